@@ -1,7 +1,8 @@
-# Thirty runs cannot settle a narrow win. These seeds follow on from the tournament's.
-description: The three learners that came closest to greedy, against it on 120 more seeds.
+# Single runs range from near 0 to near 1, so a narrow win needs many. The seeds and their number
+# were fixed before any was run.
+description: The three learners that come closest to greedy in the arena, against it on 300 seeds.
 extends: arena
-seed: 2031
-replicates: 120
+seed: 10001
+replicates: 300
 sweep:
   organisms.learners: [[process, greedy], [regulation, greedy], [ecology, greedy]]
