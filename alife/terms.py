@@ -36,11 +36,16 @@ FOOD_BEYOND, PREY_BEYOND, PREDATOR, CROWD = range(4, 8)
 FLANK_PREY, FLANK_PREDATOR, FLANK_CROWD = range(8, 11)
 EQUATORWARD, SPORES = range(11, N_FEATURES)
 
-ORIGINS = ("founded", "arose", "divided", "fragmented", "merged", "placed")
-FOUNDED, AROSE, DIVIDED, FRAGMENTED, BORN_OF_MERGER, PLACED = range(len(ORIGINS))
+# A learner sees these only if it asks. The built-in ones ask for the signs, where food has kinds.
+SIGNS = ("red", "blue", "cue")
+ALL_FEATURES = (*FEATURES, *SIGNS, "worth")
+RED, BLUE, CUE, WORTH = range(N_FEATURES, len(ALL_FEATURES))
 
-CAUSES = ("starved", "eroded", "eaten", "merged", "removed", "killed")
-STARVED, ERODED, EATEN, MERGED, REMOVED, KILLED = range(len(CAUSES))
+ORIGINS = ("founded", "arose", "divided", "fragmented", "merged", "placed", "replaced")
+FOUNDED, AROSE, DIVIDED, FRAGMENTED, BORN_OF_MERGER, PLACED, REPLACED = range(len(ORIGINS))
+
+CAUSES = ("starved", "eroded", "eaten", "merged", "removed", "killed", "aged")
+STARVED, ERODED, EATEN, MERGED, REMOVED, KILLED, AGED = range(len(CAUSES))
 ALIVE = -1
 NOBODY = -1  # in place of an organism's id, slot or row
 

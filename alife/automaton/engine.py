@@ -41,6 +41,7 @@ class Automaton:
         self._neighbourhood = neighbourhood
         self.set_zones(zones)
         self.noise = noise
+        self.regrowth = 1.0  # the chance that a birth which a rule calls for happens
         self._seed = seed
         self._board = pack(grid, np.zeros((grid.height, grid.width), np.bool_))
         self._spare = self._board.copy()
@@ -76,6 +77,9 @@ class Automaton:
         self._clear_rocks()
         fill_ghosts(grid, board)
         self._by_rows(CELLS_TO_STEP, apply_rules, grid, board, self._spare, self._zones)
+        if self.regrowth < 1:
+            key = draws.key_for(self._seed, step, draws.named("regrowth"))
+            self._spare &= board | random_board(grid, self.regrowth, key)
         self._board, self._spare = self._spare, board
         self._clear_rocks()
 
@@ -92,6 +96,15 @@ class Automaton:
     def _clear_rocks(self) -> None:
         if self._fertile is not None:
             self._board &= self._fertile
+
+
+def random_board(grid: Grid, chance: float, key: int) -> Array:
+    """Each cell is live with that chance."""
+    board = pack(grid, np.zeros((grid.height, grid.width), np.bool_))
+    everywhere = np.zeros(1, ZONE)
+    everywhere["end_row"], everywhere["spores"] = grid.height, chance
+    sow(grid, board, everywhere, key, 0, grid.height)
+    return board
 
 
 def _as_record(zone: Zone, neighbourhood: Neighbourhood) -> tuple[object, ...]:

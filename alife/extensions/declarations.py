@@ -14,6 +14,9 @@ class State:
     copy the first parent's, unless `inherit` is false here or in the scenario; with `average`,
     a merger takes the mean of both parents'. `dtype` is float32, float64, int32 or int64, and
     `spread` and `average` need float32.
+
+    Where the scenario's `inherit` is a fraction, an offspring's goes that far from its start toward
+    its parent's. Whole numbers, and arrays with `blend=False`, pass whole with that chance.
     """
 
     shape: int | tuple[int, ...] = ()
@@ -23,6 +26,7 @@ class State:
     inherit: bool = True
     average: bool = False
     dtype: Any = "float32"
+    blend: bool = True
 
     def __post_init__(self) -> None:
         if np.dtype(self.dtype).name not in ("float32", "float64", "int32", "int64"):
@@ -35,8 +39,19 @@ class State:
 
 @dataclass(frozen=True)
 class Setting:
-    """A number that a scenario can set. As a gene, mutation scales it between its limits."""
+    """A number that a scenario can set. As a gene, mutation scales it between its limits.
+
+    A learner's setting is a gene, unless `evolves` is false.
+    """
 
     start: float
     low: float
     high: float
+    evolves: bool = True
+
+
+class Switch(Setting):
+    """A setting of a built-in learner that is true or false."""
+
+    def __init__(self, start: bool = True) -> None:
+        super().__init__(start, 0, 1, evolves=False)

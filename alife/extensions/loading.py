@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from alife.errors import InputError, suggest
 from alife.extensions.calling import describe_failure
-from alife.extensions.declarations import Setting, State
+from alife.extensions.declarations import Setting, State, Switch
 from alife.files.text import read_limited
 
 MAX_SOURCE_BYTES = 10**7
@@ -73,6 +73,8 @@ def declaration_problem(kind: type, *groups_of_settings: str) -> str | None:
                 return f'"{key}" is in both `{group_of[key]}` and `{group}`. Rename one.'
             if wanted is Setting and not value.low <= value.start <= value.high:
                 return f'the setting "{key}" must start between its limits.'
+            if group == "genes" and not value.evolves:
+                return f'"{key}" does not evolve, so move it from `genes` to `settings`.'
     return None
 
 
@@ -85,6 +87,8 @@ def check_settings(
         if setting is None:
             hint = suggest(key, declared) if declared else "It has none."
             raise InputError(f'{where}: "{name}" has no setting "{key}". {hint}')
+        if isinstance(setting, Switch) and value not in (0, 1):
+            raise InputError(f'{where}: the setting "{key}" of "{name}" must be true or false.')
         if not setting.low <= value <= setting.high:
             raise InputError(
                 f'{where}: the setting "{key}" of "{name}" must be from '

@@ -12,9 +12,9 @@ import numpy as np
 from alife.extensions.declarations import State
 from alife.files.archive import fill_fields
 from alife.jit.compiled import JIT_IS_OFF, inlined, kernel
-from alife.jit.draws import bell, fold
+from alife.jit.draws import bell, fold, named, uniforms
 from alife.organisms.population import enlarged
-from alife.organisms.state import record_type
+from alife.organisms.state import ORGANISM, record_type
 from alife.terms import ALIVE, NOBODY, Array, Arrays
 
 WORD = record_type(("start", "u4"), ("spread", "f4"), ("inherit", "?"), ("average", "?"))
@@ -49,13 +49,14 @@ def describe_words(states: Mapping[str, State], inherit: bool) -> Array:
 class Memory:
     """A row for each of some organisms, in order of id."""
 
-    def __init__(self, states: Mapping[str, State], inherit: bool) -> None:
+    def __init__(self, states: Mapping[str, State], inherit: float) -> None:
         self._states = states
         self.set_inheritance(inherit)
         self._use(np.zeros(0, row_type(states)))
 
-    def set_inheritance(self, inherit: bool) -> None:
-        self._words = describe_words(self._states, inherit)
+    def set_inheritance(self, inherit: float) -> None:
+        """The fraction of a parent's state that is passed on."""
+        self._inherit, self._words = inherit, describe_words(self._states, inherit > 0)
 
     def turn_over(self, organisms: Array, members: Array, newborns: Newborns, key: int) -> None:
         """Add a row for each newborn and drop those of the dead. `members` has each row's slot."""
@@ -64,10 +65,25 @@ class Memory:
             self._use(enlarged(self._table, n, n + n_born))
         if n_born:
             _add_rows(self._buffer, self._floats, n, self._words, *newborns, key)
+            if 0 < self._inherit < 1:
+                self._dilute(self._table[n : n + n_born], newborns, key)
         self.rows = self._table[: _drop_rows(self._buffer, organisms, members, n_born)]
 
     def restore(self, prefix: str, arrays: Arrays, n: int) -> None:
         self._use(fill_fields(prefix, np.zeros(n, self.rows.dtype), arrays))
+
+    def _dilute(self, heirs: Array, newborns: Newborns, key: int) -> None:
+        """Take those who have inherited everything part of the way back to having no parents."""
+        blank = Memory(self._states, 0)
+        orphans = newborns._replace(parent_rows=np.full_like(newborns.parent_rows, NOBODY))
+        blank.turn_over(np.empty(0, ORGANISM), np.empty(0, np.int64), orphans, key)
+        misses = uniforms(key, newborns.ids, 1, named("inherits"))[:, 0] >= self._inherit
+        for name, state in self._states.items():
+            start = blank.rows[name]
+            if state.blend and start.dtype.kind == "f":
+                heirs[name] = start + self._inherit * (heirs[name] - start)
+            else:
+                heirs[name][misses] = start[misses]
 
     def _use(self, rows: Array) -> None:
         self.rows = self._table = rows  # the table also has spare rows

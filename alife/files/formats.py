@@ -47,12 +47,12 @@ def _checkpoint_from_1(header: Json, arrays: Arrays) -> tuple[Json, Arrays]:
 
 
 def _with_wider_books(arrays: Arrays) -> Arrays:
-    """Version 2 also counts organisms placed and killed, and energy fed and charged."""
+    """Version 2 also counts two more origins and causes of death, and energy fed and charged."""
     arrays = dict(arrays)
     for books in ("books", "log/books"):
         if f"{books}/born" in arrays:
             for counts in ("births", "deaths"):
-                arrays[f"{books}/{counts}"] = np.pad(arrays[f"{books}/{counts}"], ((0, 0), (0, 1)))
+                arrays[f"{books}/{counts}"] = np.pad(arrays[f"{books}/{counts}"], ((0, 0), (0, 2)))
             for flow in ("fed", "charged"):
                 arrays[f"{books}/{flow}"] = np.zeros_like(arrays[f"{books}/born"])
     return arrays
@@ -63,7 +63,13 @@ MIGRATIONS = {
     1: Migration(
         checkpoint=_checkpoint_from_1,
         new_columns={
-            "bands": {"births_placed": 0, "deaths_killed": 0, "in_fed": 0.0, "out_charged": 0.0},
+            "bands": {
+                "births_placed": 0,
+                "births_replaced": 0,
+                "deaths_killed": 0,
+                "deaths_aged": 0,
+            }
+            | {"in_fed": 0.0, "out_charged": 0.0},
             "lives": {"mind_level": SameAs("level"), "gene_marker": None},
         },
     ),

@@ -1,6 +1,6 @@
 """What a learner is, built-in or a user's own."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from numpy.typing import ArrayLike
@@ -22,6 +22,7 @@ class Learner:
     memory: ClassVar[Mapping[str, State]] = {}  # for each organism
     shared: ClassVar[Mapping[str, State]] = {}  # one for the label; read-only in `act`
     settings: ClassVar[Mapping[str, Setting]] = {}
+    also_sees: ClassVar[Sequence[str]] = ()  # features beyond FEATURES, which follow those
     spares_kin: ClassVar[bool] = False  # whether its organisms never bite their own lineage
 
     def act(self, turn: "Turn") -> tuple[ArrayLike, ArrayLike]:

@@ -1,5 +1,7 @@
 """What a learner is handed each step: a Turn before the moves, and their Outcome after."""
 
+from collections.abc import Mapping, Sequence
+from functools import cache
 from math import prod
 from typing import Any
 
@@ -9,7 +11,7 @@ from numpy.typing import ArrayLike
 from alife.errors import suggest
 from alife.jit.draws import uniforms
 from alife.organisms.state import record_type
-from alife.terms import FEATURES, N_DIRECTIONS, N_FEATURES, Array, Record
+from alife.terms import ALL_FEATURES, N_DIRECTIONS, N_FEATURES, Array, Record
 
 SELF = record_type(
     ("id", "i8"),
@@ -24,20 +26,34 @@ SELF = record_type(
     ("neighbour", "i4"),
 )
 
-# One move and what came of it.
-LESSON = record_type(
-    ("row", "i8"),  # in the learner's memory
-    ("key", "i8"),
-    ("lineage", "i8"),
-    ("reward", "f8"),
-    ("energy", "f8"),
-    ("direction", "i4"),
-    ("distance", "i4"),
-    ("travelled", "i4"),
-    ("eaten", "i4"),
-    ("died", "?"),
-    ("observed", "f4", N_FEATURES),
-)
+
+@cache
+def lesson_type(n_features: int) -> np.dtype[Any]:
+    """One move and what came of it."""
+    return record_type(
+        ("row", "i8"),  # in the learner's memory
+        ("key", "i8"),
+        ("lineage", "i8"),
+        ("reward", "f8"),
+        ("energy", "f8"),
+        ("direction", "i4"),
+        ("distance", "i4"),
+        ("travelled", "i4"),
+        ("eaten", "i4"),
+        ("died", "?"),
+        ("observed", "f4", n_features),
+    )
+
+
+LESSON = lesson_type(N_FEATURES)
+
+
+def widened(lessons: Array, observed: Array) -> Array:
+    """The same lessons, with these features in place of their own."""
+    wide, n_bytes = np.zeros(len(lessons), lesson_type(observed.shape[1])), LESSON.itemsize
+    wide.view(np.uint8).reshape(-1, wide.itemsize)[:, :n_bytes] = lessons[:, None].view(np.uint8)
+    wide["observed"] = observed
+    return wide
 
 
 def _column(name: str, doc: str) -> Any:
@@ -58,13 +74,20 @@ class Turn:
     neighbour = _column("neighbour", "The row of the nearest fellow in sight, or -1.")
 
     def __init__(
-        self, observations: Array, selves: Array, memory: Array, shared: Record, key: int
+        self,
+        observations: Array,
+        selves: Array,
+        memory: Array,
+        shared: Record,
+        key: int,
+        features: Sequence[str],
+        constants: Mapping[str, float],
     ) -> None:
         self.observations = observations  # float32[organism, direction, feature]
         self.memory = memory  # by name: [organism, ...]
         self.shared = shared  # by name
         self._rows = selves
-        self._key = key
+        self._key, self._features, self._constants = key, features, constants
         self._n_draws = 0
 
     def __len__(self) -> int:
@@ -72,12 +95,16 @@ class Turn:
 
     def feature(self, name: str) -> Array:
         """One feature of the observations: float32[organism, direction]."""
-        if name not in FEATURES:
-            raise KeyError(f'there is no feature "{name}". {suggest(name, FEATURES)}')
-        return self.observations[:, :, FEATURES.index(name)]
+        if name in self._features:
+            return self.observations[:, :, self._features.index(name)]
+        if name in ALL_FEATURES:
+            raise KeyError(f'to see "{name}", give the learner `also_sees = ["{name}"]`.')
+        raise KeyError(f'there is no feature "{name}". {suggest(name, self._features)}')
 
     def setting(self, name: str) -> Array:
         """Each organism's own value of one of the learner's settings."""
+        if name in self._constants:
+            return np.full(len(self), self._constants[name], np.float32)
         return self.memory[name].copy()
 
     def random(self, *shape: int) -> Array:

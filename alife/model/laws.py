@@ -21,7 +21,7 @@ def laws_of(biology: Organisms, learners: Learners) -> Laws:
     is_ladder = biology.learners == "ladder" and biology.mind is not None
     n_mixing = len(learners.groups) if biology.learners == "evolve" else 0
     return Laws(
-        **biology.energy.model_dump(exclude={"light_falloff"}),
+        **biology.energy.model_dump(exclude={"food", "light_falloff"}),
         mind_upkeep=biology.mind.upkeep if biology.mind else 0.0,
         compact_light=biology.compact_light or 0.0,
         prey_gap=biology.prey_gap,

@@ -5,10 +5,9 @@ from itertools import count
 
 import numpy as np
 
-from alife.automaton.board import pack, unpack
-from alife.automaton.chance import sow
+from alife.automaton.board import unpack
+from alife.automaton.engine import random_board
 from alife.automaton.geometry import OUTSIDE, PLANE, Grid, neighbour
-from alife.automaton.stepping import ZONE
 from alife.errors import InputError
 from alife.jit import draws
 from alife.terms import N_DIRECTIONS, Array
@@ -19,11 +18,7 @@ TRIES_PER_PLACE = 50
 
 def soup(grid: Grid, density: float, seed: int) -> Array:
     """bool[row, column], each cell live with the chance `density`."""
-    board = pack(grid, np.zeros((grid.height, grid.width), np.bool_))
-    everywhere = np.zeros(1, ZONE)
-    everywhere["end_row"], everywhere["spores"] = grid.height, density
-    sow(grid, board, everywhere, draws.key_for(seed, 0, draws.SOUP), 0, grid.height)
-    return unpack(grid, board)
+    return unpack(grid, random_board(grid, density, draws.key_for(seed, 0, draws.SOUP)))
 
 
 def clear_path(grid: Grid, seed: int) -> Array:

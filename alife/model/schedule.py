@@ -17,6 +17,7 @@ from alife.model.phases import (
     live,
     merge,
     move,
+    replace,
     seasons,
     sense,
 )
@@ -33,6 +34,7 @@ STEP = (
     Phase("learn", learn.run),
     Phase("merge", merge.run),
     Phase("divide", divide.run),
+    Phase("replace", replace.run),
     Phase("arise", arise.run),
     Phase("inherit", inherit.run),
 )

@@ -16,8 +16,10 @@ from alife.mechanisms.engine import RunningMechanism, measures_of
 from alife.model import laws
 from alife.model.climate import Climate
 from alife.model.ground import Ground, HabitableGround
+from alife.model.soil import Soil
 from alife.organisms import death, heredity
 from alife.organisms.genes import MARKER
+from alife.organisms.laws import Menu
 from alife.organisms.ledger import Ledger
 from alife.organisms.population import Population
 from alife.organisms.state import Field
@@ -115,13 +117,15 @@ class Simulation:
         grid = make_grid(shape.height, shape.width, shape.topology)
         self.climate = climate = Climate(scenario)
         automaton = Automaton(grid, shape.neighbourhood, climate.zones, shape.noise, seed)
+        automaton.regrowth = shape.regrowth
+        self.soil = Soil(grid, self.biology.food, seed)
         self.ground = (HabitableGround if scenario.organisms else Ground)(automaton, cells, rocks)
         occupant = self.ground.occupant
         self.field = Field(grid, occupant, climate.band_of_row, climate.light, climate.spores)
 
         self.population = Population()
         self.population.add_genes(laws.body_genes(self.biology))
-        self.learners = Learners(self.biology.rivals(), self.population, seed)
+        self.learners = Learners(self.biology, self.population, seed)
         self.population.add_genes([MARKER])
         self.mechanisms = [
             RunningMechanism(entry, self.population, seed) for entry in scenario.mechanisms
@@ -141,6 +145,7 @@ class Simulation:
             self.climate.follow(current, self.step)
             self.ground.automaton.set_zones(self.climate.zones)
         self.ground.automaton.noise = current.world.noise
+        self.ground.automaton.regrowth = current.world.regrowth
         for mechanism, entry in zip(self.mechanisms, current.mechanisms, strict=True):
             mechanism.follow(entry)
         if current.organisms and current.organisms != before.organisms:
@@ -168,7 +173,7 @@ class Simulation:
     @property
     def parts(self) -> tuple[Part, ...]:
         living = (self.learners, self.population, self.ledger) if self.scenario.organisms else ()
-        return (self.ground, *self.mechanisms, *living)
+        return (self.ground, self.soil, *self.mechanisms, *living)
 
     def advance(self, pause_after: str | None = None) -> None:
         """Take a step, or the rest of a paused one. `pause_after` is the name of a phase."""
@@ -236,6 +241,10 @@ class Simulation:
         self._has_dead = False
         for listener in self.listeners:
             listener(turnover)
+
+    def menu(self) -> Menu:
+        """The food of the step that is under way, or of the next."""
+        return self.soil.menu(self.biology, self.step + 1)
 
     def set_wild(self, cells: Array, live: bool) -> None:
         self.ground.set_wild(cells, live)

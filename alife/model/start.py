@@ -4,12 +4,11 @@ import numpy as np
 
 from alife.automaton.geometry import make_grid
 from alife.errors import InputError
-from alife.model import branching, scatter
+from alife.model import branching, pens, scatter
 from alife.model.code_checks import check_mechanisms
 from alife.model.schedule import schedule_of
 from alife.model.simulation import Simulation
 from alife.organisms.birth import add_bodies
-from alife.organisms.heredity import BY_DESCENT
 from alife.scenario.memory import check_memory
 from alife.scenario.pattern import starting_pattern
 from alife.scenario.schema import Scenario, Start
@@ -36,6 +35,8 @@ def begin(scenario: Scenario, seed: int, cells: Array | None = None) -> Simulati
     else:
         cells = scatter.soup(grid, scenario.start.density, seed)
     rocks = scatter.lay_rocks(grid, scenario.world.rocks, seed)
+    if scenario.organisms and scenario.start.pens:
+        rocks |= pens.walls(grid, len(scenario.organisms.rivals()))
     world = Simulation(scenario, seed, cells, rocks, schedule_of)
     if scenario.organisms and scenario.start.founders:
         _place_founders(world, scenario.start)
@@ -44,9 +45,13 @@ def begin(scenario: Scenario, seed: int, cells: Array | None = None) -> Simulati
 
 def _place_founders(world: Simulation, start: Start) -> None:
     """Each rival is dealt the same levels in the same order."""
-    n_rivals = len(world.learners.groups) if world.heredity.mode == BY_DESCENT else 1
+    n_rivals = len(world.learners.groups) if world.biology.has_rivals else 1
     n = start.founders - start.founders % n_rivals
-    bodies = scatter.founder_bodies(world.field.grid, world.ground.rocks, n, world.seed)
+    grid, rocks = world.field.grid, world.ground.rocks
+    if start.pens:
+        bodies = pens.penned_founders(grid, rocks, n // n_rivals, n_rivals, world.seed)
+    else:
+        bodies = scatter.founder_bodies(grid, rocks, n, world.seed)
     world.give_birth(add_bodies, 0, bodies, start.founder_energy, FOUNDED)
     rounds, rivals = np.divmod(np.arange(n), n_rivals)
     world.population.organisms["learner"] = rivals

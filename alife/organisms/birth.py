@@ -5,7 +5,7 @@ where it got to; the caller makes room and calls it again from there.
 """
 
 from alife.jit.compiled import helper, inlined, kernel
-from alife.organisms.bodies import add_cell, place
+from alife.organisms.bodies import add_cell, cells_of, place
 from alife.organisms.state import Field, Nursery
 from alife.terms import ALIVE, MAX_BODY, MIN_BODY, NO_RULE, NOBODY, Array, Record
 
@@ -42,6 +42,17 @@ def conceive(nursery: Nursery, parent_slot: int, other_slot: int) -> int:
         child.other_parent = nursery.organisms[other_slot].id
         nursery.organisms[other_slot].offspring += 1
     return child.slot
+
+
+@helper
+def give_all(field: Field, parent: Record, child: Record, cause: int, books: Array) -> None:
+    """The parent ends, and its cells and energy go to the child."""
+    for cell in cells_of(parent):
+        add_cell(field, child, cell)
+    child.energy += parent.energy
+    parent.energy = 0
+    parent.cause = cause
+    books[parent.band].deaths[cause] += 1
 
 
 @helper

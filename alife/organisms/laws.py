@@ -2,11 +2,21 @@
 
 from typing import NamedTuple
 
+from alife.terms import Array
+
+
+class Menu(NamedTuple):
+    """The food of one step. With only one kind, all is red and `is_blue` is empty."""
+
+    is_blue: Array  # bool[cell]
+    red: float  # energy for each cell
+    blue: float
+    cue: bool
+
 
 class Laws(NamedTuple):
     """`organisms.energy` describes the first ones."""
 
-    food: float
     bite: float
     bite_share: float
     new_cell: float

@@ -5,7 +5,7 @@ from alife.scenario.schema import Scenario
 
 
 def gene_columns(scenario: Scenario) -> tuple[str, ...]:
-    from alife.learners.engine.finding import find_learner
+    from alife.learners.engine.finding import evolving, find_learner
     from alife.learners.engine.finding import gene_column as of_learner
     from alife.mechanisms.finding import find_mechanism
     from alife.mechanisms.finding import gene_column as of_mechanism
@@ -16,7 +16,7 @@ def gene_columns(scenario: Scenario) -> tuple[str, ...]:
         return ()
     columns = [gene.column for gene in body_genes(scenario.organisms)]
     for rival in learners_of(scenario):
-        columns += [of_learner(rival.name, each) for each in find_learner(rival.name, {}).settings]
+        columns += [of_learner(rival.name, each) for each in evolving(find_learner(rival.name, {}))]
     columns.append(MARKER.column)
     for entry in scenario.mechanisms:
         genes = find_mechanism(entry.name, {}).genes

@@ -17,7 +17,7 @@ from alife.scenario.stored import TOP_LEVEL
 from alife.scenario.values import Misfit
 
 _INHERITED = {*WORLD_KEYS, "events", "seed", "steps", "log", "checkpoint"}
-_ONLY_AT_STEP_0 = ("density", "founders", "founder_levels", "founder_energy", "at")
+_ONLY_AT_STEP_0 = ("density", "founders", "founder_levels", "founder_energy", "pens", "at")
 
 
 class Difference(NamedTuple):

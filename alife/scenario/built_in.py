@@ -17,7 +17,10 @@ LADDER = (
     "regulation",
     "ecology",
 )
-BASELINES = ("still", "random", "drift", "greedy")  # these learn nothing
-LEARNERS = (*LADDER, *BASELINES)
+BASELINES = ("still", "random", "drift", "greedy", "oracle")  # these learn nothing
+LEARNERS = (*LADDER, "master", *BASELINES)
+
+# The labels that score 0 and 1 in a trial.
+RANDOM, REFERENCE = "random", "reference"
 
 MECHANISMS = ("plague", "thermal")

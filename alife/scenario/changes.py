@@ -18,15 +18,16 @@ WORLD_KEYS = ("world", "climate", "seasons", "organisms", "mechanisms")
 _BAND_KEYS = ("share", "rule", "spores", "light")
 _CAN_CHANGE = (
     *(f"climate.*.{key}" for key in _BAND_KEYS),
-    *("seasons", "world.noise", "mechanisms.*.settings"),
+    *("seasons", "world.noise", "world.regrowth", "mechanisms.*.settings"),
     *(f"organisms.{key}" for key in ("energy", "arising", "mutation", "mutation_size", "merging")),
     *(f"organisms.{key}" for key in ("maturity", "prey_gap", "join_neighbours", "max_level")),
     *(f"organisms.{key}" for key in ("speed", "vision", "full_size", "learning", "inherit")),
     *(f"organisms.{key}" for key in ("level_mutation", "body_rule.mutation", "mind.upkeep")),
-    *("organisms.armour", "organisms.compact_light"),
+    *("organisms.armour", "organisms.compact_light", "organisms.lifespan"),
+    *(f"organisms.food.{key}" for key in ("red", "blue", "reversal", "cue")),
     *(f"organisms.learners.*.{key}" for key in ("learning", "inherit")),
 )
-_FROM_THE_START = (("organisms", "body_rule"), ("organisms", "mind"))
+_FROM_THE_START = [("organisms", key) for key in ("body_rule", "mind", "food")]
 GENES_STAY = "that is where a gene began, and the living have genes of their own."
 _WHY_NOT = {
     "world": "the field keeps its shape and its rocks.",
@@ -37,6 +38,9 @@ _WHY_NOT = {
     "organisms.body_rule": "bodies have rules from the start or never. To hold them still until "
     "an event, begin with `body_rule: {mutation: 0}`.",
     "organisms.mind": "there are two ladders from the start or never. Begin with `mind: true`.",
+    "organisms.food.blue_share": "the ground keeps its colours.",
+    "organisms.food": "food has two kinds from the start or never. Begin with `food: {blue: 1}`.",
+    "organisms.reference": "the living keep their learners.",
     "organisms.learners.*.settings": GENES_STAY,
     "organisms.learners": "the living keep their learners. Bring in a new one with `place`.",
     "organisms.ancestor": "the living keep their learners. Bring in a new one with `place`.",

@@ -10,7 +10,7 @@ from alife.scenario.layers import like, place_of
 
 Relocate = Callable[[str], str]
 
-_NAME_CODE = {"learners", "learner", "mechanisms"}  # the keys under which a class can be named
+_NAME_CODE = {"learners", "learner", "reference", "mechanisms"}  # these can name a class
 
 
 def relocate_files(node: Any, relocate: Relocate, keys: tuple[str, ...] = ()) -> Any:

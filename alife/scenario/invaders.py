@@ -20,7 +20,7 @@ def learner_to_place(
     residents = biology.rivals()
     known = {str(rival.label): rival for rival in (*residents, *invaders)}
     if given is None:
-        if isinstance(biology.learners, tuple) and len(residents) > 1:
+        if biology.has_rivals and len(residents) > 1:
             raise ValueError(f"say which learner they have. Choose from: {', '.join(known)}.")
         return str(residents[level - 1 if biology.learners == "ladder" else 0].label)
     if isinstance(given, str):

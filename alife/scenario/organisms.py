@@ -15,16 +15,18 @@ from pydantic import (
 
 from alife.errors import InputError
 from alife.rules.body import USUAL, body_rule_bits, body_rule_text
-from alife.scenario.built_in import LADDER, LEARNERS
+from alife.scenario.built_in import LADDER, LEARNERS, RANDOM, REFERENCE
 from alife.scenario.code_names import code_name, short_name, unused_label
 from alife.scenario.values import (
     Amount,
     Chance,
     Count,
     Flag,
+    FlagOrFraction,
     Misfit,
     Name,
     Number,
+    NumberOrSwitch,
     Positive,
     Section,
     Text,
@@ -40,6 +42,7 @@ MAX_RIVALS = 64
 Level = Annotated[Whole, Field(ge=1, le=N_LEVELS)]
 Reach = Annotated[Whole, Field(ge=0, le=MAX_VISION)]
 Power = Annotated[Number, Field(ge=0, le=10)]
+Worth = Annotated[Number, Field(ge=-1000, le=1000)]
 BodySize = Annotated[Whole, Field(ge=MIN_BODY, le=MAX_BODY)]
 
 
@@ -68,8 +71,10 @@ class Rival(Section):
         default=None, description="Its name in the logs, if not the learner's."
     )
     learning: Flag | None = Field(default=None, description="Overrides `organisms.learning`.")
-    inherit: Flag | None = Field(default=None, description="Overrides `organisms.inherit`.")
-    settings: dict[str, Number] = Field(default={}, description="Starting values of its settings.")
+    inherit: FlagOrFraction | None = Field(
+        default=None, description="Overrides `organisms.inherit`."
+    )
+    settings: dict[str, NumberOrSwitch] = Field(default={}, description="Values of its settings.")
 
     @classmethod
     def expand(cls, given: Any) -> Any:
@@ -169,30 +174,61 @@ class Mind(Section):
         return {} if flag_or_none(given) else given
 
 
+class Food(Section):
+    red: Worth = Field(
+        default=1.0, description="What a red cell gives, in `energy.food`. Below 0 it is poison."
+    )
+    blue: Worth = Field(default=-0.5, description="The same for a blue one.")
+    blue_share: Chance = Field(
+        default=0.5, description="The share of the ground on which wild cells are blue."
+    )
+    reversal: Count = Field(
+        default=0, description="The two change places every so many steps, unseen. 0 is never."
+    )
+    cue: Count = Field(
+        default=0,
+        description="Every so many steps a coin turns on or off a cue that all can see. While it "
+        "is on, the two change places. 0 is never.",
+    )
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        return {} if flag_or_none(given) else given
+
+
 def switch_off(given: Any) -> Any:
     """`false` in place of a section leaves it out."""
     return None if flag_or_none(given) is False else {} if given is None else given
 
 
 class Organisms(Section):
-    _OPT_IN = ("level_mutation", "armour", "compact_light", "body_rule", "mind")
+    _OPT_IN = (
+        *("reference", "level_mutation", "lifespan", "armour", "compact_light"),
+        *("body_rule", "mind", "food"),
+    )
 
     learners: Annotated[str | tuple[Rival, ...], PlainValidator(_learners), _AS_GIVEN] = Field(
         default="ladder", description="`ladder`, `evolve`, one learner's name, or a list of rivals."
+    )
+    reference: Annotated[Rival | None, BeforeValidator(off_if_false)] = Field(
+        default=None,
+        description="Makes it a [trial](learners.md#the-trials). This learner, which scores 1, and "
+        "`random`, which scores 0, join the rivals.",
     )
     ancestor: Annotated[str, one_of(LEARNERS, "learner")] = Field(
         default="random",
         description="Under `evolve`, the learner of every organism with no parent.",
     )
-    settings: dict[LearnerName, dict[str, Number]] = Field(
+    settings: dict[LearnerName, dict[str, NumberOrSwitch]] = Field(
         default={},
         description="Starting values of learners' settings, by learner: `{bayes: {noise: 2}}`.",
     )
     learning: Flag = Field(
         default=True, description="`false` freezes every learner as it was born."
     )
-    inherit: Flag = Field(
-        default=True, description="Whether offspring get what the parent learned."
+    inherit: FlagOrFraction = Field(
+        default=True,
+        description="Whether offspring get what the parent learned, or the fraction that they get.",
     )
     mutation: Chance = Field(
         default=0.05,
@@ -207,6 +243,10 @@ class Organisms(Section):
     )
     merging: Flag = Field(default=True, description="Whether organisms can merge.")
     maturity: Count = Field(default=20, description="The age from which they can.")
+    lifespan: Annotated[Positive | None, BeforeValidator(off_if_false)] = Field(
+        default=None,
+        description="The age at which an organism dies, and an offspring takes over its body.",
+    )
     prey_gap: Annotated[Whole, Field(ge=0, lt=N_LEVELS)] = Field(
         default=1,
         description="Bodies up to this many levels lower can be bitten. 0 ends predation.",
@@ -243,6 +283,9 @@ class Organisms(Section):
         description="Vision, and the learner under `ladder`, go by a level of their own. `true` "
         "for the usual.",
     )
+    food: Annotated[Food | None, BeforeValidator(off_if_false)] = Field(
+        default=None, description="Wild cells are of two kinds, red and blue. `true` for the usual."
+    )
     energy: Energy = Energy()
     genes: Genes = Genes()
     arising: Annotated[Arising | None, BeforeValidator(switch_off)] = Field(
@@ -275,8 +318,36 @@ class Organisms(Section):
             )
         return self
 
+    @model_validator(mode="after")
+    def _check_trial(self) -> Self:
+        if self.reference is None:
+            return self
+        if not self.has_rivals:
+            raise Misfit(("reference",), "a trial needs a list of rivals in organisms.learners.")
+        if self.reference.label is not None:
+            raise Misfit(("reference", "label"), f'it is always "{REFERENCE}". Leave this out.')
+        for rival in self._listed():
+            if rival.label == REFERENCE or (rival.label == RANDOM and rival.name != RANDOM):
+                raise Misfit(
+                    ("learners",), f'a trial needs the label "{rival.label}". Choose another.'
+                )
+        return self
+
+    @property
+    def has_rivals(self) -> bool:
+        """Whether an organism always has its parent's learner."""
+        return self.learners not in ("ladder", "evolve")
+
     def rivals(self) -> list[Rival]:
         """Every learner that can occur, with a label of its own and nothing left unset."""
+        rivals = self._listed()
+        if self.reference:
+            has_random = RANDOM in [rival.label for rival in rivals]
+            rivals += [] if has_random else [Rival(name=RANDOM, label=RANDOM)]
+            rivals.append(self.reference.model_copy(update={"label": REFERENCE}))
+        return [completed(self, rival) for rival in rivals]
+
+    def _listed(self) -> list[Rival]:
         entries = self.learners
         if isinstance(entries, str):
             pools = {"ladder": LADDER[: self.max_level], "evolve": (self.ancestor, *LADDER)}
@@ -286,7 +357,7 @@ class Organisms(Section):
         for entry in entries:
             taken = [rival.label for rival in rivals]
             label = unused_label(entry.label or short_name(entry.name), taken)
-            rivals.append(completed(self, entry.model_copy(update={"label": label})))
+            rivals.append(entry.model_copy(update={"label": label}))
         return rivals
 
 

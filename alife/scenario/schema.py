@@ -31,6 +31,7 @@ MAX_CELLS = 2 * 10**9  # a cell's number must fit in 32 bits
 MAX_BANDS = 180
 MAX_SEED = 2**62
 FOUNDER_SIZE = 7
+NARROWEST_PEN = 6  # columns, with its wall
 SHARES_TOLERANCE = 0.002  # leaves room for thirds written as 0.333
 DESIGN_KEYS = {"sweep", "sample"}  # these make variants, which have none of their own
 
@@ -39,6 +40,8 @@ Seed = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
 
 
 class Shape(Section):
+    _OPT_IN = ("regrowth",)
+
     width: Side = Field(default=301, description="Columns. An odd width makes the poles seamless.")
     height: Side = Field(default=150, description="Rows. Row 0 is the north pole.")
     topology: Annotated[Topology, one_of(get_args(Topology), "topology")] = Field(
@@ -54,6 +57,9 @@ class Shape(Section):
         default=0, description="Random cells set live each step, and as many set dead."
     )
     rocks: Count = Field(default=0, description="The number of two-cell obstacles.")
+    regrowth: Chance = Field(
+        default=1.0, description="The chance that a birth which the rule calls for happens."
+    )
 
     @property
     def n_cells(self) -> int:
@@ -82,7 +88,7 @@ class Shape(Section):
 
 
 class Start(Section):
-    _OPT_IN = ("from_", "variant", "step", "learners")
+    _OPT_IN = ("pens", "from_", "variant", "step", "learners")
 
     density: Chance = Field(default=0.35, description="The share of cells that are live at first.")
     founders: Count = Field(default=0, description="Seven-cell organisms placed at random.")
@@ -90,6 +96,9 @@ class Start(Section):
         default=(1,), description="Their levels, dealt in turn to each rival alike."
     )
     founder_energy: Amount = Field(default=20.0, description="The energy of each.")
+    pens: Flag = Field(
+        default=False, description="Whether each rival has a strip of its own, walled with rock."
+    )
     pattern: Text | None = Field(
         default=None, description="A pattern file to start from, not a soup."
     )
@@ -227,8 +236,23 @@ class Scenario(Section):
         if founders * FOUNDER_SIZE > self.world.n_cells / 3:
             room = self.world.n_cells // (3 * FOUNDER_SIZE)
             raise Misfit(("start", "founders"), f"this field has room for at most {room:,}.")
-        if isinstance(self.organisms.learners, tuple) and 0 < founders < n_rivals:
+        if self.organisms.has_rivals and 0 < founders < n_rivals:
             raise Misfit(("start", "founders"), f"the {n_rivals} rivals need at least one each.")
+        return self
+
+    @model_validator(mode="after")
+    def _check_pens(self) -> Self:
+        if not self.start.pens:
+            return self
+        if not self.organisms or not self.organisms.has_rivals:
+            raise Misfit(("start", "pens"), "pens are for a list of rivals in organisms.learners.")
+        if self.organisms.arising:
+            raise Misfit(
+                ("start", "pens"),
+                "an organism that arises could be in a rival's pen. Set organisms.arising: false.",
+            )
+        if self.world.width < (least := NARROWEST_PEN * len(self.organisms.rivals())):
+            raise Misfit(("world", "width"), f"must be at least {least} to give each rival a pen.")
         return self
 
     @model_validator(mode="after")

@@ -75,6 +75,20 @@ def as_flag(value: Any) -> bool:
     return flag
 
 
+def as_flag_or_fraction(value: Any) -> bool | float:
+    if (flag := flag_or_none(value)) is not None:
+        return flag
+    fraction = float(_decimal(value, "true, false or a fraction"))
+    if not 0 <= fraction <= 1:
+        raise ValueError(f"expected true, false or a fraction from 0 to 1, but found {fraction:g}.")
+    return fraction
+
+
+def as_number_or_switch(value: Any) -> float:
+    flag = flag_or_none(value)
+    return as_number(value) if flag is None else float(flag)
+
+
 def as_text(value: Any) -> str:
     if value is None or isinstance(value, dict | list | tuple):
         raise ValueError(f"expected text, but found {describe(value)}.")
@@ -113,6 +127,8 @@ Whole = Annotated[int, BeforeValidator(as_whole)]
 Count = Annotated[Whole, Field(ge=0, le=10**9)]
 Positive = Annotated[Whole, Field(ge=1, le=10**9)]
 Flag = Annotated[bool, BeforeValidator(as_flag)]
+FlagOrFraction = Annotated[bool | float, BeforeValidator(as_flag_or_fraction)]
+NumberOrSwitch = Annotated[float, BeforeValidator(as_number_or_switch)]
 Text = Annotated[str, BeforeValidator(as_text)]
 Name = Annotated[Text, Field(min_length=1, max_length=100)]
 

@@ -8,33 +8,42 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from alife.extensions.declarations import Setting, State
+from alife.extensions.declarations import Setting, State, Switch
 from alife.jit.compiled import f32, inlined, kernel, scratch
-from alife.learners.builtin.habit import HABIT, SPREAD, contrast, digest
+from alife.learners.builtin.habit import (
+    MAX_FEATURES,
+    SPREAD,
+    contrast,
+    digest,
+    habit,
+    indivisible,
+    width,
+)
 from alife.learners.engine.compiled_learner import CompiledLearner, best_or_whim, table
-from alife.terms import N_DIRECTIONS, N_FEATURES, Array, Record
+from alife.terms import N_DIRECTIONS, Array, Record
 
 N_CASES = 16
 TOLERANCE = 0.1
-REACH = f32(40)  # the squared distance at which likeness has halved
+ENDLESS = f32(1e30)  # a reach at which distance counts for nothing
 
 
 @inlined
-def _liken(cases: Array, move: Array, likeness: Array) -> None:
+def _liken(cases: Array, move: Array, shared: Record, likeness: Array) -> None:
     """Cases are alike if they lie near each other and depart from the usual in the same way."""
+    reach = f32(shared.reach) if shared.kernel else ENDLESS
     for case in range(N_CASES):  # the compiler takes several cases at once
         distance = agreement = f32(0)
-        for feature in range(N_FEATURES):
+        for feature in range(len(cases)):
             gap = cases[feature, case] - move[feature]
             distance += gap * gap
             agreement += cases[feature, case] * move[feature]
-        likeness[case] = agreement * (REACH / (REACH + distance))
+        likeness[case] = agreement * (reach / (reach + distance))
 
 
 @inlined
-def worth(cases: Array, weights: Array, move: Array) -> float:
+def worth(cases: Array, weights: Array, move: Array, shared: Record) -> float:
     likeness = scratch(N_CASES, np.float32)
-    _liken(cases, move, likeness)
+    _liken(cases, move, shared, likeness)
     total = f32(0)
     for case in range(N_CASES):
         total += weights[case] * likeness[case]
@@ -42,21 +51,23 @@ def worth(cases: Array, weights: Array, move: Array) -> float:
 
 
 @inlined
-def absorb(cases: Array, weights: Array, move: Array, target: float, softness: float) -> None:
+def absorb(
+    cases: Array, weights: Array, move: Array, shared: Record, target: float, softness: float
+) -> None:
     """Learn from one move. It displaces the case that counts least, if it would count for more."""
     likeness = scratch(N_CASES, np.float32)
-    error = target - worth(cases, weights, move)
+    error = target - worth(cases, weights, move, shared)
     excess = np.sign(error) * max(abs(error) - TOLERANCE, 0)
     weakest, own_likeness = 0, 0.0
     for case in range(N_CASES):
         weakest = case if abs(weights[case]) < abs(weights[weakest]) else weakest
-    for feature in range(N_FEATURES):
+    for feature in range(len(cases)):
         own_likeness += move[feature] * move[feature]
     if abs(excess) * own_likeness / (own_likeness**2 + softness) > 4 * abs(weights[weakest]):
         weights[weakest] = 0
-        for feature in range(N_FEATURES):
+        for feature in range(len(cases)):
             cases[feature, weakest] = move[feature]
-    _liken(cases, move, likeness)
+    _liken(cases, move, shared, likeness)
     stiffness = softness
     for case in range(N_CASES):
         stiffness += likeness[case] * likeness[case]
@@ -65,11 +76,13 @@ def absorb(cases: Array, weights: Array, move: Array, target: float, softness: f
 
 
 @inlined
-def judge(state: Record, cases: Array, weights: Array, around: Array, scores: Array) -> None:
-    move = scratch(N_FEATURES, np.float32)
+def judge(
+    state: Record, shared: Record, cases: Array, weights: Array, around: Array, scores: Array
+) -> None:
+    move = scratch(MAX_FEATURES, np.float32)[: width(state)]
     for direction in range(N_DIRECTIONS):
         contrast(state, around[direction], move)
-        scores[direction] = worth(cases, weights, move)
+        scores[direction] = worth(cases, weights, move, shared)
 
 
 @kernel
@@ -79,24 +92,27 @@ def _choose(
     scores = scratch(N_DIRECTIONS, np.float32)
     for row in range(selves.size):
         state = memory[row]
-        judge(state, state.cases, state.weights, seen[row], scores)
+        judge(state, shared, state.cases, state.weights, seen[row], scores)
         directions[row] = best_or_whim(scores, selves[row].key, state.curiosity, state.n_moves)
 
 
 @kernel
 def _study(lessons: Array, memory: Array, shared: Record) -> None:
-    move = scratch(N_FEATURES, np.float32)
+    move = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
     for lesson in lessons:
         state = memory[lesson.row]
         gain = digest(state, lesson, move)
-        absorb(state.cases, state.weights, move, gain, state.softness * state.n_moves)
+        softness = state.softness * min(state.n_moves, f32(shared.span))
+        absorb(state.cases, state.weights, move, shared, gain, softness)
 
 
 def describe_cases(cases: Array, weights: Array) -> str:
     weightiest = [case for case in np.argsort(-abs(weights))[:4] if weights[case]]
     if not weightiest:
         return "none yet."
-    columns = [(f"{weights[case]:+.3f}", cases[:, case] * SPREAD) for case in weightiest]
+    columns = [
+        (f"{weights[case]:+.3f}", cases[:, case] * SPREAD[: len(cases)]) for case in weightiest
+    ]
     return f"their weights, and how each differed from the usual:\n{table(columns)}"
 
 
@@ -104,9 +120,15 @@ class Analogy(CompiledLearner):
     settings = {
         "softness": Setting(10, 0.1, 1000),  # how little one move must be fitted, per move so far
         "curiosity": Setting(1, 0, 50),  # it tries a whim with the chance curiosity / (1 + moves)
+        "span": Setting(1e30, 1, 1e30, evolves=False),  # the most moves that `softness` counts
+        "reach": Setting(40, 0.1, 1e6, evolves=False),  # the squared distance that halves likeness
+        "kernel": Switch(),  # without it, likeness is a plain dot product
     }
-    memory = {"cases": State((N_FEATURES, N_CASES)), "weights": State(N_CASES), **HABIT}
     choose, study = _choose, _study
+
+    def own_state(self, n_features: int) -> dict[str, State]:
+        kept = {"cases": State((n_features, N_CASES)), "weights": State(N_CASES)}
+        return indivisible(kept | habit(n_features))
 
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
         return f"Its weightiest cases: {describe_cases(memory['cases'], memory['weights'])}"

@@ -7,12 +7,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from alife.extensions.declarations import State
-from alife.jit.compiled import helper, inlined, kernel, scratch
+from alife.extensions.declarations import State, Switch
+from alife.jit.compiled import f32, helper, inlined, kernel, scratch
 from alife.learners.builtin.analogy import N_CASES, Analogy, absorb, describe_cases, judge
-from alife.learners.builtin.habit import HABIT, digest
+from alife.learners.builtin.habit import MAX_FEATURES, digest, habit, width
 from alife.learners.engine.compiled_learner import CompiledLearner, best_or_whim
-from alife.terms import N_DIRECTIONS, N_FEATURES, Array, Record
+from alife.terms import N_DIRECTIONS, Array, Record
 
 N_CLANS = 512
 NO_CLAN = -1
@@ -36,7 +36,7 @@ def _found_clan(shared: Record, lineage: int) -> int:
     shared.lineages[clan], shared.n_lessons[clan] = lineage, 0
     for case in range(N_CASES):
         shared.weights[clan, case] = 0
-        for feature in range(N_FEATURES):
+        for feature in range(shared.cases.shape[1]):
             shared.cases[clan, feature, case] = 0
     return clan
 
@@ -51,14 +51,14 @@ def _choose(
         clan = _find_clan(state, shared, selves[row].lineage)
         scores[:] = 0
         if clan != NO_CLAN:
-            judge(state, shared.cases[clan], shared.weights[clan], seen[row], scores)
+            judge(state, shared, shared.cases[clan], shared.weights[clan], seen[row], scores)
             experience = shared.n_lessons[clan]
         directions[row] = best_or_whim(scores, selves[row].key, state.curiosity, experience)
 
 
 @kernel
 def _study(lessons: Array, memory: Array, shared: Record) -> None:
-    move = scratch(N_FEATURES, np.float32)
+    move = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
     for lesson in lessons:
         state = memory[lesson.row]
         clan = _find_clan(state, shared, lesson.lineage)
@@ -68,24 +68,41 @@ def _study(lessons: Array, memory: Array, shared: Record) -> None:
         shared.n_lessons[clan] += 1
         cases, weights = shared.cases[clan], shared.weights[clan]
         gain = digest(state, lesson, move)
-        absorb(cases, weights, move, gain, state.softness * shared.n_lessons[clan])
+        softness = state.softness * min(shared.n_lessons[clan], f32(shared.span))
+        absorb(cases, weights, move, shared, gain, softness)
 
 
-class Clan(CompiledLearner):
+class Clan(Analogy):
     spares_kin = True
-    settings = Analogy.settings
-    memory = {"clan": State(dtype="int32"), **HABIT}
-    shared = {
-        "lineages": State(N_CLANS, start=-1, dtype="int64"),
-        "last_used": State(N_CLANS, dtype="int64"),
-        "clock": State(dtype="int64"),
-        "n_lessons": State(N_CLANS),
-        "cases": State((N_CLANS, N_FEATURES, N_CASES)),
-        "weights": State((N_CLANS, N_CASES)),
-    }
+    settings = {
+        **Analogy.settings,
+        "shared_memory": Switch(),
+    }  # without it, each keeps its own cases
     choose, study = _choose, _study
 
+    def kernels(self) -> type[CompiledLearner]:
+        return Clan if self.constants["shared_memory"] else Analogy
+
+    def own_state(self, n_features: int) -> dict[str, State]:
+        if self.kernels() is Analogy:
+            return super().own_state(n_features)
+        return {"clan": State(dtype="int32"), **habit(n_features)}
+
+    def shared_state(self, n_features: int) -> dict[str, State]:
+        if self.kernels() is Analogy:
+            return {}
+        return {
+            "lineages": State(N_CLANS, start=-1, dtype="int64"),
+            "last_used": State(N_CLANS, dtype="int64"),
+            "clock": State(dtype="int64"),
+            "n_lessons": State(N_CLANS),
+            "cases": State((N_CLANS, n_features, N_CASES)),
+            "weights": State((N_CLANS, N_CASES)),
+        }
+
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
+        if self.kernels() is Analogy:
+            return super().explain(memory, shared)
         if not memory["n_moves"]:
             return "It has not yet drawn on its lineage's cases."
         clan = memory["clan"]

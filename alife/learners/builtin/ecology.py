@@ -12,23 +12,33 @@ import numpy as np
 from alife.extensions.declarations import Setting, State
 from alife.jit.compiled import inlined, kernel, scratch
 from alife.jit.draws import below, uniform
-from alife.learners.builtin.gradient import backpropagate, describe_network, network, predict
-from alife.learners.builtin.habit import HABIT, appraise
-from alife.learners.builtin.hindsight import N_TERMS, YOUTH, describe, hindsight, hold_over, survey
+from alife.learners.builtin.gradient import SPAN, backpropagate, describe_network, network, predict
+from alife.learners.builtin.habit import MAX_FEATURES, appraise, habit, width
+from alife.learners.builtin.hindsight import (
+    MAX_TERMS,
+    YOUTH,
+    describe,
+    hindsight,
+    hold_over,
+    survey,
+)
 from alife.learners.engine.compiled_learner import EXPLORE, WHIM, CompiledLearner, best
-from alife.terms import FOOD, FOOD_BEYOND, N_DIRECTIONS, N_FEATURES, PREY, ROOM, Array, Record
+from alife.learners.turn import Outcome, Turn
+from alife.terms import FOOD, FOOD_BEYOND, N_DIRECTIONS, PREY, ROOM, Array, Record
 
-N_INPUTS = N_TERMS + 3
-SCARCITY, TAKEN, RESTING = range(N_TERMS, N_INPUTS)  # TAKEN is the share of the stock in reach
+N_OWN_INPUTS = 3
+MAX_INPUTS = MAX_TERMS + N_OWN_INPUTS
+SCARCITY, TAKEN, RESTING = range(-N_OWN_INPUTS, 0)  # TAKEN is the share of the stock in reach
 REST = N_DIRECTIONS
 N_OPTIONS = N_DIRECTIONS + 1
+LATELY = 3  # steps
 SETTLING = 5000  # lessons, after which the rate of learning has begun to fall
 
 
 @inlined
 def _view_of_rest(state: Record, view: Array) -> None:
     """A rest is like any usual move, except that it reaches nothing."""
-    for feature in range(N_FEATURES):
+    for feature in range(width(state)):
         view[feature] = state.usual_view[feature]
     view[FOOD] = view[PREY] = view[ROOM] = 0
 
@@ -44,8 +54,11 @@ def _describe(state: Record, seen: Array, resting: bool, option: Array) -> None:
 def _choose(
     seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
 ) -> None:
-    option, scores = scratch(N_INPUTS, np.float32), scratch(N_OPTIONS, np.float32)
-    at_rest = scratch(N_FEATURES, np.float32)
+    option, scores = (
+        scratch(MAX_INPUTS, np.float32)[: shared.direct.size],
+        scratch(N_OPTIONS, np.float32),
+    )
+    at_rest = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
     for row in range(selves.size):
         state, key = memory[row], selves[row].key
         survey(state, seen[row])
@@ -69,7 +82,7 @@ def _choose(
 
 @kernel
 def _study(lessons: Array, memory: Array, shared: Record) -> None:
-    option = scratch(N_INPUTS, np.float32)
+    option = scratch(MAX_INPUTS, np.float32)[: shared.direct.size]
     for lesson in lessons:
         state = memory[lesson.row]
         left = max(state.stock - lesson.eaten, 0)
@@ -81,12 +94,20 @@ def _study(lessons: Array, memory: Array, shared: Record) -> None:
         shared.n_lessons += 1
         rate = state.rate / min(1 + shared.n_lessons / SETTLING, 10)
         if shared.n_lessons < YOUTH:
-            backpropagate(shared, option, gain, rate)
+            backpropagate(shared, option, gain, rate, shared.span)
             continue
         if state.has_last:
             target = state.last_gain + state.foresight * predict(shared, option)
-            backpropagate(shared, state.last_move, target, rate)
+            backpropagate(shared, state.last_move, target, rate, shared.span)
         hold_over(state, option, gain)
+
+
+def _share_left(turn: Turn) -> float:
+    """The food lately in the label's sight, as a share of the most that there has been."""
+    shared = turn.shared
+    shared["recent_stock"] += (turn.memory["stock"].mean() - shared["recent_stock"]) / LATELY
+    shared["most_stock"] = max(shared["most_stock"], shared["recent_stock"])
+    return shared["recent_stock"] / shared["most_stock"] if shared["most_stock"] else 1.0
 
 
 class Ecology(CompiledLearner):
@@ -95,15 +116,34 @@ class Ecology(CompiledLearner):
         "rate": Setting(0.002, 0.0001, 0.2),
         "foresight": Setting(0.8, 0, 0.95),
         "curiosity": Setting(0.02, 0, 1),
+        "span": SPAN,
+        # If set, `care` is a price on each cell eaten, which rises from 0 as the food in the
+        # label's sight falls below this share of the most that it has known.
+        "alarm": Setting(0, 0, 1, evolves=False),
     }
-    memory = {
-        "stock": State(inherit=False),  # the wild cells in sight before its move
-        "rested": State(inherit=False),
-        **HABIT,
-        **hindsight(N_INPUTS),
-    }
-    shared = {**network(N_INPUTS), "n_lessons": State(dtype="int64")}
     choose, study = _choose, _study
+
+    def own_state(self, n_features: int) -> dict[str, State]:
+        return {
+            "stock": State(inherit=False),  # the wild cells in sight before its move
+            "rested": State(inherit=False),
+            **habit(n_features),
+            **hindsight(n_features, 2 * n_features + N_OWN_INPUTS),
+        }
+
+    def shared_state(self, n_features: int) -> dict[str, State]:
+        shared = {**network(2 * n_features + N_OWN_INPUTS), "n_lessons": State(dtype="int64")}
+        watch = dict.fromkeys(("recent_stock", "most_stock"), State())
+        return shared | watch if self.constants["alarm"] else shared
+
+    def learn(self, turn: Turn, outcome: Outcome) -> None:
+        if alarm := self.constants["alarm"]:
+            price = turn.setting("care") * max(alarm - _share_left(turn), 0)
+            lessons = outcome._rows.copy()
+            lessons["reward"] -= price * lessons["eaten"]
+            lessons["eaten"] = 0  # they are paid for, so they must not count again
+            outcome = Outcome(lessons)
+        super().learn(turn, outcome)
 
     def prime(self, memory: Array, shared: Record, lessons: Array) -> None:
         # The stock was not counted then, so guess it from the one direction that was kept.
@@ -112,7 +152,8 @@ class Ecology(CompiledLearner):
         super().prime(memory, shared, lessons)
 
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
+        slopes = describe_network(shared, len(memory["usual_view"]))
         return (
             f"The shared network has studied {shared['n_lessons']:,} moves. What it expects from "
-            f"one unit more, counting the food left:\n{describe_network(shared)}"
+            f"one unit more, counting the food left:\n{slopes}"
         )

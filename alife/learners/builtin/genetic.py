@@ -10,26 +10,29 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from alife.extensions.declarations import Setting, State
+from alife.extensions.declarations import Setting, State, Switch
 from alife.jit.compiled import helper, inlined, kernel, scratch
 from alife.jit.draws import bell, below
-from alife.learners.builtin.habit import HABIT, SCALE, digest
+from alife.learners.builtin.habit import MAX_FEATURES, SCALE, digest, habit, indivisible, width
 from alife.learners.engine.compiled_learner import CompiledLearner, best, dot, table
-from alife.terms import N_DIRECTIONS, N_FEATURES, Array, Record
+from alife.terms import N_DIRECTIONS, Array, Record
 
 N_POLICIES = 6
-GENERATION = N_POLICIES  # steps: one turn each
 
 
 @kernel
 def steer(
     seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
 ) -> None:
-    weights, scores = scratch(N_FEATURES, np.float32), scratch(N_DIRECTIONS, np.float32)
+    weights, scores = (
+        scratch(MAX_FEATURES, np.float32)[: width(memory[0])],
+        scratch(N_DIRECTIONS, np.float32),
+    )
     for row in range(selves.size):
-        policy = memory[row].policies[int(memory[row].n_moves) % N_POLICIES]
-        for feature in range(N_FEATURES):
-            weights[feature] = policy[feature] * SCALE[feature]
+        state = memory[row]
+        steering = ranking(state.fitness)[0] if shared.elite else int(state.n_moves) % N_POLICIES
+        for feature in range(width(state)):
+            weights[feature] = state.policies[steering, feature] * SCALE[feature]
         for direction in range(N_DIRECTIONS):
             scores[direction] = dot(weights, seen[row, direction])
         directions[row] = best(scores, selves[row].key)
@@ -52,18 +55,19 @@ def ranking(fitness: Array) -> tuple[int, int, int]:
 @inlined
 def _mutate(policy: Array, size: float, key: int) -> None:
     """Policies have unit length, or a louder one would seem fitter."""
-    for feature in range(N_FEATURES):
+    for feature in range(policy.size):
         policy[feature] += size * bell(key, feature)
     length = math.sqrt(dot(policy, policy))
-    for feature in range(N_FEATURES):
+    for feature in range(policy.size):
         policy[feature] /= length
 
 
 @helper
-def _breed(state: Record, key: int) -> None:
+def _breed(state: Record, shared: Record, key: int) -> None:
     first, second, worst = ranking(state.fitness)
-    for feature in range(N_FEATURES):
-        parent = first if below(key, N_FEATURES + feature, 2) else second
+    second = second if shared.crossover else first
+    for feature in range(width(state)):
+        parent = first if below(key, width(state) + feature, 2) else second
         state.policies[worst, feature] = state.policies[parent, feature]
     _mutate(state.policies[worst], state.variation, key)
     state.fitness[worst] = (state.fitness[first] + state.fitness[second]) / 2
@@ -71,7 +75,7 @@ def _breed(state: Record, key: int) -> None:
 
 @kernel
 def evolve(lessons: Array, memory: Array, shared: Record) -> None:
-    move = scratch(N_FEATURES, np.float32)
+    move = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
     for lesson in lessons:
         state = memory[lesson.row]
         if state.n_moves == 0:  # born blank, it begins by inventing policies at random
@@ -81,17 +85,23 @@ def evolve(lessons: Array, memory: Array, shared: Record) -> None:
         for policy in range(N_POLICIES):
             credit = gain * dot(state.policies[policy], move)
             state.fitness[policy] += state.forgetting * (credit - state.fitness[policy])
-        if state.n_moves % GENERATION == 0:
-            _breed(state, lesson.key)
+        if state.n_moves % int(shared.generation) == 0:
+            _breed(state, shared, lesson.key)
 
 
 class Genetic(CompiledLearner):
     settings = {
         "variation": Setting(0.2, 0.01, 2),  # the standard deviation of a weight's mutation
         "forgetting": Setting(0.08, 0.005, 1),  # the weight of the latest move in a fitness
+        "generation": Setting(N_POLICIES, 1, 1000, evolves=False),  # steps
+        "elite": Switch(False),  # the fittest policy always steers
+        "crossover": Switch(),  # without it, a child is a mutated copy of the fittest
     }
-    memory = {"policies": State((N_POLICIES, N_FEATURES)), "fitness": State(N_POLICIES), **HABIT}
     choose, study = steer, evolve
+
+    def own_state(self, n_features: int) -> dict[str, State]:
+        pool = {"policies": State((N_POLICIES, n_features)), "fitness": State(N_POLICIES)}
+        return indivisible(pool | habit(n_features))
 
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
         fittest = np.argsort(-memory["fitness"], kind="stable")[:3]

@@ -4,17 +4,24 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from alife.extensions.declarations import Setting, State
+from alife.extensions.declarations import Setting, State, Switch
 from alife.jit.compiled import f32, helper, inlined, kernel, scratch
-from alife.learners.builtin.habit import HABIT, SCALE, contrast, digest
+from alife.learners.builtin.habit import (
+    MAX_FEATURES,
+    SCALE,
+    contrast,
+    digest,
+    habit,
+    width,
+)
 from alife.learners.engine.compiled_learner import CompiledLearner, best_or_whim, dot, table
-from alife.terms import N_DIRECTIONS, N_FEATURES, Array, Record
+from alife.terms import N_DIRECTIONS, Array, Record
 
 N_HIDDEN = 8
 SOFT = f32(2)  # the input at which a hidden unit is half saturated
 MAX_ERROR = 10  # larger errors are clipped, so that one feast does not wreck the hidden layer
 RELUCTANCE = 30  # the evidence that a direct weight starts with, in squared units of its input
-MAX_EVIDENCE = 30_000  # so that it never quite stops learning
+SPAN = Setting(30_000, 1, 1e9, evolves=False)  # the most evidence that a direct weight can have
 
 
 def network(n_inputs: int) -> dict[str, State]:
@@ -45,7 +52,7 @@ def predict(net: Record, move: Array) -> float:
 
 
 @helper
-def backpropagate(net: Record, move: Array, target: float, rate: float) -> None:
+def backpropagate(net: Record, move: Array, target: float, rate: float, span: float) -> None:
     """One step of gradient descent on the squared error.
 
     A direct weight's step shrinks with all that its input has shown so far, so a rare feature is
@@ -58,7 +65,7 @@ def backpropagate(net: Record, move: Array, target: float, rate: float) -> None:
         leverage += move[term] * move[term] / net.evidence[term]
     for term in range(net.direct.size):
         net.direct[term] += error * move[term] / (net.evidence[term] * leverage)
-        net.evidence[term] = min(net.evidence[term] + move[term] * move[term], MAX_EVIDENCE)
+        net.evidence[term] = min(net.evidence[term] + move[term] * move[term], span)
     step = f32(rate * min(max(error, -MAX_ERROR), MAX_ERROR))
     for unit in range(N_HIDDEN):
         slope = f32(1) - abs(hidden[unit]) / SOFT
@@ -74,7 +81,10 @@ def backpropagate(net: Record, move: Array, target: float, rate: float) -> None:
 def _choose(
     seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
 ) -> None:
-    move, scores = scratch(N_FEATURES, np.float32), scratch(N_DIRECTIONS, np.float32)
+    move, scores = (
+        scratch(MAX_FEATURES, np.float32)[: width(memory[0])],
+        scratch(N_DIRECTIONS, np.float32),
+    )
     for row in range(selves.size):
         state = memory[row]
         for direction in range(N_DIRECTIONS):
@@ -85,23 +95,35 @@ def _choose(
 
 @kernel
 def _study(lessons: Array, memory: Array, shared: Record) -> None:
-    move = scratch(N_FEATURES, np.float32)
+    move = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
     for lesson in lessons:
         state = memory[lesson.row]
         gain = digest(state, lesson, move)
-        backpropagate(state, move, gain, state.rate / np.sqrt(1 + state.n_moves / 10))
+        rate = shared.hidden_layer * state.rate / np.sqrt(1 + state.n_moves / shared.settling)
+        backpropagate(state, move, gain, rate, shared.span)
 
 
-def describe_network(net: Mapping[str, Array]) -> str:
+def describe_network(net: Mapping[str, Array], n_features: int) -> str:
     """The slope of its prediction at a usual move."""
     slopes = net["direct"] + net["inner"] @ (net["outer"] / (1 + abs(net["bias"]) / SOFT) ** 2)
-    return table([("slope", slopes[:N_FEATURES] * SCALE)])
+    return table([("slope", slopes[:n_features] * SCALE[:n_features])])
 
 
 class Gradient(CompiledLearner):
-    settings = {"rate": Setting(0.01, 0.0001, 0.2), "curiosity": Setting(1, 0, 50)}
-    memory = {**network(N_FEATURES), **HABIT}
+    settings = {
+        "rate": Setting(0.01, 0.0001, 0.2),
+        "curiosity": Setting(1, 0, 50),
+        "settling": Setting(
+            10, 1, 1e9, evolves=False
+        ),  # the moves after which `rate` has begun to fall
+        "span": SPAN,
+        "hidden_layer": Switch(),  # without it, only the direct connections learn
+    }
     choose, study = _choose, _study
 
+    def own_state(self, n_features: int) -> dict[str, State]:
+        return network(n_features) | habit(n_features)
+
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
-        return f"Energy its network expects from one unit more:\n{describe_network(memory)}"
+        slopes = describe_network(memory, len(memory["direct"]))
+        return f"Energy its network expects from one unit more:\n{slopes}"

@@ -4,29 +4,41 @@ Most of a reward comes from an organism's level and latitude, not from its choic
 usual reward and the usual view leaves the part that a choice can change.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from alife.extensions.declarations import State
 from alife.jit.compiled import f32, inlined
-from alife.terms import N_FEATURES, Array, Record
+from alife.terms import Array, Record
 
 # The unit that each feature is measured in. It says nothing of whether more is better.
-SPREAD = np.array([2, 1, 4, 1, 8, 1.5, 0.5, 1, 2, 1, 1.5, 4, 3], np.float32)
+SPREAD = np.array([2, 1, 4, 1, 8, 1.5, 0.5, 1, 2, 1, 1.5, 4, 3, 1.5, 1.5, 0.5], np.float32)
 SCALE = 1 / SPREAD
+MAX_FEATURES = len(SPREAD)
 
 HABIT_SPAN = 12  # steps
 
-HABIT = {
-    "usual_view": State(N_FEATURES),
-    "usual_reward": State(),
-    "n_moves": State(),
-}
+
+def habit(n_features: int) -> dict[str, State]:
+    return {"usual_view": State(n_features), "usual_reward": State(), "n_moves": State()}
+
+
+def indivisible(states: dict[str, State]) -> dict[str, State]:
+    """Half a rule or half a case means nothing, so these are inherited whole or not at all."""
+    return {name: replace(state, blend=False) for name, state in states.items()}
+
+
+@inlined
+def width(state: Record) -> int:
+    """The number of features that it sees. The compiler knows it from the type of the state."""
+    return state.usual_view.size
 
 
 @inlined
 def contrast(state: Record, seen: Array, move: Array) -> None:
     """Write into `move` how a direction's features differ from the usual."""
-    for feature in range(N_FEATURES):
+    for feature in range(width(state)):
         move[feature] = (seen[feature] - state.usual_view[feature]) * SCALE[feature]
 
 
@@ -37,7 +49,7 @@ def appraise(state: Record, lesson: Record) -> float:
     state.n_moves += 1
     rate = f32(1 / min(state.n_moves, HABIT_SPAN))
     state.usual_reward += rate * gain
-    for feature in range(N_FEATURES):
+    for feature in range(width(state)):
         state.usual_view[feature] += rate * (lesson.observed[feature] - state.usual_view[feature])
     return gain
 

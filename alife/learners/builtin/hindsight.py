@@ -7,17 +7,17 @@ them a learner blames a direction for what would have happened whichever way it 
 
 from alife.extensions.declarations import State
 from alife.jit.compiled import f32, inlined
-from alife.learners.builtin.habit import HABIT_SPAN, SCALE, contrast
-from alife.terms import N_DIRECTIONS, N_FEATURES, Array, Record
+from alife.learners.builtin.habit import HABIT_SPAN, MAX_FEATURES, SCALE, contrast, width
+from alife.terms import N_DIRECTIONS, Array, Record
 
-N_TERMS = 2 * N_FEATURES  # the move, then its surroundings
+MAX_TERMS = 2 * MAX_FEATURES  # a term for each feature of the move, then of its surroundings
 YOUTH = 1500  # lessons. Until then the next move's value is a guess, not worth waiting for.
 
 
-def hindsight(n_terms: int = N_TERMS) -> dict[str, State]:
+def hindsight(n_features: int, n_terms: int) -> dict[str, State]:
     return {
-        "usual_surroundings": State(N_FEATURES),
-        "surroundings": State(N_FEATURES, inherit=False),  # less the usual
+        "usual_surroundings": State(n_features),
+        "surroundings": State(n_features, inherit=False),  # less the usual
         "last_move": State(n_terms, inherit=False),
         "last_gain": State(inherit=False),
         "has_last": State(inherit=False),
@@ -29,7 +29,7 @@ def hindsight(n_terms: int = N_TERMS) -> dict[str, State]:
 def survey(state: Record, around: Array) -> None:
     """Note how the view in all directions differs from the usual."""
     state.n_surveys = min(state.n_surveys + 1, HABIT_SPAN)
-    for feature in range(N_FEATURES):
+    for feature in range(width(state)):
         mean = f32(0)
         for direction in range(N_DIRECTIONS):
             mean += around[direction, feature] / N_DIRECTIONS
@@ -44,11 +44,11 @@ def survey(state: Record, around: Array) -> None:
 
 @inlined
 def describe(state: Record, seen: Array, move: Array) -> None:
-    """Fill the first N_TERMS of `move`."""
+    """Fill the first terms of `move`, two for each feature."""
     contrast(state, seen, move)
-    for feature in range(N_FEATURES):
+    for feature in range(width(state)):
         move[feature] -= state.surroundings[feature]
-        move[N_FEATURES + feature] = state.surroundings[feature]
+        move[width(state) + feature] = state.surroundings[feature]
 
 
 @inlined

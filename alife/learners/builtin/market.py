@@ -4,11 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from alife.extensions.declarations import Setting, State
+from alife.extensions.declarations import Setting, State, Switch
 from alife.jit.compiled import kernel
 from alife.learners.builtin.genetic import Genetic, ranking
+from alife.learners.builtin.habit import width
 from alife.learners.turn import Outcome, Turn
-from alife.terms import N_FEATURES, Array
+from alife.terms import Array
 
 RESERVE = 4  # it buys only with this many times the price in store
 
@@ -25,7 +26,7 @@ def _shop(selves: Array, lessons: Array, memory: Array, payments: Array) -> None
         offered = ranking(seller.fitness)[0]
         advantage = seller.fitness[offered] - buyer.fitness[own]
         if advantage > buyer.caution and lessons[row].energy > RESERVE * seller.price:
-            for feature in range(N_FEATURES):
+            for feature in range(width(buyer)):
                 buyer.policies[worst, feature] = seller.policies[offered, feature]
             buyer.fitness[worst] = seller.fitness[offered]
             payments[row] = seller.price
@@ -38,12 +39,17 @@ class Market(Genetic):
         **Genetic.settings,
         "price": Setting(0.2, 0.001, 10),  # the energy that it asks for a policy
         "caution": Setting(0.5, 0, 100),  # how much fitter than its own a policy must be to buy
+        "trade": Switch(),
     }
-    memory = {**Genetic.memory, "n_bought": State(inherit=False), "n_sold": State(inherit=False)}
+
+    def own_state(self, n_features: int) -> dict[str, State]:
+        deals = dict.fromkeys(("n_bought", "n_sold"), State(inherit=False))
+        return super().own_state(n_features) | deals
 
     def trade(self, turn: Turn, outcome: Outcome) -> Array:
         payments = np.zeros(len(turn))
-        _shop(turn._rows, outcome._rows, turn.memory, payments)
+        if self.constants["trade"]:
+            _shop(turn._rows, outcome._rows, turn.memory, payments)
         return payments
 
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:

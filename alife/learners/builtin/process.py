@@ -10,17 +10,22 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from alife.extensions.declarations import Setting, State
+from alife.extensions.declarations import Setting, State, Switch
 from alife.jit.compiled import helper, inlined, kernel, scratch
-from alife.learners.builtin.habit import HABIT, SCALE, appraise
-from alife.learners.builtin.hindsight import N_TERMS, YOUTH, describe, hindsight, hold_over, survey
+from alife.learners.builtin.habit import MAX_FEATURES, SCALE, appraise, habit, width
+from alife.learners.builtin.hindsight import (
+    MAX_TERMS,
+    YOUTH,
+    describe,
+    hindsight,
+    hold_over,
+    survey,
+)
 from alife.learners.engine.compiled_learner import CompiledLearner, best, dot, table
-from alife.terms import N_DIRECTIONS, N_FEATURES, Array, Record
+from alife.terms import N_DIRECTIONS, Array, Record
 
 N_SITUATIONS = 2
-DRIFT = 2e-6  # per lesson, the share of the way that a weight's doubt returns to its prior
 PRIOR = 0.25  # the variance of a weight before any evidence
-UNLIKELY = 0.15  # a situation believed less than this learns nothing from a move
 NOISE_SPAN = 500  # lessons
 
 
@@ -36,12 +41,15 @@ def _expected_weights(state: Record, shared: Record, weights: Array) -> None:
 def _choose(
     seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
 ) -> None:
-    weights, scores = scratch(N_FEATURES, np.float32), scratch(N_DIRECTIONS, np.float32)
+    weights, scores = (
+        scratch(MAX_FEATURES, np.float32)[: width(memory[0])],
+        scratch(N_DIRECTIONS, np.float32),
+    )
     for row in range(selves.size):
         state = memory[row]
         survey(state, seen[row])
         _expected_weights(state, shared, weights)
-        for feature in range(N_FEATURES):
+        for feature in range(width(state)):
             weights[feature] *= SCALE[feature]
         for direction in range(N_DIRECTIONS):
             scores[direction] = dot(weights, seen[row, direction])
@@ -69,34 +77,38 @@ def _filter(state: Record, shared: Record, move: Array, target: float) -> None:
 def _refit(shared: Record, situation: int, move: Array, target: float, belief: float) -> None:
     """A Kalman update of one situation's weights, by a move that may have been made in it."""
     weights, doubt = shared.weights[situation], shared.doubt[situation]
-    lever = scratch(N_TERMS, np.float64)
+    lever = scratch(MAX_TERMS, np.float64)[: weights.size]
     lever[:] = 0
-    for term in range(N_TERMS):
-        for column in range(N_TERMS):
+    for term in range(weights.size):
+        for column in range(weights.size):
             lever[column] += doubt[term, column] * move[term]
     variance = shared.noise[situation] / belief
-    for term in range(N_TERMS):
+    for term in range(weights.size):
         variance += lever[term] * move[term]
     error, trust = target - dot(weights, move), 1 / variance
-    for term in range(N_TERMS):
+    for term in range(weights.size):
         weights[term] += lever[term] * error * trust
-        for column in range(N_TERMS):
+        for column in range(weights.size):
             doubt[term, column] -= lever[term] * lever[column] * trust
-        doubt[term, term] += DRIFT * (PRIOR - doubt[term, term])
+        doubt[term, term] += shared.drift * (PRIOR - doubt[term, term])
     shared.noise[situation] += belief * (error**2 + 0.01 - shared.noise[situation]) / NOISE_SPAN
 
 
 @helper
 def _learn(state: Record, shared: Record, move: Array, target: float) -> None:
-    _filter(state, shared, move, target)
+    if shared.hidden_state:
+        _filter(state, shared, move, target)
+    else:
+        state.belief[0], state.belief[1] = 1, 0
     for situation in range(N_SITUATIONS):
-        if state.belief[situation] > UNLIKELY:
+        if state.belief[situation] > shared.unlikely:
             _refit(shared, situation, move, target, state.belief[situation])
 
 
 @kernel
 def _study(lessons: Array, memory: Array, shared: Record) -> None:
-    move, weights = scratch(N_TERMS, np.float32), scratch(N_TERMS, np.float32)
+    move = scratch(MAX_TERMS, np.float32)[: 2 * width(memory[0])]
+    weights = scratch(MAX_TERMS, np.float32)[: move.size]
     for lesson in lessons:
         state = memory[lesson.row]
         describe(state, lesson.observed, move)
@@ -116,23 +128,29 @@ class Process(CompiledLearner):
     settings = {
         "change": Setting(0.02, 0.001, 1),  # the chance per step that the situation is drawn anew
         "foresight": Setting(0.8, 0, 0.95),  # the weight of what a move leads to
-    }
-    memory = {
-        "belief": State(N_SITUATIONS, start=1 / N_SITUATIONS, average=True),
-        **HABIT,
-        **hindsight(),
-    }
-    shared = {
-        "weights": State((N_SITUATIONS, N_TERMS)),
-        "doubt": State(
-            (N_SITUATIONS, N_TERMS, N_TERMS), start=PRIOR * np.eye(N_TERMS), dtype="float64"
-        ),
-        "noise": State(N_SITUATIONS, start=(6, 24), dtype="float64"),  # unequal, so that they part
-        "n_lessons": State(dtype="int64"),
+        # Per lesson, the share of the way that a weight's doubt returns to its prior.
+        "drift": Setting(2e-6, 0, 1, evolves=False),
+        # A situation believed less than this learns nothing. At a half, each specialises.
+        "unlikely": Setting(0.15, 0, 0.5, evolves=False),
+        "hidden_state": Switch(),  # without it, there is one situation
     }
     choose, study = _choose, _study
 
+    def own_state(self, n_features: int) -> dict[str, State]:
+        belief = State(N_SITUATIONS, start=1 / N_SITUATIONS, average=True)
+        return {"belief": belief, **habit(n_features), **hindsight(n_features, 2 * n_features)}
+
+    def shared_state(self, n_features: int) -> dict[str, State]:
+        n = 2 * n_features
+        return {
+            "weights": State((N_SITUATIONS, n)),
+            "doubt": State((N_SITUATIONS, n, n), start=PRIOR * np.eye(n), dtype="float64"),
+            "noise": State(N_SITUATIONS, start=(6, 24), dtype="float64"),  # unequal, so they part
+            "n_lessons": State(dtype="int64"),
+        }
+
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
         pairs = zip(memory["belief"], shared["weights"], strict=True)
-        columns = [(f"{belief:.0%}", weights[:N_FEATURES] * SCALE) for belief, weights in pairs]
+        n = len(memory["usual_view"])
+        columns = [(f"{belief:.0%}", weights[:n] * SCALE[:n]) for belief, weights in pairs]
         return f"Its belief in each situation, and what one unit more pays there:\n{table(columns)}"

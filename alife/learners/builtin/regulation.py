@@ -10,10 +10,17 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from alife.extensions.declarations import Setting, State
+from alife.extensions.declarations import Setting, State, Switch
 from alife.jit.compiled import helper, inlined, kernel, scratch
-from alife.learners.builtin.habit import appraise
-from alife.learners.builtin.hindsight import N_TERMS, YOUTH, describe, hindsight, hold_over, survey
+from alife.learners.builtin.habit import appraise, indivisible, width
+from alife.learners.builtin.hindsight import (
+    MAX_TERMS,
+    YOUTH,
+    describe,
+    hindsight,
+    hold_over,
+    survey,
+)
 from alife.learners.builtin.rulebook import (
     ALWAYS,
     FLAT,
@@ -29,18 +36,16 @@ from alife.learners.builtin.rulebook import (
     verdict,
 )
 from alife.learners.builtin.rules import N_RULES, Rules, reflect
-from alife.learners.engine.compiled_learner import CompiledLearner, best
+from alife.learners.engine.compiled_learner import best
 from alife.terms import N_DIRECTIONS, Array, Record
 
 N_LAWS = 32
 N_TABLED = 6
-N_MOTIONS = N_TERMS + N_TABLED
 SITTING = 25  # lessons between votes
 HEARING = 2000  # lessons before a motion's evidence is cleared, and a tabled one lapses
 PROVEN = 7  # the error that a motion would remove, in variances
 PROVEN_TABLED = 20  # higher, because members table so many
 FAILED = 1  # the same, for a law to be kept
-MAX_EVIDENCE = 8000
 
 
 @kernel
@@ -48,12 +53,12 @@ def _choose(
     seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
 ) -> None:
     lawful, scores = scratch(N_DIRECTIONS, np.float32), scratch(N_DIRECTIONS, np.float32)
-    move = scratch(N_TERMS, np.float32)
+    move = scratch(MAX_TERMS, np.float32)[: 2 * width(memory[0])]
     for row in range(selves.size):
         state, top = memory[row], -np.inf
         survey(state, seen[row])
         for direction in range(N_DIRECTIONS):
-            facts = facts_of(seen[row, direction])
+            facts = facts_of(seen[row, direction], width(state))
             describe(state, seen[row, direction], move)
             lawful[direction] = verdict(shared, facts, move)
             scores[direction] = lawful[direction] + verdict(state, facts, move)
@@ -65,9 +70,15 @@ def _choose(
 
 
 @inlined
+def _n_standing(book: Record) -> int:
+    """The first motions, one for each term."""
+    return book.support.size - N_TABLED
+
+
+@inlined
 def _clear(book: Record, motion: int) -> None:
     book.support[motion] = book.testimony[motion] = 0
-    if motion >= N_TERMS:
+    if motion >= _n_standing(book):
         book.motion_needs[motion] = UNUSED
 
 
@@ -75,8 +86,8 @@ def _clear(book: Record, motion: int) -> None:
 def _sit(book: Record) -> None:
     """Enact the best proven motion, and repeal the laws that have failed."""
     chosen, proof = UNUSED, 1.0
-    for motion in range(N_MOTIONS):
-        needed = (PROVEN if motion < N_TERMS else PROVEN_TABLED) * book.variance
+    for motion in range(book.support.size):
+        needed = (PROVEN if motion < _n_standing(book) else PROVEN_TABLED) * book.variance
         found = book.support[motion] ** 2 / (book.testimony[motion] + 1) / needed
         if found > proof:
             chosen, proof = motion, found
@@ -95,17 +106,17 @@ def _sit(book: Record) -> None:
 def _testify(book: Record, facts: int, move: Array, target: float) -> None:
     """Put one move on the record."""
     error = target - verdict(book, facts, move)
-    revise(book, facts, move, error, MAX_EVIDENCE)
+    revise(book, facts, move, error, book.law_span)
     book.n_lessons += 1
     book.variance += (error**2 + 0.01 - book.variance) / min(book.n_lessons, HEARING)
-    for motion in range(N_MOTIONS):
+    for motion in range(book.support.size):
         times = amount(book.motion_needs[motion], book.motion_subjects[motion], facts, move)
         book.support[motion] += times * error
         book.testimony[motion] += times * times
     if book.n_lessons % SITTING == 0:
         _sit(book)
     if book.n_lessons % HEARING == 0:
-        for motion in range(N_MOTIONS):
+        for motion in range(book.support.size):
             _clear(book, motion)
 
 
@@ -115,7 +126,7 @@ def _table(state: Record, book: Record) -> None:
 
     Flat rules stay private: as laws they would blame a direction for its whole surroundings.
     """
-    for motion in range(N_TERMS, N_MOTIONS):
+    for motion in range(_n_standing(book), book.support.size):
         if book.motion_needs[motion] == UNUSED:
             for rule in range(N_RULES):
                 if state.needs[rule] > ALWAYS and state.subjects[rule] != FLAT:
@@ -127,12 +138,14 @@ def _table(state: Record, book: Record) -> None:
 
 @kernel
 def _study(lessons: Array, memory: Array, shared: Record) -> None:
-    move = scratch(N_TERMS, np.float32)
+    move = scratch(MAX_TERMS, np.float32)[: 2 * width(memory[0])]
     for lesson in lessons:
-        state, facts = memory[lesson.row], facts_of(lesson.observed)
+        state, facts = memory[lesson.row], facts_of(lesson.observed, width(memory[0]))
         describe(state, lesson.observed, move)
         gain, expected = appraise(state, lesson), verdict(shared, facts, move)
-        reflect(state, facts, move, gain - expected)
+        reflect(state, shared, facts, move, gain - expected)
+        if not shared.rulebook:
+            continue
         _table(state, shared)
         if shared.n_lessons < YOUTH:
             _testify(shared, facts, move, gain)
@@ -144,30 +157,39 @@ def _study(lessons: Array, memory: Array, shared: Record) -> None:
         state.last_facts = facts
 
 
-class Regulation(CompiledLearner):
+class Regulation(Rules):
     settings = {
         "doubt": Setting(4, 0, 50),
         "leeway": Setting(0.05, 0, 100),
         "foresight": Setting(0.8, 0, 0.95),
-    }
-    memory = {**Rules.memory, **hindsight(), "last_facts": State(dtype="int64", inherit=False)}
-    shared = {
-        **rulebook(N_LAWS),
-        "motion_needs": State(
-            N_MOTIONS, start=[ALWAYS] * N_TERMS + [UNUSED] * N_TABLED, dtype="int64"
-        ),
-        "motion_subjects": State(
-            N_MOTIONS, start=[*range(N_TERMS), *[0] * N_TABLED], dtype="int32"
-        ),
-        "support": State(N_MOTIONS),  # the sum of each motion's amounts times the errors
-        "testimony": State(N_MOTIONS),  # and of its squared amounts
-        "variance": State(),
-        **dict.fromkeys(("n_lessons", "n_enacted", "n_repealed"), State(dtype="int64")),
+        "span": Rules.settings["span"],
+        "law_span": Setting(8000, 1, 1e9, evolves=False),  # the most evidence that a law can have
+        "conditions": Switch(),
+        "rulebook": Switch(),  # without it, each has only its own rules
     }
     choose, study = _choose, _study
 
+    def own_state(self, n_features: int) -> dict[str, State]:
+        last_facts = {"last_facts": State(dtype="int64", inherit=False)}
+        own = super().own_state(n_features) | hindsight(n_features, 2 * n_features) | last_facts
+        return indivisible(own)
+
+    def shared_state(self, n_features: int) -> dict[str, State]:
+        n_terms = 2 * n_features
+        n = n_terms + N_TABLED
+        return {
+            **rulebook(N_LAWS),
+            "motion_needs": State(n, start=[ALWAYS] * n_terms + [UNUSED] * N_TABLED, dtype="int64"),
+            "motion_subjects": State(n, start=[*range(n_terms), *[0] * N_TABLED], dtype="int32"),
+            "support": State(n),  # the sum of each motion's amounts times the errors
+            "testimony": State(n),  # and of its squared amounts
+            "variance": State(),
+            **dict.fromkeys(("n_lessons", "n_enacted", "n_repealed"), State(dtype="int64")),
+        }
+
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
+        n = len(memory["usual_view"])
         return (
             f"The rulebook ({shared['n_enacted']} enacted, {shared['n_repealed']} repealed):\n"
-            f"{in_words(shared)}\nIts own rules:\n{in_words(memory)}"
+            f"{in_words(shared, n)}\nIts own rules:\n{in_words(memory, n)}"
         )

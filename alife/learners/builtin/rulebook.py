@@ -12,11 +12,10 @@ import numpy as np
 from alife.extensions.declarations import State
 from alife.jit.compiled import f32, inlined
 from alife.learners.builtin.habit import SCALE, SPREAD
-from alife.terms import FEATURES, N_FEATURES, Array, Record
+from alife.terms import ALL_FEATURES, Array, Record
 
 THRESHOLDS = np.outer(SPREAD, (0.25, 0.75, 1.75)).astype(np.float32)
 N_GRADES = THRESHOLDS.shape[1]
-N_TESTS = THRESHOLDS.size
 
 ALWAYS = 0
 UNUSED = -1  # needs more tests than there are
@@ -33,9 +32,9 @@ def rulebook(n_rules: int) -> dict[str, State]:
 
 
 @inlined
-def facts_of(seen: Array) -> int:
+def facts_of(seen: Array, n_features: int) -> int:
     facts = 0
-    for feature in range(N_FEATURES):
+    for feature in range(n_features):
         for grade in range(N_GRADES):
             facts |= (seen[feature] >= THRESHOLDS[feature, grade]) << (feature * N_GRADES + grade)
     return facts
@@ -95,19 +94,21 @@ def strike(book: Record, rule: int) -> None:
     book.needs[rule], book.values[rule], book.evidence[rule] = UNUSED, 0, 0
 
 
-def in_words(book: Mapping[str, Array]) -> str:
+def in_words(book: Mapping[str, Array], n_features: int) -> str:
     """The rules that bear on the choice of a move, strongest first."""
     lines = []
     for rule in np.argsort(-(book["values"] ** 2) * book["evidence"], kind="stable"):
         needs, subject, value = (book[name][rule] for name in ("needs", "subjects", "values"))
-        if needs == UNUSED or subject >= N_FEATURES:
+        if needs == UNUSED or subject >= n_features:
             continue
-        tests = [divmod(test, N_GRADES) for test in range(N_TESTS) if needs >> test & 1]
-        clauses = " and ".join(f"{FEATURES[f]} >= {THRESHOLDS[f, grade]:.3g}" for f, grade in tests)
+        tests = [divmod(test, N_GRADES) for test in range(THRESHOLDS.size) if needs >> test & 1]
+        clauses = " and ".join(
+            f"{ALL_FEATURES[f]} >= {THRESHOLDS[f, grade]:.3g}" for f, grade in tests
+        )
         effect = (
             f"{value:+.2f}"
             if subject == FLAT
-            else f"{value * SCALE[subject]:+.2f} per {FEATURES[subject]}"
+            else f"{value * SCALE[subject]:+.2f} per {ALL_FEATURES[subject]}"
         )
         lines.append(f"  {f'if {clauses}' if tests else 'always'}: {effect}")
     return "\n".join(lines) or "  none yet"

@@ -8,13 +8,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from alife.extensions.declarations import Setting, State
+from alife.extensions.declarations import Setting, State, Switch
 from alife.jit.compiled import f32, helper, i64, inlined, kernel, scratch
-from alife.learners.builtin.habit import HABIT, contrast, digest
+from alife.learners.builtin.habit import MAX_FEATURES, contrast, digest, habit, indivisible, width
 from alife.learners.builtin.rulebook import (
     ALWAYS,
     FLAT,
-    N_TESTS,
+    N_GRADES,
     adopt,
     amount,
     facts_of,
@@ -24,13 +24,12 @@ from alife.learners.builtin.rulebook import (
     verdict,
 )
 from alife.learners.engine.compiled_learner import CompiledLearner, best_or_whim
-from alife.terms import N_DIRECTIONS, N_FEATURES, Array, Record
+from alife.terms import N_DIRECTIONS, Array, Record
 
 N_RULES = 6
 DIARY = 16  # moves
 REVIEW = 8  # moves between inductions
 DAMPING = 2  # evidence that every rule is taken to have against it
-MAX_EVIDENCE = 200
 
 
 @helper
@@ -67,17 +66,17 @@ def _unexplained(state: Record, errors: Array) -> float:
 
 
 @helper
-def _induce(state: Record) -> None:
+def _induce(state: Record, shared: Record) -> None:
     n_entries = min(int(state.n_moves), DIARY)
     errors = scratch(DIARY, np.float32)[:n_entries]
     bar = state.doubt * _unexplained(state, errors)
     needs, subject, merit = i64(ALWAYS), i64(FLAT), bar
-    for feature in range(N_FEATURES):
+    for feature in range(width(state)):
         found = _merit(state, errors, ALWAYS, feature)
         if found > merit:
             subject, merit = feature, found
     merit += bar  # a test must earn its place over again
-    for test in range(N_TESTS):
+    for test in range(N_GRADES * width(state) if shared.conditions else 0):
         found = _merit(state, errors, 1 << test, subject)
         if found > merit:
             needs, merit = 1 << test, found
@@ -87,51 +86,58 @@ def _induce(state: Record) -> None:
 
 
 @helper
-def reflect(state: Record, facts: int, move: Array, gain: float) -> None:
+def reflect(state: Record, shared: Record, facts: int, move: Array, gain: float) -> None:
     """Learn from the move that has just been counted in `n_moves`."""
     entry = (int(state.n_moves) - 1) % DIARY
     state.diary_facts[entry], state.diary_gains[entry] = facts, gain
-    for feature in range(N_FEATURES):
+    for feature in range(width(state)):
         state.diary_moves[entry, feature] = move[feature]
-    revise(state, facts, move, gain - verdict(state, facts, move), MAX_EVIDENCE)
+    revise(state, facts, move, gain - verdict(state, facts, move), shared.span)
     if state.n_moves % REVIEW == 0:
-        _induce(state)
+        _induce(state, shared)
 
 
 @kernel
 def _choose(
     seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
 ) -> None:
-    move, scores = scratch(N_FEATURES, np.float32), scratch(N_DIRECTIONS, np.float32)
+    move, scores = (
+        scratch(MAX_FEATURES, np.float32)[: width(memory[0])],
+        scratch(N_DIRECTIONS, np.float32),
+    )
     for row in range(selves.size):
         state = memory[row]
         for direction in range(N_DIRECTIONS):
             contrast(state, seen[row, direction], move)
-            scores[direction] = verdict(state, facts_of(seen[row, direction]), move)
+            scores[direction] = verdict(state, facts_of(seen[row, direction], width(state)), move)
         directions[row] = best_or_whim(scores, selves[row].key, state.curiosity, state.n_moves)
 
 
 @kernel
 def _study(lessons: Array, memory: Array, shared: Record) -> None:
-    move = scratch(N_FEATURES, np.float32)
+    move = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
     for lesson in lessons:
         state = memory[lesson.row]
-        reflect(state, facts_of(lesson.observed), move, digest(state, lesson, move))
+        facts = facts_of(lesson.observed, width(state))
+        reflect(state, shared, facts, move, digest(state, lesson, move))
 
 
 class Rules(CompiledLearner):
     settings = {
         "doubt": Setting(2.5, 0, 50),  # the error that a rule must remove, in variances
         "curiosity": Setting(1, 0, 50),
-    }
-    memory = {
-        **rulebook(N_RULES),
-        "diary_facts": State(DIARY, dtype="int64"),
-        "diary_moves": State((DIARY, N_FEATURES)),
-        "diary_gains": State(DIARY),
-        **HABIT,
+        "span": Setting(200, 1, 1e9, evolves=False),  # the most evidence that a rule can have
+        "conditions": Switch(),  # without them, a rule has no "if"
     }
     choose, study = _choose, _study
 
+    def own_state(self, n_features: int) -> dict[str, State]:
+        diary = {
+            "diary_facts": State(DIARY, dtype="int64"),
+            "diary_moves": State((DIARY, n_features)),
+            "diary_gains": State(DIARY),
+        }
+        return indivisible(rulebook(N_RULES) | diary | habit(n_features))
+
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
-        return f"Its rules, in energy:\n{in_words(memory)}"
+        return f"Its rules, in energy:\n{in_words(memory, len(memory['usual_view']))}"

@@ -8,38 +8,42 @@ from numpy.typing import ArrayLike
 
 from alife.jit.compiled import f32, inlined
 from alife.jit.draws import below, uniform
-from alife.learners.protocol import Learner
+from alife.learners.engine.adaptable import Adaptable
 from alife.learners.turn import Outcome, Turn
-from alife.terms import FEATURES, N_DIRECTIONS, Array, Record
+from alife.terms import ALL_FEATURES, N_DIRECTIONS, Array, Record
 
 # The numbers of an organism's draws when it decides. A learner's own begin at FIRST_DRAW.
 TIE, EXPLORE, WHIM, FIRST_DRAW = range(4)
 
 
-class CompiledLearner(Learner):
+class CompiledLearner(Adaptable):
     """A learner made of two kernels.
 
     choose(observations, selves, memory, shared, directions, distances) fills the last two; the
     distances come set to full speed. study(lessons, memory, shared) takes lessons in order, and
-    one row may have several.
+    one row may have several. `shared` also holds the settings that do not evolve.
     """
 
     choose: ClassVar[Callable[..., None]]
     study: ClassVar[Callable[..., None] | None] = None
 
+    def kernels(self) -> "type[CompiledLearner]":
+        """The class whose two it runs."""
+        return type(self)
+
     def act(self, turn: Turn) -> tuple[ArrayLike, ArrayLike]:
         directions, distances = np.zeros(len(turn), np.int32), turn.speed
-        choose = type(self).choose
+        choose = self.kernels().choose
         choose(turn.observations, turn._rows, turn.memory, turn.shared, directions, distances)
         return directions, distances
 
     def learn(self, turn: Turn, outcome: Outcome) -> None:
-        if study := type(self).study:
+        if study := self.kernels().study:
             study(outcome._rows, turn.memory, turn.shared)
 
     def prime(self, memory: Array, shared: Record, lessons: Array) -> None:
         """Learn from moves made under another learner. Only `observed` and `reward` are known."""
-        if study := type(self).study:
+        if study := self.kernels().study:
             study(lessons, memory, shared)
 
 
@@ -76,10 +80,10 @@ def dot(weights: Array, seen: Array) -> float:
     return total
 
 
-def table(columns: Iterable[tuple[str, Iterable[float]]], rows: Iterable[str] = FEATURES) -> str:
-    """Named columns of numbers as aligned text, by default with a row for each feature."""
+def table(columns: Iterable[tuple[str, Array]]) -> str:
+    """Named columns of numbers as aligned text, with a row for each feature."""
     headings, values = zip(*columns, strict=True)
     lines = [" " * 14 + "".join(f"{heading:>10}" for heading in headings)]
-    for name, *numbers in zip(rows, *values, strict=True):
+    for name, *numbers in zip(ALL_FEATURES, *values, strict=False):
         lines.append(f"{name:<14}" + "".join(f"{number:>10.2f}" for number in numbers))
     return "\n".join(lines)

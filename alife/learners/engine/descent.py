@@ -38,15 +38,15 @@ def count_swaps(organisms: Array, newborns: Array, by_learner: Array) -> None:
 
 @kernel
 def list_recent_moves(
-    organisms: Array, newborns: Array, first_row: int, key: int, lessons: Array
+    organisms: Array, newborns: Array, first_row: int, n_each: int, key: int, lessons: Array
 ) -> int:
-    """List the recent moves of the newborns that have swapped. Returns how many."""
+    """List the last `n_each` moves of the newborns that have swapped. Returns how many."""
     n = 0
     for index, slot in enumerate(newborns):
         child = organisms[slot]
         if not _has_swapped(organisms, child):
             continue
-        for move in range(max(child.n_recent - N_RECENT, 0), child.n_recent):
+        for move in range(max(child.n_recent - n_each, 0), child.n_recent):
             lesson = lessons[n]
             lesson.row, lesson.lineage = first_row + index, child.lineage
             lesson.key = fold(fold(key, child.id), move)

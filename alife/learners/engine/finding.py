@@ -3,15 +3,18 @@
 import inspect
 from collections.abc import Mapping
 
-from alife.errors import InputError
+from alife.errors import InputError, suggest
+from alife.extensions.declarations import Setting
 from alife.extensions.loading import check_settings, declaration_problem, find_class
 from alife.learners.protocol import Learner
 from alife.scenario.code_names import short_name
+from alife.terms import ALL_FEATURES, N_FEATURES
 
 
 def find_learner(name: str, settings: Mapping[str, float]) -> type[Learner]:
     learner = find_class(name, Learner, "alife.learners.builtin")
-    if problem := _method_problem(learner) or declaration_problem(learner, "settings"):
+    problem = _method_problem(learner) or declaration_problem(learner, "settings")
+    if problem := problem or _feature_problem(learner):
         raise InputError(f'learner "{name}": {problem}')
     check_settings("organisms.learners", name, learner.settings, settings)
     return learner
@@ -25,6 +28,21 @@ def _method_problem(learner: type[Learner]) -> str | None:
             if name not in vars(Learner) and "outcome" in inspect.signature(method).parameters:
                 return f"nothing would call `{name}`. The method that learns must be named `learn`."
     return None
+
+
+def _feature_problem(learner: type[Learner]) -> str | None:
+    wanted, offered = learner.also_sees, ALL_FEATURES[N_FEATURES:]
+    if not isinstance(wanted, list | tuple):
+        return f"`also_sees` must be a list of names from: {', '.join(offered)}."
+    for name in wanted:
+        if name not in offered:
+            return f'`also_sees` cannot add "{name}". {suggest(str(name), offered)}'
+    return None
+
+
+def evolving(learner: type[Learner]) -> dict[str, Setting]:
+    """The settings that are genes."""
+    return {name: each for name, each in learner.settings.items() if each.evolves}
 
 
 def gene_column(learner: str, setting: str) -> str:

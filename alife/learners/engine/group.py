@@ -1,6 +1,6 @@
 """The organisms of one label: their learner, its state, and the checks on what it returns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,49 +9,74 @@ from alife.errors import LearnerError
 from alife.extensions.calling import Caller, numbers
 from alife.extensions.declarations import State
 from alife.extensions.memory import Memory, new_shared
-from alife.learners.engine.finding import find_learner, gene_column
+from alife.learners.engine.adaptable import Adaptable
+from alife.learners.engine.compiled_learner import CompiledLearner
+from alife.learners.engine.finding import evolving, find_learner, gene_column
 from alife.learners.protocol import Learner
-from alife.learners.turn import Outcome, Turn
+from alife.learners.turn import Outcome, Turn, widened
 from alife.organisms.genes import Gene
 from alife.scenario.organisms import Rival
-from alife.terms import Array
+from alife.terms import ALL_FEATURES, FEATURES, N_FEATURES, Array, Arrays
 
 
 class LearnerGroup:
-    def __init__(self, rival: Rival, key: int) -> None:
+    def __init__(self, rival: Rival, key: int, signs: Sequence[str] = ()) -> None:
+        """`signs` are the features that its world has beyond the usual."""
         self.rival, self.label = rival, str(rival.label)
-        self.learning, self.inherit = bool(rival.learning), bool(rival.inherit)
         self.caller = Caller(f'learner "{self.label}"', LearnerError, "Change `shared` in `learn`.")
         kind = find_learner(rival.name, rival.settings)
-        self.learner: Learner = self.caller.call("__init__", kind)
+        self._starts = {name: each.start for name, each in kind.settings.items()} | rival.settings
+        self._evolving = evolving(kind)
+        self._constants = {n: v for n, v in self._starts.items() if n not in self._evolving}
+        told = (signs, self._constants) if issubclass(kind, Adaptable) else ()
+        self.learner: Learner = self.caller.call("__init__", kind, *told)
+        self._declared = declared = self.learner if told else kind
         self._trades = kind.trade is not Learner.trade
-        self.memory = Memory({**dict.fromkeys(kind.settings, State()), **kind.memory}, self.inherit)
-        self.shared = new_shared(kind.shared, key)
+        self.features = (*FEATURES, *declared.also_sees)
+        self._columns = np.array([ALL_FEATURES.index(name) for name in self.features])
+        self.memory = Memory({**dict.fromkeys(self._evolving, State()), **declared.memory}, 0)
+        self.learning, self.inherit = False, 0.0
+        self.follow(rival)
+        self._share(key)
+
+    def _share(self, key: int) -> None:
+        """Kernels find the constants at the end of `shared`. No checkpoint holds them."""
+        constants = self._constants if isinstance(self.learner, CompiledLearner) else {}
+        after = {name: State(start=value, dtype="float64") for name, value in constants.items()}
+        self.shared = new_shared({**self._declared.shared, **after}, key)
         read_only = self.shared.view()
         read_only.flags.writeable = False
         self._shared_to_read, self._shared_to_write = read_only[0], self.shared[0]
 
     def follow(self, rival: Rival) -> None:
-        """Take up a change in whether it learns, and whether that is inherited."""
-        if bool(rival.inherit) != self.inherit:
-            self.memory.set_inheritance(bool(rival.inherit))
-        self.learning, self.inherit = bool(rival.learning), bool(rival.inherit)
+        """Take up a change in whether it learns, and how much of that is inherited."""
+        if (inherit := float(rival.inherit or 0)) != self.inherit:
+            self.memory.set_inheritance(inherit)
+        self.learning, self.inherit = bool(rival.learning), inherit
 
     def genes(self, index: int) -> list[Gene]:
-        """Its settings, when it is the world's learner number `index`."""
-        starts = self.rival.settings
+        """Its settings that evolve, when it is the world's learner number `index`."""
         return [
-            Gene(name, gene_column(self.rival.name, name), start, each.low, each.high, index)
-            for name, each in self.learner.settings.items()
-            for start in [starts.get(name, each.start)]
+            Gene(name, column, self._starts[name], each.low, each.high, index)
+            for name, each in self._evolving.items()
+            for column in [gene_column(self.rival.name, name)]
         ]
+
+    def shared_arrays(self, prefix: str) -> Arrays:
+        return {f"{prefix}/{name}": self.shared[name] for name in self._declared.shared}
+
+    def seen_in(self, observations: Array) -> Array:
+        """Its own features, out of the usual ones or all."""
+        if observations.shape[2] == len(self.features) == N_FEATURES:
+            return observations
+        return observations.take(self._columns, axis=2)
 
     def act(
         self, observations: Array, selves: Array, key: int, directions: Array, distances: Array
     ) -> Turn:
         """Write the learner's choices into `directions` and `distances`."""
-        act = self.learner.act
-        turn = Turn(observations, selves, self.memory.rows, self._shared_to_read, key)
+        act, state = self.learner.act, (self.memory.rows, self._shared_to_read)
+        turn = Turn(self.seen_in(observations), selves, *state, key, self.features, self._constants)
         choices = self.caller.call("act", act, turn)
         if not isinstance(choices, tuple | list) or len(choices) != 2:
             problem = f"must return directions and distances, not {choices!r:.60}."
@@ -62,6 +87,8 @@ class LearnerGroup:
 
     def learn(self, turn: Turn, lessons: Array) -> Array | None:
         """Returns the payments that the learner wants made, if any."""
+        if len(self.features) > N_FEATURES:
+            lessons = widened(lessons, turn.observations[lessons["row"], lessons["direction"]])
         turn.shared, outcome, trade = self._shared_to_write, Outcome(lessons), self.learner.trade
         self.caller.call("learn", self.learner.learn, turn, outcome)
         offers = self.caller.call("trade", trade, turn, outcome) if self._trades else None
@@ -71,8 +98,9 @@ class LearnerGroup:
 
     def explain(self, row: int) -> str:
         own = self.memory.rows[row]
-        memory = {name: own[name].copy() for name in (*self.learner.settings, *self.learner.memory)}
-        shared = {name: self._shared_to_read[name] for name in self.learner.shared}
+        memory = {name: own[name].copy() for name in (*self._evolving, *self._declared.memory)}
+        memory |= {name: np.float32(value) for name, value in self._constants.items()}
+        shared = {name: self._shared_to_read[name] for name in self._declared.shared}
         return str(self.caller.call("explain", self.learner.explain, memory, shared))
 
     def _receive(self, method: Callable[..., Any], what: str, returned: Any, out: Array) -> Array:

@@ -1,29 +1,29 @@
 """All the learners of one world: deciding, learning, and following births and deaths."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from alife.extensions.memory import Newborns
-from alife.files.archive import by_field, fill_fields
+from alife.files.archive import by_field, fill
 from alife.jit import draws, threads
 from alife.learners.engine import descent, exchange
 from alife.learners.engine.compiled_learner import CompiledLearner
 from alife.learners.engine.group import LearnerGroup
-from alife.learners.turn import LESSON, SELF, Turn
+from alife.learners.turn import LESSON, SELF, Turn, widened
 from alife.organisms.population import Population
 from alife.organisms.state import N_RECENT
 from alife.scenario.code_names import is_own
 from alife.scenario.organisms import Organisms, Rival, completed
-from alife.terms import Array, Arrays
+from alife.terms import N_FEATURES, SIGNS, Array, Arrays
 
 
 class Learners:
-    def __init__(self, rivals: Sequence[Rival], population: Population, seed: int) -> None:
+    def __init__(self, biology: Organisms, population: Population, seed: int) -> None:
         self._population, self._seed = population, seed
+        rivals, self._signs = biology.rivals(), SIGNS if biology.food else ()
         self.groups = [
-            LearnerGroup(rival, draws.key_for(seed, index, draws.FIRST_SHARED))
+            LearnerGroup(rival, draws.key_for(seed, index, draws.FIRST_SHARED), self._signs)
             for index, rival in enumerate(rivals)
         ]
         self._gene_columns = [
@@ -41,7 +41,7 @@ class Learners:
         """Load an invader's code now: by the time that it comes, its file may be gone."""
         if rival.label not in self._expected:
             key = draws.key_for(self._seed, 0, draws.named(f"learners/{rival.label}"))
-            self._expected[rival.label] = LearnerGroup(rival, key)
+            self._expected[rival.label] = LearnerGroup(rival, key, self._signs)
 
     def admit(self, invader: Rival, biology: Organisms) -> None:
         """Its genes go by name, so its coming moves no draw of the others."""
@@ -67,6 +67,11 @@ class Learners:
     @property
     def labels(self) -> list[str]:
         return [group.label for group in self.groups]
+
+    @property
+    def see_more(self) -> bool:
+        """Whether any has asked for more than the usual features."""
+        return any(len(group.features) > N_FEATURES for group in self.groups)
 
     def regroup(self) -> None:
         """Call this whenever the table has changed."""
@@ -135,7 +140,7 @@ class Learners:
         arrays: Arrays = {}
         for index, group in enumerate(self.groups):
             arrays |= by_field(f"memory/{index}", group.memory.rows)
-            arrays |= by_field(f"shared/{index}", group.shared)
+            arrays |= group.shared_arrays(f"shared/{index}")
         return arrays
 
     def restore(self, arrays: Arrays) -> None:
@@ -143,7 +148,7 @@ class Learners:
             n = np.count_nonzero(arrays["organisms/learner"] == index)
             with group.caller.restoring():
                 group.memory.restore(f"memory/{index}", arrays, int(n))
-                fill_fields(f"shared/{index}", group.shared, arrays)
+                fill(group.shared_arrays(f"shared/{index}"), arrays)
 
     def _n_threads(self) -> int:
         """Learners share nothing, so each can have a thread. A user's may not be safe on one."""
@@ -163,9 +168,10 @@ class Learners:
         if isinstance(group.learner, CompiledLearner):
             organisms, rows = self._population.organisms, group.memory.rows
             lessons = np.zeros(len(newborns) * N_RECENT, LESSON)
-            n = descent.list_recent_moves(
-                organisms, newborns, len(rows) - len(newborns), key, lessons
-            )
+            first_row, n_each = len(rows) - len(newborns), round(group.inherit * N_RECENT)
+            n = descent.list_recent_moves(organisms, newborns, first_row, n_each, key, lessons)
+            if self._signs:  # which the recent moves do not hold
+                lessons = widened(lessons, np.pad(lessons["observed"], ((0, 0), (0, len(SIGNS)))))
             group.learner.prime(rows, group.shared[0], lessons[:n])
 
     def _pay(self, group: LearnerGroup, slots: Array, payments: Array, books: Array) -> None:

@@ -6,8 +6,8 @@ from alife.automaton.geometry import neighbour
 from alife.jit import draws
 from alife.jit.compiled import helper, inlined, kernel
 from alife.jit.draws import uniform
-from alife.organisms.birth import DONE, conceive, deliver, has_room
-from alife.organisms.bodies import add_cell, cells_of, occupant_of
+from alife.organisms.birth import DONE, conceive, deliver, give_all, has_room
+from alife.organisms.bodies import cells_of, occupant_of
 from alife.organisms.laws import Laws
 from alife.organisms.state import WILLINGNESS, Field, Nursery
 from alife.terms import ALIVE, BORN_OF_MERGER, MAX_BODY, MERGED, N_DIRECTIONS, NOBODY, Array, Record
@@ -52,16 +52,6 @@ def _find_partner(
     return NOBODY
 
 
-@helper
-def _give_all(field: Field, parent: Record, child: Record, books: Array) -> None:
-    for cell in cells_of(parent):
-        add_cell(field, child, cell)
-    child.energy += parent.energy
-    parent.energy = 0
-    parent.cause = MERGED
-    books[parent.band].deaths[MERGED] += 1
-
-
 @kernel
 def merge(start: int, field: Field, nursery: Nursery, genes: Array, laws: Laws, key: int) -> int:
     """Returns DONE, or the slot to go on from when there is room again."""
@@ -74,8 +64,8 @@ def merge(start: int, field: Field, nursery: Nursery, genes: Array, laws: Laws, 
         partner = _find_partner(field, nursery, organisms[slot], genes, laws, key)
         if partner != NOBODY:
             child = organisms[conceive(nursery, slot, partner)]
-            _give_all(field, organisms[slot], child, nursery.books)
-            _give_all(field, organisms[partner], child, nursery.books)
+            give_all(field, organisms[slot], child, MERGED, nursery.books)
+            give_all(field, organisms[partner], child, MERGED, nursery.books)
             deliver(field, nursery, child, BORN_OF_MERGER)
     return DONE
 

@@ -19,7 +19,7 @@ from alife.organisms.bodies import (
     occupant_of,
     touches_pole,
 )
-from alife.organisms.laws import Laws
+from alife.organisms.laws import Laws, Menu
 from alife.organisms.prefetching import TURNS_AHEAD, expect_ground, expect_organism
 from alife.organisms.state import EMPTY, ROCK, WILD, Field
 from alife.terms import ALIVE, EATEN, MAX_BODY, N_DIRECTIONS, Array, Record
@@ -73,6 +73,15 @@ def _would_deform(grid: Grid, cells: Array, targets: Array) -> bool:
 
 
 @inlined
+def _count_blue(field: Field, menu: Menu, targets: Array) -> int:
+    n = 0
+    if menu.is_blue.size:
+        for cell in targets:
+            n += (field.occupant[cell] <= WILD) & menu.is_blue[cell]
+    return n
+
+
+@inlined
 def _shift(field: Field, organism: Record, targets: Array) -> None:
     eaten, slot = 0, organism.slot
     for index in range(targets.size):
@@ -110,9 +119,26 @@ def _bite(
 
 
 @inlined
-def _travel(field: Field, organisms: Array, organism: Record, laws: Laws, books: Array) -> None:
+def _pay_for_the_way(organism: Record, n_blue: int, menu: Menu, laws: Laws, book: Record) -> None:
+    """Food first, and then poison and the cost of moving as far as its energy goes."""
+    red, blue = (organism.eaten - n_blue) * menu.red, n_blue * menu.blue
+    meal = max(red, 0.0) + max(blue, 0.0)
+    poison = min(max(-red, 0.0) + max(-blue, 0.0), organism.energy + meal)
+    energy = organism.energy + meal - poison
+    cost = min(organism.travelled * organism.n_cells * laws.move, energy)
+    organism.energy = energy - cost
+    book.grazed += meal
+    book.charged += poison
+    book.moving += cost
+
+
+@inlined
+def _travel(
+    field: Field, organisms: Array, organism: Record, menu: Menu, laws: Laws, books: Array
+) -> None:
     targets = scratch(MAX_BODY, np.int32)[: organism.n_cells]
     crossings, obstacles = scratch(MAX_BODY, np.bool_), scratch(MAX_BODY, np.int32)
+    n_blue = 0
     while organism.travelled < organism.distance:
         _aim(field, organism, targets, crossings)
         n_obstacles = _find_obstacles(field, organism.slot, targets, obstacles)
@@ -124,17 +150,16 @@ def _travel(field: Field, organisms: Array, organism: Record, laws: Laws, books:
                 break
             for index in range(targets.size):
                 organism.mirrored[index] ^= crossings[index]
+        n_blue += _count_blue(field, menu, targets)
         _shift(field, organism, targets)
         organism.travelled += 1
-    meal = organism.eaten * laws.food
-    cost = min(organism.travelled * organism.n_cells * laws.move, organism.energy + meal)
-    organism.energy = organism.energy + meal - cost
-    books[organism.band].grazed += meal
-    books[organism.band].moving += cost
+    _pay_for_the_way(organism, n_blue, menu, laws, books[organism.band])
 
 
 @kernel
-def move(field: Field, organisms: Array, laws: Laws, books: Array, key: int, order: Array) -> None:
+def move(
+    field: Field, organisms: Array, menu: Menu, laws: Laws, books: Array, key: int, order: Array
+) -> None:
     """Carry out each organism's `direction` and `distance`. `order` is room for the shuffle."""
     n_movers = 0
     for organism in organisms:
@@ -151,10 +176,10 @@ def move(field: Field, organisms: Array, laws: Laws, books: Array, key: int, ord
         soon = organisms[order[min(turn + TURNS_AHEAD, n_movers - 1)]]
         expect_ground(field.grid, field.occupant, soon)
         if organisms[slot].n_cells > 0:
-            _travel(field, organisms, organisms[slot], laws, books)
+            _travel(field, organisms, organisms[slot], menu, laws, books)
 
 
 def run(world: "Simulation", step: "Step") -> None:
     organisms, key = world.population.organisms, step.key(draws.MOVE_ORDER)
     order = np.empty(len(organisms), np.int32)
-    move(world.field, organisms, world.laws, world.ledger.books, key, order)
+    move(world.field, organisms, world.menu(), world.laws, world.ledger.books, key, order)

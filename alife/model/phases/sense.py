@@ -10,10 +10,13 @@ from alife.jit.compiled import count_bits, inlined, kernel, scratch, u64
 from alife.organisms.bodies import is_prey, orient
 from alife.organisms.prefetching import expect_organism
 from alife.organisms.rays import MAX_RAYS, RAY, cast
-from alife.organisms.state import EMPTY, ROCK, Field, record_type
+from alife.organisms.state import EMPTY, ROCK, WILD, Field, record_type
 from alife.terms import (
+    ALL_FEATURES,
     BLOCKED,
+    BLUE,
     CROWD,
+    CUE,
     EQUATORWARD,
     FLANK_CROWD,
     FLANK_PREDATOR,
@@ -27,8 +30,10 @@ from alife.terms import (
     PREDATOR,
     PREY,
     PREY_BEYOND,
+    RED,
     ROOM,
     SPORES,
+    WORTH,
     Array,
     Record,
 )
@@ -146,13 +151,29 @@ def sense(
 
 
 def run(world: "Simulation", step: "Step") -> None:
-    step.observations = observe(world, world.learners.slots)
+    step.observations = observe(world, world.learners.slots, world.learners.see_more)
 
 
-def observe(world: "Simulation", slots: Array) -> Array:
-    """float32[organism, direction, feature], in the order of `slots`."""
+def observe(world: "Simulation", slots: Array, everything: bool = False) -> Array:
+    """float32[organism, direction, feature], in the order of `slots`: FEATURES or ALL_FEATURES."""
+    usual = _look(world, world.field, slots)
+    if not everything:
+        return usual
+    field, menu = world.field, world.menu()
+    red = food = usual[..., FOOD]
+    if menu.is_blue.size:  # wild cells stop no ray, so look again with the blue ones taken away
+        occupant = np.where(menu.is_blue & (field.occupant <= WILD), EMPTY, field.occupant)
+        red = _look(world, field._replace(occupant=occupant), slots)[..., FOOD]
+    seen = np.empty((len(slots), N_DIRECTIONS, len(ALL_FEATURES)), np.float32)
+    seen[..., :N_FEATURES], seen[..., CUE] = usual, menu.cue
+    seen[..., RED], seen[..., BLUE] = red, food - red
+    seen[..., WORTH] = menu.red * red + menu.blue * (food - red)
+    return seen
+
+
+def _look(world: "Simulation", field: Field, slots: Array) -> Array:
     observations = np.empty((len(slots), N_DIRECTIONS, N_FEATURES), np.float32)
-    field, organisms, prey_gap = world.field, world.population.organisms, world.laws.prey_gap
+    organisms, prey_gap = world.population.organisms, world.laws.prey_gap
     # Going row by row keeps what they look at in the cache. NumPy sorts 16 bits quickest.
     places = organisms["row"].astype(np.uint16)[slots].argsort(kind="stable")
 

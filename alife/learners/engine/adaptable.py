@@ -1,0 +1,21 @@
+"""A built-in learner that sees whatever its world shows, and sizes its state to that."""
+
+from collections.abc import Mapping, Sequence
+
+from alife.extensions.declarations import State
+from alife.learners.protocol import Learner
+from alife.terms import N_FEATURES
+
+
+class Adaptable(Learner):
+    def __init__(self, signs: Sequence[str] = (), constants: Mapping[str, float] = {}) -> None:
+        """`constants` has the settings that do not evolve."""
+        self.constants, n = constants, N_FEATURES + len(signs)
+        # Other learners declare these on the class, since they are the same in every world.
+        vars(self).update(also_sees=signs, memory=self.own_state(n), shared=self.shared_state(n))
+
+    def own_state(self, n_features: int) -> dict[str, State]:
+        return {}
+
+    def shared_state(self, n_features: int) -> dict[str, State]:
+        return {}
