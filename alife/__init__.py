@@ -7,6 +7,7 @@ from alife.errors import AlifeError, InputError, LearnerError, MechanismError
 
 if TYPE_CHECKING:
     from alife.adapters.organism import Organism
+    from alife.adapters.parallel import parallel_env
     from alife.adapters.world import World
     from alife.extensions.declarations import Setting, State
     from alife.learners.protocol import Learner
@@ -36,6 +37,7 @@ __all__ = [
     "compare",
     "load",
     "load_scenario",
+    "parallel_env",
     "run",
 ]
 
@@ -53,6 +55,7 @@ _HOMES = {
     "compare": "alife.results.results",
     "load": "alife.results.results",
     "load_scenario": "alife.scenario.loading",
+    "parallel_env": "alife.adapters.parallel",
     "run": "alife.runs.batch",
 }
 

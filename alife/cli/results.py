@@ -21,9 +21,9 @@ Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder written by
 Measure = Annotated[
     str | None,
     typer.Option(
-        help="share, organisms, density, mean_level, extinct, time_to_extinction, "
+        help="share, score, organisms, density, mean_level, extinct, time_to_extinction, "
         "'time_to:organisms>=100', a column of the bands table, a mechanism's measure, and more.",
-        show_default="share if there are rivals, else organisms",
+        show_default="score in a trial, share if there are rivals, else organisms",
     ),
 ]
 Baseline = Annotated[
@@ -52,7 +52,7 @@ def plot(
         str | None,
         typer.Argument(
             help="bands, latitudes, levels, map, globe, learners, shares, learning, measures, "
-            "series, comparison, response, sensitivity or ranking.",
+            "card, scores, recovery, series, comparison, response, sensitivity, ranking, and more.",
             show_default="all that apply",
         ),
     ] = None,
@@ -104,7 +104,9 @@ def plot(
         return
     kinds = [kind.lower()] if kind else plots.usual_kinds(request, request.given) or ["bands"]
     if variant and not kind:  # a few chosen variants make no design
-        kinds = [each for each in kinds if plots.KINDS[each].misfit is None]
+        kinds = [
+            each for each in kinds if plots.KINDS[each].misfit is None or each in plots.OF_TRIALS
+        ]
     print(*draw_figures(request, kinds, variant, numbers), sep="\n")
 
 
@@ -180,8 +182,11 @@ def _draw_comparison(request: "Request") -> None:
     from alife.results import plots
 
     kinds = ["comparison"]
-    if request.is_of_learners:
-        kinds = ["ranking"] * plots.fits(request, "ranking") + list(plots.OF_LEARNERS)
+    if request.is_of_learners or request.is_of_trials:
+        kinds = list(plots.OF_TRIALS if request.is_of_trials else ("ranking", *plots.OF_LEARNERS))
+        kinds = [
+            kind for kind in kinds if not plots.KINDS[kind].misfit or plots.fits(request, kind)
+        ]
         kinds = [kind for kind in kinds if kind in plots.taking(request.selection.given)]
         request = replace(request, measure=None) if request.measure else request
     try:

@@ -4,6 +4,7 @@ import numpy as np
 
 from alife.automaton.geometry import PLANE, SPHERE, Grid
 from alife.model.scatter import founder_bodies
+from alife.scenario.schema import FOUNDER_SIZE
 from alife.terms import Array
 
 
@@ -22,4 +23,4 @@ def penned_founders(grid: Grid, rocks: Array, n_each: int, n_pens: int, seed: in
     rows, columns = np.divmod(founder_bodies(pen, in_any, n_each, seed), pen.width)
     shifts = pen.width * np.arange(n_pens)[:, None]
     bodies = (rows * grid.width + columns)[:, None] + shifts
-    return bodies.reshape(n_each * n_pens, -1).astype(np.int32)
+    return bodies.reshape(n_each * n_pens, FOUNDER_SIZE).astype(np.int32)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from alife.automaton.geometry import make_grid
+from alife.automaton.geometry import Grid, make_grid
 from alife.errors import InputError
 from alife.model import branching, pens, scatter
 from alife.model.code_checks import check_mechanisms
@@ -34,26 +34,33 @@ def begin(scenario: Scenario, seed: int, cells: Array | None = None) -> Simulati
         cells = starting_pattern(scenario)
     else:
         cells = scatter.soup(grid, scenario.start.density, seed)
-    rocks = scatter.lay_rocks(grid, scenario.world.rocks, seed)
-    if scenario.organisms and scenario.start.pens:
-        rocks |= pens.walls(grid, len(scenario.organisms.rivals()))
-    world = Simulation(scenario, seed, cells, rocks, schedule_of)
-    if scenario.organisms and scenario.start.founders:
+    world = Simulation(scenario, seed, cells, rocks_of(scenario, grid, seed), schedule_of)
+    if scenario.n_founders:
         _place_founders(world, scenario.start)
     return world
+
+
+def _n_pens(scenario: Scenario) -> int:
+    return len(scenario.organisms.rivals()) if scenario.organisms and scenario.start.pens else 0
+
+
+def rocks_of(scenario: Scenario, grid: Grid, seed: int) -> Array:
+    rocks, n_pens = scatter.lay_rocks(grid, scenario.world.rocks, seed), _n_pens(scenario)
+    return rocks | pens.walls(grid, n_pens) if n_pens else rocks
+
+
+def founder_bodies(scenario: Scenario, grid: Grid, rocks: Array, seed: int) -> Array:
+    if n_pens := _n_pens(scenario):
+        return pens.penned_founders(grid, rocks, scenario.n_founders // n_pens, n_pens, seed)
+    return scatter.founder_bodies(grid, rocks, scenario.n_founders, seed)
 
 
 def _place_founders(world: Simulation, start: Start) -> None:
     """Each rival is dealt the same levels in the same order."""
     n_rivals = len(world.learners.groups) if world.biology.has_rivals else 1
-    n = start.founders - start.founders % n_rivals
-    grid, rocks = world.field.grid, world.ground.rocks
-    if start.pens:
-        bodies = pens.penned_founders(grid, rocks, n // n_rivals, n_rivals, world.seed)
-    else:
-        bodies = scatter.founder_bodies(grid, rocks, n, world.seed)
+    bodies = founder_bodies(world.scenario, world.field.grid, world.ground.rocks, world.seed)
     world.give_birth(add_bodies, 0, bodies, start.founder_energy, FOUNDED)
-    rounds, rivals = np.divmod(np.arange(n), n_rivals)
+    rounds, rivals = np.divmod(np.arange(len(bodies)), n_rivals)
     world.population.organisms["learner"] = rivals
     world.population.organisms["level"] = np.take(start.founder_levels, rounds, mode="wrap")
     world.turn_over(0)

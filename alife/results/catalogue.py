@@ -48,6 +48,10 @@ class Entry:
         """Whether its learners compete as such, and are not just handed out by level."""
         return len(self.learners) > 1 and self.resolved["organisms"]["learners"] != "ladder"
 
+    @property
+    def is_trial(self) -> bool:
+        return "reference" in (self.resolved["organisms"] or {})
+
     def title(self, among: Sequence["Entry"]) -> str:
         return titles((each.scenario, each.variant) for each in among)[self.scenario, self.variant]
 

@@ -33,7 +33,7 @@ _NO_CONTRAST = statistics.contrast(np.empty(0), 0.95) | dict.fromkeys(
 )
 
 
-def _table(rows: list[Row], totals: Totals, **attrs: Any) -> pd.DataFrame:
+def as_table(rows: list[Row], totals: Totals, **attrs: Any) -> pd.DataFrame:
     table = pd.DataFrame(rows)
     table = table[[*(c for c in table if c not in _LAST), *(c for c in _LAST if c in table)]]
     table.attrs = attrs | {"n_left_out": len(totals.reader.entries) - len(totals.entries)}
@@ -62,8 +62,8 @@ def compare_variants(question: Question, baseline: str | None, confidence: float
             row |= statistics.contrast(differences, confidence, question.bounds)
             family.append(([row], differences))
         rows.append(row)
-    _correct(family, confidence, question.bounds)
-    return _table(
+    correct(family, confidence, question.bounds)
+    return as_table(
         rows,
         question.totals,
         measure=question.name,
@@ -74,7 +74,7 @@ def compare_variants(question: Question, baseline: str | None, confidence: float
     )
 
 
-def _correct(family: Sequence[tuple[list[Row], Array]], confidence: float, bounds: Bounds) -> None:
+def correct(family: Sequence[tuple[list[Row], Array]], confidence: float, bounds: Bounds) -> None:
     """Each comparison is one row, or two that tell it from either side."""
     verdicts = statistics.corrected_verdicts([each for _, each in family], confidence, bounds)
     for (rows, _), verdict in zip(family, verdicts, strict=True):
@@ -114,9 +114,9 @@ def compare_learners(totals: Totals, baseline: str | None, confidence: float) ->
                 row |= statistics.contrast(differences, confidence, FRACTION)
                 pair = id(entry), frozenset((row["learner"], row["rival"]))
                 pairs.setdefault(pair, ([], differences))[0].append(row)
-    _correct(list(pairs.values()), confidence, FRACTION)
+    correct(list(pairs.values()), confidence, FRACTION)
     words = "share of body cells" + totals.selection.words(SECOND_HALF)
-    return _table(
+    return as_table(
         rows,
         totals,
         measure="share",

@@ -98,3 +98,20 @@ def not_pairs(entries: Sequence[Entry]) -> str | None:
     if apart := labels - linked:
         return f"no chain of arenas links {min(linked)} with {min(apart)}. Add one that does."
     return None
+
+
+def not_trials(entries: Sequence[Entry]) -> str | None:
+    if not any(entry.is_trial for entry in entries):
+        return "no variant has `organisms.reference`, which makes it a trial."
+    return None
+
+
+def no_reversals(entries: Sequence[Entry]) -> str | None:
+    if not any(entry.is_trial and reversals(entry) for entry in entries):
+        return "no trial's food has changed places. Set `organisms.food.reversal`."
+    return None
+
+
+def reversals(entry: Entry) -> range:
+    every = entry.resolved["organisms"].get("food", {}).get("reversal", 0)
+    return range(every, entry.resolved["steps"], every) if every else range(0)

@@ -18,18 +18,22 @@ from alife.results.question import SECOND_HALF
 from alife.results.reader import Reader
 from alife.results.request import Request
 from alife.results.styles import DASHED, SOLID, Style
-from alife.scenario.built_in import BASELINES
+from alife.scenario.built_in import BASELINES, REFERENCE
 from alife.terms import OLD_AGE
 
 MAX_ROWS = 120
 MIN_STEPS = 20  # organism-steps in a run, for an age to be drawn
 AGE_BIN = 4
-_YARDSTICKS = {"random": "#888888", "greedy": "#000000"}  # so that colour means a learner
+_YARDSTICKS = {
+    "random": "#888888",
+    "greedy": "#000000",
+    REFERENCE: "#888888",
+}  # so that colour means a learner
 
 Learner = dict[str, Any]  # one of `Entry.learners`
 
 
-def _colours(reader: Reader) -> dict[tuple[str, str], str]:
+def colours_of(reader: Reader) -> dict[tuple[str, str], str]:
     """By name and label. A frozen copy has the colour of the learner that it is a copy of."""
     everyone = [each for entry in reader.entries for each in entry.learners]
     original = {each["name"]: each["label"] for each in reversed(everyone) if each["learning"]}
@@ -43,17 +47,17 @@ def _colours(reader: Reader) -> dict[tuple[str, str], str]:
     return colours
 
 
-def _is_frozen(learner: Learner) -> bool:
+def is_frozen(learner: Learner) -> bool:
     return not learner["learning"] and learner["name"] not in BASELINES
 
 
-def _style(learner: Learner, colours: dict[tuple[str, str], str]) -> Style:
+def style_of(learner: Learner, colours: dict[tuple[str, str], str]) -> Style:
     return Style(
-        colours[learner["name"], learner["label"]], DASHED if _is_frozen(learner) else SOLID
+        colours[learner["name"], learner["label"]], DASHED if is_frozen(learner) else SOLID
     )
 
 
-def _chosen(request: Request, entry: Entry) -> list[Learner]:
+def chosen_learners(request: Request, entry: Entry) -> list[Learner]:
     labels = request.selection.learner or entry.labels
     return [learner for learner in entry.learners if learner["label"] in labels]
 
@@ -66,17 +70,19 @@ def shares(request: Request, entries: Sequence[Entry]) -> Plot:
     all_duels = all(len(entry.learners) == 2 for entry in entries)
     firsts_only = all_duels and len(entries) > 1 and not request.selection.learner
     rows = [
-        (e, each) for e in entries for each in _chosen(request, e)[: 1 if firsts_only else None]
+        (e, each)
+        for e in entries
+        for each in chosen_learners(request, e)[: 1 if firsts_only else None]
     ]
     note = figures.interval_note(request, table["share_low"].notna().any())
     title = f"Share of body cells{request.selection._replace(learner=()).words(SECOND_HALF)}"
     title += f" (mean; {note}){figures.first_few(MAX_ROWS, len(rows), 'row')}"
-    rows, colours = rows[:MAX_ROWS], _colours(request.reader)
+    rows, colours = rows[:MAX_ROWS], colours_of(request.reader)
     figure = figures.blank(9, 1.4 + figures.height_of_rows(len(rows)), title)
     axes, table = figure.subplots(), table.loc[[(*e.key, each["label"]) for e, each in rows]]
     for place, (_, learner) in enumerate(rows):
-        colour, is_frozen = _style(learner, colours).colour, _is_frozen(learner)
-        figures.draw_estimate(axes, place, table.iloc[place], "share", colour, not is_frozen)
+        colour, is_filled = style_of(learner, colours).colour, not is_frozen(learner)
+        figures.draw_estimate(axes, place, table.iloc[place], "share", colour, is_filled)
     if all_duels:
         axes.axvline(0.5, color="#555555", linewidth=0.8, zorder=0)
     titles = request.titles(entry for entry, _ in rows)
@@ -97,7 +103,7 @@ def _row_names(titles: list[str], labels: list[str]) -> list[str]:
 
 
 def learners(request: Request, entries: Sequence[Entry]) -> Plot:
-    drawn, colours = curves.entries_drawn(request, entries), _colours(request.reader)
+    drawn, colours = curves.entries_drawn(request, entries), colours_of(request.reader)
     values = curves.in_window(request, measures.shares(request.totals.among(drawn)))
     values = values.reindex(
         columns=all_labels(drawn), fill_value=0
@@ -107,11 +113,11 @@ def learners(request: Request, entries: Sequence[Entry]) -> Plot:
             entry,
             {"learner": each["label"]},
             values[each["label"]],
-            _style(each, colours),
+            style_of(each, colours),
             FRACTION,
         )
         for entry in drawn
-        for each in _chosen(request, entry)
+        for each in chosen_learners(request, entry)
     ]
     title = (
         f"Learners' shares{request.selection._replace(learner=(), steps=None).words()} over time"
@@ -124,21 +130,21 @@ def learners(request: Request, entries: Sequence[Entry]) -> Plot:
 
 def learning(request: Request, entries: Sequence[Entry]) -> Plot:
     """Learning curves. A learner's frozen copy is drawn beside it, if another variant has one."""
-    reader, colours, lines = request.reader, _colours(request.reader), []
-    frozen = [entry for entry in reader.entries if any(map(_is_frozen, entry.learners))]
+    reader, colours, lines = request.reader, colours_of(request.reader), []
+    frozen = [entry for entry in reader.entries if any(map(is_frozen, entry.learners))]
     lenders = [] if request.overlay or request.selection.learner else frozen
     twins = {entry.key: _frozen_twins(entry, lenders) for entry in entries}
     lent = {source.key for found in twins.values() for source, _ in found}
     entries = [entry for entry in entries if entry.key not in lent] or entries
     for entry in curves.entries_drawn(request, entries):
-        own = [(entry, learner) for learner in _chosen(request, entry)]
+        own = [(entry, learner) for learner in chosen_learners(request, entry)]
         for source, learner in (*own, *twins[entry.key]):
             name = learner["label"]
             bins = _binned_ages(reader.read("ages", None, source.runs), name)
             rewards = bins.set_index(["run", "age"]).eval("reward / organism_steps")
-            if _is_frozen(learner) and "frozen" not in name and not request.overlay:
+            if is_frozen(learner) and "frozen" not in name and not request.overlay:
                 name += " (frozen)"
-            style, panel = _style(learner, colours), replace(entry, runs=source.runs)
+            style, panel = style_of(learner, colours), replace(entry, runs=source.runs)
             lines.append(Curve(panel, {"learner": name}, rewards, style, UNBOUNDED))
     any_dashed = not request.overlay and any(line.style.dashes == DASHED for line in lines)
     title = "Reward by age, among survivors" + "; dashed: frozen" * any_dashed
@@ -166,7 +172,7 @@ def _frozen_twins(entry: Entry, others: Sequence[Entry]) -> list[tuple[Entry, Le
         each["name"]: (other, each)
         for other in reversed(others)
         for each in other.learners
-        if each["name"] in wanted and _is_frozen(each) and _stage(other) == _stage(entry)
+        if each["name"] in wanted and is_frozen(each) and _stage(other) == _stage(entry)
     }
     return list(twins.values())
 

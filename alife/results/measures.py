@@ -11,6 +11,8 @@ import pandas as pd
 
 from alife.errors import InputError, suggest
 from alife.logs.tables import TABLES
+from alife.results import scores
+from alife.results.catalogue import all_labels
 from alife.results.intervals import FRACTION, POSITIVE, UNBOUNDED, Bounds
 from alife.results.selection import FILTERS
 from alife.results.totals import WHOLE_WORLD, Totals, by_run, steps_of
@@ -34,6 +36,7 @@ class Measure(NamedTuple):
     bounds: Bounds = POSITIVE
     filters: tuple[str, ...] = FILTERS
     undefined_because: str = "nobody lived"
+    from_the_start: bool = False  # whether a mean's usual window is the whole run, and not half
 
 
 def _total(column: str, totals: Totals) -> pd.Series:
@@ -58,6 +61,10 @@ def _share(totals: Totals) -> pd.Series:
 
 def _reward(totals: Totals) -> pd.Series:
     return _of_learners("reward", totals) / _of_learners("organism_steps", totals)
+
+
+def _score(totals: Totals) -> pd.Series:
+    return scores.scaled(totals, _reward(totals).to_frame("score"))["score"]
 
 
 def _of_learners(column: str, totals: Totals) -> pd.Series:
@@ -156,6 +163,16 @@ MEASURES = {
             bounds=UNBOUNDED,
             filters=("band", "learner", "steps"),
         ),
+        Measure(
+            "score",
+            _score,
+            weights=partial(_of_learners, "organism_steps"),
+            unit="0 is random, 1 the reference",
+            bounds=UNBOUNDED,
+            filters=("band", "learner", "steps"),
+            undefined_because=scores.NO_SCALE,
+            from_the_start=True,
+        ),
         Measure("extinct", _extinct, "last", unit="share of runs", bounds=FRACTION),
         Measure("time_to_extinction", _surviving, "time", unit="steps"),
         Measure("time_to_level", _below_level, "time", unit="steps"),
@@ -207,6 +224,12 @@ def find_measure(totals: Totals, name: str) -> Measure:
         labels = dict.fromkeys(label for entry in totals.entries for label in entry.labels)
         raise InputError(
             f"whose share? Choose a level, or a learner from: {', '.join(labels) or 'none'}."
+        )
+    if measure.name == "score" and not any(entry.is_trial for entry in totals.entries):
+        raise InputError("only a trial has scores. Give the scenario `organisms.reference`.")
+    if measure.name == "score" and not selection.learner:
+        raise InputError(
+            f"whose score? Choose a learner from: {', '.join(all_labels(totals.entries))}."
         )
     if measure.name == "time_to_level" and len(selection.level) != 1:
         raise InputError("time_to_level needs the one level to reach, like --level 5.")

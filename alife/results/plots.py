@@ -31,6 +31,15 @@ def _of_descent(drawn_by: str, caption: str, *takes: str) -> Kind:
     return Kind(drawn_by, caption, takes, needs_organisms=True, needs_finished_runs=True)
 
 
+def _of_trials(
+    drawn_by: str, caption: str, misfit: Callable[[Sequence[Entry]], str | None]
+) -> Kind:
+    takes = ("band", "learner", "steps")
+    return Kind(
+        drawn_by, caption, takes, needs_organisms=True, needs_finished_runs=True, misfit=misfit
+    )
+
+
 KINDS = {
     "bands": Kind(
         "population_plots.bands", "Population by latitude band", (*_OF_A_MEASURE, "overlay")
@@ -61,6 +70,9 @@ KINDS = {
         needs_organisms=True,
         needs_finished_runs=True,
     ),
+    "card": _of_trials("trial_plots.card", "The report card", design.not_trials),
+    "scores": _of_trials("trial_plots.over_time", "Scores over time", design.not_trials),
+    "recovery": _of_trials("trial_plots.recovery", "Recovery from reversals", design.no_reversals),
     "measures": Kind(
         "mechanism_plots.measures",
         "What the mechanisms measured",
@@ -108,6 +120,7 @@ KINDS = {
 }
 OF_EVOLUTION = ("forms", "diversity", "ladders", "genes", "muller", "tree", "modes")
 OF_LEARNERS = ("shares", "learners", "learning")
+OF_TRIALS = ("card", "scores", "recovery")
 OF_A_QUESTION = ("sensitivity", "response", "comparison", "series")
 
 
@@ -149,7 +162,8 @@ def first_kinds(request: Request) -> list[str]:
         "learners": any(event["place"] and event["place"]["learner"] for event in events),
         "measures": any(each.get("mechanisms") for each in scenarios),
     }
-    return ["bands", "map", *(k for k, wanted in is_wanted.items() if wanted and fits(request, k))]
+    first = "card" if fits(request, "card") else "bands"
+    return [first, "map", *(k for k, wanted in is_wanted.items() if wanted and fits(request, k))]
 
 
 def usual_kinds(request: Request, options: Sequence[str]) -> list[str]:
@@ -171,13 +185,15 @@ def usual_kinds(request: Request, options: Sequence[str]) -> list[str]:
         unwanted.add("comparison")
     if not request.against and not any(key.is_numeric for key in design.varied_keys(entries)):
         unwanted.add("response")
-    if request.is_of_learners and not request.against:
+    if request.is_of_trials and all(entry.is_trial for entry in entries):  # where numbers are fixed
+        unwanted |= {"shares", "learners", "ranking", "bands", "latitudes", "levels"}
+    if (request.is_of_learners or request.is_of_trials) and not request.against:
         unwanted |= set(OF_A_QUESTION)
     if request.selection.learner and request.selection.level:  # which no log counts by band
         unwanted.add("bands")
     if request.selection.learner and request.selection.band:
         unwanted.add("levels")
-    order = dict.fromkeys(("ranking", *OF_A_QUESTION, *OF_LEARNERS, *KINDS))
+    order = dict.fromkeys((*OF_TRIALS, "ranking", *OF_A_QUESTION, *OF_LEARNERS, *KINDS))
     kinds = set(taking(options)) - unwanted
     return [kind for kind in order if kind in kinds and fits(request, kind)]
 

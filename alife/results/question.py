@@ -15,6 +15,7 @@ from alife.results.reader import Reader
 from alife.results.totals import Totals, by_run, steps_of
 
 SECOND_HALF = "in the second half"
+WHOLE_RUN = "over the whole run"
 
 
 def finished_runs(reader: Reader, entry: Entry) -> list[str]:
@@ -91,7 +92,8 @@ class Question:
     def words(self) -> str:
         """The whole question, for a title."""
         summary = self.measure.summary if self.measure else ""
-        usual_steps = {"mean": SECOND_HALF, "last": "at the end"}.get(summary, "")
+        of_a_mean = WHOLE_RUN if self.measure and self.measure.from_the_start else SECOND_HALF
+        usual_steps = {"mean": of_a_mean, "last": "at the end"}.get(summary, "")
         return self.name + self.totals.selection.words(usual_steps)
 
     @cached_property
@@ -101,7 +103,7 @@ class Question:
             return 0, self.runs["watched"].max()
         if self.measure and self.measure.bounds != UNBOUNDED:
             return self.measure.bounds
-        is_own = self.name != "reward"
+        is_own = self.name not in ("reward", "score")
         return FRACTION if is_own and self.runs["value"].dropna().isin([0, 1]).all() else UNBOUNDED
 
     @cached_property
@@ -148,7 +150,8 @@ class Question:
 
 def _summarised(measure: Measure, totals: Totals) -> pd.DataFrame:
     logged = measure.at_steps(totals).astype(float)
-    values = logged[totals.in_window(logged.index, second_half=measure.summary == "mean")]
+    second_half = measure.summary == "mean" and not measure.from_the_start
+    values = logged[totals.in_window(logged.index, second_half)]
     if measure.summary == "time":
         found = _times(values, logged, totals)
     elif measure.summary == "last":

@@ -50,9 +50,17 @@ class Request:
         return [*self.selection.given, *(name for name in others if getattr(self, name))]
 
     @property
+    def is_of_trials(self) -> bool:
+        """Whether `compare` gives a report card."""
+        if self.selection.level or not any(entry.is_trial for entry in self.totals.entries):
+            return False
+        is_score = isinstance(self.measure, str) and self.measure.lower() == "score"
+        return not self.measure or (is_score and not self.selection.learner)
+
+    @property
     def is_of_learners(self) -> bool:
         """Whether `compare` sets the learners of each variant against each other."""
-        if self.selection.learner or self.selection.level:
+        if self.selection.learner or self.selection.level or self.is_of_trials:
             return False
         if self.measure:
             return isinstance(self.measure, str) and self.measure.lower() == "share"
@@ -64,13 +72,22 @@ class Request:
     def question(self) -> Question:
         if self.measure:
             return Question(self.totals, self.measure)
-        usual = "share" if self.selection.learner and not self.selection.level else None
+        of_a_learner = "score" if self.is_of_trials else "share"
+        usual = of_a_learner if self.selection.learner and not self.selection.level else None
         return Question(self.totals, "density" if self.per_area else usual or self.totals.counted)
 
     @property
     def comparison(self) -> pd.DataFrame:
         """What `alife.compare` returns."""
+        if self.is_of_trials:
+            return self.report_card
         return self.between_learners if self.is_of_learners else self.between_variants
+
+    @cached_property
+    def report_card(self) -> pd.DataFrame:
+        from alife.results.card import report_card
+
+        return report_card(self.totals, self.baseline, self.confidence)
 
     @cached_property
     def between_learners(self) -> pd.DataFrame:

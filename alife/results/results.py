@@ -154,6 +154,7 @@ def compare(
 ) -> pd.DataFrame:
     """Compare the finished runs of a batch. docs/comparing.md describes the columns.
 
+    Trials give a report card: a row for each variant and learner, with its `score`.
     The measure `share` gives a row for each variant, learner and rival, and `baseline` picks one
     rival. Any other measure, or the share of one `learner`, gives a row for each variant, paired
     by seed with the variant named by `baseline`, or with the first.

@@ -1,6 +1,7 @@
 """A comparison in words and as tables of text, for the terminal and the report alike."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -10,7 +11,9 @@ from alife.results.comparison import AGE_SPANS
 from alife.results.intervals import fewest_runs
 from alife.results.labels import counted, decimals_for, shortened
 from alife.results.statistics import BASELINE, HIGHER, LOWER, NOT_ESTABLISHED, TIED, TOO_FEW
+from alife.scenario.built_in import RANDOM, REFERENCE
 
+MAX_COLUMNS = 6  # of trials
 MAX_SENTENCES = 6  # more findings than this are counted, and left to the tables
 
 Row = dict[str, Any]
@@ -38,6 +41,8 @@ def put_in_words(table: pd.DataFrame) -> Account:
     about = table.attrs
     title_of = titles(zip(table["scenario"], table["variant"], strict=True))
     title_of = dict(zip(title_of, shortened(title_of.values(), 40), strict=True))
+    if "score" in table:
+        return _card_in_words(table, title_of)
     rows = [
         row
         | {"title": title_of[row["scenario"], row["variant"]], "verdict": row["corrected_verdict"]}
@@ -56,6 +61,45 @@ def put_in_words(table: pd.DataFrame) -> Account:
         findings = [_tally(contrasts)]
     findings += _gaps(table)
     return Account(sheets, findings, _notes(table, sum(r["verdict"] in _JUDGED for r in contrasts)))
+
+
+def _card_in_words(table: pd.DataFrame, title_of: dict[tuple[str, str], str]) -> Account:
+    about, fewest = table.attrs, fewest_runs(table.attrs["confidence"])
+    rows = [r | {"title": title_of[r["scenario"], r["variant"]]} for r in table.to_dict("records")]
+    sheets = [_card_sheet(about["words"].capitalize(), rows, lambda row: _estimate(row, "score"))]
+    notes = [f"0 is the reward of {RANDOM} and 1 that of the {REFERENCE}, in the same run."]
+    if table["runs"].max() >= fewest:
+        notes.append(f"Brackets hold {about['confidence'] * 100:g}% intervals over runs.")
+    if judged := [row for row in rows if row.get("corrected_verdict") in _JUDGED]:
+        sheets.append(_card_sheet(f"Lead over {judged[0]['baseline']}", judged, _starred_lead))
+        notes.append(f"* is established after correcting for {counted(len(judged), 'comparison')}.")
+    else:
+        notes.append("To judge them all against one, add --baseline and its label.")
+    findings = []
+    if table["undefined"].any():
+        findings.append(
+            "A run gives no score if the learner never lived in it, or if the reference did no "
+            f"better than {RANDOM}. That left out {counted(table['undefined'].sum(), 'score')}."
+        )
+    if table["runs"].min() < fewest:
+        findings.append(f"Too few runs: an interval takes {fewest}. Raise `replicates`.")
+    return Account(sheets, findings, notes)
+
+
+def _starred_lead(row: Row) -> str:
+    return _estimate(row, "difference", "+") + "*" * (row["corrected_verdict"] in (HIGHER, LOWER))
+
+
+def _card_sheet(title: str, rows: list[Row], cell: Callable[[Row], str]) -> Sheet:
+    """A column for each trial, unless there are too many to fit."""
+    cells = {(row["learner"], row["title"]): cell(row) for row in rows}
+    labels, trials = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
+    labels = [label for label in labels if label not in (RANDOM, REFERENCE)] or labels
+    if len(trials) > MAX_COLUMNS:
+        lines = [[trial, label, text] for (label, trial), text in cells.items() if label in labels]
+        return Sheet(title, ["variant", "learner", "score"], lines)
+    lines = [[label, *(cells.get((label, trial), "") for trial in trials)] for label in labels]
+    return Sheet(title, ["learner", *trials], lines)
 
 
 def _gaps(table: pd.DataFrame) -> list[str]:

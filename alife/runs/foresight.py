@@ -15,7 +15,7 @@ from alife.scenario.schema import Scenario
 from alife.scenario.sweep import UNSWEPT, Variant
 
 # The places that each can take from a founder.
-SPOILED_BY_A_ROCK, SPOILED_BY_A_FOUNDER, SPOILED_BY_A_ROW = 10, 19, 12
+SPOILED_BY_A_ROCK, SPOILED_BY_A_FOUNDER, SPOILED_BY_A_ROW, SPOILED_BY_A_WALL = 10, 19, 12, 4
 
 
 def check_variant(variant: Variant, fitted: set[object]) -> None:
@@ -29,11 +29,11 @@ def check_variant(variant: Variant, fitted: set[object]) -> None:
     threads.n_threads(2, 1)  # which refuses a bad ALIFE_THREADS
     if scenario.start.from_ or not _is_crowded(scenario):
         return
-    n_founders = _n_founders(scenario)
+    n_pens = len(learners_of(scenario)) * scenario.start.pens
     for seed in range(scenario.seed, scenario.seed + scenario.replicates):
-        if (start := (scenario.world, n_founders, seed)) not in fitted:
+        if (start := (scenario.world, scenario.n_founders, n_pens, seed)) not in fitted:
             try:
-                _lay_out(scenario, n_founders, seed)
+                _lay_out(scenario, seed)
             except InputError as error:
                 which = "" if variant.name == UNSWEPT else f', variant "{variant.name}"'
                 raise InputError(f"{scenario.name}{which}, seed {seed}: {error}") from None
@@ -86,25 +86,17 @@ def _misfits(kind: type, calls: dict[str, tuple[str, ...]]) -> Iterator[str]:
 
 def _is_crowded(scenario: Scenario) -> bool:
     """While a tenth of all places are free, the search for them does not fail in practice."""
-    world, n_founders = scenario.world, _n_founders(scenario)
+    world, n_founders = scenario.world, scenario.n_founders
     spoiled = SPOILED_BY_A_ROCK * world.rocks + SPOILED_BY_A_FOUNDER * n_founders
     spoiled += SPOILED_BY_A_ROW * world.height + 2 * world.width  # the edges and the clear path
+    spoiled += scenario.start.pens * SPOILED_BY_A_WALL * world.height * len(learners_of(scenario))
     return bool(world.rocks or n_founders) and spoiled > 0.9 * world.n_cells
 
 
-def _n_founders(scenario: Scenario) -> int:
-    """Rivals get the same number each."""
-    if scenario.organisms is None:
-        return 0
-    is_arena = isinstance(scenario.organisms.learners, tuple)
-    n_rivals = len(scenario.organisms.rivals()) if is_arena else 1
-    return scenario.start.founders // n_rivals * n_rivals
-
-
-def _lay_out(scenario: Scenario, n_founders: int, seed: int) -> None:
+def _lay_out(scenario: Scenario, seed: int) -> None:
     from alife.automaton.geometry import make_grid
-    from alife.model import scatter
+    from alife.model.start import founder_bodies, rocks_of
 
     world = scenario.world
     grid = make_grid(world.height, world.width, world.topology)
-    scatter.founder_bodies(grid, scatter.lay_rocks(grid, world.rocks, seed), n_founders, seed)
+    founder_bodies(scenario, grid, rocks_of(scenario, grid, seed), seed)

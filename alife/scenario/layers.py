@@ -34,12 +34,20 @@ def field(section: Mapping[str, Any], name: str) -> Any:
 
 
 def overlay(base: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
-    """A new document. Sections merge key by key, and `a.b: 1` is short for `a: {b: 1}`."""
+    """A new document. Sections merge key by key, and `a.b: 1` is short for `a: {b: 1}`.
+
+    A key that ends in `+` adds to a list.
+    """
     merged = {plain_key(key): (key, value) for key, value in base.items()}
     for dotted, value in layer.items():
         head, *rest = _split(dotted)
         for part in reversed(rest):
             value = {part: value}
+        if str(head).endswith("+"):
+            head = like(head, head.rstrip("+ "))
+            _, old = merged.pop(plain_key(head), (None, None))
+            merged[plain_key(head)] = head, [*_list_to_add_to(head, old), *as_list(value)]
+            continue
         name = plain_key(head)
         _, old = merged.pop(name, (None, None))
         if name == "climate" and isinstance(value, Mapping):
@@ -52,6 +60,16 @@ def overlay(base: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]
             continue
         merged[name] = head, value if name in _REPLACED_WHOLE else _merge(old, value)
     return dict(merged.values())
+
+
+def _list_to_add_to(key: str, old: Any) -> Any:
+    is_mode = plain_key(key) == "learners" and old in (None, "ladder", "evolve")
+    if is_mode or plain_key(key) not in ("learners", *_ONE_OR_MANY):
+        raise InputError(
+            f"{place_of(key)}{key}+: only events, mechanisms and a list of learners can be added "
+            "to. Leave out the +, and give the whole value."
+        )
+    return as_list(old)
 
 
 def flattened(changes: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

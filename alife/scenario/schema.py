@@ -277,6 +277,14 @@ class Scenario(Section):
             )
         return self
 
+    @property
+    def n_founders(self) -> int:
+        """Rivals get the same number each."""
+        if self.organisms is None:
+            return 0
+        n_rivals = len(self.organisms.rivals()) if self.organisms.has_rivals else 1
+        return self.start.founders // n_rivals * n_rivals
+
     def band_rows(self) -> list[range]:
         """The rows of each climate band. A thin band on a low field may have none."""
         return band_rows(self.climate, self.world.height)

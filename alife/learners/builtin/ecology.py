@@ -12,7 +12,13 @@ import numpy as np
 from alife.extensions.declarations import Setting, State
 from alife.jit.compiled import inlined, kernel, scratch
 from alife.jit.draws import below, uniform
-from alife.learners.builtin.gradient import SPAN, backpropagate, describe_network, network, predict
+from alife.learners.builtin.gradient import (
+    NETWORK_SETTINGS,
+    backpropagate,
+    describe_network,
+    network,
+    predict,
+)
 from alife.learners.builtin.habit import MAX_FEATURES, appraise, habit, width
 from alife.learners.builtin.hindsight import (
     MAX_TERMS,
@@ -31,7 +37,6 @@ MAX_INPUTS = MAX_TERMS + N_OWN_INPUTS
 SCARCITY, TAKEN, RESTING = range(-N_OWN_INPUTS, 0)  # TAKEN is the share of the stock in reach
 REST = N_DIRECTIONS
 N_OPTIONS = N_DIRECTIONS + 1
-LATELY = 3  # steps
 SETTLING = 5000  # lessons, after which the rate of learning has begun to fall
 
 
@@ -94,20 +99,21 @@ def _study(lessons: Array, memory: Array, shared: Record) -> None:
         shared.n_lessons += 1
         rate = state.rate / min(1 + shared.n_lessons / SETTLING, 10)
         if shared.n_lessons < YOUTH:
-            backpropagate(shared, option, gain, rate, shared.span)
+            backpropagate(shared, option, gain, rate, shared)
             continue
         if state.has_last:
             target = state.last_gain + state.foresight * predict(shared, option)
-            backpropagate(shared, state.last_move, target, rate, shared.span)
+            backpropagate(shared, state.last_move, target, rate, shared)
         hold_over(state, option, gain)
 
 
-def _share_left(turn: Turn) -> float:
-    """The food lately in the label's sight, as a share of the most that there has been."""
-    shared = turn.shared
-    shared["recent_stock"] += (turn.memory["stock"].mean() - shared["recent_stock"]) / LATELY
-    shared["most_stock"] = max(shared["most_stock"], shared["recent_stock"])
-    return shared["recent_stock"] / shared["most_stock"] if shared["most_stock"] else 1.0
+def _lost_plenty(turn: Turn, famine: float) -> float:
+    """The most food that the label had in sight before its famine, or 0 if it has had none."""
+    shared, stock = turn.shared, turn.memory["stock"].mean()
+    if not shared["had_famine"]:
+        shared["plenty"] = max(shared["plenty"], stock)
+        shared["had_famine"] = stock < famine * shared["plenty"]
+    return shared["plenty"] * shared["had_famine"]
 
 
 class Ecology(CompiledLearner):
@@ -116,10 +122,10 @@ class Ecology(CompiledLearner):
         "rate": Setting(0.002, 0.0001, 0.2),
         "foresight": Setting(0.8, 0, 0.95),
         "curiosity": Setting(0.02, 0, 1),
-        "span": SPAN,
-        # If set, `care` is a price on each cell eaten, which rises from 0 as the food in the
-        # label's sight falls below this share of the most that it has known.
-        "alarm": Setting(0, 0, 1, evolves=False),
+        **NETWORK_SETTINGS,
+        # If set, it has no care until the food in the label's sight has once fallen to this share
+        # of the most that it has known. From then on `care` is in units of that lost plenty.
+        "famine": Setting(0, 0, 1, evolves=False),
     }
     choose, study = _choose, _study
 
@@ -133,12 +139,12 @@ class Ecology(CompiledLearner):
 
     def shared_state(self, n_features: int) -> dict[str, State]:
         shared = {**network(2 * n_features + N_OWN_INPUTS), "n_lessons": State(dtype="int64")}
-        watch = dict.fromkeys(("recent_stock", "most_stock"), State())
-        return shared | watch if self.constants["alarm"] else shared
+        watch = dict.fromkeys(("plenty", "had_famine"), State())
+        return shared | watch if self.constants["famine"] else shared
 
     def learn(self, turn: Turn, outcome: Outcome) -> None:
-        if alarm := self.constants["alarm"]:
-            price = turn.setting("care") * max(alarm - _share_left(turn), 0)
+        if famine := self.constants["famine"]:
+            price = turn.setting("care") * _lost_plenty(turn, famine) / (1 + turn.memory["stock"])
             lessons = outcome._rows.copy()
             lessons["reward"] -= price * lessons["eaten"]
             lessons["eaten"] = 0  # they are paid for, so they must not count again

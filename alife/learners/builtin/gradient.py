@@ -21,7 +21,11 @@ N_HIDDEN = 8
 SOFT = f32(2)  # the input at which a hidden unit is half saturated
 MAX_ERROR = 10  # larger errors are clipped, so that one feast does not wreck the hidden layer
 RELUCTANCE = 30  # the evidence that a direct weight starts with, in squared units of its input
-SPAN = Setting(30_000, 1, 1e9, evolves=False)  # the most evidence that a direct weight can have
+NETWORK_SETTINGS = {
+    "span": Setting(30_000, 1, 1e9, evolves=False),  # the most evidence for a direct weight
+    # How many times `rate` the weights into the hidden layer learn at. Little blame reaches them.
+    "inner_rate": Setting(1, 0, 100, evolves=False),
+}
 
 
 def network(n_inputs: int) -> dict[str, State]:
@@ -52,7 +56,7 @@ def predict(net: Record, move: Array) -> float:
 
 
 @helper
-def backpropagate(net: Record, move: Array, target: float, rate: float, span: float) -> None:
+def backpropagate(net: Record, move: Array, target: float, rate: float, shared: Record) -> None:
     """One step of gradient descent on the squared error.
 
     A direct weight's step shrinks with all that its input has shown so far, so a rare feature is
@@ -65,11 +69,11 @@ def backpropagate(net: Record, move: Array, target: float, rate: float, span: fl
         leverage += move[term] * move[term] / net.evidence[term]
     for term in range(net.direct.size):
         net.direct[term] += error * move[term] / (net.evidence[term] * leverage)
-        net.evidence[term] = min(net.evidence[term] + move[term] * move[term], span)
+        net.evidence[term] = min(net.evidence[term] + move[term] * move[term], shared.span)
     step = f32(rate * min(max(error, -MAX_ERROR), MAX_ERROR))
     for unit in range(N_HIDDEN):
         slope = f32(1) - abs(hidden[unit]) / SOFT
-        blame[unit] = step * net.outer[unit] * slope * slope
+        blame[unit] = step * net.outer[unit] * slope * slope * f32(shared.inner_rate)
         net.outer[unit] += step * hidden[unit]
         net.bias[unit] += blame[unit]
     for term in range(net.direct.size):
@@ -100,7 +104,7 @@ def _study(lessons: Array, memory: Array, shared: Record) -> None:
         state = memory[lesson.row]
         gain = digest(state, lesson, move)
         rate = shared.hidden_layer * state.rate / np.sqrt(1 + state.n_moves / shared.settling)
-        backpropagate(state, move, gain, rate, shared.span)
+        backpropagate(state, move, gain, rate, shared)
 
 
 def describe_network(net: Mapping[str, Array], n_features: int) -> str:
@@ -116,7 +120,7 @@ class Gradient(CompiledLearner):
         "settling": Setting(
             10, 1, 1e9, evolves=False
         ),  # the moves after which `rate` has begun to fall
-        "span": SPAN,
+        **NETWORK_SETTINGS,
         "hidden_layer": Switch(),  # without it, only the direct connections learn
     }
     choose, study = _choose, _study

@@ -1,0 +1,56 @@
+"""`alife.parallel_env`. It can be named without PettingZoo, which is imported when it is called."""
+
+from typing import TYPE_CHECKING
+
+from alife.errors import AlifeError, InputError, suggest
+from alife.scenario.invaders import learners_of
+from alife.scenario.loading import Source, load_scenario
+from alife.scenario.schema import Scenario
+from alife.scenario.sweep import variants
+
+if TYPE_CHECKING:
+    from alife.adapters.environment import Environment
+
+
+def parallel_env(
+    scenario: Source = "arena",
+    learner: str | None = None,
+    *,
+    variant: str | None = None,
+    render_mode: str | None = None,
+) -> "Environment":
+    """A PettingZoo `ParallelEnv` whose agents are the organisms with the label `learner`.
+
+    `scenario` is anything that `load_scenario` takes, and `variant` names one of its sweep.
+    `render_mode` is "rgb_array" or None.
+    """
+    try:
+        from alife.adapters.environment import Environment
+    except ModuleNotFoundError as error:
+        raise AlifeError(
+            f"parallel_env needs {error.name}. Install it with: pip install 'alife-sphere[rl]'"
+        ) from None
+    config = _chosen(load_scenario(scenario), variant)
+    labels = [str(rival.label) for rival in learners_of(config)]
+    if not labels:
+        raise InputError("the bare automaton has no organisms to be agents.")
+    if learner is None and len(labels) > 1:
+        raise InputError(
+            f"say whose organisms are the agents: learner= one of {', '.join(labels)}."
+        )
+    if learner is not None and learner not in labels:
+        raise InputError(f'no learner has the label "{learner}". {suggest(str(learner), labels)}')
+    return Environment(config, learner or labels[0], render_mode)
+
+
+def _chosen(scenario: Scenario, variant: str | None) -> Scenario:
+    by_name = {each.name: each.scenario for each in variants(scenario)}
+    if variant is None and len(by_name) > 1:
+        raise InputError(
+            f"this scenario has a sweep. Give variant= one of: {'; '.join(list(by_name)[:12])}."
+        )
+    if variant is not None and variant not in by_name:
+        raise InputError(
+            f'there is no variant "{variant}". {suggest(str(variant), list(by_name)[:20])}'
+        )
+    return by_name[variant or next(iter(by_name))]
