@@ -1,0 +1,84 @@
+"""What does each learner's special part earn? And do copies and frozen learners score as they must?
+
+python analysis/schools.py
+
+One wide garden holds four labels for each of the ten: itself, a copy, itself without its special
+part, and itself frozen. Its seeds were fixed beforehand, and none was used for tuning.
+"""
+
+import pandas as pd
+
+import alife
+from alife.results.statistics import contrast, corrected_verdicts
+
+SEEDS = {"seed": 2001, "replicates": 20}
+COLUMNS_EACH, FOUNDERS_EACH = 15, 24  # as in `trials`
+
+PARTS = {
+    "bayes": "daring",
+    "genetic": "crossover",
+    "analogy": "kernel",
+    "rules": "conditions",
+    "gradient": "hidden_layer",
+    "process": "hidden_state",
+    "market": "trade",
+    "clan": "shared_memory",
+    "regulation": "rulebook",
+    "ecology": "care",
+}
+
+
+def garden(rivals: list[dict[str, object]]) -> dict[str, object]:
+    """Overrides that give each rival as much room as it has in `trials`."""
+    n = len(rivals) + 2  # with `random` and the reference
+    room = {"world.width": COLUMNS_EACH * n, "start.founders": FOUNDERS_EACH * n}
+    return {"organisms.learners": rivals, **room}
+
+
+def scores(results: alife.Results, label: str) -> pd.Series:
+    return results.measure("score", learner=label).set_index(["variant", "seed"])["value"]
+
+
+def judged(leads: dict[str, pd.Series]) -> pd.DataFrame:
+    """A table of leads by name and trial. A star is established after correcting for them all."""
+    family = {
+        (name, trial): own.to_numpy()
+        for name, lead in leads.items()
+        for trial, own in lead.groupby("variant", observed=True)
+    }
+    verdicts = corrected_verdicts(list(family.values()), 0.95)
+    told = "{difference:+z.2f} [{difference_low:+z.2f}, {difference_high:+z.2f}]"
+    cells = [
+        told.format_map(contrast(lead, 0.95)) + "*" * (verdict in ("higher", "lower"))
+        for lead, verdict in zip(family.values(), verdicts, strict=True)
+    ]
+    return pd.Series(cells, pd.MultiIndex.from_tuples(family)).unstack(sort=False)
+
+
+def main(overrides: dict[str, object] | None = None, parts: dict[str, str] = PARTS) -> None:
+    rivals = [
+        {"name": name, "label": label, **change}
+        for name, part in parts.items()
+        for label, change in {
+            name: {},
+            f"{name} again": {},
+            f"{name} less": {"settings": {part: 0}},
+            f"{name} frozen": {"learning": False},
+        }.items()
+    ]
+    keys = {"name": "schools"} | SEEDS | garden(rivals) | (overrides or {})
+    results = alife.load(alife.run(alife.load_scenario("trials", keys)))
+    score = {rival["label"]: scores(results, rival["label"]) for rival in rivals}
+    tables = {
+        "What the part earns": {
+            f"{n}: {p}": score[n] - score[f"{n} less"] for n, p in parts.items()
+        },
+        "The lead over a copy": {name: score[name] - score[f"{name} again"] for name in parts},
+        "The score when frozen": {name: score[f"{name} frozen"] for name in parts},
+    }
+    for title, leads in tables.items():
+        print(f"{title}\n{judged(leads).to_string()}\n")
+
+
+if __name__ == "__main__":
+    main()
