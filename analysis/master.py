@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from estimates import COLOURS, estimate, save
+from estimates import COLOURS, estimate, save, show
 from matplotlib.figure import Figure
 from schools import PARTS, garden, judged, scores
 from scipy import stats
@@ -69,9 +69,7 @@ def main(
     print(f"Doublings, less the marker's\n{judged(dict(beyond_drift.items())).to_string()}\n")
     by_world = [own for _, own in doublings.groupby("variant", observed=True)]
     chances = pd.Series(stats.f_oneway(*by_world).pvalue, doublings.columns)
-    print(
-        f"That the worlds differ: p, by Bonferroni\n{(chances * len(chances)).clip(upper=1).round(4)}\n"
-    )
+    show("That the worlds differ: p, by Bonferroni", (chances * len(chances)).clip(upper=1), 4)
     draw(doublings, results.folder / "master.png")
 
     typical = np.exp(np.log(last.drop(columns="marker")).groupby("variant", observed=True).mean())

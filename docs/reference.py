@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from alife.scenario.climates import Band
 from alife.scenario.events import Event, Kill, Place, Seasons
 from alife.scenario.mechanisms import MechanismEntry
-from alife.scenario.organisms import BodyRule, Mind, Rival
+from alife.scenario.organisms import BodyRule, Food, Mind, Rival
 from alife.scenario.schema import Scenario
 
 PAGE = Path(__file__).with_name("scenarios.md")
@@ -25,6 +25,7 @@ OPTIONAL = {
     "events.N.place": Place,
     "organisms.body_rule": BodyRule,
     "organisms.mind": Mind,
+    "organisms.food": Food,
 }
 
 

@@ -4,13 +4,13 @@
 description: Five trials that tell the learners apart, scored from 0 for random to 1 for an oracle.
 seed: 1001
 replicates: 20
-world: {width: 210, height: 100, topology: torus}
+world: {width: 225, height: 100, topology: torus}
 climate: [{name: garden, rule: B3/S23, spores: 0.06}]
-start: {founders: 336, founder_levels: 4, founder_energy: 10000}
+start: {founders: 360, founder_levels: 4, founder_energy: 10000}
 organisms:
   learners:
     [bayes, genetic, analogy, rules, gradient, process, market, clan, regulation, ecology,
-     greedy, still, random]
+     greedy, drift, still, random]
   reference: oracle
   # One setting of each for all five trials, found by a search on the seeds 1 to 56.
   settings:

@@ -21,9 +21,9 @@ def food_only(rng, n, mean=2.0):
 
 
 class Classroom:
-    def __init__(self, name, n, lineages=None, learning=True, **settings):
+    def __init__(self, name, n, lineages=None, learning=True, signs=(), **settings):
         rival = Rival(name=name, label=name, learning=learning, inherit=True, settings=settings)
-        self.group, self.n, self.rng = LearnerGroup(rival, key=1), n, np.random.default_rng(0)
+        self.group, self.n, self.rng = LearnerGroup(rival, 1, signs), n, np.random.default_rng(0)
         self.selves = np.zeros(n, SELF)
         self.selves["id"], self.selves["speed"] = np.arange(n) + 1, 3
         self.selves["lineage"] = self.selves["id"] if lineages is None else lineages
@@ -48,7 +48,7 @@ class Classroom:
         lessons["row"], lessons["lineage"] = np.arange(self.n), self.selves["lineage"]
         lessons["key"], lessons["energy"] = self.rng.integers(2**62, size=self.n), 20
         lessons["direction"], lessons["distance"] = directions, distances
-        lessons["observed"] = seen[lessons["row"], lessons["direction"]]
+        lessons["observed"] = seen[lessons["row"], lessons["direction"], : len(alife.FEATURES)]
         lessons["eaten"] = lessons["observed"][:, FOOD] * (distances > 0)
         return lessons
 

@@ -6,6 +6,7 @@ import alife
 class Erratic(alife.Learner):
     """Any direction and any distance. It leaves a note of what it saw and did."""
 
+    also_sees = ("worth", "blue", "cue", "red")
     notes = {}
 
     def act(self, turn):
@@ -44,3 +45,23 @@ class Witness(alife.Mechanism):
     def measure(self, now):
         Witness.now = now
         return {}
+
+
+class Hoarder(alife.Learner):
+    """Fills all its memory with one number."""
+
+    memory = {
+        "wisdom": alife.State(start=2),
+        "double": alife.State(dtype="float64"),
+        "count": alife.State(dtype="int32"),
+        "whole": alife.State(blend=False),
+        "private": alife.State(inherit=False),
+    }
+    settings = {"gift": alife.Setting(10, 0, 99, evolves=False), "zeal": alife.Setting(1, 0.1, 9)}
+
+    def act(self, turn):
+        return 0, 0
+
+    def learn(self, turn, outcome):
+        for name in self.memory:
+            turn.memory[name] = turn.setting("gift")

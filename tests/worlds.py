@@ -9,6 +9,7 @@ from alife.terms import FOUNDED
 
 FREE_LIVING = {"cell_upkeep": 0, "level_upkeep": 0, "move": 0, "keep_cell": 0}
 BODY_RULES = [{"start": rule, "mutation": 0.8} for rule in ("B23456/S0123456", "B124/S1235")]
+FOODS = [{"reversal": 7, "blue": -4}, {"cue": 2, "reversal": 5, "blue_share": 0.3, "red": 2}]
 
 
 def small(overrides=None, rng=None):
@@ -71,6 +72,7 @@ def crowded_scenarios(draw, learners):
                 "height": height,
                 "topology": draw(st.sampled_from(["sphere"] * 4 + ["torus", "cylinder", "plane"])),
                 "noise": draw(st.integers(0, 2)),
+                "regrowth": draw(st.sampled_from([1, 1, 0.6])),
                 "rocks": draw(st.integers(0, 2)),
             },
             "climate": [
@@ -99,6 +101,8 @@ def crowded_scenarios(draw, learners):
                 "mind": draw(st.sampled_from([False, {"upkeep": 0.05}])),
                 "armour": draw(st.sampled_from([False, False, 3])),
                 "compact_light": draw(st.sampled_from([False, False, 1.5])),
+                "food": draw(st.sampled_from([False, False, *FOODS])),
+                "lifespan": draw(st.sampled_from([None, None, 9])),
                 "level_mutation": draw(st.sampled_from([None, 0.7])),
             },
         }

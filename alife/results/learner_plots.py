@@ -18,17 +18,13 @@ from alife.results.question import SECOND_HALF
 from alife.results.reader import Reader
 from alife.results.request import Request
 from alife.results.styles import DASHED, SOLID, Style
-from alife.scenario.built_in import BASELINES, REFERENCE
+from alife.scenario.built_in import BASELINES
 from alife.terms import OLD_AGE
 
 MAX_ROWS = 120
 MIN_STEPS = 20  # organism-steps in a run, for an age to be drawn
 AGE_BIN = 4
-_YARDSTICKS = {
-    "random": "#888888",
-    "greedy": "#000000",
-    REFERENCE: "#888888",
-}  # so that colour means a learner
+_YARDSTICKS = {"random": "#888888", "greedy": "#000000"}  # so that colour means a learner
 
 Learner = dict[str, Any]  # one of `Entry.learners`
 

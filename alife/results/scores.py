@@ -24,11 +24,6 @@ def mean_rewards(totals: Totals) -> pd.DataFrame:
     return by_run(rewards[chosen]).sum() / by_run(n_steps[chosen]).sum()
 
 
-def at_steps(totals: Totals) -> pd.DataFrame:
-    """By run and step, with a column for each label."""
-    return scaled(totals, totals.by("learner", "reward") / totals.by("learner", "organism_steps"))
-
-
 def of_runs(totals: Totals) -> pd.DataFrame:
     """By run, with a column for each label."""
     return scaled(totals, mean_rewards(totals))

@@ -1,11 +1,11 @@
 """Figures of trials: the report card, scores over time, and recovery from a reversal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import pandas as pd
 
-from alife.results import curves, figures, scores
+from alife.results import curves, figures
 from alife.results.catalogue import Entry, all_labels
 from alife.results.curves import Curve
 from alife.results.design import no_reversals, reversals
@@ -18,7 +18,8 @@ from alife.results.totals import steps_of
 from alife.scenario.built_in import RANDOM, REFERENCE
 
 MAX_TRIALS = 8
-MAX_POINTS = 40  # of a curve. Neighbouring rows are pooled, since each is noisy.
+LOWEST = -0.6  # of an axis, or standing still would squeeze the learners together
+MAX_POINTS = 60  # of a curve. Neighbouring rows are pooled, since each is noisy.
 
 
 def card(request: Request, entries: Sequence[Entry]) -> Plot:
@@ -40,18 +41,22 @@ def card(request: Request, entries: Sequence[Entry]) -> Plot:
             if (key := (*entry.key, learner["label"])) in table.index and key[2] in labels:
                 look = style_of(learner, colours).colour, not is_frozen(learner)
                 figures.draw_estimate(axes, labels.index(key[2]), table.loc[key], "score", *look)
+                if (score := table.loc[key, "score"]) < LOWEST:
+                    at = LOWEST, labels.index(key[2])
+                    axes.annotate(f"\N{LEFTWARDS ARROW}{score:.2f}", at, va="center", size=8)
                 figure.add_numbers(table.loc[[key]].reset_index(drop=True))
         for end in (0, 1):
             axes.axvline(end, color="#555555", linewidth=0.8, zorder=0)
         figures.name_rows(axes, shortened(labels))
         axes.set(title=figures.wrapped(name, 2), xlabel="score")
+    panels[0].set_xlim(left=max(panels[0].get_xlim()[0], LOWEST))
     return figure
 
 
 def over_time(request: Request, entries: Sequence[Entry]) -> Plot:
     """Learning curves. Dotted lines mark reversals."""
     trials = curves.entries_drawn(request, [entry for entry in entries if entry.is_trial])
-    lines = [line for entry in trials for line in _curves(request, entry, _pooled(request, entry))]
+    lines = [line for entry in trials for line in _curves(request, entry, _ends_of_pools)]
     figure = _drawn(request, "Scores as the learners learn", lines, "step")
     for axes, entry in zip(figure.axes, trials, strict=False):
         for step in reversals(entry)[:MAX_POINTS]:
@@ -62,39 +67,46 @@ def over_time(request: Request, entries: Sequence[Entry]) -> Plot:
 
 def recovery(request: Request, entries: Sequence[Entry]) -> Plot:
     """Scores by the time since the food last changed places, as a mean over all reversals."""
-    lines: list[Curve] = []
-    for entry in curves.entries_drawn(request, [e for e in entries if not no_reversals([e])]):
-        values, every = _scores(request, entry), reversals(entry).step
-        steps = steps_of(values.index)
-        since = ((steps - 1) % every + 1).where(steps > every).rename("since")
-        lines += _curves(request, entry, values.groupby(["run", since], observed=True).mean())
+    trials = curves.entries_drawn(request, [e for e in entries if not no_reversals([e])])
+    lines = [line for entry in trials for line in _curves(request, entry, _since_reversal)]
     return _drawn(request, "Recovery after a reversal", lines, "steps since the reversal")
 
 
-def _scores(request: Request, entry: Entry) -> pd.DataFrame:
-    values = scores.at_steps(request.totals.among([entry])).reindex(columns=entry.labels)
-    return values[request.totals.in_window(values.index)].dropna(how="all")
-
-
-def _pooled(request: Request, entry: Entry) -> pd.DataFrame:
-    values = _scores(request, entry)
-    steps = steps_of(values.index)
+def _ends_of_pools(entry: Entry, steps: pd.Series) -> pd.Series:
     span = entry.resolved["log"]["every"] * max(steps.nunique() // MAX_POINTS, 1)
-    last_of_pool = steps.groupby((steps - 1) // span).transform("max")
-    return values.groupby(["run", last_of_pool], observed=True).mean()
+    return steps.groupby((steps - 1) // span).transform("max")
 
 
-def _curves(request: Request, entry: Entry, values: pd.DataFrame) -> Iterator[Curve]:
-    colours = colours_of(request.reader)
+def _since_reversal(entry: Entry, steps: pd.Series) -> pd.Series:
+    every = reversals(entry).step
+    return ((steps - 1) % every + 1).where(steps > every).rename("since")
+
+
+def _curves(
+    request: Request, entry: Entry, x_of: Callable[[Entry, pd.Series], pd.Series]
+) -> Iterator[Curve]:
+    """Food comes and goes, so each x has a scale of its own, from the mean of all runs."""
+    totals, colours = request.totals.among([entry]), colours_of(request.reader)
+    sums = [totals.by("learner", name) for name in ("reward", "organism_steps")]
+    sums = [each[totals.in_window(each.index)].reindex(columns=entry.labels) for each in sums]
+    x = x_of(entry, steps_of(sums[0].index))
+    paid, n_steps = (each.groupby(["run", x], observed=True).sum() for each in sums)
+    rewards = paid / n_steps
+    ends = rewards[[RANDOM, REFERENCE]].groupby(level=1).transform("mean")
+    gap = ends[REFERENCE] - ends[RANDOM]
+    values = rewards.sub(ends[RANDOM], axis=0).div(gap.where(gap > 0), axis=0)
     for learner in chosen_learners(request, entry):
         label, style = learner["label"], style_of(learner, colours)
-        yield Curve(entry, {"learner": label}, values[label], style, UNBOUNDED)
+        if label not in (RANDOM, REFERENCE) or request.selection.learner or len(entry.labels) == 2:
+            yield Curve(entry, {"learner": label}, values[label], style, UNBOUNDED)
 
 
 def _drawn(request: Request, title: str, lines: list[Curve], x: str) -> Plot:
     """Trials differ in length, so each panel has its own steps."""
     figure = curves.draw(request, title, lines, curves.VARIANT, "learner", (x, "score"), False)
-    low, high = figure.numbers["mean"].quantile([0.005, 0.995]).fillna(0)
+    highest = figure.numbers["mean"].fillna(0).quantile(0.99)
     for axes in figure.axes:
-        axes.set_ylim(min(low, 0) - 0.1, max(high, 1) + 0.1)
+        for end in (0, 1):
+            axes.axhline(end, color="#555555", linewidth=0.8, zorder=0)
+        axes.set_ylim(LOWEST, max(highest, 1) + 0.1)
     return figure

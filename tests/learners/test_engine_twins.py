@@ -145,7 +145,8 @@ def test_payments(rng, table):
     assert faults == {exchange.ALL_VALID, 0, 1, 2}
 
 
-def test_descent(rng, table):
+@pytest.mark.parametrize("n_moves", [3, twin.N_RECENT])
+def test_descent(rng, table, n_moves):
     organisms, slots = plain(table), rng.permutation(len(table))[:25]
     children = [organisms[n] for n in slots]
     swapped = [each for each in children if twin.has_swapped(each, organisms)]
@@ -159,9 +160,9 @@ def test_descent(rng, table):
 
     lessons = np.zeros(len(slots) * twin.N_RECENT, LESSON)
     (blank,) = as_dicts(lessons[:1])
-    n = descent.list_recent_moves(table, slots, 100, KEY, lessons)
+    n = descent.list_recent_moves(table, slots, 100, n_moves, KEY, lessons)
     assert as_dicts(lessons[:n]) == [
         blank | move
         for child in swapped
-        for move in twin.recent_moves(child, 100 + children.index(child), KEY)
+        for move in twin.recent_moves(child, 100 + children.index(child), n_moves, KEY)
     ]

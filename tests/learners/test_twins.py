@@ -9,8 +9,18 @@ from twins import learners
 
 import alife
 from alife.scenario.built_in import LADDER
+from alife.terms import SIGNS
 
 N_ORGANISMS = 8
+# Those that a kernel reads.
+SWITCHES = {
+    "genetic": "crossover",
+    "analogy": "kernel",
+    "rules": "conditions",
+    "gradient": "hidden_layer",
+    "process": "hidden_state",
+    "regulation": "rulebook",
+}
 
 
 def plain(record):
@@ -24,26 +34,38 @@ def plain(record):
     )
 
 
-def views(rng):
-    seen = rng.poisson(learners.UNITS * 0.6, (N_ORGANISMS, 6, learners.N)).astype(np.float32)
+def views(rng, units):
+    seen = rng.poisson(units * 0.6, (N_ORGANISMS, 6, len(units))).astype(np.float32)
     seen[..., alife.FEATURES.index("equatorward")] = [0, 1, 1, 0, -1, -1]
     return seen
 
 
 @pytest.mark.parametrize("name", [*LADDER, "random", "drift", "greedy"])
 def test_the_kernels_agree_with_the_twin(name):
-    room, twin = (
-        Classroom(name, N_ORGANISMS, lineages=[1, 1, 1, 2, 2, 3, 4, 5]),
-        getattr(learners, name.title())(),
-    )
+    check(name)
+
+
+@pytest.mark.parametrize(("name", "part"), SWITCHES.items())
+def test_without_its_special_part(name, part):
+    check(name, **{part: 0})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", LADDER)
+def test_as_it_is_in_the_trials(name):
+    settings = alife.load_scenario("trials").organisms.settings[name]
+    check(name, SIGNS, **settings | {"famine": 0} if name == "ecology" else settings)
+
+
+def check(name, signs=(), **settings):
+    room = Classroom(name, N_ORGANISMS, [1, 1, 1, 2, 2, 3, 4, 5], signs=signs, **settings)
+    twin, units = getattr(learners, name.title())(), learners.UNITS[: len(room.group.features)]
     room.selves["neighbour"] = np.roll(np.arange(N_ORGANISMS), 1)
-    payoff = room.rng.normal(0, 1, learners.N) / learners.UNITS
-    for _ in range(270 if room.group.learner.shared else 60):  # long enough for hindsight to begin
-        selves, shared, seen = (
-            [plain(row) for row in room.memory],
-            plain(room.shared),
-            views(room.rng),
-        )
+    payoff = room.rng.normal(0, 1, len(units)) / units
+    is_long = room.group.learner.shared and (signs or not settings)  # so that hindsight begins
+    for _ in range(270 if is_long else 60):
+        selves, shared = [plain(row) for row in room.memory], plain(room.shared)
+        seen = views(room.rng, units)
         lessons = room.act(seen)
         choices = [
             twin.choose(me, shared, *each)
@@ -53,12 +75,12 @@ def test_the_kernels_agree_with_the_twin(name):
             choices == np.where(lessons["distance"], lessons["direction"], learners.REST).tolist()
         )
 
-        observed = lessons["observed"]
+        observed = seen[lessons["row"], lessons["direction"]]
         paid = room.pay(
             observed @ payoff + observed[:, 0] * observed[:, 1] + room.rng.normal(0, 1, N_ORGANISMS)
         )
-        for me, lesson in zip(selves, lessons, strict=True):
-            twin.study(me, shared, plain(lesson))
+        for me, lesson, view in zip(selves, lessons, observed, strict=True):
+            twin.study(me, shared, SimpleNamespace(**vars(plain(lesson)) | {"observed": view}))
         if paid is not None:
             assert paid.tolist() == [
                 twin.shop(me, selves[row - 1], 20) for row, me in enumerate(selves)

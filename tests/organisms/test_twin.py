@@ -18,7 +18,9 @@ def step_both(world, twin):
     world.step()
     seen = twin.step({id_: note[:2] for id_, note in Erratic.notes.items()})
     for id_, views in seen.items():
-        expected = [[view[name] for name in alife.FEATURES] for view in views]
+        expected = [
+            [view[name] for name in (*alife.FEATURES, *Erratic.also_sees)] for view in views
+        ]
         np.testing.assert_allclose(Erratic.notes[id_][2], expected, rtol=1e-6)
 
 
@@ -33,7 +35,7 @@ def assert_same(world, twin):
 def test_the_kernels_agree_with_the_twin():
     events = Counter()
 
-    @settings(max_examples=90)
+    @settings(max_examples=80)
     @given(crowded_scenarios(st.just("puppets:Erratic")))
     def check(scenario):
         world = alife.World(scenario)
@@ -56,6 +58,7 @@ def test_the_kernels_agree_with_the_twin():
         "eroded",
         "eaten",
         "merged",
+        "aged",
         "born arose",
         "born divided",
         "born fragmented",

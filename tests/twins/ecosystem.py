@@ -1,4 +1,4 @@
-"""The eight phases, with dicts and lists. It is told the decisions, and has no learners."""
+"""The phases, with dicts and lists. It is told the decisions, and has no learners."""
 
 import math
 from dataclasses import dataclass, field
@@ -55,6 +55,7 @@ class Ecosystem:
         ]
         self.owner = {cell: creature for creature in self.living for cell in creature.cells}
         self.dead, self.now, self.next_id = [], 0, len(self.living) + 1
+        self.n_founders = len(self.living)
         self.bands = lattice.bands_by_row(self.scenario.climate, self.shape[0])
         rules = lattice.rules_by_row(self.scenario.climate, self.shape[0])
         self.automaton = lattice.Automaton(self.shape, self.topology, "triangular", rules)
@@ -69,12 +70,36 @@ class Ecosystem:
         if self.config.merging:
             self.merge()
         self.divide()
+        if self.config.lifespan:
+            self.replace()
         if self.config.arising:
             self.arise()
         return seen
 
     def key(self, purpose):
         return chance.key_for(self.seed, self.now, purpose)
+
+    def is_drawn(self, cell, step, name, share):
+        key = chance.key_for(self.seed, step, named_draw(name))
+        return chance.is_spore(key, self.shape[1], *cell, share)
+
+    def is_blue(self, cell):
+        return bool(self.config.food) and self.is_drawn(
+            cell, 0, "soil", self.config.food.blue_share
+        )
+
+    def cue(self):
+        every = self.config.food.cue if self.config.food else 0
+        return every and chance.key_for(self.seed, (self.now - 1) // every, named_draw("cue")) % 2
+
+    def worths(self, cells):
+        """What the red ones among these wild cells give, and what the blue ones do."""
+        food, n_blue = self.config.food, sum(map(self.is_blue, cells))
+        each = [food.red, food.blue] if food else [1, 1]
+        n_reversals = (self.now - 1) // food.reversal if food and food.reversal else 0
+        red, blue = each[::-1] if (n_reversals + self.cue()) % 2 else each
+        unit = self.config.energy.food
+        return (len(cells) - n_blue) * (unit * red), n_blue * (unit * blue)
 
     def trait(self, name, creature):
         level = creature.mind_level if name == "vision" else creature.level
@@ -122,14 +147,14 @@ class Ecosystem:
                     queue.append(other)
 
     def ray(self, creature, cell, heading):
-        """The distances of its wild cells, what stops it, and how far off."""
+        """Its wild cells with their distances, what stops it, and how far off."""
         heading, food = MIRRORED[heading] if creature.mirrored[cell] else heading, []
         for distance in range(1, self.trait("vision", creature) + 1):
             cell, crossed = self.walk(cell, heading)
             heading = MIRRORED[heading] if crossed else heading
             if self.obstacle(cell):
                 return food, self.obstacle(cell), distance
-            food += [distance] * (cell in self.wild)
+            food += [(cell, distance)] * (cell in self.wild)
         return food, None, None
 
     def row_after(self, creature, heading, distance):
@@ -147,13 +172,18 @@ class Ecosystem:
         stops = [(obstacle, distance) for _, obstacle, distance in rays if obstacle]
         speed = self.trait("speed", creature)
         room = min([speed, *(distance - 1 for _, distance in stops)])
-        food = [distance for distances, _, _ in rays for distance in distances]
+        food = [each for found, _, _ in rays for each in found]
+        in_reach = [cell for cell, distance in food if distance <= room]
         prey = [distance for other, distance in stops if self.is_prey(creature, other)]
         threats = [1 / distance for other, distance in stops if self.is_prey(other, creature)]
         middle = (self.shape[0] - 1) / 2
         return {
-            "food": sum(distance <= room for distance in food),
-            "food_beyond": sum(distance > room for distance in food),
+            "food": len(in_reach),
+            "food_beyond": len(food) - len(in_reach),
+            "red": len(in_reach) - sum(map(self.is_blue, in_reach)),
+            "blue": sum(map(self.is_blue, in_reach)),
+            "cue": self.cue(),
+            "worth": sum(self.worths(in_reach)),
             "prey": sum(distance <= min(room + 1, speed) for distance in prey),
             "prey_beyond": sum(distance > min(room + 1, speed) for distance in prey),
             "predator": max(threats, default=0),
@@ -191,7 +221,7 @@ class Ecosystem:
                 )
 
     def travel(self, creature, heading, distance):
-        travelled = eaten = 0
+        travelled, eaten = 0, []
         while travelled < distance:
             flips = [creature.mirrored[cell] for cell in creature.cells]
             steps = [
@@ -205,7 +235,7 @@ class Ecosystem:
             torn = len(self.pieces(targets)) > len(self.pieces(creature.cells))
             if torn or len(set(targets)) < len(targets):
                 break
-            eaten += sum(self.wild.pop(cell, None) is not None for cell in targets)
+            eaten += [cell for cell in targets if cell in self.wild]
             self.give(None, creature.cells)
             self.give(creature, targets)
             creature.cells = targets
@@ -213,7 +243,9 @@ class Ecosystem:
                 cell: flip != crossed for (cell, crossed), flip in zip(steps, flips, strict=True)
             }
             travelled += 1
-        fed = creature.energy + eaten * self.config.energy.food
+        worths = self.worths(eaten)
+        fed = creature.energy + sum(worth for worth in worths if worth > 0)
+        fed = max(fed + sum(worth for worth in worths if worth < 0), 0)
         creature.energy = fed - min(fed, travelled * len(creature.cells) * self.config.energy.move)
 
     def give(self, creature, cells):
@@ -250,7 +282,9 @@ class Ecosystem:
             live.flat[chance.below(self.key(chance.NOISE), number, live.size)] = number % 2
         for cell in self.rocks:
             live[cell] = False
-        return set(map(tuple, np.argwhere(self.automaton.step(live)).tolist())) - self.rocks
+        wanted = set(map(tuple, np.argwhere(self.automaton.step(live)).tolist())) - self.rocks
+        regrowth = self.scenario.world.regrowth
+        return {c for c in wanted if live[c] or self.is_drawn(c, self.now, "regrowth", regrowth)}
 
     def grow(self):
         wanted, prices = self.verdict(), self.config.energy
@@ -414,7 +448,18 @@ class Ecosystem:
             level += (-1, 1)[chance.below(key, which_way, 2)]
         return int(np.clip(level, 1, self.config.max_level))
 
-    # 8. Arise
+    # 8. Replace
+
+    def replace(self):
+        lifespan, key = self.config.lifespan, chance.key_for(self.seed, 0, named_draw("lifespan"))
+        for old in list(self.living):
+            head_start = chance.below(key, old.id, lifespan) if old.id <= self.n_founders else 0
+            if self.now - old.born + head_start >= lifespan:
+                heritage = self.mutate(old, chance.fold(self.key(chance.HEREDITY), self.next_id))
+                self.die(old, "aged")
+                self.bear(old.cells, old.energy, heritage, (old.id,))
+
+    # 9. Arise
 
     def arise(self):
         terms = self.config.arising

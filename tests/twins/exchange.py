@@ -70,11 +70,11 @@ def has_swapped(child, organisms):
     return child.n_recent > 0 and child.learner not in [each.learner for each in parents]
 
 
-def recent_moves(child, row, key):
+def recent_moves(child, row, n_moves, key):
     """Oldest first."""
     return [
         {"row": row, "lineage": child.lineage, "key": chance.fold(key, child.id, move)}
         | {"observed": observed, "reward": reward}
-        for move in range(child.n_recent)[-N_RECENT:]
+        for move in range(child.n_recent)[-n_moves:]
         for *observed, reward in [child.recent[move % N_RECENT]]
     ]

@@ -3,7 +3,11 @@
 import numpy as np
 from twins.chance import below, uniform
 
-UNITS = np.array([2, 1, 4, 1, 8, 1.5, 0.5, 1, 2, 1, 1.5, 4, 3])
+UNITS = np.array([2, 1, 4, 1, 8, 1.5, 0.5, 1, 2, 1, 1.5, 4, 3, 1.5, 1.5, 0.5])
+
+
+def scaled(seen):
+    return seen / UNITS[: seen.shape[-1]]
 
 
 def best(scores, key):
@@ -16,7 +20,7 @@ def best_or_whim(scores, key, curiosity, experience):
 
 
 def contrast(me, seen):
-    return (seen - me.usual_view) / UNITS
+    return scaled(seen - me.usual_view)
 
 
 def appraise(me, lesson):
@@ -37,7 +41,7 @@ def survey(me, seen):
     if me.n_moves == 0:
         me.usual_view = mean.copy()
     unusual = mean - me.usual_surroundings
-    me.surroundings = unusual / UNITS * (me.n_surveys > 1)
+    me.surroundings = scaled(unusual) * (me.n_surveys > 1)
     me.usual_surroundings += unusual / me.n_surveys
 
 

@@ -46,6 +46,7 @@ TWINS = {
     "model.phases.live:live": "ecosystem:Ecosystem.live",
     "model.phases.merge:merge": "ecosystem:Ecosystem.merge",
     "model.phases.move:move": "ecosystem:Ecosystem.move",
+    "model.phases.replace:replace": "ecosystem:Ecosystem.replace",
     "model.phases.sense:sense": "ecosystem:Ecosystem.sense",
     "organisms.birth:add_bodies": "population:add_body",
     "organisms.census:_count": "population:census",

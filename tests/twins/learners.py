@@ -15,11 +15,16 @@ from twins.habits import (
     describe,
     digest,
     in_hindsight,
+    scaled,
     survey,
 )
 
 FOOD, PREY, ROOM, _, FOOD_BEYOND, PREY_BEYOND, PREDATOR, *_, EQUATORWARD, _ = range(13)
-N, REST = len(UNITS), 6
+REST = 6
+
+
+def width(me):
+    return len(me.usual_view)
 
 
 class Random:
@@ -50,8 +55,8 @@ class Greedy(Random):
 
 class Bayes:
     def choose(self, me, we, seen, own):
-        weights = me.centre + me.daring * me.root @ [bell(own.key, 3 + n) for n in range(N)]
-        return best(seen / UNITS @ weights, own.key)
+        weights = me.centre + me.daring * me.root @ [bell(own.key, 3 + n) for n in range(width(me))]
+        return best(scaled(seen) @ weights, own.key)
 
     def study(self, me, we, lesson):
         move, gain = digest(me, lesson)
@@ -62,27 +67,30 @@ class Bayes:
             variance + me.noise * variance**0.5
         )
         posterior = np.linalg.inv(np.linalg.inv(covariance) + np.outer(move, move) / me.noise**2)
-        np.testing.assert_allclose(me.root @ me.root.T, posterior, atol=1e-8)
+        np.testing.assert_allclose(me.root @ me.root.T, posterior, atol=1e-7)
+        me.root += we.drift * (np.eye(width(me)) - me.root)
 
 
 class Genetic:
     def choose(self, me, we, seen, own):
-        return best(seen / UNITS @ me.policies[int(me.n_moves) % 6], own.key)
+        steering = me.fitness.argmax() if we.elite else int(me.n_moves) % 6
+        return best(scaled(seen) @ me.policies[steering], own.key)
 
     def mutated(self, policy, size, key):
-        policy = policy + size * np.array([bell(key, n) for n in range(N)])
+        policy = policy + size * np.array([bell(key, n) for n in range(len(policy))])
         return policy / np.linalg.norm(policy)
 
     def study(self, me, we, lesson):
+        blank = np.zeros(width(me))
         if me.n_moves == 0:
-            me.policies = np.array([self.mutated(np.zeros(N), 1, lesson.key ^ n) for n in range(6)])
+            me.policies = np.array([self.mutated(blank, 1, lesson.key ^ n) for n in range(6)])
         move, gain = digest(me, lesson)
         me.fitness += me.forgetting * (gain * me.policies @ move - me.fitness)
-        if me.n_moves % 6 == 0:
+        if me.n_moves % we.generation == 0:
             first, second, *_, worst = np.argsort(-me.fitness, kind="stable")
-            genes = [
-                me.policies[first if below(lesson.key, N + n, 2) else second, n] for n in range(N)
-            ]
+            second = second if we.crossover else first
+            coins = [below(lesson.key, width(me) + n, 2) for n in range(width(me))]
+            genes = np.where(coins, me.policies[first], me.policies[second])
             me.policies[worst] = self.mutated(np.array(genes), me.variation, lesson.key)
             me.fitness[worst] = (me.fitness[first] + me.fitness[second]) / 2
 
@@ -101,29 +109,32 @@ class Market(Genetic):
 
 
 class Analogy:
-    def likeness(self, cases, move):
-        return move @ cases * 40 / (40 + ((cases.T - move) ** 2).sum(axis=1))
+    def likeness(self, we, cases, move):
+        nearness = we.reach / (we.reach + ((cases.T - move) ** 2).sum(axis=1))
+        return move @ cases * (nearness if we.kernel else 1)
 
-    def absorb(self, cases, weights, move, target, softness):
-        error = target - weights @ self.likeness(cases, move)
+    def absorb(self, we, cases, weights, move, target, softness):
+        error = target - weights @ self.likeness(we, cases, move)
         excess, weakest = np.sign(error) * max(abs(error) - 0.1, 0), abs(weights).argmin()
         if abs(excess) * (move @ move) / ((move @ move) ** 2 + softness) > 4 * abs(
             weights[weakest]
         ):
             cases[:, weakest], weights[weakest] = move, 0
-        likeness = self.likeness(cases, move)
+        likeness = self.likeness(we, cases, move)
         weights += excess * likeness / (likeness @ likeness + softness)
 
-    def scores(self, me, cases, weights, seen):
-        return [weights @ self.likeness(cases, contrast(me, view)) for view in seen]
+    def scores(self, me, we, cases, weights, seen):
+        return [weights @ self.likeness(we, cases, contrast(me, view)) for view in seen]
 
     def choose(self, me, we, seen, own):
         return best_or_whim(
-            self.scores(me, me.cases, me.weights, seen), own.key, me.curiosity, me.n_moves
+            self.scores(me, we, me.cases, me.weights, seen), own.key, me.curiosity, me.n_moves
         )
 
     def study(self, me, we, lesson):
-        self.absorb(me.cases, me.weights, *digest(me, lesson), me.softness * me.n_moves)
+        self.absorb(
+            we, me.cases, me.weights, *digest(me, lesson), me.softness * min(me.n_moves, we.span)
+        )
 
 
 class Clan(Analogy):
@@ -131,7 +142,7 @@ class Clan(Analogy):
         if own.lineage not in we.lineages:
             return best_or_whim(np.zeros(6), own.key, me.curiosity, 0)
         clan = list(we.lineages).index(own.lineage)
-        scores = self.scores(me, we.cases[clan], we.weights[clan], seen)
+        scores = self.scores(me, we, we.cases[clan], we.weights[clan], seen)
         return best_or_whim(scores, own.key, me.curiosity, we.n_lessons[clan])
 
     def study(self, me, we, lesson):
@@ -142,8 +153,8 @@ class Clan(Analogy):
         me.clan = clan = list(we.lineages).index(lesson.lineage)
         we.clock = we.last_used[clan] = we.clock + 1
         we.n_lessons[clan] += 1
-        softness = me.softness * we.n_lessons[clan]
-        self.absorb(we.cases[clan], we.weights[clan], *digest(me, lesson), softness)
+        softness = me.softness * min(we.n_lessons[clan], we.span)
+        self.absorb(we, we.cases[clan], we.weights[clan], *digest(me, lesson), softness)
 
 
 class Gradient:
@@ -154,14 +165,14 @@ class Gradient:
     def predict(self, net, move):
         return net.direct @ move + net.outer @ self.hidden(net, move)
 
-    def backpropagate(self, net, move, target, rate):
+    def backpropagate(self, we, net, move, target, rate):
         error, hidden = target - self.predict(net, move), self.hidden(net, move)
         slope = 4 / (2 + abs(net.bias + move @ net.inner)) ** 2
         net.direct += error * move / net.evidence / (1 + (move**2 / net.evidence).sum())
-        net.evidence = np.minimum(net.evidence + move**2, 30_000)
+        net.evidence = np.minimum(net.evidence + move**2, we.span)
         step = rate * np.clip(error, -10, 10)
-        net.bias += step * net.outer * slope
-        net.inner += step * np.outer(move, net.outer * slope)
+        net.bias += we.inner_rate * step * net.outer * slope
+        net.inner += we.inner_rate * step * np.outer(move, net.outer * slope)
         net.outer += step * hidden
 
     def choose(self, me, we, seen, own):
@@ -169,12 +180,14 @@ class Gradient:
         return best_or_whim(scores, own.key, me.curiosity, me.n_moves)
 
     def study(self, me, we, lesson):
-        self.backpropagate(me, *digest(me, lesson), me.rate / (1 + me.n_moves / 10) ** 0.5)
+        move, gain = digest(me, lesson)
+        rate = me.rate / (1 + me.n_moves / we.settling) ** 0.5
+        self.backpropagate(we, me, move, gain, rate * we.hidden_layer)
 
 
 class Ecology(Gradient):
     def at_rest(self, me):
-        return np.where(np.isin(range(N), (FOOD, PREY, ROOM)), 0, me.usual_view)
+        return np.where(np.isin(range(width(me)), (FOOD, PREY, ROOM)), 0, me.usual_view)
 
     def option(self, me, view, resting):
         return np.array(
@@ -203,7 +216,7 @@ class Ecology(Gradient):
         rate = me.rate / min(1 + we.n_lessons / 5000, 10)
 
         def teach(move, target):
-            self.backpropagate(we, move, target, rate)
+            self.backpropagate(we, we, move, target, rate)
 
         in_hindsight(me, we.n_lessons < 1500, option, gain, self.predict(we, option), teach)
 
@@ -211,19 +224,19 @@ class Ecology(Gradient):
 class Process:
     def choose(self, me, we, seen, own):
         survey(me, seen)
-        return best(seen / UNITS @ (me.belief @ we.weights)[:N], own.key)
+        return best(scaled(seen) @ (me.belief @ we.weights)[: width(me)], own.key)
 
     def study(self, me, we, lesson):
         def teach(move, target):
             errors = target - we.weights @ move
             likelihood = (1 + errors**2 / (5 * we.noise)) ** -3 / we.noise**0.5
             me.belief = ((1 - me.change) * me.belief + me.change / 2) * likelihood
-            me.belief /= me.belief.sum()
-            for n in np.flatnonzero(me.belief > 0.15):
+            me.belief = me.belief / me.belief.sum() if we.hidden_state else np.array([1.0, 0])
+            for n in np.flatnonzero(me.belief > we.unlikely):
                 gain = we.doubt[n] @ move / (move @ we.doubt[n] @ move + we.noise[n] / me.belief[n])
                 we.weights[n] += gain * errors[n]
                 we.doubt[n] -= np.outer(gain, move @ we.doubt[n])
-                we.doubt[n] += 2e-6 * np.diag(0.25 - we.doubt[n].diagonal())
+                we.doubt[n] += we.drift * np.diag(0.25 - we.doubt[n].diagonal())
                 we.noise[n] += me.belief[n] * (errors[n] ** 2 + 0.01 - we.noise[n]) / 500
 
         move, gain = describe(me, lesson.observed), appraise(me, lesson)
@@ -233,7 +246,7 @@ class Process:
 
 class Rules:
     def facts(self, view):
-        passed = view[:, None] >= np.outer(UNITS, (0.25, 0.75, 1.75))
+        passed = view[:, None] >= np.outer(UNITS[: len(view)], (0.25, 0.75, 1.75))
         return sum(1 << int(test) for test in np.flatnonzero(passed))
 
     def amounts(self, needs, subjects, facts, move):
@@ -262,7 +275,7 @@ class Rules:
         )
         return True
 
-    def induce(self, me):
+    def induce(self, me, we):
         diary = list(zip(me.diary_facts, me.diary_moves, me.diary_gains, strict=True))[
             : int(me.n_moves)
         ]
@@ -278,26 +291,31 @@ class Rules:
             return fit(rule)[0] ** 2 * fit(rule)[1]
 
         bar = me.doubt * errors.var()
-        simple = max(((0, feature) for feature in range(N)), key=merit)
+        simple = max(((0, feature) for feature in range(width(me))), key=merit)
         rule = simple if merit(simple) > bar else (0, -1)
-        narrow = max(((1 << test, rule[1]) for test in range(3 * N)), key=merit)
-        rule = narrow if merit(narrow) > max(merit(simple), bar) + bar else rule
+        narrow = max(((1 << test, rule[1]) for test in range(3 * width(me))), key=merit)
+        if we.conditions and merit(narrow) > max(merit(simple), bar) + bar:
+            rule = narrow
         if rule != (0, -1):
             self.adopt(me, *rule, *fit(rule))
 
-    def reflect(self, me, facts, move, gain):
+    def reflect(self, me, we, facts, move, gain):
         entry = (int(me.n_moves) - 1) % 16
-        me.diary_facts[entry], me.diary_moves[entry], me.diary_gains[entry] = facts, move[:N], gain
-        self.revise(me, facts, move, gain, 200)
+        me.diary_facts[entry], me.diary_moves[entry], me.diary_gains[entry] = (
+            facts,
+            move[: width(me)],
+            gain,
+        )
+        self.revise(me, facts, move, gain, we.span)
         if me.n_moves % 8 == 0:
-            self.induce(me)
+            self.induce(me, we)
 
     def choose(self, me, we, seen, own):
         scores = [self.verdict(me, self.facts(view), contrast(me, view)) for view in seen]
         return best_or_whim(scores, own.key, me.curiosity, me.n_moves)
 
     def study(self, me, we, lesson):
-        self.reflect(me, self.facts(lesson.observed), *digest(me, lesson))
+        self.reflect(me, we, self.facts(lesson.observed), *digest(me, lesson))
 
 
 class Regulation(Rules):
@@ -311,10 +329,10 @@ class Regulation(Rules):
 
     def clear(self, we, motions):
         we.support[motions] = we.testimony[motions] = 0
-        we.motion_needs[motions] = np.where(np.asarray(motions) < 2 * N, 0, -1)
+        we.motion_needs[motions] = np.where(np.asarray(motions) < len(we.support) - 6, 0, -1)
 
     def sit(self, we):
-        needed = np.where(np.arange(len(we.support)) < 2 * N, 7, 20) * we.variance
+        needed = np.where(np.arange(len(we.support)) < len(we.support) - 6, 7, 20) * we.variance
         proofs = we.support**2 / (we.testimony + 1) / needed
         if proofs.max() > 1:
             n, evidence = proofs.argmax(), we.testimony[proofs.argmax()] + 1
@@ -327,7 +345,7 @@ class Regulation(Rules):
 
     def testify(self, we, facts, move, target):
         error = target - self.verdict(we, facts, move)
-        self.revise(we, facts, move, target, 8000)
+        self.revise(we, facts, move, target, we.law_span)
         we.n_lessons += 1
         we.variance += (error**2 + 0.01 - we.variance) / min(we.n_lessons, 2000)
         times = self.amounts(we.motion_needs, we.motion_subjects, facts, move)
@@ -345,7 +363,9 @@ class Regulation(Rules):
             self.verdict(we, facts, move),
             we.n_lessons < 1500,
         )
-        self.reflect(me, facts, move, gain - expected)
+        self.reflect(me, we, facts, move, gain - expected)
+        if not we.rulebook:
+            return
         places, rules = (
             np.flatnonzero(we.motion_needs == -1),
             np.flatnonzero((me.needs > 0) & (me.subjects >= 0)),

@@ -1,0 +1,127 @@
+"""The PettingZoo environment."""
+
+import sys
+
+import numpy as np
+import pytest
+from pettingzoo.test import parallel_api_test, parallel_seed_test
+
+import alife
+
+SMALL = {
+    "steps": 40,
+    "world": {"width": 61, "height": 30},
+    "start": {"founders": 24, "founder_levels": [2, 3, 4]},
+    "organisms": {"learners": ["greedy", "random"], "mutation": 0.3, "maturity": 3},
+}
+
+
+def env_of(keys=None, learner="greedy", **options):
+    return alife.parallel_env(alife.load_scenario(SMALL, keys), learner=learner, **options)
+
+
+@pytest.mark.filterwarnings("ignore:.*possible_agents", "ignore:No agents present")
+@pytest.mark.filterwarnings("error:.*agent was", "error:Agent was given")
+@pytest.mark.parametrize("keys", [{}, {"organisms": {"food": {"cue": 1}, "lifespan": 7}}])
+def test_pettingzoos_own_tests(keys):
+    parallel_api_test(env_of(keys), num_cycles=60)
+    parallel_seed_test(lambda: env_of(keys))
+
+
+def test_greedys_choices_reproduce_greedys_run():
+    """They are noted in a plain run, and played in a world whose own learner chooses otherwise."""
+    world, choices, rewards = alife.World(alife.load_scenario(SMALL), rng=5), [], []
+    simulation = world._simulation
+    for _ in range(40):
+        simulation.advance(pause_after="live")
+        mine = simulation.population.organisms[simulation.population.organisms["learner"] == 0]
+        choices.append({f"organism_{o.id}": (o.direction, o.distance) for o in mine})
+        rewards.append({f"organism_{o.id}": o.reward for o in mine})
+        simulation.advance()
+
+    idle = {"name": "greedy", "settings": {"prey": 0, "beyond": 0, "fear": 0}}
+    env = env_of({"organisms.learners": [idle, "random"]})
+    _, infos = env.reset(seed=5)
+    n_died = n_differing = 0
+    for actions, expected in zip(choices, rewards, strict=True):
+        n_differing += sum(infos[agent]["suggestion"] != actions[agent] for agent in actions)
+        _, paid, ended, cut_short, infos = env.step(actions)
+        assert {agent: paid[agent] for agent in actions} == expected
+        n_died += sum(ended.values())
+    assert n_died > 5 and n_differing > 50 and len(set().union(*choices)) > 30
+    assert not env.agents and any(cut_short.values())
+    assert np.array_equal(env.state() > 0, world.cells)
+    assert np.array_equal(env.state() > 2, world.owners >= 0)
+
+
+def test_the_suggestions_are_the_labels_own_run():
+    keys = {"organisms.learners": "ladder", "start.founders": 0, "steps": 90}
+    env, world = env_of(keys, "bayes"), alife.World(alife.load_scenario(SMALL, keys))
+    observations, infos = env.reset()
+    while env.agents:
+        assert all(seen in env.observation_space(a) for a, seen in observations.items())
+        observations, *_, infos = env.step({a: infos[a]["suggestion"] for a in env.agents})
+    world.run(90)
+    assert np.array_equal(env.state() > 2, world.owners >= 0)
+    assert env.state() in env.state_space
+
+
+@pytest.mark.parametrize(
+    "action", [(6, 1), (0, -1), (0, 10), (0.5, 1), 3, "up", None, (1, 2, 3), [[1], 2]]
+)
+def test_a_bad_action_is_named_and_changes_nothing(action):
+    env = env_of()
+    env.reset()
+    good, before = dict.fromkeys(env.agents, (0, 9)), env.state()
+    with pytest.raises(alife.InputError, match=f'"{env.agents[1]}".*a direction from 0 to 5'):
+        env.step(good | {env.agents[1]: action})
+    assert np.array_equal(env.state(), before)
+    env.step(good)
+
+
+def test_other_mistakes():
+    env = env_of({"steps": 1})
+    with pytest.raises(alife.AlifeError, match="Call `reset` first"):
+        env.step({})
+    env.reset()
+    good = dict.fromkeys(env.agents, (0, 0))
+    for actions, message in (
+        ({}, "has no action"),
+        (good | {"x": 1}, "not a living"),
+        ([], "dict"),
+    ):
+        with pytest.raises(alife.InputError, match=message):
+            env.step(actions)
+    env.step(good)
+    with pytest.raises(alife.AlifeError, match="episode is over"):
+        env.step({})
+    with pytest.raises(alife.InputError, match=r'label "gredy".*greedy'):
+        env_of(learner="gredy")
+    with pytest.raises(alife.InputError, match="variant= one of: forage; reversal"):
+        alife.parallel_env("trials", "greedy")
+    with pytest.raises(alife.AlifeError, match="no organism had the label"):
+        env_of({"start.founders": 0, "organisms.arising": False}).reset()
+
+
+def test_episodes_follow_the_seeds_of_replicates():
+    env, other = env_of({"seed": 7}), env_of()
+    for seed in (7, 8):
+        env.reset()
+        other.reset(seed=seed)
+        assert np.array_equal(env.state(), other.state())
+
+
+def test_it_renders_the_map():
+    env = env_of(render_mode="rgb_array")
+    env.reset()
+    before = env.render()
+    env.step(dict.fromkeys(env.agents, (1, 1)))
+    assert (before.dtype, before.shape[1:]) == (np.uint8, (600, 3))
+    assert not np.array_equal(env.render(), before)
+
+
+def test_a_missing_extra_gets_the_fix(monkeypatch):
+    monkeypatch.delitem(sys.modules, "alife.adapters.environment", raising=False)
+    monkeypatch.setitem(sys.modules, "pettingzoo", None)
+    with pytest.raises(alife.AlifeError, match=r"alife-sphere\[rl\]"):
+        env_of()
