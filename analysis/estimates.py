@@ -28,7 +28,7 @@ def error_bars(axes, x, table: pd.DataFrame, **style) -> None:
 
 def panels(n_rows: int, n_columns: int, **sharing) -> tuple[Figure, np.ndarray]:
     figure = Figure((9, 1 + 2.3 * n_rows), layout="constrained")
-    grid = figure.subplots(n_rows, n_columns, **sharing).ravel()
+    grid = figure.subplots(n_rows, n_columns, squeeze=False, **sharing).ravel()
     for axes in grid:
         axes.spines[["top", "right"]].set_visible(False)
     return figure, grid

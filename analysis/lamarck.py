@@ -21,13 +21,13 @@ def main(overrides: dict[str, object] | None = None) -> None:
     runs = {label: results.measure("share", learner=label) for label in RIVALS}
     shares = pd.DataFrame({k: v.set_index(["variant", "seed"])["value"] for k, v in runs.items()})
     print(f"Runs with nobody alive in the second half: {(shares.sum(axis=1) == 0).sum()}.\n")
-    by_world = shares.unstack("variant")
+    worlds = list(results.runs["variant"].unique())
+    by_world = shares.unstack("variant").reindex(columns=worlds, level="variant")
     show("Share of body cells in the second half", table := estimate(by_world), digits=2)
     pairs = [("lamarck", "darwin"), ("half", "darwin"), ("half", "lamarck")]
     print(judged({f"{a} less {b}": shares[a] - shares[b] for a, b in pairs}).to_string())
 
     figure, (axes,) = panels(1, 1)
-    worlds = table.loc["darwin"].index
     for index, (label, inherit) in enumerate(RIVALS.items()):
         x, name = np.arange(len(worlds)) + (index - 1) / 8, f"{inherit:g}"
         error_bars(axes, x, table.loc[label].clip(0, 1), label=name, color=COLOURS[index], ls="")

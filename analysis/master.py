@@ -30,12 +30,12 @@ BEST_SCHOOL = {
 
 
 def median_genes(results: alife.Results) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """By world and seed, at the start and at the end. A run that died out is left out."""
+    """By world and run, at the start and at the end. A run that died out is left out."""
     rows = results.genes[results.genes["band"].isna()].astype({"gene": str})
     rows = rows[rows["gene"].str.startswith("master_") | (rows["gene"] == "marker")]
     rows = rows.assign(gene=rows["gene"].str.removeprefix("master_"))
     first, last = (
-        rows[rows["step"] == step].pivot(index=["variant", "seed"], columns="gene", values="median")
+        rows[rows["step"] == step].pivot(index=["variant", "run"], columns="gene", values="median")
         for step in (0, results.runs["steps"].max())
     )
     return first.loc[last.index, rows["gene"].unique()], last[rows["gene"].unique()]

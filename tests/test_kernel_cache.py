@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -27,7 +28,7 @@ from alife.jit.compiled import on_compile
 from alife.probe import probe
 
 compiled = []
-with on_compile(lambda: compiled.append(1)):
+with on_compile(compiled.append):
     print(probe(1), bool(compiled))
 """
 
@@ -123,3 +124,17 @@ def test_kernels_run_as_plain_python():
         for off in "01"
     ]
     assert outputs[0] == outputs[1]
+
+
+def test_what_has_long_been_unused_is_cleared_away(package, tmp_path):
+    cache = tmp_path / "cache"
+    run(package, cache)
+    (in_use,) = cache.glob("alife.probe-*")
+    stale, recent = (cache / f"alife.probe-{digit * 16}" for digit in "01")
+    for folder, days in ((in_use, 40), (stale, 40), (recent, 20), (cache / "alife.notes-1", 40)):
+        folder.mkdir(exist_ok=True)
+        os.utime(folder, (time.time() - days * 86400,) * 2)
+    before = set(cache.iterdir())
+    run(package, cache, RUN.replace("probe(1)", "probe(True)"))
+    assert before - set(cache.iterdir()) == {stale}
+    assert run(package, cache)[1] is False

@@ -8,7 +8,7 @@ from alife.automaton.board import row_start, stride_of
 from alife.automaton.counting import step_moore, step_triangular, step_von_neumann
 from alife.automaton.geometry import SPHERE, Grid
 from alife.automaton.lookup import step_table
-from alife.jit.compiled import helper, kernel
+from alife.jit.compiled import helper, kernel, vectorised
 from alife.rules.table import N_ARRANGEMENTS
 from alife.terms import Array, Neighbourhood, Record
 
@@ -52,6 +52,7 @@ def _step_rows(grid: Grid, board: Array, out: Array, zone: Record, first: int, e
 
 
 @kernel
+@vectorised
 def apply_rules(grid: Grid, board: Array, out: Array, zones: Array, first: int, end: int) -> None:
     """Write rows `first` to `end - 1` of the next generation into `out`."""
     last = grid.height - 1

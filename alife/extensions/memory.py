@@ -11,7 +11,7 @@ import numpy as np
 
 from alife.extensions.declarations import State
 from alife.files.archive import fill_fields
-from alife.jit.compiled import JIT_IS_OFF, inlined, kernel
+from alife.jit.compiled import JIT_IS_OFF, inlined, kernel, vectorised
 from alife.jit.draws import bell, fold, named, uniforms
 from alife.organisms.population import enlarged
 from alife.organisms.state import ORGANISM, record_type
@@ -141,6 +141,7 @@ def _add_rows(
 
 
 @kernel
+@vectorised
 def _drop_rows(rows: Array, organisms: Array, members: Array, n_newborns: int) -> int:
     n_kept = 0
     for row in range(members.size + n_newborns):

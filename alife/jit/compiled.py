@@ -17,6 +17,7 @@ from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
 from alife.jit.kernel_cache import keep_on_disk
+from alife.jit.pipeline import KernelCompiler, register_helper
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -33,20 +34,28 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It is cached on disk and releases the GIL."""
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     if not JIT_IS_OFF:
         keep_on_disk(compiled)
     return cast(Function, compiled)
 
 
+def vectorised(function: Function) -> Function:
+    """Put this under `@kernel` where vectorising its loops has been measured to pay."""
+    function.is_vectorised = True  # type: ignore[attr-defined]
+    return function
+
+
 def helper(function: Function) -> Function:
     """Compile a function that only other compiled functions call."""
-    return cast(Function, numba.extending.register_jitable(**_OPTIONS)(function))
+    register_helper(function, forceinline=False, **_OPTIONS)
+    return function
 
 
 def inlined(function: Function) -> Function:
     """A `helper` so small and so hot that it must be inlined."""
-    return cast(Function, numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function))
+    register_helper(function, forceinline=True, **_OPTIONS)
+    return function
 
 
 def view(function: Function) -> Function:
@@ -107,12 +116,14 @@ scratch: Callable[[int, Any], Any] = np.empty if JIT_IS_OFF else _stack_array
 
 
 @contextmanager
-def on_compile(notify: Callable[[], None]) -> Iterator[None]:
-    """Call `notify` whenever Numba starts to compile something it did not find in the cache."""
+def on_compile(notify: Callable[[str], None]) -> Iterator[None]:
+    """Call `notify` with the module of each kernel that Numba did not find in the cache."""
 
     class Listener(event.Listener):
-        def on_start(self, _: Any) -> None:
-            notify()
+        def on_start(self, started: Any) -> None:
+            dispatcher = started.data["dispatcher"]
+            if dispatcher.targetoptions.get("nogil"):
+                notify(dispatcher.py_func.__module__.rpartition(".")[2])
 
         def on_end(self, _: Any) -> None:
             pass

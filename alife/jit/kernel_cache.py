@@ -3,13 +3,16 @@
 Numba notices an edit to a kernel's own file, but not to a helper or constant in another one. So
 each module's kernels go in a folder named after a hash of every source file that it imports.
 The folders are outside the package, which may be installed read-only.
+Whenever something is compiled, those that have long been unused are cleared away.
 """
 
 import hashlib
 import os
 import pickle
 import re
+import shutil
 import tempfile
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cache, partial
@@ -25,6 +28,8 @@ from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
 
 from alife.files.paths import as_path
+
+DAYS_KEPT = 30
 
 _PACKAGE_PARENT = Path(__file__).parents[2]
 # An indented import is only for annotations, and cannot change a kernel.
@@ -106,6 +111,15 @@ class _Cache(caching.FunctionCache):
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # on a full disk the kernel still runs
             super().save_overload(signature, compiled)
+            _clear_unused()
+
+
+@cache
+def _clear_unused() -> None:
+    """Only folders with names like ours, since a user may point the cache anywhere."""
+    for folder in Path(str(_root())).glob("alife.*-" + "[0-9a-f]" * 16):
+        if time.time() - folder.stat().st_mtime > DAYS_KEPT * 24 * 3600:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 @cache
@@ -114,7 +128,10 @@ def _folder(module: str) -> Path:
     digest = hashlib.sha256(repr((versions, bool(numba.config.BOUNDSCHECK))).encode())
     for dependency in sorted(_dependencies(module)):
         digest.update(_source(dependency))
-    return Path(str(_root()), f"{module}-{digest.hexdigest()[:16]}")
+    folder = Path(str(_root()), f"{module}-{digest.hexdigest()[:16]}")
+    with suppress(OSError):
+        os.utime(folder)  # marks it as in use
+    return folder
 
 
 @cache

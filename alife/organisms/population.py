@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from alife.files.archive import by_field, fill, fill_fields
-from alife.jit.compiled import kernel
+from alife.jit.compiled import kernel, vectorised
 from alife.organisms.birth import DONE, LARGEST_LITTER
 from alife.organisms.bodies import cells_of, place
 from alife.organisms.genes import Gene
@@ -96,6 +96,7 @@ class Population:
 
 
 @kernel
+@vectorised
 def _close_gaps(field: Field, organisms: Array, genes: Array) -> int:
     n_alive = 0
     for slot in range(organisms.size):

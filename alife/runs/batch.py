@@ -13,6 +13,7 @@ from alife.files.paths import as_path
 from alife.jit.threads import n_cores
 from alife.runs.claim import Claim
 from alife.runs.cluster import Cluster, import_dask
+from alife.runs.compilers import Compilers
 from alife.runs.folder import Folder, check_folder, open_folder
 from alife.runs.jobs import Failure, Job, JobOutput
 from alife.runs.mending import OtherNumbersError
@@ -75,7 +76,7 @@ def run_batch(
             pending = [run for run in runs if not folder.is_finished(run)]
             harmed = [run for run in pending if folder.harms(run)]
             with closing(pool or _local_pool(pending, workers)) as chosen:
-                failures = _Batch(folder, pending, progress).finish(chosen)
+                failures = _Batch(folder, pending, progress, workers).finish(chosen)
             mended = [run.name for run in harmed if not folder.harms(run)]
             unmended = [run.name for run in harmed if folder.harms(run)]
             summary = Summary(len(runs), len(runs) - len(pending), failures, mended, unmended)
@@ -118,9 +119,12 @@ def _local_pool(pending: Sequence[Run], workers: int | None) -> WorkerPool:
 
 
 class _Batch:
-    def __init__(self, folder: Folder, pending: Sequence[Run], progress: bool) -> None:
+    def __init__(
+        self, folder: Folder, pending: Sequence[Run], progress: bool, workers: int | None
+    ) -> None:
         self._folder = folder
         self._runs = {run.name: run for run in pending}
+        self._compilers = Compilers(workers or n_cores())
         self._unstarted = deque(pending)
         self._next_jobs: deque[Job] = deque()
         self._steps = {
@@ -134,7 +138,7 @@ class _Batch:
         self._display = Display(len(pending), n_steps, progress)
 
     def finish(self, pool: WorkerPool) -> dict[str, Failure]:
-        with self._display:
+        with self._display, closing(self._compilers):
             self._tell_of_harms()
             self._hand_out(pool)
             while self._n_runs_done < len(self._runs):
@@ -154,6 +158,10 @@ class _Batch:
 
     def notice(self, message: str) -> None:
         self._display.say_once(message)
+
+    def compiling(self, kernel: str) -> None:
+        self._display.compiling(kernel)
+        self._compilers.start(run.setup.scenario for run in self._runs.values())
 
     def _tell_of_harms(self) -> None:
         for notice in self._folder.notices:

@@ -21,6 +21,7 @@ _DIED = Failure("its worker process died, perhaps for lack of memory.", retry=Tr
 
 class Watcher(Protocol):
     def at_step(self, run: str, step: int) -> None: ...
+    def compiling(self, kernel: str) -> None: ...
     def notice(self, message: str) -> None: ...
 
 
@@ -50,11 +51,24 @@ class InProcess:
         job, self._job = self._job, None
         assert job is not None
         self._runner = self._runner or Runner()
-        return [(job, self._runner.do(job, partial(watcher.at_step, job.run), watcher.notice))]
+        return [(job, self._runner.do(job, partial(watcher.at_step, job.run), watcher.compiling))]
 
     def close(self) -> None:
         if self._runner:
             self._runner.let_go()
+
+
+def launch(module: str, *arguments: str, **options: Any) -> Any:
+    """Run one of our modules in a process that sees the same code, with a pipe to its stdin."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", module, *arguments],
+        stdin=subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+        # Ctrl-C is for the parent to act on. One of these is for POSIX, the other for Windows.
+        process_group=0,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        **options,
+    )
 
 
 class _Worker:
@@ -67,15 +81,7 @@ class _Worker:
     def __init__(self, inbox: SimpleQueue[tuple["_Worker", object]]) -> None:
         self.job: Job | None = None
         self.last_run: str | None = None
-        self._process: Any = subprocess.Popen(
-            [sys.executable, "-P", "-m", "alife.runs.worker"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-            # Ctrl-C is for the parent to act on. One of these is for POSIX, the other for Windows.
-            process_group=0,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
+        self._process = launch("alife.runs.worker", stdout=subprocess.PIPE)
         threading.Thread(target=self._listen, args=(inbox,), daemon=True).start()
 
     def give(self, job: Job) -> None:
@@ -129,7 +135,7 @@ class LocalWorkers:
         if isinstance(message, int):
             watcher.at_step(job.run, message)
         else:
-            watcher.notice(str(message))
+            watcher.compiling(str(message))
         return []
 
     def close(self) -> None:

@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 SECONDS_BETWEEN_LINES = 15  # when stderr is a log file, not a terminal
+COMPILING = "Compiling kernels. Each is cached, so it is slow only the first time that it is used."
 
 
 class Display:
@@ -44,10 +45,17 @@ class Display:
         text = f"{n_steps_done:,} of {self._n_steps:,} steps"
         if self._n_runs > 1:
             text = f"{n_runs_done:,} of {self._n_runs:,} runs"
-        self._bar.update(self._task, completed=n_steps_done, description=text)
+        self._bar.update(self._task, completed=n_steps_done)
+        self._tell(text, self._bar.tasks[0].time_remaining)
+
+    def compiling(self, kernel: str) -> None:
+        self.say_once(COMPILING)
+        self._tell(f"compiling {kernel}")
+
+    def _tell(self, text: str, left: float | None = None) -> None:
+        self._bar.update(self._task, description=text)
         if self._bar.disable and time.monotonic() - self._last_line > SECONDS_BETWEEN_LINES:
             self._last_line = time.monotonic()
-            left = self._bar.tasks[0].time_remaining
             self.say(text if left is None else f"{text}, about {timedelta(seconds=left)} left")
 
     def say(self, message: str) -> None:

@@ -29,7 +29,6 @@ from alife.scenario.schema import Scenario
 
 MAX_BUFFER_BYTES = 32 * 2**20  # past this much unwritten log, a segment ends early
 SECONDS_BETWEEN_REPORTS = 0.1
-COMPILING = "Compiling kernels. Each is cached, so it is slow only the first time that it is used."
 
 OnStep = Callable[[int], None]
 
@@ -47,12 +46,12 @@ class Runner:
         self,
         job: Job,
         on_step: OnStep = lambda step: None,
-        on_notice: Callable[[str], None] = lambda message: None,
+        on_kernel: Callable[[str], None] = lambda name: None,
     ) -> JobOutput | Failure:
         if job.version != __version__:
             return Failure(f"a worker has alife {__version__}. Install {job.version} there too.")
         try:
-            with on_compile(lambda: on_notice(COMPILING)):
+            with on_compile(on_kernel):
                 return self._do(job, on_step)
         except AlifeError as error:
             failure = Failure(str(error), recurs=not isinstance(error.__cause__, OSError))

@@ -1,6 +1,7 @@
 """A local worker: a process that reads pickled Jobs from stdin and answers on stdout.
 
-It says the step that it has reached (an int), any notice (a str), and how each Job ended.
+It says the step that it has reached (an int), each kernel that it compiles (a str), and how each
+Job ended.
 """
 
 import os
@@ -49,7 +50,7 @@ def main() -> None:
 
     runner = Runner()
     while True:
-        say(runner.do(jobs.get(), on_step=say, on_notice=say))
+        say(runner.do(jobs.get(), on_step=say, on_kernel=say))
 
 
 if __name__ == "__main__":

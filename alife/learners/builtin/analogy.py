@@ -9,7 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from alife.extensions.declarations import Setting, State, Switch
-from alife.jit.compiled import f32, inlined, kernel, scratch
+from alife.jit.compiled import f32, inlined, kernel, scratch, vectorised
 from alife.learners.builtin.habit import (
     MAX_FEATURES,
     SPREAD,
@@ -31,13 +31,15 @@ ENDLESS = f32(1e30)  # a reach at which distance counts for nothing
 def _liken(cases: Array, move: Array, shared: Record, likeness: Array) -> None:
     """Cases are alike if they lie near each other and depart from the usual in the same way."""
     reach = f32(shared.reach) if shared.kernel else ENDLESS
-    for case in range(N_CASES):  # the compiler takes several cases at once
-        distance = agreement = f32(0)
-        for feature in range(len(cases)):
+    distance, agreement = scratch(N_CASES, np.float32), scratch(N_CASES, np.float32)
+    distance[:] = agreement[:] = 0
+    for feature in range(len(cases)):
+        for case in range(N_CASES):  # innermost, so that the compiler takes several at once
             gap = cases[feature, case] - move[feature]
-            distance += gap * gap
-            agreement += cases[feature, case] * move[feature]
-        likeness[case] = agreement * (reach / (reach + distance))
+            distance[case] += gap * gap
+            agreement[case] += cases[feature, case] * move[feature]
+    for case in range(N_CASES):
+        likeness[case] = agreement[case] * (reach / (reach + distance[case]))
 
 
 @inlined
@@ -86,6 +88,7 @@ def judge(
 
 
 @kernel
+@vectorised
 def _choose(
     seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
 ) -> None:
@@ -97,6 +100,7 @@ def _choose(
 
 
 @kernel
+@vectorised
 def _study(lessons: Array, memory: Array, shared: Record) -> None:
     move = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
     for lesson in lessons:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from alife.extensions.declarations import State, Switch
-from alife.jit.compiled import f32, helper, inlined, kernel, scratch
+from alife.jit.compiled import f32, helper, inlined, kernel, scratch, vectorised
 from alife.learners.builtin.analogy import N_CASES, Analogy, absorb, describe_cases, judge
 from alife.learners.builtin.habit import MAX_FEATURES, digest, habit, width
 from alife.learners.engine.compiled_learner import CompiledLearner, best_or_whim
@@ -42,6 +42,7 @@ def _found_clan(shared: Record, lineage: int) -> int:
 
 
 @kernel
+@vectorised
 def _choose(
     seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
 ) -> None:
@@ -57,6 +58,7 @@ def _choose(
 
 
 @kernel
+@vectorised
 def _study(lessons: Array, memory: Array, shared: Record) -> None:
     move = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
     for lesson in lessons:

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from alife.extensions.declarations import Setting, State
-from alife.jit.compiled import inlined, kernel, scratch
+from alife.jit.compiled import inlined, kernel, scratch, vectorised
 from alife.jit.draws import below, uniform
 from alife.learners.builtin.gradient import (
     NETWORK_SETTINGS,
@@ -56,6 +56,7 @@ def _describe(state: Record, seen: Array, resting: bool, option: Array) -> None:
 
 
 @kernel
+@vectorised
 def _choose(
     seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
 ) -> None:
@@ -86,6 +87,7 @@ def _choose(
 
 
 @kernel
+@vectorised
 def _study(lessons: Array, memory: Array, shared: Record) -> None:
     option = scratch(MAX_INPUTS, np.float32)[: shared.direct.size]
     for lesson in lessons:

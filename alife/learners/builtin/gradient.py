@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from alife.extensions.declarations import Setting, State, Switch
-from alife.jit.compiled import f32, helper, inlined, kernel, scratch
+from alife.jit.compiled import f32, helper, inlined, kernel, scratch, vectorised
 from alife.learners.builtin.habit import (
     MAX_FEATURES,
     SCALE,
@@ -82,6 +82,7 @@ def backpropagate(net: Record, move: Array, target: float, rate: float, shared: 
 
 
 @kernel
+@vectorised
 def _choose(
     seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
 ) -> None:
@@ -98,6 +99,7 @@ def _choose(
 
 
 @kernel
+@vectorised
 def _study(lessons: Array, memory: Array, shared: Record) -> None:
     move = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
     for lesson in lessons:

@@ -6,7 +6,7 @@ import numpy as np
 
 from alife.automaton.geometry import neighbour
 from alife.jit import draws
-from alife.jit.compiled import count_bits, i64, inlined, kernel, scratch, u64
+from alife.jit.compiled import count_bits, i64, inlined, kernel, scratch, u64, vectorised
 from alife.jit.draws import below
 from alife.organisms.bodies import add_cell, cells_of, index_of, lose_cell, n_touching, occupant_of
 from alife.organisms.laws import Laws
@@ -104,6 +104,7 @@ def _adopt_newborns(field: Field, organism: Record, laws: Laws, key: int, book: 
 
 
 @kernel
+@vectorised
 def apply_verdict(
     field: Field, organisms: Array, verdict: Array, laws: Laws, books: Array, key: int
 ) -> None:

@@ -1,0 +1,68 @@
+"""A process that compiles kernels ahead of a world that will need them, by running them on nobody.
+
+    python -m alife.model.rehearsal SHARE N_SHARES < the `organisms` sections, as JSON
+
+The world compiles from the first phase and the first learner on, and this from the last, so they
+meet in the middle. They share only the cache, whose locks keep them from doing the same work.
+"""
+
+import json
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from alife.learners.engine.group import LearnerGroup
+from alife.learners.turn import LESSON, SELF
+from alife.model import start
+from alife.model.schedule import STEP
+from alife.model.simulation import Simulation, Step
+from alife.scenario.loading import load_scenario
+from alife.terms import ALL_FEATURES, N_DIRECTIONS
+
+
+def tasks(biologies: list[dict[str, Any]]) -> Iterator[Callable[[], object]]:
+    worlds = [_empty_world(biology) for biology in biologies]
+    for phase in reversed(STEP):
+        step = Step(1, 0, ())
+        step.observations = _nothing_seen()
+        yield partial(phase.run, worlds[0], step)
+    for world in worlds:
+        yield from (partial(_rehearse, group) for group in reversed(world.learners.groups))
+
+
+def _empty_world(biology: dict[str, Any]) -> Simulation:
+    scenario = load_scenario({"world": {"width": 9, "height": 9}, "organisms": biology})
+    return start.begin(scenario, 0, np.zeros((9, 9), np.bool_))
+
+
+def _nothing_seen() -> Any:
+    return np.empty((0, N_DIRECTIONS, len(ALL_FEATURES)), np.float32)
+
+
+def _rehearse(group: LearnerGroup) -> None:
+    turn = group.act(_nothing_seen(), np.empty(0, SELF), 0, np.empty(0), np.empty(0))
+    group.learn(turn, np.empty(0, LESSON))
+
+
+def _end_with_parent() -> None:
+    """The pipe closes however the parent ends."""
+    os.read(0, 1)
+    os._exit(0)
+
+
+def main() -> None:
+    share, n_shares = map(int, sys.argv[1:])
+    biologies = json.loads(sys.stdin.readline())
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    for task in list(tasks(biologies))[share::n_shares]:
+        task()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+"""Putting the other cores to work on a batch's kernels, once it finds that some are not cached."""
+
+import json
+import subprocess
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from alife.runs.pools import launch
+from alife.scenario.built_in import LADDER
+from alife.scenario.invaders import learners_of
+from alife.scenario.memory import memory_limit
+from alife.scenario.schema import Scenario
+
+MAX_COMPILERS = 5  # beyond which the longest kernel sets the time
+MAX_LOOKED_AT = 100  # runs. Any learner of later ones is compiled when it is met.
+COMPILER_BYTES = 2**30  # with room to spare for the batch itself
+
+
+class Compilers:
+    """Nothing depends on them: whatever they do not compile, a run does when it gets there."""
+
+    def __init__(self, n_cores: int) -> None:
+        self._n_cores = n_cores
+        self._processes: list[Any] | None = None
+
+    def start(self, scenarios: Iterable[Scenario]) -> None:
+        if self._processes is not None:
+            return
+        self._processes, biologies = [], _biologies(scenarios)
+        n = min(self._n_cores - 1, memory_limit() // COMPILER_BYTES - 1, MAX_COMPILERS)
+        with suppress(OSError):
+            for share in range(n if biologies else 0):
+                self._processes.append(_launch(share, n))
+                print(json.dumps(biologies), file=self._processes[-1].stdin, flush=True)
+
+    def close(self) -> None:
+        for process in self._processes or ():
+            process.kill()
+            process.wait()
+            with suppress(OSError):
+                process.stdin.close()
+
+
+def _biologies(scenarios: Iterable[Scenario]) -> list[dict[str, Any]]:
+    """An `organisms` section for each set of features, with each of the ten as it first occurs."""
+    by_food: dict[bool, dict[str, Any]] = {}
+    for scenario in islice(scenarios, MAX_LOOKED_AT):
+        if scenario.organisms:
+            rivals = by_food.setdefault(scenario.organisms.food is not None, {})
+            for rival in learners_of(scenario):
+                if rival.name in LADDER:
+                    rivals.setdefault(rival.name, {"name": rival.name, "settings": rival.settings})
+    return [
+        {"food": food, "learners": list(rivals.values()) or "still"}
+        for food, rivals in by_food.items()
+    ]
+
+
+def _launch(share: int, n: int) -> Any:
+    silent = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
+    return launch("alife.model.rehearsal", str(share), str(n), text=True, **silent)
