@@ -1,4 +1,4 @@
-"""Every learner against `random` and `greedy`: the table and the figure of docs/learners.md.
+"""Every learner against `random` and `greedy` in the arena, as a table and a figure.
 
 python analysis/tournament.py [--replicates 30] [--seed 2001] [--figure tournament.png]
 """

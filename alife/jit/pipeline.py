@@ -69,7 +69,7 @@ class KernelCompiler(compiler.Compiler):
 
     def _compile_bytecode(self) -> Any:
         is_vectorised = getattr(self.state.func_id.func, "is_vectorised", False)
-        usual = config.LOOP_VECTORIZE, config.SLP_VECTORIZE  # type: ignore[attr-defined]
+        usual = config.LOOP_VECTORIZE, config.SLP_VECTORIZE
         vars(config).update(LOOP_VECTORIZE=is_vectorised, SLP_VECTORIZE=True)
         try:
             return super()._compile_bytecode()

@@ -119,3 +119,44 @@ def test_the_gaia_study_tells_a_selected_gene_from_a_neutral_one():
     found = [study["direction"](each) for each in study["mutations"](lives, 1000)]
     assert found[0]["p"] < 1e-9 < 0.05 < found[1]["p"]
     assert found[0]["shift"] == pytest.approx(0.8 * np.sqrt(2 / np.pi), abs=0.08)
+
+
+@pytest.fixture
+def script(workdir, capsys, monkeypatch):
+    monkeypatch.syspath_prepend(ANALYSIS)
+
+    def run(name, *arguments):
+        with without_workers():
+            runpy.run_path(str(ANALYSIS / f"{name}.py"))["main"](*arguments)
+        return capsys.readouterr().out
+
+    return run
+
+
+def short_trials(*names):
+    sweep = [each | {"steps": 10} for each in alife.load_scenario("trials").sweep]
+    return {"replicates": 6, "world.height": 40, "sweep": [e for e in sweep if e["name"] in names]}
+
+
+def test_schools(script):
+    printed = script("schools", short_trials("relay"), {"market": "trade"})
+    card = alife.compare("runs/schools", baseline="market less").set_index("learner")
+    assert f"market: trade  {card.loc['market', 'difference']:+z.2f} [" in printed
+
+
+def test_lamarck(script):
+    keys = {"steps": 30, "replicates": 2, "world": {"width": 41, "height": 30}}
+    printed = script("lamarck", keys | {"start.founders": 30})
+    shares = alife.load("runs/lamarck").measure("share", learner="darwin")
+    steady = shares.loc[shares["variant"] == "steady", "value"].mean()
+    assert re.search(rf"darwin +steady +{steady:.2f}", printed)
+
+
+def test_master(script):
+    evolving = {"steps": 60, "replicates": 2, "log.every": 30, "organisms.mutation": 1}
+    evolving["sweep"] = alife.load_scenario(ANALYSIS / "master.yaml").sweep[2:4]
+    printed = script("master", evolving, short_trials("cue", "relay") | {"replicates": 1})
+    card = alife.compare("runs/master-trials").set_index(["learner", "variant"])["score"]
+    lead = card["from cue", "cue"] - card["master", "cue"]
+    assert "4 of 4 runs lived" in printed
+    assert re.search(rf"its ancestor +{re.escape(f'{lead:+z.2f}')}", printed)
