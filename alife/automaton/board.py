@@ -40,11 +40,6 @@ def unpack(grid: Grid, board: Array) -> Array:
 
 
 @inlined
-def get_bit(board: Array, start: int, bit: int) -> np.uint64:
-    return (board[u64(start + (bit >> 6))] >> np.uint64(bit & 63)) & ONE
-
-
-@inlined
 def set_bit(board: Array, start: int, bit: int, value: np.uint64) -> None:
     word, place = u64(start + (bit >> 6)), np.uint64(bit & 63)
     board[word] = board[word] & ~(ONE << place) | (value << place)
@@ -93,9 +88,10 @@ def _fill_ghost_rows(grid: Grid, board: Array) -> None:
 def fill_ghosts(grid: Grid, board: Array) -> None:
     """Copy into the border whatever lies beyond each edge."""
     wraps = np.uint64(grid.topology != PLANE)
-    for row in range(grid.height):
-        start = row_start(grid, row)
-        first, last = get_bit(board, start, 1), get_bit(board, start, grid.width)
-        set_bit(board, start, 0, last & wraps)
-        set_bit(board, start, grid.width + 1, first & wraps)
+    # Where a row's last cell and its eastern ghost lie. The first cell and its ghost share a word.
+    last_word, last_place = grid.width >> 6, np.uint64(grid.width & 63)
+    for start in range(row_start(grid, 0), row_start(grid, grid.height), stride_of(grid)):
+        west, last = board[u64(start)], board[u64(start + last_word)] >> last_place
+        board[u64(start)] = west & ~ONE | last & wraps
+        set_bit(board, start, grid.width + 1, west >> ONE & wraps)
     _fill_ghost_rows(grid, board)

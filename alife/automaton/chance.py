@@ -3,42 +3,73 @@
 import numpy as np
 
 from alife.automaton.board import row_start, set_bit
+from alife.automaton.counting import Word
 from alife.automaton.geometry import Grid, locate
-from alife.jit.compiled import inlined, kernel
+from alife.jit.compiled import helper, i64, inlined, kernel, scratch, vectorised, widest_vectors
 from alife.jit.draws import below, fold, random_word
 from alife.terms import Array
 
+BLOCK = 256  # words
+DIGITS_FOR_ALL = 9  # after which seven words in eight are settled
+
 
 @inlined
-def _spore_word(key: int, chance: float) -> np.uint64:
-    """64 bits, each set with the given chance.
+def _next_digit(chance: float) -> tuple[Word, float]:
+    """The first binary digit of a chance, in all 64 bits, and the chance that follows it."""
+    digit = chance >= 0.5
+    return Word(-i64(digit)), 2 * chance - digit
 
-    Every bit compares a uniform number of its own with `chance`, one binary digit at a time.
-    Each digit settles half of the undecided bits, so about eight random words settle them all.
+
+@inlined
+def _settle(undecided: Word, smaller: Word, digit: Word) -> tuple[Word, Word]:
+    """The bits that this digit makes spores, and those that it leaves undecided."""
+    return undecided & smaller & digit, undecided & (smaller ^ digit)
+
+
+@helper
+def _sow_block(words: Array, key: int, first_word: int, chance: float) -> None:
+    """Set each bit with the given chance.
+
+    Every bit compares a uniform number of its own with `chance`, one binary digit at a time, and
+    each digit settles half of the undecided bits. The first digits are done for all words at once,
+    which vectorises. The few words that are then left go on one by one.
     """
-    spores, undecided = np.uint64(0), ~np.uint64(0)
-    digit = 0
+    widest_vectors()
+    keys, undecided = scratch(BLOCK, np.int64), scratch(BLOCK, np.uint64)
+    for i in range(words.size):
+        keys[i], undecided[i] = fold(key, first_word + i), ~Word(0)
+    n_digits = 0
+    while n_digits < DIGITS_FOR_ALL and chance > 0:
+        digit, chance = _next_digit(chance)
+        for i in range(words.size):
+            spores, undecided[i] = _settle(undecided[i], random_word(keys[i], n_digits), digit)
+            words[i] |= spores
+        n_digits += 1
+    for i in range(words.size if chance > 0 else 0):
+        words[i] |= _settle_the_rest(undecided[i], keys[i], chance)
+
+
+@inlined
+def _settle_the_rest(undecided: Word, key: int, chance: float) -> Word:
+    all_spores, n_digits = Word(0), DIGITS_FOR_ALL
     while undecided and chance > 0:
-        smaller = random_word(key, digit)
-        chance *= 2
-        if chance >= 1:
-            chance -= 1
-            spores |= undecided & smaller
-            undecided &= ~smaller
-        else:
-            undecided &= smaller
-        digit += 1
-    return spores
+        digit, chance = _next_digit(chance)
+        spores, undecided = _settle(undecided, random_word(key, n_digits), digit)
+        all_spores |= spores
+        n_digits += 1
+    return all_spores
 
 
 @kernel
+@vectorised
 def sow(grid: Grid, board: Array, zones: Array, key: int, first: int, end: int) -> None:
     """Set each cell of rows `first` to `end - 1` live with its zone's chance of a spore."""
+    widest_vectors()
     for zone in zones:
         if zone.spores > 0:
-            start = row_start(grid, max(zone.first_row, first))
-            for word in range(start, row_start(grid, min(zone.end_row, end))):
-                board[word] |= _spore_word(fold(key, word), zone.spores)
+            stop = row_start(grid, min(zone.end_row, end))
+            for word in range(row_start(grid, max(zone.first_row, first)), stop, BLOCK):
+                _sow_block(board[word : min(word + BLOCK, stop)], key, word, zone.spores)
 
 
 @kernel

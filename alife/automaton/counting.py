@@ -7,10 +7,11 @@ A cell's next state is what a dead cell's would be, changed where being alive ma
 
 import numpy as np
 
-from alife.jit.compiled import helper, inlined
+from alife.jit.compiled import helper, inlined, widest_vectors
 from alife.terms import Array
 
 Word = np.uint64
+Rows = tuple[Array, Array, Array]  # north, here and south
 Terms = tuple[Word, ...]  # each all ones or all zeros
 
 
@@ -78,46 +79,75 @@ def _up_to_eight(terms: Terms, ones: Word, twos: Word, fours: Word, eights: Word
     return _up_to_three(terms, ones, twos) ^ (fours & high) ^ (eights & terms[8])
 
 
+@inlined
+def _count_six(rows: Rows, diagonals: tuple[Array, Array], i: int) -> tuple[Word, Word, Word]:
+    north, here, south = rows
+    ones_a, twos_a = _add(north[i + 1], to_west(diagonals[0], i), to_west(here, i))
+    ones_b, twos_b = _add(south[i + 1], to_east(diagonals[1], i), to_east(here, i))
+    twos, fours = _add(twos_a, twos_b, ones_a & ones_b)
+    return ones_a ^ ones_b, twos, fours
+
+
+@inlined
+def _count_eight(rows: Rows, i: int) -> tuple[Word, Word, Word, Word]:
+    north, here, south = rows
+    ones_a, twos_a = _add(to_west(north, i), north[i + 1], to_east(north, i))
+    ones_b, twos_b = _add(to_west(south, i), south[i + 1], to_east(south, i))
+    ones_c, twos_c = _add(to_west(here, i), to_east(here, i), Word(0))
+    ones, twos_d = _add(ones_a, ones_b, ones_c)
+    twos_e, fours_a = _add(twos_a, twos_b, twos_c)
+    twos, fours_b = _add(twos_d, twos_e, Word(0))
+    fours, eights = _add(fours_a, fours_b, Word(0))
+    return ones, twos, fours, eights
+
+
+@inlined
+def _is_low(birth: int, survival: int) -> bool:
+    """Whether four neighbours or more always kill, as in Life. That takes half the logic."""
+    return birth | survival < 1 << 4
+
+
+@inlined
+def _if_low(births: Terms, changes: Terms, alive: Word, ones: Word, twos: Word) -> Word:
+    return _up_to_three(births, ones, twos) ^ (alive & _up_to_three(changes, ones, twos))
+
+
 @helper
 def step_triangular(
-    out: Array,
-    rows: tuple[Array, Array, Array],
-    diagonals: tuple[Array, Array],
-    birth: int,
-    survival: int,
+    out: Array, rows: Rows, diagonals: tuple[Array, Array], birth: int, survival: int
 ) -> None:
     """`diagonals` hold the NW and SE neighbours: the rows above and below, except at a pole."""
-    north, here, south = rows
-    births, changes = _terms(birth), _terms(birth ^ survival)
+    widest_vectors()
+    births, changes, here = _terms(birth), _terms(birth ^ survival), rows[1]
+    if _is_low(birth, survival):
+        for i in range(out.size):
+            ones, twos, fours = _count_six(rows, diagonals, i)
+            out[i] = _if_low(births, changes, here[i + 1], ones, twos) & ~fours
+        return
     for i in range(out.size):
-        ones_a, twos_a = _add(north[i + 1], to_west(diagonals[0], i), to_west(here, i))
-        ones_b, twos_b = _add(south[i + 1], to_east(diagonals[1], i), to_east(here, i))
-        ones = ones_a ^ ones_b
-        twos, fours = _add(twos_a, twos_b, ones_a & ones_b)
+        ones, twos, fours = _count_six(rows, diagonals, i)
         born = _up_to_six(births, ones, twos, fours)
         out[i] = born ^ (here[i + 1] & _up_to_six(changes, ones, twos, fours))
 
 
 @helper
-def step_moore(out: Array, rows: tuple[Array, Array, Array], birth: int, survival: int) -> None:
-    north, here, south = rows
-    births, changes = _terms(birth), _terms(birth ^ survival)
+def step_moore(out: Array, rows: Rows, birth: int, survival: int) -> None:
+    widest_vectors()
+    births, changes, here = _terms(birth), _terms(birth ^ survival), rows[1]
+    if _is_low(birth, survival):
+        for i in range(out.size):
+            ones, twos, fours, eights = _count_eight(rows, i)
+            out[i] = _if_low(births, changes, here[i + 1], ones, twos) & ~(fours | eights)
+        return
     for i in range(out.size):
-        ones_a, twos_a = _add(to_west(north, i), north[i + 1], to_east(north, i))
-        ones_b, twos_b = _add(to_west(south, i), south[i + 1], to_east(south, i))
-        ones_c, twos_c = _add(to_west(here, i), to_east(here, i), Word(0))
-        ones, twos_d = _add(ones_a, ones_b, ones_c)
-        twos_e, fours_a = _add(twos_a, twos_b, twos_c)
-        twos, fours_b = _add(twos_d, twos_e, Word(0))
-        fours, eights = _add(fours_a, fours_b, Word(0))
+        ones, twos, fours, eights = _count_eight(rows, i)
         born = _up_to_eight(births, ones, twos, fours, eights)
         out[i] = born ^ (here[i + 1] & _up_to_eight(changes, ones, twos, fours, eights))
 
 
 @helper
-def step_von_neumann(
-    out: Array, rows: tuple[Array, Array, Array], birth: int, survival: int
-) -> None:
+def step_von_neumann(out: Array, rows: Rows, birth: int, survival: int) -> None:
+    widest_vectors()
     north, here, south = rows
     births, changes = _terms(birth), _terms(birth ^ survival)
     for i in range(out.size):

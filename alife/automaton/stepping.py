@@ -8,7 +8,7 @@ from alife.automaton.board import row_start, stride_of
 from alife.automaton.counting import step_moore, step_triangular, step_von_neumann
 from alife.automaton.geometry import SPHERE, Grid
 from alife.automaton.lookup import step_table
-from alife.jit.compiled import helper, kernel, vectorised
+from alife.jit.compiled import helper, kernel, vectorised, widest_vectors
 from alife.rules.table import N_ARRANGEMENTS
 from alife.terms import Array, Neighbourhood, Record
 
@@ -34,6 +34,7 @@ ZONE = np.dtype(
 @helper
 def _step_rows(grid: Grid, board: Array, out: Array, zone: Record, first: int, end: int) -> None:
     """A pole row of the triangular sphere must come alone: its diagonal has its own ghost row."""
+    widest_vectors()
     start, stride = row_start(grid, first), stride_of(grid)
     seam = grid.topology == SPHERE and zone.neighbourhood == TRIANGULAR
     up = 2 * stride if seam and first == 0 else stride
@@ -55,6 +56,7 @@ def _step_rows(grid: Grid, board: Array, out: Array, zone: Record, first: int, e
 @vectorised
 def apply_rules(grid: Grid, board: Array, out: Array, zones: Array, first: int, end: int) -> None:
     """Write rows `first` to `end - 1` of the next generation into `out`."""
+    widest_vectors()
     last = grid.height - 1
     for zone in zones:
         row, zone_end = max(zone.first_row, first), min(zone.end_row, end)

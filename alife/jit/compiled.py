@@ -105,6 +105,18 @@ def _prefetch(_: Any, array: Any, index: Any, byte: Any) -> Any:
     return types.void(array, types.intp, types.intp), generate
 
 
+@intrinsic
+def _widest_vectors(_: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> None:
+        # Past llvmlite's check, which knows only the attributes that have no value.
+        set.add(builder.function.attributes, '"prefer-vector-width"="512"')
+
+    return types.void(), generate
+
+
+# widest_vectors(): let this function's loops use AVX-512, of which LLVM would use only half.
+widest_vectors: Callable[[], None] = (lambda: None) if JIT_IS_OFF else _widest_vectors
+
 # prefetch(array, index, byte): start loading the cache line at that byte of an item. It is only a
 # hint, so an index out of range does no harm.
 prefetch: Callable[[Any, int, int], None] = (lambda *_: None) if JIT_IS_OFF else _prefetch

@@ -5,6 +5,7 @@ in each caller. Python never calls a helper, so here it is left as it is until a
 kernel takes it in.
 """
 
+import gc
 from types import SimpleNamespace
 from typing import Any
 
@@ -69,9 +70,13 @@ class KernelCompiler(compiler.Compiler):
 
     def _compile_bytecode(self) -> Any:
         is_vectorised = getattr(self.state.func_id.func, "is_vectorised", False)
-        usual = config.LOOP_VECTORIZE, config.SLP_VECTORIZE
-        vars(config).update(LOOP_VECTORIZE=is_vectorised, SLP_VECTORIZE=True)
+        wanted = {"LOOP_VECTORIZE": is_vectorised, "SLP_VECTORIZE": True}
+        usual, was_collecting = {name: getattr(config, name) for name in wanted}, gc.isenabled()
+        vars(config).update(wanted)
+        gc.disable()  # compiling makes millions of objects, and keeps most of them until it ends
         try:
             return super()._compile_bytecode()
         finally:
-            vars(config).update(LOOP_VECTORIZE=usual[0], SLP_VECTORIZE=usual[1])
+            vars(config).update(usual)
+            if was_collecting:
+                gc.enable()

@@ -10,6 +10,7 @@ import alife
 from alife.automaton.geometry import make_grid
 from alife.model.phases.sense import observe
 from alife.model.scatter import clear_path
+from alife.terms import ERODED
 
 CROOKED = [(4, 4), (4, 5), (5, 6), (5, 7), (6, 7), (3, 4)]
 
@@ -120,7 +121,12 @@ def test_a_body_pays_for_condemned_cells_until_it_cannot():
         sizes.append(sum(organism.size for organism in world.agents))
     assert sizes == [7, 7, 0]
     book = world._simulation.ledger.books[0]
-    assert (book.cells_kept, book.cells_died, book.deaths.tolist()) == (15, 6, [0, 1, 0, 0, 0, 0])
+    assert (book.cells_kept, book.cells_died, book.deaths[ERODED], book.deaths.sum()) == (
+        15,
+        6,
+        1,
+        1,
+    )
 
 
 def test_willing_neighbours_merge_into_the_next_level():

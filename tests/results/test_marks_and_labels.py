@@ -13,7 +13,7 @@ from folders import command, run_here, tiny
 import alife
 from alife.results import figures, fonts
 from alife.results.labels import decimals_for, shortened
-from alife.results.plots import KINDS
+from alife.results.plots import KINDS, OF_TRIALS
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +66,7 @@ def test_overlaid_variants_are_the_same_lines_in_one_panel(sweep):
     np.testing.assert_allclose(together.numbers["mean"], expected)
 
 
-@pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"sensitivity", "ranking"}))
+@pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"sensitivity", "ranking", *OF_TRIALS}))
 def test_every_kind_has_labelled_axes_and_numbers(sweep, kind):
     figure = alife.load(sweep).plot(kind)
     assert kind == "globe" or any(axes.get_xlabel() for axes in figure.axes)
