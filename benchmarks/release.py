@@ -53,7 +53,7 @@ def both_codes() -> Iterator[tuple[Path, Path]]:
 
 
 def environment(code: Path, **variables: str) -> dict[str, str]:
-    return os.environ | {"PYTHONPATH": str(code), **variables}
+    return os.environ | {"PYTHONPATH": str(code), "ALIFE_THREADS": "1", **variables}
 
 
 def stepper(code: Path, world: object) -> subprocess.Popen:

@@ -56,6 +56,7 @@ class Hoarder(alife.Learner):
         "count": alife.State(dtype="int32"),
         "whole": alife.State(blend=False),
         "private": alife.State(inherit=False),
+        "unknown": alife.State(start=float("inf")),
     }
     settings = {"gift": alife.Setting(10, 0, 99, evolves=False), "zeal": alife.Setting(1, 0.1, 9)}
 
@@ -63,5 +64,5 @@ class Hoarder(alife.Learner):
         return 0, 0
 
     def learn(self, turn, outcome):
-        for name in self.memory:
+        for name in self.memory.keys() - {"unknown"}:
             turn.memory[name] = turn.setting("gift")

@@ -132,7 +132,9 @@ class Environment(ParallelEnv):
 
     def _told(self, agents: list[str], has_chosen: bool) -> tuple[ByAgent, ByAgent]:
         world, n_features = self._world, len(self.features)
+        nearest = world.population.organisms["nearest"].copy()  # as the learners were told it
         seen = observe(world, self._slots, n_features > len(FEATURES))[..., :n_features]
+        world.population.organisms["nearest"] = nearest
         own = world.population.organisms[["energy", "speed", "level", "direction", "distance"]]
         infos = [
             {"energy": energy, "speed": speed, "level": level}

@@ -81,7 +81,9 @@ class Memory:
         for name, state in self._states.items():
             start = blank.rows[name]
             if state.blend and start.dtype.kind == "f":
-                heirs[name] = start + self._inherit * (heirs[name] - start)
+                moved = heirs[name] != start  # which spares a start that is infinite
+                gained = heirs[name][moved] - start[moved]
+                heirs[name][moved] = start[moved] + self._inherit * gained
             else:
                 heirs[name][misses] = start[misses]
 

@@ -23,7 +23,7 @@ def test_numbers_go_that_far_from_their_start_and_the_rest_pass_with_that_chance
     rows, fraction = heirs(inherit), 0.75 if inherit == "75%" else float(inherit)
     assert set(rows["wisdom"]) == {2 + 8 * fraction}
     assert set(rows["double"]) == {10 * fraction}
-    assert set(rows["private"]) == {0}
+    assert (set(rows["private"]), set(rows["unknown"])) == ({0}, {np.inf})
     assert set(rows["count"]) <= {0, 10}
     assert np.array_equal(rows["count"], rows["whole"])
     assert (rows["count"] == 10).mean() == pytest.approx(fraction, abs=0.08 * (0 < fraction < 1))

@@ -32,10 +32,8 @@ def _sample_weights(state: Record, key: int, weights: Array) -> None:
 def _choose(
     seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
 ) -> None:
-    weights, scores = (
-        scratch(MAX_FEATURES, np.float32)[: width(memory[0])],
-        scratch(N_DIRECTIONS, np.float32),
-    )
+    weights = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
+    scores = scratch(N_DIRECTIONS, np.float32)
     for row in range(selves.size):
         _sample_weights(memory[row], selves[row].key, weights)
         for direction in range(N_DIRECTIONS):

@@ -78,8 +78,8 @@ class Clan(Analogy):
     spares_kin = True
     settings = {
         **Analogy.settings,
-        "shared_memory": Switch(),
-    }  # without it, each keeps its own cases
+        "shared_memory": Switch(),  # without it, each keeps its own cases
+    }
     choose, study = _choose, _study
 
     def kernels(self) -> type[CompiledLearner]:

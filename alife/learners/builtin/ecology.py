@@ -60,10 +60,8 @@ def _describe(state: Record, seen: Array, resting: bool, option: Array) -> None:
 def _choose(
     seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
 ) -> None:
-    option, scores = (
-        scratch(MAX_INPUTS, np.float32)[: shared.direct.size],
-        scratch(N_OPTIONS, np.float32),
-    )
+    option = scratch(MAX_INPUTS, np.float32)[: shared.direct.size]
+    scores = scratch(N_OPTIONS, np.float32)
     at_rest = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
     for row in range(selves.size):
         state, key = memory[row], selves[row].key

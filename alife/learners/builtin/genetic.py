@@ -24,10 +24,8 @@ N_POLICIES = 6
 def steer(
     seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
 ) -> None:
-    weights, scores = (
-        scratch(MAX_FEATURES, np.float32)[: width(memory[0])],
-        scratch(N_DIRECTIONS, np.float32),
-    )
+    weights = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
+    scores = scratch(N_DIRECTIONS, np.float32)
     for row in range(selves.size):
         state = memory[row]
         steering = ranking(state.fitness)[0] if shared.elite else int(state.n_moves) % N_POLICIES

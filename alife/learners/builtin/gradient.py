@@ -86,10 +86,8 @@ def backpropagate(net: Record, move: Array, target: float, rate: float, shared: 
 def _choose(
     seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
 ) -> None:
-    move, scores = (
-        scratch(MAX_FEATURES, np.float32)[: width(memory[0])],
-        scratch(N_DIRECTIONS, np.float32),
-    )
+    move = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
+    scores = scratch(N_DIRECTIONS, np.float32)
     for row in range(selves.size):
         state = memory[row]
         for direction in range(N_DIRECTIONS):
@@ -119,9 +117,7 @@ class Gradient(CompiledLearner):
     settings = {
         "rate": Setting(0.01, 0.0001, 0.2),
         "curiosity": Setting(1, 0, 50),
-        "settling": Setting(
-            10, 1, 1e9, evolves=False
-        ),  # the moves after which `rate` has begun to fall
+        "settling": Setting(10, 1, 1e9, evolves=False),  # moves, after which `rate` has fallen
         **NETWORK_SETTINGS,
         "hidden_layer": Switch(),  # without it, only the direct connections learn
     }

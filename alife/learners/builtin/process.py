@@ -41,10 +41,8 @@ def _expected_weights(state: Record, shared: Record, weights: Array) -> None:
 def _choose(
     seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
 ) -> None:
-    weights, scores = (
-        scratch(MAX_FEATURES, np.float32)[: width(memory[0])],
-        scratch(N_DIRECTIONS, np.float32),
-    )
+    weights = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
+    scores = scratch(N_DIRECTIONS, np.float32)
     for row in range(selves.size):
         state = memory[row]
         survey(state, seen[row])

@@ -101,10 +101,8 @@ def reflect(state: Record, shared: Record, facts: int, move: Array, gain: float)
 def _choose(
     seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
 ) -> None:
-    move, scores = (
-        scratch(MAX_FEATURES, np.float32)[: width(memory[0])],
-        scratch(N_DIRECTIONS, np.float32),
-    )
+    move = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
+    scores = scratch(N_DIRECTIONS, np.float32)
     for row in range(selves.size):
         state = memory[row]
         for direction in range(N_DIRECTIONS):
