@@ -76,10 +76,9 @@ def _study(lessons: Array, memory: Array, shared: Record) -> None:
 
 class Clan(Analogy):
     spares_kin = True
-    settings = {
-        **Analogy.settings,
-        "shared_memory": Switch(),  # without it, each keeps its own cases
-    }
+    # Without `shared_memory` each keeps its own cases. It comes first, or Numba would take this
+    # learner's `shared` for a subtype of analogy's, and warn.
+    settings = {"shared_memory": Switch(), **Analogy.settings}
     choose, study = _choose, _study
 
     def kernels(self) -> type[CompiledLearner]:
