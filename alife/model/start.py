@@ -40,17 +40,13 @@ def begin(scenario: Scenario, seed: int, cells: Array | None = None) -> Simulati
     return world
 
 
-def _n_pens(scenario: Scenario) -> int:
-    return len(scenario.organisms.rivals()) if scenario.organisms and scenario.start.pens else 0
-
-
 def rocks_of(scenario: Scenario, grid: Grid, seed: int) -> Array:
-    rocks, n_pens = scatter.lay_rocks(grid, scenario.world.rocks, seed), _n_pens(scenario)
+    rocks, n_pens = scatter.lay_rocks(grid, scenario.world.rocks, seed), scenario.n_pens
     return rocks | pens.walls(grid, n_pens) if n_pens else rocks
 
 
 def founder_bodies(scenario: Scenario, grid: Grid, rocks: Array, seed: int) -> Array:
-    if n_pens := _n_pens(scenario):
+    if n_pens := scenario.n_pens:
         return pens.penned_founders(grid, rocks, scenario.n_founders // n_pens, n_pens, seed)
     return scatter.founder_bodies(grid, rocks, scenario.n_founders, seed)
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from alife.errors import InputError, suggest
+from alife.errors import InputError
 from alife.results import scores, statistics
 from alife.results.catalogue import Entry, all_labels
-from alife.results.comparison import Row, as_table, correct
+from alife.results.comparison import Row, as_table, check_baseline, correct
 from alife.results.intervals import UNBOUNDED
 from alife.results.question import WHOLE_RUN, finished_entries, finished_runs
 from alife.results.totals import Totals
@@ -18,11 +18,10 @@ def report_card(totals: Totals, baseline: str | None, confidence: float) -> pd.D
     entries = [entry for entry in finished_entries(totals) if entry.is_trial]
     if not entries:
         raise InputError(f"{totals.reader.folder} has no finished trial. Run it to its end.")
-    labels = all_labels(entries)
-    if baseline is not None and baseline not in labels:
-        raise InputError(f'no learner has the label "{baseline}". {suggest(baseline, labels)}')
+    check_baseline(baseline, all_labels(entries))
     trials = totals.among(entries)
-    scored, rewards = scores.of_runs(trials), scores.mean_rewards(trials)
+    rewards = scores.mean_rewards(trials)
+    scored = scores.scaled(rewards, rewards)
     rows, family = [], []
     for entry in entries:
         runs = finished_runs(totals.reader, entry)

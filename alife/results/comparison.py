@@ -94,13 +94,17 @@ def mean_shares(totals: Totals) -> pd.DataFrame:
     return means[means.index.isin(totals.reader.finished)]
 
 
+def check_baseline(baseline: str | None, labels: Sequence[str]) -> None:
+    if baseline is not None and baseline not in labels:
+        raise InputError(f'no learner has the label "{baseline}". {suggest(baseline, labels)}')
+
+
 def compare_learners(totals: Totals, baseline: str | None, confidence: float) -> pd.DataFrame:
     entries = finished_entries(totals)
     labels = all_labels(entries)
     if not labels:
         raise InputError("these runs have no organisms, so no shares. Try --measure wild_cells.")
-    if baseline is not None and baseline not in labels:
-        raise InputError(f'no learner has the label "{baseline}". {suggest(baseline, labels)}')
+    check_baseline(baseline, labels)
     entries = [e for e in entries if e.learners and (baseline is None or baseline in e.labels)]
     shares, fates = mean_shares(totals.among(entries)), _fates(totals.among(entries))
     n_runs, n_empty = len(shares), int((shares.sum(axis=1) == 0).sum())

@@ -64,7 +64,10 @@ def _reward(totals: Totals) -> pd.Series:
 
 
 def _score(totals: Totals) -> pd.Series:
-    return scores.scaled(totals, _reward(totals).to_frame("score"))["score"]
+    """Each run has one scale, from all the chosen steps."""
+    rewards = _reward(totals).to_frame("score")
+    of_runs = scores.mean_rewards(totals).reindex(rewards.index.get_level_values("run"))
+    return scores.scaled(rewards, of_runs)["score"]
 
 
 def _of_learners(column: str, totals: Totals) -> pd.Series:
@@ -139,6 +142,12 @@ _RATES = [
     name for name in TABLES["bands"].columns if name not in ("step", "band", "area", *_STOCKS)
 ]
 _of_levels = partial(Measure, bounds=(0, N_LEVELS))
+_of_rewards = partial(
+    Measure,
+    weights=partial(_of_learners, "organism_steps"),
+    bounds=UNBOUNDED,
+    filters=("band", "learner", "steps"),
+)
 
 MEASURES = {
     each.name: each
@@ -155,21 +164,11 @@ MEASURES = {
         _of_levels("mean_level", _mean_level, bounds=(1, N_LEVELS)),
         _of_levels("top_level", _top_level),
         _of_levels("levels_alive", _levels_alive),
-        Measure(
-            "reward",
-            _reward,
-            weights=partial(_of_learners, "organism_steps"),
-            unit="per step",
-            bounds=UNBOUNDED,
-            filters=("band", "learner", "steps"),
-        ),
-        Measure(
+        _of_rewards("reward", _reward, unit="per step"),
+        _of_rewards(
             "score",
             _score,
-            weights=partial(_of_learners, "organism_steps"),
             unit="0 is random, 1 the reference",
-            bounds=UNBOUNDED,
-            filters=("band", "learner", "steps"),
             undefined_because=scores.NO_SCALE,
             from_the_start=True,
         ),

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from alife.results import curves, figures
+from alife.results import curves, figures, scores
 from alife.results.catalogue import Entry, all_labels
 from alife.results.curves import Curve
 from alife.results.design import no_reversals, reversals
@@ -92,9 +92,7 @@ def _curves(
     x = x_of(entry, steps_of(sums[0].index))
     paid, n_steps = (each.groupby(["run", x], observed=True).sum() for each in sums)
     rewards = paid / n_steps
-    ends = rewards[[RANDOM, REFERENCE]].groupby(level=1).transform("mean")
-    gap = ends[REFERENCE] - ends[RANDOM]
-    values = rewards.sub(ends[RANDOM], axis=0).div(gap.where(gap > 0), axis=0)
+    values = scores.scaled(rewards, rewards.groupby(level=1).transform("mean"))
     for learner in chosen_learners(request, entry):
         label, style = learner["label"], style_of(learner, colours)
         if label not in (RANDOM, REFERENCE) or request.selection.learner or len(entry.labels) == 2:

@@ -29,9 +29,8 @@ def check_variant(variant: Variant, fitted: set[object]) -> None:
     threads.n_threads(2, 1)  # which refuses a bad ALIFE_THREADS
     if scenario.start.from_ or not _is_crowded(scenario):
         return
-    n_pens = len(learners_of(scenario)) * scenario.start.pens
     for seed in range(scenario.seed, scenario.seed + scenario.replicates):
-        if (start := (scenario.world, scenario.n_founders, n_pens, seed)) not in fitted:
+        if (start := (scenario.world, scenario.n_founders, scenario.n_pens, seed)) not in fitted:
             try:
                 _lay_out(scenario, seed)
             except InputError as error:
@@ -89,7 +88,7 @@ def _is_crowded(scenario: Scenario) -> bool:
     world, n_founders = scenario.world, scenario.n_founders
     spoiled = SPOILED_BY_A_ROCK * world.rocks + SPOILED_BY_A_FOUNDER * n_founders
     spoiled += SPOILED_BY_A_ROW * world.height + 2 * world.width  # the edges and the clear path
-    spoiled += scenario.start.pens * SPOILED_BY_A_WALL * world.height * len(learners_of(scenario))
+    spoiled += SPOILED_BY_A_WALL * world.height * scenario.n_pens
     return bool(world.rocks or n_founders) and spoiled > 0.9 * world.n_cells
 
 

@@ -251,7 +251,7 @@ class Scenario(Section):
                 ("start", "pens"),
                 "an organism that arises could be in a rival's pen. Set organisms.arising: false.",
             )
-        if self.world.width < (least := NARROWEST_PEN * len(self.organisms.rivals())):
+        if self.world.width < (least := NARROWEST_PEN * self.n_pens):
             raise Misfit(("world", "width"), f"must be at least {least} to give each rival a pen.")
         return self
 
@@ -284,6 +284,10 @@ class Scenario(Section):
             return 0
         n_rivals = len(self.organisms.rivals()) if self.organisms.has_rivals else 1
         return self.start.founders // n_rivals * n_rivals
+
+    @property
+    def n_pens(self) -> int:
+        return len(self.organisms.rivals()) if self.organisms and self.start.pens else 0
 
     def band_rows(self) -> list[range]:
         """The rows of each climate band. A thin band on a low field may have none."""

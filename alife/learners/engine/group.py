@@ -56,10 +56,10 @@ class LearnerGroup:
 
     def genes(self, index: int) -> list[Gene]:
         """Its settings that evolve, when it is the world's learner number `index`."""
+        learner, starts = self.rival.name, self._starts
         return [
-            Gene(name, column, self._starts[name], each.low, each.high, index)
+            Gene(name, gene_column(learner, name), starts[name], each.low, each.high, index)
             for name, each in self._evolving.items()
-            for column in [gene_column(self.rival.name, name)]
         ]
 
     def shared_arrays(self, prefix: str) -> Arrays:
