@@ -104,9 +104,8 @@ def plot(
         return
     kinds = [kind.lower()] if kind else plots.usual_kinds(request, request.given) or ["bands"]
     if variant and not kind:  # a few chosen variants make no design
-        kinds = [
-            each for each in kinds if plots.KINDS[each].misfit is None or each in plots.OF_TRIALS
-        ]
+        of_trials = [each for each in plots.OF_TRIALS if plots.fits(request, each, variant)]
+        kinds = [each for each in kinds if not plots.KINDS[each].misfit or each in of_trials]
     print(*draw_figures(request, kinds, variant, numbers), sep="\n")
 
 

@@ -144,8 +144,16 @@ def _misfit(kind: str, entries: Sequence[Entry]) -> str | None:
     return misfit(entries) if misfit else None
 
 
-def fits(request: Request, kind: str) -> bool:
-    return _misfit(kind, drawable(request, kind)) is None
+def fits(request: Request, kind: str, variants: Sequence[str] | None = None) -> bool:
+    return _misfit(kind, _chosen(request, kind, variants)) is None
+
+
+def _chosen(request: Request, kind: str, variants: Sequence[str] | None) -> list[Entry]:
+    entries = drawable(request, kind)
+    if entries and variants:
+        found = (find_variant(entries, str(name)) for name in variants)
+        entries = list({entry.key: entry for entry in found}.values())
+    return entries
 
 
 def taking(options: Sequence[str]) -> list[str]:
@@ -216,10 +224,7 @@ def _checked(request: Request, kind: str, variants: Sequence[str] | None) -> lis
             f'"{kind}" does not take --{unfit[0]}. Leave it out, or choose from: '
             f"{', '.join(taking(unfit[:1]))}."
         )
-    entries = drawable(request, kind)
-    if entries and variants:
-        found = (find_variant(entries, str(name)) for name in variants)
-        entries = list({entry.key: entry for entry in found}.values())
+    entries = _chosen(request, kind, variants)
     if why := _misfit(kind, entries):
         others = ", ".join(each for each in KINDS if each != kind and fits(request, each))
         raise InputError(

@@ -104,6 +104,12 @@ def test_the_figures_show_the_cards_numbers(card):
         results.plot("recovery", variant="cue")
 
 
+def test_one_trial_gets_only_the_figures_that_fit_it(card, capsys):
+    command(f"plot {card} --variant cue")
+    drawn = capsys.readouterr().out
+    assert "card.png" in drawn and "recovery.png" not in drawn
+
+
 def test_one_set_adds_a_learner(workdir):
     (workdir / "mine.py").write_text(PEEKER)
     added = parse_assignment("organisms.learners+=mine.py:Red")
