@@ -49,6 +49,7 @@ class EditableModel(SimulationModel):
         wanted = validate_section(Place, relocate_files(given, find_file))
         body = _numbered(cells, world.ground.rocks.shape)
         placing.check_body(world, body)
+        self._roster.wake()
         ids = placing.place(world, np.array([body]), wanted)
         return cast(Organism, self._roster.living[int(ids[0])])
 

@@ -1,7 +1,7 @@
 """Holding a Mesa model and a simulation together: one set of agents, one clock and one guard."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, wraps
 from typing import Any, Self
 
 import mesa
@@ -14,10 +14,30 @@ from alife.terms import NOBODY
 
 # Mesa 3.3 counts each model's agents here, and so would hold on to the model for ever.
 _MESA_IDS = getattr(mesa.Agent, "_ids", {})
+# A subclass with its own one of these hears of every birth and death.
+_HOOKS = ("register_agent", "deregister_agent")
+
+
+def _waking(method: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(method)
+    def with_agents(model: "SimulationModel", *args: Any, **kwargs: Any) -> Any:
+        if roster := vars(model).get("_roster"):  # which Mesa's own `__init__` comes before
+            roster.wake()
+        return method(model, *args, **kwargs)
+
+    return with_agents
 
 
 class SimulationModel(mesa.Model):
     """The part of `World` that answers to Mesa. `_adopt` takes the place of `__init__`."""
+
+    # Mesa's ways to the agents, each of which must first have them made.
+    agents = mesa.Model.agents.getter(_waking(mesa.Model.agents.fget))
+    agent_types = property(_waking(mesa.Model.agent_types.fget))
+    agents_by_type = property(_waking(mesa.Model.agents_by_type.fget))
+    remove_all_agents = _waking(mesa.Model.remove_all_agents)
+    if hasattr(mesa.Model, "observe"):
+        observe = _waking(mesa.Model.observe)
 
     def _adopt(self, simulation: Simulation) -> None:
         super().__init__(rng=simulation.seed)
@@ -27,6 +47,8 @@ class SimulationModel(mesa.Model):
         self.step: Callable[[], None] = self._guarded_step
         self._roster = Roster(partial(Organism, self))
         self._roster.follow(simulation)
+        if any(getattr(type(self), name) is not getattr(SimulationModel, name) for name in _HOOKS):
+            self._roster.wake()
 
     @property
     def _simulation(self) -> Simulation:
@@ -35,6 +57,7 @@ class SimulationModel(mesa.Model):
     def register_agent(self, agent: mesa.Agent) -> None:
         """Organisms count up from 1 and -1 is nobody, so all other agents count down from -2."""
         if not isinstance(agent, Organism):
+            self._roster.wake()
             self._last_plain_id -= 1
             agent.unique_id = self.agent_id_counter = self._last_plain_id
         _MESA_IDS.pop(self, None)

@@ -8,23 +8,41 @@ import mesa
 from alife.errors import AlifeError
 from alife.model.checkpoint import SavedState
 from alife.model.simulation import Simulation, Turnover
+from alife.organisms.population import FIRST_ID
 
 
 class Roster:
-    """Keeps one agent for each living organism. `make_agent(roster, id)` enters it in `living`."""
+    """Keeps one agent for each living organism. `make_agent(roster, id)` enters it in `living`.
+
+    Agents cost a tenth of a step, so there are none until someone calls `wake`.
+    """
 
     _slots: dict[int, int] | None  # by id; made when it is needed, since rows shift every step
 
     def __init__(self, make_agent: Callable[["Roster", int], mesa.Agent]) -> None:
         self.living: dict[int, mesa.Agent] = {}  # by id
         self._make_agent = make_agent
+        self._is_awake = False
+
+    @property
+    def n_living(self) -> int:
+        return len(self.living if self._is_awake else self._ids())
+
+    def wake(self) -> None:
+        if self._is_awake:
+            return
+        self._is_awake = True
+        if not self._ids() and self.simulation.population.next_id > FIRST_ID:
+            self._add([FIRST_ID])  # for a moment, so that `agents_by_type` has their empty set
+        self.follow(self.simulation)
 
     def follow(self, simulation: Simulation) -> None:
         """Go by this simulation from now on. An agent whose id lives there too is kept."""
         self._listen_to(simulation)
-        ids = simulation.population.organisms["id"].tolist()
-        self._drop(sorted(self.living.keys() - ids))
-        self._add([each for each in ids if each not in self.living])
+        if self._is_awake:
+            ids = self._ids()
+            self._drop(sorted(self.living.keys() - ids))
+            self._add([each for each in ids if each not in self.living])
 
     def slot_of(self, organism_id: int) -> int:
         if organism_id not in self.living:
@@ -36,16 +54,22 @@ class Roster:
 
     def __getstate__(self) -> tuple[Any, ...]:
         """A simulation's arrays are views of each other, so it is copied through a checkpoint."""
-        return SavedState.of(self.simulation), self.living, self._make_agent
+        return SavedState.of(self.simulation), self.living, self._make_agent, self._is_awake
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        saved, self.living, self._make_agent = state
+        saved, self.living, self._make_agent, self._is_awake = state
         self._listen_to(saved.revive())
+
+    def _ids(self) -> list[int]:
+        """As of the last turnover. Within a step, the table may have gained newborns since."""
+        n = len(self.simulation.learners.slots)
+        return self.simulation.population.organisms["id"][:n].tolist()
 
     def _listen_to(self, simulation: Simulation) -> None:
         self.simulation = simulation
         self._slots = None
-        simulation.listeners.append(self._turn_over)
+        if self._is_awake:
+            simulation.listeners.append(self._turn_over)
 
     def _turn_over(self, turnover: Turnover) -> None:
         self._slots = None

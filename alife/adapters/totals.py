@@ -20,7 +20,7 @@ class _Totals:
         return self._roster.simulation.seed
 
     def organisms(self) -> int:
-        return len(self._roster.living)
+        return self._roster.n_living
 
     def energy(self) -> float:
         return float(self._column("energy").sum())

@@ -49,7 +49,8 @@ def walk(grid: Grid, row: int, column: int, heading: int) -> tuple[int, int, boo
     new_row, new_column = row + ROW_STEP[heading], column + COLUMN_STEP[heading]
     if not 0 <= new_row < grid.height:
         if grid.topology == SPHERE:
-            return row, (column + seam_shift(grid.width, heading)) % grid.width, True
+            column += seam_shift(grid.width, heading)
+            return row, column - grid.width * (column >= grid.width), True
         if grid.topology != TORUS:
             return OUTSIDE, column, False
         new_row = grid.height - 1 if new_row < 0 else 0
@@ -86,6 +87,17 @@ def clearance(grid: Grid, cell: int) -> int:
     """How many steps can be taken from a cell, on any heading, without passing an edge."""
     row, column = locate(grid, cell)
     return min(row, grid.height - 1 - row, column, grid.width - 1 - column)
+
+
+@inlined
+def to_edge(grid: Grid, cell: int, heading: int) -> int:
+    """How many steps can be taken on this heading without passing an edge."""
+    row, column = locate(grid, cell)
+    unbounded = max(grid.height, grid.width)
+    south, east = ROW_STEP[heading], COLUMN_STEP[heading]
+    n_rows = grid.height - 1 - row if south > 0 else row if south < 0 else unbounded
+    n_columns = grid.width - 1 - column if east > 0 else column if east < 0 else unbounded
+    return min(n_rows, n_columns)
 
 
 @inlined

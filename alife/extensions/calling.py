@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from alife.errors import AlifeError, InputError, LearnerError, MechanismError
+from alife.errors import AlifeError, InputError
 from alife.terms import Array
 
 _NOT_THE_USERS = (str(Path(__file__).parents[1]), sys.prefix, "<")
@@ -49,13 +49,8 @@ class Caller(NamedTuple):
             ) from None
 
 
-@contextmanager
-def naming_the_step(step: int) -> Iterator[None]:
-    try:
-        yield
-    except (LearnerError, MechanismError) as error:
-        error.args = (f"step {step}: {error}",)
-        raise
+def name_the_step(error: AlifeError, step: int) -> None:
+    error.args = (f"step {step}: {error}",)
 
 
 def describe_failure(error: BaseException, method: object = None) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 
 from alife.extensions.declarations import State
 from alife.files.archive import fill_fields
-from alife.jit.compiled import JIT_IS_OFF, inlined, kernel, vectorised
+from alife.jit.compiled import JIT_IS_OFF, copy_row, inlined, kernel
 from alife.jit.draws import bell, fold, named, uniforms
 from alife.organisms.population import enlarged
 from alife.organisms.state import ORGANISM, record_type
@@ -143,15 +143,12 @@ def _add_rows(
 
 
 @kernel
-@vectorised
 def _drop_rows(rows: Array, organisms: Array, members: Array, n_newborns: int) -> int:
     n_kept = 0
     for row in range(members.size + n_newborns):
         if row < members.size and organisms[members[row]].cause != ALIVE:
             continue
         if row != n_kept:
-            source, target = rows[row], rows[n_kept]
-            for word in range(target.size):
-                target[word] = source[word]
+            copy_row(rows, row, n_kept)
         n_kept += 1
     return n_kept

@@ -29,6 +29,8 @@ i64: Callable[[Any], int] = cast(Any, np.int64)
 u32: Callable[[Any], int] = cast(Any, np.uint32)
 u64: Callable[[Any], int] = cast(Any, np.uint64)
 
+LANES = 16
+
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -92,6 +94,67 @@ def _count_bits(_: Any, word: Any) -> Any:
 
 
 @intrinsic
+def _lowest_bit(_: Any, word: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.false_bit)
+
+    return types.int64(types.uint64), generate
+
+
+@intrinsic
+def _equal_lanes(_: Any, array: Any, start: Any, value: Any) -> Any:
+    if array.dtype != types.int32 or array.layout != "C":
+        return None
+    lanes, flags = ir.VectorType(cgutils.int32_t, LANES), ir.VectorType(cgutils.bool_t, LANES)
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        def in_all_lanes(number: Any) -> Any:
+            first = builder.insert_element(lanes(None), number, cgutils.int32_t(0))
+            return builder.shuffle_vector(first, first, lanes(None))
+
+        items, first = context.make_array(array)(context, builder, arguments[0]), arguments[1]
+        n_left = builder.trunc(builder.sub(items.nitems, first), cgutils.int32_t)
+        within = builder.icmp_signed("<", lanes(list(range(LANES))), in_all_lanes(n_left))
+        address = builder.bitcast(builder.gep(items.data, [first]), lanes.as_pointer())
+        kind = ir.FunctionType(lanes, [address.type, cgutils.int32_t, flags, lanes])
+        load = cgutils.get_or_insert_function(builder.module, kind, f"llvm.masked.load.v{LANES}i32")
+        loaded = builder.call(load, [address, cgutils.int32_t(4), within, lanes(None)])
+        equal = builder.and_(builder.icmp_signed("==", loaded, in_all_lanes(arguments[2])), within)
+        return builder.zext(builder.bitcast(equal, ir.IntType(LANES)), ir.IntType(64))
+
+    return types.uint64(array, types.intp, types.int32), generate
+
+
+def _plain_equal_lanes(array: Any, start: int, value: int) -> np.uint64:
+    return np.uint64(np.sum(1 << np.flatnonzero(array[start : start + LANES] == value)))
+
+
+def _plain_lowest_bit(word: Any) -> int:
+    return (int(word) & -int(word) or 2**64).bit_length() - 1
+
+
+@intrinsic
+def _copy_row(_: Any, array: Any, source: Any, target: Any) -> Any:
+    if array.layout != "C":
+        return None
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        rows = context.make_array(array)(context, builder, arguments[0])
+        n_bytes = builder.extract_value(rows.strides, 0)
+        old, new = (
+            cgutils.pointer_add(builder, rows.data, builder.mul(row, n_bytes), cgutils.voidptr_t)
+            for row in arguments[1:]
+        )
+        cgutils.raw_memmove(builder, new, old, n_bytes, 1)
+
+    return types.void(array, types.intp, types.intp), generate
+
+
+def _plain_copy_row(array: Any, source: int, target: int) -> None:
+    array[target] = array[source]
+
+
+@intrinsic
 def _prefetch(_: Any, array: Any, index: Any, byte: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         start = context.make_array(array)(context, builder, arguments[0]).data
@@ -121,7 +184,17 @@ widest_vectors: Callable[[], None] = (lambda: None) if JIT_IS_OFF else _widest_v
 # hint, so an index out of range does no harm.
 prefetch: Callable[[Any, int, int], None] = (lambda *_: None) if JIT_IS_OFF else _prefetch
 
+# copy_row(array, source, target): Numba would copy a record twice, by way of the stack.
+copy_row: Callable[[Any, int, int], None] = _plain_copy_row if JIT_IS_OFF else _copy_row
+
 count_bits: Callable[[Any], int] = np.bitwise_count if JIT_IS_OFF else _count_bits
+
+# lowest_bit(word): the place of its lowest bit that is set, or 64.
+lowest_bit: Callable[[Any], int] = _plain_lowest_bit if JIT_IS_OFF else _lowest_bit
+
+# equal_lanes(array, start, value): a bit for each of the next LANES int32 items that is `value`.
+# It is one comparison of vectors, and reads nothing past the array's end.
+equal_lanes: Callable[[Any, int, int], Any] = _plain_equal_lanes if JIT_IS_OFF else _equal_lanes
 
 # scratch(size, dtype): an unfilled array of constant size, valid until its function returns.
 scratch: Callable[[int, Any], Any] = np.empty if JIT_IS_OFF else _stack_array

@@ -9,6 +9,7 @@ import gc
 from types import SimpleNamespace
 from typing import Any
 
+from llvmlite import ir
 from numba.core import codegen, compiler, config, registry, types
 from numba.core.types.misc import unliteral
 from numba.core.typing.templates import infer_global
@@ -17,10 +18,31 @@ _NOWHERE = SimpleNamespace(set_env=lambda name, environment: None)
 _REGISTERED: list[Any] = []  # since Numba holds them only weakly
 
 
-class _Unfinished(codegen.JITCodeLibrary):
+def _keep_loops_whole(module: ir.Module) -> None:
+    """LLVM would unroll a loop of unknown length into two, whose ends both get mispredicted.
+
+    Any branch may close a loop, so all get the hint. A loop of known length is still unrolled.
+    """
+    hint = module.add_metadata([module.add_metadata(["llvm.loop.unroll.runtime.disable"])])
+    hint.operands = (hint, *hint.operands)  # LLVM knows a loop's node by its naming itself
+    for function in module.functions:
+        for block in function.blocks:
+            if isinstance(block.terminator, ir.Branch | ir.ConditionalBranch):
+                block.terminator.set_metadata("llvm.loop", hint)
+
+
+class _Library(codegen.JITCodeLibrary):
+    """It is optimised once, as a whole."""
+
+    def add_ir_module(self, module: ir.Module) -> None:
+        _keep_loops_whole(module)
+        super().add_ir_module(module)
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
+
+class _Unfinished(_Library):
     def _optimize_final_module(self) -> None:
         pass
 
@@ -65,12 +87,16 @@ class KernelCompiler(compiler.Compiler):
     """Kernels are mostly short loops over a body's cells or a row of weights.
 
     LLVM's loop vectoriser takes those for long ones, and makes them slower and slow to compile. So
-    it runs only for a kernel that asks, and straight-line code is vectorised in its place.
+    only a kernel that asks is vectorised, both its loops and its straight-line code.
     """
 
     def _compile_bytecode(self) -> Any:
         is_vectorised = getattr(self.state.func_id.func, "is_vectorised", False)
-        wanted = {"LOOP_VECTORIZE": is_vectorised, "SLP_VECTORIZE": True}
+        wanted = {"LOOP_VECTORIZE": is_vectorised, "SLP_VECTORIZE": is_vectorised}
+        self.state.library = _Library(
+            self.state.targetctx.codegen(), self.state.func_id.func_qualname
+        )
+        self.state.library.enable_object_caching()
         usual, was_collecting = {name: getattr(config, name) for name in wanted}, gc.isenabled()
         vars(config).update(wanted)
         gc.disable()  # compiling makes millions of objects, and keeps most of them until it ends

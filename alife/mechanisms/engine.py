@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from alife.errors import MechanismError
-from alife.extensions.calling import Caller, naming_the_step, numbers
+from alife.extensions.calling import Caller, name_the_step, numbers
 from alife.extensions.memory import Memory, Newborns, new_shared
 from alife.files.archive import by_field, fill_fields
 from alife.jit import draws
@@ -139,8 +139,11 @@ def _measured(name: str, value: Any, n: int) -> Array:
 
 def measures_of(world: RunningWorld, mechanisms: Sequence[RunningMechanism]) -> dict[str, Array]:
     """Where two mechanisms use one name, each gets its label in front: `flu.sick`."""
-    with naming_the_step(world.step):
+    try:
         found = [(each.label, each.measure(world)) for each in mechanisms]
+    except MechanismError as error:
+        name_the_step(error, world.step)
+        raise
     n_users = Counter(name for _, measures in found for name in measures)
     return {
         name if n_users[name] == 1 else f"{label}.{name}": values

@@ -8,8 +8,8 @@ import numpy as np
 
 from alife.automaton.engine import Automaton
 from alife.automaton.geometry import make_grid
-from alife.errors import AlifeError
-from alife.extensions.calling import naming_the_step
+from alife.errors import AlifeError, LearnerError, MechanismError
+from alife.extensions.calling import name_the_step
 from alife.jit import draws
 from alife.learners.engine.learners import Learners
 from alife.mechanisms.engine import RunningMechanism, measures_of
@@ -188,14 +188,30 @@ class Simulation:
             self.step, self.under_way = self.under_way.number, None
         self.is_broken = False
 
+    @property
+    def is_only_automaton(self) -> bool:
+        """Whether a step is one of the automaton and nothing else."""
+        return not self.scenario.organisms and len(self._phases) == 1 and not self.under_way
+
+    def advance_automaton(self, n_steps: int) -> None:
+        """Take many steps at once, in a world that `is_only_automaton`."""
+        self.check_whole()
+        self.is_broken = True
+        self.ground.automaton.advance_many(range(self.step + 1, self.step + 1 + n_steps))
+        self.step, self.happenings = self.step + n_steps, []
+        self.is_broken = False
+
     def _run_phases(self, step: Step, pause_after: str | None) -> bool:
         """Returns whether the step is complete."""
-        with naming_the_step(step.number):
+        try:
             while step.phases_left:
                 phase = step.phases_left.popleft()
                 phase.run(self, step)
                 if phase.name == pause_after:
                     return False
+        except (LearnerError, MechanismError) as error:
+            name_the_step(error, step.number)
+            raise
         return True
 
     def check_whole(self) -> None:
@@ -230,17 +246,22 @@ class Simulation:
         organisms, genes = population.organisms, population.genes
         key = draws.key_for(self.seed, step, draws.HEREDITY)
         heredity.endow(organisms, genes, first_newborn, self.heredity, key)
-        dead = np.flatnonzero(organisms["cause"] != ALIVE)
-        born = organisms["id"][first_newborn:].copy()
-        turnover = Turnover(self.step + 1, born, organisms.take(dead), genes.take(dead, axis=0))
+        turnover = self._turnover(first_newborn) if self.listeners else None
         self.learners.turn_over(step)
         for mechanism in self.mechanisms:
             mechanism.turn_over(step)
         population.close_gaps(self.field)
         self.learners.regroup()
         self._has_dead = False
-        for listener in self.listeners:
-            listener(turnover)
+        if turnover:
+            for listener in self.listeners:
+                listener(turnover)
+
+    def _turnover(self, first_newborn: int) -> Turnover:
+        organisms, genes = self.population.organisms, self.population.genes
+        dead = np.flatnonzero(organisms["cause"] != ALIVE)
+        born = organisms["id"][first_newborn:].copy()
+        return Turnover(self.step + 1, born, organisms.take(dead), genes.take(dead, axis=0))
 
     def menu(self) -> Menu:
         """The food of the step that is under way, or of the next."""

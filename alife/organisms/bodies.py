@@ -1,4 +1,4 @@
-"""A body's cells: adding and removing them, and finding its pieces and its place."""
+"""A body's cells: adding and removing them, and finding its place."""
 
 import numpy as np
 
@@ -15,25 +15,15 @@ from alife.automaton.geometry import (
     neighbour,
     offset,
 )
-from alife.jit.compiled import helper, i64, inlined, scratch, view
+from alife.jit.compiled import helper, i64, inlined, lowest_bit, scratch, u64, view
+from alife.organisms.pieces import find, only, whole
 from alife.organisms.state import EMPTY, ROCK, Field
 from alife.terms import MAX_BODY, N_DIRECTIONS, Array, Record
-
-UNSEEN = -1
 
 
 @view
 def cells_of(organism: Record) -> Array:
     return organism.cells[: organism.n_cells]
-
-
-@inlined
-def index_of(cells: Array, cell: int) -> int:
-    """Where `cell` is among `cells`, which all differ, or -1."""
-    found = 0
-    for index in range(cells.size):  # to the end, since an early exit could not be predicted
-        found |= (index + 1) * (cells[index] == cell)
-    return found - 1
 
 
 @inlined
@@ -95,57 +85,7 @@ def heading_of(organism: Record, index: int, direction: int) -> int:
 def is_prey(hunter: Record, other: Record, prey_gap: int) -> bool:
     gap = hunter.level - other.level
     spared = hunter.spares_kin & (hunter.lineage == other.lineage)
-    return (gap > 0) & (gap <= prey_gap) & ~spared
-
-
-@helper
-def flood(grid: Grid, cells: Array, start: int, piece_of: Array, piece: int, order: Array) -> int:
-    """Give the number `piece` to every UNSEEN cell that is connected with cell number `start`.
-
-    Returns how many there are, and lists them in `order`, nearest first.
-    """
-    order[0], piece_of[start] = start, piece
-    n_done, n_found = 0, 1
-    while n_done < n_found:
-        for heading in range(N_DIRECTIONS):
-            index = index_of(cells, neighbour(grid, cells[order[n_done]], heading))
-            if index >= 0 and piece_of[index] == UNSEEN:
-                order[n_found], piece_of[index] = index, piece
-                n_found += 1
-        n_done += 1
-    return n_found
-
-
-@helper
-def find_pieces(grid: Grid, cells: Array, piece_of: Array, sizes: Array) -> int:
-    """Number the connected pieces among the UNSEEN cells from 0. Returns how many there are."""
-    order = scratch(MAX_BODY, np.int64)
-    n_pieces = 0
-    for index in range(cells.size):
-        if piece_of[index] == UNSEEN:
-            sizes[n_pieces] = flood(grid, cells, index, piece_of, n_pieces, order)
-            n_pieces += 1
-    return n_pieces
-
-
-@inlined
-def largest(sizes: Array, n_pieces: int) -> int:
-    """The first of the largest pieces."""
-    best = 0
-    for piece in range(1, n_pieces):
-        if sizes[piece] > sizes[best]:
-            best = piece
-    return best
-
-
-@helper
-def measure_pieces(grid: Grid, cells: Array) -> tuple[int, int]:
-    """The number of pieces, and the size of the largest."""
-    piece_of, sizes = scratch(MAX_BODY, np.int64), scratch(MAX_BODY, np.int64)
-    piece_of[:] = UNSEEN
-    sizes[0] = 0
-    n_pieces = find_pieces(grid, cells, piece_of, sizes)
-    return n_pieces, sizes[largest(sizes, n_pieces)]
+    return (u64(gap - 1) < u64(prey_gap)) & ~spared  # from 1 to `prey_gap`, in one comparison
 
 
 @inlined
@@ -157,25 +97,30 @@ def touches_pole(grid: Grid, organism: Record) -> bool:
 
 
 @helper
-def orient(grid: Grid, organism: Record) -> None:
-    """Mark the cells that lie across a pole from the first one."""
-    cells = cells_of(organism)
-    organism.mirrored[:] = False
-    if organism.clearance > 0 or not touches_pole(grid, organism):
-        return
-    order = scratch(MAX_BODY, np.int64)
-    order[0] = 0
+def _mirror_across_pole(grid: Grid, organism: Record) -> None:
+    cells, order = cells_of(organism), scratch(MAX_BODY, np.int64)
+    order[0], unseen = 0, whole(cells) & ~only(0)
     n_done, n_found = 0, 1
-    while n_done < n_found:
+    while n_done < n_found and unseen:
         here = order[n_done]
         for heading in range(N_DIRECTIONS):
-            cell, crossed = cross_to(grid, cells[here], heading)
-            index = index_of(cells, cell)
-            if index >= 0 and index_of(order[:n_found], index) < 0:
+            cell, crossed = cross_to(grid, i64(cells[here]), heading)
+            new = find(cells, cell) & unseen
+            if new:
+                order[n_found] = index = lowest_bit(new)
                 organism.mirrored[index] = organism.mirrored[here] != crossed
-                order[n_found] = index
                 n_found += 1
+                unseen &= ~new
         n_done += 1
+
+
+@inlined
+def orient(grid: Grid, organism: Record) -> None:
+    """Mark the cells that lie across a pole from the first one."""
+    for index in range(MAX_BODY):
+        organism.mirrored[index] = False
+    if organism.clearance == 0 and touches_pole(grid, organism):
+        _mirror_across_pole(grid, organism)
 
 
 @inlined

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from alife.files.archive import by_field, fill, fill_fields
-from alife.jit.compiled import kernel, vectorised
+from alife.jit.compiled import copy_row, kernel, u32
 from alife.organisms.birth import DONE, LARGEST_LITTER
 from alife.organisms.bodies import cells_of, place
 from alife.organisms.genes import Gene
@@ -48,6 +48,10 @@ class Population:
     def genes(self) -> Array:
         """float32[slot, gene]."""
         return self._genes[: self.n]
+
+    @property
+    def next_id(self) -> int:
+        return int(self._counts["next_id"][0])
 
     def add_genes(self, genes: Sequence[Gene]) -> slice:
         """Give everyone these genes at their starting values. Returns their columns."""
@@ -96,19 +100,17 @@ class Population:
 
 
 @kernel
-@vectorised
 def _close_gaps(field: Field, organisms: Array, genes: Array) -> int:
     n_alive = 0
     for slot in range(organisms.size):
         if organisms[slot].cause != ALIVE:
             continue
         if slot != n_alive:
-            organisms[n_alive] = organisms[slot]
+            copy_row(organisms, slot, n_alive)
             organisms[n_alive].slot = n_alive
-            for gene in range(genes.shape[1]):
-                genes[n_alive, gene] = genes[slot, gene]
+            copy_row(genes, slot, n_alive)
             for cell in cells_of(organisms[n_alive]):
-                field.occupant[cell] = n_alive
+                field.occupant[u32(cell)] = n_alive
         place(field, organisms[n_alive])
         n_alive += 1
     return n_alive

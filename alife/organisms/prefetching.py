@@ -6,11 +6,14 @@ stands on would otherwise be a long wait.
 
 from alife.automaton.geometry import Grid
 from alife.jit.compiled import inlined, prefetch
+from alife.organisms.state import N_RECENT, ORGANISM
 from alife.terms import Array, Record
 
 CACHE_LINE = 64  # bytes
 HOT_BYTES = 256  # of an ORGANISM: up to the cells of a usual body
 TURNS_AHEAD = 3
+RECENT_START = ORGANISM.itemsize - ORGANISM["recent"].itemsize  # it is the last field
+RECENT_BYTES = ORGANISM["recent"].itemsize // N_RECENT
 
 
 @inlined
@@ -19,6 +22,15 @@ def expect_organism(organisms: Array, slots: Array, turn: int) -> None:
     slot = slots[min(turn + 2 * TURNS_AHEAD, slots.size - 1)]
     for byte in range(0, HOT_BYTES, CACHE_LINE):
         prefetch(organisms, slot, byte)
+
+
+@inlined
+def expect_recent(organisms: Array, slots: Array, turn: int) -> None:
+    """The place where it will note its move, which is known once the rest has come."""
+    slot = slots[min(turn + TURNS_AHEAD, slots.size - 1)]
+    first = RECENT_START + organisms[slot].n_recent % N_RECENT * RECENT_BYTES
+    prefetch(organisms, slot, first)
+    prefetch(organisms, slot, first + RECENT_BYTES - 1)
 
 
 @inlined

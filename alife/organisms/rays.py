@@ -1,103 +1,98 @@
-"""Casting one organism's rays. They count wild cells and stop at a body or rock.
+"""Casting rays. They count wild cells and stop at a body or rock.
 
 Where a ray stops is unpredictable, and a wrong guess costs the processor more than several cells
-do. So all the rays advance together, a cell a round, and lists are kept without branching: an
-entry is always written, and the count rises only if it is wanted.
+do. So a ray takes in GLANCE cells at once, as bits, and only then finds where it stopped.
 """
 
 import numpy as np
 
-from alife.automaton.geometry import OUTSIDE, locate, mirror, walk
-from alife.jit.compiled import helper, i64, inlined, scratch, u64
-from alife.organisms.bodies import heading_of
-from alife.organisms.state import EMPTY, ROCK, WILD, Field, record_type
-from alife.terms import MAX_BODY, N_DIRECTIONS, Array, Record
+from alife.automaton.geometry import OUTSIDE, locate, mirror, offset, to_edge, walk
+from alife.jit.compiled import helper, i64, inlined, kernel, lowest_bit, u64, vectorised
+from alife.organisms.bodies import cells_of
+from alife.organisms.pieces import whole
+from alife.organisms.state import EMPTY, ROCK, WILD, Field
+from alife.terms import N_DIRECTIONS, Array, Record
 
-MAX_RAYS = MAX_BODY * N_DIRECTIONS
+GLANCE = 8
+IS_FOOD, IS_OBSTACLE = 1, 1 << GLANCE  # so that a glance has a byte for each
 
-RAY = record_type(
-    ("direction", "u4"),
-    ("origin", "u4"),  # the number of the body's cell that it leaves
-    ("stride", "i4"),
-    ("cell", "u4"),  # the last that it has reached
-    ("length", "i4"),
-    ("met", "i4"),  # that cell's occupant
-    ("food", "i8"),  # a bit for each distance with a wild cell
-)
+# A ray's length, the occupant of the last cell that it reached, and a bit for each cell on its way,
+# set for a wild one.
+Flight = tuple[int, int, int]
+
+
+def scenery_of(field: Field) -> Array:
+    """uint16[cell]: what each is to a ray, within a margin that a glance cannot get past."""
+    margin = GLANCE * (field.grid.width + 1)
+    scenery = np.zeros(field.occupant.size + 2 * margin, np.uint16)
+    _mark_scenery(field.occupant, scenery[margin:-margin])
+    return scenery
+
+
+@kernel
+@vectorised
+def _mark_scenery(occupant: Array, scenery: Array) -> None:
+    for cell in range(occupant.size):
+        scenery[cell] = IS_FOOD * (occupant[cell] <= WILD) + IS_OBSTACLE * (occupant[cell] >= ROCK)
 
 
 @inlined
-def _enter(ray: Record, length: int, occupant: int) -> bool:
-    """Returns whether the ray flies on."""
-    ray.length, ray.met = length, occupant
-    ray.food |= (occupant <= WILD) << length
-    return occupant < ROCK
+def find_origins(field: Field, organism: Record, origins: Array) -> None:
+    """For each direction, a bit for each cell whose next is not the body's own. On an edge, all."""
+    for direction in range(N_DIRECTIONS):
+        origins[direction] = 0 if organism.clearance else whole(cells_of(organism))
+    for index in range(organism.n_cells if organism.clearance else 0):
+        cell = organism.cells[u64(index)]
+        for direction in range(N_DIRECTIONS):
+            is_open = field.occupant[u64(cell + offset(field.grid, direction))] != organism.slot
+            origins[direction] |= u64(is_open) << u64(index)
+
+
+@inlined
+def _glance(scenery: Array, place: int, stride: int) -> int:
+    """The next cells, with the nearest in the lowest bit of each byte."""
+    seen = 0
+    for distance in range(GLANCE, 0, -1):
+        seen = 2 * seen + scenery[u64(place + distance * stride)]
+    return u64(seen)
+
+
+@inlined
+def fly(field: Field, scenery: Array, cell: int, stride: int, reach: int) -> Flight:
+    """Go straight for up to `reach` cells."""
+    place = cell + GLANCE * (field.grid.width + 1)
+    food, obstacles, n_seen = u64(0), u64(0), 0
+    while True:
+        seen = _glance(scenery, place + n_seen * stride, stride)
+        food |= (seen & u64(IS_OBSTACLE - 1)) << u64(n_seen)
+        obstacles |= seen >> u64(GLANCE) << u64(n_seen)
+        n_seen += GLANCE
+        # A second glance costs less than guessing whether the first was stopped.
+        if n_seen >= reach or (n_seen > GLANCE and obstacles):
+            break
+    length = min(lowest_bit(obstacles) + 1, reach)
+    met = i64(field.occupant[u64(cell + length * stride)])
+    return length, met, food & (u64(1) << u64(length)) - u64(1)
 
 
 @helper
-def _trace(field: Field, organism: Record, ray: Record) -> None:
-    """Follow one ray from its start, over any edge."""
-    row, column = locate(field.grid, organism.cells[ray.origin])
-    heading = heading_of(organism, ray.origin, i64(ray.direction))
-    ray.food, ray.length, ray.met = 0, 0, EMPTY
-    for length in range(1, organism.vision + 1):
+def _fly_over_edge(field: Field, so_far: Flight, cell: int, heading: int, vision: int) -> Flight:
+    """Go on from `cell`, one at a time."""
+    (length, met, food), (row, column) = so_far, locate(field.grid, cell)
+    while met < ROCK and length < vision:
         row, column, crossed = walk(field.grid, row, column, heading)
         heading = mirror(heading) if crossed else heading
-        occupant = ROCK if row == OUTSIDE else field.occupant[u64(row * field.grid.width + column)]
-        if not _enter(ray, length, occupant):
-            break
+        met = ROCK if row == OUTSIDE else field.occupant[u64(row * field.grid.width + column)]
+        food |= u64(met <= WILD) << u64(length)
+        length += 1
+    return length, met, food
 
 
 @inlined
-def _cast_at_edge(field: Field, organism: Record, rays: Array) -> int:
-    n_rays = 0
-    for index in range(organism.n_cells):
-        for direction in range(N_DIRECTIONS):
-            rays[n_rays].origin, rays[n_rays].direction = index, direction
-            _trace(field, organism, rays[n_rays])
-            n_rays += rays[n_rays].met != organism.slot
-    return n_rays
-
-
-@inlined
-def _launch(field: Field, organism: Record, strides: Array, rays: Array) -> int:
-    """Start a ray wherever the next cell is not the body's own. Returns how many."""
-    n_rays, slot = u64(0), organism.slot
-    for index in range(organism.n_cells):
-        cell = organism.cells[index]
-        for direction in range(N_DIRECTIONS):
-            rays[n_rays].origin, rays[n_rays].direction = index, direction
-            n_rays += u64(field.occupant[u64(cell + strides[direction])] != slot)
-    for ray in rays[:n_rays]:
-        ray.cell, ray.stride, ray.food = organism.cells[ray.origin], strides[ray.direction], 0
-    return i64(n_rays)
-
-
-@inlined
-def _advance(field: Field, rays: Array, flying: Array, length: int) -> int:
-    """Take the rays listed in `flying` a cell further. Returns how many remain in the list."""
-    n_left = u64(0)
-    for number in flying:
-        ray = rays[number]
-        ray.cell += ray.stride
-        flying[n_left] = number
-        n_left += u64(_enter(ray, length, field.occupant[ray.cell]))
-    return i64(n_left)
-
-
-@inlined
-def cast(field: Field, organism: Record, strides: Array, rays: Array) -> int:
-    """Fill `rays`, and return how many there are. `strides` has each direction's offset."""
-    inland = min(organism.vision, organism.clearance)
-    if inland == 0:
-        return _cast_at_edge(field, organism, rays)
-    n_rays = n_flying = _launch(field, organism, strides, rays)
-    flying = scratch(MAX_RAYS, np.uint32)
-    for number in range(n_rays):
-        flying[number] = number
-    for length in range(1, inland + 1):
-        n_flying = _advance(field, rays, flying[:n_flying], length)
-    if inland < organism.vision:
-        for number in flying[:n_flying]:
-            _trace(field, organism, rays[number])
-    return n_rays
+def fly_near_edge(field: Field, scenery: Array, cell: int, heading: int, vision: int) -> Flight:
+    stride, reach = offset(field.grid, heading), min(vision, to_edge(field.grid, cell, heading))
+    length, met, food = fly(field, scenery, cell, stride, reach)
+    met = met if reach else EMPTY
+    if (met < ROCK) & (reach < vision):
+        return _fly_over_edge(field, (length, met, food), cell + reach * stride, heading, vision)
+    return length, met, food

@@ -48,6 +48,7 @@ ORGANISM = record_type(
     ("band", "i4"),
     ("clearance", "i4"),  # the steps that all its cells could then take without passing an edge
     ("n_cells", "i4"),
+    ("n_recent", "i8"),  # the moves that have gone into `recent`
     # Good for one step.
     ("energy_before", "f8"),
     ("reward", "f8"),
@@ -65,7 +66,6 @@ ORGANISM = record_type(
     ("cells", "i4", MAX_BODY),
     ("mirrored", "u1", MAX_BODY),  # whether the cell lies across a pole from the body's frame
     # Its last moves, in a ring: the features of the direction taken, then the reward.
-    ("n_recent", "i8"),
     ("recent", "f4", (N_RECENT, N_FEATURES + 1)),
 )
 

@@ -1,3 +1,4 @@
+import copy
 import gc
 import inspect
 import weakref
@@ -198,3 +199,55 @@ def test_a_world_shows_itself_as_a_picture():
 def test_bad_arguments_are_named(arguments, message):
     with pytest.raises(alife.InputError, match=message):
         alife.World("earth", **arguments)
+
+
+def described(agents):
+    return [(each.unique_id, each.level, each.energy) for each in agents]
+
+
+@pytest.mark.parametrize("copied", [lambda world: world, copy.deepcopy, alife.World.fork])
+def test_agents_are_the_same_whenever_they_are_first_looked_at(copied):
+    watched, unwatched = small(), small()
+    agents = watched.agents
+    watched.run(40)
+    unwatched.run(40)
+    unwatched = copied(unwatched)
+    assert repr(unwatched) == repr(watched)
+    assert described(unwatched.agents_by_type[alife.Organism]) == described(agents) != []
+    watched.run(10)
+    unwatched.run(10)
+    assert described(unwatched.agents) == described(agents)
+
+
+def test_no_agent_is_made_until_someone_looks(monkeypatch):
+    monkeypatch.setattr(alife.Organism, "__init__", None)
+    world = small()
+    world.run(40)
+    assert world.datacollector.get_model_vars_dataframe()["organisms"].item() > 0
+
+
+def test_organisms_that_died_out_unseen_leave_their_empty_set():
+    world = small()
+    world.run(40)
+    world.erase(np.ones_like(world.cells), bodies=True)
+    assert list(world.agents_by_type[alife.Organism]) == []
+
+
+def test_remove_all_agents_reaches_those_never_looked_at():
+    world = small()
+    world.run(40)
+    world.remove_all_agents()
+    assert (world.owners == -1).all()
+
+
+def test_a_subclass_that_registers_agents_hears_of_every_birth():
+    heard = []
+
+    class Listening(alife.World):
+        def register_agent(self, agent):
+            heard.append(agent)
+            super().register_agent(agent)
+
+    world = Listening(small().config)
+    world.run(40)
+    assert len(heard) > len(world.agents) > 0

@@ -5,6 +5,7 @@ TWINS = {
     "automaton.chance:add_noise": "ecosystem:Ecosystem.verdict",
     "automaton.chance:sow": "chance:is_spore",
     "automaton.stepping:apply_rules": "lattice:Automaton.step",
+    "automaton.stepping:run_rules": "lattice:Automaton.step",
     "extensions.memory:_add_rows": "memory:newborn_row",
     "extensions.memory:_drop_rows": "memory:surviving_rows",
     "extensions.memory:_start_row": "memory:start_row",
@@ -47,6 +48,7 @@ TWINS = {
     "model.phases.merge:merge": "ecosystem:Ecosystem.merge",
     "model.phases.move:move": "ecosystem:Ecosystem.move",
     "model.phases.replace:replace": "ecosystem:Ecosystem.replace",
+    "model.phases.sense:_list_looks": "ecosystem:Ecosystem.sense",
     "model.phases.sense:sense": "ecosystem:Ecosystem.sense",
     "organisms.birth:add_bodies": "population:add_body",
     "organisms.census:_count": "population:census",
@@ -55,4 +57,5 @@ TWINS = {
     "organisms.death:kill": "population:kill",
     "organisms.heredity:endow": "heredity:Heredity.endow",
     "organisms.population:_close_gaps": "population:close_gaps",
+    "organisms.rays:_mark_scenery": "ecosystem:Ecosystem.sense",
 }

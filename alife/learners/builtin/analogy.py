@@ -31,15 +31,13 @@ ENDLESS = f32(1e30)  # a reach at which distance counts for nothing
 def _liken(cases: Array, move: Array, shared: Record, likeness: Array) -> None:
     """Cases are alike if they lie near each other and depart from the usual in the same way."""
     reach = f32(shared.reach) if shared.kernel else ENDLESS
-    distance, agreement = scratch(N_CASES, np.float32), scratch(N_CASES, np.float32)
-    distance[:] = agreement[:] = 0
-    for feature in range(len(cases)):
-        for case in range(N_CASES):  # innermost, so that the compiler takes several at once
+    for case in range(N_CASES):  # outermost, so that the compiler takes several at once
+        distance = agreement = f32(0)
+        for feature in range(len(cases)):
             gap = cases[feature, case] - move[feature]
-            distance[case] += gap * gap
-            agreement[case] += cases[feature, case] * move[feature]
-    for case in range(N_CASES):
-        likeness[case] = agreement[case] * (reach / (reach + distance[case]))
+            distance += gap * gap
+            agreement += cases[feature, case] * move[feature]
+        likeness[case] = agreement * (reach / (reach + distance))
 
 
 @inlined

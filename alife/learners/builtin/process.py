@@ -11,7 +11,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from alife.extensions.declarations import Setting, State, Switch
-from alife.jit.compiled import helper, inlined, kernel, scratch
+from alife.jit.compiled import helper, inlined, kernel, scratch, vectorised
 from alife.learners.builtin.habit import MAX_FEATURES, SCALE, appraise, habit, width
 from alife.learners.builtin.hindsight import (
     MAX_TERMS,
@@ -38,6 +38,7 @@ def _expected_weights(state: Record, shared: Record, weights: Array) -> None:
 
 
 @kernel
+@vectorised
 def _choose(
     seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
 ) -> None:
@@ -104,6 +105,7 @@ def _learn(state: Record, shared: Record, move: Array, target: float) -> None:
 
 
 @kernel
+@vectorised
 def _study(lessons: Array, memory: Array, shared: Record) -> None:
     move = scratch(MAX_TERMS, np.float32)[: 2 * width(memory[0])]
     weights = scratch(MAX_TERMS, np.float32)[: move.size]

@@ -6,7 +6,7 @@ array in that order is one slice.
 
 from alife.jit.compiled import inlined, kernel
 from alife.jit.draws import fold
-from alife.organisms.prefetching import expect_organism
+from alife.organisms.prefetching import expect_organism, expect_recent
 from alife.organisms.state import N_RECENT
 from alife.terms import ALIVE, N_DIRECTIONS, N_FEATURES, NOBODY, Array, Record
 
@@ -73,6 +73,7 @@ def gather_outcomes(
     """Write down each organism's move and what came of it."""
     for index in range(slots.size):
         expect_organism(organisms, slots, index)
+        expect_recent(organisms, slots, index)
         organism, lesson = organisms[slots[index]], lessons[index]
         lesson.row, lesson.key = organism.memory_row, fold(key, organism.id)
         lesson.lineage, lesson.died = organism.lineage, organism.cause != ALIVE

@@ -7,7 +7,8 @@ import numpy as np
 from alife.automaton.geometry import neighbour
 from alife.jit.compiled import helper, kernel, scratch
 from alife.organisms.birth import DONE, animate, has_room
-from alife.organisms.bodies import index_of, occupant_of
+from alife.organisms.bodies import occupant_of
+from alife.organisms.pieces import find
 from alife.organisms.state import WILD, Field, Nursery
 from alife.terms import AROSE, MAX_BODY, N_DIRECTIONS, Array
 
@@ -33,7 +34,7 @@ def _gather(field: Field, first: int, settled: int, cluster: Array) -> int:
     while n_done < n_found:
         for heading in range(N_DIRECTIONS):
             cell = neighbour(field.grid, cluster[n_done], heading)
-            if occupant_of(field, cell) <= settled and index_of(cluster[:n_found], cell) < 0:
+            if occupant_of(field, cell) <= settled and not find(cluster[:n_found], cell):
                 if cell < first or n_found == cluster.size:
                     return 0
                 cluster[n_found] = cell

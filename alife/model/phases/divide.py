@@ -5,30 +5,34 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from alife.jit import draws
-from alife.jit.compiled import helper, inlined, kernel, scratch
+from alife.jit.compiled import count_bits, helper, i64, inlined, kernel, scratch
 from alife.jit.draws import below
 from alife.organisms.birth import DONE, conceive, deliver, has_room
-from alife.organisms.bodies import UNSEEN, add_cell, cells_of, find_pieces, flood, largest
+from alife.organisms.bodies import add_cell, cells_of
+from alife.organisms.pieces import (
+    ROOM_TO_LIST,
+    Piece,
+    first_piece,
+    flood,
+    largest_piece,
+    only,
+    whole,
+)
 from alife.organisms.state import DIVIDE_ENERGY, WILD, Field, Nursery
-from alife.terms import ALIVE, DIVIDED, FRAGMENTED, MAX_BODY, MIN_BODY, NOBODY, Array, Record
+from alife.terms import ALIVE, DIVIDED, FRAGMENTED, MIN_BODY, NOBODY, Array, Record
 
 if TYPE_CHECKING:
     from alife.model.simulation import Simulation, Step
 
-KEPT = -2  # the piece that stays the parent
-
 
 @helper
-def _bud(
-    field: Field, nursery: Nursery, parent: Record, piece_of: Array, piece: int, origin: int
-) -> int:
-    """Make one piece an offspring, with no energy yet. Returns its slot."""
-    child = nursery.organisms[conceive(nursery, parent.slot, NOBODY)]
+def _bud(field: Field, nursery: Nursery, parent: Record, piece: Piece, origin: int) -> None:
+    """Make one piece an offspring, with no energy yet."""
+    child = nursery.organisms[conceive(nursery, i64(parent.slot), NOBODY)]
     for index in range(parent.n_cells):
-        if piece_of[index] == piece:
+        if piece & only(index):
             add_cell(field, child, parent.cells[index])
     deliver(field, nursery, child, origin)
-    return child.slot
 
 
 @helper
@@ -48,42 +52,39 @@ def _part_with(field: Field, parent: Record, litter: Array) -> None:
         parent.energy -= child.energy
 
 
-@helper
+@inlined
 def _fragment(field: Field, nursery: Nursery, parent: Record) -> None:
     """The largest piece stays the parent, and pieces too small to live go wild."""
-    piece_of, sizes = scratch(MAX_BODY, np.int64), scratch(MAX_BODY, np.int64)
-    piece_of[:] = UNSEEN
-    n_pieces = find_pieces(field.grid, cells_of(parent), piece_of, sizes)
-    first_child = nursery.counts[0].n
-    for piece in range(n_pieces):
-        if piece != largest(sizes, n_pieces) and sizes[piece] >= MIN_BODY:
-            _bud(field, nursery, parent, piece_of, piece, FRAGMENTED)
-    for index in range(parent.n_cells):
-        if sizes[piece_of[index]] < MIN_BODY:
-            field.occupant[parent.cells[index]] = WILD
-    _part_with(field, parent, nursery.organisms[first_child : nursery.counts[0].n])
+    cells = cells_of(parent)
+    left = whole(cells) & ~largest_piece(field.grid, cells, whole(cells))[0]
+    while left:
+        piece = first_piece(field.grid, cells, left)
+        left &= ~piece
+        if count_bits(piece) >= MIN_BODY:
+            _bud(field, nursery, parent, piece, FRAGMENTED)
+            continue
+        for index in range(cells.size):
+            if piece & only(index):
+                field.occupant[cells[index]] = WILD
 
 
-@helper
+@inlined
 def _split(field: Field, nursery: Nursery, parent: Record, key: int) -> None:
     """The parent keeps the half nearest to one end, and any crumbs that the cut leaves.
 
     A shape that yields no second piece stays whole, and tries from another end next step.
     """
-    cells = cells_of(parent)
-    piece_of, order = scratch(MAX_BODY, np.int64), scratch(MAX_BODY, np.int64)
+    cells, order = cells_of(parent), scratch(ROOM_TO_LIST, np.int64)
     end = below(key, parent.id, cells.size)
     for _ in range(2):  # once to find the far end from a random cell, once from that end
-        piece_of[:] = UNSEEN
-        flood(field.grid, cells, end, piece_of, KEPT, order)
+        flood(field.grid, cells, whole(cells), end, order)
         end = order[cells.size - 1]
-    for index in order[cells.size // 2 : cells.size]:
-        piece_of[index] = UNSEEN
-    sizes = scratch(MAX_BODY, np.int64)
-    piece = largest(sizes, find_pieces(field.grid, cells, piece_of, sizes))
-    if sizes[piece] >= MIN_BODY:
-        slot = _bud(field, nursery, parent, piece_of, piece, DIVIDED)
-        _part_with(field, parent, nursery.organisms[slot : slot + 1])
+    far_half = whole(cells)
+    for rank in range(cells.size // 2):
+        far_half &= ~only(order[rank])
+    piece = largest_piece(field.grid, cells, far_half)[0]
+    if count_bits(piece) >= MIN_BODY:
+        _bud(field, nursery, parent, piece, DIVIDED)
 
 
 @inlined
@@ -103,10 +104,13 @@ def divide(start: int, field: Field, nursery: Nursery, genes: Array, key: int) -
             continue
         if not has_room(nursery):
             return slot
+        first_child = nursery.counts[0].n
         if organism.in_pieces:
             _fragment(field, nursery, organism)
         elif _is_ripe(organism, genes):
             _split(field, nursery, organism, key)
+        if organism.in_pieces or nursery.counts[0].n > first_child:
+            _part_with(field, organism, nursery.organisms[first_child : nursery.counts[0].n])
     return DONE
 
 

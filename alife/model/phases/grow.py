@@ -8,8 +8,9 @@ from alife.automaton.geometry import neighbour
 from alife.jit import draws
 from alife.jit.compiled import count_bits, i64, inlined, kernel, scratch, u64, vectorised
 from alife.jit.draws import below
-from alife.organisms.bodies import add_cell, cells_of, index_of, lose_cell, n_touching, occupant_of
+from alife.organisms.bodies import add_cell, cells_of, lose_cell, n_touching, occupant_of
 from alife.organisms.laws import Laws
+from alife.organisms.pieces import find
 from alife.organisms.prefetching import TURNS_AHEAD, expect_ground
 from alife.organisms.state import EMPTY, WILD, Field
 from alife.terms import ERODED, MAX_BODY, N_DIRECTIONS, NO_RULE, S0, Array, Record
@@ -23,9 +24,9 @@ MAX_BESIDE = MAX_BODY * N_DIRECTIONS
 @inlined
 def _age_wild_cells(occupant: Array, verdict: Array) -> None:
     for cell in range(occupant.size):
-        before = occupant[cell]
-        after = before - 1 if verdict[cell] else EMPTY  # EMPTY - 1 is a newborn wild cell
-        occupant[cell] = after if before <= EMPTY else before
+        before, lives = occupant[cell], verdict[cell]
+        after = EMPTY + lives * (before - 1 - EMPTY)  # EMPTY - 1 is a newborn wild cell
+        occupant[cell] = before + (before <= EMPTY) * (after - before)
 
 
 @inlined
@@ -84,7 +85,7 @@ def _find_newborns(field: Field, organism: Record, laws: Laws, turn: int, found:
             n_beside += u64(occupant_of(field, cell) == WILD)
     n_found = 0
     for cell in beside[:n_beside]:
-        if n_found < found.size and index_of(found[:n_found], cell) < 0:
+        if n_found < found.size and not find(found[:n_found], i64(cell)):
             found[n_found] = cell
             n_found += _can_join(field, organism, i64(cell), laws)
     return n_found

@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 from alife.automaton.geometry import locate
 from alife.jit.compiled import i64, inlined, kernel
-from alife.organisms.bodies import cells_of, measure_pieces
+from alife.organisms.bodies import cells_of
 from alife.organisms.compactness import n_own_neighbours
 from alife.organisms.death import die
 from alife.organisms.laws import Laws
 from alife.organisms.ledger import Ledger
+from alife.organisms.pieces import measure_pieces
 from alife.organisms.state import Field
 from alife.terms import ALIVE, MIN_BODY, OLD_AGE, STARVED, Array, Record
 

@@ -6,20 +6,19 @@ import numpy as np
 
 from alife.automaton.geometry import Grid, cross_to, offset
 from alife.jit import draws
-from alife.jit.compiled import helper, i64, inlined, kernel, scratch, u32, u64
+from alife.jit.compiled import helper, i64, inlined, kernel, lowest_bit, scratch, u32, u64
 from alife.jit.draws import below
 from alife.organisms.bodies import (
     cells_of,
     heading_of,
-    index_of,
     is_prey,
     lose_cell,
-    measure_pieces,
     n_touching,
     occupant_of,
     touches_pole,
 )
 from alife.organisms.laws import Laws, Menu
+from alife.organisms.pieces import find, measure_pieces
 from alife.organisms.prefetching import TURNS_AHEAD, expect_ground, expect_organism
 from alife.organisms.state import EMPTY, ROCK, WILD, Field
 from alife.terms import ALIVE, EATEN, MAX_BODY, N_DIRECTIONS, Array, Record
@@ -66,7 +65,7 @@ def _on_seam(grid: Grid, organism: Record) -> bool:
 def _would_deform(grid: Grid, cells: Array, targets: Array) -> bool:
     """Whether two cells would land on one, or the body would tear: a risk of an even width."""
     for index in range(targets.size):
-        if index_of(targets[:index], targets[index]) >= 0:
+        if find(targets[:index], i64(targets[index])):
             return True
     n_pieces = measure_pieces(grid, targets)[0]
     return n_pieces > 1 and n_pieces > measure_pieces(grid, cells)[0]
@@ -115,7 +114,7 @@ def _bite(
             hunter.energy += gain
             books[victim.band].bitten += share
             books[hunter.band].bites += gain
-            lose_cell(field, victim, index_of(cells_of(victim), cell), EATEN)
+            lose_cell(field, victim, lowest_bit(find(cells_of(victim), i64(cell))), EATEN)
 
 
 @inlined
