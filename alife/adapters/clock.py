@@ -26,6 +26,14 @@ def set_clock(model: mesa.Model, step: int, time: float) -> None:
         stepper.start()
 
 
+def only_steps(model: mesa.Model) -> bool:
+    """Whether no event of a user's is to come, and nobody observes the model."""
+    if not hasattr(model, "_default_schedule"):
+        return True
+    is_observed = any(model.subscribers.values())
+    return model._default_schedule.is_active and len(model._event_list) == 1 and not is_observed
+
+
 def skip_events(model: mesa.Model, until: float) -> None:
     """Pass over the user's events up to this time. Those that recur keep their rhythm."""
     if not hasattr(model, "_default_schedule"):

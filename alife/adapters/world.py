@@ -1,6 +1,7 @@
 """The world as a Mesa model."""
 
 import copy
+import operator
 import os
 import warnings
 from collections.abc import Mapping
@@ -110,8 +111,18 @@ class World(KeepsArguments, EditableModel):
         if steps < 0:
             raise InputError(f"a world cannot run {steps} steps. Give 0 or more.")
         self._simulation.check_whole()
+        if steps > 1 and self._simulation.is_only_automaton and self._steps_go_unseen():
+            time = clock.time_at(self, self._simulation.step)
+            self._simulation.advance_automaton(operator.index(steps))
+            clock.set_clock(self, self._simulation.step, time + steps)
+            return
         for _ in range(steps):
             self.step()
+
+    def _steps_go_unseen(self) -> bool:
+        """Whether no code of a user's could tell many steps at once from one after another."""
+        is_plain = type(self) is World and self.step == self._guarded_step
+        return is_plain and self._own_collector is None and clock.only_steps(self)
 
     def run_model(self) -> None:
         """Run to the scenario's last step, or until `running` is set to false."""
@@ -211,7 +222,7 @@ class World(KeepsArguments, EditableModel):
         return world
 
     def __repr__(self) -> str:
-        n_organisms = len(self._roster.living)
+        n_organisms = self._roster.n_living
         return f"<World {self.config.name!r} at step {self.steps}, {n_organisms:,} organisms>"
 
     def _repr_png_(self) -> bytes:

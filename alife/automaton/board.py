@@ -84,8 +84,8 @@ def _fill_ghost_rows(grid: Grid, board: Array) -> None:
         _copy_turned(grid, board, last, last + 2, seam_shift(grid.width, SE) - 1)
 
 
-@kernel
-def fill_ghosts(grid: Grid, board: Array) -> None:
+@helper
+def fill_border(grid: Grid, board: Array) -> None:
     """Copy into the border whatever lies beyond each edge."""
     wraps = np.uint64(grid.topology != PLANE)
     # Where a row's last cell and its eastern ghost lie. The first cell and its ghost share a word.
@@ -95,3 +95,9 @@ def fill_ghosts(grid: Grid, board: Array) -> None:
         board[u64(start)] = west & ~ONE | last & wraps
         set_bit(board, start, grid.width + 1, west >> ONE & wraps)
     _fill_ghost_rows(grid, board)
+
+
+@kernel
+def fill_ghosts(grid: Grid, board: Array) -> None:
+    """`fill_border`, for Python to call."""
+    fill_border(grid, board)

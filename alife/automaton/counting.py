@@ -14,6 +14,10 @@ Word = np.uint64
 Rows = tuple[Array, Array, Array]  # north, here and south
 Terms = tuple[Word, ...]  # each all ones or all zeros
 
+# The usual rules get loops of their own, in which the compiler drops the logic that they never use.
+B2, S12 = 0b100, 0b110
+B3, S23 = 0b1000, 0b1100
+
 
 @inlined
 def to_west(words: Array, i: int) -> Word:
@@ -112,37 +116,55 @@ def _if_low(births: Terms, changes: Terms, alive: Word, ones: Word, twos: Word) 
     return _up_to_three(births, ones, twos) ^ (alive & _up_to_three(changes, ones, twos))
 
 
+@inlined
+def _step_low_triangular(
+    out: Array, rows: Rows, diagonals: tuple[Array, Array], birth: int, survival: int
+) -> None:
+    births, changes, here = _terms(birth), _terms(birth ^ survival), rows[1]
+    for i in range(out.size):
+        ones, twos, fours = _count_six(rows, diagonals, i)
+        out[i] = _if_low(births, changes, here[i + 1], ones, twos) & ~fours
+
+
+@inlined
+def _step_low_moore(out: Array, rows: Rows, birth: int, survival: int) -> None:
+    births, changes, here = _terms(birth), _terms(birth ^ survival), rows[1]
+    for i in range(out.size):
+        ones, twos, fours, eights = _count_eight(rows, i)
+        out[i] = _if_low(births, changes, here[i + 1], ones, twos) & ~(fours | eights)
+
+
 @helper
 def step_triangular(
     out: Array, rows: Rows, diagonals: tuple[Array, Array], birth: int, survival: int
 ) -> None:
     """`diagonals` hold the NW and SE neighbours: the rows above and below, except at a pole."""
     widest_vectors()
-    births, changes, here = _terms(birth), _terms(birth ^ survival), rows[1]
-    if _is_low(birth, survival):
+    if birth == B2 and survival == S12:
+        _step_low_triangular(out, rows, diagonals, B2, S12)
+    elif _is_low(birth, survival):
+        _step_low_triangular(out, rows, diagonals, birth, survival)
+    else:
+        births, changes, here = _terms(birth), _terms(birth ^ survival), rows[1]
         for i in range(out.size):
             ones, twos, fours = _count_six(rows, diagonals, i)
-            out[i] = _if_low(births, changes, here[i + 1], ones, twos) & ~fours
-        return
-    for i in range(out.size):
-        ones, twos, fours = _count_six(rows, diagonals, i)
-        born = _up_to_six(births, ones, twos, fours)
-        out[i] = born ^ (here[i + 1] & _up_to_six(changes, ones, twos, fours))
+            born = _up_to_six(births, ones, twos, fours)
+            out[i] = born ^ (here[i + 1] & _up_to_six(changes, ones, twos, fours))
 
 
 @helper
 def step_moore(out: Array, rows: Rows, birth: int, survival: int) -> None:
     widest_vectors()
-    births, changes, here = _terms(birth), _terms(birth ^ survival), rows[1]
-    if _is_low(birth, survival):
+    if birth == B3 and survival == S23:
+        _step_low_moore(out, rows, B3, S23)
+    elif _is_low(birth, survival):
+        _step_low_moore(out, rows, birth, survival)
+    else:
+        births, changes, here = _terms(birth), _terms(birth ^ survival), rows[1]
         for i in range(out.size):
             ones, twos, fours, eights = _count_eight(rows, i)
-            out[i] = _if_low(births, changes, here[i + 1], ones, twos) & ~(fours | eights)
-        return
-    for i in range(out.size):
-        ones, twos, fours, eights = _count_eight(rows, i)
-        born = _up_to_eight(births, ones, twos, fours, eights)
-        out[i] = born ^ (here[i + 1] & _up_to_eight(changes, ones, twos, fours, eights))
+            born = _up_to_eight(births, ones, twos, fours, eights)
+            out[i] = born ^ (here[i + 1] & _up_to_eight(changes, ones, twos, fours, eights))
 
 
 @helper

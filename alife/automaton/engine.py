@@ -8,7 +8,7 @@ import numpy as np
 from alife.automaton.board import fill_ghosts, pack, unpack
 from alife.automaton.chance import add_noise, sow
 from alife.automaton.geometry import Grid
-from alife.automaton.stepping import ZONE, apply_rules
+from alife.automaton.stepping import ZONE, apply_rules, run_rules
 from alife.jit import draws, threads
 from alife.rules.table import Rule
 from alife.terms import Array, Neighbourhood
@@ -16,6 +16,7 @@ from alife.terms import Array, Neighbourhood
 # The fewest cells that are worth a thread of their own.
 CELLS_TO_SOW = 400_000
 CELLS_TO_STEP = 4_000_000
+CELLS_IN_A_CALL = 1_000_000_000  # some hundredths of a second, in which Ctrl-C is not heard
 
 
 class Zone(NamedTuple):
@@ -82,6 +83,21 @@ class Automaton:
             self._spare &= board | random_board(grid, self.regrowth, key)
         self._board, self._spare = self._spare, board
         self._clear_rocks()
+
+    def advance_many(self, steps: range) -> None:
+        """`advance` for each. Python would cost as much as the rules, so it keeps out if it can."""
+        n_cells = self.grid.height * self.grid.width
+        has_chance = self._has_spores or self.noise or self.regrowth < 1
+        if has_chance or self._fertile is not None or n_cells >= CELLS_TO_STEP:
+            for step in steps:
+                self.advance(step)
+            return
+        n_each = CELLS_IN_A_CALL // max(n_cells, 10_000)
+        for n_left in range(len(steps), 0, -n_each):
+            n_steps = min(n_left, n_each)
+            run_rules(self.grid, self._board, self._spare, self._zones, n_steps)
+            if n_steps % 2:
+                self._board, self._spare = self._spare, self._board
 
     def _by_rows(self, least_each: int, kernel: Callable[..., None], *arguments: object) -> None:
         """Call a kernel whose last two arguments are a range of rows."""

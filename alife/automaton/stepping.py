@@ -4,7 +4,7 @@ from typing import get_args
 
 import numpy as np
 
-from alife.automaton.board import row_start, stride_of
+from alife.automaton.board import fill_border, row_start, stride_of
 from alife.automaton.counting import step_moore, step_triangular, step_von_neumann
 from alife.automaton.geometry import SPHERE, Grid
 from alife.automaton.lookup import step_table
@@ -52,10 +52,8 @@ def _step_rows(grid: Grid, board: Array, out: Array, zone: Record, first: int, e
         step_von_neumann(target, rows, zone.birth, zone.survival)
 
 
-@kernel
-@vectorised
-def apply_rules(grid: Grid, board: Array, out: Array, zones: Array, first: int, end: int) -> None:
-    """Write rows `first` to `end - 1` of the next generation into `out`."""
+@helper
+def _step_zones(grid: Grid, board: Array, out: Array, zones: Array, first: int, end: int) -> None:
     widest_vectors()
     last = grid.height - 1
     for zone in zones:
@@ -64,3 +62,22 @@ def apply_rules(grid: Grid, board: Array, out: Array, zones: Array, first: int, 
             stop = row + 1 if row == 0 or row == last else min(zone_end, last)
             _step_rows(grid, board, out, zone, row, stop)
             row = stop
+
+
+@kernel
+@vectorised
+def apply_rules(grid: Grid, board: Array, out: Array, zones: Array, first: int, end: int) -> None:
+    """Write rows `first` to `end - 1` of the next generation into `out`."""
+    widest_vectors()
+    _step_zones(grid, board, out, zones, first, end)
+
+
+@kernel
+@vectorised
+def run_rules(grid: Grid, board: Array, spare: Array, zones: Array, n_steps: int) -> None:
+    """Take whole steps, from each board into the other in turn."""
+    widest_vectors()
+    for _ in range(n_steps):
+        fill_border(grid, board)
+        _step_zones(grid, board, spare, zones, 0, grid.height)
+        board, spare = spare, board

@@ -1,0 +1,70 @@
+"""`World.run` takes the bare automaton's steps many at a time, where nobody could tell."""
+
+import mesa
+import numpy as np
+import pytest
+
+import alife
+from alife.automaton import engine
+
+
+def bare(kind=alife.World, **changes):
+    scenario = {"world": {"width": 71, "height": 30}, "climate": "barren", "organisms": False}
+    return kind(alife.load_scenario(scenario, changes))
+
+
+@pytest.mark.parametrize("steps", [2, 7, 12])
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"world.topology": "torus", "world.neighbourhood": "moore"},
+        {"world.topology": "plane"},
+        {"climate": "earth"},
+        {"world.noise": 5},
+        {"world.regrowth": 0.5},
+        {"events": [{"at": 2, "set": {"climate.equator.rule": "B1/S1"}}]},
+    ],
+)
+def test_many_steps_are_the_same_as_one_after_another(changes, steps, monkeypatch):
+    monkeypatch.setattr(engine, "CELLS_IN_A_CALL", 30_000)  # three steps in each
+    at_once, singly = bare(**changes), bare(**changes)
+    at_once.run(steps)
+    at_once.step()
+    for _ in range(steps + 1):
+        singly.step()
+    assert singly.cells.any()
+    assert np.array_equal(at_once.cells, singly.cells)
+    assert at_once.steps == singly.steps == steps + 1
+    assert getattr(at_once, "time", None) == getattr(singly, "time", None)
+
+
+def test_the_collector_sees_every_step():
+    world = bare()
+    collector = world.datacollector
+    world.run(5)
+    assert len(collector.get_model_vars_dataframe()) == 6
+
+
+def test_a_step_of_ones_own_is_taken_every_time():
+    taken = []
+
+    class Counting(alife.World):
+        def step(self):
+            super().step()
+            taken.append(self.steps)
+
+    bare(Counting).run(3)
+    assert taken == [1, 2, 3]
+
+
+@pytest.mark.skipif(not hasattr(mesa.Model, "schedule_event"), reason="needs Mesa 3.5")
+def test_an_event_of_mesas_comes_at_its_time():
+    world, noted = bare(), []
+
+    def note():
+        noted.append(world.steps)
+
+    world.schedule_event(note, at=2.5)
+    world.run(5)
+    assert noted == [2]
