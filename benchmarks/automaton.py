@@ -97,7 +97,7 @@ def with_mesa(side=100, steps=10):
     return time * SOUP.size * STEPS / (cells.size * steps), cells
 
 
-def against(what, kind, peer, expected, target=""):
+def against(what, kind, peer, expected):
     """The best time of each, taken in turns."""
     our_times, their_times = [], []
     for _ in range(ROUNDS):
@@ -108,25 +108,25 @@ def against(what, kind, peer, expected, target=""):
             raise SystemExit(f"{what}: the results differ")
     rate, their_rate = (SOUP.size * STEPS / min(times) for times in (our_times, their_times))
     result = f"{rate / their_rate:,.0f}x ({rate:.1e} against {their_rate:.1e})"
-    return f"{kind['rule']} against {what}, cells a second", result, target
+    return f"{kind['rule']} against {what}, cells a second", result
 
 
 def measure() -> Iterator[Row]:
     hex_cells, life_cells = ours(**HEX)[1], ours(**LIFE)[1]
-    yield against("NumPy", HEX, with_numpy, hex_cells, "15x")
+    yield against("NumPy", HEX, with_numpy, hex_cells)
     if shutil.which("bgolly"):
         hex_box, life_box = lab.Pattern(hex_cells).cells, lab.Pattern(life_cells).cells
-        yield against("bgolly", HEX, lambda: with_golly("B2/S12H"), hex_box, "60x")
+        yield against("bgolly", HEX, lambda: with_golly("B2/S12H"), hex_box)
         yield against("bgolly", LIFE, lambda: with_golly("B3/S23"), life_box)
     else:
-        yield "Against bgolly", "Golly is not installed", "60x"
+        yield "Against bgolly", "Golly is not installed"
     plane = ours(**LIFE, topology="plane", cells=np.pad(SOUP, STEPS // 2 + 20))[1]
-    yield against("lifelib", LIFE, with_lifelib, plane.sum(), "5x")
+    yield against("lifelib", LIFE, with_lifelib, plane.sum())
     corner = ours(10, **LIFE, cells=SOUP[:100, :100])[1]
     yield against("Mesa's Life example", LIFE, with_mesa, corner)
 
     spheres = [world_of(**HEX, topology="sphere", climate=name) for name in ("barren", "earth")]
     runs = [lambda world=world: world.run(STEPS) for world in (world_of(**HEX), *spheres)]
     torus, sphere, spores = best_in_turns(4 * ROUNDS, *runs)
-    yield "Time of a sphere with five bands, to the torus", f"{sphere / torus:.2f}x", "at most 1.3x"
-    yield "Time with `earth`'s spores, to without", f"{spores / sphere:.1f}x", ""
+    yield "Time of a sphere with five bands, to the torus", f"{sphere / torus:.2f}x"
+    yield "Time with `earth`'s spores, to without", f"{spores / sphere:.1f}x"

@@ -94,7 +94,7 @@ def checking_rows() -> list[Row]:
     with tempfile.TemporaryDirectory() as folder:
         alife.run(SMALL | {"replicates": 1000}, out=folder, progress=False)
         return [
-            (f"Checking 1,000 runs, to load {name}", checking(folder, tables), "under +10%")
+            (f"Checking 1,000 runs, to load {name}", checking(folder, tables))
             for name, tables in (("every table", list(TABLES)), ("`bands`", ["bands"]))
         ]
 
@@ -104,16 +104,8 @@ def measure() -> list[Row]:
     start = {"founders": 100, "founder_levels": [*range(1, 11)]}
     duration(MEDIUM | {"steps": 500, "start": start}, 1)
     return [
-        (
-            "Peak memory, 2,000 steps to 20,000",
-            growth(MEDIUM, "steps", 2000, 20_000),
-            "under +10%",
-        ),
-        (
-            "Peak memory, 20 runs to 200 in one worker",
-            growth(SMALL, "replicates", 20, 200),
-            "under +10%",
-        ),
-        ("Throughput, two workers against one", speed_up(), "1.7 times or more"),
+        ("Peak memory, 2,000 steps to 20,000", growth(MEDIUM, "steps", 2000, 20_000)),
+        ("Peak memory, 20 runs to 200 in one worker", growth(SMALL, "replicates", 20, 200)),
+        ("Throughput, two workers against one", speed_up()),
         *checking_rows(),
     ]

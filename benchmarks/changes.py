@@ -35,5 +35,4 @@ def measure() -> Iterator[Row]:
             ratios[name].append(time_of_fork(world, changes) / time_of_fork(world, {}))
         world.run(STEPS)
     for name, found in ratios.items():
-        target = "under 1.1x" if name == "seasons" else ""
-        yield f"A step with {name}, to one with nothing", with_spread(found), target
+        yield f"A step with {name}, to one with nothing", with_spread(found)

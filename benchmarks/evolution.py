@@ -65,10 +65,10 @@ def in_worlds() -> Iterator[Row]:
     steps = scenario.seasons.period // ROUNDS
     ratios = [cost_of_a_step(gaia, steps) / cost_of_a_step(earth, steps) for _ in range(ROUNDS)]
     what = "A step of `gaia` against one of `earth` on the same field, for each organism"
-    yield what, f"{median(ratios):.2f}x", "at most 1.3x"
+    yield what, f"{median(ratios):.2f}x"
     for name, world in (("earth", earth), ("gaia", gaia)):
         share = share_of_new_tables(world)
-        yield f"What `genes` and `forms` add to a run of `{name}`", f"{share:.1%}", "under 5%"
+        yield f"What `genes` and `forms` add to a run of `{name}`", f"{share:.1%}"
 
 
 def in_figures(folder: Path) -> Iterator[Row]:
@@ -78,7 +78,7 @@ def in_figures(folder: Path) -> Iterator[Row]:
         for kind in OF_EVOLUTION
     }
     listed = ", ".join(f"{kind} {each:.1f}" for kind, each in times.items())
-    yield f"Figures of {len(results.lives):,} lives, in seconds", listed, "seconds"
+    yield f"Figures of {len(results.lives):,} lives, in seconds", listed
 
 
 def measure() -> Iterator[Row]:

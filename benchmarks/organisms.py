@@ -1,14 +1,13 @@
-"""`earth` against Mesa's wolf-sheep, the cost of logging, and where the time goes."""
+"""`earth` against Mesa's wolf-sheep, and the costs of logging and of each learner."""
 
-import cProfile
 import inspect
-import pstats
 import tempfile
-from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 from timing import Row, clocked, seconds
 
 import alife
@@ -16,16 +15,8 @@ from alife.learners.engine.group import LearnerGroup
 from alife.model.simulation import Simulation
 from alife.scenario.built_in import BASELINES, LADDER
 
-WARM_UP, STEPS, ROUNDS = 500, 4000, 32
+WARM_UP, STEPS, ROUNDS = 500, 1600, 32
 MEADOW_STEPS = 320  # two of wolf-sheep's cycles of boom and bust
-PHASES = {
-    "sensing": {"sense"},
-    "moving": {"move"},
-    "automaton and growth": {"grow", "chance", "stepping", "board"},
-    "living, merging, dividing, arising": {"live", "merge", "divide", "arise", "heredity"},
-    "learners' kernels": set(LADDER),
-    "keeping the tables": {"population", "memory", "exchange", "descent"},
-}
 
 
 def wolf_sheep() -> Iterator[tuple[int, float]]:
@@ -59,25 +50,15 @@ def logged_earth(folder):
     return world, table["organism_steps"].sum(), logged, logged - sum(steps)
 
 
-def race(world):
-    """The world's seconds, and wolf-sheep's animal-steps a second. They take turns."""
-    ours, theirs = 0, []
+def race(*worlds):
+    """Each world's seconds, and wolf-sheep's animal-steps a second. They take turns."""
+    ours, theirs = np.zeros(len(worlds)), []
     for animal_step in islice(wolf_sheep(), MEADOW_STEPS):
         theirs.append(animal_step)
         if len(theirs) % (MEADOW_STEPS // ROUNDS) == 0:
-            ours += seconds(lambda: world.run(STEPS // ROUNDS))
+            ours += [seconds(partial(world.run, STEPS // ROUNDS)) for world in worlds]
     n_animals, time = map(sum, zip(*theirs, strict=True))
     return ours, n_animals / time
-
-
-def shares_of_time(world):
-    with cProfile.Profile() as profile:
-        world.run(200)
-    stats, times = pstats.Stats(profile), Counter()
-    for (file, _, _), (_, _, own_time, _, _) in stats.stats.items():
-        phase = next((name for name, files in PHASES.items() if Path(file).stem in files), None)
-        times[phase or "Python between kernels, and Mesa"] += own_time
-    return {phase: time / times.total() for phase, time in times.most_common()}
 
 
 def learner_cost(name):
@@ -96,16 +77,17 @@ def learner_cost(name):
 def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         world, organism_steps, logged, logging = logged_earth(folder)
-    stepping, theirs = race(world)
-    for how, time, target in (
-        ("with Mesa agents and logs", stepping + logging, "15x"),
-        ("with agents and no logs", stepping, ""),
+    watched = world.fork()
+    len(watched.agents)  # from which on it keeps them
+    (plain, with_agents), theirs = race(world, watched)
+    for how, time in (
+        ("by `World.run`", plain),
+        ("with Mesa agents", with_agents),
+        ("with logs", plain + logging),
     ):
         ours = organism_steps / time
         result = f"{ours / theirs:.1f}x ({ours:,.0f} against {theirs:,.0f})"
-        yield f"`earth` {how}, against wolf-sheep, agent-steps a second", result, target
-    yield "Logs and checkpoints, as a share of a run", f"{logging / logged:.1%}", "under 10%"
-    for phase, share in shares_of_time(world).items():
-        yield f"Share of a step: {phase}", f"{share:.0%}", ""
+        yield f"`earth` {how}, against wolf-sheep, agent-steps a second", result
+    yield "Logs and checkpoints, as a share of a run", f"{logging / logged:.1%}"
     costs = [f"{name} {learner_cost(name):,.0f}" for name in (*LADDER, *BASELINES)]
-    yield "Each learner, in ns for each organism-step", ", ".join(costs), ""
+    yield "Each learner, in ns for each organism-step", ", ".join(costs)

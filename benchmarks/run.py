@@ -8,20 +8,22 @@ import sys
 from importlib import import_module
 
 PARTS = (
+    "release",
     "automaton",
     "organisms",
+    "shares",
     "evolution",
-    "release",
     "changes",
     "scaling",
     "startup",
     "batches",
+    "big_batch",
     "viewer",
 )
 
 if __name__ == "__main__":
     os.environ["ALIFE_THREADS"] = "1"
-    print("| what | measured | target |\n|---|---|---|")
+    print("| what | measured |\n|---|---|")
     for part in sys.argv[1:] or PARTS:
         for row in import_module(part).measure():
             print("| " + " | ".join(row) + " |", flush=True)

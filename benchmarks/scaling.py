@@ -36,7 +36,7 @@ def times_by_size():
     for _ in range(ROUNDS):
         for world in worlds:
             world.step()  # to bring it back into the processor's cache
-            times.append(seconds(world.step) / len(world.agents))
+            times.append(seconds(world.step) / world._simulation.population.n)
     return np.median(np.reshape(times, (ROUNDS, len(SIZES))), axis=0)
 
 
@@ -61,13 +61,13 @@ def gains_from_threads():
 
 def measure() -> Iterator[Row]:
     earth, large, huge = times_by_size()
-    yield "`large`: time of an organism-step, to `earth`'s", f"{large / earth:.2f}x", "at most 1.5x"
-    yield "At ten times its area: the same, to `large`'s", f"{huge / large:.2f}x", "at most 1x"
+    yield "`large`: time of an organism-step, to `earth`'s", f"{large / earth:.2f}x"
+    yield "At ten times its area: the same, to `large`'s", f"{huge / large:.2f}x"
     shipped = peak_megabytes({"extends": "large", "steps": 600})
-    yield "`large`: peak memory of a logged run", f"{shipped / 1e3:.2f} GB", "under 1 GB"
+    yield "`large`: peak memory of a logged run", f"{shipped / 1e3:.2f} GB"
     large, huge = (peak_megabytes(crowded(size) | {"steps": 40}) for size in ("large", "huge"))
     result = f"{huge / large:.1f}x ({huge / 1e3:.1f} GB)"
-    yield "At ten times its area: peak memory, to `large`'s", result, "at most 10x"
+    yield "At ten times its area: peak memory, to `large`'s", result
     whole, reading = gains_from_threads()
-    yield "`large` on two threads: sensing, deciding and the automaton", f"{reading:.2f}x", "1.4x"
-    yield "`large` on two threads: the whole step", f"{whole:.2f}x", ""
+    yield "`large` on two threads: sensing, deciding and the automaton", f"{reading:.2f}x"
+    yield "`large` on two threads: the whole step", f"{whole:.2f}x"

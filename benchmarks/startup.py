@@ -1,41 +1,23 @@
-"""Whole commands, against the time that importing Mesa and Numba takes."""
+"""Short commands with a warm cache, against the time that importing Mesa and Numba takes."""
 
-import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 
-from timing import Row, best_in_turns, seconds
+from timing import Row, best_in_turns
+
+COMMANDS = ("--help", "run earth --steps 1", "run earth --steps 1 --no-figures")
 
 
-def python(*arguments, **variables):
+def python(*arguments):
     with tempfile.TemporaryDirectory() as folder:
-        command, env = [sys.executable, *arguments], os.environ | variables
-        subprocess.run(command, cwd=folder, env=env, check=True, capture_output=True)
+        subprocess.run([sys.executable, *arguments], cwd=folder, check=True, capture_output=True)
 
 
 def measure() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as cache:
-
-        def alife(command):
-            return lambda: python("-m", "alife", *command.split(), ALIFE_CACHE_DIR=cache)
-
-        cold = seconds(alife("run earth --steps 1"))
-        learners = seconds(alife("run earth --steps 400"))
-        imports, help_, warm, plain, long = best_in_turns(
-            5,
-            lambda: python("-c", "import mesa, numba"),
-            alife("--help"),
-            alife("run earth --steps 1"),
-            alife("run earth --steps 1 --no-figures"),
-            alife("run earth --steps 400"),
-        )
-    for what, time, target in (
-        ("`alife --help`", help_, ""),
-        ("A one-step run with a warm cache", warm, "at most 3x"),
-        ("The same with `--no-figures`", plain, ""),
-        ("A one-step run with a cold cache", cold, "at most 40x"),
-        ("Compiling the learners, as they appear", learners - long, ""),
-    ):
-        yield f"{what}, to `import mesa, numba`", f"{time / imports:.1f}x ({time:.1f} s)", target
+    actions = [partial(python, "-m", "alife", *command.split()) for command in COMMANDS]
+    imports, *times = best_in_turns(5, partial(python, "-c", "import mesa, numba"), *actions)
+    for command, time in zip(COMMANDS, times, strict=True):
+        yield f"`alife {command}`, to `import mesa, numba`", f"{time / imports:.1f}x ({time:.1f} s)"

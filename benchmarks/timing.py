@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from unittest.mock import patch
 
-Row = tuple[str, str, str]  # what was measured, the result, and the target
+Row = tuple[str, str]  # what was measured, and the result
 Action = Callable[[], object]
 
 

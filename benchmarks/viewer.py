@@ -44,10 +44,7 @@ def frames() -> list[Row]:
     viewer.switch_projection()
     ratios["the globe, turning"] = steps_a_frame(shown, lambda: viewer.pan(3, 0))
     shown.close()
-    return [
-        (f"A frame of `earth`: {view}", f"{ratio:.1f} steps", "about 5 steps or less")
-        for view, ratio in ratios.items()
-    ]
+    return [(f"A frame of `earth`: {view}", f"{ratio:.1f} steps") for view, ratio in ratios.items()]
 
 
 def answers() -> list[Row]:
@@ -66,8 +63,8 @@ def answers() -> list[Row]:
     measured = f"{median(delays) * 1000:.0f} ms ({median(delays) / step:.2f} steps)"
     worst = f"{max(delays) * 1000:.0f} ms ({max(delays) / step:.2f} steps)"
     return [
-        ("Answering a key on `large`: median", measured, "under 100 ms"),
-        ("Answering a key on `large`: slowest", worst, "under 250 ms"),
+        ("Answering a key on `large`: median", measured),
+        ("Answering a key on `large`: slowest", worst),
     ]
 
 
