@@ -15,12 +15,10 @@ from alife.terms import Arrays
 
 Json = dict[str, Any]
 
-# In the metadata of a part of `lives`: its columns, less those that only other runs have values in.
+# In the metadata of a part of `lives` with columns that only other runs have values in: the rest.
 OWN_COLUMNS = b"alife.columns"
 # Every run logs this table from its first step on, unless format 1 wrote those steps.
 SIGN_OF_FORMAT_2 = "climate"
-# What a checkpoint of format 1 lacks and no migration can give. It starts afresh when that is read.
-BEGUN_AT_FORMAT_2 = "genes/marker"
 
 
 class SameAs(NamedTuple):
@@ -36,6 +34,8 @@ class Migration(NamedTuple):
     manifest: Callable[[Json], Json] = lambda manifest: manifest
     # By table, the columns that the next version adds, with their value in older rows, or None.
     new_columns: Mapping[str, Mapping[str, Any]] = {}
+    # The arrays that it adds to checkpoints and no migration can give, so that they start afresh.
+    restarted: tuple[str, ...] = ()
 
 
 def _checkpoint_from_1(header: Json, arrays: Arrays) -> tuple[Json, Arrays]:
@@ -68,10 +68,12 @@ MIGRATIONS = {
                 "births_replaced": 0,
                 "deaths_killed": 0,
                 "deaths_aged": 0,
-            }
-            | {"in_fed": 0.0, "out_charged": 0.0},
+                "in_fed": 0.0,
+                "out_charged": 0.0,
+            },
             "lives": {"mind_level": SameAs("level"), "gene_marker": None},
         },
+        restarted=("genes/marker",),
     ),
 }
 FORMAT_VERSION = len(MIGRATIONS) + 1  # of run folders and checkpoints
@@ -92,6 +94,12 @@ def migrate_archive(header: Json, arrays: Arrays) -> tuple[Json, Arrays]:
         for version in range(header["format"], FORMAT_VERSION):
             header, arrays = MIGRATIONS[version].checkpoint(header, arrays)
     return header | {"format": FORMAT_VERSION}, arrays
+
+
+def as_if_migrated(arrays: Arrays, version: int) -> Arrays:
+    """Today's checkpoint, less what would start afresh had that version stored it."""
+    lost = {name for v in range(version, FORMAT_VERSION) for name in MIGRATIONS[v].restarted}
+    return {name: array for name, array in arrays.items() if name not in lost}
 
 
 def migrate_manifest(manifest: Json) -> Json:

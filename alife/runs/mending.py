@@ -13,7 +13,7 @@ import numpy as np
 from alife.errors import AlifeError
 from alife.files import unrecorded
 from alife.files.archive import from_archive, to_archive
-from alife.files.formats import BEGUN_AT_FORMAT_2, SIGN_OF_FORMAT_2
+from alife.files.formats import SIGN_OF_FORMAT_2, as_if_migrated
 from alife.files.layout import CHECKPOINT, FIELD, Layout, first_step_of, is_state, state_name
 from alife.files.record import Planned, Status, mark_of
 from alife.files.storage import read_file
@@ -84,8 +84,7 @@ class Mending:
 
     def _as_format_1_left_it(self, output: JobOutput) -> JobOutput:
         header, arrays = from_archive(output.checkpoint, self._layout.checkpoint(self._run))
-        arrays.pop(BEGUN_AT_FORMAT_2, None)
-        return replace(output, checkpoint=to_archive(header, arrays))
+        return replace(output, checkpoint=to_archive(header, as_if_migrated(arrays, 1)))
 
     def _take_part(self, name: str, part: Part) -> None:
         digest = self._unmatched.pop(name, None)
