@@ -6,7 +6,6 @@ only what the record names, and a resumed run first deletes any later part. So a
 loses and doubles no row.
 """
 
-import io
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,7 +17,6 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from ruamel.yaml import YAML
 
 from alife import __version__
 from alife.files.checked import read_state
@@ -198,10 +196,7 @@ class Folder:
         if run.name in self._described:
             return {}
         self._described.add(run.name)
-        yaml, text = YAML(typ="safe", pure=True), io.BytesIO()
-        yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
-        yaml.dump(run.document, text)
-        return run.files | {SCENARIO: text.getvalue()}
+        return run.files | {SCENARIO: run.as_yaml}
 
     def _write_plan(self, setups: Sequence[Setup], manifest: dict[str, Any]) -> None:
         layout, text = self.layout, json.dumps(manifest).encode()

@@ -1,12 +1,15 @@
 """From scenarios to the list of runs, each checked before the first one starts."""
 
 import hashlib
+import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+from ruamel.yaml import YAML
 
 from alife.errors import InputError
 from alife.files.layout import START
@@ -35,6 +38,13 @@ class Setup:
     def genes(self) -> tuple[str, ...]:
         """The columns that its `lives` can come to have. Finding them imports Numba."""
         return gene_columns(self.scenario)
+
+    @cached_property
+    def first_run_as_yaml(self) -> bytes:
+        yaml, text = YAML(typ="safe", pure=True), io.BytesIO()
+        yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+        yaml.dump(self.document | {"seed": self.scenario.seed, "replicates": 1}, text)
+        return text.getvalue()
 
     def runs(self) -> list["Run"]:
         """A run's name depends on nothing else in the batch, so the batch can grow."""
@@ -71,6 +81,11 @@ class Run:
     def document(self) -> dict[str, Any]:
         """A scenario that makes just this run."""
         return self.setup.document | {"seed": self.seed, "replicates": 1}
+
+    @property
+    def as_yaml(self) -> bytes:
+        """`document`. Dumping it afresh would take as long as a small run's steps."""
+        return re.sub(rb"(?m)^seed: \d+", b"seed: %d" % self.seed, self.setup.first_run_as_yaml)
 
 
 def slug(name: str) -> str:

@@ -70,3 +70,10 @@ def test_any_name_stays_inside_the_folder_and_readable(workdir):
     stored = [alife.load_scenario(f"out/state/{run}/scenario.yaml") for run in results.runs["run"]]
     assert stored == scenarios
     assert list(Path().iterdir()) == [Path("out")]
+
+
+def test_each_replicate_s_stored_scenario_differs_only_in_its_seed(workdir):
+    alike = {"steps": 0, "description": "Like\nseed: 9\n\nseed: 9, but longer. " * 9}
+    run_here("out", tiny(alike | {"seed": 9, "replicates": 2}))
+    stored = [alife.load_scenario(f"out/state/tiny-r{k}/scenario.yaml") for k in (0, 1)]
+    assert stored == [tiny(alike | {"seed": seed}) for seed in (9, 10)]
