@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from alife.files.arrow import arrow_copy
+from alife.files.arrow import opened
 from alife.files.layout import FINISHED, START, WAITING, first_step_of, is_state
 from alife.files.storage import damaged
 
@@ -130,15 +130,17 @@ def status_file(status: Status, labels: Mapping[str, Any], schema: pa.Schema) ->
     record = json.dumps([status.origin, status.files], separators=(",", ":"))
     buffer = io.BytesIO()
     table = pa.Table.from_pylist([row], schema.with_metadata({_RECORD: record}))
-    pq.write_table(table, buffer, write_page_checksum=True)
+    # For one row, dictionaries and statistics only slow its readers.
+    options = {"use_dictionary": False, "write_statistics": False, "write_page_checksum": True}
+    pq.write_table(table, buffer, **options)
     return buffer.getvalue()
 
 
 def parse_status(content: bytes, path: Path) -> tuple[str, int, Status]:
     """The run that it is of, that run's seed, and the status. `path` is only for messages."""
     try:
-        file = pq.ParquetFile(pa.BufferReader(arrow_copy(content)), page_checksum_verification=True)
-        (row,) = file.reader.read_all(use_threads=False).to_pylist()
+        file = opened(content)
+        (row,) = file.read_all(use_threads=False).to_pylist()
         origin, files = json.loads((file.metadata.metadata or {}).get(_RECORD, b"[null, {}]"))
         status = Status(**{name: row[name] for name in ROW}, origin=origin, files=files)
         return row["run"], row["seed"], status

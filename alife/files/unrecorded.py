@@ -37,6 +37,7 @@ _TELLING = {
     "organisms": {"row", "column"},
 }
 TABLES = tuple(_TELLING)
+TELLING_EXTREMES = ("run", "step", "died")  # the columns whose statistics a part must keep
 
 
 def logged_tables(planned: Planned) -> list[str]:
@@ -87,7 +88,7 @@ def part_problem(planned: Planned, status: Status, name: str, content: bytes | N
         return MISSING if content is None else EMPTY
     try:
         footer = pq.read_metadata(pa.BufferReader(arrow_copy(content)))
-        runs, steps, deaths = (_extremes(footer, column) for column in ("run", "step", "died"))
+        runs, steps, deaths = (_extremes(footer, column) for column in TELLING_EXTREMES)
     except (OSError, pa.ArrowException):
         return UNREADABLE
     table = name.partition("/")[0]

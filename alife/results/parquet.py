@@ -1,16 +1,18 @@
 """Reading many Parquet files as one table, and only the rows and columns wanted."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import groupby
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.dataset as ds
 
 from alife.errors import InputError
-from alife.files.arrow import arrow_copy
+from alife.files.arrow import opened
 from alife.files.formats import OWN_COLUMNS, SameAs, columns_added_to
 from alife.files.record import ROW, Status
 from alife.logs.table import Table
@@ -18,26 +20,30 @@ from alife.logs.tables import RUNS
 from alife.logs.tables.lives import TABLE as LIVES
 
 Steps = int | slice | Iterable[int] | None
+StepFilter = Callable[[pa.ChunkedArray], pa.ChunkedArray]  # from steps to a mask
 
 BYTES_AT_A_TIME = 32 * 2**20  # so that a few steps or columns of a large table take little memory
+BYTES_FOR_A_THREAD = 2**18  # less is not worth handing over
+MAX_THREADS = 4  # for small parts, which are too brief to keep more from waiting for the GIL
 
-_PARQUET = ds.ParquetFileFormat()
 
-
-def step_filter(steps: Steps) -> Any:
+def step_filter(steps: Steps) -> StepFilter | None:
     if steps is None:
         return None
-    step = ds.field("step")
     if isinstance(steps, slice):
         if steps.step is not None or min(steps.start or 0, steps.stop or 0) < 0:
             raise InputError("a slice of steps takes a start and a stop, from 0 up.")
-        from_start = step >= (steps.start or 0)
-        return from_start if steps.stop is None else from_start & (step < steps.stop)
+        return partial(_within, steps)
     try:
         chosen = pa.array(list(steps) if isinstance(steps, Iterable) else [steps], pa.int64())
     except (pa.ArrowException, OverflowError):
         raise InputError(f"steps must be whole numbers or a slice, not {steps!r}.") from None
-    return step.isin(chosen)
+    return partial(pc.is_in, value_set=chosen)
+
+
+def _within(span: slice, steps: pa.ChunkedArray) -> pa.ChunkedArray:
+    from_start = pc.greater_equal(steps, span.start or 0)
+    return from_start if span.stop is None else pc.and_(from_start, pc.less(steps, span.stop))
 
 
 def status_rows(statuses: Sequence[Status]) -> pd.DataFrame:
@@ -46,50 +52,86 @@ def status_rows(statuses: Sequence[Status]) -> pd.DataFrame:
 
 
 def read_parts(
-    table: Table, parts: Iterable[bytes], columns: Collection[str] | None, steps: Any
+    table: Table, parts: Iterable[bytes], columns: Collection[str] | None, steps: StepFilter | None
 ) -> pd.DataFrame:
-    declared = table.schema.insert(0, pa.field("run", pa.string()))
-    added = columns_added_to(table.name)
-
-    def rows_of(fragments: list[ds.Fragment]) -> pa.Table:
-        schema = pa.unify_schemas([declared, *_own_columns(table, fragments)])
-        wanted = [name for name in schema.names if columns is None or name in columns]
-        return ds.FileSystemDataset(fragments, schema, _PARQUET).to_table(
-            columns={name: _filled(name, added.get(name)) for name in wanted},
-            filter=steps if "step" in schema.names else None,
-        )
-
-    rows = pa.concat_tables(map(rows_of, _in_groups(parts)), promote_options="default")
+    """Of the very bytes that were checked, since a file may change at any time."""
+    decoder = _Decoder(table, columns, steps)
+    pieces: list[pa.Table] = []
+    with ThreadPoolExecutor(min(pa.cpu_count(), MAX_THREADS)) as pool:
+        for group in _in_groups(parts, BYTES_AT_A_TIME):
+            shares = list(_in_groups(group, BYTES_FOR_A_THREAD))
+            for found in (pool.map if len(shares) > 1 else map)(decoder.pieces_of, shares):
+                pieces += found
+    rows = pa.concat_tables(pieces or [decoder.schema.empty_table()], promote_options="default")
     frame = rows.to_pandas(strings_to_categorical=True)
     nullable = [name for name, column in table.columns.items() if column.null is not None]
     return frame.astype({name: "Int64" for name in nullable if name in frame})
 
 
-def _filled(name: str, filling: Any) -> Any:
-    """A column, with what stands for it in the parts that were written before it existed."""
-    if filling is None:
-        return ds.field(name)
-    older = ds.field(filling.column) if isinstance(filling, SameAs) else ds.scalar(filling)
-    return pc.coalesce(ds.field(name), older)
+class _Decoder:
+    """Arrow's datasets could do this, but take longer to set a small file up than to read it."""
+
+    def __init__(
+        self, table: Table, columns: Collection[str] | None, steps: StepFilter | None
+    ) -> None:
+        declared = table.schema.insert(0, pa.field("run", pa.string()))
+        self.schema = pa.schema(f for f in declared if columns is None or f.name in columns)
+        self._steps = steps if "step" in table.columns else None
+        self._fillings, self._has_genes = columns_added_to(table.name), table is LIVES
+        self._columns = columns
+        fillings = (self._fillings.get(name) for name in self.schema.names)
+        self._stand_ins = {each.column for each in fillings if isinstance(each, SameAs)}
+
+    def pieces_of(self, parts: list[bytes]) -> list[pa.Table]:
+        found = (rows for part in parts if (rows := self._rows_of(part)) is not None)
+        alike = (list(each) for _, each in groupby(found, lambda rows: rows.schema))
+        return [self._as_declared(pa.concat_tables(each).combine_chunks()) for each in alike]
+
+    def _rows_of(self, part: bytes) -> pa.Table | None:
+        file, is_large = opened(part), len(part) > BYTES_FOR_A_THREAD
+        if self._steps is None:
+            return file.read_all(self._places(file), use_threads=is_large)
+        steps = file.read_all([file.column_name_idx("step")], use_threads=False)["step"]
+        if not pc.any(chosen := self._steps(steps)).as_py():
+            return None
+        return file.read_all(self._places(file), use_threads=is_large).filter(chosen)
+
+    def _places(self, file: Any) -> list[int] | None:
+        """Of the columns to read. Runs with different learners have different genes."""
+        own = self._has_genes and (file.metadata.metadata or {}).get(OWN_COLUMNS)
+        if not own and self._columns is None:
+            return None
+        places = {path[0]: place for place, path in enumerate(file.column_paths)}
+        names = json.loads(own) if own else places
+        return [places[n] for n in names if n in self._stand_ins or self._is_wanted(n)]
+
+    def _is_wanted(self, name: str) -> bool:
+        return self._columns is None or name in self._columns
+
+    def _as_declared(self, rows: pa.Table) -> pa.Table:
+        stored = dict(zip(rows.column_names, rows.columns, strict=True))
+        columns = {}
+        for field in self.schema:
+            # What stands for a column in the parts that were written before it existed.
+            filling = self._fillings.get(field.name)
+            if field.name in stored:
+                column = stored[field.name]
+            elif isinstance(filling, SameAs):
+                column = stored[filling.column]
+            else:
+                column = pa.repeat(pa.scalar(filling, field.type), len(rows))
+            columns[field.name] = column if column.type == field.type else column.cast(field.type)
+        for name in filter(self._is_wanted, stored) if self._has_genes else ():
+            columns.setdefault(name, stored[name])
+        return pa.table(columns)
 
 
-def _own_columns(table: Table, fragments: list[ds.Fragment]) -> Iterator[pa.Schema]:
-    """Runs with different learners have different genes, and an invader brings more."""
-    seen = set()
-    for fragment in fragments if table is LIVES else ():
-        schema = fragment.physical_schema
-        own = (schema.metadata or {}).get(OWN_COLUMNS) or json.dumps(schema.names)
-        if own not in seen:
-            seen.add(own)
-            yield pa.schema(map(schema.field, json.loads(own)))
-
-
-def _in_groups(parts: Iterable[bytes]) -> Iterator[list[ds.Fragment]]:
-    """Of the very bytes that were checked, since a file may change at any time."""
-    fragments, n_bytes = [], 0
+def _in_groups(parts: Iterable[bytes], size: int) -> Iterator[list[bytes]]:
+    group, n_bytes = [], 0
     for part in parts:
-        fragments.append(_PARQUET.make_fragment(arrow_copy(part)))
-        if (n_bytes := n_bytes + len(part)) > BYTES_AT_A_TIME:
-            yield fragments
-            fragments, n_bytes = [], 0
-    yield fragments
+        group.append(part)
+        if (n_bytes := n_bytes + len(part)) > size:
+            yield group
+            group, n_bytes = [], 0
+    if group:
+        yield group

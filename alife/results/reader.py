@@ -113,6 +113,9 @@ class Reader:
         parts = self._checked.parts("bands", run).values()
         return int(read_parts(TABLES["bands"], parts, ["step"], None)["step"].min())
 
+    def last_step(self, run: str) -> int:
+        return self._checked.statuses[run].steps
+
     def has_rows(self, table: str, runs: Iterable[str]) -> bool:
         return any(self._checked.names(table, run) for run in filter(self.has_begun, runs))
 
@@ -141,17 +144,19 @@ class Reader:
                 f"Mend it with: {self.layout.command}"
             ) from None
 
+    @cached_property
+    def _categories(self) -> dict[object, pd.Index]:
+        """Those that depend on the batch. Kept, so that reading one run costs the same in any."""
+        return {
+            "runs": pd.Index(list(self.entry_of)),
+            "bands": pd.Index(bands_north_to_south(self.entries)),
+            "learners": pd.Index(all_labels(self.entries)),
+        }
+
     def _categorised(self, table: str, frame: pd.DataFrame) -> pd.DataFrame:
-        bands = bands_north_to_south(self.entries)
-        of_the_batch: dict[object, list[str]] = {
-            "bands": bands,
-            "learners": all_labels(self.entries),
-        }
-        categories: dict[str, Sequence[str]] = {"run": list(self.entry_of)} | {
-            name: of_the_batch.get(column.categories, column.categories)
-            for name, column in TABLES[table].columns.items()
-            if column.categories and name in frame
-        }
-        for name, wanted in categories.items():
-            frame[name] = frame[name].astype("category").cat.set_categories(wanted, wanted is bands)
+        kinds = {name: column.categories for name, column in TABLES[table].columns.items()}
+        for name, kind in (kinds | {"run": "runs"}).items():
+            if kind and name in frame:
+                wanted, values = self._categories.get(kind, kind), frame[name].astype("category")
+                frame[name] = values.cat.set_categories(wanted, ordered=kind == "bands")
         return frame

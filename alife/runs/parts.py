@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,8 +12,12 @@ import pyarrow.parquet as pq
 
 from alife.files.arrow import arrow_copy
 from alife.files.formats import OWN_COLUMNS, SameAs, columns_added_to
+from alife.files.unrecorded import TELLING_EXTREMES
 from alife.logs.table import GENE
 from alife.logs.tables.lives import TABLE as LIVES
+
+# Up to here a part is mostly its footer, and setting zstd up for each column is most of reading it.
+FEW_ROWS = 500
 
 
 class Part(NamedTuple):
@@ -27,9 +31,20 @@ def as_part(table: str, run: str, rows: pa.Table, genes: Sequence[str]) -> Part:
     digest, buffer = digest_of(table, rows), io.BytesIO()
     if table == LIVES.name:
         rows = _with_all(genes, rows)
-    text = [field.name for field in rows.schema if field.type == pa.string()]
-    pq.write_table(rows, buffer, compression="zstd", use_dictionary=text)
+    pq.write_table(rows, buffer, **_encoding(rows))
     return Part(buffer.getvalue(), digest)
+
+
+def _encoding(rows: pa.Table) -> dict[str, Any]:
+    if len(rows) > FEW_ROWS:
+        text = [field.name for field in rows.schema if field.type == pa.string()]
+        return {"compression": "zstd", "use_dictionary": text}
+    return {
+        "compression": "snappy",
+        "use_dictionary": False,
+        "write_statistics": [name for name in TELLING_EXTREMES if name in rows.column_names],
+        "store_schema": bool(rows.schema.metadata),  # which is stored only with it
+    }
 
 
 def rows_in(content: bytes) -> pa.Table:
@@ -70,6 +85,8 @@ def _adds_nothing(rows: pa.Table, name: str, filling: object) -> bool:
 def _with_all(genes: Sequence[str], lives: pa.Table) -> pa.Table:
     """Other tools need the same columns in every part. alife's readers leave the empty ones out."""
     own = lives.column_names
-    names = dict.fromkeys(["run", *LIVES.columns, *genes, *own])
+    names = list(dict.fromkeys(["run", *LIVES.columns, *genes, *own]))
+    if names == own:
+        return lives
     columns = {n: lives[n] if n in own else pa.nulls(len(lives), GENE.type) for n in names}
     return pa.table(columns, metadata={OWN_COLUMNS: json.dumps(own)})

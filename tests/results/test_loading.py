@@ -5,13 +5,16 @@ from pathlib import Path
 from unittest import mock
 
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from folders import run_here, tiny
 
 import alife
 from alife.files.arrow import arrow_copy
-from alife.logs.tables import TABLES
+from alife.logs.tables import LOG_TABLES, TABLES
+from alife.results import parquet
 from alife.results.reader import Reader
+from alife.runs import parts
 from alife.runs.folder import Folder
 
 MANUAL = Path(__file__).parents[2] / "docs" / "logs.md"
@@ -83,6 +86,27 @@ def test_swept_keys_do_not_hide_the_logs_own_columns(mixed):
     assert runs["organisms"]["base"] > 0 and pd.isna(runs["organisms"]["bare"])
     assert list(runs.loc["extinct", ["status", "organisms"]]) == ["finished", 0]
     assert results.bands["organisms"].max() > 1
+
+
+@pytest.mark.parametrize("steps", [None, slice(4, 9)])
+def test_tables_are_the_same_however_their_parts_are_shared_out(mixed, monkeypatch, steps):
+    at_once = alife.load(mixed, steps=steps)
+    expected = {table: at_once[table] for table in TABLES}
+    monkeypatch.setattr(parquet, "BYTES_FOR_A_THREAD", 1000)
+    monkeypatch.setattr(parquet, "BYTES_AT_A_TIME", 20_000)
+    in_shares = alife.load(mixed, steps=steps)
+    for table in TABLES:
+        pd.testing.assert_frame_equal(in_shares[table], expected[table], check_exact=True)
+
+
+def test_short_and_long_parts_of_a_table_have_one_schema(workdir, monkeypatch):
+    short = run_here("short", tiny())
+    monkeypatch.setattr(parts, "FEW_ROWS", 0)
+    long = run_here("long", tiny())
+    for table in LOG_TABLES:
+        one, other = (min((each.folder / table).iterdir()) for each in (short, long))
+        assert one.read_bytes() != other.read_bytes()
+        assert pq.read_table(one).equals(pq.read_table(other))
 
 
 def test_a_gene_is_null_in_variants_without_it(mixed):
