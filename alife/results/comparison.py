@@ -12,7 +12,7 @@ from alife.results.catalogue import Entry, all_labels, find_variant
 from alife.results.intervals import FRACTION, Bounds
 from alife.results.question import SECOND_HALF, Question, finished_entries, finished_runs
 from alife.results.statistics import BASELINE, HIGHER, LOWER, UNDEFINED
-from alife.results.totals import Totals, by_run
+from alife.results.totals import Totals, by_run, for_each_variant
 from alife.terms import Array
 
 Row = dict[str, Any]
@@ -45,9 +45,8 @@ def compare_variants(question: Question, baseline: str | None, confidence: float
     reference = entries[0] if baseline is None else find_variant(entries, str(baseline))
     title, rows, family = reference.title(entries), [], []
     for entry in entries:
-        runs = question.of(entry)
-        values = runs["value"].dropna().to_numpy()
-        differences = question.differences(entry, reference).to_numpy()
+        runs, values = question.of(entry), question.values(entry)
+        differences = question.differences(entry, reference)
         row = entry.about | {"measure": question.name, "runs": len(values)}
         row |= statistics.mean("mean", values, confidence, question.bounds)
         row |= statistics.interquartile_mean(values, confidence)
@@ -56,7 +55,7 @@ def compare_variants(question: Question, baseline: str | None, confidence: float
             row["censored"] = int(runs["censored"].eq(True).sum())
         if entry is reference:
             row |= _NO_CONTRAST
-        elif not len(values) or question.values(reference).empty:
+        elif not len(values) or not len(question.values(reference)):
             row |= _NO_CONTRAST | {"verdict": statistics.TOO_FEW, "corrected_verdict": UNDEFINED}
         else:
             row |= statistics.contrast(differences, confidence, question.bounds)
@@ -109,9 +108,10 @@ def compare_learners(totals: Totals, baseline: str | None, confidence: float) ->
     shares, fates = mean_shares(totals.among(entries)), _fates(totals.among(entries))
     n_runs, n_empty = len(shares), int((shares.sum(axis=1) == 0).sum())
     rows, pairs = [], dict[object, tuple[list[Row], Array]]()
-    for entry in entries:
-        own = shares[shares.index.isin(entry.runs)]
-        for row in _learner_rows(entry, own, fates, baseline, confidence):
+    shares_of = for_each_variant(entries, shares, shares.index)
+    fates_of = for_each_variant(entries, fates, fates["run"])
+    for entry, own, own_fates in zip(entries, shares_of, fates_of, strict=True):
+        for row in _learner_rows(entry, own, own_fates, baseline, confidence):
             rows.append(row)
             if row["rival"] is not None:
                 differences = (own[row["learner"]] - own[row["rival"]]).to_numpy()
@@ -135,7 +135,6 @@ def compare_learners(totals: Totals, baseline: str | None, confidence: float) ->
 def _learner_rows(
     entry: Entry, shares: pd.DataFrame, fates: pd.DataFrame, baseline: str | None, confidence: float
 ) -> Iterator[Row]:
-    fates = fates[fates["run"].isin(entry.runs)]
     for label in entry.labels:
         values, own = shares[label].to_numpy(), fates[fates["learner"] == label]
         row = {

@@ -1,8 +1,10 @@
 """Figures of lines with intervals: a panel for each variant, or the variants overlaid."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -13,6 +15,8 @@ from alife.results.figures import Plot
 from alife.results.intervals import POSITIVE, Bounds
 from alife.results.request import Request
 from alife.results.styles import Style
+from alife.results.totals import by_run
+from alife.terms import Array, Arrays
 
 VARIANT = "variant"
 MAX_INTERVALS = 10  # in a panel: more would hide each other
@@ -38,28 +42,59 @@ def in_window(request: Request, values: pd.Series | pd.DataFrame) -> pd.Series |
     return values[figures.among_few_steps(values.index.get_level_values("step"))]
 
 
-def summarised(curve: Curve, confidence: float) -> pd.DataFrame:
-    """At each x, the `mean` of its `runs`, and from two runs up its interval, `low` to `high`."""
-    values = curve.values[curve.values.index.isin(curve.entry.runs, "run")]
-    at_x = values.groupby(level=1)
-    mean, n = at_x.mean(), at_x.count()
+def summarised(curves: Sequence[Curve], confidence: float) -> list[pd.DataFrame]:
+    """For each, at each x: the `mean` of its `runs`, and from two up an interval, `low` to `high`.
+
+    They are grouped in one go, since pandas takes as long over one short curve as over hundreds.
+    """
+    xs, ys = zip(*_own_points(curves), strict=True)
+    places = np.repeat(np.arange(len(curves)), list(map(len, xs)))
+    at_x = pd.Series(np.concatenate(ys)).groupby([places, np.concatenate(xs)])
+    table = at_x.agg(["mean", "count", "sum", "sem", "skew"])
+    place, x = map(table.index.get_level_values, (0, 1))
+    columns = {name: table[name].to_numpy() for name in table}
+    spans, found = pairwise(place.searchsorted(range(len(curves) + 1))), []
+    for curve, (start, stop) in zip(curves, spans, strict=True):
+        own = {name: column[start:stop] for name, column in columns.items()}
+        low, high = _interval(curve, own, confidence)
+        points = {"mean": own["mean"], "low": low, "high": high, "runs": own["count"]}
+        found.append(pd.DataFrame(points, x[start:stop].rename(curve.values.index.names[1])))
+    return found
+
+
+def _own_points(curves: Iterable[Curve]) -> Iterator[tuple[Array, Array]]:
+    """Each one's x and y. Many share an index, which is gone through only once."""
+    index = None
+    for curve in curves:
+        if not curve.values.index.is_(index):
+            index = curve.values.index
+            x, rows_of = index.get_level_values(1).to_numpy(), by_run(curve.values).indices
+        rows = [rows_of[run] for run in curve.entry.runs if run in rows_of]
+        own = np.sort(np.concatenate([np.empty(0, int), *rows]))
+        yield x[own], curve.values.to_numpy()[own].astype(float)
+
+
+def _interval(curve: Curve, at_x: Arrays, confidence: float) -> Array:
+    n = at_x["count"]
     if not (n > 1).any():
-        low = high = mean * float("nan")
-    elif curve.is_proportion:
-        low, high = intervals.of_proportion(at_x.sum(), n, confidence)
-    else:
-        skew = at_x.skew().where(n >= intervals.fewest_runs(confidence)).fillna(0)
-        low, high = intervals.stretched_t(mean, at_x.sem(), skew, n, confidence)
-    ends = pd.DataFrame({"low": low, "high": high}, mean.index).clip(*curve.bounds)
-    return pd.concat({"mean": mean, **ends.where(n > 1), "runs": n}, axis=1)
+        return np.full((2, len(n)), np.nan)
+    with np.errstate(all="ignore"):  # where there are too few runs
+        if curve.is_proportion:
+            ends = intervals.of_proportion(at_x["sum"], n, confidence)
+        else:
+            is_known = (n >= intervals.fewest_runs(confidence)) & ~np.isnan(at_x["skew"])
+            skew = np.where(is_known, at_x["skew"], 0)
+            ends = intervals.stretched_t(at_x["mean"], at_x["sem"], skew, n, confidence)
+    return np.where(n > 1, np.clip(ends, *curve.bounds), np.nan)
 
 
 def draw_line(axes: Axes, points: pd.DataFrame, style: Style, interval: bool = True) -> Artist:
-    marker = "o" if points["mean"].count() == 1 else None
-    (line,) = axes.plot(points["mean"], c=style.colour, lw=1.4, ls=style.dashes, marker=marker)
+    x, mean = points.index.to_numpy(), points["mean"].to_numpy()
+    marker = "o" if np.count_nonzero(~np.isnan(mean)) == 1 else None
+    (line,) = axes.plot(x, mean, c=style.colour, lw=1.4, ls=style.dashes, marker=marker)
     if interval and points["low"].notna().any():
         ends = points["low"], points["high"]
-        axes.fill_between(points.index, *ends, color=style.colour, alpha=0.18, linewidth=0)
+        axes.fill_between(x, *ends, color=style.colour, alpha=0.18, linewidth=0)
     return line
 
 
@@ -98,11 +133,12 @@ def draw(
     title += figures.first_few(len(names), len(groups), panels_by)
     figure, panels = figures.panels(title, names, share)
     lines: dict[Axes, dict[str, Artist]] = {axes: {} for axes in panels}
+    summaries = iter(summarised([c for group in shown for c in group.values()], request.confidence))
     for axes, group in zip(panels, shown, strict=True):
         for name, curve in group.items():
-            points = summarised(curve, request.confidence)
+            points = next(summaries)
             lines[axes][name] = draw_line(axes, points, curve.style, has_intervals)
-            figure.add_numbers(points.reset_index(), **curve.entry.about, **curve.about)
+            figure.add_numbers(points.reset_index, **curve.entry.about, **curve.about)
     figures.label_axes(figure, *labels)
     if labels[0] == "step":
         lit = [

@@ -46,13 +46,12 @@ def _field_figure(request: Request, entries: Sequence[Entry], as_globe: bool) ->
     title = "The world" + " of the first replicate" * any(len(entry.runs) > 1 for entry in entries)
     figure, panels = figures.variant_panels(request, title, entries, not as_globe, aspect)
     pixels = 1500 if len(panels) == 1 else 800 if len(panels) <= 9 else 450
-    steps = reader.runs.set_index("run")["steps"]
     for entry, axes in panels:
         run = next(run for run in entry.runs if reader.has_begun(run))
-        scene = reader.field(run)
-        figure.add_numbers(partial(_cells, reader, run), **entry.about, run=run, step=steps[run])
+        scene, step = reader.field(run), reader.last_step(run)
+        figure.add_numbers(partial(_cells, reader, run), **entry.about, run=run, step=step)
         comma = "\n" if len(panels) > 1 and len(axes.get_title()) > 22 else " "
-        axes.set_title(f"{axes.get_title()},{comma}step {steps[run]:,}")
+        axes.set_title(f"{axes.get_title()},{comma}step {step:,}")
         if as_globe:
             axes.imshow(globe_picture(scene, pixels * 2 // 3))
             axes.set_axis_off()

@@ -37,7 +37,6 @@ def forms(request: Request, entries: Sequence[Entry]) -> Plot:
         N_LEVELS * BOX * INCHES_PER_CELL + 1.3, sum(heights) + 0.9 * len(bands) + 0.3, title
     )
     panels = figure.subplots(len(bands), 1, height_ratios=heights, squeeze=False).ravel()
-    steps = request.reader.runs.set_index("run")["steps"]
     for entry, name, own, axes in zip(
         entries, request.titles(entries), bands, panels, strict=False
     ):
@@ -47,7 +46,7 @@ def forms(request: Request, entries: Sequence[Entry]) -> Plot:
         bodies = _bodies(scene, lives[lives["died"].isna()].set_index("id"), entry.bands)
         specimens = _specimens(bodies[bodies["band"].isin(own)])
         _draw(axes, specimens, own)
-        axes.set_title(f"{shortened([name])[0]}, step {steps[run]:,}")
+        axes.set_title(f"{shortened([name])[0]}, step {request.reader.last_step(run):,}")
         figure.add_numbers(specimens.drop(columns="points"), **entry.about, run=run)
     return figure
 

@@ -35,8 +35,8 @@ class Genealogy:
     def of(cls, reader: Reader, run: str, columns: Sequence[str] | None = _COLUMNS) -> Self:
         if run not in reader.finished:
             raise InputError(f"{run} is not finished, so its living are missing. Finish it first.")
-        last_step = reader.runs.set_index("run").loc[run, "steps"]
-        return cls(reader.read("lives", columns, [run]), reader.first_step(run), int(last_step))
+        lives = reader.read("lives", columns, [run])
+        return cls(lives, reader.first_step(run), reader.last_step(run))
 
     def __len__(self) -> int:
         return len(self.lives)

@@ -1,5 +1,7 @@
 """Figures that compare learners."""
 
+import json
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
@@ -127,16 +129,20 @@ def learners(request: Request, entries: Sequence[Entry]) -> Plot:
 def learning(request: Request, entries: Sequence[Entry]) -> Plot:
     """Learning curves. A learner's frozen copy is drawn beside it, if another variant has one."""
     reader, colours, lines = request.reader, colours_of(request.reader), []
-    frozen = [entry for entry in reader.entries if any(map(is_frozen, entry.learners))]
-    lenders = [] if request.overlay or request.selection.learner else frozen
-    twins = {entry.key: _frozen_twins(entry, lenders) for entry in entries}
+    lenders = defaultdict[str, list[Entry]](list)
+    for entry in [] if request.overlay or request.selection.learner else reader.entries:
+        if any(map(is_frozen, entry.learners)):
+            lenders[_stage(entry)].append(entry)
+    twins = {entry.key: _frozen_twins(entry, lenders[_stage(entry)]) for entry in entries}
     lent = {source.key for found in twins.values() for source, _ in found}
     entries = [entry for entry in entries if entry.key not in lent] or entries
     for entry in curves.entries_drawn(request, entries):
         own = [(entry, learner) for learner in chosen_learners(request, entry)]
+        sources = {source.key: source for source, _ in (*own, *twins[entry.key])}
+        ages = {key: reader.read("ages", None, source.runs) for key, source in sources.items()}
         for source, learner in (*own, *twins[entry.key]):
             name = learner["label"]
-            bins = _binned_ages(reader.read("ages", None, source.runs), name)
+            bins = _binned_ages(ages[source.key], name)
             rewards = bins.set_index(["run", "age"]).eval("reward / organism_steps")
             if is_frozen(learner) and "frozen" not in name and not request.overlay:
                 name += " (frozen)"
@@ -161,20 +167,21 @@ def _binned_ages(ages: pd.DataFrame, label: str) -> pd.DataFrame:
 
 
 def _frozen_twins(entry: Entry, others: Sequence[Entry]) -> list[tuple[Entry, Learner]]:
-    """Frozen copies of its learners, from variants that differ from it in nothing else."""
+    """Frozen copies of its learners, from these variants, which share its `_stage`."""
     wanted = {each["name"] for each in entry.learners if each["learning"]}
     wanted -= {each["name"] for each in entry.learners if not each["learning"]}
     twins = {
         each["name"]: (other, each)
         for other in reversed(others)
         for each in other.learners
-        if each["name"] in wanted and is_frozen(each) and _stage(other) == _stage(entry)
+        if each["name"] in wanted and is_frozen(each)
     }
     return list(twins.values())
 
 
-def _stage(entry: Entry) -> tuple[Any, ...]:
+def _stage(entry: Entry) -> str:
     """All about a variant but who is frozen."""
     world = entry.resolved | dict.fromkeys(("name", "description", "replicates", "organisms"))
     organisms = entry.resolved["organisms"] | dict.fromkeys(("learners", "learning"))
-    return world, organisms, [each["name"] for each in entry.learners]
+    names = [each["name"] for each in entry.learners]
+    return json.dumps([world, organisms, names], sort_keys=True)

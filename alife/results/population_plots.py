@@ -46,12 +46,13 @@ def bands(request: Request, entries: Sequence[Entry]) -> Plot:
         label = _axis_label(_counted(drawn), request.per_area)
     values, lines = curves.in_window(request, values), []
     is_proportion = bool(request.measure) and request.question.is_yes_or_no
+    of_band = dict(values.items())
     for entry in drawn:
         for name in filter(entry.bands.__contains__, names):
             is_southern = entry.bands.index(name) > (len(entry.bands) - 1) / 2
             dashes = DASHED if is_southern else SOLID  # to show both where twins overlap
             style = Style(palette.distinct(order.index(name)), dashes)
-            lines.append(Curve(entry, {"band": name}, values[name], style, bounds, is_proportion))
+            lines.append(Curve(entry, {"band": name}, of_band[name], style, bounds, is_proportion))
     title = f"{subject}{_whose(request)} by latitude band"
     figure = curves.of_variants(request, entries, title, lines, "band", ("step", label))
     if bounds[0] == 0:

@@ -13,6 +13,7 @@ from alife.results.measures import Measure, find_measure
 from alife.results.own_measures import OwnMeasure, apply_to_run
 from alife.results.reader import Reader
 from alife.results.totals import Totals, by_run, steps_of
+from alife.terms import Array
 
 SECOND_HALF = "in the second half"
 WHOLE_RUN = "over the whole run"
@@ -128,16 +129,34 @@ class Question:
 
     def of(self, entry: Entry) -> pd.DataFrame:
         """One variant's rows, by seed."""
-        return self.runs.loc[finished_runs(self.totals.reader, entry)].set_index("seed")
+        return self._of_variants[entry.key]
 
-    def values(self, entry: Entry) -> pd.Series:
-        return self.of(entry)["value"].dropna()
+    @cached_property
+    def _of_variants(self) -> dict[tuple[str, str], pd.DataFrame]:
+        """`runs` has them one after another."""
+        by_seed, found, start = self.runs.set_index("seed"), {}, 0
+        for entry in self.totals.entries:
+            stop = start + len(finished_runs(self.totals.reader, entry))
+            found[entry.key], start = by_seed.iloc[start:stop], stop
+        return found
 
-    def differences(self, entry: Entry, baseline: Entry) -> pd.Series:
+    def values(self, entry: Entry) -> Array:
+        values = self.of(entry)["value"].to_numpy()
+        return values[~np.isnan(values)]
+
+    def differences(self, entry: Entry, baseline: Entry) -> Array:
         """Between runs with the same seed. Two times are cut where the shorter watch ended."""
-        ours, theirs = self.of(entry).align(self.of(baseline), "inner", axis=0)
-        limit = np.minimum(ours["watched"], theirs["watched"]) if self.is_time else None
-        return (ours["value"].clip(upper=limit) - theirs["value"].clip(upper=limit)).dropna()
+        ours, theirs = self.of(entry), self.of(baseline)
+        _, *rows = np.intersect1d(ours.index, theirs.index, return_indices=True)
+
+        def paired(column: str) -> Array:
+            return np.array([ours[column].to_numpy()[rows[0]], theirs[column].to_numpy()[rows[1]]])
+
+        values = paired("value")
+        if self.is_time:
+            values = np.minimum(values, paired("watched").min(axis=0))
+        differences = values[0] - values[1]
+        return differences[~np.isnan(differences)]
 
     def table(self) -> pd.DataFrame:
         """What `Results.measure` returns."""

@@ -19,6 +19,7 @@ from alife.results.labels import shortened
 from alife.results.question import SECOND_HALF, finished_entries
 from alife.results.request import Request
 from alife.results.standings import Standings, standings
+from alife.results.totals import for_each_variant
 
 MAX_CYCLES_TOLD = 4
 MAX_LEARNERS_NUMBERED = 24
@@ -50,9 +51,9 @@ def ranking(request: Request, entries: Sequence[Entry]) -> Plot:
 def _duels(request: Request, entries: Sequence[Entry]) -> pd.DataFrame:
     totals = request.totals.among(entries)
     shares, seeds = mean_shares(totals), request.reader.runs.set_index("run")["seed"]
-    duels = []
-    for entry in finished_entries(totals):
-        (learner, rival), own = entry.labels, shares[shares.index.isin(entry.runs)]
+    duels, finished = [], finished_entries(totals)
+    for entry, own in zip(finished, for_each_variant(finished, shares, shares.index), strict=True):
+        learner, rival = entry.labels
         runs = {"seed": seeds[list(own.index)].to_numpy(), "lead": own[learner] - own[rival]}
         duels.append(pd.DataFrame(runs).assign(learner=learner, rival=rival))
     return pd.concat(duels)

@@ -1,11 +1,13 @@
 """A batch as one HTML page that needs no other file and runs no script."""
 
 import base64
+import io
 import shlex
 from dataclasses import replace
 from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from alife.files.layout import FINISHED
 from alife.results import figures, plots
@@ -57,6 +59,15 @@ def _images(request: Request) -> dict[str, str]:
     own["bands"] = replace(plain, per_area=True, overlay=n_variants > MAX_PANELS)
     for kind in kinds:
         if not repeats.get(kind):
-            content = figures.as_bytes(plots.plot(own.get(kind, plain), kind))
+            content = _as_png(plots.plot(own.get(kind, plain), kind))
             images[plots.KINDS[kind].caption] = base64.b64encode(content).decode()
     return images
+
+
+def _as_png(figure: figures.Plot) -> bytes:
+    """`savefig` gives the same pixels, but goes through the drawing twice."""
+    buffer = io.BytesIO()
+    figure.set_dpi(figures.DPI)
+    with figures.styled():
+        FigureCanvasAgg(figure).print_png(buffer)
+    return buffer.getvalue()

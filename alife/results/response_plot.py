@@ -54,7 +54,7 @@ def _estimates(request: Request, entries: Sequence[Entry]) -> pd.DataFrame:
     """A row for each variant, with the mean and the interval that `compare` gives it."""
     question, rows = request.question, []
     for entry in entries:
-        values = question.values(entry).to_numpy()
+        values = question.values(entry)
         row = entry.about | {"measure": question.name, "runs": len(values)}
         row |= statistics.mean("mean", values, request.confidence, question.bounds)
         if question.is_time:
@@ -94,12 +94,14 @@ def _groups(
     )
     several = len({entry.scenario for entry in having.values()}) > 1
     groups: dict[str, list[int]] = {}
+    taken = set[object]()
     for place, entry in having.items():
         words = [f"{short}={as_text(entry.values.get(key))}" for key, short in others.items()]
         name = ", ".join([entry.scenario] * several + words)
-        alike = (entries[other].values for other in groups.get(name, ()))
-        if any(all(values[key] == entry.values[key] for key in names) for values in alike):
+        point = tuple(entry.values[key] for key in names)
+        if (name, point) in taken:
             (name,) = request.titles([entry])
+        taken.add((name, point))
         groups.setdefault(name, []).append(place)
     return groups
 

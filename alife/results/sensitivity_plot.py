@@ -47,7 +47,7 @@ def sensitivity(request: Request, entries: Sequence[Entry]) -> Plot:
 def _table(request: Request, entries: Sequence[Entry]) -> tuple[pd.DataFrame, int]:
     """The keys that matter most come first. Also the number of samples that have a value."""
     question = request.question
-    means = np.array([question.values(entry).mean() for entry in entries], float)
+    means = np.array([question.of(entry)["value"].mean() for entry in entries], float)
     defined = [entry for entry, mean in zip(entries, means, strict=True) if not np.isnan(mean)]
     if len(defined) < len(entries) and design.not_a_sample(defined):
         raise InputError(

@@ -1,6 +1,6 @@
 """The logs, summed over a selection at each logged step. Nothing is read twice."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
 
 import numpy as np
@@ -81,8 +81,7 @@ class Totals:
 
     def furthest_run(self, entry: Entry) -> str:
         """For what all of a variant's runs have alike, as far as each has got."""
-        runs = self.reader.runs[self.reader.runs["run"].isin(entry.runs)]
-        return runs.loc[runs["steps"].idxmax(), "run"]
+        return max(filter(self.reader.entry_of.__contains__, entry.runs), key=self.reader.last_step)
 
     def _cached(self, key: Hashable, read: Callable[[list[str]], pd.DataFrame]) -> pd.DataFrame:
         wanted = [run for each in self.entries for run in each.runs if self.reader.has_begun(run)]
@@ -151,3 +150,12 @@ def steps_of(index: pd.Index) -> pd.Series:
 
 def by_run(values: pd.Series | pd.DataFrame) -> "pd.api.typing.SeriesGroupBy":
     return values.groupby("run", observed=True)
+
+
+def for_each_variant(
+    entries: Sequence[Entry], rows: pd.DataFrame, runs: Iterable[str]
+) -> list[pd.DataFrame]:
+    """Its own rows, in one pass over them all. `runs` has the run of each row."""
+    place_of = {run: place for place, entry in enumerate(entries) for run in entry.runs}
+    found = rows.groupby(np.array([place_of.get(run, -1) for run in runs], int)).indices
+    return [rows.iloc[found.get(place, [])] for place in range(len(entries))]

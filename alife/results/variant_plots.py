@@ -76,10 +76,9 @@ def _draw_courses(
     is_mean = question.measure is not None and question.measure.summary == "mean"
     taken = steps_of(values.index)[request.totals.in_window(values.index, second_half=is_mean)]
     values = values[figures.among_few_steps(values.index.get_level_values("step"))]
-    lines = []
-    for entry, style in variants:
-        curve = _curve(question, entry, values)
-        points = curves.summarised(curve, request.confidence)
+    courses = [_curve(question, entry, values) for entry in entries]
+    summaries, lines = curves.summarised(courses, request.confidence), []
+    for (_, style), points in zip(variants, summaries, strict=True):
         lines.append(curves.draw_line(axes, points, style, len(variants) <= curves.MAX_INTERVALS))
     if is_mean and len(taken):
         _mark_window(axes, taken)

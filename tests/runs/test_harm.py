@@ -102,7 +102,10 @@ def output_of(line, path):
         images = [each.get_array() for axes in figure.axes for each in axes.images]
         return b"".join(each.tobytes() for each in (*lines, *images))
 
-    with mock.patch("alife.results.figures.as_bytes", numbers_in):
+    with (
+        mock.patch("alife.results.figures.as_bytes", numbers_in),
+        mock.patch("alife.results.report._as_png", numbers_in),
+    ):
         app(shlex.split(f"{line} --out {path}"), standalone_mode=False)
     return Path(path).read_bytes()
 
