@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _COLUMNS = {
     "step": WHOLE,
     "name": TEXT,
-    "action": TEXT._replace(categories=("set", "kill", "place")),
+    "action": TEXT._replace(categories=("set", "kill", "place", "erase", "draw")),
     "over": WHOLE,
     "organisms": WHOLE,
     "energy": NUMBER,
@@ -32,7 +32,7 @@ def _rows(world: "Simulation") -> Arrays | None:
 
 TABLE = Table(
     "events",
-    "A row for each time that an event set, killed or placed.",
+    "A row for each time that an event set, killed, placed, erased or drew.",
     keys=("step", "name", "action"),
     columns=_COLUMNS,
     at_every_step=_rows,
