@@ -1,4 +1,4 @@
-"""Changing a world's cells by hand between steps. Cells are given by number."""
+"""Changing a world's cells by hand or by an event. Cells are given by number."""
 
 import numpy as np
 
@@ -18,12 +18,16 @@ def unowned(simulation: Simulation, cells: Array) -> Array:
 
 
 def paint(simulation: Simulation, cells: Array, live: bool) -> None:
+    simulation.check_between_steps()
+    set_cells(simulation, cells, live)
+
+
+def set_cells(simulation: Simulation, cells: Array, live: bool) -> None:
     """Draw wild cells on empty ground, or erase cells, wild or owned.
 
     A cut body keeps its largest piece and its energy, and the other pieces go wild. If that piece
     is too small to live, the organism is removed and its energy is booked as lost by death.
     """
-    simulation.check_between_steps()
     simulation.drop_dead()
     simulation.ground.set_wild(cells, live)
     owners = simulation.per_cell("slot", NOBODY).take(cells)

@@ -6,9 +6,9 @@ from itertools import islice
 import numpy as np
 
 from alife.jit import draws
-from alife.model import changing, placing
+from alife.model import changing, editing, placing
 from alife.model.simulation import Happening, Simulation, Step
-from alife.scenario.events import Event, Kill, Place, steps_of
+from alife.scenario.events import Event, Kill, Place, Stretches, steps_of
 from alife.scenario.layers import flattened
 from alife.terms import KILLED, Array
 
@@ -16,17 +16,25 @@ from alife.terms import KILLED, Array
 def run(world: Simulation, step: Step) -> None:
     for event in world.scenario.events:
         if world.step in steps_of(event):
-            happenings = [
-                event.set and _set(world, event),
-                event.kill and _kill(world, event.kill, _key(step, event, "kill")),
-                event.place and _place(world, event.place, _key(step, event, "place")),
-            ]
-            world.happenings += [each._replace(name=event.name) for each in happenings if each]
+            world.happenings += make_happen(world, event)
     changing.climb_ramps(world, step.number)
 
 
-def _key(step: Step, event: Event, action: str) -> int:
-    return step.key(draws.named(f"events/{event.name or ''}/{action}"))
+def make_happen(world: Simulation, event: Event) -> list[Happening]:
+    """Between two steps, this does just what the event would do at the opening of the later."""
+    happenings = [
+        event.set and _set(world, event),
+        event.kill and _kill(world, event.kill, _key(world, event, "kill")),
+        event.place and _place(world, event.place, _key(world, event, "place")),
+        event.erase and _paint(world, event.erase, live=False),
+        event.draw and _paint(world, event.draw, live=True),
+    ]
+    return [each._replace(name=event.name) for each in happenings if each]
+
+
+def _key(world: Simulation, event: Event, action: str) -> int:
+    purpose = draws.named(f"events/{event.name or ''}/{action}")
+    return draws.key_for(world.seed, world.step + 1, purpose)
 
 
 def _set(world: Simulation, event: Event) -> Happening:
@@ -92,3 +100,15 @@ def _place(world: Simulation, place: Place, key: int) -> Happening:
     room = f"room for only {n}" if n else "no room for any"
     detail = f"placed {n}" if n == place.n else f"found {room} of {place.n}"
     return Happening(world.step, "place", detail, organisms=n, energy=n * place.energy)
+
+
+def _paint(world: Simulation, stretches: Stretches, live: bool) -> Happening:
+    width, population = world.field.grid.width, world.population
+    listed = [row * width + np.arange(first, last + 1) for row, first, last in stretches]
+    cells = editing.changeable(world, np.unique(np.concatenate(listed)), live)
+    before = population.organisms[["id", "energy"]].copy()
+    editing.set_cells(world, cells, live)
+    lost = before["energy"][~np.isin(before["id"], population.organisms["id"])]
+    action, detail = ("draw", "drew") if live else ("erase", "erased")
+    detail += f" {len(cells):,} cell{'s' * (len(cells) != 1)}"
+    return Happening(world.step, action, detail, organisms=len(lost), energy=0.0 - lost.sum())

@@ -100,7 +100,22 @@ def _changes(given: Any) -> dict[str, Any]:
     return dict(given or {})
 
 
+def _stretch(given: Any) -> Any:
+    """One cell is a stretch that ends where it begins."""
+    if not isinstance(given, list | tuple) or len(given) not in (2, 3):
+        raise ValueError(
+            "write cells as [row, column] or [row, first column, last column], in a list: "
+            "[[4, 1], [5, 1, 3]]."
+        )
+    return given[0], given[1], given[-1]
+
+
+Stretches = tuple[Annotated[tuple[Count, Count, Count], BeforeValidator(_stretch)], ...]
+
+
 class Event(Section):
+    _OPT_IN = ("erase", "draw")
+
     name: Name | None = Field(default=None, description="Its name in keys, logs and figures.")
     at: Count = Field(description="It happens after this step is logged.")
     every: Positive | None = Field(default=None, description="The steps until it happens again.")
@@ -111,11 +126,19 @@ class Event(Section):
     )
     kill: Annotated[Kill | None, BeforeValidator(off_if_false)] = None
     place: Annotated[Place | None, BeforeValidator(off_if_false)] = None
+    erase: Stretches = Field(
+        default=(),
+        description="Cells to make dead, in bodies too: a list of `[row, column]` or "
+        "`[row, first column, last column]`.",
+    )
+    draw: Stretches = Field(default=(), description="Dead cells to make wild, written likewise.")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if not (self.set or self.kill or self.place):
-            raise ValueError("this event does nothing. Give it `set`, `kill` or `place`.")
+        if not (self.set or self.kill or self.place or self.erase or self.draw):
+            raise ValueError(
+                "this event does nothing. Give it `set`, `kill`, `place`, `erase` or `draw`."
+            )
         if self.over and not self.set:
             raise Misfit(("over",), "only `set` can be a ramp. To repeat an event, use `every`.")
         if self.until is not None and self.every is None:

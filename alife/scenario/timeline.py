@@ -15,7 +15,7 @@ from alife.scenario.invaders import learner_to_place
 from alife.scenario.layers import flattened, item_index, nested, place_of
 from alife.scenario.organisms import Rival
 from alife.scenario.repeats import check_repeats
-from alife.scenario.schema import Scenario
+from alife.scenario.schema import Scenario, Shape
 from alife.scenario.values import Misfit
 
 REPEATS_TRIED = 3  # of each event, which is enough to meet the changes that others repeat
@@ -72,6 +72,7 @@ def _checked(
         if now.organisms is None:
             raise Misfit((action,), "the bare automaton has no organisms. Remove this event.")
         update[action] = section.model_copy(update={"band": _band(now, section.band, action)})
+    _check_cells(event, begun.world)
     if event.kill:
         _check_label(begun, invaders, event.kill.learner)
     if place := event.place:
@@ -110,6 +111,19 @@ def _checked_changes(
                 "of its own, with no `over`.",
             )
     return after, changes
+
+
+def _check_cells(event: Event, shape: Shape) -> None:
+    for action in ("erase", "draw"):
+        for index, (row, first, last) in enumerate(getattr(event, action)):
+            if last < first:
+                raise Misfit((action, index), f"put the lower column first: {[row, last, first]}.")
+            if row >= shape.height or last >= shape.width:
+                raise Misfit(
+                    (action, index),
+                    f"this is off the field, whose rows go from 0 to {shape.height - 1} and "
+                    f"columns from 0 to {shape.width - 1}.",
+                )
 
 
 def check_top_level(begun: Scenario, now: Scenario) -> None:
