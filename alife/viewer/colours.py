@@ -1,4 +1,4 @@
-"""A simulation's colours, for the window and for films."""
+"""A simulation's colours, for the window, the page and films."""
 
 import numpy as np
 
@@ -16,7 +16,11 @@ def coloured(simulation: Simulation, scene: Scene, by: str) -> tuple[Inked, Lege
     organisms, learners = simulation.population.organisms, simulation.learners.labels
     scheme = colouring.scheme(by, organisms, learners, simulation.laws.store)
     bodies = simulation.ground.of_owners((scheme.choices + 1).astype(np.uint8), 0)
-    legend = scheme.legend._replace(
-        entries=[*scheme.legend.entries, ("wild", palette.WILD), *rocks]
-    )
-    return colouring.ink(scene, bodies, scheme.colours, palette.WILD), legend
+    colours, wild = scheme.colours, [("wild", palette.WILD)]
+    if simulation.biology.food:  # the blue kind is inked as one more colour of body would be
+        colours = (*colours, palette.BLUE_FOOD)
+        wild = [("red food", palette.RED_FOOD), ("blue food", palette.BLUE_FOOD)]
+        is_blue = simulation.menu().is_blue.reshape(bodies.shape)
+        bodies[is_blue & scene.cells & (bodies == 0)] = len(colours)
+    legend = scheme.legend._replace(entries=[*scheme.legend.entries, *wild, *rocks])
+    return colouring.ink(scene, bodies, colours, wild[0][1]), legend
