@@ -44,12 +44,27 @@ class Lens:
 
     def draw(self, inked: Inked) -> Array:
         """uint8[y, x, 4]: red, green, blue and an opaque alpha."""
+        return _shaded(inked.colours).take(self._entries(inked))[..., None].view(np.uint8)
+
+    def png(self, inked: Inked) -> bytes:
+        """The same picture, packed in a hurry. With a palette it is far quicker and smaller."""
+        entries, table = self._entries(inked), _shaded(inked.colours)
+        is_used = np.bincount(entries.ravel(), minlength=len(table)) > 0
+        if is_used.sum() > 256:
+            image = Image.fromarray(table.take(entries)[..., None].view(np.uint8)).convert("RGB")
+        else:
+            image = Image.fromarray((is_used.cumsum() - 1).astype(np.uint8).take(entries))
+            image.putpalette(table[is_used, None].view(np.uint8)[:, :3].tobytes())
+        buffer = io.BytesIO()
+        image.save(buffer, "PNG", compress_level=1)
+        return buffer.getvalue()
+
+    def _entries(self, inked: Inked) -> Array:
         shades = self._shades
         if inked.owners is not None and self.camera.scale >= OUTLINE_FROM:
             outlines = _edges(inked.owners.take(self.shown, mode="wrap"))
             shades = np.maximum(shades, outlines * np.uint8(OUTLINE_SHADE))
-        entries = inked.inks.take(self.shown, mode="wrap") * np.uint16(N_SHADES) + shades
-        return _shaded(inked.colours).take(entries)[..., None].view(np.uint8)
+        return inked.inks.take(self.shown, mode="wrap") * np.uint16(N_SHADES) + shades
 
 
 def _edges(values: Array) -> Array:

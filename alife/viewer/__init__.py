@@ -1,1 +1,1 @@
-"""The window with its editor, and films. Only `window`, `events` and the painters use pygame."""
+"""The window, films, and what the page shares. Only `window`, `events` and painters use pygame."""

@@ -31,6 +31,33 @@ def stroke(camera: Camera, start: Point, end: Point) -> Array:
     return cells[cells != NO_CELL]
 
 
+def nearby(camera: Camera, point: Point, reach: int) -> Array:
+    """What the pixels within `reach` of the point show, nearest first. Some may be NO_CELL."""
+    across, down = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
+    distance = np.hypot(across, down)
+    order = distance.argsort()[: np.count_nonzero(distance <= reach)]
+    return camera.cells_at(point[0] + across[order], point[1] + down[order])
+
+
+def widened(lattice: Lattice, cells: Array, reach: int) -> Array:
+    """Each once, with all that lie within so many cells' widths of them."""
+    down, right = np.mgrid[-2 * reach : 2 * reach + 1, -2 * reach : 2 * reach + 1].reshape(2, -1)
+    across, below = right - lattice.lean * down, down * lattice.row_height
+    near = np.hypot(across, below) < reach + 0.5
+    return np.unique(_shifted(lattice, np.unique(cells)[:, None], down[near], right[near]))
+
+
+def _shifted(
+    lattice: Lattice, cells: Array | int, down: Array, right: Array, torus: bool = False
+) -> Array:
+    """The cells so many rows and columns away, less those beyond an edge."""
+    rows, columns = down + cells // lattice.width, right + cells % lattice.width
+    rows = rows % lattice.height if torus else rows
+    columns = columns % lattice.width if lattice.wraps else columns
+    inside = (rows >= 0) & (rows < lattice.height) & (columns >= 0) & (columns < lattice.width)
+    return (rows * lattice.width + columns)[inside]
+
+
 @dataclass(frozen=True)
 class Stamp:
     """A catalogue pattern, mirrored if asked and then turned clockwise."""
@@ -52,12 +79,7 @@ class Stamp:
 
     def cells(self, lattice: Lattice, middle: int, torus: bool = False) -> Array:
         """Its cells when put down on the cell `middle`, less those beyond an edge."""
-        down, right = self._offsets(lattice.hexagonal)
-        rows, columns = down + middle // lattice.width, right + middle % lattice.width
-        rows = rows % lattice.height if torus else rows
-        columns = columns % lattice.width if lattice.wraps else columns
-        inside = (rows >= 0) & (rows < lattice.height) & (columns >= 0) & (columns < lattice.width)
-        return (rows * lattice.width + columns)[inside]
+        return _shifted(lattice, middle, *self._offsets(lattice.hexagonal), torus)
 
     def _offsets(self, hexagonal: bool) -> tuple[Array, Array]:
         pattern = catalogue()[self.name]

@@ -8,11 +8,21 @@ import numpy as np
 from alife.automaton.geometry import OUTSIDE, cross_to, mirror
 from alife.errors import LearnerError
 from alife.model.phases.sense import observe
-from alife.model.simulation import Simulation
+from alife.model.simulation import Simulation, Turnover
 from alife.organisms.genes import awake_genes
 from alife.organisms.state import ROCK, Field
 from alife.rules.body import body_rule_text
-from alife.terms import N_DIRECTIONS, Array, Record
+from alife.terms import CAUSES, N_DIRECTIONS, Array, Record
+
+_FATES = {
+    "starved": "starved",
+    "eroded": "was worn away by the rule",
+    "eaten": "was eaten",
+    "merged": "merged with another",
+    "removed": "was erased",
+    "killed": "was killed",
+    "aged": "died of old age",
+}
 
 
 class Details(NamedTuple):
@@ -54,6 +64,13 @@ def details_of(simulation: Simulation, organism_id: int) -> Details | None:
     cells = organism["cells"][: organism["n_cells"]].copy()
     rays = [ray for side in rays_of(simulation, int(slots[0])) for ray in side]
     return Details(organism_id, facts, genes, learned, cells, rays)
+
+
+def fate_of(turnover: Turnover, organism_id: int) -> str | None:
+    """How it ended, if it is among these dead."""
+    for cause in turnover.dead["cause"][turnover.dead["id"] == organism_id]:
+        return f"It {_FATES[CAUSES[cause]]} in step {turnover.step:,}."
+    return None
 
 
 def rays_of(simulation: Simulation, slot: int) -> list[list[list[int]]]:

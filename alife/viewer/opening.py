@@ -30,6 +30,7 @@ from alife.scenario.changes import changed
 from alife.scenario.loading import load_scenario, shipped_names
 from alife.scenario.schema import Scenario
 from alife.scenario.stored import stored_scenario
+from alife.viewer.history import History
 
 MARGIN = 250  # cells of empty plane on each side of a pattern
 MAX_CELLS = 25_000_000
@@ -41,6 +42,9 @@ class Opened:
     name: str
     pattern: Pattern | None = None  # the one that it came from
     origin: tuple[int, int] = (0, 0)  # the pattern's x and y of the field's first cell
+    made_by: Scenario | Path | None = None  # the scenario that leads to just this world, if any
+    run: tuple[Path, str] | None = None  # the folder and the name of the one that it came from
+    history: History | None = None  # of the steps before
 
 
 def open_source(
@@ -62,17 +66,23 @@ def open_source(
     if kind == "scenario":
         scenario = load_scenario(source, overrides)
         scenario = changed(scenario, rule_changes(scenario, rule))[0] if rule else scenario
-        _check_size(scenario.world.width, scenario.world.height)
-        return Opened(begin(scenario, scenario.seed), scenario.name)
-    path = Path(source)
+        return open_scenario(scenario)
+    path, made_by = Path(source), None
     if kind == "run folder":
         run, (content,) = state_of_run(Layout(path), run, CHECKPOINT)
         simulation = _restored(content, Layout(path).checkpoint(run))
+        made_by = None if rule else Layout(path).scenario(run).absolute()
     else:
         simulation = _restored(read_file(path), path)
     if rule:
         changing.change(simulation, rule_changes(simulation.current, rule))
-    return Opened(simulation, simulation.scenario.name)
+    name = simulation.scenario.name
+    return Opened(simulation, name, made_by=made_by, run=(path, run) if run else None)
+
+
+def open_scenario(scenario: Scenario) -> Opened:
+    _check_size(scenario.world.width, scenario.world.height)
+    return Opened(begin(scenario, scenario.seed), scenario.name, made_by=scenario)
 
 
 def open_blank(rule: str | None = None) -> Opened:
@@ -163,6 +173,6 @@ def _restored(content: bytes, path: Path) -> Simulation:
 def _check_size(width: int, height: int) -> None:
     if width * height > MAX_CELLS:
         raise InputError(
-            f"this needs a field of {width:,} x {height:,} cells, and the window shows at most "
+            f"this needs a field of {width:,} x {height:,} cells, and the viewer shows at most "
             f"{MAX_CELLS:,}. Run it with `alife run` or `alife pattern run` instead."
         )

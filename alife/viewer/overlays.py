@@ -2,17 +2,15 @@
 
 import textwrap
 from collections.abc import Iterable
-from itertools import pairwise
 
-import numpy as np
 import pygame
 from pygame import Rect, Surface
 
 from alife.render import palette
 from alife.render.camera import Camera
 from alife.render.picture import Lens
-from alife.render.projection import NO_CELL
 from alife.terms import Array
+from alife.viewer import marks
 from alife.viewer.details import Details
 from alife.viewer.dialogue import Question
 from alife.viewer.lettering import BODY, FAINT, STRONG, TABLE, TITLE, TYPED, WARNING, Pen
@@ -24,17 +22,13 @@ TABLE_LETTERS = 54
 
 def band_names(view: Surface, pen: Pen, lens: Lens, snapshot: Snapshot) -> None:
     """Each band's name and rule, where it meets the left edge of the picture."""
-    lefts = (lens.shown != NO_CELL).argmax(axis=1)
-    cells = lens.shown[np.arange(len(lefts)), lefts]
-    bands = np.where(cells == NO_CELL, -1, snapshot.band_of_row[cells // snapshot.lattice.width])
     climate, taken = snapshot.scenario.climate, Rect(0, -1, 0, 0)
-    for band in np.unique(bands[bands >= 0]).tolist():
-        lines, text = np.flatnonzero(bands == band), pen.shortened(climate[band].rule, BODY, 150)
+    for band, edge, y in marks.band_labels(lens, snapshot.band_of_row):
+        text = pen.shortened(climate[band].rule, BODY, 150)
         if len(climate) > 1:
             text = f"{pen.shortened(climate[band].name, BODY, 150)}  {text}"
-        y = int(lines[len(lines) // 2]) if len(climate) > 1 else int(lines[0]) + 18
         label = pen.line(text, BODY).get_rect().inflate(28, 6)
-        label.midright = (int(lefts[max(y - 10, 0) : y + 10].min()) - 12, y)
+        label.midright = (edge - 12, y)
         label.left = max(label.left, 8)
         label.clamp_ip(view.get_rect())
         if label.top >= taken.bottom:
@@ -44,27 +38,20 @@ def band_names(view: Surface, pen: Pen, lens: Lens, snapshot: Snapshot) -> None:
 
 
 def rays(view: Surface, camera: Camera, details: Details) -> None:
-    for ray in details.rays:
-        points = _points(camera, np.array(ray))
-        for start, end in pairwise(points):
-            if start.distance_to(end) < 3 * camera.scale:  # else it has gone over an edge
-                pygame.draw.aaline(view, palette.ACCENT, start, end)
-        for tip in points[-1:]:
-            pygame.draw.aacircle(view, palette.ACCENT, tip, max(camera.scale / 6, 1.5))
+    lines, tips = marks.rays(camera, details.rays)
+    for start, end in lines:
+        pygame.draw.aaline(view, palette.ACCENT, start, end)
+    for tip in tips:
+        pygame.draw.aacircle(view, palette.ACCENT, tip, max(camera.scale / 6, 1.5))
     dots(view, camera, details.cells, rim=palette.PAPER)
 
 
 def dots(view: Surface, camera: Camera, cells: Array, rim: str | None = None) -> None:
     radius = max(camera.scale * 0.3, 1.5)
-    for point in _points(camera, cells):
+    for point in marks.spots(camera, cells):
         if rim:
             pygame.draw.aacircle(view, rim, point, radius + 1.5)
         pygame.draw.aacircle(view, palette.ACCENT, point, radius)
-
-
-def _points(camera: Camera, cells: Array) -> list[pygame.Vector2]:
-    x, y, in_sight = camera.pixels_of(cells)
-    return [pygame.Vector2(point) for point in np.c_[x, y][in_sight].tolist()]
 
 
 def details_card(view: Surface, pen: Pen, details: Details) -> None:

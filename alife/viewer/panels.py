@@ -1,7 +1,7 @@
 """The furniture around the view: the heading, the chart, the legend, the keys and the status."""
 
 from collections.abc import Sequence
-from math import ceil, log10
+from math import ceil
 
 import numpy as np
 import pygame
@@ -11,8 +11,9 @@ from alife.render import palette
 from alife.render.colouring import Legend
 from alife.render.projection import NO_CELL
 from alife.viewer.events import Binding
+from alife.viewer.history import RECENT_STEPS, round_up
 from alife.viewer.lettering import BODY, FAINT, SMALL, STRONG, TITLE, WARNING, Pen
-from alife.viewer.stage import CHART_STEPS, Snapshot
+from alife.viewer.stage import Snapshot
 from alife.viewer.state import SPEEDS, Viewer
 
 LINE = 18
@@ -34,7 +35,7 @@ def heading(screen: Surface, pen: Pen, area: Rect, viewer: Viewer) -> None:
     counted = "organisms" if snapshot.scenario.organisms else "live cells"
     for text, style, width in (
         (f"step {snapshot.step:,}", BODY, 100),
-        (f"{snapshot.counts[-1].sum():,} {counted}", BODY, 150),
+        (f"{snapshot.history.by_band[-1].sum():,} {counted}", BODY, 150),
         (f"playing, {pace}" if viewer.playing else f"paused ({pace})", FAINT, 0),
     ):
         pen.write(screen, text, style, midleft=(left, middle))
@@ -71,32 +72,26 @@ def status(screen: Surface, pen: Pen, area: Rect, viewer: Viewer) -> None:
 
 
 def chart(screen: Surface, pen: Pen, area: Rect, snapshot: Snapshot) -> None:
-    counts, climate = snapshot.counts, snapshot.scenario.climate
+    recent = snapshot.history.since(snapshot.step - RECENT_STEPS)
+    counts, first, climate = recent.by_band, int(recent.steps[0]), snapshot.scenario.climate
     title = "Organisms" if snapshot.scenario.organisms else "Live cells"
     pen.write(screen, title + " by band" * (len(climate) > 1), STRONG, topleft=area.topleft)
     names_width = 132 if len(climate) > 1 else 10
     plot = Rect(area.left + 40, area.top + 28, area.width - 40 - names_width, area.height - 44)
-    ceiling, span = _round_up(counts.max()), min(max(len(counts) - 1, 50), CHART_STEPS)
+    ceiling, span = round_up(int(counts.max())), max(snapshot.step - first, 50)
     for share in (0, 0.5, 1):
         y = plot.bottom - share * plot.height
         pygame.draw.line(screen, palette.RULE, (plot.left, y), (plot.right, y))
         pen.write(screen, f"{share * ceiling:,.0f}", SMALL, midright=(plot.left - 5, y))
-    first = snapshot.step + 1 - len(counts)
     pen.write(screen, f"step {first:,}", SMALL, topleft=(plot.left, plot.bottom + 3))
     pen.write(screen, f"{first + span:,}", SMALL, topright=(plot.right, plot.bottom + 3))
-    x = plot.left + np.arange(len(counts)) * plot.width / span
+    x = plot.left + (recent.steps - first) * plot.width / span
     for band in range(len(climate) if len(counts) > 1 else 0):
         y = plot.bottom - counts[:, band] * plot.height / ceiling
         pygame.draw.aalines(screen, palette.distinct(band), False, np.c_[x, y].tolist())
     if len(climate) > 1:
         names = [(band.name, palette.distinct(n)) for n, band in enumerate(climate)]
         _swatches(screen, pen, Rect(plot.right + 10, area.top + 22, 122, area.height - 22), names)
-
-
-def _round_up(count: int) -> int:
-    """A round, even number that is no less."""
-    unit = 2 * 10 ** max(int(log10(max(count, 1) / 4)), 0)
-    return max(ceil(count / unit) * unit, 10)
 
 
 def legend(screen: Surface, pen: Pen, area: Rect, shown: Legend) -> None:

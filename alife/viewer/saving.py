@@ -23,9 +23,14 @@ from alife.viewer.opening import Opened
 CHECKPOINT = ".npz"
 
 
+def file_stem(name: str) -> str:
+    """A world's name, made safe for a file."""
+    return re.sub(r"[^\w-]+", "-", name)[:60].strip("-") or "world"
+
+
 def free_name(name: str, suffix: str) -> str:
     """A name that no file in the current folder has."""
-    stem = re.sub(r"[^\w-]+", "-", name)[:60].strip("-") or "world"
+    stem = file_stem(name)
     names = chain([f"{stem}{suffix}"], (f"{stem}-{n}{suffix}" for n in count(2)))
     return next(each for each in names if not os.path.lexists(each))
 

@@ -1,7 +1,6 @@
-"""The simulation behind the window: stepping it, editing it, and going back."""
+"""The simulation behind the window or the page: stepping it, editing it, and going back."""
 
 import time
-from collections import deque
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -11,23 +10,24 @@ import numpy as np
 from alife.errors import AlifeError
 from alife.model import changing, editing
 from alife.model.checkpoint import SavedState
-from alife.model.events import latest_event
-from alife.model.simulation import Simulation
+from alife.model.events import latest_event, make_happen
+from alife.model.simulation import Simulation, Turnover
 from alife.render.colouring import COLOURINGS, Inked, Legend
 from alife.render.projection import Lattice
+from alife.scenario.events import Event
 from alife.scenario.schema import Scenario
 from alife.terms import Array
 from alife.viewer import colours, saving
-from alife.viewer.details import Details, details_of
+from alife.viewer.details import Details, details_of, fate_of
+from alife.viewer.history import History
 from alife.viewer.opening import Opened, rule_changes, rule_text
 
-CHART_STEPS = 500
 UNDO_BYTES = 500_000_000
 UNDO_DEPTH = 200
 
 
 class Snapshot(NamedTuple):
-    """All that the window needs of one moment. It shares nothing with the running simulation."""
+    """All that is shown of one moment. It shares nothing with the running simulation."""
 
     scenario: Scenario
     step: int
@@ -35,26 +35,33 @@ class Snapshot(NamedTuple):
     band_of_row: Array
     inked: Inked
     legend: Legend
-    counts: Array  # [step, band], up to this step
+    history: History  # up to this step
+    events: tuple[Event, ...]  # that were made to happen here
+    learners: list[str]
     followed: int | None
     details: Details | None  # None too if the one followed is dead
+    fate: str  # how it ended, if so
     unsaved: bool
 
 
 class Moment(NamedTuple):
     saved: SavedState
     revision: int
-    counts: tuple[Array, ...]
+    history: History
+    events: tuple[Event, ...]
 
 
 class Stage:
     """Only the worker's thread calls these methods. Some return a line for the user."""
 
     def __init__(self, opened: Opened) -> None:
-        self._opened, self.simulation = opened, opened.simulation
+        self._opened = opened
+        self.show(opened.simulation)
+        self.events: tuple[Event, ...] = ()
         self._colour_by = COLOURINGS[0]
         self._followed: int | None = None
-        self._counts = deque([_head_count(self.simulation)], CHART_STEPS + 1)
+        self._fate = ""
+        self._history = (opened.history or History.of(self.simulation)).up_to(self.simulation)
         self._past: list[Moment] = []
         self._future: list[Moment] = []
         # Each edit makes a new revision. Running does not, since a run can be made again.
@@ -70,28 +77,36 @@ class Stage:
             Lattice.of(scene),
             scene.band_of_row,
             *colours.coloured(simulation, scene, self._colour_by),
-            np.array(self._counts),
+            self._history,
+            self.events,
+            list(simulation.learner_labels),
             self._followed,
             None if self._followed is None else details_of(simulation, self._followed),
+            self._fate,
             self._revision not in self._saved,
         )
+
+    def show(self, simulation: Simulation) -> None:
+        """Another moment of the same world."""
+        self.simulation = simulation
+        simulation.listeners.append(self._note_fate)
 
     def colour(self, by: str) -> None:
         self._colour_by = by
 
     def follow(self, organism_id: int | None) -> None:
-        self._followed = organism_id
+        self._followed, self._fate = organism_id, ""
 
     def advance(self, steps: int, seconds: float = float("inf")) -> str | None:
         """Take these steps, or as many as there is time for, and at least one."""
-        self._check_whole()
+        self.check_whole()
         if not self._has_run:  # so that undo leads back to the drawing before it takes it apart
             self._remember()
         self._has_run, self._in_stroke = True, False
         deadline, news = time.perf_counter() + seconds, None
         for _ in range(steps):
             self.simulation.advance()
-            self._counts.append(_head_count(self.simulation))
+            self._history = self._history.up_to(self.simulation)
             news = latest_event(self.simulation) or news
             if time.perf_counter() > deadline:
                 break
@@ -99,7 +114,7 @@ class Stage:
 
     def paint(self, cells: Array, live: bool, continuing: bool = False) -> None:
         """Draw or erase. The parts of one stroke are undone together."""
-        self._check_whole()
+        self.check_whole()
         self._in_stroke &= continuing
         cells = editing.changeable(self.simulation, cells, live)
         if not cells.size:
@@ -114,13 +129,22 @@ class Stage:
         self.paint(np.flatnonzero(self.simulation.cells), live=False)
 
     def set_rule(self, text: str, band: int | None) -> str:
-        self._check_whole()
+        self.check_whole()
         rule = rule_text(text)
         changes = rule_changes(self.simulation.current, rule, band)
         self._remember()
         changing.change(self.simulation, changes)
         self._edited()
         return f"The rule is now {rule}."
+
+    def make_happen(self, event: Event) -> str:
+        """`event` has been checked, and is for this step."""
+        self.check_whole()
+        self._remember()
+        happenings = make_happen(self.simulation, event)
+        self.events = (*self.events, event)
+        self._edited()
+        return f"At step {event.at:,}: {'; '.join(each.detail for each in happenings)}."
 
     def undo(self) -> str:
         return self._travel(self._past, self._future) or "There is nothing to undo."
@@ -129,21 +153,25 @@ class Stage:
         return self._travel(self._future, self._past) or "There is nothing to redo."
 
     def save(self, path: Path) -> str:
-        self._check_whole()
+        self.check_whole()
         saving.save(self.simulation, self._opened, path)
         self._saved.add(self._revision)
         return f"Saved {path}"
 
-    def _check_whole(self) -> None:
+    def check_whole(self) -> None:
         if self.simulation.is_broken:
             raise AlifeError("A step failed half way. Undo, to go back to a sound world.")
 
     def _edited(self) -> None:
         self._revision, self._has_run = next(self._revisions), False
-        self._counts[-1] = _head_count(self.simulation)
+        self._history = self._history.up_to(self.simulation)
+
+    def _note_fate(self, turnover: Turnover) -> None:
+        if self._followed is not None:
+            self._fate = fate_of(turnover, self._followed) or self._fate
 
     def _now(self) -> Moment:
-        return Moment(SavedState.of(self.simulation), self._revision, tuple(self._counts))
+        return Moment(SavedState.of(self.simulation), self._revision, self._history, self.events)
 
     def _remember(self) -> None:
         now = self._now()
@@ -156,18 +184,7 @@ class Stage:
         simulation = source[-1].saved.revive()
         if not self.simulation.is_broken:
             left_behind.append(self._now())
-        self.simulation, (_, self._revision, counts) = simulation, source.pop()
-        self._counts = deque(counts, CHART_STEPS + 1)
+        self.show(simulation)
+        _, self._revision, self._history, self.events = source.pop()
         self._has_run = self._in_stroke = False
         return f"Now at step {simulation.step:,}."
-
-
-def _head_count(simulation: Simulation) -> Array:
-    """[band]: its organisms or, in a world that has none, its live cells."""
-    n_bands = len(simulation.climate.names)
-    if simulation.scenario.organisms:
-        return np.bincount(simulation.population.organisms["band"], minlength=n_bands)
-    cells = simulation.cells
-    if n_bands == 1:
-        return np.array([np.count_nonzero(cells)])
-    return np.bincount(simulation.climate.band_of_row, cells.sum(axis=1), n_bands).astype(np.int64)

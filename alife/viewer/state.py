@@ -1,4 +1,4 @@
-"""What the window shows and what the user can do to it. Nothing here needs a screen."""
+"""What the window or the page shows, and what the user can do to it. It needs no screen."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,7 +11,7 @@ from alife.render.camera import Camera, Size
 from alife.render.colouring import COLOURINGS
 from alife.render.projection import NO_CELL
 from alife.terms import Array
-from alife.viewer.brushes import Point, Stamp, stroke
+from alife.viewer.brushes import Point, Stamp, nearby, stroke
 from alife.viewer.opening import Opened
 from alife.viewer.stage import Stage
 from alife.viewer.worker import Job, Report, Worker
@@ -70,6 +70,10 @@ class Viewer:
     def stop(self) -> None:
         self._worker.stop()
 
+    @property
+    def is_working(self) -> bool:
+        return bool(self._worker.pending)
+
     def play_or_pause(self) -> None:
         self.playing = not self.playing
 
@@ -106,8 +110,11 @@ class Viewer:
         self.turning = not self.turning
 
     def next_colouring(self) -> None:
-        self.colour_by = COLOURINGS[(COLOURINGS.index(self.colour_by) + 1) % len(COLOURINGS)]
-        self.ask(partial(Stage.colour, by=self.colour_by))
+        self.colour(COLOURINGS[(COLOURINGS.index(self.colour_by) + 1) % len(COLOURINGS)])
+
+    def colour(self, by: str) -> None:
+        self.colour_by = by
+        self.ask(partial(Stage.colour, by=by))
 
     def follow(self, organism_id: int | None) -> None:
         if organism_id != self.followed:
@@ -162,19 +169,22 @@ class Viewer:
     def release(self, point: Point) -> None:
         self.move(point)
         if self._grip == "look" and self._pressed_at:
-            self._pick(self._pressed_at)
+            self.pick(self._pressed_at)
         self.let_go()
 
     def let_go(self) -> None:
         self._grip = self._pressed_at = None
 
-    def _pick(self, point: Point) -> None:
-        """By what is on the screen, which may be a step behind the simulation."""
-        owners = self.snapshot.inked.owners
-        owner = -1 if owners is None else int(owners[self.cell_at(point)])
-        self.follow(owner if owner >= 0 else None)
-        if owner >= 0:
-            self.camera = self.camera.zoomed(max(FOLLOW_SCALE / self.camera.scale, 1), point)
+    def pick(self, point: Point, reach: int = 0) -> None:
+        """Follow the nearest organism within so many pixels, which may be a step out of date."""
+        owners, cells = self.snapshot.inked.owners, nearby(self.camera, point, reach)
+        found = [] if owners is None else [each for each in owners[cells].tolist() if each >= 0]
+        self.follow(found[0] if found else None)
+        if found:
+            self.close_in(point)
+
+    def close_in(self, about: Point | None = None) -> None:
+        self.camera = self.camera.zoomed(max(FOLLOW_SCALE / self.camera.scale, 1), about)
 
     # Editing
 
@@ -214,9 +224,13 @@ class Viewer:
     # The worker
 
     def ask(
-        self, action: Callable[[Stage], str | None], then: Callable[[], None] | None = None
+        self,
+        action: Callable[[Stage], str | None],
+        then: Callable[[], None] | None = None,
+        refused: Callable[[str], None] | None = None,
     ) -> None:
-        self._worker.submit(Job(action, False, then))
+        """A refusal pauses the world and is said, unless it goes to `refused`."""
+        self._worker.submit(Job(action, False, then, refused))
 
     def say(self, message: str, is_error: bool = False) -> None:
         self.message, self.is_error = message, is_error
@@ -224,9 +238,11 @@ class Viewer:
     def _receive(self, report: Report) -> None:
         self.snapshot = shown = report.snapshot or self.snapshot
         if self.followed is not None and self.followed == shown.followed and not shown.details:
-            self.say(f"Organism {self.followed} has died or merged.")
+            self.say(f"Organism {self.followed} has died or merged. {shown.fate}".strip())
             self.follow(None)
-        if isinstance(report.error, AlifeError):
+        if isinstance(report.error, AlifeError) and report.job.refused:
+            report.job.refused(str(report.error))
+        elif isinstance(report.error, AlifeError):
             self.playing = False
             self.say(str(report.error), is_error=True)
         elif report.error:

@@ -37,8 +37,8 @@ def connect() -> None:
         found = False
     if not found:
         raise AlifeError(
-            "there is no display to open a window on. Run this on a desktop, or over `ssh -X`. "
-            "Or make a film, which needs none: alife run earth, then "
+            "there is no display to open a window on. Watch in a browser instead: "
+            "alife view --browser. Or make a film: alife run earth, then "
             "alife export runs/earth film --out earth.gif"
         )
     pygame.font.init()

@@ -1,4 +1,4 @@
-"""A thread that does the slow work in order, so that the window never waits for a step."""
+"""A thread that does the slow work in order, so that the viewer never waits for a step."""
 
 from collections.abc import Callable, Iterator
 from queue import Empty, SimpleQueue
@@ -12,7 +12,8 @@ from alife.viewer.stage import Snapshot, Stage
 class Job(NamedTuple):
     action: Callable[[Stage], str | None]
     edits: bool = False
-    then: Callable[[], None] | None = None  # for the window's thread, if the action succeeds
+    then: Callable[[], None] | None = None  # for the viewer's thread, if the action succeeds
+    refused: Callable[[str], None] | None = None  # likewise, with the reason why it did not
 
 
 class Report(NamedTuple):
@@ -60,7 +61,7 @@ class Worker:
                     error = refusal
                 if not self._stage.simulation.is_broken and (job.then or self._jobs.empty()):
                     snapshot = self._stage.snapshot()
-            except Exception as fault:  # raised again in the window's thread
+            except Exception as fault:  # raised again in the viewer's thread
                 self._reports.put(Report(job, None, fault, None))
             else:
                 self._reports.put(Report(job, message, error, snapshot))
