@@ -3,16 +3,19 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from alife.cli.pattern import _progress
 from alife.errors import AlifeError, InputError
+
+if TYPE_CHECKING:
+    from alife.viewer.opening import Opened
 
 
 def view(
@@ -32,23 +35,57 @@ def view(
         str | None, typer.Option(help="Which run of a folder.", show_default="the first")
     ] = None,
     blank: Annotated[bool, typer.Option("--blank", help="Draw on an empty plane.")] = False,
+    browser: Annotated[
+        bool, typer.Option("--browser", help="Serve a page in place of the window.")
+    ] = False,
+    host: Annotated[
+        str | None, typer.Option(help="The address that the page is at.", show_default="localhost")
+    ] = None,
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, help="Its port, or 0 for any.", show_default="8765"),
+    ] = None,
 ) -> None:
-    """Watch and edit a world in a window."""
+    """Watch and edit a world in a window, or in a browser."""
     if blank and (source or seed or assignments or run):
         raise InputError("--blank opens an empty plane, and takes nothing else but --rule.")
+    if not browser and (host is not None or port is not None):
+        raise InputError("--host and --port say where the page is. Add --browser.")
+
+    def open_world() -> "Opened":
+        from alife.scenario.loading import parse_assignment
+        from alife.viewer import opening
+
+        overrides: dict[str, Any] = {}
+        for assignment in [*(assignments or ()), *([] if seed is None else [f"seed={seed}"])]:
+            overrides |= parse_assignment(assignment)
+        if blank:
+            return opening.open_blank(rule)
+        return opening.open_source(source or "earth", overrides, rule, run)
+
+    if browser:
+        _serve_page(open_world, host or "localhost", port)
+    else:
+        _show_window(open_world)
+
+
+def _serve_page(open_world: Callable[[], "Opened"], host: str, port: int | None) -> None:
+    from alife.web import server
+    from alife.web.menu import Menu
+
+    with server.listen(host, server.USUAL_PORT if port is None else port) as listener:
+        with _warnings_as_lines():
+            menu = Menu(open_world)
+        server.serve(menu, listener)
+
+
+def _show_window(open_world: Callable[[], "Opened"]) -> None:
     _check_extra()
-    from alife.scenario.loading import parse_assignment
-    from alife.viewer import opening, window
+    from alife.viewer import window
 
     window.connect()
-    overrides: dict[str, Any] = {}
-    for assignment in [*(assignments or ()), *([] if seed is None else [f"seed={seed}"])]:
-        overrides |= parse_assignment(assignment)
     with _warnings_as_lines():
-        if blank:
-            opened = opening.open_blank(rule)
-        else:
-            opened = opening.open_source(source or "earth", overrides, rule, run)
+        opened = open_world()
     window.show(opened)
 
 
@@ -61,8 +98,8 @@ def _check_extra() -> None:
             return
     raise AlifeError(
         'the window needs pygame-ce. Install it with: pip install ".[view]" in its folder '
-        "(first uninstall plain pygame, if you have it). A film needs neither: "
-        "alife export DIR film --out film.gif"
+        "(first uninstall plain pygame, if you have it). Without a display, use "
+        "alife view --browser, or make a film: alife export DIR film --out film.gif"
     )
 
 

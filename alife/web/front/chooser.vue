@@ -1,0 +1,50 @@
+<!-- Which world: a scenario, one of its variants, and a seed. -->
+<template>
+  <form class="chooser bar" @submit.prevent="act('open', entry, variant, listed.has_seed ? seed : null)">
+    <label>Scenario
+      <select v-model="entry" @change="variant = seed = null">
+        <option v-for="(each, n) in seen.menu" :key="n" :value="n">{{ each.name }}</option>
+      </select>
+    </label>
+    <label v-if="listed.variants.length">Variant
+      <select v-model="variant">
+        <option :value="null">none</option>
+        <option v-for="(name, n) in listed.variants" :key="n" :value="n">{{ name }}</option>
+      </select>
+    </label>
+    <label v-if="listed.has_seed">Seed
+      <input :value="seed" @input="seed = $event.target.value.trim() || null" class="seed" maxlength="30"
+        inputmode="numeric" placeholder="its own" :aria-invalid="String(Boolean(refusal))">
+    </label>
+    <button :class="{ main: !isOpen }" :disabled="seen.is_opening">{{ isOpen ? "Restart" : "Open" }}</button>
+    <span v-if="refusal" class="gap refusal" role="alert">{{ refusal }}</span>
+    <span v-else class="gap news" :title="listed.about">{{ listed.about }}</span>
+  </form>
+</template>
+
+<script>
+module.exports = {
+  props: ["seen", "act"],
+  data() {
+    return { entry: 0, variant: null, seed: null, ...this.seen.chosen };
+  },
+  computed: {
+    listed() { return this.seen.menu[this.entry]; },
+    chosen() { return this.seen.chosen; },
+    refusal() { return this.seen.refusals.world; },
+    isOpen() {
+      const chosen = this.chosen || {};
+      const isSeed = this.seed === null || this.seed === chosen.seed;
+      return this.entry === chosen.entry && this.variant === chosen.variant && isSeed;
+    },
+  },
+  watch: {
+    chosen({ entry, variant, seed }, before) {
+      const now = JSON.stringify([entry, variant, seed]);
+      if (!before || now !== JSON.stringify([before.entry, before.variant, before.seed])) {
+        Object.assign(this, { entry, variant, seed });
+      }
+    },
+  },
+};
+</script>

@@ -1,0 +1,126 @@
+"""The scenario that makes a page's world again: where it began, and the visitor's events."""
+
+import io
+import zipfile
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from alife.errors import InputError
+from alife.files.archive import to_archive
+from alife.files.layout import SCENARIO, START
+from alife.model import checkpoint
+from alife.runs.plan import plan
+from alife.scenario.document import MAX_FILE_BYTES, plain_key
+from alife.scenario.events import MAX_EVENTS, Event, steps_of
+from alife.scenario.layers import flattened
+from alife.scenario.loading import load_scenario
+from alife.scenario.schema import Scenario
+from alife.scenario.timeline import checked_events
+from alife.scenario.values import Misfit
+from alife.viewer.opening import Opened
+from alife.viewer.stage import Stage
+from alife.web.experiments import Action
+
+_ONE_RUN = {"replicates": 1, "sweep": None, "sample": None}
+_FIRST_KEYS = ("name", "description", "steps", "seed", "events")
+
+
+class Script:
+    def __init__(self, opened: Opened) -> None:
+        """Make this before the world takes a step."""
+        source: Any = opened.made_by
+        if source is None:  # no scenario leads to this world, so the script branches off it
+            self._folder = TemporaryDirectory(prefix="alife-")  # which goes when the script does
+            start = Path(self._folder.name, START)
+            start.write_bytes(to_archive(*checkpoint.capture(opened.simulation)))
+            steps = opened.simulation.step + 1
+            source = {"name": opened.name[:100], "start": {"from": str(start)}, "steps": steps}
+        base = source if isinstance(source, Scenario) else load_scenario(source)
+        self._base = base.model_copy(update=_ONE_RUN)
+
+    def perform(self, stage: Stage, action: Action) -> str | None:
+        """Make it happen now, unless no scenario could say so."""
+        if not action:
+            return None
+        step = stage.simulation.step
+        event = Event(name=self._free_name(stage.events, *action), at=step, **action)
+        self._check_is_free(event)
+        scenario = self._scenario((*stage.events, event), step)
+        if len(scenario.events) > MAX_EVENTS:
+            raise InputError(f"a scenario holds at most {MAX_EVENTS:,} events. Undo, or restart.")
+        try:
+            checked_events(scenario)
+        except Misfit as misfit:
+            raise InputError(str(misfit)) from None
+        return stage.make_happen(event)
+
+    def file(self, stage: Stage) -> tuple[str, bytes]:
+        """Its ending and content: YAML, or a zip of that with the files that it names."""
+        scenario = self._scenario(stage.events, stage.simulation.step)
+        (run,) = plan([scenario], runs_here=False)[0].runs()
+        text = _as_yaml(run.document)
+        if len(text) > MAX_FILE_BYTES:
+            raise InputError(
+                f"so much has been drawn that the scenario would be over {MAX_FILE_BYTES:,} "
+                "bytes, which is the limit. Undo some of it, or keep a checkpoint."
+            )
+        if not run.files:
+            return ".yaml", text
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in (run.files | {SCENARIO: text}).items():
+                archive.writestr(name, content)
+        return ".zip", buffer.getvalue()
+
+    def _scenario(self, events: Sequence[Event], step: int) -> Scenario:
+        """The visitor's events come first: at one step, they were made before the scenario's."""
+        # Two may not set a key at one step, and only the later would count.
+        latest = {(each.at, *flattened(each.set)): each for each in events if each.set}
+        own = [e for e in events if not e.set or latest[e.at, *flattened(e.set)] is e]
+        # An event opens the step after its own, and a branch takes at least one.
+        start = self._base.start
+        last = max([step, *(each.at + 1 for each in own), start.step + bool(start.from_)])
+        return self._base.model_copy(update={"steps": last, "events": (*own, *self._base.events)})
+
+    def _free_name(self, events: Sequence[Event], action: str) -> str:
+        """An event's draws go by its name."""
+        taken = {plain_key(each.name) for each in (*events, *self._base.events)}
+        return next(name for n in count(1) if (name := f"{action} {n}") not in taken)
+
+    def _check_is_free(self, event: Event) -> None:
+        for other in self._base.events:
+            if flattened(other.set).keys() & flattened(event.set).keys():
+                for began in steps_of(other, event.at + 1)[-1:]:
+                    if event.at < (end := began + max(other.over, 1)):
+                        raise InputError(
+                            f"an event of the scenario is changing this until step {end:,}. "
+                            "Change it from then on."
+                        )
+
+
+def _as_yaml(document: dict[str, Any]) -> bytes:
+    """For people to read: what is of the page comes first, and defaults are left out."""
+    first = {key: document[key] for key in _FIRST_KEYS if document.get(key, "") != ""}
+    if "events" in first:
+        blank = Event.model_construct(at=-1).model_dump(mode="json")
+        first["events"] = [_unlike(event, blank) for event in first["events"]]
+    # A branch's defaults are those of its stored world, so it says everything.
+    usual = {} if "from" in document["start"] else Scenario().model_dump(mode="json")
+    rest = {key: value for key, value in _unlike(document, usual).items() if key not in first}
+    yaml, text = YAML(typ="safe", pure=True), io.BytesIO()
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.dump(first | rest, text)
+    return text.getvalue()
+
+
+def _unlike(section: dict[str, Any], usual: dict[str, Any]) -> dict[str, Any]:
+    kept = {key: value for key, value in section.items() if value != usual.get(key, ...)}
+    return {
+        key: _unlike(value, usual[key]) if isinstance(usual.get(key), dict) and value else value
+        for key, value in kept.items()
+    }
