@@ -32,6 +32,16 @@ def test_a_ramp_is_linear_from_wherever_the_key_stands(workdir):
     assert dusk["detail"] == "climate.equator.light from 2 to 0"
 
 
+def test_cells_are_erased_and_then_drawn():
+    event = {"at": 1, "erase": [[3, 0, 20], [4, 0, 20]], "draw": [[4, 10], [7, 1, 3]]}
+    world = stage(21, 9, [(1, hexagon(4, 4)), (1, hexagon(7, 15))], {"events": [event]})
+    world.run(2)
+    assert [organism.size for organism in world.agents] == [7]
+    wild = np.argwhere(world.cells & (world.owners < 0)).tolist()
+    assert wild == [[4, 10], [5, 4], [5, 5], [7, 1], [7, 2], [7, 3]]
+    assert_sound(world)
+
+
 def test_bodies_get_the_light_that_is_logged():
     ramp = {"at": 0, "over": 4, "set": {"climate.all.light": 0.4}}
     world = stage(21, 9, [(1, hexagon(4, 4))], {"events": [ramp]})
