@@ -52,7 +52,7 @@ def Map(model: World, colour: str = COLOURINGS[0], globe: bool = False) -> Any:
     if colour not in COLOURINGS:
         raise InputError(f'there is no colouring "{colour}". {suggest(colour, COLOURINGS)}')
     update_counter.get()  # Mesa counts up after each step, and so has this drawn again
-    mirror = solara.use_memo(partial(Mirror, colour, globe), [model, colour, globe])
+    mirror = solara.use_memo(lambda: Mirror(colour, globe), [model, colour, globe])
     with suppress(AlifeError):  # in the middle of a step, when Mesa steps in another thread
         mirror.reflect(model._simulation)
     return Screen.element(visit=mirror, news=mirror.n_copies).key(str(id(mirror)))

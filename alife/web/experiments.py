@@ -26,10 +26,7 @@ def setting(world: Simulation, band: int, key: str, text: str) -> Action:
         if "." in text:
             raise InputError("write the rule itself, like B3/S23. The page reads no rule files.")
         wanted = rule_changes(world.current, text, band)
-    try:
-        after, changes = changed(world.current, wanted)
-    except InputError as error:
-        raise InputError(str(error).removeprefix(f"climate.{band}.")) from None
+    after, changes = changed(world.current, wanted)
     return {} if after.climate == world.current.climate else {"set": nested(changes)}
 
 

@@ -102,14 +102,16 @@ def _chart(
 
 def laws(snapshot: Snapshot) -> Sight:
     """What the controls of an experiment start from."""
-    scenario = snapshot.scenario
+    scenario, biology = snapshot.scenario, snapshot.scenario.organisms
+    has_several = biology and biology.has_rivals and len(biology.rivals()) > 1
+    usual: list[str | None] = [] if has_several else [None]
     return {
         "bands": [
             band.model_dump(exclude={"share"}) | {"colour": palette.distinct(n)}
             for n, band in enumerate(scenario.climate)
         ],
-        "levels": scenario.organisms.max_level if scenario.organisms else 0,
-        "learners": learners_on_offer(snapshot.learners),
+        "levels": biology.max_level if biology else 0,
+        "learners": [*usual, *learners_on_offer(snapshot.learners)],
     }
 
 

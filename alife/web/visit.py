@@ -1,5 +1,6 @@
 """One tab's world, with all that its visitor can do to it besides looking."""
 
+import re
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -77,7 +78,7 @@ class Visit(Watch):
             return
         opening, self._opening = self._opening, None
         if error := opening.exception():
-            self._refusals["world"] = str(error)
+            self._refuse("world", str(error))
             return
         viewer, self._script, self._choice = opening.result()
         viewer.speed = self.viewer.speed if self.viewer else USUAL_SPEED
@@ -114,6 +115,7 @@ class Visit(Watch):
     @control
     def open(self, entry: Index, variant: Index | None, seed: Typed | None) -> None:
         if self._opening is None:
+            self._refusals.pop("world", None)
             self._open(Choice(entry, variant, seed))
 
     @control
@@ -181,7 +183,12 @@ class Visit(Watch):
 
     def _ask(self, beside: str, job: Callable[[Stage], str | None]) -> None:
         self._refusals.pop(beside, None)
-        self._viewer.ask(job, refused=partial(self._refusals.__setitem__, beside))
+        self._viewer.ask(job, refused=partial(self._refuse, beside))
+
+    def _refuse(self, beside: str, reason: str) -> None:
+        """Beside its control, a message need not begin with its key."""
+        reason = re.sub(r"^[\w.]+: ", "", reason)
+        self._refusals[beside] = reason[:1].upper() + reason[1:]
 
     # Keeping
 

@@ -85,8 +85,9 @@ class Watch:
         self._catch_up()
         if self.viewer and self.viewer.camera.size != self._size:
             self.viewer.resize(self._size)
-        for name, arguments in request.actions if self.viewer else ():
-            if getattr(getattr(type(self), name, None), "is_control", False):
+        for name, arguments in request.actions:
+            is_control = getattr(getattr(type(self), name, None), "is_control", False)
+            if is_control and (self.viewer or name == "open"):
                 getattr(self, name)(*arguments)
         before, self._asked_at = self._asked_at, time.perf_counter()
         if self.viewer:
@@ -147,7 +148,7 @@ class Watch:
 
     @property
     def _viewer(self) -> Viewer:
-        """For the controls, which are not called without one."""
+        """For the controls. Only `open` is called without one."""
         assert self.viewer is not None
         return self.viewer
 

@@ -87,9 +87,10 @@ def test_without_the_extra_it_says_what_to_install():
     assert result.returncode == 1 and ".[view]" in result.stderr
 
 
-def test_without_a_display_it_offers_a_film():
+def test_without_a_display_it_offers_the_page_and_a_film():
     result = without("mesa", "view", SDL_VIDEODRIVER="absent")
     assert result.returncode == 1 and "film" in result.stderr and "Traceback" not in result.stderr
+    assert "--browser" in result.stderr
 
 
 def test_a_film_needs_no_pygame_and_ends_on_the_runs_last_field(folder, workdir):

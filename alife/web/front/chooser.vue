@@ -1,6 +1,6 @@
 <!-- Which world: a scenario, one of its variants, and a seed. -->
 <template>
-  <form class="chooser bar" @submit.prevent="act('open', entry, variant, listed.has_seed ? seed : null)">
+  <form class="chooser bar" @submit.prevent="open">
     <label>Scenario
       <select v-model="entry" @change="variant = seed = null">
         <option v-for="(each, n) in seen.menu" :key="n" :value="n">{{ each.name }}</option>
@@ -26,16 +26,23 @@
 module.exports = {
   props: ["seen", "act"],
   data() {
-    return { entry: 0, variant: null, seed: null, ...this.seen.chosen };
+    return { entry: 0, variant: null, seed: null, tried: null, ...this.seen.chosen };
   },
   computed: {
     listed() { return this.seen.menu[this.entry]; },
     chosen() { return this.seen.chosen; },
-    refusal() { return this.seen.refusals.world; },
+    wanted() { return [this.entry, this.variant, this.listed.has_seed ? this.seed : null]; },
+    refusal() { return [null, String(this.wanted)].includes(this.tried) && this.seen.refusals.world; },
     isOpen() {
       const chosen = this.chosen || {};
       const isSeed = this.seed === null || this.seed === chosen.seed;
       return this.entry === chosen.entry && this.variant === chosen.variant && isSeed;
+    },
+  },
+  methods: {
+    open() {
+      this.tried = String(this.wanted);
+      this.act("open", ...this.wanted);
     },
   },
   watch: {

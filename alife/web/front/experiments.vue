@@ -44,13 +44,13 @@
       @submit.prevent="act('invade', invaders.n, invaders.level, invaders.learner, invaders.band)">
       <h3>Invaders</h3>
       <div class="line">
-        <input v-model="invaders.n" class="number" inputmode="numeric" maxlength="30" aria-label="How many">
+        <input v-model="invaders.n" class="number" inputmode="numeric" maxlength="30" aria-label="How many"
+          :aria-invalid="String(Boolean(refusals.invade))">
         <select v-model="invaders.level" aria-label="Level">
           <option v-for="n in laws.levels" :key="n" :value="n">level {{ n }}</option>
         </select>
         <select v-model="invaders.learner" aria-label="Learner" class="gap">
-          <option :value="null">usual learner</option>
-          <option v-for="name in laws.learners" :key="name" :value="name">{{ name }}</option>
+          <option v-for="(name, n) in laws.learners" :key="n" :value="name">{{ name || "usual learner" }}</option>
         </select>
       </div>
       <div class="line">
@@ -80,7 +80,7 @@ module.exports = {
       return KEYS.map(([key, label, top]) => {
         const id = `${key} ${this.band}`, now = this.laws.bands[this.band][key];
         const text = id in this.typed ? this.typed[id] : String(top ? +now.toPrecision(4) : now);
-        return { id, key, label, text, top: top && Math.max(top, now), slid: isNaN(+text) ? now : +text };
+        return { id, key, label, text, top: top && Math.max(top, now), slid: +text >= 0 ? +text : now };
       });
     },
   },
@@ -108,7 +108,7 @@ function blank(laws) {
     picked: Math.floor(laws.bands.length / 2),
     typed: {}, // by control, what stands in it until the world has taken it
     strike: { share: "50", level: null, band: null },
-    invaders: { n: "20", level: Math.min(3, laws.levels), learner: null, band: null },
+    invaders: { n: "20", level: Math.min(3, laws.levels), learner: laws.learners[0], band: null },
   };
 }
 </script>

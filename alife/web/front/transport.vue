@@ -16,7 +16,8 @@
       {{ seen.view.has_organisms ? "organisms" : "live cells" }}</span>
     <span class="gap news" role="status" :title="news">{{ news }}</span>
     <div class="group">
-      <button @click="act('undo')">Undo</button><button @click="act('redo')">Redo</button>
+      <button title="Take back the last experiment, stroke or stretch of running" @click="act('undo')">Undo</button>
+      <button @click="act('redo')">Redo</button>
     </div>
   </div>
 </template>

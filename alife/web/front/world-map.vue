@@ -65,7 +65,7 @@ module.exports = {
     marks() { return this.seen.overlay; },
     tool() { return this.seen.tool || "look"; },
     notice() {
-      if (this.seen.is_slow) return "Working. The first run on a machine compiles for about a minute.";
+      if (this.seen.is_slow) return "Working. What runs here for the first time is compiled, which can take a minute.";
       const refused = this.seen.refusals && this.seen.refusals.world;
       return this.seen.is_opening || !(this.view || refused) ? "Opening…" : "";
     },
