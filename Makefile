@@ -2,18 +2,22 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test test-slow lint bench validate baseline
+.PHONY: demo test test-slow test-browser lint bench validate baseline
 
 demo: .venv/installed
 	$(BIN)/alife run earth --out runs/earth
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto -m "not slow"
+	$(BIN)/pytest -n auto -m "not slow and not browser"
 
 # Compiled kernels check no bounds, so the property tests run a second time with checks on.
 test-slow: .venv/installed-dev
 	$(BIN)/pytest -n auto -m slow
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/automaton tests/organisms/test_invariants.py
+
+# Needs `chromium` on the PATH.
+test-browser: .venv/installed-test-browser
+	$(BIN)/pytest -m browser tests/browser
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -19,7 +19,7 @@ import alife
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
-TESTED_ELSEWHERE = {"lab.md", "events.md"}
+TESTED_ELSEWHERE = {"lab.md", "events.md", "browser.md"}
 STEP_BY_STEP = {"tutorial.md", "scenarios.md", "learners.md", "own-learner.md", "mechanisms.md"}
 SMALLER = {
     "run settle.yaml": " --set replicates=1 --set world.width=21 --steps 595 --no-figures",

@@ -67,8 +67,8 @@ class Viewer:
         for report in self._worker.reports(wait=True):
             self._receive(report)
 
-    def stop(self) -> None:
-        self._worker.stop()
+    def stop(self, patience: float | None = 2.0) -> None:
+        self._worker.stop(patience)
 
     @property
     def is_working(self) -> bool:

@@ -47,7 +47,7 @@ class Worker:
             self.pending.pop(0)
             yield report
 
-    def stop(self, patience: float = 2.0) -> None:
+    def stop(self, patience: float | None) -> None:
         self._jobs.put(None)
         self._thread.join(patience)
 

@@ -6,7 +6,7 @@ there, and its proxy fetches whatever package it is asked for. The page needs ne
 
 import json
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -23,10 +23,8 @@ _LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
 
 
 class Gate:
-    def __init__(
-        self, app: ASGIApp, script_folders: Callable[[], Collection[str]], is_local: bool
-    ) -> None:
-        """`script_folders` gives those of the proxy that the page itself loads from."""
+    def __init__(self, app: ASGIApp, script_folders: Collection[str], is_local: bool) -> None:
+        """`script_folders` are those of the proxy that the page itself loads from."""
         self._app, self._script_folders, self._is_local = app, script_folders, is_local
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -54,7 +52,7 @@ class Gate:
         folder, _, file = scope["path"].rpartition("/")
         if _PATHS.fullmatch(scope["path"]):
             return None
-        if folder in self._script_folders() and re.fullmatch(_FILE, file):
+        if folder in self._script_folders and re.fullmatch(_FILE, file):
             return None
         return PlainTextResponse("There is no such page.", 404)
 

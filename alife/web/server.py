@@ -8,7 +8,6 @@ import sys
 import warnings
 import webbrowser
 from contextlib import suppress
-from functools import cache
 from ipaddress import ip_address
 from typing import Any
 
@@ -16,7 +15,7 @@ import solara
 import uvicorn
 from solara.server import settings
 
-from alife.errors import InputError
+from alife.errors import AlifeError, InputError
 from alife.web.gate import Gate
 from alife.web.menu import Menu
 from alife.web.visit import Visit
@@ -25,6 +24,7 @@ from alife.web.widget import Screen
 USUAL_PORT = 8765
 GRACE = "5m"  # for which a world is kept when its tab falls silent without closing
 
+_PROXY = "/_solara/cdn"
 _menus: list[Menu] = []  # the one that is served. Solara gives a page no arguments.
 
 
@@ -61,7 +61,7 @@ def serve(menu: Menu, listener: socket.socket) -> None:
     _menus[:] = [menu]
     address, port = listener.getsockname()[:2]
     is_local = ip_address(address).is_loopback
-    gate = Gate(_solara_app(), _script_folders, is_local=address in ("127.0.0.1", "::1"))
+    gate = Gate(_solara_app(), _fetch_scripts(), is_local=address in ("127.0.0.1", "::1"))
     url = f"http://{_host_name(address)}:{port}"
     print(f"The page is at {url} (Ctrl-C stops it).", flush=True)
     if not is_local:
@@ -95,11 +95,23 @@ def _solara_app() -> Any:
     return app
 
 
-@cache
-def _script_folders() -> set[str]:
+def _fetch_scripts() -> set[str]:
+    """Solara would do this at the first visit, and fail in silence. Returns their folders."""
+    from solara.server.cdn_helper import get_path
     from solara.server.server import read_root
 
-    return set(re.findall(r'"(/_solara/cdn/[^"]+)/[^"/]+"', read_root("/") or ""))
+    scripts = re.findall(rf'"{_PROXY}/([^"]+)"', read_root("/") or "")
+    kept, fix = settings.assets.proxy_cache_dir, 'pip install "solara[assets]"'
+    if missing := [each for each in scripts if not (kept / each).exists()]:
+        print(f"Fetching Solara's scripts, once. With no internet, use: {fix}", flush=True)
+    try:
+        for each in missing:
+            get_path(kept, each)
+    except Exception:  # which is all that Solara says of some failures
+        raise AlifeError(
+            f"Solara's scripts could not be fetched into {kept}. Install them with: {fix}"
+        ) from None
+    return {f"{_PROXY}/{each.rpartition('/')[0]}" for each in scripts}
 
 
 def _host_name(address: str) -> str:

@@ -97,10 +97,10 @@ class Watch:
         """With whatever has happened since the last request."""
 
     def _show(self, viewer: Viewer | None) -> None:
-        if self.viewer:
-            Thread(target=_dispose_of, args=([self.viewer],), daemon=True).start()
-        self.viewer = viewer
+        last, self.viewer = [self.viewer] if self.viewer else [], viewer
         self._lens = self._drawn = self._card = None
+        if last:
+            Thread(target=_dispose_of, args=[last], daemon=True).start()
 
     def _say(self, error: str) -> None:
         if self.viewer:
@@ -200,8 +200,7 @@ class Watch:
         self._viewer.show_all()
 
 
-def _dispose_of(viewers: list[Viewer]) -> None:
-    """In a thread, as a step may be under way. A world is full of cycles, which Python is slow to
-    collect."""
-    viewers.pop().stop()
-    gc.collect()
+def _dispose_of(last: list[Viewer]) -> None:
+    """Once its step has ended. It comes in a list, so that no caller still holds it."""
+    last.pop().stop(patience=None)
+    gc.collect()  # a world is full of cycles, which Python is slow to look for

@@ -2,11 +2,13 @@
 
 import asyncio
 import json
+import os
 import socket
 import subprocess
 import sys
 
 import pytest
+from browsing import Outside
 from folders import command
 
 from alife.web.gate import Gate
@@ -38,6 +40,18 @@ def test_without_the_extra_it_says_what_to_install():
     assert "Traceback" not in result.stderr
 
 
+@pytest.mark.slow
+def test_without_solaras_scripts_it_says_what_to_install(tmp_path):
+    with Outside() as outside:
+        scripts = {"CDN": outside.environment["http_proxy"] + "/", "PROXY": "True"}
+        scripts["PROXY_CACHE_DIR"] = str(tmp_path)
+        environment = os.environ | {f"SOLARA_ASSETS_{key}": each for key, each in scripts.items()}
+        line = [sys.executable, "-m", "alife", "view", "--browser", "--port", "0", "glider"]
+        result = subprocess.run(line, capture_output=True, text=True, env=environment, timeout=240)
+    assert outside.calls and result.returncode == 1
+    assert "solara[assets]" in result.stderr and "Traceback" not in result.stderr
+
+
 def through_the_gate(path="/", messages=(), is_local=True, **headers):
     """The messages that reach the app, or None if the request does not."""
     waiting = [{"type": "websocket.receive", "text": each} for each in messages]
@@ -57,7 +71,7 @@ def through_the_gate(path="/", messages=(), is_local=True, **headers):
 
     pairs = [(k.encode(), v.encode()) for k, v in ({"host": "localhost:80"} | headers).items()]
     scope = {"type": "websocket", "path": path, "headers": pairs}
-    asyncio.run(Gate(app, lambda: {SCRIPTS}, is_local)(scope, receive, send))
+    asyncio.run(Gate(app, {SCRIPTS}, is_local)(scope, receive, send))
     return reached[0] if reached else None
 
 

@@ -62,7 +62,11 @@ module.exports = {
       const line = this.line;
       if (!line.map) return;
       clearTimeout(line.timer);
-      this.ask({ size: line.map.size(), actions: line.actions.splice(0), is_first: line.isFirst });
+      try {
+        this.ask({ size: line.map.size(), actions: line.actions.splice(0), is_first: line.isFirst });
+      } catch (error) {
+        console.debug("alife: the kernel has gone", error); // as it does when the tab closes
+      }
       Object.assign(line, { isFirst: false, isDue: false, isAsking: true, askedAt: Date.now() });
       line.timer = setTimeout(() => {
         line.isFirst = true;
