@@ -34,6 +34,7 @@ class Viewer:
         self.speed, self.turning = 10, True
         self.colour_by, self.tool, self.stamp = COLOURINGS[0], "look", Stamp()
         self.followed: int | None = None
+        self.lost: tuple[int, str] | None = None  # the last that was followed to its end, and how
         self.pointer: Point | None = None
         self.message, self.is_error = "", False
         self._worker = Worker(self.stage)
@@ -119,6 +120,7 @@ class Viewer:
     def follow(self, organism_id: int | None) -> None:
         if organism_id != self.followed:
             self.followed = organism_id
+            self.lost = self.lost if organism_id is None else None
             self.ask(partial(Stage.follow, organism_id=organism_id))
 
     def _drift(self, seconds: float) -> None:
@@ -239,6 +241,7 @@ class Viewer:
         self.snapshot = shown = report.snapshot or self.snapshot
         if self.followed is not None and self.followed == shown.followed and not shown.details:
             self.say(f"Organism {self.followed} has died or merged. {shown.fate}".strip())
+            self.lost = self.followed, shown.fate
             self.follow(None)
         if isinstance(report.error, AlifeError) and report.job.refused:
             report.job.refused(str(report.error))

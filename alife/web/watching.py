@@ -125,9 +125,9 @@ class Watch:
         viewer, snapshot = self.viewer, self.viewer.snapshot
         if snapshot.details:
             self._card = sights.card(snapshot.details, snapshot.lattice) | {"step": snapshot.step}
-        elif self._card and self._card["id"] == snapshot.followed:  # it stays, as an epitaph
-            self._card = self._card | {"fate": snapshot.fate or "It is no longer in this world."}
-        elif self._card and "fate" not in self._card:
+        elif self._card and viewer.lost and viewer.lost[0] == self._card["id"]:  # as an epitaph
+            self._card = self._card | {"fate": viewer.lost[1] or "It is no longer in this world."}
+        else:
             self._card = None
         is_turning = viewer.camera.globe and viewer.turning and viewer.tool == "look"
         view = {

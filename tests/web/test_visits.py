@@ -63,7 +63,9 @@ def test_the_card_stays_to_tell_how_it_died(tab):
     followed = tab.act("pick_largest")["card"]["id"]
     tab.step(1)
     assert "fate" not in tab.seen["card"] and tab.seen["card"]["step"] == 1
-    card = tab.act("strike", "100%", None, None)["card"]
+    tab.visit.strike("100%", None, None)
+    tab.visit.viewer.finish()  # so the page never sees the moment of its death
+    card = tab.act("play", False)["card"]
     assert card["id"] == followed and card["fate"].startswith("It was killed")
     tab.step(1)
     assert tab.seen["card"] == card

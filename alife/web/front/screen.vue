@@ -21,7 +21,7 @@
           <alife-keeping v-show="tab === 'Keep'" :seen="seen" :act="act"></alife-keeping>
         </div>
       </aside>
-      <aside v-else-if="seen.card" class="panel sheet">
+      <aside v-else-if="seen.card" class="over panel sheet">
         <alife-card :seen="seen" :act="act"></alife-card>
       </aside>
       <section v-if="seen.charts" class="charts">
