@@ -37,7 +37,7 @@ PAPER = "#FFFFFF"
 EMPTY = "#FCFBF7"
 WILD = "#CDC5B8"
 WILD_ALONE = "#3A3F47"  # where there are no organisms to stand out against it
-RED_FOOD, BLUE_FOOD = "#F0B9A6", "#A9C8EC"  # wild cells, where there are two kinds
+RED_FOOD, BLUE_FOOD = "#EC9C85", "#85B0E6"  # wild cells, where there are two kinds
 ROCK = "#A8322D"
 
 # Lettering, and the furniture of the window.

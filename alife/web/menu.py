@@ -44,7 +44,8 @@ class Menu:
             own = _entry(first.name, first.made_by)
         else:
             name = first.run[1] if first.run else first.name
-            own = Entry(f"{name}, as at step {first.simulation.step:,}", None, [])
+            step = first.simulation.step
+            own = Entry(f"{name}, at step {step:,}" if step else name, None, [])
         shipped = [load_scenario(SHIPPED / f"{name}.yaml") for name in shipped_names()]
         others = [_entry(each.name, each) for each in shipped if each != own.scenario]
         if own.name in [each.name for each in others]:

@@ -102,6 +102,7 @@ def test_the_card_follows_an_organism_to_its_death(visitor):
     visitor.turn_to("Experiment")
     page.get_by_label("Share").press("End")
     visitor.press("Strike")
+    expect(page.locator(".passing")).to_contain_text("killed")
     visitor.turn_to("Inspect")
     expect(card).to_contain_text("It was killed")
 

@@ -10,9 +10,10 @@ import numpy as np
 import pytest
 from folders import TINY, run_here, tiny, wait_until
 from PIL import Image
-from visiting import write_tiny
+from visiting import SIZE, write_tiny
 
 import alife
+from alife import web
 from alife.render import palette
 
 FRAGILE = """
@@ -153,3 +154,25 @@ def test_opening_another_world_frees_the_last(tab):
         wait_until(lambda: last() is None, patience=60)
     finally:
         gc.enable()
+
+
+def test_a_notebook_gets_a_copy_of_a_world():
+    world = alife.World(tiny())
+    world.run(3)
+    page = web.page(world)
+    wait_until(lambda: page.visit.answer({"size": SIZE}) and page.visit.viewer)
+    viewer = page.visit.viewer
+    viewer.step()
+    viewer.finish()
+    assert world.steps == 3
+    world.step()
+    assert np.array_equal(world.owners, viewer.stage.simulation.per_cell("id", -1))
+    page.close()
+    assert page.visit.viewer is None
+
+
+def test_a_notebook_is_refused_bad_input_at_once():
+    with pytest.raises(alife.InputError, match='Did you mean "earth"'):
+        web.page("eart")
+    with pytest.raises(alife.InputError, match="run folder"):
+        web.page(tiny(), run="tiny-r0")

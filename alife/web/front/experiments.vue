@@ -77,7 +77,7 @@ module.exports = {
     opened() { return this.seen.n_opened; },
     band() { return Math.min(this.picked, this.laws.bands.length - 1); },
     rows() {
-      return KEYS.map(([key, label, top]) => {
+      return KEYS.filter(([key]) => this.laws.levels || key !== "light").map(([key, label, top]) => {
         const id = `${key} ${this.band}`, now = this.laws.bands[this.band][key];
         const text = id in this.typed ? this.typed[id] : String(top ? +now.toPrecision(4) : now);
         return { id, key, label, text, top: top && Math.max(top, now), slid: +text >= 0 ? +text : now };

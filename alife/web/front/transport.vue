@@ -1,4 +1,4 @@
-<!-- Time: playing, stepping and going back, with the count and the latest news. -->
+<!-- Time: playing, stepping and going back, with the count. -->
 <template>
   <div class="bar transport">
     <button class="main play" @click="act('play', !pace.playing)">
@@ -14,7 +14,7 @@
     <span class="figure">step <b class="step">{{ seen.view.step.toLocaleString("en") }}</b></span>
     <span class="figure"><b class="count">{{ seen.view.count.toLocaleString("en") }}</b>
       {{ seen.view.has_organisms ? "organisms" : "live cells" }}</span>
-    <span class="gap news" role="status" :title="news">{{ news }}</span>
+    <span class="gap"></span>
     <div class="group">
       <button title="Take back the last experiment, stroke or stretch of running" @click="act('undo')">Undo</button>
       <button @click="act('redo')">Redo</button>
@@ -30,7 +30,6 @@ module.exports = {
   },
   computed: {
     pace() { return this.seen.pace; },
-    news() { return this.seen.view.is_error ? "" : this.seen.view.message; },
   },
 };
 </script>

@@ -17,6 +17,7 @@
         <i :style="{ background: label.colour }"></i>{{ label.name }} <small>{{ label.rule }}</small>
       </span>
       <div v-if="notice" class="notice" role="status">{{ notice }}</div>
+      <div v-if="news" :key="news" class="notice passing" role="status">{{ news }}</div>
     </div>
     <div v-if="view" class="bar">
       <div class="group">
@@ -64,6 +65,7 @@ module.exports = {
     view() { return this.seen.view; },
     marks() { return this.seen.overlay; },
     tool() { return this.seen.tool || "look"; },
+    news() { return this.view && !this.view.is_error && this.view.message; },
     notice() {
       if (this.seen.is_slow) return "Working. What runs here for the first time is compiled, which can take a minute.";
       const refused = this.seen.refusals && this.seen.refusals.world;
