@@ -11,6 +11,7 @@ from typing import Any
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from browsing import Visitor, chromium, served
+from timing import Row
 
 EARTH_AGE, LARGE_AGE = 300, 100  # steps taken first, so that the worlds are crowded
 SECONDS = 10
@@ -42,7 +43,7 @@ def flat_out_to(visitor: Visitor, step: int) -> None:
     visitor.wait_for_step(step)
 
 
-def frames(browser: Any) -> Iterator[tuple[str, str]]:
+def frames(browser: Any) -> Iterator[Row]:
     """At the speed that the page opens with, which allows 20."""
     with served("earth") as (address, _):
         visitor = Visitor(browser, address)
@@ -66,7 +67,7 @@ def told(delays: list[float]) -> str:
     return f"{median(delays):.0f} ms, and {max(delays):.0f} ms at worst of {len(delays)}"
 
 
-def answers_on_large(browser: Any) -> tuple[str, str]:
+def answers_on_large(browser: Any) -> Row:
     with served("large") as (address, _):
         visitor = Visitor(browser, address)
         flat_out_to(visitor, LARGE_AGE)
@@ -75,7 +76,7 @@ def answers_on_large(browser: Any) -> tuple[str, str]:
     return "The page answering a click while `large` runs flat out", told(delays)
 
 
-def answers_while_compiling(browser: Any) -> tuple[str, str]:
+def answers_while_compiling(browser: Any) -> Row:
     with TemporaryDirectory() as empty, served("earth", ALIFE_CACHE_DIR=empty) as (address, _):
         visitor, delays = Visitor(browser, address), []
         while visitor.number("step") == 0:
@@ -84,7 +85,7 @@ def answers_while_compiling(browser: Any) -> tuple[str, str]:
     return "The page answering a click while kernels compile", told(delays)
 
 
-def measure() -> Iterator[tuple[str, str]]:
+def measure() -> Iterator[Row]:
     with chromium() as browser:
         yield from frames(browser)
         yield answers_on_large(browser)

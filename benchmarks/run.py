@@ -19,6 +19,7 @@ PARTS = (
     "batches",
     "big_batch",
     "viewer",
+    "browser",
 )
 
 if __name__ == "__main__":
