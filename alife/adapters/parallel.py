@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from alife.errors import AlifeError, InputError, suggest
+from alife.scenario.choosing import one_variant
 from alife.scenario.invaders import learners_of
 from alife.scenario.loading import Source, load_scenario
-from alife.scenario.schema import Scenario
 from alife.scenario.sweep import variants
 
 if TYPE_CHECKING:
@@ -30,7 +30,8 @@ def parallel_env(
         raise AlifeError(
             f"parallel_env needs {error.name}. Install it with: pip install 'alife-sphere[rl]'"
         ) from None
-    config = _chosen(load_scenario(scenario), variant)
+    by_name = {each.name: each.scenario for each in variants(load_scenario(scenario))}
+    config = one_variant(by_name, variant, "this scenario", "variant")
     labels = [str(rival.label) for rival in learners_of(config)]
     if not labels:
         raise InputError("the bare automaton has no organisms to be agents.")
@@ -41,16 +42,3 @@ def parallel_env(
     if learner is not None and learner not in labels:
         raise InputError(f'no learner has the label "{learner}". {suggest(str(learner), labels)}')
     return Environment(config, learner or labels[0], render_mode)
-
-
-def _chosen(scenario: Scenario, variant: str | None) -> Scenario:
-    by_name = {each.name: each.scenario for each in variants(scenario)}
-    if variant is None and len(by_name) > 1:
-        raise InputError(
-            f"this scenario has a sweep. Give variant= one of: {'; '.join(list(by_name)[:12])}."
-        )
-    if variant is not None and variant not in by_name:
-        raise InputError(
-            f'there is no variant "{variant}". {suggest(str(variant), list(by_name)[:20])}'
-        )
-    return by_name[variant or next(iter(by_name))]

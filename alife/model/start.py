@@ -11,7 +11,7 @@ from alife.model.simulation import Simulation
 from alife.organisms.birth import add_bodies
 from alife.scenario.memory import check_memory
 from alife.scenario.pattern import starting_pattern
-from alife.scenario.schema import Scenario, Start
+from alife.scenario.schema import Scenario, Start, count_founders, count_pens
 from alife.terms import FOUNDED, Array
 
 
@@ -35,20 +35,20 @@ def begin(scenario: Scenario, seed: int, cells: Array | None = None) -> Simulati
     else:
         cells = scatter.soup(grid, scenario.start.density, seed)
     world = Simulation(scenario, seed, cells, rocks_of(scenario, grid, seed), schedule_of)
-    if scenario.n_founders:
+    if count_founders(scenario):
         _place_founders(world, scenario.start)
     return world
 
 
 def rocks_of(scenario: Scenario, grid: Grid, seed: int) -> Array:
-    rocks, n_pens = scatter.lay_rocks(grid, scenario.world.rocks, seed), scenario.n_pens
+    rocks, n_pens = scatter.lay_rocks(grid, scenario.world.rocks, seed), count_pens(scenario)
     return rocks | pens.walls(grid, n_pens) if n_pens else rocks
 
 
 def founder_bodies(scenario: Scenario, grid: Grid, rocks: Array, seed: int) -> Array:
-    if n_pens := scenario.n_pens:
-        return pens.penned_founders(grid, rocks, scenario.n_founders // n_pens, n_pens, seed)
-    return scatter.founder_bodies(grid, rocks, scenario.n_founders, seed)
+    if n_pens := count_pens(scenario):
+        return pens.penned_founders(grid, rocks, count_founders(scenario) // n_pens, n_pens, seed)
+    return scatter.founder_bodies(grid, rocks, count_founders(scenario), seed)
 
 
 def _place_founders(world: Simulation, start: Start) -> None:

@@ -1,4 +1,4 @@
-"""The pieces of a set of cells, for edits by hand. `bodies` has the compiled kind."""
+"""The pieces of a set of cells, for edits by hand. `pieces` has the compiled kind."""
 
 from alife.automaton.geometry import Grid, neighbour
 from alife.terms import N_DIRECTIONS

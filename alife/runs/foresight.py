@@ -11,7 +11,7 @@ from alife.jit import threads
 from alife.scenario.code_names import is_own, short_name
 from alife.scenario.invaders import learners_of
 from alife.scenario.pattern import starting_pattern
-from alife.scenario.schema import Scenario
+from alife.scenario.schema import Scenario, count_founders, count_pens
 from alife.scenario.sweep import UNSWEPT, Variant
 
 # The places that each can take from a founder.
@@ -30,7 +30,8 @@ def check_variant(variant: Variant, fitted: set[object]) -> None:
     if scenario.start.from_ or not _is_crowded(scenario):
         return
     for seed in range(scenario.seed, scenario.seed + scenario.replicates):
-        if (start := (scenario.world, scenario.n_founders, scenario.n_pens, seed)) not in fitted:
+        start = (scenario.world, count_founders(scenario), count_pens(scenario), seed)
+        if start not in fitted:
             try:
                 _lay_out(scenario, seed)
             except InputError as error:
@@ -85,10 +86,10 @@ def _misfits(kind: type, calls: dict[str, tuple[str, ...]]) -> Iterator[str]:
 
 def _is_crowded(scenario: Scenario) -> bool:
     """While a tenth of all places are free, the search for them does not fail in practice."""
-    world, n_founders = scenario.world, scenario.n_founders
+    world, n_founders = scenario.world, count_founders(scenario)
     spoiled = SPOILED_BY_A_ROCK * world.rocks + SPOILED_BY_A_FOUNDER * n_founders
     spoiled += SPOILED_BY_A_ROW * world.height + 2 * world.width  # the edges and the clear path
-    spoiled += SPOILED_BY_A_WALL * world.height * scenario.n_pens
+    spoiled += SPOILED_BY_A_WALL * world.height * count_pens(scenario)
     return bool(world.rocks or n_founders) and spoiled > 0.9 * world.n_cells
 
 

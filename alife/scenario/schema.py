@@ -251,7 +251,7 @@ class Scenario(Section):
                 ("start", "pens"),
                 "an organism that arises could be in a rival's pen. Set organisms.arising: false.",
             )
-        if self.world.width < (least := NARROWEST_PEN * self.n_pens):
+        if self.world.width < (least := NARROWEST_PEN * count_pens(self)):
             raise Misfit(("world", "width"), f"must be at least {least} to give each rival a pen.")
         return self
 
@@ -277,18 +277,18 @@ class Scenario(Section):
             )
         return self
 
-    @property
-    def n_founders(self) -> int:
-        """Rivals get the same number each."""
-        if self.organisms is None:
-            return 0
-        n_rivals = len(self.organisms.rivals()) if self.organisms.has_rivals else 1
-        return self.start.founders // n_rivals * n_rivals
-
-    @property
-    def n_pens(self) -> int:
-        return len(self.organisms.rivals()) if self.organisms and self.start.pens else 0
-
     def band_rows(self) -> list[range]:
         """The rows of each climate band. A thin band on a low field may have none."""
         return band_rows(self.climate, self.world.height)
+
+
+def count_founders(scenario: Scenario) -> int:
+    """Rivals get the same number each."""
+    if (organisms := scenario.organisms) is None:
+        return 0
+    n_rivals = len(organisms.rivals()) if organisms.has_rivals else 1
+    return scenario.start.founders // n_rivals * n_rivals
+
+
+def count_pens(scenario: Scenario) -> int:
+    return len(scenario.organisms.rivals()) if scenario.organisms and scenario.start.pens else 0

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from alife.errors import InputError, suggest
+from alife.errors import InputError
 from alife.files import unrecorded
 from alife.files.archive import from_archive, header_of
 from alife.files.checked import CheckedFolder
 from alife.files.layout import CHECKPOINT, Layout
 from alife.files.storage import read_file
+from alife.scenario.choosing import one_variant
 from alife.scenario.document import full_path
 from alife.scenario.files import find_file
 from alife.scenario.layers import place_of
@@ -76,15 +77,7 @@ def _of_folder(layout: Layout, variant: Any) -> list[str]:
 def _chosen(entries: list[Any], variant: Any, layout: Layout) -> Mapping[str, Any]:
     has_several = len({entry["scenario"] for entry in entries}) > 1
     names = {f"{entry['scenario']}: " * has_several + entry["variant"]: entry for entry in entries}
-    if variant is None and len(entries) == 1:
-        return entries[0]
-    if variant is None:
-        shown = "; ".join(list(names)[:12])
-        raise InputError(f"{layout.root} has several variants. Set `start.variant` to one: {shown}")
-    if str(variant) not in names:
-        hint = suggest(str(variant), list(names)[:20])
-        raise InputError(f'{layout.root} has no variant "{variant}". {hint}')
-    return names[str(variant)]
+    return one_variant(names, variant, str(layout.root), "start.variant")
 
 
 def _check_alike(paths: list[Path]) -> None:

@@ -97,7 +97,7 @@ def test_other_mistakes():
         env.step({})
     with pytest.raises(alife.InputError, match=r'label "gredy".*greedy'):
         env_of(learner="gredy")
-    with pytest.raises(alife.InputError, match="variant= one of: forage; reversal"):
+    with pytest.raises(alife.InputError, match="`variant` to one: forage; reversal"):
         alife.parallel_env("trials", "greedy")
     with pytest.raises(alife.AlifeError, match="no organism had the label"):
         env_of({"start.founders": 0, "organisms.arising": False}).reset()
