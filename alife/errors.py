@@ -25,4 +25,5 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     choices = list(choices)
     if nearest := get_close_matches(word.lower(), choices, n=1):
         return f'Did you mean "{nearest[0]}"?'
-    return f"Choose from: {', '.join(choices)}."
+    separator = "; " if any(", " in choice for choice in choices) else ", "
+    return f"Choose from: {separator.join(choices)}."

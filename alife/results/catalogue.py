@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from alife.errors import InputError, suggest
+from alife.results.labels import with_short_keys
 from alife.scenario.sweep import UNSWEPT
 
 # These keys are also columns of the logs, where they mean something else.
@@ -72,8 +73,9 @@ def titles(variants: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
 def find_variant(entries: Sequence[Entry], name: str) -> Entry:
     """By its title, its name or its swept value, whichever tells it from the others."""
     title_of = titles((entry.scenario, entry.variant) for entry in entries)
+    as_drawn = dict(zip(title_of, with_short_keys([*title_of.values()]), strict=True))
     for names_of in (
-        lambda entry: [title_of[entry.scenario, entry.variant]],
+        lambda entry: [title_of[entry.key], as_drawn[entry.key]],
         lambda entry: [entry.variant, entry.scenario],
         lambda entry: [str(value) for value in entry.values.values()],
     ):

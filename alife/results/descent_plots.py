@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.patches import Patch
 
 from alife.render import palette
@@ -50,6 +50,7 @@ def muller(request: Request, entries: Sequence[Entry]) -> Plot:
     """The commonest forms, each drawn inside the one that it first came from."""
     figure, panels = _panels(request, entries, "Forms, by share of organisms", 0.75)
     colour_of: dict[int, str] = {}
+    layers: list[tuple[int, PolyCollection]] = []
     for about, family, axes in panels:
         steps = np.unique(np.linspace(family.first_step, family.last_step, N_POINTS).astype(int))
         counts = _commonest(family, steps)
@@ -59,12 +60,14 @@ def muller(request: Request, entries: Sequence[Entry]) -> Plot:
         colour_of |= dict(zip(unnamed, palette.FORMS[len(colour_of) :], strict=False))
         order = list(_nested(_offshoots(family, set(counts.index)), NOBODY))
         if order:  # each form is there twice, below its offshoots and above them
-            colours = [colour_of.get(form) or _tint(form) for form in order]
-            axes.stackplot(steps, shares.loc[order] / 2, colors=colours, linewidth=0)
+            drawn = axes.stackplot(steps, shares.loc[order] / 2, linewidth=0)
+            layers += zip(order, drawn, strict=True)
         axes.set_ylim(0, 1)
         axes.set_xlim(family.first_step, max(family.last_step, family.first_step + 1))
         rows = shares.rename(index=form_name).rename_axis(index="form", columns="step")
         figure.add_numbers(rows.stack().rename("share").reset_index(), **about)
+    for form, layer in layers:  # only now, so that a form looks the same in every panel
+        layer.set_facecolor(colour_of.get(form) or _tint(form))
     figures.label_axes(figure, "step", "share of organisms")
     key: dict[str, Artist] = {form_name(form): Patch(color=c) for form, c in colour_of.items()}
     key["others, tinted by level"] = Patch(color=_tint(2))

@@ -34,7 +34,7 @@ def forms(request: Request, entries: Sequence[Entry]) -> Plot:
     title += figures.first_few(len(bands), len(entries))
     heights = [len(own) * (BOX + CAPTION) * INCHES_PER_CELL for own in bands]
     figure = figures.blank(
-        N_LEVELS * BOX * INCHES_PER_CELL + 1.3, sum(heights) + 0.9 * len(bands) + 0.3, title
+        N_LEVELS * BOX * INCHES_PER_CELL + 1.7, sum(heights) + 0.9 * len(bands) + 0.3, title
     )
     panels = figure.subplots(len(bands), 1, height_ratios=heights, squeeze=False).ravel()
     for entry, name, own, axes in zip(

@@ -137,6 +137,14 @@ def _of_mechanism(name: str, totals: Totals) -> pd.Series:
     return means
 
 
+def _compactness(totals: Totals) -> pd.Series:
+    return totals.compactness().reindex(totals.of("area").index)
+
+
+def _gene(name: str, totals: Totals) -> pd.Series:
+    return totals.gene_means()[name].reindex(totals.of("area").index)
+
+
 _STOCKS = ("organisms", "body_cells", "wild_cells", "energy")
 _RATES = [
     name for name in TABLES["bands"].columns if name not in ("step", "band", "area", *_STOCKS)
@@ -164,6 +172,13 @@ MEASURES = {
         _of_levels("mean_level", _mean_level, bounds=(1, N_LEVELS)),
         _of_levels("top_level", _top_level),
         _of_levels("levels_alive", _levels_alive),
+        Measure(
+            "compactness",
+            _compactness,
+            unit="own neighbours of a cell",
+            filters=("band", "level", "steps"),
+            undefined_because="nobody lived, or forms were not logged",
+        ),
         _of_rewards("reward", _reward, unit="per step"),
         _of_rewards(
             "score",
@@ -210,6 +225,21 @@ def mechanism_measures(totals: Totals) -> dict[str, Measure]:
     }
 
 
+def _gene_measures(totals: Totals) -> dict[str, Measure]:
+    """By the genes' columns in `lives`."""
+    runs = (run for entry in totals.entries for run in entry.runs)
+    return {
+        f"gene_{name}": Measure(
+            f"gene_{name}",
+            partial(_gene, name),
+            bounds=UNBOUNDED,
+            filters=_NOT_BY_ORGANISM,
+            undefined_because="nobody had that gene",
+        )
+        for name in (totals.gene_means() if totals.reader.has_rows("genes", runs) else ())
+    }
+
+
 def find_measure(totals: Totals, name: str) -> Measure:
     """The measure of that name, if it can take the selection."""
     measure, selection = _named(totals, name.strip()), totals.selection
@@ -244,6 +274,9 @@ def _named(totals: Totals, name: str) -> Measure:
     for spelling in (name, name.removeprefix(OF_A_MECHANISM)):
         if spelling in own:
             return own[spelling]
+    own |= _gene_measures(totals)
+    if name in own:
+        return own[name]
     names = [*(each.name for each in own.values()), *MEASURES, "time_to:MEASURE>=VALUE"]
     raise InputError(f'there is no measure "{name}". {suggest(name, names)}')
 

@@ -229,6 +229,7 @@ def _checked(request: Request, kind: str, variants: Sequence[str] | None) -> lis
         others = ", ".join(each for each in KINDS if each != kind and fits(request, each))
         raise InputError(
             f'{request.reader.folder} has nothing to draw as "{kind}": {why}'
+            + request.reader.failures() * (not entries)
             + f"\nFigures that fit it: {others}." * bool(others)
         )
     return entries

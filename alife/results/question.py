@@ -33,7 +33,8 @@ def finished_entries(totals: Totals) -> list[Entry]:
         )
     entries = [entry for entry in totals.entries if finished_runs(reader, entry)]
     if not entries:
-        raise InputError(f"{reader.folder} has no finished run to compare. Run it to its end.")
+        advice = reader.failures() or " Run it to its end."
+        raise InputError(f"{reader.folder} has no finished run to compare.{advice}")
     return entries
 
 

@@ -105,6 +105,14 @@ class Reader:
     def finished(self) -> set[str]:
         return set(self.runs.loc[self.runs["status"] == FINISHED, "run"])
 
+    def failures(self) -> str:
+        """Sentences on the runs that failed, to end a message about missing results. Or none."""
+        errors = self.runs["error"].dropna()
+        if errors.empty:
+            return ""
+        counts = f"{len(errors):,} of {len(self.runs):,}"
+        return f" Of its runs, {counts} failed. The first: {errors.iloc[0]}"
+
     def has_begun(self, run: str) -> bool:
         return run in self.entry_of and self._checked.statuses[run].has_begun
 

@@ -62,6 +62,14 @@ class Totals:
         """What mechanisms measured: a column for each name and band, or WHOLE_WORLD."""
         return self._cached("measures", self._measured)
 
+    def compactness(self) -> pd.Series:
+        """Over the chosen organisms' cells. NaN where there are none."""
+        return self._cached("compactness", self._compactness)["mean"]
+
+    def gene_means(self) -> pd.DataFrame:
+        """A column for each gene: its mean over the chosen organisms in whom it is awake."""
+        return self._cached("genes", self._gene_means)
+
     def in_window(self, index: pd.Index, second_half: bool = False) -> Array:
         """Which of these rows are in the chosen steps. If none were chosen: all, or a half."""
         steps, window = steps_of(index), self.selection.steps
@@ -137,11 +145,35 @@ class Totals:
             counts[name] = pd.concat(parts)
         return counts.fillna(0)
 
+    def _compactness(self, runs: list[str]) -> pd.DataFrame:
+        rows = self.reader.read("forms", ["organisms", "size", "compactness"], runs)
+        for key in ("band", "level"):
+            if chosen := getattr(self.selection, key):
+                rows = rows[rows[key].isin(chosen)]
+        n_cells = rows["organisms"] * rows["size"]
+        return _weighted_means(rows, "compactness", n_cells, RUN_AND_STEP).to_frame("mean")
+
+    def _gene_means(self, runs: list[str]) -> pd.DataFrame:
+        rows = self.reader.read("genes", ["organisms", "mean"], runs).astype({"gene": str})
+        bands = self.selection.band
+        rows = rows[rows["band"].isin(bands) if bands else rows["band"].isna()]
+        return _weighted_means(rows, "mean", rows["organisms"], [*RUN_AND_STEP, "gene"]).unstack()
+
     def _measured(self, runs: list[str]) -> pd.DataFrame:
         rows = self.reader.read("measures", None, runs).astype({"name": str, "band": object})
         rows["band"] = rows["band"].fillna(WHOLE_WORLD)
         wide = rows.pivot(index=RUN_AND_STEP, columns=["name", "band"], values="value")
         return wide.sort_index()
+
+
+def _weighted_means(
+    rows: pd.DataFrame, column: str, weights: pd.Series, by: list[str]
+) -> pd.Series:
+    keys = [rows[name] for name in by]
+    sums, totals = (
+        each.groupby(keys, observed=True).sum() for each in (rows[column] * weights, weights)
+    )
+    return sums / totals
 
 
 def steps_of(index: pd.Index) -> pd.Series:

@@ -103,8 +103,9 @@ def _drawn(request: Request, title: str, lines: list[Curve], x: str) -> Plot:
     """Trials differ in length, so each panel has its own steps."""
     figure = curves.draw(request, title, lines, curves.VARIANT, "learner", (x, "score"), False)
     highest = figure.numbers["mean"].fillna(0).quantile(0.99)
+    lowest = figure.numbers.query("learner != 'still'")["mean"].fillna(0).to_numpy().min(initial=0)
     for axes in figure.axes:
         for end in (0, 1):
             axes.axhline(end, color="#555555", linewidth=0.8, zorder=0)
-        axes.set_ylim(LOWEST, max(highest, 1) + 0.1)
+        axes.set_ylim(min(LOWEST, lowest - 0.05), max(highest, 1) + 0.1)
     return figure

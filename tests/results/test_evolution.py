@@ -206,3 +206,10 @@ def test_the_figures_cope_with_unlike_and_empty_worlds(mixed, kind):
 def test_they_are_drawn_unasked_only_where_bodies_or_minds_evolve(evolved, sweep):
     assert set(OF_EVOLUTION) < set(usual_kinds(ask(Reader(evolved)), ()))
     assert set(OF_EVOLUTION).isdisjoint(usual_kinds(ask(Reader(sweep)), ()))
+
+
+def test_a_form_has_one_colour_in_every_panel(workdir):
+    twins = tiny(EVOLVING | {"sweep": [{"name": "one"}, {"name": "same"}]})
+    one, same = run_here("out", twins).plot("muller").axes[:2]
+    colours = [[each.get_facecolor().tolist() for each in axes.collections] for axes in (one, same)]
+    assert colours[0] == colours[1] and len(colours[0]) > 40

@@ -210,3 +210,58 @@ def test_ties_and_undefined_measures_are_told_as_such(fates):
 def test_a_bad_question_gets_the_choices(results, measure, filters, message):
     with pytest.raises(alife.InputError, match=message):
         results.measure(measure, **filters)
+
+
+@pytest.mark.parametrize("filters", [{}, {"band": NORTH}, {"level": 2, "steps": "4:16"}])
+def test_compactness_is_a_mean_over_cells(results, filters):
+    rows = kept(results.forms, **filters)
+    rows = rows.assign(cells=rows["organisms"] * rows["size"])
+    rows["links"] = rows["cells"] * rows["compactness"]
+    expected = total(rows, "links") / total(rows, "cells")
+    assert_mean_of(expected, results.measure("compactness", **filters))
+
+
+def test_a_gene_is_a_measure(results):
+    rows = kept(results.genes.query("gene == 'plague_resistance' and band.isna()"))
+    assert_mean_of(total(rows, "mean"), results.measure("gene_plague_resistance"))
+    everywhere = list(results.bands["band"].unique())
+    assert_mean_of(total(rows, "mean"), results.measure("gene_plague_resistance", band=everywhere))
+    with pytest.raises(alife.InputError, match='Did you mean "gene_willingness"'):
+        results.measure("gene_wilingness")
+
+
+@pytest.mark.parametrize("measure", ["compactness", "gene_marker"])
+def test_they_are_undefined_where_nobody_lives(mixed, measure):
+    values = alife.load(mixed).measure(measure).set_index("variant")["value"]
+    assert values[["bare", "extinct"]].isna().all() and values[["base"]].notna().all()
+
+
+@pytest.mark.parametrize(
+    ("key", "values", "column"),
+    [
+        ("organisms.level_mutation", [False, 0], ["false", 0]),
+        ("seasons", [False, True], [False, True]),
+        ("world.regrowth", [1, 0.5], [1, 0.5]),
+    ],
+)
+def test_a_swept_control_keeps_its_place_in_pandas_and_figures(workdir, key, values, column):
+    results = run_here("out", tiny({"steps": 8, "sweep": {key: values}}))
+    assert list(results.bands.groupby(key, observed=True, sort=False).groups) == column
+    assert len(results.plot("response", against=key).numbers) == 2
+    as_drawn = results.runs["variant"][1].removeprefix("organisms.").removeprefix("world.")
+    assert set(alife.compare(results, baseline=as_drawn)["baseline"]) == {
+        results.runs["variant"][1]
+    }
+    command("export out bands --out bands.csv")
+    command("report out")
+
+
+def test_runs_that_all_failed_are_said_to_have(workdir, capsys):
+    source = "import alife\nclass Bad(alife.Learner):\n    def act(self, turn):\n        1 / 0\n"
+    (workdir / "bad.py").write_text(source)
+    changes = "--set organisms.learners=bad.py:Bad --set replicates=3 --set world.height=30"
+    command(f"run arena {changes} --out out", 1)
+    assert capsys.readouterr().err.count("ZeroDivisionError") == 1
+    for line in ("compare out", "plot out bands"):
+        command(line, 2)
+        assert "3 of 3 failed. The first: step 1" in capsys.readouterr().err
