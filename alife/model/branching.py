@@ -1,6 +1,6 @@
 """A world that goes on from a stored one, as `start.from` asks."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -34,9 +34,24 @@ def branch(scenario: Scenario, seed: int) -> Simulation:
     world = checkpoint.restore(scenario, header | history, arrays, path)
     changing.change(world, {key: change.new for key, change in laws.items()})
     world.ledger.by_age.fill(0)  # it is for a whole run, which the trunk is no part of
-    if changes:
-        world.happenings = [Happening(world.step, "set", told(changes), "start")]
+    if real := dict(_real_changes(world, changes)):
+        world.happenings = [Happening(world.step, "set", told(real), "start")]
     return world
+
+
+def _real_changes(
+    world: Simulation, changes: Mapping[str, Difference]
+) -> Iterator[tuple[str, Difference]]:
+    """A mechanism's setting that a scenario leaves unset has the value that its class gives."""
+    for key, change in changes.items():
+        if key.startswith("mechanisms."):
+            _, index, _, name = path_of(world_of(world.scenario), key)
+            mechanism = world.mechanisms[int(index)].mechanism
+            start = {**mechanism.settings, **mechanism.genes}[str(name)].start
+            change = Difference(*(start if value is False else value for value in change))
+            if change.old == change.new:
+                continue
+        yield key, change
 
 
 def check_settings(scenario: Scenario) -> None:

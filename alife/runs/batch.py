@@ -213,5 +213,5 @@ class _Batch:
         self._failures[run.name] = failure
         self._n_runs_done += 1
         which = f"{run.name} ({run.setup.variant}, seed {run.seed})"
-        self._display.say(f"{which} failed: {failure.error}")
+        self._display.failed(which, failure.error)
         self.at_step(run.name, run.steps)

@@ -4,6 +4,7 @@ The model needs Numba, which is slow to import, so it is imported only by a chec
 """
 
 import inspect
+import warnings
 from collections.abc import Iterator, Mapping
 
 from alife.errors import InputError
@@ -26,6 +27,7 @@ def check_variant(variant: Variant, fitted: set[object]) -> None:
     if scenario.mechanisms:
         _check_mechanisms(scenario)
     _check_learners(scenario)
+    _warn_of_late_events(scenario)
     threads.n_threads(2, 1)  # which refuses a bad ALIFE_THREADS
     if scenario.start.from_ or not _is_crowded(scenario):
         return
@@ -82,6 +84,16 @@ def _misfits(kind: type, calls: dict[str, tuple[str, ...]]) -> Iterator[str]:
             except TypeError:
                 wanted = f"def {name}({', '.join(['self', *arguments])}):"
                 yield f"`{name}` takes other arguments than it will be given. Write `{wanted}`"
+
+
+def _warn_of_late_events(scenario: Scenario) -> None:
+    """It is no error, since the run may be extended or branched later."""
+    if late := [event.at for event in scenario.events if event.at >= scenario.steps]:
+        warnings.warn(
+            f"the run ends at step {scenario.steps:,}, so an event after step {min(late):,} will "
+            "not happen. Raise `steps`, or lower its `at`.",
+            stacklevel=1,
+        )
 
 
 def _is_crowded(scenario: Scenario) -> bool:

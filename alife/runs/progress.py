@@ -29,6 +29,7 @@ class Display:
         self._task = self._bar.add_task("starting", total=n_steps)
         self._n_runs, self._n_steps = n_runs, n_steps
         self._said: set[str] = set()
+        self._last_error = ""
         self._last_line = time.monotonic()
 
     def __enter__(self) -> Self:
@@ -51,6 +52,11 @@ class Display:
     def compiling(self, kernel: str) -> None:
         self.say_once(COMPILING)
         self._tell(f"compiling {kernel}")
+
+    def failed(self, run: str, error: str) -> None:
+        """One fault often stops every run in the same way, so it is told in full only once."""
+        self.say(f"{run} failed" + (" likewise." if error == self._last_error else f": {error}"))
+        self._last_error = error
 
     def _tell(self, text: str, left: float | None = None) -> None:
         self._bar.update(self._task, description=text)

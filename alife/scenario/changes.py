@@ -10,7 +10,7 @@ from alife.scenario.document import plain_key
 from alife.scenario.layers import flattened, item_index, like, overlay, place_of
 from alife.scenario.messages import validate_keys
 from alife.scenario.schema import Scenario
-from alife.scenario.values import KeyPath
+from alife.scenario.values import WITH_DEFAULTS, KeyPath
 
 # The sections that say what a world is, and not how it starts, is logged or is scripted.
 WORLD_KEYS = ("world", "climate", "seasons", "organisms", "mechanisms")
@@ -79,7 +79,7 @@ def check_mechanisms_stay(before: Scenario, after: Scenario) -> None:
 
 
 def world_of(scenario: Scenario) -> dict[str, Any]:
-    return scenario.model_dump(mode="json", include=set(WORLD_KEYS))
+    return scenario.model_dump(mode="json", include=set(WORLD_KEYS), context=WITH_DEFAULTS)
 
 
 def why_fixed(path: KeyPath) -> str | None:

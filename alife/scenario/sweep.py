@@ -13,7 +13,7 @@ from alife.scenario.problems import validate
 from alife.scenario.ranges import Range, is_range, read_range
 from alife.scenario.sample import read_sample, sampled_name
 from alife.scenario.schema import DESIGN_KEYS, Scenario
-from alife.scenario.swept import column_of, look_up, shown
+from alife.scenario.swept import column_of, look_up, shown, spell_out_false
 from alife.scenario.values import describe, flag_or_none
 
 MAX_VARIANTS = 10_000
@@ -58,6 +58,7 @@ def variants(scenario: Scenario) -> list[Variant]:
                 place = place_of(grid.name, *layer)
                 raise InputError(f'{place}sweep: "{name}" occurs twice. Remove one.')
             found[name] = Variant(name, values, varied)
+    spell_out_false([variant.values for variant in found.values()])
     return list(found.values())
 
 

@@ -1,7 +1,7 @@
 """A swept key as a column of the logs: its name, and its value in one variant."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from alife.scenario.document import plain_key
 from alife.scenario.files import relocate_files
 from alife.scenario.layers import field, item_index
 from alife.scenario.schema import Scenario
-from alife.scenario.values import flag_or_none
+from alife.scenario.values import WITH_DEFAULTS, flag_or_none
 
 
 def column_of(key: str) -> str:
@@ -20,11 +20,13 @@ def column_of(key: str) -> str:
 
 def shown(scenario: Scenario, key: str, given: Any) -> Any:
     """A swept key's value as one cell of a table."""
-    section = scenario.model_dump(include={column_of(key).partition(".")[0]})
+    section = scenario.model_dump(include={column_of(key).partition(".")[0]}, context=WITH_DEFAULTS)
     document = relocate_files(section, lambda path: Path(path).name)
     value = look_up(document, key)
     if column_of(key) == "mechanisms" and not any(each["settings"] for each in value or ()):
         return " + ".join(each["label"] for each in value or ()) or "none"
+    if value is None and isinstance(given, str | bool) and flag_or_none(given) is False:
+        return False
     if not isinstance(value, Mapping | list):
         return value
     if given is None and isinstance(value, Mapping):  # a section that another variant turns off
@@ -38,6 +40,13 @@ def shown(scenario: Scenario, key: str, given: Any) -> Any:
     if is_arena and all("label" in rival or len(rival) == 1 for rival in value):
         return " vs ".join(rival.get("label", rival["name"]) for rival in value)
     return json.dumps(value, ensure_ascii=False)
+
+
+def spell_out_false(cells: Sequence[dict[str, Any]]) -> None:
+    """In a column of numbers, where it would pass for 0. `cells` has each variant's, by column."""
+    numeric = {name for row in cells for name, value in row.items() if type(value) in (int, float)}
+    for row in cells:
+        row.update({name: "false" for name in numeric if row[name] is False})
 
 
 def _preset_name(scenario: Scenario) -> str | None:

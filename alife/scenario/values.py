@@ -11,6 +11,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    SerializationInfo,
     model_serializer,
     model_validator,
 )
@@ -138,6 +139,10 @@ def _written(field: str) -> str:
     return field.removesuffix("_")
 
 
+# The context of a dump that leaves out only those unused keys that are switched off.
+WITH_DEFAULTS = {"with_defaults": True}
+
+
 class Section(BaseModel):
     """A frozen group of keys that refuses unknown ones."""
 
@@ -147,9 +152,11 @@ class Section(BaseModel):
     _OPT_IN: ClassVar[tuple[str, ...]] = ()
 
     @model_serializer(mode="wrap")
-    def _without_unused(self, write: Any) -> Any:
+    def _without_unused(self, write: Any, info: SerializationInfo) -> Any:
         dump, fields = write(self), type(self).model_fields
         unused = [key for key in self._OPT_IN if getattr(self, key) == fields[key].default]
+        if info.context == WITH_DEFAULTS:
+            unused = [key for key in unused if not getattr(self, key)]
         return {_written(key): value for key, value in dump.items() if key not in unused}
 
     @model_validator(mode="before")

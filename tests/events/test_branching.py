@@ -194,3 +194,9 @@ def test_a_trunk_must_be_one_finished_and_sound_variant(workdir):
     other.write_bytes(content)
     with pytest.raises(alife.InputError, match="not the file that this run wrote"):
         branch("trunk", {"start.variant": "world.noise=1"})
+
+
+def test_a_setting_left_unset_is_told_by_its_value(workdir, trunk):
+    changes = {"mechanisms.plague.settings": {"price": 1, "recovery": 0.1}, "steps": AT + 1}
+    told = run_here("branch", branch(trunk, changes)).events["detail"][0]
+    assert told == "mechanisms.plague.settings.price from 0.2 to 1"

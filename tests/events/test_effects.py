@@ -203,3 +203,18 @@ def test_the_automaton_follows_the_seasons():
         expected = twin.step(world.cells)
         world.step()
         assert np.array_equal(world.cells, expected) and expected.any()
+
+
+def test_a_key_that_the_scenario_never_named_ramps_from_its_default(workdir):
+    ramp = {"at": 2, "over": 4, "set": {"world.regrowth": 0.2}}
+    world = alife.World(tiny({"events": [ramp]}))
+    world.run(4)
+    assert world.config.world.regrowth == pytest.approx(0.6)
+    told = run_here("out", tiny({"events": [ramp]})).events["detail"].item()
+    assert told == "world.regrowth from 1 to 0.2"
+
+
+def test_an_event_that_comes_too_late_is_warned_of(workdir):
+    with pytest.warns(UserWarning, match="ends at step 25, so an event after step 25 will not"):
+        results = run_here("out", tiny({"events": [{"at": 25, "kill": {}}]}))
+    assert results.events.empty
