@@ -16,6 +16,7 @@ from folders import LEARNER, PATTERN, TINY, assert_same_tables, command
 from packaging.requirements import Requirement
 from packaging.version import Version
 from PIL import Image
+from visiting import Tab
 
 import alife
 from alife import lab
@@ -59,7 +60,9 @@ def at_home(home, monkeypatch):
     PROJECT["requires-python"] != ">={}.{}".format(*sys.version_info),
     reason="a newer Python may need newer releases",
 )
-@pytest.mark.parametrize("line", [*PROJECT["dependencies"], *EXTRAS["cluster"], *EXTRAS["view"]])
+@pytest.mark.parametrize(
+    "line", [*PROJECT["dependencies"], *EXTRAS["cluster"], *EXTRAS["view"], *EXTRAS["web"]]
+)
 def test_the_bound_is_what_was_installed(line):
     """The installer passes in silence over a release that cannot go with the others."""
     wanted = Requirement(line)
@@ -114,6 +117,12 @@ def test_a_mesa_model_is_saved_and_its_kernels_are_cached(at_home):
     world.save("world.npz")
     assert len(alife.World.load("world.npz").agents) == len(world.agents) > 0
     subprocess.run([sys.executable, "-c", FROM_THE_CACHE], check=True)
+
+
+def test_the_page(at_home):
+    tab = Tab("study.yaml")
+    tab.step(1)
+    assert tab.seen["view"]["step"] > 0 and np.ptp(Image.open(tab.download("picture"))) > 0
 
 
 def test_the_lab(tmp_path):
