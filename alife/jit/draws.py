@@ -70,7 +70,7 @@ def bell(key: int, number: int) -> float:
     bits = random_word(key, number)
     total = 0.0
     for part in range(4):
-        total += (bits >> np.uint64(16 * part)) & np.uint64(0xFFFF)
+        total += np.int64((bits >> np.uint64(16 * part)) & np.uint64(0xFFFF))
     return ((total + 2) / 65536 - 2) * math.sqrt(3)
 
 

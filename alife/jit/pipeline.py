@@ -10,9 +10,11 @@ from types import SimpleNamespace
 from typing import Any
 
 from llvmlite import ir
-from numba.core import codegen, compiler, config, registry, types
+from numba.core import codegen, config, registry, types
 from numba.core.types.misc import unliteral
 from numba.core.typing.templates import infer_global
+
+from alife.jit.exactness import ExactCompiler
 
 _NOWHERE = SimpleNamespace(set_env=lambda name, environment: None)
 _REGISTERED: list[Any] = []  # since Numba holds them only weakly
@@ -59,7 +61,7 @@ class _Unfinished(_Library):
         return _NOWHERE if self._finalized else self._codegen
 
 
-class _HelperCompiler(compiler.Compiler):
+class _HelperCompiler(ExactCompiler):
     def _compile_bytecode(self) -> Any:
         name = self.state.func_id.func_qualname
         self.state.library = _Unfinished(self.state.targetctx.codegen(), name)
@@ -83,7 +85,7 @@ def register_helper(function: Any, **options: Any) -> None:
     infer_global(function, types.Dispatcher(compiled))
 
 
-class KernelCompiler(compiler.Compiler):
+class KernelCompiler(ExactCompiler):
     """Kernels are mostly short loops over a body's cells or a row of weights.
 
     LLVM's loop vectoriser takes those for long ones, and makes them slower and slow to compile. So

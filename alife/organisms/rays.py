@@ -9,7 +9,7 @@ import numpy as np
 from alife.automaton.geometry import OUTSIDE, locate, mirror, offset, to_edge, walk
 from alife.jit.compiled import helper, i64, inlined, kernel, lowest_bit, u64, vectorised
 from alife.organisms.bodies import cells_of
-from alife.organisms.pieces import whole
+from alife.organisms.pieces import NONE, whole
 from alife.organisms.state import EMPTY, ROCK, WILD, Field
 from alife.terms import N_DIRECTIONS, Array, Record
 
@@ -40,7 +40,7 @@ def _mark_scenery(occupant: Array, scenery: Array) -> None:
 def find_origins(field: Field, organism: Record, origins: Array) -> None:
     """For each direction, a bit for each cell whose next is not the body's own. On an edge, all."""
     for direction in range(N_DIRECTIONS):
-        origins[direction] = 0 if organism.clearance else whole(cells_of(organism))
+        origins[direction] = NONE if organism.clearance else whole(cells_of(organism))
     for index in range(organism.n_cells if organism.clearance else 0):
         cell = organism.cells[u64(index)]
         for direction in range(N_DIRECTIONS):

@@ -3,11 +3,12 @@
 from collections import Counter
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from puppets import Erratic
 from twins.ecosystem import Ecosystem, digits_of
-from worlds import crowded_scenarios
+from worlds import crowded_scenarios, stage
 
 import alife
 from alife.terms import CAUSES, ORIGINS
@@ -64,3 +65,18 @@ def test_the_kernels_agree_with_the_twin():
         "born fragmented",
     ):
         assert events[event] >= 10, events
+
+
+@pytest.mark.parametrize("topology", ["sphere", "torus", "plane"])
+@pytest.mark.parametrize("size", [31, 32, 33, 53, 54, 63, 64])
+def test_they_agree_on_the_largest_bodies_at_the_edges(size, topology):
+    """A body's cells are the bits of a word, so these are the sizes at which one could be lost."""
+    block = [divmod(n, 8) for n in range(size)]
+    corners = {10: (0, 0), 9: (0, 14), 8: (12, 23), 7: (11, 8)}  # by level
+    bodies = [(n, [(r + top, c + left) for r, c in block]) for n, (top, left) in corners.items()]
+    changes = {"world.topology": topology, "organisms.learners": "puppets:Erratic"}
+    world = stage(31, 20, bodies, changes, wild=[(9, column) for column in range(0, 31, 2)])
+    twin = Ecosystem(world)
+    for _ in range(6):
+        step_both(world, twin)
+        assert_same(world, twin)

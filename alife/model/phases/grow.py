@@ -58,7 +58,7 @@ def _keep_or_lose(
     while n_unpaid or unwanted:
         index -= 1
         bit = np.uint64(1) << np.uint64(index)
-        is_unpaid = n_unpaid > 0 and wanted & bit != 0
+        is_unpaid = n_unpaid > 0 and bool(wanted & bit)
         if is_unpaid or unwanted & bit:
             lose_cell(field, organism, index, ERODED)
             book.cells_died += 1
