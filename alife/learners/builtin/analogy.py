@@ -34,9 +34,11 @@ def _liken(cases: Array, move: Array, shared: Record, likeness: Array) -> None:
     for case in range(N_CASES):  # outermost, so that the compiler takes several at once
         distance = agreement = f32(0)
         for feature in range(len(cases)):
-            gap = cases[feature, case] - move[feature]
+            # With two indices LLVM gathers the cases one by one, which on a Xeon is far slower.
+            kept = cases.flat[feature * N_CASES + case]
+            gap = kept - move[feature]
             distance += gap * gap
-            agreement += cases[feature, case] * move[feature]
+            agreement += kept * move[feature]
         likeness[case] = agreement * (reach / (reach + distance))
 
 
