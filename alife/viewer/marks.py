@@ -31,6 +31,7 @@ def band_labels(lens: Lens, band_of_row: Array) -> Iterator[BandLabel]:
     lefts = (lens.shown != NO_CELL).argmax(axis=1)
     cells = lens.shown[np.arange(len(lefts)), lefts]
     bands = np.where(cells == NO_CELL, -1, band_of_row[cells // lens.camera.lattice.width])
+    lefts[cells == NO_CELL] = lens.shown.shape[1]  # above and below the globe
     for band in np.unique(bands[bands >= 0]).tolist():
         lines = np.flatnonzero(bands == band)
         y = int(lines[len(lines) // 2]) if np.ptp(band_of_row) else int(lines[0]) + 18

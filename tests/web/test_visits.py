@@ -176,3 +176,8 @@ def test_a_notebook_is_refused_bad_input_at_once():
         web.page("eart")
     with pytest.raises(alife.InputError, match="run folder"):
         web.page(tiny(), run="tiny-r0")
+
+
+def test_every_label_stands_beside_the_globe(visit):
+    labels = visit("earth").act("project", True)["overlay"]["labels"]
+    assert labels[0]["name"] == "north polar" and min(each["edge"] for each in labels) > 90
