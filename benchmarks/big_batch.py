@@ -36,7 +36,7 @@ BARE = {"world": {"width": 31, "height": 16}, "steps": 10, "organisms": False}
 
 # A script's time runs from its last `start()` to its `stop()`, and includes any workers'.
 CLOCK = """
-import json, os, resource, sys, time
+import json, os, sys, time
 def now():
     return time.perf_counter(), sum(os.times()[:4])
 def start():
@@ -44,7 +44,9 @@ def start():
     started = now()
 def stop():
     spent = [end - begin for begin, end in zip(started, now())]
-    print(json.dumps([*spent, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6]))
+    # Not `ru_maxrss`, which starts at the peak of the process that started this one.
+    kilobytes = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+    print(json.dumps([*spent, kilobytes * 1024 / 1e6]))
 folder, *rest = sys.argv[1:]
 start()
 """

@@ -179,5 +179,6 @@ def test_a_notebook_is_refused_bad_input_at_once():
 
 
 def test_every_label_stands_beside_the_globe(visit):
-    labels = visit("earth").act("project", True)["overlay"]["labels"]
-    assert labels[0]["name"] == "north polar" and min(each["edge"] for each in labels) > 90
+    climate = [{"name": "cap", "share": 0.2}, {"name": "rest", "share": 0.8}]
+    labels = visit(write_tiny(climate=climate)).act("project", True)["overlay"]["labels"]
+    assert labels[0]["name"] == "cap" and min(each["edge"] for each in labels) > 90
