@@ -100,7 +100,6 @@ module.exports = {
   },
 };
 
-// These come last, since ipyvue 3 drops whatever stands before the export.
 const KEYS = [["light", "Light", 3], ["spores", "Spores", 0.5], ["rule", "Rule", 0]]; // with a slider's top
 
 function blank(laws) {

@@ -39,18 +39,16 @@ module.exports = {
   created() {
     this.line = { actions: [], map: null, isFirst: true, isAsking: false, askedAt: 0, timer: null };
   },
-  beforeDestroy() { this.hangUp(); }, // in Vue 2
-  beforeUnmount() { this.hangUp(); }, // in Vue 3
+  beforeDestroy() {
+    clearTimeout(this.line.timer);
+    this.line.map = null;
+  },
   watch: {
     news() { this.act(); },
   },
   methods: {
     join(map) {
       this.line.map = map;
-    },
-    hangUp() {
-      clearTimeout(this.line.timer);
-      this.line.map = null;
     },
     // Call one of the world's controls. With no name, just see what is new.
     act(name, ...args) {
@@ -106,7 +104,6 @@ module.exports = {
   },
 };
 
-// These come last, since ipyvue 3 drops whatever stands before the export.
 const SHORTEST_FRAME = 30; // milliseconds
 const LOST_AFTER = 10000; // a request can go missing when the connection breaks
 </script>

@@ -159,7 +159,6 @@ module.exports = {
   },
 };
 
-// These come last, since ipyvue 3 drops whatever stands before the export.
 const SLACK = 5; // pixels that a pointer may wander in a click
 const MAX_POINTS = 5000;
 const ARROWS = { ArrowLeft: [-60, 0], ArrowRight: [60, 0], ArrowUp: [0, -60], ArrowDown: [0, 60] };
