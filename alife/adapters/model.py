@@ -17,6 +17,15 @@ _MESA_IDS = getattr(mesa.Agent, "_ids", {})
 # A subclass with its own one of these hears of every birth and death.
 _HOOKS = ("register_agent", "deregister_agent")
 
+if hasattr(mesa.Model, "scenario"):
+    from mesa.experimental.scenarios import Scenario
+
+    class _NoScenario(Scenario):
+        """Were it true, Mesa 3.5's Reset would pass a new one in place of a World's `scenario`."""
+
+        def __bool__(self) -> bool:
+            return False
+
 
 def _waking(method: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(method)
@@ -41,6 +50,8 @@ class SimulationModel(mesa.Model):
 
     def _adopt(self, simulation: Simulation) -> None:
         super().__init__(rng=simulation.seed)
+        if hasattr(mesa.Model, "scenario"):
+            self.scenario = _NoScenario(rng=simulation.seed)
         self._last_plain_id = NOBODY
         # Mesa has wrapped `step`, and some versions do nothing, silently, once it has raised.
         self._mesa_step: Callable[[], None] = self.step
