@@ -7,7 +7,7 @@ A cell's next state is what a dead cell's would be, changed where being alive ma
 
 import numpy as np
 
-from alife.jit.compiled import helper, inlined, widest_vectors
+from alife.jit.compiled import helper, i64, inlined, widest_vectors
 from alife.terms import Array
 
 Word = np.uint64
@@ -15,8 +15,8 @@ Rows = tuple[Array, Array, Array]  # north, here and south
 Terms = tuple[Word, ...]  # each all ones or all zeros
 
 # The usual rules get loops of their own, in which the compiler drops the logic that they never use.
-B2, S12 = 0b100, 0b110
-B3, S23 = 0b1000, 0b1100
+B2, S12 = i64(0b100), i64(0b110)
+B3, S23 = i64(0b1000), i64(0b1100)
 
 
 @inlined
