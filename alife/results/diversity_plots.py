@@ -14,6 +14,7 @@ from alife.results.figures import Plot
 from alife.results.modes import MEASURES, modes_table
 from alife.results.request import Request
 from alife.results.styles import Style
+from alife.results.totals import mean_compactness
 from alife.terms import N_LEVELS
 
 _FORM = ["level", "mind_level", "body_rule"]
@@ -60,14 +61,12 @@ def _measures(rows: pd.DataFrame) -> pd.DataFrame:
     """By step."""
     counts = rows.groupby(["step", *_FORM], observed=True, dropna=False)["organisms"].sum()
     shares = counts / counts.groupby("step").transform("sum")
-    cells, steps = rows["organisms"] * rows["size"], rows["step"]
     return pd.DataFrame(
         {
             "forms alive": counts.groupby("step").size(),
             "effective forms": np.exp(-(shares * np.log(shares)).groupby("step").sum()),
             "body rules in use": rows.groupby("step")["body_rule"].nunique(),
-            "compactness": (cells * rows["compactness"]).groupby(steps).sum()
-            / cells.groupby(steps).sum(),
+            "compactness": mean_compactness(rows, ["step"]),
         }
     )
 

@@ -150,8 +150,7 @@ class Totals:
         for key in ("band", "level"):
             if chosen := getattr(self.selection, key):
                 rows = rows[rows[key].isin(chosen)]
-        n_cells = rows["organisms"] * rows["size"]
-        return _weighted_means(rows, "compactness", n_cells, RUN_AND_STEP).to_frame("mean")
+        return mean_compactness(rows, RUN_AND_STEP).to_frame("mean")
 
     def _gene_means(self, runs: list[str]) -> pd.DataFrame:
         rows = self.reader.read("genes", ["organisms", "mean"], runs).astype({"gene": str})
@@ -164,6 +163,11 @@ class Totals:
         rows["band"] = rows["band"].fillna(WHOLE_WORLD)
         wide = rows.pivot(index=RUN_AND_STEP, columns=["name", "band"], values="value")
         return wide.sort_index()
+
+
+def mean_compactness(forms: pd.DataFrame, by: list[str]) -> pd.Series:
+    """Of rows of `forms`, with each cell counted once."""
+    return _weighted_means(forms, "compactness", forms["organisms"] * forms["size"], by)
 
 
 def _weighted_means(
