@@ -31,6 +31,18 @@ compiled = []
 with on_compile(compiled.append):
     print(probe(1), bool(compiled))
 """
+# File modes do not bind root, so the process itself refuses writes as a read-only disk would.
+READ_ONLY = """
+import errno, os, sys
+
+def refuse_writes(event, arguments):
+    opens_to_write = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+    writes = opens_to_write or event in ("os.mkdir", "os.utime", "os.rename", "os.remove")
+    if writes and str(arguments[0]).startswith(os.environ["ALIFE_CACHE_DIR"]):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+sys.addaudithook(refuse_writes)
+"""
 
 
 @pytest.fixture
@@ -99,6 +111,15 @@ def test_kernels_run_when_no_file_can_be_read_replaced_or_locked(package, tmp_pa
         file.unlink(missing_ok=True)
         file.mkdir()
     assert run(package, tmp_path / "cache") == (value, True)
+
+
+def test_a_read_only_cache_is_read_and_what_it_lacks_is_compiled(package, tmp_path):
+    cache = tmp_path / "cache"
+    value, _ = run(package, cache)
+    files = set(cache.rglob("*"))
+    assert run(package, cache, READ_ONLY + RUN) == (value, False)
+    assert run(package, cache, READ_ONLY + RUN.replace("probe(1)", "probe(True)"))[1]
+    assert set(cache.rglob("*")) == files
 
 
 def test_its_folder_may_start_with_the_home_folder(package, tmp_path, monkeypatch):

@@ -37,9 +37,9 @@ _IMPORT = re.compile(rb"^from (alife[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE
 
 
 def keep_on_disk(kernel: Any) -> None:
-    """Give a Numba dispatcher its cache, unless there is nowhere to write."""
-    if _root() is not None:
-        kernel._cache = _Cache(kernel.py_func)
+    """Give a Numba dispatcher its cache. One that cannot be written is still read."""
+    kernel._cache = _Cache(kernel.py_func)
+    if _is_writable():
         lock = _folder(kernel.__module__) / f"{kernel.__name__}.lock"
         kernel.compile = partial(_compile_once, kernel.compile, lock)
 
@@ -109,7 +109,7 @@ class _Cache(caching.FunctionCache):
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):  # on a full disk the kernel still runs
+        with suppress(OSError):  # on a full or read-only disk the kernel still runs
             super().save_overload(signature, compiled)
             _clear_unused()
 
@@ -117,7 +117,7 @@ class _Cache(caching.FunctionCache):
 @cache
 def _clear_unused() -> None:
     """Only folders with names like ours, since a user may point the cache anywhere."""
-    for folder in Path(str(_root())).glob("alife.*-" + "[0-9a-f]" * 16):
+    for folder in _root().glob("alife.*-" + "[0-9a-f]" * 16):
         if time.time() - folder.stat().st_mtime > DAYS_KEPT * 24 * 3600:
             shutil.rmtree(folder, ignore_errors=True)
 
@@ -128,21 +128,25 @@ def _folder(module: str) -> Path:
     digest = hashlib.sha256(repr((versions, bool(numba.config.BOUNDSCHECK))).encode())
     for dependency in sorted(_dependencies(module)):
         digest.update(_source(dependency))
-    folder = Path(str(_root()), f"{module}-{digest.hexdigest()[:16]}")
+    folder = _root() / f"{module}-{digest.hexdigest()[:16]}"
     with suppress(OSError):
         os.utime(folder)  # marks it as in use
     return folder
 
 
 @cache
-def _root() -> Path | None:
-    root = as_path(os.environ.get("ALIFE_CACHE_DIR") or user_cache_path("alife")).absolute()
+def _root() -> Path:
+    return as_path(os.environ.get("ALIFE_CACHE_DIR") or user_cache_path("alife")).absolute()
+
+
+@cache
+def _is_writable() -> bool:
     try:
-        root.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=root).close()
+        _root().mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=_root()).close()
     except OSError:
-        return None
-    return root
+        return False
+    return True
 
 
 def _dependencies(module: str) -> set[str]:
