@@ -1,5 +1,6 @@
 """Reading a run folder's tables as pandas DataFrames, for all else in this package."""
 
+import shlex
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -71,8 +72,25 @@ class Reader:
             raise InputError(
                 f"{self.folder} has no such field yet. Let the run reach a checkpoint."
             )
+        last = self.last_step(run)
+        if self.steps is not None and not self.steps(pa.chunked_array([[last]]))[0].as_py():
+            raise self.no_field_in_steps(run)
         header, arrays = from_archive(self._checked.state(run, FIELD), self.layout.field(run))
         return Scene(**arrays, topology=header["topology"], neighbourhood=header["neighbourhood"])
+
+    def no_field_in_steps(self, run: str) -> InputError:
+        return InputError(
+            f"{run} keeps only its field at step {self.last_step(run):,}, which is not among the "
+            "chosen steps. Leave `steps` out or, for an earlier field, run it again to that step: "
+            f"alife run {shlex.quote(str(self.layout.state(run)))} --steps N --out NEW"
+        )
+
+    def check_whole(self, subject: str) -> None:
+        """For what would be wrong, or the same, if it were worked out from only some steps."""
+        if self.steps is not None:
+            raise InputError(
+                f"{subject} needs every step of a run. Load the folder without `steps`."
+            )
 
     def _known(self, run: str) -> str:
         if run not in self.entry_of:

@@ -7,7 +7,7 @@ from unittest import mock
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from folders import run_here, tiny
+from folders import command, run_here, tiny
 
 import alife
 from alife.files.arrow import arrow_copy
@@ -138,3 +138,25 @@ def test_arrow_keeps_no_hold_on_the_bytes_that_it_reads():
     holders = sys.getrefcount(content)
     buffer = arrow_copy(content)
     assert sys.getrefcount(content) == holders and buffer.to_pybytes() == content
+
+
+@pytest.mark.parametrize("steps", [8, [0, 20], slice(4, 22)])
+def test_a_field_outside_the_chosen_steps_is_refused(sweep, steps):
+    part = alife.load(sweep, steps=steps)
+    for use in (part.field, lambda: part.plot("map"), lambda: part.plot("forms")):
+        with pytest.raises(alife.InputError, match=r"field at step 22.* --steps N"):
+            use()
+
+
+@pytest.mark.parametrize("steps", [22, [0, 22], slice(20, None)])
+def test_a_field_among_the_chosen_steps(sweep, steps):
+    assert (alife.load(sweep, steps=steps).field().owners == alife.load(sweep).field().owners).all()
+
+
+def test_the_advice_gives_the_earlier_field(sweep, workdir):
+    part = alife.load(sweep, steps=8)
+    with pytest.raises(alife.InputError) as refusal:
+        part.field()
+    command(str(refusal.value).split(": alife ")[1].replace("steps N", "steps 8 --no-figures"))
+    first = part.bands[part.bands["run"] == part.runs["run"][0]]
+    assert (alife.load("NEW").field().levels > 0).sum() == first["body_cells"].sum()
