@@ -32,7 +32,7 @@ bench: .venv/installed-bench
 validate: .venv/installed
 	$(BIN)/python analysis/earth_checks.py
 
-# Records the release's numbers and interface again, by running the release itself.
+# Records each release's numbers and interface again, by running the release itself.
 baseline: .venv/installed-dev
 	$(BIN)/python tests/release/record.py
 

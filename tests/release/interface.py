@@ -1,6 +1,7 @@
-"""The public interface as plain data. The release can run this too."""
+"""The public interface as plain data. Each release can run this too."""
 
 import inspect
+from importlib import import_module
 from pathlib import Path
 
 import mesa
@@ -12,6 +13,23 @@ import alife.lab
 from alife.cli import app
 
 TABLES = ("runs", "bands", "latitudes", "levels", "learners", "lives", "ages", "organisms")
+LATER_TABLES = ("measures", "climate", "events", "genes", "forms")
+HAS_MECHANISMS = hasattr(alife, "Mechanism")  # as all but the first release have
+
+# With every section that is off by default switched on.
+EVERYTHING = {
+    "seasons": True,
+    "organisms": {"learners": ["bayes"], "reference": "oracle", "arising": False}
+    | dict.fromkeys(("body_rule", "mind", "food"), True)
+    | dict.fromkeys(("level_mutation", "lifespan", "armour", "compact_light"), 1),
+    "world": {"regrowth": 0.5},
+    "start": {"pens": True},
+    "mechanisms": ["plague"],
+    "events": [
+        {"at": 1, "kill": {}, "draw": [[0, 0]], "erase": [[1, 1]], "set": {"world.noise": 1}},
+        {"at": 2, "place": {"learner": "bayes", "mind_level": 2, "body_rule": "B2/S1"}},
+    ],
+}
 
 
 def _parameters(function):
@@ -55,14 +73,40 @@ class Spy(alife.Learner):
         self.handed.update(turn=turn, outcome=outcome)
 
 
+if HAS_MECHANISMS:
+
+    class Watcher(alife.Mechanism):
+        """Notes what a mechanism is handed."""
+
+        def apply(self, now):
+            Spy.handed["now in apply"] = now
+
+        def measure(self, now):
+            Spy.handed["now in measure"] = now
+            return {}
+
+
+def _handed():
+    changes = {"organisms.learners": f"{__name__}:Spy"}
+    changes |= {"mechanisms": [f"{__name__}:Watcher"]} if HAS_MECHANISMS else {}
+    world = alife.World(alife.load_scenario(BUSY, changes))
+    world.step()
+    if not HAS_MECHANISMS:
+        return Spy.handed
+    world.measures()
+    return Spy.handed | {"environment": alife.parallel_env(BUSY)}
+
+
 def names():
     found = {}
-    for package in (alife, alife.lab):
+    for package in (alife, alife.lab, *([import_module("alife.web")] if HAS_MECHANISMS else [])):
         for name in package.__all__:
             found |= _describe(f"{package.__name__}.{name}", getattr(package, name))
-    alife.World(alife.load_scenario(BUSY, {"organisms.learners": f"{__name__}:Spy"})).step()
-    for role, thing in Spy.handed.items():
-        found |= {f"{role}.{name}": None for name in dir(thing) if not name.startswith("_")}
+    for role, thing in _handed().items():
+        own = {*_members(type(thing)), *vars(thing)}
+        for name in sorted(name for name in own if not name.startswith("_")):
+            method = getattr(type(thing), name, None)
+            found[f"{role}.{name}"] = _parameters(method) if inspect.isfunction(method) else None
     return found
 
 
@@ -99,7 +143,10 @@ def scenario_keys():
     """Every key, with its default."""
     scenario = alife.load_scenario({"organisms": {"learners": [{"name": "bayes"}]}})
     usual = alife.load_scenario({}).organisms.learners
-    return _leaves(scenario.model_dump(mode="json"), "") | {"organisms.learners": usual}
+    keys = _leaves(scenario.model_dump(mode="json"), "") | {"organisms.learners": usual}
+    if HAS_MECHANISMS:
+        keys |= _leaves(alife.load_scenario(EVERYTHING).model_dump(mode="json"), "switched on")
+    return keys
 
 
 def columns():
@@ -107,8 +154,13 @@ def columns():
     Path("mine.py").write_text(OWN_LEARNER)
     changes = {"name": "columns", "organisms.learners": [*LEARNERS, "mine.py:Mine"], "steps": 5}
     changes |= {"start.founders": 45}
+    if HAS_MECHANISMS:
+        changes |= {
+            "mechanisms": ["plague", "thermal"],
+            "events": [{"at": 2, "kill": {"level": 1}}],
+        }
     results = alife.load(alife.run(alife.load_scenario(BUSY, changes), progress=False))
-    frames = {table: results[table] for table in TABLES}
+    frames = {table: results[table] for table in TABLES + LATER_TABLES * HAS_MECHANISMS}
     frames |= {f"compare {each}": alife.compare(results, each) for each in ("share", "organisms")}
     return {
         table: {name: _kind(column) for name, column in rows.items()}

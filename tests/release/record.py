@@ -1,6 +1,6 @@
-"""Records what the release does, for the tests beside this file: make baseline
+"""Records what each release does, for the tests beside this file: make baseline
 
-The release is taken from git and run in place of the checkout, so this can never bless a change.
+A release is taken from git and run in place of the checkout, so this can never bless a change.
 """
 
 import json
@@ -11,19 +11,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-RELEASE = "dd23aba"
+RELEASES = ("dd23aba", "615db0a")  # their commits, in order
 HERE = Path(__file__).resolve().parent
 
 
-def unpack_release(folder):
+def unpack_release(folder, release=RELEASES[-1]):
     """Put the release's files in a folder, which can then go on PYTHONPATH."""
     archive = Path(folder, "release.tar")
-    subprocess.run(["git", "archive", "-o", archive, RELEASE], cwd=HERE.parents[1], check=True)
+    subprocess.run(["git", "archive", "-o", archive, release], cwd=HERE.parents[1], check=True)
     shutil.unpack_archive(archive, folder)
 
 
-def record():
-    from release import interface, results
+def record(release):
+    from release import interface, results, second
 
     import alife
 
@@ -36,25 +36,38 @@ def record():
         "scenario keys": interface.scenario_keys(),
         "columns": columns,
     }
-    columns = {table: columns[table] for table in interface.TABLES}
+    columns = {table: each for table, each in columns.items() if not table.startswith("compare")}
     numbers = {
         "removals": results.of_removals(),
         "stored checkpoint": results.of_stored_checkpoint(),
         "stored run": results.of_stored_run(columns),
     }
-    for name in results.CASES:
+    cases = dict.fromkeys(
+        results.CASES, lambda name, c: results.of_folder(results.run_case(name), c)
+    )
+    if release != RELEASES[0]:
+        numbers |= {"edits": second.of_edits(), "second checkpoint": second.of_stored_checkpoint()}
+        cases["second run"] = lambda _, columns: second.of_stored_run(columns)
+        cases |= dict.fromkeys(second.CASES, second.of_case)
+        cases |= dict.fromkeys(second.BRANCHES, second.of_branch)
+    for name, digests in cases.items():
         shutil.rmtree("runs")
-        numbers[name] = results.of_case(name, columns)
+        numbers[name] = digests(name, columns)
     for name, content in (("interface", described), ("baseline", numbers)):
-        (HERE / f"{name}.json").write_text(json.dumps(content, indent=1) + "\n")
+        (HERE / release / f"{name}.json").write_text(json.dumps(content, indent=1) + "\n")
+
+
+def recorded(release, name):
+    return json.loads((HERE / release / f"{name}.json").read_text())
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        unpack_release(folder)
-        subprocess.run(
-            [sys.executable, "-c", "from release.record import record; record()"],
-            cwd=folder,
-            env=os.environ | {"PYTHONPATH": str(HERE.parent)},
-            check=True,
-        )
+    for release in sys.argv[1:] or RELEASES:
+        with tempfile.TemporaryDirectory() as folder:
+            unpack_release(folder, release)
+            subprocess.run(
+                [sys.executable, "-c", f"from release.record import record; record({release!r})"],
+                cwd=folder,
+                env=os.environ | {"PYTHONPATH": str(HERE.parent)},
+                check=True,
+            )

@@ -1,4 +1,4 @@
-"""Seeded runs, reduced to digests. Only the released interface is used, so the release runs it."""
+"""Seeded runs, reduced to digests. Only the released interface is used, so a release runs it."""
 
 import hashlib
 import shutil
@@ -8,7 +8,7 @@ import numpy as np
 
 import alife
 
-FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 LEARNERS = (
     *("bayes", "genetic", "analogy", "rules", "gradient"),
@@ -92,10 +92,10 @@ def of_folder(folder, columns):
     return found | {"field": digest(field.cells.tolist(), field.owners.tolist())}
 
 
-def of_case(name, columns):
+def run_case(name):
     """Runs in the current folder."""
     Path("mine.py").write_text(OWN_LEARNER)
-    return of_folder(alife.run(alife.load_scenario(BUSY, CASES[name]), progress=False), columns)
+    return alife.run(alife.load_scenario(BUSY, CASES[name]), progress=False)
 
 
 def of_world(world):
@@ -115,13 +115,13 @@ def of_removals():
 
 
 def of_stored_checkpoint():
-    world = alife.World.load(FORMAT_1 / "world.npz")
+    world = alife.World.load(FIXTURES / "format-1/world.npz")
     world.run(40)
     return of_world(world)
 
 
 def of_stored_run(columns):
     """The stored run, taken from step 25 to step 70 in a copy in the current folder."""
-    folder = shutil.copytree(FORMAT_1 / "run", Path("stored"))
+    folder = shutil.copytree(FIXTURES / "format-1/run", Path("runs/stored"))
     scenario = alife.load_scenario(folder / "state/tiny-r0/scenario.yaml", {"steps": 70})
     return of_folder(alife.run(scenario, out=folder, progress=False), columns)

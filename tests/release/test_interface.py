@@ -1,13 +1,15 @@
-"""All that the release offered is still there. More may be added, if it is optional."""
+"""All that each release offered is still there. More may be added, if it is optional."""
 
-import json
-from pathlib import Path
-
+import pytest
 from release import interface
+from release.record import RELEASES, recorded
 
 import alife
 
-RELEASED = json.loads(Path(__file__).with_name("interface.json").read_text())
+
+@pytest.fixture(params=RELEASES)
+def offered(request):
+    return recorded(request.param, "interface")
 
 
 def _takes_the_same_calls(released, now):
@@ -20,20 +22,20 @@ def _takes_the_same_calls(released, now):
     )
 
 
-def test_names_and_signatures():
+def test_names_and_signatures(offered):
     now = interface.names()
-    assert RELEASED["names"].keys() - now.keys() == set()
-    for name, parameters in RELEASED["names"].items():
+    assert offered["names"].keys() - now.keys() == set()
+    for name, parameters in offered["names"].items():
         assert parameters is None or _takes_the_same_calls(parameters, now[name]), name
 
 
-def test_features():
-    assert list(alife.FEATURES) == RELEASED["features"]
+def test_features(offered):
+    assert list(alife.FEATURES) == offered["features"]
 
 
-def test_commands_and_flags():
+def test_commands_and_flags(offered):
     now = interface.commands()
-    for name, released in RELEASED["commands"].items():
+    for name, released in offered["commands"].items():
         arguments, flags, n = now[name]["arguments"], now[name]["flags"], len(released["arguments"])
         assert arguments[:n] == released["arguments"], name
         assert not any(required for _, required in arguments[n:]), name
@@ -41,14 +43,14 @@ def test_commands_and_flags():
         assert "required" not in [flags[each] for each in flags.keys() - released["flags"]], name
 
 
-def test_scenario_keys_and_defaults():
+def test_scenario_keys_and_defaults(offered):
     now = interface.scenario_keys()
-    assert {key: now.get(key, "gone") for key in RELEASED["scenario keys"]} == RELEASED[
+    assert {key: now.get(key, "gone") for key in offered["scenario keys"]} == offered[
         "scenario keys"
     ]
 
 
-def test_columns(workdir):
+def test_columns(workdir, offered):
     now = interface.columns()
-    for table, released in RELEASED["columns"].items():
+    for table, released in offered["columns"].items():
         assert [each for each in now[table].items() if each[0] in released] == [*released.items()]
