@@ -4,7 +4,6 @@ Mesa has no public way to set its clock, so this uses the private parts of that 
 """
 
 import math
-from dataclasses import replace
 
 import mesa
 
@@ -20,10 +19,9 @@ def set_clock(model: mesa.Model, step: int, time: float) -> None:
     if hasattr(model, "time"):
         model.time = time
     stepper = getattr(model, "_default_schedule", None)
-    if stepper is not None and stepper.is_active:
-        stepper.stop()
-        stepper.schedule = replace(stepper.schedule, start=math.floor(time) + 1.0)
-        stepper.start()
+    if stepper is not None and stepper._current_event is not None:
+        stepper._current_event.cancel()
+        stepper._schedule_next(math.floor(time) + 1.0)
 
 
 def only_steps(model: mesa.Model) -> bool:
