@@ -22,6 +22,7 @@ from alife.scenario.messages import problem_at
 from alife.scenario.organisms import Organisms
 from alife.scenario.problems import validate
 from alife.scenario.python_values import plain_document
+from alife.scenario.replaced_sweeps import warn_of_replaced_sweeps
 from alife.scenario.schema import Scenario
 from alife.scenario.sweep import variants
 from alife.scenario.values import Misfit
@@ -51,6 +52,7 @@ def load_scenario(source: Source = "earth", overrides: Mapping[str, Any] | None 
     """
     changes = plain_document({} if overrides is None else dict(overrides))
     layers = [*_layers(source, ()), changes]
+    warn_of_replaced_sweeps(layers)
     start = field(reduce(overlay, map(_only_start, layers), {}), "start")
     if isinstance(start, Mapping) and field(start, "from") is not None:
         return _load_branch(layers, start)
