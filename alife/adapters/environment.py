@@ -8,8 +8,10 @@ from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
 from alife.adapters.randomness import seed_from
+from alife.adapters.top_speed import top_speed
 from alife.errors import AlifeError, InputError
 from alife.model import start
+from alife.model.checkpoint import SavedState
 from alife.model.phases.sense import observe
 from alife.model.simulation import Simulation
 from alife.render.picture import map_picture
@@ -18,6 +20,7 @@ from alife.terms import ALIVE, FEATURES, N_DIRECTIONS, NOBODY, SIGNS, Array
 
 EMPTY, WILD, ROCK, OTHER, AGENT = range(5)  # in `state`
 PICTURE_WIDTH = 600
+SAVE_EVERY = 10  # steps. Saving costs nearly half a step, and a copy replays those since.
 
 ByAgent = dict[str, Any]
 
@@ -34,7 +37,7 @@ class Environment(ParallelEnv):
         self.scenario, self.learner, self.render_mode = scenario, label, render_mode
         self.features = (*FEATURES, *(SIGNS if scenario.organisms.food else ()))
         self.agents: list[str] = []
-        self._top_speed = max(scenario.organisms.speed[: scenario.organisms.max_level])
+        self._top_speed = top_speed(scenario)
         self._moves = spaces.MultiDiscrete([N_DIRECTIONS, self._top_speed + 1])
         self._views = spaces.Box(-1, np.inf, (N_DIRECTIONS, len(self.features)), np.float32)
         self.state_space = spaces.Box(
@@ -43,6 +46,9 @@ class Environment(ParallelEnv):
         self._next_seed = scenario.seed
         self._simulation: Simulation | None = None
         self._slots = np.empty(0, np.int64)  # of the agents, in their order
+        self._saved: SavedState | None = None  # the world before a recent step
+        self._saved_at = 0
+        self._moves_since: list[Array] = []
 
     def observation_space(self, agent: str | None = None) -> spaces.Box:
         return self._views
@@ -56,6 +62,7 @@ class Environment(ParallelEnv):
         given = seed_from(None, seed)
         number = self._next_seed if given is None else given
         self._simulation, self._next_seed = start.begin(self.scenario, number), number + 1
+        self._saved = None
         observations, infos = self._run_to_a_choice()
         if not self.agents:
             raise AlifeError(
@@ -65,10 +72,14 @@ class Environment(ParallelEnv):
         return observations, infos
 
     def step(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ...]:
-        world, acted = self._world, self.agents
-        if not acted:
+        self._world.check_whole()
+        if not self.agents:
             raise AlifeError("this episode is over. Call `reset` to begin another.")
-        moves, organisms = self._checked(actions), world.population.organisms
+        return self._step(self._checked(actions))
+
+    def _step(self, moves: Array) -> tuple[ByAgent, ...]:
+        world, acted, organisms = self._world, self.agents, self._world.population.organisms
+        self._moves_since.append(moves)
         organisms["direction"][self._slots] = moves[:, 0]
         organisms["distance"][self._slots] = np.minimum(
             moves[:, 1], organisms["speed"][self._slots]
@@ -100,6 +111,20 @@ class Environment(ParallelEnv):
             raise AlifeError('to render, make the environment with render_mode="rgb_array".')
         return map_picture(self._world.scene(), PICTURE_WIDTH)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A paused world has no checkpoint, so a copy replays the moves since the last one."""
+        if self._simulation is not None:
+            self._simulation.check_whole()
+        return vars(self) | {"_simulation": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _moves_since=[])
+        if self._saved is not None:
+            self._simulation = self._saved.revive()
+            self._run_to_a_choice()
+            for moves in state["_moves_since"]:
+                self._step(moves)
+
     @property
     def _world(self) -> Simulation:
         if self._simulation is None:
@@ -115,13 +140,20 @@ class Environment(ParallelEnv):
     def _run_to_a_choice(self) -> tuple[ByAgent, ByAgent]:
         """Steps with no agent in them pass by themselves. Returns what the living see."""
         world = self._world
+        self._save_if_due()
         while world.step < self.scenario.steps:
             world.advance(pause_after="decide")
             if self._find_agents():
                 return self._told(self.agents, has_chosen=True)
             world.advance()
+            self._save_if_due()
         survivors, self.agents = self._find_agents(), []
         return self._told(survivors, has_chosen=False)
+
+    def _save_if_due(self) -> None:
+        if self._saved is None or self._world.step >= self._saved_at + SAVE_EVERY:
+            self._saved, self._moves_since = SavedState.of(self._world), []
+            self._saved_at = self._world.step
 
     def _find_agents(self) -> list[str]:
         organisms = self._world.population.organisms

@@ -1,5 +1,7 @@
 """The PettingZoo environment."""
 
+import copy
+import pickle
 import sys
 
 import numpy as np
@@ -125,3 +127,80 @@ def test_a_missing_extra_gets_the_fix(monkeypatch):
     monkeypatch.setitem(sys.modules, "pettingzoo", None)
     with pytest.raises(alife.AlifeError, match=r"alife-sphere\[rl\]"):
         env_of()
+
+
+def play(env, n_steps):
+    """Moves that depend only on the agent, and all that comes back."""
+    told = []
+    while env.agents and len(told) < n_steps:
+        seen, *rest = env.step({agent: (int(agent[9:]) % 6, 2) for agent in env.agents})
+        told.append(({agent: each.tolist() for agent, each in seen.items()}, rest))
+    return told, env.state().tolist()
+
+
+@pytest.mark.parametrize(
+    "copy_of", [copy.deepcopy, copy.copy, lambda env: pickle.loads(pickle.dumps(env))]
+)
+@pytest.mark.parametrize("n_before", [0, 3, 10, 17, 24])
+def test_a_copy_is_independent_and_has_the_same_future(copy_of, n_before):
+    keys = {"steps": 24, "organisms.learners": ["greedy", "bayes"], "mechanisms": "plague"}
+    keys["events"] = [{"at": 2, "over": 12, "set": {"climate.equator.light": 0.2}}]
+    env = env_of(keys)
+    env.reset(seed=3)
+    play(env, n_before)
+    twin, idle = copy_of(copy_of(env)), copy_of(env)
+    future = play(env, 99)
+    assert play(twin, 99) == future
+    if n_before < 24:
+        while idle.agents:
+            idle.step(dict.fromkeys(idle.agents, (0, 0)))
+        assert idle.state().tolist() != future[1]
+    env.reset()
+    twin.reset()
+    assert play(copy_of(twin), 2) == play(env, 2)
+
+
+def test_a_copy_before_the_first_episode_and_of_an_invader():
+    event = {"at": 13, "place": {"n": 4, "level": 2, "learner": "still"}}
+    env = copy.deepcopy(env_of({"events": [event]}, "still"))
+    env.reset()
+    play(env, 2)
+    assert play(copy.deepcopy(env), 9) == play(env, 9)
+
+
+def furthest_suggestion(env):
+    space, furthest = env.action_space(), 0
+    _, infos = env.reset()
+    while env.agents:
+        actions = {agent: infos[agent]["suggestion"] for agent in env.agents}
+        assert all(np.array(action) in space for action in actions.values())
+        furthest = max(furthest, *(distance for _, distance in actions.values()))
+        *_, infos = env.step(actions)
+    assert env.action_space() is space
+    return furthest
+
+
+SLOW = {"steps": 14, "organisms.speed": 1, "organisms.max_level": 4}
+RAMP = {"at": 2, "over": 6, "set": {"organisms.speed.3": 4}}
+
+
+@pytest.mark.parametrize(
+    ("events", "top"),
+    [
+        ([{"at": 2, "set": {"organisms.speed": 4}}, {"at": 9, "set": {"organisms.speed": 2}}], 4),
+        ([RAMP], 4),
+        ([{"at": 2, "set": {"organisms.speed.9": 4}}], 1),  # a level that nobody can reach
+        ([{"at": 14, "set": {"organisms.speed": 4}}], 1),
+    ],
+)
+def test_the_action_space_holds_every_speed_to_come(events, top):
+    env = env_of(SLOW | {"events": events}, "random")
+    assert env.action_space().nvec[1] - 1 == top == furthest_suggestion(env)
+
+
+def test_a_branch_allows_for_its_trunks_ramp(tmp_path):
+    trunk = alife.World(alife.load_scenario(SMALL, SLOW | {"events": [RAMP]}))
+    trunk.run(3)
+    trunk.save(tmp_path / "trunk.npz")
+    env = alife.parallel_env({"start": {"from": tmp_path / "trunk.npz"}}, "random")
+    assert env.action_space().nvec[1] - 1 == 4 == furthest_suggestion(env)
