@@ -7,6 +7,7 @@ from typing import Any
 import mesa
 import numpy as np
 
+from alife.adapters.copies import handed_out
 from alife.adapters.roster import Roster
 from alife.errors import InputError
 from alife.learners.engine.group import LearnerGroup
@@ -63,9 +64,10 @@ class Organism(mesa.Agent):
 
     @property
     def cells(self) -> list[tuple[int, int]]:
-        """The (row, column) of each cell."""
+        """The (row, column) of each cell. A copy."""
         width = self._roster.simulation.scenario.world.width
-        return [divmod(cell, width) for cell in self._record["cells"][: self.size].tolist()]
+        cells = [divmod(cell, width) for cell in self._record["cells"][: self.size].tolist()]
+        return handed_out(cells, "organism.cells", "Use `world.erase` or `world.place`.")
 
     @property
     def pos(self) -> Any:
@@ -103,9 +105,13 @@ class Organism(mesa.Agent):
 
     @property
     def genes(self) -> dict[str, float]:
-        """Its body's genes and its learner's settings."""
+        """Its body's genes and its learner's settings. A copy."""
         population = self._roster.simulation.population
-        return awake_genes(population.genome, population.genes[self._slot], self._record["learner"])
+        genes = awake_genes(
+            population.genome, population.genes[self._slot], self._record["learner"]
+        )
+        advice = "Genes begin as the scenario says, as in `organisms.genes`, and then only mutate."
+        return handed_out(genes, "organism.genes", advice)
 
     def explain(self) -> str:
         """What it has learned, in words or as a small table."""

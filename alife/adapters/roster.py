@@ -5,10 +5,12 @@ from typing import Any
 
 import mesa
 
+from alife.adapters.copies import read_only
 from alife.errors import AlifeError
 from alife.model.checkpoint import SavedState
 from alife.model.simulation import Simulation, Turnover
 from alife.organisms.population import FIRST_ID
+from alife.scenario.schema import Scenario
 
 
 class Roster:
@@ -18,6 +20,7 @@ class Roster:
     """
 
     _slots: dict[int, int] | None  # by id; made when it is needed, since rows shift every step
+    _config: tuple[Scenario, Scenario] | None = None  # as it stands, and read-only
 
     def __init__(self, make_agent: Callable[["Roster", int], mesa.Agent]) -> None:
         self.living: dict[int, mesa.Agent] = {}  # by id
@@ -27,6 +30,14 @@ class Roster:
     @property
     def n_living(self) -> int:
         return len(self.living if self._is_awake else self._ids())
+
+    @property
+    def config(self) -> Scenario:
+        """The read-only scenario is kept here, where no copy of the world takes it along."""
+        current = self.simulation.current
+        if self._config is None or self._config[0] is not current:
+            self._config = current, read_only(current)
+        return self._config[1]
 
     def wake(self) -> None:
         if self._is_awake:

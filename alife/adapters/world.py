@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from alife.adapters import batch_run, clock, randomness, totals
 from alife.adapters.arguments import Arguments, KeepsArguments, saved_arguments
+from alife.adapters.copies import handed_out
 from alife.adapters.editing import EditableModel, as_changes
 from alife.adapters.randomness import SeedLike
 from alife.errors import InputError
@@ -72,22 +73,24 @@ class World(KeepsArguments, EditableModel):
     @property
     def config(self) -> Scenario:
         """The scenario as it stands. Mesa keeps the name `scenario` for itself."""
-        return self._simulation.current
+        return self._roster.config
 
     @property
     def cells(self) -> Array:
         """bool[row, column]: the live cells, wild or owned. A copy."""
-        return self._simulation.cells
+        return handed_out(self._simulation.cells, "world.cells", "Use `draw` or `erase`.")
 
     @property
     def owners(self) -> Array:
         """int64[row, column]: the `unique_id` of each cell's organism, or -1. A copy."""
-        return self._simulation.per_cell("id", -1)
+        owners = self._simulation.per_cell("id", -1)
+        return handed_out(owners, "world.owners", "Use `place` or `erase`.")
 
     @property
     def rocks(self) -> Array:
         """bool[row, column]. A copy."""
-        return self._simulation.ground.rocks.copy()
+        advice = "Rocks are laid at the start, by the scenario's key `world.rocks`."
+        return handed_out(self._simulation.ground.rocks.copy(), "world.rocks", advice)
 
     @cached_property
     def datacollector(self) -> mesa.DataCollector:
@@ -127,12 +130,17 @@ class World(KeepsArguments, EditableModel):
     def run_model(self) -> None:
         """Run to the scenario's last step, or until `running` is set to false."""
         self._simulation.check_whole()
-        while self.running and self.steps < self.config.steps:
+        while self.running and self.steps < self._simulation.current.steps:
             self.step()
 
     def measures(self) -> dict[str, Any]:
         """What the mechanisms measure now: for each name a number, or one for each organism."""
-        return {name: values[()] for name, values in self._simulation.measures().items()}
+        about = "world.measures()", "Only a mechanism can change what it measures."
+        measures = {
+            name: handed_out(values, *about) if values.ndim else values[()]
+            for name, values in self._simulation.measures().items()
+        }
+        return handed_out(measures, *about)
 
     def fork(self, changes: Mapping[str, Any] | None = None, rng: SeedLike | None = None) -> Self:
         """An independent copy. With no changes and no `rng`, it has the same future.
