@@ -34,6 +34,10 @@ def run(
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="Overrides any key. May be repeated."),
     ] = None,
+    variants: Annotated[
+        list[str] | None,
+        typer.Option("--variant", metavar="NAME", help="Run only this variant. May be repeated."),
+    ] = None,
     workers: Annotated[
         int | None, typer.Option(min=1, help="Worker processes.", show_default="one for each core")
     ] = None,
@@ -52,8 +56,7 @@ def run(
     given = {"steps": steps, "seed": seed}
     shortcuts = [f"{key}={value}" for key, value in given.items() if value is not None]
     overrides = overrides_of([*(assignments or ()), *shortcuts])
-    setups, usual_folder = plan_sources(scenario, overrides, runs_here=scheduler is None)
-    folder = out or usual_folder
+    setups, folder = plan_sources(scenario, overrides, scheduler is None, out, variants or ())
     if dry_run:
         check_batch(setups, folder, workers, scheduler)
         _list_runs(setups, folder)
@@ -86,7 +89,7 @@ def overrides_of(assignments: Sequence[str]) -> dict[str, Any]:
 def _list_runs(setups: Sequence["Setup"], folder: Path) -> None:
     from alife.scenario.sample import is_sampled
 
-    runs = [each for setup in setups for each in setup.runs()]
+    runs = [each for setup in setups if setup.is_chosen for each in setup.runs()]
     for each in runs:
         variant = each.setup.variant
         if is_sampled(variant):  # its name does not tell its values

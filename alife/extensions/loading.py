@@ -14,6 +14,7 @@ from alife.extensions.declarations import Setting, State, Switch
 from alife.files.text import read_limited
 
 MAX_SOURCE_BYTES = 10**7
+FILE_MODULE = "alife_extension_"  # how the name of a `file.py`'s module begins
 
 Kind = TypeVar("Kind")
 
@@ -24,7 +25,7 @@ def find_class(name: str, base: type[Kind], built_in_package: str) -> type[Kind]
         name = f"{built_in_package}.{name}:{name.capitalize()}"
     home, _, class_name = name.rpartition(":")
     try:
-        module = _run_file(Path(home)) if home.endswith(".py") else import_module(home)
+        module = home_of(home)
     except InputError:
         raise
     except Exception as error:
@@ -43,10 +44,15 @@ def find_class(name: str, base: type[Kind], built_in_package: str) -> type[Kind]
     return classes[class_name]
 
 
+def home_of(name: str) -> ModuleType:
+    """`name` is `file.py` or a module's."""
+    return _run_file(Path(name)) if name.endswith(".py") else import_module(name)
+
+
 def _run_file(path: Path) -> ModuleType:
     """Keyed by its content, so that an edited file is read afresh in a notebook."""
     source = read_limited(path, MAX_SOURCE_BYTES)
-    name = f"alife_extension_{hashlib.sha256(source).hexdigest()[:16]}"
+    name = f"{FILE_MODULE}{hashlib.sha256(source).hexdigest()[:16]}"
     if name not in sys.modules:
         sys.modules[name] = module = ModuleType(name)
         module.__file__ = str(path)

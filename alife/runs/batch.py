@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from alife.errors import AlifeError, InputError
+from alife.extensions import own_classes
 from alife.files.paths import as_path
 from alife.jit.threads import n_cores
 from alife.runs.claim import Claim
@@ -48,8 +49,8 @@ def run(
 
     If any run fails, the rest are finished and then an AlifeError is raised.
     """
-    setups, usual_folder = plan_sources(scenarios or ["earth"], {}, runs_here=scheduler is None)
-    folder = usual_folder if out is None else as_path(out)
+    given = None if out is None else as_path(out)
+    setups, folder = plan_sources(scenarios or ["earth"], {}, scheduler is None, given)
     summary = run_batch(setups, folder, workers, scheduler, progress)
     for name, failure in summary.failures.items():
         n_failed = len(summary.failures)
@@ -70,9 +71,11 @@ def run_batch(
     _check_options(setups, workers, scheduler)
     # Replicate by replicate, so that the variants of an unfinished batch can be compared.
     runs = sorted((run for setup in setups for run in setup.runs()), key=lambda run: run.replicate)
+    classes = {name for setup in setups for name in setup.classes}
     pool = Cluster(scheduler) if scheduler else None  # first, so a wrong address writes nothing
     try:
-        with open_folder(root, setups, command) as folder:
+        with open_folder(root, setups, command) as folder, own_classes.running(classes):
+            runs = [run for run in runs if run.setup.is_chosen or folder.harms(run)]
             pending = [run for run in runs if not folder.is_finished(run)]
             harmed = [run for run in pending if folder.harms(run)]
             with closing(pool or _local_pool(pending, workers)) as chosen:

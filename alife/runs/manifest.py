@@ -9,6 +9,7 @@ from typing import Any
 
 from alife import __version__
 from alife.errors import InputError
+from alife.extensions.fingerprints import Fingerprint, changed_parts, part_name
 from alife.files import unrecorded
 from alife.files.formats import FORMAT_VERSION
 from alife.files.layout import SCENARIO, STATE, Layout, read_manifest, run_of
@@ -43,17 +44,27 @@ def manifest_for(layout: Layout, setups: Sequence[Setup], command: str | None) -
         "id": (before or {}).get("id") or uuid.uuid4().hex,
         "command": command,
         "variants": json.loads(json.dumps([_entry(setup) for setup in setups])),
+        "classes": _classes(setups),
     }
-    if before and before["variants"] == manifest["variants"]:  # mending is not making
-        manifest["command"] = before.get("command")
+    is_same = before is not None and before["variants"] == manifest["variants"]
     if before is None:
         found = _conflicts_with_state(layout, manifest)
     else:
         begun = {run_of(name) for name in layout.names_in("bands")}
-        for entry in before["variants"]:  # a learner that failed at once may be put right
-            if not any(run in begun or layout.checkpoint(run).exists() for run in entry["runs"]):
+        under_way = set()
+        for entry in before["variants"]:
+            if any(run in begun or layout.checkpoint(run).exists() for run in entry["runs"]):
+                under_way.add((entry["scenario"], entry["variant"]))
+            else:  # a learner that failed at once may be put right
                 entry["files"] = {}
-        found = conflicts(before, manifest)
+        used = _classes(
+            [each for each in setups if (each.scenario.name, each.variant) in under_way]
+        )
+        recorded = {name: before.get("classes", {}).get(name, {}) for name in used}
+        found = conflicts(before, manifest) + list(_edited(recorded, used))
+        if is_same:  # mending is not making, and does not show that a class is the one that ran
+            manifest["command"] = before.get("command")
+            manifest["classes"] |= recorded
     if found:
         listed = "".join(f"\n  {conflict}" for conflict in found[:MAX_CONFLICTS_SHOWN])
         raise InputError(
@@ -125,6 +136,18 @@ def _entry(setup: Setup) -> dict[str, Any]:
         "files": {name: fingerprint(content) for name, content in setup.files.items()},
         "resolved": setup.document,
     } | ({} if setup.starts is None else {"starts": _fingerprints(setup.starts)})
+
+
+def _classes(setups: Sequence[Setup]) -> dict[str, Fingerprint]:
+    """Less the paths of files, which a copy of the folder has elsewhere."""
+    return {Path(name).name: parts for setup in setups for name, parts in setup.classes.items()}
+
+
+def _edited(old: dict[str, Fingerprint], new: dict[str, Fingerprint]) -> Iterator[str]:
+    for name, was in old.items():
+        if parts := list(dict.fromkeys(map(part_name, changed_parts(was, new[name])))):
+            where = ", ".join(parts[:MAX_CONFLICTS_SHOWN])
+            yield f"{name}: the class or what it uses has changed ({where})"
 
 
 def _fingerprints(starts: bytes | list[bytes]) -> str | list[str]:

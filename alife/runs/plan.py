@@ -5,19 +5,23 @@ import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
 
 from alife.errors import InputError
+from alife.extensions import own_classes
+from alife.extensions.fingerprints import Fingerprint
 from alife.files.layout import START
 from alife.files.record import start_of
 from alife.files.storage import read_file
 from alife.runs.foresight import check_variant
 from alife.runs.genes import gene_columns
+from alife.scenario.code_names import is_own
 from alife.scenario.files import relocate_files
+from alife.scenario.invaders import code_named_in
 from alife.scenario.memory import check_memory
 from alife.scenario.schema import DESIGN_KEYS, Scenario
 from alife.scenario.sweep import MAX_RUNS, UNSWEPT, Variant, variants
@@ -33,6 +37,8 @@ class Setup:
     document: dict[str, Any]  # the scenario, naming its files by the keys of `files`
     files: dict[str, bytes]
     starts: bytes | list[bytes] | None  # the checkpoints that `start.from` names
+    classes: dict[str, Fingerprint]  # the user's, by name
+    is_chosen: bool = True  # if not, `--variant` leaves its runs as they are
 
     @cached_property
     def genes(self) -> tuple[str, ...]:
@@ -100,23 +106,31 @@ def default_folder(scenarios: Sequence[Scenario]) -> Path:
 
 def plan(scenarios: Sequence[Scenario], runs_here: bool = True) -> list[Setup]:
     """`runs_here` is whether this machine's memory must hold the fields."""
+    return set_up(variants_of(scenarios), runs_here)
+
+
+def variants_of(scenarios: Sequence[Scenario]) -> list[Variant]:
     names = [scenario.name for scenario in scenarios]
     for name in names:
         if names.count(name) > 1:
             raise InputError(f'two scenarios are named "{name}". Give each its own `name`.')
-    return set_up([variant for scenario in scenarios for variant in variants(scenario)], runs_here)
+    return [variant for scenario in scenarios for variant in variants(scenario)]
 
 
 def set_up(wanted: Sequence[Variant], runs_here: bool) -> list[Setup]:
     if sum(variant.scenario.replicates for variant in wanted) > MAX_RUNS:
         raise InputError(f"a batch takes at most {MAX_RUNS:,} runs. Split it.")
     setups, contents, fitted = [], dict[str, bytes](), set[object]()
+    fingerprint = cache(own_classes.fingerprint)
     for variant in wanted:
         if runs_here:
             check_memory(variant.scenario)
         check_variant(variant, fitted)
         starts = _starts(variant.scenario, contents)
-        setups.append(Setup(*variant, *_portable(variant.scenario, contents), starts))
+        classes = {
+            name: fingerprint(name) for name in filter(is_own, code_named_in(variant.scenario))
+        }
+        setups.append(Setup(*variant, *_portable(variant.scenario, contents), starts, classes))
     return setups
 
 

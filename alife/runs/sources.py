@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,38 +11,56 @@ from alife.files.checked import CheckedFolder
 from alife.files.layout import SCENARIO, START, STATE, Layout
 from alife.files.record import fingerprint, planned_runs
 from alife.files.storage import damaged, read_file
+from alife.runs.chosen_variants import key_of, keys_named, narrowed, with_those_held
 from alife.runs.manifest import stored_manifest
-from alife.runs.plan import Setup, default_folder, plan, set_up
+from alife.runs.plan import Setup, default_folder, set_up, variants_of
 from alife.scenario.files import relocate_files
 from alife.scenario.loading import Source, load_scenario, shipped_names
-from alife.scenario.schema import DESIGN_KEYS
+from alife.scenario.schema import DESIGN_KEYS, Scenario
 from alife.scenario.sweep import Variant, keys_always_swept, keys_that_differ
 
 Overrides = Mapping[str, Any]
 
 
 def plan_sources(
-    sources: Sequence[Source], overrides: Overrides, runs_here: bool
+    sources: Sequence[Source],
+    overrides: Overrides,
+    runs_here: bool,
+    out: Path | None = None,
+    names: Sequence[str] = (),
 ) -> tuple[list[Setup], Path]:
-    """The runs, and the folder that they go to unless another is given."""
+    """The runs, and the folder that they go to. With `names`, only those variants are chosen."""
     folders = [folder for folder in map(_folder_named, sources) if folder and _is_batch(folder)]
     if folders and len(sources) > 1:
         raise InputError(f"{folders[0]} is a run folder. Give it alone, with no other scenario.")
     if folders:
-        return set_up(_stored_variants(Layout(folders[0]), overrides), runs_here), folders[0]
-    scenarios = [load_scenario(_scenario_in(each) or each, overrides) for each in sources]
-    if all(idle := [keys_always_swept(each, overrides) for each in scenarios]):
+        scenarios, offered = [], _stored_variants(Layout(folders[0]), overrides)
+    else:
+        scenarios = [load_scenario(_scenario_in(each) or each, overrides) for each in sources]
+        offered = variants_of(scenarios)
+    folder = out or (folders[0] if folders else default_folder(scenarios))
+    if not names:
+        _check_overrides(scenarios, overrides, "variant")
+        return set_up(offered, runs_here), folder
+    chosen = keys_named(offered, names)
+    _check_overrides([narrowed(each, chosen) for each in scenarios], overrides, "chosen variant")
+    planned = with_those_held(offered, chosen, Layout(folder))
+    pairs = zip(planned, set_up(planned, runs_here), strict=True)
+    return [replace(setup, is_chosen=key_of(each) in chosen) for each, setup in pairs], folder
+
+
+def _check_overrides(scenarios: Sequence[Scenario], overrides: Overrides, which: str) -> None:
+    if scenarios and all(idle := [keys_always_swept(each, overrides) for each in scenarios]):
         key = idle[0][0]
         if isinstance(scenarios[0].sample, Mapping):
             raise InputError(
-                f"setting {key} would do nothing, because the sample sets it in every variant. "
+                f"setting {key} would do nothing, because the sample sets it in every {which}. "
                 "Take it out of the sample's keys, or add --set sample=false."
             )
         raise InputError(
-            f"setting {key} would do nothing, because the sweep sets it in every variant. "
+            f"setting {key} would do nothing, because the sweep sets it in every {which}. "
             f"Replace the sweep, with --set 'sweep={{{key}: [...]}}' or --set sweep=false."
         )
-    return plan(scenarios, runs_here), default_folder(scenarios)
 
 
 def _folder_named(source: Source) -> Path | None:

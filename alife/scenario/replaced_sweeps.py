@@ -39,7 +39,7 @@ def _message(kind: str, old: Any) -> str:
     names = [str(name) for name in names if name is not None]
     listed = ", ".join(names[:MAX_NAMED]) + ", ..." * (len(names) > MAX_NAMED)
     return (
-        f"this {kind} replaces the one that it inherits{f' ({listed})' * bool(names)}, whose "
-        "settings are then not applied. Copy what you need of it into yours. To run only some of "
+        f"this {kind} replaces the one that it inherits{f' ({listed})' * bool(names)}, and "
+        "the two are not merged. Copy what you need of that one into yours. To run only some of "
         f"its variants, leave out your {kind} and use `alife run --variant NAME`."
     )
