@@ -97,16 +97,18 @@ def plot(
         baseline=baseline,
         confidence=confidence,
     )
-    if out is not None:
-        print(
-            *_save(plots.plot(request, (kind or "bands").lower(), variant), out, numbers), sep="\n"
-        )
-        return
-    kinds = [kind.lower()] if kind else plots.usual_kinds(request, request.given) or ["bands"]
-    if variant and not kind:  # a few chosen variants make no design
-        of_trials = [each for each in plots.OF_TRIALS if plots.fits(request, each, variant)]
-        kinds = [each for each in kinds if not plots.KINDS[each].misfit or each in of_trials]
-    print(*draw_figures(request, kinds, variant, numbers), sep="\n")
+    if kind or out:
+        kinds = [(kind or "bands").lower()]
+        figure = plots.plot(request, kinds[0], variant)
+        paths = _save(figure, out or _usual_path(request, kinds[0]), numbers)
+    else:
+        kinds = plots.usual_kinds(request, request.given) or ["bands"]
+        if variant:  # a few chosen variants make no design
+            of_trials = [each for each in plots.OF_TRIALS if plots.fits(request, each, variant)]
+            kinds = [each for each in kinds if not plots.KINDS[each].misfit or each in of_trials]
+        paths = draw_figures(request, kinds, variant, numbers)
+    plots.warn_of_unused(request, kinds)
+    print(*paths, sep="\n")
 
 
 def draw_figures(
@@ -120,13 +122,13 @@ def draw_figures(
 
     paths = []
     for kind in kinds:
-        figure = plots.plot(request, kind, variants)
-        paths += _save(figure, request.reader.layout.figures / _file_name(request, kind), numbers)
+        figure = plots.plot_or_notice(request, kind, variants)
+        paths += _save(figure, _usual_path(request, kind), numbers)
     return paths
 
 
-def _file_name(request: "Request", kind: str) -> str:
-    """It tells the question, so that the answer to another does not take its place."""
+def _usual_path(request: "Request", kind: str) -> Path:
+    """Its name tells the question, so that the answer to another does not take its place."""
     chosen, window = request.selection, request.selection.steps
     parts = [kind, str(request.measure or ""), *request.against, *chosen.band, *chosen.learner]
     parts += [f"level-{level}" for level in chosen.level]
@@ -134,7 +136,7 @@ def _file_name(request: "Request", kind: str) -> str:
     counts = ("bands", "latitudes", "levels", "series", "comparison", "response", "sensitivity")
     parts += ["per-area" * (request.per_area and kind in counts), "overlay" * request.overlay]
     words = "-".join(re.findall(r"\w+", " ".join(parts)))
-    return f"{words.encode()[:150].decode(errors='ignore')}.png"
+    return request.reader.layout.figures / f"{words.encode()[:150].decode(errors='ignore')}.png"
 
 
 def _save(figure: "Plot", path: Path, numbers: bool) -> list[Path]:

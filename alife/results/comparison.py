@@ -13,6 +13,7 @@ from alife.results.intervals import FRACTION, Bounds
 from alife.results.question import SECOND_HALF, Question, finished_entries, finished_runs
 from alife.results.statistics import BASELINE, HIGHER, LOWER, UNDEFINED
 from alife.results.totals import Totals, by_run, for_each_variant
+from alife.scenario.sample import is_sampled
 from alife.terms import Array
 
 Row = dict[str, Any]
@@ -23,10 +24,13 @@ AGE_SPANS = {
     "reward_age_10_39": (10, 40),
     "reward_age_40_up": (40, np.inf),
 }
+# For each mean that some runs may lack, the column that counts those that have it.
+RUNS_OF = {"extinct": "runs_lived"} | {span: span.replace("reward", "runs") for span in AGE_SPANS}
 # These come last, so that a program can go on finding the other columns by their places.
 _LAST = (
     *("corrected_verdict", "wins", "ties", "losses", "p_beats_low", "p_beats_high"),
     *("extinct_low", "extinct_high", "undefined", "censored"),
+    *RUNS_OF.values(),
 )
 _NO_CONTRAST = statistics.contrast(np.empty(0), 0.95) | dict.fromkeys(
     ("verdict", "corrected_verdict"), BASELINE
@@ -37,6 +41,8 @@ def as_table(rows: list[Row], totals: Totals, **attrs: Any) -> pd.DataFrame:
     table = pd.DataFrame(rows)
     table = table[[*(c for c in table if c not in _LAST), *(c for c in _LAST if c in table)]]
     table.attrs = attrs | {"n_left_out": len(totals.reader.entries) - len(totals.entries)}
+    sampled = (entry.about for entry in totals.entries if is_sampled(entry.variant))
+    table.attrs["sampled"] = list({key: None for about in sampled for key in list(about)[2:]})
     return table
 
 
@@ -106,6 +112,7 @@ def compare_learners(totals: Totals, baseline: str | None, confidence: float) ->
     check_baseline(baseline, labels)
     entries = [e for e in entries if e.learners and (baseline is None or baseline in e.labels)]
     shares, fates = mean_shares(totals.among(entries)), _fates(totals.among(entries))
+    n_finished = sum(len(finished_runs(totals.reader, entry)) for entry in entries)
     n_runs, n_empty = len(shares), int((shares.sum(axis=1) == 0).sum())
     rows, pairs = [], dict[object, tuple[list[Row], Array]]()
     shares_of = for_each_variant(entries, shares, shares.index)
@@ -129,6 +136,7 @@ def compare_learners(totals: Totals, baseline: str | None, confidence: float) ->
         words=words,
         n_runs=n_runs,
         n_empty=n_empty,
+        n_outside=n_finished - n_runs,
     )
 
 
@@ -145,6 +153,7 @@ def _learner_rows(
             **statistics.interquartile_mean(values, confidence),
             **statistics.proportion("extinct", own["extinct"].dropna().to_numpy(), confidence),
             **{span: own[span].mean() for span in AGE_SPANS},
+            **{count: int(own[name].count()) for name, count in RUNS_OF.items()},
         }
         rivals: list[str | None] = [
             each for each in entry.labels if each != label and baseline in (None, each)
@@ -166,4 +175,8 @@ def _fates(totals: Totals) -> pd.DataFrame:
     cells = totals.by("learner", "body_cells")
     last = by_run(cells[totals.in_window(cells.index)]).last()
     extinct = (last == 0).astype(float).where(last.notna()).reset_index().astype({"run": str})
+    # `ages` lacks those that were killed before their first step.
+    seen = by_run(cells).max().reset_index().astype({"run": str})
+    seen = seen.melt("run", var_name="learner").query("value > 0 and run in @runs")
+    table = table.merge(seen[["run", "learner"]].astype(str), "outer")
     return table.merge(extinct.melt("run", var_name="learner", value_name="extinct"), "left")

@@ -13,6 +13,8 @@ from alife.results import climate_marks, event_marks, figures, intervals, styles
 from alife.results.catalogue import Entry
 from alife.results.figures import Plot
 from alife.results.intervals import POSITIVE, Bounds
+from alife.results.labels import counted
+from alife.results.question import OUTSIDE
 from alife.results.request import Request
 from alife.results.styles import Style
 from alife.results.totals import by_run
@@ -29,6 +31,7 @@ class Curve(NamedTuple):
     style: Style = Style("#000000")  # unless the lines are variants
     bounds: Bounds = POSITIVE
     is_proportion: bool = False  # of runs, each of which is 0 or 1
+    undefined_because: str = figures.NOBODY_LIVED
 
 
 def entries_drawn(request: Request, entries: Sequence[Entry]) -> Sequence[Entry]:
@@ -90,8 +93,13 @@ def _interval(curve: Curve, at_x: Arrays, confidence: float) -> Array:
 
 def draw_line(axes: Axes, points: pd.DataFrame, style: Style, interval: bool = True) -> Artist:
     x, mean = points.index.to_numpy(), points["mean"].to_numpy()
-    marker = "o" if np.count_nonzero(~np.isnan(mean)) == 1 else None
-    (line,) = axes.plot(x, mean, c=style.colour, lw=1.4, ls=style.dashes, marker=marker)
+    is_known = np.pad(~np.isnan(mean), 1)
+    is_alone = is_known[1:-1] & ~is_known[:-2] & ~is_known[2:]
+    (line,) = axes.plot(x, mean, c=style.colour, lw=1.4, ls=style.dashes)
+    if is_alone.any():  # which a line would not show
+        line.set(marker="o", markevery=is_alone, markersize=6 if is_known.sum() == 1 else 2.5)
+    if len(x):  # so that the axis goes on after the last run has died out
+        axes.update_datalim([(x[0], 0), (x[-1], 0)], updatey=False)
     if interval and points["low"].notna().any():
         ends = points["low"], points["high"]
         axes.fill_between(x, *ends, color=style.colour, alpha=0.18, linewidth=0)
@@ -128,17 +136,24 @@ def draw(
     names = list(groups)[: request.max_panels]
     shown = [groups[name] for name in names]
     has_intervals = max(map(len, shown)) <= MAX_INTERVALS
-    entries = [curve.entry for group in shown for curve in group.values()]
-    title += figures.replicates_note(entries, f", {figures.interval_note(request)}" * has_intervals)
+    drawn = [curve for group in shown for curve in group.values()]
+    found = summarised(drawn, request.confidence)
+    has_intervals &= any(points["low"].notna().any() for points in found)
+    note = f", {figures.interval_note(request)}" * has_intervals
+    title += figures.replicates_note([curve.entry for curve in drawn], note)
     title += figures.first_few(len(names), len(groups), panels_by)
     figure, panels = figures.panels(title, names, share)
     lines: dict[Axes, dict[str, Artist]] = {axes: {} for axes in panels}
-    summaries = iter(summarised([c for group in shown for c in group.values()], request.confidence))
+    summaries = iter(found)
     for axes, group in zip(panels, shown, strict=True):
-        for name, curve in group.items():
-            points = next(summaries)
+        own = [next(summaries) for _ in group]
+        for (name, curve), points in zip(group.items(), own, strict=True):
             lines[axes][name] = draw_line(axes, points, curve.style, has_intervals)
             figure.add_numbers(points.reset_index, **curve.entry.about, **curve.about)
+        if not any(points["runs"].any() for points in own):
+            is_outside = request.selection.steps and not any(map(len, own))
+            figures.say(axes, OUTSIDE if is_outside else curve.undefined_because)
+        axes.set_title("\n".join([axes.get_title(), *gaps(request, [*group.values()], own)]))
     figures.label_axes(figure, *labels)
     if labels[0] == "step":
         lit = [
@@ -154,6 +169,20 @@ def draw(
         event_marks.mark(request, figure, dict(zip(panels, coloured, strict=True)))
     _add_keys(figure, lines, shown, lines_by)
     return figure
+
+
+def gaps(request: Request, curves: Sequence[Curve], found: Sequence[pd.DataFrame]) -> Iterator[str]:
+    """For a title: where the `summarised` curves lack some of their runs, or all."""
+    counts = [points["runs"][points["runs"] > 0] for points in found]
+    partial = [
+        (own.min(), n_runs)
+        for curve, own in zip(curves, counts, strict=True)
+        if own.min() < (n_runs := sum(run in request.reader.entry_of for run in curve.entry.runs))
+    ]
+    if partial:
+        yield "some points rest on only {:,} of {:,} runs".format(*min(partial))
+    if 0 < (n_empty := sum(own.empty for own in counts)) < len(curves):
+        yield f"no run has a value for {counted(n_empty, 'line')}"
 
 
 def _grouped(

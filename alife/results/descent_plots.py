@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,7 @@ N_FORMS = (
     300  # the commonest, in a panel. Those that get no colour of their own are tinted by level.
 )
 TINT = 0.25
+_EMPTY: dict[str, Any] = {"hatch": "//", "edgecolor": "#b0b0b0", "linewidth": 0}
 
 
 def _panels(
@@ -51,10 +53,14 @@ def muller(request: Request, entries: Sequence[Entry]) -> Plot:
     figure, panels = _panels(request, entries, "Forms, by share of organisms", 0.75)
     colour_of: dict[int, str] = {}
     layers: list[tuple[int, PolyCollection]] = []
+    empty = None
     for about, family, axes in panels:
         steps = np.unique(np.linspace(family.first_step, family.last_step, N_POINTS).astype(int))
         counts = _commonest(family, steps)
-        shares = counts / np.maximum([len(family.alive_at(step)) for step in steps], 1)
+        n_alive = np.array([len(family.alive_at(step)) for step in steps])
+        shares = counts / np.maximum(n_alive, 1)
+        if not n_alive.all():  # or it would be white, as the rarest forms are
+            empty = axes.fill_between(steps, n_alive == 0, facecolor="white", zorder=0, **_EMPTY)
         n_new = max(len(palette.FORMS) // min(len(entries), request.max_panels), 1)
         unnamed = [form for form in counts.index if form not in colour_of][:n_new]
         colour_of |= dict(zip(unnamed, palette.FORMS[len(colour_of) :], strict=False))
@@ -72,6 +78,8 @@ def muller(request: Request, entries: Sequence[Entry]) -> Plot:
     key: dict[str, Artist] = {form_name(form): Patch(color=c) for form, c in colour_of.items()}
     key["others, tinted by level"] = Patch(color=_tint(2))
     key["the rarest"] = Patch(facecolor="white", edgecolor=palette.FAINT_TEXT)
+    if empty:
+        key["nobody alive"] = Patch(facecolor="white", **_EMPTY)
     figures.add_legend(figure, key, "commonest forms")
     return figure
 
@@ -114,6 +122,8 @@ def tree(request: Request, entries: Sequence[Entry]) -> Plot:
     for about, family, axes in panels:
         pruned = tree_of(family, pruned=True)
         _draw_tree(axes, pruned, family.traits[0])
+        if not pruned.roots:
+            figures.say(axes, "nobody is alive at the last step")
         figure.add_numbers(partial(_stretches, pruned, family.lives["id"].to_numpy()), **about)
         begun = min([family.first_step, *(born for _, born in pruned.roots)])
         axes.set_xlim(begun, max(family.last_step, begun + 1))

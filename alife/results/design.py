@@ -12,6 +12,7 @@ from alife.scenario.sample import is_sampled
 from alife.terms import Array
 
 SAMPLES_PER_KEY = 3  # the fewest that `sensitivity` takes, with as many more for the mean
+MAX_SETTINGS = 4  # of a sample, to be shown beside its name
 
 
 class Key(NamedTuple):
@@ -34,6 +35,13 @@ def _unevenness(values: Array) -> float:
 
 def as_text(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(".0")
+
+
+def as_setting(value: Any) -> str:
+    """A sampled value, to four digits. A variant that lacks the key has NaN."""
+    if not isinstance(value, float):
+        return as_text(value)
+    return "" if np.isnan(value) else f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
 def varied_keys(entries: Sequence[Entry]) -> list[Key]:

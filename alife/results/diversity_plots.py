@@ -10,8 +10,9 @@ from alife.render import palette
 from alife.results import curves, figures, styles
 from alife.results.catalogue import Entry
 from alife.results.curves import VARIANT, Curve
-from alife.results.figures import Plot
+from alife.results.figures import NothingToDraw, Plot
 from alife.results.modes import MEASURES, modes_table
+from alife.results.question import OUTSIDE, SECOND_HALF
 from alife.results.request import Request
 from alife.results.styles import Style
 from alife.results.totals import mean_compactness
@@ -51,10 +52,24 @@ def _curves(request: Request, entry: Entry, by_band: bool) -> Iterator[Curve]:
             of_runs[run] = _measures(rows[rows["band"] == band] if band else rows)
     for band, of_runs in found.items():
         if band or len(bands) != 1:
-            values = curves.in_window(request, pd.concat(of_runs, names=["run"]))
+            values = _with_the_dead(request, entry, band, pd.concat(of_runs, names=["run"]))
+            values = curves.in_window(request, values)
             for name in values:
                 about = {"measure": name, "band": band or together}
                 yield Curve(entry, about, values[name], places.get(band or "", Style("#000000")))
+
+
+def _with_the_dead(
+    request: Request, entry: Entry, band: str | None, values: pd.DataFrame
+) -> pd.DataFrame:
+    """`forms` has no row where nobody lived. There the counts are 0, and compactness undefined."""
+    alive = request.totals.among([entry]).by("band", "organisms")
+    alive = alive[band] if band else alive.sum(axis=1)
+    # Format 1 did not log forms, and its dead runs must not stand for its living ones.
+    is_unlogged = (alive > 0) & ~alive.index.isin(values.index)
+    is_known = alive.index.isin(values.index) | ~is_unlogged.groupby("step").transform("any")
+    values = values.reindex(alive.index[is_known])
+    return values.fillna(dict.fromkeys(values.columns.drop("compactness"), 0))
 
 
 def _measures(rows: pd.DataFrame) -> pd.DataFrame:
@@ -72,17 +87,26 @@ def _measures(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def ladders(request: Request, entries: Sequence[Entry]) -> Plot:
-    title = "Organisms by level and mind level" + request.selection.words("in the second half")
+    if not request.selection.steps:
+        request.reader.check_whole("the second half")
+    title = "Organisms by level and mind level" + request.selection.words(SECOND_HALF)
     figure, panels = figures.variant_panels(request, title, entries, aspect=0.85)
     every_level, norm = range(1, N_LEVELS + 1), LogNorm(0.01, 100)
     for entry, axes in panels:
-        runs = filter(request.reader.has_begun, entry.runs)
+        runs = list(filter(request.reader.has_begun, entry.runs))
+        logged = request.totals.among([entry]).logged()
+        chosen = logged[request.totals.in_window(logged, second_half=True)]
         rows = pd.concat([_forms(request, run, ["organisms"]) for run in runs])
         rows = rows.set_index(["run", "step"])
-        rows = rows[request.totals.in_window(rows.index, second_half=True)]
+        rows = rows[rows.index.isin(chosen)]
+        n_runs = len(rows.index.unique("run"))
+        if not n_runs:
+            figures.say(axes, figures.NOBODY_LIVED if len(chosen) else OUTSIDE)
+        elif n_runs < len(runs):
+            axes.set_title(f"{axes.get_title()}\nfrom {n_runs:,} of {len(runs):,} runs")
         counts = rows.groupby(["mind_level", "level"])["organisms"].sum()
         shares = (100 * counts / counts.sum()).rename("percent")
-        figure.add_numbers(shares.reset_index(), **entry.about)
+        figure.add_numbers(shares.reset_index().assign(runs=n_runs), **entry.about)
         grid = shares.unstack().reindex(index=every_level, columns=every_level).astype(float)
         heat = axes.pcolormesh(every_level, every_level, grid, norm=norm, cmap="viridis_r")
         axes.axline((1, 1), slope=1, color="white", linewidth=0.8)
@@ -96,7 +120,12 @@ def ladders(request: Request, entries: Sequence[Entry]) -> Plot:
 def modes(request: Request, entries: Sequence[Entry]) -> Plot:
     table, lines = modes_table(request.reader, entries, None), []
     title = f"Forms whose lineages last {table.attrs['persistence']:,} steps"
-    table = curves.in_window(request, table.set_index(["run", "step"]))
+    last, table = table["step"].max(), table.set_index(["run", "step"])
+    if (table := curves.in_window(request, table)).empty:
+        raise NothingToDraw(
+            f"the MODES measures have no count {request.selection.steps}. They are taken every "
+            f"{table.attrs['persistence']:,} steps, the last at {last:,}: widen --steps."
+        )
     for entry, style in zip(entries, styles.in_order(len(entries)), strict=True):
         (name,) = request.titles([entry])
         dashed = Style(style.colour if len(entries) > 1 else "#888888", styles.DASHED)

@@ -18,6 +18,7 @@ from matplotlib.figure import Figure
 
 from alife.errors import InputError
 from alife.files.storage import write_atomically
+from alife.render import palette
 from alife.results.catalogue import Entry
 from alife.results.labels import shortened, with_short_keys
 from alife.results.request import Request
@@ -27,6 +28,7 @@ MAX_POINTS = 1000  # along a time axis
 FORMATS = ("png", "svg", "pdf", "jpg", "jpeg", "webp")
 DPI = 130
 LETTERS_PER_INCH = 11
+NOBODY_LIVED = "nobody lived"
 
 _STYLE = {
     "text.parse_math": False,  # a `$` in a user's name is only a dollar
@@ -38,6 +40,10 @@ _STYLE = {
     "svg.fonttype": "none",  # these two keep text as text, to be searched and edited
     "pdf.fonttype": 42,
 }
+
+
+class NothingToDraw(InputError):
+    """The request is sound, but the runs' outcome leaves this figure empty."""
 
 
 @contextmanager
@@ -140,6 +146,25 @@ def label_axes(figure: Figure, x: str, y: str) -> None:
             axes.set_ylabel(wrapped(y, figure.get_figheight() / place.get_geometry()[0]))
 
 
+def say(axes: Axes, text: str) -> None:
+    """Why a panel is empty."""
+    axes.text(
+        0.5,
+        0.5,
+        textwrap.fill(text, 32),
+        color=palette.FAINT_TEXT,
+        ha="center",
+        va="center",
+        transform=axes.transAxes,
+        bbox={"facecolor": "white", "linewidth": 0},
+    )
+
+
+def notice(text: str) -> Plot:
+    """In place of a figure that has nothing to draw."""
+    return blank(8, 0.3 + 0.2 * (wrapped(text, 7).count("\n") + 1), text)
+
+
 def name_rows(axes: Axes, names: Sequence[str]) -> None:
     """Make the y axis a list, with the first name on top."""
     axes.set_yticks(range(len(names)), names, fontsize=10 if len(names) <= 30 else 8)
@@ -202,6 +227,11 @@ def replicates_note(entries: Sequence[Entry], more: str = "") -> str:
 
 def interval_note(request: Request, has_any: bool = True) -> str:
     return f"{request.confidence * 100:g}% interval" if has_any else "too few runs for an interval"
+
+
+def in_brackets(notes: Iterable[str]) -> str:
+    text = "; ".join(filter(None, notes))
+    return f" ({text})" * bool(text)
 
 
 def as_bytes(figure: Figure, kind: str = "png") -> bytes:

@@ -46,6 +46,8 @@ def forms(request: Request, entries: Sequence[Entry]) -> Plot:
         bodies = _bodies(scene, lives[lives["died"].isna()].set_index("id"), entry.bands)
         specimens = _specimens(bodies[bodies["band"].isin(own)])
         _draw(axes, specimens, own)
+        if not bodies["band"].isin(own).any():
+            figures.say(axes, "nobody is alive in these bands")
         axes.set_title(f"{shortened([name])[0]}, step {request.reader.last_step(run):,}")
         figure.add_numbers(specimens.drop(columns="points"), **entry.about, run=run)
     return figure

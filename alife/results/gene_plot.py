@@ -6,7 +6,6 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from alife.errors import InputError
 from alife.results import curves, styles
 from alife.results.catalogue import Entry
 from alife.results.curves import Curve
@@ -16,13 +15,13 @@ from alife.results.request import Request
 from alife.results.styles import Style
 
 _PAIR = ["median", "marker"]
+_WHY = "nobody lived who had it"
+_OF_EVERY_BODY = ["willingness", "divide_energy"]
 
 
 def genes(request: Request, entries: Sequence[Entry]) -> Plot:
     """A panel for each gene, with a line for each variant and chosen band, and its marker."""
     lines = list(_curves(request, entries))
-    if not lines:
-        raise InputError(f"nobody lived{request.selection.words()}, so there are no genes to draw.")
     title = "Each gene's median against the neutral marker's in the same organisms"
     labels = ("step", "doublings since first logged")
     figure = curves.draw(request, title, lines, "gene", "line", labels)
@@ -41,9 +40,9 @@ def _curves(request: Request, entries: Sequence[Entry]) -> Iterator[Curve]:
         dashed = Style(style.colour if len(places) > 1 else "#888888", styles.DASHED)
         for gene in moved.columns.unique("gene"):
             about = {"gene": gene, "line": name or "gene"}
-            yield Curve(entry, about, moved["median", gene], style, UNBOUNDED)
+            yield Curve(entry, about, moved["median", gene], style, UNBOUNDED, False, _WHY)
             about = {"gene": gene, "line": f"{name}: marker" if name else "marker"}
-            yield Curve(entry, about, moved["marker", gene], dashed, UNBOUNDED)
+            yield Curve(entry, about, moved["marker", gene], dashed, UNBOUNDED, False, _WHY)
 
 
 def _doublings(request: Request, entry: Entry, band: str | None) -> pd.DataFrame:
@@ -55,5 +54,7 @@ def _doublings(request: Request, entry: Entry, band: str | None) -> pd.DataFrame
     rows = rows.astype({"run": str, "gene": str}).set_index(["run", "step", "gene"])[_PAIR]
     ratios = rows / rows.groupby(["run", "gene"]).transform("first")
     moved = np.log2(ratios.where(ratios > 0)).unstack("gene")
-    in_order = pd.MultiIndex.from_product([_PAIR, rows.index.unique("gene")], names=[None, "gene"])
-    return curves.in_window(request, moved.reindex(columns=in_order))
+    names = list(rows.index.unique("gene")) or _OF_EVERY_BODY
+    in_order = pd.MultiIndex.from_product([_PAIR, names], names=[None, "gene"])
+    logged = request.totals.among([entry]).logged()
+    return curves.in_window(request, moved.reindex(index=logged, columns=in_order))

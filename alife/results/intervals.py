@@ -28,6 +28,13 @@ def _special() -> Any:
     return special
 
 
+def seen_bounds(values: Any) -> Bounds:
+    """For a measure that declares none: one never below 0 is a count, or up to 1 a share."""
+    if np.any(values < 0):
+        return UNBOUNDED
+    return POSITIVE if np.any(values > 1) else FRACTION
+
+
 def stretched_t(mean: Any, error: Any, skew: Any, n: Any, confidence: float) -> tuple[Any, Any]:
     """Student's interval, lengthened on the side to which the runs are skewed.
 

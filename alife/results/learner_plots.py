@@ -66,22 +66,27 @@ def shares(request: Request, entries: Sequence[Entry]) -> Plot:
     keys = ["scenario", "variant", "learner"]
     table = table.drop_duplicates(keys).loc[:, :"share_high"].set_index(keys, drop=False)
     all_duels = all(len(entry.learners) == 2 for entry in entries)
-    firsts_only = all_duels and len(entries) > 1 and not request.selection.learner
+    sums = table["share"].groupby(level=keys[:2]).sum(min_count=1)
+    any_empty = bool((sums[[entry.key for entry in entries]] < 1 - 1e-9).any())
+    # Where nobody lived for a time, one share does not give the other.
+    firsts_only = all_duels and len(entries) > 1 and not request.selection.learner and not any_empty
     rows = [
         (e, each)
         for e in entries
         for each in chosen_learners(request, e)[: 1 if firsts_only else None]
     ]
+    table = table.loc[[(*e.key, each["label"]) for e, each in rows[:MAX_ROWS]]]
     note = figures.interval_note(request, table["share_low"].notna().any())
     title = f"Share of body cells{request.selection._replace(learner=()).words(SECOND_HALF)}"
-    title += f" (mean; {note}){figures.first_few(MAX_ROWS, len(rows), 'row')}"
+    title += figures.in_brackets(["mean", note, "0 for all while nobody is alive" * any_empty])
+    title += figures.first_few(MAX_ROWS, len(rows), "row")
     rows, colours = rows[:MAX_ROWS], colours_of(request.reader)
     figure = figures.blank(9, 1.4 + figures.height_of_rows(len(rows)), title)
-    axes, table = figure.subplots(), table.loc[[(*e.key, each["label"]) for e, each in rows]]
+    axes = figure.subplots()
     for place, (_, learner) in enumerate(rows):
         colour, is_filled = style_of(learner, colours).colour, not is_frozen(learner)
         figures.draw_estimate(axes, place, table.iloc[place], "share", colour, is_filled)
-    if all_duels:
+    if all_duels and not any_empty:
         axes.axvline(0.5, color="#555555", linewidth=0.8, zorder=0)
     titles = request.titles(entry for entry, _ in rows)
     figures.name_rows(axes, _row_names(titles, list(table["learner"])))
@@ -147,7 +152,8 @@ def learning(request: Request, entries: Sequence[Entry]) -> Plot:
             if is_frozen(learner) and "frozen" not in name and not request.overlay:
                 name += " (frozen)"
             style, panel = style_of(learner, colours), replace(entry, runs=source.runs)
-            lines.append(Curve(panel, {"learner": name}, rewards, style, UNBOUNDED))
+            about, why = {"learner": name}, "too few lived to any age"
+            lines.append(Curve(panel, about, rewards, style, UNBOUNDED, False, why))
     any_dashed = not request.overlay and any(line.style.dashes == DASHED for line in lines)
     title = "Reward by age, among survivors" + "; dashed: frozen" * any_dashed
     labels = "age (steps)", "reward per step"

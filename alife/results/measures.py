@@ -20,6 +20,7 @@ from alife.terms import N_LEVELS
 
 PER_CELLS = 1000
 OF_A_MECHANISM = "measures."  # reaches a name that a built-in measure also has
+OF_A_GENE = "gene_"
 
 _NOT_BY_ORGANISM = ("band", "steps")
 _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
@@ -37,6 +38,11 @@ class Measure(NamedTuple):
     filters: tuple[str, ...] = FILTERS
     undefined_because: str = "nobody lived"
     from_the_start: bool = False  # whether a mean's usual window is the whole run, and not half
+
+    @property
+    def looks_back(self) -> bool:
+        """Whether its value at a step depends on the steps before."""
+        return self.summary != "mean" or self.name in _RATES
 
 
 def _total(column: str, totals: Totals) -> pd.Series:
@@ -77,7 +83,7 @@ def _of_learners(column: str, totals: Totals) -> pd.Series:
 
 def by_level(totals: Totals) -> pd.DataFrame:
     levels = sorted(totals.selection.level) or range(1, N_LEVELS + 1)
-    return totals.by("level", "organisms").reindex(columns=levels)
+    return totals.by("level", "organisms").reindex(columns=levels).fillna(0)
 
 
 def _mean_level(totals: Totals) -> pd.Series:
@@ -129,7 +135,8 @@ def _short_of(inner: Measure, sign: str, value: float, totals: Totals) -> pd.Ser
 def _of_mechanism(name: str, totals: Totals) -> pd.Series:
     """A measure of organisms is a mean over all of them, so each band counts by its number."""
     counts, measured = totals.by("band", "organisms"), totals.measured()[name]
-    counts = counts[counts.index.isin(measured.dropna(how="all").index.unique("run"), "run")]
+    names = totals.measure_names()
+    counts = counts[counts.index.isin(names.index[names["name"] == name], "run")]
     values = measured.reindex(index=counts.index, columns=counts.columns)
     means = (values * counts).sum(axis=1) / counts.where(values.notna()).sum(axis=1)
     if WHOLE_WORLD in measured and not totals.selection.band:
@@ -138,11 +145,11 @@ def _of_mechanism(name: str, totals: Totals) -> pd.Series:
 
 
 def _compactness(totals: Totals) -> pd.Series:
-    return totals.compactness().reindex(totals.of("area").index)
+    return totals.compactness().reindex(totals.logged())
 
 
 def _gene(name: str, totals: Totals) -> pd.Series:
-    return totals.gene_means()[name].reindex(totals.of("area").index)
+    return totals.gene_means().reindex(index=totals.logged(), columns=[name])[name]
 
 
 _STOCKS = ("organisms", "body_cells", "wild_cells", "energy")
@@ -210,34 +217,39 @@ def mechanism_measures(totals: Totals) -> dict[str, Measure]:
     runs = (run for entry in totals.entries for run in entry.runs)
     if not totals.reader.has_rows("measures", runs):
         return {}
-    bands_of: dict[str, set[str]] = {}
-    for name, band in totals.measured().dropna(axis=1, how="all").columns:
-        bands_of.setdefault(name, set()).add(band)
+    is_by_band = totals.measure_names().groupby("name")["by_band"].any()
     return {
         name: Measure(
             f"{OF_A_MECHANISM}{name}" if name.lower() in MEASURES else name,
             partial(_of_mechanism, name),
             bounds=UNBOUNDED,
-            filters=("steps",) if bands_of.get(name) == {WHOLE_WORLD} else _NOT_BY_ORGANISM,
+            filters=_NOT_BY_ORGANISM if is_by_band[name] else ("steps",),
             undefined_because="nobody lived, or the mechanism gave no value",
         )
         for name in totals.measured().columns.unique("name")
+        if name in is_by_band
     }
 
 
-def _gene_measures(totals: Totals) -> dict[str, Measure]:
-    """By the genes' columns in `lives`."""
-    runs = (run for entry in totals.entries for run in entry.runs)
-    return {
-        f"gene_{name}": Measure(
-            f"gene_{name}",
-            partial(_gene, name),
-            bounds=UNBOUNDED,
-            filters=_NOT_BY_ORGANISM,
-            undefined_because="nobody had that gene",
-        )
-        for name in (totals.gene_means() if totals.reader.has_rows("genes", runs) else ())
-    }
+def _gene_columns(totals: Totals) -> list[str]:
+    """Those of `lives`, which has even the genes that were awake in nobody."""
+    reader, found = totals.reader, dict[str, None]()
+    for entry in totals.entries:
+        runs = [run for run in entry.runs if reader.has_rows("lives", [run])]
+        found |= dict.fromkeys(reader.read("lives", None, runs[:1]))
+    return [name for name in found if name.startswith(OF_A_GENE)]
+
+
+def _is_gene(totals: Totals, name: str) -> bool:
+    if not name.startswith(OF_A_GENE):
+        return False
+    if name.removeprefix(OF_A_GENE) in totals.gene_means():
+        return True
+    # Where nobody ever lived no table names the genes, so any name may be one.
+    is_unknown = not any(totals.reader.has_rows("lives", each.runs) for each in totals.entries)
+    if is_unknown and totals.counted == "organisms":
+        return True
+    return name in _gene_columns(totals)
 
 
 def find_measure(totals: Totals, name: str) -> Measure:
@@ -274,10 +286,16 @@ def _named(totals: Totals, name: str) -> Measure:
     for spelling in (name, name.removeprefix(OF_A_MECHANISM)):
         if spelling in own:
             return own[spelling]
-    own |= _gene_measures(totals)
-    if name in own:
-        return own[name]
-    names = [*(each.name for each in own.values()), *MEASURES, "time_to:MEASURE>=VALUE"]
+    if _is_gene(totals, name):
+        return Measure(
+            name,
+            partial(_gene, name.removeprefix(OF_A_GENE)),
+            bounds=UNBOUNDED,
+            filters=_NOT_BY_ORGANISM,
+            undefined_because="nobody had that gene",
+        )
+    names = [each.name for each in own.values()]
+    names += [*_gene_columns(totals), *MEASURES, "time_to:MEASURE>=VALUE"]
     raise InputError(f'there is no measure "{name}". {suggest(name, names)}')
 
 

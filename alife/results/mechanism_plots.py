@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from alife.errors import InputError
 from alife.render import palette
 from alife.results import curves
 from alife.results.catalogue import Entry
 from alife.results.curves import VARIANT, Curve
-from alife.results.figures import Plot
-from alife.results.intervals import UNBOUNDED
+from alife.results.figures import NothingToDraw, Plot
+from alife.results.intervals import seen_bounds
 from alife.results.measures import mechanism_measures
 from alife.results.request import Request
 from alife.results.styles import Style
@@ -20,28 +19,33 @@ def measures(request: Request, entries: Sequence[Entry]) -> Plot:
     by_band = len(entries) == 1
     lines = list(_by_band(request, entries[0]) if by_band else _by_variant(request, entries))
     if not lines:
-        raise InputError("these mechanisms measure only the whole world. Leave --band out.")
+        raise NothingToDraw("these mechanisms measure only the whole world. Leave --band out.")
     title = "Measures" + request.selection._replace(steps=None).words()
     lines_by = "band" if by_band else VARIANT
     return curves.draw(request, title, lines, "measure", lines_by, ("step", "value"), share=False)
 
 
 def _by_band(request: Request, entry: Entry) -> Iterator[Curve]:
-    values = curves.in_window(request, request.totals.among([entry]).measured())
-    for name in values.columns.unique("name"):
+    totals = request.totals.among([entry])
+    measured = totals.measured()
+    values = curves.in_window(request, measured)
+    for name, measure in mechanism_measures(totals).items():
+        bounds, why = seen_bounds(measured[name]), measure.undefined_because
         for place, band in enumerate([*entry.bands, WHOLE_WORLD]):
             if band in values[name] and band in (request.selection.band or [band]):
                 about = {"measure": name, "band": "whole world" if band == WHOLE_WORLD else band}
                 style = Style(palette.distinct(place))
-                yield Curve(entry, about, values[name, band], style, UNBOUNDED)
+                yield Curve(entry, about, values[name, band], style, bounds, False, why)
 
 
 def _by_variant(request: Request, entries: Sequence[Entry]) -> Iterator[Curve]:
     totals = request.totals.among(entries)
     for name, measure in mechanism_measures(totals).items():
         if set(request.selection.given) <= set(measure.filters):
-            values = curves.in_window(request, measure.at_steps(totals))
-            runs = set(values.index.unique("run"))
+            values, why = measure.at_steps(totals), measure.undefined_because
+            runs, bounds = set(values.index.unique("run")), seen_bounds(values)
+            values = curves.in_window(request, values)
             for entry in entries:
                 if not runs.isdisjoint(entry.runs):
-                    yield Curve(entry, {"measure": name}, values, bounds=UNBOUNDED)
+                    about = {"measure": name}
+                    yield Curve(entry, about, values, bounds=bounds, undefined_because=why)

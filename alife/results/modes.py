@@ -27,6 +27,7 @@ def modes_table(reader: Reader, entries: Sequence[Entry], persistence: int | Non
     """A row for each finished run, step, and the real forms or the neutral ones."""
     if persistence is not None and not (isinstance(persistence, Integral) and persistence > 0):
         raise InputError(f"persistence is a number of steps from 1 up, not {persistence!r}.")
+    reader.check_whole("modes")
     runs = [(e, run) for e in entries if e.learners for run in finished_runs(reader, e)]
     if not runs:
         raise InputError(f"{reader.folder} has no finished run with organisms. Finish one first.")

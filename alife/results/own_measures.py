@@ -30,7 +30,13 @@ class OneRun:
         return getattr(self, table)
 
     def field(self) -> Scene:
-        return self._totals.reader.field(self._run)
+        reader = self._totals.reader
+        last = pd.MultiIndex.from_tuples(
+            [(self._run, reader.last_step(self._run))], names=RUN_AND_STEP
+        )
+        if not self._totals.in_window(last).any():
+            raise reader.no_field_in_steps(self._run)
+        return reader.field(self._run)
 
     def _read(self, table: str) -> pd.DataFrame:
         reader, selection = self._totals.reader, self._totals.selection

@@ -1,5 +1,6 @@
 """The kinds of figure, and which of them suit a batch and a request."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from alife.errors import InputError, suggest
 from alife.results import design, figures, fonts
 from alife.results.catalogue import Entry, find_variant
-from alife.results.figures import Plot
+from alife.results.figures import NothingToDraw, Plot
 from alife.results.question import finished_runs
 from alife.results.request import Request
 from alife.results.selection import FILTERS
@@ -23,12 +24,20 @@ class Kind(NamedTuple):
     needs_organisms: bool = False
     needs_finished_runs: bool = False
     needs_table: str | None = None
+    needs_every_step: bool = False  # so that a folder loaded with `steps` will not do
     misfit: Callable[[Sequence[Entry]], str | None] | None = None  # why a design does not fit
 
 
 def _of_descent(drawn_by: str, caption: str, *takes: str) -> Kind:
     """The survivors are in `lives` only once a run has finished."""
-    return Kind(drawn_by, caption, takes, needs_organisms=True, needs_finished_runs=True)
+    return Kind(
+        drawn_by,
+        caption,
+        takes,
+        needs_organisms=True,
+        needs_finished_runs=True,
+        needs_every_step=True,
+    )
 
 
 def _of_trials(
@@ -69,6 +78,7 @@ KINDS = {
         ("learner", "overlay"),
         needs_organisms=True,
         needs_finished_runs=True,
+        needs_every_step=True,
     ),
     "card": _of_trials("trial_plots.card", "The report card", design.not_trials),
     "scores": _of_trials("trial_plots.over_time", "Scores over time", design.not_trials),
@@ -104,7 +114,13 @@ KINDS = {
         needs_finished_runs=True,
         misfit=design.not_pairs,
     ),
-    "forms": _of_descent("gallery.forms", "The commonest bodies", "band"),
+    "forms": Kind(
+        "gallery.forms",
+        "The commonest bodies",
+        ("band",),
+        needs_organisms=True,
+        needs_finished_runs=True,
+    ),
     "diversity": Kind(
         "diversity_plots.diversity", "Diversity over time", ("band", "steps"), needs_table="forms"
     ),
@@ -112,7 +128,11 @@ KINDS = {
         "diversity_plots.ladders", "Levels against minds", ("band", "steps"), needs_table="forms"
     ),
     "genes": Kind(
-        "gene_plot.genes", "Genes against the marker", ("band", "steps"), needs_table="genes"
+        "gene_plot.genes",
+        "Genes against the marker",
+        ("band", "steps"),
+        needs_table="genes",
+        needs_every_step=True,
     ),
     "muller": _of_descent("descent_plots.muller", "Forms rising and replacing each other"),
     "tree": _of_descent("descent_plots.tree", "The survivors' ancestry"),
@@ -122,6 +142,13 @@ OF_EVOLUTION = ("forms", "diversity", "ladders", "genes", "muller", "tree", "mod
 OF_LEARNERS = ("shares", "learners", "learning")
 OF_TRIALS = ("card", "scores", "recovery")
 OF_A_QUESTION = ("sensitivity", "response", "comparison", "series")
+_OF_ONE_RUN = ("map", "globe", "forms", "muller", "tree")
+# The kinds on which these options have an effect. The rest of a command's figures still get drawn.
+_USING = {
+    "per_area": ("bands", "latitudes", "levels", *OF_A_QUESTION),
+    "baseline": ("comparison",),
+    "confidence": tuple(k for k in KINDS if k not in (*_OF_ONE_RUN, "latitudes", "ladders")),
+}
 
 
 def drawable(request: Request, kind: str) -> list[Entry]:
@@ -133,8 +160,17 @@ def drawable(request: Request, kind: str) -> list[Entry]:
         if any(map(reader.has_begun, entry.runs))
         and (entry.learners or not needs.needs_organisms)
         and (not needs.needs_finished_runs or finished_runs(reader, entry))
-        and (not needs.needs_table or reader.has_rows(needs.needs_table, entry.runs))
+        and (not needs.needs_table or _has_table(request, entry, needs.needs_table))
     ]
+
+
+def _has_table(request: Request, entry: Entry, table: str) -> bool:
+    """Format 1 lacks some. `forms` and `genes` also have no rows if nobody ever lived."""
+    if request.reader.has_rows(table, entry.runs):
+        return True
+    if table == "measures" or not entry.learners:
+        return False
+    return not request.reader.read("bands", ["organisms"], entry.runs)["organisms"].any()
 
 
 def _misfit(kind: str, entries: Sequence[Entry]) -> str | None:
@@ -187,6 +223,8 @@ def usual_kinds(request: Request, options: Sequence[str]) -> list[str]:
         unwanted |= {"ladders"} if any("body_rule" in e for e in biologies) else set(OF_EVOLUTION)
     if len(entries) > MAX_EVOLVING:
         unwanted |= set(OF_EVOLUTION)
+    if not any(entry.resolved["steps"] for entry in entries):
+        unwanted.add("modes")
     if len(entries) == 1 and not request.measure:
         unwanted.add("series")
     if len(entries) == 1 or design.is_sample(entries):
@@ -216,6 +254,29 @@ def plot(request: Request, kind: str, variants: Sequence[str] | None = None) -> 
     return figure
 
 
+def plot_or_notice(request: Request, kind: str, variants: Sequence[str] | None = None) -> Plot:
+    """For one figure among many, which must not stop the rest."""
+    try:
+        return plot(request, kind, variants)
+    except NothingToDraw as why:
+        with figures.styled():
+            return figures.notice(f'Nothing to draw as "{kind}": {why}')
+
+
+def warn_of_unused(request: Request, kinds: Sequence[str]) -> None:
+    """Of the options that a user gave, and that change none of these figures."""
+    for option, using in _USING.items():
+        if getattr(request, option) == getattr(Request, option):
+            continue
+        flag = f"--{option.replace('_', '-')}"
+        if set(using).isdisjoint(kinds):
+            advice = f"Leave it out, or choose from: {', '.join(using)}."
+            warnings.warn(f"{flag} has no effect on {', '.join(kinds)}. {advice}", stacklevel=3)
+        elif option == "per_area" and request.measure:
+            advice = "For organisms per area, give --measure density."
+            warnings.warn(f"{flag} has no effect on a --measure. {advice}", stacklevel=3)
+
+
 def _checked(request: Request, kind: str, variants: Sequence[str] | None) -> list[Entry]:
     if kind not in KINDS:
         raise InputError(f'there is no figure named "{kind}". {suggest(kind, KINDS)}')
@@ -232,4 +293,8 @@ def _checked(request: Request, kind: str, variants: Sequence[str] | None) -> lis
             + request.reader.failures() * (not entries)
             + f"\nFigures that fit it: {others}." * bool(others)
         )
+    if KINDS[kind].needs_every_step:
+        request.reader.check_whole(f'"{kind}"')
+    if "steps" in KINDS[kind].takes:
+        request.totals.among(entries).check_window()
     return entries

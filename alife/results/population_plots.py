@@ -7,14 +7,13 @@ from matplotlib.artist import Artist
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter
 
-from alife.errors import InputError
 from alife.render import palette
 from alife.results import climate_marks, curves, event_marks, figures, measures
 from alife.results.catalogue import Entry, bands_north_to_south
 from alife.results.curves import Curve
 from alife.results.figures import Plot
 from alife.results.measures import PER_CELLS
-from alife.results.question import Question
+from alife.results.question import OUTSIDE, Question
 from alife.results.request import Request
 from alife.results.styles import DASHED, SOLID, Style
 from alife.results.totals import RUN_AND_STEP, Totals
@@ -40,10 +39,11 @@ def bands(request: Request, entries: Sequence[Entry]) -> Plot:
     names = [name for name in order if name in (request.selection.band or order)]
     if request.measure:
         question, values = request.question, _measure_by_band(request, drawn, names)
-        subject, label, bounds = question.name, question.step_label, question.step_bounds
+        subject, label, bounds = question.name, question.step_label, question.bounds_of(values)
+        why = question.undefined_because
     else:
         values, subject, bounds = _count_by_band(request, drawn), "Population", curves.POSITIVE
-        label = _axis_label(_counted(drawn), request.per_area)
+        label, why = _axis_label(_counted(drawn), request.per_area), "the band has no cells"
     values, lines = curves.in_window(request, values), []
     is_proportion = bool(request.measure) and request.question.is_yes_or_no
     of_band = dict(values.items())
@@ -52,7 +52,8 @@ def bands(request: Request, entries: Sequence[Entry]) -> Plot:
             is_southern = entry.bands.index(name) > (len(entry.bands) - 1) / 2
             dashes = DASHED if is_southern else SOLID  # to show both where twins overlap
             style = Style(palette.distinct(order.index(name)), dashes)
-            lines.append(Curve(entry, {"band": name}, of_band[name], style, bounds, is_proportion))
+            about = {"band": name}
+            lines.append(Curve(entry, about, of_band[name], style, bounds, is_proportion, why))
     title = f"{subject}{_whose(request)} by latitude band"
     figure = curves.of_variants(request, entries, title, lines, "band", ("step", label))
     if bounds[0] == 0:
@@ -87,7 +88,8 @@ def latitudes(request: Request, entries: Sequence[Entry]) -> Plot:
         rows = request.reader.read("latitudes", [column, "area"], entry.runs)
         rows = curves.in_window(request, rows.set_index(RUN_AND_STEP)).reset_index()
         if rows.empty:
-            raise InputError(f"{entry.variant} has no rows in these steps.")
+            figures.say(axes, OUTSIDE)
+            continue
         # Bins hold whole rows, so some are larger. Unless evened out they would show as stripes.
         scale = PER_CELLS if request.per_area else rows["area"].mean()
         rows = rows.assign(mean=rows[column] / rows["area"] * scale)
@@ -97,6 +99,8 @@ def latitudes(request: Request, entries: Sequence[Entry]) -> Plot:
         axes.set_yticks(range(-90, 91, 30))
         axes.yaxis.set_major_formatter(LATITUDE)
         figure.add_numbers(grid.unstack().reset_index(name="mean"), **entry.about)
+    if not meshes:
+        return figure
     top = max(mesh.get_clim()[1] for mesh in meshes)
     for mesh in meshes:
         mesh.set_clim(0, top or 1)
@@ -136,8 +140,11 @@ def levels(request: Request, entries: Sequence[Entry]) -> Plot:
         means = counts[counts.index.isin(entry.runs, "run")].groupby("step").mean()
         axes.stackplot(means.index, means.T, colors=colours, edgecolor="white", linewidth=0.2)
         axes.margins(x=0)
+        if not means.any(axis=None):
+            figures.say(axes, OUTSIDE if means.empty else figures.NOBODY_LIVED)
         rows = means.reset_index().melt("step", var_name="level", value_name="mean")
         figure.add_numbers(rows, **entry.about)
+    panels[0][1].set_ylim(0, None if counts.any(axis=None) else 1)
     figures.label_axes(figure, *labels)
     event_marks.mark(request, figure, {axes: [(entry, palette.TEXT)] for entry, axes in panels})
     figures.add_legend(figure, level_patches(request.selection.level), "level")

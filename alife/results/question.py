@@ -8,8 +8,9 @@ import pandas as pd
 
 from alife.errors import InputError
 from alife.results.catalogue import Entry
-from alife.results.intervals import FRACTION, UNBOUNDED, Bounds
-from alife.results.measures import Measure, find_measure
+from alife.results.intervals import FRACTION, UNBOUNDED, Bounds, seen_bounds
+from alife.results.labels import counted
+from alife.results.measures import OF_A_GENE, Measure, find_measure
 from alife.results.own_measures import OwnMeasure, apply_to_run
 from alife.results.reader import Reader
 from alife.results.totals import Totals, by_run, steps_of
@@ -17,6 +18,7 @@ from alife.terms import Array
 
 SECOND_HALF = "in the second half"
 WHOLE_RUN = "over the whole run"
+OUTSIDE = "no step of theirs is in the window"
 
 
 def finished_runs(reader: Reader, entry: Entry) -> list[str]:
@@ -35,6 +37,7 @@ def finished_entries(totals: Totals) -> list[Entry]:
     if not entries:
         advice = reader.failures() or " Run it to its end."
         raise InputError(f"{reader.folder} has no finished run to compare.{advice}")
+    totals.check_window()
     return entries
 
 
@@ -69,9 +72,32 @@ class Question:
         """For `at_steps`."""
         return "share of runs still waiting" if self.is_time else self.axis_label
 
-    @property
+    @cached_property
     def step_bounds(self) -> Bounds:
-        return FRACTION if self.is_time else self.measure.bounds if self.measure else UNBOUNDED
+        if self.measure is None:
+            return seen_bounds(self.runs["value"])
+        return self.bounds_of(self.measure.at_steps(self.totals) if self._has_own_scale else None)
+
+    def bounds_of(self, at_steps: pd.Series | pd.DataFrame | None) -> Bounds:
+        """Those that the measure declares, or else those that these values of it keep to."""
+        assert self.measure is not None
+        if not self._has_own_scale:
+            return FRACTION if self.is_time else self.measure.bounds
+        low, high = seen_bounds(at_steps)
+        return low, np.inf if self.name.startswith(OF_A_GENE) else high
+
+    @property
+    def _has_own_scale(self) -> bool:
+        """As a function, a gene or a mechanism's measure has, whose bounds are not declared."""
+        if self.measure is None:
+            return True
+        return self.measure.bounds == UNBOUNDED and self.name not in ("reward", "score")
+
+    @property
+    def undefined_because(self) -> str:
+        """For `at_steps`."""
+        assert self.measure is not None
+        return self.measure.undefined_because
 
     @property
     def is_yes_or_no(self) -> bool:
@@ -85,10 +111,13 @@ class Question:
                 "a function gives one number for a run, which cannot be drawn against time. "
                 "Choose from: comparison, response, sensitivity."
             )
+        if self.measure.looks_back:
+            self.totals.reader.check_whole(self.name)
         values = self.measure.at_steps(self.totals.among(entries)).astype(float)
-        if self.is_time:
-            return by_run(values[self.totals.in_window(values.index)].fillna(1)).cummin()
-        return values
+        if not self.is_time:
+            return values
+        values = values[self.totals.in_window(values.index)]
+        return by_run(values.fillna(1)).cummin().where(by_run(values).transform("count") > 0)
 
     @property
     def words(self) -> str:
@@ -103,10 +132,9 @@ class Question:
         """A measure of a user's that is 0 or 1 in every run is taken for a proportion."""
         if self.is_time:
             return 0, self.runs["watched"].max()
-        if self.measure and self.measure.bounds != UNBOUNDED:
-            return self.measure.bounds
-        is_own = self.name not in ("reward", "score")
-        return FRACTION if is_own and self.runs["value"].dropna().isin([0, 1]).all() else UNBOUNDED
+        if self._has_own_scale and self.runs["value"].dropna().isin([0, 1]).all():
+            return FRACTION
+        return self.step_bounds
 
     @cached_property
     def runs(self) -> pd.DataFrame:
@@ -119,14 +147,36 @@ class Question:
         if self.measure:
             found = _summarised(self.measure, self.totals.among(entries))
         else:
-            assert callable(self._asked)
-            values = [apply_to_run(self._asked, self.totals, run) for run in names]
-            found = pd.DataFrame({"value": values, "why": "the function gave no value"}, names)
+            found = self._of_function(names)
         found = found.set_axis(found.index.astype(str)).reindex(names)
         found["why"] = (
             found["why"].fillna("their variant does not log it").where(found["value"].isna())
         )
         return found.assign(seed=reader.runs.set_index("run")["seed"])
+
+    def _of_function(self, runs: list[str]) -> pd.DataFrame:
+        """It is not asked about a run that the window misses, which would look like a dead one."""
+        assert callable(self._asked)
+        found, asked = pd.DataFrame({"value": np.nan, "why": OUTSIDE}, runs), runs
+        if self.totals.selection.steps:
+            logged = self.totals.logged()
+            inside = set(logged[self.totals.in_window(logged)].unique("run"))
+            asked = [run for run in runs if run in inside]
+        found.loc[asked, "value"] = [apply_to_run(self._asked, self.totals, run) for run in asked]
+        found.loc[asked, "why"] = "the function gave no value"
+        return found
+
+    def caveats(self, entries: Sequence[Entry]) -> list[str]:
+        """For a title: how many runs of these variants have no value, or only a lower bound."""
+        runs = pd.concat([self.of(entry) for entry in entries])
+        of_all = f"of {counted(len(runs), 'run')}"
+        notes = [
+            f"undefined in {n:,} {of_all}, because {why}"
+            for why, n in runs["why"].value_counts().items()
+        ]
+        if n_censored := runs["censored"].eq(True).sum() if self.is_time else 0:
+            notes.append(f"censored in {n_censored:,} {of_all}, which ended before it came")
+        return notes
 
     def of(self, entry: Entry) -> pd.DataFrame:
         """One variant's rows, by seed."""
@@ -182,7 +232,7 @@ def _summarised(measure: Measure, totals: Totals) -> pd.DataFrame:
     else:
         found = by_run(values).mean().to_frame("value")
     found = found.assign(why=measure.undefined_because).reindex(logged.index.unique("run"))
-    return found.fillna({"why": "no step of theirs is in the window"})
+    return found.fillna({"why": OUTSIDE})
 
 
 def _times(waiting: pd.Series, logged: pd.Series, totals: Totals) -> pd.DataFrame:

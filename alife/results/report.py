@@ -59,7 +59,7 @@ def _images(request: Request) -> dict[str, str]:
     own["bands"] = replace(plain, per_area=True, overlay=n_variants > MAX_PANELS)
     for kind in kinds:
         if not repeats.get(kind):
-            content = _as_png(plots.plot(own.get(kind, plain), kind))
+            content = _as_png(plots.plot_or_notice(own.get(kind, plain), kind))
             images[plots.KINDS[kind].caption] = base64.b64encode(content).decode()
     return images
 

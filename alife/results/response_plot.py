@@ -17,13 +17,14 @@ from alife.render import palette
 from alife.results import curves, design, figures, statistics, styles
 from alife.results.catalogue import Entry
 from alife.results.design import Key, as_text
-from alife.results.figures import Plot
+from alife.results.figures import NothingToDraw, Plot
 from alife.results.labels import decimals_for, short_keys, shortened
 from alife.results.request import Request
 from alife.results.styles import DASHED, Style
 from alife.terms import Array
 
 MAX_TICKS = 12
+NEIGHBOURS, MAX_GROUPS = 12, 8  # samples in each point of a line through them, and its points
 MAX_CELLS_NUMBERED = 120
 _PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
 
@@ -63,19 +64,17 @@ def _estimates(request: Request, entries: Sequence[Entry]) -> pd.DataFrame:
     table = pd.DataFrame(rows)
     if table["mean"].isna().all():
         why = question.runs["why"].mode()[0]
-        raise InputError(f"{question.name} is undefined in every run, because {why}.")
+        raise NothingToDraw(f"{question.name} is undefined in every run, because {why}.")
     return table
 
 
-def _title(request: Request, table: pd.DataFrame, with_intervals: bool) -> str:
+def _title(
+    request: Request, entries: Sequence[Entry], table: pd.DataFrame, with_intervals: bool
+) -> str:
     notes = ["mean of replicates"] * bool(table["runs"].max() > 1)
     if with_intervals and notes:
         notes.append(figures.interval_note(request, table["mean_low"].notna().any()))
-    if n_censored := sum(table.get("censored", [])):
-        notes.append(f"{n_censored:,} runs censored")
-    if n_undefined := table["mean"].isna().sum():
-        notes.append(f"undefined in {n_undefined:,} variants")
-    return request.question.words + f" ({'; '.join(notes)})" * bool(notes)
+    return request.question.words + figures.in_brackets(notes + request.question.caveats(entries))
 
 
 def _fills_a_plane(entries: Sequence[Entry], keys: Sequence[Key]) -> bool:
@@ -156,7 +155,7 @@ def _lines(request: Request, entries: Sequence[Entry], table: pd.DataFrame, key:
     controls = np.flatnonzero(np.isnan(x)).tolist()
     looks = styles.in_order(len(groups) + len(controls))
     has_intervals = len(looks) <= curves.MAX_INTERVALS
-    figure, (axes,) = figures.panels(_title(request, table, has_intervals), [""])
+    figure, (axes,) = figures.panels(_title(request, entries, table, has_intervals), [""])
     lines: dict[str, Artist] = {}
     for n, (name, places) in enumerate(groups.items()):
         nudge = 0 if key.is_numeric else 0.5 * ((n + 0.5) / len(groups) - 0.5)
@@ -200,26 +199,38 @@ def _scatters(
 ) -> Plot:
     """In a sample all keys vary at once, so each gets a panel with a dot for every variant."""
     shown = keys[: request.max_panels]
-    title = _title(request, table, False) + figures.first_few(len(shown), len(keys), "key")
-    title += f". Dots: samples. Line: means of neighbours, {figures.interval_note(request)}"
+    means = table["mean"].to_numpy()
+    dots = [pd.Series(means, _positions(key, entries)).dropna().sort_index() for key in shown]
+    lines = [_means_of_neighbours(request, own) for own in dots]
+    title = _title(request, entries, table, False) + figures.first_few(len(shown), len(keys), "key")
+    title += ". Dots: samples"
+    if drawn := [line for line in lines if len(line)]:
+        has_intervals = any(line["mean_low"].notna().any() for line in drawn)
+        title += f". Line: means of neighbours, {figures.interval_note(request, has_intervals)}"
     figure, panels = figures.panels(title, [""] * len(shown), share=False)
-    for axes, key in zip(panels, shown, strict=True):
-        dots = pd.Series(table["mean"].to_numpy(), _positions(key, entries)).dropna().sort_index()
-        axes.plot(dots, ".", c=palette.distinct(0), ms=4, alpha=0.5)
-        n_bins = max(min(len(dots) // 12, 8), 1)
-        bins = dots.groupby(pd.qcut(dots.index, n_bins, duplicates="drop"), observed=True)
-        means = {
-            np.median(part.index): statistics.mean(
-                "mean", part.to_numpy(), request.confidence, request.question.bounds
-            )
-            for _, part in bins
-        }
-        if means:
-            _draw_points(axes, pd.DataFrame(means).T, Style(palette.TEXT), True, True)
+    for axes, own, line in zip(panels, dots, lines, strict=True):
+        axes.plot(own, ".", c=palette.distinct(0), ms=4 if drawn else 8, alpha=0.5)
+        if len(line):
+            _draw_points(axes, line, Style(palette.TEXT), True, True)
     figures.label_axes(figure, "", request.question.axis_label)
     for axes, key in zip(panels, shown, strict=True):
         _scale(axes, key)
     return figure
+
+
+def _means_of_neighbours(request: Request, dots: pd.Series) -> pd.DataFrame:
+    """The points of a line, or none if the samples do not make two."""
+    if len(dots) < NEIGHBOURS:
+        return pd.DataFrame()
+    n_groups = int(np.clip(len(dots) // NEIGHBOURS, 2, MAX_GROUPS))
+    groups = dots.groupby(pd.qcut(dots.index, n_groups, duplicates="drop"), observed=True)
+    means = {
+        np.median(part.index): statistics.mean(
+            "mean", part.to_numpy(), request.confidence, request.question.bounds
+        )
+        for _, part in groups
+    }
+    return pd.DataFrame(means if len(means) > 1 else {}).T
 
 
 def _phase_diagram(
@@ -234,7 +245,8 @@ def _phase_diagram(
     if not groups:
         raise InputError(f"no variant has both {keys[0].name} and {keys[1].name}. Choose one.")
     names = list(groups)[: request.max_panels]
-    title = _title(request, table, False) + figures.first_few(len(names), len(groups), "panel")
+    title = _title(request, entries, table, False)
+    title += figures.first_few(len(names), len(groups), "panel")
     figure, panels = figures.panels(title, names, aspect=0.72)
     means = table["mean"].to_numpy()
     low, high = np.nanmin(means), np.nanmax(means)
@@ -246,6 +258,7 @@ def _phase_diagram(
         if is_sample:
             x, y = (_positions(key, entries) for key in keys)
             colours: Any = axes.scatter(x, y, c=means, s=45, **colouring)
+            axes.plot(x[np.isnan(means)], y[np.isnan(means)], "x", c=palette.FAINT_TEXT)
             _scale(axes, keys[0])
             _scale(axes, keys[1], "y")
             continue

@@ -106,7 +106,7 @@ class Results:
         confidence: float = 0.95,
     ) -> "Plot":
         """One of the figures of `alife plot`: a Matplotlib figure, with its data as `numbers`."""
-        from alife.results.plots import plot  # Matplotlib is slow to import
+        from alife.results.plots import plot, warn_of_unused  # Matplotlib is slow to import
 
         request = ask(
             self._reader,
@@ -121,7 +121,9 @@ class Results:
             baseline=baseline,
             confidence=confidence,
         )
-        return plot(request, kind, listed(variant))
+        figure = plot(request, kind, listed(variant))
+        warn_of_unused(request, [kind])
+        return figure
 
 
 class _TableAttribute:

@@ -5,7 +5,7 @@ import pandas as pd
 from alife.results.totals import Totals, by_run
 from alife.scenario.built_in import RANDOM, REFERENCE
 
-NO_SCALE = "it is not a trial, or its reference did no better than random"
+NO_SCALE = "nobody lived, it is not a trial, or its reference did no better than random"
 
 
 def scaled(rewards: pd.DataFrame, yardsticks: pd.DataFrame) -> pd.DataFrame:

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from alife.errors import InputError
 from alife.render import palette
 from alife.results import design, figures
 from alife.results.catalogue import Entry
-from alife.results.figures import Plot
+from alife.results.figures import NothingToDraw, Plot
 from alife.results.labels import shortened
 from alife.results.request import Request
 from alife.results.variance_shares import variance_shares
@@ -20,13 +19,16 @@ CLEAR_TREND = 0.3
 
 def sensitivity(request: Request, entries: Sequence[Entry]) -> Plot:
     table, n_used = _table(request, entries)
-    samples = f"{n_used:,} samples" + f" of {len(entries):,}, undefined in the rest" * (
-        n_used < len(entries)
-    )
-    title = (
-        f"What {request.question.words} depends on ({samples}; {figures.interval_note(request)})"
-    )
-    figure = figures.blank(8, 1.5 + 1.3 * figures.height_of_rows(len(table)), title)
+    notes = [f"{n_used:,} samples" + f" of {len(entries):,}" * (n_used < len(entries))]
+    notes += [figures.interval_note(request), *request.question.caveats(entries)]
+    title = f"What {request.question.words} depends on{figures.in_brackets(notes)}"
+    if _share_censored(request, entries) > 0.5:
+        title += (
+            "\nMost times were cut short by the run's end, so the bars say little of how long it "
+            "takes. Raise `steps`."
+        )
+    height = 1.5 + 0.2 * figures.wrapped(title, 7).count("\n")
+    figure = figures.blank(8, height + 1.3 * figures.height_of_rows(len(table)), title)
     axes, places = figure.subplots(), np.arange(len(table))
     colours = [palette.distinct(4)] * (len(table) - 1) + [palette.RULE]
     axes.barh(places, table["share"], 0.65, color=colours)
@@ -44,19 +46,32 @@ def sensitivity(request: Request, entries: Sequence[Entry]) -> Plot:
     return figure
 
 
+def _share_censored(request: Request, entries: Sequence[Entry]) -> float:
+    """Of the runs that have a time."""
+    if not request.question.is_time:
+        return 0
+    runs = pd.concat(map(request.question.of, entries)).dropna(subset="value")
+    return runs["censored"].eq(True).mean()
+
+
 def _table(request: Request, entries: Sequence[Entry]) -> tuple[pd.DataFrame, int]:
     """The keys that matter most come first. Also the number of samples that have a value."""
     question = request.question
     means = np.array([question.of(entry)["value"].mean() for entry in entries], float)
     defined = [entry for entry, mean in zip(entries, means, strict=True) if not np.isnan(mean)]
     if len(defined) < len(entries) and design.not_a_sample(defined):
-        raise InputError(
+        raise NothingToDraw(
             f"{question.name} has a value in only {len(defined):,} of {len(entries):,} samples, "
-            f"because {question.runs['why'].mode()[0]}. Try --measure extinct, or other ranges."
+            f"because {question.runs['why'].mode()[0]}. Try --measure organisms, or other ranges."
         )
     means, names = means[~np.isnan(means)], [key.name for key in design.varied_keys(defined)]
     if np.ptp(means) <= 1e-12 * np.abs(means).max():
-        raise InputError(
+        if _share_censored(request, entries) > 0.5:
+            raise NothingToDraw(
+                f"{question.name} was cut short by the run's end, at {means[0]:g} steps, so no key "
+                "can be seen to matter to it. Raise `steps`, or try wider ranges."
+            )
+        raise NothingToDraw(
             f"{question.name} is {means[0]:g} in every sample, so no key matters to it. Try "
             "another --measure, or wider ranges."
         )

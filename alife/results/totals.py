@@ -62,6 +62,10 @@ class Totals:
         """What mechanisms measured: a column for each name and band, or WHOLE_WORLD."""
         return self._cached("measures", self._measured)
 
+    def measure_names(self) -> pd.DataFrame:
+        """By run: each `name` that it measured, if only of nobody, and whether `by_band`."""
+        return self._cached("measure names", self._measure_names)
+
     def compactness(self) -> pd.Series:
         """Over the chosen organisms' cells. NaN where there are none."""
         return self._cached("compactness", self._compactness)["mean"]
@@ -78,14 +82,33 @@ class Totals:
             return ((steps > (first + last) / 2) | (steps == last)).to_numpy()
         if window is None:
             return np.ones(len(index), bool)
-        inside = ((steps >= window.start) & (steps < (window.stop or np.inf))).to_numpy()
-        if len(index) and not inside.any():
+        return ((steps >= window.start) & (steps < (window.stop or np.inf))).to_numpy()
+
+    def check_window(self) -> None:
+        """Some run must have logged one of the chosen steps, whether or not anybody lived then."""
+        window, steps = self.selection.steps, set[int]()
+        if window is None and self.reader.steps is None:
+            return
+        for entry in self.entries:
+            logged = self.among([entry]).logged()
+            if self.in_window(logged).any():
+                return
+            steps.update(logged.unique("step"))
+        if self.reader.steps is not None:
+            raise InputError(
+                "nothing was logged in the chosen steps. Load the folder with others, or without "
+                "`steps`."
+            )
+        if steps:
             every = self.entries[0].resolved["log"]["every"]
             raise InputError(
-                f"nothing was logged {window}. These runs have rows from step {steps.min():,} to "
-                f"{steps.max():,}, every {every:,} steps: choose a window that holds some."
+                f"nothing was logged {window}. These runs have rows from step {min(steps):,} to "
+                f"{max(steps):,}, every {every:,} steps: choose a window that holds some."
             )
-        return inside
+
+    def logged(self) -> pd.Index:
+        """Each run and logged step. `forms` and `genes` lack those at which nobody lived."""
+        return self.by("band", "area").index
 
     def furthest_run(self, entry: Entry) -> str:
         """For what all of a variant's runs have alike, as far as each has got."""
@@ -163,6 +186,11 @@ class Totals:
         rows["band"] = rows["band"].fillna(WHOLE_WORLD)
         wide = rows.pivot(index=RUN_AND_STEP, columns=["name", "band"], values="value")
         return wide.sort_index()
+
+    def _measure_names(self, runs: list[str]) -> pd.DataFrame:
+        rows = self.reader.read("measures", [], runs)
+        rows = rows.assign(by_band=rows["band"].notna())[["run", "name", "by_band"]]
+        return rows.drop_duplicates().astype({"name": str}).set_index("run")
 
 
 def mean_compactness(forms: pd.DataFrame, by: list[str]) -> pd.Series:

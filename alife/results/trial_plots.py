@@ -29,13 +29,19 @@ def card(request: Request, entries: Sequence[Entry]) -> Plot:
     table = (replace(request, baseline=None) if request.baseline else request).report_card
     labels = [label for label in all_labels(shown) if label in set(table["learner"])]
     labels = [label for label in labels if label not in (RANDOM, REFERENCE)] or labels
-    note = figures.interval_note(request, table["score_low"].notna().any())
-    title = f"{table.attrs['words'].capitalize()}: 0 is random, 1 the reference (mean; {note})"
+    title = f"{table.attrs['words'].capitalize()}: 0 is random, 1 the reference"
+    table = table.set_index(["scenario", "variant", "learner"], drop=False)
+    table = table[table.index.droplevel("learner").isin([entry.key for entry in shown])]
+    drawn, notes = table[table["learner"].isin(labels)], ["mean"]
+    if drawn["runs"].any():
+        notes.append(figures.interval_note(request, drawn["score_low"].notna().any()))
+    if n_undefined := drawn["undefined"].sum():
+        notes.append(f"{n_undefined:,} of {n_undefined + drawn['runs'].sum():,} scores undefined")
+    title += figures.in_brackets(notes)
     title += figures.first_few(len(shown), len(trials))
     size = max(1.6 + 2.1 * len(shown), 7), 1.5 + figures.height_of_rows(len(labels))
     figure = figures.blank(*size, title)
     panels = figure.subplots(1, len(shown), sharex=True, sharey=True, squeeze=False)[0]
-    table = table.set_index(["scenario", "variant", "learner"], drop=False)
     for axes, entry, name in zip(panels, shown, shortened(request.titles(shown), 40), strict=True):
         for learner in chosen_learners(request, entry):
             if (key := (*entry.key, learner["label"])) in table.index and key[2] in labels:
@@ -93,10 +99,11 @@ def _curves(
     paid, n_steps = (each.groupby(["run", x], observed=True).sum() for each in sums)
     rewards = paid / n_steps
     values = scores.scaled(rewards, rewards.groupby(level=1).transform("mean"))
+    why = "nobody lived, or the reference did no better than random"
     for learner in chosen_learners(request, entry):
         label, style = learner["label"], style_of(learner, colours)
         if label not in (RANDOM, REFERENCE) or request.selection.learner or len(entry.labels) == 2:
-            yield Curve(entry, {"learner": label}, values[label], style, UNBOUNDED)
+            yield Curve(entry, {"learner": label}, values[label], style, UNBOUNDED, False, why)
 
 
 def _drawn(request: Request, title: str, lines: list[Curve], x: str) -> Plot:

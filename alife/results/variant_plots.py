@@ -10,20 +10,28 @@ from alife.render import palette
 from alife.results import curves, event_marks, figures, styles
 from alife.results.catalogue import Entry
 from alife.results.curves import VARIANT, Curve
+from alife.results.design import MAX_SETTINGS, as_setting
 from alife.results.figures import Plot
-from alife.results.labels import shortened
+from alife.results.intervals import fewest_runs
+from alife.results.labels import counted, short_keys, shortened
 from alife.results.question import Question
 from alife.results.request import Request
 from alife.results.statistics import BASELINE, HIGHER, LOWER
 from alife.results.styles import Style
 from alife.results.totals import steps_of
+from alife.scenario.sample import is_sampled
 
 MAX_ROWS = 120
 
 
 def _curve(question: Question, entry: Entry, values: pd.Series) -> Curve:
     return Curve(
-        entry, {}, values, bounds=question.step_bounds, is_proportion=question.is_yes_or_no
+        entry,
+        {},
+        values,
+        bounds=question.step_bounds,
+        is_proportion=question.is_yes_or_no,
+        undefined_because=question.undefined_because,
     )
 
 
@@ -40,8 +48,11 @@ def comparison(request: Request, entries: Sequence[Entry]) -> Plot:
     question, shown = request.question, entries[:MAX_ROWS]
     table = request.between_variants.set_index(["scenario", "variant"], drop=False)
     table, looks = table.loc[[entry.key for entry in shown]], styles.in_order(len(shown))
-    note = figures.interval_note(request, table["mean_low"].notna().any())
-    title = f"{question.words} (mean; {note}){figures.first_few(len(shown), len(entries))}"
+    has_intervals = table["mean_low"].notna().any()
+    note = figures.interval_note(request, has_intervals)
+    notes = ["mean", note if table["mean"].notna().any() else "", *question.caveats(shown)]
+    title = question.words + figures.in_brackets(notes)
+    title += figures.first_few(len(shown), len(entries))
     heights = [2.8] * bool(question.measure) + [0.5 + figures.height_of_rows(len(shown))]
     figure = figures.blank(10, sum(heights) + 1.7, title)
     parts = figure.subfigures(len(heights), squeeze=False, height_ratios=np.add(heights, 0.7))
@@ -52,23 +63,41 @@ def comparison(request: Request, entries: Sequence[Entry]) -> Plot:
         figures.draw_estimate(means, place, row, "mean", colour)
         is_established = row["corrected_verdict"] in (HIGHER, LOWER)
         figures.draw_estimate(differences, place, row, "difference", colour, is_established)
+        if row["undefined"]:
+            told = f"{row['runs']:,} of {counted(row['runs'] + row['undefined'], 'run')}"
+            at_the_side = means.get_yaxis_transform()
+            means.text(0.99, place - 0.1, told, ha="right", fontsize=8, transform=at_the_side)
         if row["verdict"] == BASELINE:
             differences.text(0, place, " baseline", va="center", fontsize=8)
     differences.axvline(0, color=palette.FAINT_TEXT, linewidth=0.8, zorder=0)
     for axes in (means, differences):
-        figures.name_rows(axes, shortened(request.titles(shown), 40))
-    censored = table["censored"].sum() if question.is_time else 0
-    ticks = "a tick for each run" + f"; {censored:,} censored" * bool(censored)
-    means.set_xlabel(f"{figures.wrapped(question.axis_label, 3.5)}\n{ticks}")
+        figures.name_rows(axes, _row_names(request, shown))
+    means.set_xlabel(f"{figures.wrapped(question.axis_label, 3.5)}\na tick for each run")
     differences.set_xlabel("paired difference from the baseline\nfilled: established, by Holm")
     if question.measure:
-        _draw_courses(request, figure, parts[0, 0].subplots(), list(zip(shown, looks, strict=True)))
+        variants = list(zip(shown, looks, strict=True))
+        _draw_courses(request, figure, parts[0, 0].subplots(), variants, has_intervals)
     figure.add_numbers(table.reset_index(drop=True))
     return figure
 
 
+def _row_names(request: Request, entries: Sequence[Entry]) -> list[str]:
+    """A sample's name does not tell its settings."""
+    keys = short_keys(key for e in entries if is_sampled(e.variant) for key in e.values)
+    names = shortened(request.titles(entries), 40)
+    for place, entry in enumerate(entries):
+        if is_sampled(entry.variant) and len(keys) <= MAX_SETTINGS:
+            told = (f"{keys[key]}={as_setting(value)}" for key, value in entry.values.items())
+            names[place] += f": {', '.join(told)}"
+    return names
+
+
 def _draw_courses(
-    request: Request, figure: Plot, axes: Axes, variants: Sequence[tuple[Entry, Style]]
+    request: Request,
+    figure: Plot,
+    axes: Axes,
+    variants: Sequence[tuple[Entry, Style]],
+    has_intervals: bool,
 ) -> None:
     """Over the whole run, with the steps that the measure takes marked."""
     question, entries = request.question, [entry for entry, _ in variants]
@@ -79,7 +108,13 @@ def _draw_courses(
     courses = [_curve(question, entry, values) for entry in entries]
     summaries, lines = curves.summarised(courses, request.confidence), []
     for (_, style), points in zip(variants, summaries, strict=True):
-        lines.append(curves.draw_line(axes, points, style, len(variants) <= curves.MAX_INTERVALS))
+        # The figure's title speaks for these intervals too, so they take as many runs as the rest.
+        points.loc[points["runs"] < fewest_runs(request.confidence), ["low", "high"]] = np.nan
+        has_interval = has_intervals and len(variants) <= curves.MAX_INTERVALS
+        lines.append(curves.draw_line(axes, points, style, has_interval))
+    if not any(points["runs"].any() for points in summaries):
+        figures.say(axes, question.undefined_because)
+    axes.set_title("; ".join(curves.gaps(request, courses, summaries)), loc="right", fontsize=8.5)
     if is_mean and len(taken):
         _mark_window(axes, taken)
     if len(lines) <= styles.MAX_HUES:

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from alife.results.catalogue import titles
-from alife.results.comparison import AGE_SPANS
+from alife.results.comparison import AGE_SPANS, RUNS_OF
+from alife.results.design import MAX_SETTINGS, as_setting
 from alife.results.intervals import fewest_runs
-from alife.results.labels import counted, decimals_for, shortened
+from alife.results.labels import counted, decimals_for, short_keys, shortened
 from alife.results.statistics import BASELINE, HIGHER, LOWER, NOT_ESTABLISHED, TIED, TOO_FEW
 from alife.scenario.built_in import RANDOM, REFERENCE
 
@@ -41,8 +42,10 @@ def put_in_words(table: pd.DataFrame) -> Account:
     about = table.attrs
     title_of = titles(zip(table["scenario"], table["variant"], strict=True))
     title_of = dict(zip(title_of, shortened(title_of.values(), 40), strict=True))
+    settings = _settings(table, title_of)
     if "score" in table:
-        return _card_in_words(table, title_of)
+        account = _card_in_words(table, title_of)
+        return account._replace(sheets=account.sheets + _settings_sheets(settings))
     rows = [
         row
         | {"title": title_of[row["scenario"], row["variant"]], "verdict": row["corrected_verdict"]}
@@ -50,12 +53,15 @@ def put_in_words(table: pd.DataFrame) -> Account:
     ]
     if "rival" in table:
         contrasts = _pairs_once(rows)
-        sheets = _learner_sheets(rows, contrasts, about["words"])
+        sheets = _learner_sheets(rows, contrasts, about["words"]) + _settings_sheets(settings)
         findings = _learner_findings(contrasts)
     else:
         contrasts = [row for row in rows if row["verdict"] != BASELINE]
         baseline = next(row["title"] for row in rows if row["verdict"] == BASELINE)
-        sheets = [_variant_sheet(rows, about["words"])]
+        if max(map(len, settings.values()), default=0) <= MAX_SETTINGS:
+            sheets = [_variant_sheet(rows, about["words"], settings)]
+        else:
+            sheets = [_variant_sheet(rows, about["words"], {}), *_settings_sheets(settings)]
         findings = _variant_findings(contrasts, baseline)
     if len(findings) > MAX_SENTENCES:
         findings = [_tally(contrasts)]
@@ -63,10 +69,26 @@ def put_in_words(table: pd.DataFrame) -> Account:
     return Account(sheets, findings, _notes(table, sum(r["verdict"] in _JUDGED for r in contrasts)))
 
 
+def _settings(table: pd.DataFrame, title_of: dict[tuple[str, str], str]) -> dict[str, Row]:
+    """By title, each variant's sampled values as text. Its name does not tell them."""
+    keys = short_keys(key for key in table.attrs["sampled"] if key in table)
+    return {
+        title_of[row["scenario"], row["variant"]]: {
+            short: as_setting(row[key]) for key, short in keys.items()
+        }
+        for row in (table.to_dict("records") if keys else ())
+    }
+
+
+def _settings_sheets(settings: dict[str, Row]) -> list[Sheet]:
+    rows = [{"variant": title} | own for title, own in settings.items()]
+    return [_sheet("The sampled settings", rows)] if rows else []
+
+
 def _card_in_words(table: pd.DataFrame, title_of: dict[tuple[str, str], str]) -> Account:
     about, fewest = table.attrs, fewest_runs(table.attrs["confidence"])
     rows = [r | {"title": title_of[r["scenario"], r["variant"]]} for r in table.to_dict("records")]
-    sheets = [_card_sheet(about["words"].capitalize(), rows, lambda row: _estimate(row, "score"))]
+    sheets = [_card_sheet(about["words"].capitalize(), rows, _score_of)]
     notes = [f"0 is the reward of {RANDOM} and 1 that of the {REFERENCE}, in the same run."]
     if table["runs"].max() >= fewest:
         notes.append(f"Brackets hold {about['confidence'] * 100:g}% intervals over runs.")
@@ -78,12 +100,23 @@ def _card_in_words(table: pd.DataFrame, title_of: dict[tuple[str, str], str]) ->
     findings = []
     if table["undefined"].any():
         findings.append(
-            "A run gives no score if the learner never lived in it, or if the reference did no "
-            f"better than {RANDOM}. That left out {counted(table['undefined'].sum(), 'score')}."
+            "A run gives no score if the learner did not live in those steps, or if the reference "
+            f"did no better than {RANDOM}. That left out "
+            f"{counted(table['undefined'].sum(), 'score')}."
         )
-    if table["runs"].min() < fewest:
+    finished = table["runs"] + table["undefined"]
+    if (finished < fewest).any() or table["runs"].between(1, fewest - 1).any():
         findings.append(f"Too few runs: an interval takes {fewest}. Raise `replicates`.")
     return Account(sheets, findings, notes)
+
+
+def _score_of(row: Row) -> str:
+    return _estimate(row, "score") + _from_few(row["runs"], row["runs"] + row["undefined"])
+
+
+def _from_few(n: int, n_runs: int) -> str:
+    """To follow a mean that only some of the runs have."""
+    return f" ({n:,} of {n_runs:,} runs)" * (0 < n < n_runs)
 
 
 def _starred_lead(row: Row) -> str:
@@ -116,13 +149,16 @@ def _gaps(table: pd.DataFrame) -> list[str]:
             f"Nobody lived in those steps in {about['n_empty']:,} of "
             f"{counted(about['n_runs'], 'run')}. There every share is 0, which is a tie."
         )
+    if n_outside := about.get("n_outside"):
+        gaps.append(f"Runs left out because no step of theirs is in the window: {n_outside:,}.")
     if n_censored := sum(table.get("censored", [])):
         gaps.append(
             f"In {n_censored:,} of {counted(table['runs'].sum(), 'run')} it never came. They are "
             "censored: each counts for the steps that it was watched, so those means are "
             "lower bounds."
         )
-    if (finished < fewest).any() or (table["corrected_verdict"] == TOO_FEW).any():
+    is_short = (finished < fewest) | (table["corrected_verdict"] == TOO_FEW)
+    if (is_short & (finished > 0)).any():
         which = "finished runs" + " with a value" * bool(about.get("undefined"))
         gaps.append(
             f"Too few runs: an interval or a verdict takes {fewest} {which} of a variant, "
@@ -218,8 +254,12 @@ def _standing(row: Row) -> Row:
         "runs": str(row["runs"]),
         "share": _estimate(row, "share"),
         "interquartile mean": _estimate(row, "iqm"),
-        "extinct": _percent(row["extinct"]),
+        "extinct": _extinct(row),
     }
+
+
+def _extinct(row: Row) -> str:
+    return _percent(row["extinct"]) + _from_few(row[RUNS_OF["extinct"]], row["runs"])
 
 
 def _outcome(row: Row) -> Row:
@@ -230,7 +270,8 @@ def _outcome(row: Row) -> Row:
 def _rewards(row: Row, prefix: str = "") -> Row:
     """Later headings have the prefix only as spaces, which tell them apart and do not show."""
     headings = [prefix + _AGES[0], *(age + " " * bool(prefix) for age in _AGES[1:])]
-    return dict(zip(headings, (_number(row[span], "+") for span in AGE_SPANS), strict=True))
+    cells = (_number(row[s], "+") + _from_few(row[RUNS_OF[s]], row["runs"]) for s in AGE_SPANS)
+    return dict(zip(headings, cells, strict=True))
 
 
 def _learner_sheets(rows: list[Row], pairs: list[Row], words: str) -> list[Sheet]:
@@ -266,7 +307,7 @@ def _duel_sheets(duels: list[Row], learners: dict[tuple[str, str], Row], words: 
         names, rival = _duellists(row), learners[row["title"], row["rival"]]
         if labels_suffice:
             del names["variant"]
-        extinct = f"{_percent(row['extinct'])} / {_percent(rival['extinct'])}"
+        extinct = f"{_extinct(row)} / {_extinct(rival)}"
         shares.append(names | _standing(row) | {"extinct": extinct} | _outcome(row))
         rewards.append(names | _rewards(row) | _rewards(rival, "rival: "))
     return [
@@ -291,12 +332,13 @@ def _learner_findings(pairs: list[Row]) -> list[str]:
     ]
 
 
-def _variant_sheet(rows: list[Row], title: str) -> Sheet:
+def _variant_sheet(rows: list[Row], title: str, settings: dict[str, Row]) -> Sheet:
     decimals, lines = decimals_for([row["mean"] for row in rows]), []
     for row in rows:
         of_all = f" of {row['runs'] + row['undefined']}" * bool(row["undefined"])
         line = {
             "variant": row["title"],
+            **settings.get(row["title"], {}),
             "runs": f"{row['runs']}{of_all}",
             "mean": _estimate(row, "mean", "", decimals),
             "interquartile mean": _estimate(row, "iqm", "", decimals),
