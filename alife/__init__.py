@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from alife.scenario.schema import Scenario
     from alife.terms import FEATURES
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "FEATURES",

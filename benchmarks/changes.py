@@ -10,10 +10,13 @@ SETTLING, TURNS, STEPS = 600, 20, 10  # so that the turns cover a year
 
 
 def variants(step):
-    ramp = {"at": step, "over": 1000, "set": {"climate.equator.light": 1}}
+    def ramp(key, target):
+        return {"events": [{"at": step, "over": 1000, "set": {key: target}}]}
+
     return {
         "an event that is yet to come": {"events": [{"at": 10**6, "kill": {}}]},
-        "a ramp under way": {"events": [ramp]},
+        "a ramp of light": ramp("climate.equator.light", 1),
+        "a ramp of a law": ramp("organisms.energy.bite", 1),
         "seasons": {"seasons": True},
         "`plague`": {"mechanisms": ["plague"]},
         "`thermal`": {"mechanisms": ["thermal"]},
@@ -26,6 +29,15 @@ def time_of_fork(world, changes):
     return seconds(lambda: fork.run(STEPS))
 
 
+def time_of_ramps(n_bands):
+    bands = [{"name": f"band {n}", "share": 1 / n_bands} for n in range(n_bands)]
+    ramps = {"at": 0, "over": 1000, "set": {f"climate.{n}.light": 1 for n in range(n_bands)}}
+    keys = {"world": {"width": 21, "height": 180}, "organisms": False, "climate": bands}
+    world = alife.World(keys | {"events": [ramps]})
+    world.run(2)
+    return seconds(lambda: world.run(100))
+
+
 def measure() -> Iterator[Row]:
     """Each turn forks both from one world, so that they start with the same organisms."""
     world, ratios = alife.World("earth"), {name: [] for name in variants(0)}
@@ -36,3 +48,5 @@ def measure() -> Iterator[Row]:
         world.run(STEPS)
     for name, found in ratios.items():
         yield f"A step with {name}, to one with nothing", with_spread(found)
+    growth = [time_of_ramps(180) / time_of_ramps(18) for _ in range(5)]
+    yield "A bare step with 180 bands on ramps, to one with 18", with_spread(growth)

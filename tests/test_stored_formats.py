@@ -72,7 +72,8 @@ def test_an_old_folder_is_reported_and_left_as_it_was(stored, workdir):
 def test_migrations_are_applied_in_turn(monkeypatch):
     def appending(letter):
         return formats.Migration(
-            checkpoint=lambda header, arrays: (header | {"path": header["path"] + letter}, arrays),
+            header={letter: True},
+            checkpoint=lambda arrays: {"path": arrays["path"] + letter},
             manifest=lambda manifest: manifest | {"path": manifest["path"] + letter},
         )
 
@@ -80,7 +81,8 @@ def test_migrations_are_applied_in_turn(monkeypatch):
     monkeypatch.setattr(formats, "FORMAT_VERSION", 3)
     for version, expected in ((1, "ab"), (2, "b"), (3, "")):
         stored = {"kind": "checkpoint", "format": version, "path": ""}
-        assert formats.migrate_archive(stored, {})[0]["path"] == expected
+        header, arrays = formats.migrate_archive(stored, {"path": ""})
+        assert arrays["path"] == "".join(sorted(header.keys() & {"a", "b"})) == expected
         assert formats.migrate_manifest(stored)["path"] == expected
 
 
@@ -94,7 +96,7 @@ def test_old_lives_had_one_ladder_and_no_body_rules(stored):
     )
 
 
-@of_format(2)
+@pytest.mark.parametrize("stored", range(2, FORMAT_VERSION + 1), indirect=True)
 def test_a_changed_world_goes_on_changing(stored):
     results = alife.load(stored / "run")
     assert all(len(results[table]) for table in ("measures", "climate", "events", "genes", "forms"))

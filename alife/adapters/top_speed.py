@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from alife.model import start
 from alife.scenario.layers import flattened
 from alife.scenario.schema import Scenario
+from alife.scenario.stored import opening_timeline
 
 
 def top_speed(scenario: Scenario) -> int:
@@ -27,6 +27,5 @@ def _changes_to_come(scenario: Scenario) -> Iterator[tuple[str, Any]]:
     for event in scenario.events:
         if event.at < scenario.steps:
             yield from flattened(event.set).items()
-    if scenario.start.from_:  # a branch goes on with its trunk's ramps
-        for key, ramp in start.begin(scenario, scenario.seed).ramps.items():
-            yield key, ramp.target
+    for key, ramp in opening_timeline(scenario).ramps.items():  # a branch has its trunk's
+        yield key, ramp.target

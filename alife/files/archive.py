@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from alife.errors import InputError
-from alife.files.formats import FORMAT_VERSION, check_format, migrate_archive
+from alife.files.formats import FORMAT_VERSION, check_format, migrate_archive, migrate_header
 from alife.files.storage import damaged
 from alife.terms import Array, Arrays
 
@@ -40,7 +40,9 @@ def fill_fields(prefix: str, records: Array, stored: Arrays, names: Iterable[str
 def to_archive(header: Mapping[str, Any], arrays: Mapping[str, Array]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr(_HEADER, json.dumps({"format": FORMAT_VERSION, **header}, indent=1))
+        # Unlike `writestr`, this stamps no time on it, so equal contents give equal bytes.
+        with archive.open(_HEADER, "w") as member:
+            member.write(json.dumps({"format": FORMAT_VERSION, **header}, indent=1).encode())
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, np.ascontiguousarray(array), allow_pickle=False)
@@ -59,8 +61,9 @@ def from_archive(content: bytes, path: Path) -> tuple[dict[str, Any], Arrays]:
 
 
 def header_of(content: bytes, path: Path) -> dict[str, Any]:
+    """In today's format."""
     with _opened(content, path) as (header, _):
-        return header
+        return migrate_header(header)
 
 
 @contextmanager
@@ -68,7 +71,7 @@ def _opened(content: bytes, path: Path) -> Iterator[tuple[dict[str, Any], zipfil
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             header = json.loads(archive.read(_HEADER))
-            check_format(header["format"], path)
+            check_format(header["format"], header.get("versions", {}).get("alife"), path)
             yield header, archive
     except InputError:
         raise
@@ -80,5 +83,6 @@ def _opened(content: bytes, path: Path) -> Iterator[tuple[dict[str, Any], zipfil
         TypeError,
         ValueError,
         RuntimeError,
+        AttributeError,
     ):
         raise damaged(path) from None

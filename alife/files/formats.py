@@ -19,6 +19,8 @@ Json = dict[str, Any]
 OWN_COLUMNS = b"alife.columns"
 # Every run logs this table from its first step on, unless format 1 wrote those steps.
 SIGN_OF_FORMAT_2 = "climate"
+# The releases with formats 1 and 2 both called themselves this.
+TWO_RELEASES = "0.1.0"
 
 
 class SameAs(NamedTuple):
@@ -30,7 +32,9 @@ class SameAs(NamedTuple):
 class Migration(NamedTuple):
     """How to read one version's files as the next one's."""
 
-    checkpoint: Callable[[Json, Arrays], tuple[Json, Arrays]] = lambda *stored: stored
+    header: Json = {}  # what the next version adds to a checkpoint's, with its value in older ones
+    checkpoint: Callable[[Arrays], Arrays] = lambda arrays: arrays
+    field: Callable[[Arrays], Arrays] = lambda arrays: arrays
     manifest: Callable[[Json], Json] = lambda manifest: manifest
     # By table, the columns that the next version adds, with their value in older rows, or None.
     new_columns: Mapping[str, Mapping[str, Any]] = {}
@@ -38,12 +42,12 @@ class Migration(NamedTuple):
     restarted: tuple[str, ...] = ()
 
 
-def _checkpoint_from_1(header: Json, arrays: Arrays) -> tuple[Json, Arrays]:
-    """In version 1 a world could not change, and had one ladder and no body rules."""
+def _checkpoint_from_1(arrays: Arrays) -> Arrays:
+    """In version 1 a world had one ladder and no body rules."""
     if (levels := arrays.get("organisms/level")) is not None:
         no_rule = np.full_like(levels, -1)
         arrays = arrays | {"organisms/mind_level": levels, "organisms/body_rule": no_rule}
-    return header | {"changes": {}, "ramps": {}, "invaders": []}, _with_wider_books(arrays)
+    return _with_wider_books(arrays)
 
 
 def _with_wider_books(arrays: Arrays) -> Arrays:
@@ -58,9 +62,23 @@ def _with_wider_books(arrays: Arrays) -> Arrays:
     return arrays
 
 
+def _checkpoint_from_2(arrays: Arrays) -> Arrays:
+    """Up to version 2, the places for moves that were never made held whatever had been there."""
+    if (recent := arrays.get("organisms/recent")) is None:
+        return arrays
+    is_made = np.arange(recent.shape[1]) < arrays["organisms/n_recent"][:, None]
+    return arrays | {"organisms/recent": np.where(is_made[..., None], recent, np.float32(0))}
+
+
+def _field_from_2(arrays: Arrays) -> Arrays:
+    """What it called each row's band was the band whose climate the row had."""
+    return {"climate_of_row" if name == "band_of_row" else name: a for name, a in arrays.items()}
+
+
 # By the version that each starts from.
 MIGRATIONS = {
     1: Migration(
+        header={"changes": {}, "ramps": {}, "invaders": []},
         checkpoint=_checkpoint_from_1,
         new_columns={
             "bands": {
@@ -75,25 +93,41 @@ MIGRATIONS = {
         },
         restarted=("genes/marker",),
     ),
+    2: Migration(
+        header={"calendar": {"step": 0, "part": 0.0}, "bands": None},
+        checkpoint=_checkpoint_from_2,
+        field=_field_from_2,
+    ),
 }
 FORMAT_VERSION = len(MIGRATIONS) + 1  # of run folders and checkpoints
 
 
-def check_format(version: object, path: Path) -> None:
+def check_format(version: object, maker: object, path: Path) -> None:
+    """`maker` is the version of alife that wrote it, if the file says."""
     if not isinstance(version, int) or version < 1:
         raise damaged(path)
     if version > FORMAT_VERSION:
         raise InputError(
             f"{path} has format version {version}, and this alife reads up to version "
-            f"{FORMAT_VERSION}. It was written by a newer release: upgrade alife to open it."
+            f"{FORMAT_VERSION}. It was written by {f'alife {maker}, ' if maker else ''}a newer "
+            "release: upgrade alife to open it."
         )
 
 
-def migrate_archive(header: Json, arrays: Arrays) -> tuple[Json, Arrays]:
+def migrate_header(header: Json) -> Json:
     if header.get("kind") == "checkpoint":
         for version in range(header["format"], FORMAT_VERSION):
-            header, arrays = MIGRATIONS[version].checkpoint(header, arrays)
-    return header | {"format": FORMAT_VERSION}, arrays
+            header = header | MIGRATIONS[version].header
+    return header | {"format": FORMAT_VERSION}
+
+
+def migrate_archive(header: Json, arrays: Arrays) -> tuple[Json, Arrays]:
+    for version in range(header["format"], FORMAT_VERSION):
+        migration = MIGRATIONS[version]
+        arrays = (migration.field if header.get("kind") == "field" else migration.checkpoint)(
+            arrays
+        )
+    return migrate_header(header), arrays
 
 
 def as_if_migrated(arrays: Arrays, version: int) -> Arrays:

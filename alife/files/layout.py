@@ -131,10 +131,10 @@ def read_manifest(path: Path) -> dict[str, Any]:
     content = read_file(path)
     try:
         manifest: dict[str, Any] = json.loads(content)
-        version = manifest["format"]
+        version, maker = manifest["format"], manifest.get("alife")
     except (ValueError, KeyError, TypeError):
         raise damaged(path) from None
-    check_format(version, path)
+    check_format(version, maker, path)
     variants = manifest.get("variants")
     if not variants or not isinstance(variants, list) or not all(map(_is_variant, variants)):
         raise damaged(path)

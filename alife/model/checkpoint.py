@@ -13,13 +13,14 @@ from alife import __version__
 from alife.errors import InputError
 from alife.files.storage import damaged
 from alife.mechanisms.engine import RunningMechanism
-from alife.model import changing
 from alife.model.schedule import schedule_of
-from alife.model.simulation import Part, Ramp, Simulation
+from alife.model.simulation import Part, Simulation
 from alife.organisms.heredity import traits_of
 from alife.organisms.state import ROCK
 from alife.scenario.invaders import invaders_of
 from alife.scenario.schema import DESIGN_KEYS, Scenario
+from alife.scenario.stored import stored_timeline
+from alife.scenario.timeline import Timeline
 from alife.terms import MAX_BODY, MIN_BODY, Arrays
 
 
@@ -41,8 +42,7 @@ def capture(world: Simulation) -> tuple[dict[str, Any], Arrays]:
         "scenario": with_its_invaders(world, world.scenario).model_dump(
             mode="json", exclude=DESIGN_KEYS
         ),
-        "changes": dict(world.changes),
-        "ramps": {key: ramp._asdict() for key, ramp in world.ramps.items()},
+        **world.timeline.stored(),
         "invaders": [invader.label for invader in world.learners.invaders],
     }
     return header, {name: array for part in world.parts for name, array in part.arrays().items()}
@@ -58,10 +58,27 @@ def restore(
     scenario: Scenario, header: Mapping[str, Any], arrays: Arrays, path: Path
 ) -> Simulation:
     """`path` is only for messages."""
+    return _restore(stored_timeline(scenario, header, path), header, arrays, path)
+
+
+def restore_as(
+    timeline: Timeline, stored: Timeline, header: Mapping[str, Any], arrays: Arrays, path: Path
+) -> Simulation:
+    """For a branch or a fork. The organisms are checked by their old laws, and then get the new."""
+    old_laws = timeline.current.model_copy(update={"organisms": stored.current.organisms})
+    world = _restore(timeline._replace(current=old_laws), header, arrays, path)
+    world.follow(timeline)
+    return world
+
+
+def _restore(
+    timeline: Timeline, header: Mapping[str, Any], arrays: Arrays, path: Path
+) -> Simulation:
     try:
-        world = Simulation(scenario, header["seed"], arrays["cells"], arrays["rocks"], schedule_of)
+        world = Simulation(timeline, header["seed"], arrays["cells"], arrays["rocks"], schedule_of)
         world.step = header["step"]
-        _restore_history(world, header)
+        world.turn_seasons(world.step)
+        _admit_invaders(world, header["invaders"])
         joining = _not_in(header["scenario"].get("mechanisms", []), world.mechanisms)
         _restore_parts(world, [part for part in world.parts if part not in joining], arrays, path)
     except InputError:
@@ -82,14 +99,10 @@ def _not_in(stored: list[Any], mechanisms: list[RunningMechanism]) -> list[Runni
     return [mechanism for mechanism in mechanisms if mechanism.label not in labels]
 
 
-def _restore_history(world: Simulation, header: Mapping[str, Any]) -> None:
-    """What events and hands have changed."""
+def _admit_invaders(world: Simulation, labels: list[str]) -> None:
     invaders = {invader.label: invader for invader in invaders_of(world.scenario)}
-    for label in header["invaders"][len(world.learners.invaders) :]:
+    for label in labels[len(world.learners.invaders) :]:
         world.admit(invaders[label])
-    world.ramps = {key: Ramp(**ramp) for key, ramp in header["ramps"].items()}
-    changing.set_keys(world, header["changes"])
-    world.turn_seasons(world.step)
 
 
 def _restore_parts(world: Simulation, parts: list[Part], arrays: Arrays, path: Path) -> None:

@@ -8,8 +8,8 @@ import numpy as np
 from alife.jit import draws
 from alife.model import changing, editing, placing
 from alife.model.simulation import Happening, Simulation, Step
+from alife.scenario.changes import Change
 from alife.scenario.events import Event, Kill, Place, Stretches, steps_of
-from alife.scenario.layers import flattened
 from alife.terms import KILLED, Array
 
 
@@ -17,7 +17,9 @@ def run(world: Simulation, step: Step) -> None:
     for event in world.scenario.events:
         if world.step in steps_of(event):
             world.happenings += make_happen(world, event)
-    changing.climb_ramps(world, step.number)
+    if world.timeline.ramps:
+        with changing.as_input_errors(f"step {step.number:,}: "):
+            world.follow(world.timeline.climbed(step.number).check())
 
 
 def make_happen(world: Simulation, event: Event) -> list[Happening]:
@@ -38,13 +40,18 @@ def _key(world: Simulation, event: Event, action: str) -> int:
 
 
 def _set(world: Simulation, event: Event) -> Happening:
-    changes = flattened(event.set)
-    detail = told({key: (changing.value_of(world, key), new) for key, new in changes.items()})
-    if event.over:
-        changing.begin_ramps(world, changes, event.over)
-    else:
-        changing.change(world, changes)
-    return Happening(world.step, "set", detail, over=event.over)
+    before, changes = world.timeline, changing.read(world, event.set)
+    defaults = changing.defaults_of(world)
+    with changing.as_input_errors(f"step {world.step:,}: "):
+        world.follow(before.after(changes, world.step, event.over, defaults).check())
+    pairs = {
+        key: (
+            Change(new.path, before.value_at(new.path, defaults.get(new.path))).written,
+            new.written,
+        )
+        for key, new in changes.items()
+    }
+    return Happening(world.step, "set", told(pairs), over=event.over)
 
 
 def latest_event(world: Simulation) -> str | None:

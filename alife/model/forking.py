@@ -1,19 +1,24 @@
 """A copy of a living world that goes another way from here."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from alife.errors import InputError
 from alife.model import changing
-from alife.model.checkpoint import SavedState
-from alife.model.code_checks import check_mechanisms
+from alife.model.checkpoint import SavedState, restore_as
+from alife.model.code_checks import check_mechanisms, check_settings
 from alife.model.simulation import Simulation
-from alife.scenario.changes import check_mechanisms_stay
+from alife.scenario.branches import keys_set_by
+from alife.scenario.changes import WORLD_KEYS, check_mechanisms_stay
 from alife.scenario.document import plain_key
+from alife.scenario.event_checks import checked_events
+from alife.scenario.events import events_from
 from alife.scenario.files import find_file, relocate_files
 from alife.scenario.layers import overlay
-from alife.scenario.problems import validate
-from alife.scenario.timeline import events_from
+from alife.scenario.messages import validate_keys
+from alife.scenario.schema import Scenario
+from alife.scenario.timeline import Timeline
 
 # What a fork may set beyond the keys that can change in a living world. A list is set whole.
 _PLANS = ("name", "description", "steps", "events", "mechanisms")
@@ -22,24 +27,33 @@ _PLANS = ("name", "description", "steps", "events", "mechanisms")
 def fork(world: Simulation, changes: Mapping[str, Any], seed: int) -> Simulation:
     plans = {key: value for key, value in changes.items() if _is_plan(key)}
     saved = SavedState.of(world)
-    header: dict[str, Any] = saved.header | {"seed": seed}
-    if plans:
-        begun = saved.scenario
-        document = overlay(begun.model_dump(), relocate_files(plans, find_file))
-        scenario = validate(document)
-        check_mechanisms_stay(begun, scenario)
-        check_mechanisms(scenario)
-        new = [event for event in scenario.events if event not in begun.events]
-        if events_from(world.step, new) != new:
-            raise InputError(f"events: `at` must be {world.step:,} or more, the world's step now.")
-        saved = saved._replace(scenario=scenario)
-    if "mechanisms" in map(plain_key, plans):  # whose settings are now those in the list
-        earlier = header["changes"].items()
-        header["changes"] = {k: v for k, v in earlier if not k.startswith("mechanisms.")}
-    twin = saved._replace(header=header).revive()
-    changing.change(twin, {key: value for key, value in changes.items() if key not in plans})
-    return twin
+    planned = _replanned(world, saved.scenario, relocate_files(plans, find_file))
+    with changing.as_input_errors():
+        settings = planned.read({key: v for key, v in changes.items() if key not in plans})
+        timeline = checked_events(planned.after(settings, world.step).check(), world.step)
+    check_mechanisms(timeline.begun)
+    check_settings(planned.current, settings)
+    if "events" in map(plain_key, plans):
+        timeline.warn_of_ramps("Set it in the fork's changes to end that.")
+    header = saved.header | {"seed": seed}
+    return restore_as(timeline, world.timeline, header, saved.arrays, Path("memory"))
 
 
 def _is_plan(key: str) -> bool:
-    return plain_key(key) in _PLANS or plain_key(key).startswith("events.")
+    return plain_key(key).rstrip("+ ") in _PLANS or plain_key(key).startswith("events.")
+
+
+def _replanned(world: Simulation, begun: Scenario, plans: Mapping[str, Any]) -> Timeline:
+    """`begun` is the world's own scenario, with its invaders."""
+    before, scenario = world.timeline, validate_keys(overlay(begun.model_dump(), plans))
+    check_mechanisms_stay(begun, scenario)
+    new = [event for event in scenario.events if event not in begun.events]
+    if events_from(world.step, new) != new:
+        raise InputError(f"events: `at` must be {world.step:,} or more, the world's step now.")
+    lasting = {key: getattr(before.current, key) for key in WORLD_KEYS}
+    if "mechanisms" in map(plain_key, plans):  # whose settings are now those in the list
+        del lasting["mechanisms"]
+    else:
+        lasting["mechanisms"] += scenario.mechanisms[len(begun.mechanisms) :]
+    current = scenario.model_copy(update=lasting)
+    return before.holding(keys_set_by([plans], before)).moved_to(scenario, current)

@@ -52,7 +52,7 @@ def schedule_of(world: Simulation) -> Sequence[Phase]:
             place = place_of_mechanism(each.label, each.mechanism.after)
             run = partial(_apply, each, light_is_to_come=place < _NAMES.index("live"))
             placed.append((place, Phase(f"mechanism {each.label}", run)))
-    is_changing = world.scenario.events or world.ramps or world.current.seasons
+    is_changing = world.scenario.events or world.timeline.ramps or world.current.seasons
     in_order = [phase for _, phase in sorted(placed, key=lambda pair: pair[0])]
     return [*OPENING, *in_order] if is_changing else in_order
 

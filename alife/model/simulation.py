@@ -25,9 +25,12 @@ from alife.organisms.population import Population
 from alife.organisms.state import Field
 from alife.render.scene import Scene
 from alife.scenario.invaders import invaders_of
-from alife.scenario.organisms import Rival, completed
+from alife.scenario.organisms import Organisms, Rival, completed
 from alife.scenario.schema import Scenario
+from alife.scenario.timeline import Timeline
 from alife.terms import ALIVE, NOBODY, Array, Arrays
+
+_OF_LEARNERS = ("learning", "inherit", "learners")  # the keys that they follow
 
 
 class Phase(NamedTuple):
@@ -76,21 +79,6 @@ class Happening(NamedTuple):
     energy: float = 0.0
 
 
-class Ramp(NamedTuple):
-    """A key on its way from one value to another."""
-
-    start: float
-    target: float
-    began: int
-    over: int
-
-    def value_in(self, step: int) -> float:
-        if step >= self.began + self.over:
-            return self.target
-        value = self.start + (self.target - self.start) * (step - self.began) / self.over
-        return round(value if isinstance(self.target, float) else round(value), 15)
-
-
 Schedule = Callable[["Simulation"], Sequence[Phase]]
 
 
@@ -98,12 +86,10 @@ class Simulation:
     """This makes a world with nobody in it. `start.begin` and `checkpoint.restore` fill one."""
 
     def __init__(
-        self, scenario: Scenario, seed: int, cells: Array, rocks: Array, schedule: Schedule
+        self, timeline: Timeline, seed: int, cells: Array, rocks: Array, schedule: Schedule
     ) -> None:
-        self.scenario, self.seed, self._schedule = scenario, seed, schedule  # as it began
-        self.current = scenario  # as it stands
-        self.changes: dict[str, Any] = {}  # by key, what leads from the one to the other
-        self.ramps: dict[str, Ramp] = {}
+        scenario, self.seed, self._schedule = timeline.begun, seed, schedule
+        self.timeline = timeline._replace(current=scenario)  # as it began, until all is built
         self.happenings: list[Happening] = []  # in the last step
         self.biology = scenario.organisms or laws.LIFELESS
         self._n_levels = self.biology.max_level
@@ -115,7 +101,7 @@ class Simulation:
 
         shape = scenario.world
         grid = make_grid(shape.height, shape.width, shape.topology)
-        self.climate = climate = Climate(scenario)
+        self.climate = climate = Climate(self.timeline)
         automaton = Automaton(grid, shape.neighbourhood, climate.zones, shape.noise, seed)
         automaton.regrowth = shape.regrowth
         self.soil = Soil(grid, self.biology.food, seed)
@@ -137,26 +123,41 @@ class Simulation:
             self.learners.expect(completed(self.biology, invader))
         for invader in scenario.start.learners if scenario.organisms else ():
             self.admit(invader)
+        self.follow(timeline)
 
-    def follow(self, current: Scenario) -> None:
-        """Take up a scenario that differs in keys that can change."""
-        before, self.current = self.current, current
-        if (before.climate, before.seasons) != (current.climate, current.seasons):
-            self.climate.follow(current, self.step)
-            self.ground.automaton.set_zones(self.climate.zones)
+    @property
+    def scenario(self) -> Scenario:
+        """As it began."""
+        return self.timeline.begun
+
+    @property
+    def current(self) -> Scenario:
+        """The scenario as it stands."""
+        return self.timeline.current
+
+    def follow(self, timeline: Timeline) -> None:
+        """Take up a later state of the timeline. What it shares with the last is left alone."""
+        before, current, self.timeline = self.current, timeline.current, timeline
+        self.turn_seasons(self.step)
         self.ground.automaton.noise = current.world.noise
         self.ground.automaton.regrowth = current.world.regrowth
-        for mechanism, entry in zip(self.mechanisms, current.mechanisms, strict=True):
-            mechanism.follow(entry)
-        if current.organisms and current.organisms != before.organisms:
-            self.biology = current.organisms
-            self.learners.follow(self.biology.model_copy(update={"max_level": self._n_levels}))
-            self._derive_laws()
-            heredity.express_levels(self.population.organisms, self.heredity)
+        if current.mechanisms is not before.mechanisms:
+            for mechanism, entry in zip(self.mechanisms, current.mechanisms, strict=True):
+                mechanism.follow(entry)
+        if current.organisms and current.organisms is not before.organisms:
+            self._follow_biology(current.organisms)
         self._phases = self._schedule(self)
 
+    def _follow_biology(self, biology: Organisms) -> None:
+        before, self.biology, levels = self.biology, biology, self.heredity.levels
+        if any(getattr(before, key) != getattr(biology, key) for key in _OF_LEARNERS):
+            self.learners.follow(biology.model_copy(update={"max_level": self._n_levels}))
+        self._derive_laws()
+        if self.heredity.levels.tolist() != levels.tolist():
+            heredity.express_levels(self.population.organisms, self.heredity)
+
     def turn_seasons(self, step: int) -> None:
-        if self.climate.turn_to(step):
+        if self.climate.follow(self.timeline, step):
             self.ground.automaton.set_zones(self.climate.zones)
 
     def admit(self, invader: Rival) -> None:
@@ -298,7 +299,8 @@ class Simulation:
             rocks=self.ground.rocks,
             owners=self.per_cell("id", NOBODY),
             levels=self.per_cell("level", 0).astype(np.int8),
-            band_of_row=self.climate.weather_of_row,
+            band_of_row=self.climate.band_of_row,
             topology=self.scenario.world.topology,
             neighbourhood=self.scenario.world.neighbourhood,
+            climate_of_row=self.climate.climate_of_row,
         )

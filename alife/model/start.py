@@ -12,6 +12,7 @@ from alife.organisms.birth import add_bodies
 from alife.scenario.memory import check_memory
 from alife.scenario.pattern import starting_pattern
 from alife.scenario.schema import Scenario, Start, count_founders, count_pens
+from alife.scenario.timeline import Timeline
 from alife.terms import FOUNDED, Array
 
 
@@ -34,7 +35,9 @@ def begin(scenario: Scenario, seed: int, cells: Array | None = None) -> Simulati
         cells = starting_pattern(scenario)
     else:
         cells = scatter.soup(grid, scenario.start.density, seed)
-    world = Simulation(scenario, seed, cells, rocks_of(scenario, grid, seed), schedule_of)
+    world = Simulation(
+        Timeline.of(scenario), seed, cells, rocks_of(scenario, grid, seed), schedule_of
+    )
     if count_founders(scenario):
         _place_founders(world, scenario.start)
     return world

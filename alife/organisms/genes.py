@@ -41,10 +41,11 @@ def limits_of(genes: Sequence[Gene]) -> Array:
 
 def awake_genes(genes: Sequence[Gene], values: Array, learner: int) -> dict[str, float]:
     """By name, those of one organism's genes that matter to it."""
-    pairs = zip(genes, values.tolist(), strict=True)
-    awake: dict[str, float] = {}
-    for gene, value in pairs:
-        is_outranked = gene is MARKER and gene.name in awake  # by a learner's setting of that name
-        if gene.learner in (None, learner) and not is_outranked:
-            awake[gene.name] = value
-    return awake
+    awake = [
+        (g, v) for g, v in zip(genes, values.tolist(), strict=True) if g.learner in (None, learner)
+    ]
+    # A user's gene may have taken the name of another, which then goes by its column.
+    bearers = {MARKER.name: MARKER} | {gene.name: gene for gene, _ in awake if gene is not MARKER}
+    return {
+        gene.name if bearers[gene.name] is gene else gene.column: value for gene, value in awake
+    }

@@ -10,7 +10,7 @@ from alife.jit.compiled import copy_row, kernel, u32
 from alife.organisms.birth import DONE, LARGEST_LITTER
 from alife.organisms.bodies import cells_of, place
 from alife.organisms.genes import Gene
-from alife.organisms.state import COUNTS, ORGANISM, Field, Nursery
+from alife.organisms.state import COUNTS, N_RECENT, ORGANISM, Field, Nursery
 from alife.terms import ALIVE, MAX_BODY, Array, Arrays
 
 FIRST_ID = 1
@@ -79,9 +79,12 @@ class Population:
         self._counts["n"] = self.n = _close_gaps(field, self.organisms, self.genes)
 
     def arrays(self) -> Arrays:
+        """With zeros in the places that are not in use, which hold whatever was there before."""
         arrays = by_field("organisms", self.organisms, _LASTING)
         in_body = np.arange(MAX_BODY) < self.organisms["n_cells"][:, None]
         arrays["organisms/cells"] = np.where(in_body, self.organisms["cells"], 0)
+        is_made = np.arange(N_RECENT) < self.organisms["n_recent"][:, None]
+        arrays["organisms/recent"] = np.where(is_made[..., None], self.organisms["recent"], 0)
         arrays["next_id"] = self._counts["next_id"]
         return arrays | self._gene_arrays()
 

@@ -83,12 +83,12 @@ def _by_energy(per_cell: Array, store: float) -> Scheme:
 def ink(scene: Scene, bodies: Array, colours: Sequence[str], wild: str) -> Inked:
     """`bodies[row, column]` is 0, or in a body one more than the index of its colour.
 
-    Lifeless ground is tinted by its band.
+    Lifeless ground is tinted by its climate.
     """
     paper, rock = 1 + len(colours), 2 + len(colours)
     tints = (1 - BAND_TINT) * palette.rgb(palette.EMPTY)
     tints = (tints + BAND_TINT * palette.rgb(*palette.DISTINCT)).astype(np.uint8)
-    ground = (rock + 1 + scene.band_of_row % len(tints)).astype(np.uint8)[:, None]
+    ground = (rock + 1 + scene.climate_of_row % len(tints)).astype(np.uint8)[:, None]
     # Sums of products, since a choice between arrays stumbles over noise like this.
     inks = bodies.astype(np.uint8) + ground * ~scene.cells
     inks[scene.rocks] = rock

@@ -20,7 +20,7 @@ GRID_SHADE, BORDER_SHADE, LIMB_SHADE, OUTLINE_SHADE = 5, 18, 24, 28
 
 
 class Lens:
-    """What stays the same from frame to frame while the camera and the climate keep still."""
+    """What stays the same from frame to frame while the camera keeps still."""
 
     def __init__(self, camera: Camera, band_of_row: Array) -> None:
         self.camera, self._band_of_row = camera, band_of_row

@@ -12,6 +12,7 @@ class Scene(NamedTuple):
     rocks: Array  # bool
     owners: Array  # an organism's id, or -1
     levels: Array  # the owner's level, or 0
-    band_of_row: Array  # the band whose climate each row has now
+    band_of_row: Array  # as in the logs: a band is a fixed stretch of rows
     topology: Topology
     neighbourhood: Neighbourhood
+    climate_of_row: Array  # the band whose rule, spores and light each row has now

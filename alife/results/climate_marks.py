@@ -12,6 +12,8 @@ from alife.results.catalogue import Entry
 from alife.results.event_marks import add_strip, make_room
 from alife.results.request import Request
 from alife.results.styles import Style
+from alife.scenario.future import climates_at
+from alife.scenario.timeline import by_row
 from alife.terms import Array
 
 STRIP = 0.55  # inches
@@ -81,28 +83,31 @@ def mark_light(
     entries = {entry.key: entry for lines in panels.values() for entry, _, _ in lines}
     if not may_change(list(entries.values())):
         return
-    climates = {key: climate_of(request, entry) for key, entry in entries.items()}
-    if not _light_changes(list(climates.values())):
+    lights = {key: _light_by_band(request, entry) for key, entry in entries.items()}
+    if not any((each.nunique() > 1).any() for each in lights.values()):
         return
     make_room(figure, next(iter(panels)), STRIP)
-    brightest = max(rows["light"].max() for rows in climates.values() if len(rows))
+    brightest = pd.concat(lights.values()).max(axis=None)
     for axes, lines in panels.items():
         strip = add_strip(axes, STRIP)
         for entry, band, style in lines:
-            light = _light_in(climates[entry.key], entry, band)
+            light = lights[entry.key][band]
             strip.plot(light, color=style.colour, linestyle=style.dashes, linewidth=1.1)
         strip.set_ylim(-0.1 * brightest, 1.1 * brightest)
         _label(strip, axes)
 
 
-def _light_in(climate: pd.DataFrame, entry: Entry, band: str) -> pd.Series:
-    """By step, over the bins whose middles lie in the band, or else in the nearest."""
-    shares = [each["share"] for each in entry.resolved["climate"]]
-    place = entry.bands.index(band)
-    middle = 90 - 180 * (sum(shares[:place]) + shares[place] / 2)
-    distance = (climate["latitude"] - middle).abs()
-    inside = (distance < 90 * shares[place] - 1e-9) | (distance == distance.min())
-    return climate[inside].groupby("step")["light"].mean()
+def _light_by_band(request: Request, entry: Entry) -> pd.DataFrame:
+    """The mean over each band's rows, by step. The table's bins need not end where bands do."""
+    timeline = request.reader.timeline(request.totals.furthest_run(entry))
+    steps, band_of_row = sorted(set(climate_of(request, entry)["step"])), by_row(timeline.bands)
+    sums = []
+    for step, then in zip(
+        steps, climates_at(timeline, timeline.begun.start.step, steps), strict=True
+    ):
+        light = np.take([band.light for band in then.current.climate], then.climate_of_row(step))
+        sums.append(np.bincount(band_of_row, light, len(timeline.bands)))
+    return pd.DataFrame(sums, steps, entry.bands) / [rows or np.nan for rows in timeline.bands]
 
 
 def _label(strip: Axes, panel: Axes) -> None:

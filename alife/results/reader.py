@@ -10,15 +10,20 @@ import pandas as pd
 import pyarrow as pa
 
 from alife.errors import InputError, suggest
-from alife.files.archive import from_archive
+from alife.files.archive import from_archive, header_of
 from alife.files.checked import CheckedFolder
-from alife.files.layout import FIELD, FINISHED, UNFINISHED, Layout
+from alife.files.layout import FIELD, FINISHED, START, UNFINISHED, Layout
 from alife.files.paths import as_path
 from alife.files.storage import damaged
 from alife.logs.tables import LOG_TABLES, TABLES
 from alife.render.scene import Scene
 from alife.results.catalogue import Entry, all_labels, bands_north_to_south
 from alife.results.parquet import Steps, read_parts, status_rows, step_filter
+from alife.scenario.branches import branched
+from alife.scenario.messages import validate_keys
+from alife.scenario.schema import Scenario
+from alife.scenario.stored import stored_trunk
+from alife.scenario.timeline import Timeline, by_row
 
 Names = str | Iterable[str] | None
 
@@ -76,7 +81,22 @@ class Reader:
         if self.steps is not None and not self.steps(pa.chunked_array([[last]]))[0].as_py():
             raise self.no_field_in_steps(run)
         header, arrays = from_archive(self._checked.state(run, FIELD), self.layout.field(run))
+        if "band_of_row" not in arrays:  # up to format 2, the bands were always the scenario's
+            arrays["band_of_row"] = by_row(Timeline.of(self.scenario(run)).bands)
         return Scene(**arrays, topology=header["topology"], neighbourhood=header["neighbourhood"])
+
+    def scenario(self, run: str) -> Scenario:
+        return validate_keys(self.entry_of[run].resolved)
+
+    def timeline(self, run: str) -> Timeline:
+        """As the run begins."""
+        scenario = self.scenario(run)
+        if not scenario.start.from_:
+            return Timeline.of(scenario)
+        path = self.layout.state(run) / START
+        return branched(
+            stored_trunk(header_of(self._checked.state(run, START), path), path), scenario
+        )
 
     def no_field_in_steps(self, run: str) -> InputError:
         return InputError(

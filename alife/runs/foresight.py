@@ -9,10 +9,12 @@ from collections.abc import Iterator, Mapping
 
 from alife.errors import InputError
 from alife.jit import threads
+from alife.runs.genes import gene_columns
 from alife.scenario.code_names import is_own, short_name
-from alife.scenario.invaders import learners_of
+from alife.scenario.invaders import code_named_in, learners_of
 from alife.scenario.pattern import starting_pattern
 from alife.scenario.schema import Scenario, count_founders, count_pens
+from alife.scenario.stored import opening_timeline
 from alife.scenario.sweep import UNSWEPT, Variant
 
 # The places that each can take from a founder.
@@ -27,7 +29,12 @@ def check_variant(variant: Variant, fitted: set[object]) -> None:
     if scenario.mechanisms:
         _check_mechanisms(scenario)
     _check_learners(scenario)
+    if scenario.mechanisms or any(map(is_own, code_named_in(scenario))):
+        gene_columns(scenario)  # which refuses two genes of one name
     _warn_of_late_events(scenario)
+    if scenario.start.from_:
+        which = "" if variant.name == UNSWEPT else f' in the variant "{variant.name}"'
+        opening_timeline(scenario).warn_of_ramps(f"To end it{which}, set the key or `start.hold`.")
     threads.n_threads(2, 1)  # which refuses a bad ALIFE_THREADS
     if scenario.start.from_ or not _is_crowded(scenario):
         return

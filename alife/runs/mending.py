@@ -13,7 +13,7 @@ import numpy as np
 from alife.errors import AlifeError
 from alife.files import unrecorded
 from alife.files.archive import from_archive, to_archive
-from alife.files.formats import SIGN_OF_FORMAT_2, as_if_migrated
+from alife.files.formats import SIGN_OF_FORMAT_2, TWO_RELEASES, as_if_migrated
 from alife.files.layout import CHECKPOINT, FIELD, Layout, first_step_of, is_state, state_name
 from alife.files.record import Planned, Status, mark_of
 from alife.files.storage import read_file
@@ -125,6 +125,8 @@ class Mending:
     def _differs(self, name: str) -> OtherNumbersError:
         status = self.found.status
         maker = f"alife {status.version}" if status.version else "the alife that made it"
+        if status.version == TWO_RELEASES:
+            maker += f" (the one that writes format {1 if self._format_2_from == math.inf else 2})"
         foreign = "" if status.is_recorded else " If that file is from another batch, delete it."
         return OtherNumbersError(
             f"it cannot be mended here, and is left as it was. Done again, it gives other numbers "

@@ -24,7 +24,7 @@ from alife.model.simulation import Simulation
 from alife.runs.jobs import Failure, Job, JobOutput
 from alife.runs.parts import Part, as_part
 from alife.scenario.files import relocate_files
-from alife.scenario.problems import validate
+from alife.scenario.messages import validate_keys
 from alife.scenario.schema import Scenario
 
 MAX_BUFFER_BYTES = 32 * 2**20  # past this much unwritten log, a segment ends early
@@ -113,12 +113,12 @@ class Runner:
 def _unpacked(job: Job) -> Iterator[Scenario]:
     """The job's scenario, with its files on this machine's disk for as long as loading takes."""
     if not job.files:
-        yield validate(job.scenario)
+        yield validate_keys(job.scenario)
         return
     with tempfile.TemporaryDirectory(prefix="alife-") as folder:
         for name, content in job.files.items():
             Path(folder, name).write_bytes(content)
-        yield validate(relocate_files(job.scenario, lambda name: str(Path(folder, name))))
+        yield validate_keys(relocate_files(job.scenario, lambda name: str(Path(folder, name))))
 
 
 def _begin(scenario: Scenario) -> tuple[Simulation, Recorder]:

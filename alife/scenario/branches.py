@@ -1,23 +1,53 @@
 """A scenario with `start.from`: what it takes from its trunk, and how it may differ from it."""
 
+from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
+from alife.errors import suggest
 from alife.scenario.changes import (
     WORLD_KEYS,
     check_mechanisms_stay,
     differences,
+    is_in,
     key_of,
+    path_of,
     value_at,
     why_fixed,
+    with_values,
     world_of,
 )
+from alife.scenario.document import plain_key
+from alife.scenario.events import events_from
 from alife.scenario.files import relocate_files
+from alife.scenario.layers import field, overlay
+from alife.scenario.organisms import Rival
 from alife.scenario.schema import Scenario, Start
-from alife.scenario.stored import TOP_LEVEL
-from alife.scenario.values import Misfit
+from alife.scenario.swept import look_up
+from alife.scenario.timeline import TOP_LEVEL, Timeline
+from alife.scenario.values import KeyPath, Misfit
 
 _INHERITED = {*WORLD_KEYS, "events", "seed", "steps", "log", "checkpoint"}
 _ONLY_AT_STEP_0 = ("density", "founders", "founder_levels", "founder_energy", "pens", "at")
+_TOP_LEVEL: KeyPath = ("organisms", "max_level")
+
+
+class Trunk(NamedTuple):
+    """A stored world, less its field and its organisms."""
+
+    timeline: Timeline
+    step: int
+    seed: int
+    invaders: tuple[Rival, ...]
+
+    @property
+    def scenario(self) -> Scenario:
+        """As it stands, with the events to come. It keeps the levels that it began with."""
+        now, begun = self.timeline.current, self.timeline.begun
+        now = with_values(now, {_TOP_LEVEL: self.timeline.n_levels}) if now.organisms else now
+        start = begun.start.model_copy(update={"step": self.step, "learners": self.invaders})
+        events = tuple(events_from(self.step, begun.events))
+        return now.model_copy(update={"seed": self.seed, "events": events, "start": start})
 
 
 class Difference(NamedTuple):
@@ -25,16 +55,72 @@ class Difference(NamedTuple):
     new: Any
 
 
-def inherited(trunk: Scenario, checkpoints: str | list[str]) -> dict[str, Any]:
+def is_complete(layer: Mapping[str, Any]) -> bool:
+    """Whether it gives every key, as a stored branch does. What it leaves out is then off."""
+    usual, start = Scenario().model_dump(exclude={"description", "sweep"}), field(layer, "start")
+    return (
+        layer.keys() >= usual.keys()
+        and isinstance(start, Mapping)
+        and start.keys() >= {"from", *usual["start"]}
+    )
+
+
+def inherited(trunk: Trunk, checkpoints: str | list[str]) -> dict[str, Any]:
     """The document that lies beneath a branch's own, in place of the defaults."""
     replicates = 1 if isinstance(checkpoints, str) else len(checkpoints)
-    return trunk.model_dump(include=_INHERITED) | {"replicates": replicates}
+    scenario = trunk.scenario
+    start = scenario.start.model_dump(include={"learners"})
+    return scenario.model_dump(include=_INHERITED) | {"replicates": replicates, "start": start}
 
 
-def filled_in(trunk: Scenario, checkpoints: str | list[str], is_whole: bool) -> dict[str, Any]:
-    """The keys that lie over a branch's own. A whole one knows where its invaders' code is now."""
-    keys = {"from": checkpoints, "variant": None, "step": trunk.start.step}
-    return {"start": keys if is_whole else keys | trunk.start.model_dump(include={"learners"})}
+def with_holds(trunk: Trunk, branch: Scenario, layers: Sequence[Mapping[str, Any]]) -> Scenario:
+    """Noting each key on a ramp that the layers set to the value that it has, and so hold there."""
+    if not trunk.timeline.ramps:
+        return branch
+    differing, held = departures(trunk.scenario, branch), list(branch.start.hold)
+    for key in keys_set_by(layers, trunk.timeline):
+        if key != TOP_LEVEL and not is_in(key, {*differing, *held}):
+            held.append(key)
+    start = branch.start.model_copy(update={"hold": tuple(held)})
+    return branch.model_copy(update={"start": start})
+
+
+def keys_set_by(layers: Sequence[Mapping[str, Any]], timeline: Timeline) -> list[str]:
+    """Those on a ramp that the layers give a value, however they spell it."""
+    untouched = object()
+    marks = dict.fromkeys(sorted(timeline.ramps), untouched)
+    own = ({k: v for k, v in each.items() if _is_of_the_world(k)} for each in layers)
+    document = reduce(overlay, [marks, *own], world_of(timeline.current))
+    return [key for key in marks if look_up(document, key) is not untouched]
+
+
+def _is_of_the_world(key: str) -> bool:
+    return plain_key(key).partition(".")[0].rstrip("+ ") in WORLD_KEYS
+
+
+def branched(trunk: Trunk, branch: Scenario) -> Timeline:
+    """The timeline that the branch opens with. A problem is a Misfit."""
+    before, differing, current = trunk.timeline, departures(trunk.scenario, branch), branch
+    if before.current.organisms:
+        current = with_values(branch, {_TOP_LEVEL: before.current.organisms.max_level})
+    after = before.holding({*differing, *held_keys(trunk, branch)}).moved_to(branch, current)
+    if any(key.startswith("climate.") and key.endswith(".share") for key in differing):
+        after = after._replace(bands=Timeline.of(branch).bands)
+    calendar = before.calendar.following(before.current.seasons, branch.seasons, trunk.step)
+    return after._replace(calendar=calendar)
+
+
+def held_keys(trunk: Trunk, branch: Scenario) -> list[str]:
+    """`start.hold`, in the proper spelling."""
+    if not branch.start.hold:
+        return []
+    document, ramps = world_of(trunk.timeline.current), trunk.timeline.ramps
+    by_path = {ramp.path: key for key, ramp in ramps.items()}
+    for key in branch.start.hold:
+        if path_of(document, key) not in by_path:
+            hint = suggest(key, ramps) if ramps else "It has none. Remove this key."
+            raise Misfit(("start", "hold"), f"the stored world has no ramp on {key}. {hint}")
+    return [by_path[path_of(document, key)] for key in branch.start.hold]
 
 
 def departures(trunk: Scenario, branch: Scenario) -> dict[str, Difference]:

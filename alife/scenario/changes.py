@@ -1,16 +1,18 @@
 """Changing the scenario of a living world: which keys can change, and what they are set to."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, NamedTuple
 
 from alife.errors import InputError
 from alife.scenario.code_names import short_name
 from alife.scenario.document import plain_key
-from alife.scenario.layers import flattened, item_index, like, overlay, place_of
+from alife.scenario.events import Seasons
+from alife.scenario.layers import flattened, index_among, item_names, like, overlay, place_of
 from alife.scenario.messages import validate_keys
-from alife.scenario.schema import Scenario
-from alife.scenario.values import WITH_DEFAULTS, KeyPath
+from alife.scenario.organisms import Arising
+from alife.scenario.schema import KEY_BY_KEY, Scenario
+from alife.scenario.values import WITH_DEFAULTS, KeyPath, Misfit, Section
 
 # The sections that say what a world is, and not how it starts, is logged or is scripted.
 WORLD_KEYS = ("world", "climate", "seasons", "organisms", "mechanisms")
@@ -28,6 +30,7 @@ _CAN_CHANGE = (
     *(f"organisms.learners.*.{key}" for key in ("learning", "inherit")),
 )
 _FROM_THE_START = [("organisms", key) for key in ("body_rule", "mind", "food")]
+_SWITCHED_ON: dict[KeyPath, Any] = {("seasons",): Seasons(), ("organisms", "arising"): Arising()}
 GENES_STAY = "that is where a gene began, and the living have genes of their own."
 _WHY_NOT = {
     "world": "the field keeps its shape and its rocks.",
@@ -50,25 +53,90 @@ _WHY_NOT = {
 }
 
 
-def changed(scenario: Scenario, changes: Mapping[str, Any]) -> tuple[Scenario, dict[str, Any]]:
-    """The scenario with these keys set, and the changes again in their one proper spelling."""
-    before, changes = world_of(scenario), flattened(changes)
-    paths = {key: path_of(before, key) for key in changes}
-    for key, path in paths.items():
-        if path[:2] in _FROM_THE_START and not value_at(before, path[:2]):
-            path = path[:2]  # setting any key of theirs would switch them on
-        if path != ("climate",) and path[0] in Scenario.model_fields and why_fixed(path):
-            _check_it_exists(before, key, changes[key])
-            raise InputError(
-                f"{place_of(key)}{key} cannot change in a living world: {why_fixed(path)}"
-            )
-    new = validate_keys(overlay(before, changes))
+class Change(NamedTuple):
+    path: KeyPath
+    value: Any  # as a Scenario holds it, so None for what is switched off
+
+    @property
+    def written(self) -> Any:
+        """As a document holds it. Only a rival leaves a key unset, and does not switch it off."""
+        if self.value is None:
+            return None if "learners" in self.path else False
+        if isinstance(self.value, Section):
+            return self.value.model_dump()
+        return list(self.value) if isinstance(self.value, tuple) else self.value
+
+
+def read_changes(scenario: Scenario, given: Mapping[str, Any]) -> dict[str, Change]:
+    """By their one proper spelling. A section stands for all the keys in it."""
+    if not (given := flattened(given)):
+        return {}
+    before = world_of(scenario)
+    paths = {key: _changeable_path(before, key, value) for key, value in given.items()}
+    new = validate_keys(overlay(before, given), KEY_BY_KEY)
     after = world_of(new)
-    settled = [each for key, path in paths.items() for each in _leaves(key, path, before, after)]
-    return (
-        scenario.model_copy(update={name: getattr(new, name) for name in WORLD_KEYS}),
-        {key_of(after, path): value_at(after, path) for path in settled},
-    )
+    leaves = [each for key, path in paths.items() for each in _leaves(key, path, before, after)]
+    return {key_of(after, path): Change(path, held_at(new, path)) for path in leaves}
+
+
+def _changeable_path(document: Mapping[str, Any], key: str, value: Any) -> KeyPath:
+    if any(part.strip().endswith("+") for part in key.split(".")):
+        raise InputError(
+            f"{place_of(key)}{key}: nothing can be added to a list in a living world. Add events "
+            "and mechanisms to a branch or a fork, and bring in a learner with `place`."
+        )
+    path = judged = path_of(document, key)
+    if path[:2] in _FROM_THE_START and not value_at(document, path[:2]):
+        judged = path[:2]  # setting any key of theirs would switch them on
+    if path != ("climate",) and path[0] in Scenario.model_fields and why_fixed(judged):
+        _check_it_exists(document, key, value)
+        raise InputError(
+            f"{place_of(key)}{key} cannot change in a living world: {why_fixed(judged)}"
+        )
+    return path
+
+
+def changes_between(before: Scenario, after: Scenario) -> dict[str, Any]:
+    """What `read_changes` would take to get from one to the other."""
+    if before is after:
+        return {}
+    old, new = world_of(before), world_of(after)
+    return {key_of(new, path): value_at(new, path) for path in sorted(differences(old, new))}
+
+
+def held_at(node: Any, path: KeyPath) -> Any:
+    """What a Scenario holds there. None if that is switched off or not set."""
+    for part in path:
+        if isinstance(node, tuple):
+            node = node[int(part)] if int(part) < len(node) else None
+        elif node is not None:
+            node = node.get(part) if isinstance(node, dict) else getattr(node, str(part))
+    return node
+
+
+def with_values(node: Any, values: Mapping[KeyPath, Any], above: KeyPath = ()) -> Any:
+    """A copy of a Scenario with these in it, unchecked. What they do not touch is shared."""
+    if () in values:
+        return values[()]
+    by_part: dict[Any, dict[KeyPath, Any]] = {}
+    for path, value in values.items():
+        by_part.setdefault(path[0], {})[path[1:]] = value
+    node = _SWITCHED_ON[above] if node is None else node
+    new = {
+        part: with_values(held_at(node, (part,)), inner, (*above, part))
+        for part, inner in by_part.items()
+    }
+    if not isinstance(node, tuple):
+        return node | new if isinstance(node, dict) else node.model_copy(update=new)
+    if max(new) >= len(node):
+        raise Misfit((*above, max(new)), f"the list has only {len(node)} values by then.")
+    return tuple(new.get(index, item) for index, item in enumerate(node))
+
+
+def is_in(key: str, sections: Collection[str]) -> bool:
+    """Whether it is one of these keys, or lies within one."""
+    parts = key.split(".")
+    return any(".".join(parts[: n + 1]) in sections for n in range(len(parts)))
 
 
 def check_mechanisms_stay(before: Scenario, after: Scenario) -> None:
@@ -98,7 +166,7 @@ def path_of(document: Any, key: str) -> KeyPath:
     path: list[str | int] = []
     for part in key.split("."):
         if isinstance(document, list):
-            path.append(item_index(document, like(key, part)))
+            path.append(index_among(_names_in(document), like(key, part)))
             document = document[int(path[-1])]
         elif document is False and path == ["organisms"]:
             raise InputError(f"{place_of(key)}{key}: the bare automaton has no organisms.")
@@ -118,8 +186,17 @@ def key_of(document: Any, path: KeyPath) -> str:
         name = str(entry.get("label") or entry["name"]) if isinstance(entry, Mapping) else ""
         siblings = value_at(document, path[:index])
         is_usable = name and not set(name) & set(".:") and not name.isdigit()
-        parts.append(name if is_usable and item_index(siblings, name) == part else str(part))
+        parts.append(
+            name if is_usable and index_among(_names_in(siblings), name) == part else str(part)
+        )
     return ".".join(parts)
+
+
+def _names_in(items: list[Any]) -> tuple[str, ...]:
+    """A dump spells its keys properly, so it need not be searched as a user's document is."""
+    if items and isinstance(items[0], dict):
+        return tuple([item.get("label") or item["name"] for item in items])
+    return item_names(items)
 
 
 def value_at(document: Any, path: KeyPath) -> Any:
@@ -145,7 +222,8 @@ def differences(old: Any, new: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
 def _leaves(key: str, path: KeyPath, before: Any, after: Any) -> list[KeyPath]:
     """A whole climate stands for all that its bands have."""
     if path != ("climate",):
-        return [path]
+        section = value_at(after, path)
+        return [(*path, name) for name in section] if isinstance(section, dict) else [path]
     names, new_names = ([band["name"] for band in each["climate"]] for each in (before, after))
     if names != new_names:
         raise InputError(f"{place_of(key)}{key} cannot change in a living world: {why_fixed(path)}")
@@ -155,7 +233,7 @@ def _leaves(key: str, path: KeyPath, before: Any, after: Any) -> list[KeyPath]:
 def _check_it_exists(document: Mapping[str, Any], key: str, value: Any) -> None:
     """So that a misspelt key is told as such, and not as one that cannot change."""
     try:
-        validate_keys(overlay(document, {key: value}))
+        validate_keys(overlay(document, {key: value}), KEY_BY_KEY)
     except InputError as error:
         if "there is no such key" in str(error):
             raise

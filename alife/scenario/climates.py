@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
+from itertools import accumulate, pairwise
 from math import ceil
 from pathlib import Path
 from typing import Annotated, Any
@@ -66,11 +68,18 @@ def preset(name: str) -> list[dict[str, Any]]:
     return _mirrored(*_PRESETS[choose(name, list(_PRESETS), "climate")])
 
 
-def band_rows(bands: Sequence[Band], height: int) -> list[range]:
-    """Each band's rows: those where (row + 0.5) / height falls within its share."""
-    # Exact fractions, so that a row on a boundary is not placed by a rounding error.
-    shares = [Fraction(band.share).limit_denominator(10**6) for band in bands]
-    edges = [
-        ceil(height * sum(shares[:n]) / sum(shares) - Fraction(1, 2)) for n in range(len(bands) + 1)
-    ]
-    return [range(edges[n], edges[n + 1]) for n in range(len(bands))]
+def band_heights(bands: Sequence[Band], height: int) -> tuple[int, ...]:
+    """How many rows each band has: those where (row + 0.5) / height falls within its share."""
+    return _heights(tuple(band.share for band in bands), height)
+
+
+@lru_cache(maxsize=16)
+def _heights(shares: tuple[float, ...], height: int) -> tuple[int, ...]:
+    totals = list(accumulate(map(_exactly, shares), initial=Fraction()))
+    edges = [ceil(height * total / totals[-1] - Fraction(1, 2)) for total in totals]
+    return tuple(lower - upper for upper, lower in pairwise(edges))
+
+
+def _exactly(share: float) -> Fraction:
+    """So that a row on a boundary is not placed by a rounding error."""
+    return Fraction(share).limit_denominator(10**6)

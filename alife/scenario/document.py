@@ -16,6 +16,7 @@ from ruamel.yaml import YAML, MappingNode, ScalarNode, SequenceNode, YAMLError
 from ruamel.yaml.composer import MaxDepthExceededError
 
 from alife.errors import InputError
+from alife.files.layout import CHECKPOINT, SCENARIO, STATE
 from alife.files.paths import as_path
 from alife.files.text import decode, read_limited
 
@@ -23,6 +24,9 @@ MAX_FILE_BYTES = 256 * 1024
 MAX_DEPTH = 20
 MAX_VALUES = 200_000  # after aliases are expanded
 MAX_CHARACTERS = 10_000_000  # likewise
+# A run's own scenario spells everything out, and may have come from Python. So it gets this many
+# times each limit on size.
+STORED_ROOM = 400
 
 DECIMAL_COMMA = "this looks like a decimal comma. Write the number with a point, like 0.35."
 TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep. Check the brackets and the indentation."
@@ -61,13 +65,20 @@ def full_path(written: str | Path) -> Path:
 
 
 def read_document(path: Path) -> dict[str, Any]:
-    text = decode(read_limited(path, MAX_FILE_BYTES))
-    document = parse_document(text, str(path), path.absolute().parent)
+    is_stored = _is_of_a_run(path)
+    text = decode(read_limited(path, MAX_FILE_BYTES * (STORED_ROOM if is_stored else 1)))
+    document = parse_document(text, str(path), path.absolute().parent, is_stored=is_stored)
     if document is None:
         raise InputError(f'{path}: the file is empty. Give it at least one key, like "steps: 500".')
     if not isinstance(document, dict):
         raise InputError(f'{path}: a scenario is a list of "key: value" lines, like "steps: 500".')
     return document
+
+
+def _is_of_a_run(path: Path) -> bool:
+    """Whether it lies in a run's own folder, in its batch or copied out of it."""
+    is_in_place = path.absolute().parent.parent.name == STATE or path.with_name(CHECKPOINT).exists()
+    return path.name == SCENARIO and is_in_place
 
 
 def _refuse_repeats(node: Any, above: tuple[str, ...], seen: set[Any]) -> None:
@@ -87,9 +98,11 @@ def _refuse_repeats(node: Any, above: tuple[str, ...], seen: set[Any]) -> None:
         seen.add(path)
 
 
-def parse_document(text: str, source: str, folder: Path, numbered: bool = True) -> Any:
+def parse_document(
+    text: str, source: str, folder: Path, numbered: bool = True, is_stored: bool = False
+) -> Any:
     """`source` names the text in messages, with a line number if `numbered`."""
-    reader = _Reader(source, folder, numbered)
+    reader = _Reader(source, folder, numbered, is_stored)
     yaml = YAML(typ="safe", pure=True)
     yaml.max_depth = MAX_DEPTH
     # Text pasted from a web page is often indented with no-break spaces.
@@ -107,8 +120,9 @@ def parse_document(text: str, source: str, folder: Path, numbered: bool = True) 
 
 
 class _Reader:
-    def __init__(self, source: str, folder: Path, numbered: bool) -> None:
+    def __init__(self, source: str, folder: Path, numbered: bool, is_stored: bool) -> None:
         self.source, self.folder, self.numbered = source, folder, numbered
+        self.is_stored, self.room = is_stored, STORED_ROOM if is_stored else 1
         self.n_values = self.n_characters = 0
 
     def place(self, line: int) -> str:
@@ -133,7 +147,7 @@ class _Reader:
 
     def convert(self, node: Any, depth: int) -> Any:
         self.n_values += 1
-        if self.n_values > MAX_VALUES or depth > MAX_DEPTH:
+        if self.n_values > MAX_VALUES * self.room or depth > MAX_DEPTH:
             raise InputError(
                 f"{self.source}: its aliases expand to more than {MAX_VALUES:,} values or "
                 f"{MAX_DEPTH} levels. Use fewer aliases, and none inside itself."
@@ -148,13 +162,13 @@ class _Reader:
 
     def scalar(self, node: ScalarNode) -> Written:
         self.n_characters += len(node.value)
-        if self.n_characters > MAX_CHARACTERS:
+        if self.n_characters > MAX_CHARACTERS * self.room:
             raise InputError(
                 f"{self.source}: its aliases expand to more than {MAX_CHARACTERS:,} characters. "
                 "Use fewer aliases."
             )
         text = well_formed(node.value)
-        if "\N{REPLACEMENT CHARACTER}" in text:
+        if "\N{REPLACEMENT CHARACTER}" in text and not self.is_stored:
             raise self.error(node, "this text is in an unknown encoding. Save the file as UTF-8.")
         return written_at(text, self.place(node.start_mark.line), self.folder)
 

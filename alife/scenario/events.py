@@ -1,6 +1,7 @@
-"""The `events` and `seasons` of a scenario. `timeline` checks them against the rest of it."""
+"""The `events` and `seasons` of a scenario. `event_checks` checks them against the rest of it."""
 
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
@@ -150,10 +151,17 @@ class Event(Section):
         return self
 
 
-def steps_of(event: Event, end: int = 2**62) -> range:
-    """The steps before `end` after which it happens."""
+def steps_of(event: Event, end: int = 2**62, first: int = 0) -> range:
+    """The steps after which it happens, from `first` on and before `end`."""
     last = event.at if event.every is None else end if event.until is None else event.until
-    return range(event.at, min(last + 1, end), event.every or 1)
+    steps = range(event.at, min(last + 1, end), event.every or 1)
+    return steps[bisect_left(steps, first) :] if first > event.at else steps
+
+
+def events_from(step: int, events: Sequence[Event]) -> list[Event]:
+    """Those that are still to happen when this step is complete, each with its next time."""
+    times = ((event, steps_of(event, first=step)) for event in events)
+    return [event.model_copy(update={"at": steps[0]}) for event, steps in times if steps]
 
 
 Events = Annotated[tuple[Event, ...], Field(max_length=MAX_EVENTS), BeforeValidator(as_list)]

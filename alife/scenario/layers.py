@@ -1,6 +1,7 @@
 """Laying one scenario document over another, as `extends`, `--set` and sweeps all do."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from alife.errors import InputError, suggest
@@ -30,7 +31,9 @@ def like(original: Any, text: str) -> str:
 
 def field(section: Mapping[str, Any], name: str) -> Any:
     """The value of a key however it is spelled, or None."""
-    return next((value for key, value in section.items() if _loose(key) == _loose(name)), None)
+    if name in section:
+        return section[name]
+    return dict(zip(map(_loose, section), section.values(), strict=True)).get(_loose(name))
 
 
 def overlay(base: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
@@ -98,6 +101,7 @@ def nested(changes: Mapping[str, Any]) -> dict[str, Any]:
     return top
 
 
+@lru_cache(maxsize=4096, typed=True)
 def _loose(name: Any) -> str:
     return plain_key(name).replace(" ", "_")
 
@@ -129,8 +133,9 @@ def _merge(old: Any, new: Any) -> Any:
 
 
 def _merge_items(items: list[Any], changes: Mapping[str, Any]) -> list[Any]:
+    names = item_names(items)
     for key, change in changes.items():
-        index = item_index(items, key)
+        index = index_among(names, key)
         old = items[index]
         items[index] = _merge({"name": old} if isinstance(old, str | type) else old, change)
     return items
@@ -138,16 +143,30 @@ def _merge_items(items: list[Any], changes: Mapping[str, Any]) -> list[Any]:
 
 def item_index(items: list[Any], key: str) -> int:
     """Find an entry of a list, by position from 0, or by its label or name."""
-    names = [
+    return index_among(item_names(items), key)
+
+
+def item_names(items: Sequence[Any]) -> tuple[str, ...]:
+    """An event with no name goes by its position."""
+    names = (
         field(item, "label") or field(item, "name") if isinstance(item, Mapping) else item
         for item in items
-    ]
-    # An event with no name goes by its position.
-    names = [getattr(name, "__name__", str(name or n)) for n, name in enumerate(names)]
-    short_names = [short_name(name) for name in names]  # of a user's class
-    for known_as in [map(str, range(len(items)))] if key.isdigit() else [names, short_names]:
-        for index, name in enumerate(known_as):
-            if _loose(key) == _loose(name):
-                return index
-    hint = suggest(key, short_names) if items else "The list is empty."
-    raise InputError(f'{place_of(key)}there is no entry "{key}". {hint}')
+    )
+    return tuple(getattr(name, "__name__", str(name or n)) for n, name in enumerate(names))
+
+
+def index_among(names: tuple[str, ...], key: str) -> int:
+    by_name, by_position = _indices(names)
+    if (index := (by_position if key.isdigit() else by_name).get(_loose(key))) is None:
+        hint = suggest(key, map(short_name, names)) if names else "The list is empty."
+        raise InputError(f'{place_of(key)}there is no entry "{key}". {hint}')
+    return index
+
+
+@lru_cache(maxsize=64)
+def _indices(names: tuple[str, ...]) -> tuple[dict[str, int], dict[str, int]]:
+    """The first of a name counts. A user's class also goes by its short name."""
+    by_name: dict[str, int] = {}
+    for index, name in [*enumerate(names), *enumerate(map(short_name, names))]:
+        by_name.setdefault(_loose(name), index)
+    return by_name, {str(index): index for index in range(len(names))}

@@ -8,7 +8,7 @@ from typing import Any
 
 from alife.errors import InputError, suggest
 from alife.files.paths import as_path
-from alife.scenario.branches import departures, filled_in, inherited
+from alife.scenario.branches import inherited, is_complete
 from alife.scenario.document import (
     parse_document,
     plain_key,
@@ -18,14 +18,13 @@ from alife.scenario.document import (
 )
 from alife.scenario.files import find_file, relocate_files
 from alife.scenario.layers import field, overlay, place_of
-from alife.scenario.messages import problem_at
+from alife.scenario.messages import validate_section
 from alife.scenario.organisms import Organisms
 from alife.scenario.problems import validate
 from alife.scenario.python_values import plain_document
 from alife.scenario.replaced_sweeps import warn_of_replaced_sweeps
-from alife.scenario.schema import Scenario
+from alife.scenario.schema import Scenario, Start
 from alife.scenario.sweep import variants
-from alife.scenario.values import Misfit
 
 MAX_EXTENDS = 20
 
@@ -68,18 +67,32 @@ def _only_start(layer: Mapping[str, Any]) -> dict[str, Any]:
 def _load_branch(layers: list[dict[str, Any]], start: Mapping[str, Any]) -> Scenario:
     from alife.scenario.trunk import find_trunk  # imports Arrow
 
-    is_whole = field(start, "step") is not None  # so that what it has switched off stays off
-    checkpoints, trunk = find_trunk(field(start, "from"), field(start, "variant"), not is_whole)
-    beneath = {} if is_whole else inherited(trunk, checkpoints)
-    document = reduce(overlay, [*layers, filled_in(trunk, checkpoints, is_whole)], beneath)
-    scenario = validate(relocate_files(document, find_file))
-    for name, _, varied in [("", {}, scenario), *variants(scenario)]:
-        try:
-            departures(trunk, varied)
-        except Misfit as misfit:
-            problem = problem_at(document, misfit.path, str(misfit))
-            raise InputError(f'in the variant "{name}": {problem}' if name else problem) from None
+    n_complete = max((n + 1 for n, layer in enumerate(layers) if is_complete(layer)), default=0)
+    checkpoints, trunk = find_trunk(field(start, "from"), field(start, "variant"), not n_complete)
+    _check_step(layers, trunk.step)
+    beneath = {} if n_complete else inherited(trunk, checkpoints)
+    found = {"start": {"from": checkpoints, "variant": None, "step": trunk.step}}
+    document = relocate_files(reduce(overlay, [*layers, found], beneath), find_file)
+    scenario = validate(document, trunk, *layers[n_complete:])
+    variants(scenario)
     return scenario
+
+
+def _check_step(layers: list[dict[str, Any]], stored: int) -> None:
+    """A step is of the stored world that is named with it or before it."""
+    given = None
+    for layer in layers:
+        start = field(overlay({}, _only_start(layer)), "start")
+        if isinstance(start, Mapping) and (field(start, "from"), field(start, "step")) != (
+            None,
+            None,
+        ):
+            given = field(start, "step")
+    if given is not None and validate_section(Start, {"step": given}).step != stored:
+        raise InputError(
+            f"{place_of(given)}start.step: a branch starts where the stored world ends, at step "
+            f"{stored:,}. Remove this key, or run that world again with --steps {given}."
+        )
 
 
 def parse_assignment(assignment: str) -> dict[str, Any]:

@@ -28,14 +28,14 @@ _WORDING = {
 }
 
 
-def validate_keys(document: Mapping[str, Any]) -> Scenario:
+def validate_keys(document: Mapping[str, Any], context: Any = None) -> Scenario:
     """All but the checks of events against their world."""
-    return validate_section(Scenario, document)
+    return validate_section(Scenario, document, context)
 
 
-def validate_section(kind: type[Kind], document: Mapping[str, Any]) -> Kind:
+def validate_section(kind: type[Kind], document: Mapping[str, Any], context: Any = None) -> Kind:
     try:
-        return kind.model_validate(dict(document))
+        return kind.model_validate(dict(document), context=context)
     except ValidationError as failure:
         errors = failure.errors()
         # A list whose entries were refused is also "too short", which would only mislead.

@@ -142,12 +142,6 @@ class Arising(Section):
     def expand(cls, given: Any) -> Any:
         return {} if given is None or flag_or_none(given) else given
 
-    @model_validator(mode="after")
-    def _check_sizes(self) -> Self:
-        if self.max_cells < self.min_cells:
-            raise Misfit(("max_cells",), f"must be at least min_cells, {self.min_cells}.")
-        return self
-
 
 class BodyRule(Section):
     start: BodyRuleText = Field(
@@ -300,13 +294,6 @@ class Organisms(Section):
     @classmethod
     def _same_for_all_levels(cls, given: Any) -> Any:
         return [given] * N_LEVELS if isinstance(given, str | int) else given
-
-    @model_validator(mode="after")
-    def _check_levels(self) -> Self:
-        for key in ("speed", "vision", "full_size"):
-            if not self.max_level <= len(getattr(self, key)) <= N_LEVELS:
-                raise Misfit((key,), f"give one value for each level from 1 to {self.max_level}.")
-        return self
 
     @model_validator(mode="after")
     def _check_joining(self) -> Self:

@@ -1,12 +1,20 @@
 """Every key of a scenario, with its default and its limits."""
 
+from itertools import accumulate, pairwise, starmap
 from typing import Annotated, Any, Self, get_args
 
-from pydantic import BeforeValidator, Field, field_serializer, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
 
 from alife.errors import InputError
 from alife.rules.notation import parse_rule
-from alife.scenario.climates import Band, band_rows, preset
+from alife.scenario.climates import Band, band_heights, preset
 from alife.scenario.code_names import short_name
 from alife.scenario.events import Events, Seasons
 from alife.scenario.mechanisms import Mechanisms
@@ -22,10 +30,11 @@ from alife.scenario.values import (
     Section,
     Text,
     Whole,
+    as_list,
     off_if_false,
     one_of,
 )
-from alife.terms import Neighbourhood, Topology
+from alife.terms import N_LEVELS, Neighbourhood, Topology
 
 MAX_CELLS = 2 * 10**9  # a cell's number must fit in 32 bits
 MAX_BANDS = 180
@@ -33,6 +42,7 @@ MAX_SEED = 2**62
 FOUNDER_SIZE = 7
 NARROWEST_PEN = 6  # columns, with its wall
 SHARES_TOLERANCE = 0.002  # leaves room for thirds written as 0.333
+KEY_BY_KEY = {"key_by_key": True}  # the context of a validation that leaves `check_ties` out
 DESIGN_KEYS = {"sweep", "sample"}  # these make variants, which have none of their own
 
 Side = Annotated[Whole, Field(ge=3)]
@@ -88,7 +98,7 @@ class Shape(Section):
 
 
 class Start(Section):
-    _OPT_IN = ("pens", "from_", "variant", "step", "learners")
+    _OPT_IN = ("pens", "from_", "variant", "step", "hold", "learners")
 
     density: Chance = Field(default=0.35, description="The share of cells that are live at first.")
     founders: Count = Field(default=0, description="Seven-cell organisms placed at random.")
@@ -114,6 +124,9 @@ class Start(Section):
     )
     variant: Text | None = Field(default=None, description="Which of that folder's variants.")
     step: Count = Field(default=0, description="Filled in for you: the step of that world.")
+    hold: Annotated[tuple[Text, ...], BeforeValidator(as_list)] = Field(
+        default=(), description="Keys that stay as they are, where that world has them on a ramp."
+    )
     learners: tuple[Rival, ...] = Field(
         default=(), description="Filled in for you: the learners that had invaded that world."
     )
@@ -202,15 +215,13 @@ class Scenario(Section):
         return write(organisms) | ({} if organisms.arising else {"arising": False})
 
     @model_validator(mode="after")
+    def _check_ties(self, info: ValidationInfo) -> Self:
+        if info.context != KEY_BY_KEY:
+            check_ties(self, self.organisms.max_level if self.organisms else 0)
+        return self
+
+    @model_validator(mode="after")
     def _check_climate(self) -> Self:
-        total = sum(band.share for band in self.climate)
-        if abs(total - 1) > SHARES_TOLERANCE:
-            shares = ", ".join(f"{band.name} {band.share:g}" for band in self.climate[:12])
-            raise Misfit(
-                ("climate",),
-                f"the bands' shares add up to {total:g} ({shares}). Make that 1: to widen a band, "
-                "narrow others. In a sweep, a named variant can set several.",
-            )
         names = [band.name for band in self.climate]
         for index, band in enumerate(self.climate):
             if band.name in names[:index]:
@@ -259,7 +270,7 @@ class Scenario(Section):
     def _check_branch(self) -> Self:
         start = self.start
         if start.from_ is None:
-            for key in ("variant", "step"):
+            for key in ("variant", "step", "hold"):
                 if getattr(start, key):
                     raise Misfit(("start", key), "this goes with `start.from`. Add that.")
             return self
@@ -279,7 +290,31 @@ class Scenario(Section):
 
     def band_rows(self) -> list[range]:
         """The rows of each climate band. A thin band on a low field may have none."""
-        return band_rows(self.climate, self.world.height)
+        edges = accumulate(band_heights(self.climate, self.world.height), initial=0)
+        return list(starmap(range, pairwise(edges)))
+
+
+def check_ties(scenario: Scenario, n_levels: int) -> None:
+    """All that ties one key that can change in a living world to another."""
+    total = sum(band.share for band in scenario.climate)
+    if abs(total - 1) > SHARES_TOLERANCE:
+        shares = ", ".join(f"{band.name} {band.share:g}" for band in scenario.climate[:12])
+        raise Misfit(
+            ("climate",),
+            f"the bands' shares add up to {total:g} ({shares}). Make that 1: to widen a band, "
+            "narrow others. In a sweep, a named variant can set several.",
+        )
+    if (biology := scenario.organisms) is None:
+        return
+    if (arising := biology.arising) and arising.max_cells < arising.min_cells:
+        path = ("organisms", "arising", "max_cells")
+        raise Misfit(path, f"must be at least min_cells, {arising.min_cells}.")
+    for key in ("speed", "vision", "full_size"):
+        if not n_levels <= len(getattr(biology, key)) <= N_LEVELS:
+            why = ", since those above max_level live on" * (n_levels > biology.max_level)
+            raise Misfit(
+                ("organisms", key), f"give one value for each level from 1 to {n_levels}{why}."
+            )
 
 
 def count_founders(scenario: Scenario) -> int:

@@ -1,20 +1,18 @@
-"""The scenario that a checkpoint holds."""
+"""The scenario and the timeline that a checkpoint holds."""
 
 from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from alife.files.storage import damaged
-from alife.scenario.changes import changed
+from alife.files.archive import header_of
+from alife.files.storage import damaged, read_file
+from alife.scenario.branches import Trunk, branched
 from alife.scenario.document import written_at
 from alife.scenario.files import find_file, relocate_files
 from alife.scenario.invaders import invaders_of
-from alife.scenario.problems import validate
+from alife.scenario.messages import validate_keys
 from alife.scenario.schema import Scenario
-from alife.scenario.timeline import events_from
-
-# A world keeps the levels and learners that it began with, so a change of this is kept as one.
-TOP_LEVEL = "organisms.max_level"
+from alife.scenario.timeline import Timeline
 
 
 def stored_scenario(header: Mapping[str, Any], path: Path, find_code: bool = True) -> Scenario:
@@ -29,19 +27,35 @@ def stored_scenario(header: Mapping[str, Any], path: Path, find_code: bool = Tru
         found = beside.name if beside.is_file() else name
         return find_file(written_at(found, str(path), path.absolute().parent))
 
-    return validate(relocate_files(header["scenario"], find))
+    return validate_keys(relocate_files(header["scenario"], find))
 
 
-def as_it_stands(header: Mapping[str, Any], path: Path, find_code: bool = True) -> Scenario:
-    """With the changes that have been made, the invaders that have come, and the events to come."""
-    begun = stored_scenario(header, path, find_code)
+def stored_timeline(begun: Scenario, header: Mapping[str, Any], path: Path) -> Timeline:
     try:
-        changes = {key: value for key, value in header["changes"].items() if key != TOP_LEVEL}
-        known = {invader.label: invader for invader in invaders_of(begun)}
-        so_far = {"step": header["step"], "learners": tuple(map(known.get, header["invaders"]))}
-        events = tuple(events_from(header["step"], begun.events))
-        update = {"seed": header["seed"], "events": events}
-    except (KeyError, TypeError, AttributeError):
+        return Timeline.restored(begun, header)
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError):
         raise damaged(path) from None
-    now = changed(begun, changes)[0] if changes else begun
-    return now.model_copy(update=update | {"start": begun.start.model_copy(update=so_far)})
+
+
+def stored_trunk(header: Mapping[str, Any], path: Path, find_code: bool = False) -> Trunk:
+    timeline = stored_timeline(stored_scenario(header, path, find_code), header, path)
+    known = {invader.label: invader for invader in invaders_of(timeline.begun)}
+    try:
+        invaders = tuple(known[label] for label in header["invaders"])
+        return Trunk(timeline, header["step"], header["seed"], invaders)
+    except (KeyError, TypeError):
+        raise damaged(path) from None
+
+
+def read_trunk(path: Path, find_code: bool = False) -> Trunk:
+    return stored_trunk(header_of(read_file(path), path), path, find_code)
+
+
+def trunk_of(scenario: Scenario) -> Trunk | None:
+    """That of its first replicate. The others differ only in their seeds."""
+    return read_trunk(Path(scenario.start.checkpoint_of(0))) if scenario.start.from_ else None
+
+
+def opening_timeline(scenario: Scenario) -> Timeline:
+    trunk = trunk_of(scenario)
+    return branched(trunk, scenario) if trunk else Timeline.of(scenario)

@@ -6,13 +6,16 @@ from math import prod
 from typing import Any, NamedTuple
 
 from alife.errors import InputError
+from alife.scenario.branches import Trunk
 from alife.scenario.document import plain_key
 from alife.scenario.layers import field, like, overlay, place_of
+from alife.scenario.messages import validate_keys
 from alife.scenario.pairs import is_pairs, read_pairs
 from alife.scenario.problems import validate
 from alife.scenario.ranges import Range, is_range, read_range
 from alife.scenario.sample import read_sample, sampled_name
 from alife.scenario.schema import DESIGN_KEYS, Scenario
+from alife.scenario.stored import trunk_of
 from alife.scenario.swept import column_of, look_up, shown, spell_out_false
 from alife.scenario.values import describe, flag_or_none
 
@@ -45,12 +48,12 @@ class _Grid(NamedTuple):
 def variants(scenario: Scenario) -> list[Variant]:
     """Every variant, validated. A scenario with no sweep or sample has one."""
     base = scenario.model_dump(exclude=DESIGN_KEYS)
-    grids = _grids(scenario, base)
+    grids, trunk = _grids(scenario, base), trunk_of(scenario)
     swept = {column_of(key): key for grid in grids for key in grid.axes}
     found: dict[str, Variant] = {}
     for grid in grids:
         for layer in _layers(grid, base):
-            varied = validate(overlay(base, layer))
+            varied = _varied(base, layer, grid, trunk)
             given = {column_of(key): value for key, value in layer.items()}
             values = {name: shown(varied, key, given.get(name)) for name, key in swept.items()}
             name = _name(grid, values)
@@ -60,6 +63,18 @@ def variants(scenario: Scenario) -> list[Variant]:
             found[name] = Variant(name, values, varied)
     spell_out_false([variant.values for variant in found.values()])
     return list(found.values())
+
+
+def _varied(
+    base: Mapping[str, Any], layer: Mapping[str, Any], grid: _Grid, trunk: Trunk | None
+) -> Scenario:
+    try:
+        return validate(overlay(base, layer), trunk, layer)
+    except InputError as error:
+        if trunk is None:
+            raise
+        name = grid.name or ", ".join(f"{key}={_text(value)}" for key, value in layer.items())
+        raise InputError(f'in the variant "{name}": {error}') from None
 
 
 def keys_always_swept(scenario: Scenario, keys: Iterable[str]) -> list[str]:
@@ -172,9 +187,10 @@ def _whole_keys(axes: Mapping[str, Sequence[Any] | Range], base: Mapping[str, An
     ranges = {key: axis for key, axis in axes.items() if isinstance(axis, Range)}
     if not ranges:
         return set()
+    trunk = trunk_of(validate_keys(base))
     firsts = {key: axis.first if isinstance(axis, Range) else axis[0] for key, axis in axes.items()}
-    validate(overlay(base, firsts | {key: span.last for key, span in ranges.items()}))
-    document = validate(overlay(base, firsts)).model_dump()
+    validate(overlay(base, firsts | {key: span.last for key, span in ranges.items()}), trunk)
+    document = validate(overlay(base, firsts), trunk).model_dump()
     return {key for key in ranges if _is_whole(look_up(document, key))}
 
 

@@ -1,190 +1,217 @@
-"""Checking a scenario's events against its world and against each other, before anything runs."""
+"""A world's settings as they go through time. It needs no kernel, so a dry run can step it too.
 
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from heapq import merge
-from itertools import combinations, islice
-from math import gcd
-from typing import Any
+A Timeline never changes. Each method returns a new one, so a refusal leaves nothing half done.
+"""
 
-from alife.errors import InputError, suggest
-from alife.scenario.changes import changed, path_of, value_at, world_of
-from alife.scenario.document import plain_key
-from alife.scenario.events import Event, steps_of
-from alife.scenario.invaders import learner_to_place
-from alife.scenario.layers import flattened, item_index, nested, place_of
-from alife.scenario.organisms import Rival
-from alife.scenario.repeats import check_repeats
-from alife.scenario.schema import Scenario, Shape
-from alife.scenario.values import Misfit
+import warnings
+from collections.abc import Collection, Mapping
+from math import sin, tau
+from typing import Any, NamedTuple, Self
 
-REPEATS_TRIED = 3  # of each event, which is enough to meet the changes that others repeat
+import numpy as np
 
+from alife.errors import InputError
+from alife.scenario.changes import (
+    Change,
+    changes_between,
+    held_at,
+    is_in,
+    path_of,
+    read_changes,
+    with_values,
+    world_of,
+)
+from alife.scenario.climates import band_heights
+from alife.scenario.events import Seasons
+from alife.scenario.schema import Scenario, check_ties
+from alife.scenario.values import KeyPath, Misfit
+from alife.terms import Array
 
-def checked_events(scenario: Scenario) -> tuple[Event, ...]:
-    """The events, with every key and band in its proper spelling. A problem is a Misfit."""
-    events, now, invaders = list(scenario.events), scenario, list(scenario.start.learners)
-    _check_names(events)
-    end = max(scenario.steps, *(event.at + 1 for event in events))
-    first_times = [
-        [(step, index) for step in steps_of(event, end)[:REPEATS_TRIED]]
-        for index, event in enumerate(events)
-    ]
-    for _, index in merge(*first_times):
-        try:
-            now, events[index] = _checked(events[index], scenario, now, invaders)
-        except Misfit as misfit:
-            raise Misfit(("events", index, *misfit.path), str(misfit), misfit.place) from None
-    _check_fights(events, end)
-    check_repeats(scenario, events, end)
-    return tuple(events)
+TOP_LEVEL = "organisms.max_level"
 
 
-def events_from(step: int, events: Sequence[Event]) -> list[Event]:
-    """Those that are still to happen when this step is complete, each with its next time."""
-    to_come = []
-    for event in events:
-        times = steps_of(event)
-        if times := times[bisect_left(times, step) :]:
-            to_come.append(event.model_copy(update={"at": times[0]}))
-    return to_come
+class Ramp(NamedTuple):
+    """A key on its way from one value to another."""
+
+    path: KeyPath
+    start: float
+    target: float
+    began: int
+    over: int
+
+    @property
+    def end(self) -> int:
+        return self.began + self.over
+
+    def value_in(self, step: int) -> float:
+        if step >= self.end:
+            return self.target
+        value = self.start + (self.target - self.start) * (step - self.began) / self.over
+        return round(value if isinstance(self.target, float) else round(value), 15)
 
 
-def _check_names(events: Sequence[Event]) -> None:
-    seen = set()
-    for index, event in enumerate(events):
-        if event.name and plain_key(event.name) in seen:
-            raise Misfit(("events", index, "name"), "another event has this name. Rename one.")
-        seen.add(plain_key(event.name or ""))
+class Calendar(NamedTuple):
+    """The part of a year that had gone by at one step. Seasons count on from there."""
+
+    step: int = 0
+    part: float = 0.0
+
+    def part_at(self, step: int, period: int) -> float:
+        return (self.part * period + step - self.step) % period / period
+
+    def following(self, before: Seasons | None, after: Seasons | None, step: int) -> "Calendar":
+        """A year of another length goes on from the same season, if there was any to be felt."""
+        if before and after and before.period == after.period:
+            return self
+        if before and after and before.tilt:
+            return Calendar(step, self.part_at(step, before.period))
+        return Calendar()
 
 
-def _checked(
-    event: Event, begun: Scenario, now: Scenario, invaders: list[Rival]
-) -> tuple[Scenario, Event]:
-    """The world after the event, and the event. Adds to `invaders`."""
-    update: dict[str, Any] = {}
-    if event.set:
-        now, changes = _checked_changes(event, begun, now)
-        update["set"] = nested(changes)
-    for action in ("kill", "place"):
-        if (section := getattr(event, action)) is None:
-            continue
-        if now.organisms is None:
-            raise Misfit((action,), "the bare automaton has no organisms. Remove this event.")
-        update[action] = section.model_copy(update={"band": _band(now, section.band, action)})
-    _check_cells(event, begun.world)
-    if event.kill:
-        _check_label(begun, invaders, event.kill.learner)
-    if place := event.place:
-        assert begun.organisms and now.organisms
-        try:
-            place.check(now.organisms)
-        except Misfit as misfit:
-            raise Misfit(("place", *misfit.path), str(misfit)) from None
-        try:
-            found = learner_to_place(place.learner, place.mind, begun.organisms, invaders)
-        except ValueError as error:
-            raise Misfit(("place", "learner"), str(error)) from None
-        invaders += [found] if isinstance(found, Rival) else []
-    return now, event.model_copy(update=update)
+class Timeline(NamedTuple):
+    begun: Scenario
+    current: Scenario
+    bands: tuple[int, ...]  # the rows in each. They stay put while the climate moves over them.
+    ramps: Mapping[str, Ramp] = {}  # by key, those under way
+    calendar: Calendar = Calendar()
 
+    @classmethod
+    def of(cls, scenario: Scenario) -> Self:
+        return cls(scenario, scenario, band_heights(scenario.climate, scenario.world.height))
 
-def _checked_changes(
-    event: Event, begun: Scenario, now: Scenario
-) -> tuple[Scenario, dict[str, Any]]:
-    given = flattened(event.set)
-    try:
-        after, changes = changed(now, given)
-        check_top_level(begun, after)
-    except InputError as error:
-        places = [place_of(each) for pair in given.items() for each in pair]
-        place = max(filter(str(error).startswith, places), key=len, default="")
-        raise Misfit(("set",), str(error).removeprefix(place), place) from None
-    document = world_of(now)
-    for key, value in changes.items() if event.over else ():
-        path = path_of(document, key)
-        has_a_start = path[0] == "mechanisms" or key == "seasons.tilt"
-        if not _is_number(value) or not (has_a_start or _is_number(value_at(document, path))):
-            raise Misfit(
-                ("over",),
-                f"a ramp goes from one number to another, which {key} cannot. Set it in an event "
-                "of its own, with no `over`.",
+    def read(self, given: Mapping[str, Any]) -> dict[str, Change]:
+        """Check each key and value by itself. `check` is for how they go together."""
+        changes = read_changes(self.current, given)
+        if TOP_LEVEL in changes and changes[TOP_LEVEL].value > self.n_levels:
+            raise InputError(
+                f"{TOP_LEVEL} cannot rise above {self.n_levels}, where it began. "
+                "Begin higher, and lower it with an event at step 0."
             )
-    return after, changes
+        return changes
+
+    def holding(self, keys: Collection[str]) -> Self:
+        """With the ramps on these keys ended where they are."""
+        return self._replace(ramps={k: r for k, r in self.ramps.items() if not is_in(k, keys)})
+
+    def after(
+        self,
+        changes: Mapping[str, Change],
+        step: int,
+        over: int = 0,
+        defaults: Mapping[KeyPath, float] = {},
+    ) -> Self:
+        """Set from the next step on, which ends any ramp on such a key, or ramped `over` some.
+
+        `defaults` are those of mechanisms' settings. A dry run can do without them.
+        """
+        if not over:
+            return self._with(dict(changes.values()), step).holding(changes)
+        ramps = dict(self.ramps)
+        for key, (path, target) in changes.items():
+            start = self.value_at(path, defaults.get(path, target))
+            if not is_number(start):
+                raise cannot_ramp(key)
+            ramps[key] = Ramp(path, start, target, step, over)
+        return self._replace(ramps=ramps)
+
+    def climbed(self, step: int) -> Self:
+        """With each key that is on a ramp at its value for this step."""
+        if not self.ramps:
+            return self
+        values = {ramp.path: ramp.value_in(step) for ramp in self.ramps.values()}
+        ramps = {key: ramp for key, ramp in self.ramps.items() if step < ramp.end}
+        return self._with(values, step - 1)._replace(ramps=ramps)
+
+    def check(self) -> Self:
+        """That a world can run like this. A problem is a Misfit."""
+        check_ties(self.current, self.n_levels)
+        return self
+
+    @property
+    def n_levels(self) -> int:
+        """Those above a lowered `max_level` live on, so this is the one that it began with."""
+        return self.begun.organisms.max_level if self.begun.organisms else 0
+
+    def value_at(self, path: KeyPath, default: float | None = None) -> Any:
+        """As the scenario holds it. `default` is for a mechanism's setting that it leaves unset."""
+        if (value := held_at(self.current, path)) is not None:
+            return value
+        return default if path[0] == "mechanisms" else 0.0 if path == ("seasons", "tilt") else None
+
+    def rows_north(self, step: int) -> int:
+        """How far the seasons have moved the climate."""
+        if (seasons := self.current.seasons) is None:
+            return 0
+        degrees = seasons.tilt * sin(tau * self.calendar.part_at(step, seasons.period))
+        # Rounded twice, so that a last digit of `sin` cannot decide a half.
+        return round(round(degrees / 180 * self.current.world.height, 9))
+
+    def climate_of_row(self, step: int) -> Array:
+        """The band whose climate each row has. What slides off a pole is lost, but on a torus."""
+        shape = self.current.world
+        at_equinox = by_row(band_heights(self.current.climate, shape.height))
+        rows = np.arange(shape.height) + self.rows_north(step)
+        return at_equinox.take(rows, mode="wrap" if shape.topology == "torus" else "clip")
+
+    def moved_to(self, begun: Scenario, current: Scenario) -> Self:
+        """For a branch or a fork, whose mechanisms may be in another order."""
+        document = world_of(current) if self.ramps else {}
+        ramps = {
+            key: ramp._replace(path=path_of(document, key)) for key, ramp in self.ramps.items()
+        }
+        return self._replace(begun=begun, current=current, ramps=ramps)
+
+    def warn_of_ramps(self, advice: str) -> None:
+        """One that is under way has outlived its event, so nothing else shows it."""
+        if self.ramps:
+            key, ramp = min(self.ramps.items())
+            others = f" In all, {len(self.ramps):,} keys are on ramps." * (len(self.ramps) > 1)
+            warnings.warn(
+                f"the ramp of {key} goes on, to {ramp.target:g} at step {ramp.end:,}.{others} "
+                f"{advice}",
+                stacklevel=1,
+            )
+
+    def stored(self) -> dict[str, Any]:
+        """For a checkpoint's header. It says how things stand, and not how they came to."""
+        ramps = {key: ramp._asdict() for key, ramp in sorted(self.ramps.items())}
+        return {
+            "changes": changes_between(self.begun, self.current),
+            "ramps": {key: {n: ramp[n] for n in Ramp._fields[1:]} for key, ramp in ramps.items()},
+            "calendar": self.calendar._asdict(),
+            "bands": list(self.bands),
+        }
+
+    @classmethod
+    def restored(cls, begun: Scenario, header: Mapping[str, Any]) -> Self:
+        """Up to format 2, a world's bands were always those of its own scenario."""
+        timeline = cls.of(begun)
+        timeline = timeline.after(timeline.read(header["changes"]), header["step"])
+        document, bands = world_of(timeline.current), tuple(header["bands"] or timeline.bands)
+        if len(bands) != len(begun.climate) or sum(bands) != begun.world.height:
+            raise ValueError(bands)
+        ramps = {key: Ramp(path_of(document, key), **ramp) for key, ramp in header["ramps"].items()}
+        calendar = Calendar(int(header["calendar"]["step"]), float(header["calendar"]["part"]))
+        return timeline._replace(bands=bands, ramps=ramps, calendar=calendar).check()
+
+    def _with(self, values: Mapping[KeyPath, Any], step: int) -> Self:
+        current = with_values(self.current, values)
+        calendar = self.calendar.following(self.current.seasons, current.seasons, step)
+        return self._replace(current=current, calendar=calendar)
 
 
-def _check_cells(event: Event, shape: Shape) -> None:
-    for action in ("erase", "draw"):
-        for index, (row, first, last) in enumerate(getattr(event, action)):
-            if last < first:
-                raise Misfit((action, index), f"put the lower column first: {[row, last, first]}.")
-            if row >= shape.height or last >= shape.width:
-                raise Misfit(
-                    (action, index),
-                    f"this is off the field, whose rows go from 0 to {shape.height - 1} and "
-                    f"columns from 0 to {shape.width - 1}.",
-                )
+def by_row(heights: tuple[int, ...]) -> Array:
+    """int32[row]: its band."""
+    return np.repeat(np.arange(len(heights), dtype=np.int32), heights)
 
 
-def check_top_level(begun: Scenario, now: Scenario) -> None:
-    if begun.organisms and now.organisms and now.organisms.max_level > begun.organisms.max_level:
-        raise InputError(
-            f"organisms.max_level cannot rise above {begun.organisms.max_level}, where it began. "
-            "Begin higher, and lower it with an event at step 0."
-        )
-
-
-def _is_number(value: object) -> bool:
+def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def _band(scenario: Scenario, given: str | None, action: str) -> str | None:
-    names = [band.name for band in scenario.climate]
-    if given is None or given in names:
-        return given
-    try:
-        return names[item_index(names, given)]
-    except InputError:
-        hint = suggest(given, names)
-        raise Misfit((action, "band"), f'there is no band "{given}". {hint}') from None
-
-
-def _check_label(begun: Scenario, invaders: Sequence[Rival], label: str | None) -> None:
-    assert begun.organisms
-    labels = [str(rival.label) for rival in (*begun.organisms.rivals(), *invaders)]
-    if label is not None and label not in labels:
-        hint = suggest(label, labels)
-        raise Misfit(("kill", "learner"), f'no learner has the label "{label}" by then. {hint}')
-
-
-def _check_fights(events: Sequence[Event], end: int) -> None:
-    for key, (first, second) in _sharing_a_key(events):
-        if (step := _first_overlap(events[first], events[second], end)) is not None:
-            other = f'"{events[first].name}"' if events[first].name else f"events.{first}"
-            raise Misfit(
-                ("events", second, "set"),
-                f"this and {other} both set {key} at step {step:,}. Move one, or shorten a ramp.",
-            )
-
-
-def _sharing_a_key(events: Sequence[Event]) -> Iterator[tuple[str, tuple[int, int]]]:
-    keys = [set(flattened(event.set)) for event in events]
-    for key in sorted(set().union(*keys)):
-        inside = [i for i, own in enumerate(keys) if any(k.startswith(f"{key}.") for k in own)]
-        exact = [index for index, own in enumerate(keys) if key in own]
-        yield from ((key, pair) for pair in combinations(exact, 2))
-        yield from ((key, (min(a, b), max(a, b))) for a in exact for b in inside if a != b)
-
-
-def _first_overlap(one: Event, other: Event, end: int) -> int | None:
-    """A step at which both are at work on their keys."""
-    sparse, dense = sorted((one, other), key=lambda event: len(steps_of(event, end)))
-    starts, length, others = steps_of(sparse, end), max(sparse.over, 1), steps_of(dense, end)
-    first = max((others.start - length - starts.start) // starts.step, 0)
-    # After this many, the two are back in step with each other.
-    for start in islice(starts[first:], others.step // gcd(starts.step, others.step) + 3):
-        # The last of the other's starts before this one has ended.
-        index = min((start + length - 1 - others.start) // others.step, len(others) - 1)
-        if index >= 0 and others[index] + max(dense.over, 1) > start:
-            return max(start, others[index])
-    return None
+def cannot_ramp(key: str) -> Misfit:
+    return Misfit(
+        tuple(key.split(".")),
+        f"a ramp goes from one number to another, which {key} cannot. Set it in an event of its "
+        "own, with no `over`.",
+    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from alife.errors import InputError
 from alife.files import unrecorded
@@ -10,21 +10,17 @@ from alife.files.archive import from_archive, header_of
 from alife.files.checked import CheckedFolder
 from alife.files.layout import CHECKPOINT, Layout
 from alife.files.storage import read_file
+from alife.scenario.branches import Trunk
 from alife.scenario.choosing import one_variant
 from alife.scenario.document import full_path
 from alife.scenario.files import find_file
 from alife.scenario.layers import place_of
-from alife.scenario.schema import Scenario
-from alife.scenario.stored import as_it_stands
+from alife.scenario.stored import read_trunk
 from alife.scenario.values import describe
 
 
-class Trunk(NamedTuple):
-    checkpoints: str | list[str]  # one for all replicates, or one for each
-    scenario: Scenario  # as it stands
-
-
-def find_trunk(given: Any, variant: Any, find_code: bool) -> Trunk:
+def find_trunk(given: Any, variant: Any, find_code: bool) -> tuple[str | list[str], Trunk]:
+    """Its checkpoint, or one for each replicate, and what the first of them holds."""
     written = given if isinstance(given, list | tuple) else [given]
     try:
         if not written or not all(isinstance(each, str | Path) for each in written):
@@ -34,8 +30,8 @@ def find_trunk(given: Any, variant: Any, find_code: bool) -> Trunk:
             Path(each) for each in ([checkpoints] if isinstance(checkpoints, str) else checkpoints)
         ]
         _check_alike(paths)
-        header, _ = from_archive(read_file(paths[0]), paths[0])
-        return Trunk(checkpoints, as_it_stands(header, paths[0], find_code))
+        from_archive(read_file(paths[0]), paths[0])  # to refuse one whose arrays are damaged
+        return checkpoints, read_trunk(paths[0], find_code)
     except InputError as error:
         place = place_of(*written)
         raise InputError(f"{place}start.from: {str(error).removeprefix(place)}") from None
@@ -84,7 +80,7 @@ def _check_alike(paths: list[Path]) -> None:
     def history(path: Path) -> Any:
         header = header_of(read_file(path), path)
         keys = dict(header.get("scenario", {}), seed=None, steps=None, description=None)
-        return keys, header.get("step"), header.get("changes", {}), header.get("invaders", [])
+        return keys, [header.get(key) for key in ("step", "changes", "ramps", "invaders")]
 
     first = history(paths[0])
     for path in paths[1:]:

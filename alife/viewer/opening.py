@@ -26,7 +26,6 @@ from alife.patterns.pattern import Box
 from alife.rules.bounds import parse_bounds, split_bounds
 from alife.rules.files import is_file_name
 from alife.rules.notation import LIFE, parse_rule, to_text
-from alife.scenario.changes import changed
 from alife.scenario.loading import load_scenario, shipped_names
 from alife.scenario.schema import Scenario
 from alife.scenario.stored import stored_scenario
@@ -65,7 +64,7 @@ def open_source(
         return open_pattern(load_pattern(source, rule), Path(source).stem)
     if kind == "scenario":
         scenario = load_scenario(source, overrides)
-        scenario = changed(scenario, rule_changes(scenario, rule))[0] if rule else scenario
+        scenario = load_scenario(scenario, rule_changes(scenario, rule)) if rule else scenario
         return open_scenario(scenario)
     path, made_by = Path(source), None
     if kind == "run folder":

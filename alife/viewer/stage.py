@@ -132,8 +132,9 @@ class Stage:
         self.check_whole()
         rule = rule_text(text)
         changes = rule_changes(self.simulation.current, rule, band)
+        timeline = changing.changed(self.simulation, changes)
         self._remember()
-        changing.change(self.simulation, changes)
+        self.simulation.follow(timeline)
         self._edited()
         return f"The rule is now {rule}."
 

@@ -9,7 +9,6 @@ from alife.errors import InputError
 from alife.model import editing
 from alife.model.simulation import Simulation
 from alife.scenario.built_in import LEARNERS
-from alife.scenario.changes import changed
 from alife.scenario.events import Kill, Place
 from alife.scenario.layers import nested
 from alife.scenario.messages import validate_section
@@ -26,8 +25,10 @@ def setting(world: Simulation, band: int, key: str, text: str) -> Action:
         if "." in text:
             raise InputError("write the rule itself, like B3/S23. The page reads no rule files.")
         wanted = rule_changes(world.current, text, band)
-    after, changes = changed(world.current, wanted)
-    return {} if after.climate == world.current.climate else {"set": nested(changes)}
+    changes = world.timeline.read(wanted)
+    if all(world.timeline.value_at(path) == value for path, value in changes.values()):
+        return {}
+    return {"set": nested({key: change.written for key, change in changes.items()})}
 
 
 def strike(world: Simulation, share: str, band: int | None, level: int | None) -> Action:

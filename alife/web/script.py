@@ -16,11 +16,12 @@ from alife.files.layout import SCENARIO, START
 from alife.model import checkpoint
 from alife.runs.plan import plan
 from alife.scenario.document import MAX_FILE_BYTES, plain_key
+from alife.scenario.event_checks import checked_events
 from alife.scenario.events import MAX_EVENTS, Event, steps_of
 from alife.scenario.layers import flattened
 from alife.scenario.loading import load_scenario
 from alife.scenario.schema import Scenario
-from alife.scenario.timeline import checked_events
+from alife.scenario.stored import opening_timeline
 from alife.scenario.values import Misfit
 from alife.viewer.opening import Opened
 from alife.viewer.stage import Stage
@@ -50,11 +51,11 @@ class Script:
         step = stage.simulation.step
         event = Event(name=self._free_name(stage.events, *action), at=step, **action)
         self._check_is_free(event)
-        scenario = self._scenario((*stage.events, event), step)
+        scenario = self._scenario((*stage.events, event), max(step, self._base.steps))
         if len(scenario.events) > MAX_EVENTS:
             raise InputError(f"a scenario holds at most {MAX_EVENTS:,} events. Undo, or restart.")
         try:
-            checked_events(scenario)
+            checked_events(opening_timeline(scenario), scenario.start.step)
         except Misfit as misfit:
             raise InputError(str(misfit)) from None
         return stage.make_happen(event)

@@ -33,11 +33,12 @@ def branch(source, changes=None):
 def assert_same_after(step, results, expected):
     for table in BY_STEP:
         rows = [each[table].query(f"step > {step}") for each in (results, expected)]
+        rows = [each.astype(dict.fromkeys(each.select_dtypes("category"), object)) for each in rows]
         rows = [each.reset_index(drop=True) for each in rows]
         pd.testing.assert_frame_equal(*rows, check_exact=True, check_categorical=False, obj=table)
 
 
-@pytest.mark.parametrize("name", [name for name in SCRIPTS if name not in ("shares", "preset")])
+@pytest.mark.parametrize("name", SCRIPTS)
 def test_a_branch_with_no_changes_is_the_run_going_on(workdir, name):
     """It leaves in the middle of ramps, and between the times of events that repeat."""
     scenario = tiny(LADDER | {"events": script(name), "steps": 32})
@@ -45,13 +46,14 @@ def test_a_branch_with_no_changes_is_the_run_going_on(workdir, name):
     assert_same_after(AT + 4, run_here("branch", branch("trunk")), run_here("whole", scenario))
 
 
-def test_a_branch_s_bands_are_the_climates_as_they_then_stand(workdir):
-    scenario = tiny(LADDER | {"events": script("shares"), "steps": 32})
-    run_here("trunk", alife.load_scenario(scenario, {"steps": 24}))
-    results, whole = run_here("branch", branch("trunk")), run_here("whole", scenario)
-    assert np.array_equal(results.field().owners, whole.field().owners)
-    areas = [each.bands.query("band == 'equator'")["area"].max() for each in (results, whole)]
-    assert areas == [8 * 41, 4 * 41]
+def test_a_branch_keeps_its_trunk_s_bands_unless_it_gives_shares_of_its_own(workdir):
+    run_here("trunk", tiny(LADDER | {"events": script("shares"), "steps": 24}))
+    run_here("limb", branch("trunk", {"steps": 28}))
+    own = {"climate.equator.share": 0.3, "climate.north temperate.share": 0.2}
+    for out, changes, n_rows in (("twig", {}, 4), ("other", own, 6)):
+        results = run_here(out, branch("limb", changes))
+        assert set(results.bands.query("band == 'equator'")["area"]) == {n_rows * 41}
+        assert np.count_nonzero(results.field().band_of_row == 2) == n_rows
 
 
 def test_each_replicate_goes_on_from_its_own_and_a_changed_key_is_an_event(workdir, trunk):
@@ -200,3 +202,64 @@ def test_a_setting_left_unset_is_told_by_its_value(workdir, trunk):
     changes = {"mechanisms.plague.settings": {"price": 1, "recovery": 0.1}, "steps": AT + 1}
     told = run_here("branch", branch(trunk, changes)).events["detail"][0]
     assert told == "mechanisms.plague.settings.price from 0.2 to 1"
+
+
+FADE = [{"at": 4, "over": 16, "set": {"climate.equator.light": 0.5, "world.noise": 8}}]
+
+
+@pytest.mark.parametrize(
+    ("changes", "light"),
+    [
+        ({}, 0.5),
+        ({"climate.equator.light": 1}, 1),
+        ({"climate": {"Equator": {"light": "100%"}}}, 1),
+        ({"start.hold": "climate.2.light"}, 1),
+        ({"sweep": [{"name": "held", "climate.equator.light": 1}]}, 1),
+        ({"climate.equator.light": 1.25}, 1.25),
+    ],
+)
+def test_a_key_that_a_branch_sets_ends_its_ramp_and_the_others_are_said_to_go_on(
+    workdir, changes, light
+):
+    run_here("trunk", tiny({"events": FADE, "steps": AT}))
+    going_on = (
+        "world.noise goes on, to 8" if changes else "light goes on, to 0.5 at step 20. In all"
+    )
+    with pytest.warns(UserWarning, match=going_on):
+        run_here("out", branch("trunk", changes | {"steps": AT + 1}))
+        command("run out --steps 30 --no-figures")
+    results = alife.load("out")
+    assert results.climate.query("step == 30")["light"].max() == light
+    assert len(results.events) == bool(changes)
+    (stored,) = Path("out").glob("state/*/scenario.yaml")
+    world = alife.World(stored)
+    world.run_model()
+    assert (world.config.climate[2].light, world.config.world.noise) == (light, 8)
+
+
+def test_start_step_only_says_where_the_stored_world_is(workdir):
+    run_here("trunk", tiny({"steps": AT, "seasons": True, "organisms.mutation": 0.4}))
+    assert branch("trunk", {"start.step": AT}) == branch("trunk")
+    for step in (0, AT - 1):
+        with pytest.raises(alife.InputError, match=f"ends, at step {AT}. Remove this key"):
+            branch("trunk", {"start.step": step})
+    with pytest.raises(alife.InputError, match="has no ramp on seasons"):
+        branch("trunk", {"start.hold": "seasons.tilt"})
+    with pytest.raises(alife.InputError, match="not the stored world's"):
+        branch("trunk", {"start.learners": ["bayes"]})
+
+
+def test_what_a_stored_branch_has_switched_off_stays_off(workdir):
+    alife.World(tiny({"seasons": True})).save("first.npz")
+    run_here("out", branch("first.npz", {"seasons": False, "events": []}))
+    stored = alife.load_scenario("out/state/tiny-r0/scenario.yaml")
+    assert (stored.seasons, stored.events) == (None, ())
+
+
+def test_a_branch_is_checked_with_the_ramps_that_it_takes_over(workdir):
+    slide = {"at": 8, "over": 10, "set": {"climate.0.share": 0.2, "climate.1.share": 0.2}}
+    later = {"at": 22, "set": {"climate.1.share": 0.1, "climate.2.share": 0.3}}
+    run_here("trunk", tiny({"events": [slide, later], "steps": AT}))
+    assert branch("trunk").events[0].at == 22
+    with pytest.raises(alife.InputError, match=r"at step 18 .* add up to 0\.94"):
+        branch("trunk", {"start.hold": "climate.0.share"})

@@ -16,7 +16,8 @@ def scene():
     levels[2, 5:7], owners[2, 5:7] = 7, (1, 2)
     cells, rocks = levels > 0, np.zeros((6, 9), bool)
     cells[2, 1] = rocks[2, 3] = True
-    return Scene(cells, rocks, owners, levels, np.repeat([0, 1], 3), "plane", "moore")
+    bands = np.repeat([0, 1], 3)
+    return Scene(cells, rocks, owners, levels, bands, "plane", "moore", bands)
 
 
 def colour(pixel):

@@ -1,4 +1,4 @@
-"""The climate that each step ran under, in the bins of the `latitudes` table."""
+"""The climate that each step ran under, at the middle row of each bin of the `latitudes` table."""
 
 from typing import TYPE_CHECKING
 
@@ -14,12 +14,12 @@ if TYPE_CHECKING:
 def _rows(sample: "Sample") -> Arrays:
     world, (latitudes, edges) = sample.world, bins_of(sample.world.scenario)
     middles = (edges[:-1] + edges[1:] - 1) // 2
-    weather = world.climate.weather_of_row[middles]
+    climates = world.climate.climate_of_row[middles]
     columns = {
         "light": world.climate.light[middles],
         "spores": world.climate.spores[middles],
-        "rule": named([band.rule for band in world.current.climate], weather),
-        "climate_of": sample.bands[weather],
+        "rule": named([band.rule for band in world.current.climate], climates),
+        "climate_of": sample.bands[climates],
     }
     return grid({"step": sample.step, "latitude": latitudes}, columns)
 
