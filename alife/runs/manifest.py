@@ -65,6 +65,8 @@ def manifest_for(layout: Layout, setups: Sequence[Setup], command: str | None) -
         if is_same:  # mending is not making, and does not show that a class is the one that ran
             manifest["command"] = before.get("command")
             manifest["classes"] |= recorded
+            if "id" in before:  # so that its maker can still mend what this version cannot
+                manifest |= {key: before[key] for key in ("format", "alife")}
     if found:
         listed = "".join(f"\n  {conflict}" for conflict in found[:MAX_CONFLICTS_SHOWN])
         raise InputError(

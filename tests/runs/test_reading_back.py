@@ -1,5 +1,6 @@
 """Whatever a folder stores, it can read again and mend, whichever release wrote it."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -51,6 +52,7 @@ def test_a_folder_of_the_second_release_mends_and_goes_on(workdir, name):
         folder, written, [table for table in LOG_TABLES if table not in ("measures", "organisms")]
     )
     assert set(alife.load(folder).runs["version"]) == {"0.1.0"}
+    assert json.loads((folder / "batch.json").read_text())["format"] == 2
     command(f"run {name}/ --steps 70 --no-figures")
     assert alife.load(folder).runs[["steps", "version"]].values.tolist() == [
         [70, alife.__version__]
