@@ -7,7 +7,7 @@ from alife.errors import AlifeError, InputError, LearnerError, MechanismError
 
 if TYPE_CHECKING:
     from alife.adapters.organism import Organism
-    from alife.adapters.parallel import parallel_env
+    from alife.adapters.rl.parallel import parallel_env
     from alife.adapters.world import World
     from alife.extensions.declarations import Setting, State
     from alife.learners.protocol import Learner
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from alife.results.results import Results, compare, load
     from alife.runs.batch import run
     from alife.scenario.loading import load_scenario
-    from alife.scenario.schema import Scenario
+    from alife.scenario.schema.scenario import Scenario
     from alife.terms import FEATURES
 
 __version__ = "0.3.0"
@@ -48,14 +48,14 @@ _HOMES = {
     "Mechanism": "alife.mechanisms.protocol",
     "Organism": "alife.adapters.organism",
     "Results": "alife.results.results",
-    "Scenario": "alife.scenario.schema",
+    "Scenario": "alife.scenario.schema.scenario",
     "Setting": "alife.extensions.declarations",
     "State": "alife.extensions.declarations",
     "World": "alife.adapters.world",
     "compare": "alife.results.results",
     "load": "alife.results.results",
     "load_scenario": "alife.scenario.loading",
-    "parallel_env": "alife.adapters.parallel",
+    "parallel_env": "alife.adapters.rl.parallel",
     "run": "alife.runs.batch",
 }
 

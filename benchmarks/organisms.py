@@ -13,7 +13,7 @@ from timing import Row, clocked, seconds
 import alife
 from alife.learners.engine.group import LearnerGroup
 from alife.model.simulation import Simulation
-from alife.scenario.built_in import BASELINES, LADDER
+from alife.scenario.schema.code_names import BASELINES, LADDER
 
 WARM_UP, STEPS, ROUNDS = 500, 1600, 32
 MEADOW_STEPS = 320  # two of wolf-sheep's cycles of boom and bust

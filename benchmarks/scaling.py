@@ -11,8 +11,8 @@ from timing import Row, clocked, seconds
 
 import alife
 from alife.learners.engine.learners import Learners
-from alife.model.ground import Ground
-from alife.model.phases import sense
+from alife.model.geography.ground import Ground
+from alife.model.laws.classic import sense
 
 SIZES = {"earth": (301, 150), "large": (1001, 1000), "huge": (3163, 3162)}
 WARM_UP, ROUNDS = 15, 12

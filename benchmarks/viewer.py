@@ -10,8 +10,9 @@ os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 import pygame
 from timing import Row, seconds
 
-from alife.viewer import opening, window
-from alife.viewer.state import SPEEDS
+from alife.watching import opening
+from alife.watching.viewer import SPEEDS
+from alife.window import window
 
 EARTH_AGE, LARGE_AGE = 300, 100  # steps taken first, so that the worlds are crowded
 ROUNDS = 40

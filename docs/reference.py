@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from alife.scenario.climates import Band
-from alife.scenario.events import Event, Kill, Place, Seasons
-from alife.scenario.mechanisms import MechanismEntry
-from alife.scenario.organisms import BodyRule, Food, Mind, Rival
-from alife.scenario.schema import Scenario
+from alife.scenario.schema.climates import Band
+from alife.scenario.schema.events import Event, Kill, Place, Seasons
+from alife.scenario.schema.mechanisms import MechanismEntry
+from alife.scenario.schema.organisms import BodyRule, Food, Mind, Rival
+from alife.scenario.schema.scenario import Scenario
 
 PAGE = Path(__file__).with_name("scenarios.md")
 LISTS = {

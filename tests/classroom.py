@@ -7,7 +7,7 @@ from alife.extensions.memory import Newborns
 from alife.learners.engine.group import LearnerGroup
 from alife.learners.turn import LESSON, SELF
 from alife.organisms.state import ORGANISM
-from alife.scenario.organisms import Rival
+from alife.scenario.schema.organisms import Rival
 from alife.terms import NOBODY
 
 FOOD, ROOM = (alife.FEATURES.index(name) for name in ("food", "room"))

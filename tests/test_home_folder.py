@@ -8,7 +8,7 @@ from folders import LEARNER, PATTERN, TINY, command
 
 import alife
 from alife import lab
-from alife.viewer import opening, saving
+from alife.watching import opening, saving
 
 
 @pytest.fixture(autouse=True)

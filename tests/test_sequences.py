@@ -11,7 +11,7 @@ from folders import TINY, run_here, tiny
 
 import alife
 from alife import lab
-from alife.scenario.sweep import variants
+from alife.scenario.design.sweep import variants
 
 SEQUENCES = [tuple, deque, np.array, pd.Series, pd.Index, lambda items: dict.fromkeys(items).keys()]
 NARROW = [np.int8, np.uint8, np.int64, np.float32, np.array]
@@ -114,7 +114,7 @@ def test_what_cannot_be_swept_is_refused(values, message):
 
 
 def test_lists_within_lists_count_together(monkeypatch):
-    monkeypatch.setattr("alife.scenario.python_values.MAX_VALUES", 1000)
+    monkeypatch.setattr("alife.scenario.reading.python_values.MAX_VALUES", 1000)
     with pytest.raises(alife.InputError, match="1,000 values in all"):
         tiny({"sweep": {"organisms.speed": [range(100)] * 100}})
 

@@ -11,7 +11,7 @@ from release.interface import TABLES as RELEASED_TABLES
 import alife
 from alife.files import formats
 from alife.files.formats import FORMAT_VERSION
-from alife.scenario.built_in import LADDER
+from alife.scenario.schema.code_names import LADDER
 
 FIXTURES = Path(__file__).with_name("fixtures")
 

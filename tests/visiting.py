@@ -11,7 +11,7 @@ from folders import TINY, command, wait_until
 
 from alife.files.archive import from_archive
 from alife.organisms.state import N_RECENT
-from alife.viewer.opening import open_source
+from alife.watching.opening import open_source
 from alife.web.menu import Menu
 from alife.web.visit import Visit
 

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 from alife.adapters.model import SimulationModel
 from alife.adapters.organism import Organism
 from alife.errors import InputError
-from alife.model import changing, editing, placing
-from alife.scenario.events import Place
-from alife.scenario.files import find_file, relocate_files
-from alife.scenario.messages import validate_section
-from alife.scenario.python_values import plain_document
+from alife.model.editing import painting, placing, settings
+from alife.scenario.reading.messages import validate_section
+from alife.scenario.reading.named_files import find_file, relocate_files
+from alife.scenario.reading.python_values import plain_document
+from alife.scenario.schema.events import Place
 from alife.terms import Array
 
 
@@ -24,7 +24,7 @@ class EditableModel(SimulationModel):
     def change(self, changes: Mapping[str, Any]) -> None:
         """Set keys of the scenario from the next step on: `{"climate.equator.light": 0.3}`."""
         self._simulation.check_between_steps()
-        changing.change(self._simulation, as_changes(changes))
+        settings.change(self._simulation, as_changes(changes))
 
     def place(
         self,
@@ -55,7 +55,7 @@ class EditableModel(SimulationModel):
 
     def draw(self, mask: ArrayLike) -> None:
         """Make the dead cells wild where `mask[row, column]` is true. Rocks stay."""
-        editing.paint(self._simulation, self._marked(mask), live=True)
+        painting.paint(self._simulation, self._marked(mask), live=True)
 
     def erase(self, mask: ArrayLike, bodies: bool = False) -> None:
         """Make the wild cells dead where `mask[row, column]` is true, and with `bodies` all cells.
@@ -64,8 +64,8 @@ class EditableModel(SimulationModel):
         """
         cells = self._marked(mask)
         if not bodies:
-            cells = editing.unowned(self._simulation, cells)
-        editing.paint(self._simulation, cells, live=False)
+            cells = painting.unowned(self._simulation, cells)
+        painting.paint(self._simulation, cells, live=False)
 
     def _marked(self, given: ArrayLike) -> Array:
         mask, shape = np.asarray(given), self._simulation.ground.rocks.shape

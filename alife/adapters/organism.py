@@ -11,8 +11,8 @@ from alife.adapters.copies import handed_out
 from alife.adapters.roster import Roster
 from alife.errors import InputError
 from alife.learners.engine.group import LearnerGroup
-from alife.organisms.energy import set_energy
 from alife.organisms.genes import awake_genes
+from alife.organisms.ledger import set_energy
 from alife.rules.body import body_rule_text
 from alife.terms import REMOVED, Record
 

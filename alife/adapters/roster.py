@@ -10,7 +10,7 @@ from alife.errors import AlifeError
 from alife.model.checkpoint import SavedState
 from alife.model.simulation import Simulation, Turnover
 from alife.organisms.population import FIRST_ID
-from alife.scenario.schema import Scenario
+from alife.scenario.schema.scenario import Scenario
 
 
 class Roster:

@@ -19,14 +19,14 @@ from alife.adapters.editing import EditableModel, as_changes
 from alife.adapters.randomness import SeedLike
 from alife.errors import InputError
 from alife.files.archive import from_archive, to_archive
-from alife.files.paths import as_path
-from alife.files.storage import damaged, read_file, write_atomically
-from alife.model import checkpoint, forking, start
+from alife.files.disk import as_path, damaged, read_file, write_atomically
+from alife.model import checkpoint
+from alife.model.beginning import fork, start
 from alife.model.simulation import Simulation
 from alife.render.picture import as_png, map_picture
 from alife.scenario.loading import Source, load_scenario
-from alife.scenario.schema import Scenario
-from alife.scenario.stored import stored_scenario
+from alife.scenario.schema.scenario import Scenario
+from alife.scenario.timeline.stored import stored_scenario
 from alife.terms import Array
 
 
@@ -149,7 +149,7 @@ class World(KeepsArguments, EditableModel):
         """
         seed, world = randomness.seed_from(rng, None), self._simulation
         wanted = as_changes({} if changes is None else changes)
-        forked = forking.fork(world, wanted, world.seed if seed is None else seed)
+        forked = fork.fork(world, wanted, world.seed if seed is None else seed)
         twin = copy.deepcopy(self)
         twin._roster.follow(forked)
         if seed is not None:

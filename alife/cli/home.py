@@ -7,7 +7,7 @@ from typing import Any
 
 import typer
 
-from alife.files.paths import as_path
+from alife.files.disk import as_path
 
 
 def expand_home_in(app: typer.Typer) -> None:

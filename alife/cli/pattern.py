@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from alife.errors import InputError
-from alife.files.paths import as_path
+from alife.files.disk import as_path
 
 if TYPE_CHECKING:
     from alife.lab import Classification, Pattern
@@ -185,7 +185,7 @@ def collide(
 ) -> None:
     """Fire a glider at a still life or oscillator, on every lane and at every phase."""
     from alife import lab
-    from alife.files.storage import write_atomically
+    from alife.files.disk import write_atomically
     from alife.lab.colliding import HEADINGS
 
     keep_inputs(out, source, rule)

@@ -140,7 +140,7 @@ def _usual_path(request: "Request", kind: str) -> Path:
 
 
 def _save(figure: "Plot", path: Path, numbers: bool) -> list[Path]:
-    from alife.files.storage import write_atomically
+    from alife.files.disk import write_atomically
     from alife.results import export, figures
 
     figures.save(figure, path)
@@ -222,7 +222,7 @@ def report(
     steps: Steps = None,
 ) -> None:
     """Write one self-contained HTML page about a batch."""
-    from alife.files.storage import write_atomically
+    from alife.files.disk import write_atomically
     from alife.results.report import report_page
 
     out = out or folder / "report.html"
@@ -257,7 +257,7 @@ def export(
     width: Annotated[int | None, typer.Option(help="A film's longer side, in pixels.")] = None,
 ) -> None:
     """Write a table as CSV, a phylogeny (ALife Data Standards or Newick), or a GIF or WebP film."""
-    from alife.files.storage import write_atomically
+    from alife.files.disk import write_atomically
     from alife.logs.tables import TABLES
     from alife.results import export as exports
     from alife.results.reader import Reader

@@ -87,7 +87,7 @@ def overrides_of(assignments: Sequence[str]) -> dict[str, Any]:
 
 
 def _list_runs(setups: Sequence["Setup"], folder: Path) -> None:
-    from alife.scenario.sample import is_sampled
+    from alife.scenario.design.sample import is_sampled
 
     runs = [each for setup in setups if setup.is_chosen for each in setup.runs()]
     for each in runs:
@@ -154,8 +154,8 @@ def _summarise(
 
 def scenarios() -> None:
     """List the shipped scenarios."""
-    from alife.scenario.document import read_document
     from alife.scenario.loading import SHIPPED, shipped_names
+    from alife.scenario.reading.yaml_text import read_document
 
     for name in shipped_names():
         print(f"{name:<12}{read_document(SHIPPED / f'{name}.yaml').get('description', '')}")

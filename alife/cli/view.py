@@ -15,7 +15,7 @@ from alife.cli.pattern import _progress
 from alife.errors import AlifeError, InputError
 
 if TYPE_CHECKING:
-    from alife.viewer.opening import Opened
+    from alife.watching.opening import Opened
 
 
 def view(
@@ -54,7 +54,7 @@ def view(
 
     def open_world() -> "Opened":
         from alife.scenario.loading import parse_assignment
-        from alife.viewer import opening
+        from alife.watching import opening
 
         overrides: dict[str, Any] = {}
         for assignment in [*(assignments or ()), *([] if seed is None else [f"seed={seed}"])]:
@@ -81,7 +81,7 @@ def _serve_page(open_world: Callable[[], "Opened"], host: str, port: int | None)
 
 def _show_window(open_world: Callable[[], "Opened"]) -> None:
     _check_extra()
-    from alife.viewer import window
+    from alife.window import window
 
     window.connect()
     with _warnings_as_lines():
@@ -104,7 +104,7 @@ def _check_extra() -> None:
 
 
 def film(folder: Path, run: str | None, out: Path, **script: Any) -> None:
-    from alife.viewer.film import Script, make_film
+    from alife.watching.film import Script, make_film
 
     with _warnings_as_lines(), _progress("Replaying") as on_progress:
         make_film(folder, run, out, Script(**script), on_progress)

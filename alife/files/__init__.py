@@ -1,1 +1,1 @@
-"""How things are stored: safe writing, archives, text, run folders and format versions."""
+"""Archives of arrays, text, and writing that is all or nothing."""

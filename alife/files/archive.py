@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from alife.errors import InputError
+from alife.files.disk import damaged
 from alife.files.formats import FORMAT_VERSION, check_format, migrate_archive, migrate_header
-from alife.files.storage import damaged
 from alife.terms import Array, Arrays
 
 _HEADER = "header.json"

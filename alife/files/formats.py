@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from alife.errors import InputError
-from alife.files.storage import damaged
+from alife.files.disk import damaged
 from alife.terms import Arrays
 
 Json = dict[str, Any]

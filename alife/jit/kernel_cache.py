@@ -27,7 +27,7 @@ from numba.core import caching
 from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
 
-from alife.files.paths import as_path
+from alife.files.disk import as_path
 
 DAYS_KEPT = 30
 

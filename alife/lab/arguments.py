@@ -4,7 +4,7 @@ from numbers import Integral
 from typing import Any
 
 from alife.errors import InputError
-from alife.scenario.python_values import plain_scalar
+from alife.scenario.reading.python_values import plain_scalar
 
 
 def whole_number(given: Any, name: str) -> int:

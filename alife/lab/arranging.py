@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from alife.lab.arguments import whole_number
 from alife.patterns.pattern import Box, Pattern, check_size
-from alife.scenario.python_values import plain_scalar
+from alife.scenario.reading.python_values import plain_scalar
 from alife.terms import Array
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy import ndimage
 
-from alife.files.storage import write_atomically
+from alife.files.disk import write_atomically
 from alife.lab.breeding import Bred
 from alife.lab.images import apply_rule
 from alife.terms import Array

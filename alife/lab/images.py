@@ -9,8 +9,7 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from alife.errors import InputError
-from alife.files.paths import as_path
-from alife.files.storage import write_atomically
+from alife.files.disk import as_path, write_atomically
 from alife.lab.arguments import whole_number
 from alife.lab.field import automaton_for
 from alife.patterns.pattern import check_size

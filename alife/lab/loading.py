@@ -7,7 +7,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from alife.errors import InputError, suggest
-from alife.files.paths import as_path
+from alife.files.disk import as_path
 from alife.patterns.files import parse_pattern, read_pattern
 from alife.patterns.pattern import Pattern
 

@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw, ImageFont
 from alife.errors import InputError
 from alife.lab.arguments import whole_number
 from alife.lab.images import as_cells
-from alife.scenario.python_values import plain_scalar
+from alife.scenario.reading.python_values import plain_scalar
 from alife.terms import Array
 
 # Repeats make the common letters of English common here too.

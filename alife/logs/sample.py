@@ -6,8 +6,8 @@ import numpy as np
 
 from alife.logs.rows import named
 from alife.model.simulation import Simulation
+from alife.organisms.body.touching import own_neighbours
 from alife.organisms.census import take_census
-from alife.organisms.compactness import own_neighbours
 from alife.terms import Array, Arrays
 
 

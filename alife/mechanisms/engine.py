@@ -15,7 +15,7 @@ from alife.mechanisms.finding import check_change, find_mechanism, gene_column
 from alife.mechanisms.now import ActingNow, Belongings, Now, RunningWorld
 from alife.organisms.genes import Gene
 from alife.organisms.population import Population
-from alife.scenario.mechanisms import MechanismEntry
+from alife.scenario.schema.mechanisms import MechanismEntry
 from alife.terms import NOBODY, Array, Arrays
 
 _HOW_TO_ACT = (

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from alife.errors import InputError
 from alife.extensions.loading import check_settings, declaration_problem, find_class
 from alife.mechanisms.protocol import Mechanism
-from alife.scenario.changes import GENES_STAY
+from alife.scenario.timeline.changes import GENES_STAY
 
 
 def find_mechanism(name: str, settings: Mapping[str, float]) -> type[Mechanism]:

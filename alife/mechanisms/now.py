@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from alife.errors import suggest
 from alife.extensions.calling import numbers
 from alife.jit.draws import uniforms
-from alife.organisms import energy
-from alife.organisms.contacts import contacts
+from alife.organisms import ledger
+from alife.organisms.body.touching import contacts
 from alife.organisms.ledger import Ledger
 from alife.organisms.population import Population
 from alife.organisms.state import Field
@@ -201,7 +201,7 @@ class ActingNow(Now):
     def charge(self, amounts: ArrayLike) -> None:
         organisms, books = self._world.population.organisms, self._world.ledger.books
         slots, amounts = self._for_the_living(amounts)
-        unpaid = energy.charge(organisms, slots, amounts, books)
+        unpaid = ledger.charge(organisms, slots, amounts, books)
         if self._light_is_to_come:
             organisms["owed"][slots] += unpaid
         else:
@@ -209,7 +209,7 @@ class ActingNow(Now):
 
     def feed(self, amounts: ArrayLike) -> None:
         organisms, books = self._world.population.organisms, self._world.ledger.books
-        energy.feed(organisms, *self._for_the_living(amounts), books)
+        ledger.feed(organisms, *self._for_the_living(amounts), books)
 
     def kill(self, mask: ArrayLike) -> None:
         self._world.kill(self._slots[_marked(mask, (len(self),), "organism")], KILLED)

@@ -11,16 +11,16 @@ import numpy as np
 
 from alife import __version__
 from alife.errors import InputError
-from alife.files.storage import damaged
+from alife.files.disk import damaged
 from alife.mechanisms.engine import RunningMechanism
 from alife.model.schedule import schedule_of
 from alife.model.simulation import Part, Simulation
 from alife.organisms.heredity import traits_of
 from alife.organisms.state import ROCK
-from alife.scenario.invaders import invaders_of
-from alife.scenario.schema import DESIGN_KEYS, Scenario
-from alife.scenario.stored import stored_timeline
-from alife.scenario.timeline import Timeline
+from alife.scenario.schema.invaders import invaders_of
+from alife.scenario.schema.scenario import DESIGN_KEYS, Scenario
+from alife.scenario.timeline.stored import stored_timeline
+from alife.scenario.timeline.timeline import Timeline
 from alife.terms import MAX_BODY, MIN_BODY, Arrays
 
 

@@ -18,7 +18,7 @@ import numpy as np
 
 from alife.learners.engine.group import LearnerGroup
 from alife.learners.turn import LESSON, SELF
-from alife.model import start
+from alife.model.beginning import start
 from alife.model.schedule import STEP
 from alife.model.simulation import Simulation, Step
 from alife.scenario.loading import load_scenario

@@ -6,21 +6,10 @@ from functools import partial
 from alife.errors import InputError, suggest
 from alife.mechanisms.engine import RunningMechanism
 from alife.mechanisms.protocol import Mechanism
-from alife.model import events
-from alife.model.phases import (
-    arise,
-    decide,
-    divide,
-    grow,
-    inherit,
-    learn,
-    live,
-    merge,
-    move,
-    replace,
-    seasons,
-    sense,
-)
+from alife.model.editing import events
+from alife.model.laws import arise, replace
+from alife.model.laws.classic import divide, grow, live, merge, move, sense
+from alife.model.phases import decide, inherit, learn, seasons
 from alife.model.simulation import Phase, Simulation, Step
 
 # These open the step, in a world that changes.

@@ -13,21 +13,20 @@ from alife.extensions.calling import name_the_step
 from alife.jit import draws
 from alife.learners.engine.learners import Learners
 from alife.mechanisms.engine import RunningMechanism, measures_of
-from alife.model import laws
-from alife.model.climate import Climate
-from alife.model.ground import Ground, HabitableGround
-from alife.model.soil import Soil
+from alife.model import constants
+from alife.model.geography.climate import Climate
+from alife.model.geography.ground import Ground, HabitableGround
+from alife.model.geography.soil import Soil
 from alife.organisms import death, heredity
 from alife.organisms.genes import MARKER
-from alife.organisms.laws import Menu
 from alife.organisms.ledger import Ledger
 from alife.organisms.population import Population
-from alife.organisms.state import Field
+from alife.organisms.state import Field, Menu
 from alife.render.scene import Scene
-from alife.scenario.invaders import invaders_of
-from alife.scenario.organisms import Organisms, Rival, completed
-from alife.scenario.schema import Scenario
-from alife.scenario.timeline import Timeline
+from alife.scenario.schema.invaders import invaders_of
+from alife.scenario.schema.organisms import Organisms, Rival, completed
+from alife.scenario.schema.scenario import Scenario
+from alife.scenario.timeline.timeline import Timeline
 from alife.terms import ALIVE, NOBODY, Array, Arrays
 
 _OF_LEARNERS = ("learning", "inherit", "learners")  # the keys that they follow
@@ -91,7 +90,7 @@ class Simulation:
         scenario, self.seed, self._schedule = timeline.begun, seed, schedule
         self.timeline = timeline._replace(current=scenario)  # as it began, until all is built
         self.happenings: list[Happening] = []  # in the last step
-        self.biology = scenario.organisms or laws.LIFELESS
+        self.biology = scenario.organisms or constants.LIFELESS
         self._n_levels = self.biology.max_level
         self.step = 0  # the last that is complete
         self.under_way: Step | None = None
@@ -110,7 +109,7 @@ class Simulation:
         self.field = Field(grid, occupant, climate.band_of_row, climate.light, climate.spores)
 
         self.population = Population()
-        self.population.add_genes(laws.body_genes(self.biology))
+        self.population.add_genes(constants.body_genes(self.biology))
         self.learners = Learners(self.biology, self.population, seed)
         self.population.add_genes([MARKER])
         self.mechanisms = [
@@ -167,9 +166,9 @@ class Simulation:
         self._derive_laws()
 
     def _derive_laws(self) -> None:
-        self.laws = laws.laws_of(self.biology, self.learners)
+        self.laws = constants.laws_of(self.biology, self.learners)
         genome = self.population.genome
-        self.heredity = laws.heredity_of(self.biology, self._n_levels, genome, self.learners)
+        self.heredity = constants.heredity_of(self.biology, self._n_levels, genome, self.learners)
 
     @property
     def parts(self) -> tuple[Part, ...]:

@@ -5,7 +5,7 @@ where it got to; the caller makes room and calls it again from there.
 """
 
 from alife.jit.compiled import helper, inlined, kernel
-from alife.organisms.bodies import add_cell, cells_of, place
+from alife.organisms.body.cells import add_cell, cells_of, place
 from alife.organisms.state import Field, Nursery
 from alife.terms import ALIVE, MAX_BODY, MIN_BODY, NO_RULE, NOBODY, Array, Record
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from alife.automaton.geometry import locate
 from alife.jit.compiled import inlined, kernel
-from alife.organisms.bodies import cells_of, mean_row
+from alife.organisms.body.cells import cells_of, mean_row
 from alife.organisms.state import Field, record_type
 from alife.terms import N_LEVELS, Array, Record
 

@@ -1,7 +1,7 @@
 """Ending a life. The body goes wild, and its row stays in the table until the gaps are closed."""
 
 from alife.jit.compiled import helper, kernel
-from alife.organisms.bodies import cells_of
+from alife.organisms.body.cells import cells_of
 from alife.organisms.state import WILD, Field
 from alife.terms import ALIVE, Array, Record
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from alife.files.archive import by_field, fill_fields
 from alife.organisms.state import record_type
-from alife.terms import CAUSES, INFLOWS, OLD_AGE, ORIGINS, OUTFLOWS, Array, Arrays
+from alife.terms import CAUSES, INFLOWS, OLD_AGE, ORIGINS, OUTFLOWS, Array, Arrays, Record
 
 BOOKS = record_type(
     ("births", "i8", len(ORIGINS)),
@@ -46,3 +46,22 @@ class Ledger(NamedTuple):
     def restore(self, arrays: Arrays) -> None:
         for name, records in self._asdict().items():
             fill_fields(name, records, arrays)
+
+
+def feed(organisms: Array, slots: Array, amounts: Array, books: Array) -> None:
+    organisms["energy"][slots] += amounts
+    books["fed"] += np.bincount(organisms["band"][slots], amounts, len(books))
+
+
+def charge(organisms: Array, slots: Array, amounts: Array, books: Array) -> Array:
+    """Each pays as much as it has. Returns what is left unpaid."""
+    paid = np.minimum(amounts, organisms["energy"][slots])
+    organisms["energy"][slots] -= paid
+    books["charged"] += np.bincount(organisms["band"][slots], paid, len(books))
+    return amounts - paid
+
+
+def set_energy(organism: Record, energy: float, books: Array) -> None:
+    change = energy - organism["energy"]
+    books["fed" if change > 0 else "charged"][organism["band"]] += abs(change)
+    organism["energy"] = energy

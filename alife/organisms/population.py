@@ -8,7 +8,7 @@ import numpy as np
 from alife.files.archive import by_field, fill, fill_fields
 from alife.jit.compiled import copy_row, kernel, u32
 from alife.organisms.birth import DONE, LARGEST_LITTER
-from alife.organisms.bodies import cells_of, place
+from alife.organisms.body.cells import cells_of, place
 from alife.organisms.genes import Gene
 from alife.organisms.state import COUNTS, N_RECENT, ORGANISM, Field, Nursery
 from alife.terms import ALIVE, MAX_BODY, Array, Arrays

@@ -7,8 +7,7 @@ import zlib
 from pathlib import Path
 
 from alife.errors import InputError, suggest
-from alife.files.paths import as_path
-from alife.files.storage import write_atomically
+from alife.files.disk import as_path, write_atomically
 from alife.files.text import decode, read_limited
 from alife.patterns import dblife, drawn, life10x, rle
 from alife.patterns.detection import Format, detect, split_lines

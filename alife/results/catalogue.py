@@ -7,7 +7,7 @@ from typing import Any
 
 from alife.errors import InputError, suggest
 from alife.results.labels import with_short_keys
-from alife.scenario.sweep import UNSWEPT
+from alife.scenario.design.sweep import UNSWEPT
 
 # These keys are also columns of the logs, where they mean something else.
 _TAKEN = ("organisms", "seed", "steps")

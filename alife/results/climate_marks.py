@@ -12,8 +12,8 @@ from alife.results.catalogue import Entry
 from alife.results.event_marks import add_strip, make_room
 from alife.results.request import Request
 from alife.results.styles import Style
-from alife.scenario.future import climates_at
-from alife.scenario.timeline import by_row
+from alife.scenario.timeline.future import climates_at
+from alife.scenario.timeline.timeline import by_row
 from alife.terms import Array
 
 STRIP = 0.55  # inches

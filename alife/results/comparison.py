@@ -13,7 +13,7 @@ from alife.results.intervals import FRACTION, Bounds
 from alife.results.question import SECOND_HALF, Question, finished_entries, finished_runs
 from alife.results.statistics import BASELINE, HIGHER, LOWER, UNDEFINED
 from alife.results.totals import Totals, by_run, for_each_variant
-from alife.scenario.sample import is_sampled
+from alife.scenario.design.sample import is_sampled
 from alife.terms import Array
 
 Row = dict[str, Any]

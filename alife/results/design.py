@@ -8,7 +8,7 @@ import numpy as np
 from alife.errors import InputError
 from alife.results.catalogue import Entry
 from alife.results.labels import listing, short_keys
-from alife.scenario.sample import is_sampled
+from alife.scenario.design.sample import is_sampled
 from alife.terms import Array
 
 SAMPLES_PER_KEY = 3  # the fewest that `sensitivity` takes, with as many more for the mean

@@ -17,7 +17,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from alife.errors import InputError
-from alife.files.storage import write_atomically
+from alife.files.disk import write_atomically
 from alife.render import palette
 from alife.results.catalogue import Entry
 from alife.results.labels import shortened, with_short_keys

@@ -20,7 +20,7 @@ from alife.results.question import SECOND_HALF
 from alife.results.reader import Reader
 from alife.results.request import Request
 from alife.results.styles import DASHED, SOLID, Style
-from alife.scenario.built_in import BASELINES
+from alife.scenario.schema.code_names import BASELINES
 from alife.terms import OLD_AGE
 
 MAX_ROWS = 120

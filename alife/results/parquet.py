@@ -12,12 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from alife.errors import InputError
-from alife.files.arrow import opened
 from alife.files.formats import OWN_COLUMNS, SameAs, columns_added_to
-from alife.files.record import ROW, Status
 from alife.logs.table import Table
 from alife.logs.tables import RUNS
 from alife.logs.tables.lives import TABLE as LIVES
+from alife.store.arrow import opened
+from alife.store.record import ROW, Status
 
 Steps = int | slice | Iterable[int] | None
 StepFilter = Callable[[pa.ChunkedArray], pa.ChunkedArray]  # from steps to a mask

@@ -11,19 +11,18 @@ import pyarrow as pa
 
 from alife.errors import InputError, suggest
 from alife.files.archive import from_archive, header_of
-from alife.files.checked import CheckedFolder
-from alife.files.layout import FIELD, FINISHED, START, UNFINISHED, Layout
-from alife.files.paths import as_path
-from alife.files.storage import damaged
+from alife.files.disk import as_path, damaged
 from alife.logs.tables import LOG_TABLES, TABLES
 from alife.render.scene import Scene
 from alife.results.catalogue import Entry, all_labels, bands_north_to_south
 from alife.results.parquet import Steps, read_parts, status_rows, step_filter
-from alife.scenario.branches import branched
-from alife.scenario.messages import validate_keys
-from alife.scenario.schema import Scenario
-from alife.scenario.stored import stored_trunk
-from alife.scenario.timeline import Timeline, by_row
+from alife.scenario.reading.messages import validate_keys
+from alife.scenario.schema.scenario import Scenario
+from alife.scenario.timeline.stored import stored_trunk
+from alife.scenario.timeline.timeline import Timeline, by_row
+from alife.scenario.timeline.trunk import branched
+from alife.store.checked import CheckedFolder
+from alife.store.layout import FIELD, FINISHED, START, UNFINISHED, Layout
 
 Names = str | Iterable[str] | None
 

@@ -9,10 +9,10 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from alife.files.layout import FINISHED
 from alife.results import figures, plots
 from alife.results.request import Request
 from alife.results.wording import put_in_words
+from alife.store.layout import FINISHED
 
 MAX_RUNS_LISTED = 500
 MAX_ROWS_OPEN = 24  # longer tables are folded away

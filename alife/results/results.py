@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from alife.errors import InputError, suggest
-from alife.files.paths import as_path
+from alife.files.disk import as_path
 from alife.logs.tables import LOG_TABLES, TABLES
 from alife.render.scene import Scene
 from alife.results.modes import modes_table

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from alife.results.totals import Totals, by_run
-from alife.scenario.built_in import RANDOM, REFERENCE
+from alife.scenario.schema.code_names import RANDOM, REFERENCE
 
 NO_SCALE = "nobody lived, it is not a trial, or its reference did no better than random"
 

@@ -15,7 +15,7 @@ from alife.results.labels import shortened
 from alife.results.learner_plots import chosen_learners, colours_of, is_frozen, style_of
 from alife.results.request import Request
 from alife.results.totals import steps_of
-from alife.scenario.built_in import RANDOM, REFERENCE
+from alife.scenario.schema.code_names import RANDOM, REFERENCE
 
 MAX_TRIALS = 8
 LOWEST = -0.6  # of an axis, or standing still would squeeze the learners together

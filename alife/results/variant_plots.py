@@ -19,7 +19,7 @@ from alife.results.request import Request
 from alife.results.statistics import BASELINE, HIGHER, LOWER
 from alife.results.styles import Style
 from alife.results.totals import steps_of
-from alife.scenario.sample import is_sampled
+from alife.scenario.design.sample import is_sampled
 
 MAX_ROWS = 120
 

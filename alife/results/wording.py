@@ -12,7 +12,7 @@ from alife.results.design import MAX_SETTINGS, as_setting
 from alife.results.intervals import fewest_runs
 from alife.results.labels import counted, decimals_for, short_keys, shortened
 from alife.results.statistics import BASELINE, HIGHER, LOWER, NOT_ESTABLISHED, TIED, TOO_FEW
-from alife.scenario.built_in import RANDOM, REFERENCE
+from alife.scenario.schema.code_names import RANDOM, REFERENCE
 
 MAX_COLUMNS = 6  # of trials
 MAX_SENTENCES = 6  # more findings than this are counted, and left to the tables

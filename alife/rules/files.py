@@ -5,8 +5,7 @@ import re
 from pathlib import Path
 
 from alife.errors import InputError, suggest
-from alife.files.paths import as_path
-from alife.files.storage import write_atomically
+from alife.files.disk import as_path, write_atomically
 from alife.files.text import decode, read_limited
 from alife.rules.notation import parse_rule, quoted, to_map, to_text
 from alife.rules.table import N_ARRANGEMENTS, Rule

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from alife.errors import AlifeError, InputError
 from alife.extensions import own_classes
-from alife.files.paths import as_path
+from alife.files.disk import as_path
 from alife.jit.threads import n_cores
 from alife.runs.claim import Claim
 from alife.runs.cluster import Cluster, import_dask
@@ -22,9 +22,9 @@ from alife.runs.plan import Run, Setup
 from alife.runs.pools import InProcess, LocalWorkers, WorkerPool
 from alife.runs.progress import Display
 from alife.runs.sources import plan_sources
-from alife.scenario.invaders import code_named_in
 from alife.scenario.loading import Source
 from alife.scenario.memory import memory_limit, memory_needed
+from alife.scenario.schema.invaders import code_named_in
 
 MAX_TRIES = 3  # for a stretch of steps whose worker keeps dying
 WORKER_BYTES = 400 * 2**20  # before it holds a world

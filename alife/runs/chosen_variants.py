@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from alife.errors import InputError, suggest
-from alife.files.layout import Layout
-from alife.files.record import MAY_RISE
-from alife.files.storage import damaged
+from alife.files.disk import damaged
 from alife.runs.manifest import stored_manifest
+from alife.scenario.design.sweep import Variant, variants
 from alife.scenario.loading import load_scenario
-from alife.scenario.schema import Scenario
-from alife.scenario.sweep import Variant, variants
+from alife.scenario.schema.scenario import Scenario
+from alife.store.layout import Layout
+from alife.store.record import MAY_RISE
 
 Key = tuple[str, str]  # the names of a scenario and of its variant
 

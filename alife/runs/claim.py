@@ -18,7 +18,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from alife.errors import AlifeError, InputError
-from alife.files.storage import move, write_to_disk, writing
+from alife.files.disk import move, write_to_disk, writing
 
 _DRAFTS = ".drafts-"
 

@@ -8,10 +8,10 @@ from itertools import islice
 from typing import Any
 
 from alife.runs.pools import launch
-from alife.scenario.built_in import LADDER
-from alife.scenario.invaders import learners_of
 from alife.scenario.memory import memory_limit
-from alife.scenario.schema import Scenario
+from alife.scenario.schema.code_names import LADDER
+from alife.scenario.schema.invaders import learners_of
+from alife.scenario.schema.scenario import Scenario
 
 MAX_COMPILERS = 5  # beyond which the longest kernel sets the time
 MAX_LOOKED_AT = 100  # runs. Any learner of later ones is compiled when it is met.

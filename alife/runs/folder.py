@@ -19,9 +19,17 @@ from typing import Any
 import pyarrow as pa
 
 from alife import __version__
-from alife.files.checked import read_state
-from alife.files.harms import Harm, refusal
-from alife.files.layout import (
+from alife.files.disk import read_if_there
+from alife.logs.tables import LOG_TABLES, RUNS
+from alife.runs.claim import Claim, check_writable, claimed
+from alife.runs.inspection import Inspection, inspect
+from alife.runs.jobs import Job, JobOutput, named_parts
+from alife.runs.manifest import check_ours, is_version_of, manifest_for
+from alife.runs.mending import Mending
+from alife.runs.plan import Run, Setup
+from alife.store.checked import read_state
+from alife.store.harms import Harm, refusal
+from alife.store.layout import (
     CHECKPOINT,
     FAILED,
     FIELD,
@@ -35,16 +43,8 @@ from alife.files.layout import (
     state_name,
     status_name,
 )
-from alife.files.record import Status, fingerprint, mark_of, mismatch, planned_runs, status_file
-from alife.files.storage import read_if_there
-from alife.files.survey import survey
-from alife.logs.tables import LOG_TABLES, RUNS
-from alife.runs.claim import Claim, check_writable, claimed
-from alife.runs.inspection import Inspection, inspect
-from alife.runs.jobs import Job, JobOutput, named_parts
-from alife.runs.manifest import check_ours, is_version_of, manifest_for
-from alife.runs.mending import Mending
-from alife.runs.plan import Run, Setup
+from alife.store.record import Status, fingerprint, mark_of, mismatch, planned_runs, status_file
+from alife.store.survey import survey
 
 _ROW = RUNS.schema.insert(0, pa.field("run", pa.string()))
 

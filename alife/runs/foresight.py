@@ -9,13 +9,13 @@ from collections.abc import Iterator, Mapping
 
 from alife.errors import InputError
 from alife.jit import threads
+from alife.model.beginning.pattern import starting_pattern
 from alife.runs.genes import gene_columns
-from alife.scenario.code_names import is_own, short_name
-from alife.scenario.invaders import code_named_in, learners_of
-from alife.scenario.pattern import starting_pattern
-from alife.scenario.schema import Scenario, count_founders, count_pens
-from alife.scenario.stored import opening_timeline
-from alife.scenario.sweep import UNSWEPT, Variant
+from alife.scenario.design.sweep import UNSWEPT, Variant
+from alife.scenario.schema.code_names import is_own, short_name
+from alife.scenario.schema.invaders import code_named_in, learners_of
+from alife.scenario.schema.scenario import Scenario, count_founders, count_pens
+from alife.scenario.timeline.stored import opening_timeline
 
 # The places that each can take from a founder.
 SPOILED_BY_A_ROCK, SPOILED_BY_A_FOUNDER, SPOILED_BY_A_ROW, SPOILED_BY_A_WALL = 10, 19, 12, 4
@@ -51,8 +51,8 @@ def check_variant(variant: Variant, fitted: set[object]) -> None:
 
 def _check_mechanisms(scenario: Scenario) -> None:
     from alife.mechanisms.finding import find_mechanism
-    from alife.model.branching import check_settings
-    from alife.model.code_checks import check_mechanisms
+    from alife.model.beginning.branch import check_settings
+    from alife.model.beginning.mechanism_checks import check_mechanisms
 
     check_mechanisms(scenario)
     if scenario.start.from_:
@@ -114,7 +114,7 @@ def _is_crowded(scenario: Scenario) -> bool:
 
 def _lay_out(scenario: Scenario, seed: int) -> None:
     from alife.automaton.geometry import make_grid
-    from alife.model.start import founder_bodies, rocks_of
+    from alife.model.beginning.start import founder_bodies, rocks_of
 
     world = scenario.world
     grid = make_grid(world.height, world.width, world.topology)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from alife.errors import InputError
-from alife.scenario.invaders import learners_of
-from alife.scenario.schema import Scenario
+from alife.scenario.schema.invaders import learners_of
+from alife.scenario.schema.scenario import Scenario
 
 _A_LEARNER = "a learner"  # two of these can share a column, since no organism has both
 
@@ -25,7 +25,7 @@ def _columns_and_owners(scenario: Scenario) -> Iterator[tuple[str, str]]:
     from alife.learners.engine.finding import gene_column as of_learner
     from alife.mechanisms.finding import find_mechanism
     from alife.mechanisms.finding import gene_column as of_mechanism
-    from alife.model.laws import body_genes
+    from alife.model.constants import body_genes
     from alife.organisms.genes import MARKER
 
     assert scenario.organisms

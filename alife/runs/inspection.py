@@ -4,11 +4,14 @@ from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
-from alife.files import unrecorded
 from alife.files.archive import header_of
-from alife.files.checked import read_parts, read_state
-from alife.files.harms import Harm
-from alife.files.layout import (
+from alife.files.disk import DamageError, read_if_there
+from alife.logs.tables import LOG_TABLES
+from alife.runs.parts import digest_of, rows_in
+from alife.store import unrecorded
+from alife.store.checked import read_parts, read_state
+from alife.store.harms import Harm
+from alife.store.layout import (
     CHECKPOINT,
     FIELD,
     FINISHED,
@@ -19,10 +22,7 @@ from alife.files.layout import (
     state_name,
     status_name,
 )
-from alife.files.record import UNREADABLE, Mark, Planned, Status, is_scenario_of, mark_of
-from alife.files.storage import DamageError, read_if_there
-from alife.logs.tables import LOG_TABLES
-from alife.runs.parts import digest_of, rows_in
+from alife.store.record import UNREADABLE, Mark, Planned, Status, is_scenario_of, mark_of
 
 
 @dataclass(frozen=True)

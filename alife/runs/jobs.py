@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from alife.files.layout import part_name
 from alife.runs.parts import Part
+from alife.store.layout import part_name
 
 
 @dataclass(frozen=True)

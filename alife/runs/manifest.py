@@ -10,15 +10,15 @@ from typing import Any
 from alife import __version__
 from alife.errors import InputError
 from alife.extensions.fingerprints import Fingerprint, changed_parts, part_name
-from alife.files import unrecorded
+from alife.files.disk import DamageError, read_if_there
 from alife.files.formats import FORMAT_VERSION
-from alife.files.layout import SCENARIO, STATE, Layout, read_manifest, run_of
-from alife.files.record import MAY_CHANGE, MAY_RISE, Status, fingerprint, planned_runs, start_of
-from alife.files.storage import DamageError, read_if_there
-from alife.files.survey import read_status
 from alife.logs.tables import TABLES
 from alife.runs.plan import Setup
-from alife.scenario.invaders import learners_of
+from alife.scenario.schema.invaders import learners_of
+from alife.store import unrecorded
+from alife.store.layout import SCENARIO, STATE, Layout, read_manifest, run_of
+from alife.store.record import MAY_CHANGE, MAY_RISE, Status, fingerprint, planned_runs, start_of
+from alife.store.survey import read_status
 
 MAX_CONFLICTS_SHOWN = 12
 

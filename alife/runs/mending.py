@@ -11,16 +11,16 @@ from pathlib import Path
 import numpy as np
 
 from alife.errors import AlifeError
-from alife.files import unrecorded
 from alife.files.archive import from_archive, to_archive
+from alife.files.disk import read_file
 from alife.files.formats import SIGN_OF_FORMAT_2, TWO_RELEASES, as_if_migrated
-from alife.files.layout import CHECKPOINT, FIELD, Layout, first_step_of, is_state, state_name
-from alife.files.record import Planned, Status, mark_of
-from alife.files.storage import read_file
 from alife.runs.claim import Claim
 from alife.runs.inspection import Inspection
 from alife.runs.jobs import Job, JobOutput, named_parts
 from alife.runs.parts import Part, digest_of, rows_in
+from alife.store import unrecorded
+from alife.store.layout import CHECKPOINT, FIELD, Layout, first_step_of, is_state, state_name
+from alife.store.record import Planned, Status, mark_of
 
 
 class OtherNumbersError(AlifeError):

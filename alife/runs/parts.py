@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from alife.files.arrow import arrow_copy
 from alife.files.formats import OWN_COLUMNS, SameAs, columns_added_to
-from alife.files.unrecorded import TELLING_EXTREMES
 from alife.logs.table import GENE
 from alife.logs.tables.lives import TABLE as LIVES
+from alife.store.arrow import arrow_copy
+from alife.store.unrecorded import TELLING_EXTREMES
 
 # Up to here a part is mostly its footer, and setting zstd up for each column is most of reading it.
 FEW_ROWS = 500

@@ -16,16 +16,17 @@ import pyarrow as pa
 from alife import __version__
 from alife.errors import AlifeError
 from alife.files.archive import from_archive, to_archive
-from alife.files.layout import Layout
 from alife.jit.compiled import on_compile
 from alife.logs.recorder import Recorder
-from alife.model import checkpoint, start
+from alife.model import checkpoint
+from alife.model.beginning import start
 from alife.model.simulation import Simulation
 from alife.runs.jobs import Failure, Job, JobOutput
 from alife.runs.parts import Part, as_part
-from alife.scenario.files import relocate_files
-from alife.scenario.messages import validate_keys
-from alife.scenario.schema import Scenario
+from alife.scenario.reading.messages import validate_keys
+from alife.scenario.reading.named_files import relocate_files
+from alife.scenario.schema.scenario import Scenario
+from alife.store.layout import Layout
 
 MAX_BUFFER_BYTES = 32 * 2**20  # past this much unwritten log, a segment ends early
 SECONDS_BETWEEN_REPORTS = 0.1

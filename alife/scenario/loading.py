@@ -7,24 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from alife.errors import InputError, suggest
-from alife.files.paths import as_path
-from alife.scenario.branches import inherited, is_complete
-from alife.scenario.document import (
-    parse_document,
-    plain_key,
-    read_document,
-    well_formed,
-    written_at,
-)
-from alife.scenario.files import find_file, relocate_files
-from alife.scenario.layers import field, overlay, place_of
-from alife.scenario.messages import validate_section
-from alife.scenario.organisms import Organisms
-from alife.scenario.problems import validate
-from alife.scenario.python_values import plain_document
-from alife.scenario.replaced_sweeps import warn_of_replaced_sweeps
-from alife.scenario.schema import Scenario, Start
-from alife.scenario.sweep import variants
+from alife.files.disk import as_path
+from alife.scenario.design.replaced import warn_of_replaced_sweeps
+from alife.scenario.design.sweep import variants
+from alife.scenario.reading.layers import field, overlay
+from alife.scenario.reading.messages import validate_section
+from alife.scenario.reading.named_files import find_file, relocate_files
+from alife.scenario.reading.python_values import plain_document
+from alife.scenario.reading.yaml_text import parse_document, read_document, well_formed
+from alife.scenario.schema.organisms import Organisms
+from alife.scenario.schema.scenario import Scenario, Start
+from alife.scenario.timeline.event_checks import validate
+from alife.scenario.timeline.trunk import inherited, is_complete
+from alife.scenario.written import place_of, written_at
+from alife.values import plain_key
 
 MAX_EXTENDS = 20
 
@@ -65,7 +61,7 @@ def _only_start(layer: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _load_branch(layers: list[dict[str, Any]], start: Mapping[str, Any]) -> Scenario:
-    from alife.scenario.trunk import find_trunk  # imports Arrow
+    from alife.scenario.timeline.start_from import find_trunk  # imports Arrow
 
     n_complete = max((n + 1 for n, layer in enumerate(layers) if is_complete(layer)), default=0)
     checkpoints, trunk = find_trunk(field(start, "from"), field(start, "variant"), not n_complete)
@@ -83,9 +79,8 @@ def _check_step(layers: list[dict[str, Any]], stored: int) -> None:
     given = None
     for layer in layers:
         start = field(overlay({}, _only_start(layer)), "start")
-        if isinstance(start, Mapping) and (field(start, "from"), field(start, "step")) != (
-            None,
-            None,
+        if isinstance(start, Mapping) and any(
+            field(start, k) is not None for k in ("from", "step")
         ):
             given = field(start, "step")
     if given is not None and validate_section(Start, {"step": given}).step != stored:

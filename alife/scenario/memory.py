@@ -7,7 +7,7 @@ import proclimits
 import psutil
 
 from alife.errors import InputError
-from alife.scenario.schema import Scenario
+from alife.scenario.schema.scenario import Scenario
 
 # Peak use for a field as crowded as `earth`, with some room to spare.
 BYTES_PER_CELL = {"bare": 12, "organisms": 400}

@@ -13,7 +13,7 @@ from alife.errors import AlifeError, InputError, suggest
 from alife.model.checkpoint import SavedState
 from alife.render.colouring import COLOURINGS
 from alife.scenario.loading import Source, load_scenario
-from alife.viewer.opening import Opened, open_scenario, open_source
+from alife.watching.opening import Opened, open_scenario, open_source
 from alife.web.menu import Menu
 from alife.web.mirror import Mirror
 from alife.web.visit import Visit

@@ -10,9 +10,9 @@ from alife.files.archive import to_archive
 from alife.model.checkpoint import capture
 from alife.render.camera import Camera
 from alife.render.picture import Lens, as_png
-from alife.viewer import saving
-from alife.viewer.film import WIDTHS, Caption
-from alife.viewer.stage import Stage
+from alife.watching import saving
+from alife.watching.film import WIDTHS, Caption
+from alife.watching.stage import Stage
 
 Maker = Callable[[Stage], tuple[str, bytes]]
 

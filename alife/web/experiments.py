@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from alife.errors import InputError
-from alife.model import editing
+from alife.model.editing import painting
 from alife.model.simulation import Simulation
-from alife.scenario.built_in import LEARNERS
-from alife.scenario.events import Kill, Place
-from alife.scenario.layers import nested
-from alife.scenario.messages import validate_section
+from alife.scenario.reading.layers import nested
+from alife.scenario.reading.messages import validate_section
+from alife.scenario.schema.code_names import LEARNERS
+from alife.scenario.schema.events import Kill, Place
 from alife.terms import Array
-from alife.viewer.opening import rule_changes
+from alife.watching.opening import rule_changes
 
 Action = Mapping[str, Any]  # one key of an event, with its value. Empty, if there is nothing to do.
 
@@ -49,9 +49,9 @@ def learners_on_offer(labels: list[str]) -> list[str]:
     return list(dict.fromkeys([*labels, *LEARNERS]))
 
 
-def painting(world: Simulation, cells: Array, live: bool) -> Action:
+def brushwork(world: Simulation, cells: Array, live: bool) -> Action:
     """`cells` are in rising order."""
-    if not editing.changeable(world, cells, live).size:
+    if not painting.changeable(world, cells, live).size:
         return {}
     rows, columns = np.divmod(cells, world.field.grid.width)
     breaks = np.flatnonzero((np.diff(cells) > 1) | (np.diff(rows) > 0))

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from alife.results.reader import Reader
+from alife.scenario.design.sweep import Variant, variants
 from alife.scenario.loading import SHIPPED, load_scenario, shipped_names
-from alife.scenario.messages import validate_keys
-from alife.scenario.schema import Scenario
-from alife.scenario.sweep import Variant, variants
+from alife.scenario.reading.messages import validate_keys
+from alife.scenario.schema.scenario import Scenario
 from alife.terms import N_LEVELS
-from alife.viewer.history import History
-from alife.viewer.opening import Opened, open_scenario
+from alife.watching.history import History
+from alife.watching.opening import Opened, open_scenario
 
 MAX_VARIANTS = 100  # that are offered
 

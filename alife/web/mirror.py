@@ -2,10 +2,10 @@
 
 from alife.model.checkpoint import SavedState
 from alife.model.simulation import Simulation
-from alife.viewer.opening import Opened
-from alife.viewer.state import Viewer
+from alife.watching.opening import Opened
+from alife.watching.viewer import Viewer
 from alife.web.sights import Sight
-from alife.web.watching import Watch
+from alife.web.spectator import Watch
 
 
 class Mirror(Watch):

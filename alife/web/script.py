@@ -12,19 +12,19 @@ from ruamel.yaml import YAML
 
 from alife.errors import InputError
 from alife.files.archive import to_archive
-from alife.files.layout import SCENARIO, START
 from alife.model import checkpoint
 from alife.runs.plan import plan
-from alife.scenario.document import MAX_FILE_BYTES, plain_key
-from alife.scenario.event_checks import checked_events
-from alife.scenario.events import MAX_EVENTS, Event, steps_of
-from alife.scenario.layers import flattened
 from alife.scenario.loading import load_scenario
-from alife.scenario.schema import Scenario
-from alife.scenario.stored import opening_timeline
-from alife.scenario.values import Misfit
-from alife.viewer.opening import Opened
-from alife.viewer.stage import Stage
+from alife.scenario.reading.layers import flattened
+from alife.scenario.reading.yaml_text import MAX_FILE_BYTES
+from alife.scenario.schema.events import MAX_EVENTS, Event, steps_of
+from alife.scenario.schema.scenario import Scenario
+from alife.scenario.timeline.event_checks import checked_events
+from alife.scenario.timeline.stored import opening_timeline
+from alife.store.layout import SCENARIO, START
+from alife.values import Misfit, plain_key
+from alife.watching.opening import Opened
+from alife.watching.stage import Stage
 from alife.web.experiments import Action
 
 _ONE_RUN = {"replicates": 1, "sweep": None, "sample": None}

@@ -7,13 +7,13 @@ import numpy as np
 from alife.render import palette
 from alife.render.picture import Lens
 from alife.render.projection import Lattice
-from alife.scenario.events import Event, steps_of
-from alife.scenario.layers import flattened
+from alife.scenario.reading.layers import flattened
+from alife.scenario.schema.events import Event, steps_of
 from alife.terms import Array
-from alife.viewer import marks
-from alife.viewer.details import Details
-from alife.viewer.history import History, round_up
-from alife.viewer.stage import Snapshot
+from alife.watching import marks
+from alife.watching.details import Details
+from alife.watching.history import History, round_up
+from alife.watching.stage import Snapshot
 from alife.web.experiments import learners_on_offer
 
 Sight = dict[str, Any]

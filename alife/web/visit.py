@@ -12,15 +12,15 @@ import numpy as np
 from pydantic import Field
 
 from alife.model.simulation import Simulation
-from alife.viewer.brushes import stroke, widened
-from alife.viewer.stage import Snapshot, Stage
-from alife.viewer.state import SPEEDS, Viewer
+from alife.watching.brushes import stroke, widened
+from alife.watching.stage import Snapshot, Stage
+from alife.watching.viewer import SPEEDS, Viewer
 from alife.web import downloads, experiments, sights
 from alife.web.experiments import Action
 from alife.web.menu import Choice, Menu
 from alife.web.script import Script
 from alife.web.sights import Sight
-from alife.web.watching import Answer, Pixel, Watch, control
+from alife.web.spectator import Answer, Pixel, Watch, control
 
 USUAL_SPEED = 20
 PATIENCE = 1.5  # seconds of waiting for the world, after which the page says so
@@ -169,12 +169,12 @@ class Visit(Watch):
         """A whole stroke is one event. Until it ends, the browser draws it by itself."""
         camera = self._viewer.camera
 
-        def painting(world: Simulation) -> Action:
+        def brushwork(world: Simulation) -> Action:
             lines = zip([points[0], *points], points, strict=False)
             cells = np.concatenate([stroke(camera, *line) for line in lines])
-            return experiments.painting(world, widened(camera.lattice, cells, reach), live)
+            return experiments.brushwork(world, widened(camera.lattice, cells, reach), live)
 
-        self._perform("pen", painting)
+        self._perform("pen", brushwork)
 
     def _perform(self, beside: str, action_in: Callable[[Simulation], Action]) -> None:
         script = self._script

@@ -6,7 +6,7 @@ from typing import Any
 import ipyvue
 import traitlets
 
-from alife.web.watching import Watch
+from alife.web.spectator import Watch
 
 FRONT = Path(__file__).with_name("front")
 _PARTS = ("world-map", "card", "chart", "chooser", "transport", "experiments", "keeping")

@@ -123,7 +123,7 @@ def test_it_renders_the_map():
 
 
 def test_a_missing_extra_gets_the_fix(monkeypatch):
-    monkeypatch.delitem(sys.modules, "alife.adapters.environment", raising=False)
+    monkeypatch.delitem(sys.modules, "alife.adapters.rl.environment", raising=False)
     monkeypatch.setitem(sys.modules, "pettingzoo", None)
     with pytest.raises(alife.AlifeError, match=r"alife-sphere\[rl\]"):
         env_of()

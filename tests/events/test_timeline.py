@@ -11,9 +11,9 @@ from folders import run_here
 
 import alife
 from alife.logs.tables import LOG_TABLES
-from alife.scenario.changes import world_of
-from alife.scenario.layers import overlay
-from alife.scenario.messages import validate_keys
+from alife.scenario.reading.layers import overlay
+from alife.scenario.reading.messages import validate_keys
+from alife.scenario.timeline.changes import world_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:the ramp of")
 

@@ -6,7 +6,7 @@ from puppets import Hoarder
 from worlds import small
 
 import alife
-from alife.scenario.built_in import LADDER
+from alife.scenario.schema.code_names import LADDER
 
 
 def heirs(inherit, learner=None):

@@ -8,7 +8,7 @@ import pytest
 from worlds import hexagon, small, stage
 
 import alife
-from alife.scenario.built_in import LADDER
+from alife.scenario.schema.code_names import LADDER
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from classroom import Classroom
 from twins import learners
 
 import alife
-from alife.scenario.built_in import LADDER
+from alife.scenario.schema.code_names import LADDER
 from alife.terms import SIGNS
 
 N_ORGANISMS = 8

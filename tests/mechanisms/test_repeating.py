@@ -13,8 +13,8 @@ from worlds import small
 
 import alife
 from alife.logs.tables import LOG_TABLES
-from alife.viewer.opening import open_source
-from alife.viewer.stage import Stage
+from alife.watching.opening import open_source
+from alife.watching.stage import Stage
 
 DICE = """
     memory = {"roll": State(spread=1)}

@@ -5,7 +5,7 @@ from worlds import small
 import alife
 from alife.files.archive import from_archive, to_archive
 from alife.model.checkpoint import capture
-from alife.scenario.built_in import LADDER
+from alife.scenario.schema.code_names import LADDER
 
 
 def assert_same_state(one, other):

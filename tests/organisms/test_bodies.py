@@ -6,7 +6,7 @@ from invariants import assert_sound
 from worlds import hexagon, small, stage
 
 import alife
-from alife.scenario.built_in import LADDER
+from alife.scenario.schema.code_names import LADDER
 
 ROD = [(5, 4), (5, 5), (5, 6), (5, 7), (5, 8)]
 EVOLVING = {

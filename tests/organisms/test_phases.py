@@ -8,8 +8,8 @@ from worlds import hexagon, small, stage
 
 import alife
 from alife.automaton.geometry import make_grid
-from alife.model.phases.sense import observe
-from alife.model.scatter import clear_path
+from alife.model.beginning.scatter import clear_path
+from alife.model.laws.classic.sense import observe
 from alife.terms import ERODED
 
 CROOKED = [(4, 4), (4, 5), (5, 6), (5, 7), (6, 7), (3, 4)]

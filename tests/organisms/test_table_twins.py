@@ -10,9 +10,8 @@ from twins.rows import body, plain
 from alife.automaton.geometry import make_grid
 from alife.organisms import death, heredity
 from alife.organisms.birth import add_bodies
+from alife.organisms.body.touching import contacts, own_neighbours
 from alife.organisms.census import take_census
-from alife.organisms.compactness import own_neighbours
-from alife.organisms.contacts import contacts
 from alife.organisms.genes import Gene, limits_of
 from alife.organisms.ledger import BOOKS
 from alife.organisms.population import Population

@@ -10,12 +10,12 @@ import pytest
 from folders import command, run_here, tiny
 
 import alife
-from alife.files.arrow import arrow_copy
 from alife.logs.tables import LOG_TABLES, TABLES
 from alife.results import parquet
 from alife.results.reader import Reader
 from alife.runs import parts
 from alife.runs.folder import Folder
+from alife.store.arrow import arrow_copy
 
 MANUAL = Path(__file__).parents[2] / "docs" / "logs.md"
 LABELS = ["run", "scenario", "variant", "replicate", "climate.equator.light"]

@@ -11,8 +11,8 @@ import pytest
 from folders import TINY, assert_same_tables, command, contents, run_here, tiny
 
 import alife
-from alife.files import storage
-from alife.files.storage import DamageError
+from alife.files import disk
+from alife.files.disk import DamageError
 from alife.runs import claim
 
 pytestmark = pytest.mark.usefixtures("workdir", "no_fsync")
@@ -29,7 +29,7 @@ def before_each_move(monkeypatch, action):
 
     def move(source, target):
         action(target)
-        storage.move(source, target)
+        disk.move(source, target)
 
     monkeypatch.setattr(claim, "move", move)
 
@@ -147,7 +147,7 @@ def test_a_reader_that_never_lets_go_stops_the_batch_and_harms_nothing(history, 
 
     with monkeypatch.context() as patch:
         patch.setattr(Path, "replace", replace)
-        patch.setattr(storage, "SECONDS_FOR_A_READER", 0.05)
+        patch.setattr(disk, "SECONDS_FOR_A_READER", 0.05)
         with pytest.raises(alife.AlifeError, match=r"checkpoint.npz.*Close any program"):
             run_here("out", LONG)
     assert_whole_up_to_a_checkpoint("out", history)
@@ -164,5 +164,5 @@ def test_a_reader_waits_for_a_file_that_is_being_replaced_on_windows(history, mo
         return read_bytes(path)
 
     monkeypatch.setattr(Path, "read_bytes", read_bytes)
-    monkeypatch.setattr(storage, "SECONDS_FOR_A_WRITER", 60)
+    monkeypatch.setattr(disk, "SECONDS_FOR_A_WRITER", 60)
     assert alife.load(history.folder).bands.equals(expected) and denied

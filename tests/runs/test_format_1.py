@@ -8,7 +8,7 @@ from folders import command, run_here
 from release.interface import TABLES
 
 import alife
-from alife.files.storage import DamageError
+from alife.files.disk import DamageError
 from alife.logs.tables import LOG_TABLES
 
 pytestmark = pytest.mark.usefixtures("no_fsync")

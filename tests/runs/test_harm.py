@@ -18,7 +18,7 @@ from folders import TINY, assert_same_tables, command, contents, run_here
 
 import alife
 from alife.cli.app import app
-from alife.files.storage import DamageError
+from alife.files.disk import DamageError
 from alife.logs.tables import LOG_TABLES, TABLES
 from alife.model.simulation import Simulation
 

@@ -10,14 +10,14 @@ from folders import assert_same_tables, command, run_here, tiny
 
 import alife
 from alife.logs.tables import LOG_TABLES
-from alife.scenario import document
+from alife.scenario.reading import yaml_text
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def test_a_stored_scenario_may_be_over_the_limits_of_a_written_one(workdir, monkeypatch):
-    monkeypatch.setattr(document, "MAX_FILE_BYTES", 4000)
-    monkeypatch.setattr(document, "MAX_VALUES", 1000)
+    monkeypatch.setattr(yaml_text, "MAX_FILE_BYTES", 4000)
+    monkeypatch.setattr(yaml_text, "MAX_VALUES", 1000)
     cells = [[row, column] for row in range(20) for column in range(0, 41, 2)]
     scenario = tiny(
         {"description": "caf\N{REPLACEMENT CHARACTER}", "events+": {"at": 2, "draw": cells}}
@@ -63,7 +63,9 @@ def test_a_folder_of_the_second_release_mends_and_goes_on(workdir, name):
 def test_the_two_releases_of_one_number_are_told_apart(workdir, capsys, monkeypatch, version):
     folder = shutil.copytree(FIXTURES / f"format-{version}/run", Path("old"))
     min((folder / "levels").iterdir()).unlink()
-    monkeypatch.setattr("alife.model.scatter.soup", lambda grid, *_: np.ones(grid[:2], bool))
+    monkeypatch.setattr(
+        "alife.model.beginning.scatter.soup", lambda grid, *_: np.ones(grid[:2], bool)
+    )
     command("run old --no-figures", code=1)
     said = " ".join(capsys.readouterr().err.split())
     assert f"with alife 0.1.0 (the one that writes format {version})" in said

@@ -134,7 +134,7 @@ def test_a_disk_that_fills_at_each_write_in_turn(workdir):
 def test_a_read_only_folder(workdir, denied, monkeypatch):
     """Mocked, since root may write anywhere: once at the lock, and once at the first file."""
     before = contents(run_here("out", tiny()).folder)
-    monkeypatch.setattr("alife.files.storage.SECONDS_FOR_A_READER", 0.05)
+    monkeypatch.setattr("alife.files.disk.SECONDS_FOR_A_READER", 0.05)
     refusal = mock.patch(denied, side_effect=PermissionError(errno.EACCES, "Permission denied"))
     with refusal, pytest.raises(alife.AlifeError, match=r"cannot write.*out.*Permission denied"):
         run_here("out", tiny({"steps": 30}))

@@ -10,7 +10,7 @@ import pytest
 from folders import command, contents, run_here, tiny
 
 import alife
-from alife.scenario.sweep import variants
+from alife.scenario.design.sweep import variants
 
 LIGHT, ROCKS = "climate.equator.light", "world.rocks"
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import alife
+from alife.scenario.design.sweep import variants
 from alife.scenario.loading import parse_assignment, shipped_names
-from alife.scenario.sweep import variants
 
 
 @pytest.mark.parametrize("name", shipped_names())

@@ -7,7 +7,7 @@ from alife.errors import InputError, suggest
 from alife.extensions.declarations import Setting
 from alife.extensions.loading import check_settings, declaration_problem, find_class
 from alife.learners.protocol import Learner
-from alife.scenario.code_names import short_name
+from alife.scenario.schema.code_names import short_name
 from alife.terms import ALL_FEATURES, N_FEATURES
 
 

@@ -15,7 +15,7 @@ from alife.learners.engine.finding import evolving, find_learner, gene_column
 from alife.learners.protocol import Learner
 from alife.learners.turn import Outcome, Turn, widened
 from alife.organisms.genes import Gene
-from alife.scenario.organisms import Rival
+from alife.scenario.schema.organisms import Rival
 from alife.terms import ALL_FEATURES, FEATURES, N_FEATURES, Array, Arrays
 
 

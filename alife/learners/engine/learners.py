@@ -13,8 +13,8 @@ from alife.learners.engine.group import LearnerGroup
 from alife.learners.turn import LESSON, SELF, Turn, widened
 from alife.organisms.population import Population
 from alife.organisms.state import N_RECENT
-from alife.scenario.code_names import is_own
-from alife.scenario.organisms import Organisms, Rival, completed
+from alife.scenario.schema.code_names import is_own
+from alife.scenario.schema.organisms import Organisms, Rival, completed
 from alife.terms import N_FEATURES, SIGNS, Array, Arrays
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from alife.logs.rows import grid
 from alife.logs.table import NUMBER, WHOLE, Table
-from alife.scenario.schema import Scenario
+from alife.scenario.schema.scenario import Scenario
 from alife.terms import Array, Arrays
 
 if TYPE_CHECKING:

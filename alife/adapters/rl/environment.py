@@ -1,0 +1,200 @@
+"""The world as a PettingZoo environment. Between calls it is paused, just before bodies move."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import ParallelEnv
+
+from alife.adapters.randomness import seed_from
+from alife.adapters.rl.top_speed import top_speed
+from alife.errors import AlifeError, InputError
+from alife.model.beginning import start
+from alife.model.checkpoint import SavedState
+from alife.model.laws.classic.sense import observe
+from alife.model.simulation import Simulation
+from alife.render.picture import map_picture
+from alife.scenario.schema.scenario import Scenario
+from alife.terms import ALIVE, FEATURES, N_DIRECTIONS, NOBODY, SIGNS, Array
+
+EMPTY, WILD, ROCK, OTHER, AGENT = range(5)  # in `state`
+PICTURE_WIDTH = 600
+SAVE_EVERY = 10  # steps. Saving costs nearly half a step, and a copy replays those since.
+
+ByAgent = dict[str, Any]
+
+
+class Environment(ParallelEnv):
+    """Made by `alife.parallel_env`. Agents are born and die, so there is no `possible_agents`."""
+
+    metadata = {"name": "alife", "render_modes": ["rgb_array"], "render_fps": 20}
+
+    def __init__(self, scenario: Scenario, label: str, render_mode: str | None) -> None:
+        assert scenario.organisms
+        if render_mode not in (None, "rgb_array"):
+            raise InputError(f'render_mode must be "rgb_array" or None, not {render_mode!r}.')
+        self.scenario, self.learner, self.render_mode = scenario, label, render_mode
+        self.features = (*FEATURES, *(SIGNS if scenario.organisms.food else ()))
+        self.agents: list[str] = []
+        self._top_speed = top_speed(scenario)
+        self._moves = spaces.MultiDiscrete([N_DIRECTIONS, self._top_speed + 1])
+        self._views = spaces.Box(-1, np.inf, (N_DIRECTIONS, len(self.features)), np.float32)
+        self.state_space = spaces.Box(
+            EMPTY, AGENT, (scenario.world.height, scenario.world.width), np.int8
+        )
+        self._next_seed = scenario.seed
+        self._simulation: Simulation | None = None
+        self._slots = np.empty(0, np.int64)  # of the agents, in their order
+        self._saved: SavedState | None = None  # the world before a recent step
+        self._saved_at = 0
+        self._moves_since: list[Array] = []
+
+    def observation_space(self, agent: str | None = None) -> spaces.Box:
+        return self._views
+
+    def action_space(self, agent: str | None = None) -> spaces.MultiDiscrete:
+        """A direction and a distance. No organism goes further than its own speed."""
+        return self._moves
+
+    def reset(self, seed: int | None = None, options: object = None) -> tuple[ByAgent, ByAgent]:
+        """With no seed, episodes take the scenario's seed and those after it, as replicates do."""
+        given = seed_from(None, seed)
+        number = self._next_seed if given is None else given
+        self._simulation, self._next_seed = start.begin(self.scenario, number), number + 1
+        self._saved = None
+        observations, infos = self._run_to_a_choice()
+        if not self.agents:
+            raise AlifeError(
+                f'no organism had the label "{self.learner}" in the {self.scenario.steps:,} steps '
+                "of this world. Give the scenario `start.founders`, or more steps."
+            )
+        return observations, infos
+
+    def step(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ...]:
+        self._world.check_whole()
+        if not self.agents:
+            raise AlifeError("this episode is over. Call `reset` to begin another.")
+        return self._step(self._checked(actions))
+
+    def _step(self, moves: Array) -> tuple[ByAgent, ...]:
+        world, acted, organisms = self._world, self.agents, self._world.population.organisms
+        self._moves_since.append(moves)
+        organisms["direction"][self._slots] = moves[:, 0]
+        organisms["distance"][self._slots] = np.minimum(
+            moves[:, 1], organisms["speed"][self._slots]
+        )
+        world.advance(pause_after="live")
+        rewards = dict(zip(acted, organisms["reward"][self._slots].tolist(), strict=True))
+        world.advance()
+        observations, infos = self._run_to_a_choice()
+        named, is_over = dict.fromkeys([*acted, *self.agents]), not self.agents
+        nothing = np.zeros((N_DIRECTIONS, len(self.features)), np.float32)
+        return (
+            {agent: observations.get(agent, nothing) for agent in named},
+            {agent: rewards.get(agent, 0.0) for agent in named},
+            {agent: agent not in observations for agent in named},
+            {agent: is_over and agent in observations for agent in named},
+            {agent: infos.get(agent, {}) for agent in named},
+        )
+
+    def state(self) -> Array:
+        """int8[row, column]: 0 empty, 1 wild, 2 rock, 3 another's body, 4 an agent's."""
+        world = self._world
+        learners = world.per_cell("learner", NOBODY)
+        kinds = [learners == self._index, learners != NOBODY, world.ground.rocks, world.cells]
+        return np.select(kinds, [AGENT, OTHER, ROCK, WILD], EMPTY).astype(np.int8)
+
+    def render(self) -> Array | None:
+        """uint8[y, x, 3]: the map."""
+        if self.render_mode is None:
+            raise AlifeError('to render, make the environment with render_mode="rgb_array".')
+        return map_picture(self._world.scene(), PICTURE_WIDTH)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A paused world has no checkpoint, so a copy replays the moves since the last one."""
+        if self._simulation is not None:
+            self._simulation.check_whole()
+        return vars(self) | {"_simulation": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _moves_since=[])
+        if self._saved is not None:
+            self._simulation = self._saved.revive()
+            self._run_to_a_choice()
+            for moves in state["_moves_since"]:
+                self._step(moves)
+
+    @property
+    def _world(self) -> Simulation:
+        if self._simulation is None:
+            raise AlifeError("there is no world yet. Call `reset` first.")
+        return self._simulation
+
+    @property
+    def _index(self) -> int:
+        """That of the label's learner. An invader has none until it comes."""
+        labels = self._world.learner_labels
+        return labels.index(self.learner) if self.learner in labels else len(labels)
+
+    def _run_to_a_choice(self) -> tuple[ByAgent, ByAgent]:
+        """Steps with no agent in them pass by themselves. Returns what the living see."""
+        world = self._world
+        self._save_if_due()
+        while world.step < self.scenario.steps:
+            world.advance(pause_after="decide")
+            if self._find_agents():
+                return self._told(self.agents, has_chosen=True)
+            world.advance()
+            self._save_if_due()
+        survivors, self.agents = self._find_agents(), []
+        return self._told(survivors, has_chosen=False)
+
+    def _save_if_due(self) -> None:
+        if self._saved is None or self._world.step >= self._saved_at + SAVE_EVERY:
+            self._saved, self._moves_since = SavedState.of(self._world), []
+            self._saved_at = self._world.step
+
+    def _find_agents(self) -> list[str]:
+        organisms = self._world.population.organisms
+        is_agent = (organisms["learner"] == self._index) & (organisms["cause"] == ALIVE)
+        self._slots = np.flatnonzero(is_agent)
+        self.agents = [f"organism_{id_}" for id_ in organisms["id"][self._slots].tolist()]
+        return self.agents
+
+    def _told(self, agents: list[str], has_chosen: bool) -> tuple[ByAgent, ByAgent]:
+        world, n_features = self._world, len(self.features)
+        nearest = world.population.organisms["nearest"].copy()  # as the learners were told it
+        seen = observe(world, self._slots, n_features > len(FEATURES))[..., :n_features]
+        world.population.organisms["nearest"] = nearest
+        own = world.population.organisms[["energy", "speed", "level", "direction", "distance"]]
+        infos = [
+            {"energy": energy, "speed": speed, "level": level}
+            | ({"suggestion": tuple(move)} if has_chosen else {})
+            for energy, speed, level, *move in own[self._slots].tolist()
+        ]
+        return dict(zip(agents, seen.copy(), strict=True)), dict(zip(agents, infos, strict=True))
+
+    def _checked(self, actions: Mapping[str, Any]) -> Array:
+        """int[agent, 2]. A refusal leaves the world as it was."""
+        if not isinstance(actions, Mapping):
+            raise InputError(f"actions must be a dict by agent, not {type(actions).__name__}.")
+        for stranger in actions.keys() - self.agents:
+            raise InputError(f'"{stranger}" is not a living agent. Act only for `env.agents`.')
+        for agent in self.agents:
+            if agent not in actions:
+                raise InputError(f'"{agent}" has no action. Give one for each of `env.agents`.')
+            if not self._is_a_move(actions[agent]):
+                raise InputError(
+                    f'"{agent}" was given the action {actions[agent]!r:.60}. An action is two '
+                    "whole numbers: a direction from 0 to 5, and a distance from 0 to "
+                    f"{self._top_speed}."
+                )
+        return np.array([actions[agent] for agent in self.agents], np.int64)
+
+    def _is_a_move(self, action: Any) -> bool:
+        try:
+            direction, distance = np.asarray(action).tolist()
+        except (TypeError, ValueError):
+            return False
+        return direction in range(N_DIRECTIONS) and distance in range(self._top_speed + 1)

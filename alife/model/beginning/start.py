@@ -1,0 +1,67 @@
+"""A world at its first step."""
+
+import numpy as np
+
+from alife.automaton.geometry import Grid, make_grid
+from alife.errors import InputError
+from alife.model.beginning import branch, scatter
+from alife.model.beginning.mechanism_checks import check_mechanisms
+from alife.model.beginning.pattern import starting_pattern
+from alife.model.schedule import schedule_of
+from alife.model.simulation import Simulation
+from alife.organisms.birth import add_bodies
+from alife.scenario.memory import check_memory
+from alife.scenario.schema.scenario import Scenario, Start, count_founders, count_pens
+from alife.scenario.timeline.timeline import Timeline
+from alife.terms import FOUNDED, Array
+
+
+def begin(scenario: Scenario, seed: int, cells: Array | None = None) -> Simulation:
+    """`cells`, bool[row, column], takes the place of the scenario's soup or pattern."""
+    check_memory(scenario)
+    check_mechanisms(scenario)
+    if scenario.start.from_:
+        if cells is not None:
+            raise InputError("this scenario has `start.from`, so it takes no `cells`. Use `draw`.")
+        return branch.branch(scenario, seed)
+    grid = make_grid(scenario.world.height, scenario.world.width, scenario.world.topology)
+    if cells is not None:
+        if cells.shape != (grid.height, grid.width):
+            raise InputError(
+                f"cells has the shape {cells.shape}, but the scenario's field is "
+                f"{(grid.height, grid.width)}. Set world.height and world.width to match."
+            )
+    elif scenario.start.pattern is not None:
+        cells = starting_pattern(scenario)
+    else:
+        cells = scatter.soup(grid, scenario.start.density, seed)
+    world = Simulation(
+        Timeline.of(scenario), seed, cells, rocks_of(scenario, grid, seed), schedule_of
+    )
+    if count_founders(scenario):
+        _place_founders(world, scenario.start)
+    return world
+
+
+def rocks_of(scenario: Scenario, grid: Grid, seed: int) -> Array:
+    rocks, n_pens = scatter.lay_rocks(grid, scenario.world.rocks, seed), count_pens(scenario)
+    return rocks | scatter.walls(grid, n_pens) if n_pens else rocks
+
+
+def founder_bodies(scenario: Scenario, grid: Grid, rocks: Array, seed: int) -> Array:
+    if n_pens := count_pens(scenario):
+        return scatter.penned_founders(
+            grid, rocks, count_founders(scenario) // n_pens, n_pens, seed
+        )
+    return scatter.founder_bodies(grid, rocks, count_founders(scenario), seed)
+
+
+def _place_founders(world: Simulation, start: Start) -> None:
+    """Each rival is dealt the same levels in the same order."""
+    n_rivals = len(world.learners.groups) if world.biology.has_rivals else 1
+    bodies = founder_bodies(world.scenario, world.field.grid, world.ground.rocks, world.seed)
+    world.give_birth(add_bodies, 0, bodies, start.founder_energy, FOUNDED)
+    rounds, rivals = np.divmod(np.arange(len(bodies)), n_rivals)
+    world.population.organisms["learner"] = rivals
+    world.population.organisms["level"] = np.take(start.founder_levels, rounds, mode="wrap")
+    world.turn_over(0)

@@ -1,0 +1,1 @@
+"""Changing a living world, by an event or by hand."""

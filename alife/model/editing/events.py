@@ -1,0 +1,121 @@
+"""Making a scenario's events happen. One at step `t` opens step `t + 1`, after `t` is logged."""
+
+from collections.abc import Mapping
+from itertools import islice
+
+import numpy as np
+
+from alife.jit import draws
+from alife.model.editing import painting, placing, settings
+from alife.model.simulation import Happening, Simulation, Step
+from alife.scenario.schema.events import Event, Kill, Place, Stretches, steps_of
+from alife.scenario.timeline.changes import Change
+from alife.terms import KILLED, Array
+
+
+def run(world: Simulation, step: Step) -> None:
+    for event in world.scenario.events:
+        if world.step in steps_of(event):
+            world.happenings += make_happen(world, event)
+    if world.timeline.ramps:
+        with settings.as_input_errors(f"step {step.number:,}: "):
+            world.follow(world.timeline.climbed(step.number).check())
+
+
+def make_happen(world: Simulation, event: Event) -> list[Happening]:
+    """Between two steps, this does just what the event would do at the opening of the later."""
+    happenings = [
+        event.set and _set(world, event),
+        event.kill and _kill(world, event.kill, _key(world, event, "kill")),
+        event.place and _place(world, event.place, _key(world, event, "place")),
+        event.erase and _paint(world, event.erase, live=False),
+        event.draw and _paint(world, event.draw, live=True),
+    ]
+    return [each._replace(name=event.name) for each in happenings if each]
+
+
+def _key(world: Simulation, event: Event, action: str) -> int:
+    purpose = draws.named(f"events/{event.name or ''}/{action}")
+    return draws.key_for(world.seed, world.step + 1, purpose)
+
+
+def _set(world: Simulation, event: Event) -> Happening:
+    before, changes = world.timeline, settings.read(world, event.set)
+    defaults = settings.defaults_of(world)
+    with settings.as_input_errors(f"step {world.step:,}: "):
+        world.follow(before.after(changes, world.step, event.over, defaults).check())
+    pairs = {
+        key: (
+            Change(new.path, before.value_at(new.path, defaults.get(new.path))).written,
+            new.written,
+        )
+        for key, new in changes.items()
+    }
+    return Happening(world.step, "set", told(pairs), over=event.over)
+
+
+def latest_event(world: Simulation) -> str | None:
+    """A line about what happened in the last step, if anything did."""
+    if not world.happenings:
+        return None
+    last = world.happenings[-1]
+    name = f"{last.name}, " if last.name else ""
+    ramp = f" over {last.over:,} steps" if last.over else ""
+    return f"After step {last.step:,}: {name}{last.detail}{ramp}"
+
+
+def told(changes: Mapping[str, tuple[object, object]]) -> str:
+    """From each key's old value and its new one."""
+    return ", ".join(f"{key} from {_shown(a)} to {_shown(b)}" for key, (a, b) in changes.items())
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _kill(world: Simulation, kill: Kill, key: int) -> Happening:
+    """The share is exact, but for a fraction of an organism, which is settled by chance."""
+    organisms, slots = world.population.organisms, _matching(world, kill)
+    lots = draws.uniforms(key, np.append(organisms["id"][slots], 0), 1).ravel()
+    n = int(round(kill.share * len(slots), 9) + lots[-1])
+    victims = np.sort(slots[lots[:-1].argsort(kind="stable")[:n]])
+    energy = float(organisms["energy"][victims].sum())
+    world.kill(victims, KILLED)
+    world.drop_dead()
+    detail = f"killed {n} of the {len(slots)} that matched" if len(slots) else "found no victims"
+    return Happening(world.step, "kill", detail, organisms=n, energy=0.0 - energy)
+
+
+def _matching(world: Simulation, kill: Kill) -> Array:
+    organisms = world.population.organisms
+    matches = np.isin(organisms["level"], kill.level) | (not kill.level)
+    if kill.band is not None:
+        matches &= organisms["band"] == world.band_names.index(kill.band)
+    if kill.learner is not None:
+        matches &= (np.array(world.learner_labels) == kill.learner)[organisms["learner"]]
+    return np.flatnonzero(matches)
+
+
+def _place(world: Simulation, place: Place, key: int) -> Happening:
+    bands = np.array(world.band_names)[world.climate.band_of_row]
+    rows = np.flatnonzero((bands == place.band) | (place.band is None))
+    bodies = list(islice(placing.free_hexagons(world, rows, key), place.n))
+    n, cells = len(bodies), np.array(bodies, np.int32).reshape(-1, placing.HEXAGON)
+    placing.place(world, cells, place)
+    room = f"room for only {n}" if n else "no room for any"
+    detail = f"placed {n}" if n == place.n else f"found {room} of {place.n}"
+    return Happening(world.step, "place", detail, organisms=n, energy=n * place.energy)
+
+
+def _paint(world: Simulation, stretches: Stretches, live: bool) -> Happening:
+    width, population = world.field.grid.width, world.population
+    listed = [row * width + np.arange(first, last + 1) for row, first, last in stretches]
+    cells = painting.changeable(world, np.unique(np.concatenate(listed)), live)
+    before = population.organisms[["id", "energy"]].copy()
+    painting.set_cells(world, cells, live)
+    lost = before["energy"][~np.isin(before["id"], population.organisms["id"])]
+    action, detail = ("draw", "drew") if live else ("erase", "erased")
+    detail += f" {len(cells):,} cell{'s' * (len(cells) != 1)}"
+    return Happening(world.step, action, detail, organisms=len(lost), energy=0.0 - lost.sum())

@@ -1,0 +1,82 @@
+"""Putting organisms into a living world."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from alife.automaton.geometry import OUTSIDE, neighbour
+from alife.errors import InputError
+from alife.jit import draws
+from alife.model.simulation import Simulation
+from alife.organisms.birth import add_bodies
+from alife.organisms.body.pieces import pieces_of
+from alife.organisms.state import EMPTY, ROCK
+from alife.rules.body import body_rule_bits
+from alife.scenario.schema.events import Place
+from alife.scenario.schema.invaders import learner_to_place
+from alife.scenario.schema.organisms import Rival
+from alife.terms import MAX_BODY, MIN_BODY, N_DIRECTIONS, PLACED, Array
+from alife.values import Misfit
+
+HEXAGON = 1 + N_DIRECTIONS
+
+
+def place(world: Simulation, bodies: Array, wanted: Place) -> Array:
+    """Make an organism of each row of `bodies`, whose cells must be free. Returns their ids."""
+    world.drop_dead()
+    try:
+        wanted.check(world.biology)
+    except Misfit as misfit:
+        raise InputError(f"{misfit.path[0]}: {misfit}") from None
+    index = _index_of_learner(world, wanted.learner, wanted.mind)
+    first = world.population.n
+    world.give_birth(add_bodies, world.step, bodies.astype(np.int32), wanted.energy, PLACED)
+    newcomers = world.population.organisms[first:]
+    newcomers["level"], newcomers["mind_level"] = wanted.level, wanted.mind
+    newcomers["learner"] = index
+    if wanted.body_rule:
+        newcomers["body_rule"] = body_rule_bits(wanted.body_rule)
+    ids = newcomers["id"].copy()
+    world.turn_over(world.step)
+    return ids
+
+
+def check_body(world: Simulation, cells: list[int]) -> None:
+    """Whether these cells can be one organism. It takes the place of any that are wild."""
+    width, occupant = world.field.grid.width, world.field.occupant
+    if not MIN_BODY <= len(cells) <= MAX_BODY or len(set(cells)) < len(cells):
+        raise InputError(f"a body needs from {MIN_BODY} to {MAX_BODY} cells, all different.")
+    for cell in cells:
+        if occupant[cell] > EMPTY:
+            holder = "a rock" if occupant[cell] == ROCK else "part of another organism"
+            raise InputError(f"the cell {divmod(cell, width)} is {holder}. Choose free cells.")
+    if len(pieces_of(world.field.grid, cells)) > 1:
+        raise InputError(
+            "these cells are not connected. From (row, column), the neighbours are one step E, W, "
+            "N or S, or (row + 1, column + 1), or (row - 1, column - 1)."
+        )
+
+
+def free_hexagons(world: Simulation, rows: Array, key: int) -> Iterator[list[int]]:
+    """Bodies about random cells of these rows, until no more fit. None overlaps another."""
+    grid, is_taken = world.field.grid, world.field.occupant > EMPTY
+    centres = (rows[:, None] * grid.width + np.arange(grid.width)).ravel()
+    centres = centres[~is_taken[centres]]
+    for centre in centres[draws.uniforms(key, centres, 1).ravel().argsort(kind="stable")].tolist():
+        if is_taken[centre]:
+            continue
+        body = [centre, *(neighbour(grid, centre, heading) for heading in range(N_DIRECTIONS))]
+        if OUTSIDE not in body and len(set(body)) == HEXAGON and not is_taken[body].any():
+            is_taken[body] = True
+            yield body
+
+
+def _index_of_learner(world: Simulation, given: str | Rival | None, level: int) -> int:
+    assert world.scenario.organisms
+    try:
+        found = learner_to_place(given, level, world.scenario.organisms, world.learners.invaders)
+    except ValueError as error:
+        raise InputError(f"learner: {error}") from None
+    if isinstance(found, Rival):
+        world.admit(found)
+    return world.learners.labels.index(found if isinstance(found, str) else str(found.label))

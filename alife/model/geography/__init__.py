@@ -1,0 +1,1 @@
+"""What the field is like: its ground, its soil and its climate."""

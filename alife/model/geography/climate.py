@@ -1,0 +1,43 @@
+"""The rule, spores and light of every row, in the forms that the kernels take."""
+
+import numpy as np
+
+from alife.automaton.engine import Zone
+from alife.rules.notation import parse_rule
+from alife.scenario.timeline.timeline import Timeline, by_row
+
+
+class Climate:
+    """A band is a fixed stretch of rows. Its climate may move away, and another's over it."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        scenario = timeline.current
+        self.names = [band.name for band in scenario.climate]
+        self.band_of_row = by_row(timeline.bands)
+        self.light, self.spores = np.zeros((2, scenario.world.height))  # kept up to date in place
+        self.zones: list[Zone] = []
+        self._bands, self._rows_north = scenario.climate[:0], 0
+        self.follow(timeline, step=0)
+
+    def follow(self, timeline: Timeline, step: int) -> bool:
+        """Bring it to this step. Returns whether the automaton's zones have changed."""
+        bands, rows_north = timeline.current.climate, timeline.rows_north(step)
+        if bands is self._bands and rows_north == self._rows_north:
+            return False
+        self._bands, self._rows_north = bands, rows_north
+        self.climate_of_row = of_row = timeline.climate_of_row(step)
+        self.light[:] = np.take([band.light for band in bands], of_row)
+        self.spores[:] = np.take([band.spores for band in bands], of_row)
+        firsts, shape = np.flatnonzero(np.diff(of_row, prepend=-1)).tolist(), timeline.begun.world
+        before, self.zones = (
+            self.zones,
+            [
+                Zone(range(first, end), parse_rule(band.rule, shape.neighbourhood), band.spores)
+                for first, end in zip(firsts, [*firsts[1:], shape.height], strict=True)
+                for band in [bands[of_row[first]]]
+            ],
+        )
+        return self.zones != before
+
+    def rule_at(self, row: int) -> str:
+        return self._bands[self.climate_of_row[row]].rule

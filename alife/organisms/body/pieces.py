@@ -1,0 +1,100 @@
+"""Which of a body's cells hang together.
+
+A *piece* is some of a list of cells, held as a word with a bit for each. No body has more than 64.
+"""
+
+import numpy as np
+
+from alife.automaton.geometry import Grid, neighbour
+from alife.jit.compiled import (
+    LANES,
+    count_bits,
+    equal_lanes,
+    helper,
+    i64,
+    inlined,
+    lowest_bit,
+    scratch,
+    u64,
+)
+from alife.terms import MAX_BODY, N_DIRECTIONS, Array
+
+Piece = np.uint64
+NONE = Piece(0)
+ROOM_TO_LIST = MAX_BODY + 1  # a list is written to before it is known whether there is an entry
+
+
+@inlined
+def only(index: int) -> Piece:
+    return Piece(1) << Piece(index)
+
+
+@inlined
+def whole(cells: Array) -> Piece:
+    """There must be at least one."""
+    return ~NONE >> Piece(64 - cells.size)
+
+
+@inlined
+def find(cells: Array, cell: int) -> Piece:
+    """Those of `cells` that are this one."""
+    found = equal_lanes(cells, 0, cell)
+    start = LANES
+    while start < cells.size:
+        found |= equal_lanes(cells, start, cell) << Piece(start)
+        start += LANES
+    return found
+
+
+@helper
+def flood(grid: Grid, cells: Array, among: Piece, start: int, order: Array) -> Piece:
+    """Those of `among` that connect with cell number `start`. `order` lists them, nearest first."""
+    order[0], unseen = start, among & ~only(start)
+    n_done, n_found = 0, 1
+    while n_done < n_found and unseen:
+        cell = i64(cells[u64(order[u64(n_done)])])
+        for heading in range(N_DIRECTIONS):
+            new = find(cells, neighbour(grid, cell, heading)) & unseen
+            order[u64(n_found)] = lowest_bit(new)
+            n_found += new != NONE
+            unseen &= ~new
+        n_done += 1
+    return among & ~unseen
+
+
+@inlined
+def first_piece(grid: Grid, cells: Array, among: Piece) -> Piece:
+    return flood(grid, cells, among, lowest_bit(among), scratch(ROOM_TO_LIST, np.int64))
+
+
+@helper
+def largest_piece(grid: Grid, cells: Array, among: Piece) -> tuple[Piece, int]:
+    """The first of the largest connected pieces of `among`, and how many pieces there are."""
+    largest, n_pieces = NONE, 0
+    while among:
+        piece = first_piece(grid, cells, among)
+        if count_bits(piece) > count_bits(largest):
+            largest = piece
+        among &= ~piece
+        n_pieces += 1
+    return largest, n_pieces
+
+
+@inlined
+def measure_pieces(grid: Grid, cells: Array) -> tuple[int, int]:
+    """The number of pieces, and the size of the largest."""
+    largest, n_pieces = largest_piece(grid, cells, whole(cells) if cells.size else NONE)
+    return n_pieces, count_bits(largest)
+
+
+def pieces_of(grid: Grid, cells: list[int]) -> list[list[int]]:
+    unseen, pieces = set(cells), []
+    while unseen:
+        piece = [min(unseen)]
+        unseen.remove(piece[0])
+        for cell in piece:
+            touching = unseen & {neighbour(grid, cell, way) for way in range(N_DIRECTIONS)}
+            unseen -= touching
+            piece += sorted(touching)
+        pieces.append(piece)
+    return pieces

@@ -1,0 +1,1 @@
+"""From one scenario to its variants: sweeps, samples and pairs."""

@@ -1,0 +1,87 @@
+"""`sample`: variants spread evenly over the ranges of many keys, where a grid would be too big."""
+
+import warnings
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+from alife.errors import InputError
+from alife.scenario.design.ranges import Options, Range, as_count, is_range, read_range
+from alife.scenario.written import like, place_of
+from alife.values import as_whole, choose, describe
+
+METHODS = ("lhs", "sobol")
+MAX_KEYS = 100
+
+_EXAMPLE = "{n: 64, keys: {organisms.energy.bite: [0, 3]}}"
+
+
+class Sample(NamedTuple):
+    n: int
+    method: str
+    seed: int
+    ranges: dict[str, Range]
+
+    def points(self, whole_keys: Collection[str]) -> list[dict[str, float]]:
+        from scipy.stats import qmc  # slow to import
+
+        sampler = qmc.Sobol if self.method == "sobol" else qmc.LatinHypercube
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The balance properties")  # of an n not 2, 4, 8...
+            fractions = sampler(len(self.ranges), rng=self.seed).random(self.n).tolist()
+        return [
+            {
+                key: span.draw(fraction, key in whole_keys)
+                for (key, span), fraction in zip(self.ranges.items(), row, strict=True)
+            }
+            for row in fractions
+        ]
+
+
+def sampled_name(index: int) -> str:
+    return f"sample {index + 1}"
+
+
+def is_sampled(variant: str) -> bool:
+    return variant.startswith("sample ") and variant.removeprefix("sample ").isdecimal()
+
+
+def read_sample(given: Any, scenario_seed: int) -> Sample:
+    if not isinstance(given, Mapping):
+        raise InputError(
+            f"{place_of(given)}sample: expected keys like {_EXAMPLE}, not {describe(given)}."
+        )
+    options = Options(given, "sample", ("n", "method", "seed", "keys"))
+    n = options.get("n", as_count)
+    method = options.get("method", lambda name: choose(name, METHODS, "method"), "lhs")
+    seed = options.get("seed", _seed, scenario_seed)
+    return Sample(n, method, seed, _ranges(options.get("keys", _keys)))
+
+
+def _seed(given: Any) -> int:
+    if (seed := as_whole(given)) < 0:
+        raise ValueError(f"must be at least 0, but is {seed}.")
+    return seed
+
+
+def _keys(given: Any) -> Mapping[str, Any]:
+    if not isinstance(given, Mapping) or not 1 <= len(given) <= MAX_KEYS:
+        raise ValueError(f"give from 1 to {MAX_KEYS} keys with their ranges, as in {_EXAMPLE}.")
+    return given
+
+
+def _ranges(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Range]:
+    ranges = {}
+    for part, given in nested.items():
+        key = like(part, f"{prefix}{part}")
+        if isinstance(given, list | tuple) and len(given) == 2:
+            given = {"from": given[0], "to": given[1]}
+        if is_range(given):
+            ranges[key] = read_range(given, f"sample.keys.{key}", counted=False)
+        elif isinstance(given, Mapping) and given:
+            ranges |= _ranges(given, f"{key}.")
+        else:
+            raise InputError(
+                f"{place_of(key)}sample.keys.{key}: give its two ends, like [0, 3] or "
+                "{from: 0.01, to: 1, log: true}."
+            )
+    return ranges

@@ -1,0 +1,236 @@
+"""Expanding a scenario's `sweep` or `sample` into its variants."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
+from math import prod
+from typing import Any, NamedTuple
+
+from alife.errors import InputError
+from alife.scenario.design.columns import column_of, shown, spell_out_false
+from alife.scenario.design.pairs import is_pairs, read_pairs
+from alife.scenario.design.ranges import Range, is_range, read_range
+from alife.scenario.design.sample import read_sample, sampled_name
+from alife.scenario.reading.layers import field, look_up, overlay
+from alife.scenario.reading.messages import validate_keys
+from alife.scenario.schema.scenario import DESIGN_KEYS, Scenario
+from alife.scenario.timeline.event_checks import validate
+from alife.scenario.timeline.stored import trunk_of
+from alife.scenario.timeline.trunk import Trunk
+from alife.scenario.written import like, place_of
+from alife.values import describe, flag_or_none, plain_key
+
+MAX_VARIANTS = 10_000
+MAX_RUNS = 100_000
+UNSWEPT = "base"
+
+_NOT_SWEEPABLE = {"name", "extends", "replicates", *DESIGN_KEYS}
+_NOT_SWEEPABLE |= {f"start.{key}" for key in ("from", "variant", "step")}
+
+
+class Variant(NamedTuple):
+    name: str
+    values: dict[str, Any]  # for each swept key a number, a boolean or text
+    scenario: Scenario
+
+
+class _Grid(NamedTuple):
+    """Every combination of some keys' values: a whole sweep, or one entry of a list of variants."""
+
+    axes: dict[str, Sequence[Any] | Range]
+    name: str = ""
+    named_by: Sequence[str] | None = None  # the keys whose values follow the name; by default all
+
+    @property
+    def size(self) -> int:
+        return prod(axis.n if isinstance(axis, Range) else len(axis) for axis in self.axes.values())
+
+
+def variants(scenario: Scenario) -> list[Variant]:
+    """Every variant, validated. A scenario with no sweep or sample has one."""
+    base = scenario.model_dump(exclude=DESIGN_KEYS)
+    grids, trunk = _grids(scenario, base), trunk_of(scenario)
+    swept = {column_of(key): key for grid in grids for key in grid.axes}
+    found: dict[str, Variant] = {}
+    for grid in grids:
+        for layer in _layers(grid, base):
+            varied = _varied(base, layer, grid, trunk)
+            given = {column_of(key): value for key, value in layer.items()}
+            values = {name: shown(varied, key, given.get(name)) for name, key in swept.items()}
+            name = _name(grid, values)
+            if name in found:
+                place = place_of(grid.name, *layer)
+                raise InputError(f'{place}sweep: "{name}" occurs twice. Remove one.')
+            found[name] = Variant(name, values, varied)
+    spell_out_false([variant.values for variant in found.values()])
+    return list(found.values())
+
+
+def _varied(
+    base: Mapping[str, Any], layer: Mapping[str, Any], grid: _Grid, trunk: Trunk | None
+) -> Scenario:
+    try:
+        return validate(overlay(base, layer), trunk, layer)
+    except InputError as error:
+        if trunk is None:
+            raise
+        name = grid.name or ", ".join(f"{key}={_text(value)}" for key, value in layer.items())
+        raise InputError(f'in the variant "{name}": {error}') from None
+
+
+def keys_always_swept(scenario: Scenario, keys: Iterable[str]) -> list[str]:
+    """Those of these keys that every variant sets, so that setting them elsewhere does nothing."""
+    grids = _grids(scenario, scenario.model_dump(exclude=DESIGN_KEYS))
+    set_by = [set(map(column_of, grid.axes)) for grid in grids]
+    return [key for key in keys if all(column_of(key) in each for each in set_by)]
+
+
+def keys_that_differ(one: Scenario, other: Scenario, keys: Iterable[str]) -> list[str]:
+    first, second = one.model_dump(), other.model_dump()
+    return [key for key in keys if look_up(first, key) != look_up(second, key)]
+
+
+def _is_off(design: Any) -> bool:
+    return design is None or flag_or_none(design) is False
+
+
+def _grids(scenario: Scenario, base: Mapping[str, Any]) -> list[_Grid]:
+    sweep = scenario.sweep
+    if not _is_off(scenario.sample):
+        return _sampled(scenario, base)
+    if _is_off(sweep):
+        grids = [_Grid({}, UNSWEPT)]
+    elif not isinstance(sweep, Mapping | list | tuple) or not sweep:
+        raise InputError(
+            f"{place_of(sweep)}sweep: it is empty, or is not a sweep. Give keys with lists of "
+            "values, like {organisms.mutation: [0.01, 0.05]}, or a list of named variants."
+        )
+    elif isinstance(sweep, Mapping):
+        grids = [_Grid({key: _axis(key, given) for key, given in _flatten(sweep).items()})]
+    else:
+        grids = [_listed(entry) for entry in sweep]
+    _check_size(sum(grid.size for grid in grids), scenario.replicates)
+    return grids
+
+
+def _sampled(scenario: Scenario, base: Mapping[str, Any]) -> list[_Grid]:
+    sample = read_sample(scenario.sample, scenario.seed)
+    if not _is_off(scenario.sweep):
+        raise InputError(
+            f"{place_of(*scenario.sample)}sample: it takes the place of a sweep, and this scenario "
+            "has both. Remove one, or turn an inherited one off with `sweep: false`."
+        )
+    for key in sample.ranges:
+        _check_sweepable(key, "sample.keys")
+    _check_size(sample.n, scenario.replicates, "sample")
+    points = sample.points(_whole_keys(sample.ranges, base))
+    return [
+        _Grid({key: [value] for key, value in point.items()}, sampled_name(index), ())
+        for index, point in enumerate(points)
+    ]
+
+
+def _stands_for_many(key: str, given: Any) -> bool:
+    return is_range(given) or is_pairs(key, given)
+
+
+def _axis(key: str, given: Any) -> Sequence[Any] | Range:
+    if is_range(given):
+        return read_range(given, f"sweep.{key}", counted=True)
+    if is_pairs(key, given):
+        return read_pairs(given, f"sweep.{key}")
+    if not isinstance(given, list | tuple) or not given:
+        found = "an empty list" if isinstance(given, list | tuple) else describe(given)
+        raise InputError(
+            f"{place_of(key)}sweep.{key}: expected a list of values, not {found}. "
+            "A range is written {from: 0, to: 1, n: 5}."
+        )
+    return given
+
+
+def _listed(entry: Any) -> _Grid:
+    """One named variant, or several if it holds a range or pairs."""
+    keys = entry if isinstance(entry, Mapping) else {}
+    name = field(keys, "name")
+    overrides = _flatten({key: value for key, value in keys.items() if plain_key(key) != "name"})
+    many = [key for key, given in overrides.items() if _stands_for_many(key, given)]
+    if not isinstance(name, str | int | float) and not (many and name is None):
+        raise InputError(
+            f"{place_of(*keys, entry)}sweep: each variant in a list needs a name, like "
+            "{name: calm, organisms.mutation: 0.01}."
+        )
+    axes = {key: _axis(key, given) if key in many else [given] for key, given in overrides.items()}
+    return _Grid(axes, "" if name is None else like(name, str(name)), many or None)
+
+
+def _name(grid: _Grid, values: Mapping[str, Any]) -> str:
+    if grid.named_by is None:
+        return str(grid.name) or ", ".join(f"{key}={_text(value)}" for key, value in values.items())
+    parts = [
+        values[key] if key == "organisms.learners" else f"{key}={_text(values[key])}"
+        for key in map(column_of, grid.named_by)
+    ]
+    return ", ".join(filter(None, [str(grid.name), *parts]))
+
+
+def _layers(grid: _Grid, base: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The overrides of each of its variants."""
+    whole = _whole_keys(grid.axes, base)
+    axes = [
+        axis.points(key in whole) if isinstance(axis, Range) else axis
+        for key, axis in grid.axes.items()
+    ]
+    return [dict(zip(grid.axes, values, strict=True)) for values in product(*axes)]
+
+
+def _whole_keys(axes: Mapping[str, Sequence[Any] | Range], base: Mapping[str, Any]) -> set[str]:
+    """The keys with ranges that take whole numbers. The schema tells, when it checks both ends."""
+    ranges = {key: axis for key, axis in axes.items() if isinstance(axis, Range)}
+    if not ranges:
+        return set()
+    trunk = trunk_of(validate_keys(base))
+    firsts = {key: axis.first if isinstance(axis, Range) else axis[0] for key, axis in axes.items()}
+    validate(overlay(base, firsts | {key: span.last for key, span in ranges.items()}), trunk)
+    document = validate(overlay(base, firsts), trunk).model_dump()
+    return {key for key in ranges if _is_whole(look_up(document, key))}
+
+
+def _is_whole(value: Any) -> bool:
+    """One number may stand for a list, as in `organisms.speed`."""
+    return isinstance(value[0] if isinstance(value, list | tuple) else value, int)
+
+
+def _flatten(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for part, value in nested.items():
+        key = like(part, f"{prefix}{part}")
+        _check_sweepable(key, "sweep")
+        is_section = isinstance(value, Mapping) and value and field(value, "name") is None
+        if is_section and not _stands_for_many(key, value):
+            flat |= _flatten(value, f"{key}.")
+        else:
+            flat[key] = value
+    return flat
+
+
+def _check_sweepable(key: str, design: str) -> None:
+    if {plain_key(key), plain_key(key).partition(".")[0]} & _NOT_SWEEPABLE:
+        raise InputError(f"{place_of(key)}{design}.{key}: this key cannot be swept.")
+
+
+def _check_size(n_variants: int, replicates: int, design: str = "sweep") -> None:
+    if n_variants > MAX_VARIANTS:
+        # Python refuses to print a number with thousands of digits.
+        count = f"{n_variants:,}" if n_variants < 10**12 else "more than a trillion"
+        raise InputError(
+            f"{design}: {count} variants is over the limit of {MAX_VARIANTS:,}. "
+            "Sweep fewer values, or split the batch."
+        )
+    if n_variants * replicates > MAX_RUNS:
+        raise InputError(
+            f"replicates: {replicates:,} for each variant makes {n_variants * replicates:,} runs, "
+            f"over the limit of {MAX_RUNS:,}. Use fewer, or split the batch."
+        )
+
+
+def _text(value: Any) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,1 @@
+"""From YAML text or Python values, layer upon layer, to checked keys."""

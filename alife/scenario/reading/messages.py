@@ -1,0 +1,74 @@
+"""Validation errors as messages that give the file, the line, the key and the fix."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from alife.errors import InputError
+from alife.scenario.schema.scenario import Scenario
+from alife.scenario.written import place_of
+from alife.values import KeyPath, Section, describe, plain_key
+
+MAX_REPORTED = 5
+
+Kind = TypeVar("Kind", bound=Section)
+
+_WORDING = {
+    "greater_than": "must be more than {gt:,}, but is {found}.",
+    "greater_than_equal": "must be at least {ge:,}, but is {found}.",
+    "less_than": "must be less than {lt:,}, but is {found}.",
+    "less_than_equal": "must be at most {le:,}, but is {found}.",
+    "tuple_type": "expected a list in brackets, but found {found}.",
+    "dict_type": "expected keys with values, but found {found}.",
+    "missing": "this is required. Add it.",
+    "too_short": "needs at least {min_length} of them.",
+    "too_long": "takes at most {max_length} of them.",
+}
+
+
+def validate_keys(document: Mapping[str, Any], context: Any = None) -> Scenario:
+    """All but the checks of events against their world."""
+    return validate_section(Scenario, document, context)
+
+
+def validate_section(kind: type[Kind], document: Mapping[str, Any], context: Any = None) -> Kind:
+    try:
+        return kind.model_validate(dict(document), context=context)
+    except ValidationError as failure:
+        errors = failure.errors()
+        # A list whose entries were refused is also "too short", which would only mislead.
+        errors = [error for error in errors if error["type"] != "too_short"] or errors
+        messages = [_message(document, error) for error in errors[:MAX_REPORTED]]
+        raise InputError("\n".join(messages)) from None
+
+
+def problem_at(document: Mapping[str, Any], path: KeyPath, message: str, place: str = "") -> str:
+    key = ".".join(str(part) for part in path if part != "[key]")
+    return f"{place or place_of(*reversed(_trail(document, path)))}{key}: {message}"
+
+
+def _message(document: Mapping[str, Any], error: Any) -> str:
+    context = error.get("ctx", {})
+    if error["type"] == "value_error":
+        cause = context["error"]
+        return problem_at(document, (*error["loc"], *getattr(cause, "path", ())), str(cause))
+    wording = _WORDING.get(error["type"])
+    message = wording.format(**context, found=describe(error["input"])) if wording else error["msg"]
+    return problem_at(document, error["loc"], message)
+
+
+def _trail(node: Any, path: KeyPath) -> list[Any]:
+    """The keys and values met on the way down `path`, as far as the document goes."""
+    trail = []
+    for part in path:
+        if isinstance(node, Mapping):
+            key = next((key for key in node if plain_key(key) == plain_key(part)), None)
+            if key is None:
+                break
+            node = node[key]
+            trail += [key, node]
+        elif isinstance(node, list) and isinstance(part, int) and part < len(node):
+            node = node[part]
+            trail += [next(iter(node), None) if isinstance(node, Mapping) else node]
+    return trail

@@ -1,0 +1,54 @@
+"""The files that a scenario names: what it starts from, and users' learners and mechanisms."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from alife.errors import InputError
+from alife.scenario.written import full_path, like, place_of
+from alife.values import plain_key
+
+Relocate = Callable[[str], str]
+
+_NAME_CODE = {"learners", "learner", "reference", "mechanisms"}  # these can name a class
+
+
+def relocate_files(node: Any, relocate: Relocate, keys: tuple[str, ...] = ()) -> Any:
+    """A copy of a scenario document in which each file's path has gone through `relocate`."""
+    if isinstance(node, Mapping):
+        return {
+            _relocate_code(key, relocate): relocate_files(
+                value, relocate, (*keys, *map(plain_key, str(key).split(".")))
+            )
+            for key, value in node.items()
+        }
+    if isinstance(node, list | tuple):
+        return [relocate_files(item, relocate, keys) for item in node]
+    names_a_file = keys[-2:] == ("start", "pattern") or keys == ("start", "from")
+    if isinstance(node, str | Path) and names_a_file:
+        return relocate(node if isinstance(node, str) else str(node))
+    if _NAME_CODE.intersection(keys) and keys[-1] != "label":
+        return _relocate_code(node, relocate)
+    return node
+
+
+def _relocate_code(name: Any, relocate: Relocate) -> Any:
+    if not isinstance(name, str) or ".py:" not in name:
+        return name
+    file, _, class_name = name.rpartition(":")
+    return like(name, f"{relocate(like(name, file))}:{class_name}")
+
+
+def find_file(written: str) -> str:
+    """The absolute path of a file that must exist."""
+    try:
+        path = full_path(written)
+        found = path.is_file()
+    except (OSError, ValueError, RuntimeError):
+        raise InputError(f'{place_of(written)}"{written[:60]}" cannot be a path.') from None
+    if not found:
+        raise InputError(
+            f'{place_of(written)}there is no file "{path}". '
+            "A path starts from the folder of the scenario that names it."
+        )
+    return like(written, str(path.resolve()))

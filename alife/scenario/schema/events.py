@@ -1,0 +1,167 @@
+"""The `events` and `seasons` of a scenario. `event_checks` checks them against the rest of it."""
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+
+from alife.scenario.schema.organisms import BodyRuleText, Level, Organisms, Rival
+from alife.values import (
+    Amount,
+    Chance,
+    Count,
+    Misfit,
+    Name,
+    Number,
+    Positive,
+    Section,
+    as_list,
+    as_text,
+    describe,
+    flag_or_none,
+    off_if_false,
+)
+
+MAX_EVENTS = 1000
+
+
+class Seasons(Section):
+    period: Annotated[Positive, Field(ge=3)] = Field(
+        default=200, description="The steps in a year. The climate goes north first."
+    )
+    tilt: Annotated[Number, Field(ge=0, le=90)] = Field(
+        default=20.0, description="How far it slides each way, in degrees."
+    )
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        return {} if flag_or_none(given) else given
+
+
+class Kill(Section):
+    share: Chance = Field(default=1.0, description="Of those that match, chosen at random.")
+    band: Name | None = Field(default=None, description="Only in this band.")
+    level: Annotated[tuple[Level, ...], BeforeValidator(as_list)] = Field(
+        default=(), description="Only at this level, or these."
+    )
+    learner: Name | None = Field(default=None, description="Only with this label.")
+
+
+def _learner(given: Any) -> str | Rival | None:
+    if given is None or isinstance(given, Rival):
+        return given
+    return Rival.model_validate(given) if isinstance(given, Mapping | type) else as_text(given)
+
+
+class Place(Section):
+    _OPT_IN = ("mind_level", "body_rule")
+
+    n: Annotated[Positive, Field(le=10**6)] = Field(
+        default=1, description="Seven-cell organisms, at random where there is room."
+    )
+    level: Level = Field(default=1, description="Their level.")
+    mind_level: Level | None = Field(
+        default=None, description="Where there are two ladders. By default, their level."
+    )
+    body_rule: BodyRuleText | None = Field(
+        default=None, description="Where bodies have rules. By default, the starting one."
+    )
+    learner: Annotated[str | Rival | None, BeforeValidator(_learner)] = Field(
+        default=None,
+        description="A label in this world, or a new learner written as a rival is. By default "
+        "the one that such an organism would start with.",
+    )
+    band: Name | None = Field(default=None, description="Where. By default, anywhere.")
+    energy: Annotated[Amount, Field(gt=0)] = Field(default=20.0, description="The energy of each.")
+
+    @property
+    def mind(self) -> int:
+        """The level that picks their learner from a ladder."""
+        return self.mind_level or self.level
+
+    def check(self, biology: Organisms) -> None:
+        """That a world with these laws can have them."""
+        for key, level in (("level", self.level), ("mind_level", self.mind)):
+            if level > biology.max_level:
+                raise Misfit((key,), f"{level} is above organisms.max_level, {biology.max_level}.")
+        if self.mind != self.level and not biology.mind:
+            raise Misfit(("mind_level",), "this world has one ladder. Set organisms.mind: true.")
+        if self.body_rule and not biology.body_rule:
+            raise Misfit(
+                ("body_rule",), "bodies have no rules here. Set organisms.body_rule: true."
+            )
+
+
+def _changes(given: Any) -> dict[str, Any]:
+    """Not copied by pydantic, so that its keys still know their lines."""
+    if not isinstance(given, Mapping | None):
+        example = "{organisms.mutation: 0}"
+        raise ValueError(f"expected keys with values, like {example}, but found {describe(given)}.")
+    return dict(given or {})
+
+
+def _stretch(given: Any) -> Any:
+    """One cell is a stretch that ends where it begins."""
+    if not isinstance(given, list | tuple) or len(given) not in (2, 3):
+        raise ValueError(
+            "write cells as [row, column] or [row, first column, last column], in a list: "
+            "[[4, 1], [5, 1, 3]]."
+        )
+    return given[0], given[1], given[-1]
+
+
+Stretches = tuple[Annotated[tuple[Count, Count, Count], BeforeValidator(_stretch)], ...]
+
+
+class Event(Section):
+    _OPT_IN = ("erase", "draw")
+
+    name: Name | None = Field(default=None, description="Its name in keys, logs and figures.")
+    at: Count = Field(description="It happens after this step is logged.")
+    every: Positive | None = Field(default=None, description="The steps until it happens again.")
+    until: Count | None = Field(default=None, description="The last step at which it can.")
+    over: Count = Field(default=0, description="The steps that `set` takes, as a linear ramp.")
+    set: Annotated[Any, PlainValidator(_changes)] = Field(
+        default={}, description="Keys with their new values."
+    )
+    kill: Annotated[Kill | None, BeforeValidator(off_if_false)] = None
+    place: Annotated[Place | None, BeforeValidator(off_if_false)] = None
+    erase: Stretches = Field(
+        default=(),
+        description="Cells to make dead, in bodies too: a list of `[row, column]` or "
+        "`[row, first column, last column]`.",
+    )
+    draw: Stretches = Field(default=(), description="Dead cells to make wild, written likewise.")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not (self.set or self.kill or self.place or self.erase or self.draw):
+            raise ValueError(
+                "this event does nothing. Give it `set`, `kill`, `place`, `erase` or `draw`."
+            )
+        if self.over and not self.set:
+            raise Misfit(("over",), "only `set` can be a ramp. To repeat an event, use `every`.")
+        if self.until is not None and self.every is None:
+            raise Misfit(("until",), "this goes with `every`. For a ramp's length, use `over`.")
+        if self.until is not None and self.until < self.at:
+            raise Misfit(("until",), f"must be at least `at`, {self.at:,}.")
+        if self.every and self.over > self.every:
+            raise Misfit(("over",), f"the ramp must end before it begins again, in {self.every:,}.")
+        return self
+
+
+def steps_of(event: Event, end: int = 2**62, first: int = 0) -> range:
+    """The steps after which it happens, from `first` on and before `end`."""
+    last = event.at if event.every is None else end if event.until is None else event.until
+    steps = range(event.at, min(last + 1, end), event.every or 1)
+    return steps[bisect_left(steps, first) :] if first > event.at else steps
+
+
+def events_from(step: int, events: Sequence[Event]) -> list[Event]:
+    """Those that are still to happen when this step is complete, each with its next time."""
+    times = ((event, steps_of(event, first=step)) for event in events)
+    return [event.model_copy(update={"at": steps[0]}) for event, steps in times if steps]
+
+
+Events = Annotated[tuple[Event, ...], Field(max_length=MAX_EVENTS), BeforeValidator(as_list)]

@@ -1,0 +1,75 @@
+"""Which learner a placed organism gets, and so which learners a world will come to have."""
+
+from collections.abc import Sequence
+
+from alife.errors import suggest
+from alife.scenario.schema.code_names import LADDER, LEARNERS, code_name, is_own, short_name
+from alife.scenario.schema.organisms import Organisms, Rival, completed
+from alife.scenario.schema.scenario import Scenario
+
+
+def learner_to_place(
+    given: str | Rival | None, level: int, biology: Organisms, invaders: Sequence[Rival]
+) -> str | Rival:
+    """The label of one that the world has, or a new invader. A problem is a ValueError.
+
+    `level` is its mind's. `biology` is the one that the world began with, and `invaders` those
+    that have come since.
+    """
+    residents = biology.rivals()
+    known = {str(rival.label): rival for rival in (*residents, *invaders)}
+    if given is None:
+        if biology.has_rivals and len(residents) > 1:
+            raise ValueError(f"say which learner they have. Choose from: {', '.join(known)}.")
+        return str(residents[level - 1 if biology.learners == "ladder" else 0].label)
+    if isinstance(given, str):
+        given = known.get(given) or Rival(name=_learner_name(given, list(known)))
+    label = given.label or short_name(given.name)
+    if biology.learners == "ladder" and label in LADDER and label != LADDER[level - 1]:
+        label += "#2"  # or the ladder would give its offspring the learner of their level
+    wanted = given.model_copy(update={"label": label})
+    if label not in known:
+        return wanted
+    if _as_it_acts(biology, wanted) != _as_it_acts(biology, known[label]) and given != Rival(
+        name=known[label].name
+    ):
+        raise ValueError(f'this world has another learner labelled "{label}". Give this a `label`.')
+    return label
+
+
+def _learner_name(given: str, labels: Sequence[str]) -> str:
+    try:
+        return code_name(given, "learner", LEARNERS)
+    except ValueError:
+        if is_own(given) or given.endswith(".py"):
+            raise
+        hint = suggest(given, dict.fromkeys([*labels, *LEARNERS]))
+        raise ValueError(f'there is no learner or label "{given}". {hint}') from None
+
+
+def _as_it_acts(biology: Organisms, rival: Rival) -> Rival:
+    """Less the path of its file, which a copy of the world may have elsewhere."""
+    return completed(biology, rival).model_copy(update={"name": short_name(rival.name)})
+
+
+def invaders_of(scenario: Scenario) -> list[Rival]:
+    """Those that it starts with, and then those that its events bring, in order of arrival."""
+    invaders = list(scenario.start.learners)
+    for event in sorted(scenario.events, key=lambda event: event.at):
+        if event.place and scenario.organisms:
+            place = event.place
+            found = learner_to_place(place.learner, place.mind, scenario.organisms, invaders)
+            invaders += [found] if isinstance(found, Rival) else []
+    return invaders
+
+
+def learners_of(scenario: Scenario) -> list[Rival]:
+    """All that a run can have, with nothing left unset."""
+    if (biology := scenario.organisms) is None:
+        return []
+    return [*biology.rivals(), *(completed(biology, each) for each in invaders_of(scenario))]
+
+
+def code_named_in(scenario: Scenario) -> list[str]:
+    """The names of its learners and mechanisms."""
+    return [each.name for group in (learners_of(scenario), scenario.mechanisms) for each in group]

@@ -1,0 +1,1 @@
+"""A scenario through time: changes, ramps, seasons and branches."""

@@ -1,0 +1,239 @@
+"""Changing the scenario of a living world: which keys can change, and what they are set to."""
+
+from collections.abc import Collection, Iterator, Mapping
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
+
+from alife.errors import InputError
+from alife.scenario.reading.layers import flattened, index_among, item_names, overlay
+from alife.scenario.reading.messages import validate_keys
+from alife.scenario.schema.code_names import short_name
+from alife.scenario.schema.events import Seasons
+from alife.scenario.schema.organisms import Arising
+from alife.scenario.schema.scenario import KEY_BY_KEY, Scenario
+from alife.scenario.written import like, place_of
+from alife.values import WITH_DEFAULTS, KeyPath, Misfit, Section, plain_key
+
+# The sections that say what a world is, and not how it starts, is logged or is scripted.
+WORLD_KEYS = ("world", "climate", "seasons", "organisms", "mechanisms")
+
+_BAND_KEYS = ("share", "rule", "spores", "light")
+_CAN_CHANGE = (
+    *(f"climate.*.{key}" for key in _BAND_KEYS),
+    *("seasons", "world.noise", "world.regrowth", "mechanisms.*.settings"),
+    *(f"organisms.{key}" for key in ("energy", "arising", "mutation", "mutation_size", "merging")),
+    *(f"organisms.{key}" for key in ("maturity", "prey_gap", "join_neighbours", "max_level")),
+    *(f"organisms.{key}" for key in ("speed", "vision", "full_size", "learning", "inherit")),
+    *(f"organisms.{key}" for key in ("level_mutation", "body_rule.mutation", "mind.upkeep")),
+    *("organisms.armour", "organisms.compact_light", "organisms.lifespan"),
+    *(f"organisms.food.{key}" for key in ("red", "blue", "reversal", "cue")),
+    *(f"organisms.learners.*.{key}" for key in ("learning", "inherit")),
+)
+_FROM_THE_START = [("organisms", key) for key in ("body_rule", "mind", "food")]
+_SWITCHED_ON: dict[KeyPath, Any] = {("seasons",): Seasons(), ("organisms", "arising"): Arising()}
+GENES_STAY = "that is where a gene began, and the living have genes of their own."
+_WHY_NOT = {
+    "world": "the field keeps its shape and its rocks.",
+    "climate": "the bands keep their names and their order. Change their share, rule, spores "
+    "or light.",
+    **dict.fromkeys(("organisms.genes", "organisms.settings"), GENES_STAY),
+    "organisms.body_rule.start": GENES_STAY,
+    "organisms.body_rule": "bodies have rules from the start or never. To hold them still until "
+    "an event, begin with `body_rule: {mutation: 0}`.",
+    "organisms.mind": "there are two ladders from the start or never. Begin with `mind: true`.",
+    "organisms.food.blue_share": "the ground keeps its colours.",
+    "organisms.food": "food has two kinds from the start or never. Begin with `food: {blue: 1}`.",
+    "organisms.reference": "the living keep their learners.",
+    "organisms.learners.*.settings": GENES_STAY,
+    "organisms.learners": "the living keep their learners. Bring in a new one with `place`.",
+    "organisms.ancestor": "the living keep their learners. Bring in a new one with `place`.",
+    "organisms": "a world cannot gain or lose its organisms this way. Use `place` or `kill`.",
+    "mechanisms": "a mechanism can be added to a branch or a fork, and not taken away. Switch it "
+    "on or off through its settings.",
+}
+
+
+class Change(NamedTuple):
+    path: KeyPath
+    value: Any  # as a Scenario holds it, so None for what is switched off
+
+    @property
+    def written(self) -> Any:
+        """As a document holds it. Only a rival leaves a key unset, and does not switch it off."""
+        if self.value is None:
+            return None if "learners" in self.path else False
+        if isinstance(self.value, Section):
+            return self.value.model_dump()
+        return list(self.value) if isinstance(self.value, tuple) else self.value
+
+
+def read_changes(scenario: Scenario, given: Mapping[str, Any]) -> dict[str, Change]:
+    """By their one proper spelling. A section stands for all the keys in it."""
+    if not (given := flattened(given)):
+        return {}
+    before = world_of(scenario)
+    paths = {key: _changeable_path(before, key, value) for key, value in given.items()}
+    new = validate_keys(overlay(before, given), KEY_BY_KEY)
+    after = world_of(new)
+    leaves = [each for key, path in paths.items() for each in _leaves(key, path, before, after)]
+    return {key_of(after, path): Change(path, held_at(new, path)) for path in leaves}
+
+
+def _changeable_path(document: Mapping[str, Any], key: str, value: Any) -> KeyPath:
+    if any(part.strip().endswith("+") for part in key.split(".")):
+        raise InputError(
+            f"{place_of(key)}{key}: nothing can be added to a list in a living world. Add events "
+            "and mechanisms to a branch or a fork, and bring in a learner with `place`."
+        )
+    path = judged = path_of(document, key)
+    if path[:2] in _FROM_THE_START and not value_at(document, path[:2]):
+        judged = path[:2]  # setting any key of theirs would switch them on
+    if path != ("climate",) and path[0] in Scenario.model_fields and why_fixed(judged):
+        _check_it_exists(document, key, value)
+        raise InputError(
+            f"{place_of(key)}{key} cannot change in a living world: {why_fixed(judged)}"
+        )
+    return path
+
+
+def changes_between(before: Scenario, after: Scenario) -> dict[str, Any]:
+    """What `read_changes` would take to get from one to the other."""
+    if before is after:
+        return {}
+    old, new = world_of(before), world_of(after)
+    return {key_of(new, path): value_at(new, path) for path in sorted(differences(old, new))}
+
+
+def held_at(node: Any, path: KeyPath) -> Any:
+    """What a Scenario holds there. None if that is switched off or not set."""
+    for part in path:
+        if isinstance(node, tuple):
+            node = node[int(part)] if int(part) < len(node) else None
+        elif node is not None:
+            node = node.get(part) if isinstance(node, dict) else getattr(node, str(part))
+    return node
+
+
+def with_values(node: Any, values: Mapping[KeyPath, Any], above: KeyPath = ()) -> Any:
+    """A copy of a Scenario with these in it, unchecked. What they do not touch is shared."""
+    if () in values:
+        return values[()]
+    by_part: dict[Any, dict[KeyPath, Any]] = {}
+    for path, value in values.items():
+        by_part.setdefault(path[0], {})[path[1:]] = value
+    node = _SWITCHED_ON[above] if node is None else node
+    new = {
+        part: with_values(held_at(node, (part,)), inner, (*above, part))
+        for part, inner in by_part.items()
+    }
+    if not isinstance(node, tuple):
+        return node | new if isinstance(node, dict) else node.model_copy(update=new)
+    if max(new) >= len(node):
+        raise Misfit((*above, max(new)), f"the list has only {len(node)} values by then.")
+    return tuple(new.get(index, item) for index, item in enumerate(node))
+
+
+def is_in(key: str, sections: Collection[str]) -> bool:
+    """Whether it is one of these keys, or lies within one."""
+    parts = key.split(".")
+    return any(".".join(parts[: n + 1]) in sections for n in range(len(parts)))
+
+
+def check_mechanisms_stay(before: Scenario, after: Scenario) -> None:
+    kinds = {entry.label: short_name(entry.name) for entry in after.mechanisms}
+    for entry in before.mechanisms:
+        if kinds.get(entry.label) != short_name(entry.name):
+            raise InputError(f'mechanisms: "{entry.label}" is left out: {_WHY_NOT["mechanisms"]}')
+
+
+def world_of(scenario: Scenario) -> dict[str, Any]:
+    return scenario.model_dump(mode="json", include=set(WORLD_KEYS), context=WITH_DEFAULTS)
+
+
+def why_fixed(path: KeyPath) -> str | None:
+    def is_under(pattern: str) -> bool:
+        parts = pattern.split(".")
+        return len(path) >= len(parts) and all(map(fnmatchcase, map(str, path), parts))
+
+    if any(map(is_under, _CAN_CHANGE)):
+        return None
+    reasons = (reason for pattern, reason in _WHY_NOT.items() if is_under(pattern))
+    return next(reasons, "it says how a run is made, and not what happens in it.")
+
+
+def path_of(document: Any, key: str) -> KeyPath:
+    """A dotted key in the document's own spelling, with entries of lists by position."""
+    path: list[str | int] = []
+    for part in key.split("."):
+        if isinstance(document, list):
+            path.append(index_among(_names_in(document), like(key, part)))
+            document = document[int(path[-1])]
+        elif document is False and path == ["organisms"]:
+            raise InputError(f"{place_of(key)}{key}: the bare automaton has no organisms.")
+        else:
+            known = document if isinstance(document, Mapping) else {}
+            # A mechanism's settings keep the user's letter case.
+            path.append(part.strip() if path[-1:] == ["settings"] else plain_key(part))
+            document = known.get(path[-1])
+    return tuple(path)
+
+
+def key_of(document: Any, path: KeyPath) -> str:
+    """The reverse of `path_of`. An entry goes by its name, if that can be part of a key."""
+    parts = []
+    for index, part in enumerate(path):
+        entry = value_at(document, path[: index + 1]) if isinstance(part, int) else None
+        name = str(entry.get("label") or entry["name"]) if isinstance(entry, Mapping) else ""
+        siblings = value_at(document, path[:index])
+        is_usable = name and not set(name) & set(".:") and not name.isdigit()
+        parts.append(
+            name if is_usable and index_among(_names_in(siblings), name) == part else str(part)
+        )
+    return ".".join(parts)
+
+
+def _names_in(items: list[Any]) -> tuple[str, ...]:
+    """A dump spells its keys properly, so it need not be searched as a user's document is."""
+    if items and isinstance(items[0], dict):
+        return tuple([item.get("label") or item["name"] for item in items])
+    return item_names(items)
+
+
+def value_at(document: Any, path: KeyPath) -> Any:
+    """False where a section is switched off or a key is not set."""
+    for part in path:
+        if isinstance(document, Mapping):
+            document = document.get(part, False)
+        elif document is not False:
+            document = document[part]
+    return document
+
+
+def differences(old: Any, new: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        old, new = dict(enumerate(old)), dict(enumerate(new))
+    if isinstance(old, dict) and isinstance(new, dict):
+        for part in old | new:
+            yield from differences(old.get(part, False), new.get(part, False), (*path, part))
+    elif old != new or isinstance(old, bool) != isinstance(new, bool):
+        yield path
+
+
+def _leaves(key: str, path: KeyPath, before: Any, after: Any) -> list[KeyPath]:
+    """A whole climate stands for all that its bands have."""
+    if path != ("climate",):
+        section = value_at(after, path)
+        return [(*path, name) for name in section] if isinstance(section, dict) else [path]
+    names, new_names = ([band["name"] for band in each["climate"]] for each in (before, after))
+    if names != new_names:
+        raise InputError(f"{place_of(key)}{key} cannot change in a living world: {why_fixed(path)}")
+    return [("climate", index, name) for index in range(len(names)) for name in _BAND_KEYS]
+
+
+def _check_it_exists(document: Mapping[str, Any], key: str, value: Any) -> None:
+    """So that a misspelt key is told as such, and not as one that cannot change."""
+    try:
+        validate_keys(overlay(document, {key: value}), KEY_BY_KEY)
+    except InputError as error:
+        if "there is no such key" in str(error):
+            raise

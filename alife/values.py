@@ -1,0 +1,188 @@
+"""The kinds of value a scenario holds, each accepting the ways that people type it."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal, InvalidOperation
+from typing import Annotated, Any, ClassVar
+from unicodedata import normalize
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SerializationInfo,
+    model_serializer,
+    model_validator,
+)
+
+from alife.errors import suggest
+
+KeyPath = tuple[str | int, ...]
+
+MAX_TEXT = 4096  # every variant of a sweep holds a copy
+
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+class Misfit(ValueError):
+    """A problem with the key at `path`, counted from the section that found it."""
+
+    def __init__(self, path: KeyPath, message: str, place: str = "") -> None:
+        """`place` is its file and line, where those are known better than `path` can tell."""
+        super().__init__(message)
+        self.path, self.place = path, place
+
+
+def describe(value: Any) -> str:
+    if isinstance(value, dict | list | tuple):
+        return "a set of keys" if isinstance(value, dict) else "a list"
+    return "nothing" if value is None else f'"{str(value)[:60]}"'
+
+
+def _decimal(value: Any, wanted: str) -> Decimal:
+    text = str(value).strip().replace("\N{MINUS SIGN}", "-")
+    if isinstance(value, str) and re.fullmatch(r"-?\d+(,\d+)+ ?%?", text):
+        raise ValueError(f"{DECIMAL_COMMA} For thousands, write 10000 or 10_000.")
+    try:
+        number = Decimal(text.removesuffix("%"))
+    except InvalidOperation:
+        raise ValueError(f"expected {wanted}, but found {describe(value)}.") from None
+    if not number.is_finite() or abs(number.adjusted()) > 30:
+        raise ValueError(f"expected {wanted} of ordinary size, but found {describe(value)}.")
+    return number / 100 if text.endswith("%") else number
+
+
+def as_number(value: Any) -> float:
+    return float(_decimal(value, "a number"))
+
+
+def as_whole(value: Any) -> int:
+    number = _decimal(value, "a whole number")
+    if number != int(number) or str(value).endswith("%"):
+        raise ValueError(f"expected a whole number, but found {describe(value)}.")
+    return int(number)
+
+
+def flag_or_none(value: Any) -> bool | None:
+    return _FLAGS.get(str(value).strip().lower())
+
+
+def as_flag(value: Any) -> bool:
+    flag = flag_or_none(value)
+    if flag is None:
+        raise ValueError(f"expected true or false, but found {describe(value)}.")
+    return flag
+
+
+def as_flag_or_fraction(value: Any) -> bool | float:
+    if (flag := flag_or_none(value)) is not None:
+        return flag
+    fraction = float(_decimal(value, "true, false or a fraction"))
+    if not 0 <= fraction <= 1:
+        raise ValueError(f"expected true, false or a fraction from 0 to 1, but found {fraction:g}.")
+    return fraction
+
+
+def as_number_or_switch(value: Any) -> float:
+    flag = flag_or_none(value)
+    return as_number(value) if flag is None else float(flag)
+
+
+def as_text(value: Any) -> str:
+    if value is None or isinstance(value, dict | list | tuple):
+        raise ValueError(f"expected text, but found {describe(value)}.")
+    text = str(value).strip()
+    if len(text) > MAX_TEXT:
+        raise ValueError(f"this text is over the limit of {MAX_TEXT:,} characters. Shorten it.")
+    return text
+
+
+def off_if_false(value: Any) -> Any:
+    return None if flag_or_none(value) is False else value
+
+
+def as_list(value: Any) -> Any:
+    """One entry stands for a list of it, and nothing or `false` for an empty one."""
+    if isinstance(value, list | tuple):
+        return value
+    return [] if value is None or flag_or_none(value) is False else [value]
+
+
+def choose(value: Any, choices: Sequence[str], kind: str) -> str:
+    word = re.sub(r"[ _]", "-", normalize("NFKC", as_text(value)).lower())
+    if word not in choices:
+        raise ValueError(f"there is no {kind} named {describe(value)}. {suggest(word, choices)}")
+    return word
+
+
+def one_of(choices: Sequence[str], kind: str) -> BeforeValidator:
+    return BeforeValidator(lambda value: choose(value, choices, kind))
+
+
+Number = Annotated[float, BeforeValidator(as_number)]
+Amount = Annotated[Number, Field(ge=0, le=1e6)]
+Chance = Annotated[Number, Field(ge=0, le=1)]
+Whole = Annotated[int, BeforeValidator(as_whole)]
+Count = Annotated[Whole, Field(ge=0, le=10**9)]
+Positive = Annotated[Whole, Field(ge=1, le=10**9)]
+Flag = Annotated[bool, BeforeValidator(as_flag)]
+FlagOrFraction = Annotated[bool | float, BeforeValidator(as_flag_or_fraction)]
+NumberOrSwitch = Annotated[float, BeforeValidator(as_number_or_switch)]
+Text = Annotated[str, BeforeValidator(as_text)]
+Name = Annotated[Text, Field(min_length=1, max_length=100)]
+
+
+def _written(field: str) -> str:
+    """A key that is one of Python's own words has a field like `from_`."""
+    return field.removesuffix("_")
+
+
+# The context of a dump that leaves out only those unused keys that are switched off.
+WITH_DEFAULTS = {"with_defaults": True}
+
+
+class Section(BaseModel):
+    """A frozen group of keys that refuses unknown ones."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+    # Keys that are left out of a dump while unused, so that a stored scenario that was written
+    # before they existed still equals itself.
+    _OPT_IN: ClassVar[tuple[str, ...]] = ()
+
+    @model_serializer(mode="wrap")
+    def _without_unused(self, write: Any, info: SerializationInfo) -> Any:
+        dump, fields = write(self), type(self).model_fields
+        unused = [key for key in self._OPT_IN if getattr(self, key) == fields[key].default]
+        if info.context == WITH_DEFAULTS:
+            unused = [key for key in unused if not getattr(self, key)]
+        return {_written(key): value for key, value in dump.items() if key not in unused}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, given: Any) -> Any:
+        if isinstance(given, cls):
+            return given
+        given = cls.expand(given)
+        known = [_written(name) for name in cls.model_fields]
+        if not isinstance(given, dict):
+            keys = ", ".join(known[:3])
+            raise ValueError(f"expected keys such as {keys}, but found {describe(given)}.")
+        for key in given:
+            if plain_key(key) not in known:
+                hint = suggest(str(key), known)
+                raise Misfit((key,), f"there is no such key. {hint}")
+        return {plain_key(key): value for key, value in given.items()}
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        """Turn a shorthand for this section into its keys."""
+        return {} if given is None else given
+
+
+DECIMAL_COMMA = "this looks like a decimal comma. Write the number with a point, like 0.35."
+
+
+def plain_key(key: Any) -> str:
+    """A key as the schema spells it."""
+    return str(key).strip().lower().replace("neighborhood", "neighbourhood").replace("-", "_")

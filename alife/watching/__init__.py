@@ -1,0 +1,1 @@
+"""What the window, the page and films share: a world's state, history and drawing."""

@@ -1,0 +1,184 @@
+"""A run as an animated GIF or WebP, made by running it again."""
+
+import io
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from math import ceil
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from alife.errors import InputError, suggest
+from alife.files.archive import from_archive
+from alife.files.disk import write_atomically
+from alife.model.beginning.start import begin
+from alife.model.editing.events import latest_event
+from alife.model.simulation import Simulation
+from alife.render import palette
+from alife.render.camera import Camera
+from alife.render.colouring import COLOURINGS, Legend
+from alife.render.picture import Lens, map_size
+from alife.render.projection import Lattice
+from alife.scenario.loading import load_scenario
+from alife.store.layout import FIELD, SCENARIO, Layout
+from alife.watching import colours, fonts
+from alife.watching.opening import state_of_run
+
+FORMATS = {".gif": "GIF", ".webp": "WEBP"}
+USUAL_FRAMES = 100
+MILLISECONDS_A_FRAME = 120
+DEGREES_A_FRAME = 1.5
+WIDTHS = range(200, 4001)
+MAX_PIXELS = 250_000_000  # in all the frames, which are held in memory
+CAPTION_LINE, CAPTION_LINES = 22, 3
+
+
+@dataclass(frozen=True)
+class Script:
+    """What to film."""
+
+    steps: str | None = None  # FIRST:LAST:EVERY, of which any may be left out
+    globe: bool = False
+    colour: str = COLOURINGS[0]
+    width: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.colour not in COLOURINGS:
+            raise InputError(f"--colour {self.colour}: {suggest(self.colour, COLOURINGS)}")
+        if self.width is not None and self.width not in WIDTHS:
+            raise InputError(f"--width {self.width}: give {WIDTHS[0]} to {WIDTHS[-1]} pixels.")
+
+    def shots(self, first_step: int, last_step: int) -> list[int]:
+        """The steps to show. The last is always among them."""
+        parts = (self.steps or ":").replace(" ", "").split(":")
+        are_numbers = all(not part or (part.isdecimal() and len(part) < 19) for part in parts)
+        if len(parts) not in (2, 3) or not are_numbers:
+            raise InputError(
+                f"--steps {self.steps}: write FIRST:LAST or FIRST:LAST:EVERY, like 0:80."
+            )
+        first, last = int(parts[0] or first_step), int(parts[1] or last_step)
+        every = int("".join(parts[2:]) or max(ceil((last - first) / USUAL_FRAMES), 1))
+        if not first_step <= first <= last <= last_step or every == 0:
+            raise InputError(
+                f"--steps {self.steps}: this run goes from step {first_step} to {last_step}. "
+                "Give steps within that, in order, and 1 or more for EVERY."
+            )
+        return [*range(first, last, every), last]
+
+    def camera(self, lattice: Lattice) -> Camera:
+        if self.globe:
+            return Camera.over_globe(lattice, (self.width or 560, self.width or 560))
+        return Camera.over_map(lattice, map_size(lattice, self.width or 903))
+
+
+def make_film(
+    folder: Path,
+    run: str | None,
+    out: Path,
+    script: Script,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> None:
+    """Warns if the replay reaches the run's last step and does not match what was stored."""
+    layout = Layout(folder)
+    run, (field, _) = state_of_run(layout, run, FIELD, SCENARIO)
+    header, stored = from_archive(field, layout.field(run))
+    scenario = load_scenario(layout.scenario(run))
+    shots, world = script.shots(scenario.start.step, header["step"]), scenario.world
+    hexagonal, wraps = world.neighbourhood == "triangular", world.topology != "plane"
+    camera = script.camera(Lattice(world.height, world.width, hexagonal, wraps))
+    most = MAX_PIXELS // (max(camera.size[0], WIDTHS[0]) * (camera.size[1] + CAPTION_LINE))
+    if len(shots) > most:
+        raise InputError(
+            f"{len(shots):,} frames are too many: at this size the limit is {most:,}. "
+            "Film fewer steps with --steps FIRST:LAST:EVERY, or lower --width."
+        )
+    simulation = begin(scenario, scenario.seed)
+    frames = list(_frames(simulation, shots, camera, script.colour, on_progress))
+    if simulation.step == header["step"] and not np.array_equal(simulation.cells, stored["cells"]):
+        warnings.warn(
+            f"the replay of {run} ends differently from the run itself, so the film is not of "
+            "that run. Use the version of alife that made it.",
+            stacklevel=2,
+        )
+    write_atomically(out, _encoded(frames, FORMATS[out.suffix.lower()], script.globe))
+
+
+def _frames(
+    simulation: Simulation,
+    shots: list[int],
+    camera: Camera,
+    colour: str,
+    on_progress: Callable[[int, int], None],
+) -> Iterator[Image.Image]:
+    lens, caption, news = None, None, ""
+    for step in shots:
+        while simulation.step < step:
+            simulation.advance()
+            news = latest_event(simulation) or news
+            on_progress(simulation.step, shots[-1])
+        scene = simulation.scene()
+        if lens is None or not lens.fits(camera, scene.band_of_row):
+            lens = Lens(camera, scene.band_of_row)
+        camera = camera.turned(-DEGREES_A_FRAME) if camera.globe else camera
+        inked, legend = colours.coloured(simulation, scene, colour)
+        may_grow = colour in ("lineage", "form")
+        caption = caption or Caption(max(camera.size[0], WIDTHS[0]), legend, may_grow)
+        yield caption.under(Image.fromarray(lens.draw(inked)), step, legend, news)
+
+
+class Caption:
+    """The last event, and then the step and the legend in as many lines as they first need."""
+
+    def __init__(self, width: int, legend: Legend, may_grow: bool) -> None:
+        self._width = width
+        self._font = ImageFont.truetype(fonts.font_file(fonts.PLAIN), 12)
+        needed = 1 + max(line for _, line, _, _ in self._laid_out(legend))
+        self._n_lines = CAPTION_LINES if may_grow else min(needed, CAPTION_LINES)
+
+    def under(self, picture: Image.Image, step: int, legend: Legend, news: str) -> Image.Image:
+        size = (self._width, picture.height + self._n_lines * CAPTION_LINE + 6)
+        frame = Image.new("RGB", size, palette.PAPER)
+        frame.paste(picture, ((self._width - picture.width) // 2, 0))
+        pen, top = ImageDraw.Draw(frame), picture.height + 8
+        pen.text((6, top), f"step {step:,}", palette.TEXT, self._font)
+        if news := fonts.printable(news)[: self._width // 6]:
+            left, _, right, _ = pen.textbbox((6, 4), news, self._font)
+            pen.rectangle((left - 6, 0, right + 6, CAPTION_LINE), palette.PAPER)
+            pen.text((6, 4), news, palette.TEXT, self._font)
+        for x, line, label, colour in self._laid_out(legend):
+            y = top + line * CAPTION_LINE
+            if colour:
+                pen.rectangle((x, y + 2, x + 10, y + 12), colour)
+            pen.text((x + 14 * bool(colour), y), label, palette.FAINT_TEXT, self._font)
+        return frame
+
+    def _laid_out(self, legend: Legend) -> Iterator[tuple[int, int, str, str]]:
+        """The x, line, label and colour of each item."""
+        x, line = 84, 0
+        for label, colour in [(legend.title, ""), *legend.entries]:
+            label = fonts.printable(label)
+            width = round(self._font.getlength(label)) + 14 * bool(colour)
+            if x + width > self._width:
+                x, line = 6, line + 1
+            yield x, line, label, colour
+            x += width + 8
+
+
+def _encoded(frames: list[Image.Image], format: str, is_shaded: bool) -> bytes:
+    """Cells pack smaller and sharper as 256 colours with no further loss than as a photograph."""
+    if format == "GIF" or is_shaded:
+        for index, frame in enumerate(frames):
+            frames[index] = frame.quantize(256, Image.Quantize.MEDIANCUT)
+    buffer = io.BytesIO()
+    frames[0].save(
+        buffer,
+        format,
+        save_all=True,
+        append_images=frames[1:],
+        duration=MILLISECONDS_A_FRAME,
+        loop=0,
+        lossless=True,
+    )
+    return buffer.getvalue()
