@@ -79,9 +79,9 @@ def checking(folder: str, tables: Sequence[str]) -> str:
 
     def load_unchecked() -> None:
         with (
-            patch("alife.store.survey._list_parts", lambda *_: (defaultdict(list), [])),
-            patch("alife.store.survey.harms_of", lambda *_: ()),
-            patch("alife.store.checked.mismatch", lambda *_: None),
+            patch("alife.store.checks._list_parts", lambda *_: (defaultdict(list), [])),
+            patch("alife.store.checks.harms_of", lambda *_: ()),
+            patch("alife.store.reader.mismatch", lambda *_: None),
         ):
             load()
 

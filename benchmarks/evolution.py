@@ -13,7 +13,7 @@ import alife
 from alife.logs import recorder
 from alife.model.simulation import Simulation
 from alife.results.plots import OF_EVOLUTION
-from alife.runs.parts import as_part
+from alife.store.parts import as_part
 
 SETTLED, ROUNDS = 2000, 8
 NEW_TABLES = ("genes", "forms")

@@ -13,7 +13,7 @@ import pytest
 import alife
 from alife.cli import main
 from alife.logs.tables import TABLES
-from alife.runs.pools import InProcess
+from alife.runs.workers.pools import InProcess
 
 TINY = {
     "name": "tiny",

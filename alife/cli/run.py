@@ -11,8 +11,8 @@ import typer
 
 if TYPE_CHECKING:
     from alife.runs.batch import Summary
-    from alife.runs.claim import Claim
-    from alife.runs.plan import Setup
+    from alife.runs.planning.setups import Setup
+    from alife.store.claim import Claim
 
 INTERRUPTED = 130
 WILL_RECUR = (
@@ -51,7 +51,7 @@ def run(
 ) -> None:
     """Run scenarios into a folder of logs. The same command again goes on where it stopped."""
     from alife.runs.batch import check_batch, run_batch
-    from alife.runs.sources import plan_sources
+    from alife.runs.planning.sources import plan_sources
 
     given = {"steps": steps, "seed": seed}
     shortcuts = [f"{key}={value}" for key, value in given.items() if value is not None]

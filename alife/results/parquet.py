@@ -16,8 +16,8 @@ from alife.files.formats import OWN_COLUMNS, SameAs, columns_added_to
 from alife.logs.table import Table
 from alife.logs.tables import RUNS
 from alife.logs.tables.lives import TABLE as LIVES
-from alife.store.arrow import opened
-from alife.store.record import ROW, Status
+from alife.store.parts import opened
+from alife.store.status import ROW, Status
 
 Steps = int | slice | Iterable[int] | None
 StepFilter = Callable[[pa.ChunkedArray], pa.ChunkedArray]  # from steps to a mask

@@ -21,8 +21,8 @@ from alife.scenario.schema.scenario import Scenario
 from alife.scenario.timeline.stored import stored_trunk
 from alife.scenario.timeline.timeline import Timeline, by_row
 from alife.scenario.timeline.trunk import branched
-from alife.store.checked import CheckedFolder
 from alife.store.layout import FIELD, FINISHED, START, UNFINISHED, Layout
+from alife.store.reader import CheckedFolder
 
 Names = str | Iterable[str] | None
 

@@ -1,1 +1,1 @@
-"""Running scenarios into folders: batches, workers, logs and resuming."""
+"""Running scenarios in batches: planning the runs, handing them to workers, and mending them."""

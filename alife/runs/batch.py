@@ -12,19 +12,19 @@ from alife.errors import AlifeError, InputError
 from alife.extensions import own_classes
 from alife.files.disk import as_path
 from alife.jit.threads import n_cores
-from alife.runs.claim import Claim
-from alife.runs.cluster import Cluster, import_dask
-from alife.runs.compilers import Compilers
 from alife.runs.folder import Folder, check_folder, open_folder
-from alife.runs.jobs import Failure, Job, JobOutput
 from alife.runs.mending import OtherNumbersError
-from alife.runs.plan import Run, Setup
-from alife.runs.pools import InProcess, LocalWorkers, WorkerPool
+from alife.runs.planning.setups import Run, Setup
+from alife.runs.planning.sources import plan_sources
 from alife.runs.progress import Display
-from alife.runs.sources import plan_sources
+from alife.runs.workers.cluster import Cluster, import_dask
+from alife.runs.workers.compilers import Compilers
+from alife.runs.workers.jobs import Failure, Job, JobOutput
+from alife.runs.workers.pools import InProcess, LocalWorkers, WorkerPool
 from alife.scenario.loading import Source
 from alife.scenario.memory import memory_limit, memory_needed
 from alife.scenario.schema.invaders import code_named_in
+from alife.store.claim import Claim
 
 MAX_TRIES = 3  # for a stretch of steps whose worker keeps dying
 WORKER_BYTES = 400 * 2**20  # before it holds a world

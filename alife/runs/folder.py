@@ -21,13 +21,13 @@ import pyarrow as pa
 from alife import __version__
 from alife.files.disk import read_if_there
 from alife.logs.tables import LOG_TABLES, RUNS
-from alife.runs.claim import Claim, check_writable, claimed
 from alife.runs.inspection import Inspection, inspect
-from alife.runs.jobs import Job, JobOutput, named_parts
-from alife.runs.manifest import check_ours, is_version_of, manifest_for
 from alife.runs.mending import Mending
-from alife.runs.plan import Run, Setup
-from alife.store.checked import read_state
+from alife.runs.planning.growth import check_ours, is_version_of, manifest_for
+from alife.runs.planning.setups import Run, Setup
+from alife.runs.workers.jobs import Job, JobOutput, named_parts
+from alife.store.checks import survey
+from alife.store.claim import Claim, check_writable, claimed
 from alife.store.harms import Harm, refusal
 from alife.store.layout import (
     CHECKPOINT,
@@ -43,8 +43,9 @@ from alife.store.layout import (
     state_name,
     status_name,
 )
-from alife.store.record import Status, fingerprint, mark_of, mismatch, planned_runs, status_file
-from alife.store.survey import survey
+from alife.store.manifest import fingerprint, planned_runs
+from alife.store.reader import read_state
+from alife.store.status import Status, mark_of, mismatch, status_file
 
 _ROW = RUNS.schema.insert(0, pa.field("run", pa.string()))
 

@@ -7,9 +7,7 @@ import pyarrow as pa
 from alife.files.archive import header_of
 from alife.files.disk import DamageError, read_if_there
 from alife.logs.tables import LOG_TABLES
-from alife.runs.parts import digest_of, rows_in
 from alife.store import unrecorded
-from alife.store.checked import read_parts, read_state
 from alife.store.harms import Harm
 from alife.store.layout import (
     CHECKPOINT,
@@ -22,7 +20,10 @@ from alife.store.layout import (
     state_name,
     status_name,
 )
-from alife.store.record import UNREADABLE, Mark, Planned, Status, is_scenario_of, mark_of
+from alife.store.manifest import Planned, is_scenario_of
+from alife.store.parts import digest_of, rows_in
+from alife.store.reader import read_parts, read_state
+from alife.store.status import UNREADABLE, Mark, Status, mark_of
 
 
 @dataclass(frozen=True)

@@ -14,13 +14,14 @@ from alife.errors import AlifeError
 from alife.files.archive import from_archive, to_archive
 from alife.files.disk import read_file
 from alife.files.formats import SIGN_OF_FORMAT_2, TWO_RELEASES, as_if_migrated
-from alife.runs.claim import Claim
 from alife.runs.inspection import Inspection
-from alife.runs.jobs import Job, JobOutput, named_parts
-from alife.runs.parts import Part, digest_of, rows_in
+from alife.runs.workers.jobs import Job, JobOutput, named_parts
 from alife.store import unrecorded
+from alife.store.claim import Claim
 from alife.store.layout import CHECKPOINT, FIELD, Layout, first_step_of, is_state, state_name
-from alife.store.record import Planned, Status, mark_of
+from alife.store.manifest import Planned
+from alife.store.parts import Part, digest_of, rows_in
+from alife.store.status import Status, mark_of
 
 
 class OtherNumbersError(AlifeError):

@@ -12,19 +12,11 @@ from ruamel.yaml import YAML, YAMLError
 
 from alife.files.archive import from_archive
 from alife.files.disk import DamageError
-from alife.store.arrow import arrow_copy
 from alife.store.harms import Harm
 from alife.store.layout import CHECKPOINT, FIELD, SCENARIO, Layout, first_step_of, part_name
-from alife.store.record import (
-    EMPTY,
-    FOREIGN,
-    MISSING,
-    UNREADABLE,
-    Planned,
-    Status,
-    fingerprint,
-    is_scenario_of,
-)
+from alife.store.manifest import Planned, fingerprint, is_scenario_of
+from alife.store.parts import TELLING_EXTREMES, arrow_copy
+from alife.store.status import EMPTY, FOREIGN, MISSING, UNREADABLE, Status
 
 # For each table, columns that no other has all of.
 _TELLING = {
@@ -37,7 +29,6 @@ _TELLING = {
     "organisms": {"row", "column"},
 }
 TABLES = tuple(_TELLING)
-TELLING_EXTREMES = ("run", "step", "died")  # the columns whose statistics a part must keep
 
 
 def logged_tables(planned: Planned) -> list[str]:

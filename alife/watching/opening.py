@@ -26,9 +26,9 @@ from alife.rules.notation import LIFE, parse_rule, to_text
 from alife.scenario.loading import load_scenario, shipped_names
 from alife.scenario.schema.scenario import Scenario
 from alife.scenario.timeline.stored import stored_scenario
-from alife.store.checked import CheckedFolder
 from alife.store.layout import CHECKPOINT, Layout
-from alife.store.record import planned_runs
+from alife.store.manifest import planned_runs
+from alife.store.reader import CheckedFolder
 from alife.watching.history import History
 
 MARGIN = 250  # cells of empty plane on each side of a pattern

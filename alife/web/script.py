@@ -13,7 +13,7 @@ from ruamel.yaml import YAML
 from alife.errors import InputError
 from alife.files.archive import to_archive
 from alife.model import checkpoint
-from alife.runs.plan import plan
+from alife.runs.planning.setups import plan
 from alife.scenario.loading import load_scenario
 from alife.scenario.reading.layers import flattened
 from alife.scenario.reading.yaml_text import MAX_FILE_BYTES

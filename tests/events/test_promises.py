@@ -9,7 +9,7 @@ from scripts import AT, SCRIPTS, script
 
 import alife
 from alife.logs.tables import LOG_TABLES
-from alife.runs.segment import Runner
+from alife.runs.workers.runner import Runner
 
 WORLD = {
     "events": [],

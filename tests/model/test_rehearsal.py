@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 import alife
-from alife.runs.compilers import Compilers
+from alife.runs.workers.compilers import Compilers
 
 pytestmark = pytest.mark.slow
 

@@ -13,9 +13,9 @@ import alife
 from alife.logs.tables import LOG_TABLES, TABLES
 from alife.results import parquet
 from alife.results.reader import Reader
-from alife.runs import parts
 from alife.runs.folder import Folder
-from alife.store.arrow import arrow_copy
+from alife.store import parts
+from alife.store.parts import arrow_copy
 
 MANUAL = Path(__file__).parents[2] / "docs" / "logs.md"
 LABELS = ["run", "scenario", "variant", "replicate", "climate.equator.light"]

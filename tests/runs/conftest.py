@@ -1,7 +1,7 @@
 import pytest
 from folders import run_here, write_study
 
-from alife.runs.segment import Runner
+from alife.runs.workers.runner import Runner
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from folders import TINY, assert_same_tables, run_here, wait_until
 
 import alife
 from alife.runs.batch import run_batch
-from alife.runs.plan import plan
+from alife.runs.planning.setups import plan
 
 pytestmark = pytest.mark.slow
 
@@ -84,7 +84,7 @@ def test_a_batch_on_dask_through_the_loss_of_a_worker_and_then_the_scheduler(
 
 
 def test_an_address_with_no_scheduler_writes_nothing(study, monkeypatch):
-    monkeypatch.setattr("alife.runs.cluster.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("alife.runs.workers.cluster.CONNECT_SECONDS", 0.3)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(alife.InputError, match="cannot reach a Dask scheduler"):

@@ -13,7 +13,7 @@ from folders import TINY, assert_same_tables, command, contents, run_here, tiny
 import alife
 from alife.files import disk
 from alife.files.disk import DamageError
-from alife.runs import claim
+from alife.store import claim
 
 pytestmark = pytest.mark.usefixtures("workdir", "no_fsync")
 

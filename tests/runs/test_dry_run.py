@@ -8,8 +8,8 @@ import pytest
 from folders import TINY, command, contents, run_here, tiny
 
 import alife
-from alife.runs import foresight
-from alife.runs.plan import plan
+from alife.runs.planning import early_errors
+from alife.runs.planning.setups import plan
 
 CODE = """
 import alife
@@ -95,7 +95,7 @@ def test_just_those_seeds_are_refused_that_leave_no_room(learners, founders):
 
 
 def test_a_roomy_field_is_not_laid_out_for_each_seed(monkeypatch):
-    monkeypatch.setattr(foresight, "_lay_out", None)
+    monkeypatch.setattr(early_errors, "_lay_out", None)
     (setup,) = plan([tiny({"replicates": 1000, "world.rocks": 10})])
     assert len(setup.runs()) == 1000
 

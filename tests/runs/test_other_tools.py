@@ -10,8 +10,8 @@ from folders import LEARNER, TINY, command, run_here
 
 import alife
 from alife.logs.tables import TABLES
-from alife.runs.jobs import Failure
-from alife.runs.segment import Runner
+from alife.runs.workers.jobs import Failure
+from alife.runs.workers.runner import Runner
 
 pytestmark = pytest.mark.usefixtures("no_fsync")
 

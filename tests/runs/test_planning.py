@@ -7,7 +7,7 @@ import pytest
 from folders import run_here, tiny
 
 import alife
-from alife.runs.plan import default_folder, plan
+from alife.runs.planning.setups import default_folder, plan
 
 
 def runs_of(overrides):

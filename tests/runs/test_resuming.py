@@ -44,7 +44,7 @@ def test_more_replicates_and_values_do_only_the_new_work(study, reference, jobs)
 
 
 def test_a_full_buffer_ends_a_stretch_early_and_changes_no_row(study, reference, jobs, monkeypatch):
-    monkeypatch.setattr("alife.runs.segment.MAX_BUFFER_BYTES", 10_000)
+    monkeypatch.setattr("alife.runs.workers.runner.MAX_BUFFER_BYTES", 10_000)
     assert_same_tables(run_here("out", study).folder, reference)
     assert any(step % 10 for _, step in jobs)
 

@@ -17,7 +17,7 @@ import pytest
 from folders import TINY, assert_same_tables, contents, run_here, tiny, wait_until
 
 import alife
-from alife.runs import segment
+from alife.runs.workers import runner
 
 pytestmark = pytest.mark.slow
 
@@ -54,7 +54,9 @@ def test_one_worker_started_by_a_script_with_no_main_guard(study, reference):
 def test_two_workers(study, reference):
     assert_same_tables(alife.run(study, out="out", workers=2), reference)
     assert not [
-        each for each in psutil.Process().children() if "alife.runs.worker" in each.cmdline()
+        each
+        for each in psutil.Process().children()
+        if "alife.runs.workers.process" in each.cmdline()
     ]
 
 
@@ -137,7 +139,7 @@ def test_ctrl_c_and_a_second_process(study, reference, trap, has_worker):
 
 
 def test_a_finished_world_is_freed_without_the_garbage_collector(workdir, monkeypatch):
-    fields, begin = [], segment._begin
+    fields, begin = [], runner._begin
 
     def spy(scenario):
         world, recorder = begin(scenario)
@@ -145,7 +147,7 @@ def test_a_finished_world_is_freed_without_the_garbage_collector(workdir, monkey
         return world, recorder
 
     run_here("first", tiny())  # loading kernels leaves cycles that hold their first arguments
-    monkeypatch.setattr(segment, "_begin", spy)
+    monkeypatch.setattr(runner, "_begin", spy)
     gc.disable()
     try:
         run_here("out", tiny({"replicates": 2}))

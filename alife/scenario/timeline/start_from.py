@@ -12,8 +12,8 @@ from alife.scenario.timeline.stored import read_trunk
 from alife.scenario.timeline.trunk import Trunk
 from alife.scenario.written import full_path, place_of
 from alife.store import unrecorded
-from alife.store.checked import CheckedFolder
 from alife.store.layout import CHECKPOINT, Layout
+from alife.store.reader import CheckedFolder
 from alife.values import describe
 
 

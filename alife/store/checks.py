@@ -9,16 +9,8 @@ from alife.files.disk import DamageError, read_if_there
 from alife.store import unrecorded
 from alife.store.harms import Harm
 from alife.store.layout import MANIFEST, STATUSES, Layout, is_state, run_of, status_name
-from alife.store.record import (
-    EMPTY,
-    FOREIGN,
-    MISSING,
-    UNREADABLE,
-    Planned,
-    Status,
-    parse_status,
-    wrong_size,
-)
+from alife.store.manifest import Planned
+from alife.store.status import EMPTY, FOREIGN, MISSING, UNREADABLE, Status, parse_status, wrong_size
 
 NO_RUN_S = f"belongs to no run in {MANIFEST}"
 NOT_WRITTEN = "was not written by this run"

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from alife.runs.parts import Part
 from alife.store.layout import part_name
+from alife.store.parts import Part
 
 
 @dataclass(frozen=True)

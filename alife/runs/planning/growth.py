@@ -13,12 +13,13 @@ from alife.extensions.fingerprints import Fingerprint, changed_parts, part_name
 from alife.files.disk import DamageError, read_if_there
 from alife.files.formats import FORMAT_VERSION
 from alife.logs.tables import TABLES
-from alife.runs.plan import Setup
+from alife.runs.planning.setups import Setup
 from alife.scenario.schema.invaders import learners_of
 from alife.store import unrecorded
+from alife.store.checks import read_status
 from alife.store.layout import SCENARIO, STATE, Layout, read_manifest, run_of
-from alife.store.record import MAY_CHANGE, MAY_RISE, Status, fingerprint, planned_runs, start_of
-from alife.store.survey import read_status
+from alife.store.manifest import MAY_CHANGE, MAY_RISE, fingerprint, planned_runs, start_of
+from alife.store.status import Status
 
 MAX_CONFLICTS_SHOWN = 12
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from alife.errors import AlifeError, InputError
 from alife.jit import threads
-from alife.runs.jobs import Failure, Job, JobOutput
-from alife.runs.pools import POLL_SECONDS, Done, Watcher
+from alife.runs.workers.jobs import Failure, Job, JobOutput
+from alife.runs.workers.pools import POLL_SECONDS, Done, Watcher
 
 CONNECT_SECONDS = 15
 RECOUNT_SECONDS = 2
@@ -19,7 +19,7 @@ _KILLED = Failure("it kills each Dask worker that takes it, perhaps for lack of 
 
 
 def _work(job: Job) -> JobOutput | Failure:
-    from alife.runs.segment import Runner
+    from alife.runs.workers.runner import Runner
 
     threads.keep_to_one()
     runner = Runner()

@@ -18,15 +18,17 @@ from alife.errors import AlifeError
 from alife.files.archive import from_archive, to_archive
 from alife.jit.compiled import on_compile
 from alife.logs.recorder import Recorder
+from alife.logs.table import GENE
+from alife.logs.tables.lives import TABLE as LIVES
 from alife.model import checkpoint
 from alife.model.beginning import start
 from alife.model.simulation import Simulation
-from alife.runs.jobs import Failure, Job, JobOutput
-from alife.runs.parts import Part, as_part
+from alife.runs.workers.jobs import Failure, Job, JobOutput
 from alife.scenario.reading.messages import validate_keys
 from alife.scenario.reading.named_files import relocate_files
 from alife.scenario.schema.scenario import Scenario
 from alife.store.layout import Layout
+from alife.store.parts import Part, as_part
 
 MAX_BUFFER_BYTES = 32 * 2**20  # past this much unwritten log, a segment ends early
 SECONDS_BETWEEN_REPORTS = 0.1
@@ -139,7 +141,8 @@ def _resume(scenario: Scenario, content: bytes, run: str) -> tuple[Simulation, R
 
 
 def _as_parts(job: Job, tables: dict[str, pa.Table]) -> dict[str, Part]:
-    return {name: as_part(name, job.run, rows, job.genes) for name, rows in tables.items()}
+    shared = {LIVES.name: [*LIVES.schema, *(pa.field(gene, GENE.type) for gene in job.genes)]}
+    return {name: as_part(name, job.run, tables[name], shared.get(name, ())) for name in tables}
 
 
 def _field_archive(simulation: Simulation) -> bytes:

@@ -8,16 +8,16 @@ from typing import Any
 
 from alife.errors import InputError
 from alife.files.disk import damaged, read_file
-from alife.runs.chosen_variants import key_of, keys_named, narrowed, with_those_held
-from alife.runs.manifest import stored_manifest
-from alife.runs.plan import Setup, default_folder, set_up, variants_of
+from alife.runs.planning.chosen_variants import key_of, keys_named, narrowed, with_those_held
+from alife.runs.planning.growth import stored_manifest
+from alife.runs.planning.setups import Setup, default_folder, set_up, variants_of
 from alife.scenario.design.sweep import Variant, keys_always_swept, keys_that_differ
 from alife.scenario.loading import Source, load_scenario, shipped_names
 from alife.scenario.reading.named_files import relocate_files
 from alife.scenario.schema.scenario import DESIGN_KEYS, Scenario
-from alife.store.checked import CheckedFolder
 from alife.store.layout import SCENARIO, START, STATE, Layout
-from alife.store.record import fingerprint, planned_runs
+from alife.store.manifest import fingerprint, planned_runs
+from alife.store.reader import CheckedFolder
 
 Overrides = Mapping[str, Any]
 

@@ -12,7 +12,7 @@ from queue import SimpleQueue
 from typing import BinaryIO
 
 from alife.jit import threads
-from alife.runs.jobs import Job
+from alife.runs.workers.jobs import Job
 
 
 def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
@@ -46,7 +46,7 @@ def main() -> None:
         except OSError:  # the parent has gone
             os._exit(0)
 
-    from alife.runs.segment import Runner  # slow, so the parent is listened to first
+    from alife.runs.workers.runner import Runner  # slow, so the parent is listened to first
 
     runner = Runner()
     while True:

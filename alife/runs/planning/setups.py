@@ -15,8 +15,8 @@ from alife.errors import InputError
 from alife.extensions import own_classes
 from alife.extensions.fingerprints import Fingerprint
 from alife.files.disk import read_file
-from alife.runs.foresight import check_variant
 from alife.runs.genes import gene_columns
+from alife.runs.planning.early_errors import check_variant
 from alife.scenario.design.sweep import MAX_RUNS, UNSWEPT, Variant, variants
 from alife.scenario.memory import check_memory
 from alife.scenario.reading.named_files import relocate_files
@@ -24,7 +24,7 @@ from alife.scenario.schema.code_names import is_own
 from alife.scenario.schema.invaders import code_named_in
 from alife.scenario.schema.scenario import DESIGN_KEYS, Scenario
 from alife.store.layout import START
-from alife.store.record import start_of
+from alife.store.manifest import start_of
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,11 @@ from typing import Any
 from alife.errors import AlifeError, InputError
 from alife.files.disk import read_if_there
 from alife.store import unrecorded
+from alife.store.checks import Survey, read_status, survey
 from alife.store.harms import Harm, refusal
 from alife.store.layout import Layout, staged_name, state_name
-from alife.store.record import Planned, Status, mismatch, planned_runs
-from alife.store.survey import Survey, read_status, survey
+from alife.store.manifest import Planned, planned_runs
+from alife.store.status import Status, mismatch
 
 MAX_LOOKS = 5  # at a folder that a running batch keeps changing
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from alife.runs.pools import launch
+from alife.runs.workers.pools import launch
 from alife.scenario.memory import memory_limit
 from alife.scenario.schema.code_names import LADDER
 from alife.scenario.schema.invaders import learners_of

@@ -10,7 +10,7 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, Protocol
 
-from alife.runs.jobs import Failure, Job, JobOutput
+from alife.runs.workers.jobs import Failure, Job, JobOutput
 
 POLL_SECONDS = 0.2
 
@@ -46,7 +46,7 @@ class InProcess:
         self._job = job
 
     def collect(self, watcher: Watcher) -> Done:
-        from alife.runs.segment import Runner  # Numba loads only where runs happen
+        from alife.runs.workers.runner import Runner  # Numba loads only where runs happen
 
         job, self._job = self._job, None
         assert job is not None
@@ -72,7 +72,7 @@ def launch(module: str, *arguments: str, **options: Any) -> Any:
 
 
 class _Worker:
-    """The parent's end of `alife.runs.worker`.
+    """The parent's end of `alife.runs.workers.process`.
 
     Not `multiprocessing`, which would run the user's script again in each worker, and whose
     pools fail every job when one process dies.
@@ -81,7 +81,7 @@ class _Worker:
     def __init__(self, inbox: SimpleQueue[tuple["_Worker", object]]) -> None:
         self.job: Job | None = None
         self.last_run: str | None = None
-        self._process = launch("alife.runs.worker", stdout=subprocess.PIPE)
+        self._process = launch("alife.runs.workers.process", stdout=subprocess.PIPE)
         threading.Thread(target=self._listen, args=(inbox,), daemon=True).start()
 
     def give(self, job: Job) -> None:

@@ -7,17 +7,30 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from alife.files.formats import OWN_COLUMNS, SameAs, columns_added_to
-from alife.logs.table import GENE
-from alife.logs.tables.lives import TABLE as LIVES
-from alife.store.arrow import arrow_copy
-from alife.store.unrecorded import TELLING_EXTREMES
+
+
+def arrow_copy(content: bytes) -> pa.Buffer:
+    """Arrow's threads may let go of a buffer late. If it is Python's, that can abort the exit."""
+    stream = pa.BufferOutputStream()
+    stream.write(content)
+    return stream.getvalue()
+
+
+def opened(content: bytes) -> pq.ParquetReader:
+    """The reader within a `ParquetFile`, which would first index every column in Python."""
+    reader = pq.ParquetReader()
+    source = pa.BufferReader(arrow_copy(content))
+    reader.open(source, pre_buffer=False, page_checksum_verification=True)
+    return reader
+
 
 # Up to here a part is mostly its footer, and setting zstd up for each column is most of reading it.
 FEW_ROWS = 500
+# By their least and greatest values, a part can be checked even if its run's record is lost.
+TELLING_EXTREMES = ("run", "step", "died")
 
 
 class Part(NamedTuple):
@@ -25,12 +38,12 @@ class Part(NamedTuple):
     digest: str
 
 
-def as_part(table: str, run: str, rows: pa.Table, genes: Sequence[str]) -> Part:
-    """`genes` are the gene columns of the whole batch."""
+def as_part(table: str, run: str, rows: pa.Table, shared: Sequence[pa.Field]) -> Part:
+    """`shared` are the columns of the whole batch, for a table in which runs differ."""
     rows = rows.add_column(0, "run", pa.repeat(run, len(rows)))
     digest, buffer = digest_of(table, rows), io.BytesIO()
-    if table == LIVES.name:
-        rows = _with_all(genes, rows)
+    if shared:
+        rows = _with_all(shared, rows)
     pq.write_table(rows, buffer, **_encoding(rows))
     return Part(buffer.getvalue(), digest)
 
@@ -66,8 +79,9 @@ def digest_of(table: str, rows: pa.Table) -> str:
             continue
         digest.update(name.encode())
         if is_missing.true_count:
-            digest.update(is_missing.to_numpy(zero_copy_only=False))
-            column = column.filter(pc.invert(is_missing))
+            gaps = is_missing.to_numpy(zero_copy_only=False)
+            digest.update(gaps)
+            column = column.filter(~gaps)
         if column.type == pa.string():
             coded = column.dictionary_encode()
             digest.update(json.dumps(coded.dictionary.to_pylist()).encode())
@@ -78,15 +92,17 @@ def digest_of(table: str, rows: pa.Table) -> str:
 
 def _adds_nothing(rows: pa.Table, name: str, filling: object) -> bool:
     """A column that a reader cannot fill in is never compared."""
+    import pyarrow.compute as pc  # slow to import, and a reader has no need of it
+
     expected = rows[filling.column] if isinstance(filling, SameAs) else filling
     return filling is None or bool(pc.all(pc.equal(rows[name], expected)).as_py())
 
 
-def _with_all(genes: Sequence[str], lives: pa.Table) -> pa.Table:
+def _with_all(shared: Sequence[pa.Field], rows: pa.Table) -> pa.Table:
     """Other tools need the same columns in every part. alife's readers leave the empty ones out."""
-    own = lives.column_names
-    names = list(dict.fromkeys(["run", *LIVES.columns, *genes, *own]))
+    own, types = rows.column_names, {field.name: field.type for field in shared}
+    names = list(dict.fromkeys(["run", *types, *own]))
     if names == own:
-        return lives
-    columns = {n: lives[n] if n in own else pa.nulls(len(lives), GENE.type) for n in names}
+        return rows
+    columns = {n: rows[n] if n in own else pa.nulls(len(rows), types[n]) for n in names}
     return pa.table(columns, metadata={OWN_COLUMNS: json.dumps(own)})

@@ -1,0 +1,59 @@
+"""The manifest, `batch.json`: which runs a folder is meant to hold."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from alife.store.layout import START
+
+MAY_RISE = ("steps", "replicates")
+
+MAY_CHANGE = ("description",)
+
+
+class Planned(NamedTuple):
+    """What the manifest says of a run."""
+
+    run: str
+    seed: int
+    origin: str
+    scenario: dict[str, Any]  # of its variant, resolved
+    files: dict[str, str]  # the fingerprints of the user's files
+
+
+def planned_runs(manifest: Mapping[str, Any]) -> dict[str, Planned]:
+    planned = {}
+    for entry in manifest["variants"]:
+        scenario = entry["resolved"]
+        origin = origin_of(manifest.get("id"), scenario)
+        for k, run in enumerate(entry["runs"]):
+            files = entry["files"] | start_of(entry.get("starts"), k)
+            planned[run] = Planned(run, scenario["seed"] + k, origin, scenario, files)
+    return planned
+
+
+def start_of(starts: Any, replicate: int) -> dict[str, Any]:
+    """By its name, a replicate's start. A branch has a list with one for each, or one for all."""
+    if starts is None:
+        return {}
+    return {START: starts[replicate] if isinstance(starts, list) else starts}
+
+
+def origin_of(batch: str | None, scenario: Mapping[str, Any]) -> str:
+    """Tells one batch's runs from another's of the same name, and stays as the batch grows."""
+    return fingerprint(json.dumps([batch, lasting(scenario)], sort_keys=True).encode())[:16]
+
+
+def lasting(scenario: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys that never change in one folder."""
+    return {key: value for key, value in scenario.items() if key not in MAY_RISE + MAY_CHANGE}
+
+
+def is_scenario_of(planned: Planned, scenario: object) -> bool:
+    wanted = lasting(planned.scenario) | {"seed": planned.seed}
+    return isinstance(scenario, dict) and lasting(scenario) == wanted
+
+
+def fingerprint(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
