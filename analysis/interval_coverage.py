@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from alife.results import intervals, statistics
-from alife.results.intervals import FRACTION, POSITIVE, UNBOUNDED
-from alife.results.standings import standings
-from alife.results.variance_shares import variance_shares
+from alife.results.statistics import estimates, intervals
+from alife.results.statistics.intervals import FRACTION, POSITIVE, UNBOUNDED
+from alife.results.statistics.standings import standings
+from alife.results.statistics.variance_shares import variance_shares
 
 SEED, CONFIDENCE, SIZES = 2718, 0.95, (6, 10, 30)
 
@@ -81,7 +81,7 @@ def of_means(n_batches, rng):
             for n in SIZES
         ]
         middles = [
-            [*statistics.interquartile_mean(runs, CONFIDENCE).values()][1:] for runs in batches[10]
+            [*estimates.interquartile_mean(runs, CONFIDENCE).values()][1:] for runs in batches[10]
         ]
         cells.append(held(bca(batches[10], rng), truth))
         cells.append(held(middles, stats.trim_mean(draw(rng, 10**6), 0.25)))
@@ -99,10 +99,10 @@ def false_findings(n_batches, rng):
         for _ in range(n_batches):
             baseline, *others = POPULATIONS[name][0](rng, (12, 10))
             family = [runs - baseline for runs in others]
-            verdicts = {statistics.contrast(each, CONFIDENCE)["verdict"] for each in family}
-            plain += verdicts != {statistics.NOT_ESTABLISHED}
-            verdicts = set(statistics.corrected_verdicts(family, CONFIDENCE))
-            corrected += verdicts != {statistics.NOT_ESTABLISHED}
+            verdicts = {estimates.contrast(each, CONFIDENCE)["verdict"] for each in family}
+            plain += verdicts != {estimates.NOT_ESTABLISHED}
+            verdicts = set(estimates.corrected_verdicts(family, CONFIDENCE))
+            corrected += verdicts != {estimates.NOT_ESTABLISHED}
         print(f"Any false finding, {name}: {plain / n_batches:.1%} plain,", end=" ")
         print(f"{corrected / n_batches:.1%} corrected")
 

@@ -9,7 +9,7 @@ part, and itself frozen. Its seeds were fixed beforehand, and none was used for 
 import pandas as pd
 
 import alife
-from alife.results.statistics import contrast, corrected_verdicts
+from alife.results.statistics.estimates import contrast, corrected_verdicts
 
 SEEDS = {"seed": 2001, "replicates": 20}
 COLUMNS_EACH, FOUNDERS_EACH = 15, 24  # as in `trials`

@@ -13,9 +13,9 @@ from alife.cli.view import film
 from alife.errors import AlifeError, InputError, suggest
 
 if TYPE_CHECKING:
-    from alife.results.figures import Plot
+    from alife.results.plots.drawing.figures import Plot
+    from alife.results.report.wording import Account
     from alife.results.request import Request
-    from alife.results.wording import Account
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder written by `alife run`.")]
 Measure = Annotated[
@@ -40,7 +40,7 @@ Steps = Annotated[
 
 
 def _ask(folder: Path, **options: Any) -> "Request":
-    from alife.results.reader import Reader
+    from alife.results.reading.reader import Reader
     from alife.results.request import ask
 
     return ask(Reader(folder), **{name: v for name, v in options.items() if v not in (None, [])})
@@ -82,7 +82,7 @@ def plot(
     ] = False,
 ) -> None:
     """Draw figures of a run or a batch."""
-    from alife.results import plots
+    from alife.results.plots import plotting
 
     request = _ask(
         folder,
@@ -99,15 +99,17 @@ def plot(
     )
     if kind or out:
         kinds = [(kind or "bands").lower()]
-        figure = plots.plot(request, kinds[0], variant)
+        figure = plotting.plot(request, kinds[0], variant)
         paths = _save(figure, out or _usual_path(request, kinds[0]), numbers)
     else:
-        kinds = plots.usual_kinds(request, request.given) or ["bands"]
+        kinds = plotting.usual_kinds(request, request.given) or ["bands"]
         if variant:  # a few chosen variants make no design
-            of_trials = [each for each in plots.OF_TRIALS if plots.fits(request, each, variant)]
-            kinds = [each for each in kinds if not plots.KINDS[each].misfit or each in of_trials]
+            of_trials = [
+                each for each in plotting.OF_TRIALS if plotting.fits(request, each, variant)
+            ]
+            kinds = [each for each in kinds if not plotting.KINDS[each].misfit or each in of_trials]
         paths = draw_figures(request, kinds, variant, numbers)
-    plots.warn_of_unused(request, kinds)
+    plotting.warn_of_unused(request, kinds)
     print(*paths, sep="\n")
 
 
@@ -118,18 +120,18 @@ def draw_figures(
     numbers: bool = False,
 ) -> list[Path]:
     """Draw into the run folder's `figures`."""
-    from alife.results import plots
+    from alife.results.plots import plotting
 
     paths = []
     for kind in kinds:
-        figure = plots.plot_or_notice(request, kind, variants)
+        figure = plotting.plot_or_notice(request, kind, variants)
         paths += _save(figure, _usual_path(request, kind), numbers)
     return paths
 
 
 def _usual_path(request: "Request", kind: str) -> Path:
     """Its name tells the question, so that the answer to another does not take its place."""
-    chosen, window = request.selection, request.selection.steps
+    chosen, window = request.filters, request.filters.steps
     parts = [kind, str(request.measure or ""), *request.against, *chosen.band, *chosen.learner]
     parts += [f"level-{level}" for level in chosen.level]
     parts += [f"{window.start}-{window.stop or 'on'}"] if window else []
@@ -141,7 +143,8 @@ def _usual_path(request: "Request", kind: str) -> Path:
 
 def _save(figure: "Plot", path: Path, numbers: bool) -> list[Path]:
     from alife.files.disk import write_atomically
-    from alife.results import export, figures
+    from alife.results import export
+    from alife.results.plots.drawing import figures
 
     figures.save(figure, path)
     if not numbers:
@@ -164,7 +167,7 @@ def compare(
     figures: Annotated[bool, typer.Option(help="Draw the comparison too.")] = True,
 ) -> None:
     """Compare learners, or the variants of a sweep, with intervals over runs."""
-    from alife.results.wording import put_in_words
+    from alife.results.report.wording import put_in_words
 
     filters = {"band": band, "level": level, "learner": learner, "steps": steps}
     request = _ask(folder, measure=measure, baseline=baseline, confidence=confidence, **filters)
@@ -180,15 +183,19 @@ def compare(
 
 
 def _draw_comparison(request: "Request") -> None:
-    from alife.results import plots
+    from alife.results.plots import plotting
 
     kinds = ["comparison"]
     if request.is_of_learners or request.is_of_trials:
-        kinds = list(plots.OF_TRIALS if request.is_of_trials else ("ranking", *plots.OF_LEARNERS))
+        kinds = list(
+            plotting.OF_TRIALS if request.is_of_trials else ("ranking", *plotting.OF_LEARNERS)
+        )
         kinds = [
-            kind for kind in kinds if not plots.KINDS[kind].misfit or plots.fits(request, kind)
+            kind
+            for kind in kinds
+            if not plotting.KINDS[kind].misfit or plotting.fits(request, kind)
         ]
-        kinds = [kind for kind in kinds if kind in plots.taking(request.selection.given)]
+        kinds = [kind for kind in kinds if kind in plotting.taking(request.filters.given)]
         request = replace(request, measure=None) if request.measure else request
     try:
         paths = draw_figures(request, kinds)
@@ -223,7 +230,7 @@ def report(
 ) -> None:
     """Write one self-contained HTML page about a batch."""
     from alife.files.disk import write_atomically
-    from alife.results.report import report_page
+    from alife.results.report.page import report_page
 
     out = out or folder / "report.html"
     _check_suffix(out, ".html", ".htm")
@@ -260,7 +267,7 @@ def export(
     from alife.files.disk import write_atomically
     from alife.logs.tables import TABLES
     from alife.results import export as exports
-    from alife.results.reader import Reader
+    from alife.results.reading.reader import Reader
 
     what, choices = what.lower(), (*TABLES, "phylogeny", "newick", "film")
     if what not in choices:

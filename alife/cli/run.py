@@ -118,7 +118,7 @@ def _tell_of_failures(summary: "Summary") -> None:
 def _summarise(
     summary: "Summary", folder: Path, claim: "Claim", seconds: float, draw: bool
 ) -> None:
-    from alife.results.reader import Reader
+    from alife.results.reading.reader import Reader
 
     n_failed = len(summary.failures)
     skipped = f", {summary.n_skipped:,} of them earlier" if summary.n_skipped else ""
@@ -140,13 +140,14 @@ def _summarise(
     if n_failed == summary.n_runs:
         return
     if draw:
-        from alife.results import figures, plots
+        from alife.results.plots import plotting
+        from alife.results.plots.drawing import figures
         from alife.results.request import ask
 
         request = ask(reader)
-        for index, kind in enumerate(plots.first_kinds(request)):
+        for index, kind in enumerate(plotting.first_kinds(request)):
             path = reader.layout.figures / f"{kind}.png"
-            claim.write(path, figures.as_bytes(plots.plot(request, kind)))
+            claim.write(path, figures.as_bytes(plotting.plot(request, kind)))
             print(f"{'' if index else 'Figures:':<10}{path}")
     commands = ["compare", "report"] if summary.n_runs > 1 else ["plot", "report"]
     print("Next:    ", "   ".join(f"alife {each} {shlex.quote(str(folder))}" for each in commands))

@@ -7,9 +7,9 @@ import pandas as pd
 
 from alife.errors import InputError
 from alife.logs.tables import TABLES
-from alife.results.genealogy import Genealogy
-from alife.results.reader import Reader
-from alife.results.tree import newick, tree_of
+from alife.results.evolution.genealogy import Genealogy
+from alife.results.evolution.tree import newick, tree_of
+from alife.results.reading.reader import Reader
 from alife.terms import NOBODY
 
 # A spreadsheet takes a cell that starts with one of these for a formula.

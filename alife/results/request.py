@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 
 from alife.errors import InputError
-from alife.results.catalogue import Entry, titles
-from alife.results.own_measures import OwnMeasure
-from alife.results.question import Question
-from alife.results.reader import Reader
-from alife.results.selection import FILTERS, Selection, select
-from alife.results.totals import Totals
+from alife.results.measures.functions import OwnMeasure
+from alife.results.measures.measurement import Measurement
+from alife.results.reading.filters import FILTERS, Filters, select
+from alife.results.reading.reader import Reader
+from alife.results.reading.totals import Totals
+from alife.results.reading.variants import Entry, titles
 
 MAX_PANELS = 48
 
@@ -40,27 +40,27 @@ class Request:
         return self.totals.reader
 
     @property
-    def selection(self) -> Selection:
-        return self.totals.selection
+    def filters(self) -> Filters:
+        return self.totals.filters
 
     @property
     def given(self) -> list[str]:
         """The options that only some figures take."""
         others = ("measure", "overlay", "against")
-        return [*self.selection.given, *(name for name in others if getattr(self, name))]
+        return [*self.filters.given, *(name for name in others if getattr(self, name))]
 
     @property
     def is_of_trials(self) -> bool:
         """Whether `compare` gives a report card."""
-        if self.selection.level or not any(entry.is_trial for entry in self.totals.entries):
+        if self.filters.level or not any(entry.is_trial for entry in self.totals.entries):
             return False
         is_score = isinstance(self.measure, str) and self.measure.lower() == "score"
-        return not self.measure or (is_score and not self.selection.learner)
+        return not self.measure or (is_score and not self.filters.learner)
 
     @property
     def is_of_learners(self) -> bool:
         """Whether `compare` sets the learners of each variant against each other."""
-        if self.selection.learner or self.selection.level or self.is_of_trials:
+        if self.filters.learner or self.filters.level or self.is_of_trials:
             return False
         if self.measure:
             return isinstance(self.measure, str) and self.measure.lower() == "share"
@@ -69,12 +69,14 @@ class Request:
         return is_one_ladder or any(entry.is_contest for entry in entries)
 
     @cached_property
-    def question(self) -> Question:
+    def measured(self) -> Measurement:
         if self.measure:
-            return Question(self.totals, self.measure)
+            return Measurement(self.totals, self.measure)
         of_a_learner = "score" if self.is_of_trials else "share"
-        usual = of_a_learner if self.selection.learner and not self.selection.level else None
-        return Question(self.totals, "density" if self.per_area else usual or self.totals.counted)
+        usual = of_a_learner if self.filters.learner and not self.filters.level else None
+        return Measurement(
+            self.totals, "density" if self.per_area else usual or self.totals.counted
+        )
 
     @property
     def comparison(self) -> pd.DataFrame:
@@ -85,21 +87,21 @@ class Request:
 
     @cached_property
     def report_card(self) -> pd.DataFrame:
-        from alife.results.card import report_card
+        from alife.results.measures.comparison import report_card
 
         return report_card(self.totals, self.baseline, self.confidence)
 
     @cached_property
     def between_learners(self) -> pd.DataFrame:
-        from alife.results.comparison import compare_learners  # SciPy is slow to import
+        from alife.results.measures.comparison import compare_learners  # SciPy is slow to import
 
         return compare_learners(self.totals, self.baseline, self.confidence)
 
     @cached_property
     def between_variants(self) -> pd.DataFrame:
-        from alife.results.comparison import compare_variants
+        from alife.results.measures.comparison import compare_variants
 
-        return compare_variants(self.question, self.baseline, self.confidence)
+        return compare_variants(self.measured, self.baseline, self.confidence)
 
     def titles(self, entries: Iterable[Entry]) -> list[str]:
         return [self._titles[entry.key] for entry in entries]
@@ -110,6 +112,6 @@ class Request:
 
 
 def ask(reader: Reader, **options: Any) -> Request:
-    """The options are the filters of a Selection and the fields of a Request."""
+    """The options are the filters of a Filters and the fields of a Request."""
     filters = {name: options.pop(name, None) for name in FILTERS}
     return Request(Totals(reader, select(reader.entries, **filters)), **options)

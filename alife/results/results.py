@@ -11,16 +11,16 @@ from alife.errors import InputError, suggest
 from alife.files.disk import as_path
 from alife.logs.tables import LOG_TABLES, TABLES
 from alife.render.scene import Scene
-from alife.results.modes import modes_table
-from alife.results.parquet import Steps
-from alife.results.question import Question
-from alife.results.reader import Names, Reader, listed
+from alife.results.evolution.modes import modes_table
+from alife.results.measures.measurement import Measurement
+from alife.results.reading.filters import Levels, Span
+from alife.results.reading.parquet import Steps
+from alife.results.reading.reader import Names, Reader, listed
 from alife.results.request import ask
-from alife.results.selection import Levels, Span
 
 if TYPE_CHECKING:
-    from alife.results.figures import Plot
-    from alife.results.own_measures import OwnMeasure
+    from alife.results.measures.functions import OwnMeasure
+    from alife.results.plots.drawing.figures import Plot
 
 
 def load(
@@ -79,7 +79,7 @@ class Results:
         number. `steps` is one step or a slice, and by default the second half of each run.
         """
         filters = {"band": band, "level": level, "learner": learner, "steps": steps}
-        return Question(ask(self._reader, **filters).totals, measure).table()
+        return Measurement(ask(self._reader, **filters).totals, measure).table()
 
     def modes(self, persistence: int | None = None) -> pd.DataFrame:
         """The MODES measures of each finished run, and their neutral control: docs/evolution.md.
@@ -106,7 +106,10 @@ class Results:
         confidence: float = 0.95,
     ) -> "Plot":
         """One of the figures of `alife plot`: a Matplotlib figure, with its data as `numbers`."""
-        from alife.results.plots import plot, warn_of_unused  # Matplotlib is slow to import
+        from alife.results.plots.plotting import (
+            plot,
+            warn_of_unused,
+        )  # Matplotlib is slow to import
 
         request = ask(
             self._reader,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from alife.results.reader import Reader
+from alife.results.reading.reader import Reader
 from alife.scenario.design.sweep import Variant, variants
 from alife.scenario.loading import SHIPPED, load_scenario, shipped_names
 from alife.scenario.reading.messages import validate_keys

@@ -11,9 +11,9 @@ from folders import run_here, tiny
 from scipy import special, stats
 
 import alife
-from alife.results.design import Key
-from alife.results.standings import standings
-from alife.results.variance_shares import variance_shares
+from alife.results.reading.design import Key
+from alife.results.statistics.standings import standings
+from alife.results.statistics.variance_shares import variance_shares
 
 COVERAGE = Path(__file__).parents[2] / "analysis" / "interval_coverage.py"
 BRIEF = {"steps": 2, "events": [], "mechanisms": [], "log.organisms": False}

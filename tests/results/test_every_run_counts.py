@@ -14,9 +14,9 @@ from folders import command, run_here, tiny
 
 import alife
 from alife.logs.tables import TABLES
-from alife.results.figures import NothingToDraw
-from alife.results.measures import MEASURES
-from alife.results.plots import KINDS
+from alife.results.measures.named import MEASURES
+from alife.results.plots.drawing.figures import NothingToDraw
+from alife.results.plots.plotting import KINDS
 
 FATES = ("some die", "all die", "nobody lives", "branch")
 CASES = [

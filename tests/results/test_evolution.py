@@ -11,12 +11,12 @@ from folders import command, run_here, tiny
 from phylotrackpy.systematics import Systematics
 
 import alife
-from alife.results import modes
-from alife.results.genealogy import Genealogy
-from alife.results.plots import OF_EVOLUTION, usual_kinds
-from alife.results.reader import Reader
+from alife.results.evolution import modes
+from alife.results.evolution.genealogy import Genealogy
+from alife.results.evolution.tree import newick, tree_of
+from alife.results.plots.plotting import OF_EVOLUTION, usual_kinds
+from alife.results.reading.reader import Reader
 from alife.results.request import ask
-from alife.results.tree import newick, tree_of
 
 EVOLVING = {
     "steps": 120,

@@ -8,7 +8,7 @@ import pytest
 import alife
 from alife.logs.tables import TABLES
 from alife.results import export
-from alife.results.reader import Reader
+from alife.results.reading.reader import Reader
 
 
 def text_of(pieces):

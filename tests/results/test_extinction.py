@@ -7,8 +7,8 @@ import pytest
 from folders import command, run_here, tiny
 
 import alife
-from alife.results.plots import KINDS, OF_TRIALS
-from alife.results.wording import put_in_words
+from alife.results.plots.plotting import KINDS, OF_TRIALS
+from alife.results.report.wording import put_in_words
 
 BRIEF = {"steps": 16, "events": [], "checkpoint.every": 100, "log.organisms": False}
 MORTAL = BRIEF | {"organisms.arising": False, "organisms.body_rule": True, "organisms.mind": True}
@@ -99,7 +99,7 @@ def test_a_learner_killed_before_its_first_step_is_extinct(workdir):
 
 def test_levels_that_a_learner_never_had_count_as_none(thinned, monkeypatch):
     at_once = thinned.plot("levels", learner="greedy").numbers
-    monkeypatch.setattr("alife.results.totals.STEPS_AT_A_TIME", 1)
+    monkeypatch.setattr("alife.results.reading.totals.STEPS_AT_A_TIME", 1)
     run_by_run = thinned.plot("levels", learner="greedy").numbers
     counts = thinned.learners.query("learner == 'greedy'").groupby("step")["organisms"].sum()
     for numbers in (at_once, run_by_run):

@@ -10,11 +10,11 @@ from folders import run_here, tiny
 from PIL import Image
 
 import alife
-from alife.results import intervals
-from alife.results.plots import KINDS, OF_LEARNERS
-from alife.results.reader import Reader
-from alife.results.report import report_page
+from alife.results.plots.plotting import KINDS, OF_LEARNERS
+from alife.results.reading.reader import Reader
+from alife.results.report.page import report_page
 from alife.results.request import ask
+from alife.results.statistics import intervals
 
 
 @pytest.mark.parametrize("per_area", [False, True])

@@ -11,8 +11,8 @@ from folders import command, run_here, tiny
 
 import alife
 from alife.logs.tables import LOG_TABLES, TABLES
-from alife.results import parquet
-from alife.results.reader import Reader
+from alife.results.reading import parquet
+from alife.results.reading.reader import Reader
 from alife.runs.folder import Folder
 from alife.store import parts
 from alife.store.parts import arrow_copy
@@ -127,7 +127,7 @@ def test_an_unfinished_batch(workdir, n_commits, last_step):
     assert results.ages.empty and results.lives["died"].notna().all()
     with pytest.raises(alife.InputError, match="no finished run"):
         alife.compare(results)
-    from alife.results.report import report_page
+    from alife.results.report.page import report_page
     from alife.results.request import ask
 
     assert "No run has finished yet" in report_page(ask(Reader(results.folder)))

@@ -11,9 +11,9 @@ import pytest
 from folders import command, run_here, tiny
 
 import alife
-from alife.results import figures, fonts
-from alife.results.labels import decimals_for, shortened
-from alife.results.plots import KINDS, OF_TRIALS
+from alife.results.plots.drawing import figures, fonts
+from alife.results.plots.plotting import KINDS, OF_TRIALS
+from alife.results.reading.names import decimals_for, shortened
 
 
 @pytest.fixture(scope="module")

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from alife.results import intervals, statistics
-from alife.results.intervals import FRACTION, POSITIVE, UNBOUNDED
+from alife.results.statistics import estimates, intervals
+from alife.results.statistics.intervals import FRACTION, POSITIVE, UNBOUNDED
 
 N_TRIALS = 4000  # so that the luck of the draw is under half a point
 
@@ -39,7 +39,7 @@ def test_a_proportion_gets_the_exact_interval(successes):
 
 def test_the_interquartile_mean_ignores_the_extremes_and_is_repeatable():
     values = np.array([-900, 1, 2, 3, 4, 9, 10, 10**6])
-    first, again, wide = (statistics.interquartile_mean(values, c) for c in (0.8, 0.8, 0.99))
+    first, again, wide = (estimates.interquartile_mean(values, c) for c in (0.8, 0.8, 0.99))
     assert first == again
     assert wide["iqm_low"] < first["iqm_low"] < first["iqm"] == 4.5 < first["iqm_high"]
 
@@ -56,7 +56,7 @@ def test_the_interquartile_mean_ignores_the_extremes_and_is_repeatable():
     ],
 )
 def test_verdicts(differences, confidence, verdict, p_beats):
-    found = statistics.contrast(np.array(differences, float), confidence)
+    found = estimates.contrast(np.array(differences, float), confidence)
     assert (found["verdict"], found["p_beats"]) == (verdict, pytest.approx(p_beats))
     assert np.isnan(found["difference_low"]) == (verdict == "too few runs")
 
@@ -68,14 +68,14 @@ def test_verdicts(differences, confidence, verdict, p_beats):
 def test_the_correction_is_holms(p_values, n_established):
     noise = np.arange(10) - 4.5
     family = [noise + stats.t.isf(p / 2, 9) * stats.sem(noise) for p in p_values]
-    assert [statistics.contrast(each, 0.95)["verdict"] for each in family] == ["higher"] * 3
+    assert [estimates.contrast(each, 0.95)["verdict"] for each in family] == ["higher"] * 3
     expected = ["higher"] * n_established + ["not established"] * (3 - n_established)
-    assert statistics.corrected_verdicts(family, 0.95) == expected
+    assert estimates.corrected_verdicts(family, 0.95) == expected
 
 
 def test_ties_and_too_few_runs_are_told_apart():
     family = [np.zeros(6), np.ones(5), np.array([0, 0, 0, 0, 0, 2.0])]
-    assert statistics.corrected_verdicts(family, 0.95) == [
+    assert estimates.corrected_verdicts(family, 0.95) == [
         "tied",
         "too few runs",
         "not established",

@@ -6,8 +6,8 @@ from folders import command, run_here, tiny
 from matplotlib.collections import PolyCollection
 
 import alife
-from alife.results.design import as_setting
-from alife.results.wording import put_in_words
+from alife.results.reading.design import as_setting
+from alife.results.report.wording import put_in_words
 
 BRIEF = {"steps": 4, "events": [], "mechanisms": [], "log.organisms": False}
 FOOD = "organisms.energy.food"

@@ -103,8 +103,8 @@ def output_of(line, path):
         return b"".join(each.tobytes() for each in (*lines, *images))
 
     with (
-        mock.patch("alife.results.figures.as_bytes", numbers_in),
-        mock.patch("alife.results.report._as_png", numbers_in),
+        mock.patch("alife.results.plots.drawing.figures.as_bytes", numbers_in),
+        mock.patch("alife.results.report.page._as_png", numbers_in),
     ):
         app(shlex.split(f"{line} --out {path}"), standalone_mode=False)
     return Path(path).read_bytes()

@@ -1,0 +1,1 @@
+"""What is worked out from who descends from whom."""

@@ -1,0 +1,1 @@
+"""From the logs to one number for each run, and comparisons of those numbers."""

@@ -1,0 +1,1 @@
+"""The figures, by subject. `kinds` lists them all."""

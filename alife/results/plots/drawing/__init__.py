@@ -1,0 +1,1 @@
+"""What figures share: panels, lines, legends and marks."""

@@ -1,0 +1,151 @@
+"""Marking events on a figure against time: in the panels, and by name in lanes above them."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
+from matplotlib.transforms import ScaledTranslation, blended_transform_factory
+
+from alife.render import palette
+from alife.results.reading.names import shortened
+from alife.results.reading.variants import Entry
+from alife.results.request import Request
+
+MAX_LANES = 7
+MAX_MARKS = 12  # in a panel. An event that repeats more often is shown only in its lane.
+LANE, GAP = 0.17, 0.05  # inches
+_tops: WeakKeyDictionary[Axes, float] = WeakKeyDictionary()  # of the strips on each panel
+_HALO = [withStroke(linewidth=2, foreground="white")]
+
+Span = tuple[int, int]  # its step, and the steps of its ramp
+
+
+class Lane(NamedTuple):
+    name: str
+    spans: tuple[Span, ...]
+    colour: str = palette.FAINT_TEXT
+
+
+def add_strip(axes: Axes, height: float) -> Axes:
+    """Small axes on top of a panel and its other strips, with its steps. `height` is in inches."""
+    bottom = _tops.get(axes, 0) + GAP
+    _tops[axes] = bottom + height
+    inches = axes.figure.dpi_scale_trans + ScaledTranslation(0, 1, axes.transAxes)  # type: ignore[arg-type]
+    place = blended_transform_factory(axes.transAxes, inches)
+    strip = axes.inset_axes((0, bottom, 1, height), transform=place)
+    strip.set(xlim=axes.get_xlim(), xticks=[])
+    strip.tick_params(labelsize=7)
+    # Not `sharex`, whose cost grows with the square of the number of axes.
+    axes.callbacks.connect("xlim_changed", lambda panel: strip.set_xlim(panel.get_xlim()))
+    return strip
+
+
+def make_room(figure: Figure, panel: Axes, height: float) -> None:
+    """For a strip on each row of panels."""
+    place = panel.get_subplotspec()
+    assert place is not None
+    figure.set_figheight(figure.get_figheight() + place.get_geometry()[0] * (height + GAP))
+
+
+def mark(
+    request: Request,
+    figure: Figure,
+    panels: Mapping[Axes, Sequence[tuple[Entry, str]]],
+    shade: bool = True,
+) -> None:
+    """Each panel comes with its variants and their colours. Shading would falsify a heat map."""
+    entries = {entry.key: entry for variants in panels.values() for entry, _ in variants}
+    events = {key: _events_of(request, entry) for key, entry in entries.items()}
+    lanes_of = {}
+    for axes, variants in panels.items():
+        colours = {entry.key: colour for entry, colour in variants}
+        lanes = _lanes([(events[key], colour) for key, colour in colours.items()])
+        lanes_of[axes] = _within(lanes, *axes.get_xlim())
+    if not (n_lanes := max(map(len, lanes_of.values()))):
+        return
+    make_room(figure, next(iter(panels)), n_lanes * LANE)
+    names = list({lane.name: None for lanes in lanes_of.values() for lane in lanes})
+    short = dict(zip(names, shortened(names, 30), strict=True))
+    for axes, lanes in lanes_of.items():
+        strip = add_strip(axes, n_lanes * LANE)
+        strip.set(ylim=(0, n_lanes), yticks=[], frame_on=False)
+        for place, lane in enumerate(reversed(lanes)):
+            _draw_lane(strip, place, lane._replace(name=short[lane.name]))
+        _mark_panel(axes, lanes, shade)
+
+
+def _events_of(request: Request, entry: Entry) -> dict[str, tuple[Span, ...]]:
+    """By name or, without one, by action."""
+    if not entry.resolved.get("events"):
+        return {}
+    rows = request.reader.read("events", ["over"], [request.totals.furthest_run(entry)])
+    names = rows["name"].astype(object).fillna(rows["action"].astype(object))
+    return {
+        name: tuple(sorted(set(zip(own["step"], own["over"], strict=True))))
+        for name, own in rows.groupby(names, sort=False)
+    }
+
+
+def _lanes(variants: Sequence[tuple[dict[str, tuple[Span, ...]], str]]) -> list[Lane]:
+    """An event that differs between variants gets a lane in each one's colour, if they fit."""
+    apart, together = [], []
+    for name in {name: None for events, _ in variants for name in events}:
+        own = [Lane(name, events[name], colour) for events, colour in variants if name in events]
+        together.append(Lane(name, tuple(sorted({span for lane in own for span in lane.spans}))))
+        is_shared = len({lane.spans for lane in own}) == 1 and (len(own) > 1 or len(variants) == 1)
+        apart += together[-1:] if is_shared else own
+    if len(apart) <= MAX_LANES:
+        return apart
+    if len(together) <= MAX_LANES:
+        return together
+    rest = together[MAX_LANES - 1 :]
+    spans = tuple(sorted(span for lane in rest for span in lane.spans))
+    return [*together[: MAX_LANES - 1], Lane(f"{len(rest)} others", spans)]
+
+
+def _within(lanes: list[Lane], first: float, last: float) -> list[Lane]:
+    cut = [
+        lane._replace(spans=tuple(s for s in lane.spans if s[0] <= last and sum(s) >= first))
+        for lane in lanes
+    ]
+    return [lane for lane in cut if lane.spans]
+
+
+def _draw_lane(strip: Axes, place: int, lane: Lane) -> None:
+    ramps, starts = [span for span in lane.spans if span[1]], [at for at, _ in lane.spans]
+    is_frequent = len(starts) > MAX_MARKS
+    strip.broken_barh(ramps, (place + 0.15, 0.7), color=lane.colour, alpha=0.45, linewidth=0)
+    strip.vlines(starts, place + 0.15, place + 0.85, lane.colour, lw=0.4 if is_frequent else 1.4)
+    first, last = strip.get_xlim()
+    start, end = max(starts[0], first), min(max(map(sum, lane.spans)), last)
+    is_before = start - first > last - end
+    is_clear = max(start - first, last - end) > 0.025 * (last - first) * (len(lane.name) + 4)
+    is_left = is_before and is_clear
+    strip.annotate(
+        lane.name + f" ×{len(starts):,}" * is_frequent,
+        (start if is_before or not is_clear else end, place + 0.45),
+        (-3 if is_left else 3, 0),
+        textcoords="offset points",
+        ha="right" if is_left else "left",
+        va="center",
+        fontsize=8,
+        bbox=None if is_clear else {"facecolor": "white", "linewidth": 0, "pad": 1},
+    ).set_in_layout(False)
+
+
+def _mark_panel(axes: Axes, lanes: list[Lane], shade: bool) -> None:
+    spans = set[Span]()
+    for lane in sorted(lanes, key=lambda lane: len(lane.spans)):
+        if len(more := spans.union(lane.spans)) <= MAX_MARKS:
+            spans = more
+    for at, over in sorted(spans):
+        if over and shade:
+            axes.axvspan(at, at + over, color=palette.TEXT, alpha=0.06, linewidth=0, zorder=0)
+        elif shade:
+            axes.axvline(at, color=palette.FAINT_TEXT, linewidth=0.8, zorder=0)
+        else:
+            for step in {at, at + over}:
+                axes.axvline(step, color=palette.TEXT, linewidth=0.8, path_effects=_HALO)

@@ -1,0 +1,247 @@
+"""What every figure shares: panels, legends, the numbers behind it, and saving."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from alife.errors import InputError
+from alife.files.disk import write_atomically
+from alife.render import palette
+from alife.results.reading.names import shortened, with_short_keys
+from alife.results.reading.variants import Entry
+from alife.results.request import Request
+
+LEGEND_LETTERS = 28  # in a line
+MAX_POINTS = 1000  # along a time axis
+FORMATS = ("png", "svg", "pdf", "jpg", "jpeg", "webp")
+DPI = 130
+LETTERS_PER_INCH = 11
+NOBODY_LIVED = "nobody lived"
+
+_STYLE = {
+    "text.parse_math": False,  # a `$` in a user's name is only a dollar
+    "font.size": 10,
+    "axes.titlesize": 10.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "svg.fonttype": "none",  # these two keep text as text, to be searched and edited
+    "pdf.fonttype": 42,
+}
+
+
+class NothingToDraw(InputError):
+    """The request is sound, but the runs' outcome leaves this figure empty."""
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    with mpl.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # `fonts` says so once
+        yield
+
+
+class Plot(Figure):
+    """A Matplotlib figure that knows the numbers it shows."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._numbers: list[tuple[pd.DataFrame | Callable[[], pd.DataFrame], dict[str, Any]]] = []
+
+    def add_numbers(self, rows: pd.DataFrame | Callable[[], pd.DataFrame], **about: Any) -> None:
+        """`about` is put in front of each row. Rows that are costly can come from a function."""
+        self._numbers.append((rows, about))
+
+    @property
+    def numbers(self) -> pd.DataFrame:
+        """What is drawn, as one table."""
+        parts, first = [], dict[str, Any]()
+        for rows, about in self._numbers:
+            parts.append((rows() if callable(rows) else rows).assign(**about))
+            first |= about
+        table = pd.concat(parts or [pd.DataFrame()], ignore_index=True)
+        return table[[*first, *(name for name in table if name not in first)]]
+
+    def savefig(self, *args: Any, **kwargs: Any) -> None:
+        with styled():
+            super().savefig(*args, **kwargs)
+
+    def _repr_png_(self) -> bytes:
+        """A notebook would otherwise show a figure only once pyplot has been used."""
+        return as_bytes(self)
+
+
+def blank(width: float, height: float, title: str = "") -> Plot:
+    figure = Plot((width, height), layout="constrained")
+    if title:
+        figure.suptitle(wrapped(title, width * 0.92))
+    return figure
+
+
+def wrapped(text: str, inches: float) -> str:
+    n_letters = round(inches * LETTERS_PER_INCH)
+    return "\n".join(textwrap.fill(line, n_letters) for line in text.split("\n"))
+
+
+def _n_columns(n: int) -> int:
+    """Full rows where that is possible, which lines a sweep's last key up in columns."""
+    if n <= 4:
+        return 2 if n == 4 else n
+    return 3 if n <= 6 or (n % 3 == 0 and n % 4) else 4
+
+
+def panels(
+    title: str, titles: Sequence[str], share: bool = True, aspect: float = 0.62
+) -> tuple[Plot, list[Axes]]:
+    """A figure with one panel for each title."""
+    n, n_columns = len(titles), _n_columns(len(titles))
+    n_rows = ceil(n / n_columns)
+    width = 7.2 if n == 1 else 4.2 if n <= 9 else 3.3
+    figure = blank(width * n_columns + 1.6, width * aspect * n_rows + 0.7, title * (n > 1))
+    titles = shortened(titles, round(width * 18))
+    if n == 1:
+        titles = [f"{titles[0]}: {title[0].lower()}{title[1:]}" if titles[0] else title]
+    grid = figure.subplots(n_rows, n_columns, sharex=share, sharey=share, squeeze=False).ravel()
+    for place in range(n, len(grid)):
+        grid[place].remove()
+        grid[place - n_columns].tick_params(labelbottom=True)
+    for axes, text in zip(grid, titles, strict=False):
+        axes.set_title(wrapped(text, width * (1.08 if n == 1 else 0.98)))
+    return figure, list(grid[:n])
+
+
+def first_few(n_shown: int, n: int, of: str = "variant") -> str:
+    """For a title, if some do not fit."""
+    how = f"; choose with --{of}" * (of in ("variant", "band", "learner"))
+    return f" (the first {n_shown} of {n:,} {of}s{how})" * (n > n_shown)
+
+
+def variant_panels(
+    request: Request, title: str, entries: Sequence[Entry], share: bool = True, aspect: float = 0.62
+) -> tuple[Plot, list[tuple[Entry, Axes]]]:
+    shown = entries[: request.max_panels]
+    title += first_few(len(shown), len(entries))
+    figure, axes = panels(title, request.titles(shown), share, aspect)
+    return figure, list(zip(shown, axes, strict=True))
+
+
+def label_axes(figure: Figure, x: str, y: str) -> None:
+    for axes in figure.axes:
+        place = axes.get_subplotspec()
+        if place and (place.is_last_row() or axes.xaxis.get_tick_params().get("labelbottom")):
+            axes.set_xlabel(x)
+        if place and place.is_first_col():
+            axes.set_ylabel(wrapped(y, figure.get_figheight() / place.get_geometry()[0]))
+
+
+def say(axes: Axes, text: str) -> None:
+    """Why a panel is empty."""
+    axes.text(
+        0.5,
+        0.5,
+        textwrap.fill(text, 32),
+        color=palette.FAINT_TEXT,
+        ha="center",
+        va="center",
+        transform=axes.transAxes,
+        bbox={"facecolor": "white", "linewidth": 0},
+    )
+
+
+def notice(text: str) -> Plot:
+    """In place of a figure that has nothing to draw."""
+    return blank(8, 0.3 + 0.2 * (wrapped(text, 7).count("\n") + 1), text)
+
+
+def name_rows(axes: Axes, names: Sequence[str]) -> None:
+    """Make the y axis a list, with the first name on top."""
+    axes.set_yticks(range(len(names)), names, fontsize=10 if len(names) <= 30 else 8)
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.grid(alpha=0.25)
+
+
+def draw_estimate(
+    axes: Axes, place: int, row: Any, name: str, colour: str, filled: bool = True
+) -> None:
+    """The row's column of that name, with its interval."""
+    axes.plot([row[f"{name}_low"], row[f"{name}_high"]], [place, place], c=colour, linewidth=2)
+    axes.plot(row[name], place, "o", c=colour, mfc=colour if filled else "w")
+
+
+def height_of_rows(n: int) -> float:
+    return min(0.28 * n, 2.4 + 0.14 * n)
+
+
+def legend_labels(names: Iterable[str]) -> list[str]:
+    names = list(names)
+    if any(len(word) > LEGEND_LETTERS for name in names for word in name.split()):
+        names = with_short_keys(names)  # rather than break a key in the middle
+    # Matplotlib would hide a label that starts with an underscore.
+    visible = (
+        "\N{ZERO WIDTH SPACE}" * name.startswith("_") + name for name in shortened(names, 48)
+    )
+    return [textwrap.fill(name, LEGEND_LETTERS) for name in visible]
+
+
+def add_legend(figure: Figure, handles: dict[str, Artist], title: str) -> None:
+    labels, height = legend_labels(handles), figure.get_figheight()
+    n_columns = max(ceil(sum(label.count("\n") + 1 for label in labels) / (4 * height)), 1)
+    widest = max((len(line) for label in labels for line in label.split("\n")), default=0)
+    figure.set_figwidth(figure.get_figwidth() + max(n_columns * (0.6 + widest / 13) - 1.8, 0))
+    figure.legend(
+        list(handles.values()),
+        labels,
+        title=textwrap.fill(title, LEGEND_LETTERS),
+        loc="outside right center",
+        ncols=n_columns,
+    )
+
+
+def add_colour_bar(figure: Figure, colours: Any, label: str, beside: Sequence[Axes]) -> Any:
+    shrink = min(5 / figure.get_figheight(), 1)
+    label = wrapped(label, shrink * figure.get_figheight())
+    return figure.colorbar(colours, ax=list(beside), label=label, shrink=shrink)
+
+
+def among_few_steps(steps: pd.Series | pd.Index) -> Any:
+    """A mask that keeps at most about MAX_POINTS of the steps, the last among them."""
+    distinct = np.sort(steps.unique())
+    return steps.isin(distinct[:: -max(ceil(len(distinct) / MAX_POINTS), 1)])
+
+
+def replicates_note(entries: Sequence[Entry], more: str = "") -> str:
+    return f" (mean of replicates{more})" if any(len(entry.runs) > 1 for entry in entries) else ""
+
+
+def interval_note(request: Request, has_any: bool = True) -> str:
+    return f"{request.confidence * 100:g}% interval" if has_any else "too few runs for an interval"
+
+
+def in_brackets(notes: Iterable[str]) -> str:
+    text = "; ".join(filter(None, notes))
+    return f" ({text})" * bool(text)
+
+
+def as_bytes(figure: Figure, kind: str = "png") -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=kind, dpi=DPI)
+    return buffer.getvalue()
+
+
+def save(figure: Figure, path: Path) -> None:
+    kind = path.suffix.lower().lstrip(".")
+    if kind not in FORMATS:
+        raise InputError(f"{path}: a figure's name must end in one of: .{', .'.join(FORMATS)}.")
+    write_atomically(path, as_bytes(figure, kind))

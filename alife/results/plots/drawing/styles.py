@@ -1,0 +1,50 @@
+"""Telling lines apart, by more than their hue once there are many."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import BoundaryNorm, ListedColormap, to_hex
+from matplotlib.figure import Figure
+
+from alife.render import palette
+from alife.results.plots.drawing import figures
+
+_HUES = (0, 2, 1, 5, 3, 4, 6)  # Okabe and Ito's, with the first two far apart
+MAX_HUES = len(_HUES)
+MAX_IN_LEGEND = 24
+SOLID, DASHED = "-", (0, (4, 1.5))
+_DASHES = (SOLID, DASHED, (0, (1, 1)), (0, (4, 1.2, 1, 1.2)))
+
+
+class Style(NamedTuple):
+    colour: str
+    dashes: Any = SOLID
+
+
+def in_order(n: int) -> list[Style]:
+    """A few get hues of their own. More run from dark to light, and neighbours differ in dashes."""
+    if n <= MAX_HUES:
+        return [Style(palette.distinct(place)) for place in _HUES[:n]]
+    colours = colormaps["viridis"](np.linspace(0, 0.9, n))
+    dashes = _DASHES if n <= MAX_IN_LEGEND else [SOLID]
+    return [Style(to_hex(colour), dashes[i % len(dashes)]) for i, colour in enumerate(colours)]
+
+
+def add_key(figure: Figure, lines: dict[str, Artist], title: str, beside: Sequence[Axes]) -> None:
+    """For lines styled `in_order`: a legend or, for very many, a scale that names some."""
+    if (n := len(lines)) <= MAX_IN_LEGEND:
+        figures.add_legend(figure, lines, title)
+        return
+    colours = ListedColormap([style.colour for style in in_order(n)])
+    scale = ScalarMappable(BoundaryNorm(np.arange(n + 1) - 0.5, n), colours)
+    bar = figures.add_colour_bar(figure, scale, f"{title}, all {n:,} in order", beside)
+    places, names = np.linspace(0, n - 1, 8).round().astype(int), figures.legend_labels(lines)
+    bar.set_ticks(places, labels=[names[place] for place in places], fontsize=8)
+    bar.minorticks_off()
+    bar.ax.invert_yaxis()
+    figure.set_figwidth(figure.get_figwidth() + 1.2)

@@ -1,0 +1,1 @@
+"""Figures of forms, genes and descent."""

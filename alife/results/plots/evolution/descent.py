@@ -1,0 +1,165 @@
+"""Figures of who came from whom, in the first finished replicate of each variant."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.patches import Patch
+
+from alife.render import palette
+from alife.results.evolution.genealogy import Genealogy
+from alife.results.evolution.tree import Tree, tips_in_order, tree_of
+from alife.results.plots.drawing import event_marks, figures
+from alife.results.plots.drawing.figures import Plot
+from alife.results.plots.world.population import level_patches
+from alife.results.reading.variants import Entry
+from alife.results.request import Request
+from alife.rules.body import form_name
+from alife.terms import N_LEVELS, NOBODY, Array
+
+N_POINTS = 400
+N_FORMS = (
+    300  # the commonest, in a panel. Those that get no colour of their own are tinted by level.
+)
+TINT = 0.25
+_EMPTY: dict[str, Any] = {"hatch": "//", "edgecolor": "#b0b0b0", "linewidth": 0}
+
+
+def _panels(
+    request: Request, entries: Sequence[Entry], title: str, aspect: float
+) -> tuple[Plot, Iterator[tuple[dict[str, object], Genealogy, Axes]]]:
+    """Each comes with the columns that say which run it is. Only one run is read at a time."""
+    title += ", in the first replicate" * any(len(entry.runs) > 1 for entry in entries)
+    figure, panels = figures.variant_panels(request, title, entries, False, aspect)
+
+    def with_families() -> Iterator[tuple[dict[str, object], Genealogy, Axes]]:
+        for entry, axes in panels:
+            run = request.reader.finished_runs(entry)[0]
+            yield entry.about | {"run": run}, Genealogy.of(request.reader, run), axes
+        event_marks.mark(request, figure, {axes: [(e, palette.TEXT)] for e, axes in panels}, False)
+
+    return figure, with_families()
+
+
+def muller(request: Request, entries: Sequence[Entry]) -> Plot:
+    """The commonest forms, each drawn inside the one that it first came from."""
+    figure, panels = _panels(request, entries, "Forms, by share of organisms", 0.75)
+    colour_of: dict[int, str] = {}
+    layers: list[tuple[int, PolyCollection]] = []
+    empty = None
+    for about, family, axes in panels:
+        steps = np.unique(np.linspace(family.first_step, family.last_step, N_POINTS).astype(int))
+        counts = _commonest(family, steps)
+        n_alive = np.array([len(family.alive_at(step)) for step in steps])
+        shares = counts / np.maximum(n_alive, 1)
+        if not n_alive.all():  # or it would be white, as the rarest forms are
+            empty = axes.fill_between(steps, n_alive == 0, facecolor="white", zorder=0, **_EMPTY)
+        n_new = max(len(palette.FORMS) // min(len(entries), request.max_panels), 1)
+        unnamed = [form for form in counts.index if form not in colour_of][:n_new]
+        colour_of |= dict(zip(unnamed, palette.FORMS[len(colour_of) :], strict=False))
+        order = list(_nested(_offshoots(family, set(counts.index)), NOBODY))
+        if order:  # each form is there twice, below its offshoots and above them
+            drawn = axes.stackplot(steps, shares.loc[order] / 2, linewidth=0)
+            layers += zip(order, drawn, strict=True)
+        axes.set_ylim(0, 1)
+        axes.set_xlim(family.first_step, max(family.last_step, family.first_step + 1))
+        rows = shares.rename(index=form_name).rename_axis(index="form", columns="step")
+        figure.add_numbers(rows.stack().rename("share").reset_index(), **about)
+    for form, layer in layers:  # only now, so that a form looks the same in every panel
+        layer.set_facecolor(colour_of.get(form) or _tint(form))
+    figures.label_axes(figure, "step", "share of organisms")
+    key: dict[str, Artist] = {form_name(form): Patch(color=c) for form, c in colour_of.items()}
+    key["others, tinted by level"] = Patch(color=_tint(2))
+    key["the rarest"] = Patch(facecolor="white", edgecolor=palette.FAINT_TEXT)
+    if empty:
+        key["nobody alive"] = Patch(facecolor="white", **_EMPTY)
+    figures.add_legend(figure, key, "commonest forms")
+    return figure
+
+
+def _tint(form: int) -> tuple[str, float]:
+    return palette.LEVELS[form % N_LEVELS], TINT
+
+
+def _commonest(family: Genealogy, steps: Array) -> pd.DataFrame:
+    """Those alive, by form and step, for the commonest forms over the run, in that order."""
+    codes, forms = pd.factorize(family.forms)
+    changes = np.zeros((len(forms), len(steps) + 1), np.int32)
+    np.add.at(changes, (codes, np.searchsorted(steps, family.born)), 1)
+    np.subtract.at(changes, (codes, np.searchsorted(steps, family.died)), 1)
+    counts = changes.cumsum(axis=1, out=changes)[:, :-1]
+    chosen = np.argsort(-counts.sum(axis=1), kind="stable")[:N_FORMS]
+    return pd.DataFrame(counts[chosen], forms[chosen], steps)
+
+
+def _offshoots(family: Genealogy, shown: set[int]) -> dict[int, list[int]]:
+    """For each form and NOBODY, those whose first organism had it as its nearest shown ancestor."""
+    forms, firsts = np.unique(family.forms, return_index=True)
+    offshoots = defaultdict(list)
+    for row in np.sort(firsts[np.isin(forms, list(shown))]).tolist():
+        ancestor = family.parent[row]
+        while ancestor != NOBODY and family.forms[ancestor] not in shown:
+            ancestor = family.parent[ancestor]
+        source = NOBODY if ancestor == NOBODY else family.forms[ancestor]
+        offshoots[int(source)].append(int(family.forms[row]))
+    return offshoots
+
+
+def _nested(offshoots: dict[int, list[int]], source: int) -> Iterator[int]:
+    for form in offshoots[source]:
+        yield from (form, *_nested(offshoots, form), form)
+
+
+def tree(request: Request, entries: Sequence[Entry]) -> Plot:
+    figure, panels = _panels(request, entries, "The survivors' ancestry", 0.9)
+    for about, family, axes in panels:
+        pruned = tree_of(family, pruned=True)
+        _draw_tree(axes, pruned, family.traits[0])
+        if not pruned.roots:
+            figures.say(axes, "nobody is alive at the last step")
+        figure.add_numbers(partial(_stretches, pruned, family.lives["id"].to_numpy()), **about)
+        begun = min([family.first_step, *(born for _, born in pruned.roots)])
+        axes.set_xlim(begun, max(family.last_step, begun + 1))
+    figures.label_axes(figure, "step", "survivors")
+    figures.add_legend(figure, level_patches(), "level")
+    return figure
+
+
+def _heights(tree: Tree) -> Array:
+    heights = np.zeros(len(tree.steps))
+    heights[list(tips_in_order(tree))] = np.arange(len(tree.tips)) + 0.5
+    for node, (left, right) in enumerate(tree.forks, len(tree.tips)):
+        heights[node] = (heights[left] + heights[right]) / 2
+    return heights
+
+
+def _draw_tree(axes: Axes, tree: Tree, levels: Array) -> None:
+    heights, n_tips = _heights(tree), len(tree.tips)
+    rows, nodes, starts, ends = tree.stretches.T
+    # A branch is thicker the more survivors it leads to.
+    n_below = np.ones(len(heights))
+    for node, pair in enumerate(tree.forks, n_tips):
+        n_below[node] = n_below[list(pair)].sum()
+    widths = np.clip(400 / max(n_tips, 1), 0.5, 1.5) + 4 * np.sqrt(n_below[nodes] / max(n_tips, 1))
+    forks = np.array(tree.forks, np.int64).reshape(-1, 2)
+    upright = np.stack([np.c_[tree.steps[n_tips:], tree.steps[n_tips:]], heights[forks]], axis=2)
+    level = np.stack([np.c_[starts, ends], np.c_[heights[nodes], heights[nodes]]], axis=2)
+    colours = np.array(palette.LEVELS)[levels[rows] - 1].tolist()
+    for lines in (
+        LineCollection(list(upright), colors=palette.FAINT_TEXT, linewidths=0.5),
+        LineCollection(list(level), colors=colours, linewidths=widths, capstyle="round"),
+    ):
+        lines.set_rasterized(len(rows) > 5000)  # or an SVG would be vast
+        axes.add_collection(lines)
+    axes.set_ylim(-0.01 * n_tips, max(1.01 * n_tips, 1))
+
+
+def _stretches(tree: Tree, ids: Array) -> pd.DataFrame:
+    rows, nodes, starts, ends = tree.stretches.T
+    return pd.DataFrame({"id": ids[rows], "from": starts, "to": ends, "y": _heights(tree)[nodes]})

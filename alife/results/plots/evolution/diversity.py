@@ -1,0 +1,136 @@
+"""Figures of how many forms there are, how they are spread, and whether new ones keep coming."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import LogNorm
+
+from alife.render import palette
+from alife.results.evolution.modes import MEASURES, modes_table
+from alife.results.measures.measurement import OUTSIDE, SECOND_HALF
+from alife.results.plots.drawing import curves, figures, styles
+from alife.results.plots.drawing.curves import VARIANT, Curve
+from alife.results.plots.drawing.figures import NothingToDraw, Plot
+from alife.results.plots.drawing.styles import Style
+from alife.results.reading.totals import mean_compactness
+from alife.results.reading.variants import Entry
+from alife.results.request import Request
+from alife.terms import N_LEVELS
+
+_FORM = ["level", "mind_level", "body_rule"]
+_MODES_TITLES = {
+    "change": "change: forms new since the last count",
+    "novelty": "novelty: forms never counted before",
+    "diversity": "diversity: entropy of the forms, in bits",
+    "complexity": "complexity: the highest level + mind level",
+}
+
+
+def diversity(request: Request, entries: Sequence[Entry]) -> Plot:
+    """A panel for each measure, with a line for each variant or, if there is one, each band."""
+    by_band = len(entries) == 1
+    lines = [curve for entry in entries for curve in _curves(request, entry, by_band)]
+    title = "Diversity" + request.filters._replace(steps=None).words()
+    lines_by = "band" if by_band else VARIANT
+    return curves.draw(request, title, lines, "measure", lines_by, ("step", "value"), share=False)
+
+
+def _forms(request: Request, run: str, columns: Sequence[str]) -> pd.DataFrame:
+    rows = request.reader.read("forms", columns, [run])
+    return rows[rows["band"].isin(request.filters.band)] if request.filters.band else rows
+
+
+def _curves(request: Request, entry: Entry, by_band: bool) -> Iterator[Curve]:
+    bands = [b for b in entry.bands if b in (request.filters.band or entry.bands)] * by_band
+    places = {band: Style(palette.distinct(entry.bands.index(band))) for band in bands}
+    together = "all of these" if request.filters.band else "whole world"
+    found: dict[str | None, dict[str, pd.DataFrame]] = {band: {} for band in [*bands, None]}
+    for run in filter(request.reader.has_begun, entry.runs):
+        rows = _forms(request, run, ["organisms", "size", "compactness"])
+        for band, of_runs in found.items():
+            of_runs[run] = _measures(rows[rows["band"] == band] if band else rows)
+    for band, of_runs in found.items():
+        if band or len(bands) != 1:
+            values = _with_the_dead(request, entry, band, pd.concat(of_runs, names=["run"]))
+            values = curves.in_window(request, values)
+            for name in values:
+                about = {"measure": name, "band": band or together}
+                yield Curve(entry, about, values[name], places.get(band or "", Style("#000000")))
+
+
+def _with_the_dead(
+    request: Request, entry: Entry, band: str | None, values: pd.DataFrame
+) -> pd.DataFrame:
+    """`forms` has no row where nobody lived. There the counts are 0, and compactness undefined."""
+    alive = request.totals.among([entry]).by("band", "organisms")
+    alive = alive[band] if band else alive.sum(axis=1)
+    # Format 1 did not log forms, and its dead runs must not stand for its living ones.
+    is_unlogged = (alive > 0) & ~alive.index.isin(values.index)
+    is_known = alive.index.isin(values.index) | ~is_unlogged.groupby("step").transform("any")
+    values = values.reindex(alive.index[is_known])
+    return values.fillna(dict.fromkeys(values.columns.drop("compactness"), 0))
+
+
+def _measures(rows: pd.DataFrame) -> pd.DataFrame:
+    """By step."""
+    counts = rows.groupby(["step", *_FORM], observed=True, dropna=False)["organisms"].sum()
+    shares = counts / counts.groupby("step").transform("sum")
+    return pd.DataFrame(
+        {
+            "forms alive": counts.groupby("step").size(),
+            "effective forms": np.exp(-(shares * np.log(shares)).groupby("step").sum()),
+            "body rules in use": rows.groupby("step")["body_rule"].nunique(),
+            "compactness": mean_compactness(rows, ["step"]),
+        }
+    )
+
+
+def ladders(request: Request, entries: Sequence[Entry]) -> Plot:
+    if not request.filters.steps:
+        request.reader.check_whole("the second half")
+    title = "Organisms by level and mind level" + request.filters.words(SECOND_HALF)
+    figure, panels = figures.variant_panels(request, title, entries, aspect=0.85)
+    every_level, norm = range(1, N_LEVELS + 1), LogNorm(0.01, 100)
+    for entry, axes in panels:
+        runs = list(filter(request.reader.has_begun, entry.runs))
+        logged = request.totals.among([entry]).logged()
+        chosen = logged[request.totals.in_window(logged, second_half=True)]
+        rows = pd.concat([_forms(request, run, ["organisms"]) for run in runs])
+        rows = rows.set_index(["run", "step"])
+        rows = rows[rows.index.isin(chosen)]
+        n_runs = len(rows.index.unique("run"))
+        if not n_runs:
+            figures.say(axes, figures.NOBODY_LIVED if len(chosen) else OUTSIDE)
+        elif n_runs < len(runs):
+            axes.set_title(f"{axes.get_title()}\nfrom {n_runs:,} of {len(runs):,} runs")
+        counts = rows.groupby(["mind_level", "level"])["organisms"].sum()
+        shares = (100 * counts / counts.sum()).rename("percent")
+        figure.add_numbers(shares.reset_index().assign(runs=n_runs), **entry.about)
+        grid = shares.unstack().reindex(index=every_level, columns=every_level).astype(float)
+        heat = axes.pcolormesh(every_level, every_level, grid, norm=norm, cmap="viridis_r")
+        axes.axline((1, 1), slope=1, color="white", linewidth=0.8)
+        axes.set(xticks=every_level, yticks=every_level, aspect=1)
+    figures.label_axes(figure, "level", "mind level")
+    bar = figures.add_colour_bar(figure, heat, "% of organisms", [axes for _, axes in panels])
+    bar.ax.yaxis.set_major_formatter("{x:g}")
+    return figure
+
+
+def modes(request: Request, entries: Sequence[Entry]) -> Plot:
+    table, lines = modes_table(request.reader, entries, None), []
+    title = f"Forms whose lineages last {table.attrs['persistence']:,} steps"
+    last, table = table["step"].max(), table.set_index(["run", "step"])
+    if (table := curves.in_window(request, table)).empty:
+        raise NothingToDraw(
+            f"the MODES measures have no count {request.filters.steps}. They are taken every "
+            f"{table.attrs['persistence']:,} steps, the last at {last:,}: widen --steps."
+        )
+    for entry, style in zip(entries, styles.in_order(len(entries)), strict=True):
+        (name,) = request.titles([entry])
+        dashed = Style(style.colour if len(entries) > 1 else "#888888", styles.DASHED)
+        for measure in MEASURES:
+            for neutral, own in table.groupby("neutral")[measure]:
+                about = {"measure": _MODES_TITLES[measure], "forms": name + ": neutral" * neutral}
+                lines.append(Curve(entry, about, own, dashed if neutral else style))
+    return curves.draw(request, title, lines, "measure", "forms", ("step", "value"), share=False)

@@ -1,0 +1,119 @@
+"""The commonest bodies as they really look, by band and level, at a run's last step."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+
+from alife.render import palette
+from alife.render.projection import Lattice
+from alife.render.scene import Scene
+from alife.results.plots.drawing import figures
+from alife.results.plots.drawing.figures import Plot
+from alife.results.reading.names import shortened
+from alife.results.reading.variants import Entry
+from alife.results.request import Request
+from alife.terms import N_LEVELS, NOBODY, Array
+
+MAX_ROWS = 30  # of all the variants together
+BOX, CAPTION = 13.0, 3.6  # in cells. A longer body is shrunk to fit.
+INCHES_PER_CELL = 0.098
+_CORNERS = np.exp(1j * np.pi * (np.arange(6) / 3 + 1 / 6)) / np.sqrt(3)
+
+
+def forms(request: Request, entries: Sequence[Entry]) -> Plot:
+    bands = [[b for b in e.bands if b in (request.filters.band or e.bands)] for e in entries]
+    n_shown = max(sum(n_rows <= MAX_ROWS for n_rows in accumulate(map(len, bands))), 1)
+    bands = [own[:MAX_ROWS] for own in bands[:n_shown]]
+    title = "The commonest body rule at each level, on a typical body"
+    title += ", in the first replicate" * any(len(entry.runs) > 1 for entry in entries)
+    title += figures.first_few(len(bands), len(entries))
+    heights = [len(own) * (BOX + CAPTION) * INCHES_PER_CELL for own in bands]
+    figure = figures.blank(
+        N_LEVELS * BOX * INCHES_PER_CELL + 1.7, sum(heights) + 0.9 * len(bands) + 0.3, title
+    )
+    panels = figure.subplots(len(bands), 1, height_ratios=heights, squeeze=False).ravel()
+    for entry, name, own, axes in zip(
+        entries, request.titles(entries), bands, panels, strict=False
+    ):
+        run = request.reader.finished_runs(entry)[0]
+        scene = request.reader.field(run)
+        lives = request.reader.read("lives", ["died", "level", "body_rule"], [run])
+        bodies = _bodies(scene, lives[lives["died"].isna()].set_index("id"), entry.bands)
+        specimens = _specimens(bodies[bodies["band"].isin(own)])
+        _draw(axes, specimens, own)
+        if not bodies["band"].isin(own).any():
+            figures.say(axes, "nobody is alive in these bands")
+        axes.set_title(f"{shortened([name])[0]}, step {request.reader.last_step(run):,}")
+        figure.add_numbers(specimens.drop(columns="points"), **entry.about, run=run)
+    return figure
+
+
+def _bodies(scene: Scene, survivors: pd.DataFrame, bands: Sequence[str]) -> pd.DataFrame:
+    """A row for each, with its `points`: its cells' centres as complex numbers about its middle."""
+    lattice, owners, rows = Lattice.of(scene), scene.owners.ravel(), []
+    owned = pd.Series(np.flatnonzero(owners != NOBODY))
+    for owner, cells in owned.groupby(owners[owned]):
+        row, column = np.divmod(cells.to_numpy(), lattice.width)
+        if scene.topology == "torus":
+            row = (
+                row[0] + (row - row[0] + lattice.height // 2) % lattice.height - lattice.height // 2
+            )
+        x = lattice.shorter_way(column - column[0]) - lattice.lean * row
+        points = x + 1j * row * lattice.row_height
+        n_links = np.isclose(abs(points - points[:, None]), 1).sum()
+        band = bands[scene.band_of_row[round(row.mean()) % lattice.height]]
+        at_pole = scene.topology == "sphere" and (row.min() == 0 or row.max() == lattice.height - 1)
+        rows.append((owner, band, len(points), n_links / len(points), at_pole, points))
+    table = pd.DataFrame(rows, columns=["id", "band", "size", "compactness", "at_pole", "points"])
+    table = table.astype({"id": int, "at_pole": bool})
+    return table.join(survivors[["level", "body_rule"]], on="id")
+
+
+def _specimens(bodies: pd.DataFrame) -> pd.DataFrame:
+    """Of the larger half of those with the commonest rule, the one of median compactness."""
+    chosen, counts = [], []
+    for _, group in bodies.groupby(["band", "level"]):
+        rules = group["body_rule"].astype(object).fillna("")
+        alike = group[rules == rules.mode()[0]]
+        flat = alike[~alike["at_pole"]]  # one that lies over a pole cannot be laid flat
+        if len(flat):
+            grown = flat[flat["size"] >= flat["size"].median()].sort_values(["compactness", "id"])
+            chosen.append(grown.index[len(grown) // 2])
+            counts.append((len(alike), len(group)))
+    table = bodies.loc[chosen].drop(columns="at_pole").reset_index(drop=True)
+    return table.join(pd.DataFrame(counts, columns=["with_this_rule", "at_this_level"]))
+
+
+def _hexagons(points: Array, middle: complex) -> Array:
+    """[cell, corner, 2]."""
+    low, high = (complex(end(points.real), end(points.imag)) for end in (np.min, np.max))
+    scale = min((BOX - 0.6) / (max((high - low).real, (high - low).imag) + 1.2), 1)
+    corners = middle + scale * ((points - (low + high) / 2)[:, None] + _CORNERS)
+    return np.stack([corners.real, corners.imag], axis=2)
+
+
+def _draw(axes: Axes, specimens: pd.DataFrame, bands: Sequence[str]) -> None:
+    pitch = BOX + CAPTION
+    for each in specimens.itertuples():
+        x, top = (each.level - 0.5) * BOX, bands.index(each.band) * pitch
+        cells = _hexagons(each.points, complex(x, top + BOX / 2))
+        colour = palette.LEVELS[each.level - 1]
+        axes.add_collection(PolyCollection(list(cells), fc=colour, ec=palette.TEXT, lw=0.4))
+        count = f"{each.with_this_rule:,} of {each.at_this_level:,}"
+        caption = (
+            f"{each.at_this_level:,}" if pd.isna(each.body_rule) else f"{each.body_rule}\n{count}"
+        )
+        axes.text(x, top + BOX, caption, ha="center", va="top", fontsize=8)
+    for place in range(1, len(bands)):
+        axes.axhline(place * pitch, color=palette.RULE, linewidth=0.8)
+    axes.set(xlim=(0, N_LEVELS * BOX), ylim=(len(bands) * pitch, 0), aspect=1, frame_on=False)
+    levels = np.arange(1, N_LEVELS + 1)
+    axes.set_xticks((levels - 0.5) * BOX, list(map(str, levels)))
+    axes.set_yticks((np.arange(len(bands)) + 0.5) * pitch, shortened(bands, 20))
+    axes.tick_params(length=0, labeltop=True, labelbottom=False)
+    axes.set(xlabel="level", ylabel="band")
+    axes.xaxis.set_label_position("top")

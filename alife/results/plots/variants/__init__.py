@@ -1,0 +1,1 @@
+"""Figures of one measure across a batch's variants."""

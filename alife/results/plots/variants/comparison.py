@@ -1,0 +1,131 @@
+"""Figures of one measure, with all the variants in one panel."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from alife.render import palette
+from alife.results.measures.measurement import Measurement
+from alife.results.plots.drawing import curves, event_marks, figures, styles
+from alife.results.plots.drawing.curves import VARIANT, Curve
+from alife.results.plots.drawing.figures import Plot
+from alife.results.plots.drawing.styles import Style
+from alife.results.reading.design import MAX_SETTINGS, as_setting
+from alife.results.reading.names import counted, short_keys, shortened
+from alife.results.reading.totals import steps_of
+from alife.results.reading.variants import Entry
+from alife.results.request import Request
+from alife.results.statistics.estimates import BASELINE, HIGHER, LOWER
+from alife.results.statistics.intervals import fewest_runs
+from alife.scenario.design.sample import is_sampled
+
+MAX_ROWS = 120
+
+
+def _curve(measured: Measurement, entry: Entry, values: pd.Series) -> Curve:
+    return Curve(
+        entry,
+        {},
+        values,
+        bounds=measured.step_bounds,
+        is_proportion=measured.is_yes_or_no,
+        undefined_because=measured.undefined_because,
+    )
+
+
+def series(request: Request, entries: Sequence[Entry]) -> Plot:
+    measured = request.measured
+    values = curves.in_window(request, measured.at_steps(entries))
+    lines = [_curve(measured, entry, values) for entry in entries]
+    title = f"{measured.name}{request.filters._replace(steps=None).words()} over time"
+    return curves.draw(request, title, lines, "", VARIANT, ("step", measured.step_label))
+
+
+def comparison(request: Request, entries: Sequence[Entry]) -> Plot:
+    """Each variant's course, then its runs and their mean, and how it differs from the baseline."""
+    measured, shown = request.measured, entries[:MAX_ROWS]
+    table = request.between_variants.set_index(["scenario", "variant"], drop=False)
+    table, looks = table.loc[[entry.key for entry in shown]], styles.in_order(len(shown))
+    has_intervals = table["mean_low"].notna().any()
+    note = figures.interval_note(request, has_intervals)
+    notes = ["mean", note if table["mean"].notna().any() else "", *measured.caveats(shown)]
+    title = measured.words + figures.in_brackets(notes)
+    title += figures.first_few(len(shown), len(entries))
+    heights = [2.8] * bool(measured.measure) + [0.5 + figures.height_of_rows(len(shown))]
+    figure = figures.blank(10, sum(heights) + 1.7, title)
+    parts = figure.subfigures(len(heights), squeeze=False, height_ratios=np.add(heights, 0.7))
+    means, differences = parts[-1, 0].subplots(1, 2, sharey=True)
+    for place, (entry, row) in enumerate(zip(shown, table.to_dict("records"), strict=True)):
+        colour, values = looks[place].colour, measured.values(entry)
+        means.plot(values, np.full(len(values), place + 0.25), "|", c=colour, ms=4, alpha=0.6)
+        figures.draw_estimate(means, place, row, "mean", colour)
+        is_established = row["corrected_verdict"] in (HIGHER, LOWER)
+        figures.draw_estimate(differences, place, row, "difference", colour, is_established)
+        if row["undefined"]:
+            told = f"{row['runs']:,} of {counted(row['runs'] + row['undefined'], 'run')}"
+            at_the_side = means.get_yaxis_transform()
+            means.text(0.99, place - 0.1, told, ha="right", fontsize=8, transform=at_the_side)
+        if row["verdict"] == BASELINE:
+            differences.text(0, place, " baseline", va="center", fontsize=8)
+    differences.axvline(0, color=palette.FAINT_TEXT, linewidth=0.8, zorder=0)
+    for axes in (means, differences):
+        figures.name_rows(axes, _row_names(request, shown))
+    means.set_xlabel(f"{figures.wrapped(measured.axis_label, 3.5)}\na tick for each run")
+    differences.set_xlabel("paired difference from the baseline\nfilled: established, by Holm")
+    if measured.measure:
+        variants = list(zip(shown, looks, strict=True))
+        _draw_courses(request, figure, parts[0, 0].subplots(), variants, has_intervals)
+    figure.add_numbers(table.reset_index(drop=True))
+    return figure
+
+
+def _row_names(request: Request, entries: Sequence[Entry]) -> list[str]:
+    """A sample's name does not tell its settings."""
+    keys = short_keys(key for e in entries if is_sampled(e.variant) for key in e.values)
+    names = shortened(request.titles(entries), 40)
+    for place, entry in enumerate(entries):
+        if is_sampled(entry.variant) and len(keys) <= MAX_SETTINGS:
+            told = (f"{keys[key]}={as_setting(value)}" for key, value in entry.values.items())
+            names[place] += f": {', '.join(told)}"
+    return names
+
+
+def _draw_courses(
+    request: Request,
+    figure: Plot,
+    axes: Axes,
+    variants: Sequence[tuple[Entry, Style]],
+    has_intervals: bool,
+) -> None:
+    """Over the whole run, with the steps that the measure takes marked."""
+    measured, entries = request.measured, [entry for entry, _ in variants]
+    values = measured.at_steps(entries)
+    is_mean = measured.measure is not None and measured.measure.summary == "mean"
+    taken = steps_of(values.index)[request.totals.in_window(values.index, second_half=is_mean)]
+    values = values[figures.among_few_steps(values.index.get_level_values("step"))]
+    courses = [_curve(measured, entry, values) for entry in entries]
+    summaries, lines = curves.summarised(courses, request.confidence), []
+    for (_, style), points in zip(variants, summaries, strict=True):
+        # The figure's title speaks for these intervals too, so they take as many runs as the rest.
+        points.loc[points["runs"] < fewest_runs(request.confidence), ["low", "high"]] = np.nan
+        has_interval = has_intervals and len(variants) <= curves.MAX_INTERVALS
+        lines.append(curves.draw_line(axes, points, style, has_interval))
+    if not any(points["runs"].any() for points in summaries):
+        figures.say(axes, measured.undefined_because)
+    axes.set_title("; ".join(curves.gaps(request, courses, summaries)), loc="right", fontsize=8.5)
+    if is_mean and len(taken):
+        _mark_window(axes, taken)
+    if len(lines) <= styles.MAX_HUES:
+        axes.legend(lines, figures.legend_labels(request.titles(entries)), fontsize=8.5)
+    axes.set(xlabel="step", ylabel=figures.wrapped(measured.step_label, 2.6))
+    event_marks.mark(request, figure, {axes: [(entry, style.colour) for entry, style in variants]})
+
+
+def _mark_window(axes: Axes, steps: pd.Series) -> None:
+    ends, along_the_foot = (steps.min(), steps.max()), axes.get_xaxis_transform()
+    low, high = axes.get_ylim()
+    axes.set_ylim(low - 0.1 * (high - low), high)
+    axes.plot(ends, (0.02, 0.02), "|-", c=palette.TEXT, linewidth=1.5, transform=along_the_foot)
+    axes.text(sum(ends) / 2, 0.04, "measured", ha="center", fontsize=8, transform=along_the_foot)

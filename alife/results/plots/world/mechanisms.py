@@ -1,0 +1,51 @@
+"""The figure of what a batch's mechanisms measured."""
+
+from collections.abc import Iterator, Sequence
+
+from alife.render import palette
+from alife.results.measures.named import mechanism_measures
+from alife.results.plots.drawing import curves
+from alife.results.plots.drawing.curves import VARIANT, Curve
+from alife.results.plots.drawing.figures import NothingToDraw, Plot
+from alife.results.plots.drawing.styles import Style
+from alife.results.reading.totals import WHOLE_WORLD
+from alife.results.reading.variants import Entry
+from alife.results.request import Request
+from alife.results.statistics.intervals import seen_bounds
+
+
+def measures(request: Request, entries: Sequence[Entry]) -> Plot:
+    """A panel for each measure, with a line for each variant or, if there is one, each band."""
+    by_band = len(entries) == 1
+    lines = list(_by_band(request, entries[0]) if by_band else _by_variant(request, entries))
+    if not lines:
+        raise NothingToDraw("these mechanisms measure only the whole world. Leave --band out.")
+    title = "Measures" + request.filters._replace(steps=None).words()
+    lines_by = "band" if by_band else VARIANT
+    return curves.draw(request, title, lines, "measure", lines_by, ("step", "value"), share=False)
+
+
+def _by_band(request: Request, entry: Entry) -> Iterator[Curve]:
+    totals = request.totals.among([entry])
+    measured = totals.measured()
+    values = curves.in_window(request, measured)
+    for name, measure in mechanism_measures(totals).items():
+        bounds, why = seen_bounds(measured[name]), measure.undefined_because
+        for place, band in enumerate([*entry.bands, WHOLE_WORLD]):
+            if band in values[name] and band in (request.filters.band or [band]):
+                about = {"measure": name, "band": "whole world" if band == WHOLE_WORLD else band}
+                style = Style(palette.distinct(place))
+                yield Curve(entry, about, values[name, band], style, bounds, False, why)
+
+
+def _by_variant(request: Request, entries: Sequence[Entry]) -> Iterator[Curve]:
+    totals = request.totals.among(entries)
+    for name, measure in mechanism_measures(totals).items():
+        if set(request.filters.given) <= set(measure.filters):
+            values, why = measure.at_steps(totals), measure.undefined_because
+            runs, bounds = set(values.index.unique("run")), seen_bounds(values)
+            values = curves.in_window(request, values)
+            for entry in entries:
+                if not runs.isdisjoint(entry.runs):
+                    about = {"measure": name}
+                    yield Curve(entry, about, values, bounds=bounds, undefined_because=why)

@@ -1,0 +1,1 @@
+"""A run folder's variants and tables, filtered and summed."""

@@ -1,0 +1,122 @@
+"""Which part of each run a question is about: bands, levels, learners and a window of steps."""
+
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from typing import Any, NamedTuple
+
+from alife.errors import InputError
+from alife.results.reading.names import listing
+from alife.results.reading.variants import Entry, all_labels, bands_north_to_south
+from alife.terms import N_LEVELS
+
+Levels = int | Iterable[int] | None
+Span = int | slice | range | str | None
+
+FILTERS = ("band", "level", "learner", "steps")
+
+
+class Window(NamedTuple):
+    start: int
+    stop: int | None  # left out, as in a slice
+
+    def __str__(self) -> str:
+        if self.stop is None:
+            return f"from step {self.start:,} on"
+        if self.stop == self.start + 1:
+            return f"at step {self.start:,}"
+        return f"in steps {self.start:,} to {self.stop - 1:,}"
+
+
+class Filters(NamedTuple):
+    """Where a filter is empty, everything passes."""
+
+    band: tuple[str, ...] = ()
+    level: tuple[int, ...] = ()
+    learner: tuple[str, ...] = ()
+    steps: Window | None = None
+
+    @property
+    def given(self) -> list[str]:
+        return [name for name in FILTERS if getattr(self, name)]
+
+    def fits(self, entry: Entry) -> bool:
+        """Whether the variant has any of the chosen bands, and any of the chosen organisms."""
+        return (
+            (not self.band or not set(self.band).isdisjoint(entry.bands))
+            and (not self.learner or not set(self.learner).isdisjoint(entry.labels))
+            and (not self.level or bool(entry.learners))
+        )
+
+    def words(self, usual_steps: str = "") -> str:
+        """To follow the name of a measure: ` of greedy in equator, in steps 10 to 19`."""
+        whose = [" + ".join(self.learner)] * bool(self.learner)
+        whose += [f"level {' + '.join(map(str, self.level))}"] * bool(self.level)
+        text = f" of {' at '.join(whose)}" * bool(whose)
+        text += f" in {' + '.join(self.band)}" * bool(self.band)
+        steps = str(self.steps or usual_steps)
+        return f"{text}{',' * bool(text)} {steps}" if steps else text
+
+
+def select(
+    entries: Sequence[Entry],
+    band: Any = None,
+    level: Any = None,
+    learner: Any = None,
+    steps: Span = None,
+) -> Filters:
+    """Check a user's filters against the batch. Each of the first three is one value or several."""
+    levels = [str(each) for each in range(1, N_LEVELS + 1)]
+    filters = Filters(
+        _chosen("band", band, bands_north_to_south(entries)),
+        tuple(map(int, _chosen("level", level, levels))),
+        _chosen("learner", learner, all_labels(entries)),
+        None if steps is None else _window(steps),
+    )
+    if entries and not any(map(filters.fits, entries)):
+        raise InputError(f"no variant has organisms{filters.words()}. Leave a filter out.")
+    return filters
+
+
+def _chosen(kind: str, given: Any, choices: Sequence[str]) -> tuple[str, ...]:
+    if given is None:
+        return ()
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    names = [str(name) for name in (given if several else [given])]
+    if not names:
+        raise InputError(f"the list of {kind}s is empty. Name one, or give None for all.")
+    return tuple(dict.fromkeys(_one_of(kind, name, choices) for name in names))
+
+
+def _one_of(kind: str, name: str, choices: Sequence[str]) -> str:
+    for spell in (str, lambda text: text.lower().replace("_", " ").replace("-", " ")):
+        if len(found := [each for each in choices if spell(each) == spell(name)]) == 1:
+            return found[0]
+    hint = f"Choose from: {listing(choices)}." if choices else "These runs have no organisms."
+    raise InputError(f'there is no {kind} "{name}". {hint}')
+
+
+def _window(steps: Any) -> Window:
+    ends: list[Any] = []
+    if isinstance(steps, str):
+        parts = [part.strip().replace(",", "").replace("_", "") for part in steps.split(":")]
+        ends = [int(part) if part.isdecimal() else part or None for part in parts]
+    elif isinstance(steps, slice | range) and steps.step in (None, 1):
+        ends = [steps.start, steps.stop]
+    elif isinstance(steps, Integral):
+        ends = [steps]
+    if len(ends) == 1 and isinstance(ends[0], Integral):
+        ends.append(int(ends[0]) + 1)
+    if len(ends) != 2 or not all(
+        e is None or (isinstance(e, Integral) and int(e) >= 0) for e in ends
+    ):
+        raise InputError(
+            f"steps {steps!r}: give one step, or a window from 0 up that leaves out its end, like "
+            "1500:2000 or 1500: (in Python, also a slice)."
+        )
+    window = Window(int(ends[0] or 0), None if ends[1] is None else int(ends[1]))
+    if window.stop is not None and window.stop <= window.start:
+        raise InputError(
+            f"the window of steps {window.start}:{window.stop} is empty, since it leaves out its "
+            f"end. Give an end above its start, or {window.start} alone for that one step."
+        )
+    return window

@@ -1,0 +1,210 @@
+"""Reading a run folder's tables as pandas DataFrames, for all else in this package."""
+
+import shlex
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from alife.errors import InputError, suggest
+from alife.files.archive import from_archive, header_of
+from alife.files.disk import as_path, damaged
+from alife.logs.tables import LOG_TABLES, TABLES
+from alife.render.scene import Scene
+from alife.results.reading.parquet import Steps, read_parts, status_rows, step_filter
+from alife.results.reading.variants import Entry, all_labels, bands_north_to_south
+from alife.scenario.reading.messages import validate_keys
+from alife.scenario.schema.scenario import Scenario
+from alife.scenario.timeline.stored import stored_trunk
+from alife.scenario.timeline.timeline import Timeline, by_row
+from alife.scenario.timeline.trunk import branched
+from alife.store.layout import FIELD, FINISHED, START, UNFINISHED, Layout
+from alife.store.reader import CheckedFolder
+
+Names = str | Iterable[str] | None
+
+
+def listed(names: Names) -> list[str] | None:
+    return None if names is None else [names] if isinstance(names, str) else list(names)
+
+
+class Reader:
+    def __init__(self, folder: Path, runs: Names = None, steps: Steps = None) -> None:
+        self.folder = as_path(folder)
+        self.layout = Layout(self.folder)
+        self.manifest = self.layout.read_manifest()
+        try:
+            entries = [Entry(**entry) for entry in self.manifest["variants"]]
+        except TypeError:
+            raise damaged(self.layout.manifest) from None
+        self.entry_of = {run: entry for entry in entries for run in entry.runs}
+        if (named := listed(runs)) is not None:
+            chosen = {self._known(run) for run in named}
+            self.entry_of = {run: entry for run, entry in self.entry_of.items() if run in chosen}
+        self.entries = [e for e in entries if any(run in self.entry_of for run in e.runs)]
+        self.steps = step_filter(steps)
+        limit = None if named is None else list(self.entry_of)
+        self._checked = CheckedFolder(self.layout, self.manifest, LOG_TABLES, limit)
+
+    def check_columns(self, columns: Iterable[str]) -> None:
+        for column in columns:
+            known = [*self._about, *(name for table in TABLES.values() for name in table.columns)]
+            if column not in known and not column.startswith("gene_"):
+                hint = suggest(column, dict.fromkeys(known))
+                raise InputError(f'no table has a column "{column}". {hint}')
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """A row for each run, with its status."""
+        planned = pd.DataFrame(
+            [e.resolved for e in self.entry_of.values()], columns=["seed", "steps"]
+        )
+        written = status_rows([self._checked.statuses[run] for run in self.entry_of])
+        extended = (written["status"] == FINISHED) & (written["steps"] < planned["steps"])
+        written.loc[extended, "status"] = UNFINISHED
+        about = self._about.assign(seed=planned["seed"] + self._about["replicate"])
+        runs = pd.concat([about, written], axis=1)
+        return runs.astype({"steps": "int64", "organisms": "Int64"})
+
+    def field(self, run: str | None = None) -> Scene:
+        """A run's last `cells`, `owners`, `levels` and `rocks`. By default the first run's."""
+        run = self._known(run) if run else next(filter(self.has_begun, self.entry_of), "")
+        if not self.has_begun(run):
+            raise InputError(
+                f"{self.folder} has no such field yet. Let the run reach a checkpoint."
+            )
+        last = self.last_step(run)
+        if self.steps is not None and not self.steps(pa.chunked_array([[last]]))[0].as_py():
+            raise self.no_field_in_steps(run)
+        header, arrays = from_archive(self._checked.state(run, FIELD), self.layout.field(run))
+        if "band_of_row" not in arrays:  # up to format 2, the bands were always the scenario's
+            arrays["band_of_row"] = by_row(Timeline.of(self.scenario(run)).bands)
+        return Scene(**arrays, topology=header["topology"], neighbourhood=header["neighbourhood"])
+
+    def scenario(self, run: str) -> Scenario:
+        return validate_keys(self.entry_of[run].resolved)
+
+    def timeline(self, run: str) -> Timeline:
+        """As the run begins."""
+        scenario = self.scenario(run)
+        if not scenario.start.from_:
+            return Timeline.of(scenario)
+        path = self.layout.state(run) / START
+        return branched(
+            stored_trunk(header_of(self._checked.state(run, START), path), path), scenario
+        )
+
+    def no_field_in_steps(self, run: str) -> InputError:
+        return InputError(
+            f"{run} keeps only its field at step {self.last_step(run):,}, which is not among the "
+            "chosen steps. Leave `steps` out or, for an earlier field, run it again to that step: "
+            f"alife run {shlex.quote(str(self.layout.state(run)))} --steps N --out NEW"
+        )
+
+    def check_whole(self, subject: str) -> None:
+        """For what would be wrong, or the same, if it were worked out from only some steps."""
+        if self.steps is not None:
+            raise InputError(
+                f"{subject} needs every step of a run. Load the folder without `steps`."
+            )
+
+    def _known(self, run: str) -> str:
+        if run not in self.entry_of:
+            hint = suggest(str(run), list(self.entry_of)[:20])
+            raise InputError(f'{self.folder} has no run "{run}". {hint}')
+        return run
+
+    @cached_property
+    def _about(self) -> pd.DataFrame:
+        """For each run, the columns that say which it is."""
+        rows = [
+            {"run": run, "scenario": None, "variant": None, "replicate": k} | e.about
+            for e in self.entries
+            for k, run in enumerate(e.runs)
+            if run in self.entry_of
+        ]
+        return pd.DataFrame(
+            rows, columns=None if rows else ["run", "scenario", "variant", "replicate"]
+        )
+
+    @cached_property
+    def _row_labels(self) -> pd.DataFrame:
+        """The same as categories, in the batch's order, to be repeated on every row of a log."""
+        about = self._about.drop(columns="run")
+        for name in about.select_dtypes(exclude=["number", "bool"]):
+            about[name] = pd.Categorical(about[name], about[name].dropna().unique())
+        return about
+
+    @cached_property
+    def finished(self) -> set[str]:
+        return set(self.runs.loc[self.runs["status"] == FINISHED, "run"])
+
+    def finished_runs(self, entry: Entry) -> list[str]:
+        return [run for run in entry.runs if run in self.finished]
+
+    def failures(self) -> str:
+        """Sentences on the runs that failed, to end a message about missing results. Or none."""
+        errors = self.runs["error"].dropna()
+        if errors.empty:
+            return ""
+        counts = f"{len(errors):,} of {len(self.runs):,}"
+        return f" Of its runs, {counts} failed. The first: {errors.iloc[0]}"
+
+    def has_begun(self, run: str) -> bool:
+        return run in self.entry_of and self._checked.statuses[run].has_begun
+
+    def first_step(self, run: str) -> int:
+        """0, unless it is a branch."""
+        parts = self._checked.parts("bands", run).values()
+        return int(read_parts(TABLES["bands"], parts, ["step"], None)["step"].min())
+
+    def last_step(self, run: str) -> int:
+        return self._checked.statuses[run].steps
+
+    def has_rows(self, table: str, runs: Iterable[str]) -> bool:
+        return any(self._checked.names(table, run) for run in filter(self.has_begun, runs))
+
+    def read(
+        self, table: str, columns: Sequence[str] | None, runs: Sequence[str] | None = None
+    ) -> pd.DataFrame:
+        frame = self._read_parts(table, columns, self.entry_of if runs is None else runs)
+        frame = self._categorised(table, frame)
+        if table == "lives":
+            frame = frame.sort_values(["run", "id"], ignore_index=True)
+        about = self._row_labels.take(frame["run"].cat.codes.astype(np.int64))
+        about = about.reset_index(drop=True)
+        return pd.concat([frame[["run"]], about, frame.drop(columns="run")], axis=1)
+
+    def _read_parts(
+        self, table: str, columns: Sequence[str] | None, runs: Iterable[str]
+    ) -> pd.DataFrame:
+        begun = list(filter(self.has_begun, runs))
+        parts = (part for run in begun for part in self._checked.parts(table, run).values())
+        wanted = None if columns is None else {"run", *TABLES[table].keys, *columns}
+        try:
+            return read_parts(TABLES[table], parts, wanted, self.steps)
+        except (OSError, pa.ArrowException) as error:  # format 1 has no checksums
+            raise InputError(
+                f"a file in {self.folder / table} is damaged: {error}\n"
+                f"Mend it with: {self.layout.command}"
+            ) from None
+
+    @cached_property
+    def _categories(self) -> dict[object, pd.Index]:
+        """Those that depend on the batch. Kept, so that reading one run costs the same in any."""
+        return {
+            "runs": pd.Index(list(self.entry_of)),
+            "bands": pd.Index(bands_north_to_south(self.entries)),
+            "learners": pd.Index(all_labels(self.entries)),
+        }
+
+    def _categorised(self, table: str, frame: pd.DataFrame) -> pd.DataFrame:
+        kinds = {name: column.categories for name, column in TABLES[table].columns.items()}
+        for name, kind in (kinds | {"run": "runs"}).items():
+            if kind and name in frame:
+                wanted, values = self._categories.get(kind, kind), frame[name].astype("category")
+                frame[name] = values.cat.set_categories(wanted, ordered=kind == "bands")
+        return frame

@@ -1,0 +1,221 @@
+"""The logs, summed over a selection at each logged step. Nothing is read twice."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from copy import copy
+
+import numpy as np
+import pandas as pd
+
+from alife.errors import InputError
+from alife.logs.tables import TABLES
+from alife.results.reading.filters import Filters
+from alife.results.reading.reader import Reader
+from alife.results.reading.variants import Entry
+from alife.terms import Array
+
+RUN_AND_STEP = ["run", "step"]
+# In place of a band's name, which cannot be blank. Pandas would drop a level that is all "".
+WHOLE_WORLD = " "
+STEPS_AT_A_TIME = 40_000  # logged ones, which bounds the memory that a large batch takes
+
+
+class Totals:
+    """Its frames have a row for each run and logged step, with each run's steps in order."""
+
+    def __init__(self, reader: Reader, filters: Filters) -> None:
+        self.reader, self.filters = reader, filters
+        self.entries = [entry for entry in reader.entries if filters.fits(entry)]
+        self._read: dict[Hashable, tuple[pd.DataFrame, set[str]]] = {}
+
+    def among(self, entries: Sequence[Entry]) -> "Totals":
+        """The same for fewer variants. What either one reads, both have."""
+        fewer = copy(self)
+        fewer.entries = list(entries)
+        return fewer
+
+    @property
+    def counted(self) -> str:
+        """What a population is made of."""
+        return "organisms" if any(each.learners for each in self.reader.entries) else "wild_cells"
+
+    def by(self, key: str, column: str) -> pd.DataFrame:
+        """A column for each `band`, `level` or `learner`. Of the last two, unchosen ones too."""
+        table = "bands" if key == "band" else f"{key}s"
+        if key == "band" and column != "area":
+            table = (
+                "levels" if self.filters.level else "learners" if self.filters.learner else table
+            )
+        return self._cached((key, column), lambda runs: self._summed(table, column, key, runs))
+
+    def of(self, column: str) -> pd.Series:
+        """The whole selection's total."""
+        for key in ("level", "learner"):
+            if (chosen := getattr(self.filters, key)) and column != "area":
+                return self.by(key, column).reindex(columns=list(chosen)).sum(axis=1)
+        return self.by("band", column).sum(axis=1)
+
+    def measured(self) -> pd.DataFrame:
+        """What mechanisms measured: a column for each name and band, or WHOLE_WORLD."""
+        return self._cached("measures", self._measured)
+
+    def measure_names(self) -> pd.DataFrame:
+        """By run: each `name` that it measured, if only of nobody, and whether `by_band`."""
+        return self._cached("measure names", self._measure_names)
+
+    def compactness(self) -> pd.Series:
+        """Over the chosen organisms' cells. NaN where there are none."""
+        return self._cached("compactness", self._compactness)["mean"]
+
+    def gene_means(self) -> pd.DataFrame:
+        """A column for each gene: its mean over the chosen organisms in whom it is awake."""
+        return self._cached("genes", self._gene_means)
+
+    def in_window(self, index: pd.Index, second_half: bool = False) -> Array:
+        """Which of these rows are in the chosen steps. If none were chosen: all, or a half."""
+        steps, window = steps_of(index), self.filters.steps
+        if window is None and second_half:
+            first, last = (by_run(steps).transform(end) for end in ("min", "max"))
+            return ((steps > (first + last) / 2) | (steps == last)).to_numpy()
+        if window is None:
+            return np.ones(len(index), bool)
+        return ((steps >= window.start) & (steps < (window.stop or np.inf))).to_numpy()
+
+    def check_window(self) -> None:
+        """Some run must have logged one of the chosen steps, whether or not anybody lived then."""
+        window, steps = self.filters.steps, set[int]()
+        if window is None and self.reader.steps is None:
+            return
+        for entry in self.entries:
+            logged = self.among([entry]).logged()
+            if self.in_window(logged).any():
+                return
+            steps.update(logged.unique("step"))
+        if self.reader.steps is not None:
+            raise InputError(
+                "nothing was logged in the chosen steps. Load the folder with others, or without "
+                "`steps`."
+            )
+        if steps:
+            every = self.entries[0].resolved["log"]["every"]
+            raise InputError(
+                f"nothing was logged {window}. These runs have rows from step {min(steps):,} to "
+                f"{max(steps):,}, every {every:,} steps: choose a window that holds some."
+            )
+
+    def logged(self) -> pd.Index:
+        """Each run and logged step. `forms` and `genes` lack those at which nobody lived."""
+        return self.by("band", "area").index
+
+    def furthest_run(self, entry: Entry) -> str:
+        """For what all of a variant's runs have alike, as far as each has got."""
+        return max(filter(self.reader.entry_of.__contains__, entry.runs), key=self.reader.last_step)
+
+    def _cached(self, key: Hashable, read: Callable[[list[str]], pd.DataFrame]) -> pd.DataFrame:
+        wanted = [run for each in self.entries for run in each.runs if self.reader.has_begun(run)]
+        frame, done = self._read.get(key, (None, set()))
+        missing = [run for run in wanted if run not in done]
+        if missing or frame is None:
+            n_rows = max(
+                (e.resolved["steps"] // e.resolved["log"]["every"] for e in self.entries), default=0
+            )
+            size = max(STEPS_AT_A_TIME // (n_rows + 1), 1)
+            parts = [read(missing[at : at + size]) for at in range(0, len(missing) or 1, size)]
+            parts = parts if frame is None else [frame, *parts]
+            frame = pd.concat([part for part in parts if len(part)] or parts[:1])
+            self._read[key] = frame, done | set(missing)
+        return frame[frame.index.isin(wanted, "run")]
+
+    def _summed(self, table: str, column: str, key: str, runs: list[str]) -> pd.DataFrame:
+        if {"levels": self.filters.learner, "learners": self.filters.level}.get(table):
+            return self._from_lives(column, key, runs)
+        is_reward = column == "reward"  # the one total that the logs hold as a mean
+        columns = ["mean_reward", "organism_steps"] if is_reward else [column]
+        rows = self.reader.read(table, columns, runs)
+        if self.filters.band:
+            rows = rows[rows["band"].isin(self.filters.band)]
+        values = rows["mean_reward"] * rows["organism_steps"] if is_reward else rows[column]
+        for other in ({"level", "learner"} & set(TABLES[table].keys)) - {key}:
+            if chosen := getattr(self.filters, other):
+                # Zeros, and not fewer rows, so that the steps before an invader came are kept.
+                values = values.where(rows[other].isin(chosen), 0)
+        sums = values.groupby([rows[name] for name in (*RUN_AND_STEP, key)], observed=True).sum()
+        wide = sums.unstack(key).sort_index()
+        return wide.set_axis(list(wide.columns), axis=1).astype(float)
+
+    def _from_lives(self, column: str, key: str, runs: list[str]) -> pd.DataFrame:
+        """No log counts by both level and learner, but `lives` has both for every organism."""
+        if column != "organisms" or key == "band" or self.filters.band:
+            raise InputError(
+                "by both level and learner the logs count only organisms, and only in the whole "
+                "world. Leave out one of the two, or ask for no band, share, cells or reward."
+            )
+        runs = [run for run in runs if run in self.reader.finished]  # others lack their living
+        lives = self.reader.read("lives", ["born", "died", "level", "learner"], runs)
+        other = "learner" if key == "level" else "level"
+        lives = lives[lives[other].isin(getattr(self.filters, other))]
+        counts = self._summed("bands", "area", "band", runs)[[]]
+        steps, found = steps_of(counts.index), dict[Hashable, list[pd.Series]]()
+        for (run, name), own in lives.groupby(["run", key], observed=True):
+            born, died = (np.sort(own[end].dropna().to_numpy(int)) for end in ("born", "died"))
+            at = steps[steps.index.isin([run], "run")]
+            n_alive = born.searchsorted(at, "right") - died.searchsorted(at, "right")
+            found.setdefault(name, []).append(pd.Series(n_alive, at.index))
+        for name, parts in found.items():
+            counts[name] = pd.concat(parts)
+        return counts.fillna(0)
+
+    def _compactness(self, runs: list[str]) -> pd.DataFrame:
+        rows = self.reader.read("forms", ["organisms", "size", "compactness"], runs)
+        for key in ("band", "level"):
+            if chosen := getattr(self.filters, key):
+                rows = rows[rows[key].isin(chosen)]
+        return mean_compactness(rows, RUN_AND_STEP).to_frame("mean")
+
+    def _gene_means(self, runs: list[str]) -> pd.DataFrame:
+        rows = self.reader.read("genes", ["organisms", "mean"], runs).astype({"gene": str})
+        bands = self.filters.band
+        rows = rows[rows["band"].isin(bands) if bands else rows["band"].isna()]
+        return _weighted_means(rows, "mean", rows["organisms"], [*RUN_AND_STEP, "gene"]).unstack()
+
+    def _measured(self, runs: list[str]) -> pd.DataFrame:
+        rows = self.reader.read("measures", None, runs).astype({"name": str, "band": object})
+        rows["band"] = rows["band"].fillna(WHOLE_WORLD)
+        wide = rows.pivot(index=RUN_AND_STEP, columns=["name", "band"], values="value")
+        return wide.sort_index()
+
+    def _measure_names(self, runs: list[str]) -> pd.DataFrame:
+        rows = self.reader.read("measures", [], runs)
+        rows = rows.assign(by_band=rows["band"].notna())[["run", "name", "by_band"]]
+        return rows.drop_duplicates().astype({"name": str}).set_index("run")
+
+
+def mean_compactness(forms: pd.DataFrame, by: list[str]) -> pd.Series:
+    """Of rows of `forms`, with each cell counted once."""
+    return _weighted_means(forms, "compactness", forms["organisms"] * forms["size"], by)
+
+
+def _weighted_means(
+    rows: pd.DataFrame, column: str, weights: pd.Series, by: list[str]
+) -> pd.Series:
+    keys = [rows[name] for name in by]
+    sums, totals = (
+        each.groupby(keys, observed=True).sum() for each in (rows[column] * weights, weights)
+    )
+    return sums / totals
+
+
+def steps_of(index: pd.Index) -> pd.Series:
+    return pd.Series(index.get_level_values("step"), index)
+
+
+def by_run(values: pd.Series | pd.DataFrame) -> "pd.api.typing.SeriesGroupBy":
+    return values.groupby("run", observed=True)
+
+
+def for_each_variant(
+    entries: Sequence[Entry], rows: pd.DataFrame, runs: Iterable[str]
+) -> list[pd.DataFrame]:
+    """Its own rows, in one pass over them all. `runs` has the run of each row."""
+    place_of = {run: place for place, entry in enumerate(entries) for run in entry.runs}
+    found = rows.groupby(np.array([place_of.get(run, -1) for run in runs], int)).indices
+    return [rows.iloc[found.get(place, [])] for place in range(len(entries))]

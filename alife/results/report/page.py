@@ -1,0 +1,74 @@
+"""A batch as one HTML page that needs no other file and runs no script."""
+
+import base64
+import io
+import shlex
+from dataclasses import replace
+from importlib.resources import files
+
+from jinja2 import Environment, StrictUndefined
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+from alife.results.plots import plotting
+from alife.results.plots.drawing import figures
+from alife.results.report.wording import put_in_words
+from alife.results.request import Request
+from alife.store.layout import FINISHED
+
+MAX_RUNS_LISTED = 500
+MAX_ROWS_OPEN = 24  # longer tables are folded away
+MAX_PANELS = 12
+MAX_PANELS_OPEN = 9  # with more variants, so are all figures but the first
+
+
+def report_page(request: Request) -> str:
+    reader, runs = request.reader, request.reader.runs
+    unfinished_first = runs.sort_values("status", key=lambda s: s == FINISHED, kind="stable")
+    listed = unfinished_first.head(MAX_RUNS_LISTED).astype(object)
+    example = next(filter(reader.has_begun, runs["run"]), None)
+    account = put_in_words(request.comparison) if reader.finished else None
+    images = _images(request)
+    template = files("alife.results.report").joinpath("page.html").read_text(encoding="utf-8")
+    page = Environment(autoescape=True, undefined=StrictUndefined).from_string(template)
+    return page.render(
+        scenarios={entry.scenario: entry.resolved["description"] for entry in reader.entries},
+        version=reader.manifest["alife"],
+        command=reader.manifest["command"],
+        folder=shlex.quote(str(reader.folder)),
+        one_run=example and shlex.quote(str(reader.layout.state(example))),
+        counts=runs["status"].value_counts().to_dict(),
+        n_runs=len(runs),
+        n_variants=len(reader.entries),
+        runs=listed.where(listed.notna(), "").to_dict("records"),
+        account=account,
+        max_rows_open=MAX_ROWS_OPEN,
+        filters=request.filters.words().strip(),
+        figures=images,
+        n_open=len(images) if len(reader.entries) <= MAX_PANELS_OPEN else 1,
+    )
+
+
+def _images(request: Request) -> dict[str, str]:
+    """By caption. The measure goes only to the figures that have no subject of their own."""
+    kinds, n_variants = (
+        plotting.usual_kinds(request, request.filters.given),
+        len(request.totals.entries),
+    )
+    repeats = {"globe": n_variants > 1, "series": "comparison" in kinds}  # of what another shows
+    plain, images = replace(request, measure=None, max_panels=MAX_PANELS), {}
+    own = dict.fromkeys(plotting.OF_A_QUESTION, request)
+    own["bands"] = replace(plain, per_area=True, overlay=n_variants > MAX_PANELS)
+    for kind in kinds:
+        if not repeats.get(kind):
+            content = _as_png(plotting.plot_or_notice(own.get(kind, plain), kind))
+            images[plotting.KINDS[kind].caption] = base64.b64encode(content).decode()
+    return images
+
+
+def _as_png(figure: figures.Plot) -> bytes:
+    """`savefig` gives the same pixels, but goes through the drawing twice."""
+    buffer = io.BytesIO()
+    figure.set_dpi(figures.DPI)
+    with figures.styled():
+        FigureCanvasAgg(figure).print_png(buffer)
+    return buffer.getvalue()

@@ -1,0 +1,111 @@
+"""From duels to an order of learners, its uncertainty, and the cycles that no order can show."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import special, stats
+from scipy.sparse import csgraph
+
+from alife.results.statistics.intervals import fewest_runs
+from alife.terms import Array
+
+N_RESAMPLES = 1000
+PRIOR = 0.5  # a win and a loss of this weight for each pair that met keep ratings finite
+
+
+class Standings(NamedTuple):
+    """Learners are in order, best first. The matrices are [learner, rival]."""
+
+    order: pd.DataFrame  # learner, rating, rank, rank_low, rank_high
+    wins: Array
+    ties: Array
+    established: Array  # whether the learner beats the rival, corrected for all pairs
+    cycles: list[list[int]]  # each beats the next in most duels, and the last beats the first
+
+
+def standings(duels: pd.DataFrame, confidence: float) -> Standings:
+    """A row for each run, with its `seed`, `learner`, `rival` and the learner's `lead`."""
+    codes, labels = pd.factorize(pd.concat([duels["learner"], duels["rival"]]))
+    seed_of, seeds = pd.factorize(duels["seed"])
+    (ours, theirs), n = codes.reshape(2, -1), len(labels)
+    # A seed is one trial of a pair, however many variants they met in.
+    signs, met = np.zeros((2, len(seeds), n, n))
+    for one, other, side in ((ours, theirs, 1), (theirs, ours, -1)):
+        np.add.at(signs, (seed_of, one, other), side * np.sign(duels["lead"].to_numpy()))
+        met[seed_of, one, other] = 1
+    scores = met * (np.sign(signs) + 1) / 2
+    ratings = _ratings(scores.sum(axis=0))
+    order = pd.DataFrame({"learner": labels, "rating": ratings, "rank": _ranks(ratings, "min")})
+    order[["rank_low", "rank_high"]] = _rank_intervals(scores, confidence).T
+    best_first = np.argsort(order["rank"].to_numpy(), kind="stable")
+    wins, ties = ((scores == each).sum(axis=0)[np.ix_(best_first, best_first)] for each in (1, 0.5))
+    order = order.iloc[best_first].reset_index(drop=True)
+    established = _established(wins, confidence)
+    cycles = _cycles(established)
+    covered = {place for cycle in cycles for place in cycle}
+    cycles += [cycle for cycle in _cycles(wins > wins.T) if covered.isdisjoint(cycle)]
+    return Standings(order, wins, ties, established, cycles)
+
+
+def _ratings(scores: Array) -> Array:
+    """Bradley and Terry's: the log-odds of a win is the difference of two. By Newton's method.
+
+    `scores` is [..., learner, rival], so that all resamples are fitted at once.
+    """
+    scores = scores + PRIOR * (scores + scores.mT > 0)
+    games, ratings, n = scores + scores.mT, np.zeros(scores.shape[:-1]), scores.shape[-1]
+    for _ in range(100):
+        chances = special.expit(ratings[..., None] - ratings[..., None, :])
+        weights = games * chances * chances.mT
+        # Adding 1 holds the mean rating at 0, and 1e-6 copes with a learner that met nobody.
+        curvature = np.eye(n) * (weights.sum(axis=-1, keepdims=True) + 1e-6) - weights + 1
+        surplus = (scores - games * chances).sum(axis=-1, keepdims=True)
+        step = np.linalg.solve(curvature, surplus)[..., 0]
+        ratings += step / np.abs(step).max(axis=-1, keepdims=True).clip(min=1)
+        if np.abs(step).max() < 1e-8:
+            break
+    return ratings
+
+
+def _ranks(ratings: Array, of_ties: str) -> Array:
+    return stats.rankdata(-ratings.round(6), of_ties, axis=-1)
+
+
+def _rank_intervals(scores: Array, confidence: float) -> Array:
+    """[2, learner], by a bootstrap. Pairs share their seeds, so it is seeds that are resampled."""
+    n_seeds, n_learners, _ = scores.shape
+    if n_seeds < fewest_runs(confidence):
+        return np.full((2, n_learners), np.nan)
+    draws = np.random.default_rng(0).multinomial(n_seeds, [1 / n_seeds] * n_seeds, N_RESAMPLES)
+    ratings = _ratings(np.tensordot(draws, scores, 1))
+    tail = (1 - confidence) / 2
+    low = np.quantile(_ranks(ratings, "min"), tail, axis=0, method="lower")
+    return np.array([low, np.quantile(_ranks(ratings, "max"), 1 - tail, axis=0, method="higher")])
+
+
+def _established(wins: Array, confidence: float) -> Array:
+    """Exact sign tests of all pairs, with Holm's correction."""
+    ahead = (wins > wins.T) | np.triu((wins == wins.T) & (wins > 0))
+    p_values = 2 * stats.binom.cdf(wins.T[ahead], (wins + wins.T)[ahead], 0.5)
+    order = np.argsort(p_values)
+    adjusted = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    established = np.zeros_like(ahead)
+    established[ahead] = (adjusted <= 1 - confidence)[np.argsort(order)]
+    return established
+
+
+def _cycles(beats: Array) -> list[list[int]]:
+    """The shortest cycle through each win of a learner over one that stands above it.
+
+    Every cycle has such a win, so there are none if the list is empty.
+    """
+    _, before = csgraph.shortest_path(beats, unweighted=True, return_predecessors=True)
+    found: dict[frozenset[int], list[int]] = {}
+    for lower, upper in np.argwhere(np.tril(beats)).tolist():
+        if before[upper, lower] >= 0:
+            cycle = [lower]
+            while cycle[0] != upper:
+                cycle.insert(0, int(before[upper, cycle[0]]))
+            found.setdefault(frozenset(cycle), cycle)
+    return sorted(found.values(), key=len)
