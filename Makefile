@@ -28,9 +28,9 @@ lint: .venv/installed-dev
 bench: .venv/installed-bench
 	$(BIN)/python benchmarks/run.py
 
-# The long checks of the model's behaviour that docs/model.md reports.
+# The long checks of the model's behaviour that analysis/earth/earth_checks.md reports.
 validate: .venv/installed
-	$(BIN)/python analysis/earth_checks.py
+	$(BIN)/python -m analysis.earth.earth_checks
 
 # Records each release's numbers and interface again, by running the release itself.
 baseline: .venv/installed-dev

@@ -1,4 +1,4 @@
-"""Runs the examples in the README and the manual, each page in an empty folder.
+"""Runs the examples in the README, the manual and the studies, each page in an empty folder.
 
 A block whose title is a file's name is written to that file. Other `python` blocks run in one
 namespace, and on the step-by-step pages so do the `alife` commands. A `sketch` is not run.
@@ -17,9 +17,11 @@ from folders import command
 import alife
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+ANALYSIS = ROOT / "analysis"
+STUDIES = sorted(ANALYSIS.glob("*/*.md"))
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ANALYSIS / "README.md", *STUDIES]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
-TESTED_ELSEWHERE = {"lab.md", "events.md", "browser.md"}
+TESTED_ELSEWHERE = {"lab.md", "events.md", "browser.md", "four_questions.md"}
 STEP_BY_STEP = {"tutorial.md", "scenarios.md", "learners.md", "own-learner.md", "mechanisms.md"}
 SMALLER = {
     "run settle.yaml": " --set replicates=1 --set world.width=21 --steps 595 --no-figures",
@@ -32,7 +34,7 @@ WITH_EXAMPLES = [
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
-def test_the_examples_run(workdir, page):
+def test_the_examples_run(workdir, capsys, page):
     namespace = {"__name__": "__main__"}
     for language, title, text in BLOCK.findall(page.read_text("utf-8")):
         if title == "sketch":
@@ -41,6 +43,10 @@ def test_the_examples_run(workdir, page):
             Path(title).write_text(text, "utf-8")
         elif language == "python":
             exec(compile(text, page.name, "exec"), namespace)
+        elif language == "console":
+            for line, shown in re.findall(r"^\$ alife (.*)\n([^$]*)", text, re.MULTILINE):
+                command(line)
+                assert capsys.readouterr().out == shown
         elif language == "sh" and page.name in STEP_BY_STEP:
             for line in re.findall(r"^alife .*", text, re.MULTILINE):
                 subprocess.run(
@@ -60,7 +66,8 @@ def test_the_recipe_for_branching(workdir):
 
 
 def test_the_four_questions_have_valid_designs(workdir):
-    for _, title, text in BLOCK.findall((ROOT / "docs" / "questions.md").read_text("utf-8")):
+    page = (ANALYSIS / "methods" / "four_questions.md").read_text("utf-8")
+    for _, title, text in BLOCK.findall(page):
         if title:
             Path(title).write_text(text, "utf-8")
             command(f"run {title} --dry-run")
@@ -78,7 +85,7 @@ def test_the_recipe_for_a_learner_really_learns(workdir):
     assert cells["MyLearner"] > 3 * cells.get("random", 0)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         path = page.parent / target if target else page
@@ -88,6 +95,22 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings
             ]
+
+
+def test_every_study_can_be_found():
+    index = (ANALYSIS / "README.md").read_text("utf-8")
+    assert [page.name for page in STUDIES if f"{page.parent.name}/{page.name}" not in index] == []
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    scripts = [path for path in ANALYSIS.glob("*/*.py") if "__main__" in path.read_text("utf-8")]
+    assert set(re.findall(r"\banalysis\.(\w+)\.(\w+)", text)) == {
+        (script.parent.name, script.stem) for script in scripts
+    }
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_study_of_forms_has_the_shipped_variants_and_no_warning():
+    sweep = alife.load_scenario(ANALYSIS / "evolution" / "forms.yaml").sweep
+    assert sweep[:2] == alife.load_scenario("forms").sweep
 
 
 def test_the_table_of_keys_is_up_to_date():

@@ -24,13 +24,13 @@ SMALL = {
 
 @pytest.fixture
 def study(workdir, monkeypatch):
-    monkeypatch.syspath_prepend(ANALYSIS)
+    monkeypatch.syspath_prepend(ANALYSIS.parent)
     with without_workers():
         yield lambda name: runpy.run_path(str(ANALYSIS / f"{name}.py"))
 
 
 def test_gradient(study):
-    script = study("gradient")
+    script = study("earth/gradient")
     script["main"](SMALL)
     peaks = script["peaks"](script["densities"](alife.load("runs/gradient")))
     for name in peaks:
@@ -42,7 +42,7 @@ def test_gradient(study):
 def test_cascade(study, capsys):
     chains = SMALL | {"sweep": {"organisms.max_level": [4], "organisms.prey_gap": [1, 0]}}
     removal = {"steps": 30, "events.0.at": 10, "events.1.at": 10}
-    study("cascade")["main"](chains | {"start.founder_levels": [1, 2, 3, 4]}, removal)
+    study("change/cascade")["main"](chains | {"start.founder_levels": [1, 2, 3, 4]}, removal)
     top = alife.load("runs/cascade-removal").levels.query("level == 4 and step == 30")
     left = top.groupby("variant", observed=True)["organisms"].sum()
     assert left["removal"] == 0 < left["control"]
@@ -51,14 +51,14 @@ def test_cascade(study, capsys):
 
 
 def test_rescue(study):
-    script = study("rescue")
+    script = study("change/rescue")
     script["main"](SMALL | {"replicates": 1}, {"steps": 14, "events.0.at": 10})
     runs = pd.DataFrame({"variant": "a", "organisms": [0] * 9 + [5]})
     assert script["survival"](runs).loc["a"].round(3).tolist() == [0.1, 0.003, 0.445]
 
 
 def test_tracking(study):
-    script = study("tracking")
+    script = study("change/tracking")
     script["main"](
         SMALL | {"steps": 30, "seasons.period": 8, "log.every": 2, "start.founder_levels": [1, 4]}
     )

@@ -15,7 +15,7 @@ from alife.results.reading.design import Key
 from alife.results.statistics.standings import standings
 from alife.results.statistics.variance_shares import variance_shares
 
-COVERAGE = Path(__file__).parents[2] / "analysis" / "interval_coverage.py"
+COVERAGE = Path(__file__).parents[2] / "analysis" / "methods" / "interval_coverage.py"
 BRIEF = {"steps": 2, "events": [], "mechanisms": [], "log.organisms": False}
 FOOD, NOISE = "organisms.energy.food", "world.noise"
 

@@ -29,13 +29,13 @@ def study(workdir, capsys):
     def run(name):
         with without_workers():
             runpy.run_path(str(ANALYSIS / f"{name}.py"))["main"](SMALL)
-        return capsys.readouterr().out, alife.load(f"runs/{name}")
+        return capsys.readouterr().out, alife.load(f"runs/{Path(name).name}")
 
     return run
 
 
 def test_latitudes(study):
-    printed, results = study("latitudes")
+    printed, results = study("earth/latitudes")
     late = results.bands.query("variant == 'no light' and step > 30")
     totals = late.groupby("band", observed=True)[["organisms", "area"]].sum()
     density = 1000 * totals["organisms"] / totals["area"]
@@ -44,7 +44,7 @@ def test_latitudes(study):
 
 
 def test_merging(study):
-    printed, results = study("merging")
+    printed, results = study("evolution/merging")
     lives = results.lives[results.lives["organisms.merging"]]
     assert f"With merging, {int(lives['level'].max() == 3)} of 1 runs reached level 3" in printed
     assert re.search(rf"True +0 +{lives.query('level == 2')['born'].min()} ", printed)
@@ -52,7 +52,7 @@ def test_merging(study):
 
 
 def test_runs_that_never_arrive_count_as_slower():
-    verdict = runpy.run_path(str(ANALYSIS / "merging.py"))["verdict"]
+    verdict = runpy.run_path(str(ANALYSIS / "evolution/merging.py"))["verdict"]
     soon, never = pd.Series([100.0] * 6), pd.Series([float("inf")] * 6)
     assert verdict(soon, never).startswith("Merging speeds")
     assert verdict(never, soon).startswith("Merging slows")
@@ -60,7 +60,7 @@ def test_runs_that_never_arrive_count_as_slower():
 
 
 def test_mutation(study):
-    printed, results = study("mutation")
+    printed, results = study("evolution/mutation")
     late = results.bands[
         (results.bands["organisms.mutation"] == 0.5) & (results.bands["step"] > 30)
     ]
@@ -71,11 +71,11 @@ def test_mutation(study):
 
 def test_the_notebook(workdir):
     nbformat, nbclient = pytest.importorskip("nbformat"), pytest.importorskip("nbclient")
-    notebook = nbformat.read(ANALYSIS / "mutation.ipynb", as_version=4)
+    notebook = nbformat.read(ANALYSIS / "evolution/mutation.ipynb", as_version=4)
     assert not any(cell.get("outputs") for cell in notebook.cells)
     (parameters,) = (cell for cell in notebook.cells if cell.metadata.get("tags"))
     parameters.source = f"overrides = {SMALL!r}"
-    shutil.copy(ANALYSIS / "mutation.yaml", workdir)
+    shutil.copy(ANALYSIS / "evolution/mutation.yaml", workdir)
     nbclient.NotebookClient(notebook, timeout=600).execute()
     shown = [out.get("data", {}) for cell in notebook.cells for out in cell.get("outputs", [])]
     pictures = [data["text/plain"] for data in shown if "image/png" in data]
@@ -84,7 +84,7 @@ def test_the_notebook(workdir):
 
 
 def test_tournament(workdir):
-    script = runpy.run_path(str(ANALYSIS / "tournament.py"))
+    script = runpy.run_path(str(ANALYSIS / "learners/tournament.py"))
     small = {"steps": 4, "replicates": 1, "world": SMALL["world"], "start.founders": 12}
     with without_workers():
         results = alife.load(alife.run(alife.load_scenario("tournament", small), progress=False))
@@ -100,7 +100,7 @@ def test_tournament(workdir):
 
 
 def test_earth_checks_can_fail(workdir):
-    script = runpy.run_path(str(ANALYSIS / "earth_checks.py"))
+    script = runpy.run_path(str(ANALYSIS / "earth/earth_checks.py"))
     sweep = [{"name": "earth"}, script["EXCHANGED"]]
     with without_workers():
         results = alife.load(alife.run(SMALL | {"sweep": sweep}, progress=False))
@@ -111,7 +111,7 @@ def test_earth_checks_can_fail(workdir):
 
 def test_the_gaia_study_tells_a_selected_gene_from_a_neutral_one():
     """Everyone is a mutant child of the first, and lives long only if `useful` went up."""
-    study, rng = runpy.run_path(str(ANALYSIS / "gaia.py")), np.random.default_rng(0)
+    study, rng = runpy.run_path(str(ANALYSIS / "evolution/gaia.py")), np.random.default_rng(0)
     useful, marker = 2 ** rng.normal(0, 0.4, (2, 400))
     lives = pd.DataFrame({"gene_useful": useful, "gene_marker": marker}, range(1, 401))
     lives = lives.assign(parent=1, other_parent=None, born=0, died=np.where(useful > 1, 300, 10))
@@ -123,7 +123,7 @@ def test_the_gaia_study_tells_a_selected_gene_from_a_neutral_one():
 
 @pytest.fixture
 def script(workdir, capsys, monkeypatch):
-    monkeypatch.syspath_prepend(ANALYSIS)
+    monkeypatch.syspath_prepend(ANALYSIS.parent)
 
     def run(name, *arguments):
         with without_workers():
@@ -139,14 +139,14 @@ def short_trials(*names):
 
 
 def test_schools(script):
-    printed = script("schools", short_trials("relay"), {"market": "trade"})
+    printed = script("learners/schools", short_trials("relay"), {"market": "trade"})
     card = alife.compare("runs/schools", baseline="market less").set_index("learner")
     assert f"market: trade  {card.loc['market', 'difference']:+z.2f} [" in printed
 
 
 def test_lamarck(script):
     keys = {"steps": 30, "replicates": 2, "world": {"width": 41, "height": 30}}
-    printed = script("lamarck", keys | {"start.founders": 30})
+    printed = script("inheritance/lamarck", keys | {"start.founders": 30})
     shares = alife.load("runs/lamarck").measure("share", learner="darwin")
     steady = shares.loc[shares["variant"] == "steady", "value"].mean()
     assert re.search(rf"darwin +steady +{steady:.2f}", printed)
@@ -154,8 +154,10 @@ def test_lamarck(script):
 
 def test_master(script):
     evolving = {"steps": 60, "replicates": 2, "log.every": 30, "organisms.mutation": 1}
-    evolving["sweep"] = alife.load_scenario(ANALYSIS / "master.yaml").sweep[2:4]
-    printed = script("master", evolving, short_trials("cue", "relay") | {"replicates": 1})
+    evolving["sweep"] = alife.load_scenario(ANALYSIS / "inheritance/master.yaml").sweep[2:4]
+    printed = script(
+        "inheritance/master", evolving, short_trials("cue", "relay") | {"replicates": 1}
+    )
     card = alife.compare("runs/master-trials").set_index(["learner", "variant"])["score"]
     lead = card["from cue", "cue"] - card["master", "cue"]
     assert "4 of 4 runs lived" in printed

@@ -1,6 +1,6 @@
 """Does merging speed the climb to the top level?
 
-python analysis/merging.py
+python -m analysis.evolution.merging
 """
 
 from pathlib import Path

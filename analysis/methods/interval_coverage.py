@@ -1,6 +1,6 @@
-"""How often the 95% intervals hold the truth, in simulated batches: the figures of the manual.
+"""How often the 95% intervals hold the truth, in simulated batches.
 
-python analysis/interval_coverage.py [--batches 1000]
+python -m analysis.methods.interval_coverage [--batches 1000]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Does the climate's rule shape bodies, and is that evolution or only wear?
 
-python analysis/forms.py
+python -m analysis.evolution.forms
 """
 
 from pathlib import Path

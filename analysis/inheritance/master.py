@@ -1,6 +1,6 @@
 """Do different worlds assemble different algorithms, and do those beat the ten schools?
 
-python analysis/master.py
+python -m analysis.inheritance.master
 
 `master` evolves in the world of each trial. Each world's genes then enter the trials, on other
 seeds, beside the ancestor and the ten.
@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from estimates import COLOURS, estimate, save, show
 from matplotlib.figure import Figure
-from schools import PARTS, garden, judged, scores
 from scipy import stats
 
 import alife
+from analysis.estimates import COLOURS, estimate, save, show
+from analysis.learners.schools import PARTS, garden, judged, scores
 
 HERE = Path(__file__).parent
 TEST_SEEDS = {"seed": 5001, "replicates": 12}

@@ -1,6 +1,6 @@
 """Does `gaia` last, which of its genes are selected, and does novelty go on?
 
-python analysis/gaia.py
+python -m analysis.evolution.gaia
 """
 
 from collections.abc import Iterator

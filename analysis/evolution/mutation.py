@@ -1,6 +1,6 @@
 """What does the rate of mutation do to the world? mutation.ipynb asks the same in Jupyter.
 
-python analysis/mutation.py
+python -m analysis.evolution.mutation
 """
 
 from pathlib import Path

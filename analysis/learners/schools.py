@@ -1,6 +1,6 @@
 """What does each learner's special part earn? And do copies and frozen learners score as they must?
 
-python analysis/schools.py
+python -m analysis.learners.schools
 
 One wide garden holds four labels for each of the ten: itself, a copy, itself without its special
 part, and itself frozen. Its seeds were fixed beforehand, and none was used for tuning.

@@ -1,6 +1,6 @@
 """What causes the peak of population at the equator: the rule, the spores or the light?
 
-python analysis/gradient.py
+python -m analysis.earth.gradient
 """
 
 from itertools import combinations
@@ -8,9 +8,9 @@ from math import prod
 from pathlib import Path
 
 import pandas as pd
-from estimates import COLOURS, error_bars, estimate, panels, save, show
 
 import alife
+from analysis.estimates import COLOURS, error_bars, estimate, panels, save, show
 
 SCENARIO = Path(__file__).with_suffix(".yaml")
 FACTORS = ("rule", "spores", "light")

@@ -1,6 +1,6 @@
 """Does `earth` behave as the model's page says? Prints the figures, and fails if one is off.
 
-python analysis/earth_checks.py [--steps 10000] [--replicates 5] [--seed 1001]
+python -m analysis.earth.earth_checks [--steps 10000] [--replicates 5] [--seed 1001]
 """
 
 import argparse

@@ -1,8 +1,8 @@
 """Assemble the catalogue's memory cell, searching for each part's offset and phase.
 
-    python analysis/memory_cell.py
+    python -m analysis.lab.memory_cell
 
-It rewrites the catalogue's memory-cell.rle and memory-cell-set.rle, and the manual's picture.
+It rewrites the catalogue's memory-cell.rle and memory-cell-set.rle, and the picture beside it.
 
 Gun A fires south-east and gun B north-east, and their streams cancel. A glider that knocks a hole
 in A's stream lets one of B's through. The duplicator doubles that one, and the buckaroo turns one
@@ -24,7 +24,7 @@ from alife.lab.colliding import Range
 from alife.lab.cycles import Cycle
 from alife.lab.fate import find_fate
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 PERIOD = 30
 PATIENCE = 1500  # steps in which a candidate must have settled
 NE, NW, SW = (0.25, -0.25), (-0.25, -0.25), (-0.25, 0.25)
@@ -156,7 +156,7 @@ def main() -> None:
         entry = replace(pattern, name=name, author=CREDIT, comments=(claim,))
         lab.write_pattern(entry, ROOT / f"alife/lab/entries/{name}.rle")
         print(f"{name}: {pattern.population} cells, {pattern.width} x {pattern.height}. {claim}")
-    draw(armed, period, ROOT / "docs/images/lab-memory-cell.png")
+    draw(armed, period, Path(__file__).with_suffix(".png"))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Who lives at which latitude, and why?
 
-python analysis/latitudes.py
+python -m analysis.earth.latitudes
 """
 
 from pathlib import Path

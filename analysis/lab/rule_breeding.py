@@ -1,6 +1,6 @@
 """Breed speck-removing rules and score each on a page that it has never seen.
 
-python analysis/rule_breeding.py [PICTURE.png]
+python -m analysis.lab.rule_breeding [PICTURE.png]
 """
 
 import sys

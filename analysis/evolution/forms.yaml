@@ -1,5 +1,5 @@
 # The shipped variants, and each again with every body held to the starting rule.
-extends: forms
+extends: forms-world.yaml
 name: forms-study
 seed: 1001
 replicates: 5

@@ -1,14 +1,14 @@
 """Is there a trophic cascade? If so, each level added or removed turns the fortunes of all below.
 
-python analysis/cascade.py
+python -m analysis.change.cascade
 """
 
 from pathlib import Path
 
 import pandas as pd
-from estimates import COLOURS, error_bars, estimate, panels, save, show
 
 import alife
+from analysis.estimates import COLOURS, error_bars, estimate, panels, save, show
 
 HERE = Path(__file__).parent
 TOP, GAP = "organisms.max_level", "organisms.prey_gap"

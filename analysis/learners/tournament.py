@@ -1,6 +1,6 @@
 """Every learner against `random` and `greedy` in the arena, as a table and a figure.
 
-python analysis/tournament.py [--replicates 30] [--seed 2001] [--figure tournament.png]
+python -m analysis.learners.tournament [--replicates 30] [--seed 2001] [--figure tournament.png]
 """
 
 import argparse

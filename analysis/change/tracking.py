@@ -1,15 +1,15 @@
 """Does a population follow the seasons, with what lag, and does that depend on level and learner?
 
-python analysis/tracking.py
+python -m analysis.change.tracking
 """
 
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from estimates import COLOURS, error_bars, estimate, panels, save, show
 
 import alife
+from analysis.estimates import COLOURS, error_bars, estimate, panels, save, show
 
 SCENARIO = Path(__file__).with_suffix(".yaml")
 CONTROL = "no seasons"

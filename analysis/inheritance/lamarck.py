@@ -1,16 +1,16 @@
 """Does it pay to inherit what the parent learned, in a steady world and in a reversing one?
 
-python analysis/lamarck.py
+python -m analysis.inheritance.lamarck
 """
 
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from estimates import COLOURS, error_bars, estimate, panels, save, show
-from schools import judged
 
 import alife
+from analysis.estimates import COLOURS, error_bars, estimate, panels, save, show
+from analysis.learners.schools import judged
 
 RIVALS = {"darwin": 0, "half": 0.5, "lamarck": 1}
 

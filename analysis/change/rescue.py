@@ -1,15 +1,15 @@
 """How fast can the world warm before its population dies out, with mutation and without?
 
-python analysis/rescue.py
+python -m analysis.change.rescue
 """
 
 from pathlib import Path
 
 import pandas as pd
-from estimates import COLOURS, error_bars, panels, save, show
 from scipy import stats
 
 import alife
+from analysis.estimates import COLOURS, error_bars, panels, save, show
 
 HERE = Path(__file__).parent
 OVER, RAMPS = "events.warming.over", (100, 200, 400, 800)

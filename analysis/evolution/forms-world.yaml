@@ -1,0 +1,3 @@
+# The shipped `forms` without its sweep, so that forms.yaml can have a longer one.
+extends: forms
+sweep: false
