@@ -12,7 +12,7 @@ from timing import Row, seconds
 import alife
 from alife.logs import recorder
 from alife.model.simulation import Simulation
-from alife.results.plots.plotting import OF_EVOLUTION
+from alife.results.plots.kinds import OF_EVOLUTION
 from alife.store.parts import as_part
 
 SETTLED, ROUNDS = 2000, 8

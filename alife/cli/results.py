@@ -1,8 +1,6 @@
 """The commands that read a run folder: `plot`, `compare`, `report` and `export`."""
 
-import re
 import sys
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,10 +9,9 @@ import typer
 
 from alife.cli.view import film
 from alife.errors import AlifeError, InputError, suggest
+from alife.files.disk import write_atomically
 
 if TYPE_CHECKING:
-    from alife.results.plots.drawing.figures import Plot
-    from alife.results.report.wording import Account
     from alife.results.request import Request
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder written by `alife run`.")]
@@ -35,7 +32,9 @@ Level = Annotated[list[int] | None, typer.Option(help="Only this level. May be r
 Learner = Annotated[list[str] | None, typer.Option(help="Only this learner. May be repeated.")]
 Steps = Annotated[
     str | None,
-    typer.Option(metavar="FROM:TO", help="Only these steps, leaving out TO. Or one step."),
+    typer.Option(
+        metavar="FROM:TO", help="Only these steps, or one. TO is left out, unlike in a film."
+    ),
 ]
 
 
@@ -82,7 +81,7 @@ def plot(
     ] = False,
 ) -> None:
     """Draw figures of a run or a batch."""
-    from alife.results.plots import plotting
+    from alife.results.plots import plotting, saving
 
     request = _ask(
         folder,
@@ -100,58 +99,12 @@ def plot(
     if kind or out:
         kinds = [(kind or "bands").lower()]
         figure = plotting.plot(request, kinds[0], variant)
-        paths = _save(figure, out or _usual_path(request, kinds[0]), numbers)
+        paths = saving.save(figure, out or saving.usual_path(request, kinds[0]), numbers)
     else:
-        kinds = plotting.usual_kinds(request, request.given) or ["bands"]
-        if variant:  # a few chosen variants make no design
-            of_trials = [
-                each for each in plotting.OF_TRIALS if plotting.fits(request, each, variant)
-            ]
-            kinds = [each for each in kinds if not plotting.KINDS[each].misfit or each in of_trials]
-        paths = draw_figures(request, kinds, variant, numbers)
+        kinds = plotting.usual_kinds(request, request.given, variant) or ["bands"]
+        paths = saving.save_all(request, kinds, variant, numbers)
     plotting.warn_of_unused(request, kinds)
     print(*paths, sep="\n")
-
-
-def draw_figures(
-    request: "Request",
-    kinds: Iterable[str],
-    variants: Sequence[str] | None = None,
-    numbers: bool = False,
-) -> list[Path]:
-    """Draw into the run folder's `figures`."""
-    from alife.results.plots import plotting
-
-    paths = []
-    for kind in kinds:
-        figure = plotting.plot_or_notice(request, kind, variants)
-        paths += _save(figure, _usual_path(request, kind), numbers)
-    return paths
-
-
-def _usual_path(request: "Request", kind: str) -> Path:
-    """Its name tells the question, so that the answer to another does not take its place."""
-    chosen, window = request.filters, request.filters.steps
-    parts = [kind, str(request.measure or ""), *request.against, *chosen.band, *chosen.learner]
-    parts += [f"level-{level}" for level in chosen.level]
-    parts += [f"{window.start}-{window.stop or 'on'}"] if window else []
-    counts = ("bands", "latitudes", "levels", "series", "comparison", "response", "sensitivity")
-    parts += ["per-area" * (request.per_area and kind in counts), "overlay" * request.overlay]
-    words = "-".join(re.findall(r"\w+", " ".join(parts)))
-    return request.reader.layout.figures / f"{words.encode()[:150].decode(errors='ignore')}.png"
-
-
-def _save(figure: "Plot", path: Path, numbers: bool) -> list[Path]:
-    from alife.files.disk import write_atomically
-    from alife.results import export
-    from alife.results.plots.drawing import figures
-
-    figures.save(figure, path)
-    if not numbers:
-        return [path]
-    pieces = export.frame_as_csv(figure.numbers)
-    write_atomically(path.with_suffix(".csv"), (piece.encode() for piece in pieces))
-    return [path, path.with_suffix(".csv")]
 
 
 def compare(
@@ -177,42 +130,23 @@ def compare(
     if as_json:
         print(table.to_json(orient="records", indent=1))
         return
-    _print_account(put_in_words(table))
+    print(put_in_words(table))
     if figures:
         _draw_comparison(request)
 
 
 def _draw_comparison(request: "Request") -> None:
-    from alife.results.plots import plotting
+    from alife.results.plots import plotting, saving
 
-    kinds = ["comparison"]
-    if request.is_of_learners or request.is_of_trials:
-        kinds = list(
-            plotting.OF_TRIALS if request.is_of_trials else ("ranking", *plotting.OF_LEARNERS)
-        )
-        kinds = [
-            kind
-            for kind in kinds
-            if not plotting.KINDS[kind].misfit or plotting.fits(request, kind)
-        ]
-        kinds = [kind for kind in kinds if kind in plotting.taking(request.filters.given)]
-        request = replace(request, measure=None) if request.measure else request
+    kinds = plotting.comparing_kinds(request)
+    if request.measure and "comparison" not in kinds:  # the others have their own subjects
+        request = replace(request, measure=None)
     try:
-        paths = draw_figures(request, kinds)
+        paths = saving.save_all(request, kinds)
     except (AlifeError, OSError) as error:  # as in a folder that is only to be read
         print(f"No figures: {error}", file=sys.stderr)
     else:
         print("\nFigures:", *paths, sep="\n  ")
-
-
-def _print_account(account: "Account") -> None:
-    for title, headings, rows in account.sheets:
-        widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
-        print(title)
-        for row in (headings, *rows):
-            print("  " + "  ".join(map(str.ljust, row, widths)).rstrip())
-        print()
-    print("\n\n".join("\n".join(lines) for lines in (account.findings, account.notes) if lines))
 
 
 def report(
@@ -229,7 +163,6 @@ def report(
     steps: Steps = None,
 ) -> None:
     """Write one self-contained HTML page about a batch."""
-    from alife.files.disk import write_atomically
     from alife.results.report.page import report_page
 
     out = out or folder / "report.html"
@@ -254,7 +187,11 @@ def export(
         bool, typer.Option("--pruned", help="Keep only the survivors and their ancestors.")
     ] = False,
     steps: Annotated[
-        str | None, typer.Option(metavar="FIRST:LAST[:EVERY]", help="The steps of a film.")
+        str | None,
+        typer.Option(
+            metavar="FIRST:LAST[:EVERY]",
+            help="The steps of a film. LAST is included, unlike in plot and compare.",
+        ),
     ] = None,
     globe: Annotated[bool, typer.Option("--globe", help="Film the globe, not the map.")] = False,
     colour: Annotated[
@@ -264,7 +201,6 @@ def export(
     width: Annotated[int | None, typer.Option(help="A film's longer side, in pixels.")] = None,
 ) -> None:
     """Write a table as CSV, a phylogeny (ALife Data Standards or Newick), or a GIF or WebP film."""
-    from alife.files.disk import write_atomically
     from alife.logs.tables import TABLES
     from alife.results import export as exports
     from alife.results.reading.reader import Reader
@@ -291,12 +227,11 @@ def export(
     else:
         pieces = exports.as_csv(reader, what)
     if out is None:
-        sys.stdout.buffer.writelines(piece.encode() for piece in pieces)
+        sys.stdout.buffer.writelines(map(str.encode, pieces))
     else:
-        _check_suffix(
-            out, *((".nwk", ".newick", ".tre") if what == "newick" else (".csv",)), ".txt"
-        )
-        write_atomically(out, (piece.encode() for piece in pieces))
+        suffixes = (".nwk", ".newick", ".tre") if what == "newick" else (".csv",)
+        _check_suffix(out, *suffixes, ".txt")
+        write_atomically(out, map(str.encode, pieces))
         print(out)
 
 

@@ -20,18 +20,14 @@ ROWS_AT_A_TIME = 100_000
 def as_csv(reader: Reader, table: str) -> Iterator[str]:
     """The table's text in pieces, so that only one run is in memory at a time."""
     if table == "runs":
-        yield from _pieces(reader.runs, header=True)
+        yield from frame_as_csv(reader.runs)
         return
     _check_logged(reader, table)
-    begun = [[run for run in entry.runs if reader.has_begun(run)] for entry in reader.entries]
-    # The header needs every gene. A run has all of its variant's once it has met every invader.
-    columns = dict.fromkeys(reader.read(table, None, []))
-    for runs in begun if table == "lives" else ():
-        for run in [run for run in runs if run in reader.finished][:1] or runs:
-            columns |= dict.fromkeys(reader.read(table, None, [run]))
-    yield from _pieces(pd.DataFrame(columns=list(columns)), header=True)
-    for run in (run for runs in begun for run in runs):
-        yield from _pieces(reader.read(table, None, [run]).reindex(columns=list(columns)), False)
+    genes = reader.gene_columns(reader.entries) if table == "lives" else ()
+    columns = list(dict.fromkeys([*reader.read(table, None, []), *genes]))
+    yield from frame_as_csv(pd.DataFrame(columns=columns))
+    for run in filter(reader.has_begun, reader.entry_of):
+        yield from frame_as_csv(reader.read(table, None, [run]).reindex(columns=columns), False)
 
 
 def phylogeny(reader: Reader, first_parents: bool, pruned: bool = False) -> Iterator[str]:
@@ -53,7 +49,7 @@ def phylogeny(reader: Reader, first_parents: bool, pruned: bool = False) -> Iter
     table = pd.concat([pd.DataFrame(standard), lives[[*traits, "mind_level", "body_rule"]]], axis=1)
     if pruned:
         table = table.take(family.ancestry(family.alive_at(family.last_step), not first_parents))
-    yield from _pieces(table, header=True)
+    yield from frame_as_csv(table)
 
 
 def as_newick(reader: Reader, pruned: bool) -> Iterator[str]:
@@ -79,10 +75,6 @@ def _only_run(reader: Reader) -> str:
     return runs[0]
 
 
-def frame_as_csv(frame: pd.DataFrame) -> Iterator[str]:
-    return _pieces(frame, header=True)
-
-
 def _check_logged(reader: Reader, table: str) -> None:
     entries = [entry for entry in reader.entries if entry.learners]
     if not entries and TABLES[table].needs_organisms:
@@ -91,7 +83,7 @@ def _check_logged(reader: Reader, table: str) -> None:
         raise InputError("that table was not logged. Run with --set log.organisms=true.")
 
 
-def _pieces(frame: pd.DataFrame, header: bool) -> Iterator[str]:
+def frame_as_csv(frame: pd.DataFrame, header: bool = True) -> Iterator[str]:
     frame = frame.rename(columns=_as_text)
     for name in frame.select_dtypes(exclude=["number", "bool"]):
         frame[name] = frame[name].map(_as_text, na_action="ignore")

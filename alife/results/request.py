@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from alife.errors import InputError
+from alife.results.measures.comparison import compare_learners, compare_variants, report_card
 from alife.results.measures.functions import OwnMeasure
 from alife.results.measures.measurement import Measurement
 from alife.results.reading.filters import FILTERS, Filters, select
@@ -87,20 +88,14 @@ class Request:
 
     @cached_property
     def report_card(self) -> pd.DataFrame:
-        from alife.results.measures.comparison import report_card
-
         return report_card(self.totals, self.baseline, self.confidence)
 
     @cached_property
     def between_learners(self) -> pd.DataFrame:
-        from alife.results.measures.comparison import compare_learners  # SciPy is slow to import
-
         return compare_learners(self.totals, self.baseline, self.confidence)
 
     @cached_property
     def between_variants(self) -> pd.DataFrame:
-        from alife.results.measures.comparison import compare_variants
-
         return compare_variants(self.measured, self.baseline, self.confidence)
 
     def titles(self, entries: Iterable[Entry]) -> list[str]:

@@ -106,10 +106,7 @@ class Results:
         confidence: float = 0.95,
     ) -> "Plot":
         """One of the figures of `alife plot`: a Matplotlib figure, with its data as `numbers`."""
-        from alife.results.plots.plotting import (
-            plot,
-            warn_of_unused,
-        )  # Matplotlib is slow to import
+        from alife.results.plots import plotting  # Matplotlib is slow to import
 
         request = ask(
             self._reader,
@@ -124,26 +121,20 @@ class Results:
             baseline=baseline,
             confidence=confidence,
         )
-        figure = plot(request, kind, listed(variant))
-        warn_of_unused(request, [kind])
+        figure = plotting.plot(request, kind, listed(variant))
+        plotting.warn_of_unused(request, [kind])
         return figure
 
 
-class _TableAttribute:
-    """Reads its table when first used, and leaves it on the Results in its own place."""
-
-    def __init__(self, name: str) -> None:
-        self._name, self.__doc__ = name, TABLES[name].summary
-
-    def __get__(self, results: Results | None, kind: type) -> "pd.DataFrame | _TableAttribute":
-        if results is None:
-            return self
-        table = vars(results)[self._name] = results._reader.read(self._name, results._columns)
-        return table
+def _table(name: str) -> "cached_property[pd.DataFrame]":
+    table = cached_property(lambda results: results._reader.read(name, results._columns))
+    table.__doc__ = TABLES[name].summary
+    table.__set_name__(Results, name)
+    return table
 
 
 for _name in LOG_TABLES:
-    setattr(Results, _name, _TableAttribute(_name))
+    setattr(Results, _name, _table(_name))
 
 
 def compare(

@@ -16,7 +16,7 @@ import alife
 from alife.logs.tables import TABLES
 from alife.results.measures.named import MEASURES
 from alife.results.plots.drawing.figures import NothingToDraw
-from alife.results.plots.plotting import KINDS
+from alife.results.plots.kinds import KINDS
 
 FATES = ("some die", "all die", "nobody lives", "branch")
 CASES = [

@@ -14,7 +14,8 @@ import alife
 from alife.results.evolution import modes
 from alife.results.evolution.genealogy import Genealogy
 from alife.results.evolution.tree import newick, tree_of
-from alife.results.plots.plotting import OF_EVOLUTION, usual_kinds
+from alife.results.plots.kinds import OF_EVOLUTION
+from alife.results.plots.plotting import usual_kinds
 from alife.results.reading.reader import Reader
 from alife.results.request import ask
 

@@ -7,7 +7,7 @@ import pytest
 from folders import command, run_here, tiny
 
 import alife
-from alife.results.plots.plotting import KINDS, OF_TRIALS
+from alife.results.plots.kinds import KINDS, OF_TRIALS
 from alife.results.report.wording import put_in_words
 
 BRIEF = {"steps": 16, "events": [], "checkpoint.every": 100, "log.organisms": False}

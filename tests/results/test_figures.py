@@ -10,11 +10,11 @@ from folders import run_here, tiny
 from PIL import Image
 
 import alife
-from alife.results.plots.plotting import KINDS, OF_LEARNERS
+from alife.results.plots.kinds import OF_LEARNERS
 from alife.results.reading.reader import Reader
 from alife.results.report.page import report_page
 from alife.results.request import ask
-from alife.results.statistics import intervals
+from alife.results.statistics import estimates
 
 
 @pytest.mark.parametrize("per_area", [False, True])
@@ -32,7 +32,7 @@ def test_a_panel_for_each_variant_with_the_mean_and_its_interval(sweep, per_area
         np.testing.assert_allclose(axes.lines[2].get_xydata(), counts.mean(axis=1).reset_index())
         corners = axes.collections[2].get_paths()[0].vertices
         drawn, last = corners[corners[:, 0] == 22, 1], counts.loc[22]
-        expected = intervals.of_mean(last.to_numpy(), 0.95, intervals.POSITIVE)
+        expected = estimates.of_mean(last.to_numpy(), 0.95, estimates.POSITIVE)
         assert (drawn.min(), drawn.max()) == pytest.approx(expected)
     assert figure.axes[0].get_xlabel() == "step"
     assert ("per 1,000 cells" in figure.axes[0].get_ylabel()) == per_area
@@ -56,7 +56,7 @@ def test_unequal_bins_of_latitude_make_no_stripes(workdir):
 @pytest.mark.parametrize("kind", ["bands", "latitudes", "levels", "map", "globe", *OF_LEARNERS])
 def test_every_kind_copes_with_unlike_variants(mixed, kind):
     figure = alife.load(mixed).plot(kind)
-    needs = KINDS[kind].needs_organisms
+    needs = kind == "levels" or kind in OF_LEARNERS
     titles = [axes.get_title().split(",")[0] for axes in figure.axes if axes.get_title()]
     if kind == "shares":
         titles = [label.get_text().split(":")[0] for label in figure.axes[0].get_yticklabels()]

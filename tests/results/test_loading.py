@@ -160,3 +160,12 @@ def test_the_advice_gives_the_earlier_field(sweep, workdir):
     command(str(refusal.value).split(": alife ")[1].replace("steps N", "steps 8 --no-figures"))
     first = part.bands[part.bands["run"] == part.runs["run"][0]]
     assert (alife.load("NEW").field().levels > 0).sum() == first["body_cells"].sum()
+
+
+def test_a_gene_column_that_no_part_has_is_refused(mixed):
+    with pytest.raises(alife.InputError, match=r'column "gene_wilingness".*gene_willingness'):
+        alife.load(mixed, columns="gene_wilingness")
+    runs = alife.load(mixed).runs.groupby("variant")["run"].first()
+    (own, *_) = alife.load(mixed, runs["base"]).lives.filter(like="gene_greedy")
+    assert own in alife.load(mixed, columns=own).lives
+    assert own not in alife.load(mixed, runs["marching"], columns=own).lives

@@ -12,7 +12,7 @@ from folders import command, run_here, tiny
 
 import alife
 from alife.results.plots.drawing import figures, fonts
-from alife.results.plots.plotting import KINDS, OF_TRIALS
+from alife.results.plots.kinds import KINDS, OF_TRIALS
 from alife.results.reading.names import decimals_for, shortened
 
 

@@ -7,13 +7,20 @@ import numpy as np
 import pandas as pd
 
 from alife.errors import InputError, suggest
-from alife.results.measures import named, scores
+from alife.results.measures import named
 from alife.results.measures.measurement import SECOND_HALF, WHOLE_RUN, Measurement, finished_entries
 from alife.results.reading.totals import Totals, by_run, for_each_variant
-from alife.results.reading.variants import Entry, all_labels, find_variant
+from alife.results.reading.variants import Entry, all_labels, find_variant, titles
 from alife.results.statistics import estimates
-from alife.results.statistics.estimates import BASELINE, HIGHER, LOWER, UNDEFINED
-from alife.results.statistics.intervals import FRACTION, UNBOUNDED, Bounds
+from alife.results.statistics.estimates import (
+    BASELINE,
+    FRACTION,
+    HIGHER,
+    LOWER,
+    UNBOUNDED,
+    UNDEFINED,
+    Bounds,
+)
 from alife.scenario.design.sample import is_sampled
 from alife.terms import Array
 
@@ -38,12 +45,15 @@ _NO_CONTRAST = estimates.contrast(np.empty(0), 0.95) | dict.fromkeys(
 )
 
 
-def as_table(rows: list[Row], totals: Totals, **attrs: Any) -> pd.DataFrame:
+def _as_table(
+    rows: list[Row], totals: Totals, measure: str, words: str, confidence: float, about: Row
+) -> pd.DataFrame:
     table = pd.DataFrame(rows)
     table = table[[*(c for c in table if c not in _LAST), *(c for c in _LAST if c in table)]]
-    table.attrs = attrs | {"n_left_out": len(totals.reader.entries) - len(totals.entries)}
+    table.attrs = {"measure": measure, "confidence": confidence, "words": words} | about
+    table.attrs["n_left_out"] = len(totals.reader.entries) - len(totals.entries)
     sampled = (entry.about for entry in totals.entries if is_sampled(entry.variant))
-    table.attrs["sampled"] = list({key: None for about in sampled for key in list(about)[2:]})
+    table.attrs["sampled"] = list({key: None for each in sampled for key in list(each)[2:]})
     return table
 
 
@@ -52,16 +62,14 @@ def compare_variants(
 ) -> pd.DataFrame:
     entries = finished_entries(measured.totals)
     reference = entries[0] if baseline is None else find_variant(entries, str(baseline))
-    title, rows, family = reference.title(entries), [], []
+    title, rows, family = titles(each.key for each in entries)[reference.key], [], []
     for entry in entries:
         runs, values = measured.of(entry), measured.values(entry)
         differences = measured.differences(entry, reference)
-        row = entry.about | {"measure": measured.name, "runs": len(values)}
-        row |= estimates.mean("mean", values, confidence, measured.bounds)
-        row |= estimates.interquartile_mean(values, confidence)
+        row = measured.estimate(entry, confidence) | estimates.interquartile_mean(
+            values, confidence
+        )
         row |= {"baseline": title, "pairs": len(differences), "undefined": len(runs) - len(values)}
-        if measured.is_time:
-            row["censored"] = int(runs["censored"].eq(True).sum())
         if entry is reference:
             row |= _NO_CONTRAST
         elif not len(values) or not len(measured.values(reference)):
@@ -70,19 +78,13 @@ def compare_variants(
             row |= estimates.contrast(differences, confidence, measured.bounds)
             family.append(([row], differences))
         rows.append(row)
-    correct(family, confidence, measured.bounds)
-    return as_table(
-        rows,
-        measured.totals,
-        measure=measured.name,
-        confidence=confidence,
-        by_level=measured.name == "share" and _by_level(entries),
-        words=measured.words,
-        undefined=measured.runs["why"].value_counts().to_dict(),
-    )
+    _correct(family, confidence, measured.bounds)
+    name, undefined = measured.name, measured.runs["why"].value_counts().to_dict()
+    about = {"by_level": name == "share" and _by_level(entries), "undefined": undefined}
+    return _as_table(rows, measured.totals, name, measured.words, confidence, about)
 
 
-def correct(family: Sequence[tuple[list[Row], Array]], confidence: float, bounds: Bounds) -> None:
+def _correct(family: Sequence[tuple[list[Row], Array]], confidence: float, bounds: Bounds) -> None:
     """Each comparison is one row, or two that tell it from either side."""
     verdicts = estimates.corrected_verdicts([each for _, each in family], confidence, bounds)
     for (rows, _), verdict in zip(family, verdicts, strict=True):
@@ -96,13 +98,13 @@ def _by_level(entries: Sequence[Entry]) -> bool:
 
 
 def mean_shares(totals: Totals) -> pd.DataFrame:
-    """By run, with a column for each label: its `share`, as a question about it would give it."""
+    """By run, with a column for each label: its `share`, as that measure would give it."""
     shares = named.shares(totals).reindex(columns=all_labels(totals.entries), fill_value=0)
     means = by_run(shares[totals.in_window(shares.index, second_half=True)]).mean()
     return means[means.index.isin(totals.reader.finished)]
 
 
-def check_baseline(baseline: str | None, labels: Sequence[str]) -> None:
+def _check_baseline(baseline: str | None, labels: Sequence[str]) -> None:
     if baseline is not None and baseline not in labels:
         raise InputError(f'no learner has the label "{baseline}". {suggest(baseline, labels)}')
 
@@ -112,7 +114,7 @@ def compare_learners(totals: Totals, baseline: str | None, confidence: float) ->
     labels = all_labels(entries)
     if not labels:
         raise InputError("these runs have no organisms, so no shares. Try --measure wild_cells.")
-    check_baseline(baseline, labels)
+    _check_baseline(baseline, labels)
     entries = [e for e in entries if e.learners and (baseline is None or baseline in e.labels)]
     shares, fates = mean_shares(totals.among(entries)), _fates(totals.among(entries))
     n_finished = sum(len(totals.reader.finished_runs(entry)) for entry in entries)
@@ -128,19 +130,11 @@ def compare_learners(totals: Totals, baseline: str | None, confidence: float) ->
                 row |= estimates.contrast(differences, confidence, FRACTION)
                 pair = id(entry), frozenset((row["learner"], row["rival"]))
                 pairs.setdefault(pair, ([], differences))[0].append(row)
-    correct(list(pairs.values()), confidence, FRACTION)
+    _correct(list(pairs.values()), confidence, FRACTION)
     words = "share of body cells" + totals.filters.words(SECOND_HALF)
-    return as_table(
-        rows,
-        totals,
-        measure="share",
-        confidence=confidence,
-        by_level=_by_level(entries),
-        words=words,
-        n_runs=n_runs,
-        n_empty=n_empty,
-        n_outside=n_finished - n_runs,
-    )
+    about: Row = {"n_runs": n_runs, "n_empty": n_empty, "n_outside": n_finished - n_runs}
+    about["by_level"] = _by_level(entries)
+    return _as_table(rows, totals, "share", words, confidence, about)
 
 
 def _learner_rows(
@@ -190,36 +184,24 @@ def report_card(totals: Totals, baseline: str | None, confidence: float) -> pd.D
     entries = [entry for entry in finished_entries(totals) if entry.is_trial]
     if not entries:
         raise InputError(f"{totals.reader.folder} has no finished trial. Run it to its end.")
-    check_baseline(baseline, all_labels(entries))
+    _check_baseline(baseline, all_labels(entries))
     trials = totals.among(entries)
-    rewards = scores.mean_rewards(trials)
-    scored = scores.scaled(rewards, rewards)
+    rewards = named.mean_rewards(trials)
+    scored = named.as_scores(rewards, rewards)
     rows, family = [], []
     for entry in entries:
         runs = totals.reader.finished_runs(entry)
         own, paid = (each.reindex(runs, columns=entry.labels) for each in (scored, rewards))
-        for row in _rows(totals, entry, own, paid, confidence):
+        for label in filter((totals.filters.learner or entry.labels).__contains__, entry.labels):
+            values = own[label].dropna().to_numpy()
+            row = entry.about | {"learner": label, "runs": len(values)}
+            row |= estimates.mean("score", values, confidence)
+            row |= {"reward": paid[label].mean(), "undefined": len(runs) - len(values)}
             rows.append(row)
-            if baseline in entry.labels and row["learner"] != baseline:
-                differences = (own[row["learner"]] - own[baseline]).dropna().to_numpy()
+            if baseline in entry.labels and label != baseline:
+                differences = (own[label] - own[baseline]).dropna().to_numpy()
                 row |= {"baseline": baseline} | estimates.contrast(differences, confidence)
                 family.append(([row], differences))
-    correct(family, confidence, UNBOUNDED)
+    _correct(family, confidence, UNBOUNDED)
     words = "score" + totals.filters._replace(learner=()).words(WHOLE_RUN)
-    return as_table(rows, trials, measure="score", confidence=confidence, words=words)
-
-
-def _rows(
-    totals: Totals, entry: Entry, scored: pd.DataFrame, paid: pd.DataFrame, confidence: float
-) -> Iterator[Row]:
-    for label in entry.labels:
-        if label in (totals.filters.learner or entry.labels):
-            values = scored[label].dropna().to_numpy()
-            yield {
-                **entry.about,
-                "learner": label,
-                "runs": len(values),
-                **estimates.mean("score", values, confidence),
-                "reward": paid[label].mean(),
-                "undefined": len(scored) - len(values),
-            }
+    return _as_table(rows, trials, "score", words, confidence, {})

@@ -9,9 +9,23 @@ import pandas as pd
 from alife.errors import InputError, suggest
 from alife.logs.tables import LOG_TABLES, TABLES
 from alife.render.scene import Scene
+from alife.results.measures.named import Measure
 from alife.results.reading.totals import RUN_AND_STEP, Totals
 
 OwnMeasure = Callable[[Any], Any]
+
+
+def as_measure(function: OwnMeasure) -> Measure:
+    name = getattr(function, "__name__", "")
+    name = name if name.isidentifier() else "value"
+    return Measure(name, _not_at_steps, "", bounds=None, function=function)
+
+
+def _not_at_steps(totals: Totals) -> pd.Series:
+    raise InputError(
+        "a function gives one number for a run, which cannot be drawn against time. "
+        "Choose from: comparison, response, sensitivity."
+    )
 
 
 class OneRun:
@@ -30,22 +44,18 @@ class OneRun:
         return getattr(self, table)
 
     def field(self) -> Scene:
-        reader = self._totals.reader
-        last = pd.MultiIndex.from_tuples(
-            [(self._run, reader.last_step(self._run))], names=RUN_AND_STEP
-        )
+        reader, run = self._totals.reader, self._run
+        last = pd.MultiIndex.from_arrays([[run], [reader.last_step(run)]], names=RUN_AND_STEP)
         if not self._totals.in_window(last).any():
-            raise reader.no_field_in_steps(self._run)
-        return reader.field(self._run)
+            raise reader.no_field_in_steps(run)
+        return reader.field(run)
 
     def _read(self, table: str) -> pd.DataFrame:
         reader, filters = self._totals.reader, self._totals.filters
         if table not in LOG_TABLES:
             return reader.runs[reader.runs["run"] == self._run].reset_index(drop=True)
         rows = reader.read(table, None, [self._run])
-        for name in filters.given:
-            if name == "steps":
-                continue
+        for name in filters._replace(steps=None).given:
             if name not in rows:
                 raise InputError(
                     f"the table {table} has no {name}, so it cannot be filtered by one. Leave that "

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from alife.errors import InputError
-from alife.results.measures.functions import OwnMeasure, apply_to_run
-from alife.results.measures.named import OF_A_GENE, Measure, find_measure
+from alife.results.measures.functions import OwnMeasure, apply_to_run, as_measure
+from alife.results.measures.named import Measure, find_measure
 from alife.results.reading.names import counted
-from alife.results.reading.totals import Totals, by_run, steps_of
+from alife.results.reading.totals import Totals, by_run, for_each_variant, steps_of
 from alife.results.reading.variants import Entry
-from alife.results.statistics.intervals import FRACTION, UNBOUNDED, Bounds, seen_bounds
+from alife.results.statistics import estimates
+from alife.results.statistics.estimates import FRACTION, Bounds, seen_bounds
 from alife.terms import Array
 
 SECOND_HALF = "in the second half"
@@ -37,76 +39,26 @@ def finished_entries(totals: Totals) -> list[Entry]:
 
 
 class Measurement:
-    """A measure, asked of a selection."""
+    """A measure, taken of the runs and rows that pass some filters."""
 
     def __init__(self, totals: Totals, measure: str | OwnMeasure) -> None:
         self.totals = totals
         if not callable(measure) and not isinstance(measure, str):
             raise InputError(f"a measure is a name or a function of a run, not {measure!r}.")
-        self.measure: Measure | None = None if callable(measure) else find_measure(totals, measure)
-        self._asked = measure
-
-    @property
-    def name(self) -> str:
-        if self.measure:
-            return self.measure.name
-        name = getattr(self._asked, "__name__", "")
-        return name if name.isidentifier() else "value"
-
-    @property
-    def is_time(self) -> bool:
-        return self.measure is not None and self.measure.summary == "time"
-
-    @property
-    def axis_label(self) -> str:
-        unit = self.measure.unit if self.measure else ""
-        return f"{self.name} ({unit})" if unit else self.name
-
-    @property
-    def step_label(self) -> str:
-        """For `at_steps`."""
-        return "share of runs still waiting" if self.is_time else self.axis_label
+        self.measure = as_measure(measure) if callable(measure) else find_measure(totals, measure)
+        self.name, self.is_time = self.measure.name, self.measure.summary == "time"
 
     @cached_property
     def step_bounds(self) -> Bounds:
-        if self.measure is None:
+        if self.measure.function:
             return seen_bounds(self.runs["value"])
-        return self.bounds_of(self.measure.at_steps(self.totals) if self._has_own_scale else None)
-
-    def bounds_of(self, at_steps: pd.Series | pd.DataFrame | None) -> Bounds:
-        """Those that the measure declares, or else those that these values of it keep to."""
-        assert self.measure is not None
-        if not self._has_own_scale:
-            return FRACTION if self.is_time else self.measure.bounds
-        low, high = seen_bounds(at_steps)
-        return low, np.inf if self.name.startswith(OF_A_GENE) else high
-
-    @property
-    def _has_own_scale(self) -> bool:
-        """As a function, a gene or a mechanism's measure has, whose bounds are not declared."""
-        if self.measure is None:
-            return True
-        return self.measure.bounds == UNBOUNDED and self.name not in ("reward", "score")
-
-    @property
-    def undefined_because(self) -> str:
-        """For `at_steps`."""
-        assert self.measure is not None
-        return self.measure.undefined_because
-
-    @property
-    def is_yes_or_no(self) -> bool:
-        """At a step."""
-        return self.measure is not None and self.measure.summary != "mean"
+        return self.measure.bounds_of(
+            None if self.measure.bounds else self.measure.at_steps(self.totals)
+        )
 
     def at_steps(self, entries: Sequence[Entry]) -> pd.Series:
         """By run and logged step. A time is 1 while the run waits, and 0 once it has come."""
-        if self.measure is None:
-            raise InputError(
-                "a function gives one number for a run, which cannot be drawn against time. "
-                "Choose from: comparison, response, sensitivity."
-            )
-        if self.measure.looks_back:
+        if self.measure.looks_back and not self.measure.function:
             self.totals.reader.check_whole(self.name)
         values = self.measure.at_steps(self.totals.among(entries)).astype(float)
         if not self.is_time:
@@ -116,10 +68,9 @@ class Measurement:
 
     @property
     def words(self) -> str:
-        """The whole question, for a title."""
-        summary = self.measure.summary if self.measure else ""
-        of_a_mean = WHOLE_RUN if self.measure and self.measure.from_the_start else SECOND_HALF
-        usual_steps = {"mean": of_a_mean, "last": "at the end"}.get(summary, "")
+        """The measure and its filters, for a title."""
+        of_a_mean = WHOLE_RUN if self.measure.from_the_start else SECOND_HALF
+        usual_steps = {"mean": of_a_mean, "last": "at the end"}.get(self.measure.summary, "")
         return self.name + self.totals.filters.words(usual_steps)
 
     @cached_property
@@ -127,7 +78,7 @@ class Measurement:
         """A measure of a user's that is 0 or 1 in every run is taken for a proportion."""
         if self.is_time:
             return 0, self.runs["watched"].max()
-        if self._has_own_scale and self.runs["value"].dropna().isin([0, 1]).all():
+        if not self.measure.bounds and self.runs["value"].dropna().isin([0, 1]).all():
             return FRACTION
         return self.step_bounds
 
@@ -139,25 +90,22 @@ class Measurement:
         """
         reader, entries = self.totals.reader, finished_entries(self.totals)
         names = [run for entry in entries for run in reader.finished_runs(entry)]
-        if self.measure:
-            found = _summarised(self.measure, self.totals.among(entries))
+        if self.measure.function:
+            found = self._of_function(self.measure.function, names)
         else:
-            found = self._of_function(names)
+            found = _summarised(self.measure, self.totals.among(entries))
         found = found.set_axis(found.index.astype(str)).reindex(names)
-        found["why"] = (
-            found["why"].fillna("their variant does not log it").where(found["value"].isna())
-        )
-        return found.assign(seed=reader.runs.set_index("run")["seed"])
+        why = found["why"].fillna("their variant does not log it").where(found["value"].isna())
+        return found.assign(why=why, seed=reader.runs.set_index("run")["seed"])
 
-    def _of_function(self, runs: list[str]) -> pd.DataFrame:
+    def _of_function(self, function: OwnMeasure, runs: list[str]) -> pd.DataFrame:
         """It is not asked about a run that the window misses, which would look like a dead one."""
-        assert callable(self._asked)
         found, asked = pd.DataFrame({"value": np.nan, "why": OUTSIDE}, runs), runs
         if self.totals.filters.steps:
             logged = self.totals.logged()
             inside = set(logged[self.totals.in_window(logged)].unique("run"))
             asked = [run for run in runs if run in inside]
-        found.loc[asked, "value"] = [apply_to_run(self._asked, self.totals, run) for run in asked]
+        found.loc[asked, "value"] = [apply_to_run(function, self.totals, run) for run in asked]
         found.loc[asked, "why"] = "the function gave no value"
         return found
 
@@ -179,16 +127,22 @@ class Measurement:
 
     @cached_property
     def _of_variants(self) -> dict[tuple[str, str], pd.DataFrame]:
-        """`runs` has them one after another."""
-        by_seed, found, start = self.runs.set_index("seed"), {}, 0
-        for entry in self.totals.entries:
-            stop = start + len(self.totals.reader.finished_runs(entry))
-            found[entry.key], start = by_seed.iloc[start:stop], stop
-        return found
+        entries = self.totals.entries
+        found = for_each_variant(entries, self.runs.set_index("seed"), self.runs.index)
+        return {entry.key: own for entry, own in zip(entries, found, strict=True)}
 
     def values(self, entry: Entry) -> Array:
         values = self.of(entry)["value"].to_numpy()
         return values[~np.isnan(values)]
+
+    def estimate(self, entry: Entry, confidence: float) -> dict[str, Any]:
+        """A row for one variant, with its `mean`."""
+        values = self.values(entry)
+        row = entry.about | {"measure": self.name, "runs": len(values)}
+        row |= estimates.mean("mean", values, confidence, self.bounds)
+        if self.is_time:
+            row["censored"] = int(self.of(entry)["censored"].eq(True).sum())
+        return row
 
     def differences(self, entry: Entry, baseline: Entry) -> Array:
         """Between runs with the same seed. Two times are cut where the shorter watch ended."""

@@ -4,23 +4,24 @@ import operator
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from alife.errors import InputError, suggest
 from alife.logs.tables import TABLES
-from alife.results.measures import scores
 from alife.results.reading.filters import FILTERS
+from alife.results.reading.reader import OF_A_GENE
 from alife.results.reading.totals import WHOLE_WORLD, Totals, by_run, steps_of
 from alife.results.reading.variants import all_labels
-from alife.results.statistics.intervals import FRACTION, POSITIVE, UNBOUNDED, Bounds
+from alife.results.statistics.estimates import FRACTION, POSITIVE, UNBOUNDED, Bounds, seen_bounds
+from alife.scenario.schema.code_names import RANDOM, REFERENCE
 from alife.terms import N_LEVELS
 
 PER_CELLS = 1000
 OF_A_MECHANISM = "measures."  # reaches a name that a built-in measure also has
-OF_A_GENE = "gene_"
+NO_SCALE = "nobody lived, it is not a trial, or its reference did no better than random"
 
 _NOT_BY_ORGANISM = ("band", "steps")
 _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
@@ -34,19 +35,31 @@ class Measure(NamedTuple):
     summary: str = "mean"
     weights: Callable[[Totals], pd.Series] | None = None  # of the steps, in a mean
     unit: str = ""
-    bounds: Bounds = POSITIVE
+    bounds: Bounds | None = POSITIVE  # None if only its values can tell
     filters: tuple[str, ...] = FILTERS
     undefined_because: str = "nobody lived"
     from_the_start: bool = False  # whether a mean's usual window is the whole run, and not half
+    function: Callable[[Any], Any] | None = None  # a user's, of a run, in place of `at_steps`
 
     @property
     def looks_back(self) -> bool:
         """Whether its value at a step depends on the steps before."""
         return self.summary != "mean" or self.name in _RATES
 
+    @property
+    def axis_label(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
 
-def _total(column: str, totals: Totals) -> pd.Series:
-    return totals.of(column)
+    @property
+    def step_label(self) -> str:
+        return "share of runs still waiting" if self.summary == "time" else self.axis_label
+
+    def bounds_of(self, at_steps: pd.Series | pd.DataFrame | None) -> Bounds:
+        """Those that it declares, or else those that these values of it keep to."""
+        if self.bounds:
+            return FRACTION if self.summary == "time" else self.bounds
+        low, high = seen_bounds(at_steps)
+        return low, np.inf if self.name.startswith(OF_A_GENE) else high
 
 
 def _density(totals: Totals) -> pd.Series:
@@ -72,8 +85,8 @@ def _reward(totals: Totals) -> pd.Series:
 def _score(totals: Totals) -> pd.Series:
     """Each run has one scale, from all the chosen steps."""
     rewards = _reward(totals).to_frame("score")
-    of_runs = scores.mean_rewards(totals).reindex(rewards.index.get_level_values("run"))
-    return scores.scaled(rewards, of_runs)["score"]
+    of_runs = mean_rewards(totals).reindex(rewards.index.get_level_values("run"))
+    return as_scores(rewards, of_runs)["score"]
 
 
 def _of_learners(column: str, totals: Totals) -> pd.Series:
@@ -117,10 +130,6 @@ def _extinct(totals: Totals) -> pd.Series:
     return (1 - alive).where(by_run(alive).cummax() > 0)
 
 
-def _surviving(totals: Totals) -> pd.Series:
-    return 1 - _extinct(totals)
-
-
 def _below_level(totals: Totals) -> pd.Series:
     counts = totals.by("level", "organisms")
     high = counts.loc[:, [level >= min(totals.filters.level) for level in counts]]
@@ -144,10 +153,6 @@ def _of_mechanism(name: str, totals: Totals) -> pd.Series:
     return means
 
 
-def _compactness(totals: Totals) -> pd.Series:
-    return totals.compactness().reindex(totals.logged())
-
-
 def _gene(name: str, totals: Totals) -> pd.Series:
     return totals.gene_means().reindex(index=totals.logged(), columns=[name])[name]
 
@@ -168,8 +173,11 @@ MEASURES = {
     each.name: each
     for each in (
         Measure("share", _share, unit="of body cells", bounds=FRACTION),
-        *(Measure(name, partial(_total, name)) for name in _STOCKS[:2]),
-        *(Measure(name, partial(_total, name), filters=_NOT_BY_ORGANISM) for name in _STOCKS[2:]),
+        *(Measure(name, operator.methodcaller("of", name)) for name in _STOCKS[:2]),
+        *(
+            Measure(name, operator.methodcaller("of", name), filters=_NOT_BY_ORGANISM)
+            for name in _STOCKS[2:]
+        ),
         Measure(
             "density",
             _density,
@@ -181,7 +189,7 @@ MEASURES = {
         _of_levels("levels_alive", _levels_alive),
         Measure(
             "compactness",
-            _compactness,
+            lambda totals: totals.compactness()["mean"].reindex(totals.logged()),
             unit="own neighbours of a cell",
             filters=("band", "level", "steps"),
             undefined_because="nobody lived, or forms were not logged",
@@ -191,11 +199,11 @@ MEASURES = {
             "score",
             _score,
             unit="0 is random, 1 the reference",
-            undefined_because=scores.NO_SCALE,
+            undefined_because=NO_SCALE,
             from_the_start=True,
         ),
         Measure("extinct", _extinct, "last", unit="share of runs", bounds=FRACTION),
-        Measure("time_to_extinction", _surviving, "time", unit="steps"),
+        Measure("time_to_extinction", lambda totals: 1 - _extinct(totals), "time", unit="steps"),
         Measure("time_to_level", _below_level, "time", unit="steps"),
         *(
             Measure(
@@ -222,7 +230,7 @@ def mechanism_measures(totals: Totals) -> dict[str, Measure]:
         name: Measure(
             f"{OF_A_MECHANISM}{name}" if name.lower() in MEASURES else name,
             partial(_of_mechanism, name),
-            bounds=UNBOUNDED,
+            bounds=None,
             filters=_NOT_BY_ORGANISM if is_by_band[name] else ("steps",),
             undefined_because="nobody lived, or the mechanism gave no value",
         )
@@ -231,29 +239,8 @@ def mechanism_measures(totals: Totals) -> dict[str, Measure]:
     }
 
 
-def _gene_columns(totals: Totals) -> list[str]:
-    """Those of `lives`, which has even the genes that were awake in nobody."""
-    reader, found = totals.reader, dict[str, None]()
-    for entry in totals.entries:
-        runs = [run for run in entry.runs if reader.has_rows("lives", [run])]
-        found |= dict.fromkeys(reader.read("lives", None, runs[:1]))
-    return [name for name in found if name.startswith(OF_A_GENE)]
-
-
-def _is_gene(totals: Totals, name: str) -> bool:
-    if not name.startswith(OF_A_GENE):
-        return False
-    if name.removeprefix(OF_A_GENE) in totals.gene_means():
-        return True
-    # Where nobody ever lived no table names the genes, so any name may be one.
-    is_unknown = not any(totals.reader.has_rows("lives", each.runs) for each in totals.entries)
-    if is_unknown and totals.counted == "organisms":
-        return True
-    return name in _gene_columns(totals)
-
-
 def find_measure(totals: Totals, name: str) -> Measure:
-    """The measure of that name, if it can take the selection."""
+    """The measure of that name, if it can take the filters."""
     measure, filters = _named(totals, name.strip()), totals.filters
     if unfit := [each for each in filters.given if each not in measure.filters]:
         others = [each.name for each in MEASURES.values() if unfit[0] in each.filters]
@@ -261,17 +248,13 @@ def find_measure(totals: Totals, name: str) -> Measure:
             f"{measure.name} is not logged by {unfit[0]}. Leave that filter out, or choose from: "
             f"{', '.join(other for other in others if other not in _RATES)}."
         )
+    labels = ", ".join(all_labels(totals.entries))
     if measure.name == "share" and not filters.learner and not filters.level:
-        labels = dict.fromkeys(label for entry in totals.entries for label in entry.labels)
-        raise InputError(
-            f"whose share? Choose a level, or a learner from: {', '.join(labels) or 'none'}."
-        )
+        raise InputError(f"whose share? Choose a level, or a learner from: {labels or 'none'}.")
     if measure.name == "score" and not any(entry.is_trial for entry in totals.entries):
         raise InputError("only a trial has scores. Give the scenario `organisms.reference`.")
     if measure.name == "score" and not filters.learner:
-        raise InputError(
-            f"whose score? Choose a learner from: {', '.join(all_labels(totals.entries))}."
-        )
+        raise InputError(f"whose score? Choose a learner from: {labels}.")
     if measure.name == "time_to_level" and len(filters.level) != 1:
         raise InputError("time_to_level needs the one level to reach, like --level 5.")
     return measure
@@ -286,17 +269,21 @@ def _named(totals: Totals, name: str) -> Measure:
     for spelling in (name, name.removeprefix(OF_A_MECHANISM)):
         if spelling in own:
             return own[spelling]
-    if _is_gene(totals, name):
+    genes = [OF_A_GENE + gene for gene in totals.gene_means()] if name.startswith(OF_A_GENE) else []
+    if name not in genes:  # `lives` has even those that were awake in nobody
+        genes += totals.reader.gene_columns(totals.entries)
+    # Where nobody ever lived no table names the genes, so any name may be one.
+    is_unknown = not genes and totals.counted == "organisms" and name.startswith(OF_A_GENE)
+    if name in genes or is_unknown:
         return Measure(
             name,
             partial(_gene, name.removeprefix(OF_A_GENE)),
-            bounds=UNBOUNDED,
+            bounds=None,
             filters=_NOT_BY_ORGANISM,
             undefined_because="nobody had that gene",
         )
-    names = [each.name for each in own.values()]
-    names += [*_gene_columns(totals), *MEASURES, "time_to:MEASURE>=VALUE"]
-    raise InputError(f'there is no measure "{name}". {suggest(name, names)}')
+    names = [*(each.name for each in own.values()), *genes, *MEASURES, "time_to:MEASURE>=VALUE"]
+    raise InputError(f'there is no measure "{name}". {suggest(name, dict.fromkeys(names))}')
 
 
 def _time_to(totals: Totals, name: str) -> Measure:
@@ -315,3 +302,17 @@ def _time_to(totals: Totals, name: str) -> Measure:
         unit="steps",
         filters=inner.filters,
     )
+
+
+def as_scores(rewards: pd.DataFrame, yardsticks: pd.DataFrame) -> pd.DataFrame:
+    """From 0 for `random` to 1 for the reference. Row for row, `yardsticks` has their rewards."""
+    ends = yardsticks.reindex(columns=[RANDOM, REFERENCE]).set_axis(rewards.index)
+    gap = ends[REFERENCE] - ends[RANDOM]
+    return rewards.sub(ends[RANDOM], axis=0).div(gap.where(gap > 0), axis=0)
+
+
+def mean_rewards(totals: Totals) -> pd.DataFrame:
+    """By run, with a column for each label, over the chosen steps or all."""
+    rewards, n_steps = (totals.by("learner", name) for name in ("reward", "organism_steps"))
+    chosen = totals.in_window(rewards.index)
+    return by_run(rewards[chosen]).sum() / by_run(n_steps[chosen]).sum()

@@ -1,4 +1,4 @@
-"""Which part of each run a question is about: bands, levels, learners and a window of steps."""
+"""Which part of each run is asked about: bands, levels, learners and a window of steps."""
 
 from collections.abc import Iterable, Sequence
 from numbers import Integral

@@ -68,6 +68,18 @@ def read_parts(
     return frame.astype({name: "Int64" for name in nullable if name in frame})
 
 
+def columns_of(parts: Iterable[bytes]) -> list[str]:
+    """With repeats."""
+    return [name for part in parts for name in _own_columns(opened(part))]
+
+
+def _own_columns(file: Any) -> dict[str, int]:
+    """With their places. A part may also hold, empty, the genes of other runs' learners."""
+    places = {path[0]: place for place, path in enumerate(file.column_paths)}
+    own = (file.metadata.metadata or {}).get(OWN_COLUMNS)
+    return {name: places[name] for name in json.loads(own)} if own else places
+
+
 class _Decoder:
     """Arrow's datasets could do this, but take longer to set a small file up than to read it."""
 
@@ -97,13 +109,12 @@ class _Decoder:
         return file.read_all(self._places(file), use_threads=is_large).filter(chosen)
 
     def _places(self, file: Any) -> list[int] | None:
-        """Of the columns to read. Runs with different learners have different genes."""
-        own = self._has_genes and (file.metadata.metadata or {}).get(OWN_COLUMNS)
-        if not own and self._columns is None:
+        """Of the columns to read."""
+        if not self._has_genes and self._columns is None:
             return None
-        places = {path[0]: place for place, path in enumerate(file.column_paths)}
-        names = json.loads(own) if own else places
-        return [places[n] for n in names if n in self._stand_ins or self._is_wanted(n)]
+        return [
+            at for n, at in _own_columns(file).items() if n in self._stand_ins or self._is_wanted(n)
+        ]
 
     def _is_wanted(self, name: str) -> bool:
         return self._columns is None or name in self._columns

@@ -1,7 +1,8 @@
 """Reading a run folder's tables as pandas DataFrames, for all else in this package."""
 
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from alife.files.archive import from_archive, header_of
 from alife.files.disk import as_path, damaged
 from alife.logs.tables import LOG_TABLES, TABLES
 from alife.render.scene import Scene
-from alife.results.reading.parquet import Steps, read_parts, status_rows, step_filter
+from alife.results.reading.parquet import Steps, columns_of, read_parts, status_rows, step_filter
 from alife.results.reading.variants import Entry, all_labels, bands_north_to_south
 from alife.scenario.reading.messages import validate_keys
 from alife.scenario.schema.scenario import Scenario
@@ -25,6 +26,8 @@ from alife.store.layout import FIELD, FINISHED, START, UNFINISHED, Layout
 from alife.store.reader import CheckedFolder
 
 Names = str | Iterable[str] | None
+
+OF_A_GENE = "gene_"
 
 
 def listed(names: Names) -> list[str] | None:
@@ -52,9 +55,16 @@ class Reader:
     def check_columns(self, columns: Iterable[str]) -> None:
         for column in columns:
             known = [*self._about, *(name for table in TABLES.values() for name in table.columns)]
-            if column not in known and not column.startswith("gene_"):
-                hint = suggest(column, dict.fromkeys(known))
-                raise InputError(f'no table has a column "{column}". {hint}')
+            if column in known or column in self.gene_columns(self.entries):
+                continue
+            if column.startswith(OF_A_GENE):
+                whole = Reader(self.folder)  # since a run that is left out may have it
+                known = list(whole.gene_columns(whole.entries))
+                # One may be yet to come, and where nobody ever lived no part names any.
+                if column in known or not known or len(whole.finished) < len(whole.entry_of):
+                    continue
+            hint = suggest(column, dict.fromkeys(known))
+            raise InputError(f'no table has a column "{column}". {hint}')
 
     @cached_property
     def runs(self) -> pd.DataFrame:
@@ -142,6 +152,9 @@ class Reader:
     def finished(self) -> set[str]:
         return set(self.runs.loc[self.runs["status"] == FINISHED, "run"])
 
+    def begun_runs(self, entry: Entry) -> list[str]:
+        return list(filter(self.has_begun, entry.runs))
+
     def finished_runs(self, entry: Entry) -> list[str]:
         return [run for run in entry.runs if run in self.finished]
 
@@ -170,7 +183,11 @@ class Reader:
     def read(
         self, table: str, columns: Sequence[str] | None, runs: Sequence[str] | None = None
     ) -> pd.DataFrame:
-        frame = self._read_parts(table, columns, self.entry_of if runs is None else runs)
+        begun = filter(self.has_begun, self.entry_of if runs is None else runs)
+        parts = (part for run in begun for part in self._checked.parts(table, run).values())
+        wanted = None if columns is None else {"run", *TABLES[table].keys, *columns}
+        with self._decoding(table):
+            frame = read_parts(TABLES[table], parts, wanted, self.steps)
         frame = self._categorised(table, frame)
         if table == "lives":
             frame = frame.sort_values(["run", "id"], ignore_index=True)
@@ -178,14 +195,19 @@ class Reader:
         about = about.reset_index(drop=True)
         return pd.concat([frame[["run"]], about, frame.drop(columns="run")], axis=1)
 
-    def _read_parts(
-        self, table: str, columns: Sequence[str] | None, runs: Iterable[str]
-    ) -> pd.DataFrame:
-        begun = list(filter(self.has_begun, runs))
-        parts = (part for run in begun for part in self._checked.parts(table, run).values())
-        wanted = None if columns is None else {"run", *TABLES[table].keys, *columns}
+    def gene_columns(self, entries: Iterable[Entry]) -> Iterator[str]:
+        """Those of `lives`, with repeats. A finished run has met every invader, so has them all."""
+        for entry in entries:
+            runs = [run for run in entry.runs if self.has_rows("lives", [run])]
+            for run in [run for run in runs if run in self.finished][:1] or runs:
+                with self._decoding("lives"):
+                    names = columns_of(self._checked.parts("lives", run).values())
+                yield from (name for name in names if name.startswith(OF_A_GENE))
+
+    @contextmanager
+    def _decoding(self, table: str) -> Iterator[None]:
         try:
-            return read_parts(TABLES[table], parts, wanted, self.steps)
+            yield
         except (OSError, pa.ArrowException) as error:  # format 1 has no checksums
             raise InputError(
                 f"a file in {self.folder / table} is damaged: {error}\n"

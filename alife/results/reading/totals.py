@@ -1,7 +1,8 @@
-"""The logs, summed over a selection at each logged step. Nothing is read twice."""
+"""The logs, filtered and summed at each logged step. Nothing is read twice."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,13 @@ RUN_AND_STEP = ["run", "step"]
 # In place of a band's name, which cannot be blank. Pandas would drop a level that is all "".
 WHOLE_WORLD = " "
 STEPS_AT_A_TIME = 40_000  # logged ones, which bounds the memory that a large batch takes
+
+
+def _kept(
+    read: Callable[["Totals", list[str]], pd.DataFrame],
+) -> Callable[["Totals"], pd.DataFrame]:
+    """Makes a method that reads some runs into one that gives all, and reads each only once."""
+    return lambda totals: totals._cached(read, partial(read, totals))
 
 
 class Totals:
@@ -40,35 +48,14 @@ class Totals:
 
     def by(self, key: str, column: str) -> pd.DataFrame:
         """A column for each `band`, `level` or `learner`. Of the last two, unchosen ones too."""
-        table = "bands" if key == "band" else f"{key}s"
-        if key == "band" and column != "area":
-            table = (
-                "levels" if self.filters.level else "learners" if self.filters.learner else table
-            )
-        return self._cached((key, column), lambda runs: self._summed(table, column, key, runs))
+        return self._cached((key, column), lambda runs: self._summed(column, key, runs))
 
     def of(self, column: str) -> pd.Series:
-        """The whole selection's total."""
+        """The total of all that passes the filters."""
         for key in ("level", "learner"):
             if (chosen := getattr(self.filters, key)) and column != "area":
                 return self.by(key, column).reindex(columns=list(chosen)).sum(axis=1)
         return self.by("band", column).sum(axis=1)
-
-    def measured(self) -> pd.DataFrame:
-        """What mechanisms measured: a column for each name and band, or WHOLE_WORLD."""
-        return self._cached("measures", self._measured)
-
-    def measure_names(self) -> pd.DataFrame:
-        """By run: each `name` that it measured, if only of nobody, and whether `by_band`."""
-        return self._cached("measure names", self._measure_names)
-
-    def compactness(self) -> pd.Series:
-        """Over the chosen organisms' cells. NaN where there are none."""
-        return self._cached("compactness", self._compactness)["mean"]
-
-    def gene_means(self) -> pd.DataFrame:
-        """A column for each gene: its mean over the chosen organisms in whom it is awake."""
-        return self._cached("genes", self._gene_means)
 
     def in_window(self, index: pd.Index, second_half: bool = False) -> Array:
         """Which of these rows are in the chosen steps. If none were chosen: all, or a half."""
@@ -111,7 +98,7 @@ class Totals:
         return max(filter(self.reader.entry_of.__contains__, entry.runs), key=self.reader.last_step)
 
     def _cached(self, key: Hashable, read: Callable[[list[str]], pd.DataFrame]) -> pd.DataFrame:
-        wanted = [run for each in self.entries for run in each.runs if self.reader.has_begun(run)]
+        wanted = [run for each in self.entries for run in self.reader.begun_runs(each)]
         frame, done = self._read.get(key, (None, set()))
         missing = [run for run in wanted if run not in done]
         if missing or frame is None:
@@ -125,7 +112,12 @@ class Totals:
             self._read[key] = frame, done | set(missing)
         return frame[frame.index.isin(wanted, "run")]
 
-    def _summed(self, table: str, column: str, key: str, runs: list[str]) -> pd.DataFrame:
+    def _summed(self, column: str, key: str, runs: list[str]) -> pd.DataFrame:
+        table = f"{key}s"
+        if key == "band" and column != "area":
+            table = (
+                "levels" if self.filters.level else "learners" if self.filters.learner else table
+            )
         if {"levels": self.filters.learner, "learners": self.filters.level}.get(table):
             return self._from_lives(column, key, runs)
         is_reward = column == "reward"  # the one total that the logs hold as a mean
@@ -153,7 +145,7 @@ class Totals:
         lives = self.reader.read("lives", ["born", "died", "level", "learner"], runs)
         other = "learner" if key == "level" else "level"
         lives = lives[lives[other].isin(getattr(self.filters, other))]
-        counts = self._summed("bands", "area", "band", runs)[[]]
+        counts = self._summed("area", "band", runs)[[]]
         steps, found = steps_of(counts.index), dict[Hashable, list[pd.Series]]()
         for (run, name), own in lives.groupby(["run", key], observed=True):
             born, died = (np.sort(own[end].dropna().to_numpy(int)) for end in ("born", "died"))
@@ -164,26 +156,34 @@ class Totals:
             counts[name] = pd.concat(parts)
         return counts.fillna(0)
 
-    def _compactness(self, runs: list[str]) -> pd.DataFrame:
+    @_kept
+    def compactness(self, runs: list[str]) -> pd.DataFrame:
+        """Its `mean` over the chosen organisms' cells. There is no row where there are none."""
         rows = self.reader.read("forms", ["organisms", "size", "compactness"], runs)
         for key in ("band", "level"):
             if chosen := getattr(self.filters, key):
                 rows = rows[rows[key].isin(chosen)]
         return mean_compactness(rows, RUN_AND_STEP).to_frame("mean")
 
-    def _gene_means(self, runs: list[str]) -> pd.DataFrame:
+    @_kept
+    def gene_means(self, runs: list[str]) -> pd.DataFrame:
+        """A column for each gene: its mean over the chosen organisms in whom it is awake."""
         rows = self.reader.read("genes", ["organisms", "mean"], runs).astype({"gene": str})
         bands = self.filters.band
         rows = rows[rows["band"].isin(bands) if bands else rows["band"].isna()]
         return _weighted_means(rows, "mean", rows["organisms"], [*RUN_AND_STEP, "gene"]).unstack()
 
-    def _measured(self, runs: list[str]) -> pd.DataFrame:
+    @_kept
+    def measured(self, runs: list[str]) -> pd.DataFrame:
+        """What mechanisms measured: a column for each name and band, or WHOLE_WORLD."""
         rows = self.reader.read("measures", None, runs).astype({"name": str, "band": object})
         rows["band"] = rows["band"].fillna(WHOLE_WORLD)
         wide = rows.pivot(index=RUN_AND_STEP, columns=["name", "band"], values="value")
         return wide.sort_index()
 
-    def _measure_names(self, runs: list[str]) -> pd.DataFrame:
+    @_kept
+    def measure_names(self, runs: list[str]) -> pd.DataFrame:
+        """By run: each `name` that it measured, if only of nobody, and whether `by_band`."""
         rows = self.reader.read("measures", [], runs)
         rows = rows.assign(by_band=rows["band"].notna())[["run", "name", "by_band"]]
         return rows.drop_duplicates().astype({"name": str}).set_index("run")

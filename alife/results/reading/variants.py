@@ -53,9 +53,6 @@ class Entry:
     def is_trial(self) -> bool:
         return "reference" in (self.resolved["organisms"] or {})
 
-    def title(self, among: Sequence["Entry"]) -> str:
-        return titles((each.scenario, each.variant) for each in among)[self.scenario, self.variant]
-
 
 def titles(variants: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
     """For each scenario and variant, enough to tell it from the others."""

@@ -11,6 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from alife.results.plots import plotting
 from alife.results.plots.drawing import figures
+from alife.results.plots.kinds import KINDS, OF_VARIANTS
 from alife.results.report.wording import put_in_words
 from alife.results.request import Request
 from alife.store.layout import FINISHED
@@ -50,18 +51,16 @@ def report_page(request: Request) -> str:
 
 def _images(request: Request) -> dict[str, str]:
     """By caption. The measure goes only to the figures that have no subject of their own."""
-    kinds, n_variants = (
-        plotting.usual_kinds(request, request.filters.given),
-        len(request.totals.entries),
-    )
+    kinds = plotting.usual_kinds(request, request.filters.given)
+    n_variants = len(request.totals.entries)
     repeats = {"globe": n_variants > 1, "series": "comparison" in kinds}  # of what another shows
     plain, images = replace(request, measure=None, max_panels=MAX_PANELS), {}
-    own = dict.fromkeys(plotting.OF_A_QUESTION, request)
+    own = dict.fromkeys(OF_VARIANTS, request)
     own["bands"] = replace(plain, per_area=True, overlay=n_variants > MAX_PANELS)
     for kind in kinds:
         if not repeats.get(kind):
             content = _as_png(plotting.plot_or_notice(own.get(kind, plain), kind))
-            images[plotting.KINDS[kind].caption] = base64.b64encode(content).decode()
+            images[KINDS[kind].caption] = base64.b64encode(content).decode()
     return images
 
 

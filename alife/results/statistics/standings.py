@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
-from scipy.sparse import csgraph
+import scipy
 
-from alife.results.statistics.intervals import fewest_runs
+from alife.results.statistics.estimates import by_holm, fewest_runs
 from alife.terms import Array
 
 N_RESAMPLES = 1000
@@ -56,7 +55,7 @@ def _ratings(scores: Array) -> Array:
     scores = scores + PRIOR * (scores + scores.mT > 0)
     games, ratings, n = scores + scores.mT, np.zeros(scores.shape[:-1]), scores.shape[-1]
     for _ in range(100):
-        chances = special.expit(ratings[..., None] - ratings[..., None, :])
+        chances = scipy.special.expit(ratings[..., None] - ratings[..., None, :])
         weights = games * chances * chances.mT
         # Adding 1 holds the mean rating at 0, and 1e-6 copes with a learner that met nobody.
         curvature = np.eye(n) * (weights.sum(axis=-1, keepdims=True) + 1e-6) - weights + 1
@@ -69,7 +68,7 @@ def _ratings(scores: Array) -> Array:
 
 
 def _ranks(ratings: Array, of_ties: str) -> Array:
-    return stats.rankdata(-ratings.round(6), of_ties, axis=-1)
+    return scipy.stats.rankdata(-ratings.round(6), of_ties, axis=-1)
 
 
 def _rank_intervals(scores: Array, confidence: float) -> Array:
@@ -87,12 +86,9 @@ def _rank_intervals(scores: Array, confidence: float) -> Array:
 def _established(wins: Array, confidence: float) -> Array:
     """Exact sign tests of all pairs, with Holm's correction."""
     ahead = (wins > wins.T) | np.triu((wins == wins.T) & (wins > 0))
-    p_values = 2 * stats.binom.cdf(wins.T[ahead], (wins + wins.T)[ahead], 0.5)
-    order = np.argsort(p_values)
-    adjusted = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
-    established = np.zeros_like(ahead)
-    established[ahead] = (adjusted <= 1 - confidence)[np.argsort(order)]
-    return established
+    p_values = 2 * scipy.stats.binom.cdf(wins.T, wins + wins.T, 0.5)
+    passed = by_holm(np.flatnonzero(ahead), lambda i, risk: p_values.flat[i] <= risk, confidence)
+    return np.isin(np.arange(wins.size), list(passed)).reshape(wins.shape)
 
 
 def _cycles(beats: Array) -> list[list[int]]:
@@ -100,7 +96,7 @@ def _cycles(beats: Array) -> list[list[int]]:
 
     Every cycle has such a win, so there are none if the list is empty.
     """
-    _, before = csgraph.shortest_path(beats, unweighted=True, return_predecessors=True)
+    _, before = scipy.sparse.csgraph.shortest_path(beats, unweighted=True, return_predecessors=True)
     found: dict[frozenset[int], list[int]] = {}
     for lower, upper in np.argwhere(np.tril(beats)).tolist():
         if before[upper, lower] >= 0:

@@ -7,7 +7,7 @@ off their variances.
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, stats
+import scipy
 
 from alife.terms import Array
 
@@ -34,19 +34,19 @@ def variance_shares(points: Array, values: Array, confidence: float) -> pd.DataF
     kept = (fold_of != fold for fold in range(n_folds))
     without = [_shares(terms[rows], values[rows], owners, n_keys)[0] for rows in kept]
     error = np.sqrt((n_folds - 1) * np.var(without, axis=0))
-    margin = stats.t.ppf((1 + confidence) / 2, n_folds - 1) * error
+    margin = scipy.stats.t.ppf((1 + confidence) / 2, n_folds - 1) * error
     table = pd.DataFrame(
         {"share": shares, "share_low": shares - margin, "share_high": shares + margin}
     )
     residuals = values - terms @ weights
     own = (residuals + terms[:, owners == key] @ weights[owners == key] for key in range(n_keys))
-    trends = [_correlation(stats.rankdata(x), y) for x, y in zip(points.T, own, strict=True)]
+    trends = [_correlation(scipy.stats.rankdata(x), y) for x, y in zip(points.T, own, strict=True)]
     return table.clip(0, 1).assign(trend=[*trends, np.nan])
 
 
 def _polynomials(column: Array, degree: int) -> Array:
     """Of the ranks, each with mean 0 and variance 1 in the sample, and uncorrelated."""
-    ranks = 2 * (stats.rankdata(column) - 0.5) / len(column) - 1
+    ranks = 2 * (scipy.stats.rankdata(column) - 0.5) / len(column) - 1
     degree = min(degree, len(np.unique(column)) - 1)
     orthonormal, _ = np.linalg.qr(np.polynomial.legendre.legvander(ranks, degree))
     return orthonormal[:, 1:] * np.sqrt(len(column))
@@ -54,7 +54,7 @@ def _polynomials(column: Array, degree: int) -> Array:
 
 def _shares(terms: Array, values: Array, owners: Array, n_keys: int) -> tuple[Array, Array]:
     """Noise alone gives every weight some size, so what it would give is taken off."""
-    inverse = linalg.pinvh(terms.T @ terms)
+    inverse = scipy.linalg.pinvh(terms.T @ terms)
     weights = inverse @ (terms.T @ values)
     noise = np.sum((values - terms @ weights) ** 2) / (len(values) - len(weights))
     of_terms = weights**2 - noise * np.diag(inverse)

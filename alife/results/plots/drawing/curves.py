@@ -10,15 +10,16 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from alife.results.measures.measurement import OUTSIDE
-from alife.results.plots.drawing import climate_marks, event_marks, figures, styles
+from alife.results.measures.named import Measure
+from alife.results.plots.drawing import figures, marks, styles
 from alife.results.plots.drawing.figures import Plot
 from alife.results.plots.drawing.styles import Style
 from alife.results.reading.names import counted
 from alife.results.reading.totals import by_run
 from alife.results.reading.variants import Entry
 from alife.results.request import Request
-from alife.results.statistics import intervals
-from alife.results.statistics.intervals import POSITIVE, Bounds
+from alife.results.statistics import estimates
+from alife.results.statistics.estimates import POSITIVE, Bounds
 from alife.terms import Array, Arrays
 
 VARIANT = "variant"
@@ -31,8 +32,12 @@ class Curve(NamedTuple):
     values: pd.Series  # by run and by what the x axis shows. Other variants' runs are left out.
     style: Style = Style("#000000")  # unless the lines are variants
     bounds: Bounds = POSITIVE
-    is_proportion: bool = False  # of runs, each of which is 0 or 1
     undefined_because: str = figures.NOBODY_LIVED
+    is_proportion: bool = False  # of runs, each of which is 0 or 1
+
+    def of(self, measure: Measure, bounds: Bounds) -> "Curve":
+        why, is_proportion = measure.undefined_because, measure.summary != "mean"
+        return self._replace(bounds=bounds, undefined_because=why, is_proportion=is_proportion)
 
 
 def entries_drawn(request: Request, entries: Sequence[Entry]) -> Sequence[Entry]:
@@ -84,11 +89,11 @@ def _interval(curve: Curve, at_x: Arrays, confidence: float) -> Array:
         return np.full((2, len(n)), np.nan)
     with np.errstate(all="ignore"):  # where there are too few runs
         if curve.is_proportion:
-            ends = intervals.of_proportion(at_x["sum"], n, confidence)
+            ends = estimates.of_proportion(at_x["sum"], n, confidence)
         else:
-            is_known = (n >= intervals.fewest_runs(confidence)) & ~np.isnan(at_x["skew"])
+            is_known = (n >= estimates.fewest_runs(confidence)) & ~np.isnan(at_x["skew"])
             skew = np.where(is_known, at_x["skew"], 0)
-            ends = intervals.stretched_t(at_x["mean"], at_x["sem"], skew, n, confidence)
+            ends = estimates.stretched_t(at_x["mean"], at_x["sem"], skew, n, confidence)
     return np.where(n > 1, np.clip(ends, *curve.bounds), np.nan)
 
 
@@ -145,9 +150,12 @@ def draw(
     title += figures.first_few(len(names), len(groups), panels_by)
     figure, panels = figures.panels(title, names, share)
     lines: dict[Axes, dict[str, Artist]] = {axes: {} for axes in panels}
-    summaries = iter(found)
+    summaries, lit, coloured = iter(found), {}, {}
     for axes, group in zip(panels, shown, strict=True):
         own = [next(summaries) for _ in group]
+        of_bands = (c for c in group.values() if c.about.get("band") in c.entry.bands)
+        lit[axes] = [(c.entry, c.about["band"], c.style) for c in of_bands]
+        coloured[axes] = [(c.entry, c.style.colour) for c in group.values()]
         for (name, curve), points in zip(group.items(), own, strict=True):
             lines[axes][name] = draw_line(axes, points, curve.style, has_intervals)
             figure.add_numbers(points.reset_index, **curve.entry.about, **curve.about)
@@ -157,17 +165,8 @@ def draw(
         axes.set_title("\n".join([axes.get_title(), *gaps(request, [*group.values()], own)]))
     figures.label_axes(figure, *labels)
     if labels[0] == "step":
-        lit = [
-            [
-                (c.entry, c.about["band"], c.style)
-                for c in g.values()
-                if c.about.get("band") in c.entry.bands
-            ]
-            for g in shown
-        ]
-        climate_marks.mark_light(request, figure, dict(zip(panels, lit, strict=True)))
-        coloured = [[(c.entry, c.style.colour) for c in group.values()] for group in shown]
-        event_marks.mark(request, figure, dict(zip(panels, coloured, strict=True)))
+        marks.mark_light(request, figure, lit)
+        marks.mark_events(request, figure, coloured)
     _add_keys(figure, lines, shown, lines_by)
     return figure
 

@@ -1,4 +1,4 @@
-"""What every figure shares: panels, legends, the numbers behind it, and saving."""
+"""What every figure shares: panels, legends, and the numbers behind it."""
 
 import io
 import textwrap
@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from math import ceil
-from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
@@ -17,7 +16,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from alife.errors import InputError
-from alife.files.disk import write_atomically
 from alife.render import palette
 from alife.results.reading.names import shortened, with_short_keys
 from alife.results.reading.variants import Entry
@@ -25,7 +23,6 @@ from alife.results.request import Request
 
 LEGEND_LETTERS = 28  # in a line
 MAX_POINTS = 1000  # along a time axis
-FORMATS = ("png", "svg", "pdf", "jpg", "jpeg", "webp")
 DPI = 130
 LETTERS_PER_INCH = 11
 NOBODY_LIVED = "nobody lived"
@@ -238,10 +235,3 @@ def as_bytes(figure: Figure, kind: str = "png") -> bytes:
     buffer = io.BytesIO()
     figure.savefig(buffer, format=kind, dpi=DPI)
     return buffer.getvalue()
-
-
-def save(figure: Figure, path: Path) -> None:
-    kind = path.suffix.lower().lstrip(".")
-    if kind not in FORMATS:
-        raise InputError(f"{path}: a figure's name must end in one of: .{', .'.join(FORMATS)}.")
-    write_atomically(path, as_bytes(figure, kind))

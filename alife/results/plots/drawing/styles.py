@@ -1,6 +1,7 @@
 """Telling lines apart, by more than their hue once there are many."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,10 +14,15 @@ from matplotlib.figure import Figure
 
 from alife.render import palette
 from alife.results.plots.drawing import figures
+from alife.results.reading.reader import Reader
+from alife.results.reading.variants import Entry
+from alife.results.request import Request
+from alife.scenario.schema.code_names import BASELINES
 
 _HUES = (0, 2, 1, 5, 3, 4, 6)  # Okabe and Ito's, with the first two far apart
 MAX_HUES = len(_HUES)
 MAX_IN_LEGEND = 24
+_YARDSTICKS = {"random": "#888888", "greedy": "#000000"}  # so that colour means a learner
 SOLID, DASHED = "-", (0, (4, 1.5))
 _DASHES = (SOLID, DASHED, (0, (1, 1)), (0, (4, 1.2, 1, 1.2)))
 
@@ -48,3 +54,31 @@ def add_key(figure: Figure, lines: dict[str, Artist], title: str, beside: Sequen
     bar.minorticks_off()
     bar.ax.invert_yaxis()
     figure.set_figwidth(figure.get_figwidth() + 1.2)
+
+
+def _colours_of(reader: Reader) -> dict[tuple[str, str], str]:
+    """By name and label. A frozen copy has the colour of the learner that it is a copy of."""
+    everyone = [each for entry in reader.entries for each in entry.learners]
+    original = {each["name"]: each["label"] for each in reversed(everyone) if each["learning"]}
+    unused = (c for c in map(palette.distinct, count()) if c not in _YARDSTICKS.values())
+    of_label, colours = dict(_YARDSTICKS), {}
+    for each in everyone:
+        label = each["label"] if each["learning"] else original.get(each["name"], each["label"])
+        if label not in of_label:
+            of_label[label] = next(unused)
+        colours[each["name"], each["label"]] = of_label[label]
+    return colours
+
+
+def is_frozen(learner: dict[str, Any]) -> bool:
+    return not learner["learning"] and learner["name"] not in BASELINES
+
+
+def of_learners(request: Request, entries: Iterable[Entry]) -> Iterator[tuple[Entry, str, Style]]:
+    """Each variant's chosen learners, with their labels. A frozen one is dashed."""
+    colours = _colours_of(request.reader)
+    for entry in entries:
+        for label, each in zip(entry.labels, entry.learners, strict=True):
+            if label in (request.filters.learner or [label]):
+                dashes = DASHED if is_frozen(each) else SOLID
+                yield entry, label, Style(colours[each["name"], label], dashes)

@@ -15,7 +15,7 @@ from matplotlib.patches import Patch
 from alife.render import palette
 from alife.results.evolution.genealogy import Genealogy
 from alife.results.evolution.tree import Tree, tips_in_order, tree_of
-from alife.results.plots.drawing import event_marks, figures
+from alife.results.plots.drawing import figures, marks
 from alife.results.plots.drawing.figures import Plot
 from alife.results.plots.world.population import level_patches
 from alife.results.reading.variants import Entry
@@ -24,9 +24,7 @@ from alife.rules.body import form_name
 from alife.terms import N_LEVELS, NOBODY, Array
 
 N_POINTS = 400
-N_FORMS = (
-    300  # the commonest, in a panel. Those that get no colour of their own are tinted by level.
-)
+N_FORMS = 300  # the commonest, in a panel. Those with no colour of their own are tinted by level.
 TINT = 0.25
 _EMPTY: dict[str, Any] = {"hatch": "//", "edgecolor": "#b0b0b0", "linewidth": 0}
 
@@ -42,7 +40,7 @@ def _panels(
         for entry, axes in panels:
             run = request.reader.finished_runs(entry)[0]
             yield entry.about | {"run": run}, Genealogy.of(request.reader, run), axes
-        event_marks.mark(request, figure, {axes: [(e, palette.TEXT)] for e, axes in panels}, False)
+        marks.mark_events(request, figure, {axes: [(e, palette.TEXT)] for e, axes in panels}, False)
 
     return figure, with_families()
 

@@ -46,7 +46,7 @@ def _curves(request: Request, entry: Entry, by_band: bool) -> Iterator[Curve]:
     places = {band: Style(palette.distinct(entry.bands.index(band))) for band in bands}
     together = "all of these" if request.filters.band else "whole world"
     found: dict[str | None, dict[str, pd.DataFrame]] = {band: {} for band in [*bands, None]}
-    for run in filter(request.reader.has_begun, entry.runs):
+    for run in request.reader.begun_runs(entry):
         rows = _forms(request, run, ["organisms", "size", "compactness"])
         for band, of_runs in found.items():
             of_runs[run] = _measures(rows[rows["band"] == band] if band else rows)
@@ -93,7 +93,7 @@ def ladders(request: Request, entries: Sequence[Entry]) -> Plot:
     figure, panels = figures.variant_panels(request, title, entries, aspect=0.85)
     every_level, norm = range(1, N_LEVELS + 1), LogNorm(0.01, 100)
     for entry, axes in panels:
-        runs = list(filter(request.reader.has_begun, entry.runs))
+        runs = request.reader.begun_runs(entry)
         logged = request.totals.among([entry]).logged()
         chosen = logged[request.totals.in_window(logged, second_half=True)]
         rows = pd.concat([_forms(request, run, ["organisms"]) for run in runs])

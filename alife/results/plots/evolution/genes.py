@@ -12,7 +12,7 @@ from alife.results.plots.drawing.figures import Plot
 from alife.results.plots.drawing.styles import Style
 from alife.results.reading.variants import Entry
 from alife.results.request import Request
-from alife.results.statistics.intervals import UNBOUNDED
+from alife.results.statistics.estimates import UNBOUNDED
 
 _PAIR = ["median", "marker"]
 _WHY = "nobody lived who had it"
@@ -40,9 +40,9 @@ def _curves(request: Request, entries: Sequence[Entry]) -> Iterator[Curve]:
         dashed = Style(style.colour if len(places) > 1 else "#888888", styles.DASHED)
         for gene in moved.columns.unique("gene"):
             about = {"gene": gene, "line": name or "gene"}
-            yield Curve(entry, about, moved["median", gene], style, UNBOUNDED, False, _WHY)
+            yield Curve(entry, about, moved["median", gene], style, UNBOUNDED, _WHY)
             about = {"gene": gene, "line": f"{name}: marker" if name else "marker"}
-            yield Curve(entry, about, moved["marker", gene], dashed, UNBOUNDED, False, _WHY)
+            yield Curve(entry, about, moved["marker", gene], dashed, UNBOUNDED, _WHY)
 
 
 def _doublings(request: Request, entry: Entry, band: str | None) -> pd.DataFrame:

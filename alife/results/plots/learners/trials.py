@@ -5,17 +5,16 @@ from dataclasses import replace
 
 import pandas as pd
 
-from alife.results.measures import scores
-from alife.results.plots.drawing import curves, figures
+from alife.results.measures import named
+from alife.results.plots.drawing import curves, figures, styles
 from alife.results.plots.drawing.curves import Curve
 from alife.results.plots.drawing.figures import Plot
-from alife.results.plots.learners.contests import chosen_learners, colours_of, is_frozen, style_of
 from alife.results.reading.design import no_reversals, reversals
 from alife.results.reading.names import shortened
 from alife.results.reading.totals import steps_of
 from alife.results.reading.variants import Entry, all_labels
 from alife.results.request import Request
-from alife.results.statistics.intervals import UNBOUNDED
+from alife.results.statistics.estimates import UNBOUNDED
 from alife.scenario.schema.code_names import RANDOM, REFERENCE
 
 MAX_TRIALS = 8
@@ -26,7 +25,7 @@ MAX_POINTS = 60  # of a curve. Neighbouring rows are pooled, since each is noisy
 def card(request: Request, entries: Sequence[Entry]) -> Plot:
     """A panel for each trial, and a row for each learner."""
     trials = [entry for entry in entries if entry.is_trial]
-    shown, colours = trials[:MAX_TRIALS], colours_of(request.reader)
+    shown = trials[:MAX_TRIALS]
     table = (replace(request, baseline=None) if request.baseline else request).report_card
     labels = [label for label in all_labels(shown) if label in set(table["learner"])]
     labels = [label for label in labels if label not in (RANDOM, REFERENCE)] or labels
@@ -44,13 +43,13 @@ def card(request: Request, entries: Sequence[Entry]) -> Plot:
     figure = figures.blank(*size, title)
     panels = figure.subplots(1, len(shown), sharex=True, sharey=True, squeeze=False)[0]
     for axes, entry, name in zip(panels, shown, shortened(request.titles(shown), 40), strict=True):
-        for learner in chosen_learners(request, entry):
-            if (key := (*entry.key, learner["label"])) in table.index and key[2] in labels:
-                look = style_of(learner, colours).colour, not is_frozen(learner)
-                figures.draw_estimate(axes, labels.index(key[2]), table.loc[key], "score", *look)
-                if (score := table.loc[key, "score"]) < LOWEST:
-                    at = LOWEST, labels.index(key[2])
-                    axes.annotate(f"\N{LEFTWARDS ARROW}{score:.2f}", at, va="center", size=8)
+        for _, label, (colour, dashes) in styles.of_learners(request, [entry]):
+            if (key := (*entry.key, label)) in table.index and label in labels:
+                row, place = table.loc[key], labels.index(label)
+                figures.draw_estimate(axes, place, row, "score", colour, dashes == styles.SOLID)
+                if (score := row["score"]) < LOWEST:
+                    arrow = f"\N{LEFTWARDS ARROW}{score:.2f}"
+                    axes.annotate(arrow, (LOWEST, place), va="center", size=8)
                 figure.add_numbers(table.loc[[key]].reset_index(drop=True))
         for end in (0, 1):
             axes.axvline(end, color="#555555", linewidth=0.8, zorder=0)
@@ -93,18 +92,17 @@ def _curves(
     request: Request, entry: Entry, x_of: Callable[[Entry, pd.Series], pd.Series]
 ) -> Iterator[Curve]:
     """Food comes and goes, so each x has a scale of its own, from the mean of all runs."""
-    totals, colours = request.totals.among([entry]), colours_of(request.reader)
+    totals = request.totals.among([entry])
     sums = [totals.by("learner", name) for name in ("reward", "organism_steps")]
     sums = [each[totals.in_window(each.index)].reindex(columns=entry.labels) for each in sums]
     x = x_of(entry, steps_of(sums[0].index))
     paid, n_steps = (each.groupby(["run", x], observed=True).sum() for each in sums)
     rewards = paid / n_steps
-    values = scores.scaled(rewards, rewards.groupby(level=1).transform("mean"))
+    values = named.as_scores(rewards, rewards.groupby(level=1).transform("mean"))
     why = "nobody lived, or the reference did no better than random"
-    for learner in chosen_learners(request, entry):
-        label, style = learner["label"], style_of(learner, colours)
+    for _, label, style in styles.of_learners(request, [entry]):
         if label not in (RANDOM, REFERENCE) or request.filters.learner or len(entry.labels) == 2:
-            yield Curve(entry, {"learner": label}, values[label], style, UNBOUNDED, False, why)
+            yield Curve(entry, {"learner": label}, values[label], style, UNBOUNDED, why)
 
 
 def _drawn(request: Request, title: str, lines: list[Curve], x: str) -> Plot:

@@ -7,8 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from alife.render import palette
-from alife.results.measures.measurement import Measurement
-from alife.results.plots.drawing import curves, event_marks, figures, styles
+from alife.results.plots.drawing import curves, figures, marks, styles
 from alife.results.plots.drawing.curves import VARIANT, Curve
 from alife.results.plots.drawing.figures import Plot
 from alife.results.plots.drawing.styles import Style
@@ -17,30 +16,18 @@ from alife.results.reading.names import counted, short_keys, shortened
 from alife.results.reading.totals import steps_of
 from alife.results.reading.variants import Entry
 from alife.results.request import Request
-from alife.results.statistics.estimates import BASELINE, HIGHER, LOWER
-from alife.results.statistics.intervals import fewest_runs
+from alife.results.statistics.estimates import BASELINE, HIGHER, LOWER, fewest_runs
 from alife.scenario.design.sample import is_sampled
 
 MAX_ROWS = 120
 
 
-def _curve(measured: Measurement, entry: Entry, values: pd.Series) -> Curve:
-    return Curve(
-        entry,
-        {},
-        values,
-        bounds=measured.step_bounds,
-        is_proportion=measured.is_yes_or_no,
-        undefined_because=measured.undefined_because,
-    )
-
-
 def series(request: Request, entries: Sequence[Entry]) -> Plot:
     measured = request.measured
     values = curves.in_window(request, measured.at_steps(entries))
-    lines = [_curve(measured, entry, values) for entry in entries]
+    lines = [Curve(e, {}, values).of(measured.measure, measured.step_bounds) for e in entries]
     title = f"{measured.name}{request.filters._replace(steps=None).words()} over time"
-    return curves.draw(request, title, lines, "", VARIANT, ("step", measured.step_label))
+    return curves.draw(request, title, lines, "", VARIANT, ("step", measured.measure.step_label))
 
 
 def comparison(request: Request, entries: Sequence[Entry]) -> Plot:
@@ -53,7 +40,7 @@ def comparison(request: Request, entries: Sequence[Entry]) -> Plot:
     notes = ["mean", note if table["mean"].notna().any() else "", *measured.caveats(shown)]
     title = measured.words + figures.in_brackets(notes)
     title += figures.first_few(len(shown), len(entries))
-    heights = [2.8] * bool(measured.measure) + [0.5 + figures.height_of_rows(len(shown))]
+    heights = [2.8] * (not measured.measure.function) + [0.5 + figures.height_of_rows(len(shown))]
     figure = figures.blank(10, sum(heights) + 1.7, title)
     parts = figure.subfigures(len(heights), squeeze=False, height_ratios=np.add(heights, 0.7))
     means, differences = parts[-1, 0].subplots(1, 2, sharey=True)
@@ -72,9 +59,9 @@ def comparison(request: Request, entries: Sequence[Entry]) -> Plot:
     differences.axvline(0, color=palette.FAINT_TEXT, linewidth=0.8, zorder=0)
     for axes in (means, differences):
         figures.name_rows(axes, _row_names(request, shown))
-    means.set_xlabel(f"{figures.wrapped(measured.axis_label, 3.5)}\na tick for each run")
+    means.set_xlabel(f"{figures.wrapped(measured.measure.axis_label, 3.5)}\na tick for each run")
     differences.set_xlabel("paired difference from the baseline\nfilled: established, by Holm")
-    if measured.measure:
+    if not measured.measure.function:
         variants = list(zip(shown, looks, strict=True))
         _draw_courses(request, figure, parts[0, 0].subplots(), variants, has_intervals)
     figure.add_numbers(table.reset_index(drop=True))
@@ -96,16 +83,16 @@ def _draw_courses(
     request: Request,
     figure: Plot,
     axes: Axes,
-    variants: Sequence[tuple[Entry, Style]],
+    variants: list[tuple[Entry, Style]],
     has_intervals: bool,
 ) -> None:
     """Over the whole run, with the steps that the measure takes marked."""
     measured, entries = request.measured, [entry for entry, _ in variants]
     values = measured.at_steps(entries)
-    is_mean = measured.measure is not None and measured.measure.summary == "mean"
+    is_mean = measured.measure.summary == "mean"
     taken = steps_of(values.index)[request.totals.in_window(values.index, second_half=is_mean)]
     values = values[figures.among_few_steps(values.index.get_level_values("step"))]
-    courses = [_curve(measured, entry, values) for entry in entries]
+    courses = [Curve(e, {}, values).of(measured.measure, measured.step_bounds) for e in entries]
     summaries, lines = curves.summarised(courses, request.confidence), []
     for (_, style), points in zip(variants, summaries, strict=True):
         # The figure's title speaks for these intervals too, so they take as many runs as the rest.
@@ -113,14 +100,14 @@ def _draw_courses(
         has_interval = has_intervals and len(variants) <= curves.MAX_INTERVALS
         lines.append(curves.draw_line(axes, points, style, has_interval))
     if not any(points["runs"].any() for points in summaries):
-        figures.say(axes, measured.undefined_because)
+        figures.say(axes, measured.measure.undefined_because)
     axes.set_title("; ".join(curves.gaps(request, courses, summaries)), loc="right", fontsize=8.5)
     if is_mean and len(taken):
         _mark_window(axes, taken)
     if len(lines) <= styles.MAX_HUES:
         axes.legend(lines, figures.legend_labels(request.titles(entries)), fontsize=8.5)
-    axes.set(xlabel="step", ylabel=figures.wrapped(measured.step_label, 2.6))
-    event_marks.mark(request, figure, {axes: [(entry, style.colour) for entry, style in variants]})
+    axes.set(xlabel="step", ylabel=figures.wrapped(measured.measure.step_label, 2.6))
+    marks.mark_events(request, figure, {axes: [(entry, style.colour) for entry, style in variants]})
 
 
 def _mark_window(axes: Axes, steps: pd.Series) -> None:

@@ -32,7 +32,11 @@ _PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
 
 
 def response(request: Request, entries: Sequence[Entry]) -> Plot:
-    keys, table = design.varied_keys(entries), _estimates(request, entries)
+    keys, measured = design.varied_keys(entries), request.measured
+    table = pd.DataFrame([measured.estimate(entry, request.confidence) for entry in entries])
+    if table["mean"].isna().all():
+        why = measured.runs["why"].mode()[0]
+        raise NothingToDraw(f"{measured.name} is undefined in every run, because {why}.")
     chosen = list({k.name: k for k in (design.find_key(keys, n) for n in request.against)}.values())
     if len(chosen) > 2 - request.overlay:
         raise InputError("give --against once for lines, or twice for a phase diagram.")
@@ -51,23 +55,6 @@ def response(request: Request, entries: Sequence[Entry]) -> Plot:
         figure = _lines(request, entries, table, chosen[0])
     figure.add_numbers(table)
     return figure
-
-
-def _estimates(request: Request, entries: Sequence[Entry]) -> pd.DataFrame:
-    """A row for each variant, with the mean and the interval that `compare` gives it."""
-    measured, rows = request.measured, []
-    for entry in entries:
-        values = measured.values(entry)
-        row = entry.about | {"measure": measured.name, "runs": len(values)}
-        row |= estimates.mean("mean", values, request.confidence, measured.bounds)
-        if measured.is_time:
-            row["censored"] = int(measured.of(entry)["censored"].eq(True).sum())
-        rows.append(row)
-    table = pd.DataFrame(rows)
-    if table["mean"].isna().all():
-        why = measured.runs["why"].mode()[0]
-        raise NothingToDraw(f"{measured.name} is undefined in every run, because {why}.")
-    return table
 
 
 def _title(
@@ -177,7 +164,7 @@ def _lines(request: Request, entries: Sequence[Entry], table: pd.DataFrame, key:
     _scale(axes, key)
     axes.set_ylabel(
         figures.wrapped(
-            request.measured.axis_label + "; a dot for each run" * (len(groups) == 1), 4
+            request.measured.measure.axis_label + "; a dot for each run" * (len(groups) == 1), 4
         )
     )
     if len(lines) > 1:
@@ -214,7 +201,7 @@ def _scatters(
         axes.plot(own, ".", c=palette.distinct(0), ms=4 if drawn else 8, alpha=0.5)
         if len(line):
             _draw_points(axes, line, Style(palette.TEXT), True, True)
-    figures.label_axes(figure, "", request.measured.axis_label)
+    figures.label_axes(figure, "", request.measured.measure.axis_label)
     for axes, key in zip(panels, shown, strict=True):
         _scale(axes, key)
     return figure
@@ -274,7 +261,7 @@ def _phase_diagram(
             _number_cells(axes, grid, colouring["norm"])
     if not is_sample:
         figures.label_axes(figure, keys[0].name, keys[1].name)
-    figures.add_colour_bar(figure, colours, request.measured.axis_label, panels)
+    figures.add_colour_bar(figure, colours, request.measured.measure.axis_label, panels)
     return figure
 
 

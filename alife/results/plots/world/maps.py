@@ -11,8 +11,8 @@ from matplotlib.patches import Patch
 from alife.render import palette
 from alife.render.picture import globe_picture, map_picture
 from alife.results.plots.drawing import figures
-from alife.results.plots.drawing.climate_marks import MAX_BANDS_MARKED
 from alife.results.plots.drawing.figures import Plot
+from alife.results.plots.drawing.marks import MAX_BANDS_MARKED
 from alife.results.plots.world.population import LATITUDE, level_patches
 from alife.results.reading.names import shortened
 from alife.results.reading.reader import Reader
@@ -41,13 +41,13 @@ def _cells(reader: Reader, run: str) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _field_figure(request: Request, entries: Sequence[Entry], as_globe: bool) -> Plot:
+def world_map(request: Request, entries: Sequence[Entry], as_globe: bool = False) -> Plot:
     reader, aspect = request.reader, 0.8 if as_globe else 0.5
     title = "The world" + " of the first replicate" * any(len(entry.runs) > 1 for entry in entries)
     figure, panels = figures.variant_panels(request, title, entries, not as_globe, aspect)
     pixels = 1500 if len(panels) == 1 else 800 if len(panels) <= 9 else 450
     for entry, axes in panels:
-        run = next(run for run in entry.runs if reader.has_begun(run))
+        run = reader.begun_runs(entry)[0]
         scene, step = reader.field(run), reader.last_step(run)
         figure.add_numbers(partial(_cells, reader, run), **entry.about, run=run, step=step)
         comma = "\n" if len(panels) > 1 and len(axes.get_title()) > 22 else " "
@@ -70,11 +70,3 @@ def _field_figure(request: Request, entries: Sequence[Entry], as_globe: bool) ->
             key["rock"] = Patch(color=palette.ROCK)
         figures.add_legend(figure, key, "level")
     return figure
-
-
-def world_map(request: Request, entries: Sequence[Entry]) -> Plot:
-    return _field_figure(request, entries, as_globe=False)
-
-
-def globe(request: Request, entries: Sequence[Entry]) -> Plot:
-    return _field_figure(request, entries, as_globe=True)

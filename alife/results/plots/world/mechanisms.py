@@ -11,7 +11,7 @@ from alife.results.plots.drawing.styles import Style
 from alife.results.reading.totals import WHOLE_WORLD
 from alife.results.reading.variants import Entry
 from alife.results.request import Request
-from alife.results.statistics.intervals import seen_bounds
+from alife.results.statistics.estimates import seen_bounds
 
 
 def measures(request: Request, entries: Sequence[Entry]) -> Plot:
@@ -35,17 +35,16 @@ def _by_band(request: Request, entry: Entry) -> Iterator[Curve]:
             if band in values[name] and band in (request.filters.band or [band]):
                 about = {"measure": name, "band": "whole world" if band == WHOLE_WORLD else band}
                 style = Style(palette.distinct(place))
-                yield Curve(entry, about, values[name, band], style, bounds, False, why)
+                yield Curve(entry, about, values[name, band], style, bounds, why)
 
 
 def _by_variant(request: Request, entries: Sequence[Entry]) -> Iterator[Curve]:
     totals = request.totals.among(entries)
     for name, measure in mechanism_measures(totals).items():
         if set(request.filters.given) <= set(measure.filters):
-            values, why = measure.at_steps(totals), measure.undefined_because
+            values = measure.at_steps(totals)
             runs, bounds = set(values.index.unique("run")), seen_bounds(values)
             values = curves.in_window(request, values)
             for entry in entries:
                 if not runs.isdisjoint(entry.runs):
-                    about = {"measure": name}
-                    yield Curve(entry, about, values, bounds=bounds, undefined_because=why)
+                    yield Curve(entry, {"measure": name}, values).of(measure, bounds)

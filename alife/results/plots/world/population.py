@@ -8,10 +8,9 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter
 
 from alife.render import palette
-from alife.results.measures import named
 from alife.results.measures.measurement import OUTSIDE, Measurement
-from alife.results.measures.named import PER_CELLS
-from alife.results.plots.drawing import climate_marks, curves, event_marks, figures
+from alife.results.measures.named import MEASURES, PER_CELLS, by_level
+from alife.results.plots.drawing import curves, figures, marks
 from alife.results.plots.drawing.curves import Curve
 from alife.results.plots.drawing.figures import Plot
 from alife.results.plots.drawing.styles import DASHED, SOLID, Style
@@ -30,32 +29,25 @@ def _axis_label(column: str, per_area: bool) -> str:
     return column.replace("wild_", "live ") + f" per {PER_CELLS:,} cells" * per_area
 
 
-def _whose(request: Request) -> str:
-    return request.filters._replace(band=(), steps=None).words()
-
-
 def bands(request: Request, entries: Sequence[Entry]) -> Plot:
-    drawn, everywhere = curves.entries_drawn(request, entries), request.reader.entries
-    order = bands_north_to_south(everywhere)
+    drawn = curves.entries_drawn(request, entries)
+    order = bands_north_to_south(request.reader.entries)
     names = [name for name in order if name in (request.filters.band or order)]
     if request.measure:
-        measured, values = request.measured, _measure_by_band(request, drawn, names)
-        subject, label, bounds = measured.name, measured.step_label, measured.bounds_of(values)
-        why = measured.undefined_because
-    else:
-        values, subject, bounds = _count_by_band(request, drawn), "Population", curves.POSITIVE
-        label, why = _axis_label(_counted(drawn), request.per_area), "the band has no cells"
-    values, lines = curves.in_window(request, values), []
-    is_proportion = bool(request.measure) and request.measured.is_yes_or_no
-    of_band = dict(values.items())
+        measure, values = request.measured.measure, _measure_by_band(request, drawn, names)
+        subject, label = measure.name, measure.step_label
+    else:  # a count has the bounds and the gaps of a density
+        measure, values = MEASURES["density"], _count_by_band(request, drawn)
+        subject, label = "Population", _axis_label(_counted(drawn), request.per_area)
+    bounds, lines = measure.bounds_of(values), []
+    of_band = dict(curves.in_window(request, values).items())
     for entry in drawn:
         for name in filter(entry.bands.__contains__, names):
             is_southern = entry.bands.index(name) > (len(entry.bands) - 1) / 2
             dashes = DASHED if is_southern else SOLID  # to show both where twins overlap
             style = Style(palette.distinct(order.index(name)), dashes)
-            about = {"band": name}
-            lines.append(Curve(entry, about, of_band[name], style, bounds, is_proportion, why))
-    title = f"{subject}{_whose(request)} by latitude band"
+            lines.append(Curve(entry, {"band": name}, of_band[name], style).of(measure, bounds))
+    title = f"{subject}{request.filters._replace(band=(), steps=None).words()} by latitude band"
     figure = curves.of_variants(request, entries, title, lines, "band", ("step", label))
     if bounds[0] == 0:
         figure.axes[0].set_ylim(bottom=0)
@@ -95,7 +87,7 @@ def latitudes(request: Request, entries: Sequence[Entry]) -> Plot:
         scale = PER_CELLS if request.per_area else rows["area"].mean()
         rows = rows.assign(mean=rows[column] / rows["area"] * scale)
         grid = rows.pivot_table("mean", "latitude", "step", "mean")
-        edges = climate_marks.cell_edges(grid)
+        edges = marks.cell_edges(grid)
         meshes.append(axes.pcolormesh(*edges, grid, cmap="cividis", rasterized=True))
         axes.set_yticks(range(-90, 91, 30))
         axes.yaxis.set_major_formatter(LATITUDE)
@@ -106,9 +98,9 @@ def latitudes(request: Request, entries: Sequence[Entry]) -> Plot:
     for mesh in meshes:
         mesh.set_clim(0, top or 1)
     figures.label_axes(figure, "step", "latitude")
-    climate_marks.mark_heat_maps(request, figure, panels)
+    marks.mark_heat_maps(request, figure, panels)
     variants = {axes: [(entry, palette.TEXT)] for entry, axes in panels}
-    event_marks.mark(request, figure, variants, shade=False)
+    marks.mark_events(request, figure, variants, shade=False)
     label = _axis_label(column, request.per_area) + " in a bin of latitude" * (not request.per_area)
     figures.add_colour_bar(figure, meshes[0], label, list(variants))
     return figure
@@ -122,13 +114,11 @@ def level_patches(levels: Sequence[int] = ()) -> dict[str, Artist]:
 def levels(request: Request, entries: Sequence[Entry]) -> Plot:
     drawn = curves.entries_drawn(request, entries)
     totals = request.totals.among(drawn)
-    counts = named.by_level(totals)
+    counts = by_level(totals)
     if request.per_area:
         counts = PER_CELLS * counts.div(totals.of("area").reindex(counts.index), axis=0)
-    counts, labels = (
-        curves.in_window(request, counts),
-        ("step", _axis_label("organisms", request.per_area)),
-    )
+    counts = curves.in_window(request, counts)
+    labels = "step", _axis_label("organisms", request.per_area)
     title = f"Organisms{request.filters._replace(level=(), steps=None).words()} by level"
     if request.overlay:
         alive = [level for level in counts if counts[level].any()] or list(counts)[:1]
@@ -147,6 +137,6 @@ def levels(request: Request, entries: Sequence[Entry]) -> Plot:
         figure.add_numbers(rows, **entry.about)
     panels[0][1].set_ylim(0, None if counts.any(axis=None) else 1)
     figures.label_axes(figure, *labels)
-    event_marks.mark(request, figure, {axes: [(entry, palette.TEXT)] for entry, axes in panels})
+    marks.mark_events(request, figure, {axes: [(entry, palette.TEXT)] for entry, axes in panels})
     figures.add_legend(figure, level_patches(request.filters.level), "level")
     return figure

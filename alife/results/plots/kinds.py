@@ -1,0 +1,227 @@
+"""Every kind of figure: what draws it, what it needs and takes, and when it is drawn unasked."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from alife.results.plots.drawing.figures import Plot
+from alife.results.plots.evolution import descent, diversity, gallery, genes
+from alife.results.plots.learners import contests, ranking, trials
+from alife.results.plots.variants import comparison, response, sensitivity
+from alife.results.plots.world import maps, mechanisms, population
+from alife.results.reading import design
+from alife.results.reading.filters import FILTERS
+from alife.results.reading.reader import Reader
+from alife.results.reading.variants import Entry
+from alife.results.request import Request
+
+MAX_EVOLVING = 12  # variants. With more, the figures of evolution are slow, so only drawn by name.
+BAND, LEVEL, LEARNER, STEPS = FILTERS
+MEASURE, OVERLAY, AGAINST = "measure", "overlay", "against"
+PER_AREA, BASELINE, CONFIDENCE = "per_area", "baseline", "confidence"
+
+
+class Kind(NamedTuple):
+    draw: Callable[[Request, Sequence[Entry]], Plot]
+    caption: str
+    takes: tuple[str, ...] = ()  # of the options that `Request.given` lists. Others are refused.
+    heeds: tuple[str, ...] = (CONFIDENCE,)  # or PER_AREA or BASELINE. Others get a warning.
+    needs: tuple[Callable[[Reader, Entry], object], ...] = ()  # of a variant, for it to be drawn
+    needs_every_step: bool = False  # so that a folder loaded with `steps` will not do
+    misfit: Callable[[Sequence[Entry]], str | None] | None = None  # why a design does not fit
+    is_usual: Callable[[Request], object] = lambda request: True  # where no kind is named
+    ends_a_run: Callable[[Entry], object] = lambda entry: False  # if true of any variant
+
+
+def _organisms(reader: Reader, entry: Entry) -> bool:
+    return bool(entry.learners)
+
+
+def _logged(table: str, reader: Reader, entry: Entry) -> bool:
+    """Format 1 lacks `forms` and `genes`. They also have no rows if nobody ever lived."""
+    if reader.has_rows(table, entry.runs):
+        return True
+    return not reader.read("bands", ["organisms"], entry.runs)["organisms"].any()
+
+
+def _numbers_vary(request: Request) -> bool:
+    """In a trial they are fixed."""
+    return not (request.is_of_trials and all(each.is_trial for each in request.totals.entries))
+
+
+def _has_rivals(request: Request) -> bool:
+    return bool(request.filters.learner) or any(e.is_contest for e in request.totals.entries)
+
+
+def _is_of_variants(request: Request) -> bool:
+    return bool(request.against) or not (request.is_of_learners or request.is_of_trials)
+
+
+def _has_curve(request: Request) -> bool:
+    keys = design.varied_keys(request.totals.entries)
+    return bool(request.against) or any(key.is_numeric for key in keys)
+
+
+def _has_alternatives(request: Request) -> bool:
+    return len(request.totals.entries) > 1 and not design.is_sample(request.totals.entries)
+
+
+def _evolves(request: Request, traits: Sequence[str] = ("mind", "body_rule")) -> bool:
+    biologies = [entry.resolved["organisms"] or {} for entry in request.totals.entries]
+    return len(biologies) <= MAX_EVOLVING and any(t in each for each in biologies for t in traits)
+
+
+def _climate_moves(entry: Entry) -> bool:
+    changed = {key for event in entry.resolved.get("events", ()) for key in event["set"]}
+    return bool(entry.resolved.get("seasons") or changed & {"climate", "seasons"})
+
+
+def _is_invaded(entry: Entry) -> bool:
+    return any(
+        each["place"] and each["place"]["learner"] for each in entry.resolved.get("events", ())
+    )
+
+
+_FINISHED = (Reader.finished_runs,)  # the survivors are in `lives` only then
+_of_rivals = partial(Kind, takes=(BAND, LEARNER, STEPS), needs=(_organisms, *_FINISHED))
+_of_trials = partial(_of_rivals, misfit=design.not_trials)
+_of_a_measure = partial(
+    Kind, takes=(*FILTERS, MEASURE), heeds=(PER_AREA, CONFIDENCE), needs=_FINISHED
+)
+_of_evolution = partial(Kind, needs=(_organisms, *_FINISHED), is_usual=_evolves)
+_of_forms = partial(
+    _of_evolution, takes=(BAND, STEPS), needs=(_organisms, partial(_logged, "forms"))
+)
+_of_descent = partial(_of_evolution, needs_every_step=True)
+
+OF_TRIALS = {
+    "card": _of_trials(trials.card, "The report card"),
+    "scores": _of_trials(trials.over_time, "Scores over time"),
+    "recovery": _of_trials(trials.recovery, "Recovery from reversals", misfit=design.no_reversals),
+}
+OF_PAIRS = {
+    "ranking": Kind(
+        ranking.ranking,
+        "The learners ranked",
+        (BAND, STEPS),
+        needs=_FINISHED,
+        misfit=design.not_pairs,
+        is_usual=_numbers_vary,
+    )
+}
+OF_VARIANTS = {
+    "sensitivity": _of_a_measure(
+        sensitivity.sensitivity,
+        "Which keys matter",
+        misfit=design.not_a_sample,
+        is_usual=_is_of_variants,
+    ),
+    "response": _of_a_measure(
+        response.response,
+        "The response to the swept keys",
+        takes=(*FILTERS, MEASURE, OVERLAY, AGAINST),
+        misfit=design.not_a_sweep,
+        is_usual=lambda r: _is_of_variants(r) and _has_curve(r),
+    ),
+    "comparison": _of_a_measure(
+        comparison.comparison,
+        "The variants compared",
+        heeds=(PER_AREA, BASELINE, CONFIDENCE),
+        is_usual=lambda r: _is_of_variants(r) and _has_alternatives(r),
+    ),
+    "series": _of_a_measure(
+        comparison.series,
+        "The measure over time",
+        takes=(*FILTERS, MEASURE, OVERLAY),
+        needs=(),
+        is_usual=lambda r: _is_of_variants(r) and (r.measure or len(r.totals.entries) > 1),
+    ),
+}
+OF_LEARNERS = {
+    "shares": _of_rivals(
+        contests.shares,
+        "Shares with intervals",
+        is_usual=lambda r: _has_rivals(r) and _numbers_vary(r),
+    ),
+    "learners": Kind(
+        contests.learners,
+        "Shares over time",
+        (BAND, LEARNER, STEPS, OVERLAY),
+        needs=(_organisms,),
+        is_usual=lambda r: _has_rivals(r) and _numbers_vary(r),
+        ends_a_run=_is_invaded,
+    ),
+    "learning": _of_rivals(
+        contests.learning,
+        "Learning curves",
+        takes=(LEARNER, OVERLAY),
+        needs_every_step=True,
+        is_usual=_has_rivals,
+    ),
+}
+OF_THE_WORLD = {
+    "bands": Kind(
+        population.bands,
+        "Population by latitude band",
+        (*FILTERS, MEASURE, OVERLAY),
+        (PER_AREA, CONFIDENCE),
+        # No log counts by learner, level and band at once.
+        is_usual=lambda r: _numbers_vary(r) and not (r.filters.learner and r.filters.level),
+    ),
+    "latitudes": Kind(
+        population.latitudes,
+        "Latitude against time",
+        (STEPS,),
+        (PER_AREA,),
+        is_usual=_numbers_vary,
+        ends_a_run=_climate_moves,
+    ),
+    "levels": Kind(
+        population.levels,
+        "Levels over time",
+        (*FILTERS, OVERLAY),
+        (PER_AREA, CONFIDENCE),
+        needs=(_organisms,),
+        is_usual=lambda r: _numbers_vary(r) and not (r.filters.learner and r.filters.band),
+    ),
+    "map": Kind(maps.world_map, "The world as a map", heeds=()),
+    "globe": Kind(
+        partial(maps.world_map, as_globe=True),
+        "The world as a globe",
+        heeds=(),
+        is_usual=lambda r: "sphere" in (e.resolved["world"]["topology"] for e in r.totals.entries),
+    ),
+    "measures": Kind(
+        mechanisms.measures,
+        "What the mechanisms measured",
+        (BAND, STEPS, OVERLAY),
+        needs=(lambda reader, entry: reader.has_rows("measures", entry.runs),),
+        ends_a_run=lambda entry: entry.resolved.get("mechanisms"),
+    ),
+}
+OF_EVOLUTION = {
+    "forms": _of_evolution(gallery.forms, "The commonest bodies", (BAND,), heeds=()),
+    "diversity": _of_forms(diversity.diversity, "Diversity over time"),
+    "ladders": _of_forms(
+        diversity.ladders,
+        "Levels against minds",
+        heeds=(),
+        is_usual=lambda r: _evolves(r, ["mind"]),
+    ),
+    "genes": _of_descent(
+        genes.genes,
+        "Genes against the marker",
+        (BAND, STEPS),
+        needs=(_organisms, partial(_logged, "genes")),
+    ),
+    "muller": _of_descent(descent.muller, "Forms rising and replacing each other", heeds=()),
+    "tree": _of_descent(descent.tree, "The survivors' ancestry", heeds=()),
+    "modes": _of_descent(
+        diversity.modes,
+        "Whether novelty goes on",
+        (STEPS,),
+        is_usual=lambda r: _evolves(r) and any(e.resolved["steps"] for e in r.totals.entries),
+    ),
+}
+# The most telling come first.
+KINDS = OF_TRIALS | OF_PAIRS | OF_VARIANTS | OF_LEARNERS | OF_THE_WORLD | OF_EVOLUTION
