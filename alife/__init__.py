@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from alife.adapters.world import World
     from alife.extensions.declarations import Setting, State
     from alife.learners.protocol import Learner
+    from alife.learners.turn import Outcome, Turn
+    from alife.mechanisms.now import Now
     from alife.mechanisms.protocol import Mechanism
     from alife.results.results import Results, compare, load
     from alife.runs.batch import run
@@ -28,11 +30,14 @@ __all__ = [
     "LearnerError",
     "Mechanism",
     "MechanismError",
+    "Now",
     "Organism",
+    "Outcome",
     "Results",
     "Scenario",
     "Setting",
     "State",
+    "Turn",
     "World",
     "compare",
     "load",
@@ -46,11 +51,14 @@ _HOMES = {
     "FEATURES": "alife.terms",
     "Learner": "alife.learners.protocol",
     "Mechanism": "alife.mechanisms.protocol",
+    "Now": "alife.mechanisms.now",
     "Organism": "alife.adapters.organism",
+    "Outcome": "alife.learners.turn",
     "Results": "alife.results.results",
     "Scenario": "alife.scenario.schema.scenario",
     "Setting": "alife.extensions.declarations",
     "State": "alife.extensions.declarations",
+    "Turn": "alife.learners.turn",
     "World": "alife.adapters.world",
     "compare": "alife.results.results",
     "load": "alife.results.results",

@@ -36,10 +36,6 @@ FOOD_BEYOND, PREY_BEYOND, PREDATOR, CROWD = range(4, 8)
 FLANK_PREY, FLANK_PREDATOR, FLANK_CROWD = range(8, 11)
 EQUATORWARD, SPORES = range(11, N_FEATURES)
 
-# A learner sees these only if it asks. The built-in ones ask for the signs, where food has kinds.
-SIGNS = ("red", "blue", "cue")
-ALL_FEATURES = (*FEATURES, *SIGNS, "worth")
-RED, BLUE, CUE, WORTH = range(N_FEATURES, len(ALL_FEATURES))
 
 ORIGINS = ("founded", "arose", "divided", "fragmented", "merged", "placed", "replaced")
 FOUNDED, AROSE, DIVIDED, FRAGMENTED, BORN_OF_MERGER, PLACED, REPLACED = range(len(ORIGINS))

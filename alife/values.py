@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from alife.errors import suggest
+from alife.terms import N_LEVELS
 
 KeyPath = tuple[str | int, ...]
 
@@ -186,3 +187,14 @@ DECIMAL_COMMA = "this looks like a decimal comma. Write the number with a point,
 def plain_key(key: Any) -> str:
     """A key as the schema spells it."""
     return str(key).strip().lower().replace("neighborhood", "neighbourhood").replace("-", "_")
+
+
+Level = Annotated[Whole, Field(ge=1, le=N_LEVELS)]
+
+
+class Switchable(Section):
+    """A section that is off unless it is given. `true` switches it on as usual."""
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        return {} if flag_or_none(given) else given

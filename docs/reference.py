@@ -9,8 +9,9 @@ from pydantic import BaseModel
 from alife.scenario.schema.climates import Band
 from alife.scenario.schema.events import Event, Kill, Place, Seasons
 from alife.scenario.schema.mechanisms import MechanismEntry
-from alife.scenario.schema.organisms import BodyRule, Food, Mind, Rival
+from alife.scenario.schema.organisms import Food, Rival
 from alife.scenario.schema.scenario import Scenario
+from alife.traits.listed import TRAITS
 
 PAGE = Path(__file__).with_name("scenarios.md")
 LISTS = {
@@ -23,14 +24,14 @@ OPTIONAL = {
     "seasons": Seasons,
     "events.N.kill": Kill,
     "events.N.place": Place,
-    "organisms.body_rule": BodyRule,
-    "organisms.mind": Mind,
+    **{f"organisms.{trait.key}": trait.Keys for trait in TRAITS},
     "organisms.food": Food,
 }
 
 
 def rows(section, prefix=""):
-    for name, field in section.model_fields.items():
+    inherited = section.__base__.model_fields  # those of the traits, which read best at the end
+    for name, field in sorted(section.model_fields.items(), key=lambda pair: pair[0] in inherited):
         key, nested = prefix + (field.alias or name), isinstance(field.default, BaseModel)
         if field.description:
             blank = nested or field.is_required() or field.default in (None, "", {}, ())

@@ -35,6 +35,7 @@ class EditableModel(SimulationModel):
         *,
         mind_level: int | None = None,
         body_rule: str | None = None,
+        **traits: Any,
     ) -> Organism:
         """Make an organism of these (row, column) cells, which must be connected, and wild or dead.
 
@@ -44,7 +45,7 @@ class EditableModel(SimulationModel):
         world.check_between_steps()
         if world.scenario.organisms is None:
             raise InputError("the bare automaton has no organisms. Use `draw` to make cells live.")
-        traits = {"level": level, "mind_level": mind_level, "body_rule": body_rule}
+        traits |= {"level": level, "mind_level": mind_level, "body_rule": body_rule}
         given = plain_document(traits | {"learner": learner, "energy": energy})
         wanted = validate_section(Place, relocate_files(given, find_file))
         body = _numbered(cells, world.ground.rocks.shape)

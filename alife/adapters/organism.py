@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from operator import methodcaller
 from typing import Any
 
 import mesa
@@ -11,10 +12,9 @@ from alife.adapters.copies import handed_out
 from alife.adapters.roster import Roster
 from alife.errors import InputError
 from alife.learners.engine.group import LearnerGroup
-from alife.organisms.genes import awake_genes
 from alife.organisms.ledger import set_energy
-from alife.rules.body import body_rule_text
 from alife.terms import REMOVED, Record
+from alife.traits.listed import TRAITS
 
 
 def _field(name: str, doc: str) -> Any:
@@ -25,7 +25,6 @@ class Organism(mesa.Agent):
     """Made by its World. Once it is dead, only `unique_id`, `alive` and `pos` can be read."""
 
     level = _field("level", "From 1 to 10.")
-    mind_level = _field("mind_level", "What sets its vision. On one ladder, its `level` again.")
     speed = _field("speed", "The most cells that it can move in a step.")
     vision = _field("vision", "The length of its rays.")
     size = _field("n_cells", "The number of its cells.")
@@ -99,19 +98,10 @@ class Organism(mesa.Agent):
         return self._group.label
 
     @property
-    def body_rule(self) -> str | None:
-        """Which cells it adopts and pays for, like `B23/S12`. None if bodies have no rules."""
-        return body_rule_text(int(self._record["body_rule"]))
-
-    @property
     def genes(self) -> dict[str, float]:
         """Its body's genes and its learner's settings. A copy."""
-        population = self._roster.simulation.population
-        genes = awake_genes(
-            population.genome, population.genes[self._slot], self._record["learner"]
-        )
         advice = "Genes begin as the scenario says, as in `organisms.genes`, and then only mutate."
-        return handed_out(genes, "organism.genes", advice)
+        return handed_out(self._trait("genes"), "organism.genes", advice)
 
     def explain(self) -> str:
         """What it has learned, in words or as a small table."""
@@ -128,6 +118,10 @@ class Organism(mesa.Agent):
         state = f"level {self.level}, {self.learner}, {self.size} cells" if self.alive else "dead"
         return f"<Organism {self.unique_id}: {state}>"
 
+    def _trait(self, name: str) -> Any:
+        world = self._roster.simulation
+        return world.heredity.traits[name].of(world.population.rows, self._slot)
+
     @property
     def _slot(self) -> int:
         return self._roster.slot_of(self.unique_id)
@@ -139,3 +133,7 @@ class Organism(mesa.Agent):
     @property
     def _group(self) -> LearnerGroup:
         return self._roster.simulation.learners.groups[self._record["learner"]]
+
+
+for _kind in TRAITS:
+    setattr(Organism, _kind.name, property(methodcaller("_trait", _kind.name), doc=_kind.__doc__))

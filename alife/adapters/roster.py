@@ -8,7 +8,8 @@ import mesa
 from alife.adapters.copies import read_only
 from alife.errors import AlifeError
 from alife.model.checkpoint import SavedState
-from alife.model.simulation import Simulation, Turnover
+from alife.model.simulation import Simulation
+from alife.model.turnover import Turnover
 from alife.organisms.population import FIRST_ID
 from alife.scenario.schema.scenario import Scenario
 

@@ -29,7 +29,7 @@ class _Totals:
         return int(self._column("n_cells").sum())
 
     def live_cells(self) -> int:
-        return int(self._roster.simulation.cells.sum())
+        return int(self._roster.simulation.ground.cells.sum())
 
     def _column(self, name: str) -> Array:
         """The dead may still have rows, but they have no cells and no energy."""

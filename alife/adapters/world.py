@@ -78,7 +78,7 @@ class World(KeepsArguments, EditableModel):
     @property
     def cells(self) -> Array:
         """bool[row, column]: the live cells, wild or owned. A copy."""
-        return handed_out(self._simulation.cells, "world.cells", "Use `draw` or `erase`.")
+        return handed_out(self._simulation.ground.cells, "world.cells", "Use `draw` or `erase`.")
 
     @property
     def owners(self) -> Array:

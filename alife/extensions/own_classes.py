@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+from alife.errors import InputError
 from alife.extensions.fingerprints import Fingerprint, changed_parts, fingerprint_of
 from alife.extensions.loading import home_of
 
@@ -39,7 +40,10 @@ def fingerprint(name: str) -> Fingerprint:
 @contextmanager
 def running(names: Collection[str]) -> Iterator[None]:
     """What a class changes as it runs is no edit, so later fingerprints leave it out."""
-    classes = {name: _class_named(name) for name in names}
+    classes = {}
+    for name in names:
+        with suppress(InputError):  # its file may be gone by now, and the batch has a copy
+            classes[name] = _class_named(name)
     before = {name: fingerprint_of(kind)[0] for name, kind in classes.items()}
     try:
         yield
@@ -78,6 +82,5 @@ def _in_a_new_process(name: str) -> Fingerprint:
 
 
 if __name__ == "__main__":
-    print(
-        f"\n{json.dumps(fingerprint_of(_class_named(sys.argv[1]))[0])}"
-    )  # after whatever the module prints
+    found = fingerprint_of(_class_named(sys.argv[1]))[0]
+    print(f"\n{json.dumps(found)}")  # after whatever the module prints

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from alife.errors import suggest
 from alife.jit.draws import uniforms
 from alife.organisms.state import record_type
-from alife.terms import ALL_FEATURES, N_DIRECTIONS, N_FEATURES, Array, Record
+from alife.senses.listed import SENSES
+from alife.terms import N_DIRECTIONS, N_FEATURES, Array, Record
 
 SELF = record_type(
     ("id", "i8"),
@@ -97,7 +98,7 @@ class Turn:
         """One feature of the observations: float32[organism, direction]."""
         if name in self._features:
             return self.observations[:, :, self._features.index(name)]
-        if name in ALL_FEATURES:
+        if name in SENSES:
             raise KeyError(f'to see "{name}", give the learner `also_sees = ["{name}"]`.')
         raise KeyError(f'there is no feature "{name}". {suggest(name, self._features)}')
 

@@ -6,7 +6,8 @@ import pyarrow as pa
 from alife.files.archive import by_field, fill
 from alife.logs.sample import Sample
 from alife.logs.tables import LOG_TABLES
-from alife.model.simulation import Simulation, Turnover
+from alife.model.simulation import Simulation
+from alife.model.turnover import Turnover
 from alife.terms import Array, Arrays
 
 ARRAY_BYTES = 128  # what an array takes before it holds anything

@@ -5,19 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from alife.rules.body import body_rule_text
 from alife.terms import Array, Arrays
 
 
 def named(names: Sequence[str], indices: Any = slice(-1)) -> Array:
     """The names at these indices, with None for -1. By default, all of them."""
     return np.array([*names, None], object)[indices]
-
-
-def rule_names(bits: Array) -> Array:
-    """These body rules as text, with None for none."""
-    distinct, indices = np.unique(bits, return_inverse=True)
-    return np.array([body_rule_text(each) for each in distinct.tolist()], object)[indices]
 
 
 def grid(axes: Mapping[str, Any], columns: Arrays) -> Arrays:

@@ -43,7 +43,7 @@ class Sample:
 
     @cached_property
     def _totals_above(self) -> Array:
-        by_row, cells = self.census.by_row, self.world.cells
+        by_row, cells = self.census.by_row, self.world.ground.cells
         counts = np.zeros((4, len(by_row) + 1), np.int64)
         counts[0, 1:] = cells.shape[1]
         counts[1, 1:] = np.count_nonzero(cells, axis=1) - by_row["body_cells"]

@@ -10,7 +10,8 @@ from alife.terms import Array, Arrays
 
 if TYPE_CHECKING:  # readers must not have to load the kernels
     from alife.logs.sample import Sample
-    from alife.model.simulation import Simulation, Turnover
+    from alife.model.simulation import Simulation
+    from alife.model.turnover import Turnover
 
 
 class Column(NamedTuple):

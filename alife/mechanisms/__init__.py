@@ -1,1 +1,1 @@
-"""Laws and measurements that a scenario adds to the step."""
+"""Constants and measurements that a scenario adds to the step."""

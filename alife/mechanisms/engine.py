@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,12 +11,14 @@ from alife.extensions.calling import Caller, name_the_step, numbers
 from alife.extensions.memory import Memory, Newborns, new_shared
 from alife.files.archive import by_field, fill_fields
 from alife.jit import draws
-from alife.mechanisms.finding import check_change, find_mechanism, gene_column
-from alife.mechanisms.now import ActingNow, Belongings, Now, RunningWorld
-from alife.organisms.genes import Gene
+from alife.mechanisms.finding import check_change, find_mechanism, genes_of
+from alife.mechanisms.now import ActingNow, Belongings, Now
 from alife.organisms.population import Population
 from alife.scenario.schema.mechanisms import MechanismEntry
 from alife.terms import NOBODY, Array, Arrays
+
+if TYPE_CHECKING:
+    from alife.model.simulation import Simulation
 
 _HOW_TO_ACT = (
     "Only `apply` can change anything: `memory` and `shared` directly, and all else through "
@@ -34,7 +36,8 @@ class RunningMechanism:
         kind = find_mechanism(entry.name, entry.settings)
         self.mechanism = self._caller.call("__init__", kind)
         self.follow(entry)
-        columns = population.add_genes(self.genes())
+        self._genes = genes_of(entry, kind)
+        columns = population.add_genes(self._genes)
         self._gene_columns = dict(zip(kind.genes, range(columns.start, columns.stop), strict=True))
         self._shared = new_shared(kind.shared, self._key("shared", 0))
         self._memory = Memory(kind.memory, inherit=True)
@@ -44,9 +47,6 @@ class RunningMechanism:
         if self._population.n:
             self._add_memory(np.full((self._population.n, 2), NOBODY, np.int32), step)
 
-    def setting(self, name: str) -> float:
-        return self._values[name]
-
     def check_change(self, name: str, value: float) -> None:
         check_change(self.label, type(self.mechanism), name, value)
 
@@ -55,18 +55,7 @@ class RunningMechanism:
         declared = {**self.mechanism.settings, **self.mechanism.genes}
         self._values = {name: each.start for name, each in declared.items()} | entry.settings
 
-    def genes(self) -> list[Gene]:
-        return [
-            Gene(
-                f"{self.label}_{name}",
-                gene_column(self.label, name),
-                *(self._values[name], each.low, each.high),
-                key=f"{self._prefix}/{name}",
-            )
-            for name, each in self.mechanism.genes.items()
-        ]
-
-    def apply(self, world: RunningWorld, step: int, light_is_to_come: bool) -> None:
+    def apply(self, world: "Simulation", step: int, light_is_to_come: bool) -> None:
         now = ActingNow(world, self._belongings(), step, self._key("apply", step), light_is_to_come)
         if self._caller.call("apply", self.mechanism.apply, now) is not None:
             problem = f"returned something, which nothing would use. {_HOW_TO_ACT}"
@@ -79,7 +68,7 @@ class RunningMechanism:
                         self.mechanism.apply, f'left NaN in {group}["{name}"].'
                     )
 
-    def measure(self, world: RunningWorld) -> dict[str, Array]:
+    def measure(self, world: "Simulation") -> dict[str, Array]:
         """Each value is of shape () or (organisms,). One that there is none of now is NaN."""
         method = self.mechanism.measure
         now = Now(world, self._belongings(), world.step, self._key("measure", world.step))
@@ -105,10 +94,7 @@ class RunningMechanism:
         with self._caller.restoring():
             self._memory.restore(f"{self._prefix}/memory", arrays, len(arrays.get("genes", ())))
             fill_fields(f"{self._prefix}/shared", self._shared, arrays)
-            if (
-                any(f"genes/{gene.key}" not in arrays for gene in self.genes())
-                and "genes" in arrays
-            ):
+            if any(f"genes/{gene.key}" not in arrays for gene in self._genes) and "genes" in arrays:
                 raise KeyError
 
     def _add_memory(self, parent_rows: Array, step: int) -> None:
@@ -137,7 +123,7 @@ def _measured(name: str, value: Any, n: int) -> Array:
     return values
 
 
-def measures_of(world: RunningWorld, mechanisms: Sequence[RunningMechanism]) -> dict[str, Array]:
+def measures_of(world: "Simulation", mechanisms: Sequence[RunningMechanism]) -> dict[str, Array]:
     """Where two mechanisms use one name, each gets its label in front: `flu.sick`."""
     try:
         found = [(each.label, each.measure(world)) for each in mechanisms]

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from alife.errors import InputError
 from alife.extensions.loading import check_settings, declaration_problem, find_class
 from alife.mechanisms.protocol import Mechanism
+from alife.organisms.genes import Gene
+from alife.scenario.schema.mechanisms import MechanismEntry
 from alife.scenario.timeline.changes import GENES_STAY
 
 
@@ -37,5 +39,13 @@ def _method_problem(kind: type[Mechanism]) -> str | None:
     return f"it needs an `apply` or a `measure` method.{unused}"
 
 
-def gene_column(label: str, gene: str) -> str:
-    return f"gene_{label}_{gene}"
+def genes_of(entry: MechanismEntry, kind: type[Mechanism]) -> list[Gene]:
+    return [
+        Gene(
+            f"{entry.label}_{name}",
+            f"gene_{entry.label}_{name}",
+            *(entry.settings.get(name, each.start), each.low, each.high),
+            key=f"mechanisms/{entry.label}/{name}",
+        )
+        for name, each in kind.genes.items()
+    ]

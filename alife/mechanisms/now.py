@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from math import prod
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,32 +13,12 @@ from alife.extensions.calling import numbers
 from alife.jit.draws import uniforms
 from alife.organisms import ledger
 from alife.organisms.body.touching import contacts
-from alife.organisms.ledger import Ledger
-from alife.organisms.population import Population
-from alife.organisms.state import Field
 from alife.terms import ALIVE, KILLED, NOBODY, STARVED, Array, Record
 
+if TYPE_CHECKING:
+    from alife.model.simulation import Simulation
+
 Value = TypeVar("Value")
-
-
-class RunningWorld(Protocol):
-    """All that mechanisms need of `alife.model.simulation.Simulation`."""
-
-    seed: int
-    step: int
-    field: Field
-    population: Population
-    ledger: Ledger
-
-    @property
-    def band_names(self) -> list[str]: ...
-    @property
-    def learner_labels(self) -> list[str]: ...
-    @property
-    def cells(self) -> Array: ...
-    def per_cell(self, column: str, elsewhere: int) -> Array: ...
-    def set_wild(self, cells: Array, live: bool) -> None: ...
-    def kill(self, slots: Array, cause: int) -> None: ...
 
 
 class Belongings(NamedTuple):
@@ -88,20 +68,20 @@ class Now:
         "That row's, in degrees north.",
     )
     band = _seen(
-        lambda now: np.array(now._world.band_names)[now._column("band")], "The name of its band."
+        lambda now: np.array(now._world.climate.names)[now._column("band")], "The name of its band."
     )
     light = _seen(lambda now: now._world.field.light[now.row], "The climate's light in that row.")
     spores = _seen(lambda now: now._world.field.spores[now.row], "The chance of a spore there.")
     learner = _seen(
-        lambda now: np.array(now._world.learner_labels, np.str_)[now._column("learner")],
+        lambda now: np.array(now._world.learners.labels, np.str_)[now._column("learner")],
         "Its learner's label.",
     )
-    cells = _seen(lambda now: now._world.cells, "bool[row, column]: live, wild or owned.")
+    cells = _seen(lambda now: now._world.ground.cells, "bool[row, column]: live, wild or owned.")
     owners = _seen(lambda now: now._world.per_cell("id", NOBODY), "[row, column]: an id, or -1.")
 
-    def __init__(self, world: RunningWorld, own: Belongings, step: int, key: int) -> None:
+    def __init__(self, world: "Simulation", own: Belongings, step: int, key: int) -> None:
         self.step = step
-        self._world: RunningWorld = world
+        self._world: Simulation = world
         self._own, self._key = own, key
         self._n_draws = self._n_world_draws = 0
         organisms = world.population.organisms[: len(own.memory)]
@@ -185,7 +165,7 @@ class ActingNow(Now):
     """The world as `apply` sees it. An organism that it kills keeps its row until it returns."""
 
     def __init__(
-        self, world: RunningWorld, own: Belongings, step: int, key: int, light_is_to_come: bool
+        self, world: "Simulation", own: Belongings, step: int, key: int, light_is_to_come: bool
     ) -> None:
         super().__init__(world, own, step, key)
         self._light_is_to_come = light_is_to_come
@@ -215,10 +195,10 @@ class ActingNow(Now):
         self._world.kill(self._slots[_marked(mask, (len(self),), "organism")], KILLED)
 
     def sow(self, mask: ArrayLike) -> None:
-        self._world.set_wild(_marked(mask, self._world.field.grid[:2], "cell"), live=True)
+        self._world.ground.set_wild(_marked(mask, self._world.field.grid[:2], "cell"), live=True)
 
     def clear(self, mask: ArrayLike) -> None:
-        self._world.set_wild(_marked(mask, self._world.field.grid[:2], "cell"), live=False)
+        self._world.ground.set_wild(_marked(mask, self._world.field.grid[:2], "cell"), live=False)
 
     def _for_the_living(self, given: ArrayLike) -> tuple[Array, Array]:
         amounts = np.broadcast_to(numbers("the amounts", given, len(self)), len(self))

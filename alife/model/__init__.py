@@ -1,1 +1,1 @@
-"""The running world. Start at `schedule`, which lists what happens in a step."""
+"""The running world. Start at `laws/sets.py`, which lists what happens in a step."""

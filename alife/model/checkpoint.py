@@ -13,9 +13,9 @@ from alife import __version__
 from alife.errors import InputError
 from alife.files.disk import damaged
 from alife.mechanisms.engine import RunningMechanism
-from alife.model.schedule import schedule_of
-from alife.model.simulation import Part, Simulation
-from alife.organisms.heredity import traits_of
+from alife.model.laws.sets import law_set_of
+from alife.model.parts import Part
+from alife.model.simulation import Simulation
 from alife.organisms.state import ROCK
 from alife.scenario.schema.invaders import invaders_of
 from alife.scenario.schema.scenario import DESIGN_KEYS, Scenario
@@ -75,7 +75,9 @@ def _restore(
     timeline: Timeline, header: Mapping[str, Any], arrays: Arrays, path: Path
 ) -> Simulation:
     try:
-        world = Simulation(timeline, header["seed"], arrays["cells"], arrays["rocks"], schedule_of)
+        world = Simulation(
+            timeline, law_set_of(timeline.begun), header["seed"], arrays["cells"], arrays["rocks"]
+        )
         world.step = header["step"]
         world.turn_seasons(world.step)
         _admit_invaders(world, header["invaders"])
@@ -120,13 +122,16 @@ def _restore_parts(world: Simulation, parts: list[Part], arrays: Arrays, path: P
 def _bodies_are_sound(world: Simulation) -> bool:
     """Kernels check no bounds, so what they will index with must be."""
     organisms, occupant = world.population.organisms, world.field.occupant
-    sizes, traits = organisms["n_cells"], traits_of(organisms, world.heredity)
+    sizes, expressed = organisms["n_cells"], organisms.copy()
+    world.heredity.express(expressed)
     cells = organisms["cells"][np.arange(MAX_BODY) < sizes[:, None]]
     return bool(
         np.all((sizes >= MIN_BODY) & (sizes <= MAX_BODY))
         and np.all(cells >= 0)
         and np.all((organisms["level"] > 0) & (organisms["mind_level"] > 0))
-        and all(np.all(organisms[key] == traits[key]) for key in ("speed", "vision", "full_size"))
+        and all(
+            np.all(organisms[key] == expressed[key]) for key in ("speed", "vision", "full_size")
+        )
         and np.all((organisms["born"] >= 0) & (organisms["born"] <= world.step))
         and np.array_equal(occupant[cells], np.repeat(organisms["slot"], sizes))
         and np.count_nonzero(occupant > ROCK) == len(cells)

@@ -19,17 +19,17 @@ import numpy as np
 from alife.learners.engine.group import LearnerGroup
 from alife.learners.turn import LESSON, SELF
 from alife.model.beginning import start
-from alife.model.schedule import STEP
-from alife.model.simulation import Simulation, Step
+from alife.model.simulation import Simulation
+from alife.model.step import Step, schedule_of
 from alife.scenario.loading import load_scenario
-from alife.terms import ALL_FEATURES, N_DIRECTIONS
+from alife.terms import N_DIRECTIONS
 
 
 def tasks(biologies: list[dict[str, Any]]) -> Iterator[Callable[[], object]]:
     worlds = [_empty_world(biology) for biology in biologies]
-    for phase in reversed(STEP):
+    for phase in reversed(schedule_of(worlds[0])):
         step = Step(1, 0, ())
-        step.observations = _nothing_seen()
+        step.observations = _nothing_seen(worlds[0].learners.features)
         yield partial(phase.run, worlds[0], step)
     for world in worlds:
         yield from (partial(_rehearse, group) for group in reversed(world.learners.groups))
@@ -40,12 +40,12 @@ def _empty_world(biology: dict[str, Any]) -> Simulation:
     return start.begin(scenario, 0, np.zeros((9, 9), np.bool_))
 
 
-def _nothing_seen() -> Any:
-    return np.empty((0, N_DIRECTIONS, len(ALL_FEATURES)), np.float32)
+def _nothing_seen(features: tuple[str, ...]) -> Any:
+    return np.empty((0, N_DIRECTIONS, len(features)), np.float32)
 
 
 def _rehearse(group: LearnerGroup) -> None:
-    turn = group.act(_nothing_seen(), np.empty(0, SELF), 0, np.empty(0), np.empty(0))
+    turn = group.act(_nothing_seen(group.features), np.empty(0, SELF), 0, np.empty(0), np.empty(0))
     group.learn(turn, np.empty(0, LESSON))
 
 

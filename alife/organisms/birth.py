@@ -1,4 +1,4 @@
-"""Entering a new organism in the table. `heredity` gives it a level, genes and a learner later.
+"""Entering a new organism in the table. `heredity` gives it a level, traits and a learner later.
 
 A kernel that gives birth cannot enlarge the table. It stops when it runs out of room and returns
 where it got to; the caller makes room and calls it again from there.
@@ -7,10 +7,9 @@ where it got to; the caller makes room and calls it again from there.
 from alife.jit.compiled import helper, inlined, kernel
 from alife.organisms.body.cells import add_cell, cells_of, place
 from alife.organisms.state import Field, Nursery
-from alife.terms import ALIVE, MAX_BODY, MIN_BODY, NO_RULE, NOBODY, Array, Record
+from alife.terms import ALIVE, MAX_BODY, MIN_BODY, NOBODY, Array, Record
 
 DONE = -1
-UNSET = 0  # in place of a mind level
 LARGEST_LITTER = MAX_BODY // MIN_BODY
 
 
@@ -28,7 +27,6 @@ def conceive(nursery: Nursery, parent_slot: int, other_slot: int) -> int:
     counts.n += 1
     counts.next_id += 1
     child.cause = ALIVE
-    child.mind_level, child.body_rule = UNSET, NO_RULE
     child.n_cells = child.offspring = child.n_recent = 0
     child.energy = child.total_reward = child.owed = 0.0
     child.parent_slots[0], child.parent_slots[1] = parent_slot, other_slot

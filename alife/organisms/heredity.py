@@ -1,106 +1,132 @@
-"""What a newborn inherits, crossed or mutated: levels, genes, a learner and a body rule."""
+"""What a newborn inherits: its level and its learner here, and each trait as that declares."""
 
-import math
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from alife.jit.compiled import helper, i64, inlined, kernel
-from alife.jit.draws import bell, below, fold, named, uniform
-from alife.organisms.birth import UNSET
+import numpy as np
+
+from alife.jit.compiled import i64, inlined, kernel
+from alife.jit.draws import below, fold, named, uniform, uniforms
+from alife.organisms.genes import Genes
+from alife.organisms.population import Population
 from alife.organisms.state import N_RECENT, record_type
 from alife.terms import (
     AROSE,
     BORN_OF_MERGER,
     FRAGMENTED,
     N_FEATURES,
-    N_RULE_BITS,
     NO_RULE,
     NOBODY,
     Array,
+    Arrays,
     Record,
 )
+from alife.traits.listed import TRAITS
+from alife.traits.trait import MIND_GIVER
 
 # How an organism comes by its learner.
 BY_LEVEL, BY_GENE, BY_DESCENT = range(3)
 
 LEVEL = record_type(("speed", "i4"), ("vision", "i4"), ("full_size", "i4"), ("light_share", "f8"))
-# A gene takes two of a newborn's draws, from the number `draw` on.
-GENE = record_type(("start", "f4"), ("low", "f4"), ("high", "f4"), ("draw", "i8"))
 
 # The numbers of a newborn's draws. Those for its genes follow.
-LEVEL_MUTATES, LEVEL_RISES, LEARNER_MUTATES, NEW_LEARNER, FIRST_GENE = range(5)
-MIND_MUTATES, MIND_RISES = named("mind mutates"), named("mind rises")
-RULE_MUTATES, RULE_DIGITS = named("body rule mutates"), named("body rule digits")
+LEVEL_MUTATES, LEVEL_RISES, LEARNER_MUTATES, NEW_LEARNER = 0, 1, 2, MIND_GIVER
 
 
-class Heredity(NamedTuple):
+class Ladder(NamedTuple):
     levels: Array  # LEVEL[level - 1]
-    genes: Array  # GENE[gene]
     spares_kin: Array  # bool[learner]
     n_residents: int  # the first learners, which the scenario began with. The rest have invaded.
     max_level: int  # an event may have lowered it
     mode: int
     mutation: float
-    mutation_size: float
     level_mutation: float
-    two_ladders: bool
-    first_rule: int  # or NO_RULE, in a world whose bodies have none
-    rule_mutation: float
 
 
-@helper
-def _start_afresh(child: Record, genes: Array, heredity: Heredity, key: int) -> None:
-    for gene in range(genes.size):
-        genes[gene] = heredity.genes[gene].start
-    if child.origin == AROSE:  # any other has been given its level and learner
-        n_rivals = heredity.n_residents if heredity.mode == BY_DESCENT else 1
-        child.level, child.learner = 1, below(key, NEW_LEARNER, n_rivals)
-    if child.body_rule == NO_RULE:
-        child.body_rule = heredity.first_rule
+class Lots:
+    def __init__(self, key: int, ids: Array) -> None:
+        self.key, self.ids = key, ids
+
+    def of(self, ids: Array) -> "Lots":
+        return Lots(self.key, ids)
+
+    def uniform(self, draw: str | int) -> Array:
+        return uniforms(self.key, self.ids, 1, named(draw) if isinstance(draw, str) else draw)[:, 0]
+
+    def below(self, draw: str | int, n: int) -> Array:
+        return (self.uniform(draw) * n).astype(np.int64)
 
 
-@helper
-def _cross_over(child: Record, organisms: Array, genes: Array, limits: Array, key: int) -> None:
-    for gene in range(genes.shape[1]):
-        giver = child.parent_slots[below(key, limits[gene].draw, 2)]
-        genes[child.slot, gene] = genes[giver, gene]
-    mind_giver = organisms[child.parent_slots[below(key, NEW_LEARNER, 2)]]
-    child.level, child.learner = mind_giver.level + 1, mind_giver.learner
-    child.mind_level = mind_giver.mind_level + 1
-    first, second = organisms[child.parent_slots[0]], organisms[child.parent_slots[1]]
-    coins = below(key, RULE_DIGITS, 1 << N_RULE_BITS)
-    child.body_rule = first.body_rule & ~coins | second.body_rule & coins
+class Heredity:
+    """One world's ladder and traits."""
+
+    def __init__(self, population: Population) -> None:
+        self._population = population
+        traits = (*(kind() for kind in TRAITS), Genes(population.gene_list))
+        self.traits = {trait.name: trait for trait in traits}
+
+    def follow(
+        self, biology: Any, n_levels: int, spares_kin: Sequence[bool], n_residents: int
+    ) -> None:
+        """`n_levels` is the `max_level` that the world began with. Some may still be there."""
+        falloff, mode = biology.energy.light_falloff, biology.learners
+        levels = [
+            (biology.speed[n], biology.vision[n], biology.full_size[n], (n + 1) ** -falloff)
+            for n in range(n_levels)
+        ]
+        self.ladder = Ladder(
+            levels=np.array(levels, LEVEL),
+            spares_kin=np.array(spares_kin, np.bool_),
+            n_residents=n_residents,
+            max_level=biology.max_level,
+            mode=BY_LEVEL if mode == "ladder" else BY_GENE if mode == "evolve" else BY_DESCENT,
+            mutation=biology.mutation,
+            level_mutation=biology.level_chance,
+        )
+        for trait in self.traits.values():
+            trait.follow(biology)
+
+    def endow(self, first_newborn: int, key: int) -> None:
+        """Complete every organism from that slot on."""
+        rows = self._population.rows
+        newborns = rows.organisms[first_newborn:]
+        lots = Lots(key, newborns["id"])
+        for trait in self.traits.values():
+            trait.inherit(rows, first_newborn, lots)
+        endow(rows.organisms, first_newborn, self.ladder, key)
+        self._express_traits(newborns)
+
+    def express(self, organisms: Array) -> None:
+        """Give the living what their levels and traits now bring."""
+        organisms[list(LEVEL.names or ())] = self.ladder.levels[organisms["level"] - 1]
+        self._express_traits(organisms)
+
+    def _express_traits(self, organisms: Array) -> None:
+        for trait in self.traits.values():
+            if trait.keys:
+                trait.express(organisms)
+
+    def of(self, slot: int) -> dict[str, Any]:
+        """By name, one organism's traits that are switched on, as users see them."""
+        rows = self._population.rows
+        return {name: trait.of(rows, slot) for name, trait in self.traits.items() if trait.keys}
+
+    def arrays(self) -> Arrays:
+        groups = (trait.arrays(self._population.rows) for trait in self.traits.values())
+        return {name: array for group in groups for name, array in group.items()}
+
+    def restore(self, arrays: Arrays) -> None:
+        for trait in self.traits.values():
+            trait.restore(self._population.rows, arrays)
 
 
 @inlined
-def _mutated_level(level: int, heredity: Heredity, key: int, mutates: int, rises: int) -> int:
-    """`mutates` and `rises` are the numbers of its two draws."""
-    if uniform(key, mutates) < heredity.level_mutation:
-        return max(level + 2 * below(key, rises, 2) - 1, 1)
-    return level
-
-
-@inlined
-def _mutated_rule(rule: int, heredity: Heredity, key: int) -> int:
-    if uniform(key, RULE_MUTATES) < heredity.rule_mutation:
-        return rule ^ 2 << below(key, RULE_DIGITS, N_RULE_BITS - 1)  # any digit but B0
-    return rule
-
-
-@helper
-def _mutate(child: Record, parent: Record, genes: Array, heredity: Heredity, key: int) -> None:
-    child.level = _mutated_level(i64(parent.level), heredity, key, LEVEL_MUTATES, LEVEL_RISES)
-    child.mind_level = _mutated_level(
-        i64(parent.mind_level), heredity, key, MIND_MUTATES, MIND_RISES
-    )
-    child.body_rule = _mutated_rule(i64(parent.body_rule), heredity, key)
-    child.learner = parent.learner
-    if heredity.mode == BY_GENE and uniform(key, LEARNER_MUTATES) < heredity.mutation:
-        child.learner = below(key, NEW_LEARNER, heredity.n_residents)
-    for gene in range(genes.shape[1]):
-        value, limits = genes[parent.slot, gene], heredity.genes[gene]
-        if uniform(key, limits.draw) < heredity.mutation:
-            value *= math.exp(heredity.mutation_size * bell(key, limits.draw + 1))
-        genes[child.slot, gene] = min(max(value, limits.low), limits.high)
+def _take_after(child: Record, parent: Record, ladder: Ladder, key: int) -> None:
+    child.level, child.learner = parent.level, parent.learner
+    if uniform(key, LEVEL_MUTATES) < ladder.level_mutation:
+        child.level = max(i64(parent.level) + 2 * below(key, LEVEL_RISES, 2) - 1, 1)
+    if ladder.mode == BY_GENE and uniform(key, LEARNER_MUTATES) < ladder.mutation:
+        child.learner = below(key, NEW_LEARNER, ladder.n_residents)
 
 
 @inlined
@@ -112,54 +138,39 @@ def _pass_on_experience(child: Record, parent: Record) -> None:
 
 
 @inlined
-def _limit_levels(child: Record, heredity: Heredity) -> None:
-    child.level = min(child.level, heredity.max_level)
-    # Or the highest levels would breed as crumbs, by shedding the cells that hold them together.
+def _limit_levels(child: Record, ladder: Ladder) -> None:
+    child.level = min(child.level, ladder.max_level)
+    # Or a high level could breed cheaply, by shedding the cells that hold it together.
     if child.origin == FRAGMENTED and child.body_rule != NO_RULE:
-        while child.level > 1 and child.n_cells < heredity.levels[child.level - 1].full_size // 2:
+        while child.level > 1 and child.n_cells < ladder.levels[child.level - 1].full_size // 2:
             child.level -= 1
-    if child.mind_level == UNSET or not heredity.two_ladders:
-        child.mind_level = child.level
-    child.mind_level = min(child.mind_level, heredity.max_level)
+    child.mind_level = min(child.mind_level or child.level, ladder.max_level)
 
 
 @inlined
-def _express(child: Record, heredity: Heredity) -> None:
-    traits = heredity.levels[child.level - 1]
-    child.speed, child.vision = traits.speed, heredity.levels[child.mind_level - 1].vision
-    child.full_size, child.light_share = traits.full_size, traits.light_share
-    if heredity.mode == BY_LEVEL and child.learner < heredity.n_residents:
+def _express_level(child: Record, ladder: Ladder) -> None:
+    level = ladder.levels[child.level - 1]
+    child.speed, child.vision = level.speed, level.vision
+    child.full_size, child.light_share = level.full_size, level.light_share
+    if ladder.mode == BY_LEVEL and child.learner < ladder.n_residents:
         child.learner = child.mind_level - 1
-    child.spares_kin = heredity.spares_kin[child.learner]
+    child.spares_kin = ladder.spares_kin[child.learner]
 
 
 @kernel
-def endow(organisms: Array, genes: Array, first_newborn: int, heredity: Heredity, key: int) -> None:
-    """Complete every organism from slot `first_newborn` on."""
+def endow(organisms: Array, first_newborn: int, ladder: Ladder, key: int) -> None:
+    """Give a level and a learner to each, but for founders and the placed, who have theirs."""
     for child in organisms[first_newborn:]:
         own_key = fold(key, child.id)
-        if child.parent == NOBODY:
-            _start_afresh(child, genes[child.slot], heredity, own_key)
-        else:
-            parent = organisms[child.parent_slots[0]]
-            _pass_on_experience(child, parent)
-            if child.origin == BORN_OF_MERGER:
-                _cross_over(child, organisms, genes, heredity.genes, own_key)
-            else:
-                _mutate(child, parent, genes, heredity, own_key)
-        _limit_levels(child, heredity)
-        _express(child, heredity)
-
-
-def traits_of(organisms: Array, heredity: Heredity) -> Array:
-    """LEVEL[organism]: what its two levels bring."""
-    traits = heredity.levels[organisms["level"] - 1]
-    traits["vision"] = heredity.levels["vision"][organisms["mind_level"] - 1]
-    return traits
-
-
-def express_levels(organisms: Array, heredity: Heredity) -> None:
-    """Give the living what their levels now bring, once a scenario has changed that."""
-    traits = traits_of(organisms, heredity)
-    for name in LEVEL.names or ():
-        organisms[name] = traits[name]
+        if child.origin == AROSE:
+            n_rivals = ladder.n_residents if ladder.mode == BY_DESCENT else 1
+            child.level, child.learner = 1, below(own_key, NEW_LEARNER, n_rivals)
+        elif child.origin == BORN_OF_MERGER:
+            giver = organisms[child.parent_slots[below(own_key, NEW_LEARNER, 2)]]
+            child.level, child.learner = giver.level + 1, giver.learner
+        elif child.parent != NOBODY:
+            _take_after(child, organisms[child.parent_slots[0]], ladder, own_key)
+        if child.parent != NOBODY:
+            _pass_on_experience(child, organisms[child.parent_slots[0]])
+        _limit_levels(child, ladder)
+        _express_level(child, ladder)

@@ -5,21 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from alife.files.archive import by_field, fill, fill_fields
+from alife.files.archive import by_field, fill_fields
 from alife.jit.compiled import copy_row, kernel, u32
 from alife.organisms.birth import DONE, LARGEST_LITTER
 from alife.organisms.body.cells import cells_of, place
 from alife.organisms.genes import Gene
 from alife.organisms.state import COUNTS, N_RECENT, ORGANISM, Field, Nursery
 from alife.terms import ALIVE, MAX_BODY, Array, Arrays
+from alife.traits.trait import Rows
 
 FIRST_ID = 1
 
-# The fields that a checkpoint must hold. The others are worked out again.
+# The fields that a checkpoint must hold. Traits store their own, and the rest are worked out again.
 _LASTING = (
     *("level", "learner", "lineage", "id", "parent", "other_parent", "born", "origin"),
     *("birth_band", "speed", "vision", "full_size", "spares_kin", "light_share"),
-    *("mind_level", "body_rule"),
     *("energy", "total_reward", "offspring", "n_cells", "cells", "n_recent", "recent"),
 )
 
@@ -33,7 +33,7 @@ def enlarged(rows: Array, n_used: int, n_wanted: int) -> Array:
 
 class Population:
     def __init__(self) -> None:
-        self.genome: list[Gene] = []  # the columns of `genes`
+        self.gene_list: list[Gene] = []  # the columns of `genes`
         self._organisms = np.zeros(0, ORGANISM)
         self._genes = np.zeros((0, 0), np.float32)
         self._counts = np.array([(0, FIRST_ID)], COUNTS)
@@ -50,16 +50,20 @@ class Population:
         return self._genes[: self.n]
 
     @property
+    def rows(self) -> Rows:
+        return Rows(self.organisms, self.genes)
+
+    @property
     def next_id(self) -> int:
         return int(self._counts["next_id"][0])
 
     def add_genes(self, genes: Sequence[Gene]) -> slice:
         """Give everyone these genes at their starting values. Returns their columns."""
-        first = len(self.genome)
-        self.genome += genes
+        first = len(self.gene_list)
+        self.gene_list += genes
         starts = np.array([gene.start for gene in genes], np.float32)
         self._genes = np.hstack([self._genes, np.tile(starts, (len(self._genes), 1))])
-        return slice(first, len(self.genome))
+        return slice(first, len(self.gene_list))
 
     def give_birth(
         self, births: Callable[..., int], field: Field, books: Array, step: int, *arguments: Any
@@ -86,20 +90,14 @@ class Population:
         is_made = np.arange(N_RECENT) < self.organisms["n_recent"][:, None]
         arrays["organisms/recent"] = np.where(is_made[..., None], self.organisms["recent"], 0)
         arrays["next_id"] = self._counts["next_id"]
-        return arrays | self._gene_arrays()
+        return arrays
 
     def restore(self, arrays: Arrays) -> None:
         n = self.n = len(arrays["genes"])
         self._organisms = fill_fields("organisms", np.zeros(n, ORGANISM), arrays, _LASTING)
         self._organisms["slot"], self._organisms["cause"] = np.arange(n), ALIVE
         self._counts[0] = (n, arrays["next_id"][0])
-        self._genes = np.tile(np.array([gene.start for gene in self.genome], np.float32), (n, 1))
-        # A branch may add a mechanism, whose genes the checkpoint cannot have.
-        fill({name: genes for name, genes in self._gene_arrays().items() if name in arrays}, arrays)
-
-    def _gene_arrays(self) -> Arrays:
-        keyed = {f"genes/{g.key}": self.genes[:, n] for n, g in enumerate(self.genome) if g.key}
-        return {"genes": self.genes[:, : len(self.genome) - len(keyed)]} | keyed
+        self._genes = np.tile(np.array([gene.start for gene in self.gene_list], np.float32), (n, 1))
 
 
 @kernel

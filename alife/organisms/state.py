@@ -6,6 +6,7 @@ import numpy as np
 
 from alife.automaton.geometry import Grid
 from alife.terms import MAX_BODY, N_FEATURES, Array
+from alife.traits.listed import TRAITS
 
 # What occupies a cell: an organism's slot (0 or more) or one of these. A wild cell is WILD in the
 # step of its birth and one lower for each step it survives.
@@ -35,8 +36,7 @@ ORGANISM = record_type(
     ("vision", "i4"),
     ("full_size", "i4"),
     ("spares_kin", "?"),
-    ("mind_level", "i1"),  # the same as `level`, unless there are two ladders
-    ("body_rule", "i2"),
+    *((trait.name, trait.dtype) for trait in TRAITS),
     ("light_share", "f8"),
     # Its life so far.
     ("energy", "f8"),
@@ -98,7 +98,7 @@ class Menu(NamedTuple):
     cue: bool
 
 
-class Laws(NamedTuple):
+class Constants(NamedTuple):
     """`organisms.energy` describes the first ones."""
 
     bite: float

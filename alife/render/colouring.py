@@ -1,6 +1,6 @@
 """Which colour each cell has, and the legend that says why."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +9,10 @@ from alife.render import palette
 from alife.render.scene import Scene
 from alife.rules.body import form_name, form_numbers
 from alife.terms import Array
+from alife.traits.listed import TRAITS
+from alife.traits.trait import Trait
 
-COLOURINGS = ("level", "learner", "lineage", "energy", "form", "mind")
+COLOURINGS = ("level", "learner", "lineage", "energy", "form", *(trait.key for trait in TRAITS))
 BAND_TINT = 0.07
 N_LISTED = 10  # of lineages or forms
 
@@ -37,7 +39,9 @@ class Inked(NamedTuple):
     owners: Array | None  # int32[cell], if there are bodies to outline
 
 
-def scheme(by: str, organisms: Array, learners: Sequence[str], store: float) -> Scheme:
+def scheme(
+    by: str, organisms: Array, learners: Sequence[str], store: float, traits: Iterable[Trait]
+) -> Scheme:
     """`by` is one of COLOURINGS, and `store` the most energy that a body holds for each cell."""
     if by == "learner":
         entries = [(label, palette.distinct(n)) for n, label in enumerate(learners)]
@@ -48,12 +52,24 @@ def scheme(by: str, organisms: Array, learners: Sequence[str], store: float) -> 
     if by == "energy":
         return _by_energy(organisms["energy"] / organisms["n_cells"], store or 1.0)
     if by == "form":
-        return _by_form(form_numbers(*(organisms[n] for n in ("level", "mind_level", "body_rule"))))
-    if by == "mind":
-        entries = [(str(level), colour) for level, colour in enumerate(palette.MINDS, start=1)]
-        return Scheme(palette.MINDS, organisms["mind_level"] - 1, Legend("Mind level", entries))
-    entries = [(str(level), colour) for level, colour in enumerate(palette.LEVELS, start=1)]
-    return Scheme(palette.LEVELS, organisms["level"] - 1, Legend("Level", entries))
+        forms = form_numbers(*(organisms[n] for n in ("level", "mind_level", "body_rule")))
+        return _by_commonest("forms", forms, form_name)
+    for trait in traits:
+        if by == trait.key:
+            return _by_trait(trait, organisms[trait.name])
+    return _by_ladder("Level", organisms["level"], palette.LEVELS)
+
+
+def _by_trait(trait: Trait, values: Array) -> Scheme:
+    name = trait.name.replace("_", " ")
+    if trait.ladder:
+        return _by_ladder(name.capitalize(), values, trait.ladder)
+    return _by_commonest(f"{name}s", values, lambda value: str(trait.shown(value) or "none"))
+
+
+def _by_ladder(title: str, rungs: Array, colours: Sequence[str]) -> Scheme:
+    entries = [(str(rung), colour) for rung, colour in enumerate(colours, start=1)]
+    return Scheme(colours, np.maximum(rungs, 1) - 1, Legend(title, entries))
 
 
 def _by_lineage(lineages: Array) -> Scheme:
@@ -65,12 +81,14 @@ def _by_lineage(lineages: Array) -> Scheme:
     return Scheme(palette.DISTINCT, lineages % len(palette.DISTINCT), legend)
 
 
-def _by_form(forms: Array) -> Scheme:
-    """Likewise a form."""
-    distinct, sizes = np.unique(forms, return_counts=True)
+def _by_commonest(noun: str, values: Array, label: Callable[[int], str]) -> Scheme:
+    """Likewise a form, or the value of a trait."""
+    distinct, sizes = np.unique(values, return_counts=True)
     commonest = distinct[np.argsort(-sizes, kind="stable")[:N_LISTED]].tolist()
-    entries = [(form_name(form), palette.FORMS[form % len(palette.FORMS)]) for form in commonest]
-    return Scheme(palette.FORMS, forms % len(palette.FORMS), Legend("Commonest forms", entries, 1))
+    entries = [(label(each), palette.FORMS[each % len(palette.FORMS)]) for each in commonest]
+    return Scheme(
+        palette.FORMS, values % len(palette.FORMS), Legend(f"Commonest {noun}", entries, 1)
+    )
 
 
 def _by_energy(per_cell: Array, store: float) -> Scheme:

@@ -16,12 +16,6 @@ LEVELS = (
     *("#24868E", "#2E6E8E", "#3A548C", "#46337E", "#440154"),
 )
 
-# Steps along plasma, so that minds are not mistaken for levels.
-MINDS = (
-    *("#F7E225", "#FEB72D", "#F79143", "#E76E5B", "#D14E72"),
-    *("#B6308B", "#9410A2", "#6C00A8", "#41049D", "#0D0887"),
-)
-
 # There are far more forms than colours. The count is a prime, so that two forms which differ only
 # in a level or one digit never share one.
 FORMS = (

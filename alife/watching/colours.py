@@ -14,7 +14,9 @@ def coloured(simulation: Simulation, scene: Scene, by: str) -> tuple[Inked, Lege
         legend = Legend("Cells", [("live", palette.WILD_ALONE), *rocks])
         return colouring.ink(scene, scene.levels, (), palette.WILD_ALONE), legend
     organisms, learners = simulation.population.organisms, simulation.learners.labels
-    scheme = colouring.scheme(by, organisms, learners, simulation.laws.store)
+    scheme = colouring.scheme(
+        by, organisms, learners, simulation.constants.store, simulation.heredity.traits.values()
+    )
     bodies = simulation.ground.of_owners((scheme.choices + 1).astype(np.uint8), 0)
     colours, wild = scheme.colours, [("wild", palette.WILD)]
     if simulation.biology.food:  # the blue kind is inked as one more colour of body would be

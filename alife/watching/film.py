@@ -96,7 +96,9 @@ def make_film(
         )
     simulation = begin(scenario, scenario.seed)
     frames = list(_frames(simulation, shots, camera, script.colour, on_progress))
-    if simulation.step == header["step"] and not np.array_equal(simulation.cells, stored["cells"]):
+    if simulation.step == header["step"] and not np.array_equal(
+        simulation.ground.cells, stored["cells"]
+    ):
         warnings.warn(
             f"the replay of {run} ends differently from the run itself, so the film is not of "
             "that run. Use the version of alife that made it.",

@@ -64,7 +64,7 @@ def _head_count(simulation: Simulation) -> Array:
     n_bands = len(simulation.climate.names)
     if simulation.scenario.organisms:
         return np.bincount(simulation.population.organisms["band"], minlength=n_bands)
-    cells = simulation.cells
+    cells = simulation.ground.cells
     if n_bands == 1:
         return np.array([np.count_nonzero(cells)])
     return np.bincount(simulation.climate.band_of_row, cells.sum(axis=1), n_bands).astype(np.int64)

@@ -61,8 +61,8 @@ def save(simulation: Simulation, opened: Opened, path: Path) -> None:
 
 def _as_pattern(simulation: Simulation, opened: Opened) -> Pattern:
     """Every live cell. A pattern has one rule, so it takes that of the band at its middle."""
-    scenario, source = simulation.scenario, opened.pattern or Pattern(simulation.cells[:0])
-    pattern = replace(source, cells=simulation.cells, corner=opened.origin)
+    scenario, source = simulation.scenario, opened.pattern or Pattern(simulation.ground.cells[:0])
+    pattern = replace(source, cells=simulation.ground.cells, corner=opened.origin)
     middle = pattern.box.top - opened.origin[1] + pattern.height // 2
     rule = to_text(parse_rule(simulation.climate.rule_at(middle), scenario.world.neighbourhood))
     if grid := split_bounds(source.rule or "")[1]:

@@ -11,7 +11,8 @@ from alife.errors import AlifeError
 from alife.model.checkpoint import SavedState
 from alife.model.editing import painting, settings
 from alife.model.editing.events import latest_event, make_happen
-from alife.model.simulation import Simulation, Turnover
+from alife.model.simulation import Simulation
+from alife.model.turnover import Turnover
 from alife.render.colouring import COLOURINGS, Inked, Legend
 from alife.render.projection import Lattice
 from alife.scenario.schema.events import Event
@@ -79,7 +80,7 @@ class Stage:
             *colours.coloured(simulation, scene, self._colour_by),
             self._history,
             self.events,
-            list(simulation.learner_labels),
+            list(simulation.learners.labels),
             self._followed,
             None if self._followed is None else details_of(simulation, self._followed),
             self._fate,
@@ -126,7 +127,7 @@ class Stage:
         self._in_stroke = True
 
     def clear(self) -> None:
-        self.paint(np.flatnonzero(self.simulation.cells), live=False)
+        self.paint(np.flatnonzero(self.simulation.ground.cells), live=False)
 
     def set_rule(self, text: str, band: int | None) -> str:
         self.check_whole()

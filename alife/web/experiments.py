@@ -39,7 +39,7 @@ def strike(world: Simulation, share: str, band: int | None, level: int | None) -
 def invasion(
     world: Simulation, n: str, level: int, learner: str | None, band: int | None
 ) -> Action:
-    if learner is not None and learner not in learners_on_offer(world.learner_labels):
+    if learner is not None and learner not in learners_on_offer(world.learners.labels):
         raise InputError("choose a learner from the list.")
     given = {"n": n, "level": level, "learner": learner, "band": _name_of(world, band)}
     return {"place": validate_section(Place, given)}
@@ -61,4 +61,4 @@ def brushwork(world: Simulation, cells: Array, live: bool) -> Action:
 
 
 def _name_of(world: Simulation, band: int | None) -> str | None:
-    return None if band is None else world.band_names[band]
+    return None if band is None else world.climate.names[band]

@@ -87,7 +87,7 @@ def _with_history(opened: Opened) -> Opened:
     reader, world = Reader(*opened.run), opened.simulation
     counted = "organisms" if world.scenario.organisms else "wild_cells"
     bands = reader.read("bands", [counted]).astype({"band": str})
-    by_band = bands.pivot(index="step", columns="band", values=counted)[world.band_names]
+    by_band = bands.pivot(index="step", columns="band", values=counted)[world.climate.names]
     by_level = np.zeros((len(by_band), N_LEVELS), np.int64)
     if world.scenario.organisms:
         levels = reader.read("levels", [counted])

@@ -9,7 +9,7 @@ from twins import learners
 
 import alife
 from alife.scenario.schema.code_names import LADDER
-from alife.terms import SIGNS
+from alife.senses.listed import SIGNS
 
 N_ORGANISMS = 8
 # Those that a kernel reads.

@@ -10,7 +10,7 @@ from twins.lattice import neighbours
 from worlds import crowded_scenarios, hexagon, small, stage
 
 import alife
-from alife.model.schedule import STEP
+from alife.model.step import PLACES
 from alife.terms import CAUSES
 
 TWO = [(1, hexagon(4, 4)), (1, hexagon(4, 12))]  # each with 14 energy
@@ -25,7 +25,7 @@ def deaths(world):
     return {cause: n for cause, n in zip(CAUSES, counts, strict=True) if n}
 
 
-@pytest.mark.parametrize("phase", [phase.name for phase in STEP])
+@pytest.mark.parametrize("phase", PLACES)
 def test_whatever_it_does_after_any_phase_the_invariants_and_books_hold(phase, monkeypatch):
     monkeypatch.setattr(Vandal, "after", phase)
     killed = []

@@ -4,7 +4,10 @@ from worlds import small
 
 import alife
 from alife.model.checkpoint import capture
-from alife.model.schedule import STEP, schedule_of
+from alife.model.laws.sets import CLASSIC
+from alife.model.step import PLACES, schedule_of
+
+STEP = [phase for phase in CLASSIC.phases if phase.name in PLACES]
 
 
 @pytest.mark.parametrize("phase", [phase.name for phase in STEP])

@@ -102,7 +102,7 @@ def test_minds_need_not_be_equal_to_merge():
 def test_the_marker_mutates_and_does_nothing():
     worlds = [small({"organisms.mutation": 0.5}) for _ in range(2)]
     population = worlds[1]._simulation.population
-    population.genes[:, [gene.name for gene in population.genome].index("marker")] = 1000
+    population.genes[:, [gene.name for gene in population.gene_list].index("marker")] = 1000
     for world in worlds:
         world.run(50)
     assert np.array_equal(worlds[0].owners, worlds[1].owners)
@@ -124,7 +124,7 @@ def test_a_body_rule_has_one_spelling(given):
         ({"organisms.body_rule": "B2/S1V"}, "only count its neighbours"),
         ({"organisms": {"body_rule": True, "join_neighbours": 3}}, "body_rule.start"),
         ({"events": [{"at": 1, "place": {"mind_level": 2}}]}, "one ladder"),
-        ({"events": [{"at": 1, "place": {"body_rule": "B1/S1"}}]}, "no rules here"),
+        ({"events": [{"at": 1, "place": {"body_rule": "B1/S1"}}]}, "no body rules here"),
         ({"events": [{"at": 1, "set": {"organisms.mind.upkeep": 1}}]}, "from the start or never"),
         ({"events": [{"at": 1, "set": {"organisms.body_rule": True}}]}, "from the start or never"),
         (EVOLVING | {"events": [{"at": 1, "set": {"organisms.mind": False}}]}, "or never"),

@@ -9,7 +9,7 @@ from worlds import hexagon, small, stage
 import alife
 from alife.automaton.geometry import make_grid
 from alife.model.beginning.scatter import clear_path
-from alife.model.laws.classic.sense import observe
+from alife.model.laws.shared import observe
 from alife.terms import ERODED
 
 CROOKED = [(4, 4), (4, 5), (5, 6), (5, 7), (6, 7), (3, 4)]
@@ -73,7 +73,7 @@ def test_each_level_has_its_speed_and_vision(level):
 
 def test_vision_crosses_the_pole():
     world = stage(21, 10, [(3, [(1, 2), (1, 3), (1, 4)])], wild=[(1, 14)])
-    seen = observe(world._simulation, np.array([0]))[0]
+    seen = observe(world._simulation, np.array([0]), alife.FEATURES)[0]
     beyond = dict(zip(HEADINGS, seen[:, alife.FEATURES.index("food_beyond")], strict=True))
     assert beyond == {"E": 0, "SE": 0, "S": 0, "W": 0, "NW": 0, "N": 1}
 

@@ -1,5 +1,7 @@
 """The kernels that keep the table of organisms, against their plain twins."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from tables import N_BANDS, N_LEARNERS, made_up_organisms, scrambled
@@ -7,12 +9,13 @@ from twins import heredity as heredity_twin
 from twins import population as twin
 from twins.rows import body, plain
 
+import alife
 from alife.automaton.geometry import make_grid
 from alife.organisms import death, heredity
 from alife.organisms.birth import add_bodies
 from alife.organisms.body.touching import contacts, own_neighbours
 from alife.organisms.census import take_census
-from alife.organisms.genes import Gene, limits_of
+from alife.organisms.genes import Gene
 from alife.organisms.ledger import BOOKS
 from alife.organisms.population import Population
 from alife.organisms.state import EMPTY, Field
@@ -27,6 +30,7 @@ from alife.terms import (
     NOBODY,
     PLACED,
 )
+from alife.traits.trait import Rows
 
 HEIGHT, WIDTH = 18, 30
 GENOME = [
@@ -121,9 +125,7 @@ def test_endowing(mode, mutation, is_plain):
     levels, spares_kin = scrambled(rng, heredity.LEVEL, 3), np.array([False, True, False, True])
     table["level"] = rng.integers(1, 4, n)
     table["mind_level"] = rng.integers(1, 4, n)
-    table["mind_level"][n_old::2] = 0  # the others were given theirs
     table["body_rule"] = -1 if is_plain else 2 * rng.integers(2**13, size=n)
-    table["body_rule"][n_old::3] = -1
     table["n_cells"] //= 2
     table["origin"] = rng.choice([FOUNDED, AROSE, DIVIDED, FRAGMENTED, BORN_OF_MERGER, PLACED], n)
     for child in table[n_old:]:
@@ -131,6 +133,9 @@ def test_endowing(mode, mutation, is_plain):
         able = np.flatnonzero(table["level"][:n_old] <= (2 if n_parents == 2 else 3))
         child["parent_slots"] = [*rng.choice(able, n_parents, replace=False), NOBODY, NOBODY][:2]
         child["parent"] = table["id"][child["parent_slots"][0]] if n_parents else NOBODY
+
+    is_given = (table["origin"] == PLACED) | (np.arange(n) < n_old)
+    table["mind_level"][~is_given], table["body_rule"][~is_given] = 0, -1
 
     terms = (3, mutation, 0.7)  # of the four learners, the last has invaded
     terms += (mutation, False, -1, 0.0) if is_plain else (0.4, True, 0b1010_0110, 0.6)
@@ -141,8 +146,15 @@ def test_endowing(mode, mutation, is_plain):
     for child in organisms[n_old:]:
         plain_heredity.endow(child, organisms, plain_genes, key)
 
-    number = getattr(heredity, f"BY_{mode.upper()}")
-    laws = heredity.Heredity(levels, limits_of(GENOME), spares_kin, terms[0], 3, number, *terms[1:])
-    heredity.endow(table, genes, n_old, laws, key)
+    keys = {"mutation": mutation, "mutation_size": 0.7, "vision": levels["vision"].tolist()}
+    if not is_plain:
+        keys |= {"mind": True, "level_mutation": 0.4}
+        keys |= {"body_rule": {"start": "B125/S0", "mutation": 0.6}}
+    learners = {"level": "ladder", "gene": "evolve", "descent": "greedy"}[mode]
+    biology = alife.load_scenario({"organisms": keys | {"learners": learners, "max_level": 3}})
+    ours = heredity.Heredity(SimpleNamespace(gene_list=GENOME, rows=Rows(table, genes)))
+    ours.follow(biology.organisms, 3, spares_kin, n_residents=3)
+    ours.ladder = ours.ladder._replace(levels=levels)
+    ours.endow(n_old, key)
     assert plain(table) == organisms
     assert genes.tolist() == plain_genes

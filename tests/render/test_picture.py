@@ -8,6 +8,7 @@ from alife.render.camera import Camera
 from alife.render.picture import Lens, globe_picture, map_picture
 from alife.render.projection import Lattice
 from alife.render.scene import Scene
+from alife.traits.listed import TRAITS
 
 
 def scene():
@@ -64,9 +65,12 @@ def test_each_legend_explains_its_colours():
         "energy": ["0+", "7+", "3+"],
         "form": ["L3 M1 B2/S", "L10 M2", "L3 M1 B2/S1"],
         "mind": ["1", "2", "1"],
+        "body_rule": ["B2/S", "none", "B2/S1"],
     }
     for by in colouring.COLOURINGS:
-        colours, choices, legend = colouring.scheme(by, organisms, ["a", "b"], store=8)
+        colours, choices, legend = colouring.scheme(
+            by, organisms, ["a", "b"], 8, [kind() for kind in TRAITS]
+        )
         label_of = {each: label for label, each in legend.entries}
         assert [label_of[colours[choice]] for choice in choices] == expected[by]
 

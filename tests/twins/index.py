@@ -55,6 +55,7 @@ TWINS = {
     "organisms.body.touching:_count_own_neighbours": "population:own_neighbours",
     "organisms.body.touching:_list_contacts": "population:contacts",
     "organisms.death:kill": "population:kill",
+    "organisms.genes:pass_on_genes": "heredity:Heredity.endow",
     "organisms.heredity:endow": "heredity:Heredity.endow",
     "organisms.population:_close_gaps": "population:close_gaps",
     "organisms.body.rays:_mark_scenery": "ecosystem:Ecosystem.sense",

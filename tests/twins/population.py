@@ -45,7 +45,6 @@ def add_body(field, books, cells, slot, new_id, step, energy, origin):
         | {"slot": slot, "id": new_id, "lineage": new_id, "born": step, "origin": origin}
         | {"birth_band": place["band"], "n_cells": len(cells), "energy": energy, "cause": ALIVE}
         | {"parent": NOBODY, "other_parent": NOBODY, "parent_slots": [NOBODY, NOBODY]}
-        | {"mind_level": 0, "body_rule": -1}
         | dict.fromkeys(("offspring", "n_recent", "total_reward", "owed"), 0)
     )
 

@@ -13,13 +13,12 @@ from worlds import crowded_scenarios, stage
 import alife
 from alife.model.checkpoint import SavedState
 from alife.model.editing import painting
-from alife.model.laws.classic.sense import observe
+from alife.model.laws.shared import observe
 from alife.organisms.state import WILD
 from alife.render.camera import Camera
 from alife.render.projection import Lattice
 from alife.terms import FOOD, FOOD_BEYOND
 from alife.watching.brushes import Stamp, stroke
-from alife.watching.details import rays_of
 
 
 @settings(max_examples=20)
@@ -59,8 +58,11 @@ def test_the_rays_that_are_drawn_hold_the_food_that_is_sensed(scenario):
     simulation = world._simulation
     wild = simulation.field.occupant <= WILD
     for slot in range(simulation.population.n):
-        drawn = [sum(wild[ray].sum() for ray in side) for side in rays_of(simulation, slot)]
-        (seen,) = observe(simulation, np.array([slot]))
+        drawn = [
+            sum(wild[ray].sum() for ray in side)
+            for side in simulation.law_set.rays(simulation, slot)
+        ]
+        (seen,) = observe(simulation, np.array([slot]), alife.FEATURES)
         assert drawn == (seen[:, FOOD] + seen[:, FOOD_BEYOND]).tolist()
 
 

@@ -47,7 +47,7 @@ def without(module, *arguments, **environment):
 def test_a_run_opens_at_its_checkpoint(folder):
     simulation = open_source(str(folder), run="earth-r1").simulation
     assert simulation.step == 12
-    assert np.array_equal(simulation.cells, alife.load(folder).field("earth-r1").cells)
+    assert np.array_equal(simulation.ground.cells, alife.load(folder).field("earth-r1").cells)
 
 
 @pytest.mark.parametrize(

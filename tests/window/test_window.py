@@ -19,7 +19,7 @@ GLIDER = [(0, 1), (1, 2), (2, 0), (2, 1), (2, 2)]
 
 
 def live(user):
-    return sorted(map(tuple, np.argwhere(user.simulation.cells).tolist()))
+    return sorted(map(tuple, np.argwhere(user.simulation.ground.cells).tolist()))
 
 
 def assert_same(simulation, other):
@@ -90,7 +90,7 @@ def test_a_stamped_glider_flies_the_way_it_was_turned(user, keys, heading):
     artist = user()
     artist.press(*keys)
     artist.click(250, 250)
-    fate = lab.classify(lab.Pattern(artist.simulation.cells))
+    fate = lab.classify(lab.Pattern(artist.simulation.ground.cells))
     assert (fate.period, fate.dx, fate.dy) == (4, *heading)
 
 
@@ -107,7 +107,7 @@ def test_the_rule_of_one_band_can_be_changed_and_a_bad_one_is_refused(user):
     now = [band.rule for band in editor.simulation.current.climate]
     assert now == [*rules[:2], "B/S", *rules[3:]]
     editor.press("n")
-    wild = editor.simulation.cells & (editor.simulation.per_cell("id", -1) < 0)
+    wild = editor.simulation.ground.cells & (editor.simulation.per_cell("id", -1) < 0)
     assert wild[12:18].sum() < 10 < wild[3:9].sum()
     editor.press("ctrl+z", "ctrl+z")
     assert [band.rule for band in editor.simulation.current.climate] == rules
@@ -233,4 +233,5 @@ def test_the_window_follows_seasons_and_tells_of_events(workdir):
     assert stage.advance(2) == "After step 1: flood, climate.equator.rule from B4/S34 to B2/S2"
     shown = stage.snapshot()
     assert shown.scenario.climate[2].rule == "B2/S2"
-    assert np.flatnonzero(shown.band_of_row == 2).tolist() == [6, 7, 8, 9]
+    assert np.flatnonzero(shown.band_of_row == 2).tolist() == [8, 9, 10, 11]
+    assert np.flatnonzero(stage.simulation.scene().climate_of_row == 2).tolist() == [6, 7, 8, 9]

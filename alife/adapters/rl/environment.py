@@ -12,11 +12,12 @@ from alife.adapters.rl.top_speed import top_speed
 from alife.errors import AlifeError, InputError
 from alife.model.beginning import start
 from alife.model.checkpoint import SavedState
-from alife.model.laws.classic.sense import observe
+from alife.model.laws.shared import observe
 from alife.model.simulation import Simulation
 from alife.render.picture import map_picture
 from alife.scenario.schema.scenario import Scenario
-from alife.terms import ALIVE, FEATURES, N_DIRECTIONS, NOBODY, SIGNS, Array
+from alife.senses.listed import SIGNS
+from alife.terms import ALIVE, FEATURES, N_DIRECTIONS, NOBODY, Array
 
 EMPTY, WILD, ROCK, OTHER, AGENT = range(5)  # in `state`
 PICTURE_WIDTH = 600
@@ -102,7 +103,12 @@ class Environment(ParallelEnv):
         """int8[row, column]: 0 empty, 1 wild, 2 rock, 3 another's body, 4 an agent's."""
         world = self._world
         learners = world.per_cell("learner", NOBODY)
-        kinds = [learners == self._index, learners != NOBODY, world.ground.rocks, world.cells]
+        kinds = [
+            learners == self._index,
+            learners != NOBODY,
+            world.ground.rocks,
+            world.ground.cells,
+        ]
         return np.select(kinds, [AGENT, OTHER, ROCK, WILD], EMPTY).astype(np.int8)
 
     def render(self) -> Array | None:
@@ -134,7 +140,7 @@ class Environment(ParallelEnv):
     @property
     def _index(self) -> int:
         """That of the label's learner. An invader has none until it comes."""
-        labels = self._world.learner_labels
+        labels = self._world.learners.labels
         return labels.index(self.learner) if self.learner in labels else len(labels)
 
     def _run_to_a_choice(self) -> tuple[ByAgent, ByAgent]:
@@ -163,9 +169,9 @@ class Environment(ParallelEnv):
         return self.agents
 
     def _told(self, agents: list[str], has_chosen: bool) -> tuple[ByAgent, ByAgent]:
-        world, n_features = self._world, len(self.features)
+        world = self._world
         nearest = world.population.organisms["nearest"].copy()  # as the learners were told it
-        seen = observe(world, self._slots, n_features > len(FEATURES))[..., :n_features]
+        seen = observe(world, self._slots, self.features)
         world.population.organisms["nearest"] = nearest
         own = world.population.organisms[["energy", "speed", "level", "direction", "distance"]]
         infos = [

@@ -12,7 +12,8 @@ import numpy as np
 from alife.extensions.declarations import State
 from alife.jit.compiled import f32, inlined
 from alife.learners.builtin.habit import SCALE, SPREAD
-from alife.terms import ALL_FEATURES, Array, Record
+from alife.learners.engine.compiled_learner import NAMES
+from alife.terms import Array, Record
 
 THRESHOLDS = np.outer(SPREAD, (0.25, 0.75, 1.75)).astype(np.float32)
 N_GRADES = THRESHOLDS.shape[1]
@@ -102,13 +103,11 @@ def in_words(book: Mapping[str, Array], n_features: int) -> str:
         if needs == UNUSED or subject >= n_features:
             continue
         tests = [divmod(test, N_GRADES) for test in range(THRESHOLDS.size) if needs >> test & 1]
-        clauses = " and ".join(
-            f"{ALL_FEATURES[f]} >= {THRESHOLDS[f, grade]:.3g}" for f, grade in tests
-        )
+        clauses = " and ".join(f"{NAMES[f]} >= {THRESHOLDS[f, grade]:.3g}" for f, grade in tests)
         effect = (
             f"{value:+.2f}"
             if subject == FLAT
-            else f"{value * SCALE[subject]:+.2f} per {ALL_FEATURES[subject]}"
+            else f"{value * SCALE[subject]:+.2f} per {NAMES[subject]}"
         )
         lines.append(f"  {f'if {clauses}' if tests else 'always'}: {effect}")
     return "\n".join(lines) or "  none yet"

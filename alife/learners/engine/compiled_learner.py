@@ -10,7 +10,10 @@ from alife.jit.compiled import f32, inlined
 from alife.jit.draws import below, uniform
 from alife.learners.engine.adaptable import Adaptable
 from alife.learners.turn import Outcome, Turn
-from alife.terms import ALL_FEATURES, N_DIRECTIONS, Array, Record
+from alife.senses.listed import SIGNS
+from alife.terms import FEATURES, N_DIRECTIONS, Array, Record
+
+NAMES = (*FEATURES, *SIGNS)  # of the features that a built-in learner can have
 
 # The numbers of an organism's draws when it decides. A learner's own begin at FIRST_DRAW.
 TIE, EXPLORE, WHIM, FIRST_DRAW = range(4)
@@ -84,6 +87,6 @@ def table(columns: Iterable[tuple[str, Array]]) -> str:
     """Named columns of numbers as aligned text, with a row for each feature."""
     headings, values = zip(*columns, strict=True)
     lines = [" " * 14 + "".join(f"{heading:>10}" for heading in headings)]
-    for name, *numbers in zip(ALL_FEATURES, *values, strict=False):
+    for name, *numbers in zip(NAMES, *values, strict=False):
         lines.append(f"{name:<14}" + "".join(f"{number:>10.2f}" for number in numbers))
     return "\n".join(lines)

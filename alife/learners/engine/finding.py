@@ -7,8 +7,10 @@ from alife.errors import InputError, suggest
 from alife.extensions.declarations import Setting
 from alife.extensions.loading import check_settings, declaration_problem, find_class
 from alife.learners.protocol import Learner
+from alife.organisms.genes import Gene
 from alife.scenario.schema.code_names import short_name
-from alife.terms import ALL_FEATURES, N_FEATURES
+from alife.scenario.schema.organisms import Rival
+from alife.senses.listed import SENSES
 
 
 def find_learner(name: str, settings: Mapping[str, float]) -> type[Learner]:
@@ -31,11 +33,11 @@ def _method_problem(learner: type[Learner]) -> str | None:
 
 
 def _feature_problem(learner: type[Learner]) -> str | None:
-    wanted, offered = learner.also_sees, ALL_FEATURES[N_FEATURES:]
+    wanted, offered = learner.also_sees, SENSES
     if not isinstance(wanted, list | tuple):
         return f"`also_sees` must be a list of names from: {', '.join(offered)}."
     for name in wanted:
-        if name not in offered:
+        if str(name) not in offered:
             return f'`also_sees` cannot add "{name}". {suggest(str(name), offered)}'
     return None
 
@@ -45,5 +47,10 @@ def evolving(learner: type[Learner]) -> dict[str, Setting]:
     return {name: each for name, each in learner.settings.items() if each.evolves}
 
 
-def gene_column(learner: str, setting: str) -> str:
-    return f"gene_{short_name(learner)}_{setting}"
+def genes_of(rival: Rival, kind: type[Learner], index: int) -> list[Gene]:
+    """When it is the world's learner number `index`."""
+    prefix = f"gene_{short_name(rival.name)}_"
+    return [
+        Gene(name, prefix + name, rival.settings.get(name, each.start), each.low, each.high, index)
+        for name, each in evolving(kind).items()
+    ]

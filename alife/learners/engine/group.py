@@ -11,12 +11,11 @@ from alife.extensions.declarations import State
 from alife.extensions.memory import Memory, new_shared
 from alife.learners.engine.adaptable import Adaptable
 from alife.learners.engine.compiled_learner import CompiledLearner
-from alife.learners.engine.finding import evolving, find_learner, gene_column
+from alife.learners.engine.finding import evolving, find_learner
 from alife.learners.protocol import Learner
 from alife.learners.turn import Outcome, Turn, widened
-from alife.organisms.genes import Gene
 from alife.scenario.schema.organisms import Rival
-from alife.terms import ALL_FEATURES, FEATURES, N_FEATURES, Array, Arrays
+from alife.terms import FEATURES, N_FEATURES, Array, Arrays
 
 
 class LearnerGroup:
@@ -25,15 +24,14 @@ class LearnerGroup:
         self.rival, self.label = rival, str(rival.label)
         self.caller = Caller(f'learner "{self.label}"', LearnerError, "Change `shared` in `learn`.")
         kind = find_learner(rival.name, rival.settings)
-        self._starts = {name: each.start for name, each in kind.settings.items()} | rival.settings
+        starts = {name: each.start for name, each in kind.settings.items()} | rival.settings
         self._evolving = evolving(kind)
-        self._constants = {n: v for n, v in self._starts.items() if n not in self._evolving}
+        self._constants = {n: v for n, v in starts.items() if n not in self._evolving}
         told = (signs, self._constants) if issubclass(kind, Adaptable) else ()
         self.learner: Learner = self.caller.call("__init__", kind, *told)
         self._declared = declared = self.learner if told else kind
         self._trades = kind.trade is not Learner.trade
         self.features = (*FEATURES, *declared.also_sees)
-        self._columns = np.array([ALL_FEATURES.index(name) for name in self.features])
         self.memory = Memory({**dict.fromkeys(self._evolving, State()), **declared.memory}, 0)
         self.learning, self.inherit = False, 0.0
         self.follow(rival)
@@ -54,29 +52,21 @@ class LearnerGroup:
             self.memory.set_inheritance(inherit)
         self.learning, self.inherit = bool(rival.learning), inherit
 
-    def genes(self, index: int) -> list[Gene]:
-        """Its settings that evolve, when it is the world's learner number `index`."""
-        learner, starts = self.rival.name, self._starts
-        return [
-            Gene(name, gene_column(learner, name), starts[name], each.low, each.high, index)
-            for name, each in self._evolving.items()
-        ]
-
     def shared_arrays(self, prefix: str) -> Arrays:
         return {f"{prefix}/{name}": self.shared[name] for name in self._declared.shared}
 
-    def seen_in(self, observations: Array) -> Array:
-        """Its own features, out of the usual ones or all."""
-        if observations.shape[2] == len(self.features) == N_FEATURES:
+    def seen_in(self, observations: Array, features: tuple[str, ...]) -> Array:
+        """Its own features, out of its world's."""
+        if features == self.features:
             return observations
-        return observations.take(self._columns, axis=2)
+        return observations.take([features.index(name) for name in self.features], axis=2)
 
     def act(
         self, observations: Array, selves: Array, key: int, directions: Array, distances: Array
     ) -> Turn:
         """Write the learner's choices into `directions` and `distances`."""
         act, state = self.learner.act, (self.memory.rows, self._shared_to_read)
-        turn = Turn(self.seen_in(observations), selves, *state, key, self.features, self._constants)
+        turn = Turn(observations, selves, *state, key, self.features, self._constants)
         choices = self.caller.call("act", act, turn)
         if not isinstance(choices, tuple | list) or len(choices) != 2:
             problem = f"must return directions and distances, not {choices!r:.60}."

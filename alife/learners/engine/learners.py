@@ -9,13 +9,15 @@ from alife.files.archive import by_field, fill
 from alife.jit import draws, threads
 from alife.learners.engine import descent, exchange
 from alife.learners.engine.compiled_learner import CompiledLearner
+from alife.learners.engine.finding import genes_of
 from alife.learners.engine.group import LearnerGroup
-from alife.learners.turn import LESSON, SELF, Turn, widened
+from alife.learners.turn import LESSON, SELF, Turn, lesson_type
 from alife.organisms.population import Population
 from alife.organisms.state import N_RECENT
 from alife.scenario.schema.code_names import is_own
 from alife.scenario.schema.organisms import Organisms, Rival, completed
-from alife.terms import N_FEATURES, SIGNS, Array, Arrays
+from alife.senses.listed import SIGNS, features_for
+from alife.terms import Array, Arrays
 
 
 class Learners:
@@ -27,8 +29,10 @@ class Learners:
             for index, rival in enumerate(rivals)
         ]
         self._gene_columns = [
-            population.add_genes(group.genes(index)) for index, group in enumerate(self.groups)
+            population.add_genes(genes_of(group.rival, type(group.learner), index))
+            for index, group in enumerate(self.groups)
         ]
+        self._list_features()
         self._has_own = any(is_own(rival.name) for rival in rivals)
         self._turns: list[tuple[LearnerGroup, slice, Turn]] = []
         self.slots = np.empty(0, np.int64)  # of the living, group by group
@@ -50,13 +54,14 @@ class Learners:
         group.follow(completed(biology, invader))
         genes = [
             gene._replace(key=f"learners/{group.label}/{gene.name}")
-            for gene in group.genes(len(self.groups))
+            for gene in genes_of(group.rival, type(group.learner), len(self.groups))
         ]
         self._gene_columns.append(self._population.add_genes(genes))
         self._spans.append(slice(len(self.slots), len(self.slots)))
         self._has_own |= is_own(invader.name)
         self.groups.append(group)
         self.invaders.append(invader)
+        self._list_features()
 
     def follow(self, biology: Organisms) -> None:
         """`biology` must have the `max_level` that the world began with."""
@@ -68,10 +73,8 @@ class Learners:
     def labels(self) -> list[str]:
         return [group.label for group in self.groups]
 
-    @property
-    def see_more(self) -> bool:
-        """Whether any has asked for more than the usual features."""
-        return any(len(group.features) > N_FEATURES for group in self.groups)
+    def _list_features(self) -> None:
+        self.features = features_for({name for group in self.groups for name in group.features})
 
     def regroup(self) -> None:
         """Call this whenever the table has changed."""
@@ -86,7 +89,13 @@ class Learners:
 
         def act(present: tuple[LearnerGroup, slice]) -> tuple[LearnerGroup, slice, Turn]:
             group, at = present
-            turn = group.act(observations[at], selves[at], key, directions[at], distances[at])
+            turn = group.act(
+                group.seen_in(observations[at], self.features),
+                selves[at],
+                key,
+                directions[at],
+                distances[at],
+            )
             return group, at, turn
 
         pairs = zip(self.groups, self._spans, strict=True)
@@ -167,11 +176,9 @@ class Learners:
         """Only under `ladder` and `evolve` can a child's learner differ, so only built-ins do."""
         if isinstance(group.learner, CompiledLearner):
             organisms, rows = self._population.organisms, group.memory.rows
-            lessons = np.zeros(len(newborns) * N_RECENT, LESSON)
+            lessons = np.zeros(len(newborns) * N_RECENT, lesson_type(len(group.features)))
             first_row, n_each = len(rows) - len(newborns), round(group.inherit * N_RECENT)
             n = descent.list_recent_moves(organisms, newborns, first_row, n_each, key, lessons)
-            if self._signs:  # which the recent moves do not hold
-                lessons = widened(lessons, np.pad(lessons["observed"], ((0, 0), (0, len(SIGNS)))))
             group.learner.prime(rows, group.shared[0], lessons[:n])
 
     def _pay(self, group: LearnerGroup, slots: Array, payments: Array, books: Array) -> None:

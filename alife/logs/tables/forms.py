@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alife.logs.rows import named, rule_names
+from alife.logs.rows import named
 from alife.logs.table import BAND, NUMBER, TEXT, WHOLE, Table, concatenated
 from alife.rules.body import form_numbers
 from alife.terms import Arrays
@@ -32,8 +32,8 @@ def _note(sample: "Sample") -> Arrays:
 
 def _join(notes: list[Arrays], world: "Simulation") -> Arrays:
     columns = concatenated(notes, world)
-    bands, rules = named(world.climate.names, columns["band"]), rule_names(columns["body_rule"])
-    return columns | {"band": bands, "body_rule": rules}
+    rules = world.heredity.traits["body_rule"].column(columns["body_rule"])
+    return columns | {"band": named(world.climate.names, columns["band"]), "body_rule": rules}
 
 
 TABLE = Table(

@@ -17,7 +17,7 @@ _QUANTILES = {"low": 0.1, "median": 0.5, "high": 0.9}
 
 def _names(world: "Simulation") -> tuple[list[str], Array]:
     """As in `lives`, rivals with one learner share their genes' names. Also each gene's index."""
-    columns = [gene.column.removeprefix("gene_") for gene in world.population.genome]
+    columns = [gene.column.removeprefix("gene_") for gene in world.population.gene_list]
     indices = {name: index for index, name in enumerate(dict.fromkeys(columns))}
     return list(indices), np.array([indices[name] for name in columns], np.int32)
 
@@ -25,7 +25,9 @@ def _names(world: "Simulation") -> tuple[list[str], Array]:
 def _note(sample: "Sample") -> Arrays:
     population, n_places = sample.world.population, len(sample.bands) + 1
     organisms, (names, name_of) = population.organisms, _names(sample.world)
-    owners = np.array([-1 if gene.learner is None else gene.learner for gene in population.genome])
+    owners = np.array(
+        [-1 if gene.learner is None else gene.learner for gene in population.gene_list]
+    )
     slots, columns = np.nonzero((owners < 0) | (owners == organisms["learner"][:, None]))
     # Each value is in two groups: that of its gene, and that of its gene in its band.
     groups = name_of[columns] * n_places + [[0], [1]] * (1 + organisms["band"][slots])

@@ -1,20 +1,23 @@
-"""Each organism's life: its parents, its birth and death, and its genes."""
+"""Each organism's life: its parents, its birth and death, and its traits."""
 
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alife.logs.rows import named, rule_names
+from alife.logs.rows import named
 from alife.logs.table import BAND, LEARNER, NUMBER, TEXT, WHOLE, Table
 from alife.terms import ALIVE, CAUSES, NOBODY, ORIGINS, PLACED, Array, Arrays
+from alife.traits.listed import TRAITS
+from alife.traits.trait import Rows
 
 if TYPE_CHECKING:
-    from alife.model.simulation import Simulation, Turnover
+    from alife.model.simulation import Simulation
+    from alife.model.turnover import Turnover
 
 # The little of an organism's row that is kept until the notes are joined.
 _WHOLE_NUMBERS = (
     *("id", "parent", "other_parent", "lineage", "origin", "born", "cause"),
-    *("birth_band", "band", "level", "mind_level", "body_rule", "learner", "offspring"),
+    *("birth_band", "band", "level", "learner", "offspring", *(trait.name for trait in TRAITS)),
 )
 _FACTS = np.dtype([*((name, "i8") for name in _WHOLE_NUMBERS), ("total_reward", "f8")])
 
@@ -35,9 +38,10 @@ def _of_survivors(world: "Simulation") -> Arrays:
 def _join(notes: list[Arrays], world: "Simulation") -> Arrays:
     # Through bytes, since NumPy is slow to concatenate records.
     facts = np.frombuffer(b"".join(note["facts"].tobytes() for note in notes), _FACTS)
-    n_genes, bands = len(world.population.genome), world.climate.names
+    n_genes, bands = len(world.population.gene_list), world.climate.names
     genes = np.concatenate([_widened(note["genes"], n_genes) for note in notes])
-    as_they_are = ("id", "parent", "other_parent", "lineage", "level", "mind_level", "offspring")
+    traits = [trait.columns(Rows(facts, genes)) for trait in world.heredity.traits.values()]
+    as_they_are = ("id", "parent", "other_parent", "lineage", "level", "offspring")
     return {
         **{name: facts[name] for name in (*as_they_are, "total_reward")},
         "origin": named(ORIGINS, facts["origin"]),
@@ -47,9 +51,8 @@ def _join(notes: list[Arrays], world: "Simulation") -> Arrays:
         "cause": named(CAUSES, facts["cause"]),
         "birth_band": named(bands, facts["birth_band"]),
         "death_band": named(bands, np.where(facts["cause"] == ALIVE, -1, facts["band"])),
-        "body_rule": rule_names(facts["body_rule"]),
         "learner": named(world.learners.labels, facts["learner"]),
-        **_gene_columns(world, facts["learner"].copy(), genes),
+        **{name: column for each in traits for name, column in each.items()},
     }
 
 
@@ -57,15 +60,6 @@ def _widened(genes: Array, n_genes: int) -> Array:
     """Those who died before an invader came never had its genes."""
     missing = n_genes - genes.shape[1]
     return np.pad(genes, ((0, 0), (0, missing)), constant_values=np.nan) if missing else genes
-
-
-def _gene_columns(world: "Simulation", learners: Array, genes: Array) -> Arrays:
-    """A learner's settings are null for organisms with another learner, in whom they sleep."""
-    columns: Arrays = {}
-    for gene, values in zip(world.population.genome, genes.T, strict=True):
-        column = columns.setdefault(gene.column, np.full(len(genes), np.nan, np.float32))
-        np.copyto(column, values, where=gene.learner is None or learners == gene.learner)
-    return columns
 
 
 TABLE = Table(
@@ -85,8 +79,7 @@ TABLE = Table(
         "learner": LEARNER,
         "offspring": WHOLE,
         "total_reward": NUMBER,
-        "mind_level": WHOLE,
-        "body_rule": TEXT,
+        **{trait.name: TEXT if trait.is_text else WHOLE for trait in TRAITS},
     },
     at_deaths=_of_the_dead,
     at_end=_of_survivors,

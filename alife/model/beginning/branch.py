@@ -10,7 +10,8 @@ from alife.mechanisms.finding import check_change, find_mechanism
 from alife.model import checkpoint
 from alife.model.editing import settings
 from alife.model.editing.events import told
-from alife.model.simulation import Happening, Simulation
+from alife.model.simulation import Simulation
+from alife.model.step import Happening
 from alife.scenario.schema.scenario import Scenario
 from alife.scenario.timeline.changes import path_of, world_of
 from alife.scenario.timeline.stored import read_trunk, stored_trunk

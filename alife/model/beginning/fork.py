@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from alife.errors import InputError
-from alife.model.beginning.mechanism_checks import check_mechanisms, check_settings
+from alife.model.beginning.own_code import check_mechanisms, check_settings
 from alife.model.checkpoint import SavedState, restore_as
 from alife.model.editing import settings
 from alife.model.simulation import Simulation

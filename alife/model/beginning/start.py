@@ -5,9 +5,9 @@ import numpy as np
 from alife.automaton.geometry import Grid, make_grid
 from alife.errors import InputError
 from alife.model.beginning import branch, scatter
-from alife.model.beginning.mechanism_checks import check_mechanisms
+from alife.model.beginning.own_code import check_mechanisms
 from alife.model.beginning.pattern import starting_pattern
-from alife.model.schedule import schedule_of
+from alife.model.laws.sets import law_set_of
 from alife.model.simulation import Simulation
 from alife.organisms.birth import add_bodies
 from alife.scenario.memory import check_memory
@@ -36,7 +36,7 @@ def begin(scenario: Scenario, seed: int, cells: Array | None = None) -> Simulati
     else:
         cells = scatter.soup(grid, scenario.start.density, seed)
     world = Simulation(
-        Timeline.of(scenario), seed, cells, rocks_of(scenario, grid, seed), schedule_of
+        Timeline.of(scenario), law_set_of(scenario), seed, cells, rocks_of(scenario, grid, seed)
     )
     if count_founders(scenario):
         _place_founders(world, scenario.start)

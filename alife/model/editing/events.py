@@ -7,7 +7,8 @@ import numpy as np
 
 from alife.jit import draws
 from alife.model.editing import painting, placing, settings
-from alife.model.simulation import Happening, Simulation, Step
+from alife.model.simulation import Simulation
+from alife.model.step import Happening, Step
 from alife.scenario.schema.events import Event, Kill, Place, Stretches, steps_of
 from alife.scenario.timeline.changes import Change
 from alife.terms import KILLED, Array
@@ -92,14 +93,14 @@ def _matching(world: Simulation, kill: Kill) -> Array:
     organisms = world.population.organisms
     matches = np.isin(organisms["level"], kill.level) | (not kill.level)
     if kill.band is not None:
-        matches &= organisms["band"] == world.band_names.index(kill.band)
+        matches &= organisms["band"] == world.climate.names.index(kill.band)
     if kill.learner is not None:
-        matches &= (np.array(world.learner_labels) == kill.learner)[organisms["learner"]]
+        matches &= (np.array(world.learners.labels) == kill.learner)[organisms["learner"]]
     return np.flatnonzero(matches)
 
 
 def _place(world: Simulation, place: Place, key: int) -> Happening:
-    bands = np.array(world.band_names)[world.climate.band_of_row]
+    bands = np.array(world.climate.names)[world.climate.band_of_row]
     rows = np.flatnonzero((bands == place.band) | (place.band is None))
     bodies = list(islice(placing.free_hexagons(world, rows, key), place.n))
     n, cells = len(bodies), np.array(bodies, np.int32).reshape(-1, placing.HEXAGON)

@@ -10,7 +10,9 @@ from alife.terms import MIN_BODY, NOBODY, REMOVED, Array
 
 def changeable(simulation: Simulation, cells: Array, live: bool) -> Array:
     """Those of the cells that drawing (`live`) or erasing would change. Rocks never do."""
-    return cells[(simulation.cells.take(cells) != live) & ~simulation.ground.rocks.take(cells)]
+    return cells[
+        (simulation.ground.cells.take(cells) != live) & ~simulation.ground.rocks.take(cells)
+    ]
 
 
 def unowned(simulation: Simulation, cells: Array) -> Array:

@@ -11,11 +11,11 @@ from alife.model.simulation import Simulation
 from alife.organisms.birth import add_bodies
 from alife.organisms.body.pieces import pieces_of
 from alife.organisms.state import EMPTY, ROCK
-from alife.rules.body import body_rule_bits
 from alife.scenario.schema.events import Place
 from alife.scenario.schema.invaders import learner_to_place
 from alife.scenario.schema.organisms import Rival
 from alife.terms import MAX_BODY, MIN_BODY, N_DIRECTIONS, PLACED, Array
+from alife.traits.listed import TRAITS
 from alife.values import Misfit
 
 HEXAGON = 1 + N_DIRECTIONS
@@ -32,10 +32,11 @@ def place(world: Simulation, bodies: Array, wanted: Place) -> Array:
     first = world.population.n
     world.give_birth(add_bodies, world.step, bodies.astype(np.int32), wanted.energy, PLACED)
     newcomers = world.population.organisms[first:]
-    newcomers["level"], newcomers["mind_level"] = wanted.level, wanted.mind
-    newcomers["learner"] = index
-    if wanted.body_rule:
-        newcomers["body_rule"] = body_rule_bits(wanted.body_rule)
+    newcomers["level"], newcomers["learner"] = wanted.level, index
+    for kind in TRAITS:
+        if (trait := world.heredity.traits[kind.name]).keys:
+            given = getattr(wanted, kind.name)
+            newcomers[kind.name] = trait.start() if given is None else trait.read(given)
     ids = newcomers["id"].copy()
     world.turn_over(world.step)
     return ids

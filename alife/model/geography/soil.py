@@ -16,23 +16,23 @@ class Soil:
     """A wild cell has the colour of the ground that it grows on."""
 
     def __init__(self, grid: Grid, food: Food | None, seed: int) -> None:
-        self._seed, self._is_blue = seed, np.empty(0, np.bool_)
+        self._seed, self.is_blue = seed, np.empty(0, np.bool_)
         if food:
             key = draws.key_for(seed, 0, draws.named("soil"))
-            self._is_blue = unpack(grid, random_board(grid, food.blue_share, key)).ravel()
+            self.is_blue = unpack(grid, random_board(grid, food.blue_share, key)).ravel()
 
     def menu(self, biology: Organisms, step: int) -> Menu:
         food, unit = biology.food, biology.energy.food
         if food is None:
-            return Menu(self._is_blue, unit, unit, False)
+            return Menu(self.is_blue, unit, unit, False)
         is_reversed = food.reversal > 0 and (step - 1) // food.reversal % 2 == 1
         cue = food.cue > 0 and self._coin((step - 1) // food.cue)
         red, blue = (food.blue, food.red) if is_reversed != cue else (food.red, food.blue)
-        return Menu(self._is_blue, unit * red, unit * blue, cue)
+        return Menu(self.is_blue, unit * red, unit * blue, cue)
 
     def arrays(self) -> Arrays:
         """Stored, since a fork with another seed must keep its ground."""
-        return {"soil": self._is_blue} if self._is_blue.size else {}
+        return {"soil": self.is_blue} if self.is_blue.size else {}
 
     def restore(self, arrays: Arrays) -> None:
         fill(self.arrays(), arrays)

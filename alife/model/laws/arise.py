@@ -13,7 +13,8 @@ from alife.organisms.state import WILD, Field, Nursery
 from alife.terms import AROSE, MAX_BODY, N_DIRECTIONS, Array
 
 if TYPE_CHECKING:
-    from alife.model.simulation import Simulation, Step
+    from alife.model.simulation import Simulation
+    from alife.model.step import Step
 
 
 class Arising(NamedTuple):

@@ -10,7 +10,8 @@ from alife.organisms.state import Field, Nursery
 from alife.terms import AGED, ALIVE, FOUNDED, NOBODY, REPLACED, Record
 
 if TYPE_CHECKING:
-    from alife.model.simulation import Simulation, Step
+    from alife.model.simulation import Simulation
+    from alife.model.step import Step
 
 
 @inlined

@@ -6,7 +6,7 @@ do. So a ray takes in GLANCE cells at once, as bits, and only then finds where i
 
 import numpy as np
 
-from alife.automaton.geometry import OUTSIDE, locate, mirror, offset, to_edge, walk
+from alife.automaton.geometry import OUTSIDE, Grid, cross_to, locate, mirror, offset, to_edge, walk
 from alife.jit.compiled import helper, i64, inlined, kernel, lowest_bit, u64, vectorised
 from alife.organisms.body.cells import cells_of
 from alife.organisms.body.pieces import NONE, whole
@@ -96,3 +96,21 @@ def fly_near_edge(field: Field, scenery: Array, cell: int, heading: int, vision:
     if (met < ROCK) & (reach < vision):
         return _fly_over_edge(field, (length, met, food), cell + reach * stride, heading, vision)
     return length, met, food
+
+
+@inlined
+def onward(grid: Grid, cell: int, heading: int) -> tuple[int, int]:
+    """A ray's next cell, and its heading there."""
+    cell, crossed = cross_to(grid, cell, heading)
+    return cell, mirror(heading) if crossed else heading
+
+
+def cells_along(
+    grid: Grid, organism: Record, origin: int, direction: int, length: int
+) -> list[int]:
+    cells = [int(organism["cells"][origin])]
+    heading = mirror(direction) if organism["mirrored"][origin] else direction
+    for _ in range(length):
+        cell, heading = onward(grid, cells[-1], heading)
+        cells += [cell] * (cell != OUTSIDE)
+    return cells

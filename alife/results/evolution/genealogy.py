@@ -9,10 +9,11 @@ import pandas as pd
 
 from alife.errors import InputError
 from alife.results.reading.reader import Reader
-from alife.rules.body import body_rule_bits, form_numbers
-from alife.terms import NO_RULE, NOBODY, Array
+from alife.rules.body import form_numbers
+from alife.terms import NOBODY, Array
+from alife.traits.listed import TRAITS
 
-_COLUMNS = ("parent", "other_parent", "born", "died", "level", "mind_level", "body_rule")
+_COLUMNS = ("parent", "other_parent", "born", "died", "level", *(trait.name for trait in TRAITS))
 
 
 class Genealogy:
@@ -43,14 +44,16 @@ class Genealogy:
 
     @cached_property
     def traits(self) -> Array:
-        """int64[3, organism]: the level, the mind level and the bits of the body rule."""
-        codes, texts = pd.factorize(self.lives["body_rule"])
-        rules = np.array([*map(body_rule_bits, texts), NO_RULE])[codes]
-        return np.array([self.lives["level"], self.lives["mind_level"], rules], np.int64)
+        """int64[trait, organism]: the level, and then each of TRAITS as a number."""
+        rows = [self.lives["level"].to_numpy()]
+        for trait in (kind() for kind in TRAITS):
+            codes, values = pd.factorize(self.lives[trait.name])
+            rows.append(np.array([*map(trait.read, values), trait.absent])[codes])
+        return np.array(rows, np.int64)
 
     @cached_property
     def forms(self) -> Array:
-        return form_numbers(*self.traits)
+        return form_numbers(*self.traits[:3])
 
     def alive_at(self, step: int) -> Array:
         n_born = np.searchsorted(self.born, step, "right")

@@ -13,8 +13,10 @@ from alife.errors import InputError
 from alife.results.evolution.genealogy import Genealogy
 from alife.results.reading.reader import Reader
 from alife.results.reading.variants import Entry
-from alife.rules.body import form_numbers
 from alife.terms import N_RULE_BITS, NOBODY, Array
+from alife.traits.listed import TRAITS
+from alife.traits.mind import Mind
+from alife.traits.trait import Births, Trait
 
 MEASURES = ("change", "novelty", "diversity", "complexity")
 USUAL_PERSISTENCE = 500  # steps, or a tenth of a shorter run
@@ -53,11 +55,11 @@ def measure(family: Genealogy, persistence: int, max_level: int) -> Iterator[dic
     persistent = [persistent_at(family, step, step + persistence) for step in steps]
     spans = [_generations(family, step, step + persistence) for step in steps]
     for neutral, traits in ((False, family.traits), (True, neutral_traits(family, max_level))):
-        before, ever = set[int](), set[int]()
+        before, ever = set[tuple](), set[tuple]()
         for step, rows, generations in zip(steps, persistent, spans, strict=True):
-            levels, minds, rules = traits[:, rows]
-            forms, counts = np.unique(form_numbers(levels, minds, rules), return_counts=True)
-            now, shares = set(forms.tolist()), counts / len(rows)
+            levels, minds = traits[:2, rows]
+            forms, counts = np.unique(traits[::-1, rows], axis=1, return_counts=True)
+            now, shares = set(map(tuple, forms.T.tolist())), counts / len(rows)
             yield {
                 "step": step,
                 "neutral": neutral,
@@ -98,12 +100,14 @@ def neutral_traits(family: Genealogy, max_level: int) -> Array:
     if not len(children):
         return traits
     is_merger = family.other_parent[children] != NOBODY
-    own, inherited = traits[:, children], traits[:, family.parent[children]]
-    changes = np.vstack([own[:2] - inherited[:2], own[2] ^ inherited[2]])
+    kinds: tuple[type[Trait], ...] = (Mind, *TRAITS)  # a level passes down as a mind's does
+    pairs = zip(kinds, traits[:, children], traits[:, family.parent[children]], strict=True)
+    changes = np.array(
+        [kind.mutations(own, inherited, is_merger) for kind, own, inherited in pairs]
+    )
     budded = np.flatnonzero(~is_merger)
     lots = family.born[children[budded]] // SHUFFLED_WITHIN + rng.random(len(budded))
     changes[:, budded] = changes[:, budded[lots.argsort()]]
-    changes[:, is_merger] = [[1], [1], [0]]
 
     parents = np.array([family.parent[children], family.other_parent[children]])
     parents[1, ~is_merger] = parents[0, ~is_merger]
@@ -113,7 +117,8 @@ def neutral_traits(family: Genealogy, max_level: int) -> Array:
     for at in np.split(
         np.arange(len(children)), np.flatnonzero(np.diff(family.born[children])) + 1
     ):
-        first, second = traits[:, parents[0, at]], traits[2, parents[1, at]]
-        traits[:2, children[at]] = (first[:2] + changes[:2, at]).clip(1, max_level)
-        traits[2, children[at]] = (first[2] & coins[at] | second & ~coins[at]) ^ changes[2, at]
+        for kind, values, mutations in zip(kinds, traits, changes, strict=True):
+            first, second = values[parents[:, at]]
+            births = Births(first, second, mutations[at], coins[at], max_level)
+            values[children[at]] = kind.passed_on(births)
     return traits

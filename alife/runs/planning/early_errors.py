@@ -10,7 +10,6 @@ from collections.abc import Iterator, Mapping
 from alife.errors import InputError
 from alife.jit import threads
 from alife.model.beginning.pattern import starting_pattern
-from alife.runs.genes import gene_columns
 from alife.scenario.design.sweep import UNSWEPT, Variant
 from alife.scenario.schema.code_names import is_own, short_name
 from alife.scenario.schema.invaders import code_named_in, learners_of
@@ -30,6 +29,8 @@ def check_variant(variant: Variant, fitted: set[object]) -> None:
         _check_mechanisms(scenario)
     _check_learners(scenario)
     if scenario.mechanisms or any(map(is_own, code_named_in(scenario))):
+        from alife.model.beginning.own_code import gene_columns
+
         gene_columns(scenario)  # which refuses two genes of one name
     _warn_of_late_events(scenario)
     if scenario.start.from_:
@@ -52,7 +53,7 @@ def check_variant(variant: Variant, fitted: set[object]) -> None:
 def _check_mechanisms(scenario: Scenario) -> None:
     from alife.mechanisms.finding import find_mechanism
     from alife.model.beginning.branch import check_settings
-    from alife.model.beginning.mechanism_checks import check_mechanisms
+    from alife.model.beginning.own_code import check_mechanisms
 
     check_mechanisms(scenario)
     if scenario.start.from_:

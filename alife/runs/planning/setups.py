@@ -15,7 +15,6 @@ from alife.errors import InputError
 from alife.extensions import own_classes
 from alife.extensions.fingerprints import Fingerprint
 from alife.files.disk import read_file
-from alife.runs.genes import gene_columns
 from alife.runs.planning.early_errors import check_variant
 from alife.scenario.design.sweep import MAX_RUNS, UNSWEPT, Variant, variants
 from alife.scenario.memory import check_memory
@@ -43,6 +42,8 @@ class Setup:
     @cached_property
     def genes(self) -> tuple[str, ...]:
         """The columns that its `lives` can come to have. Finding them imports Numba."""
+        from alife.model.beginning.own_code import gene_columns
+
         return gene_columns(self.scenario)
 
     @cached_property

@@ -4,39 +4,37 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+from pydantic import BeforeValidator, Field, PlainValidator, create_model, model_validator
 
-from alife.scenario.schema.organisms import BodyRuleText, Level, Organisms, Rival
+from alife.scenario.schema.organisms import Organisms, Rival
+from alife.traits.listed import TRAITS
 from alife.values import (
     Amount,
     Chance,
     Count,
+    Level,
     Misfit,
     Name,
     Number,
     Positive,
     Section,
+    Switchable,
     as_list,
     as_text,
     describe,
-    flag_or_none,
     off_if_false,
 )
 
 MAX_EVENTS = 1000
 
 
-class Seasons(Section):
+class Seasons(Switchable):
     period: Annotated[Positive, Field(ge=3)] = Field(
         default=200, description="The steps in a year. The climate goes north first."
     )
     tilt: Annotated[Number, Field(ge=0, le=90)] = Field(
         default=20.0, description="How far it slides each way, in degrees."
     )
-
-    @classmethod
-    def expand(cls, given: Any) -> Any:
-        return {} if flag_or_none(given) else given
 
 
 class Kill(Section):
@@ -54,19 +52,17 @@ def _learner(given: Any) -> str | Rival | None:
     return Rival.model_validate(given) if isinstance(given, Mapping | type) else as_text(given)
 
 
-class Place(Section):
-    _OPT_IN = ("mind_level", "body_rule")
+_given: dict[str, Any] = {trait.name: (trait.Given, None) for trait in TRAITS}
+_GivenTraits: Any = create_model("GivenTraits", __base__=Section, **_given)
+
+
+class Place(_GivenTraits):
+    _OPT_IN = tuple(_given)
 
     n: Annotated[Positive, Field(le=10**6)] = Field(
         default=1, description="Seven-cell organisms, at random where there is room."
     )
     level: Level = Field(default=1, description="Their level.")
-    mind_level: Level | None = Field(
-        default=None, description="Where there are two ladders. By default, their level."
-    )
-    body_rule: BodyRuleText | None = Field(
-        default=None, description="Where bodies have rules. By default, the starting one."
-    )
     learner: Annotated[str | Rival | None, BeforeValidator(_learner)] = Field(
         default=None,
         description="A label in this world, or a new learner written as a rival is. By default "
@@ -82,15 +78,13 @@ class Place(Section):
 
     def check(self, biology: Organisms) -> None:
         """That a world with these laws can have them."""
-        for key, level in (("level", self.level), ("mind_level", self.mind)):
-            if level > biology.max_level:
-                raise Misfit((key,), f"{level} is above organisms.max_level, {biology.max_level}.")
-        if self.mind != self.level and not biology.mind:
-            raise Misfit(("mind_level",), "this world has one ladder. Set organisms.mind: true.")
-        if self.body_rule and not biology.body_rule:
+        if self.level > biology.max_level:
             raise Misfit(
-                ("body_rule",), "bodies have no rules here. Set organisms.body_rule: true."
+                ("level",), f"{self.level} is above organisms.max_level, {biology.max_level}."
             )
+        for trait in TRAITS:
+            if problem := trait.check_placed(self, biology):
+                raise Misfit((trait.name,), problem)
 
 
 def _changes(given: Any) -> dict[str, Any]:

@@ -3,18 +3,16 @@
 from typing import Annotated, Any, Self
 
 from pydantic import (
-    AfterValidator,
     BeforeValidator,
     Field,
     PlainSerializer,
     PlainValidator,
     TypeAdapter,
+    create_model,
     field_validator,
     model_validator,
 )
 
-from alife.errors import InputError
-from alife.rules.body import USUAL, body_rule_bits, body_rule_text
 from alife.scenario.schema.code_names import (
     LADDER,
     LEARNERS,
@@ -25,19 +23,22 @@ from alife.scenario.schema.code_names import (
     unused_label,
 )
 from alife.terms import MAX_BODY, MAX_VISION, MIN_BODY, N_LEVELS
+from alife.traits.listed import TRAITS
+from alife.traits.trait import Trait
 from alife.values import (
     Amount,
     Chance,
     Count,
     Flag,
     FlagOrFraction,
+    Level,
     Misfit,
     Name,
     Number,
     NumberOrSwitch,
     Positive,
     Section,
-    Text,
+    Switchable,
     Whole,
     flag_or_none,
     off_if_false,
@@ -46,7 +47,6 @@ from alife.values import (
 
 MAX_RIVALS = 64
 
-Level = Annotated[Whole, Field(ge=1, le=N_LEVELS)]
 Reach = Annotated[Whole, Field(ge=0, le=MAX_VISION)]
 Power = Annotated[Number, Field(ge=0, le=10)]
 Worth = Annotated[Number, Field(ge=-1000, le=1000)]
@@ -58,16 +58,6 @@ def _learner_name(value: Any, modes: tuple[str, ...] = ()) -> str:
 
 
 LearnerName = Annotated[str, BeforeValidator(_learner_name)]
-
-
-def _body_rule(text: str) -> str:
-    try:
-        return str(body_rule_text(body_rule_bits(text)))
-    except InputError as error:
-        raise ValueError(str(error)) from None
-
-
-BodyRuleText = Annotated[Text, AfterValidator(_body_rule)]
 
 
 class Rival(Section):
@@ -150,32 +140,7 @@ class Arising(Section):
         return {} if given is None or flag_or_none(given) else given
 
 
-class BodyRule(Section):
-    start: BodyRuleText = Field(
-        default=USUAL,
-        description="The rule of every organism with no parent. By the count of its own "
-        "neighbours, B says which newborn cells it adopts, and S which condemned ones it pays for.",
-    )
-    mutation: Chance = Field(
-        default=0.1, description="The chance that an offspring's rule has one digit switched."
-    )
-
-    @classmethod
-    def expand(cls, given: Any) -> Any:
-        if flag_or_none(given):
-            return {}
-        return {"start": given} if isinstance(given, str) else given
-
-
-class Mind(Section):
-    upkeep: Amount = Field(default=0.03, description="Paid each step for each mind level above 1.")
-
-    @classmethod
-    def expand(cls, given: Any) -> Any:
-        return {} if flag_or_none(given) else given
-
-
-class Food(Section):
+class Food(Switchable):
     red: Worth = Field(
         default=1.0, description="What a red cell gives, in `energy.food`. Below 0 it is poison."
     )
@@ -192,20 +157,25 @@ class Food(Section):
         "is on, the two change places. 0 is never.",
     )
 
-    @classmethod
-    def expand(cls, given: Any) -> Any:
-        return {} if flag_or_none(given) else given
-
 
 def switch_off(given: Any) -> Any:
     """`false` in place of a section leaves it out."""
     return None if flag_or_none(given) is False else {} if given is None else given
 
 
-class Organisms(Section):
+def _section_of(trait: type[Trait]) -> tuple[Any, Any]:
+    about = Field(default=None, description=f"{trait.Keys.__doc__} `true` for the usual.")
+    return Annotated[trait.Keys | None, BeforeValidator(off_if_false)], about
+
+
+_sections: dict[str, Any] = {trait.key: _section_of(trait) for trait in TRAITS}
+_TraitSections: Any = create_model("TraitSections", __base__=Switchable, **_sections)
+
+
+class Organisms(_TraitSections):
     _OPT_IN = (
         *("reference", "level_mutation", "lifespan", "armour", "compact_light"),
-        *("body_rule", "mind", "food"),
+        *("food", *_sections),
     )
 
     learners: Annotated[str | tuple[Rival, ...], PlainValidator(_learners), _AS_GIVEN] = Field(
@@ -276,14 +246,6 @@ class Organisms(Section):
     join_neighbours: Annotated[Whole, Field(ge=1, le=6)] = Field(
         default=2, description="The cells of one body that a new cell must touch to join it."
     )
-    body_rule: Annotated[BodyRule | None, BeforeValidator(off_if_false)] = Field(
-        default=None, description="Each body has a rule of its own. `true` for the usual."
-    )
-    mind: Annotated[Mind | None, BeforeValidator(off_if_false)] = Field(
-        default=None,
-        description="Vision, and the learner under `ladder`, go by a level of their own. `true` "
-        "for the usual.",
-    )
     food: Annotated[Food | None, BeforeValidator(off_if_false)] = Field(
         default=None, description="Wild cells are of two kinds, red and blue. `true` for the usual."
     )
@@ -292,10 +254,6 @@ class Organisms(Section):
     arising: Annotated[Arising | None, BeforeValidator(switch_off)] = Field(
         default=Arising(), description="`false` stops organisms arising from wild cells."
     )
-
-    @classmethod
-    def expand(cls, given: Any) -> Any:
-        return {} if flag_or_none(given) else given
 
     @field_validator("speed", "vision", "full_size", mode="before")
     @classmethod
@@ -326,6 +284,11 @@ class Organisms(Section):
                     ("learners",), f'a trial needs the label "{rival.label}". Choose another.'
                 )
         return self
+
+    @property
+    def level_chance(self) -> float:
+        """That of a mutation, for each of an offspring's levels."""
+        return self.mutation if self.level_mutation is None else self.level_mutation
 
     @property
     def has_rivals(self) -> bool:

@@ -18,13 +18,14 @@ from alife.scenario.schema.climates import Band, band_heights, preset
 from alife.scenario.schema.code_names import short_name
 from alife.scenario.schema.events import Events, Seasons
 from alife.scenario.schema.mechanisms import Mechanisms
-from alife.scenario.schema.organisms import Level, Organisms, Rival, switch_off
+from alife.scenario.schema.organisms import Organisms, Rival, switch_off
 from alife.terms import N_LEVELS, Neighbourhood, Topology
 from alife.values import (
     Amount,
     Chance,
     Count,
     Flag,
+    Level,
     Misfit,
     Name,
     Positive,
@@ -186,7 +187,8 @@ class Scenario(Section):
         default=Organisms(), description="`false` runs the bare automaton."
     )
     mechanisms: Mechanisms = Field(
-        default=(), description="Laws and measurements to add: see [Mechanisms](mechanisms.md)."
+        default=(),
+        description="Constants and measurements to add: see [Mechanisms](mechanisms.md).",
     )
     events: Events = Field(default=(), description="What happens when: see [Events](events.md).")
     sweep: Any = Field(

@@ -12,6 +12,7 @@ from alife.scenario.schema.events import Seasons
 from alife.scenario.schema.organisms import Arising
 from alife.scenario.schema.scenario import KEY_BY_KEY, Scenario
 from alife.scenario.written import like, place_of
+from alife.traits.listed import TRAITS
 from alife.values import WITH_DEFAULTS, KeyPath, Misfit, Section, plain_key
 
 # The sections that say what a world is, and not how it starts, is logged or is scripted.
@@ -24,12 +25,12 @@ _CAN_CHANGE = (
     *(f"organisms.{key}" for key in ("energy", "arising", "mutation", "mutation_size", "merging")),
     *(f"organisms.{key}" for key in ("maturity", "prey_gap", "join_neighbours", "max_level")),
     *(f"organisms.{key}" for key in ("speed", "vision", "full_size", "learning", "inherit")),
-    *(f"organisms.{key}" for key in ("level_mutation", "body_rule.mutation", "mind.upkeep")),
-    *("organisms.armour", "organisms.compact_light", "organisms.lifespan"),
+    *(f"organisms.{key}" for key in ("level_mutation", "armour", "compact_light", "lifespan")),
+    *(f"organisms.{trait.key}.{key}" for trait in TRAITS for key in trait.changing),
     *(f"organisms.food.{key}" for key in ("red", "blue", "reversal", "cue")),
     *(f"organisms.learners.*.{key}" for key in ("learning", "inherit")),
 )
-_FROM_THE_START = [("organisms", key) for key in ("body_rule", "mind", "food")]
+_FROM_THE_START = [("organisms", key) for key in ("food", *(trait.key for trait in TRAITS))]
 _SWITCHED_ON: dict[KeyPath, Any] = {("seasons",): Seasons(), ("organisms", "arising"): Arising()}
 GENES_STAY = "that is where a gene began, and the living have genes of their own."
 _WHY_NOT = {
@@ -37,10 +38,12 @@ _WHY_NOT = {
     "climate": "the bands keep their names and their order. Change their share, rule, spores "
     "or light.",
     **dict.fromkeys(("organisms.genes", "organisms.settings"), GENES_STAY),
-    "organisms.body_rule.start": GENES_STAY,
-    "organisms.body_rule": "bodies have rules from the start or never. To hold them still until "
-    "an event, begin with `body_rule: {mutation: 0}`.",
-    "organisms.mind": "there are two ladders from the start or never. Begin with `mind: true`.",
+    **{f"organisms.{trait.key}.*": GENES_STAY for trait in TRAITS},
+    **{
+        f"organisms.{trait.key}": f"a world has this from the start or never. Begin with "
+        f"`{trait.key}: true`, and let events change its keys."
+        for trait in TRAITS
+    },
     "organisms.food.blue_share": "the ground keeps its colours.",
     "organisms.food": "food has two kinds from the start or never. Begin with `food: {blue: 1}`.",
     "organisms.reference": "the living keep their learners.",

@@ -22,7 +22,8 @@ from alife.organisms.state import DIVIDE_ENERGY, WILD, Field, Nursery
 from alife.terms import ALIVE, DIVIDED, FRAGMENTED, MIN_BODY, NOBODY, Array, Record
 
 if TYPE_CHECKING:
-    from alife.model.simulation import Simulation, Step
+    from alife.model.simulation import Simulation
+    from alife.model.step import Step
 
 
 @helper

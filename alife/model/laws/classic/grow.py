@@ -11,11 +11,12 @@ from alife.jit.draws import below
 from alife.organisms.body.cells import add_cell, cells_of, lose_cell, n_touching, occupant_of
 from alife.organisms.body.pieces import find
 from alife.organisms.prefetching import TURNS_AHEAD, expect_ground
-from alife.organisms.state import EMPTY, WILD, Field, Laws
+from alife.organisms.state import EMPTY, WILD, Constants, Field
 from alife.terms import ERODED, MAX_BODY, N_DIRECTIONS, NO_RULE, S0, Array, Record
 
 if TYPE_CHECKING:
-    from alife.model.simulation import Simulation, Step
+    from alife.model.simulation import Simulation
+    from alife.model.step import Step
 
 MAX_BESIDE = MAX_BODY * N_DIRECTIONS
 
@@ -66,15 +67,17 @@ def _keep_or_lose(
 
 
 @inlined
-def _can_join(field: Field, organism: Record, cell: int, laws: Laws) -> bool:
+def _can_join(field: Field, organism: Record, cell: int, constants: Constants) -> bool:
     n_own = n_touching(field, cell, organism.slot)
     if organism.body_rule == NO_RULE:
-        return n_own >= laws.join_neighbours
+        return n_own >= constants.join_neighbours
     return organism.body_rule >> n_own & 1 == 1
 
 
 @inlined
-def _find_newborns(field: Field, organism: Record, laws: Laws, turn: int, found: Array) -> int:
+def _find_newborns(
+    field: Field, organism: Record, constants: Constants, turn: int, found: Array
+) -> int:
     """List cells just born against the body, as many as `found` holds. Returns how many."""
     beside, n_beside = scratch(MAX_BESIDE, np.int32), u64(0)
     for own in cells_of(organism):
@@ -86,19 +89,23 @@ def _find_newborns(field: Field, organism: Record, laws: Laws, turn: int, found:
     for cell in beside[:n_beside]:
         if n_found < found.size and not find(found[:n_found], i64(cell)):
             found[n_found] = cell
-            n_found += _can_join(field, organism, i64(cell), laws)
+            n_found += _can_join(field, organism, i64(cell), constants)
     return n_found
 
 
 @inlined
-def _adopt_newborns(field: Field, organism: Record, laws: Laws, key: int, book: Record) -> None:
+def _adopt_newborns(
+    field: Field, organism: Record, constants: Constants, key: int, book: Record
+) -> None:
     found = scratch(MAX_BODY, np.int32)[: organism.full_size - organism.n_cells]
     # Searching from a random heading keeps bodies from all growing the same way.
-    n_found = _find_newborns(field, organism, laws, below(key, organism.id, N_DIRECTIONS), found)
+    n_found = _find_newborns(
+        field, organism, constants, below(key, organism.id, N_DIRECTIONS), found
+    )
     for cell in found[:n_found]:
-        if organism.energy >= laws.new_cell:
-            organism.energy -= laws.new_cell
-            book.growing += laws.new_cell
+        if organism.energy >= constants.new_cell:
+            organism.energy -= constants.new_cell
+            book.growing += constants.new_cell
             book.cells_born += 1
             add_cell(field, organism, cell)
 
@@ -106,7 +113,7 @@ def _adopt_newborns(field: Field, organism: Record, laws: Laws, key: int, book: 
 @kernel
 @vectorised
 def apply_verdict(
-    field: Field, organisms: Array, verdict: Array, laws: Laws, books: Array, key: int
+    field: Field, organisms: Array, verdict: Array, constants: Constants, books: Array, key: int
 ) -> None:
     """`verdict[cell]` is whether the rule wants that cell live. Older bodies grow first."""
     _age_wild_cells(field.occupant, verdict)
@@ -114,15 +121,15 @@ def apply_verdict(
         soon = organisms[min(organism.slot + TURNS_AHEAD, organisms.size - 1)]
         expect_ground(field.grid, verdict, soon)
         expect_ground(field.grid, field.occupant, soon)
-        _keep_or_lose(field, organism, verdict, laws.keep_cell, books[organism.band])
-        if organism.n_cells < organism.full_size and organism.energy >= laws.new_cell:
-            _adopt_newborns(field, organism, laws, key, books[organism.band])
+        _keep_or_lose(field, organism, verdict, constants.keep_cell, books[organism.band])
+        if organism.n_cells < organism.full_size and organism.energy >= constants.new_cell:
+            _adopt_newborns(field, organism, constants, key, books[organism.band])
 
 
 def run(world: "Simulation", step: "Step") -> None:
     verdict = world.ground.verdict(step.number)
     organisms, key = world.population.organisms, step.key(draws.GROWING)
-    apply_verdict(world.field, organisms, verdict, world.laws, world.ledger.books, key)
+    apply_verdict(world.field, organisms, verdict, world.constants, world.ledger.books, key)
 
 
 def run_bare(world: "Simulation", step: "Step") -> None:

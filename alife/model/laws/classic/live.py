@@ -9,31 +9,32 @@ from alife.organisms.body.pieces import measure_pieces
 from alife.organisms.body.touching import n_own_neighbours
 from alife.organisms.death import die
 from alife.organisms.ledger import Ledger
-from alife.organisms.state import Field, Laws
+from alife.organisms.state import Constants, Field
 from alife.terms import ALIVE, MIN_BODY, OLD_AGE, STARVED, Array, Record
 
 if TYPE_CHECKING:
-    from alife.model.simulation import Simulation, Step
+    from alife.model.simulation import Simulation
+    from alife.model.step import Step
 
 MIDDLING_COMPACTNESS = 3
 
 
 @inlined
-def _metabolise(field: Field, organism: Record, laws: Laws, book: Record) -> None:
+def _metabolise(field: Field, organism: Record, constants: Constants, book: Record) -> None:
     light = 0.0
     for cell in cells_of(organism):
         light += field.light[locate(field.grid, cell)[0]]
     light *= organism.light_share
-    if laws.compact_light and light:
+    if constants.compact_light and light:
         compactness = n_own_neighbours(field, organism) / organism.n_cells
-        light *= (compactness / MIDDLING_COMPACTNESS) ** laws.compact_light
-    due = organism.n_cells * laws.cell_upkeep + (organism.level - 1) * laws.level_upkeep
-    due += (organism.mind_level - 1) * laws.mind_upkeep
+        light *= (compactness / MIDDLING_COMPACTNESS) ** constants.compact_light
+    due = organism.n_cells * constants.cell_upkeep + (organism.level - 1) * constants.level_upkeep
+    due += (organism.mind_level - 1) * constants.mind_upkeep
     upkeep = min(due, organism.energy + light)
     energy = organism.energy + light - upkeep
     repaid = min(organism.owed, energy)
     energy, organism.owed = energy - repaid, 0.0
-    organism.energy = min(energy, organism.n_cells * laws.store)
+    organism.energy = min(energy, organism.n_cells * constants.store)
     book.light += light
     book.upkeep += upkeep
     book.charged += repaid
@@ -59,11 +60,11 @@ def _fate(field: Field, organism: Record) -> int:
 
 
 @kernel
-def live(field: Field, organisms: Array, laws: Laws, ledger: Ledger, step: int) -> None:
+def live(field: Field, organisms: Array, constants: Constants, ledger: Ledger, step: int) -> None:
     """Writes each organism's energy, its reward and, if it dies, its cause."""
     for organism in organisms:
         book = ledger.books[organism.band]
-        _metabolise(field, organism, laws, book)
+        _metabolise(field, organism, constants, book)
         organism.reward = organism.energy - organism.energy_before
         organism.total_reward += organism.reward
         age = min(step - 1 - organism.born, OLD_AGE)
@@ -75,4 +76,4 @@ def live(field: Field, organisms: Array, laws: Laws, ledger: Ledger, step: int) 
 
 
 def run(world: "Simulation", step: "Step") -> None:
-    live(world.field, world.population.organisms, world.laws, world.ledger, step.number)
+    live(world.field, world.population.organisms, world.constants, world.ledger, step.number)

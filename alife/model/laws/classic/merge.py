@@ -8,32 +8,33 @@ from alife.jit.compiled import helper, inlined, kernel
 from alife.jit.draws import uniform
 from alife.organisms.birth import DONE, conceive, deliver, give_all, has_room
 from alife.organisms.body.cells import cells_of, occupant_of
-from alife.organisms.state import WILLINGNESS, Field, Laws, Nursery
+from alife.organisms.state import WILLINGNESS, Constants, Field, Nursery
 from alife.terms import ALIVE, BORN_OF_MERGER, MAX_BODY, MERGED, N_DIRECTIONS, NOBODY, Array, Record
 
 if TYPE_CHECKING:
-    from alife.model.simulation import Simulation, Step
+    from alife.model.simulation import Simulation
+    from alife.model.step import Step
 
 
 @inlined
-def _is_willing(organism: Record, genes: Array, laws: Laws, step: int, key: int) -> bool:
+def _is_willing(organism: Record, genes: Array, constants: Constants, step: int, key: int) -> bool:
     return (
-        step - organism.born >= max(laws.maturity, 1)
+        step - organism.born >= max(constants.maturity, 1)
         and organism.cause == ALIVE
         and not organism.in_pieces
-        and organism.level < laws.max_level
+        and organism.level < constants.max_level
         and uniform(key, organism.id) < genes[organism.slot, WILLINGNESS]
     )
 
 
 @inlined
-def _can_mix(learner: int, other: int, laws: Laws) -> bool:
-    return learner == other or max(learner, other) < laws.n_mixing
+def _can_mix(learner: int, other: int, constants: Constants) -> bool:
+    return learner == other or max(learner, other) < constants.n_mixing
 
 
 @helper
 def _find_partner(
-    field: Field, nursery: Nursery, organism: Record, genes: Array, laws: Laws, key: int
+    field: Field, nursery: Nursery, organism: Record, genes: Array, constants: Constants, key: int
 ) -> int:
     for cell in cells_of(organism):
         for heading in range(N_DIRECTIONS):
@@ -43,24 +44,26 @@ def _find_partner(
             other = nursery.organisms[slot]
             if (
                 other.level == organism.level
-                and _can_mix(organism.learner, other.learner, laws)
+                and _can_mix(organism.learner, other.learner, constants)
                 and other.n_cells + organism.n_cells <= MAX_BODY
-                and _is_willing(other, genes, laws, nursery.step, key)
+                and _is_willing(other, genes, constants, nursery.step, key)
             ):
                 return slot
     return NOBODY
 
 
 @kernel
-def merge(start: int, field: Field, nursery: Nursery, genes: Array, laws: Laws, key: int) -> int:
+def merge(
+    start: int, field: Field, nursery: Nursery, genes: Array, constants: Constants, key: int
+) -> int:
     """Returns DONE, or the slot to go on from when there is room again."""
     organisms = nursery.organisms
     for slot in range(start, nursery.counts[0].n):
-        if not _is_willing(organisms[slot], genes, laws, nursery.step, key):
+        if not _is_willing(organisms[slot], genes, constants, nursery.step, key):
             continue
         if not has_room(nursery):
             return slot
-        partner = _find_partner(field, nursery, organisms[slot], genes, laws, key)
+        partner = _find_partner(field, nursery, organisms[slot], genes, constants, key)
         if partner != NOBODY:
             child = organisms[conceive(nursery, slot, partner)]
             give_all(field, organisms[slot], child, MERGED, nursery.books)
@@ -72,4 +75,4 @@ def merge(start: int, field: Field, nursery: Nursery, genes: Array, laws: Laws, 
 def run(world: "Simulation", step: "Step") -> None:
     if world.biology.merging:
         genes, key = world.population.genes, step.key(draws.MERGING)
-        world.give_birth(merge, step.number, genes, world.laws, key)
+        world.give_birth(merge, step.number, genes, world.constants, key)

@@ -19,11 +19,12 @@ from alife.organisms.body.cells import (
 )
 from alife.organisms.body.pieces import find, measure_pieces
 from alife.organisms.prefetching import TURNS_AHEAD, expect_ground, expect_organism
-from alife.organisms.state import EMPTY, ROCK, WILD, Field, Laws, Menu
+from alife.organisms.state import EMPTY, ROCK, WILD, Constants, Field, Menu
 from alife.terms import ALIVE, EATEN, MAX_BODY, N_DIRECTIONS, Array, Record
 
 if TYPE_CHECKING:
-    from alife.model.simulation import Simulation, Step
+    from alife.model.simulation import Simulation
+    from alife.model.step import Step
 
 
 @inlined
@@ -92,23 +93,25 @@ def _shift(field: Field, organism: Record, targets: Array) -> None:
 
 
 @inlined
-def _is_armoured(field: Field, cell: int, laws: Laws) -> bool:
-    if laws.armour > N_DIRECTIONS:
+def _is_armoured(field: Field, cell: int, constants: Constants) -> bool:
+    if constants.armour > N_DIRECTIONS:
         return False
-    return n_touching(field, cell, field.occupant[cell]) >= laws.armour
+    return n_touching(field, cell, field.occupant[cell]) >= constants.armour
 
 
 @helper
 def _bite(
-    field: Field, organisms: Array, hunter: Record, cells: Array, laws: Laws, books: Array
+    field: Field, organisms: Array, hunter: Record, cells: Array, constants: Constants, books: Array
 ) -> None:
     for cell in cells:
         if occupant_of(field, cell) < 0:
             continue
         victim = organisms[field.occupant[cell]]
-        if is_prey(hunter, victim, laws.prey_gap) and not _is_armoured(field, i64(cell), laws):
+        if is_prey(hunter, victim, constants.prey_gap) and not _is_armoured(
+            field, i64(cell), constants
+        ):
             share = victim.energy / victim.n_cells
-            gain = laws.bite + laws.bite_share * share
+            gain = constants.bite + constants.bite_share * share
             victim.energy -= share
             hunter.energy += gain
             books[victim.band].bitten += share
@@ -117,13 +120,15 @@ def _bite(
 
 
 @inlined
-def _pay_for_the_way(organism: Record, n_blue: int, menu: Menu, laws: Laws, book: Record) -> None:
+def _pay_for_the_way(
+    organism: Record, n_blue: int, menu: Menu, constants: Constants, book: Record
+) -> None:
     """Food first, and then poison and the cost of moving as far as its energy goes."""
     red, blue = (organism.eaten - n_blue) * menu.red, n_blue * menu.blue
     meal = max(red, 0.0) + max(blue, 0.0)
     poison = min(max(-red, 0.0) + max(-blue, 0.0), organism.energy + meal)
     energy = organism.energy + meal - poison
-    cost = min(organism.travelled * organism.n_cells * laws.move, energy)
+    cost = min(organism.travelled * organism.n_cells * constants.move, energy)
     organism.energy = energy - cost
     book.grazed += meal
     book.charged += poison
@@ -132,7 +137,7 @@ def _pay_for_the_way(organism: Record, n_blue: int, menu: Menu, laws: Laws, book
 
 @inlined
 def _travel(
-    field: Field, organisms: Array, organism: Record, menu: Menu, laws: Laws, books: Array
+    field: Field, organisms: Array, organism: Record, menu: Menu, constants: Constants, books: Array
 ) -> None:
     targets = scratch(MAX_BODY, np.int32)[: organism.n_cells]
     crossings, obstacles = scratch(MAX_BODY, np.bool_), scratch(MAX_BODY, np.int32)
@@ -141,7 +146,7 @@ def _travel(
         _aim(field, organism, targets, crossings)
         n_obstacles = _find_obstacles(field, organism.slot, targets, obstacles)
         if n_obstacles > 0:
-            _bite(field, organisms, organism, obstacles[:n_obstacles], laws, books)
+            _bite(field, organisms, organism, obstacles[:n_obstacles], constants, books)
             break
         if _on_seam(field.grid, organism):
             if _would_deform(field.grid, cells_of(organism), targets):
@@ -151,12 +156,18 @@ def _travel(
         n_blue += _count_blue(field, menu, targets)
         _shift(field, organism, targets)
         organism.travelled += 1
-    _pay_for_the_way(organism, n_blue, menu, laws, books[organism.band])
+    _pay_for_the_way(organism, n_blue, menu, constants, books[organism.band])
 
 
 @kernel
 def move(
-    field: Field, organisms: Array, menu: Menu, laws: Laws, books: Array, key: int, order: Array
+    field: Field,
+    organisms: Array,
+    menu: Menu,
+    constants: Constants,
+    books: Array,
+    key: int,
+    order: Array,
 ) -> None:
     """Carry out each organism's `direction` and `distance`. `order` is room for the shuffle."""
     n_movers = 0
@@ -174,10 +185,10 @@ def move(
         soon = organisms[order[min(turn + TURNS_AHEAD, n_movers - 1)]]
         expect_ground(field.grid, field.occupant, soon)
         if organisms[slot].n_cells > 0:
-            _travel(field, organisms, organisms[slot], menu, laws, books)
+            _travel(field, organisms, organisms[slot], menu, constants, books)
 
 
 def run(world: "Simulation", step: "Step") -> None:
     organisms, key = world.population.organisms, step.key(draws.MOVE_ORDER)
     order = np.empty(len(organisms), np.int32)
-    move(world.field, organisms, world.menu(), world.laws, world.ledger.books, key, order)
+    move(world.field, organisms, world.menu(), world.constants, world.ledger.books, key, order)

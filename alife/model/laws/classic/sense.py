@@ -8,15 +8,19 @@ from alife.automaton.geometry import ROW_STEP, locate, offset, row_after
 from alife.jit import threads
 from alife.jit.compiled import count_bits, f32, i64, inlined, kernel, lowest_bit, scratch, u64
 from alife.organisms.body.cells import heading_of, is_prey, orient
-from alife.organisms.body.rays import find_origins, fly, fly_near_edge, scenery_of
+from alife.organisms.body.rays import (
+    cells_along,
+    find_origins,
+    fly,
+    fly_near_edge,
+    onward,
+    scenery_of,
+)
 from alife.organisms.prefetching import expect_organism
-from alife.organisms.state import EMPTY, ROCK, WILD, Field, record_type
+from alife.organisms.state import ROCK, Field, record_type
 from alife.terms import (
-    ALL_FEATURES,
     BLOCKED,
-    BLUE,
     CROWD,
-    CUE,
     EQUATORWARD,
     FLANK_CROWD,
     FLANK_PREDATOR,
@@ -31,20 +35,22 @@ from alife.terms import (
     PREDATOR,
     PREY,
     PREY_BEYOND,
-    RED,
     ROOM,
     SPORES,
-    WORTH,
     Array,
     Record,
 )
 
 if TYPE_CHECKING:
-    from alife.model.simulation import Simulation, Step
+    from alife.model.simulation import Simulation
+    from alife.model.step import Marks
 
 FAR = MAX_VISION + 1
 
-RAY = record_type(("length", "i4"), ("met", "i4"), ("food", "u8"))  # a Flight
+# A Flight, with the number of the body's cell that it leaves.
+RAY = record_type(("length", "i2"), ("origin", "i2"), ("met", "i4"), ("food", "u8"))
+NO_RAY = -1  # the length that ends a side's list
+_RAYS = (N_DIRECTIONS, MAX_BODY + 1)
 
 # All that a ray can tell of a body. A table of these stays in the cache, as the organisms' cannot.
 LOOKS = record_type(("lineage", "i8"), ("learner", "i4"), ("level", "i2"), ("spares_kin", "?"))
@@ -85,12 +91,13 @@ def _cast(
             heading = heading_of(organism, index, direction)
             length, met, food = fly_near_edge(field, scenery, cell, heading, vision)
         ray = rays[u64(n_rays)]  # written either way, since a branch could not be predicted
-        ray.length, ray.met, ray.food = length, met, food
+        ray.length, ray.origin, ray.met, ray.food = length, index, met, food
         counts = met != slot  # or it was not from an outermost cell after all
         stopped = counts & (met >= ROCK)
         n_rays += counts
         n_stopped += stopped
         room = min(room, length - 1 + FAR * (not stopped))
+    rays[u64(n_rays)].length = NO_RAY
     return n_rays, n_stopped, room
 
 
@@ -142,12 +149,14 @@ def _add_flanks(around: Array) -> None:
 
 
 @inlined
-def _look_around(field: Field, view: View, organism: Record, prey_gap: int, around: Array) -> None:
-    rays, origins = scratch(MAX_BODY, RAY), scratch(N_DIRECTIONS, np.uint64)
+def _look_around(
+    field: Field, view: View, organism: Record, prey_gap: int, sides: Array, around: Array
+) -> None:
+    origins = scratch(N_DIRECTIONS, np.uint64)
     find_origins(field, organism, origins)
     to_nearest, nearest = FAR, NOBODY
     for direction in range(N_DIRECTIONS):
-        seen = around[direction]
+        seen, rays = around[direction], sides[direction]
         n, n_stopped, room = _cast(
             field, view.scenery, organism, direction, origins[direction], rays
         )
@@ -160,63 +169,86 @@ def _look_around(field: Field, view: View, organism: Record, prey_gap: int, arou
     organism.nearest = nearest
 
 
+@inlined
+def _add_marks(field: Field, marks: "Marks", organism: Record, sides: Array, around: Array) -> None:
+    for direction in range(N_DIRECTIONS):
+        seen = around[direction]
+        for ray in sides[direction]:
+            if ray.length == NO_RAY:
+                break
+            food = ray.food & u64((1 << i64(seen[ROOM])) - 1)
+            cell, heading = (
+                i64(organism.cells[ray.origin]),
+                heading_of(organism, ray.origin, direction),
+            )
+            while food:
+                cell, heading = onward(field.grid, cell, heading)
+                for layer in range(marks.columns.size):
+                    seen[marks.columns[layer]] += marks.cells[layer, cell] & bool(food & u64(1))
+                food >>= u64(1)
+
+
 @kernel
 def sense(
     field: Field,
     view: View,
+    marks: "Marks | None",
     organisms: Array,
     slots: Array,
     places: Array,
     prey_gap: int,
+    sides: Array,
     observations: Array,
 ) -> None:
     """Fill `observations[places[i], direction, feature]` for the organism in `slots[i]`.
 
     Writes only those organisms' `mirrored` and `nearest`, so threads may share out the slots.
+    It leaves the last one's rays in `sides`.
     """
     for turn in range(slots.size):
         expect_organism(organisms, slots, turn)
         organism, around = organisms[slots[turn]], observations[places[turn]]
         orient(field.grid, organism)
-        _look_around(field, view, organism, prey_gap, around)
+        _look_around(field, view, organism, prey_gap, sides, around)
+        if marks is not None:  # which is settled when it is compiled
+            _add_marks(field, marks, organism, sides, around)
         _add_flanks(around)
         _add_latitude(field, organism, around)
 
 
-def run(world: "Simulation", step: "Step") -> None:
-    step.observations = observe(world, world.learners.slots, world.learners.see_more)
-
-
-def observe(world: "Simulation", slots: Array, everything: bool = False) -> Array:
-    """float32[organism, direction, feature], in the order of `slots`: FEATURES or ALL_FEATURES."""
-    usual = _look(world, world.field, slots)
-    if not everything:
-        return usual
-    field, menu = world.field, world.menu()
-    red = food = usual[..., FOOD]
-    if menu.is_blue.size:  # wild cells stop no ray, so look again with the blue ones taken away
-        occupant = np.where(menu.is_blue & (field.occupant <= WILD), EMPTY, field.occupant)
-        red = _look(world, field._replace(occupant=occupant), slots)[..., FOOD]
-    seen = np.empty((len(slots), N_DIRECTIONS, len(ALL_FEATURES)), np.float32)
-    seen[..., :N_FEATURES], seen[..., CUE] = usual, menu.cue
-    seen[..., RED], seen[..., BLUE] = red, food - red
-    seen[..., WORTH] = menu.red * red + menu.blue * (food - red)
-    return seen
-
-
-def _look(world: "Simulation", field: Field, slots: Array) -> Array:
-    observations = np.empty((len(slots), N_DIRECTIONS, N_FEATURES), np.float32)
-    organisms, prey_gap = world.population.organisms, world.laws.prey_gap
-    view = View(scenery_of(field), np.empty(len(organisms) + 1, LOOKS))
-    rows = np.empty(len(organisms), np.uint16)
-    _list_looks(organisms, view.looks, rows)
+def look(world: "Simulation", slots: Array, marks: "Marks | None", seen: Array) -> None:
+    field, organisms, prey_gap = world.field, world.population.organisms, world.constants.prey_gap
+    view, rows = _view_of(world)
     # Going row by row keeps what they look at in the cache. NumPy sorts 16 bits quickest.
     places = rows[slots].argsort(kind="stable")
 
-    def look(span: slice) -> None:
-        sense(field, view, organisms, slots[places[span]], places[span], prey_gap, observations)
+    def look_from(span: slice) -> None:
+        at, rays = places[span], np.empty(_RAYS, RAY)
+        sense(field, view, marks, organisms, slots[at], at, prey_gap, rays, seen)
 
     # More spans than threads, since some latitudes take longer than others.
     n = threads.n_threads(len(slots), threads.ORGANISMS_PER_THREAD)
-    threads.each(look, threads.spans(len(slots), 1 if n == 1 else 8 * n), n)
-    return observations
+    threads.each(look_from, threads.spans(len(slots), 1 if n == 1 else 8 * n), n)
+
+
+def rays_of(world: "Simulation", slot: int) -> list[list[list[int]]]:
+    """For each direction, its next rays: each is its own cell, and then those that it sees."""
+    field, organisms, slots = world.field, world.population.organisms, np.array([slot])
+    rays, seen = np.empty(_RAYS, RAY), np.empty((1, N_DIRECTIONS, N_FEATURES), np.float32)
+    sense(field, _view_of(world)[0], None, organisms, slots, 0 * slots, 0, rays, seen)
+    return [
+        [
+            cells_along(field.grid, organisms[slot], ray["origin"], direction, ray["length"])
+            for ray in side[: np.argmax(side["length"] == NO_RAY)]
+        ]
+        for direction, side in enumerate(rays)
+    ]
+
+
+def _view_of(world: "Simulation") -> tuple[View, Array]:
+    """Also each organism's row."""
+    organisms = world.population.organisms
+    view = View(scenery_of(world.field), np.empty(len(organisms) + 1, LOOKS))
+    rows = np.empty(len(organisms), np.uint16)
+    _list_looks(organisms, view.looks, rows)
+    return view, rows

@@ -1,0 +1,150 @@
+"""A world's parts, built from its scenario and kept in line with its timeline."""
+
+from typing import Protocol
+
+import numpy as np
+
+from alife.automaton.engine import Automaton
+from alife.automaton.geometry import make_grid
+from alife.learners.engine.learners import Learners
+from alife.mechanisms.engine import RunningMechanism
+from alife.model.constants import LIFELESS, constants_of
+from alife.model.geography.climate import Climate
+from alife.model.geography.ground import Ground, HabitableGround
+from alife.model.geography.soil import Soil
+from alife.organisms.genes import MARKER, body_genes
+from alife.organisms.heredity import Heredity
+from alife.organisms.ledger import Ledger
+from alife.organisms.population import Population
+from alife.organisms.state import Field, Menu
+from alife.render.scene import Scene
+from alife.scenario.schema.invaders import invaders_of
+from alife.scenario.schema.organisms import Organisms, Rival, completed
+from alife.scenario.schema.scenario import Scenario
+from alife.scenario.timeline.timeline import Timeline
+from alife.terms import NOBODY, Array, Arrays
+from alife.traits.listed import TRAITS
+
+_OF_LEARNERS = ("learning", "inherit", "learners")  # the keys that they follow
+_EXPRESSED = ("speed", "vision", "full_size", *(trait.key for trait in TRAITS))  # in the table
+
+
+class Part(Protocol):
+    """One that has state. It names its own arrays in a checkpoint."""
+
+    def arrays(self) -> Arrays: ...
+    def restore(self, arrays: Arrays) -> None: ...
+
+
+class Parts:
+    def __init__(self, timeline: Timeline, seed: int, cells: Array, rocks: Array) -> None:
+        scenario, shape = timeline.begun, timeline.begun.world
+        self.timeline = timeline._replace(current=scenario)  # as it began, until it is followed
+        self.seed = seed
+        self.step: int = 0  # the last that is complete
+        self.biology = scenario.organisms or LIFELESS
+        self._n_levels = self.biology.max_level
+
+        grid = make_grid(shape.height, shape.width, shape.topology)
+        self.climate: Climate = Climate(self.timeline)
+        climate = self.climate
+        automaton = Automaton(grid, shape.neighbourhood, climate.zones, shape.noise, seed)
+        self.soil: Soil = Soil(grid, self.biology.food, seed)
+        kind = HabitableGround if scenario.organisms else Ground
+        self.ground: Ground = kind(automaton, cells, rocks)
+        occupant = self.ground.occupant
+        self.field: Field = Field(
+            grid, occupant, climate.band_of_row, climate.light, climate.spores
+        )
+
+        self.population = Population()
+        self.population.add_genes(body_genes(self.biology.genes))
+        self.learners: Learners = Learners(self.biology, self.population, seed)
+        self.population.add_genes([MARKER])
+        self.mechanisms = [
+            RunningMechanism(entry, self.population, seed) for entry in scenario.mechanisms
+        ]
+        self.heredity = Heredity(self.population)
+        self.ledger = Ledger.blank(len(climate.names), len(self.learners.groups))
+        self._derive_laws()
+        for invader in invaders_of(scenario):
+            self.learners.expect(completed(self.biology, invader))
+        for invader in scenario.start.learners if scenario.organisms else ():
+            self.admit(invader)
+
+    @property
+    def scenario(self) -> Scenario:
+        """As it began."""
+        return self.timeline.begun
+
+    @property
+    def current(self) -> Scenario:
+        """The scenario as it stands."""
+        return self.timeline.current
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        living = (self.learners, self.population, self.heredity, self.ledger)
+        return (
+            self.ground,
+            self.soil,
+            *self.mechanisms,
+            *(living if self.scenario.organisms else ()),
+        )
+
+    def follow(self, timeline: Timeline) -> None:
+        """Take up a later state of the timeline. What it shares with the last is left alone."""
+        before, current, self.timeline = self.current, timeline.current, timeline
+        self.turn_seasons(self.step)
+        self.ground.automaton.noise = current.world.noise
+        self.ground.automaton.regrowth = current.world.regrowth
+        if current.mechanisms is not before.mechanisms:
+            for mechanism, entry in zip(self.mechanisms, current.mechanisms, strict=True):
+                mechanism.follow(entry)
+        if current.organisms and current.organisms is not before.organisms:
+            self._follow_biology(current.organisms)
+
+    def _follow_biology(self, biology: Organisms) -> None:
+        before, self.biology = self.biology, biology
+        changed = {key for key, value in vars(biology).items() if value is not vars(before)[key]}
+        if changed.intersection(_OF_LEARNERS):
+            self.learners.follow(biology.model_copy(update={"max_level": self._n_levels}))
+        self._derive_laws()
+        has_new_light = biology.energy.light_falloff != before.energy.light_falloff
+        if has_new_light or changed.intersection(_EXPRESSED):
+            self.heredity.express(self.population.organisms)
+
+    def turn_seasons(self, step: int) -> None:
+        if self.climate.follow(self.timeline, step):
+            self.ground.automaton.set_zones(self.climate.zones)
+
+    def admit(self, invader: Rival) -> None:
+        """Make room for a learner that the world did not begin with."""
+        self.learners.admit(invader, self.biology)
+        self.ledger = self.ledger.with_new_learner()
+        self._derive_laws()
+
+    def _derive_laws(self) -> None:
+        self.constants = constants_of(self.biology, self.learners)
+        spares_kin = [group.learner.spares_kin for group in self.learners.groups]
+        self.heredity.follow(self.biology, self._n_levels, spares_kin, self.learners.n_residents)
+
+    def menu(self) -> Menu:
+        """The food of the step that is under way, or of the next."""
+        return self.soil.menu(self.biology, self.step + 1)
+
+    def per_cell(self, column: str, elsewhere: int) -> Array:
+        """[row, column]: a fact about each cell's owner."""
+        return self.ground.of_owners(self.population.organisms[column], elsewhere)
+
+    def scene(self) -> Scene:
+        return Scene(
+            cells=self.ground.cells,
+            rocks=self.ground.rocks,
+            owners=self.per_cell("id", NOBODY),
+            levels=self.per_cell("level", 0).astype(np.int8),
+            band_of_row=self.climate.band_of_row,
+            topology=self.scenario.world.topology,
+            neighbourhood=self.scenario.world.neighbourhood,
+            climate_of_row=self.climate.climate_of_row,
+        )

@@ -1,0 +1,60 @@
+"""Births and deaths, which must reach the table of organisms, every memory and the listeners."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from alife.jit import draws
+from alife.model.parts import Parts
+from alife.organisms import death
+from alife.terms import ALIVE, Array
+
+
+class Turnover(NamedTuple):
+    """Who came and went."""
+
+    step: int  # the one that it counts in
+    born: Array  # ids
+    dead: Array  # ORGANISM rows
+    dead_genes: Array
+
+
+class Lives(Parts):
+    listeners: list[Callable[[Turnover], None]]
+    _has_dead = False  # whose rows are yet to be dropped
+
+    def give_birth(self, births: Callable[..., int], step: int, *arguments: Any) -> None:
+        """Run a kernel that adds organisms. They are complete after the next `turn_over`."""
+        self.population.give_birth(births, self.field, self.ledger.books, step, *arguments)
+
+    def kill(self, slots: Array, cause: int) -> None:
+        """Their rows stay for now, so that killing many one by one costs no more than at once."""
+        if len(slots):
+            death.kill(self.field, self.population.organisms, slots, cause, self.ledger.books)
+            self._has_dead = True
+
+    def drop_dead(self) -> None:
+        if self._has_dead:
+            self.turn_over(self.step)
+
+    def turn_over(self, step: int) -> None:
+        """Complete those born in this step and drop the dead, in the table and in all memories."""
+        population, first_newborn = self.population, len(self.learners.slots)
+        self.heredity.endow(first_newborn, draws.key_for(self.seed, step, draws.HEREDITY))
+        turnover = self._turnover(first_newborn) if self.listeners else None
+        self.learners.turn_over(step)
+        for mechanism in self.mechanisms:
+            mechanism.turn_over(step)
+        population.close_gaps(self.field)
+        self.learners.regroup()
+        self._has_dead = False
+        if turnover:
+            for listener in self.listeners:
+                listener(turnover)
+
+    def _turnover(self, first_newborn: int) -> Turnover:
+        organisms, genes = self.population.organisms, self.population.genes
+        dead = np.flatnonzero(organisms["cause"] != ALIVE)
+        born = organisms["id"][first_newborn:].copy()
+        return Turnover(self.step + 1, born, organisms.take(dead), genes.take(dead, axis=0))

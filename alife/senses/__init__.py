@@ -1,0 +1,1 @@
+"""What a learner can see beyond the usual features. Each sense is declared once."""

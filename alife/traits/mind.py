@@ -1,0 +1,62 @@
+"""A second ladder, for vision and the learner. Without it, a mind is at its body's level."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from alife.terms import Array
+from alife.traits.trait import MIND_GIVER, Births, Lots, Trait
+from alife.values import Amount, Level, Switchable
+
+
+class Mind(Trait):
+    """What sets its vision. On one ladder, its `level` again."""
+
+    class Keys(Switchable):
+        """Vision, and the learner under `ladder`, go by a level of their own."""
+
+        upkeep: Amount = Field(
+            default=0.03, description="Paid each step for each mind level above 1."
+        )
+
+    name, key, changing = "mind_level", "mind", ("upkeep",)
+    Given = Annotated[
+        Level | None, Field(description="Where there are two ladders. By default, their level.")
+    ]
+    dtype, absent = "i1", 0  # which `endow` replaces with the body's level
+
+    # Steps along plasma, so that minds are not mistaken for levels.
+    ladder = (
+        *("#F7E225", "#FEB72D", "#F79143", "#E76E5B", "#D14E72"),
+        *("#B6308B", "#9410A2", "#6C00A8", "#41049D", "#0D0887"),
+    )
+
+    def start(self) -> int:
+        return self.absent
+
+    def mutated(self, values: Array, lots: Lots) -> Array:
+        mutates = lots.uniform("mind mutates") < self.biology.level_chance
+        return np.maximum(values + mutates * (2 * lots.below("mind rises", 2) - 1), 1)
+
+    def crossed(self, first: Array, second: Array, lots: Lots) -> Array:
+        return np.where(lots.below(MIND_GIVER, 2), second, first) + 1
+
+    def express(self, organisms: Array) -> None:
+        organisms["vision"] = np.take(self.biology.vision, organisms[self.name] - 1)
+
+    @classmethod
+    def check_placed(cls, place: Any, biology: Any) -> str | None:
+        if place.mind > biology.max_level:
+            return f"{place.mind} is above organisms.max_level, {biology.max_level}."
+        if place.mind != place.level and not biology.mind:
+            return "this world has one ladder. Set organisms.mind: true."
+        return None
+
+    @staticmethod
+    def mutations(own: Array, inherited: Array, is_merger: Array) -> Array:
+        return np.where(is_merger, 1, own - inherited)
+
+    @staticmethod
+    def passed_on(birth: Births) -> Array:
+        return (birth.first + birth.mutations).clip(1, birth.max_level)

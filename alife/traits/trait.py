@@ -1,0 +1,145 @@
+"""What a trait is. Scenarios, checkpoints, logs, `Organism`, `place`, colourings and MODES read it.
+
+An organism carries a trait as one whole number, in its row of the table, where kernels can read
+it. A trait of any size keeps each distinct value once, in its own instance, and gives organisms
+its number. It then overrides `arrays` and `restore`.
+"""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+import numpy as np
+
+from alife.terms import NOBODY, PLACED, Array, Arrays
+from alife.values import Section
+
+MIND_GIVER = 3  # the draw that picks the parent from whom a merger has its mind and its learner
+
+
+class Rows(NamedTuple):
+    """Some organisms."""
+
+    organisms: Array
+    genes: Array
+
+
+class Births(NamedTuple):
+    """Some births in a pedigree. The two parents are in random order, or the same one twice."""
+
+    first: Array
+    second: Array
+    mutations: Array
+    coins: Array  # random bits
+    max_level: int
+
+
+class Lots(Protocol):
+    """Random draws, one for each of some newborns. Each name gives draws of its own."""
+
+    key: int
+    ids: Array
+
+    def of(self, ids: Array) -> "Lots": ...
+    def uniform(self, draw: str | int) -> Array: ...
+    def below(self, draw: str | int, n: int) -> Array: ...
+
+
+class Trait:
+    """Each world has an instance of every trait. `keys` is None where it is switched off."""
+
+    name: ClassVar[str]  # in the table, in `lives`, on `Organism` and in `place`
+    key: ClassVar[str]  # its section of `organisms`
+    Keys: ClassVar[type[Section]]  # whose docstring describes it in the manual
+    changing: ClassVar[tuple[str, ...]] = ()  # those of its keys that events can set
+    Given: ClassVar[Any]  # the type that `place` takes, with a description
+    dtype: ClassVar[str] = "i2"
+    absent: ClassVar[int] = -1  # its value where it is switched off
+    is_text: ClassVar[bool] = False  # in `lives`, where it is otherwise a whole number
+    ladder: ClassVar[Sequence[str]] = ()  # the colours of 1, 2 and so on, if it has an order
+
+    def follow(self, biology: Any) -> None:
+        """Take up the scenario's `organisms` section, at first and whenever it changes."""
+        self.biology, self.keys = biology, getattr(biology, self.key)
+
+    # What each trait must say.
+
+    def start(self) -> int:
+        """That of an organism with no parent."""
+        raise NotImplementedError
+
+    def mutated(self, values: Array, lots: Lots) -> Array:
+        """From each one's parent's value."""
+        raise NotImplementedError
+
+    def crossed(self, first: Array, second: Array, lots: Lots) -> Array:
+        """From the values of the two that have merged."""
+        return np.where(lots.below(f"{self.name} giver", 2), second, first)
+
+    # What a trait may say.
+
+    def express(self, organisms: Array) -> None:
+        """Its law: change what their levels have given them, such as `speed` or `light_share`."""
+
+    def shown(self, value: int) -> Any:
+        """As users see it."""
+        return None if value == self.absent else value
+
+    def read(self, given: Any) -> int:
+        """The reverse of `shown`."""
+        return given
+
+    @classmethod
+    def check_placed(cls, place: Any, biology: Any) -> str | None:
+        """Why these organisms cannot be placed in such a world, if they cannot."""
+        if getattr(place, cls.name) is not None and getattr(biology, cls.key) is None:
+            return (
+                f"there are no {cls.name.replace('_', ' ')}s here. Set organisms.{cls.key}: true."
+            )
+        return None
+
+    # For the neutral control of MODES, which deals a run's mutations out afresh.
+
+    @staticmethod
+    def mutations(own: Array, inherited: Array, is_merger: Array) -> Array:
+        """What happened at each birth. By default a mutant is new, and has a number of its own."""
+        return np.where((own != inherited) & ~is_merger, -2 - np.arange(len(own)), 0)
+
+    @staticmethod
+    def passed_on(birth: Births) -> Array:
+        return np.where(birth.mutations, birth.mutations, birth.first)
+
+    # How the rest of the program uses it.
+
+    def inherit(self, rows: Rows, first_newborn: int, lots: Lots) -> None:
+        values, newborns = rows.organisms[self.name], rows.organisms[first_newborn:]
+        if self.keys is None:
+            values[first_newborn:] = self.absent
+            return
+        own, (first, second) = values[first_newborn:], newborns["parent_slots"].T
+        own[(first == NOBODY) & (newborns["origin"] != PLACED)] = self.start()
+        if (budded := (first != NOBODY) & (second == NOBODY)).any():
+            own[budded] = self.mutated(values[first[budded]], lots.of(lots.ids[budded]))
+        if (merged := second != NOBODY).any():
+            parents = values[first[merged]], values[second[merged]]
+            own[merged] = self.crossed(*parents, lots.of(lots.ids[merged]))
+
+    def of(self, rows: Rows, slot: int) -> Any:
+        return self.shown(int(rows.organisms[self.name][slot]))
+
+    def columns(self, rows: Rows) -> Arrays:
+        """For `lives`."""
+        return {self.name: self.column(rows.organisms[self.name])}
+
+    def column(self, values: Array) -> Array:
+        distinct, indices = np.unique(values, return_inverse=True)
+        shown = [self.shown(value) for value in distinct.tolist()]
+        return np.array(shown, object if None in shown or self.is_text else int)[indices]
+
+    def arrays(self, rows: Rows) -> Arrays:
+        """For a checkpoint."""
+        return {f"organisms/{self.name}": rows.organisms[self.name]}
+
+    def restore(self, rows: Rows, arrays: Arrays) -> None:
+        """A checkpoint from before a trait existed does not have it."""
+        name = f"organisms/{self.name}"
+        rows.organisms[self.name] = arrays[name] if self.keys else arrays.get(name, self.absent)
