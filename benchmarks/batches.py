@@ -80,8 +80,8 @@ def checking(folder: str, tables: Sequence[str]) -> str:
     def load_unchecked() -> None:
         with (
             patch("alife.store.checks._list_parts", lambda *_: (defaultdict(list), [])),
-            patch("alife.store.checks.harms_of", lambda *_: ()),
-            patch("alife.store.reader.mismatch", lambda *_: None),
+            patch("alife.store.stored_run.StoredRun.quick_harms", lambda *_: ()),
+            patch("alife.store.stored_run.mismatch", lambda *_: None),
         ):
             load()
 

@@ -3,28 +3,30 @@
 import os
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from alife import __version__
 from alife.errors import AlifeError, InputError
 from alife.extensions import own_classes
 from alife.files.disk import as_path
 from alife.jit.threads import n_cores
-from alife.runs.folder import Folder, check_folder, open_folder
-from alife.runs.mending import OtherNumbersError
-from alife.runs.planning.setups import Run, Setup
+from alife.runs.mending import Mending, OtherNumbersError
+from alife.runs.planning.setups import Run, Setup, folder_plan
 from alife.runs.planning.sources import plan_sources
 from alife.runs.progress import Display
 from alife.runs.workers.cluster import Cluster, import_dask
 from alife.runs.workers.compilers import Compilers
-from alife.runs.workers.jobs import Failure, Job, JobOutput
+from alife.runs.workers.jobs import Failure, Job
 from alife.runs.workers.pools import InProcess, LocalWorkers, WorkerPool
 from alife.scenario.loading import Source
 from alife.scenario.memory import memory_limit, memory_needed
 from alife.scenario.schema.invaders import code_named_in
 from alife.store.claim import Claim
+from alife.store.parts import Stretch
+from alife.store.writer import Writer, check_folder, open_folder
 
 MAX_TRIES = 3  # for a stretch of steps whose worker keeps dying
 WORKER_BYTES = 400 * 2**20  # before it holds a world
@@ -72,22 +74,22 @@ def run_batch(
     # Replicate by replicate, so that the variants of an unfinished batch can be compared.
     runs = sorted((run for setup in setups for run in setup.runs()), key=lambda run: run.replicate)
     classes = {name for setup in setups for name in setup.classes}
-    pool = Cluster(scheduler) if scheduler else None  # first, so a wrong address writes nothing
-    try:
-        with open_folder(root, setups, command) as folder, own_classes.running(classes):
-            runs = [run for run in runs if run.setup.is_chosen or folder.harms(run)]
-            pending = [run for run in runs if not folder.is_finished(run)]
-            harmed = [run for run in pending if folder.harms(run)]
-            with closing(pool or _local_pool(pending, workers)) as chosen:
-                failures = _Batch(folder, pending, progress, workers).finish(chosen)
-            mended = [run.name for run in harmed if not folder.harms(run)]
-            unmended = [run.name for run in harmed if folder.harms(run)]
-            summary = Summary(len(runs), len(runs) - len(pending), failures, mended, unmended)
-            folder.claim.check()
-            conclude(summary, folder.claim)
-    finally:
-        if pool:
-            pool.close()
+    with ExitStack() as stack:
+        # First, so that a wrong address writes nothing.
+        cluster = stack.enter_context(closing(Cluster(scheduler))) if scheduler else None
+        folder = stack.enter_context(open_folder(root, folder_plan(setups), command))
+        stack.enter_context(own_classes.running(classes))
+        harmed = [run.name for run in runs if run.name in folder.harmed]
+        runs = [run for run in runs if run.setup.is_chosen or run.name in folder.harmed]
+        pending = [run for run in runs if not folder.is_finished(run.name)]
+        genes = [gene for setup in setups for gene in setup.genes] if pending else []
+        with closing(cluster or _local_pool(pending, workers)) as pool:
+            failures = _Batch(folder, pending, genes, progress, workers).finish(pool)
+        mended = [name for name in harmed if name not in folder.harmed]
+        unmended = [name for name in harmed if name in folder.harmed]
+        summary = Summary(len(runs), len(runs) - len(pending), failures, mended, unmended)
+        folder.claim.check()
+        conclude(summary, folder.claim)
     return summary
 
 
@@ -96,7 +98,7 @@ def check_batch(
 ) -> None:
     """Refuse what `run_batch` would, short of reaching a scheduler. Nothing is written."""
     _check_options(setups, workers, scheduler)
-    check_folder(root, setups)
+    check_folder(root, folder_plan(setups))
 
 
 def _check_options(setups: Sequence[Setup], workers: int | None, scheduler: str | None) -> None:
@@ -123,17 +125,23 @@ def _local_pool(pending: Sequence[Run], workers: int | None) -> WorkerPool:
 
 class _Batch:
     def __init__(
-        self, folder: Folder, pending: Sequence[Run], progress: bool, workers: int | None
+        self,
+        folder: Writer,
+        pending: Sequence[Run],
+        genes: list[str],
+        progress: bool,
+        workers: int | None,
     ) -> None:
-        self._folder = folder
+        self._folder, self._genes = folder, tuple(dict.fromkeys(genes))
+        self._mendings = {name: Mending(folder, name) for name in folder.harmed}
         self._runs = {run.name: run for run in pending}
         self._compilers = Compilers(workers or n_cores())
         self._unstarted = deque(pending)
         self._next_jobs: deque[Job] = deque()
-        self._steps = {
-            run.name: max(0 if folder.harms(run) else folder.status(run).steps, run.first_step)
-            for run in pending
+        kept = {
+            name: each.steps for name, each in folder.statuses.items() if name not in folder.harmed
         }
+        self._steps = {run.name: max(kept.get(run.name, 0), run.first_step) for run in pending}
         self._n_steps_done = self._n_runs_done = 0
         self._tries: Counter[tuple[str, int]] = Counter()
         self._failures: dict[str, Failure] = {}
@@ -141,7 +149,7 @@ class _Batch:
         self._display = Display(len(pending), n_steps, progress)
 
     def finish(self, pool: WorkerPool) -> dict[str, Failure]:
-        with self._display, closing(self._compilers):
+        with closing(self._display), closing(self._compilers):
             self._tell_of_harms()
             self._hand_out(pool)
             while self._n_runs_done < len(self._runs):
@@ -150,7 +158,7 @@ class _Batch:
                     self._follow_up(job, result)
                 self._hand_out(pool)  # before the writing, so that no worker waits for the disk
                 for job, result in ended:
-                    if isinstance(result, JobOutput) and job.until is None:
+                    if isinstance(result, Stretch) and job.until is None:
                         self._commit(job, result)
         return self._failures
 
@@ -169,7 +177,8 @@ class _Batch:
     def _tell_of_harms(self) -> None:
         for notice in self._folder.notices:
             self._display.say(notice)
-        for harms in filter(None, map(self._folder.harms, self._runs.values())):
+        harmed = self._folder.harmed
+        for harms in (harmed[name].harms for name in self._runs if name in harmed):
             more = f", and {len(harms) - 1:,} more" if len(harms) > 1 else ""
             self._display.say(f"{harms[0]}{more}. Doing that run again.")
 
@@ -178,13 +187,21 @@ class _Batch:
             if self._next_jobs:
                 pool.submit(self._next_jobs.popleft())
             else:
-                pool.submit(self._folder.first_job(self._unstarted.popleft()))
+                pool.submit(self._first_job(self._unstarted.popleft()))
 
-    def _follow_up(self, job: Job, result: JobOutput | Failure) -> None:
-        if isinstance(result, JobOutput):
+    def _first_job(self, run: Run) -> Job:
+        job = Job(run.name, run.document, run.files, None, 0, __version__, self._genes)
+        if run.name in self._folder.harmed:
+            return self._mendings[run.name].first_job(job)
+        if not (status := self._folder.statuses[run.name]).has_begun:
+            return job
+        return replace(job, checkpoint=self._folder.checkpoint(run.name), first_step=status.steps)
+
+    def _follow_up(self, job: Job, result: Stretch | Failure) -> None:
+        if isinstance(result, Stretch):
             if job.until is not None:
                 self._mend(job, result)
-            elif result.tail is None:
+            elif not result.is_last:
                 following = replace(job, checkpoint=result.checkpoint, first_step=result.step)
                 self._next_jobs.append(following)
             return
@@ -195,24 +212,26 @@ class _Batch:
         else:
             self._fail(self._runs[job.run], result)
 
-    def _commit(self, job: Job, output: JobOutput) -> None:
-        self._folder.commit(self._runs[job.run], job, output)
-        self._n_runs_done += output.tail is not None
+    def _commit(self, job: Job, output: Stretch) -> None:
+        self._folder.commit(job.run, output)
+        self._n_runs_done += output.is_last
         self.at_step(job.run, output.step)
 
-    def _mend(self, job: Job, output: JobOutput) -> None:
+    def _mend(self, job: Job, output: Stretch) -> None:
         run = self._runs[job.run]
         try:
-            following = self._folder.mend(run, job, output)
+            following = self._mendings[job.run].take(job, output)
         except OtherNumbersError as error:
             self._fail(run, Failure(str(error)))
             return
+        if following is None and not self._folder.is_finished(run.name):
+            following = self._first_job(run)
         self._next_jobs.extend([following] if following else [])
         self._n_runs_done += following is None
         self.at_step(run.name, output.step)
 
     def _fail(self, run: Run, failure: Failure) -> None:
-        self._folder.record_failure(run, failure.error)
+        self._folder.record_failure(run.name, failure.error)
         self._failures[run.name] = failure
         self._n_runs_done += 1
         which = f"{run.name} ({run.setup.variant}, seed {run.seed})"

@@ -2,8 +2,6 @@
 
 import time
 from datetime import timedelta
-from types import TracebackType
-from typing import Self
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -31,14 +29,9 @@ class Display:
         self._said: set[str] = set()
         self._last_error = ""
         self._last_line = time.monotonic()
-
-    def __enter__(self) -> Self:
         self._bar.start()
-        return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
-    ) -> None:
+    def close(self) -> None:
         if not self._bar.disable:
             self._bar.stop()
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from alife.files.disk import DamageError
-from alife.store.layout import Layout, is_state
+from alife.store.layout import Layout, is_state, table_of
 
 MAX_SHOWN = 8
 
@@ -16,7 +16,7 @@ class Harm(NamedTuple):
     is_stray: bool = False  # it has no place here, so nothing need be done again
 
     def __str__(self) -> str:
-        table = [] if is_state(self.name) else [f"table {self.name.partition('/')[0]}"]
+        table = [] if is_state(self.name) else [f"table {table_of(self.name)}"]
         where = ", ".join([*table, *([f"run {self.run}"] if self.run else [])])
         return f"{where}: {self.name} {self.problem}"
 

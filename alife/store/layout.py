@@ -1,4 +1,4 @@
-"""Where things are in a run folder. `runs` writes it and `results` reads it.
+"""Where things are in a run folder.
 
 A file's *name* is its path within the folder, with forward slashes on every system.
 """
@@ -46,6 +46,10 @@ def is_state(name: str) -> bool:
     return name.startswith(f"{STATE}/")
 
 
+def table_of(part: str) -> str:
+    return part.partition("/")[0]
+
+
 def run_of(name: str) -> str | None:
     """The run of a part, or None if parts are not named like this."""
     return match[1] if (match := _PART.fullmatch(name)) else None
@@ -79,6 +83,12 @@ class Layout:
     def set_aside(self) -> Path:
         return self.root / "set-aside"
 
+    @property
+    def is_batch(self) -> bool:
+        """Whether anything shows that a batch was run here."""
+        has_manifest = self.manifest.is_file() or self.spare_manifest.is_file()
+        return has_manifest or (self.root / STATE).is_dir()
+
     def state(self, run: str) -> Path:
         return self.root / STATE / run
 
@@ -110,7 +120,7 @@ class Layout:
                 return read_manifest(self.manifest)
             except DamageError as error:
                 problem = str(error)
-        elif self.spare_manifest.is_file() or (self.root / STATE).is_dir():
+        elif self.is_batch:
             problem = f"{self.manifest} is missing."
         else:
             raise InputError(

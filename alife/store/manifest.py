@@ -11,11 +11,16 @@ MAY_RISE = ("steps", "replicates")
 
 MAY_CHANGE = ("description",)
 
+Manifest = dict[str, Any]
+Key = tuple[str, str]  # the names of a scenario and of its variant
+
 
 class Planned(NamedTuple):
     """What the manifest says of a run."""
 
     run: str
+    variant: Key
+    replicate: int
     seed: int
     origin: str
     scenario: dict[str, Any]  # of its variant, resolved
@@ -29,8 +34,14 @@ def planned_runs(manifest: Mapping[str, Any]) -> dict[str, Planned]:
         origin = origin_of(manifest.get("id"), scenario)
         for k, run in enumerate(entry["runs"]):
             files = entry["files"] | start_of(entry.get("starts"), k)
-            planned[run] = Planned(run, scenario["seed"] + k, origin, scenario, files)
+            planned[run] = Planned(
+                run, key_of(entry), k, scenario["seed"] + k, origin, scenario, files
+            )
     return planned
+
+
+def key_of(entry: Mapping[str, Any]) -> Key:
+    return entry["scenario"], entry["variant"]
 
 
 def start_of(starts: Any, replicate: int) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A stretch of one run's table as a Parquet file, and a digest of the values in it."""
+"""A *part* is a stretch of one run's table: a Parquet file, with a digest of its values."""
 
 import hashlib
 import io
@@ -38,6 +38,18 @@ class Part(NamedTuple):
     digest: str
 
 
+class Stretch(NamedTuple):
+    """All that a run leaves behind between one checkpoint and the next."""
+
+    step: int  # the last
+    is_last: bool  # whether the run ends here
+    parts: dict[str, Part]  # by their names in the folder
+    checkpoint: bytes
+    field: bytes
+    organisms: int | None  # alive at this step, if the scenario has any
+    seconds: float
+
+
 def as_part(table: str, run: str, rows: pa.Table, shared: Sequence[pa.Field]) -> Part:
     """`shared` are the columns of the whole batch, for a table in which runs differ."""
     rows = rows.add_column(0, "run", pa.repeat(run, len(rows)))
@@ -60,8 +72,8 @@ def _encoding(rows: pa.Table) -> dict[str, Any]:
     }
 
 
-def rows_in(content: bytes) -> pa.Table:
-    return pq.ParquetFile(pa.BufferReader(arrow_copy(content))).read()
+def rows_in(content: bytes, columns: list[str] | None = None) -> pa.Table:
+    return pq.ParquetFile(pa.BufferReader(arrow_copy(content))).read(columns)
 
 
 def digest_of(table: str, rows: pa.Table) -> str:

@@ -3,16 +3,24 @@
 import io
 import json
 import zlib
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from alife.files.disk import damaged
-from alife.store.layout import FINISHED, WAITING, first_step_of, is_state
+from alife.files.disk import read_if_there
+from alife.store.harms import Harm
+from alife.store.layout import (
+    FINISHED,
+    MANIFEST,
+    WAITING,
+    Layout,
+    first_step_of,
+    is_state,
+    status_name,
+)
+from alife.store.manifest import Planned
 from alife.store.parts import opened
 
 ROW = ("status", "steps", "seconds", "organisms", "error", "version")
@@ -50,7 +58,7 @@ class Status:
     organisms: int | None = None
     error: str | None = None
     version: str | None = None
-    origin: str | None = None  # see `origin_of`. Format 1 has none, and no `files`
+    origin: str | None = None  # see `manifest.origin_of`. Format 1 has none, and no `files`
     files: dict[str, Mark] = field(default_factory=dict)  # by name
 
     @property
@@ -73,9 +81,10 @@ class Status:
         return self.has_begun and first_step_of(part) <= self.steps + self.is_finished
 
 
-def status_file(status: Status, labels: Mapping[str, Any], schema: pa.Schema) -> bytes:
-    """`labels` are the columns that say which run it is."""
-    row = {**labels, **{name: getattr(status, name) for name in ROW}}
+def status_file(status: Status, planned: Planned, schema: pa.Schema) -> bytes:
+    row: dict[str, Any] = {"run": planned.run, "replicate": planned.replicate, "seed": planned.seed}
+    row["scenario"], row["variant"] = planned.variant
+    row |= {name: getattr(status, name) for name in ROW}
     record = json.dumps([status.origin, status.files], separators=(",", ":"))
     buffer = io.BytesIO()
     table = pa.Table.from_pylist([row], schema.with_metadata({_RECORD: record}))
@@ -85,13 +94,21 @@ def status_file(status: Status, labels: Mapping[str, Any], schema: pa.Schema) ->
     return buffer.getvalue()
 
 
-def parse_status(content: bytes, path: Path) -> tuple[str, int, Status]:
-    """The run that it is of, that run's seed, and the status. `path` is only for messages."""
+def read_status(layout: Layout, planned: Planned) -> Status | Harm:
+    name = status_name(planned.run)
+    content = read_if_there(layout.root / name)
+    if not content:
+        return Harm(planned.run, name, MISSING if content is None else EMPTY)
     try:
         file = opened(content)
         (row,) = file.read_all(use_threads=False).to_pylist()
         origin, files = json.loads((file.metadata.metadata or {}).get(_RECORD, b"[null, {}]"))
-        status = Status(**{name: row[name] for name in ROW}, origin=origin, files=files)
-        return row["run"], row["seed"], status
+        status = Status(**{column: row[column] for column in ROW}, origin=origin, files=files)
+        run, seed = row["run"], row["seed"]
     except (OSError, pa.ArrowException, KeyError, TypeError, ValueError):
-        raise damaged(path) from None
+        return Harm(planned.run, name, UNREADABLE)
+    if run != planned.run:
+        return Harm(planned.run, name, FOREIGN)
+    if seed != planned.seed or origin not in (None, planned.origin):
+        return Harm(run, name, f"and {MANIFEST} come from different batches")
+    return status

@@ -1,25 +1,44 @@
-"""Checking a run that has no record of its files, as far as its steps and status allow.
+"""A run with no record of its files, because it is of format 1 or has lost its status.
 
-It is of format 1, whose tables are frozen and so spelled out here, or it has lost its status.
+It is checked against what it must have written. A run is written in *stretches* of steps, and one
+ends at each regular checkpoint, if not sooner. If a step in a stretch was logged, each logged table
+has a part named for the stretch's first step. A finished run also has a *tail*: parts named for the
+step after its last. Format 1's tables are frozen, so they are spelled out here.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
+from typing import Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from ruamel.yaml import YAML, YAMLError
 
-from alife.files.archive import from_archive
+from alife.files.archive import from_archive, header_of
 from alife.files.disk import DamageError
 from alife.store.harms import Harm
-from alife.store.layout import CHECKPOINT, FIELD, SCENARIO, Layout, first_step_of, part_name
-from alife.store.manifest import Planned, fingerprint, is_scenario_of
-from alife.store.parts import TELLING_EXTREMES, arrow_copy
-from alife.store.status import EMPTY, FOREIGN, MISSING, UNREADABLE, Status
+from alife.store.layout import (
+    CHECKPOINT,
+    FIELD,
+    FINISHED,
+    SCENARIO,
+    UNFINISHED,
+    first_step_of,
+    is_state,
+    part_name,
+    state_name,
+    table_of,
+)
+from alife.store.manifest import fingerprint, is_scenario_of
+from alife.store.parts import TELLING_EXTREMES, Part, digest_of, opened, rows_in
+from alife.store.status import EMPTY, FOREIGN, MISSING, UNREADABLE, Status, mark_of
+from alife.store.stored_run import Inspection, StoredRun
 
-# For each table, columns that no other has all of.
-_TELLING = {
+# Each with columns that no other table has all of.
+TABLES = {
     "bands": {"births"},
     "latitudes": {"latitude"},
     "levels": {"band", "level", "body_cells"},
@@ -28,134 +47,177 @@ _TELLING = {
     "ages": {"age", "organism_steps"},
     "organisms": {"row", "column"},
 }
-TABLES = tuple(_TELLING)
 
 
-def logged_tables(planned: Planned) -> list[str]:
-    """Those with a part in every stretch that has a logged step."""
-    if not planned.scenario["organisms"]:
-        return ["bands", "latitudes"]
-    each_organism = ["organisms"] if planned.scenario["log"]["organisms"] else []
-    return ["bands", "latitudes", "levels", "learners", *each_organism]
+class UnrecordedRun(StoredRun):
+    advice = " If that file is from another batch, delete it."
 
+    def with_guessed_status(self) -> Self:
+        """It got as far as its checkpoint. With parts but no checkpoint, it must go to its end."""
+        step, last = self.checkpoint_step(), self.planned.scenario["steps"]
+        if step is not None and step < last:
+            return replace(self, status=Status(UNFINISHED, step))
+        has_begun = step is not None or self.on_disk
+        return replace(self, status=Status(FINISHED, last) if has_begun else Status())
 
-def first_steps(planned: Planned, status: Status, parts: Iterable[str]) -> list[int]:
-    """Of each stretch: those after a regular checkpoint, and any other at which a part starts."""
-    regular = range(_stop_after(planned, 0) + 1, status.steps + 1, _interval(planned))
-    firsts = {0, *regular, *map(first_step_of, parts)}
-    return sorted(first for first in firsts if first <= status.steps)
+    def committed(self) -> Iterable[str]:
+        return filter(self.status.covers, self.on_disk)
 
+    def quick_harms(self) -> Iterator[Harm]:
+        if not self.status.has_begun:
+            return
+        on_disk = set(self.on_disk)
+        yield from (self.harm(name, MISSING) for name in self._parts_due() if name not in on_disk)
+        for name in self.on_disk:
+            if self.status.covers(name):
+                if not (self.layout.root / name).stat().st_size:
+                    yield self.harm(name, EMPTY)
+            elif self.status.is_finished:
+                yield self.harm(name, "starts after the run's last step", is_stray=True)
 
-def missing_parts(
-    layout: Layout, planned: Planned, status: Status, parts: list[str]
-) -> Iterator[Harm]:
-    if not status.has_begun:
-        return
-    run, every, logged = planned.run, planned.scenario["log"]["every"], logged_tables(planned)
-    firsts, end = first_steps(planned, status, parts), status.steps + 1
-    wanted = [
-        part_name(table, run, first)
-        for first, following in zip(firsts, [*firsts[1:], end], strict=True)
-        if first + -first % every < following
-        for table in logged
-    ]
-    if status.is_finished:
-        tail = logged if status.steps % every else []
-        tail = [*tail, "lives", "ages"] if planned.scenario["organisms"] else tail
-        wanted += [part_name(table, run, end) for table in tail]
-    on_disk = set(parts)
-    yield from (Harm(run, name, MISSING) for name in wanted if name not in on_disk)
-    for name in parts:
-        if status.covers(name):
-            if not (layout.root / name).stat().st_size:
-                yield Harm(run, name, EMPTY)
-        elif status.is_finished:
-            yield Harm(run, name, "starts after the run's last step", is_stray=True)
+    def read_table(self, table: str) -> tuple[dict[str, bytes], list[Harm]]:
+        parts, harms = super().read_table(table)
+        return parts, harms or self._lost_rows(table, parts.values())
 
+    def problem(self, name: str, content: bytes | None) -> str | None:
+        if not content:
+            return MISSING if content is None else EMPTY
+        try:
+            if is_state(name):
+                return None if self._is_own_state(name.split("/")[-1], content) else FOREIGN
+            return self._part_problem(name, opened(content).metadata)
+        except (DamageError, YAMLError, OSError, pa.ArrowException):
+            return UNREADABLE
 
-def part_problem(planned: Planned, status: Status, name: str, content: bytes | None) -> str | None:
-    """By the least and greatest values that Parquet keeps in its footer."""
-    if not content:
-        return MISSING if content is None else EMPTY
-    try:
-        footer = pq.read_metadata(pa.BufferReader(arrow_copy(content)))
+    def inspect(self, tables: Iterable[str]) -> Inspection:
+        """The marks of the sound files make the record that it lacks."""
+        _, sound, harms = inspection = Inspection(self, {}, [])
+        if not self.status.has_begun:
+            return inspection
+        for table in tables:
+            parts, found = super().read_table(table)
+            harms += found
+            for name, content in parts.items():
+                try:
+                    sound[name] = mark_of(content, digest_of(table, rows_in(content)))
+                except (OSError, pa.ArrowException):
+                    harms.append(self.harm(name, UNREADABLE))
+            if not harms:
+                harms += self._lost_rows(table, parts.values())
+        for file in (CHECKPOINT, FIELD, SCENARIO, *self.planned.files):
+            state = self.read(name := state_name(self.planned.run, file))
+            if isinstance(state, Harm):
+                harms.append(state)
+            elif file in (CHECKPOINT, FIELD) and _step_of(state) != self.status.steps:
+                harms.append(self.harm(name, "is ahead of the run's status"))
+            else:
+                sound[name] = mark_of(state)
+        return inspection
+
+    def first_steps(self, parts: Iterable[str]) -> set[int]:
+        every = self.planned.scenario["checkpoint"]["every"]
+        after_checkpoints = range(self._next_checkpoint(0) + 1, self.status.steps + 1, every)
+        return {0, *after_checkpoints} | super().first_steps(parts)
+
+    def could_have_lost(self, name: str, replayed: Part) -> bool:
+        return True
+
+    def rows_to_match(self, stored: pa.Table, replayed: pa.Table) -> pa.Table:
+        """A stretch that is lost whole comes back joined to the one before."""
+        return replayed[: len(stored)]
+
+    def _parts_due(self) -> Iterator[str]:
+        run, last, logged = self.planned.run, self.status.steps, self._logged_tables()
+        firsts = sorted(first for first in self.first_steps(self.on_disk) if first <= last)
+        for first, following in pairwise([*firsts, last + 1]):
+            first_logged = math.ceil(first / self._log_every) * self._log_every
+            if first_logged < following:
+                yield from (part_name(table, run, first) for table in logged)
+        if self._logs_last_step_in_tail:
+            yield from (part_name(table, run, last + 1) for table in logged)
+        if self.status.is_finished and self.planned.scenario["organisms"]:
+            yield from (part_name(table, run, last + 1) for table in ("lives", "ages"))
+
+    def _part_problem(self, name: str, footer: pq.FileMetaData) -> str | None:
+        """By the least and greatest values that Parquet keeps in its footer."""
         runs, steps, deaths = (_extremes(footer, column) for column in TELLING_EXTREMES)
-    except (OSError, pa.ArrowException):
-        return UNREADABLE
-    table = name.partition("/")[0]
-    telling = _TELLING.get(table, set())
-    if any(run != planned.run for run in runs) or not telling.issubset(footer.schema.names):
-        return FOREIGN
-    if table not in TABLES:  # a later table has steps of its own, and only its replay can tell
-        return None
-    first, every = first_step_of(name), planned.scenario["log"]["every"]
-    if first > status.steps:
-        fits = not deaths and all(step == status.steps for step in steps)
-    else:
-        last = min(status.steps, _stop_after(planned, first - 1))
-        fits = all(first <= step <= last for step in steps + deaths)
-        is_logged = all(step % every == 0 or step == _start(planned) for step in steps)
-        fits = fits and is_logged and table != "ages"
-    return None if fits else "holds other steps than its name says"
-
-
-def lost_rows(
-    planned: Planned, status: Status, table: str, parts: Mapping[str, bytes], bands: Iterable[bytes]
-) -> Iterator[Harm]:
-    """What no name shows: a stretch may have had no deaths, or may have been lost whole.
-
-    `parts` are the table's, each of which is sound. `bands` is read only for `lives`.
-    """
-    run, every = planned.run, planned.scenario["log"]["every"]
-    if table != "lives" and (table == "organisms" or table not in logged_tables(planned)):
-        return
-    footers = [pq.read_metadata(pa.BufferReader(arrow_copy(content))) for content in parts.values()]
-    if table == "lives":
-        counts = [
-            pq.ParquetFile(pa.BufferReader(arrow_copy(c))).read(["births", "deaths"]) for c in bands
-        ]
-        births, deaths = (sum(sum(each[n].to_pylist()) for each in counts) for n in (0, 1))
-        n_rows = sum(footer.num_rows for footer in footers)
-        is_whole = n_rows == births if status.is_finished else n_rows >= deaths
-    else:
-        spans = [_extremes(footer, "step") for footer in footers]
-        steps = [step for span in spans if span for step in range(min(span), max(span) + 1, every)]
-        last = [status.steps] if status.is_finished and status.steps % every else []
-        is_whole = steps == [*range(0, status.steps + 1, every), *last]
-    if not is_whole:
-        problem = "do not add up to the run: a part is missing, or is one too many"
-        yield Harm(run, f"{table}/{run}.*.parquet", problem)
-
-
-def state_problem(planned: Planned, status: Status, file: str, content: bytes | None) -> str | None:
-    if not content:
-        return MISSING if content is None else EMPTY
-    try:
-        if file == SCENARIO:
-            fits = is_scenario_of(planned, YAML(typ="safe", pure=True).load(content))
-        elif file in (CHECKPOINT, FIELD):
-            header, _ = from_archive(content, Path(file))
-            # Format 1 replaces these before the status, so they may be ahead of it.
-            fits = f"{header.get('kind')}.npz" == file and header["step"] >= status.steps
-            fits = fits and (file == FIELD or is_scenario_of(planned, header["scenario"]))
+        table, first = table_of(name), first_step_of(name)
+        is_of_table = TABLES.get(table, set()).issubset(footer.schema.names)
+        if not is_of_table or any(run != self.planned.run for run in runs):
+            return FOREIGN
+        if table not in TABLES:  # a later table has steps of its own, and only its replay can tell
+            return None
+        if first > self.status.steps:  # the tail, which tells of those alive at the last step
+            fits = not deaths and all(step == self.status.steps for step in steps)
         else:
-            fits = fingerprint(content) == planned.files[file]
-    except (DamageError, YAMLError):
-        return UNREADABLE
-    return None if fits else FOREIGN
+            last = min(self.status.steps, self._next_checkpoint(first - 1))
+            is_in_stretch = all(first <= step <= last for step in steps + deaths)
+            is_logged = all(step % self._log_every == 0 or step == self._start for step in steps)
+            fits = is_in_stretch and is_logged and table != "ages"  # which is only in the tail
+        return None if fits else "holds other steps than its name says"
+
+    def _is_own_state(self, file: str, content: bytes) -> bool:
+        if file == SCENARIO:
+            return is_scenario_of(self.planned, YAML(typ="safe", pure=True).load(content))
+        if file not in (CHECKPOINT, FIELD):
+            return fingerprint(content) == self.planned.files[file]
+        header, _ = from_archive(content, Path(file))
+        # Format 1 replaces these before the status, so they may be ahead of it.
+        fits = f"{header.get('kind')}.npz" == file and header["step"] >= self.status.steps
+        return fits and (file == FIELD or is_scenario_of(self.planned, header["scenario"]))
+
+    def _lost_rows(self, table: str, parts: Iterable[bytes]) -> list[Harm]:
+        """What no name shows: a stretch may have had no deaths, or may have been lost whole."""
+        footers = (opened(content).metadata for content in parts)
+        is_whole = True
+        if self.status.has_begun and table == "lives":
+            bands, harms = self.read_table("bands")
+            if harms:
+                return harms
+            is_whole = self._has_every_life(sum(each.num_rows for each in footers), bands.values())
+        elif self.status.has_begun and table in self._logged_tables() and table != "organisms":
+            is_whole = self._has_every_step(footers)
+        problem = "do not add up to the run: a part is missing, or is one too many"
+        return [] if is_whole else [self.harm(f"{table}/{self.planned.run}.*.parquet", problem)]
+
+    def _has_every_life(self, n_lives: int, bands: Iterable[bytes]) -> bool:
+        """The dead have their rows at once, and the living get theirs in the tail."""
+        column = "births" if self.status.is_finished else "deaths"
+        n_due = sum(sum(rows_in(part, [column])[column].to_pylist()) for part in bands)
+        return n_lives == n_due if self.status.is_finished else n_lives >= n_due
+
+    def _has_every_step(self, footers: Iterable[pq.FileMetaData]) -> bool:
+        every, last = self._log_every, self.status.steps
+        spans = filter(None, (_extremes(footer, "step") for footer in footers))
+        steps = [step for span in spans for step in range(min(span), max(span) + 1, every)]
+        return steps == [*range(0, last + 1, every), *[last] * self._logs_last_step_in_tail]
+
+    def _logged_tables(self) -> list[str]:
+        if not self.planned.scenario["organisms"]:
+            return ["bands", "latitudes"]
+        each_organism = ["organisms"] if self.planned.scenario["log"]["organisms"] else []
+        return ["bands", "latitudes", "levels", "learners", *each_organism]
+
+    def _next_checkpoint(self, step: int) -> int:
+        """A branch's first part is named 0 too, wherever it starts."""
+        every = self.planned.scenario["checkpoint"]["every"]
+        return (max(step, self._start) // every + 1) * every
+
+    @property
+    def _logs_last_step_in_tail(self) -> bool:
+        return self.status.is_finished and self.status.steps % self._log_every > 0
+
+    @property
+    def _log_every(self) -> int:
+        return self.planned.scenario["log"]["every"]
+
+    @property
+    def _start(self) -> int:
+        return self.planned.scenario["start"].get("step", 0)
 
 
-def _start(planned: Planned) -> int:
-    return planned.scenario["start"].get("step", 0)
-
-
-def _interval(planned: Planned) -> int:
-    return planned.scenario["checkpoint"]["every"]
-
-
-def _stop_after(planned: Planned, step: int) -> int:
-    """The next regular checkpoint. A branch's first part is named 0 too, wherever it starts."""
-    return (max(step, _start(planned)) // _interval(planned) + 1) * _interval(planned)
+def _step_of(archive: bytes) -> int:
+    return header_of(archive, Path())["step"]
 
 
 def _extremes(footer: pq.FileMetaData, column: str) -> list:

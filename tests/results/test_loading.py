@@ -13,9 +13,9 @@ import alife
 from alife.logs.tables import LOG_TABLES, TABLES
 from alife.results.reading import parquet
 from alife.results.reading.reader import Reader
-from alife.runs.folder import Folder
 from alife.store import parts
 from alife.store.parts import arrow_copy
+from alife.store.writer import Writer
 
 MANUAL = Path(__file__).parents[2] / "docs" / "logs.md"
 LABELS = ["run", "scenario", "variant", "replicate", "climate.equator.light"]
@@ -117,8 +117,8 @@ def test_a_gene_is_null_in_variants_without_it(mixed):
 
 @pytest.mark.parametrize(("n_commits", "last_step"), [(0, None), (2, 20)])
 def test_an_unfinished_batch(workdir, n_commits, last_step):
-    commits = iter([Folder.commit] * n_commits + [mock.Mock(side_effect=KeyboardInterrupt)])
-    stopping = mock.patch.object(Folder, "commit", lambda *given: next(commits)(*given))
+    commits = iter([Writer.commit] * n_commits + [mock.Mock(side_effect=KeyboardInterrupt)])
+    stopping = mock.patch.object(Writer, "commit", lambda *given: next(commits)(*given))
     with stopping, pytest.raises(KeyboardInterrupt):
         run_here("out", tiny({"replicates": 2}))
     results = alife.load("out")

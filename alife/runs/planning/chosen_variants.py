@@ -5,14 +5,12 @@ from typing import Any
 
 from alife.errors import InputError, suggest
 from alife.files.disk import damaged
-from alife.runs.planning.growth import stored_manifest
 from alife.scenario.design.sweep import Variant, variants
 from alife.scenario.loading import load_scenario
 from alife.scenario.schema.scenario import Scenario
+from alife.store.checks import stored_manifest
 from alife.store.layout import Layout
-from alife.store.manifest import MAY_RISE
-
-Key = tuple[str, str]  # the names of a scenario and of its variant
+from alife.store.manifest import MAY_RISE, Key
 
 
 def key_of(variant: Variant) -> Key:

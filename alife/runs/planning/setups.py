@@ -1,29 +1,30 @@
 """From scenarios to the list of runs, each checked before the first one starts."""
 
 import hashlib
-import io
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
+import pyarrow as pa
 
 from alife.errors import InputError
 from alife.extensions import own_classes
-from alife.extensions.fingerprints import Fingerprint
+from alife.extensions.fingerprints import Fingerprint, changed_parts, part_name
 from alife.files.disk import read_file
+from alife.logs.tables import LOG_TABLES, RUNS
 from alife.runs.planning.early_errors import check_variant
 from alife.scenario.design.sweep import MAX_RUNS, UNSWEPT, Variant, variants
 from alife.scenario.memory import check_memory
 from alife.scenario.reading.named_files import relocate_files
 from alife.scenario.schema.code_names import is_own
-from alife.scenario.schema.invaders import code_named_in
+from alife.scenario.schema.invaders import code_named_in, learners_of
 from alife.scenario.schema.scenario import DESIGN_KEYS, Scenario
+from alife.store.growth import FolderPlan
 from alife.store.layout import START
-from alife.store.manifest import start_of
+from alife.store.manifest import Key, fingerprint, start_of
 
 
 @dataclass(frozen=True)
@@ -46,12 +47,9 @@ class Setup:
 
         return gene_columns(self.scenario)
 
-    @cached_property
-    def first_run_as_yaml(self) -> bytes:
-        yaml, text = YAML(typ="safe", pure=True), io.BytesIO()
-        yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
-        yaml.dump(self.document | {"seed": self.scenario.seed, "replicates": 1}, text)
-        return text.getvalue()
+    @property
+    def key(self) -> Key:
+        return self.scenario.name, self.variant
 
     def runs(self) -> list["Run"]:
         """A run's name depends on nothing else in the batch, so the batch can grow."""
@@ -89,11 +87,6 @@ class Run:
         """A scenario that makes just this run."""
         return self.setup.document | {"seed": self.seed, "replicates": 1}
 
-    @property
-    def as_yaml(self) -> bytes:
-        """`document`. Dumping it afresh would take as long as a small run's steps."""
-        return re.sub(rb"(?m)^seed: \d+", b"seed: %d" % self.seed, self.setup.first_run_as_yaml)
-
 
 def slug(name: str) -> str:
     """A name that is safe in a path on any system. Parquet readers skip one that starts with _."""
@@ -122,17 +115,53 @@ def set_up(wanted: Sequence[Variant], runs_here: bool) -> list[Setup]:
     if sum(variant.scenario.replicates for variant in wanted) > MAX_RUNS:
         raise InputError(f"a batch takes at most {MAX_RUNS:,} runs. Split it.")
     setups, contents, fitted = [], dict[str, bytes](), set[object]()
-    fingerprint = cache(own_classes.fingerprint)
+    digests_of = cache(own_classes.fingerprint)
     for variant in wanted:
         if runs_here:
             check_memory(variant.scenario)
         check_variant(variant, fitted)
         starts = _starts(variant.scenario, contents)
         classes = {
-            name: fingerprint(name) for name in filter(is_own, code_named_in(variant.scenario))
+            name: digests_of(name) for name in filter(is_own, code_named_in(variant.scenario))
         }
         setups.append(Setup(*variant, *_portable(variant.scenario, contents), starts, classes))
     return setups
+
+
+def folder_plan(setups: Sequence[Setup]) -> FolderPlan:
+    files: dict[str, bytes] = {}
+
+    def keep(content: bytes) -> str:
+        files[key := fingerprint(content)] = content
+        return key
+
+    entries = [_entry(setup, keep) for setup in setups]
+    classes = {setup.key: setup.classes for setup in setups}
+    row = RUNS.schema.insert(0, pa.field("run", pa.string()))
+    return FolderPlan(entries, files, classes, _edits, tuple(LOG_TABLES), row)
+
+
+def _entry(setup: Setup, keep: Callable[[bytes], str]) -> dict[str, Any]:
+    """In the manifest."""
+    entry = {
+        "scenario": setup.scenario.name,
+        "variant": setup.variant,
+        "values": setup.values,
+        "runs": [run.name for run in setup.runs()],
+        "learners": [
+            {"label": rival.label, "name": rival.name, "learning": rival.learning}
+            for rival in learners_of(setup.scenario)
+        ],
+        "files": {name: keep(content) for name, content in setup.files.items()},
+        "resolved": setup.document,
+    }
+    if (starts := setup.starts) is not None:
+        entry["starts"] = list(map(keep, starts)) if isinstance(starts, list) else keep(starts)
+    return entry
+
+
+def _edits(old: Fingerprint, new: Fingerprint) -> list[str]:
+    return list(dict.fromkeys(map(part_name, changed_parts(old, new))))
 
 
 def _read_once(path: str, contents: dict[str, bytes]) -> bytes:

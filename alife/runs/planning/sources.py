@@ -8,14 +8,14 @@ from typing import Any
 
 from alife.errors import InputError
 from alife.files.disk import damaged, read_file
-from alife.runs.planning.chosen_variants import key_of, keys_named, narrowed, with_those_held
-from alife.runs.planning.growth import stored_manifest
+from alife.runs.planning.chosen_variants import keys_named, narrowed, with_those_held
 from alife.runs.planning.setups import Setup, default_folder, set_up, variants_of
 from alife.scenario.design.sweep import Variant, keys_always_swept, keys_that_differ
 from alife.scenario.loading import Source, load_scenario, shipped_names
 from alife.scenario.reading.named_files import relocate_files
 from alife.scenario.schema.scenario import DESIGN_KEYS, Scenario
-from alife.store.layout import SCENARIO, START, STATE, Layout
+from alife.store.checks import stored_manifest
+from alife.store.layout import SCENARIO, START, Layout
 from alife.store.manifest import fingerprint, planned_runs
 from alife.store.reader import CheckedFolder
 
@@ -30,7 +30,7 @@ def plan_sources(
     names: Sequence[str] = (),
 ) -> tuple[list[Setup], Path]:
     """The runs, and the folder that they go to. With `names`, only those variants are chosen."""
-    folders = [folder for folder in map(_folder_named, sources) if folder and _is_batch(folder)]
+    folders = [each for each in map(_folder_named, sources) if each and Layout(each).is_batch]
     if folders and len(sources) > 1:
         raise InputError(f"{folders[0]} is a run folder. Give it alone, with no other scenario.")
     if folders:
@@ -45,8 +45,8 @@ def plan_sources(
     chosen = keys_named(offered, names)
     _check_overrides([narrowed(each, chosen) for each in scenarios], overrides, "chosen variant")
     planned = with_those_held(offered, chosen, Layout(folder))
-    pairs = zip(planned, set_up(planned, runs_here), strict=True)
-    return [replace(setup, is_chosen=key_of(each) in chosen) for each, setup in pairs], folder
+    setups = set_up(planned, runs_here)
+    return [replace(setup, is_chosen=setup.key in chosen) for setup in setups], folder
 
 
 def _check_overrides(scenarios: Sequence[Scenario], overrides: Overrides, which: str) -> None:
@@ -72,11 +72,6 @@ def _folder_named(source: Source) -> Path | None:
     if any(is_file(f"{given}{suffix}") for suffix in (".yaml", ".yml")):
         return None
     return Path(given) if is_folder(given) else None
-
-
-def _is_batch(folder: Path) -> bool:
-    layout = Layout(folder)
-    return layout.manifest.is_file() or layout.spare_manifest.is_file() or (folder / STATE).is_dir()
 
 
 def _scenario_in(source: Source) -> Path | None:

@@ -9,8 +9,9 @@ from typing import Any
 
 from alife.errors import AlifeError, InputError
 from alife.jit import threads
-from alife.runs.workers.jobs import Failure, Job, JobOutput
+from alife.runs.workers.jobs import Failure, Job
 from alife.runs.workers.pools import POLL_SECONDS, Done, Watcher
+from alife.store.parts import Stretch
 
 CONNECT_SECONDS = 15
 RECOUNT_SECONDS = 2
@@ -18,7 +19,7 @@ RECOUNT_SECONDS = 2
 _KILLED = Failure("it kills each Dask worker that takes it, perhaps for lack of memory.")
 
 
-def _work(job: Job) -> JobOutput | Failure:
+def _work(job: Job) -> Stretch | Failure:
     from alife.runs.workers.runner import Runner
 
     threads.keep_to_one()
@@ -96,10 +97,10 @@ class Cluster:
     def close(self) -> None:
         self._client.close(timeout=2)
 
-    def _result(self, future: Any) -> JobOutput | Failure:
+    def _result(self, future: Any) -> Stretch | Failure:
         """The scheduler itself runs a lost worker's job again, a few times."""
         try:
-            result: JobOutput | Failure = future.result(CONNECT_SECONDS)
+            result: Stretch | Failure = future.result(CONNECT_SECONDS)
         except (TimeoutError, self._dask.CancelledError):
             return Failure("its result was lost with a worker.", retry=True)
         except self._dask.KilledWorker:

@@ -10,11 +10,12 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, Protocol
 
-from alife.runs.workers.jobs import Failure, Job, JobOutput
+from alife.runs.workers.jobs import Failure, Job
+from alife.store.parts import Stretch
 
 POLL_SECONDS = 0.2
 
-Done = list[tuple[Job, JobOutput | Failure]]
+Done = list[tuple[Job, Stretch | Failure]]
 
 _DIED = Failure("its worker process died, perhaps for lack of memory.", retry=True)
 
@@ -129,7 +130,7 @@ class LocalWorkers:
             self._workers.remove(worker)
         if (job := worker.job) is None:
             return []
-        if isinstance(message, JobOutput | Failure):
+        if isinstance(message, Stretch | Failure):
             worker.job = None
             return [(job, message)]
         if isinstance(message, int):

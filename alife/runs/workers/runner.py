@@ -23,14 +23,14 @@ from alife.logs.tables.lives import TABLE as LIVES
 from alife.model import checkpoint
 from alife.model.beginning import start
 from alife.model.simulation import Simulation
-from alife.runs.workers.jobs import Failure, Job, JobOutput
+from alife.runs.workers.jobs import Failure, Job
 from alife.scenario.reading.messages import validate_keys
 from alife.scenario.reading.named_files import relocate_files
 from alife.scenario.schema.scenario import Scenario
-from alife.store.layout import Layout
-from alife.store.parts import Part, as_part
+from alife.store.layout import Layout, part_name
+from alife.store.parts import Part, Stretch, as_part
 
-MAX_BUFFER_BYTES = 32 * 2**20  # past this much unwritten log, a segment ends early
+MAX_BUFFER_BYTES = 32 * 2**20  # past this much unwritten log, a stretch ends early
 SECONDS_BETWEEN_REPORTS = 0.1
 
 OnStep = Callable[[int], None]
@@ -50,7 +50,7 @@ class Runner:
         job: Job,
         on_step: OnStep = lambda step: None,
         on_kernel: Callable[[str], None] = lambda name: None,
-    ) -> JobOutput | Failure:
+    ) -> Stretch | Failure:
         if job.version != __version__:
             return Failure(f"a worker has alife {__version__}. Install {job.version} there too.")
         try:
@@ -71,7 +71,7 @@ class Runner:
             (_, world, _), self._live = self._live, None
             world.listeners.clear()
 
-    def _do(self, job: Job, on_step: OnStep) -> JobOutput:
+    def _do(self, job: Job, on_step: OnStep) -> Stretch:
         started = reported = time.perf_counter()
         world, recorder = self._take_up(job)
         self._live = (b"", world, recorder)
@@ -87,10 +87,13 @@ class Runner:
                 break
         finished = world.step >= scenario.steps
         header, arrays = checkpoint.capture(world)
-        output = JobOutput(
+        parts = _as_parts(job, job.first_step + 1 if job.checkpoint else 0, recorder.take_tables())
+        if finished:
+            parts |= _as_parts(job, world.step + 1, recorder.tail())
+        output = Stretch(
             step=world.step,
-            parts=_as_parts(job, recorder.take_tables()),
-            tail=_as_parts(job, recorder.tail()) if finished else None,
+            is_last=finished,
+            parts=parts,
             checkpoint=to_archive(header | {"scenario": job.scenario}, arrays | recorder.arrays()),
             field=_field_archive(world),
             organisms=world.population.n if scenario.organisms else None,
@@ -140,9 +143,12 @@ def _resume(scenario: Scenario, content: bytes, run: str) -> tuple[Simulation, R
     return world, recorder
 
 
-def _as_parts(job: Job, tables: dict[str, pa.Table]) -> dict[str, Part]:
+def _as_parts(job: Job, first_step: int, tables: dict[str, pa.Table]) -> dict[str, Part]:
     shared = {LIVES.name: [*LIVES.schema, *(pa.field(gene, GENE.type) for gene in job.genes)]}
-    return {name: as_part(name, job.run, tables[name], shared.get(name, ())) for name in tables}
+    return {
+        part_name(table, job.run, first_step): as_part(table, job.run, rows, shared.get(table, ()))
+        for table, rows in tables.items()
+    }
 
 
 def _field_archive(simulation: Simulation) -> bytes:

@@ -1,33 +1,40 @@
-"""The record of what a folder is meant to hold, and which changes to that are allowed."""
+"""Whether a batch may go on in a folder. It may add to what the folder holds, and change none."""
 
 import json
 import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import pyarrow as pa
 
 from alife import __version__
 from alife.errors import InputError
-from alife.extensions.fingerprints import Fingerprint, changed_parts, part_name
-from alife.files.disk import DamageError, read_if_there
 from alife.files.formats import FORMAT_VERSION
-from alife.logs.tables import TABLES
-from alife.runs.planning.setups import Setup
-from alife.scenario.schema.invaders import learners_of
-from alife.store import unrecorded
-from alife.store.checks import read_status
-from alife.store.layout import SCENARIO, STATE, Layout, read_manifest, run_of
-from alife.store.manifest import MAY_CHANGE, MAY_RISE, fingerprint, planned_runs, start_of
+from alife.store.checks import read_state, stored_manifest
+from alife.store.harms import Harm
+from alife.store.layout import SCENARIO, STATE, STATUSES, Layout, run_of, state_name
+from alife.store.manifest import MAY_CHANGE, MAY_RISE, Key, Manifest, key_of, planned_runs, start_of
 from alife.store.status import Status
 
 MAX_CONFLICTS_SHOWN = 12
 
-Manifest = dict[str, Any]
+Digests = dict[str, str]  # of the parts of a user's class
 
 
-def check_ours(layout: Layout) -> None:
-    taken = [name for name in (*TABLES, STATE) if (layout.root / name).exists()]
+class FolderPlan(NamedTuple):
+    """What a batch means its folder to hold."""
+
+    variants: list[dict[str, Any]]  # the manifest's entries
+    files: dict[str, bytes]  # the user's, by the fingerprints that those give
+    classes: dict[Key, dict[str, Digests]]  # the user's that each variant runs, by name
+    edits: Callable[[Digests, Digests], list[str]]  # names what has changed in a class
+    tables: Collection[str]  # those that are written in parts
+    row: pa.Schema  # of a run's status
+
+
+def check_ours(layout: Layout, plan: FolderPlan) -> None:
+    taken = [name for name in (STATUSES, *plan.tables, STATE) if (layout.root / name).exists()]
     signs = (layout.manifest, layout.spare_manifest)
     if taken and not any(map(Path.exists, signs)) and not _runs_with_state(layout):
         raise InputError(
@@ -36,7 +43,7 @@ def check_ours(layout: Layout) -> None:
         )
 
 
-def manifest_for(layout: Layout, setups: Sequence[Setup], command: str | None) -> Manifest:
+def next_manifest(layout: Layout, plan: FolderPlan, command: str | None) -> Manifest:
     """The folder's next manifest, provided that these runs go on from those that it holds."""
     before = stored_manifest(layout)
     manifest = {
@@ -44,8 +51,8 @@ def manifest_for(layout: Layout, setups: Sequence[Setup], command: str | None) -
         "alife": __version__,
         "id": (before or {}).get("id") or uuid.uuid4().hex,
         "command": command,
-        "variants": json.loads(json.dumps([_entry(setup) for setup in setups])),
-        "classes": _classes(setups),
+        "variants": json.loads(json.dumps(plan.variants)),
+        "classes": _classes(plan, plan.classes),
     }
     is_same = before is not None and before["variants"] == manifest["variants"]
     if before is None:
@@ -55,14 +62,15 @@ def manifest_for(layout: Layout, setups: Sequence[Setup], command: str | None) -
         under_way = set()
         for entry in before["variants"]:
             if any(run in begun or layout.checkpoint(run).exists() for run in entry["runs"]):
-                under_way.add((entry["scenario"], entry["variant"]))
+                under_way.add(key_of(entry))
             else:  # a learner that failed at once may be put right
                 entry["files"] = {}
-        used = _classes(
-            [each for each in setups if (each.scenario.name, each.variant) in under_way]
-        )
+        used = _classes(plan, under_way)
         recorded = {name: before.get("classes", {}).get(name, {}) for name in used}
-        found = conflicts(before, manifest) + list(_edited(recorded, used))
+        found = _conflicts(before, manifest)
+        for name, digests in used.items():
+            if where := ", ".join(plan.edits(recorded[name], digests)[:MAX_CONFLICTS_SHOWN]):
+                found.append(f"{name}: the class or what it uses has changed ({where})")
         if is_same:  # mending is not making, and does not show that a class is the one that ran
             manifest["command"] = before.get("command")
             manifest["classes"] |= recorded
@@ -78,35 +86,6 @@ def manifest_for(layout: Layout, setups: Sequence[Setup], command: str | None) -
     return manifest
 
 
-def stored_manifest(layout: Layout) -> Manifest | None:
-    """The manifest or its spare, whichever more of the runs' statuses bear out."""
-    copies = []
-    for path in filter(Path.is_file, (layout.manifest, layout.spare_manifest)):
-        with suppress(DamageError):
-            if (copy := read_manifest(path)) not in copies:
-                copies.append(copy)
-    if not copies:
-        return None
-    manifest, steps = max(((c, _steps_done(layout, c)) for c in copies), key=lambda c: len(c[1]))
-    for entry in manifest["variants"]:  # it may have been copied before the batch was extended
-        reached = (steps.get(run, 0) for run in entry["runs"])
-        entry["resolved"]["steps"] = max(entry["resolved"]["steps"], *reached)
-    return manifest
-
-
-def is_version_of(manifest: Manifest, path: Path) -> bool:
-    """Whether the file is a sound manifest of the same batch. Format 1 does not say which."""
-    try:
-        return read_manifest(path).get("id") in (None, manifest["id"])
-    except DamageError:
-        return False
-
-
-def _steps_done(layout: Layout, manifest: Manifest) -> dict[str, int]:
-    read = {run: read_status(layout, planned) for run, planned in planned_runs(manifest).items()}
-    return {run: status.steps for run, status in read.items() if isinstance(status, Status)}
-
-
 def _runs_with_state(layout: Layout) -> list[str]:
     return sorted(path.parent.name for path in layout.root.glob(f"{STATE}/*-r*/{SCENARIO}"))
 
@@ -120,49 +99,22 @@ def _conflicts_with_state(layout: Layout, manifest: Manifest) -> list[str]:
         f"{layout.scenario(run)}: {'differs' if run in planned else 'left out'}"
         for run in runs
         if run not in planned
-        or unrecorded.state_problem(
-            planned[run], Status(), SCENARIO, read_if_there(layout.scenario(run))
-        )
+        or isinstance(read_state(layout, planned[run], Status(), state_name(run, SCENARIO)), Harm)
     ]
 
 
-def _entry(setup: Setup) -> dict[str, Any]:
-    return {
-        "scenario": setup.scenario.name,
-        "variant": setup.variant,
-        "values": setup.values,
-        "runs": [run.name for run in setup.runs()],
-        "learners": [
-            {"label": rival.label, "name": rival.name, "learning": rival.learning}
-            for rival in learners_of(setup.scenario)
-        ],
-        "files": {name: fingerprint(content) for name, content in setup.files.items()},
-        "resolved": setup.document,
-    } | ({} if setup.starts is None else {"starts": _fingerprints(setup.starts)})
-
-
-def _classes(setups: Sequence[Setup]) -> dict[str, Fingerprint]:
+def _classes(plan: FolderPlan, variants: Collection[Key]) -> dict[str, Digests]:
     """Less the paths of files, which a copy of the folder has elsewhere."""
-    return {Path(name).name: parts for setup in setups for name, parts in setup.classes.items()}
+    used = (classes for key, classes in plan.classes.items() if key in variants)
+    return {Path(name).name: digests for classes in used for name, digests in classes.items()}
 
 
-def _edited(old: dict[str, Fingerprint], new: dict[str, Fingerprint]) -> Iterator[str]:
-    for name, was in old.items():
-        if parts := list(dict.fromkeys(map(part_name, changed_parts(was, new[name])))):
-            where = ", ".join(parts[:MAX_CONFLICTS_SHOWN])
-            yield f"{name}: the class or what it uses has changed ({where})"
-
-
-def _fingerprints(starts: bytes | list[bytes]) -> str | list[str]:
-    return list(map(fingerprint, starts)) if isinstance(starts, list) else fingerprint(starts)
-
-
-def conflicts(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
+def _conflicts(old: Manifest, new: Manifest) -> list[str]:
     """What `new` changes about work that `old` has begun. More of the same is no conflict."""
-    wanted = {(entry["scenario"], entry["variant"]): entry for entry in new["variants"]}
+    wanted = {key_of(entry): entry for entry in new["variants"]}
     found = []
     for entry in old["variants"]:
-        now = wanted.get((entry["scenario"], entry["variant"]))
+        now = wanted.get(key_of(entry))
         if now is None:
             found.append(f'scenario "{entry["scenario"]}", variant "{entry["variant"]}": left out')
             continue
