@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import mesa
 
-from alife.adapters import clock
+from alife.adapters.mesa import clock
+from alife.adapters.mesa.roster import Roster
 from alife.adapters.organism import Organism
-from alife.adapters.roster import Roster
 from alife.model.simulation import Simulation
 from alife.terms import NOBODY
 

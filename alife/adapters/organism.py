@@ -9,7 +9,7 @@ import mesa
 import numpy as np
 
 from alife.adapters.copies import handed_out
-from alife.adapters.roster import Roster
+from alife.adapters.mesa.roster import Roster
 from alife.errors import InputError
 from alife.learners.engine.group import LearnerGroup
 from alife.organisms.ledger import set_energy

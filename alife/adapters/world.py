@@ -12,11 +12,11 @@ import mesa
 import numpy as np
 from numpy.typing import ArrayLike
 
-from alife.adapters import batch_run, clock, randomness, totals
-from alife.adapters.arguments import Arguments, KeepsArguments, saved_arguments
 from alife.adapters.copies import handed_out
 from alife.adapters.editing import EditableModel, as_changes
-from alife.adapters.randomness import SeedLike
+from alife.adapters.mesa import batch_run, clock, collector, randomness
+from alife.adapters.mesa.randomness import SeedLike
+from alife.adapters.subclass_arguments import Arguments, KeepsArguments, saved_arguments
 from alife.errors import InputError
 from alife.files.archive import from_archive, to_archive
 from alife.files.disk import as_path, damaged, read_file, write_atomically
@@ -60,9 +60,7 @@ class World(KeepsArguments, EditableModel):
         else:
             config = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
             given = randomness.seed_from(rng, seed)
-            number = config.seed if given is None else given
-            if iteration := batch_run.find_iteration(self):
-                number, self._is_in_batch = iteration.seed(given, config.seed), iteration.is_ours
+            number, self._is_in_batch = batch_run.seed_and_role(self, given, config.seed)
         live = None if cells is None else np.asarray(cells, np.bool_)
         self._adopt(start.begin(config, number, live))
         if step := self._simulation.step:
@@ -99,7 +97,7 @@ class World(KeepsArguments, EditableModel):
             raise AttributeError(
                 f"{type(self).__name__} has no datacollector. Set one in its __init__."
             )
-        self._own_collector = totals.new_collector(self._roster)
+        self._own_collector = collector.new_collector(self._roster)
         self._own_collector.collect(self)
         return self._own_collector
 

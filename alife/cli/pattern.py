@@ -186,7 +186,7 @@ def collide(
     """Fire a glider at a still life or oscillator, on every lane and at every phase."""
     from alife import lab
     from alife.files.disk import write_atomically
-    from alife.lab.colliding import HEADINGS
+    from alife.lab.behaviour.colliding import HEADINGS
 
     keep_inputs(out, source, rule)
     if out and out.suffix.lower() not in (".csv", ".parquet"):

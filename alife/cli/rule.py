@@ -93,7 +93,7 @@ def breed(
 ) -> None:
     """Breed a rule that removes specks and keeps the letters."""
     from alife import lab
-    from alife.lab.figures import draw_breeding
+    from alife.lab.cleaning.figures import draw_breeding
 
     keep_inputs(out, clean, noisy)
     picture = picture or out.with_name(f"{out.stem}-before-after.png")
@@ -134,7 +134,7 @@ def apply(
 ) -> None:
     """Apply a rule to an image."""
     from alife import lab
-    from alife.lab.images import image_format
+    from alife.lab.cleaning.images import image_format
 
     keep_inputs(out, rule, image)
     image_format(out)

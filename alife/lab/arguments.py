@@ -3,6 +3,8 @@
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from alife.errors import InputError
 from alife.scenario.reading.python_values import plain_scalar
 
@@ -13,3 +15,10 @@ def whole_number(given: Any, name: str) -> int:
     if isinstance(number, Integral) or (isinstance(number, float) and number.is_integer()):
         return int(number)
     raise InputError(f"{name} must be a whole number, not {number!r}.")
+
+
+def random_source(seed: int) -> np.random.Generator:
+    seed = whole_number(seed, "the seed")
+    if seed < 0:
+        raise InputError(f"the seed is {seed}. Give a whole number, 0 or more.")
+    return np.random.default_rng(seed)

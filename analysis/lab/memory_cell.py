@@ -20,9 +20,9 @@ from matplotlib.figure import Figure
 
 from alife import lab
 from alife.lab.arranging import combine, orientations, shifted, turned, window
-from alife.lab.colliding import Range
-from alife.lab.cycles import Cycle
-from alife.lab.fate import find_fate
+from alife.lab.behaviour.colliding import Range
+from alife.lab.behaviour.cycles import Cycle
+from alife.lab.behaviour.fate import find_fate
 
 ROOT = Path(__file__).parents[2]
 PERIOD = 30

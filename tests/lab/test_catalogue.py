@@ -8,7 +8,7 @@ import pytest
 
 from alife import InputError, lab
 from alife.lab.arranging import Clusters, window
-from alife.lab.colliding import Range
+from alife.lab.behaviour.colliding import Range
 
 STILL_LIFES = "block beehive loaf boat tub ship pond eater1 eater2 snark".split()  # noqa: SIM905
 OSCILLATORS = {"blinker": 2, "toad": 2, "beacon": 2, "pulsar": 3, "pentadecathlon": 15}

@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
-from alife.adapters.randomness import seed_from
+from alife.adapters.mesa.randomness import seed_from
 from alife.adapters.rl.top_speed import top_speed
 from alife.errors import AlifeError, InputError
 from alife.model.beginning import start

@@ -1,4 +1,4 @@
-"""Images as fields of cells: dark is live."""
+"""Images as fields of cells, where dark is live: from files, or made up to practise on."""
 
 import io
 import os
@@ -6,14 +6,15 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageDraw, ImageFont, ImageOps, UnidentifiedImageError
 
 from alife.errors import InputError
 from alife.files.disk import as_path, write_atomically
-from alife.lab.arguments import whole_number
+from alife.lab.arguments import random_source, whole_number
 from alife.lab.field import automaton_for
 from alife.patterns.pattern import check_size
 from alife.rules.table import Rule
+from alife.scenario.reading.python_values import plain_scalar
 from alife.terms import Array
 
 # JPEG is left out because it would smear the pixels that have just been cleaned.
@@ -93,3 +94,35 @@ def apply_rule(rule: Rule, cells: Array, steps: int = 1) -> Array:
     for _ in range(steps):
         automaton.advance()
     return automaton.cells
+
+
+# Repeats make the common letters of English common here too.
+_LETTERS = list("eeeeeetttttaaaaooooiiiinnnnssshhhrrrddllccuummwwffggyyppbvkjxqz")
+
+
+def sample_page(seed: int = 0, size: int = 24, width: int = 1000, height: int = 1000) -> Array:
+    """A clean page of random words in type `size` pixels high: bool[row, column], true for ink."""
+    size = whole_number(size, "size")
+    width, height = whole_number(width, "width"), whole_number(height, "height")
+    rng, font = random_source(seed), ImageFont.load_default(size)
+    page = Image.new("L", (width, height), "white")
+    draw = ImageDraw.Draw(page)
+    for y in range(size, height - 2 * size, size * 4 // 3):
+        line = _word(rng).title()
+        while font.getlength(longer := f"{line} {_word(rng)}") < width - 2 * size:
+            line = longer
+        draw.text((size, y), line, fill="black", font=font)
+    return np.asarray(page) < 128
+
+
+def _word(rng: np.random.Generator) -> str:
+    return "".join(rng.choice(_LETTERS, rng.integers(2, 9)))
+
+
+def add_noise(cells: Array, share: float = 0.05, seed: int = 0) -> Array:
+    """The cells, each flipped with the chance `share`."""
+    share = plain_scalar(share)
+    if not 0 <= share <= 0.5:
+        raise InputError(f"the noise is {share:g}. Give a share from 0 to 0.5: 5% is 0.05.")
+    cells = as_cells(cells)
+    return cells ^ (random_source(seed).random(cells.shape, np.float32) < share)

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from scipy import ndimage
 
 from alife.files.disk import write_atomically
-from alife.lab.breeding import Bred
-from alife.lab.images import apply_rule
+from alife.lab.cleaning.breeding import Bred
+from alife.lab.cleaning.images import apply_rule
 from alife.terms import Array
 
 _DETAIL = (130, 260)  # rows and columns; few enough for single pixels to show

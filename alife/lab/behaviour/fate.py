@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from itertools import combinations, product
 
 from alife.lab.arranging import Clusters, combine
-from alife.lab.cycles import Cycle, fingerprint
+from alife.lab.behaviour.cycles import Cycle, fingerprint
+from alife.lab.behaviour.ships import as_ship, split_off_ships
 from alife.lab.field import Field, placed, run
-from alife.lab.ships import as_ship, split_off_ships
 from alife.patterns.pattern import Pattern, TooLarge
 
 _FIRST_GAP = 8  # how far a ship must have gone to be taken off; doubled after a wrong forecast

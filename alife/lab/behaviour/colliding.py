@@ -10,12 +10,12 @@ import numpy as np
 from alife.errors import InputError, suggest
 from alife.lab.arguments import whole_number
 from alife.lab.arranging import combine
-from alife.lab.census import census
-from alife.lab.classifying import classify
-from alife.lab.cycles import Cycle
-from alife.lab.fate import Fate, find_fate
+from alife.lab.behaviour.census import census
+from alife.lab.behaviour.classifying import classify
+from alife.lab.behaviour.cycles import Cycle
+from alife.lab.behaviour.fate import Fate, find_fate
+from alife.lab.behaviour.ships import as_ship
 from alife.lab.field import physics_of, placed
-from alife.lab.ships import as_ship
 from alife.patterns.pattern import Pattern
 from alife.rules.bounds import UNBOUNDED
 

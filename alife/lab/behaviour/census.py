@@ -5,10 +5,10 @@ from collections.abc import Hashable
 from functools import cache
 
 from alife.lab.arranging import Clusters, combine, orientations, window
-from alife.lab.cycles import Cycle, fingerprint
-from alife.lab.fate import Fate, find_fate
+from alife.lab.behaviour.cycles import Cycle, fingerprint
+from alife.lab.behaviour.fate import Fate, find_fate
 from alife.lab.field import physics_of
-from alife.lab.loading import catalogue
+from alife.lab.named_patterns import catalogue
 from alife.patterns.pattern import Pattern
 
 _LONGEST_NAMED_PERIOD = 30

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from alife.lab.arranging import Clusters
-from alife.lab.cycles import Cycle, Path, fingerprint
+from alife.lab.behaviour.cycles import Cycle, Path, fingerprint
 from alife.lab.field import Field, physics_of
 from alife.patterns.pattern import Pattern
 from alife.rules.bounds import UNBOUNDED

@@ -2,7 +2,7 @@
 
 import mesa
 
-from alife.adapters.roster import Roster
+from alife.adapters.mesa.roster import Roster
 from alife.terms import Array
 
 

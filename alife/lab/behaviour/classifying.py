@@ -6,8 +6,8 @@ from typing import Literal, TypeAlias
 
 from alife.errors import InputError
 from alife.lab.arguments import whole_number
-from alife.lab.cycles import Cycle, fingerprint
-from alife.lab.fate import Fate, find_fate
+from alife.lab.behaviour.cycles import Cycle, fingerprint
+from alife.lab.behaviour.fate import Fate, find_fate
 from alife.lab.field import placed, run
 from alife.patterns.pattern import Pattern
 

@@ -13,9 +13,8 @@ from itertools import product
 import numpy as np
 
 from alife.errors import InputError, suggest
-from alife.lab.arguments import whole_number
-from alife.lab.images import as_cells
-from alife.lab.pages import add_noise, random_source
+from alife.lab.arguments import random_source, whole_number
+from alife.lab.cleaning.images import add_noise, as_cells
 from alife.rules.notation import parse_rule
 from alife.rules.table import N_ARRANGEMENTS, Rule
 from alife.terms import Array

@@ -1,0 +1,1 @@
+"""Keeping each part of a Mesa model in step with the simulation."""

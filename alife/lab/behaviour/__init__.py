@@ -1,0 +1,1 @@
+"""What becomes of a pattern, alone or when a glider hits it."""

@@ -1,0 +1,1 @@
+"""Rules that clean specked pages: breeding them, and applying them to images."""
