@@ -78,7 +78,8 @@ def run_batch(
         # First, so that a wrong address writes nothing.
         cluster = stack.enter_context(closing(Cluster(scheduler))) if scheduler else None
         folder = stack.enter_context(open_folder(root, folder_plan(setups), command))
-        stack.enter_context(own_classes.running(classes))
+        if not cluster:  # on which nothing runs in this process
+            stack.enter_context(own_classes.running(classes))
         harmed = [run.name for run in runs if run.name in folder.harmed]
         runs = [run for run in runs if run.setup.is_chosen or run.name in folder.harmed]
         pending = [run for run in runs if not folder.is_finished(run.name)]
