@@ -112,5 +112,6 @@ def cells_along(
     heading = mirror(direction) if organism["mirrored"][origin] else direction
     for _ in range(length):
         cell, heading = onward(grid, cells[-1], heading)
-        cells += [cell] * (cell != OUTSIDE)
+        if cell != OUTSIDE:  # only the last can be
+            cells.append(int(cell))
     return cells

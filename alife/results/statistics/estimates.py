@@ -1,6 +1,6 @@
 """Estimates over runs. The run is the unit: organisms and steps within one are not independent.
 
-analysis/interval_coverage.py measures how often the intervals hold the truth.
+analysis/methods/interval_coverage.py measures how often the intervals hold the truth.
 """
 
 from collections.abc import Callable, Iterable, Sequence
