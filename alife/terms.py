@@ -37,6 +37,13 @@ FLANK_PREY, FLANK_PREDATOR, FLANK_CROWD = range(8, 11)
 EQUATORWARD, SPORES = range(11, N_FEATURES)
 
 
+ROLES = ("plain", "leaf", "mouth", "muscle", "shell")
+PLAIN, LEAF, MOUTH, MUSCLE, SHELL = range(len(ROLES))
+ROLE_LETTERS, NO_CELL_LETTER = "oLMUS", "."  # in a body that is drawn as text
+N_KINDS = 4  # of mouth and of shell
+DIETS = ("light", "grazing", "biting")
+BY_LIGHT, BY_GRAZING, BY_BITING = range(len(DIETS))
+
 ORIGINS = ("founded", "arose", "divided", "fragmented", "merged", "placed", "replaced")
 FOUNDED, AROSE, DIVIDED, FRAGMENTED, BORN_OF_MERGER, PLACED, REPLACED = range(len(ORIGINS))
 

@@ -12,7 +12,7 @@ from timing import Row, clocked, seconds
 import alife
 from alife.learners.engine.learners import Learners
 from alife.model.geography.ground import Ground
-from alife.model.laws import shared
+from alife.model.laws.shared import phases
 
 SIZES = {"earth": (301, 150), "large": (1001, 1000), "huge": (3163, 3162)}
 WARM_UP, ROUNDS = 15, 12
@@ -44,7 +44,7 @@ def step_on_threads(world, n):
     """The seconds of one step, and of its reading phases."""
     with (
         patch.dict(os.environ, ALIFE_THREADS=str(n)),
-        clocked(shared, "observe") as sensing,
+        clocked(phases, "observe") as sensing,
         clocked(Learners, "decide") as deciding,
         clocked(Ground, "verdict") as automaton,
     ):

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from alife.scenario.schema.climates import Band
 from alife.scenario.schema.events import Event, Kill, Place, Seasons
 from alife.scenario.schema.mechanisms import MechanismEntry
-from alife.scenario.schema.organisms import Food, Rival
+from alife.scenario.schema.organisms import Food, Rival, SpeciesKeys
 from alife.scenario.schema.scenario import Scenario
 from alife.traits.listed import TRAITS
 
@@ -22,6 +22,7 @@ LISTS = {
 }
 OPTIONAL = {
     "seasons": Seasons,
+    "species": SpeciesKeys,
     "events.N.kill": Kill,
     "events.N.place": Place,
     **{f"organisms.{trait.key}": trait.Keys for trait in TRAITS},

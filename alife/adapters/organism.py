@@ -13,7 +13,7 @@ from alife.adapters.mesa.roster import Roster
 from alife.errors import InputError
 from alife.learners.engine.group import LearnerGroup
 from alife.organisms.ledger import set_energy
-from alife.terms import REMOVED, Record
+from alife.terms import REMOVED, ROLES, Record
 from alife.traits.listed import TRAITS
 
 
@@ -96,6 +96,18 @@ class Organism(mesa.Agent):
     def learner(self) -> str:
         """Its learner's name, or its label in an arena."""
         return self._group.label
+
+    @property
+    def roles(self) -> list[str]:
+        """That of each of its `cells`. Without tissues, all are `plain`. A copy."""
+        roles = [ROLES[role] for role in self._roster.simulation.roles_of(self._slot)]
+        return handed_out(roles, "organism.roles", "Only its genome gives a cell a role.")
+
+    @property
+    def species(self) -> str | None:
+        """Its name. None in a world without species."""
+        number, species = int(self._record["species"]), self._roster.simulation.species
+        return species.name_of(number) if species else None
 
     @property
     def genes(self) -> dict[str, float]:

@@ -27,7 +27,7 @@ from alife.render.picture import as_png, map_picture
 from alife.scenario.loading import Source, load_scenario
 from alife.scenario.schema.scenario import Scenario
 from alife.scenario.timeline.stored import stored_scenario
-from alife.terms import Array
+from alife.terms import PLAIN, ROLES, Array
 
 
 class World(KeepsArguments, EditableModel):
@@ -83,6 +83,14 @@ class World(KeepsArguments, EditableModel):
         """int64[row, column]: the `unique_id` of each cell's organism, or -1. A copy."""
         owners = self._simulation.per_cell("id", -1)
         return handed_out(owners, "world.owners", "Use `place` or `erase`.")
+
+    @property
+    def roles(self) -> Array:
+        """[row, column]: the name of each body cell's role, and "" for any other. A copy."""
+        scene = self._simulation.scene()
+        roles = np.where(scene.levels, PLAIN, -1) if scene.roles is None else scene.roles
+        names = np.array([*ROLES, ""])[roles]
+        return handed_out(names, "world.roles", "Only a genome gives a cell a role.")
 
     @property
     def rocks(self) -> Array:

@@ -51,6 +51,7 @@ class Memory:
 
     def __init__(self, states: Mapping[str, State], inherit: float) -> None:
         self._states = states
+        self._lent_indices: Array | None = None
         self.set_inheritance(inherit)
         self._use(np.zeros(0, row_type(states)))
 
@@ -68,6 +69,17 @@ class Memory:
             if 0 < self._inherit < 1:
                 self._dilute(self._table[n : n + n_born], newborns, key)
         self.rows = self._table[: _drop_rows(self._buffer, organisms, members, n_born)]
+
+    def lend(self, indices: Array | None) -> None:
+        """Make `lent` these rows, or all. What is written there counts after `take_back`."""
+        self.lent, self._lent_indices = self.rows, None
+        if indices is not None and len(indices) < len(self.rows):
+            self.lent = self._buffer.take(indices, axis=0).view(self.rows.dtype)[:, 0]
+            self._lent_indices = indices
+
+    def take_back(self) -> None:
+        if self._lent_indices is not None:
+            self._buffer[self._lent_indices] = self.lent[:, None].view(np.uint32)
 
     def restore(self, prefix: str, arrays: Arrays, n: int) -> None:
         self._use(fill_fields(prefix, np.zeros(n, self.rows.dtype), arrays))

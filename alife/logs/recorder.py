@@ -105,4 +105,4 @@ class Recorder:
     def _note_deaths(self, turnover: Turnover) -> None:
         for table in self._tables:
             if table.at_deaths and len(turnover.dead):
-                self._notes.add(table.name, table.at_deaths(turnover))
+                self._notes.add(table.name, table.at_deaths(turnover, self._world))

@@ -45,7 +45,7 @@ class Table(NamedTuple):
     columns: Mapping[str, Column]
     at_logged_step: Callable[["Sample"], Arrays | None] | None = None
     at_every_step: Callable[["Simulation"], Arrays | None] | None = None
-    at_deaths: Callable[["Turnover"], Arrays | None] | None = None
+    at_deaths: Callable[["Turnover", "Simulation"], Arrays | None] | None = None
     at_end: Callable[["Simulation"], Arrays | None] | None = None
     join: Callable[[list[Arrays], "Simulation"], Arrays] = concatenated
     needs_organisms: bool = True

@@ -90,6 +90,8 @@ def _restore(
     if world.population.n:
         world.population.close_gaps(world.field)  # there are none, but it notes where each stands
         world.learners.regroup()
+        if world.biology.tissues:
+            world.tissues.take_stock()
     for mechanism in joining:
         mechanism.join(world.step)
     return world

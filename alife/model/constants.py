@@ -22,5 +22,6 @@ def constants_of(biology: Organisms, learners: Learners) -> Constants:
         join_neighbours=biology.join_neighbours,
         maturity=biology.maturity,
         max_level=biology.max_level,
+        within_species=biology.merging == "species",
         n_mixing=learners.n_residents if is_ladder else n_mixing,
     )

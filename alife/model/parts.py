@@ -1,6 +1,6 @@
 """A world's parts, built from its scenario and kept in line with its timeline."""
 
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
@@ -16,14 +16,19 @@ from alife.organisms.genes import MARKER, body_genes
 from alife.organisms.heredity import Heredity
 from alife.organisms.ledger import Ledger
 from alife.organisms.population import Population
+from alife.organisms.species import Species
 from alife.organisms.state import Field, Menu
 from alife.render.scene import Scene
 from alife.scenario.schema.invaders import invaders_of
 from alife.scenario.schema.organisms import Organisms, Rival, completed
-from alife.scenario.schema.scenario import Scenario
+from alife.scenario.schema.scenario import Scenario, species_of
 from alife.scenario.timeline.timeline import Timeline
-from alife.terms import NOBODY, Array, Arrays
+from alife.terms import NOBODY, PLAIN, Array, Arrays
 from alife.traits.listed import TRAITS
+
+if TYPE_CHECKING:
+    from alife.model.laws.tissues.tissues import Tissues
+    from alife.model.step import LawSet
 
 _OF_LEARNERS = ("learning", "inherit", "learners")  # the keys that they follow
 _EXPRESSED = ("speed", "vision", "full_size", *(trait.key for trait in TRAITS))  # in the table
@@ -37,10 +42,14 @@ class Part(Protocol):
 
 
 class Parts:
-    def __init__(self, timeline: Timeline, seed: int, cells: Array, rocks: Array) -> None:
+    tissues: "Tissues"  # only under their laws
+
+    def __init__(
+        self, timeline: Timeline, law_set: "LawSet", seed: int, cells: Array, rocks: Array
+    ) -> None:
         scenario, shape = timeline.begun, timeline.begun.world
         self.timeline = timeline._replace(current=scenario)  # as it began, until it is followed
-        self.seed = seed
+        self.law_set, self.seed = law_set, seed
         self.step: int = 0  # the last that is complete
         self.biology = scenario.organisms or LIFELESS
         self._n_levels = self.biology.max_level
@@ -66,7 +75,11 @@ class Parts:
         ]
         self.heredity = Heredity(self.population)
         self.ledger = Ledger.blank(len(climate.names), len(self.learners.groups))
+        if law_set.tissues:
+            self.tissues = law_set.tissues(self)
         self._derive_laws()
+        keys = species_of(scenario)
+        self.species = Species(keys, self.population, self.heredity, seed) if keys else None
         for invader in invaders_of(scenario):
             self.learners.expect(completed(self.biology, invader))
         for invader in scenario.start.learners if scenario.organisms else ():
@@ -84,7 +97,9 @@ class Parts:
 
     @property
     def parts(self) -> tuple[Part, ...]:
-        living = (self.learners, self.population, self.heredity, self.ledger)
+        living: list[Part] = [self.learners, self.population, self.heredity, self.ledger]
+        living += [self.tissues] if self.biology.tissues else []
+        living += [self.species] if self.species else []
         return (
             self.ground,
             self.soil,
@@ -128,6 +143,8 @@ class Parts:
         self.constants = constants_of(self.biology, self.learners)
         spares_kin = [group.learner.spares_kin for group in self.learners.groups]
         self.heredity.follow(self.biology, self._n_levels, spares_kin, self.learners.n_residents)
+        if self.biology.tissues:
+            self.tissues.follow(self.biology)
 
     def menu(self) -> Menu:
         """The food of the step that is under way, or of the next."""
@@ -136,6 +153,12 @@ class Parts:
     def per_cell(self, column: str, elsewhere: int) -> Array:
         """[row, column]: a fact about each cell's owner."""
         return self.ground.of_owners(self.population.organisms[column], elsewhere)
+
+    def roles_of(self, slot: int) -> list[int]:
+        """In the order of its cells. Without tissues, all are plain."""
+        if self.biology.tissues:
+            return self.tissues.roles_of(slot).tolist()
+        return [PLAIN] * self.population.organisms["n_cells"][slot]
 
     def scene(self) -> Scene:
         return Scene(
@@ -147,4 +170,5 @@ class Parts:
             topology=self.scenario.world.topology,
             neighbourhood=self.scenario.world.neighbourhood,
             climate_of_row=self.climate.climate_of_row,
+            roles=self.tissues.roles() if self.biology.tissues else None,
         )

@@ -45,6 +45,7 @@ def _nothing_seen(features: tuple[str, ...]) -> Any:
 
 
 def _rehearse(group: LearnerGroup) -> None:
+    group.memory.lend(None)
     turn = group.act(_nothing_seen(group.features), np.empty(0, SELF), 0, np.empty(0), np.empty(0))
     group.learn(turn, np.empty(0, LESSON))
 

@@ -15,10 +15,9 @@ class Simulation(Lives):
     def __init__(
         self, timeline: Timeline, law_set: LawSet, seed: int, cells: Array, rocks: Array
     ) -> None:
-        super().__init__(timeline, seed, cells, rocks)
-        self.law_set, self.listeners = law_set, []
+        super().__init__(timeline, law_set, seed, cells, rocks)
+        self.listeners = []
         self.happenings: list[Happening] = []  # in the last step
-        self.under_way: Step | None = None
         self.is_broken = False
         self.follow(timeline)
 

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from alife.errors import InputError, suggest
 from alife.jit import draws
@@ -36,14 +36,14 @@ class Marks(NamedTuple):
 
 class LawSet(NamedTuple):
     phases: Sequence[Phase]
-    look: Callable[["Simulation", Array, Marks | None, Array], None]  # fills in what slots see
-    rays: Callable[["Simulation", int], list[list[list[int]]]]  # one slot's, for drawing
+    look: Callable[["Simulation", Array, Marks | None, Array], Array]  # fills in what slots see
+    tissues: Callable[[Any], Any] | None = None  # makes the part with the state that it needs
 
 
 class Step:
     """The step that is under way, with what one phase leaves for another."""
 
-    observations: Array  # float32[organism, direction, feature], in the order of `learners.slots`
+    observations: Array  # float32[organism, direction, feature], in the order of `learners.acting`
 
     def __init__(self, number: int, seed: int, phases: Sequence[Phase]) -> None:
         self.number, self._seed = number, seed

@@ -7,6 +7,7 @@ import numpy as np
 
 from alife.jit import draws
 from alife.model.parts import Parts
+from alife.model.step import Step
 from alife.organisms import death
 from alife.terms import ALIVE, Array
 
@@ -22,6 +23,7 @@ class Turnover(NamedTuple):
 
 class Lives(Parts):
     listeners: list[Callable[[Turnover], None]]
+    under_way: Step | None = None
     _has_dead = False  # whose rows are yet to be dropped
 
     def give_birth(self, births: Callable[..., int], step: int, *arguments: Any) -> None:
@@ -42,12 +44,18 @@ class Lives(Parts):
         """Complete those born in this step and drop the dead, in the table and in all memories."""
         population, first_newborn = self.population, len(self.learners.slots)
         self.heredity.endow(first_newborn, draws.key_for(self.seed, step, draws.HEREDITY))
+        if self.species:
+            self.species.sort(first_newborn, self.under_way.number if self.under_way else step)
         turnover = self._turnover(first_newborn) if self.listeners else None
         self.learners.turn_over(step)
         for mechanism in self.mechanisms:
             mechanism.turn_over(step)
         population.close_gaps(self.field)
         self.learners.regroup()
+        if self.biology.tissues:
+            self.tissues.develop()
+        if self.species:
+            self.species.draw_roots(self.field, self.roles_of)
         self._has_dead = False
         if turnover:
             for listener in self.listeners:

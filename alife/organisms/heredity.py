@@ -5,17 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from alife.jit.compiled import i64, inlined, kernel
+from alife.jit.compiled import copy_row, i64, inlined, kernel
 from alife.jit.draws import below, fold, named, uniform, uniforms
 from alife.organisms.genes import Genes
 from alife.organisms.population import Population
-from alife.organisms.state import N_RECENT, record_type
+from alife.organisms.state import record_type
 from alife.terms import (
     AROSE,
     BORN_OF_MERGER,
     FRAGMENTED,
-    N_FEATURES,
-    NO_RULE,
     NOBODY,
     Array,
     Arrays,
@@ -41,6 +39,7 @@ class Ladder(NamedTuple):
     mode: int
     mutation: float
     level_mutation: float
+    limits_fragments: bool
 
 
 class Lots:
@@ -82,6 +81,7 @@ class Heredity:
             mode=BY_LEVEL if mode == "ladder" else BY_GENE if mode == "evolve" else BY_DESCENT,
             mutation=biology.mutation,
             level_mutation=biology.level_chance,
+            limits_fragments=bool(biology.body_rule or biology.tissues),
         )
         for trait in self.traits.values():
             trait.follow(biology)
@@ -93,7 +93,7 @@ class Heredity:
         lots = Lots(key, newborns["id"])
         for trait in self.traits.values():
             trait.inherit(rows, first_newborn, lots)
-        endow(rows.organisms, first_newborn, self.ladder, key)
+        endow(rows.organisms, self._population.recent, first_newborn, self.ladder, key)
         self._express_traits(newborns)
 
     def express(self, organisms: Array) -> None:
@@ -130,18 +130,10 @@ def _take_after(child: Record, parent: Record, ladder: Ladder, key: int) -> None
 
 
 @inlined
-def _pass_on_experience(child: Record, parent: Record) -> None:
-    child.n_recent = parent.n_recent
-    for move in range(N_RECENT):
-        for column in range(N_FEATURES + 1):
-            child.recent[move, column] = parent.recent[move, column]
-
-
-@inlined
 def _limit_levels(child: Record, ladder: Ladder) -> None:
     child.level = min(child.level, ladder.max_level)
     # Or a high level could breed cheaply, by shedding the cells that hold it together.
-    if child.origin == FRAGMENTED and child.body_rule != NO_RULE:
+    if child.origin == FRAGMENTED and ladder.limits_fragments:
         while child.level > 1 and child.n_cells < ladder.levels[child.level - 1].full_size // 2:
             child.level -= 1
     child.mind_level = min(child.mind_level or child.level, ladder.max_level)
@@ -158,7 +150,7 @@ def _express_level(child: Record, ladder: Ladder) -> None:
 
 
 @kernel
-def endow(organisms: Array, first_newborn: int, ladder: Ladder, key: int) -> None:
+def endow(organisms: Array, recent: Array, first_newborn: int, ladder: Ladder, key: int) -> None:
     """Give a level and a learner to each, but for founders and the placed, who have theirs."""
     for child in organisms[first_newborn:]:
         own_key = fold(key, child.id)
@@ -171,6 +163,8 @@ def endow(organisms: Array, first_newborn: int, ladder: Ladder, key: int) -> Non
         elif child.parent != NOBODY:
             _take_after(child, organisms[child.parent_slots[0]], ladder, own_key)
         if child.parent != NOBODY:
-            _pass_on_experience(child, organisms[child.parent_slots[0]])
+            parent = organisms[child.parent_slots[0]]
+            child.n_recent = parent.n_recent
+            copy_row(recent, parent.recent_row, child.recent_row)
         _limit_levels(child, ladder)
         _express_level(child, ladder)

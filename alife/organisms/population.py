@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from alife.files.archive import by_field, fill_fields
+from alife.files.archive import by_field, fill, fill_fields
 from alife.jit.compiled import copy_row, kernel, u32
 from alife.organisms.birth import DONE, LARGEST_LITTER
 from alife.organisms.body.cells import cells_of, place
 from alife.organisms.genes import Gene
-from alife.organisms.state import COUNTS, N_RECENT, ORGANISM, Field, Nursery
+from alife.organisms.state import COUNTS, N_RECENT, ORGANISM, RECENT_SHAPE, Field, Nursery
 from alife.terms import ALIVE, MAX_BODY, Array, Arrays
 from alife.traits.trait import Rows
 
@@ -20,7 +20,7 @@ FIRST_ID = 1
 _LASTING = (
     *("level", "learner", "lineage", "id", "parent", "other_parent", "born", "origin"),
     *("birth_band", "speed", "vision", "full_size", "spares_kin", "light_share"),
-    *("energy", "total_reward", "offspring", "n_cells", "cells", "n_recent", "recent"),
+    *("energy", "total_reward", "offspring", "n_cells", "cells", "n_recent"),
 )
 
 
@@ -36,6 +36,7 @@ class Population:
         self.gene_list: list[Gene] = []  # the columns of `genes`
         self._organisms = np.zeros(0, ORGANISM)
         self._genes = np.zeros((0, 0), np.float32)
+        self.recent = np.zeros((0, *RECENT_SHAPE), np.float32)  # a ring for each row, spare or not
         self._counts = np.array([(0, FIRST_ID)], COUNTS)
         self.n = 0
 
@@ -72,11 +73,16 @@ class Population:
         start = 0
         while start != DONE:
             if (n_wanted := self.n + LARGEST_LITTER) > len(self._organisms):
-                self._organisms = enlarged(self._organisms, self.n, n_wanted)
-                self._genes = enlarged(self._genes, self.n, n_wanted)
+                self._enlarge(n_wanted)
             nursery = Nursery(self._organisms, self._counts, books, step)
             start = births(start, field, nursery, *arguments)
             self.n = int(self._counts["n"][0])
+
+    def _enlarge(self, n_wanted: int) -> None:
+        self.recent = enlarged(self.recent[self.organisms["recent_row"]], self.n, n_wanted)
+        self._organisms = enlarged(self._organisms, self.n, n_wanted)
+        self._organisms["recent_row"] = np.arange(len(self._organisms))
+        self._genes = enlarged(self._genes, self.n, n_wanted)
 
     def close_gaps(self, field: Field) -> None:
         """Close the gaps that the dead leave, and note where each survivor now stands."""
@@ -88,7 +94,9 @@ class Population:
         in_body = np.arange(MAX_BODY) < self.organisms["n_cells"][:, None]
         arrays["organisms/cells"] = np.where(in_body, self.organisms["cells"], 0)
         is_made = np.arange(N_RECENT) < self.organisms["n_recent"][:, None]
-        arrays["organisms/recent"] = np.where(is_made[..., None], self.organisms["recent"], 0)
+        arrays["organisms/recent"] = np.where(
+            is_made[..., None], self.recent[self.organisms["recent_row"]], 0
+        )
         arrays["next_id"] = self._counts["next_id"]
         return arrays
 
@@ -96,6 +104,11 @@ class Population:
         n = self.n = len(arrays["genes"])
         self._organisms = fill_fields("organisms", np.zeros(n, ORGANISM), arrays, _LASTING)
         self._organisms["slot"], self._organisms["cause"] = np.arange(n), ALIVE
+        self._organisms["recent_row"], self.recent = (
+            np.arange(n),
+            np.zeros((n, *RECENT_SHAPE), np.float32),
+        )
+        fill({"organisms/recent": self.recent}, arrays)
         self._counts[0] = (n, arrays["next_id"][0])
         self._genes = np.tile(np.array([gene.start for gene in self.gene_list], np.float32), (n, 1))
 
@@ -107,7 +120,9 @@ def _close_gaps(field: Field, organisms: Array, genes: Array) -> int:
         if organisms[slot].cause != ALIVE:
             continue
         if slot != n_alive:
+            spare = organisms[n_alive].recent_row
             copy_row(organisms, slot, n_alive)
+            organisms[slot].recent_row = spare
             organisms[n_alive].slot = n_alive
             copy_row(genes, slot, n_alive)
             for cell in cells_of(organisms[n_alive]):

@@ -6,14 +6,13 @@ stands on would otherwise be a long wait.
 
 from alife.automaton.geometry import Grid
 from alife.jit.compiled import inlined, prefetch
-from alife.organisms.state import N_RECENT, ORGANISM
+from alife.organisms.state import N_RECENT, RECENT_SHAPE
 from alife.terms import Array, Record
 
 CACHE_LINE = 64  # bytes
 HOT_BYTES = 256  # of an ORGANISM: up to the cells of a usual body
 TURNS_AHEAD = 3
-RECENT_START = ORGANISM.itemsize - ORGANISM["recent"].itemsize  # it is the last field
-RECENT_BYTES = ORGANISM["recent"].itemsize // N_RECENT
+MOVE_BYTES = 4 * RECENT_SHAPE[1]
 
 
 @inlined
@@ -25,12 +24,12 @@ def expect_organism(organisms: Array, slots: Array, turn: int) -> None:
 
 
 @inlined
-def expect_recent(organisms: Array, slots: Array, turn: int) -> None:
+def expect_recent(organisms: Array, recent: Array, slots: Array, turn: int) -> None:
     """The place where it will note its move, which is known once the rest has come."""
-    slot = slots[min(turn + TURNS_AHEAD, slots.size - 1)]
-    first = RECENT_START + organisms[slot].n_recent % N_RECENT * RECENT_BYTES
-    prefetch(organisms, slot, first)
-    prefetch(organisms, slot, first + RECENT_BYTES - 1)
+    organism = organisms[slots[min(turn + TURNS_AHEAD, slots.size - 1)]]
+    first = (organism.recent_row * N_RECENT + organism.n_recent % N_RECENT) * MOVE_BYTES
+    prefetch(recent, 0, first)
+    prefetch(recent, 0, first + MOVE_BYTES - 1)
 
 
 @inlined

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from alife.automaton.geometry import Grid
-from alife.terms import MAX_BODY, N_FEATURES, Array
+from alife.terms import DIETS, MAX_BODY, N_FEATURES, Array
 from alife.traits.listed import TRAITS
 
 # What occupies a cell: an organism's slot (0 or more) or one of these. A wild cell is WILD in the
@@ -14,6 +14,7 @@ ROCK, EMPTY, WILD = -1, -2, -3
 
 N_RECENT = 8  # the experiences that an organism keeps, to prime a new learner with
 
+RECENT_SHAPE = (N_RECENT, N_FEATURES + 1)  # the features of the direction taken, then the reward
 WILLINGNESS, DIVIDE_ENERGY = range(2)  # the first genes; the learners' settings follow
 
 
@@ -21,6 +22,7 @@ def record_type(*fields: tuple[Any, ...]) -> np.dtype[Any]:
     return np.dtype((np.record, np.dtype(list(fields), align=True)))
 
 
+# Keep its size away from a power of two, at which rows would crowd each other out of the cache.
 ORGANISM = record_type(
     # Fixed at birth. These come first because other organisms read them.
     ("level", "i4"),
@@ -37,6 +39,7 @@ ORGANISM = record_type(
     ("full_size", "i4"),
     ("spares_kin", "?"),
     *((trait.name, trait.dtype) for trait in TRAITS),
+    ("species", "i4"),  # where there are species
     ("light_share", "f8"),
     # Its life so far.
     ("energy", "f8"),
@@ -48,7 +51,8 @@ ORGANISM = record_type(
     ("band", "i4"),
     ("clearance", "i4"),  # the steps that all its cells could then take without passing an edge
     ("n_cells", "i4"),
-    ("n_recent", "i8"),  # the moves that have gone into `recent`
+    ("turn_row", "i4"),  # among those of its learner that act in this step
+    ("n_recent", "i8"),  # the moves that have gone into its ring of recent ones
     # Good for one step.
     ("energy_before", "f8"),
     ("reward", "f8"),
@@ -65,8 +69,14 @@ ORGANISM = record_type(
     # Its body: the first `n_cells` entries.
     ("cells", "i4", MAX_BODY),
     ("mirrored", "u1", MAX_BODY),  # whether the cell lies across a pole from the body's frame
-    # Its last moves, in a ring: the features of the direction taken, then the reward.
-    ("recent", "f4", (N_RECENT, N_FEATURES + 1)),
+    ("recent_row", "i4"),  # where that ring is. It is large and seldom read, so it lies apart.
+    ("variety", "i4"),  # where there are species
+    # Where there are tissues.
+    ("thrust", "f8"),  # the share of its level's speed that it reaches
+    ("scent", "i8"),  # a bit for each rule of its genome
+    ("diet", "f4", len(DIETS)),  # the energy that it has had from each
+    ("n_developed", "i2"),  # its size when its cells last got their roles
+    ("tooth", "i2"),  # the role and kind of the cell that bites best
 )
 
 COUNTS = record_type(("n", "i8"), ("next_id", "i8"))
@@ -116,4 +126,5 @@ class Constants(NamedTuple):
     join_neighbours: int
     maturity: int
     max_level: int
+    within_species: bool  # whether only members of one species merge
     n_mixing: int  # the first learners, which merge with each other. The rest keep to their own.

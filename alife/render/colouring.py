@@ -12,7 +12,14 @@ from alife.terms import Array
 from alife.traits.listed import TRAITS
 from alife.traits.trait import Trait
 
-COLOURINGS = ("level", "learner", "lineage", "energy", "form", *(trait.key for trait in TRAITS))
+COLOURINGS = (
+    "level",
+    "learner",
+    "lineage",
+    "energy",
+    "form",
+    *(trait.key for trait in TRAITS if trait.has_colouring),
+)
 BAND_TINT = 0.07
 N_LISTED = 10  # of lineages or forms
 

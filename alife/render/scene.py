@@ -16,3 +16,4 @@ class Scene(NamedTuple):
     topology: Topology
     neighbourhood: Neighbourhood
     climate_of_row: Array  # the band whose rule, spores and light each row has now
+    roles: Array | None = None  # [row, column], with tissues: an index into ROLES, or -1

@@ -11,6 +11,7 @@ from alife.terms import N_DIRECTIONS, N_LEVELS, NO_RULE, S0, Array
 USUAL = "B23456/S0123456"
 
 
+@cache
 def body_rule_bits(text: str) -> int:
     counts = parse_rule(text, "triangular").counts("triangular")
     if counts is None:

@@ -59,6 +59,10 @@ class BodyRule(Trait):
         return body_rule_bits(given)
 
     @staticmethod
+    def distance(one: Any, other: Any) -> float:
+        return (body_rule_bits(one) ^ body_rule_bits(other)).bit_count()
+
+    @staticmethod
     def mutations(own: Array, inherited: Array, is_merger: Array) -> Array:
         return np.where(is_merger, 0, own ^ inherited)
 

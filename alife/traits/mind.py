@@ -45,6 +45,10 @@ class Mind(Trait):
     def express(self, organisms: Array) -> None:
         organisms["vision"] = np.take(self.biology.vision, organisms[self.name] - 1)
 
+    @staticmethod
+    def distance(one: Any, other: Any) -> float:
+        return abs(one - other)
+
     @classmethod
     def check_placed(cls, place: Any, biology: Any) -> str | None:
         if place.mind > biology.max_level:

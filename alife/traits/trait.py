@@ -55,6 +55,8 @@ class Trait:
     dtype: ClassVar[str] = "i2"
     absent: ClassVar[int] = -1  # its value where it is switched off
     is_text: ClassVar[bool] = False  # in `lives`, where it is otherwise a whole number
+    is_renumbered: ClassVar[bool] = False  # whether the numbers of the dead may be used again
+    has_colouring: ClassVar[bool] = True
     ladder: ClassVar[Sequence[str]] = ()  # the colours of 1, 2 and so on, if it has an order
 
     def follow(self, biology: Any) -> None:
@@ -87,6 +89,11 @@ class Trait:
     def read(self, given: Any) -> int:
         """The reverse of `shown`."""
         return given
+
+    @staticmethod
+    def distance(one: Any, other: Any) -> float:
+        """Between two values as they are shown, in mutations. Species are told apart by it."""
+        return float(one != other)
 
     @classmethod
     def check_placed(cls, place: Any, biology: Any) -> str | None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from alife.errors import LearnerError
+from alife.model.laws.shared.looking import rays_of
 from alife.model.simulation import Simulation
 from alife.model.turnover import Turnover
 from alife.terms import CAUSES, Array
@@ -57,7 +58,7 @@ def details_of(simulation: Simulation, organism_id: int) -> Details | None:
     except LearnerError as error:
         learned = str(error)
     cells = organism["cells"][: organism["n_cells"]].copy()
-    rays = [ray for side in simulation.law_set.rays(simulation, int(slots[0])) for ray in side]
+    rays = [ray for side in rays_of(simulation, int(slots[0])) for ray in side]
     return Details(organism_id, facts, genes, learned, cells, rays)
 
 

@@ -9,7 +9,7 @@ from worlds import hexagon, small, stage
 import alife
 from alife.automaton.geometry import make_grid
 from alife.model.beginning.scatter import clear_path
-from alife.model.laws.shared import observe
+from alife.model.laws.shared.phases import observe
 from alife.terms import ERODED
 
 CROOKED = [(4, 4), (4, 5), (5, 6), (5, 7), (6, 7), (3, 4)]

@@ -37,7 +37,8 @@ def test_a_checkpoint_holds_nothing_of_those_who_had_a_slot_before(workdir):
     world.save("world.npz")
     with np.load("world.npz") as stored:
         is_made = np.arange(8) < stored["organisms/n_recent"][:, None]
-        in_memory = world._simulation.population.organisms["recent"]
+        population = world._simulation.population
+        in_memory = population.recent[population.organisms["recent_row"]]
         assert in_memory[~is_made].any() and not stored["organisms/recent"][~is_made].any()
 
 

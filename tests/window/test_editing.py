@@ -13,7 +13,8 @@ from worlds import crowded_scenarios, stage
 import alife
 from alife.model.checkpoint import SavedState
 from alife.model.editing import painting
-from alife.model.laws.shared import observe
+from alife.model.laws.shared.looking import rays_of
+from alife.model.laws.shared.phases import observe
 from alife.organisms.state import WILD
 from alife.render.camera import Camera
 from alife.render.projection import Lattice
@@ -58,10 +59,7 @@ def test_the_rays_that_are_drawn_hold_the_food_that_is_sensed(scenario):
     simulation = world._simulation
     wild = simulation.field.occupant <= WILD
     for slot in range(simulation.population.n):
-        drawn = [
-            sum(wild[ray].sum() for ray in side)
-            for side in simulation.law_set.rays(simulation, slot)
-        ]
+        drawn = [sum(wild[ray].sum() for ray in side) for side in rays_of(simulation, slot)]
         (seen,) = observe(simulation, np.array([slot]), alife.FEATURES)
         assert drawn == (seen[:, FOOD] + seen[:, FOOD_BEYOND]).tolist()
 

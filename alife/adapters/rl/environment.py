@@ -12,7 +12,7 @@ from alife.adapters.rl.top_speed import top_speed
 from alife.errors import AlifeError, InputError
 from alife.model.beginning import start
 from alife.model.checkpoint import SavedState
-from alife.model.laws.shared import observe
+from alife.model.laws.shared.phases import observe
 from alife.model.simulation import Simulation
 from alife.render.picture import map_picture
 from alife.scenario.schema.scenario import Scenario

@@ -38,7 +38,13 @@ def count_swaps(organisms: Array, newborns: Array, by_learner: Array) -> None:
 
 @kernel
 def list_recent_moves(
-    organisms: Array, newborns: Array, first_row: int, n_each: int, key: int, lessons: Array
+    organisms: Array,
+    recent: Array,
+    newborns: Array,
+    first_row: int,
+    n_each: int,
+    key: int,
+    lessons: Array,
 ) -> int:
     """List the last `n_each` moves of the newborns that have swapped. Returns how many."""
     n = 0
@@ -51,7 +57,7 @@ def list_recent_moves(
             lesson.row, lesson.lineage = first_row + index, child.lineage
             lesson.key = fold(fold(key, child.id), move)
             for feature in range(N_FEATURES):
-                lesson.observed[feature] = child.recent[move % N_RECENT, feature]
-            lesson.reward = child.recent[move % N_RECENT, N_FEATURES]
+                lesson.observed[feature] = recent[child.recent_row, move % N_RECENT, feature]
+            lesson.reward = recent[child.recent_row, move % N_RECENT, N_FEATURES]
             n += 1
     return n

@@ -18,12 +18,29 @@ def group_by_learner(organisms: Array, first_slot: int, slots: Array, bounds: Ar
     """Order those from `first_slot` on: learner `i` gets `slots[bounds[i] : bounds[i + 1]]`."""
     bounds[:] = 0
     for organism in organisms[first_slot:]:
-        organism.memory_row = bounds[organism.learner + 1]
+        organism.memory_row = organism.turn_row = bounds[organism.learner + 1]
         bounds[organism.learner + 1] += 1
     for learner in range(1, bounds.size):
         bounds[learner] += bounds[learner - 1]
     for organism in organisms[first_slot:]:
         slots[bounds[organism.learner] + organism.memory_row] = organism.slot
+
+
+@kernel
+def list_movers(organisms: Array, slots: Array, movers: Array, rows: Array, bounds: Array) -> None:
+    """As `group_by_learner`, for those that can move. `rows` gets their rows in memory."""
+    bounds[:] = 0
+    n = 0
+    for slot in slots:
+        organism = organisms[slot]
+        organism.direction = organism.distance = 0
+        if organism.speed > 0:
+            organism.turn_row = bounds[organism.learner + 1]
+            bounds[organism.learner + 1] += 1
+            movers[n], rows[n] = slot, organism.memory_row
+            n += 1
+    for learner in range(1, bounds.size):
+        bounds[learner] += bounds[learner - 1]
 
 
 @kernel
@@ -40,7 +57,7 @@ def gather_selves(organisms: Array, slots: Array, step: int, key: int, selves: A
         )
         own.level, own.speed, own.vision = organism.level, organism.speed, organism.vision
         own.neighbour = (
-            NOBODY if organism.nearest == NOBODY else organisms[organism.nearest].memory_row
+            NOBODY if organism.nearest == NOBODY else organisms[organism.nearest].turn_row
         )
 
 
@@ -58,31 +75,31 @@ def set_moves(organisms: Array, slots: Array, directions: Array, distances: Arra
 
 
 @inlined
-def _remember(organism: Record, lesson: Record) -> None:
+def _remember(organism: Record, recent: Array, lesson: Record) -> None:
     place = organism.n_recent % N_RECENT
     for feature in range(N_FEATURES):
-        organism.recent[place, feature] = lesson.observed[feature]
-    organism.recent[place, N_FEATURES] = lesson.reward
+        recent[organism.recent_row, place, feature] = lesson.observed[feature]
+    recent[organism.recent_row, place, N_FEATURES] = lesson.reward
     organism.n_recent += 1
 
 
 @kernel
 def gather_outcomes(
-    organisms: Array, slots: Array, observations: Array, key: int, lessons: Array
+    organisms: Array, recent: Array, slots: Array, observations: Array, key: int, lessons: Array
 ) -> None:
     """Write down each organism's move and what came of it."""
     for index in range(slots.size):
         expect_organism(organisms, slots, index)
-        expect_recent(organisms, slots, index)
+        expect_recent(organisms, recent, slots, index)
         organism, lesson = organisms[slots[index]], lessons[index]
-        lesson.row, lesson.key = organism.memory_row, fold(key, organism.id)
+        lesson.row, lesson.key = organism.turn_row, fold(key, organism.id)
         lesson.lineage, lesson.died = organism.lineage, organism.cause != ALIVE
         lesson.direction, lesson.distance = organism.direction, organism.distance
         lesson.travelled, lesson.eaten = organism.travelled, organism.eaten
         lesson.reward, lesson.energy = organism.reward, organism.energy
         for feature in range(N_FEATURES):
             lesson.observed[feature] = observations[index, organism.direction, feature]
-        _remember(organism, lesson)
+        _remember(organism, recent, lesson)
 
 
 @kernel

@@ -30,6 +30,7 @@ class LearnerGroup:
         told = (signs, self._constants) if issubclass(kind, Adaptable) else ()
         self.learner: Learner = self.caller.call("__init__", kind, *told)
         self._declared = declared = self.learner if told else kind
+        self._is_compiled = kind.act is CompiledLearner.act
         self._trades = kind.trade is not Learner.trade
         self.features = (*FEATURES, *declared.also_sees)
         self.memory = Memory({**dict.fromkeys(self._evolving, State()), **declared.memory}, 0)
@@ -65,9 +66,12 @@ class LearnerGroup:
         self, observations: Array, selves: Array, key: int, directions: Array, distances: Array
     ) -> Turn:
         """Write the learner's choices into `directions` and `distances`."""
-        act, state = self.learner.act, (self.memory.rows, self._shared_to_read)
+        act, state = self.learner.act, (self.memory.lent, self._shared_to_read)
         turn = Turn(observations, selves, *state, key, self.features, self._constants)
         choices = self.caller.call("act", act, turn)
+        if self._is_compiled:  # whose choices are of the right shape
+            directions[:], distances[:] = choices
+            return turn
         if not isinstance(choices, tuple | list) or len(choices) != 2:
             problem = f"must return directions and distances, not {choices!r:.60}."
             raise self.caller.error_in(act, problem)

@@ -37,6 +37,8 @@ class Learners:
         self._turns: list[tuple[LearnerGroup, slice, Turn]] = []
         self.slots = np.empty(0, np.int64)  # of the living, group by group
         self._spans = [slice(0, 0)] * len(self.groups)  # of `slots`
+        self.acting, self._acting_spans = self.slots, self._spans  # those that take a turn
+        self._rows: Array | None = None  # theirs in memory, unless they are all
         self.n_residents = len(rivals)  # the first groups. The rest have invaded.
         self.invaders: list[Rival] = []  # as they were given, with what they leave unset
         self._expected: dict[str | None, LearnerGroup] = {}
@@ -58,6 +60,7 @@ class Learners:
         ]
         self._gene_columns.append(self._population.add_genes(genes))
         self._spans.append(slice(len(self.slots), len(self.slots)))
+        self.acting, self._acting_spans, self._rows = self.slots, self._spans, None
         self._has_own |= is_own(invader.name)
         self.groups.append(group)
         self.invaders.append(invader)
@@ -79,16 +82,26 @@ class Learners:
     def regroup(self) -> None:
         """Call this whenever the table has changed."""
         self.slots, self._spans = self._grouped(0)
+        self.acting, self._acting_spans, self._rows = self.slots, self._spans, None
+
+    def leave_out_the_rooted(self) -> None:
+        """From this step's turn. They stay where they are."""
+        movers, rows = np.empty((2, len(self.slots)), np.int64)
+        bounds = np.empty(len(self.groups) + 1, np.int64)
+        exchange.list_movers(self._population.organisms, self.slots, movers, rows, bounds)
+        self.acting, self._rows = movers[: bounds[-1]], rows
+        self._acting_spans = [slice(start, stop) for start, stop in pairwise(bounds.tolist())]
 
     def decide(self, observations: Array, step: int) -> None:
         """Give each organism its `direction` and `distance`. `observations` follows `slots`."""
-        organisms, n = self._population.organisms, len(self.slots)
+        organisms, n = self._population.organisms, len(self.acting)
         key = draws.key_for(self._seed, step, draws.DECIDING)
         selves, directions, distances = np.empty(n, SELF), np.empty(n), np.empty(n)
-        exchange.gather_selves(organisms, self.slots, step, key, selves)
+        exchange.gather_selves(organisms, self.acting, step, key, selves)
 
         def act(present: tuple[LearnerGroup, slice]) -> tuple[LearnerGroup, slice, Turn]:
             group, at = present
+            group.memory.lend(None if self._rows is None else self._rows[at])
             turn = group.act(
                 group.seen_in(observations[at], self.features),
                 selves[at],
@@ -98,12 +111,12 @@ class Learners:
             )
             return group, at, turn
 
-        pairs = zip(self.groups, self._spans, strict=True)
+        pairs = zip(self.groups, self._acting_spans, strict=True)
         present = [(group, at) for group, at in pairs if at.stop > at.start]
         self._turns = threads.each(act, present, self._n_threads())
-        fault = exchange.set_moves(organisms, self.slots, directions, distances)
+        fault = exchange.set_moves(organisms, self.acting, directions, distances)
         if fault != exchange.ALL_VALID:
-            organism = organisms[self.slots[fault]]
+            organism = organisms[self.acting[fault]]
             group = self.groups[organism["learner"]]
             raise group.caller.error_in(
                 group.learner.act,
@@ -113,18 +126,22 @@ class Learners:
             )
 
     def learn(self, observations: Array, books: Array, step: int) -> None:
-        organisms, lessons = self._population.organisms, np.empty(len(self.slots), LESSON)
+        organisms, lessons = self._population.organisms, np.empty(len(self.acting), LESSON)
         key = draws.key_for(self._seed, step, draws.LEARNING)
-        exchange.gather_outcomes(organisms, self.slots, observations, key, lessons)
+        exchange.gather_outcomes(
+            organisms, self._population.recent, self.acting, observations, key, lessons
+        )
 
         def study(taken: tuple[LearnerGroup, slice, Turn]) -> Array | None:
             group, at, turn = taken
-            return group.learn(turn, lessons[at]) if group.learning else None
+            payments = group.learn(turn, lessons[at]) if group.learning else None
+            group.memory.take_back()
+            return payments
 
         offers = threads.each(study, self._turns, self._n_threads())
         for (group, at, _), payments in zip(self._turns, offers, strict=True):
             if payments is not None:
-                self._pay(group, self.slots[at], payments, books)
+                self._pay(group, self.acting[at], payments, books)
         self._turns = []
 
     def turn_over(self, step: int) -> None:
@@ -178,7 +195,9 @@ class Learners:
             organisms, rows = self._population.organisms, group.memory.rows
             lessons = np.zeros(len(newborns) * N_RECENT, lesson_type(len(group.features)))
             first_row, n_each = len(rows) - len(newborns), round(group.inherit * N_RECENT)
-            n = descent.list_recent_moves(organisms, newborns, first_row, n_each, key, lessons)
+            n = descent.list_recent_moves(
+                organisms, self._population.recent, newborns, first_row, n_each, key, lessons
+            )
             group.learner.prime(rows, group.shared[0], lessons[:n])
 
     def _pay(self, group: LearnerGroup, slots: Array, payments: Array, books: Array) -> None:

@@ -18,6 +18,10 @@ _NAMES = (
     "events",
     "genes",
     "forms",
+    "species",
+    "types",
+    "roles",
+    "meals",
 )
 
 TABLES: dict[str, Table] = {name: import_module(f"{__name__}.{name}").TABLE for name in _NAMES}

@@ -17,22 +17,35 @@ if TYPE_CHECKING:
 # The little of an organism's row that is kept until the notes are joined.
 _WHOLE_NUMBERS = (
     *("id", "parent", "other_parent", "lineage", "origin", "born", "cause"),
-    *("birth_band", "band", "level", "learner", "offspring", *(trait.name for trait in TRAITS)),
+    *(
+        "birth_band",
+        "band",
+        "level",
+        "learner",
+        "offspring",
+        "species",
+        *(trait.name for trait in TRAITS),
+    ),
 )
 _FACTS = np.dtype([*((name, "i8") for name in _WHOLE_NUMBERS), ("total_reward", "f8")])
 
 
-def _note(organisms: Array, genes: Array, died: int) -> Arrays:
-    facts = organisms[list(_FACTS.names or ())].astype(_FACTS)
-    return {"facts": facts, "genes": genes, "died": np.full(len(facts), died)}
+def _note(world: "Simulation", rows: Rows, died: int) -> Arrays:
+    """A trait whose numbers are used again is put into words at once."""
+    facts = rows.organisms[list(_FACTS.names or ())].astype(_FACTS)
+    note = {"facts": facts, "genes": rows.genes, "died": np.full(len(facts), died)}
+    for trait in world.heredity.traits.values():
+        if trait.is_renumbered and trait.keys:
+            note |= trait.columns(rows)
+    return note
 
 
-def _of_the_dead(turnover: "Turnover") -> Arrays:
-    return _note(turnover.dead, turnover.dead_genes, turnover.step)
+def _of_the_dead(turnover: "Turnover", world: "Simulation") -> Arrays:
+    return _note(world, Rows(turnover.dead, turnover.dead_genes), turnover.step)
 
 
 def _of_survivors(world: "Simulation") -> Arrays:
-    return _note(world.population.organisms, world.population.genes, ALIVE)
+    return _note(world, world.population.rows, ALIVE)
 
 
 def _join(notes: list[Arrays], world: "Simulation") -> Arrays:
@@ -40,7 +53,13 @@ def _join(notes: list[Arrays], world: "Simulation") -> Arrays:
     facts = np.frombuffer(b"".join(note["facts"].tobytes() for note in notes), _FACTS)
     n_genes, bands = len(world.population.gene_list), world.climate.names
     genes = np.concatenate([_widened(note["genes"], n_genes) for note in notes])
-    traits = [trait.columns(Rows(facts, genes)) for trait in world.heredity.traits.values()]
+    traits = [
+        {name: np.concatenate([note[name] for note in notes])}
+        if trait.is_renumbered and trait.keys
+        else trait.columns(Rows(facts, genes))
+        for name, trait in world.heredity.traits.items()
+    ]
+    species = world.species.names(facts["species"]) if world.species else np.full(len(facts), None)
     as_they_are = ("id", "parent", "other_parent", "lineage", "level", "offspring")
     return {
         **{name: facts[name] for name in (*as_they_are, "total_reward")},
@@ -51,6 +70,7 @@ def _join(notes: list[Arrays], world: "Simulation") -> Arrays:
         "cause": named(CAUSES, facts["cause"]),
         "birth_band": named(bands, facts["birth_band"]),
         "death_band": named(bands, np.where(facts["cause"] == ALIVE, -1, facts["band"])),
+        "species": species,
         "learner": named(world.learners.labels, facts["learner"]),
         **{name: column for each in traits for name, column in each.items()},
     }
@@ -80,6 +100,7 @@ TABLE = Table(
         "offspring": WHOLE,
         "total_reward": NUMBER,
         **{trait.name: TEXT if trait.is_text else WHOLE for trait in TRAITS},
+        "species": TEXT,
     },
     at_deaths=_of_the_dead,
     at_end=_of_survivors,

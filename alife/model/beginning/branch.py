@@ -28,6 +28,8 @@ def branch(scenario: Scenario, seed: int) -> Simulation:
     timeline, changes = _departing(trunk, scenario, path)
     world = checkpoint.restore_as(timeline, trunk.timeline, header | {"seed": seed}, arrays, path)
     world.ledger.by_age.fill(0)  # it is for a whole run, which the trunk is no part of
+    if world.biology.tissues:
+        world.tissues.forget_meals()
     held = [key for key in held_keys(trunk, scenario) if key not in changes]
     details = [told(dict(_real_changes(world, changes))), *(f"{key} held" for key in held)]
     if detail := ", ".join(filter(None, details)):

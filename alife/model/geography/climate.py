@@ -15,7 +15,7 @@ class Climate:
         self.names = [band.name for band in scenario.climate]
         self.band_of_row = by_row(timeline.bands)
         self.light, self.spores = np.zeros((2, scenario.world.height))  # kept up to date in place
-        self.zones: list[Zone] = []
+        self._layout: list[object] = []  # all that the zones depend on
         self._bands, self._rows_north = scenario.climate[:0], 0
         self.follow(timeline, step=0)
 
@@ -24,20 +24,24 @@ class Climate:
         bands, rows_north = timeline.current.climate, timeline.rows_north(step)
         if bands is self._bands and rows_north == self._rows_north:
             return False
+        layout = [rows_north, *((band.share, band.rule, band.spores) for band in bands)]
         self._bands, self._rows_north = bands, rows_north
+        if has_new_zones := layout != self._layout:
+            self._layout = layout
+            self._lay_out(timeline, step)
+        self.light[:] = np.array([band.light for band in bands])[self.climate_of_row]
+        return has_new_zones
+
+    def _lay_out(self, timeline: Timeline, step: int) -> None:
+        bands, shape = self._bands, timeline.begun.world
         self.climate_of_row = of_row = timeline.climate_of_row(step)
-        self.light[:] = np.take([band.light for band in bands], of_row)
         self.spores[:] = np.take([band.spores for band in bands], of_row)
-        firsts, shape = np.flatnonzero(np.diff(of_row, prepend=-1)).tolist(), timeline.begun.world
-        before, self.zones = (
-            self.zones,
-            [
-                Zone(range(first, end), parse_rule(band.rule, shape.neighbourhood), band.spores)
-                for first, end in zip(firsts, [*firsts[1:], shape.height], strict=True)
-                for band in [bands[of_row[first]]]
-            ],
-        )
-        return self.zones != before
+        firsts = np.flatnonzero(np.diff(of_row, prepend=-1)).tolist()
+        self.zones = [
+            Zone(range(first, end), parse_rule(band.rule, shape.neighbourhood), band.spores)
+            for first, end in zip(firsts, [*firsts[1:], shape.height], strict=True)
+            for band in [bands[of_row[first]]]
+        ]
 
     def rule_at(self, row: int) -> str:
         return self._bands[self.climate_of_row[row]].rule

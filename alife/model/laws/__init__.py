@@ -1,1 +1,1 @@
-"""The law sets, each a list of phases, and the phases that they share."""
+"""The law sets. Start at `sets.py`, which lists the phases of each."""

@@ -137,10 +137,15 @@ def mean_row(grid: Grid, cells: Array) -> float:
 
 @inlined
 def place(field: Field, organism: Record) -> None:
-    least = field.grid.height
+    grid, least, total = field.grid, field.grid.height, 0
     for cell in cells_of(organism):
-        least = min(least, clearance(field.grid, cell))
+        row, column = locate(grid, cell)
+        least = min(least, row, grid.height - 1 - row, column, grid.width - 1 - column)
+        total += row
     organism.clearance = least
+    mean = (
+        mean_row(grid, cells_of(organism)) if grid.topology == TORUS else total / organism.n_cells
+    )
     # A half goes to the even row, which favours neither pole.
-    organism.row = int(np.rint(mean_row(field.grid, cells_of(organism)))) % field.grid.height
+    organism.row = int(np.rint(mean)) % grid.height
     organism.band = field.band[organism.row]

@@ -52,7 +52,12 @@ def _message(document: Mapping[str, Any], error: Any) -> str:
     context = error.get("ctx", {})
     if error["type"] == "value_error":
         cause = context["error"]
-        return problem_at(document, (*error["loc"], *getattr(cause, "path", ())), str(cause))
+        return problem_at(
+            document,
+            (*error["loc"], *getattr(cause, "path", ())),
+            str(cause),
+            getattr(cause, "place", ""),
+        )
     wording = _WORDING.get(error["type"])
     message = wording.format(**context, found=describe(error["input"])) if wording else error["msg"]
     return problem_at(document, error["loc"], message)

@@ -1,6 +1,6 @@
 """The `organisms` section of a scenario."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BeforeValidator,
@@ -40,12 +40,14 @@ from alife.values import (
     Section,
     Switchable,
     Whole,
+    describe,
     flag_or_none,
     off_if_false,
     one_of,
 )
 
 MAX_RIVALS = 64
+_WHAT_A_BITE_GIVES = "a bite gives what the cell cost and what grazing it would have given"
 
 Reach = Annotated[Whole, Field(ge=0, le=MAX_VISION)]
 Power = Annotated[Number, Field(ge=0, le=10)]
@@ -158,6 +160,21 @@ class Food(Switchable):
     )
 
 
+def _merging(given: Any) -> bool | str:
+    if (flag := flag_or_none(given)) is None and str(given).strip().lower() != "species":
+        raise ValueError(f"expected true, false or species, but found {describe(given)}.")
+    return "species" if flag is None else flag
+
+
+class SpeciesKeys(Switchable):
+    distance: Annotated[Number, Field(gt=0)] = Field(
+        default=6.0,
+        description="The mutations from its variety's type at which one founds its own.",
+    )
+    lasting: Count = Field(default=200, description="The steps that a variety must last to count.")
+    members: Positive = Field(default=20, description="The members that it must then have.")
+
+
 def switch_off(given: Any) -> Any:
     """`false` in place of a section leaves it out."""
     return None if flag_or_none(given) is False else {} if given is None else given
@@ -212,7 +229,9 @@ class Organisms(_TraitSections):
     level_mutation: Annotated[Chance | None, BeforeValidator(off_if_false)] = Field(
         default=None, description="The chance that each of its levels changes, if not `mutation`."
     )
-    merging: Flag = Field(default=True, description="Whether organisms can merge.")
+    merging: Annotated[bool | Literal["species"], BeforeValidator(_merging)] = Field(
+        default=True, description="Whether organisms can merge, or `species` for only within one."
+    )
     maturity: Count = Field(default=20, description="The age from which they can.")
     lifespan: Annotated[Positive | None, BeforeValidator(off_if_false)] = Field(
         default=None,
@@ -268,6 +287,19 @@ class Organisms(_TraitSections):
                 "each body's own rule says which cells join it. Leave this out, and set the B "
                 "digits of organisms.body_rule.start.",
             )
+        return self
+
+    @model_validator(mode="after")
+    def _check_tissues(self) -> Self:
+        unlike_usual = [
+            (("body_rule",), self.body_rule, "the genome says which cells join a body"),
+            (("armour",), self.armour, "shells are what keeps a cell from being bitten"),
+            (("compact_light",), self.compact_light, "leaves are what takes more light"),
+            (("energy", "bite"), self.energy.bite != Energy().bite, _WHAT_A_BITE_GIVES),
+        ]
+        for path, is_set, reason in unlike_usual if self.tissues else ():
+            if is_set:
+                raise Misfit(path, f"with tissues, {reason}. Leave this out.")
         return self
 
     @model_validator(mode="after")

@@ -18,7 +18,7 @@ from alife.scenario.schema.climates import Band, band_heights, preset
 from alife.scenario.schema.code_names import short_name
 from alife.scenario.schema.events import Events, Seasons
 from alife.scenario.schema.mechanisms import Mechanisms
-from alife.scenario.schema.organisms import Organisms, Rival, switch_off
+from alife.scenario.schema.organisms import Organisms, Rival, SpeciesKeys, switch_off
 from alife.terms import N_LEVELS, Neighbourhood, Topology
 from alife.values import (
     Amount,
@@ -164,7 +164,7 @@ class Checkpoint(Section):
 class Scenario(Section):
     """A validated, frozen scenario. Make one with `alife.load_scenario`."""
 
-    _OPT_IN = ("seasons", "mechanisms", "events", "sample")
+    _OPT_IN = ("seasons", "species", "mechanisms", "events", "sample")
 
     name: Name = Field(default="earth", description="By default, the file's name.")
     description: Text = Field(default="", description="A line about it, for people.")
@@ -185,6 +185,11 @@ class Scenario(Section):
     start: Start = Start()
     organisms: Annotated[Organisms | None, BeforeValidator(switch_off)] = Field(
         default=Organisms(), description="`false` runs the bare automaton."
+    )
+    species: Annotated[SpeciesKeys | None, BeforeValidator(off_if_false)] = Field(
+        default=None,
+        description="Sort organisms into [species](tissues.md#species). `true` for the usual. "
+        "Tissues and `merging: species` always have them.",
     )
     mechanisms: Mechanisms = Field(
         default=(),
@@ -236,8 +241,12 @@ class Scenario(Section):
 
     @model_validator(mode="after")
     def _check_organisms(self) -> Self:
+        if self.organisms is None and self.species:
+            raise Misfit(("species",), "the bare automaton has no organisms. Leave this out.")
         if self.organisms is None:
             return self
+        if self.species is None and "species" in self.model_fields_set and species_of(self):
+            raise Misfit(("species",), "tissues and `merging: species` need them. Leave this out.")
         if self.world.neighbourhood != "triangular":
             raise Misfit(
                 ("world", "neighbourhood"),
@@ -317,6 +326,12 @@ def check_ties(scenario: Scenario, n_levels: int) -> None:
             raise Misfit(
                 ("organisms", key), f"give one value for each level from 1 to {n_levels}{why}."
             )
+
+
+def species_of(scenario: Scenario) -> SpeciesKeys | None:
+    biology = scenario.organisms
+    needs_them = biology and (biology.tissues or biology.merging == "species")
+    return scenario.species or (SpeciesKeys() if needs_them else None)
 
 
 def count_founders(scenario: Scenario) -> int:

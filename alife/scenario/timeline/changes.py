@@ -16,7 +16,7 @@ from alife.traits.listed import TRAITS
 from alife.values import WITH_DEFAULTS, KeyPath, Misfit, Section, plain_key
 
 # The sections that say what a world is, and not how it starts, is logged or is scripted.
-WORLD_KEYS = ("world", "climate", "seasons", "organisms", "mechanisms")
+WORLD_KEYS = ("world", "climate", "seasons", "organisms", "species", "mechanisms")
 
 _BAND_KEYS = ("share", "rule", "spores", "light")
 _CAN_CHANGE = (
@@ -44,6 +44,7 @@ _WHY_NOT = {
         f"`{trait.key}: true`, and let events change its keys."
         for trait in TRAITS
     },
+    "species": "organisms are sorted in one way from the start.",
     "organisms.food.blue_share": "the ground keeps its colours.",
     "organisms.food": "food has two kinds from the start or never. Begin with `food: {blue: 1}`.",
     "organisms.reference": "the living keep their learners.",

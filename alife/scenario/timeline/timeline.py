@@ -13,7 +13,7 @@ import numpy as np
 from alife.errors import InputError
 from alife.scenario.schema.climates import band_heights
 from alife.scenario.schema.events import Seasons
-from alife.scenario.schema.scenario import Scenario, check_ties
+from alife.scenario.schema.scenario import Scenario, check_ties, species_of
 from alife.scenario.timeline.changes import (
     Change,
     changes_between,
@@ -28,6 +28,8 @@ from alife.terms import Array
 from alife.values import KeyPath, Misfit
 
 TOP_LEVEL = "organisms.max_level"
+MERGING = ("organisms", "merging")
+NO_SPECIES_YET = "a world has species from the start or never. Begin with `species: true`."
 
 
 class Ramp(NamedTuple):
@@ -87,6 +89,8 @@ class Timeline(NamedTuple):
                 f"{TOP_LEVEL} cannot rise above {self.n_levels}, where it began. "
                 "Begin higher, and lower it with an event at step 0."
             )
+        if Change(MERGING, "species") in changes.values() and not species_of(self.begun):
+            raise InputError(NO_SPECIES_YET)
         return changes
 
     def holding(self, keys: Collection[str]) -> Self:

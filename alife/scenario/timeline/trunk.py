@@ -9,7 +9,7 @@ from alife.scenario.reading.layers import field, look_up, overlay
 from alife.scenario.reading.named_files import relocate_files
 from alife.scenario.schema.events import events_from
 from alife.scenario.schema.organisms import Rival
-from alife.scenario.schema.scenario import Scenario, Start
+from alife.scenario.schema.scenario import Scenario, Start, species_of
 from alife.scenario.timeline.changes import (
     WORLD_KEYS,
     check_mechanisms_stay,
@@ -22,7 +22,7 @@ from alife.scenario.timeline.changes import (
     with_values,
     world_of,
 )
-from alife.scenario.timeline.timeline import TOP_LEVEL, Timeline
+from alife.scenario.timeline.timeline import MERGING, NO_SPECIES_YET, TOP_LEVEL, Timeline
 from alife.values import KeyPath, Misfit, plain_key
 
 _INHERITED = {*WORLD_KEYS, "events", "seed", "steps", "log", "checkpoint"}
@@ -44,6 +44,8 @@ class Trunk(NamedTuple):
         now, begun = self.timeline.current, self.timeline.begun
         now = with_values(now, {_TOP_LEVEL: self.timeline.n_levels}) if now.organisms else now
         start = begun.start.model_copy(update={"step": self.step, "learners": self.invaders})
+        if not species_of(now):  # it had them only for its merging, which has since changed
+            now = now.model_copy(update={"species": species_of(begun)})
         events = tuple(events_from(self.step, begun.events))
         return now.model_copy(update={"seed": self.seed, "events": events, "start": start})
 
@@ -125,6 +127,8 @@ def departures(trunk: Scenario, branch: Scenario) -> dict[str, Difference]:
     """By key, what the branch changes as it starts. One that it cannot change is a Misfit."""
     _check_start(trunk.start, branch.start)
     check_mechanisms_stay(trunk, branch)
+    if species_of(branch) and not species_of(trunk):
+        raise Misfit(("species",) if branch.species else MERGING, NO_SPECIES_YET)
     old, new = _world_of(trunk), _world_of(branch)
     # By the branch's order, and with those that it adds taken as they are.
     kept = {entry["label"]: entry for entry in old.get("mechanisms", ())}

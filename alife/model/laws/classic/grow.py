@@ -4,29 +4,24 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alife.automaton.geometry import neighbour
 from alife.jit import draws
-from alife.jit.compiled import count_bits, i64, inlined, kernel, scratch, u64, vectorised
+from alife.jit.compiled import count_bits, i64, inlined, kernel, scratch, vectorised
 from alife.jit.draws import below
-from alife.organisms.body.cells import add_cell, cells_of, lose_cell, n_touching, occupant_of
+from alife.model.laws.shared.growing import (
+    MAX_BESIDE,
+    age_wild_cells,
+    list_newborns_beside,
+    pay_for_cell,
+)
+from alife.organisms.body.cells import lose_cell, n_touching
 from alife.organisms.body.pieces import find
 from alife.organisms.prefetching import TURNS_AHEAD, expect_ground
-from alife.organisms.state import EMPTY, WILD, Constants, Field
+from alife.organisms.state import Constants, Field
 from alife.terms import ERODED, MAX_BODY, N_DIRECTIONS, NO_RULE, S0, Array, Record
 
 if TYPE_CHECKING:
     from alife.model.simulation import Simulation
     from alife.model.step import Step
-
-MAX_BESIDE = MAX_BODY * N_DIRECTIONS
-
-
-@inlined
-def _age_wild_cells(occupant: Array, verdict: Array) -> None:
-    for cell in range(occupant.size):
-        before, lives = occupant[cell], verdict[cell]
-        after = EMPTY + lives * (before - 1 - EMPTY)  # EMPTY - 1 is a newborn wild cell
-        occupant[cell] = before + (before <= EMPTY) * (after - before)
 
 
 @inlined
@@ -78,13 +73,9 @@ def _can_join(field: Field, organism: Record, cell: int, constants: Constants) -
 def _find_newborns(
     field: Field, organism: Record, constants: Constants, turn: int, found: Array
 ) -> int:
-    """List cells just born against the body, as many as `found` holds. Returns how many."""
-    beside, n_beside = scratch(MAX_BESIDE, np.int32), u64(0)
-    for own in cells_of(organism):
-        for turned in range(turn, turn + N_DIRECTIONS):
-            heading = turned - N_DIRECTIONS * (turned >= N_DIRECTIONS)
-            beside[n_beside] = cell = neighbour(field.grid, own, heading)
-            n_beside += u64(occupant_of(field, cell) == WILD)
+    """List those that can join it, as many as `found` holds. Returns how many."""
+    beside = scratch(MAX_BESIDE, np.int32)
+    n_beside = list_newborns_beside(field, organism, turn, beside)
     n_found = 0
     for cell in beside[:n_beside]:
         if n_found < found.size and not find(found[:n_found], i64(cell)):
@@ -104,10 +95,7 @@ def _adopt_newborns(
     )
     for cell in found[:n_found]:
         if organism.energy >= constants.new_cell:
-            organism.energy -= constants.new_cell
-            book.growing += constants.new_cell
-            book.cells_born += 1
-            add_cell(field, organism, cell)
+            pay_for_cell(field, organism, cell, constants.new_cell, book)
 
 
 @kernel
@@ -116,7 +104,7 @@ def apply_verdict(
     field: Field, organisms: Array, verdict: Array, constants: Constants, books: Array, key: int
 ) -> None:
     """`verdict[cell]` is whether the rule wants that cell live. Older bodies grow first."""
-    _age_wild_cells(field.occupant, verdict)
+    age_wild_cells(field.occupant, verdict)
     for organism in organisms:
         soon = organisms[min(organism.slot + TURNS_AHEAD, organisms.size - 1)]
         expect_ground(field.grid, verdict, soon)

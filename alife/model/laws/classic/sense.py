@@ -4,16 +4,25 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from alife.automaton.geometry import ROW_STEP, locate, offset, row_after
-from alife.jit import threads
+from alife.automaton.geometry import offset
 from alife.jit.compiled import count_bits, f32, i64, inlined, kernel, lowest_bit, scratch, u64
+from alife.model.laws.shared.looking import (
+    FAR,
+    N_RAYS,
+    NO_RAY,
+    RAY,
+    add_flanks,
+    add_latitude,
+    add_marks,
+    copy_rays,
+    in_threads,
+    side_of,
+)
 from alife.organisms.body.cells import heading_of, is_prey, orient
 from alife.organisms.body.rays import (
-    cells_along,
     find_origins,
     fly,
     fly_near_edge,
-    onward,
     scenery_of,
 )
 from alife.organisms.prefetching import expect_organism
@@ -21,22 +30,14 @@ from alife.organisms.state import ROCK, Field, record_type
 from alife.terms import (
     BLOCKED,
     CROWD,
-    EQUATORWARD,
-    FLANK_CROWD,
-    FLANK_PREDATOR,
-    FLANK_PREY,
     FOOD,
     FOOD_BEYOND,
-    MAX_BODY,
-    MAX_VISION,
     N_DIRECTIONS,
-    N_FEATURES,
     NOBODY,
     PREDATOR,
     PREY,
     PREY_BEYOND,
     ROOM,
-    SPORES,
     Array,
     Record,
 )
@@ -45,12 +46,6 @@ if TYPE_CHECKING:
     from alife.model.simulation import Simulation
     from alife.model.step import Marks
 
-FAR = MAX_VISION + 1
-
-# A Flight, with the number of the body's cell that it leaves.
-RAY = record_type(("length", "i2"), ("origin", "i2"), ("met", "i4"), ("food", "u8"))
-NO_RAY = -1  # the length that ends a side's list
-_RAYS = (N_DIRECTIONS, MAX_BODY + 1)
 
 # All that a ray can tell of a body. A table of these stays in the cache, as the organisms' cannot.
 LOOKS = record_type(("lineage", "i8"), ("learner", "i4"), ("level", "i2"), ("spares_kin", "?"))
@@ -127,28 +122,6 @@ def _read_rays(
 
 
 @inlined
-def _add_latitude(field: Field, organism: Record, around: Array) -> None:
-    first_row = locate(field.grid, organism.cells[0])[0]
-    equator_side = np.sign(field.grid.height - 1 - 2 * first_row)
-    for direction in range(N_DIRECTIONS):
-        seen = around[direction]
-        seen[EQUATORWARD] = ROW_STEP[direction] * equator_side
-        end_row = row_after(field.grid, organism.row, ROW_STEP[direction] * int(seen[ROOM]))
-        seen[SPORES] = field.spores[u64(end_row)] * organism.n_cells
-
-
-@inlined
-def _add_flanks(around: Array) -> None:
-    """A move ends among what now lies to either side of it."""
-    for direction in range(N_DIRECTIONS):
-        seen = around[direction]
-        left, right = around[direction - 1], around[(direction + 1) % N_DIRECTIONS]
-        seen[FLANK_PREY] = left[PREY] + left[PREY_BEYOND] + right[PREY] + right[PREY_BEYOND]
-        seen[FLANK_PREDATOR] = left[PREDATOR] + right[PREDATOR]
-        seen[FLANK_CROWD] = left[CROWD] + right[CROWD]
-
-
-@inlined
 def _look_around(
     field: Field, view: View, organism: Record, prey_gap: int, sides: Array, around: Array
 ) -> None:
@@ -156,7 +129,7 @@ def _look_around(
     find_origins(field, organism, origins)
     to_nearest, nearest = FAR, NOBODY
     for direction in range(N_DIRECTIONS):
-        seen, rays = around[direction], sides[direction]
+        seen, rays = around[direction], side_of(sides, direction)
         n, n_stopped, room = _cast(
             field, view.scenery, organism, direction, origins[direction], rays
         )
@@ -169,25 +142,6 @@ def _look_around(
     organism.nearest = nearest
 
 
-@inlined
-def _add_marks(field: Field, marks: "Marks", organism: Record, sides: Array, around: Array) -> None:
-    for direction in range(N_DIRECTIONS):
-        seen = around[direction]
-        for ray in sides[direction]:
-            if ray.length == NO_RAY:
-                break
-            food = ray.food & u64((1 << i64(seen[ROOM])) - 1)
-            cell, heading = (
-                i64(organism.cells[ray.origin]),
-                heading_of(organism, ray.origin, direction),
-            )
-            while food:
-                cell, heading = onward(field.grid, cell, heading)
-                for layer in range(marks.columns.size):
-                    seen[marks.columns[layer]] += marks.cells[layer, cell] & bool(food & u64(1))
-                food >>= u64(1)
-
-
 @kernel
 def sense(
     field: Field,
@@ -197,58 +151,34 @@ def sense(
     slots: Array,
     places: Array,
     prey_gap: int,
-    sides: Array,
+    kept: Array,
     observations: Array,
 ) -> None:
     """Fill `observations[places[i], direction, feature]` for the organism in `slots[i]`.
 
     Writes only those organisms' `mirrored` and `nearest`, so threads may share out the slots.
-    It leaves the last one's rays in `sides`.
+    It leaves the last one's rays in `kept`.
     """
+    sides = scratch(N_RAYS, RAY)
     for turn in range(slots.size):
         expect_organism(organisms, slots, turn)
         organism, around = organisms[slots[turn]], observations[places[turn]]
         orient(field.grid, organism)
         _look_around(field, view, organism, prey_gap, sides, around)
         if marks is not None:  # which is settled when it is compiled
-            _add_marks(field, marks, organism, sides, around)
-        _add_flanks(around)
-        _add_latitude(field, organism, around)
+            add_marks(field, marks, organism, sides, around)
+        add_flanks(around)
+        add_latitude(field, organism, around)
+    copy_rays(sides, kept)
 
 
-def look(world: "Simulation", slots: Array, marks: "Marks | None", seen: Array) -> None:
+def look(world: "Simulation", slots: Array, marks: "Marks | None", seen: Array) -> Array:
     field, organisms, prey_gap = world.field, world.population.organisms, world.constants.prey_gap
-    view, rows = _view_of(world)
-    # Going row by row keeps what they look at in the cache. NumPy sorts 16 bits quickest.
-    places = rows[slots].argsort(kind="stable")
-
-    def look_from(span: slice) -> None:
-        at, rays = places[span], np.empty(_RAYS, RAY)
-        sense(field, view, marks, organisms, slots[at], at, prey_gap, rays, seen)
-
-    # More spans than threads, since some latitudes take longer than others.
-    n = threads.n_threads(len(slots), threads.ORGANISMS_PER_THREAD)
-    threads.each(look_from, threads.spans(len(slots), 1 if n == 1 else 8 * n), n)
-
-
-def rays_of(world: "Simulation", slot: int) -> list[list[list[int]]]:
-    """For each direction, its next rays: each is its own cell, and then those that it sees."""
-    field, organisms, slots = world.field, world.population.organisms, np.array([slot])
-    rays, seen = np.empty(_RAYS, RAY), np.empty((1, N_DIRECTIONS, N_FEATURES), np.float32)
-    sense(field, _view_of(world)[0], None, organisms, slots, 0 * slots, 0, rays, seen)
-    return [
-        [
-            cells_along(field.grid, organisms[slot], ray["origin"], direction, ray["length"])
-            for ray in side[: np.argmax(side["length"] == NO_RAY)]
-        ]
-        for direction, side in enumerate(rays)
-    ]
-
-
-def _view_of(world: "Simulation") -> tuple[View, Array]:
-    """Also each organism's row."""
-    organisms = world.population.organisms
-    view = View(scenery_of(world.field), np.empty(len(organisms) + 1, LOOKS))
+    view = View(scenery_of(field), np.empty(len(organisms) + 1, LOOKS))
     rows = np.empty(len(organisms), np.uint16)
     _list_looks(organisms, view.looks, rows)
-    return view, rows
+
+    def look_from(places: Array, sides: Array) -> None:
+        sense(field, view, marks, organisms, slots[places], places, prey_gap, sides, seen)
+
+    return in_threads(look_from, rows[slots])

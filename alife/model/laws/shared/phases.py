@@ -21,7 +21,13 @@ OPENING = (
 
 
 def sense(world: Simulation, step: Step) -> None:
-    step.observations = observe(world, world.learners.slots, world.learners.features)
+    step.observations = observe(world, world.learners.acting, world.learners.features)
+
+
+def sense_if_able(world: Simulation, step: Step) -> None:
+    """Those that cannot move take no part in sensing, deciding or learning."""
+    world.learners.leave_out_the_rooted()
+    sense(world, step)
 
 
 def observe(world: Simulation, slots: Array, features: tuple[str, ...]) -> Array:
@@ -53,3 +59,5 @@ def learn(world: Simulation, step: Step) -> None:
 def inherit(world: Simulation, step: Step) -> None:
     """The newborn get their level, traits and memory, and the dead leave the table."""
     world.turn_over(step.number)
+    if world.species:
+        world.species.review(step.number, world.field, world.roles_of)

@@ -45,6 +45,7 @@ def _find_partner(
             if (
                 other.level == organism.level
                 and _can_mix(organism.learner, other.learner, constants)
+                and (other.species == organism.species or not constants.within_species)
                 and other.n_cells + organism.n_cells <= MAX_BODY
                 and _is_willing(other, genes, constants, nursery.step, key)
             ):

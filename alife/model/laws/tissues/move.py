@@ -1,0 +1,153 @@
+"""Bodies move in random order, a cell at a time. Each cell grazes or bites as its role allows."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from alife.jit import draws
+from alife.jit.compiled import helper, i64, inlined, kernel, lowest_bit, scratch
+from alife.jit.draws import fold, uniform
+from alife.model.laws.shared.moving import (
+    aim,
+    can_cross_seam,
+    find_obstacles,
+    pay_for_the_way,
+    shift,
+    shuffle_movers,
+)
+from alife.model.laws.tissues.develop import CHANGED
+from alife.model.laws.tissues.meals import note_meal
+from alife.model.laws.tissues.state import Anatomy, Biting, bite_chance
+from alife.organisms.body.cells import cells_of, lose_cell, occupant_of
+from alife.organisms.body.pieces import find
+from alife.organisms.state import WILD, Field, Menu
+from alife.terms import BY_BITING, BY_GRAZING, EATEN, MAX_BODY, Array, Record
+
+if TYPE_CHECKING:
+    from alife.model.simulation import Simulation
+    from alife.model.step import Step
+
+
+class Hunt(NamedTuple):
+    """What a bite goes by, and where it is written down."""
+
+    biting: Biting
+    bite_share: float
+    books: Array
+    meals: Array
+
+
+@inlined
+def _take_cell(
+    field: Field, hunter: Record, victim: Record, cell: int, worth: float, hunt: Hunt
+) -> None:
+    share = victim.energy / victim.n_cells
+    gain = worth + hunt.bite_share * share
+    victim.energy -= share
+    hunter.energy += gain
+    hunt.books[victim.band].bitten += share
+    hunt.books[hunter.band].bites += gain
+    note_meal(hunt.meals, hunter, BY_BITING + victim.species, gain)
+    lose_cell(field, victim, lowest_bit(find(cells_of(victim), cell)), EATEN)
+    victim.n_developed = CHANGED
+
+
+@helper
+def _bite(
+    field: Field,
+    anatomy: Anatomy,
+    organisms: Array,
+    hunter: Record,
+    targets: Array,
+    hunt: Hunt,
+    key: int,
+) -> bool:
+    """Each of its cells tries the one before it. Returns whether any has taken one."""
+    has_bitten = False
+    for index, cell in enumerate(targets):
+        slot = occupant_of(field, cell)
+        if slot < 0 or slot == hunter.slot:
+            continue
+        tooth, flesh = (
+            anatomy.work[anatomy.roles[hunter.cells[index]]],
+            anatomy.work[anatomy.roles[cell]],
+        )
+        if uniform(key, index) < bite_chance(hunter, tooth, organisms[slot], flesh, hunt.biting):
+            _take_cell(field, hunter, organisms[slot], i64(cell), tooth.bite, hunt)
+            has_bitten = True
+    return has_bitten
+
+
+@inlined
+def _advance(
+    field: Field, anatomy: Anatomy, organism: Record, targets: Array, menu: Menu
+) -> tuple[float, float]:
+    """Take the roles along. Returns the food and the poison that it has grazed."""
+    roles, food, poison = scratch(MAX_BODY, np.uint8), 0.0, 0.0
+    for index, cell in enumerate(targets):
+        roles[index] = anatomy.roles[organism.cells[index]]
+        if field.occupant[cell] <= WILD:
+            worth = menu.blue if menu.is_blue.size and menu.is_blue[cell] else menu.red
+            worth *= anatomy.work[roles[index]].grazing
+            food, poison = food + max(worth, 0.0), poison + max(-worth, 0.0)
+    for index, cell in enumerate(targets):
+        anatomy.roles[cell] = roles[index]
+    shift(field, organism, targets)
+    organism.travelled += 1
+    return food, poison
+
+
+@inlined
+def _travel(
+    field: Field,
+    anatomy: Anatomy,
+    organisms: Array,
+    organism: Record,
+    menu: Menu,
+    hunt: Hunt,
+    key: int,
+) -> tuple[float, float]:
+    """A bite takes the place of a cell's travel, and the move goes on."""
+    targets = scratch(MAX_BODY, np.int32)[: organism.n_cells]
+    crossings, obstacles = scratch(MAX_BODY, np.bool_), scratch(MAX_BODY, np.int32)
+    food = poison = 0.0
+    for pace in range(organism.distance):
+        aim(field, organism, targets, crossings)
+        if find_obstacles(field, organism.slot, targets, obstacles):
+            if not _bite(field, anatomy, organisms, organism, targets, hunt, fold(key, pace)):
+                break
+        elif can_cross_seam(field.grid, organism, targets, crossings):
+            more_food, more_poison = _advance(field, anatomy, organism, targets, menu)
+            food, poison = food + more_food, poison + more_poison
+        else:
+            break
+    return food, poison
+
+
+@kernel
+def move(
+    field: Field,
+    anatomy: Anatomy,
+    organisms: Array,
+    menu: Menu,
+    cost: float,
+    hunt: Hunt,
+    key: int,
+    order: Array,
+) -> None:
+    """Carry out each organism's `direction` and `distance`. `order` is room for the shuffle."""
+    for slot in order[: shuffle_movers(organisms, key, order)]:
+        organism = organisms[slot]
+        if organism.n_cells > 0:
+            own_key = fold(fold(key, organism.id), 0)
+            food, poison = _travel(field, anatomy, organisms, organism, menu, hunt, own_key)
+            pay_for_the_way(organism, food, poison, cost, hunt.books[organism.band])
+            note_meal(hunt.meals, organism, BY_GRAZING, food)
+
+
+def run(world: "Simulation", step: "Step") -> None:
+    organisms, tissues, constants = world.population.organisms, world.tissues, world.constants
+    tissues.make_room_for_meals()
+    hunt = Hunt(tissues.biting, constants.bite_share, world.ledger.books, tissues.meals)
+    key, order = step.key(draws.MOVE_ORDER), np.empty(len(organisms), np.int32)
+    move(world.field, tissues.anatomy, organisms, world.menu(), constants.move, hunt, key, order)

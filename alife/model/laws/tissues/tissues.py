@@ -1,0 +1,134 @@
+"""The part of a world that has tissues: each cell's role, the food web, and the laws' constants."""
+
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+
+from alife.files.archive import by_field, fill_fields
+from alife.model.laws.tissues import meals
+from alife.model.laws.tissues.breed import Mutation, breed
+from alife.model.laws.tissues.develop import develop
+from alife.model.laws.tissues.state import KIND_SHIFT, ROLE_BITS, WORK, Anatomy, Biting
+from alife.rules.genome import genome_rules
+from alife.terms import (
+    BY_BITING,
+    LEAF,
+    MOUTH,
+    MUSCLE,
+    N_KINDS,
+    N_LEVELS,
+    PLAIN,
+    ROLES,
+    Array,
+    Arrays,
+)
+from alife.traits.genome import Genome
+
+if TYPE_CHECKING:
+    from alife.model.parts import Parts
+
+_LASTING = ("diet", "thrust")  # the fields of the table that a checkpoint must hold
+
+
+class Tissues:
+    def __init__(self, world: "Parts") -> None:
+        self._world, self._genome = world, cast(Genome, world.heredity.traits["genome"])
+        self._genome.breed = self._breed
+        self._roles = np.zeros(world.field.occupant.size, np.uint8)
+        self.forget_meals()
+
+    def follow(self, biology: Any) -> None:
+        keys = biology.tissues
+        self.keys, self._work = keys, _work_of(biology)
+        self._start = np.array(genome_rules(keys.genome), np.int32)
+        self._mutation = Mutation(
+            keys.mutation, keys.insertion, keys.copying, keys.deletion, keys.kinds
+        )
+        self.biting = Biting(biology.prey_gap, *(getattr(keys, key) for key in Biting._fields[1:]))
+        self.level_upkeep = biology.energy.level_upkeep * np.array(
+            [n**keys.level_power for n in range(N_LEVELS)]
+        )
+        self.take_stock()
+
+    @property
+    def anatomy(self) -> Anatomy:
+        return Anatomy(self._roles, self._work, self._genome.pool.rules, self._genome.pool.firsts)
+
+    def roles(self, with_kinds: bool = False) -> Array:
+        """int8[row, column]: the index of each cell's role in ROLES, or -1 outside bodies."""
+        field, roles = self._world.field, self._roles if with_kinds else self._roles & ROLE_BITS
+        return np.where(field.occupant >= 0, roles.view(np.int8), np.int8(-1)).reshape(
+            field.grid[:2]
+        )
+
+    def roles_of(self, slot: int) -> Array:
+        """In the order of its cells."""
+        organism = self._world.population.organisms[slot]
+        return self._roles[organism["cells"][: organism["n_cells"]]] & ROLE_BITS
+
+    def develop(self) -> None:
+        self._develop(self.keys.rounds)
+
+    def forget_meals(self) -> None:
+        self.meals = np.zeros(1, meals.MEAL)
+
+    def listed_meals(self) -> Array:
+        return meals.listed(self.meals)
+
+    def make_room_for_meals(self) -> None:
+        """Call this as a step begins. The meals are those since the last step that is logged."""
+        world = self._world
+        if world.step % world.scenario.log.every == 0:
+            self.forget_meals()
+        assert world.species
+        n_pairs = world.species.n_counted * (world.species.n_counted + BY_BITING)
+        if 2 * (np.count_nonzero(self.meals["eater"]) + n_pairs) >= len(self.meals):
+            self.meals = meals.table_of(meals.listed(self.meals), 2 * n_pairs)
+
+    def arrays(self) -> Arrays:
+        arrays = by_field("organisms", self._world.population.organisms, _LASTING)
+        return (
+            arrays | by_field("meals", self.listed_meals()) | {"roles": self.roles(with_kinds=True)}
+        )
+
+    def restore(self, arrays: Arrays) -> None:
+        roles = np.maximum(arrays["roles"], 0).reshape(self._roles.shape)
+        if np.any((roles & ROLE_BITS >= len(ROLES)) | (roles >> KIND_SHIFT >= N_KINDS)):
+            raise ValueError("roles")
+        self._roles[:] = roles
+        fill_fields("organisms", self._world.population.organisms, arrays, _LASTING)
+        listed = fill_fields("meals", np.zeros(len(arrays["meals/eater"]), meals.MEAL), arrays)
+        self.meals = meals.table_of(listed, 0)
+
+    def take_stock(self) -> None:
+        """Work out again what each body's roles give it."""
+        self._develop(n_rounds=0)
+
+    def _develop(self, n_rounds: int) -> None:
+        world = self._world
+        if world.population.n:
+            levels = world.heredity.ladder.levels
+            develop(world.field, self.anatomy, world.population.organisms, levels, n_rounds)
+
+    def _breed(self, organisms: Array, first_newborn: int, key: int) -> None:
+        breed(organisms, first_newborn, self._genome.pool, self._start, self._mutation, key)
+
+
+def _work_of(biology: Any) -> Array:
+    """WORK[role with its kind]. A bite gives at most what the cell cost and grazing would give."""
+    keys, energy = biology.tissues, biology.energy
+    work, numbers = np.zeros(N_KINDS << KIND_SHIFT, WORK), np.arange(N_KINDS << KIND_SHIFT)
+    work["role"], work["kind"] = (
+        PLAIN if keys.neutral else numbers & ROLE_BITS,
+        numbers >> KIND_SHIFT,
+    )
+    by_role = {
+        "light": {PLAIN: 1, LEAF: keys.leaf_light},
+        "grazing": {PLAIN: 1, MOUTH: keys.mouth_grazing},
+        "thrust": {PLAIN: keys.plain_thrust, MUSCLE: keys.muscle_thrust},
+        "bite": {PLAIN: keys.plain_bite, MOUTH: 1},
+    }
+    for name, values in by_role.items():
+        work[name] = [values.get(role, 0) for role in work["role"].tolist()]
+    work["bite"] *= energy.new_cell + work["grazing"] * energy.food
+    return work

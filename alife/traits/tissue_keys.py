@@ -1,0 +1,82 @@
+"""The `organisms.tissues` section of a scenario."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from alife.errors import InputError
+from alife.rules.genome import genome_text, lines_of, read_rule
+from alife.terms import N_KINDS, N_LEVELS
+from alife.values import Amount, Chance, Flag, Misfit, Number, Switchable, Whole, describe
+
+MAX_WRITTEN = 10_000  # rules
+
+
+def _genome(given: Any) -> str:
+    """One text, or a list of rules. It comes back in its proper spelling."""
+    texts = dict(enumerate(given)) if isinstance(given, list | tuple) else {None: given or ""}
+    rules = []
+    for index, text in texts.items():
+        path = () if index is None else (index,)
+        if not isinstance(text, str):
+            raise Misfit(
+                path, f"expected a rule like `any cell -> leaf`, but found {describe(text)}."
+            )
+        for number, line in lines_of(text):
+            try:
+                rules.append(read_rule(line))
+            except InputError as error:
+                raise Misfit(path, str(error), _place_of_line(text, number)) from None
+            if len(rules) > MAX_WRITTEN:
+                raise ValueError(f"a genome can be written with up to {MAX_WRITTEN:,} rules.")
+    return genome_text(rules)
+
+
+def _place_of_line(text: str, number: int) -> str:
+    """Text of several lines begins on the line after its key's `|`."""
+    file, _, line = getattr(text, "place", "").rpartition(":")
+    return f"{file}:{int(line) + 1 + number}: " if line.isdigit() and "\n" in text else ""
+
+
+GenomeText = Annotated[str, BeforeValidator(_genome)]
+Gap = Annotated[Whole, Field(ge=0, lt=N_LEVELS)]
+
+
+class Tissues(Switchable):
+    """Cells have [roles](tissues.md), which a genome deals out."""
+
+    genome: GenomeText = Field(default="", description="That of every organism with no parent.")
+    mutation: Chance = Field(default=0.2, description="The chance that an offspring's changes.")
+    insertion: Chance = Field(default=0.25, description="The share of changes that add a rule.")
+    copying: Chance = Field(default=0.4, description="The share of those that copy one of its own.")
+    deletion: Chance = Field(default=1 / 3, description="The share of the others that drop a rule.")
+    rounds: Annotated[Whole, Field(ge=1, le=20)] = Field(
+        default=3, description="The most times that a changed body's cells go through its rules."
+    )
+    neutral: Flag = Field(
+        default=False, description="The control: roles are dealt as usual, and all act as plain."
+    )
+    leaf_light: Amount = Field(default=3.0, description="A leaf's light, to a plain cell's.")
+    mouth_grazing: Amount = Field(default=2.0, description="A mouth's grazing, likewise.")
+    plain_thrust: Amount = Field(default=0.4, description="A mean thrust of 1 gives full speed.")
+    muscle_thrust: Amount = Field(default=3.0, description="That of a muscle.")
+    plain_bite: Chance = Field(
+        default=0.4, description="The share of a bitten cell's worth that a plain cell gets."
+    )
+    prey_below: Gap = Field(default=3, description="A mouth bites bodies so many levels lower.")
+    prey_above: Gap = Field(default=9, description="And so many levels higher.")
+    kin: Annotated[Whole, Field(ge=0, le=64)] = Field(
+        default=3, description="Bodies whose scents differ in at most so many marks are kin."
+    )
+    kinds: Annotated[Whole, Field(ge=1, le=N_KINDS)] = Field(
+        default=N_KINDS, description="The kinds of mouth and shell that mutation can give."
+    )
+    cracking: Chance = Field(default=0.04, description="The chance of biting through a shell.")
+    fitting: Chance = Field(default=0.4, description="The same, if both are of one kind.")
+    wear: Chance = Field(
+        default=0.01, description="The chance that a condemned cell, unless a shell, dies anyway."
+    )
+    rule_upkeep: Amount = Field(default=0.002, description="Paid each step for each rule.")
+    level_power: Annotated[Number, Field(ge=0.1, le=4)] = Field(
+        default=2.0, description="`energy.level_upkeep` is paid (level - 1) to this power times."
+    )

@@ -1,0 +1,8 @@
+# Nothing here names a shape, a role or a way of life. See it with: alife view eden
+description: An earth where plants, shells, muscles and hunters evolve from soup.
+steps: 6000
+world: {width: 241, height: 120}
+organisms:
+  tissues: true
+  level_mutation: 0.1
+  energy: {light_falloff: 1.5, level_upkeep: 0.04}
