@@ -1,5 +1,7 @@
 """The one set of colours for every picture, told apart with any common colour blindness."""
 
+from zlib import crc32
+
 import numpy as np
 
 from alife.terms import Array
@@ -27,6 +29,19 @@ FORMS = (
 # Steps along inferno, from pale and hungry to dark and full.
 ENERGY = ("#F6D746", "#FCA50A", "#F37819", "#DD513A", "#BC3754", "#932667", "#6A176E", "#320A5E")
 
+# Plain, leaf, mouth, muscle and shell, in the order of `terms.ROLES`.
+ROLES = ("#9CCDF0", "#2E9E6B", "#E2461A", "#F7BC2F", "#3B4FB0")
+
+# Each is as far as can be from those before it, from the ground and from wild cells.
+SPECIES = (
+    *("#2E9E6B", "#742C98", "#ECC844", "#B03814", "#B0BCF8", "#BC5C8C", "#A4E08C", "#1480EC"),
+    *("#386814", "#F88C5C", "#74382C", "#988C14", "#F85C74", "#8C74BC", "#504474", "#74A450"),
+    *("#8C1450", "#20BCC8", "#148098", "#A47450", "#F88CD4", "#D48CF8", "#B02C8C", "#205CB0"),
+    *("#20A4EC", "#C82050", "#147450", "#E0B080", "#14C874", "#E0A444", "#2C8C20", "#74E0F8"),
+    *("#BC7438", "#985CC8", "#C88CB0", "#5C6838", "#74C85C", "#684414", "#A45C5C", "#E05CB0"),
+    *("#F8BCEC", "#804468", "#C86814", "#C82074", "#C88074", "#7498C8", "#747414", "#BCA414"),
+)
+
 PAPER = "#FFFFFF"
 EMPTY = "#FCFBF7"
 WILD = "#CDC5B8"
@@ -45,6 +60,11 @@ ACCENT = "#C43C00"
 def distinct(index: int) -> str:
     """The colour of the band, or of the learner, at this place in its list."""
     return DISTINCT[index % len(DISTINCT)]
+
+
+def of_species(name: str) -> str:
+    """A species has one colour in every picture, at the price of sharing it with a few others."""
+    return SPECIES[crc32(name.encode()) % len(SPECIES)]
 
 
 def rgb(*colours: str) -> Array:
