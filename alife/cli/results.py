@@ -79,6 +79,13 @@ def plot(
     numbers: Annotated[
         bool, typer.Option("--numbers", help="Write what each figure shows beside it, as CSV.")
     ] = False,
+    colour: Annotated[
+        str | None,
+        typer.Option(
+            help="Colour a map or a globe by level, role or species.",
+            show_default="role with tissues, else level",
+        ),
+    ] = None,
 ) -> None:
     """Draw figures of a run or a batch."""
     from alife.results.plots import plotting, saving
@@ -95,6 +102,7 @@ def plot(
         against=against,
         baseline=baseline,
         confidence=confidence,
+        colour=colour,
     )
     if kind or out:
         kinds = [(kind or "bands").lower()]
@@ -196,7 +204,11 @@ def export(
     globe: Annotated[bool, typer.Option("--globe", help="Film the globe, not the map.")] = False,
     colour: Annotated[
         str | None,
-        typer.Option(help="Colour a film by level, learner, lineage, energy, form or mind."),
+        typer.Option(
+            help="Colour a film by level, learner, lineage, energy, form, mind, body_rule, role "
+            "or species.",
+            show_default="role with tissues, else level",
+        ),
     ] = None,
     width: Annotated[int | None, typer.Option(help="A film's longer side, in pixels.")] = None,
 ) -> None:
@@ -215,7 +227,7 @@ def export(
         if out is None:
             raise InputError("a film needs a file. Add --out film.gif or --out film.webp")
         _check_suffix(out, ".gif", ".webp")
-        film(folder, run, out, steps=steps, globe=globe, colour=colour or "level", width=width)
+        film(folder, run, out, steps=steps, globe=globe, colour=colour or None, width=width)
         return
     if globe or (steps, colour, width) != (None, None, None):
         raise InputError("--steps, --globe, --colour and --width go only with `film`.")

@@ -161,6 +161,11 @@ class Parts:
         return [PLAIN] * self.population.organisms["n_cells"][slot]
 
     def scene(self) -> Scene:
+        species = names = None
+        if self.species:
+            alive, indices = np.unique(self.population.organisms["species"], return_inverse=True)
+            species = self.ground.of_owners(indices.astype(np.int32), -1)
+            names = self.species.names(alive).astype(str)
         return Scene(
             cells=self.ground.cells,
             rocks=self.ground.rocks,
@@ -171,4 +176,6 @@ class Parts:
             neighbourhood=self.scenario.world.neighbourhood,
             climate_of_row=self.climate.climate_of_row,
             roles=self.tissues.roles() if self.biology.tissues else None,
+            species=species,
+            species_names=names,
         )

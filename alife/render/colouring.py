@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from alife.errors import InputError, suggest
 from alife.render import palette
 from alife.render.scene import Scene
 from alife.rules.body import form_name, form_numbers
-from alife.terms import Array
+from alife.terms import ROLES, Array
 from alife.traits.listed import TRAITS
 from alife.traits.trait import Trait
 
@@ -19,9 +20,12 @@ COLOURINGS = (
     "energy",
     "form",
     *(trait.key for trait in TRAITS if trait.has_colouring),
+    "role",
+    "species",
 )
+OF_A_SCENE = ("level", "role", "species")  # the others need the living organisms
 BAND_TINT = 0.07
-N_LISTED = 10  # of lineages or forms
+N_LISTED = 10  # of lineages, forms or species
 
 
 class Legend(NamedTuple):
@@ -31,10 +35,10 @@ class Legend(NamedTuple):
 
 
 class Scheme(NamedTuple):
-    """Colours for organisms."""
+    """Colours for organisms, or for cells."""
 
     colours: Sequence[str]
-    choices: Array  # [organism]: an index into `colours`
+    choices: Array  # [organism] or [row, column]: an index into `colours`, or -1 outside bodies
     legend: Legend
 
 
@@ -46,10 +50,49 @@ class Inked(NamedTuple):
     owners: Array | None  # int32[cell], if there are bodies to outline
 
 
+def check_offered(by: str, offered: Sequence[str], subject: str = "this world") -> None:
+    if by in offered:
+        return
+    if by not in COLOURINGS:
+        raise InputError(f'there is no colouring "{by}". {suggest(by, offered)}')
+    key = {"role": "tissues"}.get(by, by)
+    raise InputError(
+        f"{subject} cannot be coloured by {by}, which needs `organisms.{key}: true`. "
+        f"Set that, or choose from: {', '.join(offered)}."
+    )
+
+
+def offered_by(scene: Scene) -> list[str]:
+    needs = (scene.levels, scene.roles, scene.species)
+    return [by for by, need in zip(OF_A_SCENE, needs, strict=True) if need is not None]
+
+
+def usual_among(offered: Sequence[str]) -> str:
+    return "role" if "role" in offered else "level"
+
+
+def scheme_of_cells(by: str, scene: Scene) -> Scheme:
+    """`by` is one that the scene offers."""
+    if by == "role" and scene.roles is not None:
+        entries = list(zip(ROLES, palette.ROLES, strict=True))
+        return Scheme(palette.ROLES, scene.roles, Legend("Role", entries))
+    if by == "species" and scene.species is not None and scene.species_names is not None:
+        return _by_species(scene.species, scene.species_names.tolist())
+    return _by_ladder("Level", scene.levels, palette.LEVELS)._replace(choices=scene.levels - 1)
+
+
+def _by_species(species: Array, names: list[str]) -> Scheme:
+    colours = [palette.of_species(name) for name in names]
+    choices = np.array([*map(palette.SPECIES.index, colours), -1], np.int8)[species]
+    largest = np.argsort(-np.bincount(species[species >= 0]), kind="stable")[:N_LISTED]
+    entries = [(names[n], colours[n]) for n in largest]
+    return Scheme(palette.SPECIES, choices, Legend("Main species", entries))
+
+
 def scheme(
     by: str, organisms: Array, learners: Sequence[str], store: float, traits: Iterable[Trait]
 ) -> Scheme:
-    """`by` is one of COLOURINGS, and `store` the most energy that a body holds for each cell."""
+    """`by` is not OF_A_SCENE. `store` is the most energy that a body holds for each cell."""
     if by == "learner":
         entries = [(label, palette.distinct(n)) for n, label in enumerate(learners)]
         choices = organisms["learner"] % len(palette.DISTINCT)
@@ -61,10 +104,8 @@ def scheme(
     if by == "form":
         forms = form_numbers(*(organisms[n] for n in ("level", "mind_level", "body_rule")))
         return _by_commonest("forms", forms, form_name)
-    for trait in traits:
-        if by == trait.key:
-            return _by_trait(trait, organisms[trait.name])
-    return _by_ladder("Level", organisms["level"], palette.LEVELS)
+    trait = next(each for each in traits if each.key == by)
+    return _by_trait(trait, organisms[trait.name])
 
 
 def _by_trait(trait: Trait, values: Array) -> Scheme:
@@ -122,6 +163,7 @@ def ink(scene: Scene, bodies: Array, colours: Sequence[str], wild: str) -> Inked
     return Inked(np.append(inks, np.uint8(paper)), table, owners)
 
 
-def ink_by_level(scene: Scene) -> Inked:
+def ink_scene(scene: Scene, by: str | None = None) -> Inked:
+    colours, choices, _ = scheme_of_cells(by or usual_among(offered_by(scene)), scene)
     wild = palette.WILD if scene.levels.any() else palette.WILD_ALONE
-    return ink(scene, scene.levels, palette.LEVELS, wild)
+    return ink(scene, choices + 1, colours, wild)

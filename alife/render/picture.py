@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from alife.render.camera import USUAL_TILT, Camera, Size
-from alife.render.colouring import Inked, ink_by_level
+from alife.render.colouring import Inked, ink_scene
 from alife.render.projection import NO_CELL, Lattice
 from alife.render.scene import Scene
 from alife.terms import Array
@@ -87,19 +87,22 @@ def map_size(lattice: Lattice, longer_side: int) -> Size:
     return max(round(width), 1), max(round(height), 1)
 
 
-def map_picture(scene: Scene, width: int) -> Array:
+def map_picture(scene: Scene, width: int, by: str | None = None) -> Array:
     """uint8[y, x, 3]: the whole field, with its longer side `width` pixels long."""
     lattice = Lattice.of(scene)
-    return _picture(scene, Camera.over_map(lattice, map_size(lattice, width)))
+    return _picture(scene, Camera.over_map(lattice, map_size(lattice, width)), by)
 
 
-def globe_picture(scene: Scene, size: int, turn: float = 0, tilt: float = USUAL_TILT) -> Array:
+def globe_picture(
+    scene: Scene, size: int, turn: float = 0, tilt: float = USUAL_TILT, by: str | None = None
+) -> Array:
     """The eye is above longitude `turn` and latitude `tilt`, in degrees."""
-    return _picture(scene, Camera.over_globe(Lattice.of(scene), (size, size), tilt).turned(turn))
+    camera = Camera.over_globe(Lattice.of(scene), (size, size), tilt).turned(turn)
+    return _picture(scene, camera, by)
 
 
-def _picture(scene: Scene, camera: Camera) -> Array:
-    return Lens(camera, scene.band_of_row).draw(ink_by_level(scene))[..., :3]
+def _picture(scene: Scene, camera: Camera, by: str | None) -> Array:
+    return Lens(camera, scene.band_of_row).draw(ink_scene(scene, by))[..., :3]
 
 
 def as_png(picture: Array) -> bytes:

@@ -17,3 +17,5 @@ class Scene(NamedTuple):
     neighbourhood: Neighbourhood
     climate_of_row: Array  # the band whose rule, spores and light each row has now
     roles: Array | None = None  # [row, column], with tissues: an index into ROLES, or -1
+    species: Array | None = None  # [row, column], with species: an index into their names, or -1
+    species_names: Array | None = None  # of those that are alive

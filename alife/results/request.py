@@ -29,6 +29,7 @@ class Request:
     overlay: bool = False
     against: Sequence[str] = ()
     max_panels: int = MAX_PANELS
+    colour: str | None = None
 
     def __post_init__(self) -> None:
         if not 0.5 <= self.confidence < 1:
@@ -47,7 +48,7 @@ class Request:
     @property
     def given(self) -> list[str]:
         """The options that only some figures take."""
-        others = ("measure", "overlay", "against")
+        others = ("measure", "overlay", "against", "colour")
         return [*self.filters.given, *(name for name in others if getattr(self, name))]
 
     @property

@@ -104,6 +104,7 @@ class Results:
         against: Names = None,
         baseline: str | None = None,
         confidence: float = 0.95,
+        colour: str | None = None,
     ) -> "Plot":
         """One of the figures of `alife plot`: a Matplotlib figure, with its data as `numbers`."""
         from alife.results.plots import plotting  # Matplotlib is slow to import
@@ -120,6 +121,7 @@ class Results:
             against=listed(against) or (),
             baseline=baseline,
             confidence=confidence,
+            colour=colour,
         )
         figure = plotting.plot(request, kind, listed(variant))
         plotting.warn_of_unused(request, [kind])

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from alife.errors import InputError, suggest
+from alife.errors import InputError
 from alife.files.archive import from_archive
 from alife.files.disk import write_atomically
 from alife.model.beginning.start import begin
@@ -18,7 +18,7 @@ from alife.model.editing.events import latest_event
 from alife.model.simulation import Simulation
 from alife.render import palette
 from alife.render.camera import Camera
-from alife.render.colouring import COLOURINGS, Legend
+from alife.render.colouring import Legend, check_offered, usual_among
 from alife.render.picture import Lens, map_size
 from alife.render.projection import Lattice
 from alife.scenario.loading import load_scenario
@@ -41,12 +41,10 @@ class Script:
 
     steps: str | None = None  # FIRST:LAST:EVERY, of which any may be left out
     globe: bool = False
-    colour: str = COLOURINGS[0]
+    colour: str | None = None
     width: int | None = None
 
     def __post_init__(self) -> None:
-        if self.colour not in COLOURINGS:
-            raise InputError(f"--colour {self.colour}: {suggest(self.colour, COLOURINGS)}")
         if self.width is not None and self.width not in WIDTHS:
             raise InputError(f"--width {self.width}: give {WIDTHS[0]} to {WIDTHS[-1]} pixels.")
 
@@ -85,6 +83,9 @@ def make_film(
     run, (field, _) = state_of_run(layout, run, FIELD, SCENARIO)
     header, stored = from_archive(field, layout.field(run))
     scenario = load_scenario(layout.scenario(run))
+    offered = colours.offered(scenario)
+    colour = script.colour or usual_among(offered)
+    check_offered(colour, offered, run)
     shots, world = script.shots(scenario.start.step, header["step"]), scenario.world
     hexagonal, wraps = world.neighbourhood == "triangular", world.topology != "plane"
     camera = script.camera(Lattice(world.height, world.width, hexagonal, wraps))
@@ -95,7 +96,7 @@ def make_film(
             "Film fewer steps with --steps FIRST:LAST:EVERY, or lower --width."
         )
     simulation = begin(scenario, scenario.seed)
-    frames = list(_frames(simulation, shots, camera, script.colour, on_progress))
+    frames = list(_frames(simulation, shots, camera, colour, on_progress))
     if simulation.step == header["step"] and not np.array_equal(
         simulation.ground.cells, stored["cells"]
     ):
@@ -125,7 +126,7 @@ def _frames(
             lens = Lens(camera, scene.band_of_row)
         camera = camera.turned(-DEGREES_A_FRAME) if camera.globe else camera
         inked, legend = colours.coloured(simulation, scene, colour)
-        may_grow = colour in ("lineage", "form")
+        may_grow = colour in ("lineage", "form", "species")
         caption = caption or Caption(max(camera.size[0], WIDTHS[0]), legend, may_grow)
         yield caption.under(Image.fromarray(lens.draw(inked)), step, legend, news)
 

@@ -13,7 +13,7 @@ from alife.model.editing import painting, settings
 from alife.model.editing.events import latest_event, make_happen
 from alife.model.simulation import Simulation
 from alife.model.turnover import Turnover
-from alife.render.colouring import COLOURINGS, Inked, Legend
+from alife.render.colouring import Inked, Legend, usual_among
 from alife.render.projection import Lattice
 from alife.scenario.schema.events import Event
 from alife.scenario.schema.scenario import Scenario
@@ -59,7 +59,8 @@ class Stage:
         self._opened = opened
         self.show(opened.simulation)
         self.events: tuple[Event, ...] = ()
-        self._colour_by = COLOURINGS[0]
+        self.colourings = colours.offered(self.simulation.scenario)
+        self._colour_by = usual_among(self.colourings)
         self._followed: int | None = None
         self._fate = ""
         self._history = (opened.history or History.of(self.simulation)).up_to(self.simulation)

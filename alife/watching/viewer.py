@@ -8,7 +8,7 @@ import numpy as np
 
 from alife.errors import AlifeError
 from alife.render.camera import Camera, Size
-from alife.render.colouring import COLOURINGS
+from alife.render.colouring import usual_among
 from alife.render.projection import NO_CELL
 from alife.terms import Array
 from alife.watching.brushes import Point, Stamp, nearby, stroke
@@ -32,7 +32,8 @@ class Viewer:
         self.camera = self._first_camera(opened, size)
         self.playing = opened.pattern is None and opened.simulation.step == 0
         self.speed, self.turning = 10, True
-        self.colour_by, self.tool, self.stamp = COLOURINGS[0], "look", Stamp()
+        self.colourings = self.stage.colourings
+        self.colour_by, self.tool, self.stamp = usual_among(self.colourings), "look", Stamp()
         self.followed: int | None = None
         self.lost: tuple[int, str] | None = None  # the last that was followed to its end, and how
         self.pointer: Point | None = None
@@ -111,7 +112,8 @@ class Viewer:
         self.turning = not self.turning
 
     def next_colouring(self) -> None:
-        self.colour(COLOURINGS[(COLOURINGS.index(self.colour_by) + 1) % len(COLOURINGS)])
+        offered = self.colourings
+        self.colour(offered[(offered.index(self.colour_by) + 1) % len(offered)])
 
     def colour(self, by: str) -> None:
         self.colour_by = by

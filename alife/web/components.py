@@ -9,10 +9,11 @@ import ipywidgets
 import solara
 
 from alife.adapters.world import World
-from alife.errors import AlifeError, InputError, suggest
+from alife.errors import AlifeError, InputError
 from alife.model.checkpoint import SavedState
-from alife.render.colouring import COLOURINGS
+from alife.render.colouring import check_offered
 from alife.scenario.loading import Source, load_scenario
+from alife.watching import colours
 from alife.watching.opening import Opened, open_scenario, open_source
 from alife.web.menu import Menu
 from alife.web.mirror import Mirror
@@ -43,14 +44,13 @@ def _open_copy(saved: SavedState) -> Opened:
 
 
 @solara.component
-def Map(model: World, colour: str = COLOURINGS[0], globe: bool = False) -> Any:
+def Map(model: World, colour: str = "level", globe: bool = False) -> Any:
     """A World's map, for `SolaraViz(model, components=[Map])`. It changes nothing in the world."""
     from mesa.visualization.utils import update_counter  # which needs all of `mesa[viz]`
 
     if not isinstance(model, World):
         raise InputError(f"Map shows an alife.World, and this is a {type(model).__name__}.")
-    if colour not in COLOURINGS:
-        raise InputError(f'there is no colouring "{colour}". {suggest(colour, COLOURINGS)}')
+    check_offered(colour, colours.offered(model._simulation.scenario))
     update_counter.get()  # Mesa counts up after each step, and so has this drawn again
     mirror = solara.use_memo(lambda: Mirror(colour, globe), [model, colour, globe])
     with suppress(AlifeError):  # in the middle of a step, when Mesa steps in another thread

@@ -15,7 +15,6 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, validate_call
 
 from alife.render.camera import Size
-from alife.render.colouring import COLOURINGS
 from alife.render.picture import Lens
 from alife.watching.stage import Snapshot
 from alife.watching.viewer import Viewer
@@ -24,6 +23,7 @@ from alife.web.sights import Sight
 
 LONGEST_TICK = 0.25  # seconds
 SMALLEST, LARGEST = 50, 2400  # pixels to a side of the picture
+NONSENSE = "The page sent something that makes no sense. Load it again."
 
 Pixel = Annotated[int, Field(ge=-LARGEST, le=2 * LARGEST)]
 Method = TypeVar("Method", bound=Callable[..., None])
@@ -65,7 +65,7 @@ class Watch:
         try:
             self._take_in(Request.model_validate(message))
         except ValidationError:
-            self._say("The page sent something that makes no sense. Load it again.")
+            self._say(NONSENSE)
         except Exception as fault:  # such as a user's learner may raise
             logging.getLogger(__name__).exception("the page met a fault")
             self._say(f"Something failed ({type(fault).__name__}). The server's log has more.")
@@ -137,7 +137,7 @@ class Watch:
             "globe": viewer.camera.globe,
             "turning": viewer.turning,
             "colour": viewer.colour_by,
-            "colourings": COLOURINGS,
+            "colourings": viewer.colourings,
             "legend": snapshot.legend._asdict(),
             "message": viewer.message,
             "is_error": viewer.is_error,
@@ -175,8 +175,11 @@ class Watch:
         self._viewer.turning = turning
 
     @control
-    def colour(self, by: Annotated[int, Field(ge=0, lt=len(COLOURINGS))]) -> None:
-        self._viewer.colour(COLOURINGS[by])
+    def colour(self, by: Annotated[int, Field(ge=0)]) -> None:
+        if by < len(self._viewer.colourings):
+            self._viewer.colour(self._viewer.colourings[by])
+        else:
+            self._say(NONSENSE)
 
     @control
     def pick(self, x: Pixel, y: Pixel, reach: Annotated[int, Field(ge=0, le=40)]) -> None:

@@ -14,7 +14,6 @@ from playwright.sync_api import expect
 from visiting import assert_run_leads_to, write_tiny
 
 from alife.render import palette
-from alife.render.colouring import COLOURINGS
 
 pytestmark = pytest.mark.browser
 
@@ -70,7 +69,7 @@ def test_watching(visitor):
     for chart in page.locator(".chart").all():
         assert sum(map(int, chart.locator("li small").all_inner_texts())) == visitor.number("count")
         assert len(chart.locator("polyline").first.get_attribute("points").split()) == 4
-    for colouring in COLOURINGS[::-1]:
+    for colouring in ("mind", "form", "energy", "lineage", "learner", "level"):
         with visitor.redrawing():
             page.get_by_label("Colour by").select_option(colouring)
     whole = visitor.picture()

@@ -41,7 +41,7 @@ def test_touching_bodies_and_bands_are_parted_by_lines():
 
 def test_what_lies_off_the_field_is_paper():
     camera = Camera.over_map(Lattice.of(scene()), (200, 60))
-    picture = Lens(camera, scene().band_of_row).draw(colouring.ink_by_level(scene()))
+    picture = Lens(camera, scene().band_of_row).draw(colouring.ink_scene(scene()))
     assert colour(picture[30, 0]) == colour(globe_picture(scene(), 50)[0, 0]) == palette.PAPER
 
 
@@ -59,7 +59,6 @@ def test_each_legend_explains_its_colours():
         [(3, 1, 40, 2.0, 4, 1, 4), (10, 0, 7, 32.0, 4, 2, -1), (3, 1, 40, 9.0, 3, 1, 260)], fields
     )
     expected = {
-        "level": ["3", "10", "3"],
         "learner": ["b", "a", "b"],
         "lineage": ["40 (2)", "7 (1)", "40 (2)"],
         "energy": ["0+", "7+", "3+"],
@@ -67,7 +66,7 @@ def test_each_legend_explains_its_colours():
         "mind": ["1", "2", "1"],
         "body_rule": ["B2/S", "none", "B2/S1"],
     }
-    for by in colouring.COLOURINGS:
+    for by in {*colouring.COLOURINGS} - {*colouring.OF_A_SCENE}:
         colours, choices, legend = colouring.scheme(
             by, organisms, ["a", "b"], 8, [kind() for kind in TRAITS]
         )

@@ -17,7 +17,7 @@ from alife.results.request import Request
 
 MAX_EVOLVING = 12  # variants. With more, the figures of evolution are slow, so only drawn by name.
 BAND, LEVEL, LEARNER, STEPS = FILTERS
-MEASURE, OVERLAY, AGAINST = "measure", "overlay", "against"
+MEASURE, OVERLAY, AGAINST, COLOUR = "measure", "overlay", "against", "colour"
 PER_AREA, BASELINE, CONFIDENCE = "per_area", "baseline", "confidence"
 
 
@@ -184,10 +184,11 @@ OF_THE_WORLD = {
         needs=(_organisms,),
         is_usual=lambda r: _numbers_vary(r) and not (r.filters.learner and r.filters.band),
     ),
-    "map": Kind(maps.world_map, "The world as a map", heeds=()),
+    "map": Kind(maps.world_map, "The world as a map", (COLOUR,), heeds=()),
     "globe": Kind(
         partial(maps.world_map, as_globe=True),
         "The world as a globe",
+        (COLOUR,),
         heeds=(),
         is_usual=lambda r: "sphere" in (e.resolved["world"]["topology"] for e in r.totals.entries),
     ),

@@ -1,15 +1,18 @@
 """Figures of the field as a run left it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import chain, zip_longest
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from alife.render import palette
+from alife.errors import InputError
+from alife.render import colouring, palette
 from alife.render.picture import globe_picture, map_picture
+from alife.render.scene import Scene
 from alife.results.plots.drawing import figures
 from alife.results.plots.drawing.figures import Plot
 from alife.results.plots.drawing.marks import MAX_BANDS_MARKED
@@ -18,7 +21,9 @@ from alife.results.reading.names import shortened
 from alife.results.reading.reader import Reader
 from alife.results.reading.variants import Entry
 from alife.results.request import Request
-from alife.terms import Array
+from alife.terms import ROLES, Array
+
+MAX_KEYS = 16
 
 
 def _mark_bands(axes: Axes, names: Sequence[str], band_of_row: Array, named: bool) -> None:
@@ -38,7 +43,36 @@ def _cells(reader: Reader, run: str) -> pd.DataFrame:
     scene = reader.field(run)
     at = np.nonzero(scene.cells | scene.rocks)
     columns = {"row": at[0], "column": at[1], "level": scene.levels[at], "rock": scene.rocks[at]}
+    if scene.roles is not None:
+        columns["role"] = np.array([*ROLES, None])[scene.roles[at]]
+    if scene.species is not None and scene.species_names is not None:
+        columns["species"] = np.array([*scene.species_names.tolist(), None])[scene.species[at]]
     return pd.DataFrame(columns)
+
+
+def _colouring(asked: str | None, scenes: dict[str, Scene]) -> str:
+    """One for all the panels, since they share a legend."""
+    offers = {run: colouring.offered_by(scene) for run, scene in scenes.items()}
+    shared = [by for by in colouring.OF_A_SCENE if all(by in each for each in offers.values())]
+    if asked is None:
+        return colouring.usual_among(shared)
+    if asked in colouring.COLOURINGS and asked not in colouring.OF_A_SCENE:
+        raise InputError(
+            f"a stored field cannot be coloured by {asked}. Choose from: {', '.join(shared)}. "
+            f"Or make a film: alife export DIR film --colour {asked} --out film.webp"
+        )
+    for run, offered in offers.items():
+        colouring.check_offered(asked, offered, run)
+    return asked
+
+
+def _key(by: str, scenes: Iterable[Scene]) -> dict[str, Patch]:
+    if by == "level":
+        return level_patches()
+    legends = [colouring.scheme_of_cells(by, scene).legend.entries for scene in scenes]
+    # Each panel's first entry, then each one's second, and so on.
+    entries = dict(filter(None, chain.from_iterable(zip_longest(*legends))))
+    return {label: Patch(color=entries[label]) for label in list(entries)[:MAX_KEYS]}
 
 
 def world_map(request: Request, entries: Sequence[Entry], as_globe: bool = False) -> Plot:
@@ -46,17 +80,19 @@ def world_map(request: Request, entries: Sequence[Entry], as_globe: bool = False
     title = "The world" + " of the first replicate" * any(len(entry.runs) > 1 for entry in entries)
     figure, panels = figures.variant_panels(request, title, entries, not as_globe, aspect)
     pixels = 1500 if len(panels) == 1 else 800 if len(panels) <= 9 else 450
-    for entry, axes in panels:
-        run = reader.begun_runs(entry)[0]
-        scene, step = reader.field(run), reader.last_step(run)
+    runs = [reader.begun_runs(entry)[0] for entry, _ in panels]
+    scenes = {run: reader.field(run) for run in runs}
+    by = _colouring(request.colour, scenes)
+    for (entry, axes), run in zip(panels, runs, strict=True):
+        scene, step = scenes[run], reader.last_step(run)
         figure.add_numbers(partial(_cells, reader, run), **entry.about, run=run, step=step)
         comma = "\n" if len(panels) > 1 and len(axes.get_title()) > 22 else " "
         axes.set_title(f"{axes.get_title()},{comma}step {step:,}")
         if as_globe:
-            axes.imshow(globe_picture(scene, pixels * 2 // 3))
+            axes.imshow(globe_picture(scene, pixels * 2 // 3, by=by))
             axes.set_axis_off()
             continue
-        picture = map_picture(scene, pixels)
+        picture = map_picture(scene, pixels, by)
         stretch = picture.shape[0] / picture.shape[1] * 2
         axes.imshow(picture, extent=(-180, 180, -90, 90), aspect=stretch)
         axes.set(xticks=range(-180, 181, 60), yticks=range(-90, 91, 30))
@@ -65,8 +101,8 @@ def world_map(request: Request, entries: Sequence[Entry], as_globe: bool = False
     if not as_globe:
         figures.label_axes(figure, "longitude (degrees)", "latitude")
     if any(entry.learners for entry in entries):
-        key = level_patches() | {"wild": Patch(color=palette.WILD)}
+        key = _key(by, scenes.values()) | {"wild": Patch(color=palette.WILD)}
         if any(entry.resolved["world"]["rocks"] for entry in entries):
             key["rock"] = Patch(color=palette.ROCK)
-        figures.add_legend(figure, key, "level")
+        figures.add_legend(figure, key, by)
     return figure
