@@ -15,6 +15,9 @@ from alife.cli import main
 from alife.logs.tables import TABLES
 from alife.runs.workers.pools import InProcess
 
+OF_SPECIES = ("species", "types", "roles", "meals")  # empty but for species, or tissues
+CLASSIC_TABLES = [table for table in TABLES if table not in OF_SPECIES]
+
 TINY = {
     "name": "tiny",
     "steps": 25,
@@ -115,7 +118,7 @@ def command(line, code=0):
     assert stop.value.code == code
 
 
-def assert_same_tables(folder, expected, tables=TABLES):
+def assert_same_tables(folder, expected, tables=CLASSIC_TABLES):
     """Through `alife.load`, and on disk, where plain pandas would see any row left behind."""
     ours, theirs = alife.load(folder), alife.load(expected)
     for table in tables:

@@ -1,8 +1,9 @@
 """Made-up tables of organisms, with a number in every field so that a stray write shows."""
 
 import numpy as np
+from twins.rows import plain
 
-from alife.organisms.state import ORGANISM
+from alife.organisms.state import ORGANISM, RECENT_SHAPE
 from alife.terms import ALIVE, NOBODY, STARVED
 
 N_LEARNERS, N_BANDS = 4, 3
@@ -26,7 +27,20 @@ def made_up_organisms(rng, n=40):
     organisms["band"] %= N_BANDS
     organisms["direction"] %= 6
     organisms["n_recent"] = rng.choice([0, 1, 7, 8, 9, 21], n)
+    organisms["recent_row"] = rng.permutation(n)
     for name in ("nearest", "parent_slots"):
         slots = organisms[name]
         slots[...] = np.where(rng.random(slots.shape) < 0.3, NOBODY, slots % n)
+    return organisms
+
+
+def made_up_recent(rng, n=40):
+    return (rng.integers(40, size=(n, *RECENT_SHAPE)) / 4).astype(np.float32)
+
+
+def with_recent(table, recent):
+    """Plain organisms, each of which holds its own recent moves."""
+    organisms = plain(table)
+    for each in organisms:
+        each.recent = recent[each.recent_row].tolist()
     return organisms

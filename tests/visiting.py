@@ -10,7 +10,6 @@ import numpy as np
 from folders import TINY, command, wait_until
 
 from alife.files.archive import from_archive
-from alife.organisms.state import N_RECENT
 from alife.watching.opening import open_source
 from alife.web.menu import Menu
 from alife.web.visit import Visit
@@ -75,8 +74,5 @@ def assert_run_leads_to(scenario, checkpoint):
         from_archive(path.read_bytes(), path) for path in (ended, checkpoint)
     )
     assert header["step"] == kept_header["step"]
-    for each in (arrays, kept) if "organisms/recent" in kept else ():
-        unused = np.arange(N_RECENT) >= each["organisms/n_recent"][:, None]
-        each["organisms/recent"][unused] = 0  # they hold whatever was in the row before
     for name in (name for name in kept if not name.startswith("by_age/")):
         np.testing.assert_array_equal(arrays[name], kept[name], err_msg=name)

@@ -23,7 +23,7 @@ def add(file, package, name, listed_after):
 @pytest.mark.slow
 def test_they_show_everywhere_with_no_more_work(workdir):
     copy = shutil.copytree(Path(alife.__file__).parent, workdir / "alife")
-    add("pigment.py", copy / "traits", "Pigment", "(Mind, BodyRule")
+    add("pigment.py", copy / "traits", "Pigment", "BodyRule, Genome")
     add("ripeness.py", copy / "senses", "RIPE", "food.WORTH")
     env = os.environ | {"PYTHONPATH": str(workdir), "NUMBA_DISABLE_JIT": "1"}
     old = HERE.parent / "fixtures/format-2/run"

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from tables import N_BANDS, N_LEARNERS, made_up_organisms, scrambled
+from tables import N_BANDS, N_LEARNERS, made_up_organisms, made_up_recent, scrambled, with_recent
 from twins import chance
 from twins import exchange as twin
 from twins import memory as memory_twin
@@ -99,6 +99,18 @@ def test_grouping(table, first):
     assert plain(table) == organisms
 
 
+def test_listing_those_that_can_move(table):
+    table["speed"] %= 3
+    slots, bounds = np.empty(len(table), np.int64), np.empty(N_LEARNERS + 1, np.int64)
+    exchange.group_by_learner(table, 0, slots, bounds)
+    organisms, found = plain(table), np.empty((2, len(table)), np.int64)
+    groups = twin.list_movers([[organisms[n] for n in at] for at in np.split(slots, bounds[1:-1])])
+    exchange.list_movers(table, slots, *found, bounds)
+    assert [group.tolist() for group in np.split(found.T, bounds)[1:-1]] == groups
+    assert plain(table) == organisms
+    assert 0 < bounds[-1] < len(table)
+
+
 def test_selves(rng, table):
     organisms, slots, selves = plain(table), rng.permutation(len(table)), np.empty(len(table), SELF)
     exchange.gather_selves(table, slots, 50, KEY, selves)
@@ -119,14 +131,15 @@ def test_moves(rng, table, column, odd):
 
 
 def test_outcomes(rng, table):
-    organisms, slots = plain(table), rng.permutation(len(table))
+    recent = made_up_recent(rng)
+    organisms, slots = with_recent(table, recent), rng.permutation(len(table))
     seen, lessons = rng.random((len(table), 6, N_FEATURES), np.float32), np.empty(40, LESSON)
-    exchange.gather_outcomes(table, slots, seen, KEY, lessons)
+    exchange.gather_outcomes(table, recent, slots, seen, KEY, lessons)
     assert as_dicts(lessons) == [
         twin.gather_outcome(organisms[n], views, KEY)
         for n, views in zip(slots, seen.tolist(), strict=True)
     ]
-    assert plain(table) == organisms
+    assert with_recent(table, recent) == organisms
 
 
 def test_payments(rng, table):
@@ -147,7 +160,8 @@ def test_payments(rng, table):
 
 @pytest.mark.parametrize("n_moves", [3, twin.N_RECENT])
 def test_descent(rng, table, n_moves):
-    organisms, slots = plain(table), rng.permutation(len(table))[:25]
+    recent = made_up_recent(rng)
+    organisms, slots = with_recent(table, recent), rng.permutation(len(table))[:25]
     children = [organisms[n] for n in slots]
     swapped = [each for each in children if twin.has_swapped(each, organisms)]
     assert 0 < len(swapped) < len(children)
@@ -160,7 +174,7 @@ def test_descent(rng, table, n_moves):
 
     lessons = np.zeros(len(slots) * twin.N_RECENT, LESSON)
     (blank,) = as_dicts(lessons[:1])
-    n = descent.list_recent_moves(table, slots, 100, n_moves, KEY, lessons)
+    n = descent.list_recent_moves(table, recent, slots, 100, n_moves, KEY, lessons)
     assert as_dicts(lessons[:n]) == [
         blank | move
         for child in swapped

@@ -16,8 +16,7 @@ def assert_same_state(one, other):
     assert header == other_header
     assert arrays.keys() == other_arrays.keys()
     for name, array in arrays.items():
-        if name != "organisms/recent":  # its unused rows hold leftovers
-            np.testing.assert_array_equal(array, other_arrays[name], name)
+        np.testing.assert_array_equal(array, other_arrays[name], name)
 
 
 @pytest.mark.parametrize(

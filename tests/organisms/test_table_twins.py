@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from tables import N_BANDS, N_LEARNERS, made_up_organisms, scrambled
+from tables import N_BANDS, N_LEARNERS, made_up_organisms, made_up_recent, scrambled, with_recent
 from twins import heredity as heredity_twin
 from twins import population as twin
 from twins.rows import body, plain
@@ -53,13 +53,20 @@ def test_births_deaths_gaps_contacts_and_the_census(topology):
 
     def assert_same(organisms):
         assert plain(population.organisms) == organisms
+        assert len(set(population.organisms["recent_row"])) == population.n
         assert (occupant.tolist(), plain(books)) == (ground.occupant, accounts)
 
     # The table must grow for the first litter, and later ones get the used rows of the dead.
     for step, (n, size, origin) in enumerate([(50, 4, FOUNDED), (20, 3, PLACED), (9, 6, PLACED)]):
         organisms = plain(population.organisms)
+        rings = population.recent[population.organisms["recent_row"]]
         bodies = rng.choice(np.flatnonzero(occupant < 0), (n, size), replace=False)
         population.give_birth(add_bodies, field, books, step, bodies.astype(np.int32), 2.5, origin)
+        rows = population.organisms["recent_row"]  # which change if the table grows
+        assert np.array_equal(population.recent[rows[: len(rings)]], rings)
+        for organism, row in zip(organisms, rows.tolist(), strict=False):
+            organism.recent_row = row
+        population.recent[rows] = made_up_recent(rng, population.n)
         newborns = plain(population.organisms[len(organisms) :])
         for cells, newborn in zip(bodies.tolist(), newborns, strict=True):
             facts = twin.add_body(
@@ -136,13 +143,15 @@ def test_endowing(mode, mutation, is_plain):
 
     is_given = (table["origin"] == PLACED) | (np.arange(n) < n_old)
     table["mind_level"][~is_given], table["body_rule"][~is_given] = 0, -1
+    table["genome"] = -1
 
     terms = (3, mutation, 0.7)  # of the four learners, the last has invaded
     terms += (mutation, False, -1, 0.0) if is_plain else (0.4, True, 0b1010_0110, 0.6)
     plain_heredity = heredity_twin.Heredity(
         mode, GENOME, plain(levels), spares_kin.tolist(), *terms
     )
-    organisms, plain_genes = plain(table), genes.tolist()
+    recent = made_up_recent(rng, n)
+    organisms, plain_genes = with_recent(table, recent), genes.tolist()
     for child in organisms[n_old:]:
         plain_heredity.endow(child, organisms, plain_genes, key)
 
@@ -152,9 +161,9 @@ def test_endowing(mode, mutation, is_plain):
         keys |= {"body_rule": {"start": "B125/S0", "mutation": 0.6}}
     learners = {"level": "ladder", "gene": "evolve", "descent": "greedy"}[mode]
     biology = alife.load_scenario({"organisms": keys | {"learners": learners, "max_level": 3}})
-    ours = heredity.Heredity(SimpleNamespace(gene_list=GENOME, rows=Rows(table, genes)))
+    ours = heredity.Heredity(SimpleNamespace(gene_list=GENOME, rows=Rows(table, genes), recent=recent))
     ours.follow(biology.organisms, 3, spares_kin, n_residents=3)
     ours.ladder = ours.ladder._replace(levels=levels)
     ours.endow(n_old, key)
-    assert plain(table) == organisms
+    assert with_recent(table, recent) == organisms
     assert genes.tolist() == plain_genes

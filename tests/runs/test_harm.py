@@ -14,7 +14,7 @@ from unittest import mock
 
 import pandas as pd
 import pytest
-from folders import TINY, assert_same_tables, command, contents, run_here
+from folders import CLASSIC_TABLES, TINY, assert_same_tables, command, contents, run_here
 
 import alife
 from alife.cli.app import app
@@ -170,7 +170,7 @@ def assert_same_files(folder, expected):
     pd.testing.assert_frame_equal(*runs)
 
 
-@pytest.mark.parametrize("table", LOG_TABLES)
+@pytest.mark.parametrize("table", [each for each in CLASSIC_TABLES if each in LOG_TABLES])
 def test_each_harm_to_each_part_of_a_table_is_named(home, out, table):
     chance, parts = random.Random(0), sorted(out.glob(f"{table}/{RUN}.*"))
     assert parts
@@ -221,7 +221,7 @@ def test_only_the_harmed_run_is_done_again_and_only_its_lost_part_is_written(
     assert_same_files(out, home / "whole")
 
 
-@pytest.mark.parametrize("lost", [[*TABLES], ["state", "bands"], ["runs", "state", "batch.json"]])
+@pytest.mark.parametrize("lost", [CLASSIC_TABLES, ["state", "bands"], ["runs", "state", "batch.json"]])
 def test_whole_subfolders_are_lost(home, out, lost):
     for name in lost:
         shutil.rmtree(out / name) if name != "batch.json" else (out / name).unlink()

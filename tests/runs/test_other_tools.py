@@ -6,10 +6,9 @@ import duckdb
 import pandas as pd
 import polars as pl
 import pytest
-from folders import LEARNER, TINY, command, run_here
+from folders import CLASSIC_TABLES, LEARNER, TINY, command, run_here
 
 import alife
-from alife.logs.tables import TABLES
 from alife.runs.workers.jobs import Failure
 from alife.runs.workers.runner import Runner
 
@@ -57,7 +56,7 @@ def test_every_table_of_a_new_folder(home):
     results = alife.load(home / "new")
     owners = {name.split("_")[1] for name in results.lives.filter(regex="^gene_")}
     assert {"bayes", "Mine", "Drought"} <= owners
-    for table, read in product(TABLES, TOOLS.values()):
+    for table, read in product(CLASSIC_TABLES, TOOLS.values()):
         assert_whole(read(home / "new" / table), results[table])
 
 

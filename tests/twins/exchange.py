@@ -10,8 +10,20 @@ def group_by_learner(organisms, n_learners):
     groups = [[each for each in organisms if each.learner == n] for n in range(n_learners)]
     for group in groups:
         for row, organism in enumerate(group):
-            organism.memory_row = row
+            organism.memory_row = organism.turn_row = row
     return [[each.slot for each in group] for group in groups]
+
+
+def list_movers(groups):
+    """For each learner, the slot and the row in memory of each that can move."""
+    for group in groups:
+        for organism in group:
+            organism.direction = organism.distance = 0
+    groups = [[each for each in group if each.speed > 0] for group in groups]
+    for group in groups:
+        for row, organism in enumerate(group):
+            organism.turn_row = row
+    return [[[each.slot, each.memory_row] for each in group] for group in groups]
 
 
 def gather_self(organism, organisms, step, key):
@@ -20,7 +32,7 @@ def gather_self(organism, organisms, step, key):
     return {name: getattr(organism, name) for name in told} | {
         "key": chance.fold(key, organism.id),
         "age": step - 1 - organism.born,
-        "neighbour": NOBODY if is_alone else organisms[organism.nearest].memory_row,
+        "neighbour": NOBODY if is_alone else organisms[organism.nearest].turn_row,
     }
 
 
@@ -38,7 +50,7 @@ def gather_outcome(organism, views, key):
     organism.recent[organism.n_recent % N_RECENT] = [*observed, organism.reward]
     organism.n_recent += 1
     return {name: getattr(organism, name) for name in told} | {
-        "row": organism.memory_row,
+        "row": organism.turn_row,
         "key": chance.fold(key, organism.id),
         "died": organism.cause != ALIVE,
         "observed": observed,

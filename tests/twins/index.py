@@ -39,6 +39,7 @@ TWINS = {
     "learners.engine.exchange:gather_outcomes": "exchange:gather_outcome",
     "learners.engine.exchange:gather_selves": "exchange:gather_self",
     "learners.engine.exchange:group_by_learner": "exchange:group_by_learner",
+    "learners.engine.exchange:list_movers": "exchange:list_movers",
     "learners.engine.exchange:pay": "exchange:pay",
     "learners.engine.exchange:set_moves": "exchange:set_move",
     "model.laws.shared.arise:arise": "ecosystem:Ecosystem.arise",
