@@ -17,6 +17,17 @@ class Erratic(alife.Learner):
         return directions, distances
 
 
+class Sociable(Erratic):
+    """It also notes the id of each one's neighbour."""
+
+    neighbours = {}
+
+    def act(self, turn):
+        for organism, row in zip(turn.id, turn.neighbour, strict=True):
+            self.neighbours[organism] = turn.id[row] if row >= 0 else None
+        return super().act(turn)
+
+
 class Marching(alife.Learner):
     """Full speed on the heading in its settings."""
 

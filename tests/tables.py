@@ -27,7 +27,7 @@ def made_up_organisms(rng, n=40):
     organisms["band"] %= N_BANDS
     organisms["direction"] %= 6
     organisms["n_recent"] = rng.choice([0, 1, 7, 8, 9, 21], n)
-    organisms["recent_row"] = rng.permutation(n)
+    organisms["recent_row"] = np.arange(n)[::-1]
     for name in ("nearest", "parent_slots"):
         slots = organisms[name]
         slots[...] = np.where(rng.random(slots.shape) < 0.3, NOBODY, slots % n)

@@ -1,5 +1,7 @@
 """Small worlds for tests."""
 
+import random
+
 import numpy as np
 from hypothesis import strategies as st
 
@@ -10,6 +12,16 @@ from alife.terms import FOUNDED
 FREE_LIVING = {"cell_upkeep": 0, "level_upkeep": 0, "move": 0, "keep_cell": 0}
 BODY_RULES = [{"start": rule, "mutation": 0.8} for rule in ("B23456/S0123456", "B124/S1235")]
 FOODS = [{"reversal": 7, "blue": -4}, {"cue": 2, "reversal": 5, "blue_share": 0.3, "red": 2}]
+BUSY_GENOMES = [
+    "any cell with 4-6 -> muscle; plain with 0-3, not beside shell -> mouth 2;"
+    "beside mouth, where 1 would touch -> grow",
+    "plain with 0-2 -> shell 2; plain, not beside mouth -> mouth 2; plain with 3 -> leaf;"
+    "any cell with 4-6 -> muscle; beside leaf, where 3-6 would touch -> do not grow",
+    # It never settles, so each round counts.
+    "plain -> mouth; mouth, beside mouth -> muscle; muscle, beside muscle -> shell;"
+    "shell -> leaf; leaf -> plain; not beside shell -> grow",
+    "",
+]
 
 
 def small(overrides=None, rng=None):
@@ -107,3 +119,45 @@ def crowded_scenarios(draw, learners):
             },
         }
     )
+
+
+@st.composite
+def crowded_tissues(draw, learners):
+    """The same with tissues, whose genomes are busy and change fast."""
+    base = draw(crowded_scenarios(learners))
+    chance = random.Random(base.model_dump_json())  # evenly, where Hypothesis favours the first
+
+    def one_of(*values):
+        return chance.choice(values)
+
+    tissues = {
+        "genome": one_of(*BUSY_GENOMES, BUSY_GENOMES[1]),
+        "mutation": 0.8,
+        "insertion": one_of(0.3, 0.7),
+        "copying": 0.3,
+        "deletion": 0.3,
+        "rounds": one_of(3, 1, 2),
+        "neutral": one_of(False, False, False, False, True),
+        "leaf_light": one_of(2.5, 1.5),
+        "mouth_grazing": 1.75,
+        "plain_thrust": one_of(0.7, 0.3),
+        "muscle_thrust": 3.5,
+        "plain_bite": 0.35,
+        "prey_below": one_of(1, 3, 0),
+        "prey_above": one_of(1, 9, 0),
+        "kin": one_of(0, 1, 3),
+        "kinds": one_of(2, 4),
+        "cracking": 0.3,
+        "fitting": 0.8,
+        "wear": one_of(0.05, 0.2),
+        "rule_upkeep": 0.01,
+        "level_power": one_of(2, 1.5),
+    }
+    changes = dict.fromkeys(("body_rule", "armour", "compact_light"), False)
+    changes |= {"tissues": tissues, "prey_gap": one_of(1, 2, 3, 1, 2, 0)}
+    changes |= {"join_neighbours": one_of(2, 1, 3)} | one_of({}, {}, {}, {"vision": 0})
+    overrides = {f"organisms.{key}": value for key, value in changes.items()}
+    overrides |= {"world.topology": one_of("sphere", "torus", "cylinder", "plane", "sphere")}
+    overrides |= {"start.founder_levels": one_of([2, 3, 4], [1, 5], [3, 2], list(range(10, 0, -1)))}
+    overrides |= {"organisms.max_level": 10, "log.every": 1}
+    return alife.load_scenario(base, overrides)

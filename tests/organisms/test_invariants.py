@@ -5,17 +5,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from invariants import assert_sound, stock_and_books
-from worlds import crowded_scenarios
+from worlds import crowded_scenarios, crowded_tissues
 
 import alife
 
 LEARNERS = st.sampled_from(["ladder", "evolve", "puppets:Erratic", "market", ["greedy", "clan"]])
 
 
+@pytest.mark.parametrize("scenarios", [crowded_scenarios, crowded_tissues])
 @settings(max_examples=40)
-@given(crowded_scenarios(LEARNERS))
-def test_invariants_hold_after_every_step(scenario):
-    world = alife.World(scenario)
+@given(data=st.data())
+def test_invariants_hold_after_every_step(scenarios, data):
+    world = alife.World(data.draw(scenarios(LEARNERS)))
     simulation = world._simulation
     for _ in range(60):
         speeds = {organism.unique_id: organism.speed for organism in world.agents}
@@ -28,12 +29,14 @@ def test_invariants_hold_after_every_step(scenario):
                 assert row.travelled <= row.distance <= speeds[row.id]
 
 
+@pytest.mark.parametrize("scenarios", [crowded_scenarios, crowded_tissues])
 @settings(max_examples=15)
-@given(crowded_scenarios(st.just("puppets:Erratic")))
-def test_no_body_gets_further_than_its_speed(scenario):
+@given(data=st.data())
+def test_no_body_gets_further_than_its_speed(scenarios, data):
     """Judged from outside: each body overlaps what its old cells could have reached."""
     from twins.lattice import neighbours
 
+    scenario = data.draw(scenarios(st.just("puppets:Erratic")))
     world = alife.World(scenario)
     shape, topology = world.cells.shape, scenario.world.topology
     for _ in range(15):

@@ -161,7 +161,9 @@ def test_endowing(mode, mutation, is_plain):
         keys |= {"body_rule": {"start": "B125/S0", "mutation": 0.6}}
     learners = {"level": "ladder", "gene": "evolve", "descent": "greedy"}[mode]
     biology = alife.load_scenario({"organisms": keys | {"learners": learners, "max_level": 3}})
-    ours = heredity.Heredity(SimpleNamespace(gene_list=GENOME, rows=Rows(table, genes), recent=recent))
+    ours = heredity.Heredity(
+        SimpleNamespace(gene_list=GENOME, rows=Rows(table, genes), recent=recent)
+    )
     ours.follow(biology.organisms, 3, spares_kin, n_residents=3)
     ours.ladder = ours.ladder._replace(levels=levels)
     ours.endow(n_old, key)

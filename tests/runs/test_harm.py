@@ -221,7 +221,9 @@ def test_only_the_harmed_run_is_done_again_and_only_its_lost_part_is_written(
     assert_same_files(out, home / "whole")
 
 
-@pytest.mark.parametrize("lost", [CLASSIC_TABLES, ["state", "bands"], ["runs", "state", "batch.json"]])
+@pytest.mark.parametrize(
+    "lost", [CLASSIC_TABLES, ["state", "bands"], ["runs", "state", "batch.json"]]
+)
 def test_whole_subfolders_are_lost(home, out, lost):
     for name in lost:
         shutil.rmtree(out / name) if name != "batch.json" else (out / name).unlink()

@@ -423,7 +423,7 @@ class Ecosystem:
         per_cell = parent.energy / len(parent.cells)
         for piece in pieces:
             level, *rest = self.mutate(parent, chance.fold(self.key(chance.HEREDITY), self.next_id))
-            if are_fragments and self.config.body_rule:
+            if are_fragments and (self.config.body_rule or self.config.tissues):
                 level = min(level, len(piece) - 2)  # with the usual full sizes
             child = self.bear(piece, per_cell * len(piece), (level, *rest), (parent.id,))
             parent.energy -= child.energy

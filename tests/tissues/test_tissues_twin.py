@@ -1,0 +1,102 @@
+"""The kernels of tissues against their plain-Python twin, step for step."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from puppets import Erratic, Sociable
+from twins import genome
+from twins.tissues import Tissues, added_up
+from worlds import BUSY_GENOMES, crowded_tissues, stage
+
+import alife
+from alife.model.laws.tissues import meals
+from alife.terms import BY_BITING, BY_GRAZING, BY_LIGHT, CAUSES, ORIGINS
+
+
+def step_both(world, twin):
+    Erratic.notes.clear()
+    organisms = world._simulation.population.organisms
+    species = dict(organisms[["id", "species"]].tolist())
+    world.step()
+    seen = twin.step({id_: note[:2] for id_, note in Erratic.notes.items()})
+    assert seen.keys() == Erratic.notes.keys(), "only those that can move take a turn"
+    for id_, views in seen.items():
+        expected = [[view[f] for f in (*alife.FEATURES, *Erratic.also_sees)] for view in views]
+        np.testing.assert_allclose(Erratic.notes[id_][2], expected, rtol=1e-6, atol=1e-12)
+        assert Sociable.neighbours[id_] == twin.nearest[id_]
+    sources = {"light": BY_LIGHT, "grazing": BY_GRAZING}
+    sources |= {id_: BY_BITING + number for id_, number in species.items()}
+    web = added_up((species[id_], sources[source], gain) for id_, source, gain in twin.meals)
+    assert added_up(world._simulation.tissues.listed_meals().tolist()) == pytest.approx(+web)
+
+
+def assert_same(world, twin):
+    ours = [(o.unique_id, o.level, o.mind_level, o.cells, o.energy) for o in world.agents]
+    assert ours == [(c.id, c.level, c.mind_level, c.cells, c.energy) for c in twin.living]
+    ours = [(o.speed, o.roles, genome.read(o.genome)) for o in world.agents]
+    assert ours == [
+        (c.speed, [twin.role[cell][0] for cell in c.cells], twin.genomes[c.id]) for c in twin.living
+    ]
+    kinds = world._simulation.tissues.roles(with_kinds=True) // 8
+    assert [kinds[cell] for cell in twin.owner] == [twin.role[cell][1] for cell in twin.owner]
+    assert set(map(tuple, np.argwhere(world.cells).tolist())) == {*twin.wild, *twin.owner}
+
+
+@pytest.mark.parametrize("n_worlds", [30, pytest.param(200, marks=pytest.mark.slow)])
+def test_the_kernels_agree_with_the_twin(n_worlds):
+    events = Counter()
+
+    @settings(max_examples=n_worlds)
+    @given(crowded_tissues(st.just("puppets:Sociable")))
+    def check(scenario):
+        world = alife.World(scenario)
+        twin, dead = Tissues(world), []
+        world._simulation.listeners.append(lambda turnover: dead.extend(turnover.dead))
+        assert_same(world, twin)
+        for _ in range(30):
+            step_both(world, twin)
+            assert_same(world, twin)
+        assert {
+            (row.id, CAUSES[row.cause], *(p for p in (row.parent, row.other_parent) if p > 0))
+            for row in dead
+        } == {(creature.id, creature.cause, *creature.parents) for creature in twin.dead}
+        events.update(CAUSES[row.cause] for row in dead)
+        events.update(f"born {ORIGINS[row.origin]}" for row in dead)
+        events.update(twin.events + Counter({scenario.world.topology: 10}))
+
+    check()
+    # Agreement means little unless the worlds were eventful.
+    wanted = [
+        *("sphere", "torus", "cylinder", "plane", "starved", "eroded", "eaten", "merged", "aged"),
+        *("born arose", "born divided", "born fragmented", "worn", "grow", "do not grow"),
+        *("crossed", "inserted", "copied", "deleted", "changed", "unchanged", "spared"),
+        *("plain bit", "mouth bit", *(f"{role} bitten" for role in genome.ROLES)),
+    ]
+    assert [event for event in wanted if events[event] < 10] == [], events
+
+
+@pytest.mark.parametrize("topology", ["sphere", "torus", "plane"])
+@pytest.mark.parametrize("size", [33, 64])
+def test_they_agree_on_the_largest_bodies_at_the_edges(size, topology):
+    block = [divmod(n, 8) for n in range(size)]
+    corners = {10: (0, 0), 9: (0, 14), 8: (12, 23), 7: (11, 8)}  # by level
+    bodies = [(n, [(r + top, c + left) for r, c in block]) for n, (top, left) in corners.items()]
+    changes = {"world.topology": topology, "organisms.learners": "puppets:Sociable"}
+    changes |= {"organisms.tissues": {"genome": BUSY_GENOMES[0]}, "log.every": 1}
+    world = stage(31, 20, bodies, changes, wild=[(9, column) for column in range(0, 31, 2)])
+    twin = Tissues(world)
+    for _ in range(6):
+        step_both(world, twin)
+        assert_same(world, twin)
+    assert twin.events["mouth bit"]
+
+
+def test_the_food_web_keeps_every_pair_apart():
+    rng, listed = np.random.default_rng(0), np.zeros(500, meals.MEAL)
+    listed["eater"], listed["source"] = rng.integers(1, 25, (2, 500))
+    listed["energy"] = rng.integers(1, 99, 500)
+    found = meals.listed(meals.table_of(listed, 0)).tolist()
+    assert found == [(*pair, gain) for pair, gain in sorted(added_up(listed.tolist()).items())]
