@@ -90,6 +90,14 @@ class Camera:
         cells[:, disc] = self._cells_on_globe(east[:, disc], y[:, disc], facing[:, disc])
         return cells, facing
 
+    def positions(self) -> tuple[Array, Array]:
+        """[y, x]: the x and the y that every pixel shows."""
+        if self.globe:
+            east, y, _, _ = _whole_ground(replace(self, x=0.0))
+            return self._x_on_globe(east), y
+        right, below = self._from_middle(*_every_pixel(self.size))
+        return self.x + right / self.scale, self.y + below / self.scale
+
     def pixels_of(self, cells: Array) -> tuple[Array, Array, Array]:
         """Where these cells' centres are drawn, and whether each faces the eye."""
         x, y = self.lattice.centres(cells)
@@ -123,11 +131,11 @@ class Camera:
         return longitude * (lattice.extent[0] / tau), lattice.y_of(latitude), facing
 
     def _cells_on_globe(self, east: Array, y: Array, facing: Array) -> Array:
-        x = self.x + east
-        if not self.lattice.wraps:
-            left = self.lattice.bounds[0]
-            x = left + (x - left) % self.lattice.extent[0]
-        return np.where(facing > 0, self.lattice.cell_at(x, y), NO_CELL)
+        return np.where(facing > 0, self.lattice.cell_at(self._x_on_globe(east), y), NO_CELL)
+
+    def _x_on_globe(self, east: Array) -> Array:
+        x, left = self.x + east, self.lattice.bounds[0]
+        return x if self.lattice.wraps else left + (x - left) % self.lattice.extent[0]
 
 
 def _every_pixel(size: Size) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from alife.errors import InputError, suggest
-from alife.render import palette
+from alife.render import palette, rounding
 from alife.render.scene import Scene
 from alife.rules.body import form_name, form_numbers
 from alife.terms import ROLES, Array
@@ -48,6 +48,8 @@ class Inked(NamedTuple):
     inks: Array  # uint8[cell]: an index into `colours`
     colours: Array  # uint8[ink, 3]
     owners: Array | None  # int32[cell], if there are bodies to outline
+    shapes: Array | None = None  # uint8[cell], if they are to be rounded instead
+    grounds: Array | None = None  # uint8[cell]: the ink that shows between rounded bodies
 
 
 def check_offered(by: str, offered: Sequence[str], subject: str = "this world") -> None:
@@ -146,7 +148,7 @@ def _by_energy(per_cell: Array, store: float) -> Scheme:
     return Scheme(palette.ENERGY, choices, Legend("Energy for each cell", entries))
 
 
-def ink(scene: Scene, bodies: Array, colours: Sequence[str], wild: str) -> Inked:
+def ink(scene: Scene, bodies: Array, colours: Sequence[str], wild: str, by: str = "level") -> Inked:
     """`bodies[row, column]` is 0, or in a body one more than the index of its colour.
 
     Lifeless ground is tinted by its climate.
@@ -160,10 +162,18 @@ def ink(scene: Scene, bodies: Array, colours: Sequence[str], wild: str) -> Inked
     inks[scene.rocks] = rock
     table = np.vstack([palette.rgb(wild, *colours, palette.PAPER, palette.ROCK), tints])
     owners = np.append(scene.owners.astype(np.int32), np.int32(-1)) if bodies.any() else None
-    return Inked(np.append(inks, np.uint8(paper)), table, owners)
+    inked = Inked(np.append(inks, np.uint8(paper)), table, owners)
+    if scene.roles is None and by != "species":
+        return inked
+    shapes = rounding.shapes_of(scene.owners, scene.cells)
+    return inked._replace(
+        shapes=np.append(shapes, np.uint8(rounding.BARE)),
+        grounds=np.append(np.where(scene.cells, ground, inks), np.uint8(paper)),
+    )
 
 
 def ink_scene(scene: Scene, by: str | None = None) -> Inked:
-    colours, choices, _ = scheme_of_cells(by or usual_among(offered_by(scene)), scene)
+    by = by or usual_among(offered_by(scene))
+    colours, choices, _ = scheme_of_cells(by, scene)
     wild = palette.WILD if scene.levels.any() else palette.WILD_ALONE
-    return ink(scene, choices + 1, colours, wild)
+    return ink(scene, choices + 1, colours, wild, by)

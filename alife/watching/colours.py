@@ -38,4 +38,4 @@ def coloured(simulation: Simulation, scene: Scene, by: str) -> tuple[Inked, Lege
         is_blue = simulation.menu().is_blue.reshape(bodies.shape)
         bodies[is_blue & scene.cells & (bodies == 0)] = len(colours)
     legend = scheme.legend._replace(entries=[*scheme.legend.entries, *wild, *rocks])
-    return colouring.ink(scene, bodies, colours, wild[0][1]), legend
+    return colouring.ink(scene, bodies, colours, wild[0][1], by), legend

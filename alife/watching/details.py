@@ -1,5 +1,6 @@
 """What is shown of the organism that is being followed."""
 
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,10 @@ from alife.errors import LearnerError
 from alife.model.laws.shared.looking import rays_of
 from alife.model.simulation import Simulation
 from alife.model.turnover import Turnover
-from alife.terms import CAUSES, Array
+from alife.organisms.body.drawing import laid_flat
+from alife.render import palette
+from alife.terms import CAUSES, DIETS, ROLES, Array
+from alife.watching.genome import Rule, rules_of
 
 _FATES = {
     "starved": "starved",
@@ -21,6 +25,14 @@ _FATES = {
 }
 
 
+class Portrait(NamedTuple):
+    """A body laid flat, about its middle. Lengths are in cell widths."""
+
+    spots: list[tuple[float, float, str]]  # each cell's x, y and colour
+    reach: float  # from the middle to the side of a square that holds it
+    key: list[tuple[str, str]]  # with tissues: how many cells have each role, and its colour
+
+
 class Details(NamedTuple):
     id: int
     facts: dict[str, str]
@@ -28,6 +40,9 @@ class Details(NamedTuple):
     learned: str
     cells: Array
     rays: list[list[int]]  # each is the body cell that it leaves, then the cells that it sees
+    portrait: Portrait
+    diet: str  # so far, or empty without tissues
+    genome: list[Rule] | None  # None without tissues
 
 
 def details_of(simulation: Simulation, organism_id: int) -> Details | None:
@@ -36,11 +51,15 @@ def details_of(simulation: Simulation, organism_id: int) -> Details | None:
     slots = np.flatnonzero(population.organisms["id"] == organism_id)
     if not slots.size:
         return None
-    organism = population.organisms[slots[0]]
+    slot = int(slots[0])
+    organism = population.organisms[slot]
     group = simulation.learners.groups[organism["learner"]]
-    traits = simulation.heredity.of(int(slots[0]))
+    traits = simulation.heredity.of(slot)
     genes = traits.pop("genes")
-    facts = {
+    traits.pop("genome", None)
+    name = simulation.species and simulation.species.name_of(int(organism["species"]))
+    facts = {"species": name} if name else {}
+    facts |= {
         "level": f"{organism['level']}",
         "learner": group.label,
         "energy": f"{organism['energy']:.1f}",
@@ -58,8 +77,35 @@ def details_of(simulation: Simulation, organism_id: int) -> Details | None:
     except LearnerError as error:
         learned = str(error)
     cells = organism["cells"][: organism["n_cells"]].copy()
-    rays = [ray for side in rays_of(simulation, int(slots[0])) for ray in side]
-    return Details(organism_id, facts, genes, learned, cells, rays)
+    rays = [ray for side in rays_of(simulation, slot) for ray in side]
+    portrait = _portrait(simulation, slot, cells.tolist())
+    details = Details(organism_id, facts, genes, learned, cells, rays, portrait, "", None)
+    if not simulation.biology.tissues:
+        return details
+    return details._replace(diet=_diet(organism["diet"]), genome=rules_of(simulation, slot))
+
+
+def _portrait(simulation: Simulation, slot: int, cells: list[int]) -> Portrait:
+    places = laid_flat(simulation.field.grid, cells)
+    rows, columns = np.array([places[cell] for cell in cells]).T
+    x, y = columns - rows / 2, rows * sqrt(3) / 2
+    x, y = x - (x.min() + x.max()) / 2, y - (y.min() + y.max()) / 2
+    if simulation.biology.tissues:
+        roles = simulation.roles_of(slot)
+        colours = [palette.ROLES[role] for role in roles]
+        key = [(f"{roles.count(n)} {ROLES[n]}", palette.ROLES[n]) for n in sorted({*roles})]
+    else:
+        level = simulation.population.organisms["level"][slot]
+        colours, key = [palette.LEVELS[level - 1]] * len(cells), []
+    spots = list(zip(x.tolist(), y.tolist(), colours, strict=True))
+    return Portrait(spots, float(max(x.max(), y.max(), 2.5)) + 0.8, key)
+
+
+def _diet(energies: Array) -> str:
+    """The largest share first."""
+    shares = energies / (energies.sum() or 1)
+    eaten = [n for n in np.argsort(-shares, kind="stable") if shares[n] > 0.005]
+    return ", ".join(f"{shares[n]:.0%} {DIETS[n]}" for n in eaten) or "nothing yet"
 
 
 def fate_of(turnover: Turnover, organism_id: int) -> str | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from alife.render import palette
 from alife.render.camera import Camera
 from alife.render.picture import Lens
 from alife.render.projection import NO_CELL
@@ -24,6 +25,20 @@ class BandLabel(NamedTuple):
 class Rays(NamedTuple):
     lines: list[tuple[Spot, Spot]]
     tips: list[Spot]
+
+
+class Look(NamedTuple):
+    """Of the marks on the one that is followed."""
+
+    colour: str
+    dot: float  # the radius of that on each of its cells, in cell widths
+    tip: float  # and of that at the end of a ray
+
+
+BOLD = Look(palette.ACCENT, 0.3, 1 / 6)
+AMONG_ROLES = Look(
+    palette.TEXT, 0.1, 0.08
+)  # which must show round the dots, and of which one is red
 
 
 def band_labels(lens: Lens, band_of_row: Array) -> Iterator[BandLabel]:

@@ -21,6 +21,7 @@ SECONDS_A_JOB = 0.03  # of stepping, before the picture is brought up to date
 TURN_RATE = 8.0  # degrees a second
 FOLLOW_RATE = 8.0  # how briskly the camera closes in on an organism, each second
 FOLLOW_SCALE = 11.0  # pixels to a cell: close enough to see the rays
+ROLES_SCALE = 18.0  # and to see its roles
 PATTERN_SCALE = 14.0
 CLICK_SLACK = 4  # pixels that the mouse may wander during a click
 
@@ -188,7 +189,8 @@ class Viewer:
             self.close_in(point)
 
     def close_in(self, about: Point | None = None) -> None:
-        self.camera = self.camera.zoomed(max(FOLLOW_SCALE / self.camera.scale, 1), about)
+        scale = ROLES_SCALE if "role" in self.colourings else FOLLOW_SCALE
+        self.camera = self.camera.zoomed(max(scale / self.camera.scale, 1), about)
 
     # Editing
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from alife.render import palette
 from alife.render.picture import Lens
-from alife.render.projection import Lattice
 from alife.scenario.reading.layers import flattened
 from alife.scenario.schema.events import Event, steps_of
 from alife.terms import Array
@@ -36,7 +35,9 @@ def overlay(lens: Lens, snapshot: Snapshot) -> Sight:
             labels.append({"edge": edge, "y": y, **text})
     lines, tips = marks.rays(camera, details.rays if details else [])
     body = marks.spots(camera, details.cells) if details else []
+    look = marks.AMONG_ROLES if details and details.genome is not None else marks.BOLD
     return {
+        **look._asdict(),
         "labels": labels,
         "rays": "".join(f"M{a:.1f} {b:.1f}L{c:.1f} {d:.1f}" for (a, b), (c, d) in lines),
         "tips": _dots(tips),
@@ -45,18 +46,19 @@ def overlay(lens: Lens, snapshot: Snapshot) -> Sight:
     }
 
 
-def card(details: Details, lattice: Lattice) -> Sight:
-    x, y = lattice.centres(details.cells)
-    x = lattice.shorter_way(x - x[0])
-    x, y = x - (x.min() + x.max()) / 2, y - (y.min() + y.max()) / 2
+def card(details: Details) -> Sight:
+    spots, reach, key = details.portrait
+    colours = dict.fromkeys(colour for _, _, colour in spots)
     return {
         "id": details.id,
         "facts": list(details.facts.items()),
         "genes": [(name, f"{value:.3g}") for name, value in details.genes.items()],
         "learned": details.learned[:MAX_LEARNED],
-        "body": _dots(list(zip(x, y, strict=True))),
-        "reach": round(max(x.max(), y.max(), 2.5) + 0.8, 1),
-        "colour": palette.LEVELS[int(details.facts["level"]) - 1],
+        "body": [(_dots([(x, y) for x, y, c in spots if c == each]), each) for each in colours],
+        "reach": round(reach, 1),
+        "key": key,
+        "diet": details.diet,
+        "genome": details.genome and [rule._asdict() for rule in details.genome],
     }
 
 

@@ -124,7 +124,7 @@ class Watch:
             return {"view": None}
         viewer, snapshot = self.viewer, self.viewer.snapshot
         if snapshot.details:
-            self._card = sights.card(snapshot.details, snapshot.lattice) | {"step": snapshot.step}
+            self._card = sights.card(snapshot.details) | {"step": snapshot.step}
         elif self._card and viewer.lost and viewer.lost[0] == self._card["id"]:  # as an epitaph
             self._card = self._card | {"fate": viewer.lost[1] or "It is no longer in this world."}
         else:

@@ -12,7 +12,7 @@ from alife.render.picture import Lens
 from alife.watching.opening import Opened
 from alife.watching.stage import Snapshot
 from alife.watching.viewer import Viewer
-from alife.window import overlays, panels
+from alife.window import card, overlays, panels
 from alife.window.controls import Controls
 from alife.window.dialogue import Dialogue
 from alife.window.lettering import Pen
@@ -107,9 +107,10 @@ class Window:
             overlays.rays(view, camera, snapshot.details)
         if viewer.tool == "stamp":
             overlays.dots(view, camera, viewer.stamp_cells())
-        overlays.band_names(view, pen, self._lens, snapshot)
+        if snapshot.details is None or snapshot.details.genome is None:  # else a card lies there
+            overlays.band_names(view, pen, self._lens, snapshot)
         if snapshot.details:
-            overlays.details_card(view, pen, snapshot.details)
+            card.draw(view, pen, snapshot.details)
         if question := self.dialogue.question:
             overlays.question_card(view, pen, question, viewer.message if viewer.is_error else "")
 

@@ -9,14 +9,28 @@
         </div>
         <p v-if="card.fate" class="fate">{{ card.fate }} This is how it was at step {{ card.step.toLocaleString("en") }}.</p>
         <div class="portrait">
-          <svg viewBox="-1 -1 2 2" role="img" aria-label="Its body">
+          <svg viewBox="-1 -1 2 2" role="img" aria-label="Its body" :class="{ gone: card.fate }">
             <g :transform="'scale(' + 1 / card.reach + ')'">
-              <path :d="card.body" stroke="#23272e" stroke-width="1"></path>
-              <path :d="card.body" :stroke="card.fate ? '#d8d6cf' : card.colour" stroke-width="0.88"></path>
+              <path :d="card.body.map((part) => part[0]).join('')" stroke="#23272e" stroke-width="1.16"></path>
+              <path v-for="part in card.body" :key="part[1]" :d="part[0]" :stroke="part[1]" stroke-width="0.94"></path>
             </g>
           </svg>
           <dl><div v-for="pair in card.facts" :key="pair[0]"><dt>{{ pair[0] }}</dt><dd :title="pair[1]">{{ pair[1] }}</dd></div></dl>
         </div>
+        <p v-if="card.key.length" class="roles">
+          <span v-for="pair in card.key" :key="pair[1]"><i :style="{ background: pair[1] }"></i>{{ pair[0] }}</span>
+        </p>
+        <dl v-if="card.diet"><div><dt>diet</dt><dd>{{ card.diet }}</dd></div></dl>
+      </section>
+      <section v-if="card.genome" class="genome">
+        <h3>Genome <small v-if="card.genome.length">{{ card.genome.filter((rule) => rule.is_at_work).length }} of {{ card.genome.length }} at work (dotted)</small></h3>
+        <p v-if="!card.genome.length">It has no rules.</p>
+        <ol>
+          <li v-for="(rule, index) in card.genome" :key="index" :class="{ working: rule.is_at_work }">
+            <i :style="rule.is_at_work ? { background: rule.colour } : {}" :title="rule.is_at_work ? 'at work' : null"></i>
+            <span>{{ rule.condition }} <b>→ {{ rule.outcome }}</b></span>
+          </li>
+        </ol>
       </section>
       <section>
         <h3>Genes</h3>

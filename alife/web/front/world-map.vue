@@ -5,11 +5,11 @@
       @pointerdown.stop="press" @pointermove="move" @pointerup="release" @pointercancel="cancel"
       @mousedown.stop @touchstart.stop @contextmenu.prevent.stop @wheel.prevent="wheel" @keydown="key">
       <canvas ref="canvas"></canvas>
-      <svg v-if="marks">
+      <svg v-if="marks" :style="{ stroke: marks.colour }">
         <path :d="marks.rays" stroke-width="1"></path>
-        <path :d="marks.tips" :stroke-width="Math.max(marks.scale / 3, 3)"></path>
-        <path :d="marks.body" class="rim" :stroke-width="Math.max(marks.scale * 0.6, 3) + 3"></path>
-        <path :d="marks.body" :stroke-width="Math.max(marks.scale * 0.6, 3)"></path>
+        <path :d="marks.tips" :stroke-width="Math.max(2 * marks.tip * marks.scale, 3)"></path>
+        <path :d="marks.body" class="rim" :stroke-width="Math.max(2 * marks.dot * marks.scale, 3) + 3"></path>
+        <path :d="marks.body" :stroke-width="Math.max(2 * marks.dot * marks.scale, 3)"></path>
         <path v-if="stroke.length" class="stroke" :d="'M' + stroke.join('L') + 'h0'"
           :stroke-width="(2 * reach + 1) * marks.scale"></path>
       </svg>

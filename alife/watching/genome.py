@@ -1,0 +1,43 @@
+"""An organism's genome as a card shows it, with the rules that are at work."""
+
+from typing import NamedTuple
+
+from alife.automaton.geometry import cross_to
+from alife.model.laws.tissues import state
+from alife.model.laws.tissues.develop import first_fit, surroundings
+from alife.model.simulation import Simulation
+from alife.organisms.body.cells import occupant_of
+from alife.organisms.state import EMPTY
+from alife.render import palette
+from alife.rules.genome import REFUSE, parts_of, rule_text
+from alife.terms import N_DIRECTIONS, PLAIN
+
+
+class Rule(NamedTuple):
+    condition: str
+    outcome: str
+    colour: str  # of the role that it gives
+    is_at_work: bool  # it is the first to fit a cell of the body, or a free cell beside it
+
+
+def rules_of(simulation: Simulation, slot: int) -> list[Rule]:
+    field, anatomy = simulation.field, simulation.tissues.anatomy
+    organism = simulation.population.organisms[slot]
+    rules = state.rules_of(anatomy, organism)
+    cells = organism["cells"][: organism["n_cells"]].tolist()
+    beside = {cross_to(field.grid, cell, way)[0] for cell in cells for way in range(N_DIRECTIONS)}
+    free = [cell for cell in beside if occupant_of(field, cell) <= EMPTY]  # or wild
+    cases = [(c, role, False) for c, role in zip(cells, simulation.roles_of(slot), strict=True)]
+    cases += [(cell, PLAIN, True) for cell in free]
+    at_work = {
+        first_fit(rules, role, *surroundings(field, anatomy.roles, cell, slot), is_growth)
+        for cell, role, is_growth in cases
+    }
+    return [_shown(rule, index in at_work) for index, rule in enumerate(rules.tolist())]
+
+
+def _shown(rule: int, is_at_work: bool) -> Rule:
+    condition, _, outcome = rule_text(rule).partition(" -> ")
+    *_, action, _ = parts_of(rule)
+    colour = palette.ROLES[action] if action < REFUSE else palette.TEXT
+    return Rule(condition, outcome, colour, is_at_work)

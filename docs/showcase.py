@@ -1,0 +1,83 @@
+"""Draws the README's picture: python docs/showcase.py RUN_FOLDER_OR_CHECKPOINT [OUT.webp]
+
+The world runs on from there, as a turning globe beside a close view of its most varied part.
+"""
+
+import io
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from alife.model.simulation import Simulation
+from alife.render import palette
+from alife.render.camera import Camera
+from alife.render.picture import still
+from alife.render.projection import Lattice
+from alife.render.scene import Scene
+from alife.watching.colours import coloured
+from alife.watching.film import Caption
+from alife.watching.opening import open_source
+
+PICTURE = Path(__file__).parent / "images" / "eden.webp"
+SIDE, GAP = 440, 16  # pixels
+CLOSE_SCALE = 13.0  # pixels to a cell
+N_FRAMES, MILLISECONDS_A_FRAME, DEGREES_A_FRAME = 20, 240, 1.5
+MAX_BYTES = 1_500_000
+
+
+def most_varied(scene: Scene) -> Camera:
+    """The close view in which the roles are most evenly common."""
+    lattice = Lattice.of(scene)
+    close = replace(Camera.over_map(lattice, (SIDE, SIDE)), scale=CLOSE_SCALE)
+    pixels, half = np.arange(0, SIDE, CLOSE_SCALE), SIDE / CLOSE_SCALE / 2
+
+    def variety(camera: Camera) -> float:
+        roles = np.append(scene.roles, -1)[camera.cells_at(pixels[None], pixels[:, None])]
+        return np.log1p(np.bincount(roles[roles >= 0])).sum()
+
+    width, height = lattice.extent
+    places = product(np.arange(0, width, 4), np.arange(half, height - half, 4))
+    return max((close.at(x, y) for x, y in places), key=variety, default=close)
+
+
+def frames_of(simulation: Simulation) -> Iterator[Image.Image]:
+    close = most_varied(simulation.scene())
+    globe = replace(close, globe=True).whole
+    globe = globe.at(close.x, globe.y).turned(DEGREES_A_FRAME * N_FRAMES / 2)
+    for n in range(N_FRAMES):
+        scene = simulation.scene()
+        inked, legend = coloured(simulation, scene, "role")
+        both = Image.new("RGB", (2 * SIDE + GAP, SIDE), palette.PAPER)
+        for left, camera in ((0, globe.turned(-DEGREES_A_FRAME * n)), (SIDE + GAP, close)):
+            both.paste(Image.fromarray(still(inked, camera, scene.band_of_row)), (left, 0))
+        yield Caption(both.width, legend, may_grow=False).under(both, simulation.step, legend, "")
+        simulation.advance()
+
+
+def packed(frames: list[Image.Image]) -> bytes:
+    """At the best quality that is small enough."""
+    first, *others = frames
+    options = {"save_all": True, "duration": MILLISECONDS_A_FRAME, "loop": 0}
+    for quality in range(80, 0, -10):
+        first.save(buffer := io.BytesIO(), "WEBP", append_images=others, quality=quality, **options)
+        if buffer.tell() < MAX_BYTES:
+            return buffer.getvalue()
+    sys.exit("The picture is too large at any quality. Lower N_FRAMES.")
+
+
+def main(source: str, out: str | Path = PICTURE) -> None:
+    simulation = open_source(source).simulation
+    if not simulation.biology.tissues:
+        sys.exit(f"{source} has no tissues. Give a run of eden.")
+    Path(out).write_bytes(packed(list(frames_of(simulation))))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) not in (2, 3):
+        sys.exit(__doc__)
+    main(*sys.argv[1:])
