@@ -25,8 +25,8 @@ from alife.watching.opening import open_source
 
 PICTURE = Path(__file__).parent / "images" / "eden.webp"
 SIDE, GAP = 440, 16  # pixels
-CLOSE_SCALE = 13.0  # pixels to a cell
-N_FRAMES, MILLISECONDS_A_FRAME, DEGREES_A_FRAME = 20, 240, 1.5
+CLOSE_SCALE = 15.0  # pixels to a cell
+N_FRAMES, MILLISECONDS_A_FRAME, DEGREES_A_FRAME = 14, 300, 1.5
 MAX_BYTES = 1_500_000
 
 
@@ -63,7 +63,8 @@ def packed(frames: list[Image.Image]) -> bytes:
     """At the best quality that is small enough."""
     first, *others = frames
     options = {"save_all": True, "duration": MILLISECONDS_A_FRAME, "loop": 0}
-    for quality in range(80, 0, -10):
+    options["kmax"] = 1  # each frame whole, or the last one shows through
+    for quality in range(90, 0, -5):
         first.save(buffer := io.BytesIO(), "WEBP", append_images=others, quality=quality, **options)
         if buffer.tell() < MAX_BYTES:
             return buffer.getvalue()

@@ -57,9 +57,9 @@ def check_offered(by: str, offered: Sequence[str], subject: str = "this world") 
         return
     if by not in COLOURINGS:
         raise InputError(f'there is no colouring "{by}". {suggest(by, offered)}')
-    key = {"role": "tissues"}.get(by, by)
+    key = {"role": "organisms.tissues", "species": "species"}.get(by, f"organisms.{by}")
     raise InputError(
-        f"{subject} cannot be coloured by {by}, which needs `organisms.{key}: true`. "
+        f"{subject} cannot be coloured by {by}, which needs `{key}: true`. "
         f"Set that, or choose from: {', '.join(offered)}."
     )
 

@@ -13,6 +13,7 @@ from PIL import Image
 from playwright.sync_api import expect
 from visiting import assert_run_leads_to, write_tiny
 
+import alife
 from alife.render import palette
 
 pytestmark = pytest.mark.browser
@@ -195,3 +196,29 @@ def test_a_finished_run_opens_with_its_history_and_its_names_as_text(visit, outs
         assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
         server.send_signal(signal.SIGINT)
         assert server.wait(timeout=60) == 0
+
+
+def test_the_card_of_a_body_with_tissues(visit, outside):
+    keys = {"world": {"width": 21, "height": 16}, "organisms": {"tissues": True}}
+    world = alife.World(keys, cells=np.zeros((16, 21), bool))
+    genome = "shell -> muscle\n" * 38 + "any cell with 1 -> mouth\nany cell -> leaf"
+    body = world.place([(8, 5), (8, 6), (8, 7), (8, 8)], genome=genome)
+    world.save("long.npz")
+    with served("long.npz", **outside.environment) as (address, _):
+        visitor = visit(address)
+        page, card = visitor.page, visitor.page.locator(".card")
+        visitor.restart_paused()
+        expect(page.get_by_label("Colour by")).to_have_value("role")
+        visitor.turn_to("Inspect")
+        visitor.press("Follow the largest")
+        for text in (body.species, "2 leaf", "2 mouth", "nothing yet", "2 of 40 at work"):
+            expect(card).to_contain_text(text)
+        expect(card.locator("li.working").last).to_have_text("any cell → leaf")
+        assert card.locator(f"path[stroke='{palette.ROLES[1]}']").count() == 1
+        visitor.turn_to("Experiment")
+        page.get_by_label("Share").press("End")
+        visitor.press("Strike")
+        visitor.turn_to("Inspect")
+        expect(card).to_contain_text("It was killed")
+        expect(card.locator("li")).to_have_count(40)
+        visitor.leave()
