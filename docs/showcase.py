@@ -54,7 +54,8 @@ def frames_of(simulation: Simulation) -> Iterator[Image.Image]:
         inked, legend = coloured(simulation, scene, "role")
         both = Image.new("RGB", (2 * SIDE + GAP, SIDE), palette.PAPER)
         for left, camera in ((0, globe.turned(-DEGREES_A_FRAME * n)), (SIDE + GAP, close)):
-            both.paste(Image.fromarray(still(inked, camera, scene.band_of_row)), (left, 0))
+            picture = still(inked, camera, scene.band_of_row, least_scale=2 * CLOSE_SCALE)
+            both.paste(Image.fromarray(picture), (left, 0))
         yield Caption(both.width, legend, may_grow=False).under(both, simulation.step, legend, "")
         simulation.advance()
 
@@ -63,7 +64,6 @@ def packed(frames: list[Image.Image]) -> bytes:
     """At the best quality that is small enough."""
     first, *others = frames
     options = {"save_all": True, "duration": MILLISECONDS_A_FRAME, "loop": 0}
-    options["kmax"] = 1  # each frame whole, or the last one shows through
     for quality in range(90, 0, -5):
         first.save(buffer := io.BytesIO(), "WEBP", append_images=others, quality=quality, **options)
         if buffer.tell() < MAX_BYTES:

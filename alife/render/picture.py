@@ -18,7 +18,7 @@ from alife.terms import Array
 OUTLINE_FROM = 4  # pixels to a cell
 GRID_FROM, GRID_AMONG_ROUNDED_FROM = 9, 24
 ROUNDED_FROM = 3
-SMOOTH_FROM = 10  # a still of rounded bodies is drawn larger, up to this, and then shrunk
+SMOOTH_FROM = 4.5  # a still of rounded bodies is drawn larger, up to this, and then shrunk
 MAX_ENLARGED = 3000  # pixels to its longer side
 
 # A pixel is an ink in some depth of shade, so that drawing is one look-up in a table of both.
@@ -95,9 +95,12 @@ class Lens:
     def _places(self) -> Array:
         """[y, x]: where each pixel lies within its cell."""
         lattice, (x, y) = self.camera.lattice, self.camera.positions()
-        rows = (self.shown.astype(np.int32) // lattice.width).astype(x.dtype)
-        along = x + rows * lattice.lean
-        return rounding.places_of(along - np.rint(along), y - rows * lattice.row_height)
+        cells = self.shown.astype(np.int32)
+        rows = cells // lattice.width
+        columns, rows = (cells - rows * lattice.width).astype(x.dtype), rows.astype(x.dtype)
+        right = x + rows * lattice.lean - columns
+        right -= np.rint(right / lattice.width) * lattice.width  # the map may have wrapped round
+        return rounding.places_of(right, y - rows * lattice.row_height)
 
 
 @lru_cache(maxsize=4)
@@ -148,9 +151,11 @@ def _picture(scene: Scene, camera: Camera, by: str | None) -> Array:
     return still(ink_scene(scene, by), camera, scene.band_of_row)
 
 
-def still(inked: Inked, camera: Camera, band_of_row: Array) -> Array:
+def still(
+    inked: Inked, camera: Camera, band_of_row: Array, least_scale: float = SMOOTH_FROM
+) -> Array:
     """uint8[y, x, 3]: a picture that need not be drawn in a hurry."""
-    factor = min(ceil(SMOOTH_FROM / camera.scale), MAX_ENLARGED // max(camera.size))
+    factor = min(ceil(least_scale / camera.scale), MAX_ENLARGED // max(camera.size))
     if inked.shapes is None or factor <= 1:
         return Lens(camera, band_of_row).draw(inked)[..., :3]
     size = camera.size[0] * factor, camera.size[1] * factor

@@ -24,6 +24,8 @@ from alife.results.request import Request
 from alife.terms import ROLES, Array
 
 MAX_KEYS = 16
+ROOMY_INCHES, ROOMY_PIXELS = (15, 6.2), 2400  # for a map on which the roles in a body can be seen
+ROOMY_FROM = 120  # columns
 
 
 def _mark_bands(axes: Axes, names: Sequence[str], band_of_row: Array, named: bool) -> None:
@@ -83,6 +85,10 @@ def world_map(request: Request, entries: Sequence[Entry], as_globe: bool = False
     runs = [reader.begun_runs(entry)[0] for entry, _ in panels]
     scenes = {run: reader.field(run) for run in runs}
     by = _colouring(request.colour, scenes)
+    is_wide = any(each.cells.shape[1] > ROOMY_FROM for each in scenes.values())
+    if by != "level" and is_wide and len(panels) == 1 and not as_globe:
+        figure.set_size_inches(ROOMY_INCHES)
+        pixels = ROOMY_PIXELS
     for (entry, axes), run in zip(panels, runs, strict=True):
         scene, step = scenes[run], reader.last_step(run)
         figure.add_numbers(partial(_cells, reader, run), **entry.about, run=run, step=step)
