@@ -108,8 +108,9 @@ class Mending:
         path = self._layout.root / name
         (_, old), (_, new) = from_archive(read_file(path), path), from_archive(content, path)
         # By value, since a migration may give an array a wider type.
-        if not all(np.array_equal(old[key], new[key], equal_nan=True) for key in old.keys() & new):
-            raise self._differs(name)
+        for key in old.keys() & new:
+            if not np.array_equal(old[key], new[key], equal_nan=old[key].dtype.kind == "f"):
+                raise self._differs(name)
 
     def _replace(self, name: str, content: bytes, digest: str) -> None:
         self._drafts[name] = self._folder.claim.draft(self._layout.root / name, content)
