@@ -27,10 +27,14 @@ from alife.terms import N_DIRECTIONS
 
 def tasks(biologies: list[dict[str, Any]]) -> Iterator[Callable[[], object]]:
     worlds = [_empty_world(biology) for biology in biologies]
-    for phase in reversed(schedule_of(worlds[0])):
-        step = Step(1, 0, ())
-        step.observations = _nothing_seen(worlds[0].learners.features)
-        yield partial(phase.run, worlds[0], step)
+    by_laws: dict[bool, Simulation] = {}
+    for world in worlds:
+        by_laws.setdefault(bool(world.biology.tissues), world)
+    for world in by_laws.values():
+        for phase in reversed(schedule_of(world)):
+            step = Step(1, 0, ())
+            step.observations = _nothing_seen(world.learners.features)
+            yield partial(phase.run, world, step)
     for world in worlds:
         yield from (partial(_rehearse, group) for group in reversed(world.learners.groups))
 

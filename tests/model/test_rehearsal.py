@@ -12,26 +12,32 @@ from alife.runs.workers.compilers import Compilers
 pytestmark = pytest.mark.slow
 
 CHECK = """
-import gc, numba, alife
+import gc, sys, numba, alife
 from alife.model import rehearsal
+from alife.runs.workers.compilers import _biologies
 
 def loaded():
     kernels = [each for each in gc.get_objects() if type(each) is numba.core.registry.CPUDispatcher]
     return {(k.__module__, k.__name__): len(k.signatures) for k in kernels if k.signatures}
 
-biology = {"learners": ["bayes", "market"], "lifespan": 50}
-for task in list(rehearsal.tasks([biology])):
+biology = {"learners": ["bayes", "market"]}
+keys = [{"organisms": biology | {"tissues": each}} for each in sys.argv[1:]]
+scenarios = [alife.load_scenario(each, {"start.founders": 20}) for each in keys]
+for task in list(rehearsal.tasks(_biologies(scenarios))):
     task()
 ahead = loaded()
-alife.World({"organisms": biology, "start": {"founders": 20}}).run(3)
+for scenario in scenarios:
+    alife.World(scenario).run(3)
 assert ahead.items() <= loaded().items(), "the world wanted other types"
-late = [each for each in loaded().keys() - ahead if "phases" in each[0] or "builtin" in each[0]]
+late = [each for each in loaded().keys() - ahead if "laws" in each[0] or "builtin" in each[0]]
+late = [each for each in late if each[1] != "_add_all"]  # which is two lines long
 assert not late and len(ahead) > 20, late
 """
 
 
-def test_a_rehearsal_loads_what_the_world_uses():
-    subprocess.run([sys.executable, "-c", CHECK], check=True)
+@pytest.mark.parametrize("tissues", [["false"], ["true"], ["false", "true"]])
+def test_a_rehearsal_loads_what_the_world_uses(tissues):
+    subprocess.run([sys.executable, "-c", CHECK, *tissues], check=True)
 
 
 @pytest.mark.parametrize(("n_cores", "n_started"), [(1, 0), (2, 1)])

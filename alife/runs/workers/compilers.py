@@ -44,17 +44,17 @@ class Compilers:
 
 
 def _biologies(scenarios: Iterable[Scenario]) -> list[dict[str, Any]]:
-    """An `organisms` section for each set of features, with each of the ten as it first occurs."""
-    by_food: dict[bool, dict[str, Any]] = {}
+    """An `organisms` section for each law set and set of features, with each of the ten in it."""
+    by_kind: dict[tuple[bool, bool], dict[str, Any]] = {}
     for scenario in islice(scenarios, MAX_LOOKED_AT):
-        if scenario.organisms:
-            rivals = by_food.setdefault(scenario.organisms.food is not None, {})
+        if biology := scenario.organisms:
+            rivals = by_kind.setdefault((biology.food is not None, biology.tissues is not None), {})
             for rival in learners_of(scenario):
                 if rival.name in LADDER:
                     rivals.setdefault(rival.name, {"name": rival.name, "settings": rival.settings})
     return [
-        {"food": food, "learners": list(rivals.values()) or "still"}
-        for food, rivals in by_food.items()
+        {"food": food, "tissues": tissues, "learners": list(rivals.values()) or "still"}
+        for (food, tissues), rivals in by_kind.items()
     ]
 
 

@@ -81,7 +81,8 @@ class Tissues:
         if world.step % world.scenario.log.every == 0:
             self.forget_meals()
         assert world.species
-        n_pairs = world.species.n_counted * (world.species.n_counted + BY_BITING)
+        n = world.species.n_counted
+        n_pairs = n * BY_BITING + min(n * n, self._roles.size)  # each bite takes a cell
         if 2 * (np.count_nonzero(self.meals["eater"]) + n_pairs) >= len(self.meals):
             self.meals = meals.table_of(meals.listed(self.meals), 2 * n_pairs)
 
@@ -102,13 +103,13 @@ class Tissues:
 
     def take_stock(self) -> None:
         """Work out again what each body's roles give it."""
-        self._develop(n_rounds=0)
+        if self._world.population.n:  # or merely making a world would compile
+            self._develop(n_rounds=0)
 
     def _develop(self, n_rounds: int) -> None:
         world = self._world
-        if world.population.n:
-            levels = world.heredity.ladder.levels
-            develop(world.field, self.anatomy, world.population.organisms, levels, n_rounds)
+        levels = world.heredity.ladder.levels
+        develop(world.field, self.anatomy, world.population.organisms, levels, n_rounds)
 
     def _breed(self, organisms: Array, first_newborn: int, key: int) -> None:
         breed(organisms, first_newborn, self._genome.pool, self._start, self._mutation, key)
