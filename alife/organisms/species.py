@@ -113,6 +113,9 @@ class Species:
         self.varieties = {int(number): Variety(**each) for number, each in stored.items()}
         self._roots = [n for n, each in self.varieties.items() if each.source == NO_SPECIES]
         self._keep_only(set(self.varieties))
+        names = {"level", *(trait.name for trait in self._traits)}
+        if any(set(each.type) != names for each in self.varieties.values()):
+            raise ValueError("species")
         members = fill_fields(
             "organisms", self._population.organisms, arrays, ("variety", "species")
         )

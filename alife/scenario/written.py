@@ -12,6 +12,7 @@ class Written(str):
 
     place: str
     folder: Path
+    is_block = False  # whether its lines lie as they are in the file, below a `|` at `place`
 
 
 def written_at(text: str, place: str, folder: Path) -> Written:

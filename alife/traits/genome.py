@@ -108,10 +108,14 @@ class Genome(Trait):
         if self.keys is None:
             rows.organisms[self.name] = self.absent
             return
-        genomes = np.split(arrays["genomes/rules"], np.cumsum(arrays["genomes/lengths"]))[:-1]
+        rules, lengths = arrays["genomes/rules"], arrays["genomes/lengths"]
+        numbers = arrays["organisms/genome"]
+        if np.any(lengths < 0) or lengths.sum() != len(rules) or np.any(numbers < 0):
+            raise ValueError("genomes")
+        genomes = np.split(rules, np.cumsum(lengths))[:-1]
         # Through text, which refuses a rule that a kernel could not follow.
         self.pool = pool_of([genome_rules(genome_text(each.tolist())) for each in genomes])
-        rows.organisms[self.name] = np.arange(len(genomes))[arrays["organisms/genome"]]
+        rows.organisms[self.name] = np.arange(len(genomes))[numbers]
 
     def _has_room(self, n: int, n_rules: int) -> bool:
         used, pool = self.pool.used, self.pool

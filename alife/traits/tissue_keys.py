@@ -14,7 +14,8 @@ MAX_WRITTEN = 10_000  # rules
 
 def _genome(given: Any) -> str:
     """One text, or a list of rules. It comes back in its proper spelling."""
-    texts = dict(enumerate(given)) if isinstance(given, list | tuple) else {None: given or ""}
+    given = "" if given is None else given
+    texts = dict(enumerate(given)) if isinstance(given, list | tuple) else {None: given}
     rules = []
     for index, text in texts.items():
         path = () if index is None else (index,)
@@ -33,9 +34,10 @@ def _genome(given: Any) -> str:
 
 
 def _place_of_line(text: str, number: int) -> str:
-    """Text of several lines begins on the line after its key's `|`."""
+    """A block begins on the line after its `|`. Other text is blamed as a whole."""
     file, _, line = getattr(text, "place", "").rpartition(":")
-    return f"{file}:{int(line) + 1 + number}: " if line.isdigit() and "\n" in text else ""
+    is_block = line.isdigit() and getattr(text, "is_block", False)
+    return f"{file}:{int(line) + 1 + number}: " if is_block else ""
 
 
 GenomeText = Annotated[str, BeforeValidator(_genome)]

@@ -142,7 +142,9 @@ class _Reader:
         text = well_formed(node.value)
         if "\N{REPLACEMENT CHARACTER}" in text and not self.is_stored:
             raise self.error(node, "this text is in an unknown encoding. Save the file as UTF-8.")
-        return written_at(text, self.place(node.start_mark.line), self.folder)
+        written = written_at(text, self.place(node.start_mark.line), self.folder)
+        written.is_block = node.style == "|"
+        return written
 
     def mapping(self, node: MappingNode, depth: int) -> dict[str, Any]:
         merged: dict[str, Any] = {}
