@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from folders import command, contents
+from folders import OF_SPECIES, command, contents
 from invariants import assert_sound, stock_and_books
 from release.interface import TABLES as RELEASED_TABLES
 
@@ -105,3 +105,20 @@ def test_a_changed_world_goes_on_changing(stored):
     assert world.config.climate[2].light == 1.0 and "newcomers" in world.agents.get("learner")
     world.run(20)
     assert world.config.climate[2].light == 0.5
+
+
+@pytest.mark.parametrize("stored", range(3, FORMAT_VERSION + 1), indirect=True)
+def test_a_world_with_tissues_opens_whole_and_goes_on(stored):
+    results = alife.load(stored / "tissues")
+    assert all(len(results[table]) for table in OF_SPECIES)
+    world = alife.World.load(stored / "tissues/state/tiny-r0/checkpoint.npz")
+    facts = results.lives[results.lives["died"].isna()][["id", "genome", "species"]]
+    assert world.agents.get(["unique_id", "genome", "species"]) == facts.to_numpy().tolist()
+    roles = results.roles.query("step == 25")
+    assert [(world.roles == role).sum() for role in roles["role"]] == roles["body_cells"].tolist()
+    assert roles["body_cells"].all() and results.types["parent"].count()
+
+    command(f"run {stored / 'tissues'} --steps 45 --no-figures")
+    world.run(20)
+    assert_sound(world)
+    assert (alife.load(stored / "tissues").field().owners == world.owners).all()

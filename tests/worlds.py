@@ -34,6 +34,33 @@ def small(overrides=None, rng=None):
     return alife.World(alife.load_scenario("earth", base | (overrides or {})), rng=rng)
 
 
+def small_tissues(overrides=None):
+    """A scenario in which bodies of every level bite, merge and divide, and species soon count."""
+    tissues = {"genome": BUSY_GENOMES[0], "mutation": 0.8, "insertion": 0.5, "kin": 0}
+    tissues |= {"plain_thrust": 0.4, "muscle_thrust": 3, "wear": 0.01}
+    keys = {
+        "name": "tiny",
+        "steps": 45,
+        "world": {"width": 41, "height": 20},
+        "climate": [
+            {"name": "north", "share": 0.5, "rule": "B2/S12", "spores": 0.1, "light": 2},
+            {"name": "south", "share": 0.5, "rule": "B3/S23", "spores": 0.25, "light": 5},
+        ],
+        "start": {"founders": 20, "founder_levels": [1, 2, 3, 2, 4]},
+        "organisms": {
+            "tissues": tissues,
+            "maturity": 2,
+            "level_mutation": 0.2,
+            "genes": {"willingness": 0.2, "divide_energy": 1},
+            "arising": {"after": 2},
+        },
+        "species": {"distance": 2, "lasting": 3, "members": 1},
+        "log": {"every": 4},
+        "checkpoint": {"every": 10},
+    }
+    return alife.load_scenario(keys, overrides)
+
+
 def stage(width, height, bodies, overrides=None, wild=()):
     """A world where nothing is born or costs anything, with these bodies at these levels.
 
@@ -143,9 +170,9 @@ def crowded_tissues(draw, learners):
         "plain_thrust": one_of(0.7, 0.3),
         "muscle_thrust": 3.5,
         "plain_bite": 0.35,
-        "prey_below": one_of(1, 3, 0),
+        "prey_below": one_of(1, 3, 4),
         "prey_above": one_of(1, 9, 0),
-        "kin": one_of(0, 1, 3),
+        "kin": one_of(0, 0, 2),
         "kinds": one_of(2, 4),
         "cracking": 0.3,
         "fitting": 0.8,

@@ -12,7 +12,8 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from folders import TINY, assert_same_tables, run_here, wait_until
+from folders import OF_SPECIES, TINY, assert_same_tables, run_here, wait_until
+from worlds import small_tissues
 
 import alife
 from alife.runs.batch import run_batch
@@ -81,6 +82,12 @@ def test_a_batch_on_dask_through_the_loss_of_a_worker_and_then_the_scheduler(
     with pytest.raises(alife.AlifeError, match="lost the Dask scheduler"):
         alife.run(study, out="orphaned", scheduler=cluster.address)
     assert_same_tables(run_here("orphaned", study).folder, reference)
+
+
+def test_a_world_with_tissues_on_dask(workdir, cluster):
+    scenario = small_tissues({"organisms.learners": "greedy", "replicates": 2})
+    out = alife.run(scenario, out="out", scheduler=cluster.address, progress=False)
+    assert_same_tables(out, run_here("here", scenario).folder, ("bands", "lives", *OF_SPECIES))
 
 
 def test_an_address_with_no_scheduler_writes_nothing(study, monkeypatch):

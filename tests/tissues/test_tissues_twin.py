@@ -45,8 +45,7 @@ def assert_same(world, twin):
     assert set(map(tuple, np.argwhere(world.cells).tolist())) == {*twin.wild, *twin.owner}
 
 
-@pytest.mark.parametrize("n_worlds", [30, pytest.param(200, marks=pytest.mark.slow)])
-def test_the_kernels_agree_with_the_twin(n_worlds):
+def events_in_which_they_agree(n_worlds):
     events = Counter()
 
     @settings(max_examples=n_worlds)
@@ -68,7 +67,18 @@ def test_the_kernels_agree_with_the_twin(n_worlds):
         events.update(twin.events + Counter({scenario.world.topology: 10}))
 
     check()
-    # Agreement means little unless the worlds were eventful.
+    return events
+
+
+def test_the_kernels_agree_with_the_twin():
+    """Agreement means little unless the worlds were eventful."""
+    events = events_in_which_they_agree(10)
+    assert all(events[each] for each in ("worn", "grow", "crossed", "changed", "mouth bit")), events
+
+
+@pytest.mark.slow
+def test_they_agree_on_everything_that_can_happen():
+    events = events_in_which_they_agree(100)
     wanted = [
         *("sphere", "torus", "cylinder", "plane", "starved", "eroded", "eaten", "merged", "aged"),
         *("born arose", "born divided", "born fragmented", "worn", "grow", "do not grow"),

@@ -41,13 +41,15 @@ class Rule(NamedTuple):
             kind=self.kind if self.action in ("mouth", "shell") else 0,
         )
 
-    def mark(self):
-        """What it adds to a scent."""
+    def number(self):
         number = sum(2 ** ROLES.index(role) for role in self.roles)
         number += sum(2 ** (5 + count) for count in self.counts)
         number += 2**12 * ROLES.index(self.neighbour) + 2**15 * TESTS.index(self.test)
-        number += 2**17 * ACTIONS.index(self.action) + 2**20 * self.kind
-        return chance.fold(0, number) % 63
+        return number + 2**17 * ACTIONS.index(self.action) + 2**20 * self.kind
+
+    def mark(self):
+        """What it adds to a scent."""
+        return chance.fold(0, self.number()) % 63
 
 
 def read(text):
