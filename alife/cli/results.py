@@ -19,7 +19,8 @@ Measure = Annotated[
     str | None,
     typer.Option(
         help="share, score, organisms, density, mean_level, extinct, time_to_extinction, "
-        "'time_to:organisms>=100', a column of the bands table, a mechanism's measure, and more.",
+        "species, rarefied_species:20, 'time_to:organisms>=100', a column of the bands table, "
+        "a mechanism's measure, and more.",
         show_default="score in a trial, share if there are rivals, else organisms",
     ),
 ]
@@ -51,7 +52,8 @@ def plot(
         str | None,
         typer.Argument(
             help="bands, latitudes, levels, map, globe, learners, shares, learning, measures, "
-            "card, scores, recovery, series, comparison, response, sensitivity, ranking, and more.",
+            "guide, species, web, tissues, card, scores, recovery, series, comparison, response, "
+            "sensitivity, ranking, and more.",
             show_default="all that apply",
         ),
     ] = None,

@@ -7,7 +7,7 @@ import pandas as pd
 
 from alife.errors import InputError
 from alife.logs.tables import TABLES
-from alife.results.evolution.genealogy import Genealogy
+from alife.results.evolution.genealogy import PEDIGREE, Genealogy
 from alife.results.evolution.tree import newick, tree_of
 from alife.results.reading.reader import Reader
 from alife.terms import NOBODY
@@ -46,7 +46,10 @@ def phylogeny(reader: Reader, first_parents: bool, pruned: bool = False) -> Iter
         "destruction_time": lives["died"].astype("string").fillna("inf"),
     }
     traits = ["origin", "cause", "level", "learner", *lives.filter(regex="^gene_")]
-    table = pd.concat([pd.DataFrame(standard), lives[[*traits, "mind_level", "body_rule"]]], axis=1)
+    traits += ["mind_level", "body_rule"]
+    entry = reader.entry_of[_only_run(reader)]
+    traits += ["species"] * entry.has_species + ["genome"] * entry.has_tissues
+    table = pd.concat([pd.DataFrame(standard), lives[traits]], axis=1)
     if pruned:
         table = table.take(family.ancestry(family.alive_at(family.last_step), not first_parents))
     yield from frame_as_csv(table)
@@ -54,7 +57,7 @@ def phylogeny(reader: Reader, first_parents: bool, pruned: bool = False) -> Iter
 
 def as_newick(reader: Reader, pruned: bool) -> Iterator[str]:
     run = _only_run(reader)
-    family = Genealogy.of(reader, run)
+    family = Genealogy.of(reader, run, PEDIGREE)
     tree = tree_of(family, pruned)
     if not tree.roots:
         raise InputError(f"{run} has no {'survivors' if pruned else 'organisms'}, so no tree.")

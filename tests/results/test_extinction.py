@@ -7,7 +7,7 @@ import pytest
 from folders import command, run_here, tiny
 
 import alife
-from alife.results.plots.kinds import KINDS, OF_TRIALS
+from alife.results.plots.kinds import KINDS, OF_SPECIES, OF_TRIALS
 from alife.results.report.wording import put_in_words
 
 BRIEF = {"steps": 16, "events": [], "checkpoint.every": 100, "log.organisms": False}
@@ -126,7 +126,12 @@ def uneven(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "kind", [name for name, kind in KINDS.items() if "steps" in kind.takes and not kind.misfit]
+    "kind",
+    [
+        name
+        for name, kind in KINDS.items()
+        if "steps" in kind.takes and not kind.misfit and name not in OF_SPECIES
+    ],
 )
 def test_a_window_that_only_the_longer_variant_reaches(uneven, kind):
     numbers = uneven.plot(kind, steps="12:").numbers

@@ -12,7 +12,7 @@ from folders import command, run_here, tiny
 
 import alife
 from alife.results.plots.drawing import figures, fonts
-from alife.results.plots.kinds import KINDS, OF_TRIALS
+from alife.results.plots.kinds import KINDS, OF_SPECIES, OF_TRIALS
 from alife.results.reading.names import decimals_for, shortened
 
 
@@ -66,7 +66,7 @@ def test_overlaid_variants_are_the_same_lines_in_one_panel(sweep):
     np.testing.assert_allclose(together.numbers["mean"], expected)
 
 
-@pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"sensitivity", "ranking", *OF_TRIALS}))
+@pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"sensitivity", "ranking", *OF_TRIALS, *OF_SPECIES}))
 def test_every_kind_has_labelled_axes_and_numbers(sweep, kind):
     figure = alife.load(sweep).plot(kind)
     assert kind == "globe" or any(axes.get_xlabel() for axes in figure.axes)

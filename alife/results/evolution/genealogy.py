@@ -13,7 +13,8 @@ from alife.rules.body import form_numbers
 from alife.terms import NOBODY, Array
 from alife.traits.listed import TRAITS
 
-_COLUMNS = ("parent", "other_parent", "born", "died", "level", *(trait.name for trait in TRAITS))
+PEDIGREE = ("parent", "other_parent", "born", "died", "level")
+_COLUMNS = (*PEDIGREE, "species", *(trait.name for trait in TRAITS))
 
 
 class Genealogy:
@@ -48,12 +49,18 @@ class Genealogy:
         rows = [self.lives["level"].to_numpy()]
         for trait in (kind() for kind in TRAITS):
             codes, values = pd.factorize(self.lives[trait.name])
-            rows.append(np.array([*map(trait.read, values), trait.absent])[codes])
+            numbers = range(len(values)) if trait.is_renumbered else map(trait.read, values)
+            rows.append(np.array([*numbers, trait.absent])[codes])
         return np.array(rows, np.int64)
 
     @cached_property
     def forms(self) -> Array:
         return form_numbers(*self.traits[:3])
+
+    @cached_property
+    def species(self) -> Array:
+        """As a number: the one that each was of as its life ended."""
+        return self.lives["species"].astype("category").cat.codes.to_numpy(np.int64)
 
     def alive_at(self, step: int) -> Array:
         n_born = np.searchsorted(self.born, step, "right")

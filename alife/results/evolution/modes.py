@@ -11,8 +11,13 @@ import pandas as pd
 
 from alife.errors import InputError
 from alife.results.evolution.genealogy import Genealogy
+from alife.results.evolution.neutral_species import foundings, sorted_into_species
+from alife.results.evolution.species import RunSpecies
+from alife.results.reading.filters import Filters
 from alife.results.reading.reader import Reader
+from alife.results.reading.totals import Totals
 from alife.results.reading.variants import Entry
+from alife.scenario.schema.scenario import species_of
 from alife.terms import N_RULE_BITS, NOBODY, Array
 from alife.traits.listed import TRAITS
 from alife.traits.mind import Mind
@@ -44,21 +49,41 @@ def modes_table(reader: Reader, entries: Sequence[Entry], persistence: int | Non
     for entry, run in runs:
         about = {"run": run, **entry.about, "replicate": entry.runs.index(run)}
         top = entry.resolved["organisms"]["max_level"]
-        rows += [about | row for row in measure(Genealogy.of(reader, run), persistence, top)]
+        family = Genealogy.of(reader, run)
+        species = _with_control(reader, entry, run, family) if entry.has_species else None
+        rows += [about | row for row in measure(family, persistence, top, species)]
     table = pd.DataFrame(rows)
     table.attrs["persistence"] = persistence
     return table
 
 
-def measure(family: Genealogy, persistence: int, max_level: int) -> Iterator[dict[str, object]]:
+def _with_control(reader: Reader, entry: Entry, run: str, family: Genealogy) -> Array:
+    """[2, organism]: the real species, and those from the same foundings, dealt out afresh."""
+    keys = species_of(reader.scenario(run))
+    types = RunSpecies(Totals(reader, Filters()), entry, run).types
+    is_founding = foundings(family, types, keys, entry.resolved["organisms"])
+    children = np.flatnonzero(family.parent != NOBODY)
+    is_founding[children] = is_founding[_dealt(family, children, np.random.default_rng(0))]
+    return np.array([family.species, sorted_into_species(family, is_founding, keys)])
+
+
+def _dealt(family: Genealogy, rows: Array, rng: np.random.Generator) -> Array:
+    return rows[(family.born[rows] // SHUFFLED_WITHIN + rng.random(len(rows))).argsort()]
+
+
+def measure(
+    family: Genealogy, persistence: int, max_level: int, species: Array | None = None
+) -> Iterator[dict[str, object]]:
+    """Its components are forms, unless it is given the real and the neutral species."""
     steps = range(family.first_step, family.last_step - persistence + 1, persistence)
     persistent = [persistent_at(family, step, step + persistence) for step in steps]
     spans = [_generations(family, step, step + persistence) for step in steps]
     for neutral, traits in ((False, family.traits), (True, neutral_traits(family, max_level))):
         before, ever = set[tuple](), set[tuple]()
+        components = traits[::-1] if species is None else species[[int(neutral)]]
         for step, rows, generations in zip(steps, persistent, spans, strict=True):
             levels, minds = traits[:2, rows]
-            forms, counts = np.unique(traits[::-1, rows], axis=1, return_counts=True)
+            forms, counts = np.unique(components[:, rows], axis=1, return_counts=True)
             now, shares = set(map(tuple, forms.T.tolist())), counts / len(rows)
             yield {
                 "step": step,
@@ -106,8 +131,7 @@ def neutral_traits(family: Genealogy, max_level: int) -> Array:
         [kind.mutations(own, inherited, is_merger) for kind, own, inherited in pairs]
     )
     budded = np.flatnonzero(~is_merger)
-    lots = family.born[children[budded]] // SHUFFLED_WITHIN + rng.random(len(budded))
-    changes[:, budded] = changes[:, budded[lots.argsort()]]
+    changes[:, budded] = changes[:, children.searchsorted(_dealt(family, children[budded], rng))]
 
     parents = np.array([family.parent[children], family.other_parent[children]])
     parents[1, ~is_merger] = parents[0, ~is_merger]

@@ -22,6 +22,7 @@ from alife.terms import N_LEVELS
 PER_CELLS = 1000
 OF_A_MECHANISM = "measures."  # reaches a name that a built-in measure also has
 NO_SCALE = "nobody lived, it is not a trial, or its reference did no better than random"
+SPECIES, RAREFIED, USUAL_HEADCOUNT = "species", "rarefied_species", 20
 
 _NOT_BY_ORGANISM = ("band", "steps")
 _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
@@ -220,6 +221,32 @@ MEASURES = {
 }
 
 
+def of_species(name: str) -> Measure | None:
+    """`species`, or `rarefied_species` with or without `:HEADCOUNT`."""
+    kind, has_headcount, given = name.lower().partition(":")
+    if (kind, has_headcount) == (SPECIES, ""):
+        return Measure(SPECIES, Totals.richness, filters=_NOT_BY_ORGANISM)
+    if kind != RAREFIED:
+        return None
+    if has_headcount and not re.fullmatch(r" *[1-9][0-9]{0,8}", given):
+        raise InputError(f'"{name}": give a headcount from 1 up, like {RAREFIED}:50.')
+    headcount = int(given or USUAL_HEADCOUNT)
+    return Measure(
+        f"{RAREFIED}:{headcount}",
+        partial(Totals.richness, headcount=headcount),
+        unit=f"species among {headcount:,} organisms",
+        bounds=(1, headcount),
+        filters=_NOT_BY_ORGANISM,
+        undefined_because=f"fewer than {headcount:,} were alive",
+    )
+
+
+def _is_taken(totals: Totals, name: str) -> bool:
+    """In a batch without species, a mechanism may have their measures' names."""
+    has_species = any(entry.has_species for entry in totals.reader.entries)
+    return name.lower() in MEASURES or (has_species and name.lower() in (SPECIES, RAREFIED))
+
+
 def mechanism_measures(totals: Totals) -> dict[str, Measure]:
     """By the names that the mechanisms gave."""
     runs = (run for entry in totals.entries for run in entry.runs)
@@ -228,7 +255,7 @@ def mechanism_measures(totals: Totals) -> dict[str, Measure]:
     is_by_band = totals.measure_names().groupby("name")["by_band"].any()
     return {
         name: Measure(
-            f"{OF_A_MECHANISM}{name}" if name.lower() in MEASURES else name,
+            f"{OF_A_MECHANISM}{name}" if _is_taken(totals, name) else name,
             partial(_of_mechanism, name),
             bounds=None,
             filters=_NOT_BY_ORGANISM if is_by_band[name] else ("steps",),
@@ -265,10 +292,14 @@ def _named(totals: Totals, name: str) -> Measure:
         return MEASURES[name.lower()]
     if name.lower().startswith("time_to:"):
         return _time_to(totals, name)
+    if any(entry.has_species for entry in totals.entries) and (measure := of_species(name)):
+        return measure
     own = mechanism_measures(totals)
     for spelling in (name, name.removeprefix(OF_A_MECHANISM)):
         if spelling in own:
             return own[spelling]
+    if of_species(name):
+        raise InputError("these runs have no species. Run them with --set species=true.")
     genes = [OF_A_GENE + gene for gene in totals.gene_means()] if name.startswith(OF_A_GENE) else []
     if name not in genes:  # `lives` has even those that were awake in nobody
         genes += totals.reader.gene_columns(totals.entries)
@@ -282,7 +313,8 @@ def _named(totals: Totals, name: str) -> Measure:
             filters=_NOT_BY_ORGANISM,
             undefined_because="nobody had that gene",
         )
-    names = [*(each.name for each in own.values()), *genes, *MEASURES, "time_to:MEASURE>=VALUE"]
+    names = [*(each.name for each in own.values()), *genes, *MEASURES, SPECIES, RAREFIED]
+    names.append("time_to:MEASURE>=VALUE")
     raise InputError(f'there is no measure "{name}". {suggest(name, dict.fromkeys(names))}')
 
 

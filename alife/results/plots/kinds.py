@@ -7,6 +7,7 @@ from typing import NamedTuple
 from alife.results.plots.drawing.figures import Plot
 from alife.results.plots.evolution import descent, diversity, gallery, genes
 from alife.results.plots.learners import contests, ranking, trials
+from alife.results.plots.species import guide, spindles, tissues, web
 from alife.results.plots.variants import comparison, response, sensitivity
 from alife.results.plots.world import maps, mechanisms, population
 from alife.results.reading import design
@@ -30,6 +31,7 @@ class Kind(NamedTuple):
     needs_every_step: bool = False  # so that a folder loaded with `steps` will not do
     misfit: Callable[[Sequence[Entry]], str | None] | None = None  # why a design does not fit
     is_usual: Callable[[Request], object] = lambda request: True  # where no kind is named
+    lacking: str = "its runs have no organisms or measures, or have not got far enough."
     ends_a_run: Callable[[Entry], object] = lambda entry: False  # if true of any variant
 
 
@@ -66,9 +68,15 @@ def _has_alternatives(request: Request) -> bool:
     return len(request.totals.entries) > 1 and not design.is_sample(request.totals.entries)
 
 
-def _evolves(request: Request, traits: Sequence[str] = ("mind", "body_rule")) -> bool:
+def _has_traits(request: Request, traits: Sequence[str]) -> bool:
     biologies = [entry.resolved["organisms"] or {} for entry in request.totals.entries]
     return len(biologies) <= MAX_EVOLVING and any(t in each for each in biologies for t in traits)
+
+
+def _evolves(request: Request) -> bool:
+    entries = request.totals.entries
+    has_species = len(entries) <= MAX_EVOLVING and any(entry.has_species for entry in entries)
+    return has_species or _has_traits(request, ["mind", "body_rule"])
 
 
 def _climate_moves(entry: Entry) -> bool:
@@ -93,6 +101,18 @@ _of_forms = partial(
     _of_evolution, takes=(BAND, STEPS), needs=(_organisms, partial(_logged, "forms"))
 )
 _of_descent = partial(_of_evolution, needs_every_step=True)
+_of_species = partial(
+    Kind,
+    takes=(BAND, STEPS),
+    heeds=(),
+    needs=(lambda reader, entry: entry.has_species,),
+    lacking="no run with species has begun. For those, run with --set species=true.",
+)
+_of_tissues = partial(
+    _of_species,
+    needs=(lambda reader, entry: entry.has_tissues,),
+    lacking="no run with tissues has begun. For those, run with --set organisms.tissues=true.",
+)
 
 OF_TRIALS = {
     "card": _of_trials(trials.card, "The report card"),
@@ -200,6 +220,17 @@ OF_THE_WORLD = {
         ends_a_run=lambda entry: entry.resolved.get("mechanisms"),
     ),
 }
+OF_SPECIES = {
+    "guide": _of_species(
+        guide.guide,
+        "A field guide",
+        needs_every_step=True,
+        ends_a_run=lambda entry: entry.has_species,
+    ),
+    "species": _of_species(spindles.species, "The tree of species", needs_every_step=True),
+    "web": _of_tissues(web.web, "The food web", takes=(STEPS,), needs_every_step=True),
+    "tissues": _of_tissues(tissues.tissues, "Roles over time and by band"),
+}
 OF_EVOLUTION = {
     "forms": _of_evolution(gallery.forms, "The commonest bodies", (BAND,), heeds=()),
     "diversity": _of_forms(diversity.diversity, "Diversity over time"),
@@ -207,7 +238,7 @@ OF_EVOLUTION = {
         diversity.ladders,
         "Levels against minds",
         heeds=(),
-        is_usual=lambda r: _evolves(r, ["mind"]),
+        is_usual=lambda r: _has_traits(r, ["mind"]),
     ),
     "genes": _of_descent(
         genes.genes,
@@ -225,4 +256,4 @@ OF_EVOLUTION = {
     ),
 }
 # The most telling come first.
-KINDS = OF_TRIALS | OF_PAIRS | OF_VARIANTS | OF_LEARNERS | OF_THE_WORLD | OF_EVOLUTION
+KINDS = OF_TRIALS | OF_PAIRS | OF_VARIANTS | OF_LEARNERS | OF_SPECIES | OF_THE_WORLD | OF_EVOLUTION

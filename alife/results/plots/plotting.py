@@ -14,7 +14,7 @@ from alife.results.request import Request
 
 def _misfit(kind: str, entries: Sequence[Entry]) -> str | None:
     if not entries:
-        return "its runs have no organisms or measures, or have not got far enough."
+        return KINDS[kind].lacking
     misfit = KINDS[kind].misfit
     return misfit(entries) if misfit else None
 

@@ -12,6 +12,7 @@ from alife.logs.tables import TABLES
 from alife.results.reading.filters import Filters
 from alife.results.reading.reader import Reader
 from alife.results.reading.variants import Entry
+from alife.results.statistics.rarefaction import chance_of_being_drawn
 from alife.terms import Array
 
 RUN_AND_STEP = ["run", "step"]
@@ -164,6 +165,24 @@ class Totals:
             if chosen := getattr(self.filters, key):
                 rows = rows[rows[key].isin(chosen)]
         return mean_compactness(rows, RUN_AND_STEP).to_frame("mean")
+
+    def richness(self, headcount: int | None = None) -> pd.Series:
+        """The species alive or, NaN where fewer live, those to expect among so many organisms."""
+
+        def read(runs: list[str]) -> pd.DataFrame:
+            rows = self.reader.read("species", ["organisms"], runs)
+            if self.filters.band:
+                rows = rows[rows["band"].isin(self.filters.band)]
+            counts = rows.groupby([*RUN_AND_STEP, "species"], observed=True)["organisms"].sum()
+            found = pd.Series(1.0, counts.index)
+            if headcount:
+                everyone = counts.groupby(RUN_AND_STEP, observed=True).transform("sum")
+                found[:] = chance_of_being_drawn(counts.to_numpy(), everyone.to_numpy(), headcount)
+            return found.groupby(RUN_AND_STEP, observed=True).sum(min_count=1).to_frame("n")
+
+        own = self.among([entry for entry in self.entries if entry.has_species])
+        found = own._cached(("richness", headcount), read)["n"].reindex(own.logged())
+        return found if headcount else found.fillna(0)
 
     @_kept
     def gene_means(self, runs: list[str]) -> pd.DataFrame:

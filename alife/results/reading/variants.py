@@ -50,6 +50,15 @@ class Entry:
         return len(self.learners) > 1 and self.resolved["organisms"]["learners"] != "ladder"
 
     @property
+    def has_tissues(self) -> bool:
+        return "tissues" in (self.resolved["organisms"] or {})
+
+    @property
+    def has_species(self) -> bool:
+        merging = (self.resolved["organisms"] or {}).get("merging")
+        return self.has_tissues or merging == "species" or "species" in self.resolved
+
+    @property
     def is_trial(self) -> bool:
         return "reference" in (self.resolved["organisms"] or {})
 

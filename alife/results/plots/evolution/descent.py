@@ -13,7 +13,8 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.patches import Patch
 
 from alife.render import palette
-from alife.results.evolution.genealogy import Genealogy
+from alife.results.evolution.genealogy import PEDIGREE, Genealogy
+from alife.results.evolution.species import RunSpecies
 from alife.results.evolution.tree import Tree, tips_in_order, tree_of
 from alife.results.plots.drawing import figures, marks
 from alife.results.plots.drawing.figures import Plot
@@ -29,56 +30,91 @@ TINT = 0.25
 _EMPTY: dict[str, Any] = {"hatch": "//", "edgecolor": "#b0b0b0", "linewidth": 0}
 
 
+def components(entries: Sequence[Entry]) -> str:
+    """What Muller plots and MODES count in these variants."""
+    return " or ".join(sorted({"species" if entry.has_species else "forms" for entry in entries}))
+
+
 def _panels(
     request: Request, entries: Sequence[Entry], title: str, aspect: float
-) -> tuple[Plot, Iterator[tuple[dict[str, object], Genealogy, Axes]]]:
-    """Each comes with the columns that say which run it is. Only one run is read at a time."""
+) -> tuple[Plot, Iterator[tuple[Entry, str, Axes]]]:
+    """Each comes with its run. Events are marked once all have been gone through."""
     title += ", in the first replicate" * any(len(entry.runs) > 1 for entry in entries)
     figure, panels = figures.variant_panels(request, title, entries, False, aspect)
 
-    def with_families() -> Iterator[tuple[dict[str, object], Genealogy, Axes]]:
+    def with_runs() -> Iterator[tuple[Entry, str, Axes]]:
         for entry, axes in panels:
-            run = request.reader.finished_runs(entry)[0]
-            yield entry.about | {"run": run}, Genealogy.of(request.reader, run), axes
+            yield entry, request.reader.finished_runs(entry)[0], axes
         marks.mark_events(request, figure, {axes: [(e, palette.TEXT)] for e, axes in panels}, False)
 
-    return figure, with_families()
+    return figure, with_runs()
 
 
 def muller(request: Request, entries: Sequence[Entry]) -> Plot:
-    """The commonest forms, each drawn inside the one that it first came from."""
-    figure, panels = _panels(request, entries, "Forms, by share of organisms", 0.75)
+    """The commonest forms or species, each drawn inside the one that it first came from."""
+    what = components(entries)
+    figure, panels = _panels(request, entries, f"{what.capitalize()}, by share of organisms", 0.75)
+    n_named = max(len(palette.FORMS) // min(len(entries), request.max_panels), 1)
     colour_of: dict[int, str] = {}
-    layers: list[tuple[int, PolyCollection]] = []
+    key: dict[str, Artist] = {}
+    layers: list[tuple[Any, PolyCollection]] = []
     empty = None
-    for about, family, axes in panels:
-        steps = np.unique(np.linspace(family.first_step, family.last_step, N_POINTS).astype(int))
-        counts = _commonest(family, steps)
-        n_alive = np.array([len(family.alive_at(step)) for step in steps])
-        shares = counts / np.maximum(n_alive, 1)
-        if not n_alive.all():  # or it would be white, as the rarest forms are
+    for entry, run, axes in panels:
+        read = _of_species if entry.has_species else _of_forms
+        counts, n_alive, offshoots = read(request, entry, run)
+        steps, shares = counts.columns, counts / np.maximum(n_alive, 1)
+        if not n_alive.all():  # or it would be white, as the rarest are
             empty = axes.fill_between(steps, n_alive == 0, facecolor="white", zorder=0, **_EMPTY)
-        n_new = max(len(palette.FORMS) // min(len(entries), request.max_panels), 1)
-        unnamed = [form for form in counts.index if form not in colour_of][:n_new]
-        colour_of |= dict(zip(unnamed, palette.FORMS[len(colour_of) :], strict=False))
-        order = list(_nested(_offshoots(family, set(counts.index)), NOBODY))
-        if order:  # each form is there twice, below its offshoots and above them
+        if order := list(_nested(offshoots, NOBODY)):  # each is below its offshoots and above them
             drawn = axes.stackplot(steps, shares.loc[order] / 2, linewidth=0)
             layers += zip(order, drawn, strict=True)
+        if entry.has_species:
+            key |= {name: Patch(color=palette.of_species(name)) for name in counts.index[:n_named]}
+            rows = shares.rename_axis(index="species", columns="step")
+        else:
+            unnamed = [form for form in counts.index if form not in colour_of][:n_named]
+            colour_of |= dict(zip(unnamed, palette.FORMS[len(colour_of) :], strict=False))
+            rows = shares.rename(index=form_name).rename_axis(index="form", columns="step")
         axes.set_ylim(0, 1)
-        axes.set_xlim(family.first_step, max(family.last_step, family.first_step + 1))
-        rows = shares.rename(index=form_name).rename_axis(index="form", columns="step")
-        figure.add_numbers(rows.stack().rename("share").reset_index(), **about)
-    for form, layer in layers:  # only now, so that a form looks the same in every panel
-        layer.set_facecolor(colour_of.get(form) or _tint(form))
+        axes.set_xlim(steps[0], max(steps[-1], steps[0] + 1))
+        figure.add_numbers(rows.stack().rename("share").reset_index(), **entry.about, run=run)
+    for each, layer in layers:  # only now, so that a form looks the same in every panel
+        is_species = isinstance(each, str)
+        layer.set_facecolor(
+            palette.of_species(each) if is_species else colour_of.get(each) or _tint(each)
+        )
     figures.label_axes(figure, "step", "share of organisms")
-    key: dict[str, Artist] = {form_name(form): Patch(color=c) for form, c in colour_of.items()}
-    key["others, tinted by level"] = Patch(color=_tint(2))
+    key |= {form_name(form): Patch(color=colour) for form, colour in colour_of.items()}
+    if not all(entry.has_species for entry in entries):
+        key["others, tinted by level"] = Patch(color=_tint(2))
     key["the rarest"] = Patch(facecolor="white", edgecolor=palette.FAINT_TEXT)
     if empty:
         key["nobody alive"] = Patch(facecolor="white", **_EMPTY)
-    figures.add_legend(figure, key, "commonest forms")
+    figures.add_legend(figure, key, f"commonest {what}")
     return figure
+
+
+# The commonest by step, all who are alive at those steps, and the offshoots of each and of NOBODY.
+_Layers = tuple[pd.DataFrame, Array, dict[Any, list[Any]]]
+
+
+def _of_forms(request: Request, entry: Entry, run: str) -> _Layers:
+    family = Genealogy.of(request.reader, run)
+    steps = np.unique(np.linspace(family.first_step, family.last_step, N_POINTS).astype(int))
+    counts = _commonest(family, steps)
+    n_alive = np.array([len(family.alive_at(step)) for step in steps])
+    return counts, n_alive, _offshoots(family, set(counts.index))
+
+
+def _of_species(request: Request, entry: Entry, run: str) -> _Layers:
+    species = RunSpecies(request.totals, entry, run)
+    places = np.unique(np.linspace(0, len(species.steps) - 1, N_POINTS).astype(int))
+    counts = species.organisms.iloc[places]
+    shown = counts.sum().sort_values(ascending=False, kind="stable").index[:N_FORMS]
+    offshoots = defaultdict(list)
+    for name, source in species.sources(shown).items():
+        offshoots[source or NOBODY].append(name)
+    return counts[shown].T, counts.sum(axis=1).to_numpy(), offshoots
 
 
 def _tint(form: int) -> tuple[str, float]:
@@ -109,16 +145,17 @@ def _offshoots(family: Genealogy, shown: set[int]) -> dict[int, list[int]]:
     return offshoots
 
 
-def _nested(offshoots: dict[int, list[int]], source: int) -> Iterator[int]:
+def _nested(offshoots: dict[Any, list[Any]], source: Any) -> Iterator[Any]:
     for form in offshoots[source]:
         yield from (form, *_nested(offshoots, form), form)
 
 
 def tree(request: Request, entries: Sequence[Entry]) -> Plot:
     figure, panels = _panels(request, entries, "The survivors' ancestry", 0.9)
-    for about, family, axes in panels:
+    for entry, run, axes in panels:
+        family, about = Genealogy.of(request.reader, run, PEDIGREE), entry.about | {"run": run}
         pruned = tree_of(family, pruned=True)
-        _draw_tree(axes, pruned, family.traits[0])
+        _draw_tree(axes, pruned, family.lives["level"].to_numpy())
         if not pruned.roots:
             figures.say(axes, "nobody is alive at the last step")
         figure.add_numbers(partial(_stretches, pruned, family.lives["id"].to_numpy()), **about)

@@ -9,11 +9,13 @@ from matplotlib.colors import LogNorm
 from alife.render import palette
 from alife.results.evolution.modes import MEASURES, modes_table
 from alife.results.measures.measurement import OUTSIDE, SECOND_HALF
+from alife.results.measures.named import USUAL_HEADCOUNT
 from alife.results.plots.drawing import curves, figures, styles
 from alife.results.plots.drawing.curves import VARIANT, Curve
 from alife.results.plots.drawing.figures import NothingToDraw, Plot
 from alife.results.plots.drawing.styles import Style
-from alife.results.reading.totals import mean_compactness
+from alife.results.plots.evolution import descent
+from alife.results.reading.totals import Totals, mean_compactness
 from alife.results.reading.variants import Entry
 from alife.results.request import Request
 from alife.terms import N_LEVELS
@@ -53,10 +55,26 @@ def _curves(request: Request, entry: Entry, by_band: bool) -> Iterator[Curve]:
     for band, of_runs in found.items():
         if band or len(bands) != 1:
             values = _with_the_dead(request, entry, band, pd.concat(of_runs, names=["run"]))
+            if entry.has_species:
+                values = _with_species(request, entry, band, values)
             values = curves.in_window(request, values)
             for name in values:
                 about = {"measure": name, "band": band or together}
                 yield Curve(entry, about, values[name], places.get(band or "", Style("#000000")))
+
+
+def _with_species(
+    request: Request, entry: Entry, band: str | None, values: pd.DataFrame
+) -> pd.DataFrame:
+    filters = request.filters._replace(band=(band,)) if band else request.filters
+    totals = Totals(request.reader, filters).among([entry])
+    richness = {
+        "species alive": totals.richness(),
+        f"species among {USUAL_HEADCOUNT} organisms": totals.richness(USUAL_HEADCOUNT),
+    }
+    if "body_rule" not in entry.resolved["organisms"]:  # so a form is little more than a level
+        values = values.drop(columns=["body rules in use", "effective forms"])
+    return pd.DataFrame(richness).reindex(values.index).join(values)
 
 
 def _with_the_dead(
@@ -119,7 +137,8 @@ def ladders(request: Request, entries: Sequence[Entry]) -> Plot:
 
 def modes(request: Request, entries: Sequence[Entry]) -> Plot:
     table, lines = modes_table(request.reader, entries, None), []
-    title = f"Forms whose lineages last {table.attrs['persistence']:,} steps"
+    what = descent.components(entries)
+    title = f"{what.capitalize()} whose lineages last {table.attrs['persistence']:,} steps"
     last, table = table["step"].max(), table.set_index(["run", "step"])
     if (table := curves.in_window(request, table)).empty:
         raise NothingToDraw(
@@ -131,6 +150,7 @@ def modes(request: Request, entries: Sequence[Entry]) -> Plot:
         dashed = Style(style.colour if len(entries) > 1 else "#888888", styles.DASHED)
         for measure in MEASURES:
             for neutral, own in table.groupby("neutral")[measure]:
-                about = {"measure": _MODES_TITLES[measure], "forms": name + ": neutral" * neutral}
+                heading = _MODES_TITLES[measure].replace("forms", what)
+                about = {"measure": heading, what: name + ": neutral" * neutral}
                 lines.append(Curve(entry, about, own, dashed if neutral else style))
-    return curves.draw(request, title, lines, "measure", "forms", ("step", "value"), share=False)
+    return curves.draw(request, title, lines, "measure", what, ("step", "value"), share=False)

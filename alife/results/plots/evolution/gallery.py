@@ -12,6 +12,7 @@ from alife.render import palette
 from alife.render.projection import Lattice
 from alife.render.scene import Scene
 from alife.results.plots.drawing import figures
+from alife.results.plots.drawing.bodies import CORNERS, role_patches
 from alife.results.plots.drawing.figures import Plot
 from alife.results.reading.names import shortened
 from alife.results.reading.variants import Entry
@@ -21,7 +22,6 @@ from alife.terms import N_LEVELS, NOBODY, Array
 MAX_ROWS = 30  # of all the variants together
 BOX, CAPTION = 13.0, 3.6  # in cells. A longer body is shrunk to fit.
 INCHES_PER_CELL = 0.098
-_CORNERS = np.exp(1j * np.pi * (np.arange(6) / 3 + 1 / 6)) / np.sqrt(3)
 
 
 def forms(request: Request, entries: Sequence[Entry]) -> Plot:
@@ -29,6 +29,8 @@ def forms(request: Request, entries: Sequence[Entry]) -> Plot:
     n_shown = max(sum(n_rows <= MAX_ROWS for n_rows in accumulate(map(len, bands))), 1)
     bands = [own[:MAX_ROWS] for own in bands[:n_shown]]
     title = "The commonest body rule at each level, on a typical body"
+    if all(entry.has_tissues for entry in entries):
+        title = "A typical body at each level"
     title += ", in the first replicate" * any(len(entry.runs) > 1 for entry in entries)
     title += figures.first_few(len(bands), len(entries))
     heights = [len(own) * (BOX + CAPTION) * INCHES_PER_CELL for own in bands]
@@ -44,11 +46,13 @@ def forms(request: Request, entries: Sequence[Entry]) -> Plot:
         lives = request.reader.read("lives", ["died", "level", "body_rule"], [run])
         bodies = _bodies(scene, lives[lives["died"].isna()].set_index("id"), entry.bands)
         specimens = _specimens(bodies[bodies["band"].isin(own)])
-        _draw(axes, specimens, own)
+        _draw(axes, specimens, own, scene)
         if not bodies["band"].isin(own).any():
             figures.say(axes, "nobody is alive in these bands")
         axes.set_title(f"{shortened([name])[0]}, step {request.reader.last_step(run):,}")
         figure.add_numbers(specimens.drop(columns="points"), **entry.about, run=run)
+    if any(entry.has_tissues for entry in entries):
+        figures.add_legend(figure, role_patches(), "role")
     return figure
 
 
@@ -92,17 +96,19 @@ def _hexagons(points: Array, middle: complex) -> Array:
     """[cell, corner, 2]."""
     low, high = (complex(end(points.real), end(points.imag)) for end in (np.min, np.max))
     scale = min((BOX - 0.6) / (max((high - low).real, (high - low).imag) + 1.2), 1)
-    corners = middle + scale * ((points - (low + high) / 2)[:, None] + _CORNERS)
+    corners = middle + scale * ((points - (low + high) / 2)[:, None] + CORNERS)
     return np.stack([corners.real, corners.imag], axis=2)
 
 
-def _draw(axes: Axes, specimens: pd.DataFrame, bands: Sequence[str]) -> None:
+def _draw(axes: Axes, specimens: pd.DataFrame, bands: Sequence[str], scene: Scene) -> None:
     pitch = BOX + CAPTION
     for each in specimens.itertuples():
         x, top = (each.level - 0.5) * BOX, bands.index(each.band) * pitch
         cells = _hexagons(each.points, complex(x, top + BOX / 2))
-        colour = palette.LEVELS[each.level - 1]
-        axes.add_collection(PolyCollection(list(cells), fc=colour, ec=palette.TEXT, lw=0.4))
+        colours = [palette.LEVELS[each.level - 1]]
+        if scene.roles is not None:
+            colours = [palette.ROLES[role] for role in scene.roles[scene.owners == each.id]]
+        axes.add_collection(PolyCollection(list(cells), fc=colours, ec=palette.TEXT, lw=0.4))
         count = f"{each.with_this_rule:,} of {each.at_this_level:,}"
         caption = (
             f"{each.at_this_level:,}" if pd.isna(each.body_rule) else f"{each.body_rule}\n{count}"

@@ -1,0 +1,1 @@
+"""Figures of species, their bodies and their food."""
