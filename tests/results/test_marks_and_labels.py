@@ -66,7 +66,9 @@ def test_overlaid_variants_are_the_same_lines_in_one_panel(sweep):
     np.testing.assert_allclose(together.numbers["mean"], expected)
 
 
-@pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"sensitivity", "ranking", *OF_TRIALS, *OF_SPECIES}))
+@pytest.mark.parametrize(
+    "kind", sorted(KINDS.keys() - {"sensitivity", "ranking", *OF_TRIALS, *OF_SPECIES})
+)
 def test_every_kind_has_labelled_axes_and_numbers(sweep, kind):
     figure = alife.load(sweep).plot(kind)
     assert kind == "globe" or any(axes.get_xlabel() for axes in figure.axes)

@@ -30,13 +30,13 @@ WORLD = {
     "name": "pond",
     "steps": 90,
     "world": {"width": 41, "height": 20},
-    "start": {"founders": 40, "founder_levels": [1, 2, 3, 4]},
+    "start": {"founders": 36, "founder_levels": [1, 2, 3, 4]},
     "organisms": {"learners": "greedy", "maturity": 2, "arising": False, "level_mutation": 0.2},
     "species": {"distance": 2, "lasting": 5, "members": 2},
     "log": {"every": 4},
 }
 TISSUES = {"organisms.tissues": {"genome": GENOME, "mutation": 0.5}}
-PLACING = {"at": 33, "place": {"organisms": 3, "level": 7}}
+PLACING = {"at": 33, "place": {"n": 3, "level": 7}}
 VARIANTS = [
     {"name": "living", "events": [PLACING]} | TISSUES,
     {"name": "dying", "events": [{"at": 50, "kill": {"share": 1}}]} | TISSUES,
@@ -128,7 +128,9 @@ def test_richness_wherever_measures_are(sweep):
     assert panels.query("band == 'equator' and step == 90")["mean"].item() == len(rows) / 2
 
 
-@pytest.mark.parametrize("name", ["rarefied_species:0", "rarefied_species:", "rarefied_species:2.5"])
+@pytest.mark.parametrize(
+    "name", ["rarefied_species:0", "rarefied_species:", "rarefied_species:2.5"]
+)
 def test_a_bad_headcount(sweep, name):
     with pytest.raises(alife.InputError, match="give a headcount from 1 up"):
         sweep.measure(name)
@@ -200,7 +202,7 @@ def test_the_guide(results, band, start):
                 if last == results.bands["step"].max()
                 else card["last_seen"] == last
             )
-            if card["variant"] != "plain":
+            if eaten["energy"].any():
                 shares = eaten.groupby("diet")["energy"].sum() / eaten["energy"].sum()
                 np.testing.assert_allclose(
                     card[list(DIETS)].to_numpy(float), shares.reindex(DIETS, fill_value=0)
@@ -288,7 +290,8 @@ def test_trophic_levels():
         ("grass", "light", None, 9),
         ("snail", "grazing", None, 2),
         ("fox", "biting", "grass", 1),
-        ("fox", "biting", "snail", 3),
+        ("fox", "biting", "snail", 4),
+        ("snail", "biting", "fox", 1),
         ("fox", "biting", "fox", 50),
     ]
     levels = trophic_levels(pd.DataFrame(flows, columns=["species", "diet", "prey", "energy"]))
@@ -329,7 +332,9 @@ def test_modes_counts_species(results):
         lives, ever = of_run(rows_of(results, "lives"), run).set_index("id"), set()
         for row in real.itertuples():
             later, kept = row.step + 20, set()
-            waiting = set(lives.index[(lives["born"] <= later) & (lives["died"].fillna(999) > later)])
+            waiting = set(
+                lives.index[(lives["born"] <= later) & (lives["died"].fillna(999) > later)]
+            )
             while waiting:
                 life = lives.loc[waiting.pop()]
                 if life["born"] <= row.step:

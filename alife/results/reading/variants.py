@@ -10,7 +10,7 @@ from alife.results.reading.names import with_short_keys
 from alife.scenario.design.sweep import UNSWEPT
 
 # These keys are also columns of the logs, where they mean something else.
-_TAKEN = ("organisms", "seed", "steps")
+_TAKEN = ("organisms", "seed", "species", "steps")
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.patches import Patch
+from matplotlib.patheffects import withStroke
 
 from alife.render import palette
 from alife.results.evolution.genealogy import PEDIGREE, Genealogy
@@ -70,6 +71,7 @@ def muller(request: Request, entries: Sequence[Entry]) -> Plot:
             layers += zip(order, drawn, strict=True)
         if entry.has_species:
             key |= {name: Patch(color=palette.of_species(name)) for name in counts.index[:n_named]}
+            _name_layers(axes, shares.loc[order] / 2, counts.index[:n_named])
             rows = shares.rename_axis(index="species", columns="step")
         else:
             unnamed = [form for form in counts.index if form not in colour_of][:n_named]
@@ -115,6 +117,21 @@ def _of_species(request: Request, entry: Entry, run: str) -> _Layers:
     for name, source in species.sources(shown).items():
         offshoots[source or NOBODY].append(name)
     return counts[shown].T, counts.sum(axis=1).to_numpy(), offshoots
+
+
+def _name_layers(axes: Axes, halves: pd.DataFrame, names: pd.Index) -> None:
+    """Where each is thickest and there is room, since some species share a colour."""
+    middles, taken = halves.cumsum() - halves / 2, list[tuple[float, float]]()
+    outline = [withStroke(linewidth=2, foreground="white")]
+    for name in names:
+        thickness = halves.loc[name].iloc[0].to_numpy()
+        place = int(thickness.argmax())
+        x = float(np.clip(place / max(len(thickness) - 1, 1), 0.07, 0.93))
+        y = middles.loc[name].iloc[0, place]
+        if all(abs(x - x_taken) > 0.12 or abs(y - y_taken) > 0.04 for x_taken, y_taken in taken):
+            taken.append((x, y))
+            text = axes.text(x, y, name, ha="center", va="center", transform=axes.transAxes)
+            text.set(fontsize=8, style="italic", path_effects=outline)
 
 
 def _tint(form: int) -> tuple[str, float]:

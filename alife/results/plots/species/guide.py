@@ -177,7 +177,9 @@ class _Card:
         for diet, end in shares.cumsum().items():
             left, width = self.ROOM * (end - shares[diet]), self.ROOM * shares[diet]
             self._bar(self.LEFT + left, y + 0.16, width, 0.13, sheet.DIET_COLOURS[diet])
-        words = [f"{diet} {share:.0%}" for diet, share in shares.nlargest(2).items() if share > 0.01]
+        words = [
+            f"{diet} {share:.0%}" for diet, share in shares.nlargest(2).items() if share > 0.01
+        ]
         self._write(self.LEFT, y + 0.32, ", ".join(words), 6.5, color=palette.FAINT_TEXT)
 
     def _genome(self, y: float) -> None:

@@ -9,6 +9,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, FancyArrowPatch, Patch, Rectangle, Wedge
+from matplotlib.transforms import ScaledTranslation
 
 from alife.render import palette
 from alife.results.evolution.species import RunSpecies
@@ -25,7 +26,9 @@ LAST_PART, IN_WORDS = 0.1, "in the last tenth of the run"  # so that most lived 
 PITCH, ROW, RADIUS = 1.15, 1.4, 0.36
 THICKEST = 7  # points
 BITING = DIETS[BY_BITING]
-_CAPTION = "Under each name is its energy per step. Arrows come from its two main prey."
+_CAPTION = (
+    "After each name is its energy per step. Arrows bring the net bites from its two main prey."
+)
 
 
 def web(request: Request, entries: Sequence[Entry]) -> Plot:
@@ -43,10 +46,10 @@ def web(request: Request, entries: Sequence[Entry]) -> Plot:
     title = f"The food web{request.filters.words(IN_WORDS)}{sheet.which_runs(shown, entries)}"
     figure, panels = figures.panels(title, request.titles(shown), share=False)
     n_rows, n_columns = panels[0].get_subplotspec().get_geometry()[:2]  # type: ignore[union-attr]
-    figure.set_size_inches((width + 1.2) * n_columns + 1.9, (height + 0.65) * n_rows + 0.2)
+    figure.set_size_inches((width + 0.9) * n_columns + 1.9, (height + 0.8) * n_rows + 0.2)
     most = max(own.loc[own["arrow"], "net"].to_numpy().max(initial=0) for own in links)
     for run, level, own, flows, axes in zip(runs, levels, tiers, links, panels, strict=True):
-        axes.set(xlim=(0, width), ylim=(0, height), xticks=[], aspect=1, frame_on=False)
+        axes.set(xlim=(0, width), ylim=(0, height), xticks=[], frame_on=False)
         axes.set_yticks((np.arange(len(own)) + 0.55) * ROW, list(map(_span_of, own)))
         axes.tick_params(length=0)
         places = _places(own, flows[flows["arrow"]], width)
@@ -71,11 +74,11 @@ def web(request: Request, entries: Sequence[Entry]) -> Plot:
 def trophic_levels(flows: pd.DataFrame) -> pd.Series:
     """Light is at 0 and wild cells at 1. An eater is one above the mean of its food, by energy.
 
-    Bites of its own kind bring a species nothing new, and are left out.
+    Only net bites count, or two that bit each other would climb without end.
     """
     names = pd.Index(flows["species"].unique())
-    flows = flows[flows["prey"] != flows["species"]]
-    shares = (flows["energy"] / flows.groupby("species")["energy"].transform("sum")).to_numpy()
+    flows = flows.assign(net=_net(flows)).query("net > 0")
+    shares = (flows["net"] / flows.groupby("species")["net"].transform("sum")).to_numpy()
     eaters, prey = (names.get_indexer(flows[column]) for column in ("species", "prey"))
     is_light = (flows["diet"] == DIETS[0]).to_numpy()
     levels = np.ones(len(names))
@@ -83,6 +86,13 @@ def trophic_levels(flows: pd.DataFrame) -> pd.Series:
         below = np.where(prey >= 0, levels[prey], ~is_light)
         levels = 1.0 + np.bincount(eaters, shares * below, len(names))
     return pd.Series(levels, names)
+
+
+def _net(flows: pd.DataFrame) -> pd.Series:
+    """Each one's energy, less what its prey took back."""
+    pairs = list(zip(flows["species"], flows["prey"], strict=True))
+    taken = dict(zip(pairs, flows["energy"], strict=True))
+    return flows["energy"] - np.array([taken.get(pair[::-1], 0) for pair in pairs])
 
 
 def _most_fed(flows: pd.DataFrame, n: int) -> pd.Index:
@@ -104,11 +114,9 @@ def _span_of(tier: pd.Series) -> str:
 
 
 def _links(flows: pd.DataFrame, tiers: list[pd.Series]) -> pd.DataFrame:
-    """Every flow. A bite has its `net`, less what the prey took back, and may get an `arrow`."""
+    """Every flow. A bite has its `net`, and may get an `arrow`."""
     names = [name for tier in tiers for name in tier.index]
-    pairs = list(zip(flows["species"], flows["prey"], strict=True))
-    taken = dict(zip(pairs, flows["energy"], strict=True))
-    net = flows["energy"] - np.array([taken.get(pair[::-1], 0) for pair in pairs])
+    net = _net(flows)
     is_between = flows["species"].isin(names) & flows["prey"].isin(names)
     could = net.where(is_between & (net > 0))
     rank = could.groupby(flows["species"]).rank(method="first", ascending=False)
@@ -126,7 +134,7 @@ def _places(tiers: list[pd.Series], arrows: pd.DataFrame, width: float) -> dict[
         for row, tier in enumerate(tiers):
             pull = {name: np.mean([places[p].real for p in partners[name]]) for name in tier.index}
             for place, name in enumerate(sorted(pull, key=pull.__getitem__)):
-                places[name] = complex(width * (place + 0.5) / len(tier), (row + 0.6) * ROW)
+                places[name] = complex(width * (place + 0.5) / len(tier), (row + 0.55) * ROW)
     return places
 
 
@@ -153,17 +161,20 @@ def _draw_arrow(axes: Axes, start: complex, end: complex, share_of_most: float) 
 def _draw_eater(axes: Axes, run: RunSpecies, name: str, place: complex, intake: float) -> None:
     """Its body, in a ring that shows its diet."""
     at, diet = (place.real, place.imag), run.diets.loc[name]
-    axes.add_artist(Circle(at, RADIUS, fc=palette.PAPER, zorder=3))
+    here = axes.figure.dpi_scale_trans + ScaledTranslation(*at, axes.transData)
+    axes.add_artist(Circle((0, 0), RADIUS, fc=palette.PAPER, zorder=3, transform=here))
     for source, end in diet[diet > 0].cumsum().items():
         angles = 90 + 360 * (end - diet[source]), 90 + 360 * end
-        colour = sheet.DIET_COLOURS[source]
-        axes.add_artist(Wedge(at, RADIUS, *angles, width=0.06, fc=colour, lw=0, zorder=4))
+        ring = Wedge((0, 0), RADIUS, *angles, width=0.06, lw=0, zorder=4, transform=here)
+        axes.add_artist(ring).set(facecolor=sheet.DIET_COLOURS[source])
     cell = min(1.45 * RADIUS / bodies.span(run.types["body"].get(name, "")), 0.09)
     sheet.draw_type(axes, run, name, at, cell)
     axes.text(
-        place.real,
-        place.imag - RADIUS - 0.05,
-        f"{name}\n{_rounded(intake)}",
+        0,
+        -RADIUS - 0.05,
+        f"{name} {_rounded(intake)}",
+        transform=here,
+        in_layout=False,
         ha="center",
         va="top",
         fontsize=8,
