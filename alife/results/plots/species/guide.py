@@ -19,7 +19,8 @@ from alife.results.reading.variants import Entry
 from alife.results.request import Request
 from alife.terms import DIETS, ROLES
 
-N_COLUMNS, N_ROWS = 4, 3  # the rows are shared among the variants
+N_COLUMNS = 4
+N_ROWS = {1: 3, 2: 2, 3: 2}  # for each variant, by how many there are, and otherwise 1
 WIDTH, GAP, PAD = 3.9, 0.14, 0.15
 PICTURE, LINE = 1.85, 0.145
 HEAD = 0.62  # of a card, above its picture
@@ -31,7 +32,7 @@ IN_BAND = "in "  # begins the name of a column of `numbers`
 def guide(request: Request, entries: Sequence[Entry]) -> Plot:
     shown = entries[: min(request.max_panels, sheet.MAX_VARIANTS)]
     runs = [RunSpecies(request.totals, entry) for entry in shown]
-    tables = [_facts(each, N_COLUMNS * max(N_ROWS // len(shown), 1)) for each in runs]
+    tables = [_facts(each, N_COLUMNS * N_ROWS.get(len(shown), 1)) for each in runs]
     n_columns = min(max(3, *map(len, tables)), N_COLUMNS)
     width = n_columns * (WIDTH + GAP) + GAP
     figure = Plot((width, 1))
@@ -56,8 +57,8 @@ def guide(request: Request, entries: Sequence[Entry]) -> Plot:
         figure.add_numbers(table, **species.about)
     if any(entry.has_tissues for entry in shown):
         key, corner = bodies.role_patches(), (width - GAP, 0.7)
-        place: dict[str, Any] = {"bbox_to_anchor": corner, "bbox_transform": axes.transData}
-        axes.legend(key.values(), key, ncols=len(key), loc="right", handlelength=0.9, **place)
+        anchor: dict[str, Any] = {"bbox_to_anchor": corner, "bbox_transform": axes.transData}
+        axes.legend(key.values(), key, ncols=len(key), loc="right", handlelength=0.9, **anchor)
     figure.set_figheight(top)
     axes.set(xlim=(0, width), ylim=(top, 0))
     return figure
@@ -91,7 +92,7 @@ def _height_of_rules(facts: dict[str, Any]) -> float:
 
 
 def _write(axes: Axes, x: float, y: float, text: str, size: float, **style: Any) -> None:
-    axes.text(x, y, text, fontsize=size, **{"va": "center", "color": palette.TEXT} | style)
+    axes.text(x, y, text, fontsize=size, va="center", color=palette.TEXT).set(**style)
 
 
 class _Card:

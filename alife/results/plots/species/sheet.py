@@ -23,7 +23,8 @@ def which_runs(shown: Sequence[Entry], entries: Sequence[Entry]) -> str:
 
 
 def why_empty(species: RunSpecies) -> str:
-    return figures.NOBODY_LIVED if len(species.steps) else OUTSIDE
+    is_part = len(species.steps) < len(species.every_step)
+    return figures.NOBODY_LIVED + " in these steps" * is_part if len(species.steps) else OUTSIDE
 
 
 def draw_type(axes: Axes, species: RunSpecies, name: str, at: Sequence[float], cell: float) -> None:

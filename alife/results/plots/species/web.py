@@ -50,7 +50,7 @@ def web(request: Request, entries: Sequence[Entry]) -> Plot:
     most = max(own.loc[own["arrow"], "net"].to_numpy().max(initial=0) for own in links)
     for run, level, own, flows, axes in zip(runs, levels, tiers, links, panels, strict=True):
         axes.set(xlim=(0, width), ylim=(0, height), xticks=[], frame_on=False)
-        axes.set_yticks((np.arange(len(own)) + 0.55) * ROW, list(map(_span_of, own)))
+        axes.set_yticks((np.arange(len(own)) + 0.42) * ROW, list(map(_span_of, own)))
         axes.tick_params(length=0)
         places = _places(own, flows[flows["arrow"]], width)
         for row in range(0, len(own), 2):
@@ -84,7 +84,7 @@ def trophic_levels(flows: pd.DataFrame) -> pd.Series:
     levels = np.ones(len(names))
     for _ in range(200):  # which also ends if some only ate each other
         below = np.where(prey >= 0, levels[prey], ~is_light)
-        levels = 1.0 + np.bincount(eaters, shares * below, len(names))
+        levels[:] = 1 + np.bincount(eaters, shares * below, len(names))
     return pd.Series(levels, names)
 
 
@@ -134,7 +134,7 @@ def _places(tiers: list[pd.Series], arrows: pd.DataFrame, width: float) -> dict[
         for row, tier in enumerate(tiers):
             pull = {name: np.mean([places[p].real for p in partners[name]]) for name in tier.index}
             for place, name in enumerate(sorted(pull, key=pull.__getitem__)):
-                places[name] = complex(width * (place + 0.5) / len(tier), (row + 0.55) * ROW)
+                places[name] = complex(width * (place + 0.5) / len(tier), (row + 0.42) * ROW)
     return places
 
 
@@ -161,7 +161,7 @@ def _draw_arrow(axes: Axes, start: complex, end: complex, share_of_most: float) 
 def _draw_eater(axes: Axes, run: RunSpecies, name: str, place: complex, intake: float) -> None:
     """Its body, in a ring that shows its diet."""
     at, diet = (place.real, place.imag), run.diets.loc[name]
-    here = axes.figure.dpi_scale_trans + ScaledTranslation(*at, axes.transData)
+    here = axes.figure.dpi_scale_trans + ScaledTranslation(*at, axes.transData)  # type: ignore[arg-type]
     axes.add_artist(Circle((0, 0), RADIUS, fc=palette.PAPER, zorder=3, transform=here))
     for source, end in diet[diet > 0].cumsum().items():
         angles = 90 + 360 * (end - diet[source]), 90 + 360 * end
@@ -171,12 +171,12 @@ def _draw_eater(axes: Axes, run: RunSpecies, name: str, place: complex, intake: 
     sheet.draw_type(axes, run, name, at, cell)
     axes.text(
         0,
-        -RADIUS - 0.05,
+        RADIUS + 0.05,
         f"{name} {_rounded(intake)}",
         transform=here,
         in_layout=False,
         ha="center",
-        va="top",
+        va="bottom",
         fontsize=8,
         style="italic",
         zorder=6,
