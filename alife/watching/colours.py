@@ -14,7 +14,7 @@ _EVERYWHERE = ("level", "learner", "lineage", "energy", "form", "mind")
 def offered(scenario: Scenario) -> list[str]:
     """The colourings that such a world can show."""
     has = vars(scenario.organisms) if scenario.organisms else {}
-    has = has | {"role": has.get("tissues"), "species": species_of(scenario)}
+    has = {**has, "role": has.get("tissues"), "species": species_of(scenario)}
     return [by for by in colouring.COLOURINGS if by in _EVERYWHERE or has.get(by)]
 
 

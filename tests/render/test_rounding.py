@@ -79,9 +79,9 @@ def test_the_legend_of_species_begins_with_the_largest():
     assert entries == [(name, palette.of_species(name)) for name in ("Kema", "Bodi")]
 
 
-@pytest.mark.parametrize(("scale", "globe"), [(5.3, False), (15, False), (30, True)])
+@pytest.mark.parametrize(("scale", "globe"), [(5.3, False), (16, False), (30, True)])
 def test_each_body_is_one_shape_apart_from_the_others(scale, globe):
-    """At 15 pixels to a cell, some lie just on the line between two cells."""
+    """At 16 pixels to a cell, some lie just on the line between two cells."""
     three = scene()._replace(roles=np.where(scene().owners >= 0, SHELL, -1))
     camera = replace(Camera.over_map(Lattice.of(three), (260, 260)), scale=scale, globe=globe)
     lens, inked = (

@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
@@ -24,7 +25,7 @@ from alife.results.request import Request
 from alife.terms import ROLES, Array
 
 MAX_KEYS = 16
-ROOMY_INCHES, ROOMY_PIXELS = (15, 6.2), 2400  # for a map on which the roles in a body can be seen
+ROOMY_INCHES = (15, 6.2)  # for a map on which the roles in a body can be seen
 ROOMY_FROM = 120  # columns
 
 
@@ -68,7 +69,7 @@ def _colouring(asked: str | None, scenes: dict[str, Scene]) -> str:
     return asked
 
 
-def _key(by: str, scenes: Iterable[Scene]) -> dict[str, Patch]:
+def _key(by: str, scenes: Iterable[Scene]) -> dict[str, Artist]:
     if by == "level":
         return level_patches()
     legends = [colouring.scheme_of_cells(by, scene).legend.entries for scene in scenes]
@@ -88,7 +89,6 @@ def world_map(request: Request, entries: Sequence[Entry], as_globe: bool = False
     is_wide = any(each.cells.shape[1] > ROOMY_FROM for each in scenes.values())
     if by != "level" and is_wide and len(panels) == 1 and not as_globe:
         figure.set_size_inches(ROOMY_INCHES)
-        pixels = ROOMY_PIXELS
     for (entry, axes), run in zip(panels, runs, strict=True):
         scene, step = scenes[run], reader.last_step(run)
         figure.add_numbers(partial(_cells, reader, run), **entry.about, run=run, step=step)
