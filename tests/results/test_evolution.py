@@ -32,7 +32,7 @@ def family_of(*lives, last_step):
     """Each life is its id, parents, birth, death, level and rule."""
     names = ["id", "parent", "other_parent", "born", "died", "level", "body_rule"]
     table = pd.DataFrame(lives, columns=names).astype(dict.fromkeys([*names[1:3], "died"], "Int64"))
-    return Genealogy(table.assign(mind_level=1), 0, last_step)
+    return Genealogy(table.assign(mind_level=1, genome=None), 0, last_step)
 
 
 SMALL = family_of(

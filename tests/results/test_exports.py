@@ -15,7 +15,7 @@ def text_of(pieces):
     return io.StringIO("".join(pieces), newline="")
 
 
-@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("table", sorted(TABLES.keys() - {"species", "types", "roles", "meals"}))
 def test_a_table_survives_as_csv(mixed, table, monkeypatch):
     monkeypatch.setattr(export, "ROWS_AT_A_TIME", 100)
     results = Reader(mixed)

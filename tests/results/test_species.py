@@ -362,6 +362,14 @@ def test_a_run_ends_with_the_guide_and_the_report_has_them_all(branch):
     assert {*OF_SPECIES, "muller", "modes", "diversity"} <= set(plotting.usual_kinds(request, []))
 
 
+@pytest.mark.parametrize("table", ["species", "types", "roles", "meals"])
+def test_a_table_survives_as_csv(branch, table, workdir):
+    command(f"export {branch.folder} {table} --out table.csv")
+    branch[table].to_csv("expected.csv", index=False)
+    assert len(read := pd.read_csv("table.csv")) > 0
+    pd.testing.assert_frame_equal(read, pd.read_csv("expected.csv"))
+
+
 def test_a_phylogeny_has_species_and_genomes(branch, workdir):
     command(f"export {branch.folder} phylogeny --out tree.csv")
     assert list(pd.read_csv("tree.csv")["species"]) == list(branch.lives["species"])
@@ -369,11 +377,18 @@ def test_a_phylogeny_has_species_and_genomes(branch, workdir):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("filters", ["", "--steps 0", "--steps 88 --band equator"])
-def test_the_report(results, filters, workdir):
-    first = results.bands["step"].min()
-    filters = filters.replace("88", str(first + 20)).replace("s 0", f"s {first}")
-    command(f"report {results.folder} {filters} --measure species --out page.html")
+@pytest.mark.parametrize("kind", OF_SPECIES)
+def test_a_window_of_one_step(sweep, kind):
+    for step in (0, 90):
+        figure = sweep.plot(kind, steps=step, variant=["living", "dying"])
+        figure.draw_without_rendering()
+        assert len(figure.numbers) or (kind, step) == ("web", 0)
+    with pytest.raises(alife.InputError, match="nothing was logged"):
+        sweep.plot(kind, steps=91)
+
+
+@pytest.mark.slow
+def test_the_report(branch, workdir):
+    command(f"report {branch.folder} --steps 130: --measure species --out page.html")
     page = (workdir / "page.html").read_text()
-    for kind in OF_SPECIES:
-        assert (KINDS[kind].caption in page) == (kind != "web" or "band" not in filters)
+    assert all(KINDS[kind].caption in page for kind in OF_SPECIES)
