@@ -4,5 +4,5 @@ steps: 6000
 world: {width: 241, height: 120}
 organisms:
   tissues: true
-  level_mutation: 0.1
-  energy: {light_falloff: 1.5, level_upkeep: 0.04}
+  level_mutation: 0.12
+  energy: {light_falloff: 1.5}

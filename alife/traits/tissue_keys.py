@@ -48,7 +48,7 @@ class Tissues(Switchable):
     """Cells have [roles](tissues.md), which a genome deals out."""
 
     genome: GenomeText = Field(default="", description="That of every organism with no parent.")
-    mutation: Chance = Field(default=0.2, description="The chance that an offspring's changes.")
+    mutation: Chance = Field(default=0.3, description="The chance that an offspring's changes.")
     insertion: Chance = Field(default=0.25, description="The share of changes that add a rule.")
     copying: Chance = Field(default=0.4, description="The share of those that copy one of its own.")
     deletion: Chance = Field(default=1 / 3, description="The share of the others that drop a rule.")
@@ -58,10 +58,10 @@ class Tissues(Switchable):
     neutral: Flag = Field(
         default=False, description="The control: roles are dealt as usual, and all act as plain."
     )
-    leaf_light: Amount = Field(default=3.0, description="A leaf's light, to a plain cell's.")
+    leaf_light: Amount = Field(default=4.0, description="A leaf's light, to a plain cell's.")
     mouth_grazing: Amount = Field(default=2.0, description="A mouth's grazing, likewise.")
     plain_thrust: Amount = Field(default=0.4, description="A mean thrust of 1 gives full speed.")
-    muscle_thrust: Amount = Field(default=3.0, description="That of a muscle.")
+    muscle_thrust: Amount = Field(default=4.5, description="That of a muscle.")
     plain_bite: Chance = Field(
         default=0.4, description="The share of a bitten cell's worth that a plain cell gets."
     )
@@ -73,10 +73,10 @@ class Tissues(Switchable):
     kinds: Annotated[Whole, Field(ge=1, le=N_KINDS)] = Field(
         default=N_KINDS, description="The kinds of mouth and shell that mutation can give."
     )
-    cracking: Chance = Field(default=0.04, description="The chance of biting through a shell.")
-    fitting: Chance = Field(default=0.4, description="The same, if both are of one kind.")
+    cracking: Chance = Field(default=0.025, description="The chance of biting through a shell.")
+    fitting: Chance = Field(default=0.3, description="The same, if both are of one kind.")
     wear: Chance = Field(
-        default=0.01, description="The chance that a condemned cell, unless a shell, dies anyway."
+        default=0.02, description="The chance that a condemned cell, unless a shell, dies anyway."
     )
     rule_upkeep: Amount = Field(default=0.002, description="Paid each step for each rule.")
     level_power: Annotated[Number, Field(ge=0.1, le=4)] = Field(

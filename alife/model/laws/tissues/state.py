@@ -43,10 +43,9 @@ def rules_of(anatomy: Anatomy, organism: Record) -> Array:
 
 @inlined
 def is_spared(hunter: Record, victim: Record, biting: Biting) -> bool:
-    """Kin are, unless they are of a lower level."""
+    """Kin go by scent even for a clan, which would starve once one lineage had filled the world."""
     is_kin = i64(count_bits(u64(hunter.scent ^ victim.scent))) <= biting.kin
-    is_of_its_clan = hunter.spares_kin and hunter.lineage == victim.lineage
-    return biting.prey_gap == 0 or is_of_its_clan or (is_kin and hunter.level <= victim.level)
+    return biting.prey_gap == 0 or (is_kin and (hunter.spares_kin or hunter.level <= victim.level))
 
 
 @inlined
