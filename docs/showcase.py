@@ -1,6 +1,7 @@
 """Draws the README's picture: python docs/showcase.py RUN_FOLDER_OR_CHECKPOINT [OUT.webp]
 
 The world runs on from there, as a turning globe beside a close view of its most varied part.
+The picture is of `World("eden", rng=2)`, saved after 8,000 steps.
 """
 
 import io
