@@ -366,7 +366,8 @@ def test_a_run_ends_with_the_guide_and_the_report_has_them_all(branch):
 def test_a_table_survives_as_csv(branch, table, workdir):
     command(f"export {branch.folder} {table} --out table.csv")
     branch[table].to_csv("expected.csv", index=False)
-    assert len(read := pd.read_csv("table.csv")) > 0
+    read = pd.read_csv("table.csv")
+    assert len(read) > 0
     pd.testing.assert_frame_equal(read, pd.read_csv("expected.csv"))
 
 

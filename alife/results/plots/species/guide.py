@@ -1,5 +1,6 @@
 """The field guide: a card for each main species. Lengths are in inches, and y runs down."""
 
+import textwrap
 from collections.abc import Sequence
 from math import ceil
 from typing import Any
@@ -24,8 +25,9 @@ N_ROWS = {1: 3, 2: 2, 3: 2}  # for each variant, by how many there are, and othe
 WIDTH, GAP, PAD = 3.9, 0.14, 0.15
 PICTURE, LINE = 1.85, 0.145
 HEAD = 0.62  # of a card, above its picture
-MAX_RULES, RULE_LETTERS = 10, 63
+MAX_RULES, RULE_LETTERS = 12, 64
 MAX_BANDS_NAMED = 6
+_ARROW = "\N{RIGHTWARDS ARROW}"
 IN_BAND = "in "  # begins the name of a column of `numbers`
 
 
@@ -87,8 +89,15 @@ def _rules(facts: dict[str, Any]) -> list[str]:
     return rules
 
 
+def _lines(rule: str) -> list[str]:
+    """What it does is kept on one line."""
+    condition, arrow, outcome = rule.replace("->", _ARROW).partition(_ARROW)
+    text = condition + arrow + outcome.replace(" ", "\N{NO-BREAK SPACE}")
+    return textwrap.wrap(text, RULE_LETTERS, subsequent_indent="    ")
+
+
 def _height_of_rules(facts: dict[str, Any]) -> float:
-    return (n := len(_rules(facts))) * LINE + 0.08 * bool(n)
+    return (n := sum(len(_lines(rule)) for rule in _rules(facts))) * LINE + 0.08 * bool(n)
 
 
 def _write(axes: Axes, x: float, y: float, text: str, size: float, **style: Any) -> None:
@@ -184,9 +193,10 @@ class _Card:
         self._write(self.LEFT, y + 0.32, ", ".join(words), 6.5, color=palette.FAINT_TEXT)
 
     def _genome(self, y: float) -> None:
-        for place, rule in enumerate(_rules(self.facts)):
+        for rule in _rules(self.facts):
             role = rule.partition("-> ")[2].partition(" ")[0]
             colour = palette.ROLES[ROLES.index(role)] if role in ROLES else palette.RULE
-            self._bar(PAD, y + place * LINE, 0.08, 0.08, colour)
-            text = rule.replace("->", "\N{RIGHTWARDS ARROW}")
-            self._write(PAD + 0.14, y + place * LINE, text, 7.2 * min(RULE_LETTERS / len(text), 1))
+            self._bar(PAD, y, 0.08, 0.08, colour)
+            for line in _lines(rule):
+                self._write(PAD + 0.14, y, line, 7.2)
+                y += LINE
