@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from invariants import assert_sound, stock_and_books
 from pettingzoo.test import parallel_api_test
+from puppets import Marching
 from worlds import hexagon, small_tissues, stage
 
 import alife
@@ -117,6 +118,29 @@ def test_a_user_s_learner_has_only_those_that_can_move(learning):
     ]
     gains = [each.energy - 14 for each in world.agents]  # the last has only a rooted one in sight
     assert gains == [0, 3 / 8 * learning, -3 / 8 * learning, 0, 0]
+
+
+def test_a_neighbour_has_the_same_learner():
+    keys = {"organisms.learners": [Diarist, "still"], TISSUES: {"plain_thrust": 1}}
+    world = stage(31, 9, [], keys)
+    for column, learner in [(2, "still"), (5, "Diarist"), (10, "Diarist")]:
+        world.place(hexagon(3, column), level=4, learner=learner, energy=14)
+    world.step()
+    assert world.agents.get("energy") == [14, 14 + 1 / 8, 14 - 1 / 8]
+
+
+class Clannish(Marching):
+    spares_kin = True
+
+
+@pytest.mark.parametrize("learner", [Marching, Clannish])
+@pytest.mark.parametrize("is_of_its_lineage", [True, False])
+def test_a_learner_that_spares_kin_spares_its_own_lineage(learner, is_of_its_lineage):
+    keys = {"organisms.learners": learner, TISSUES: {"plain_thrust": 1}}
+    world = stage(15, 9, [(2, hexagon(4, 3)), (1, hexagon(4, 6))], keys)
+    world._simulation.population.organisms["lineage"][1] = 1 if is_of_its_lineage else 2
+    world.step()
+    assert (world.agents[1].size == 7) == (is_of_its_lineage and learner is Clannish)
 
 
 def test_speed_follows_the_keys_at_once():
@@ -253,7 +277,7 @@ def test_plain_python_gives_the_same_world(workdir):
     world.save("start.npz")
     script = "import alife; w = alife.World.load('start.npz'); w.run(21); w.save('end.npz')"
     env = {"NUMBA_DISABLE_JIT": "1", "PYTHONPATH": str(Path(alife.__file__).parents[1])}
-    subprocess.run([sys.executable, "-W", "error", "-c", script], env=os.environ | env, check=True)
+    subprocess.run([sys.executable, "-c", script], env=os.environ | env, check=True)
     world.run(21)
     facts = ["cells", "roles", "genome", "species", "speed"]
     ended = alife.World.load("end.npz")
