@@ -134,13 +134,13 @@ class Clannish(Marching):
 
 
 @pytest.mark.parametrize("learner", [Marching, Clannish])
-@pytest.mark.parametrize("is_of_its_lineage", [True, False])
-def test_a_learner_that_spares_kin_spares_its_own_lineage(learner, is_of_its_lineage):
-    keys = {"organisms.learners": learner, TISSUES: {"plain_thrust": 1}}
-    world = stage(15, 9, [(2, hexagon(4, 3)), (1, hexagon(4, 6))], keys)
-    world._simulation.population.organisms["lineage"][1] = 1 if is_of_its_lineage else 2
+@pytest.mark.parametrize("is_kin", [True, False])
+def test_a_learner_that_spares_kin_spares_those_of_lower_levels_too(learner, is_kin):
+    keys = {"organisms.learners": learner, TISSUES: {"plain_thrust": 1, "kin": 0}}
+    world = stage(15, 9, [(2, hexagon(4, 3))], keys)
+    prey = world.place(hexagon(4, 6), genome="" if is_kin else "any cell -> plain")
     world.step()
-    assert (world.agents[1].size == 7) == (is_of_its_lineage and learner is Clannish)
+    assert (prey.size == 7) == (is_kin and learner is Clannish)
 
 
 def test_speed_follows_the_keys_at_once():
