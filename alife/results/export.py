@@ -25,8 +25,9 @@ def as_csv(reader: Reader, table: str) -> Iterator[str]:
     _check_logged(reader, table)
     genes = reader.gene_columns(reader.entries) if table == "lives" else ()
     columns = list(dict.fromkeys([*reader.read(table, None, []), *genes]))
+    runs = [*filter(reader.has_begun, reader.entry_of)]  # so a damaged folder gives no header
     yield from frame_as_csv(pd.DataFrame(columns=columns))
-    for run in filter(reader.has_begun, reader.entry_of):
+    for run in runs:
         yield from frame_as_csv(reader.read(table, None, [run]).reindex(columns=columns), False)
 
 

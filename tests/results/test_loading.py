@@ -100,9 +100,10 @@ def test_tables_are_the_same_however_their_parts_are_shared_out(mixed, monkeypat
 
 
 def test_short_and_long_parts_of_a_table_have_one_schema(workdir, monkeypatch):
-    short = run_here("short", tiny())
+    scenario = tiny({"organisms.tissues": True})  # which has rows in every table
+    short = run_here("short", scenario)
     monkeypatch.setattr(parts, "FEW_ROWS", 0)
-    long = run_here("long", tiny())
+    long = run_here("long", scenario)
     for table in LOG_TABLES:
         one, other = (min((each.folder / table).iterdir()) for each in (short, long))
         assert one.read_bytes() != other.read_bytes()

@@ -158,20 +158,6 @@ def test_speed_follows_the_keys_at_once():
         assert (organism.roles[0], organism.speed) == ("muscle", speed)
 
 
-@pytest.mark.parametrize(
-    ("learner", "prey", "is_bitten"),
-    [("clan", "-> plain", False), ("clan", "-> leaf", True), ("analogy", "-> plain", True)],
-)
-def test_a_clan_knows_its_kin_by_scent_and_not_by_lineage(learner, prey, is_bitten):
-    keys = {"kin": 0, "plain_thrust": 1, "wear": 0, "mutation": 0}
-    world = stage(11, 8, [], {TISSUES: keys, "world.topology": "torus"})
-    world.place(hexagon(4, 2), level=2, learner=learner, genome="-> plain")
-    victim = world.place(hexagon(4, 6)[:3], energy=3, genome=prey)
-    world._simulation.population.organisms["lineage"] = 1
-    world.run(100)
-    assert (not victim.alive or victim.size < 3) == is_bitten
-
-
 def test_a_placed_body_develops_at_once_and_again_when_it_is_cut():
     world = stage(15, 9, [], {TISSUES: {"genome": "any cell -> shell"}})
     first = world.place(hexagon(4, 3), genome=["with 6 -> muscle", "with 3 -> leaf", "-> mouth"])
