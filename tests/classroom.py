@@ -4,6 +4,7 @@ import numpy as np
 
 import alife
 from alife.extensions.memory import Newborns
+from alife.learners.engine.finding import genes_of
 from alife.learners.engine.group import LearnerGroup
 from alife.learners.turn import LESSON, SELF
 from alife.organisms.state import ORGANISM
@@ -28,7 +29,8 @@ class Classroom:
         self.selves["id"], self.selves["speed"] = np.arange(n) + 1, 3
         self.selves["lineage"] = self.selves["id"] if lineages is None else lineages
         self.selves["neighbour"] = NOBODY
-        genes = np.tile(np.array([gene.start for gene in self.group.genes(0)], np.float32), (n, 1))
+        starts = [gene.start for gene in genes_of(rival, type(self.group.learner), 0)]
+        genes = np.tile(np.array(starts, np.float32), (n, 1))
         orphans = Newborns(self.selves["id"].copy(), np.full((n, 2), NOBODY, np.int32), genes)
         self.group.memory.turn_over(np.zeros(0, ORGANISM), np.empty(0, np.int64), orphans, key=2)
 
@@ -43,6 +45,7 @@ class Classroom:
     def act(self, seen):
         self.selves["key"] = self.rng.integers(2**62, size=self.n)
         directions, distances = np.empty(self.n), np.empty(self.n)
+        self.group.memory.lend(None)
         self.turn = self.group.act(seen, self.selves, 3, directions, distances)
         self.lessons = lessons = np.zeros(self.n, LESSON)
         lessons["row"], lessons["lineage"] = np.arange(self.n), self.selves["lineage"]
