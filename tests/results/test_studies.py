@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from folders import without_workers
+from worlds import hexagon, stage
 
 import alife
 
@@ -131,6 +132,32 @@ def script(workdir, capsys, monkeypatch):
         return capsys.readouterr().out
 
     return run
+
+
+@pytest.fixture
+def eden(monkeypatch):
+    monkeypatch.syspath_prepend(ANALYSIS.parent)
+    return runpy.run_path(str(ANALYSIS / "evolution/eden.py"))
+
+
+def test_the_census_of_eden_tells_core_from_edge(eden):
+    world = stage(21, 9, [], {"organisms.tissues": True})
+    world.place([*hexagon(4, 3), (4, 5)], level=4, genome=["with 6 -> muscle", "-> mouth"])
+    world.place([*hexagon(4, 12), (4, 14)], genome="-> leaf")
+    cells = eden["census"](world._simulation)
+    found = eden["bodies"](cells)
+    assert (found["two roles %"], found["core % muscle"], found["edge % mouth"]) == (50, 50, 100)
+    assert eden["variety"](cells)["levels, fewest"] == 2
+
+
+def test_the_study_of_eden(eden, capsys):
+    small = {"steps": 80, "world": SMALL["world"], "start.founders": 12}
+    runs = [(variant, seed) for variant in eden["VARIANTS"] for seed in (1, 2)]
+    rows = [eden["one_run"](run, small) for run in runs]
+    eden["report"](runs, rows)
+    change = np.mean([rows[4 + n]["equator cells"] - rows[n]["equator cells"] for n in (0, 1)])
+    shown = re.findall(r"^equator cells +(\S+)", capsys.readouterr().out, re.MULTILINE)[-1]
+    assert change != 0 and float(shown) == pytest.approx(change, abs=0.01)
 
 
 def short_trials(*names):
