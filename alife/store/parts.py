@@ -93,7 +93,7 @@ def digest_of(table: str, rows: pa.Table) -> str:
         if is_missing.true_count:
             gaps = is_missing.to_numpy(zero_copy_only=False)
             digest.update(gaps)
-            column = column.filter(~gaps)
+            column = column.filter(pa.array(~gaps))
         if column.type == pa.string():
             coded = column.dictionary_encode()
             digest.update(json.dumps(coded.dictionary.to_pylist()).encode())
