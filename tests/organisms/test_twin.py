@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from deaths import assert_same_dead, causes_and_origins
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from puppets import Erratic
@@ -11,7 +12,6 @@ from twins.ecosystem import Ecosystem, digits_of
 from worlds import crowded_scenarios, stage
 
 import alife
-from alife.terms import CAUSES, ORIGINS
 
 
 def step_both(world, twin):
@@ -45,12 +45,8 @@ def test_the_kernels_agree_with_the_twin():
         for _ in range(40):
             step_both(world, twin)
             assert_same(world, twin)
-        assert {
-            (row.id, CAUSES[row.cause], *(p for p in (row.parent, row.other_parent) if p > 0))
-            for row in dead
-        } == {(creature.id, creature.cause, *creature.parents) for creature in twin.dead}
-        events.update(CAUSES[row.cause] for row in dead)
-        events.update(f"born {ORIGINS[row.origin]}" for row in dead)
+        assert_same_dead(dead, twin)
+        events.update(causes_and_origins(dead))
 
     check()
     # Agreement means little unless the worlds were eventful.

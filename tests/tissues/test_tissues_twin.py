@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from deaths import assert_same_dead, causes_and_origins
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from puppets import Erratic, Sociable
@@ -13,7 +14,7 @@ from worlds import BUSY_GENOMES, crowded_tissues, stage
 
 import alife
 from alife.model.laws.tissues import meals
-from alife.terms import BY_BITING, BY_GRAZING, BY_LIGHT, CAUSES, ORIGINS
+from alife.terms import BY_BITING, BY_GRAZING, BY_LIGHT
 
 
 def step_both(world, twin):
@@ -58,12 +59,8 @@ def events_in_which_they_agree(n_worlds):
         for _ in range(30):
             step_both(world, twin)
             assert_same(world, twin)
-        assert {
-            (row.id, CAUSES[row.cause], *(p for p in (row.parent, row.other_parent) if p > 0))
-            for row in dead
-        } == {(creature.id, creature.cause, *creature.parents) for creature in twin.dead}
-        events.update(CAUSES[row.cause] for row in dead)
-        events.update(f"born {ORIGINS[row.origin]}" for row in dead)
+        assert_same_dead(dead, twin)
+        events.update(causes_and_origins(dead))
         events.update(twin.events + Counter({scenario.world.topology: 10}))
 
     check()
