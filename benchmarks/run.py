@@ -11,15 +11,18 @@ PARTS = (
     "release",
     "automaton",
     "organisms",
+    "eden",
     "shares",
     "evolution",
     "changes",
     "scaling",
     "startup",
+    "first_minute",
     "batches",
     "big_batch",
     "viewer",
     "browser",
+    "long_run",
 )
 
 if __name__ == "__main__":

@@ -24,15 +24,15 @@ def crowded(size):
     return {"world": {"width": width, "height": height}, "start": start}
 
 
-def warmed(size):
-    world = alife.World(crowded(size))
+def warmed(size, keys=None):
+    world = alife.World(crowded(size) | (keys or {}))
     world.run(WARM_UP)
     return world
 
 
-def times_by_size():
+def times_by_size(keys=None):
     """The median seconds of an organism-step. The sizes take turns, at the same ages."""
-    worlds, times = [warmed(size) for size in SIZES], []
+    worlds, times = [warmed(size, keys) for size in SIZES], []
     for _ in range(ROUNDS):
         for world in worlds:
             world.step()  # to bring it back into the processor's cache

@@ -1,7 +1,6 @@
 # Nothing here names a shape, a role or a way of life. See it with: alife view eden
 description: An earth where plants, shells, muscles and hunters evolve from soup.
 steps: 6000
-world: {width: 241, height: 120}
 organisms:
   tissues: true
   level_mutation: 0.12

@@ -81,12 +81,14 @@ def _serve_page(open_world: Callable[[], "Opened"], host: str, port: int | None)
 
 def _show_window(open_world: Callable[[], "Opened"]) -> None:
     _check_extra()
+    from alife.runs.workers.compilers import compiling_ahead
     from alife.window import window
 
     window.connect()
     with _warnings_as_lines():
         opened = open_world()
-    window.show(opened)
+    with compiling_ahead(opened.simulation.scenario):
+        window.show(opened)
 
 
 def _check_extra() -> None:

@@ -74,12 +74,12 @@ class Memory:
         """Make `lent` these rows, or all. What is written there counts after `take_back`."""
         self.lent, self._lent_indices = self.rows, None
         if indices is not None and len(indices) < len(self.rows):
-            self.lent = self._buffer.take(indices, axis=0).view(self.rows.dtype)[:, 0]
+            self.lent = self._whole.take(indices).view(self.rows.dtype)
             self._lent_indices = indices
 
     def take_back(self) -> None:
         if self._lent_indices is not None:
-            self._buffer[self._lent_indices] = self.lent[:, None].view(np.uint32)
+            self._whole.put(self._lent_indices, self.lent.view(self._whole.dtype))
 
     def restore(self, prefix: str, arrays: Arrays, n: int) -> None:
         self._use(fill_fields(prefix, np.zeros(n, self.rows.dtype), arrays))
@@ -103,6 +103,7 @@ class Memory:
         self.rows = self._table = rows  # the table also has spare rows
         self._buffer: Array = rows.view(np.uint32).reshape(len(rows), len(self._words))
         self._floats: Array = self._buffer.view(np.float32)
+        self._whole: Array = rows.view(f"V{rows.itemsize}")  # which NumPy copies a row at a time
 
 
 def new_shared(states: Mapping[str, State], key: int) -> Array:

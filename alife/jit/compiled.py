@@ -29,7 +29,7 @@ i64: Callable[[Any], int] = cast(Any, np.int64)
 u32: Callable[[Any], int] = cast(Any, np.uint32)
 u64: Callable[[Any], int] = cast(Any, np.uint64)
 
-LANES = 16
+LANES, ALL_BITS = 16, -1
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -102,7 +102,7 @@ def _lowest_bit(_: Any, word: Any) -> Any:
 
 
 @intrinsic
-def _equal_lanes(_: Any, array: Any, start: Any, value: Any) -> Any:
+def _equal_lanes(_: Any, array: Any, start: Any, mask: Any, value: Any) -> Any:
     if array.dtype != types.int32 or array.layout != "C":
         return None
     lanes, flags = ir.VectorType(cgutils.int32_t, LANES), ir.VectorType(cgutils.bool_t, LANES)
@@ -119,14 +119,15 @@ def _equal_lanes(_: Any, array: Any, start: Any, value: Any) -> Any:
         kind = ir.FunctionType(lanes, [address.type, cgutils.int32_t, flags, lanes])
         load = cgutils.get_or_insert_function(builder.module, kind, f"llvm.masked.load.v{LANES}i32")
         loaded = builder.call(load, [address, cgutils.int32_t(4), within, lanes(None)])
-        equal = builder.and_(builder.icmp_signed("==", loaded, in_all_lanes(arguments[2])), within)
+        masked = builder.and_(loaded, in_all_lanes(arguments[2]))
+        equal = builder.and_(builder.icmp_signed("==", masked, in_all_lanes(arguments[3])), within)
         return builder.zext(builder.bitcast(equal, ir.IntType(LANES)), ir.IntType(64))
 
-    return types.uint64(array, types.intp, types.int32), generate
+    return types.uint64(array, types.intp, types.int32, types.int32), generate
 
 
-def _plain_equal_lanes(array: Any, start: int, value: int) -> np.uint64:
-    return np.uint64(np.sum(1 << np.flatnonzero(array[start : start + LANES] == value)))
+def _plain_equal_lanes(array: Any, start: int, mask: int, value: int) -> np.uint64:
+    return np.uint64(np.sum(1 << np.flatnonzero(array[start : start + LANES] & mask == value)))
 
 
 def _plain_lowest_bit(word: Any) -> int:
@@ -192,9 +193,9 @@ count_bits: Callable[[Any], int] = np.bitwise_count if JIT_IS_OFF else _count_bi
 # lowest_bit(word): the place of its lowest bit that is set, or 64.
 lowest_bit: Callable[[Any], int] = _plain_lowest_bit if JIT_IS_OFF else _lowest_bit
 
-# equal_lanes(array, start, value): a bit for each of the next LANES int32 items that is `value`.
-# It is one comparison of vectors, and reads nothing past the array's end.
-equal_lanes: Callable[[Any, int, int], Any] = _plain_equal_lanes if JIT_IS_OFF else _equal_lanes
+# equal_lanes(array, start, mask, value): a bit for each of the next LANES int32 items that, under
+# the mask, is `value`. It is one comparison of vectors, and reads nothing past the end.
+equal_lanes: Callable[..., Any] = _plain_equal_lanes if JIT_IS_OFF else _equal_lanes
 
 # scratch(size, dtype): an unfilled array of constant size, valid until its function returns.
 scratch: Callable[[int, Any], Any] = np.empty if JIT_IS_OFF else _stack_array

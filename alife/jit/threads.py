@@ -1,4 +1,4 @@
-"""Sharing the phases that only read the world among threads. Kernels release the GIL.
+"""Sharing work among threads. Kernels release the GIL.
 
 `ALIFE_THREADS` sets how many. The default is one for each core, or one in a batch's worker.
 Each thread writes to its own part of the output, so the result never depends on their number.
@@ -7,7 +7,7 @@ Each thread writes to its own part of the output, so the result never depends on
 import math
 import os
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from itertools import pairwise
 from typing import TypeVar
@@ -58,6 +58,32 @@ def spans(n_items: int, n_spans: int) -> list[slice]:
 def each(function: Callable[[Item], Result], items: Iterable[Item], n: int) -> list[Result]:
     """`function` of each item, in order, on `n` threads."""
     return list((_pool(n, os.getpid()).map if n > 1 else map)(function, items))
+
+
+def in_spans(function: Callable[[slice], Result], n_organisms: int) -> list[Result]:
+    """More spans than threads, since some organisms take longer than others."""
+    n = n_threads(n_organisms, ORGANISMS_PER_THREAD)
+    return each(function, spans(n_organisms, 1 if n == 1 else 4 * n), n)
+
+
+def by_turns(function: Callable[[int], Result], n_items: int, first: int, n: int) -> list[Result]:
+    """For a ring of items, even in number, of which two that are adjacent must not run at once.
+
+    Every other one from `first` on comes before its neighbours, in time and in the results.
+    """
+    early = range(first, n_items, 2)
+    late = [(item + 1) % n_items for item in early]
+    if n == 1:
+        return [function(item) for item in (*early, *late)]
+    pool = _pool(n, os.getpid())
+    begun = {item: pool.submit(function, item) for item in early}
+
+    def after_its_neighbours(item: int) -> Result:
+        wait([begun[(item + side) % n_items] for side in (-1, 1)])
+        return function(item)
+
+    futures = [*begun.values(), *(pool.submit(after_its_neighbours, item) for item in late)]
+    return [future.result() for future in futures]
 
 
 @cache

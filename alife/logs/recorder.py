@@ -34,13 +34,13 @@ class Recorder:
     def __init__(self, world: Simulation) -> None:
         self._world, self._notes = world, _Notes()
         lives_here = world.scenario.organisms is not None
-        self._tables = [
-            each for each in LOG_TABLES.values() if lives_here or not each.needs_organisms
-        ]
+        wanted = (each for each in LOG_TABLES.values() if lives_here or not each.needs_organisms)
+        self._tables = [each for each in wanted if each.name != "lives" or world.scenario.log.lives]
         # The ledger as it stood at the last regular row. A row's events are the change since.
         self._books = np.zeros_like(world.ledger.books)
         self._rewards = np.zeros_like(world.ledger.by_band)
-        world.listeners.append(self._note_deaths)
+        if any(table.at_deaths for table in self._tables):
+            world.listeners.append(self._note_deaths)
         if world.scenario.start.from_:
             self._open_the_books()
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from alife.terms import Array, Arrays
 
@@ -11,6 +12,11 @@ from alife.terms import Array, Arrays
 def named(names: Sequence[str], indices: Any = slice(-1)) -> Array:
     """The names at these indices, with None for -1. By default, all of them."""
     return np.array([*names, None], object)[indices]
+
+
+def texts(names: Sequence[str | None], indices: Array) -> Array:
+    """The same for a long column, which Arrow would be slow to take from Python's strings."""
+    return pa.array([*names, None], pa.string()).take(indices % (len(names) + 1))
 
 
 def grid(axes: Mapping[str, Any], columns: Arrays) -> Arrays:

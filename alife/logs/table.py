@@ -61,5 +61,7 @@ class Table(NamedTuple):
 
 
 def _arrow(values: Array, column: Column) -> pa.Array:
+    if isinstance(values, pa.Array):
+        return values
     missing = None if column.null is None else values == column.null
     return pa.array(np.ascontiguousarray(values), column.type, missing, from_pandas=True)

@@ -9,6 +9,7 @@ from alife.jit import draws
 from alife.model.parts import Parts
 from alife.model.step import Step
 from alife.organisms import death
+from alife.organisms.state import rows_at
 from alife.terms import ALIVE, Array
 
 
@@ -65,4 +66,4 @@ class Lives(Parts):
         organisms, genes = self.population.organisms, self.population.genes
         dead = np.flatnonzero(organisms["cause"] != ALIVE)
         born = organisms["id"][first_newborn:].copy()
-        return Turnover(self.step + 1, born, organisms.take(dead), genes.take(dead, axis=0))
+        return Turnover(self.step + 1, born, rows_at(organisms, dead), genes.take(dead, axis=0))

@@ -39,6 +39,11 @@ class Ledger(NamedTuple):
         by_age = np.vstack([self.by_age, np.zeros((1, OLD_AGE + 1), TALLY)])
         return self._replace(by_band=by_band.view(TALLY), by_age=by_age.view(TALLY))
 
+    def add(self, other: Self) -> None:
+        for totals, more in zip(self, other, strict=True):
+            for name in totals.dtype.names or ():
+                totals[name] += more[name]
+
     def arrays(self) -> Arrays:
         groups = (by_field(name, records) for name, records in self._asdict().items())
         return {name: array for group in groups for name, array in group.items()}

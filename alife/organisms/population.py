@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from alife.files.archive import by_field, fill, fill_fields
+from alife.jit import threads
 from alife.jit.compiled import copy_row, kernel, u32
 from alife.organisms.birth import DONE, LARGEST_LITTER
 from alife.organisms.body.cells import cells_of, place
@@ -86,7 +87,8 @@ class Population:
 
     def close_gaps(self, field: Field) -> None:
         """Close the gaps that the dead leave, and note where each survivor now stands."""
-        self._counts["n"] = self.n = _close_gaps(field, self.organisms, self.genes)
+        self._counts["n"] = self.n = _close_gaps(self.organisms, self.genes)
+        threads.in_spans(lambda at: _settle(field, self.organisms[at], at.start), self.n)
 
     def arrays(self) -> Arrays:
         """With zeros in the places that are not in use, which hold whatever was there before."""
@@ -114,7 +116,7 @@ class Population:
 
 
 @kernel
-def _close_gaps(field: Field, organisms: Array, genes: Array) -> int:
+def _close_gaps(organisms: Array, genes: Array) -> int:
     n_alive = 0
     for slot in range(organisms.size):
         if organisms[slot].cause != ALIVE:
@@ -123,10 +125,16 @@ def _close_gaps(field: Field, organisms: Array, genes: Array) -> int:
             spare = organisms[n_alive].recent_row
             copy_row(organisms, slot, n_alive)
             organisms[slot].recent_row = spare
-            organisms[n_alive].slot = n_alive
             copy_row(genes, slot, n_alive)
-            for cell in cells_of(organisms[n_alive]):
-                field.occupant[u32(cell)] = n_alive
-        place(field, organisms[n_alive])
         n_alive += 1
     return n_alive
+
+
+@kernel
+def _settle(field: Field, organisms: Array, first_slot: int) -> None:
+    for slot, organism in enumerate(organisms, first_slot):
+        if organism.slot != slot:
+            organism.slot = slot
+            for cell in cells_of(organism):
+                field.occupant[u32(cell)] = slot
+        place(field, organism)

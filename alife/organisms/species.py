@@ -4,10 +4,10 @@ A newborn that is far from its variety's type founds a variety of its own. That 
 species once it has lasted and spread. Until then its members are of the species that it came from.
 """
 
+import dataclasses
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -30,14 +30,15 @@ Roles = Callable[[int], Sequence[int]]  # from a slot to the role of each of its
 Type = dict[str, Any]  # the level, and each trait as users see it
 
 
-@dataclass
+@dataclasses.dataclass
 class Variety:
-    type: Type
+    signs: list[int]  # of its type: the level, and each trait's
     source: int  # the nearest variety that it descends from and that is still kept
     species: int  # its own number, once it is counted
     founded: int
     counted: int | None = None
     parent: int = NO_SPECIES  # the species that it was counted out of
+    type: Type = dataclasses.field(default_factory=dict)  # once it is counted
     body: str = ""  # that of its type, as text
 
 
@@ -47,10 +48,12 @@ class Species:
         self._traits = [t for kind in TRAITS if (t := heredity.traits[kind.name]).keys]
         self.varieties: dict[int, Variety] = {}  # by number, in order
         self._roots: list[int] = []  # those with no source, which are kept for ever
-        self.n_counted = 0  # of the varieties
+        self._last_counted = 0  # a step that no variety was counted after
         self._next, self._salt = 1, seed % _N_NAMES
 
     def counted_since(self, step: int) -> list[tuple[int, Variety]]:
+        if step > self._last_counted:
+            return []
         counted = ((n, each) for n, each in self.varieties.items() if each.counted is not None)
         return [(n, each) for n, each in counted if (each.counted or 0) >= step]
 
@@ -70,15 +73,20 @@ class Species:
         """Give each newborn a variety and a species. Their parents must still have their rows."""
         organisms = self._population.organisms
         newborns, parents = organisms[first_newborn:], organisms["parent_slots"][first_newborn:, 0]
-        is_odd = parents == NOBODY
-        for name in ("level", *(trait.name for trait in self._traits)):
-            is_odd |= newborns[name] != organisms[name][parents]
-        varieties, species = (organisms[name][parents] for name in ("variety", "species"))
-        odd = np.flatnonzero(is_odd)
-        for index, parent, type_ in zip(odd, parents[odd], self._types(newborns, odd), strict=True):
-            source = NO_SPECIES if parent == NOBODY else int(varieties[index])
-            varieties[index] = number = self._variety_for(type_, source, step)
-            species[index] = self.varieties[number].species
+        varieties, species = organisms["variety"][parents], organisms["species"][parents]
+        signs = self._signs(organisms, np.append(parents, newborns["slot"]))
+        inherited, signs = signs[:, : len(parents)], signs[:, len(parents) :]
+        is_founding = parents == NOBODY
+        varieties[is_founding] = NO_SPECIES
+        if len(odd := np.flatnonzero((signs != inherited).any(axis=0) & ~is_founding)):
+            types = np.array([self.varieties[each].signs for each in varieties[odd].tolist()])
+            is_founding[odd] = self._are_far(signs[:, odd], types.T)
+        for index in np.flatnonzero(is_founding).tolist():
+            own, source = signs[:, index].tolist(), int(varieties[index])
+            if source:
+                varieties[index] = self._found(own, source, step)
+            else:
+                varieties[index] = species[index] = self._root_for(own, step)
         newborns["variety"], newborns["species"] = varieties, species
 
     def draw_roots(self, field: Field, roles: Roles) -> None:
@@ -103,7 +111,7 @@ class Species:
                 self._choose_type(number, slots, field, roles)
 
     def arrays(self) -> Arrays:
-        varieties = {number: asdict(variety) for number, variety in self.varieties.items()}
+        varieties = {number: vars(variety) for number, variety in self.varieties.items()}
         text = json.dumps([self._next, self._salt, varieties]).encode()
         members = by_field("organisms", self._population.organisms, ("variety", "species"))
         return members | {"species": np.frombuffer(text, np.uint8)}
@@ -113,9 +121,12 @@ class Species:
         self.varieties = {int(number): Variety(**each) for number, each in stored.items()}
         self._roots = [n for n, each in self.varieties.items() if each.source == NO_SPECIES]
         self._keep_only(set(self.varieties))
+        self._last_counted = max([0, *(each.counted or 0 for each in self.varieties.values())])
         names = {"level", *(trait.name for trait in self._traits)}
-        if any(set(each.type) != names for each in self.varieties.values()):
-            raise ValueError("species")
+        for each in self.varieties.values():
+            lacks_type = each.counted is not None and set(each.type) != names
+            if lacks_type or np.array(each.signs, np.int64).shape != (len(names),):
+                raise ValueError("species")
         members = fill_fields(
             "organisms", self._population.organisms, arrays, ("variety", "species")
         )
@@ -128,24 +139,32 @@ class Species:
             columns[trait.name] = [*map(trait.shown, organisms[trait.name][indices].tolist())]
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
-    def _distance(self, one: Type, other: Type) -> float:
-        distance = abs(one["level"] - other["level"])
-        for trait in self._traits:
-            distance += trait.distance(one[trait.name], other[trait.name])
-        return distance
+    def _signs(self, organisms: Array, slots: Array) -> Array:
+        """int64[sign, organism]."""
+        columns = (organisms["level"], *(trait.signs(organisms) for trait in self._traits))
+        return np.array([column[slots] for column in columns], np.int64)
 
-    def _variety_for(self, type_: Type, source: int, step: int) -> int:
-        """`source` is its parent's variety. One with no parent joins a root, or founds one."""
-        for number in [source] if source else self._roots:
-            if self._distance(type_, self.varieties[number].type) < self._keys.distance:
-                return number
+    def _are_far(self, one: Array, other: Array) -> Array:
+        distances = abs(one[0] - other[0])
+        for row, trait in enumerate(self._traits, 1):
+            distances = distances + trait.distances(one[row], other[row])
+        return distances >= self._keys.distance
+
+    def _found(self, signs: list[int], source: int, step: int) -> int:
         number, self._next = self._next, self._next + 1
-        if source:
-            self.varieties[number] = Variety(type_, source, self.varieties[source].species, step)
-        else:
-            self.varieties[number] = Variety(type_, NO_SPECIES, number, step, counted=step)
-            self._roots.append(number)
-            self.n_counted += 1
+        species = self.varieties[source].species if source else number
+        self.varieties[number] = Variety(signs, source, species, step)
+        return number
+
+    def _root_for(self, signs: list[int], step: int) -> int:
+        """One with no parent joins the first that is near, or founds one."""
+        for number in self._roots:
+            if signs == (own := self.varieties[number].signs) or not self._are_far(
+                np.array(signs), np.array(own)
+            ):
+                return number
+        self._roots.append(number := self._found(signs, NO_SPECIES, step))
+        self.varieties[number].counted = self._last_counted = step
         return number
 
     def _keep_only(self, numbers: set[int]) -> None:
@@ -153,7 +172,6 @@ class Species:
             if variety.source and variety.source not in numbers:
                 variety.source = self.varieties[variety.source].source
         self.varieties = {n: each for n, each in self.varieties.items() if n in numbers}
-        self.n_counted = sum(each.counted is not None for each in self.varieties.values())
 
     def _count(self, number: int, step: int) -> None:
         """It takes with it the varieties that have come from it and are not yet counted."""
@@ -165,7 +183,7 @@ class Species:
                 moved.append(other)
         organisms = self._population.organisms
         organisms["species"][np.isin(organisms["variety"], moved)] = number
-        self.n_counted += 1
+        self._last_counted = step
 
     def _choose_type(self, number: int, slots: Array, field: Field, roles: Roles) -> None:
         """Of the members with the commonest traits, the oldest of those nearest to full size."""
@@ -175,8 +193,6 @@ class Species:
         alike = organisms[slots[[each == commonest for each in types]]]
         chosen = alike[abs(alike["n_cells"] - alike["full_size"]).argmin()]
         cells = chosen["cells"][: chosen["n_cells"]].tolist()
-        variety = self.varieties[number]
-        variety.type, variety.body = (
-            dict(commonest),
-            drawn(field.grid, cells, roles(chosen["slot"])),
-        )
+        variety, slot = self.varieties[number], chosen["slot"]
+        variety.type, variety.signs = dict(commonest), self._signs(organisms, slot).tolist()
+        variety.body = drawn(field.grid, cells, roles(slot))

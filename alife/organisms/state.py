@@ -22,29 +22,33 @@ def record_type(*fields: tuple[Any, ...]) -> np.dtype[Any]:
     return np.dtype((np.record, np.dtype(list(fields), align=True)))
 
 
+def rows_at(records: Array, indices: Array) -> Array:
+    """NumPy's own `take` would copy them field by field."""
+    return records.view(f"V{records.itemsize}").take(indices).view(records.dtype)
+
+
 # Keep its size away from a power of two, at which rows would crowd each other out of the cache.
 ORGANISM = record_type(
-    # Fixed at birth. These come first because other organisms read them.
+    # What other organisms read comes first, and what is seldom read comes last.
     ("level", "i4"),
     ("learner", "i4"),
     ("lineage", "i8"),  # the id of its first ancestor, through first parents
-    ("id", "i8"),
-    ("parent", "i8"),
-    ("other_parent", "i8"),
-    ("born", "i8"),
-    ("origin", "i4"),
-    ("birth_band", "i4"),
+    ("scent", "i8"),  # with tissues: a bit for each rule of its genome
+    ("tooth", "u1"),  # with tissues: the role and kind of the cell that bites best
+    ("spares_kin", "?"),
+    ("n_developed", "i2"),  # with tissues: its size when its cells last got their roles
     ("speed", "i4"),
+    ("id", "i8"),
+    ("born", "i8"),
     ("vision", "i4"),
     ("full_size", "i4"),
-    ("spares_kin", "?"),
     *((trait.name, trait.dtype) for trait in TRAITS),
     ("species", "i4"),  # where there are species
     ("light_share", "f8"),
     # Its life so far.
     ("energy", "f8"),
     ("total_reward", "f8"),
-    ("offspring", "i4"),
+    ("diet", "f4", len(DIETS)),  # with tissues: the energy that it has had from each
     ("cause", "i4"),  # of death, or ALIVE
     ("slot", "i4"),  # its row in this table, which shifts as older ones die
     ("row", "i4"),  # the mean row of its cells, rounded, when the step began
@@ -65,18 +69,18 @@ ORGANISM = record_type(
     ("wound", "i4"),  # what last took a cell from it, or ALIVE
     ("in_pieces", "?"),  # only a suspicion, until the living phase checks it
     ("memory_row", "i4"),  # in its learner's memory
-    ("parent_slots", "i4", 2),
+    ("recent_row", "i4"),  # where its ring of recent moves is. It is large, so it lies apart.
     # Its body: the first `n_cells` entries.
     ("cells", "i4", MAX_BODY),
     ("mirrored", "u1", MAX_BODY),  # whether the cell lies across a pole from the body's frame
-    ("recent_row", "i4"),  # where that ring is. It is large and seldom read, so it lies apart.
+    ("parent", "i8"),
+    ("other_parent", "i8"),
+    ("parent_slots", "i4", 2),  # good for the step of its birth
+    ("origin", "i4"),
+    ("birth_band", "i4"),
+    ("offspring", "i4"),
     ("variety", "i4"),  # where there are species
-    # Where there are tissues.
-    ("thrust", "f8"),  # the share of its level's speed that it reaches
-    ("scent", "i8"),  # a bit for each rule of its genome
-    ("diet", "f4", len(DIETS)),  # the energy that it has had from each
-    ("n_developed", "i2"),  # its size when its cells last got their roles
-    ("tooth", "i2"),  # the role and kind of the cell that bites best
+    ("thrust", "f8"),  # with tissues: the share of its level's speed that it reaches
 )
 
 COUNTS = record_type(("n", "i8"), ("next_id", "i8"))

@@ -83,6 +83,8 @@ def _check_logged(reader: Reader, table: str) -> None:
     entries = [entry for entry in reader.entries if entry.learners]
     if not entries and TABLES[table].needs_organisms:
         raise InputError(f"the runs in {reader.folder} have no organisms, so no such table.")
+    if table == "lives" and not any(entry.has_lives for entry in entries):
+        reader.check_lives(reader.entry_of)
     if table == "organisms" and not any(entry.resolved["log"]["organisms"] for entry in entries):
         raise InputError("that table was not logged. Run with --set log.organisms=true.")
 

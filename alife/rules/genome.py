@@ -12,9 +12,10 @@ from itertools import groupby
 from alife.errors import InputError, suggest
 from alife.terms import MOUTH, N_DIRECTIONS, N_KINDS, ROLES, SHELL
 
-# A rule's parts, by their lowest bit: a bit for each role that it is for; one for each count of own
-# neighbours; a role, and whether to be beside it; what to do; and the kind of mouth or shell.
-FOR, COUNTS, NEIGHBOUR, TEST, ACTION, KIND = 0, 5, 12, 15, 17, 20
+# A rule has a bit for each thing that it allows: each role, or being about to JOIN; each count of
+# own neighbours; being with each role; and being without it. So it fits a cell if it has all of
+# that cell's bits. Then come what to do, and the kind of mouth or shell.
+JOIN, COUNTS, WITH, WITHOUT, ACTION, KIND = 5, 6, 13, 18, 23, 26
 ANY_ROLE, ANY_COUNT = 2 ** len(ROLES) - 1, 2 ** (N_DIRECTIONS + 1) - 1
 NO_TEST, BESIDE, NOT_BESIDE = range(3)
 REFUSE, GROW = len(ROLES), len(ROLES) + 1  # the actions after those that give a role
@@ -29,16 +30,25 @@ _CLAUSE = re.compile(
 )
 
 
+def rule_of(roles: int, counts: int, neighbour: int, test: int, action: int, kind: int) -> int:
+    """Without what can have no effect, so that a rule's text says all there is to it."""
+    roles = 1 << JOIN if action >= REFUSE else roles
+    barred = (test == NOT_BESIDE) << WITH + neighbour | (test == BESIDE) << WITHOUT + neighbour
+    company = (ANY_ROLE << WITH | ANY_ROLE << WITHOUT) ^ barred
+    kind *= (action == MOUTH) | (action == SHELL)
+    return roles | counts << COUNTS | company | action << ACTION | kind << KIND
+
+
 def parts_of(rule: int) -> tuple[int, int, int, int, int, int]:
-    """In the order of their bits."""
-    return (
-        rule & ANY_ROLE,
-        rule >> COUNTS & ANY_COUNT,
-        rule >> NEIGHBOUR & 7,
-        rule >> TEST & 3,
-        rule >> ACTION & 7,
-        rule >> KIND,
-    )
+    """The reverse of `rule_of`. Kernels compile both."""
+    neighbour, test = 0, NO_TEST
+    for role in range(JOIN):
+        if not rule >> WITH + role & 1:
+            neighbour, test = role, NOT_BESIDE
+        if not rule >> WITHOUT + role & 1:
+            neighbour, test = role, BESIDE
+    roles = ANY_ROLE if rule >> JOIN & 1 else rule & ANY_ROLE
+    return roles, rule >> COUNTS & ANY_COUNT, neighbour, test, rule >> ACTION & 7, rule >> KIND
 
 
 def genome_text(rules: Iterable[int]) -> str:
@@ -99,8 +109,7 @@ def _read(condition: str, *outcomes: str) -> int:
     counts = _counts(found.get("own") or found.get("touch") or f"0-{N_DIRECTIONS}")
     test = {None: NO_TEST, "beside": BESIDE, "not beside": NOT_BESIDE}[found.get("test")]
     neighbour = _role(found["neighbour"]) if test else 0
-    rule = (roles or ANY_ROLE) | counts << COUNTS | neighbour << NEIGHBOUR | test << TEST
-    return rule | action << ACTION | kind << KIND
+    return rule_of(roles or ANY_ROLE, counts, neighbour, test, action, kind)
 
 
 def _clauses(condition: str) -> dict[str, str]:

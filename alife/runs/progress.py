@@ -1,13 +1,42 @@
 """One display for a whole batch, on stderr."""
 
+import math
 import time
+from collections import deque
 from datetime import timedelta
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 SECONDS_BETWEEN_LINES = 15  # when stderr is a log file, not a terminal
 COMPILING = "Compiling kernels. Each is cached, so it is slow only the first time that it is used."
+
+
+class Pace:
+    """The speed of late, leaving out the time in which kernels were compiled."""
+
+    LEAST, MOST = 1.0, 120.0  # the seconds of running that an estimate rests on
+
+    def __init__(self) -> None:
+        self._last: tuple[float, int] | None = None
+        self._totals = deque([(0.0, 0)])  # of seconds and of steps
+
+    def note(self, now: float, n_steps_done: int) -> None:
+        if self._last:
+            seconds, steps = self._totals[-1]
+            seconds += now - self._last[0]
+            self._totals.append((seconds, steps + n_steps_done - self._last[1]))
+            while seconds - self._totals[1][0] > self.MOST:
+                self._totals.popleft()
+        self._last = now, n_steps_done
+
+    def break_off(self) -> None:
+        self._last = None
+
+    def seconds_for(self, n_steps: int) -> float | None:
+        (start, first), (end, last) = self._totals[0], self._totals[-1]
+        is_known = end - start >= self.LEAST and last > first
+        return n_steps * (end - start) / (last - first) if is_known else None
 
 
 class Display:
@@ -17,14 +46,13 @@ class Display:
             TextColumn("{task.description}", markup=False),
             BarColumn(),
             TaskProgressColumn(),
-            TimeRemainingColumn(),
-            TextColumn("left"),
+            TextColumn("{task.fields[left]}"),
             console=self._console,
             transient=True,
             disable=not (shown and self._console.is_terminal),
-            speed_estimate_period=120,
         )
-        self._task = self._bar.add_task("starting", total=n_steps)
+        self._task = self._bar.add_task("starting", total=n_steps, left="")
+        self._pace = Pace()
         self._n_runs, self._n_steps = n_runs, n_steps
         self._said: set[str] = set()
         self._last_error = ""
@@ -40,10 +68,12 @@ class Display:
         if self._n_runs > 1:
             text = f"{n_runs_done:,} of {self._n_runs:,} runs"
         self._bar.update(self._task, completed=n_steps_done)
-        self._tell(text, self._bar.tasks[0].time_remaining)
+        self._pace.note(time.monotonic(), n_steps_done)
+        self._tell(text, self._pace.seconds_for(self._n_steps - n_steps_done))
 
     def compiling(self, kernel: str) -> None:
         self.say_once(COMPILING)
+        self._pace.break_off()
         self._tell(f"compiling {kernel}")
 
     def failed(self, run: str, error: str) -> None:
@@ -51,11 +81,12 @@ class Display:
         self.say(f"{run} failed" + (" likewise." if error == self._last_error else f": {error}"))
         self._last_error = error
 
-    def _tell(self, text: str, left: float | None = None) -> None:
-        self._bar.update(self._task, description=text)
+    def _tell(self, text: str, seconds: float | None = None) -> None:
+        left = "" if seconds is None else f"about {timedelta(seconds=math.ceil(seconds))} left"
+        self._bar.update(self._task, description=text, left=left)
         if self._bar.disable and time.monotonic() - self._last_line > SECONDS_BETWEEN_LINES:
             self._last_line = time.monotonic()
-            self.say(text if left is None else f"{text}, about {timedelta(seconds=left)} left")
+            self.say(f"{text}, {left}" if left else text)
 
     def say(self, message: str) -> None:
         self._console.print(message, soft_wrap=True, emoji=False)

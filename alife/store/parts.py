@@ -6,10 +6,12 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from alife.files.formats import OWN_COLUMNS, SameAs, columns_added_to
+from alife.terms import Array
 
 
 def arrow_copy(content: bytes) -> pa.Buffer:
@@ -31,6 +33,7 @@ def opened(content: bytes) -> pq.ParquetReader:
 FEW_ROWS = 500
 # By their least and greatest values, a part can be checked even if its run's record is lost.
 TELLING_EXTREMES = ("run", "step", "died")
+LONG_TEXTS = ("genome",)  # and so many that they are digested as they lie
 
 
 class Part(NamedTuple):
@@ -94,12 +97,20 @@ def digest_of(table: str, rows: pa.Table) -> str:
             gaps = is_missing.to_numpy(zero_copy_only=False)
             digest.update(gaps)
             column = column.filter(pa.array(~gaps))
-        if column.type == pa.string():
+        if name in LONG_TEXTS:
+            ends = _offsets_of(column)
+            digest.update(memoryview(column.buffers()[2] or b"")[ends[0] : ends[-1]])
+            column = pa.array(np.diff(ends))
+        elif column.type == pa.string():
             coded = column.dictionary_encode()
             digest.update(json.dumps(coded.dictionary.to_pylist()).encode())
             column = coded.indices
         digest.update(column.to_numpy(zero_copy_only=False))
     return digest.hexdigest()[:12]
+
+
+def _offsets_of(texts: pa.StringArray) -> Array:
+    return np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
 
 
 def _adds_nothing(rows: pa.Table, name: str, filling: object) -> bool:

@@ -136,7 +136,8 @@ class UnrecordedRun(StoredRun):
         if self._logs_last_step_in_tail:
             yield from (part_name(table, run, last + 1) for table in logged)
         if self.status.is_finished and self.planned.scenario["organisms"]:
-            yield from (part_name(table, run, last + 1) for table in ("lives", "ages"))
+            tables = ["lives"] * self._logs_lives + ["ages"]
+            yield from (part_name(table, run, last + 1) for table in tables)
 
     def _part_problem(self, name: str, footer: pq.FileMetaData) -> str | None:
         """By the least and greatest values that Parquet keeps in its footer."""
@@ -170,7 +171,7 @@ class UnrecordedRun(StoredRun):
         """What no name shows: a stretch may have had no deaths, or may have been lost whole."""
         footers = (opened(content).metadata for content in parts)
         is_whole = True
-        if self.status.has_begun and table == "lives":
+        if self.status.has_begun and table == "lives" and self._logs_lives:
             bands, harms = self.read_table("bands")
             if harms:
                 return harms
@@ -191,6 +192,10 @@ class UnrecordedRun(StoredRun):
         spans = filter(None, (_extremes(footer, "step") for footer in footers))
         steps = [step for span in spans for step in range(min(span), max(span) + 1, every)]
         return steps == [*range(0, last + 1, every), *[last] * self._logs_last_step_in_tail]
+
+    @property
+    def _logs_lives(self) -> bool:
+        return self.planned.scenario["log"].get("lives", True)
 
     def _logged_tables(self) -> list[str]:
         if not self.planned.scenario["organisms"]:

@@ -59,8 +59,8 @@ class BodyRule(Trait):
         return body_rule_bits(given)
 
     @staticmethod
-    def distance(one: Any, other: Any) -> float:
-        return (body_rule_bits(one) ^ body_rule_bits(other)).bit_count()
+    def distances(one: Array, other: Array) -> Array:
+        return np.bitwise_count(one ^ other)
 
     @staticmethod
     def mutations(own: Array, inherited: Array, is_merger: Array) -> Array:

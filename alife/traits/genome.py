@@ -1,13 +1,13 @@
 """A genome: a list of rules of any length. Each is stored once, and organisms hold its number."""
 
-from collections.abc import Callable, Sequence
-from functools import lru_cache
-from typing import Annotated, Any, NamedTuple
+from collections.abc import Callable
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field
 
-from alife.rules.genome import genome_rules, genome_text
+from alife.rules.genome import genome_rules, genome_text, rule_text
 from alife.terms import PLACED, Array, Arrays
 from alife.traits.tissue_keys import GenomeText, Tissues
 from alife.traits.trait import Lots, Rows, Trait
@@ -23,14 +23,16 @@ class Pool(NamedTuple):
     used: Array  # int64[3]
 
 
-def pool_of(genomes: Sequence[Sequence[int]], n_more: int = 0, n_more_rules: int = 0) -> Pool:
+def pool_of(lengths: ArrayLike, rules: ArrayLike, n_more: int = 0, n_more_rules: int = 0) -> Pool:
     """With room for that many more, and for as many again as it holds."""
-    lengths = [len(each) for each in genomes]
-    n, n_rules = len(genomes), sum(lengths)
-    rules = np.zeros(2 * (n_rules + n_more_rules) + 4096, np.int32)
-    firsts = np.zeros(2 * (n + n_more) + 1024, np.int64)
-    rules[:n_rules], firsts[1 : n + 1] = [r for each in genomes for r in each], np.cumsum(lengths)
-    return Pool(rules, firsts, np.array([n, n_rules, max(lengths, default=0)]))
+    n, n_rules = np.size(lengths), np.size(rules)
+    pool = Pool(
+        rules=np.zeros(2 * (n_rules + n_more_rules) + 4096, np.int32),
+        firsts=np.zeros(2 * (n + n_more) + 1024, np.int64),
+        used=np.array([n, n_rules, np.max(lengths, initial=0)], np.int64),
+    )
+    pool.rules[:n_rules], pool.firsts[1 : n + 1] = rules, np.cumsum(lengths)
+    return pool
 
 
 class Genome(Trait):
@@ -46,7 +48,7 @@ class Genome(Trait):
     breed: Callable[[Array, int, int], None]  # the kernel that the law set gives it
 
     def __init__(self) -> None:
-        self.pool = pool_of([])
+        self.pool = pool_of([], [])
         self._texts: dict[int, str | None] = {self.absent: None}
 
     def rules_of(self, value: int) -> tuple[int, ...]:
@@ -65,16 +67,18 @@ class Genome(Trait):
         rules = genome_rules(given)
         n, n_rules, longest = self.pool.used.tolist()
         if not self._has_room(1, len(rules)):
-            self.pool = pool_of([*map(self.rules_of, range(n))], 1, len(rules))
+            self.pool = pool_of(*self._end_to_end(np.arange(n)), 1, len(rules))
         self.pool.rules[n_rules : n_rules + len(rules)] = rules
         self.pool.firsts[n + 1] = n_rules + len(rules)
         self.pool.used[:] = n + 1, n_rules + len(rules), max(longest, len(rules))
         return n
 
+    def signs(self, organisms: Array) -> Array:
+        return organisms["scent"]
+
     @staticmethod
-    def distance(one: Any, other: Any) -> float:
-        """The rules that only one of them has."""
-        return 0 if one == other else len(_as_set(one) ^ _as_set(other))
+    def distances(one: Array, other: Array) -> Array:
+        return np.bitwise_count(one ^ other)
 
     def express(self, organisms: Array) -> None:
         organisms["speed"] = organisms["speed"] * organisms["thrust"] + 0.5
@@ -89,10 +93,25 @@ class Genome(Trait):
             has_one = (rows.organisms["slot"] < first_newborn) | (
                 rows.organisms["origin"] == PLACED
             )
-            genomes, numbers = self._distinct(rows.organisms[self.name][has_one])
-            self.pool, rows.organisms[self.name][has_one] = pool_of(genomes, n, n_rules), numbers
+            kept, numbers = np.unique(rows.organisms[self.name][has_one], return_inverse=True)
+            self.pool = pool_of(*self._end_to_end(kept), n, n_rules)
+            rows.organisms[self.name][has_one] = numbers
             self._texts = {self.absent: None}
         self.breed(rows.organisms, first_newborn, lots.key)
+
+    def packed(self, rows: Rows) -> Arrays:
+        lengths, rules = self._end_to_end(rows.organisms[self.name])
+        return {"lengths": lengths, "rules": rules}
+
+    def unpacked(self, packed: Arrays) -> Arrays:
+        import pyarrow as pa  # slow to import, and only a log needs it
+        import pyarrow.compute as pc
+
+        coded = pa.array(packed["rules"]).dictionary_encode()
+        texts = pa.array(map(rule_text, coded.dictionary.to_pylist()), pa.string())
+        firsts = np.append(0, packed["lengths"].cumsum())
+        lines = pa.ListArray.from_arrays(firsts, texts.take(coded.indices))
+        return {self.name: pc.binary_join(lines, "\n")}
 
     def arrays(self, rows: Rows) -> Arrays:
         if self.keys is None:
@@ -112,14 +131,20 @@ class Genome(Trait):
         numbers = arrays["organisms/genome"]
         if np.any(lengths < 0) or lengths.sum() != len(rules) or np.any(numbers < 0):
             raise ValueError("genomes")
-        genomes = np.split(rules, np.cumsum(lengths))[:-1]
         # Through text, which refuses a rule that a kernel could not follow.
-        self.pool = pool_of([genome_rules(genome_text(each.tolist())) for each in genomes])
-        rows.organisms[self.name] = np.arange(len(genomes))[numbers]
+        self.pool = pool_of(lengths, genome_rules(genome_text(rules.tolist())))
+        rows.organisms[self.name] = np.arange(len(lengths))[numbers]
 
     def _has_room(self, n: int, n_rules: int) -> bool:
         used, pool = self.pool.used, self.pool
         return used[N_GENOMES] + n < len(pool.firsts) and used[N_RULES] + n_rules <= len(pool.rules)
+
+    def _end_to_end(self, values: Array) -> tuple[Array, Array]:
+        """The length of each of these genomes, and all their rules."""
+        firsts = self.pool.firsts[values]
+        lengths = self.pool.firsts[values + 1] - firsts
+        shifts = (firsts - lengths.cumsum() + lengths).repeat(lengths)
+        return lengths, self.pool.rules[np.arange(len(shifts)) + shifts]
 
     def _distinct(self, values: Array) -> tuple[list[tuple[int, ...]], Array]:
         """The genomes in order of their first bearer, and the new number of each value."""
@@ -129,8 +154,3 @@ class Genome(Trait):
         for index in firsts.argsort().tolist():
             new[index] = numbers.setdefault(self.rules_of(int(old[index])), len(numbers))
         return list(numbers), new[indices]
-
-
-@lru_cache(maxsize=4096)
-def _as_set(text: str) -> frozenset[str]:
-    return frozenset(text.splitlines())

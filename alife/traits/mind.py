@@ -46,7 +46,7 @@ class Mind(Trait):
         organisms["vision"] = np.take(self.biology.vision, organisms[self.name] - 1)
 
     @staticmethod
-    def distance(one: Any, other: Any) -> float:
+    def distances(one: Array, other: Array) -> Array:
         return abs(one - other)
 
     @classmethod

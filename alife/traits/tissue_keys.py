@@ -61,12 +61,12 @@ class Tissues(Switchable):
     leaf_light: Amount = Field(default=4.0, description="A leaf's light, to a plain cell's.")
     mouth_grazing: Amount = Field(default=2.0, description="A mouth's grazing, likewise.")
     plain_thrust: Amount = Field(default=0.4, description="A mean thrust of 1 gives full speed.")
-    muscle_thrust: Amount = Field(default=4.5, description="That of a muscle.")
+    muscle_thrust: Amount = Field(default=2.2, description="That of a muscle.")
     plain_bite: Chance = Field(
         default=0.4, description="The share of a bitten cell's worth that a plain cell gets."
     )
     prey_below: Gap = Field(default=3, description="A mouth bites bodies so many levels lower.")
-    prey_above: Gap = Field(default=9, description="And so many levels higher.")
+    prey_above: Gap = Field(default=2, description="And so many levels higher.")
     kin: Annotated[Whole, Field(ge=0, le=64)] = Field(
         default=3, description="Bodies whose scents differ in at most so many marks are kin."
     )

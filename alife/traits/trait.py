@@ -90,10 +90,14 @@ class Trait:
         """The reverse of `shown`."""
         return given
 
+    def signs(self, organisms: Array) -> Array:
+        """What species are told apart by. A number must keep its meaning for the whole run."""
+        return organisms[self.name]
+
     @staticmethod
-    def distance(one: Any, other: Any) -> float:
-        """Between two values as they are shown, in mutations. Species are told apart by it."""
-        return float(one != other)
+    def distances(one: Array, other: Array) -> Array:
+        """Between two arrays of signs, in mutations."""
+        return one != other
 
     @classmethod
     def check_placed(cls, place: Any, biology: Any) -> str | None:
@@ -136,6 +140,14 @@ class Trait:
     def columns(self, rows: Rows) -> Arrays:
         """For `lives`."""
         return {self.name: self.column(rows.organisms[self.name])}
+
+    def packed(self, rows: Rows) -> Arrays:
+        """If it `is_renumbered`: what the log keeps of the dead until it is written."""
+        return self.columns(rows)
+
+    def unpacked(self, packed: Arrays) -> Arrays:
+        """Its columns, from the `packed` arrays of many, each joined end to end."""
+        return packed
 
     def column(self, values: Array) -> Array:
         distinct, indices = np.unique(values, return_inverse=True)

@@ -9,8 +9,8 @@ from alife.model.simulation import Simulation
 from alife.organisms.body.cells import occupant_of
 from alife.organisms.state import EMPTY
 from alife.render import palette
-from alife.rules.genome import REFUSE, parts_of, rule_text
-from alife.terms import N_DIRECTIONS, PLAIN
+from alife.rules.genome import JOIN, REFUSE, parts_of, rule_text
+from alife.terms import N_DIRECTIONS
 
 
 class Rule(NamedTuple):
@@ -27,11 +27,11 @@ def rules_of(simulation: Simulation, slot: int) -> list[Rule]:
     cells = organism["cells"][: organism["n_cells"]].tolist()
     beside = {cross_to(field.grid, cell, way)[0] for cell in cells for way in range(N_DIRECTIONS)}
     free = [cell for cell in beside if occupant_of(field, cell) <= EMPTY]  # or wild
-    cases = [(c, role, False) for c, role in zip(cells, simulation.roles_of(slot), strict=True)]
-    cases += [(cell, PLAIN, True) for cell in free]
+    cases = [(c, role) for c, role in zip(cells, simulation.roles_of(slot), strict=True)]
+    cases += [(cell, JOIN) for cell in free]
     at_work = {
-        first_fit(rules, role, *surroundings(field, anatomy.roles, cell, slot), is_growth)
-        for cell, role, is_growth in cases
+        first_fit(rules, role, surroundings(field, anatomy.roles, cell, slot, is_inland=False))
+        for cell, role in cases
     }
     return [_shown(rule, index in at_work) for index, rule in enumerate(rules.tolist())]
 

@@ -77,6 +77,13 @@ class Viewer:
     def is_working(self) -> bool:
         return bool(self._worker.pending)
 
+    @property
+    def news(self) -> str:
+        """The message or, unless that is of an error, what the world is waiting for."""
+        if self._worker.compiling and not self.is_error:
+            return f"Compiling kernels ({self._worker.compiling}). Only the first time is slow."
+        return self.message
+
     def play_or_pause(self) -> None:
         self.playing = not self.playing
 

@@ -1,11 +1,13 @@
 """A thread that does the slow work in order, so that the viewer never waits for a step."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import NamedTuple
 
 from alife.errors import AlifeError
+from alife.jit.compiled import on_compile
 from alife.watching.stage import Snapshot, Stage
 
 
@@ -26,6 +28,7 @@ class Report(NamedTuple):
 class Worker:
     def __init__(self, stage: Stage) -> None:
         self.pending: list[Job] = []  # until their reports have been collected
+        self.compiling = ""  # the kernel that the job in hand has most lately waited for
         self._stage = stage
         self._jobs: SimpleQueue[Job | None] = SimpleQueue()
         self._reports: SimpleQueue[Report] = SimpleQueue()
@@ -56,9 +59,11 @@ class Worker:
             message = error = snapshot = None
             try:
                 try:
-                    message = job.action(self._stage)
+                    with on_compile(partial(setattr, self, "compiling")):
+                        message = job.action(self._stage)
                 except AlifeError as refusal:
                     error = refusal
+                self.compiling = ""
                 if not self._stage.simulation.is_broken and (job.then or self._jobs.empty()):
                     snapshot = self._stage.snapshot()
             except Exception as fault:  # raised again in the viewer's thread

@@ -64,9 +64,9 @@ def status(screen: Surface, pen: Pen, area: Rect, viewer: Viewer) -> None:
         row, column = divmod(cell, viewer.camera.lattice.width)
         place = f"row {row}, column {column}"
         right = pen.write(screen, place, FAINT, midright=(right, area.centery)).left
-    style = WARNING if viewer.is_error else BODY if viewer.message else FAINT
+    style = WARNING if viewer.is_error else BODY if viewer.news else FAINT
     has_nobody = viewer.tool == "look" and not viewer.snapshot.scenario.organisms
-    text = viewer.message or ("Drag to pan, or press D to draw." if has_nobody else None)
+    text = viewer.news or ("Drag to pan, or press D to draw." if has_nobody else None)
     text = pen.shortened(text or _ADVICE[viewer.tool], style, right - 2 * MARGIN)
     pen.write(screen, text, style, midleft=(MARGIN, area.centery))
 

@@ -55,6 +55,7 @@ class Window:
         self._pen = Pen()
         self._lens = Lens(self.viewer.camera, self.viewer.snapshot.band_of_row)
         self._drawn: Snapshot | None = None
+        self._said = ""
 
     @property
     def screen(self) -> pygame.Surface:
@@ -84,14 +85,13 @@ class Window:
             viewer.resize(self.view_area.size)
         for event in events:
             self.controls.handle(event)
-        said = viewer.message
         viewer.tick(seconds)
         is_stale = viewer.snapshot is not self._drawn or viewer.camera != self._lens.camera
-        if events or is_stale or viewer.message != said:
+        if events or is_stale or viewer.news != self._said:
             self.draw()
 
     def draw(self) -> None:
-        self._drawn = self.viewer.snapshot
+        self._drawn, self._said = self.viewer.snapshot, self.viewer.news
         self._draw_view(self.screen.subsurface(self.view_area.clip(self.screen.get_rect())))
         self._draw_panels()
         self._window.flip()

@@ -18,7 +18,7 @@ from alife.organisms.state import Field
 from alife.terms import DIETS, ERODED, ROLES
 from analysis.estimates import estimate, show
 
-SEEDS = range(1001, 1006)
+SEEDS = range(2001, 2006)
 STEPS, N_CENSUSES = 20_000, 20  # the censuses are spread evenly over the second half
 LARGE, CORE = 8, 4  # a large body's fewest cells, and a core cell's fewest own neighbours
 VARIANTS = {

@@ -30,7 +30,7 @@ for scenario in scenarios:
     alife.World(scenario).run(3)
 assert ahead.items() <= loaded().items(), "the world wanted other types"
 late = [each for each in loaded().keys() - ahead if "laws" in each[0] or "builtin" in each[0]]
-late = [each for each in late if each[1] != "_add_all"]  # which is two lines long
+late = [each for each in late if each[1] != "add_all"]  # which is a few lines long
 assert not late and len(ahead) > 20, late
 """
 

@@ -309,17 +309,11 @@ def test_roles(results):
         assert found["mean"].to_dict() == pytest.approx(expected.to_dict())
 
 
-def replayed(results, run):
-    reader = results._reader
-    entry, family = reader.entry_of[run], Genealogy.of(reader, run)
-    types, keys = RunSpecies(ask(reader).totals, entry, run).types, species_of(reader.scenario(run))
-    return family, neutral_species.foundings(family, types, keys, entry.resolved["organisms"]), keys
-
-
 def test_the_control_given_the_real_foundings_finds_the_real_species(sweep):
     assert neutral_species.STEPS_BETWEEN_REVIEWS == sorting.STEPS_BETWEEN_REVIEWS
     for run in firsts(sweep, "empty"):
-        family, is_founding, keys = replayed(sweep, run)
+        family, keys = Genealogy.of(sweep._reader, run), species_of(sweep._reader.scenario(run))
+        is_founding = neutral_species.foundings(family)
         found = neutral_species.sorted_into_species(family, is_founding, keys)
         n_pairs = len(set(zip(found, family.species, strict=True)))
         assert 4 < len(set(found)) == n_pairs == len(set(family.species))

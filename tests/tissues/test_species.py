@@ -15,7 +15,7 @@ def test_they_change_no_number_in_a_classic_world(workdir):
     keys = {"steps": 45, "organisms.body_rule": {"mutation": 0.9}, "organisms.mind": True}
     plain, sorted_ = run_here("a", tiny(keys)), run_here("b", tiny(keys | {"species": QUICK}))
     for table in CLASSIC_TABLES:
-        unlike = ["seconds", "species"]
+        unlike = ["seconds", "species", "variety"]
         frames = (each[table].drop(columns=unlike, errors="ignore") for each in (plain, sorted_))
         pd.testing.assert_frame_equal(*frames, check_exact=True, obj=table)
     assert sorted_.types["parent"].count() > 1 and sorted_.lives["species"].notna().all()
@@ -52,7 +52,7 @@ def test_a_variety_counts_once_it_has_lasted_and_spread(lasting, members, counte
     species = {"distance": 2, "lasting": lasting, "members": members}
     world = stage(21, 12, [(1, hexagon(5, 2 + 4 * n)) for n in range(4)], {"species": species})
     sorter, organisms = world._simulation.species, world._simulation.population.organisms
-    organisms["variety"][1:] = sorter._variety_for({"level": 3}, source=1, step=0)
+    organisms["variety"][1:] = sorter._found([3], source=1, step=0)
     for step in range(1, 41):
         world.step()
         root, *others = world.agents.get("species")

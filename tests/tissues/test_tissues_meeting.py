@@ -190,16 +190,17 @@ def test_the_food_web_needs_no_room_for_every_pair_of_species():
     keys = {"species.distance": 1, "species.lasting": 0, "organisms.lifespan": 3}
     world = alife.World(small_tissues(keys | {"organisms.merging": False}))
     world.run(21)
-    assert world._simulation.species.n_counted > 40
+    assert len(world._simulation.species.counted_since(0)) > 40
     assert len(world._simulation.tissues.meals) < 12 * world.cells.size
 
 
-def test_threads_change_nothing(monkeypatch):
+@pytest.mark.parametrize("size", [{}, {"world": {"width": 15, "height": 900}}])
+def test_threads_change_nothing(monkeypatch, size):
     monkeypatch.setattr(threads, "ORGANISMS_PER_THREAD", 1)
     states = []
     for n in ("1", "3"):
         monkeypatch.setenv("ALIFE_THREADS", n)
-        world = alife.World(small_tissues(ALL_LEVELS))
+        world = alife.World(small_tissues(ALL_LEVELS | size))
         world.run(40)
         states.append(stored(world._simulation))
     assert states[0] == states[1]

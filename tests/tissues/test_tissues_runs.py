@@ -1,6 +1,7 @@
 """The tables of tissues and species, and that no way of making a run changes them."""
 
 import shutil
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -132,3 +133,16 @@ def test_workers_change_nothing():
     scenario = small_tissues(STUDY | {"replicates": 2})
     out = alife.run(scenario, out="out", workers=2, progress=False)
     assert_same_tables(out, run_here("here", scenario).folder, COMPARED)
+
+
+def test_a_run_that_logs_no_lives_has_all_the_rest(whole):
+    keys = STUDY | {"log.lives": False}
+    run_here("light", small_tissues(keys | {"steps": 10}))
+    light = run_here("light", small_tissues(keys))
+    assert_same_tables("light", whole.folder, ["bands", *OF_SPECIES])
+    assert light.lives.empty and not Path("light/lives").exists()
+    for kind in ("muller", "guide"):
+        light.plot(kind)
+    for needing in (light.modes, *(partial(light.plot, k) for k in ("tree", "modes", "forms"))):
+        with pytest.raises(alife.InputError, match=r"log\.lives"):
+            needing()

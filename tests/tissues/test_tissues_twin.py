@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from puppets import Erratic, Sociable
 from twins import genome
 from twins.tissues import Tissues, added_up
-from worlds import BUSY_GENOMES, crowded_tissues, stage
+from worlds import BUSY_GENOMES, crowded_tissues, hexagon, stage
 
 import alife
 from alife.model.laws.tissues import meals
+from alife.model.laws.tissues.strips import count_strips
 from alife.terms import BY_BITING, BY_GRAZING, BY_LIGHT
 
 
@@ -99,6 +100,24 @@ def test_they_agree_on_the_largest_bodies_at_the_edges(size, topology):
         step_both(world, twin)
         assert_same(world, twin)
     assert twin.events["mouth bit"]
+
+
+@pytest.mark.parametrize("topology", ["sphere", "torus"])
+def test_they_agree_in_a_world_that_goes_by_strips(topology):
+    """Its bodies are packed about the borders of its four strips, where their order matters."""
+    rows = [(border + n) % 600 for border in range(0, 600, 150) for n in (-5, -2, 1, 4)]
+    places = [(row, column) for row in rows for column in range(1, 15, 4)]
+    bodies = [(2 + n % 7, hexagon(*place)) for n, place in enumerate(places)]
+    changes = {"world.topology": topology, "organisms.learners": "puppets:Sociable"}
+    changes |= {"organisms.tissues": {"genome": BUSY_GENOMES[0]}, "log.every": 1}
+    wild = [(row, column) for row in rows for column in range(3, 15, 4)]
+    world = stage(17, 600, bodies, changes, wild=wild)
+    assert count_strips(600, max(world.config.organisms.speed)) == 4
+    twin = Tissues(world)
+    for _ in range(6):
+        step_both(world, twin)
+        assert_same(world, twin)
+    assert twin.events["mouth bit"] > 10
 
 
 def test_the_food_web_keeps_every_pair_apart():

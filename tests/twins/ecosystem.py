@@ -214,11 +214,14 @@ class Ecosystem:
                 order.append(creature)
                 place = chance.below(self.key(chance.MOVE_ORDER), creature.id, len(order))
                 order[place], order[-1] = order[-1], order[place]
-        for creature in order:
+        for creature in self.in_turn(order):
             if creature.cells:
                 self.travel(
                     creature, HEADINGS[decisions[creature.id][0]], decisions[creature.id][1]
                 )
+
+    def in_turn(self, creatures):
+        return creatures
 
     def travel(self, creature, heading, distance):
         travelled, eaten = 0, []

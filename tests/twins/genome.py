@@ -42,10 +42,12 @@ class Rule(NamedTuple):
         )
 
     def number(self):
-        number = sum(2 ** ROLES.index(role) for role in self.roles)
-        number += sum(2 ** (5 + count) for count in self.counts)
-        number += 2**12 * ROLES.index(self.neighbour) + 2**15 * TESTS.index(self.test)
-        return number + 2**17 * ACTIONS.index(self.action) + 2**20 * self.kind
+        allowed = [role in self.roles and not self.is_growth for role in ROLES] + [self.is_growth]
+        allowed += [count in self.counts for count in range(7)]
+        for test in ("not beside", "beside"):
+            allowed += [(test, role) != (self.test, self.neighbour) for role in ROLES]
+        number = sum(2**bit for bit, is_allowed in enumerate(allowed) if is_allowed)
+        return number + 2**23 * ACTIONS.index(self.action) + 2**26 * self.kind
 
     def mark(self):
         """What it adds to a scent."""

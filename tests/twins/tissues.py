@@ -39,12 +39,22 @@ class Tissues(Ecosystem):
 
     def step(self, decisions):
         self.meals = []
+        self.rows = {each.id: self.row_after(each, "E", 0) for each in self.living}
         rooted = {each.id: (0, 0) for each in self.living if not each.speed}
         seen = super().step(decisions | rooted)
         for creature in self.living:
             if self.developed.get(creature.id) != creature.cells:
                 self.develop(creature)
         return {id_: views for id_, views in seen.items() if id_ not in rooted}
+
+    def in_turn(self, creatures):
+        height = self.shape[0]
+        n = height // (132 + 2 * max(self.config.speed)) // 2 * 2
+        if n < 4:
+            return creatures
+        first = list(range(self.now % 2, n, 2))
+        strips = first + [(strip + 1) % n for strip in first]
+        return sorted(creatures, key=lambda each: strips.index(self.rows[each.id] * n // height))
 
     def acts_as(self, role):
         return "plain" if self.keys.neutral else role[0]
@@ -135,7 +145,7 @@ class Tissues(Ecosystem):
         leading = [c for c in creature.cells if self.cast(creature, c, heading, 1)[1] != creature]
         vision = max(self.trait("vision", creature), 1)
         rays = {
-            cell: self.cast(creature, cell, heading, vision if n == len(leading) // 2 else 1)
+            cell: self.cast(creature, cell, heading, vision if n == 0 else 1)
             for n, cell in enumerate(leading)
         }
         stops = {cell: ray[1:] for cell, ray in rays.items() if ray[1] not in (None, creature)}
@@ -175,7 +185,7 @@ class Tissues(Ecosystem):
     def sense(self, creature):
         views = super().sense(creature)
         fellows = [each for view in views for each in view["fellows"]]
-        _, self.nearest[creature.id] = min(fellows, key=lambda each: each[0], default=(0, None))
+        _, self.nearest[creature.id] = min(fellows, default=(0, None))
         return views
 
     # Move
@@ -246,7 +256,7 @@ class Tissues(Ecosystem):
     def grow(self):
         wanted, prices = self.verdict(), self.config.energy
         self.wild = {cell: self.wild.get(cell, -1) + 1 for cell in wanted if cell not in self.owner}
-        for creature in self.living:
+        for creature in self.in_turn(self.living):
             key = chance.fold(self.key(chance.GROWING), creature.id)
             for n, cell in reversed(list(enumerate(creature.cells))):
                 if cell in wanted:

@@ -3,6 +3,7 @@
 import threading
 from pathlib import Path
 
+import numba
 import numpy as np
 import pygame
 import pytest
@@ -235,3 +236,19 @@ def test_the_window_follows_seasons_and_tells_of_events(workdir):
     assert shown.scenario.climate[2].rule == "B2/S2"
     assert np.flatnonzero(shown.band_of_row == 2).tolist() == [8, 9, 10, 11]
     assert np.flatnonzero(stage.simulation.scene().climate_of_row == 2).tolist() == [6, 7, 8, 9]
+
+
+def test_it_says_when_it_waits_for_a_kernel(user):
+    watcher, compiled, seen = user(), threading.Event(), threading.Event()
+
+    def compile_one(stage):
+        numba.njit(nogil=True)(lambda: 1)()
+        compiled.set()
+        seen.wait(60)
+
+    watcher.viewer.ask(compile_one)
+    compiled.wait(60)
+    said = watcher.viewer.news
+    seen.set()
+    watcher.viewer.finish()
+    assert said.startswith("Compiling kernels (test_window)") and not watcher.viewer.news

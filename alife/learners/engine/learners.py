@@ -97,7 +97,9 @@ class Learners:
         organisms, n = self._population.organisms, len(self.acting)
         key = draws.key_for(self._seed, step, draws.DECIDING)
         selves, directions, distances = np.empty(n, SELF), np.empty(n), np.empty(n)
-        exchange.gather_selves(organisms, self.acting, step, key, selves)
+        threads.in_spans(
+            lambda at: exchange.gather_selves(organisms, self.acting[at], step, key, selves[at]), n
+        )
 
         def act(present: tuple[LearnerGroup, slice]) -> tuple[LearnerGroup, slice, Turn]:
             group, at = present
@@ -128,9 +130,12 @@ class Learners:
     def learn(self, observations: Array, books: Array, step: int) -> None:
         organisms, lessons = self._population.organisms, np.empty(len(self.acting), LESSON)
         key = draws.key_for(self._seed, step, draws.LEARNING)
-        exchange.gather_outcomes(
-            organisms, self._population.recent, self.acting, observations, key, lessons
-        )
+
+        def gather(at: slice) -> None:
+            own = (self.acting[at], observations[at], key, lessons[at])
+            exchange.gather_outcomes(organisms, self._population.recent, *own)
+
+        threads.in_spans(gather, len(lessons))
 
         def study(taken: tuple[LearnerGroup, slice, Turn]) -> Array | None:
             group, at, turn = taken
@@ -153,14 +158,17 @@ class Learners:
         parent_rows, n_swaps = np.empty((len(born), 2), np.int32), np.zeros(len(born_spans), int)
         descent.find_parent_rows(organisms, born, parent_rows)
         descent.count_swaps(organisms, born, n_swaps)
-        for index, group in enumerate(self.groups):
-            at, new = self._spans[index], born_spans[index]
+
+        def turn_over(index: int) -> None:
+            group, at, new = self.groups[index], self._spans[index], born_spans[index]
             if at.stop > at.start or new.stop > new.start:
                 settings = genes[new, self._gene_columns[index]].copy()
                 newborns = Newborns(ids[new], parent_rows[new], settings)
                 group.memory.turn_over(organisms, self.slots[at], newborns, key)
             if n_swaps[index] and group.learning and group.inherit:
                 self._prime(group, born[new], key)
+
+        threads.each(turn_over, range(len(self.groups)), self._n_threads())
 
     def arrays(self) -> Arrays:
         arrays: Arrays = {}

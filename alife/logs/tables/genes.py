@@ -50,10 +50,14 @@ def _note(sample: "Sample") -> Arrays:
 
 
 def _in_order(groups: Array, values: Array) -> Array:
-    """By group and then by value. This is several times quicker than `np.lexsort`."""
-    by_value = values.argsort()
-    small = groups.astype(np.min_scalar_type(groups.max(initial=0)))
-    return np.tile(values[by_value], len(groups))[small[:, by_value].argsort(None, kind="stable")]
+    """By group and then by value. To sort them as one number is far quicker than `np.lexsort`."""
+    keys = (groups << 32) + _ordinals(values.view(np.int32))
+    return _ordinals(np.sort(keys, axis=None).astype(np.int32)).view(np.float32)
+
+
+def _ordinals(bits: Array) -> Array:
+    """From the bits of floats to whole numbers in the same order, and back."""
+    return bits ^ (bits >> 31 & 2**31 - 1)
 
 
 def _join(notes: list[Arrays], world: "Simulation") -> Arrays:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alife.logs.rows import named
+from alife.logs.rows import texts
 from alife.logs.table import BAND, LEARNER, NUMBER, TEXT, WHOLE, Table
 from alife.terms import ALIVE, CAUSES, NOBODY, ORIGINS, PLACED, Array, Arrays
 from alife.traits.listed import TRAITS
@@ -24,6 +24,7 @@ _WHOLE_NUMBERS = (
         "learner",
         "offspring",
         "species",
+        "variety",
         *(trait.name for trait in TRAITS),
     ),
 )
@@ -31,12 +32,12 @@ _FACTS = np.dtype([*((name, "i8") for name in _WHOLE_NUMBERS), ("total_reward", 
 
 
 def _note(world: "Simulation", rows: Rows, died: int) -> Arrays:
-    """A trait whose numbers are used again is put into words at once."""
+    """A trait whose numbers are used again must keep more than those."""
     facts = rows.organisms[list(_FACTS.names or ())].astype(_FACTS)
     note = {"facts": facts, "genes": rows.genes, "died": np.full(len(facts), died)}
-    for trait in world.heredity.traits.values():
+    for name, trait in world.heredity.traits.items():
         if trait.is_renumbered and trait.keys:
-            note |= trait.columns(rows)
+            note |= {f"{name}/{part}": array for part, array in trait.packed(rows).items()}
     return note
 
 
@@ -54,26 +55,32 @@ def _join(notes: list[Arrays], world: "Simulation") -> Arrays:
     n_genes, bands = len(world.population.gene_list), world.climate.names
     genes = np.concatenate([_widened(note["genes"], n_genes) for note in notes])
     traits = [
-        {name: np.concatenate([note[name] for note in notes])}
+        trait.unpacked(_joined_under(f"{name}/", notes))
         if trait.is_renumbered and trait.keys
         else trait.columns(Rows(facts, genes))
         for name, trait in world.heredity.traits.items()
     ]
-    species = world.species.names(facts["species"]) if world.species else np.full(len(facts), None)
-    as_they_are = ("id", "parent", "other_parent", "lineage", "level", "offspring")
+    numbers, places = np.unique(facts["species"], return_inverse=True)
+    names = world.species.names(numbers).tolist() if world.species else [None] * len(numbers)
+    as_they_are = ("id", "parent", "other_parent", "lineage", "level", "offspring", "variety")
     return {
         **{name: facts[name] for name in (*as_they_are, "total_reward")},
-        "origin": named(ORIGINS, facts["origin"]),
+        "origin": texts(ORIGINS, facts["origin"]),
         # What happens between two steps is logged with the later one.
         "born": facts["born"] + (facts["origin"] == PLACED),
         "died": np.concatenate([note["died"] for note in notes]),
-        "cause": named(CAUSES, facts["cause"]),
-        "birth_band": named(bands, facts["birth_band"]),
-        "death_band": named(bands, np.where(facts["cause"] == ALIVE, -1, facts["band"])),
-        "species": species,
-        "learner": named(world.learners.labels, facts["learner"]),
+        "cause": texts(CAUSES, facts["cause"]),
+        "birth_band": texts(bands, facts["birth_band"]),
+        "death_band": texts(bands, np.where(facts["cause"] == ALIVE, -1, facts["band"])),
+        "species": texts(names, places),
+        "learner": texts(world.learners.labels, facts["learner"]),
         **{name: column for each in traits for name, column in each.items()},
     }
+
+
+def _joined_under(prefix: str, notes: list[Arrays]) -> Arrays:
+    keys = (key for key in notes[0] if key.startswith(prefix))
+    return {key.removeprefix(prefix): np.concatenate([note[key] for note in notes]) for key in keys}
 
 
 def _widened(genes: Array, n_genes: int) -> Array:
@@ -101,6 +108,7 @@ TABLE = Table(
         "total_reward": NUMBER,
         **{trait.name: TEXT if trait.is_text else WHOLE for trait in TRAITS},
         "species": TEXT,
+        "variety": WHOLE._replace(null=0),
     },
     at_deaths=_of_the_dead,
     at_end=_of_survivors,

@@ -7,6 +7,7 @@ import numpy as np
 
 from alife.automaton.geometry import Grid, neighbour
 from alife.jit.compiled import (
+    ALL_BITS,
     LANES,
     count_bits,
     equal_lanes,
@@ -38,10 +39,10 @@ def whole(cells: Array) -> Piece:
 @inlined
 def find(cells: Array, cell: int) -> Piece:
     """Those of `cells` that are this one."""
-    found = equal_lanes(cells, 0, cell)
+    found = equal_lanes(cells, 0, ALL_BITS, cell)
     start = LANES
     while start < cells.size:
-        found |= equal_lanes(cells, start, cell) << Piece(start)
+        found |= equal_lanes(cells, start, ALL_BITS, cell) << Piece(start)
         start += LANES
     return found
 

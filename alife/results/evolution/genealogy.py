@@ -14,7 +14,7 @@ from alife.terms import NOBODY, Array
 from alife.traits.listed import TRAITS
 
 PEDIGREE = ("parent", "other_parent", "born", "died", "level")
-_COLUMNS = (*PEDIGREE, "species", *(trait.name for trait in TRAITS))
+_COLUMNS = (*PEDIGREE, "species", "variety", *(trait.name for trait in TRAITS))
 
 
 class Genealogy:
@@ -37,6 +37,7 @@ class Genealogy:
     def of(cls, reader: Reader, run: str, columns: Sequence[str] | None = _COLUMNS) -> Self:
         if run not in reader.finished:
             raise InputError(f"{run} is not finished, so its living are missing. Finish it first.")
+        reader.check_lives([run])
         lives = reader.read("lives", columns, [run])
         return cls(lives, reader.first_step(run), reader.last_step(run))
 

@@ -12,10 +12,7 @@ import pandas as pd
 from alife.errors import InputError
 from alife.results.evolution.genealogy import Genealogy
 from alife.results.evolution.neutral_species import foundings, sorted_into_species
-from alife.results.evolution.species import RunSpecies
-from alife.results.reading.filters import Filters
 from alife.results.reading.reader import Reader
-from alife.results.reading.totals import Totals
 from alife.results.reading.variants import Entry
 from alife.scenario.schema.scenario import species_of
 from alife.terms import N_RULE_BITS, NOBODY, Array
@@ -50,18 +47,17 @@ def modes_table(reader: Reader, entries: Sequence[Entry], persistence: int | Non
         about = {"run": run, **entry.about, "replicate": entry.runs.index(run)}
         top = entry.resolved["organisms"]["max_level"]
         family = Genealogy.of(reader, run)
-        species = _with_control(reader, entry, run, family) if entry.has_species else None
+        species = _with_control(reader, run, family) if entry.has_species else None
         rows += [about | row for row in measure(family, persistence, top, species)]
     table = pd.DataFrame(rows)
     table.attrs["persistence"] = persistence
     return table
 
 
-def _with_control(reader: Reader, entry: Entry, run: str, family: Genealogy) -> Array:
+def _with_control(reader: Reader, run: str, family: Genealogy) -> Array:
     """[2, organism]: the real species, and those from the same foundings, dealt out afresh."""
     keys = species_of(reader.scenario(run))
-    types = RunSpecies(Totals(reader, Filters()), entry, run).types
-    is_founding = foundings(family, types, keys, entry.resolved["organisms"])
+    is_founding = foundings(family)
     children = np.flatnonzero(family.parent != NOBODY)
     is_founding[children] = is_founding[_dealt(family, children, np.random.default_rng(0))]
     return np.array([family.species, sorted_into_species(family, is_founding, keys)])

@@ -11,50 +11,14 @@ import pandas as pd
 
 from alife.results.evolution.genealogy import Genealogy
 from alife.terms import NOBODY, Array
-from alife.traits.listed import TRAITS
 
 STEPS_BETWEEN_REVIEWS = 20  # as in `organisms.species`, which would load the kernels
 
 
-def foundings(family: Genealogy, types: pd.DataFrame, keys: Any, biology: dict[str, Any]) -> Array:
-    """Whether each birth founded a variety. No log says, so the births are sorted once more."""
-    traits = [kind for kind in TRAITS if biology.get(kind.key) is not None]
-    names = ["level", *(kind.name for kind in traits)]
-    codes, values = zip(*(pd.factorize(family.lives[name]) for name in names), strict=True)
-    is_odd = family.parent == NOBODY
-    for each in codes:
-        is_odd |= each != each[family.parent]
-    like, odd = _nearest(family.parent, is_odd), np.flatnonzero(is_odd)
-    columns = (np.array(own, object)[at[odd]] for own, at in zip(values, codes, strict=True))
-    type_of = dict(zip(odd.tolist(), zip(*columns, strict=True), strict=True))
-    species, logged = family.species, types[names].to_dict("split")
-    logged = dict(zip(logged["index"], map(tuple, logged["data"]), strict=True))
-    species_names = family.lives["species"].astype("category").cat.categories
-
-    # A variety goes by the row of its founder. As it is counted, it gets a new type.
-    variety, is_founding = np.arange(len(family)), np.zeros(len(family), bool)
-    firsts: dict[int, int] = {}
-    counted = types.loc[types["parent"].notna(), "counted"]
-    waiting = list(counted[counted > family.first_step].items())[::-1]
-    for row, parent, born in np.c_[odd, family.parent[odd], family.born[odd]].tolist():
-        while waiting and waiting[-1][1] < born:
-            name, step = waiting.pop()
-            alive = family.alive_at(step)
-            members = alive[species[alive] == species_names.get_indexer([name])[0]]
-            if len(members):
-                type_of[int(pd.Series(variety[like[members]]).mode()[0])] = logged[name]
-        if parent == NOBODY:
-            variety[row] = firsts.setdefault(species[row], row)
-            type_of[row] = logged.get(species_names[species[row]], type_of[row])
-            continue
-        source = int(variety[like[parent]])
-        (level, *own), (other_level, *others) = type_of[row], type_of[source]
-        apart = sum(kind.distance(a, b) for kind, a, b in zip(traits, own, others, strict=True))
-        if abs(level - other_level) + apart < keys.distance:
-            variety[row] = source
-        else:
-            is_founding[row] = True
-    return is_founding
+def foundings(family: Genealogy) -> Array:
+    """Whether each birth founded a variety."""
+    varieties = family.lives["variety"].to_numpy(np.int64)
+    return (family.parent != NOBODY) & (varieties != varieties[family.parent])
 
 
 def sorted_into_species(family: Genealogy, is_founding: Array, keys: Any) -> Array:

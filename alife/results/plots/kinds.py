@@ -39,6 +39,10 @@ def _organisms(reader: Reader, entry: Entry) -> bool:
     return bool(entry.learners)
 
 
+def _lives(reader: Reader, entry: Entry) -> bool:
+    return entry.has_lives
+
+
 def _logged(table: str, reader: Reader, entry: Entry) -> bool:
     """Format 1 lacks `forms` and `genes`. They also have no rows if nobody ever lived."""
     if reader.has_rows(table, entry.runs):
@@ -101,6 +105,8 @@ _of_forms = partial(
     _of_evolution, takes=(BAND, STEPS), needs=(_organisms, partial(_logged, "forms"))
 )
 _of_descent = partial(_of_evolution, needs_every_step=True)
+_NO_LIVES = "no run has finished with organisms and the table `lives`. See the key `log.lives`."
+_of_lives = partial(_of_descent, needs=(_organisms, _lives, *_FINISHED), lacking=_NO_LIVES)
 _of_species = partial(
     Kind,
     takes=(BAND, STEPS),
@@ -232,7 +238,9 @@ OF_SPECIES = {
     "tissues": _of_tissues(tissues.tissues, "Roles over time and by band"),
 }
 OF_EVOLUTION = {
-    "forms": _of_evolution(gallery.forms, "The commonest bodies", (BAND,), heeds=()),
+    "forms": _of_lives(
+        gallery.forms, "The commonest bodies", (BAND,), heeds=(), needs_every_step=False
+    ),
     "diversity": _of_forms(diversity.diversity, "Diversity over time"),
     "ladders": _of_forms(
         diversity.ladders,
@@ -246,9 +254,14 @@ OF_EVOLUTION = {
         (BAND, STEPS),
         needs=(_organisms, partial(_logged, "genes")),
     ),
-    "muller": _of_descent(descent.muller, "Forms rising and replacing each other", heeds=()),
-    "tree": _of_descent(descent.tree, "The survivors' ancestry", heeds=()),
-    "modes": _of_descent(
+    "muller": _of_lives(
+        descent.muller,
+        "Forms rising and replacing each other",
+        heeds=(),
+        needs=(_organisms, lambda _, entry: entry.has_species or entry.has_lives, *_FINISHED),
+    ),
+    "tree": _of_lives(descent.tree, "The survivors' ancestry", heeds=()),
+    "modes": _of_lives(
         diversity.modes,
         "Whether novelty goes on",
         (STEPS,),

@@ -121,6 +121,14 @@ class Reader:
                 f"{subject} needs every step of a run. Load the folder without `steps`."
             )
 
+    def check_lives(self, runs: Iterable[str]) -> None:
+        for run in runs:
+            if not self.entry_of[run].has_lives:
+                raise InputError(
+                    f"this needs the table `lives`, which {run} did not log. "
+                    "Run it again without `log.lives: false`."
+                )
+
     def _known(self, run: str) -> str:
         if run not in self.entry_of:
             hint = suggest(str(run), list(self.entry_of)[:20])

@@ -143,6 +143,7 @@ class Totals:
                 "world. Leave out one of the two, or ask for no band, share, cells or reward."
             )
         runs = [run for run in runs if run in self.reader.finished]  # others lack their living
+        self.reader.check_lives(runs)
         lives = self.reader.read("lives", ["born", "died", "level", "learner"], runs)
         other = "learner" if key == "level" else "level"
         lives = lives[lives[other].isin(getattr(self.filters, other))]

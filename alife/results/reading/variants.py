@@ -54,6 +54,10 @@ class Entry:
         return "tissues" in (self.resolved["organisms"] or {})
 
     @property
+    def has_lives(self) -> bool:
+        return self.resolved["log"].get("lives", True)
+
+    @property
     def has_species(self) -> bool:
         merging = (self.resolved["organisms"] or {}).get("merging")
         return self.has_tissues or merging == "species" or "species" in self.resolved

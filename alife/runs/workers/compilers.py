@@ -2,11 +2,12 @@
 
 import json
 import subprocess
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from typing import Any
 
+from alife.jit.threads import n_cores
 from alife.runs.workers.pools import launch
 from alife.scenario.memory import memory_limit
 from alife.scenario.schema.code_names import LADDER
@@ -41,6 +42,15 @@ class Compilers:
             process.wait()
             with suppress(OSError):
                 process.stdin.close()
+
+
+@contextmanager
+def compiling_ahead(scenario: Scenario) -> Iterator[None]:
+    """For a world that runs in this process, outside any batch."""
+    from alife.jit.compiled import on_compile  # a batch's own process has no need of Numba
+
+    with closing(Compilers(n_cores())) as others, on_compile(lambda _: others.start([scenario])):
+        yield
 
 
 def _biologies(scenarios: Iterable[Scenario]) -> list[dict[str, Any]]:

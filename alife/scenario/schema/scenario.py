@@ -148,12 +148,17 @@ class Start(Section):
 
 
 class Log(Section):
+    _OPT_IN = ("lives",)
+
     every: Positive = Field(default=10, description="Steps between rows.")
     latitude_bins: Annotated[Positive, Field(le=10_000)] = Field(
         default=30, description="Bins of the `latitudes` table, or one per row on a lower field."
     )
     organisms: Flag = Field(
         default=False, description="Whether to write the large `organisms` table."
+    )
+    lives: Flag = Field(
+        default=True, description="Whether to write `lives`, which is most of a long run's logs."
     )
 
 

@@ -111,9 +111,7 @@ def in_threads(look_from: Callable[[Array, Array], None], rows: Array) -> Array:
         look_from(places[span], sides)
         return sides.reshape(N_DIRECTIONS, -1)
 
-    # More spans than threads, since some latitudes take longer than others.
-    n = threads.n_threads(len(rows), threads.ORGANISMS_PER_THREAD)
-    return threads.each(look, threads.spans(len(rows), 1 if n == 1 else 8 * n), n)[0]
+    return threads.in_spans(look, len(rows))[0]
 
 
 def rays_of(world: "Simulation", slot: int) -> list[list[list[int]]]:

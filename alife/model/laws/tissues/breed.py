@@ -5,22 +5,12 @@ from typing import NamedTuple
 from alife.jit.compiled import helper, i64, inlined, kernel
 from alife.jit.draws import below, fold, named, uniform
 from alife.model.laws.tissues.develop import BLANK, CHANGED
-from alife.rules.genome import (
-    ACTION,
-    ACTIONS,
-    ANY_COUNT,
-    ANY_ROLE,
-    COUNTS,
-    KIND,
-    NEIGHBOUR,
-    NO_TEST,
-    REFUSE,
-    TEST,
-)
-from alife.terms import MOUTH, N_DIRECTIONS, NOBODY, PLACED, ROLES, SHELL, Array
+from alife.rules.genome import ACTIONS, ANY_ROLE, NO_TEST, parts_of, rule_of
+from alife.terms import N_DIRECTIONS, NOBODY, PLACED, ROLES, Array
 from alife.traits.genome import LONGEST, N_GENOMES, N_RULES, Pool
 
 N_ROLES, N_ACTIONS, N_COUNTS = len(ROLES), len(ACTIONS), N_DIRECTIONS + 1
+N_MARKS = 63
 GENOME = named("genome")  # folded into a newborn's key, whose draws are then these
 MUTATES, INSERTS, COPIES, DELETES, PLACE, SOURCE, PART, FIRST_OF_RULE = range(8)
 
@@ -33,20 +23,8 @@ class Mutation(NamedTuple):
     kinds: int
 
 
-@inlined
-def _rule(roles: int, counts: int, neighbour: int, test: int, action: int, kind: int) -> int:
-    """Without what can have no effect, so that a rule's text says all there is to it."""
-    roles = ANY_ROLE if action >= REFUSE else roles
-    neighbour *= test != NO_TEST
-    kind *= (action == MOUTH) | (action == SHELL)
-    return (
-        roles
-        | counts << COUNTS
-        | neighbour << NEIGHBOUR
-        | test << TEST
-        | action << ACTION
-        | kind << KIND
-    )
+helper(rule_of)
+helper(parts_of)
 
 
 @helper
@@ -57,14 +35,13 @@ def _new_rule(key: int, kinds: int) -> int:
     low, high = min(one, other) * (reach != 0), N_DIRECTIONS if reach == 1 else max(one, other)
     test = max(below(key, 5, 4) - 1, NO_TEST)
     neighbour, action, kind = below(key, 6, N_ROLES), below(key, 7, N_ACTIONS), below(key, 8, kinds)
-    return _rule(roles, (2 << high) - (1 << low), neighbour, test, action, kind)
+    return rule_of(roles, (2 << high) - (1 << low), neighbour, test, action, kind)
 
 
 @helper
 def _changed_rule(rule: int, key: int, kinds: int) -> int:
     """One of its five parts changes. It never becomes a rule for no cell at all."""
-    roles, counts, kind = rule & ANY_ROLE, rule >> COUNTS & ANY_COUNT, rule >> KIND
-    neighbour, test, action = rule >> NEIGHBOUR & 7, rule >> TEST & 3, rule >> ACTION & 7
+    roles, counts, neighbour, test, action, kind = parts_of(rule)
     part = below(key, 0, 5)
     if part == 0:
         roles = roles ^ 1 << below(key, 1, N_ROLES) or roles
@@ -76,7 +53,7 @@ def _changed_rule(rule: int, key: int, kinds: int) -> int:
         action = below(key, 1, N_ACTIONS)
     else:
         kind = below(key, 1, kinds)
-    return _rule(roles, counts, neighbour, test, action, kind)
+    return rule_of(roles, counts, neighbour, test, action, kind)
 
 
 @inlined
@@ -129,6 +106,14 @@ def _cross(pool: Pool, one: int, other: int, key: int) -> int:
     return _close(pool)
 
 
+@inlined
+def _scent_of(pool: Pool, genome: int) -> int:
+    scent = 0
+    for index in range(pool.firsts[genome], pool.firsts[genome + 1]):
+        scent |= 1 << fold(0, i64(pool.rules[index])) % N_MARKS
+    return scent
+
+
 @kernel
 def breed(
     organisms: Array, first: int, pool: Pool, start: Array, mutation: Mutation, key: int
@@ -149,3 +134,4 @@ def breed(
             for rule in start:
                 _write(pool, i64(rule))
             child.genome = _close(pool)
+        child.scent = _scent_of(pool, i64(child.genome))

@@ -16,10 +16,13 @@ from alife.model.laws.shared.moving import (
     shuffle_movers,
 )
 from alife.model.laws.tissues.develop import CHANGED
-from alife.model.laws.tissues.meals import note_meal
+from alife.model.laws.tissues.meals import Notes, note_meal
 from alife.model.laws.tissues.state import Anatomy, Biting, bite_chance
+from alife.model.laws.tissues.strips import by_strips
 from alife.organisms.body.cells import cells_of, lose_cell, occupant_of
 from alife.organisms.body.pieces import find
+from alife.organisms.ledger import Ledger
+from alife.organisms.prefetching import TURNS_AHEAD, expect_ground, expect_organism
 from alife.organisms.state import WILD, Field, Menu
 from alife.terms import BY_BITING, BY_GRAZING, EATEN, MAX_BODY, Array, Record
 
@@ -34,7 +37,7 @@ class Hunt(NamedTuple):
     biting: Biting
     bite_share: float
     books: Array
-    meals: Array
+    notes: Notes
 
 
 @inlined
@@ -47,7 +50,7 @@ def _take_cell(
     hunter.energy += gain
     hunt.books[victim.band].bitten += share
     hunt.books[hunter.band].bites += gain
-    note_meal(hunt.meals, hunter, BY_BITING + victim.species, gain)
+    note_meal(hunt.notes, hunter, BY_BITING + victim.species, gain)
     lose_cell(field, victim, lowest_bit(find(cells_of(victim), cell)), EATEN)
     victim.n_developed = CHANGED
 
@@ -135,19 +138,34 @@ def move(
     key: int,
     order: Array,
 ) -> None:
-    """Carry out each organism's `direction` and `distance`. `order` is room for the shuffle."""
-    for slot in order[: shuffle_movers(organisms, key, order)]:
-        organism = organisms[slot]
+    """Carry out each organism's `direction` and `distance`, in this order."""
+    for turn in range(order.size):
+        expect_organism(organisms, order, turn)
+        coming = organisms[order[min(turn + TURNS_AHEAD, order.size - 1)]]
+        expect_ground(field.grid, field.occupant, coming)
+        organism = organisms[order[turn]]
         if organism.n_cells > 0:
             own_key = fold(fold(key, organism.id), 0)
             food, poison = _travel(field, anatomy, organisms, organism, menu, hunt, own_key)
             pay_for_the_way(organism, food, poison, cost, hunt.books[organism.band])
-            note_meal(hunt.meals, organism, BY_GRAZING, food)
+            note_meal(hunt.notes, organism, BY_GRAZING, food)
+
+
+@kernel
+def shuffle(organisms: Array, key: int, order: Array) -> int:
+    return shuffle_movers(organisms, key, order)
 
 
 def run(world: "Simulation", step: "Step") -> None:
     organisms, tissues, constants = world.population.organisms, world.tissues, world.constants
-    tissues.make_room_for_meals()
-    hunt = Hunt(tissues.biting, constants.bite_share, world.ledger.books, tissues.meals)
     key, order = step.key(draws.MOVE_ORDER), np.empty(len(organisms), np.int32)
-    move(world.field, tissues.anatomy, organisms, world.menu(), constants.move, hunt, key, order)
+    given = (world.field, tissues.anatomy, organisms, world.menu(), constants.move)
+    most_bites = int(organisms["n_cells"].sum())  # since each takes a cell
+
+    def move_some(slots: Array, ledger: Ledger) -> Array:
+        notes = Notes.with_room(most_bites + len(slots))
+        move(*given, Hunt(tissues.biting, constants.bite_share, ledger.books, notes), key, slots)
+        return notes.taken().copy()
+
+    tissues.begin_meals()
+    tissues.add_meals(by_strips(world, step, order[: shuffle(organisms, key, order)], move_some))

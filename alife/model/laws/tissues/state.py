@@ -41,19 +41,21 @@ def rules_of(anatomy: Anatomy, organism: Record) -> Array:
     return anatomy.rules[anatomy.firsts[organism.genome] : anatomy.firsts[organism.genome + 1]]
 
 
+# These are written with & and |, since no branch among them could be predicted.
+
+
 @inlined
 def is_spared(hunter: Record, victim: Record, biting: Biting) -> bool:
     """Kin go by scent even for a clan, which would starve once one lineage had filled the world."""
     is_kin = i64(count_bits(u64(hunter.scent ^ victim.scent))) <= biting.kin
-    return biting.prey_gap == 0 or (is_kin and (hunter.spares_kin or hunter.level <= victim.level))
+    return (biting.prey_gap == 0) | is_kin & (hunter.spares_kin | (hunter.level <= victim.level))
 
 
 @inlined
 def is_in_range(role: int, gap: int, biting: Biting) -> bool:
     """Whether a cell of this role bites any cell of a body that is `gap` levels lower."""
-    if role == MOUTH:
-        return -biting.prey_above <= gap <= biting.prey_below
-    return role == PLAIN and 1 <= gap <= biting.prey_gap
+    by_mouth = (role == MOUTH) & (-biting.prey_above <= gap) & (gap <= biting.prey_below)
+    return by_mouth | (role == PLAIN) & (gap >= 1) & (gap <= biting.prey_gap)
 
 
 @inlined
@@ -61,13 +63,9 @@ def bite_chance(
     hunter: Record, tooth: Record, victim: Record, flesh: Record, biting: Biting
 ) -> float:
     """`tooth` and `flesh` are the WORK of the two cells that meet."""
-    if is_spared(hunter, victim, biting):
-        return 0.0
-    is_rooted = flesh.role == LEAF or (flesh.role == SHELL and victim.speed == 0)
-    if not (tooth.role == MOUTH and is_rooted) and not is_in_range(
-        tooth.role, hunter.level - victim.level, biting
-    ):
-        return 0.0
-    if flesh.role != SHELL:
-        return 1.0
-    return (biting.fitting if tooth.kind == flesh.kind else biting.cracking) * (tooth.role == MOUTH)
+    is_mouth, is_shell, fits = tooth.role == MOUTH, flesh.role == SHELL, tooth.kind == flesh.kind
+    is_rooted = (flesh.role == LEAF) | is_shell & (victim.speed == 0)
+    is_tried = is_mouth & is_rooted | is_in_range(tooth.role, hunter.level - victim.level, biting)
+    through_shell = biting.fitting * fits + biting.cracking * (not fits)
+    chance = through_shell * (is_shell & is_mouth) + (not is_shell)
+    return chance * (is_tried & (not is_spared(hunter, victim, biting)))

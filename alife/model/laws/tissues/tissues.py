@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 from alife.files.archive import by_field, fill_fields
+from alife.jit import threads
 from alife.model.laws.tissues import meals
 from alife.model.laws.tissues.breed import Mutation, breed
 from alife.model.laws.tissues.develop import develop
 from alife.model.laws.tissues.state import KIND_SHIFT, ROLE_BITS, WORK, Anatomy, Biting
 from alife.rules.genome import genome_rules
 from alife.terms import (
-    BY_BITING,
     LEAF,
     MOUTH,
     MUSCLE,
@@ -27,7 +27,7 @@ from alife.traits.genome import Genome
 if TYPE_CHECKING:
     from alife.model.parts import Parts
 
-_LASTING = ("diet", "thrust")  # the fields of the table that a checkpoint must hold
+_LASTING = ("diet", "thrust", "scent")  # the fields of the table that a checkpoint must hold
 
 
 class Tissues:
@@ -70,21 +70,21 @@ class Tissues:
         self._develop(self.keys.rounds)
 
     def forget_meals(self) -> None:
-        self.meals = np.zeros(1, meals.MEAL)
+        self.meals, self._n_pairs = np.zeros(1, meals.MEAL), 0
 
     def listed_meals(self) -> Array:
         return meals.listed(self.meals)
 
-    def make_room_for_meals(self) -> None:
+    def begin_meals(self) -> None:
         """Call this as a step begins. The meals are those since the last step that is logged."""
-        world = self._world
-        if world.step % world.scenario.log.every == 0:
-            self.forget_meals()
-        assert world.species
-        n = world.species.n_counted
-        n_pairs = n * BY_BITING + min(n * n, self._roles.size)  # each bite takes a cell
-        if 2 * (np.count_nonzero(self.meals["eater"]) + n_pairs) >= len(self.meals):
-            self.meals = meals.table_of(meals.listed(self.meals), 2 * n_pairs)
+        if self._world.step % self._world.scenario.log.every == 0:
+            self.meals, self._n_pairs = np.zeros_like(self.meals), 0
+
+    def add_meals(self, lists: list[Array]) -> None:
+        for more in lists:
+            if 2 * (self._n_pairs + len(more)) >= len(self.meals):
+                self.meals = meals.table_of(meals.listed(self.meals), 2 * len(more))
+            self._n_pairs += meals.add_all(self.meals, more)
 
     def arrays(self) -> Arrays:
         arrays = by_field("organisms", self._world.population.organisms, _LASTING)
@@ -99,7 +99,7 @@ class Tissues:
         self._roles[:] = roles
         fill_fields("organisms", self._world.population.organisms, arrays, _LASTING)
         listed = fill_fields("meals", np.zeros(len(arrays["meals/eater"]), meals.MEAL), arrays)
-        self.meals = meals.table_of(listed, 0)
+        self.meals, self._n_pairs = meals.table_of(listed, 0), len(listed)
 
     def take_stock(self) -> None:
         """Work out again what each body's roles give it."""
@@ -107,9 +107,9 @@ class Tissues:
             self._develop(n_rounds=0)
 
     def _develop(self, n_rounds: int) -> None:
-        world = self._world
-        levels = world.heredity.ladder.levels
-        develop(world.field, self.anatomy, world.population.organisms, levels, n_rounds)
+        world, organisms = self._world, self._world.population.organisms
+        body, levels = (world.field, self.anatomy), world.heredity.ladder.levels
+        threads.in_spans(lambda at: develop(*body, organisms[at], levels, n_rounds), len(organisms))
 
     def _breed(self, organisms: Array, first_newborn: int, key: int) -> None:
         breed(organisms, first_newborn, self._genome.pool, self._start, self._mutation, key)
