@@ -68,8 +68,6 @@ def measure() -> Iterator[Row]:
     yield "A cold `alife view eden`: seconds to its first frame", times
     command = ("-m", "alife", "run", "--steps", str(STEPS))
     turns = [[duration(*command, name) for name in ("eden", "earth")] for _ in range(TURNS)]
-    told = ", ".join(
-        f"{new / old:.2f}x ({new:.0f} s to {old:.0f} s)" for new, old in turns
-    )
+    told = ", ".join(f"{new / old:.2f}x ({new:.0f} s to {old:.0f} s)" for new, old in turns)
     yield f"A cold run of {STEPS:,} steps with its figures: `eden`'s time, to `earth`'s", told
     yield "A cold `alife run earth`: its first estimates", estimates()

@@ -312,7 +312,8 @@ def test_roles(results):
 def test_the_control_given_the_real_foundings_finds_the_real_species(sweep):
     assert neutral_species.STEPS_BETWEEN_REVIEWS == sorting.STEPS_BETWEEN_REVIEWS
     for run in firsts(sweep, "empty"):
-        family, keys = Genealogy.of(sweep._reader, run), species_of(sweep._reader.scenario(run))
+        family = Genealogy.of(sweep._reader, run, None)
+        keys = species_of(sweep._reader.scenario(run))
         is_founding = neutral_species.foundings(family)
         found = neutral_species.sorted_into_species(family, is_founding, keys)
         n_pairs = len(set(zip(found, family.species, strict=True)))

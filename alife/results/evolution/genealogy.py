@@ -12,9 +12,11 @@ from alife.results.reading.reader import Reader
 from alife.rules.body import form_numbers
 from alife.terms import NOBODY, Array
 from alife.traits.listed import TRAITS
+from alife.traits.trait import Trait
 
 PEDIGREE = ("parent", "other_parent", "born", "died", "level")
-_COLUMNS = (*PEDIGREE, "species", "variety", *(trait.name for trait in TRAITS))
+OF_FORMS = (*PEDIGREE, *(trait.name for trait in TRAITS))
+OF_SPECIES = (*PEDIGREE, "mind_level", "species", "variety")  # a long run's genomes are vast
 
 
 class Genealogy:
@@ -27,14 +29,16 @@ class Genealogy:
         self.lives, self.first_step, self.last_step = lives, first_step, last_step
         self.born, self.survives = lives["born"].to_numpy(), lives["died"].isna().to_numpy()
         self.died = lives["died"].to_numpy(np.int64, na_value=last_step + 1)
-        ids = pd.Index(lives["id"])
+        ids = lives["id"].to_numpy()
+        row_of = np.full(ids.max(initial=0) + 2, NOBODY)  # by id, and last for NOBODY
+        row_of[ids] = np.arange(len(ids))
         self.parent, self.other_parent = (
-            ids.get_indexer(lives[name].to_numpy(np.int64, na_value=NOBODY))
+            row_of[lives[name].to_numpy(np.int64, na_value=NOBODY)]
             for name in ("parent", "other_parent")
         )
 
     @classmethod
-    def of(cls, reader: Reader, run: str, columns: Sequence[str] | None = _COLUMNS) -> Self:
+    def of(cls, reader: Reader, run: str, columns: Sequence[str] | None = OF_FORMS) -> Self:
         if run not in reader.finished:
             raise InputError(f"{run} is not finished, so its living are missing. Finish it first.")
         reader.check_lives([run])
@@ -44,11 +48,16 @@ class Genealogy:
     def __len__(self) -> int:
         return len(self.lives)
 
+    @property
+    def kinds(self) -> list[type[Trait]]:
+        """Those of TRAITS that were read."""
+        return [kind for kind in TRAITS if kind.name in self.lives]
+
     @cached_property
     def traits(self) -> Array:
-        """int64[trait, organism]: the level, and then each of TRAITS as a number."""
+        """int64[trait, organism]: the level, and then each of `kinds` as a number."""
         rows = [self.lives["level"].to_numpy()]
-        for trait in (kind() for kind in TRAITS):
+        for trait in (kind() for kind in self.kinds):
             codes, values = pd.factorize(self.lives[trait.name])
             numbers = range(len(values)) if trait.is_renumbered else map(trait.read, values)
             rows.append(np.array([*numbers, trait.absent])[codes])
@@ -65,7 +74,13 @@ class Genealogy:
 
     def alive_at(self, step: int) -> Array:
         n_born = np.searchsorted(self.born, step, "right")
-        return np.flatnonzero(self.died[:n_born] > step)
+        n_gone = np.searchsorted(self._all_dead_by, step, "right")
+        return n_gone + np.flatnonzero(self.died[n_gone:n_born] > step)
+
+    @cached_property
+    def _all_dead_by(self) -> Array:
+        """For each row, the step by which it and all before it have died."""
+        return np.maximum.accumulate(self.died)
 
     def ancestry(self, rows: Array, both_parents: bool, since: int = -1) -> Array:
         """These organisms and their ancestors, back to those that were alive at step `since`."""

@@ -10,13 +10,12 @@ import numpy as np
 import pandas as pd
 
 from alife.errors import InputError
-from alife.results.evolution.genealogy import Genealogy
+from alife.results.evolution.genealogy import OF_FORMS, OF_SPECIES, Genealogy
 from alife.results.evolution.neutral_species import foundings, sorted_into_species
 from alife.results.reading.reader import Reader
 from alife.results.reading.variants import Entry
 from alife.scenario.schema.scenario import species_of
 from alife.terms import N_RULE_BITS, NOBODY, Array
-from alife.traits.listed import TRAITS
 from alife.traits.mind import Mind
 from alife.traits.trait import Births, Trait
 
@@ -46,7 +45,7 @@ def modes_table(reader: Reader, entries: Sequence[Entry], persistence: int | Non
     for entry, run in runs:
         about = {"run": run, **entry.about, "replicate": entry.runs.index(run)}
         top = entry.resolved["organisms"]["max_level"]
-        family = Genealogy.of(reader, run)
+        family = Genealogy.of(reader, run, OF_SPECIES if entry.has_species else OF_FORMS)
         species = _with_control(reader, run, family) if entry.has_species else None
         rows += [about | row for row in measure(family, persistence, top, species)]
     table = pd.DataFrame(rows)
@@ -121,7 +120,7 @@ def neutral_traits(family: Genealogy, max_level: int) -> Array:
     if not len(children):
         return traits
     is_merger = family.other_parent[children] != NOBODY
-    kinds: tuple[type[Trait], ...] = (Mind, *TRAITS)  # a level passes down as a mind's does
+    kinds: tuple[type[Trait], ...] = (Mind, *family.kinds)  # a level passes down as a mind's does
     pairs = zip(kinds, traits[:, children], traits[:, family.parent[children]], strict=True)
     changes = np.array(
         [kind.mutations(own, inherited, is_merger) for kind, own, inherited in pairs]

@@ -193,12 +193,27 @@ class Reader:
     ) -> pd.DataFrame:
         begun = filter(self.has_begun, self.entry_of if runs is None else runs)
         parts = (part for run in begun for part in self._checked.parts(table, run).values())
+        return self._frame(table, columns, parts)
+
+    def survivors(self, run: str, columns: Sequence[str]) -> pd.DataFrame:
+        """Their rows of `lives`, which in a finished run are its last part."""
+        lives = self._frame(
+            "lives", ["died", *columns], [*self._checked.parts("lives", run).values()][-1:]
+        )
+        return lives[lives["died"].isna()]
+
+    def _frame(
+        self, table: str, columns: Sequence[str] | None, parts: Iterable[bytes]
+    ) -> pd.DataFrame:
         wanted = None if columns is None else {"run", *TABLES[table].keys, *columns}
         with self._decoding(table):
             frame = read_parts(TABLES[table], parts, wanted, self.steps)
         frame = self._categorised(table, frame)
         if table == "lives":
-            frame = frame.sort_values(["run", "id"], ignore_index=True)
+            # As one number, since `sort_values` takes ten times as long for two.
+            ids, runs = frame["id"].to_numpy(), frame["run"].cat.codes.to_numpy(np.int64)
+            frame = frame.take((runs * (ids.max(initial=0) + 1) + ids).argsort())
+            frame.index = pd.RangeIndex(len(frame))
         about = self._row_labels.take(frame["run"].cat.codes.astype(np.int64))
         about = about.reset_index(drop=True)
         return pd.concat([frame[["run"]], about, frame.drop(columns="run")], axis=1)

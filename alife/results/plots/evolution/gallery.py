@@ -43,8 +43,8 @@ def forms(request: Request, entries: Sequence[Entry]) -> Plot:
     ):
         run = request.reader.finished_runs(entry)[0]
         scene = request.reader.field(run)
-        lives = request.reader.read("lives", ["died", "level", "body_rule"], [run])
-        bodies = _bodies(scene, lives[lives["died"].isna()].set_index("id"), entry.bands)
+        survivors = request.reader.survivors(run, ["level", "body_rule"])
+        bodies = _bodies(scene, survivors.set_index("id"), entry.bands)
         specimens = _specimens(bodies[bodies["band"].isin(own)])
         _draw(axes, specimens, own, scene)
         if not bodies["band"].isin(own).any():
