@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from alife.automaton.geometry import cross_to
 from alife.model.laws.tissues import state
-from alife.model.laws.tissues.develop import first_fit, surroundings
+from alife.model.laws.tissues.develop import surroundings
 from alife.model.simulation import Simulation
 from alife.organisms.body.cells import occupant_of
 from alife.organisms.state import EMPTY
@@ -29,11 +29,11 @@ def rules_of(simulation: Simulation, slot: int) -> list[Rule]:
     free = [cell for cell in beside if occupant_of(field, cell) <= EMPTY]  # or wild
     cases = [(c, role) for c, role in zip(cells, simulation.roles_of(slot), strict=True)]
     cases += [(cell, JOIN) for cell in free]
-    at_work = {
-        first_fit(rules, role, surroundings(field, anatomy.roles, cell, slot, is_inland=False))
-        for cell, role in cases
-    }
-    return [_shown(rule, index in at_work) for index, rule in enumerate(rules.tolist())]
+    at_work, listed = set(), rules.tolist()
+    for cell, role in cases:
+        case = 1 << role | surroundings(field, anatomy.roles, cell, slot, is_inland=False)
+        at_work.update([n for n, rule in enumerate(listed) if rule & case == case][:1])
+    return [_shown(rule, index in at_work) for index, rule in enumerate(listed)]
 
 
 def _shown(rule: int, is_at_work: bool) -> Rule:
