@@ -63,4 +63,4 @@ class Mind(Trait):
 
     @staticmethod
     def passed_on(birth: Births) -> Array:
-        return (birth.first + birth.mutations).clip(1, birth.max_level)
+        return np.minimum(np.maximum(birth.first + birth.mutations, 1), birth.max_level)

@@ -31,7 +31,7 @@ def sorted_into_species(family: Genealogy, is_founding: Array, keys: Any) -> Arr
     reviews = np.arange(0, family.last_step + 1, STEPS_BETWEEN_REVIEWS)
     for founder, places in pd.Series(rows).groupby(variety[rows]).indices.items():
         born, died = family.born[rows[places]], np.sort(family.died[rows[places]])
-        steps = reviews[reviews >= family.born[founder] + keys.lasting]
+        steps = reviews[slice(*reviews.searchsorted([born[0] + keys.lasting, died[-1]]))]
         n_alive = born.searchsorted(steps, "right") - died.searchsorted(steps, "right")
         counted[founder] = np.min(steps[n_alive >= keys.members].astype(float), initial=np.inf)
     above = _nearest(family.parent, counted < np.inf)

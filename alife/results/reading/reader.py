@@ -212,7 +212,7 @@ class Reader:
         if table == "lives":
             # As one number, since `sort_values` takes ten times as long for two.
             ids, runs = frame["id"].to_numpy(), frame["run"].cat.codes.to_numpy(np.int64)
-            frame = frame.take((runs * (ids.max(initial=0) + 1) + ids).argsort())
+            frame = frame.take((runs * (ids.max(initial=0) + 1) + ids).argsort(kind="stable"))
             frame.index = pd.RangeIndex(len(frame))
         about = self._row_labels.take(frame["run"].cat.codes.astype(np.int64))
         about = about.reset_index(drop=True)

@@ -23,6 +23,7 @@ from alife.results.request import Request
 
 LEGEND_LETTERS = 28  # in a line
 MAX_POINTS = 1000  # along a time axis
+LONG_STEP = 50_000  # from which the usual number of labels would overlap
 DPI = 130
 LETTERS_PER_INCH = 11
 NOBODY_LIVED = "nobody lived"
@@ -139,6 +140,8 @@ def label_axes(figure: Figure, x: str, y: str) -> None:
         place = axes.get_subplotspec()
         if place and (place.is_last_row() or axes.xaxis.get_tick_params().get("labelbottom")):
             axes.set_xlabel(x)
+        if x == "step" and axes.get_xlim()[1] >= LONG_STEP:
+            axes.locator_params("x", nbins=4)
         if place and place.is_first_col():
             axes.set_ylabel(wrapped(y, figure.get_figheight() / place.get_geometry()[0]))
 
