@@ -1,5 +1,6 @@
 """A settled `eden`: against the release's `earth` and wolf-sheep, logged, and on large fields."""
 
+import hashlib
 import os
 import tempfile
 from collections.abc import Iterator
@@ -17,11 +18,13 @@ from scaling import SIZES, crowded, times_by_size
 from timing import Row, clocked, seconds, with_spread
 
 import alife
+from alife.jit import threads
 from alife.logs.recorder import Recorder
 from alife.model.simulation import Simulation
 
 SEEDS, SETTLED, TURN, TURNS = (1, 2, 3), 4000, 50, 16
-LARGE_SETTLED, LARGE_TURNS = 800, 40
+LARGE_SETTLED, LARGE_TURNS = 500, 40
+BLOCK = bytes(8_000_000)
 ANIMALS = "with 4-6 -> muscle; any cell -> mouth"  # a field of ten million cells is slow to settle
 
 # As `release.STEPPER`, but it answers with the organism-steps and body-cell-steps in a second.
@@ -100,18 +103,27 @@ def on_threads(world, n):
         return seconds(lambda: world.run(2))
 
 
+def hashing_on_threads(n):
+    """The control: work that is all arithmetic and all shared shows what the machine allows."""
+    return seconds(lambda: threads.each(lambda _: hashlib.md5(BLOCK).digest(), range(2), n))
+
+
 def large() -> Iterator[Row]:
     width, height = SIZES["large"]
     one = alife.World({"extends": "eden", "world": {"width": width, "height": height}})
     with patch.dict(os.environ, ALIFE_THREADS="2"):
         one.run(LARGE_SETTLED)
     two = one.fork()
-    turns = [(on_threads(one, 1), on_threads(two, 2)) for _ in range(LARGE_TURNS)]
+    turns, controls = [], []
+    for _ in range(LARGE_TURNS):
+        turns.append((on_threads(one, 1), on_threads(two, 2)))
+        controls.append(hashing_on_threads(1) / hashing_on_threads(2))
     if not np.array_equal(one.owners, two.owners):
         raise SystemExit("threads changed the result")
     gain = with_spread([alone / shared for alone, shared in turns])
     steps = 2 * 60 / median(shared for _, shared in turns)
     yield "A million-cell `eden` on two threads", f"{gain}, {steps:,.0f} steps a minute"
+    yield "Plain hashing on two threads, in the same turns", with_spread(controls)
 
 
 def larger() -> Iterator[Row]:

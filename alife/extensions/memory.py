@@ -162,6 +162,6 @@ def _drop_rows(rows: Array, organisms: Array, members: Array, n_newborns: int) -
         if row < members.size and organisms[members[row]].cause != ALIVE:
             continue
         if row != n_kept:
-            copy_row(rows, row, n_kept)
+            copy_row(rows, row, n_kept, rows.strides[0])
         n_kept += 1
     return n_kept

@@ -135,23 +135,23 @@ def _plain_lowest_bit(word: Any) -> int:
 
 
 @intrinsic
-def _copy_row(_: Any, array: Any, source: Any, target: Any) -> Any:
+def _copy_row(_: Any, array: Any, source: Any, target: Any, n_bytes: Any) -> Any:
     if array.layout != "C":
         return None
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         rows = context.make_array(array)(context, builder, arguments[0])
-        n_bytes = builder.extract_value(rows.strides, 0)
+        stride = builder.extract_value(rows.strides, 0)
         old, new = (
-            cgutils.pointer_add(builder, rows.data, builder.mul(row, n_bytes), cgutils.voidptr_t)
-            for row in arguments[1:]
+            cgutils.pointer_add(builder, rows.data, builder.mul(row, stride), cgutils.voidptr_t)
+            for row in arguments[1:3]
         )
-        cgutils.raw_memmove(builder, new, old, n_bytes, 1)
+        cgutils.raw_memmove(builder, new, old, arguments[3], 1)
 
-    return types.void(array, types.intp, types.intp), generate
+    return types.void(array, types.intp, types.intp, types.intp), generate
 
 
-def _plain_copy_row(array: Any, source: int, target: int) -> None:
+def _plain_copy_row(array: Any, source: int, target: int, _n_bytes: int) -> None:
     array[target] = array[source]
 
 
@@ -185,8 +185,9 @@ widest_vectors: Callable[[], None] = (lambda: None) if JIT_IS_OFF else _widest_v
 # hint, so an index out of range does no harm.
 prefetch: Callable[[Any, int, int], None] = (lambda *_: None) if JIT_IS_OFF else _prefetch
 
-# copy_row(array, source, target): Numba would copy a record twice, by way of the stack.
-copy_row: Callable[[Any, int, int], None] = _plain_copy_row if JIT_IS_OFF else _copy_row
+# copy_row(array, source, target, n_bytes): at least its first bytes. Numba would copy a record
+# whole, and twice, by way of the stack.
+copy_row: Callable[..., None] = _plain_copy_row if JIT_IS_OFF else _copy_row
 
 count_bits: Callable[[Any], int] = np.bitwise_count if JIT_IS_OFF else _count_bits
 

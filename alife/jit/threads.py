@@ -7,9 +7,10 @@ Each thread writes to its own part of the output, so the result never depends on
 import math
 import os
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
+from threading import Event
 from typing import TypeVar
 
 import proclimits
@@ -56,14 +57,21 @@ def spans(n_items: int, n_spans: int) -> list[slice]:
 
 
 def each(function: Callable[[Item], Result], items: Iterable[Item], n: int) -> list[Result]:
-    """`function` of each item, in order, on `n` threads."""
-    return list((_pool(n, os.getpid()).map if n > 1 else map)(function, items))
+    """`function` of each item, on `n` threads. They are begun in order, and returned so.
+
+    This thread is one of them, since to wake another can take as long as an item does.
+    """
+    if n == 1:
+        return list(map(function, items))
+    offered = [(item, _pool(n - 1, os.getpid()).submit(function, item)) for item in items]
+    own = {future: function(item) for item, future in offered if future.cancel()}
+    return [own[future] if future in own else future.result() for _, future in offered]
 
 
 def in_spans(function: Callable[[slice], Result], n_organisms: int) -> list[Result]:
     """More spans than threads, since some organisms take longer than others."""
     n = n_threads(n_organisms, ORGANISMS_PER_THREAD)
-    return each(function, spans(n_organisms, 1 if n == 1 else 4 * n), n)
+    return each(function, spans(n_organisms, 1 if n == 1 else 2 * n), n)
 
 
 def by_turns(function: Callable[[int], Result], n_items: int, first: int, n: int) -> list[Result]:
@@ -73,17 +81,17 @@ def by_turns(function: Callable[[int], Result], n_items: int, first: int, n: int
     """
     early = range(first, n_items, 2)
     late = [(item + 1) % n_items for item in early]
-    if n == 1:
-        return [function(item) for item in (*early, *late)]
-    pool = _pool(n, os.getpid())
-    begun = {item: pool.submit(function, item) for item in early}
+    ended = [Event() for _ in range(n_items)]
 
-    def after_its_neighbours(item: int) -> Result:
-        wait([begun[(item + side) % n_items] for side in (-1, 1)])
-        return function(item)
+    def in_its_turn(item: int) -> Result:
+        for side in (-1, 1) if item in late else ():
+            ended[(item + side) % n_items].wait()
+        try:
+            return function(item)
+        finally:
+            ended[item].set()
 
-    futures = [*begun.values(), *(pool.submit(after_its_neighbours, item) for item in late)]
-    return [future.result() for future in futures]
+    return each(in_its_turn, [*early, *late], n)
 
 
 @cache

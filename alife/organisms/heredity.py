@@ -165,6 +165,6 @@ def endow(organisms: Array, recent: Array, first_newborn: int, ladder: Ladder, k
         if child.parent != NOBODY:
             parent = organisms[child.parent_slots[0]]
             child.n_recent = parent.n_recent
-            copy_row(recent, parent.recent_row, child.recent_row)
+            copy_row(recent, parent.recent_row, child.recent_row, recent.strides[0])
         _limit_levels(child, ladder)
         _express_level(child, ladder)

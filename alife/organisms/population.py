@@ -11,7 +11,15 @@ from alife.jit.compiled import copy_row, kernel, u32
 from alife.organisms.birth import DONE, LARGEST_LITTER
 from alife.organisms.body.cells import cells_of, place
 from alife.organisms.genes import Gene
-from alife.organisms.state import COUNTS, N_RECENT, ORGANISM, RECENT_SHAPE, Field, Nursery
+from alife.organisms.state import (
+    BEFORE_CELLS,
+    COUNTS,
+    N_RECENT,
+    ORGANISM,
+    RECENT_SHAPE,
+    Field,
+    Nursery,
+)
 from alife.terms import ALIVE, MAX_BODY, Array, Arrays
 from alife.traits.trait import Rows
 
@@ -123,9 +131,9 @@ def _close_gaps(organisms: Array, genes: Array) -> int:
             continue
         if slot != n_alive:
             spare = organisms[n_alive].recent_row
-            copy_row(organisms, slot, n_alive)
+            copy_row(organisms, slot, n_alive, BEFORE_CELLS + 4 * organisms[slot].n_cells)
             organisms[slot].recent_row = spare
-            copy_row(genes, slot, n_alive)
+            copy_row(genes, slot, n_alive, genes.strides[0])
         n_alive += 1
     return n_alive
 

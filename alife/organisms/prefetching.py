@@ -6,11 +6,11 @@ stands on would otherwise be a long wait.
 
 from alife.automaton.geometry import Grid
 from alife.jit.compiled import inlined, prefetch
-from alife.organisms.state import N_RECENT, RECENT_SHAPE
+from alife.organisms.state import BEFORE_CELLS, N_RECENT, RECENT_SHAPE
 from alife.terms import Array, Record
 
 CACHE_LINE = 64  # bytes
-HOT_BYTES = 256  # of an ORGANISM: up to the cells of a usual body
+HOT_BYTES = BEFORE_CELLS + CACHE_LINE  # of an ORGANISM: up to the cells of a usual body
 TURNS_AHEAD = 3
 MOVE_BYTES = 4 * RECENT_SHAPE[1]
 

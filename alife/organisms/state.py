@@ -1,6 +1,6 @@
 """The arrays that the organism kernels work on."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -29,7 +29,7 @@ def rows_at(records: Array, indices: Array) -> Array:
 
 # Keep its size away from a power of two, at which rows would crowd each other out of the cache.
 ORGANISM = record_type(
-    # What other organisms read comes first, and what is seldom read comes last.
+    # What other organisms read comes first.
     ("level", "i4"),
     ("learner", "i4"),
     ("lineage", "i8"),  # the id of its first ancestor, through first parents
@@ -70,9 +70,7 @@ ORGANISM = record_type(
     ("in_pieces", "?"),  # only a suspicion, until the living phase checks it
     ("memory_row", "i4"),  # in its learner's memory
     ("recent_row", "i4"),  # where its ring of recent moves is. It is large, so it lies apart.
-    # Its body: the first `n_cells` entries.
-    ("cells", "i4", MAX_BODY),
-    ("mirrored", "u1", MAX_BODY),  # whether the cell lies across a pole from the body's frame
+    # Seldom read.
     ("parent", "i8"),
     ("other_parent", "i8"),
     ("parent_slots", "i4", 2),  # good for the step of its birth
@@ -81,7 +79,16 @@ ORGANISM = record_type(
     ("offspring", "i4"),
     ("variety", "i4"),  # where there are species
     ("thrust", "f8"),  # with tissues: the share of its level's speed that it reaches
+    # Its body: the first `n_cells` entries. It comes last, so that the rest need not be copied.
+    ("cells", "i4", MAX_BODY),
+    (
+        "mirrored",
+        "u1",
+        MAX_BODY,
+    ),  # for one step: whether it lies across a pole from the first
 )
+
+BEFORE_CELLS = cast(Any, ORGANISM.fields)["cells"][1]  # bytes
 
 COUNTS = record_type(("n", "i8"), ("next_id", "i8"))
 
