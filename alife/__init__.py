@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from alife.runs.batch import run
     from alife.scenario.loading import load_scenario
     from alife.scenario.schema.scenario import Scenario
+    from alife.specimens.specimen import Specimen
     from alife.terms import FEATURES
 
 __version__ = "0.3.0"
@@ -36,6 +37,7 @@ __all__ = [
     "Results",
     "Scenario",
     "Setting",
+    "Specimen",
     "State",
     "Turn",
     "World",
@@ -57,6 +59,7 @@ _HOMES = {
     "Results": "alife.results.results",
     "Scenario": "alife.scenario.schema.scenario",
     "Setting": "alife.extensions.declarations",
+    "Specimen": "alife.specimens.specimen",
     "State": "alife.extensions.declarations",
     "Turn": "alife.learners.turn",
     "World": "alife.adapters.world",

@@ -1,6 +1,7 @@
 """Changing a World by hand, between its steps."""
 
 import operator
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
@@ -9,12 +10,18 @@ from numpy.typing import ArrayLike
 
 from alife.adapters.model import SimulationModel
 from alife.adapters.organism import Organism
+from alife.automaton.geometry import OUTSIDE
 from alife.errors import InputError
+from alife.jit import draws
 from alife.model.editing import painting, placing, settings
+from alife.model.editing.specimens import releasing
+from alife.model.simulation import Simulation
+from alife.rules.shape import read_shape
 from alife.scenario.reading.messages import validate_section
 from alife.scenario.reading.named_files import find_file, relocate_files
 from alife.scenario.reading.python_values import plain_document
 from alife.scenario.schema.events import Place
+from alife.specimens.specimen import Specimen
 from alife.terms import Array
 
 
@@ -28,18 +35,21 @@ class EditableModel(SimulationModel):
 
     def place(
         self,
-        cells: Iterable[Iterable[int]],
+        cells: Iterable[Iterable[int]] | Specimen,
         level: int = 1,
         learner: str | type | Mapping[str, Any] | None = None,
         energy: float = 20.0,
         *,
         mind_level: int | None = None,
         body_rule: str | None = None,
+        at: tuple[int, int] | None = None,
         **traits: Any,
     ) -> Organism:
         """Make an organism of these (row, column) cells, which must be connected, and wild or dead.
 
         `learner` is a label in this world, or a new learner written as a rival is.
+        In place of cells, a Specimen is copied: with the top left corner of its drawing `at` this
+        row and column, or else wherever there is room.
         """
         world = self._simulation
         world.check_between_steps()
@@ -47,11 +57,21 @@ class EditableModel(SimulationModel):
             raise InputError("the bare automaton has no organisms. Use `draw` to make cells live.")
         traits |= {"level": level, "mind_level": mind_level, "body_rule": body_rule}
         given = plain_document(traits | {"learner": learner, "energy": energy})
-        wanted = validate_section(Place, relocate_files(given, find_file))
-        body = _numbered(cells, world.ground.rocks.shape)
+        if "specimen" in given:
+            raise InputError("give the Specimen first, in place of the cells.")
+        specimen = {"specimen": cells} if isinstance(cells, Specimen) else {}
+        wanted = validate_section(Place, relocate_files(given, find_file) | specimen)
+        if isinstance(cells, Specimen):
+            body = _body_for(world, wanted, at)
+        elif at is None:
+            body = _numbered(cells, world.ground.rocks.shape)
+        else:
+            raise InputError("`at` is for a Specimen. These cells say where they are.")
         placing.check_body(world, body)
         self._roster.wake()
-        ids = placing.place(world, np.array([body]), wanted)
+        ids, caveat = releasing.release(world, np.array([body]), wanted)
+        if caveat:
+            warnings.warn(f"{caveat}: learner={{'name': ..., 'label': ...}}.", stacklevel=2)
         return cast(Organism, self._roster.living[int(ids[0])])
 
     def draw(self, mask: ArrayLike) -> None:
@@ -84,13 +104,28 @@ def as_changes(given: object) -> dict[str, Any]:
     return plain_document(given)
 
 
+def _body_for(world: Simulation, wanted: Place, at: tuple[int, int] | None) -> list[int]:
+    grid = world.field.grid
+    assert wanted.specimen
+    if at is None:
+        key = draws.key_for(world.seed, world.population.next_id, draws.named("place"))
+        for body in releasing.free_bodies(world, wanted, np.arange(grid.height), key):
+            return body.tolist()
+        raise InputError("there is no room for this specimen. Erase some cells first.")
+    corner = divmod(_numbered([at], grid[:2])[0], grid.width)
+    body = releasing.body_at(grid, read_shape(wanted.specimen.body), *corner)
+    if OUTSIDE in body:
+        raise InputError(f"at {corner}, this specimen would lie over the field's edge. Move it.")
+    return body
+
+
 def _numbered(cells: Iterable[Iterable[int]], shape: tuple[int, ...]) -> list[int]:
     try:
         pairs = [(operator.index(row), operator.index(column)) for row, column in cells]
     except (TypeError, ValueError):
         raise InputError(
             "give the cells as pairs of whole numbers, like [(4, 1), (4, 2), (5, 2)]. "
-            "np.argwhere(mask) makes them from a mask."
+            "np.argwhere(mask) makes them from a mask. For a file, give Specimen.load(path)."
         ) from None
     for row, column in pairs:
         if not (0 <= row < shape[0] and 0 <= column < shape[1]):

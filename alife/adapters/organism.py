@@ -13,6 +13,8 @@ from alife.adapters.mesa.roster import Roster
 from alife.errors import InputError
 from alife.learners.engine.group import LearnerGroup
 from alife.organisms.ledger import set_energy
+from alife.specimens.choosing import specimen_of
+from alife.specimens.specimen import Specimen
 from alife.terms import REMOVED, ROLES, Record
 from alife.traits.listed import TRAITS
 
@@ -118,6 +120,11 @@ class Organism(mesa.Agent):
     def explain(self) -> str:
         """What it has learned, in words or as a small table."""
         return self._group.explain(self._record["memory_row"])
+
+    def specimen(self) -> Specimen:
+        """Its body, traits, learner and memory, to save or to place in any world."""
+        self._roster.simulation.check_between_steps()
+        return specimen_of(self._roster.simulation, self._slot)
 
     def remove(self) -> None:
         """Kill it. Its cells go wild."""

@@ -204,6 +204,13 @@ class World(KeepsArguments, EditableModel):
         return world
 
     @classmethod
+    def _of(cls, simulation: Simulation) -> Self:
+        world = cls.__new__(cls)
+        world._adopt(simulation)
+        clock.set_clock(world, simulation.step, float(simulation.step))
+        return world
+
+    @classmethod
     def _remake_with(cls, simulation: Simulation, arguments: Arguments) -> Self:
         """`__init__` gets a world of its own, so nothing that it does can touch the saved one."""
         if cls.__init__ is World.__init__:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from alife import __version__
-from alife.cli import pattern, results, rule, run, view
+from alife.cli import assay, export, pattern, results, rule, run, view
 from alife.cli.home import expand_home_in
 
 app = typer.Typer(
@@ -38,7 +38,8 @@ for command in (
     results.plot,
     results.compare,
     results.report,
-    results.export,
+    export.export,
+    assay.assay,
 ):
     app.command()(command)
 app.add_typer(pattern.app, name="pattern")

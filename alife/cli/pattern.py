@@ -4,7 +4,7 @@ import json
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -14,6 +14,7 @@ import typer
 
 from alife.errors import InputError
 from alife.files.disk import as_path
+from alife.progress import progress_bar
 
 if TYPE_CHECKING:
     from alife.lab import Classification, Pattern
@@ -45,19 +46,6 @@ def keep_inputs(out: Path | None, *inputs: Path | str | None) -> None:
     paths = [as_path(each) for each in inputs if each]
     if any(os.path.exists(each) and out.samefile(each) for each in paths):  # noqa: PTH110
         raise InputError(f"{out} is an input, and would be overwritten. Choose another name.")
-
-
-@contextmanager
-def _progress(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on stderr, if that is a terminal."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(
-        console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
-    ) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def _load(source: str, rule: str | None) -> "Pattern":
@@ -99,7 +87,7 @@ def run(
     keep_inputs(out, source, rule)
     format = choose_format(format, out)
     pattern = _load(source, rule)
-    with _about(source), _progress("Running") as on_progress:
+    with _about(source), progress_bar("Running") as on_progress:
         result = lab.run(pattern, steps, on_progress)
     if out:
         lab.write_pattern(replace(result, name=pattern.name, author=pattern.author), out, format)
@@ -125,7 +113,7 @@ def classify(
     from alife import lab
 
     pattern = _load(source, rule)
-    with _about(source), _progress("Classifying"):
+    with _about(source), progress_bar("Classifying"):
         found = lab.classify(pattern, steps)
     print(json.dumps(asdict(found)) if as_json else _in_words(found))
 
@@ -192,7 +180,7 @@ def collide(
     if out and out.suffix.lower() not in (".csv", ".parquet"):
         raise InputError(f"{out}: end the name with .csv or .parquet.")
     target = _load(source, rule)
-    with _about(source), _progress("Colliding") as on_progress:
+    with _about(source), progress_bar("Colliding") as on_progress:
         table = lab.collide(target, heading or HEADINGS, steps, on_progress)
     if out:
         as_csv = out.suffix.lower() == ".csv"

@@ -1,4 +1,4 @@
-"""The commands that read a run folder: `plot`, `compare`, `report` and `export`."""
+"""The commands that read a run folder: `plot`, `compare` and `report`."""
 
 import sys
 from dataclasses import replace
@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from alife.cli.view import film
-from alife.errors import AlifeError, InputError, suggest
+from alife.errors import AlifeError, InputError
 from alife.files.disk import write_atomically
 
 if TYPE_CHECKING:
@@ -88,6 +87,10 @@ def plot(
             show_default="role with tissues, else level",
         ),
     ] = None,
+    at: Annotated[
+        int | None,
+        typer.Option(metavar="STEP", help="Of a map or a globe.", show_default="the last"),
+    ] = None,
 ) -> None:
     """Draw figures of a run or a batch."""
     from alife.results.plots import plotting, saving
@@ -105,9 +108,10 @@ def plot(
         baseline=baseline,
         confidence=confidence,
         colour=colour,
+        at=at,
     )
     if kind or out:
-        kinds = [(kind or "bands").lower()]
+        kinds = [(kind or ("bands" if at is None else "map")).lower()]
         figure = plotting.plot(request, kinds[0], variant)
         paths = saving.save(figure, out or saving.usual_path(request, kinds[0]), numbers)
     else:
@@ -176,80 +180,14 @@ def report(
     from alife.results.report.page import report_page
 
     out = out or folder / "report.html"
-    _check_suffix(out, ".html", ".htm")
+    check_suffix(out, ".html", ".htm")
     filters = {"band": band, "level": level, "learner": learner, "steps": steps}
     request = _ask(folder, measure=measure, baseline=baseline, confidence=confidence, **filters)
     write_atomically(out, report_page(request).encode())
     print(out)
 
 
-def export(
-    folder: Folder,
-    what: Annotated[str, typer.Argument(help="A table's name, `phylogeny`, `newick` or `film`.")],
-    out: Annotated[
-        Path | None, typer.Option(help="The file.", show_default="standard output")
-    ] = None,
-    run: Annotated[str | None, typer.Option(help="Export only this run.")] = None,
-    first_parents: Annotated[
-        bool, typer.Option("--first-parents", help="Give a merger one parent, for tree tools.")
-    ] = False,
-    pruned: Annotated[
-        bool, typer.Option("--pruned", help="Keep only the survivors and their ancestors.")
-    ] = False,
-    steps: Annotated[
-        str | None,
-        typer.Option(
-            metavar="FIRST:LAST[:EVERY]",
-            help="The steps of a film. LAST is included, unlike in plot and compare.",
-        ),
-    ] = None,
-    globe: Annotated[bool, typer.Option("--globe", help="Film the globe, not the map.")] = False,
-    colour: Annotated[
-        str | None,
-        typer.Option(
-            help="Colour a film by level, learner, lineage, energy, form, mind, body_rule, role "
-            "or species.",
-            show_default="role with tissues, else level",
-        ),
-    ] = None,
-    width: Annotated[int | None, typer.Option(help="A film's longer side, in pixels.")] = None,
-) -> None:
-    """Write a table as CSV, a phylogeny (ALife Data Standards or Newick), or a GIF or WebP film."""
-    from alife.logs.tables import TABLES
-    from alife.results import export as exports
-    from alife.results.reading.reader import Reader
-
-    what, choices = what.lower(), (*TABLES, "phylogeny", "newick", "film")
-    if what not in choices:
-        raise InputError(f'there is no table "{what}". {suggest(what, choices)}')
-    if (first_parents or pruned) and what not in ("phylogeny", "newick"):
-        flag = "--pruned" if pruned else "--first-parents"
-        raise InputError(f"{flag} goes only with `phylogeny` or `newick`.")
-    if what == "film":
-        if out is None:
-            raise InputError("a film needs a file. Add --out film.gif or --out film.webp")
-        _check_suffix(out, ".gif", ".webp")
-        film(folder, run, out, steps=steps, globe=globe, colour=colour or None, width=width)
-        return
-    if globe or (steps, colour, width) != (None, None, None):
-        raise InputError("--steps, --globe, --colour and --width go only with `film`.")
-    reader = Reader(folder, run)
-    if what == "phylogeny":
-        pieces = exports.phylogeny(reader, first_parents, pruned)
-    elif what == "newick":
-        pieces = exports.as_newick(reader, pruned)
-    else:
-        pieces = exports.as_csv(reader, what)
-    if out is None:
-        sys.stdout.buffer.writelines(map(str.encode, pieces))
-    else:
-        suffixes = (".nwk", ".newick", ".tre") if what == "newick" else (".csv",)
-        _check_suffix(out, *suffixes, ".txt")
-        write_atomically(out, map(str.encode, pieces))
-        print(out)
-
-
-def _check_suffix(out: Path, *suffixes: str) -> None:
+def check_suffix(out: Path, *suffixes: str) -> None:
     """So that a slip cannot overwrite a log, a checkpoint or a scenario."""
     if out.suffix.lower() not in suffixes:
         raise InputError(f"--out {out}: the file's name must end in {' or '.join(suffixes)}.")

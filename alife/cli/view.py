@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from alife.cli.pattern import _progress
 from alife.errors import AlifeError, InputError
 
 if TYPE_CHECKING:
@@ -34,6 +33,9 @@ def view(
     run: Annotated[
         str | None, typer.Option(help="Which run of a folder.", show_default="the first")
     ] = None,
+    at: Annotated[
+        int | None, typer.Option(metavar="STEP", help="Its step.", show_default="the last")
+    ] = None,
     blank: Annotated[bool, typer.Option("--blank", help="Draw on an empty plane.")] = False,
     browser: Annotated[
         bool, typer.Option("--browser", help="Serve a page in place of the window.")
@@ -47,7 +49,7 @@ def view(
     ] = None,
 ) -> None:
     """Watch and edit a world in a window, or in a browser."""
-    if blank and (source or seed or assignments or run):
+    if blank and (source or seed or assignments or run or at is not None):
         raise InputError("--blank opens an empty plane, and takes nothing else but --rule.")
     if not browser and (host is not None or port is not None):
         raise InputError("--host and --port say where the page is. Add --browser.")
@@ -61,7 +63,7 @@ def view(
             overrides |= parse_assignment(assignment)
         if blank:
             return opening.open_blank(rule)
-        return opening.open_source(source or "earth", overrides, rule, run)
+        return opening.open_source(source or "earth", overrides, rule, run, at)
 
     if browser:
         _serve_page(open_world, host or "localhost", port)
@@ -108,8 +110,8 @@ def _check_extra() -> None:
 def film(folder: Path, run: str | None, out: Path, **script: Any) -> None:
     from alife.watching.film import Script, make_film
 
-    with _warnings_as_lines(), _progress("Replaying") as on_progress:
-        make_film(folder, run, out, Script(**script), on_progress)
+    with _warnings_as_lines():
+        make_film(folder, run, out, Script(**script))
     print(out)
 
 

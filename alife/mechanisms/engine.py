@@ -86,6 +86,11 @@ class RunningMechanism:
         newborns = self._population.organisms[len(self._memory.rows) :]
         self._add_memory(newborns["parent_slots"].copy(), step)
 
+    @property
+    def memory(self) -> Arrays:
+        """Views, by slot."""
+        return {name: self._memory.rows[name] for name in self.mechanism.memory}
+
     def arrays(self) -> Arrays:
         memory = by_field(f"{self._prefix}/memory", self._memory.rows)
         return memory | by_field(f"{self._prefix}/shared", self._shared)

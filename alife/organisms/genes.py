@@ -45,6 +45,14 @@ def body_genes(keys: Any) -> list[Gene]:
     ]
 
 
+def by_name(genes: Sequence[Gene], learner: int) -> dict[str, int]:
+    """The place of each that matters to an organism with this learner."""
+    awake = [(gene, n) for n, gene in enumerate(genes) if gene.learner in (None, learner)]
+    # A user's gene may have taken the name of another, which then goes by its column.
+    bearers = {MARKER.name: MARKER} | {g.name: g for g, _ in awake if g is not MARKER}
+    return {g.name if bearers[g.name] is g else g.column: place for g, place in awake}
+
+
 class Genes(Trait):
     name = key = "genes"
 
@@ -64,12 +72,8 @@ class Genes(Trait):
 
     def of(self, rows: Rows, slot: int) -> dict[str, float]:
         """By name, those that matter to it."""
-        pairs = zip(self._genes, rows.genes[slot].tolist(), strict=True)
-        learner = rows.organisms["learner"][slot]
-        awake = [(gene, value) for gene, value in pairs if gene.learner in (None, learner)]
-        # A user's gene may have taken the name of another, which then goes by its column.
-        bearers = {MARKER.name: MARKER} | {g.name: g for g, _ in awake if g is not MARKER}
-        return {g.name if bearers[g.name] is g else g.column: value for g, value in awake}
+        places = by_name(self._genes, rows.organisms["learner"][slot])
+        return {name: rows.genes[slot, place].item() for name, place in places.items()}
 
     def columns(self, rows: Rows) -> Arrays:
         """A learner's settings are null for organisms with another learner, in whom they sleep."""

@@ -19,6 +19,11 @@ from alife.results.reading.variants import Entry, titles
 MAX_PANELS = 48
 
 
+def check_confidence(confidence: float) -> None:
+    if not 0.5 <= confidence < 1:
+        raise InputError(f"the confidence must be from 0.5 to just under 1, not {confidence:g}.")
+
+
 @dataclass
 class Request:
     totals: Totals
@@ -30,12 +35,10 @@ class Request:
     against: Sequence[str] = ()
     max_panels: int = MAX_PANELS
     colour: str | None = None
+    at: int | None = None
 
     def __post_init__(self) -> None:
-        if not 0.5 <= self.confidence < 1:
-            raise InputError(
-                f"the confidence must be from 0.5 to just under 1, not {self.confidence:g}."
-            )
+        check_confidence(self.confidence)
 
     @property
     def reader(self) -> Reader:
@@ -49,7 +52,8 @@ class Request:
     def given(self) -> list[str]:
         """The options that only some figures take."""
         others = ("measure", "overlay", "against", "colour")
-        return [*self.filters.given, *(name for name in others if getattr(self, name))]
+        given = [*self.filters.given, *(name for name in others if getattr(self, name))]
+        return given + ["at"] * (self.at is not None)
 
     @property
     def is_of_trials(self) -> bool:

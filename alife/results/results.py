@@ -19,6 +19,7 @@ from alife.results.reading.reader import Names, Reader, listed
 from alife.results.request import ask
 
 if TYPE_CHECKING:
+    from alife.adapters.world import World
     from alife.results.measures.functions import OwnMeasure
     from alife.results.plots.drawing.figures import Plot
 
@@ -64,6 +65,15 @@ class Results:
         """A run's last `cells`, `owners`, `levels` and `rocks`. By default the first run's."""
         return self._reader.field(run)
 
+    def world(self, step: int | None = None, run: str | None = None) -> "World":
+        """A run's world at any of its steps, by default the first run's at its last.
+
+        It is run again from the nearest checkpoint, with any code of the user's that it names.
+        """
+        from alife.adapters.world import World  # which loads Mesa and the kernels
+
+        return World._of(self._reader.past(run).world_at(step))
+
     def measure(
         self,
         measure: "str | OwnMeasure",
@@ -105,6 +115,7 @@ class Results:
         baseline: str | None = None,
         confidence: float = 0.95,
         colour: str | None = None,
+        at: int | None = None,
     ) -> "Plot":
         """One of the figures of `alife plot`: a Matplotlib figure, with its data as `numbers`."""
         from alife.results.plots import plotting  # Matplotlib is slow to import
@@ -122,6 +133,7 @@ class Results:
             baseline=baseline,
             confidence=confidence,
             colour=colour,
+            at=at,
         )
         figure = plotting.plot(request, kind, listed(variant))
         plotting.warn_of_unused(request, [kind])

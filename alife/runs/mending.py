@@ -17,7 +17,15 @@ from alife.files.disk import read_file
 from alife.files.formats import SIGN_OF_FORMAT_2, TWO_RELEASES, as_if_migrated
 from alife.runs.workers.jobs import Job
 from alife.store import unrecorded
-from alife.store.layout import CHECKPOINT, FIELD, first_step_of, is_state, state_name, table_of
+from alife.store.layout import (
+    CHECKPOINT,
+    FIELD,
+    first_step_of,
+    is_state,
+    kept_file,
+    state_name,
+    table_of,
+)
 from alife.store.parts import Part, Stretch, digest_of, rows_in
 from alife.store.status import Status, mark_of
 from alife.store.writer import Writer
@@ -46,7 +54,7 @@ class Mending:
         self._unmatched = {name: mark[2] for name, mark in known.items() if not is_state(name)}
         # Ending each stretch where it ended before makes the same parts.
         _, *later = sorted(self._stored.first_steps(self._unmatched))
-        self._stops = sorted({first - 1 for first in later} | {self._status.steps})
+        self._stops = sorted({first - 1 for first in later} | {self._status.steps} | self._kept())
         self._format_2_from = _first_step_in_format_2(self._status, self._unmatched)
 
     def first_job(self, beginning: Job) -> Job:
@@ -63,6 +71,8 @@ class Mending:
         checkpoint = output.checkpoint
         if output.step < self._format_2_from:
             checkpoint = self._as_format_1_left_it(checkpoint)
+        if self._stored.planned.keeps(output.step):
+            self._take_state(kept_file(output.step), checkpoint)
         if following := [stop for stop in self._stops if stop > output.step]:
             return replace(job, checkpoint=checkpoint, first_step=output.step, until=following[0])
         for name in self._unmatched:
@@ -74,6 +84,13 @@ class Mending:
             status = replace(status, seconds=self._seconds, version=__version__)
         self._folder.put_right(self._run, status, self._drafts)
         return None
+
+    def _kept(self) -> set[int]:
+        """The steps of the checkpoints that it keeps. A stretch with no rows ends there too."""
+        scenario = self._stored.planned.scenario
+        every, start = scenario["checkpoint"]["every"], scenario["start"].get("step", 0)
+        steps = range((start // every + 1) * every, self._status.steps, every)
+        return set(filter(self._stored.planned.keeps, steps))
 
     def _was_logged(self, name: str) -> bool:
         return table_of(name) in unrecorded.TABLES or first_step_of(name) >= self._format_2_from

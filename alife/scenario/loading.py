@@ -64,8 +64,14 @@ def _load_branch(layers: list[dict[str, Any]], start: Mapping[str, Any]) -> Scen
     from alife.scenario.timeline.start_from import find_trunk  # imports Arrow
 
     n_complete = max((n + 1 for n, layer in enumerate(layers) if is_complete(layer)), default=0)
-    checkpoints, trunk = find_trunk(field(start, "from"), field(start, "variant"), not n_complete)
-    _check_step(layers, trunk.step)
+    given, variant = _step_given(layers), field(start, "variant")
+    step = None if given is None else validate_section(Start, {"step": given}).step
+    checkpoints, trunk = find_trunk(field(start, "from"), variant, step, not n_complete)
+    if step not in (None, trunk.step):
+        raise InputError(
+            f"{place_of(given)}start.step: this checkpoint is of step {trunk.step:,}. Remove this "
+            "key or, for another step, let `start.from` name the run's folder."
+        )
     beneath = {} if n_complete else inherited(trunk, checkpoints)
     found = {"start": {"from": checkpoints, "variant": None, "step": trunk.step}}
     document = relocate_files(reduce(overlay, [*layers, found], beneath), find_file)
@@ -74,7 +80,7 @@ def _load_branch(layers: list[dict[str, Any]], start: Mapping[str, Any]) -> Scen
     return scenario
 
 
-def _check_step(layers: list[dict[str, Any]], stored: int) -> None:
+def _step_given(layers: list[dict[str, Any]]) -> Any:
     """A step is of the stored world that is named with it or before it."""
     given = None
     for layer in layers:
@@ -83,11 +89,7 @@ def _check_step(layers: list[dict[str, Any]], stored: int) -> None:
             field(start, k) is not None for k in ("from", "step")
         ):
             given = field(start, "step")
-    if given is not None and validate_section(Start, {"step": given}).step != stored:
-        raise InputError(
-            f"{place_of(given)}start.step: a branch starts where the stored world ends, at step "
-            f"{stored:,}. Remove this key, or run that world again with --steps {given}."
-        )
+    return given
 
 
 def parse_assignment(assignment: str) -> dict[str, Any]:

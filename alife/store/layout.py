@@ -36,6 +36,11 @@ def state_name(run: str, file: str) -> str:
     return f"{STATE}/{run}/{file}"
 
 
+def kept_file(step: int) -> str:
+    """In a run's state, under `checkpoint.keep`."""
+    return f"checkpoint.{step:010d}.npz"
+
+
 def staged_name(name: str) -> str:
     """Where the next version of a run's state waits while it is being committed."""
     folder, _, file = name.rpartition("/")

@@ -26,6 +26,11 @@ class Planned(NamedTuple):
     scenario: dict[str, Any]  # of its variant, resolved
     files: dict[str, str]  # the fingerprints of the user's files
 
+    def keeps(self, step: int) -> bool:
+        """Whether its checkpoint at this step stays when the next is written."""
+        keys = self.scenario["checkpoint"]
+        return keys.get("keep", False) and step > 0 and step % keys["every"] == 0
+
 
 def planned_runs(manifest: Mapping[str, Any]) -> dict[str, Planned]:
     planned = {}

@@ -33,6 +33,7 @@ from alife.store.layout import (
     WAITING,
     Layout,
     is_state,
+    kept_file,
     read_manifest,
     staged_name,
     state_name,
@@ -42,6 +43,8 @@ from alife.store.manifest import Key, Manifest, planned_runs
 from alife.store.parts import Stretch
 from alife.store.status import Status, mark_of, status_file
 from alife.store.stored_run import Inspection
+
+_OF_A_STEP = re.compile(r"(checkpoint(\.\d+)?|field)\.npz")
 
 
 @contextmanager
@@ -108,6 +111,8 @@ class Writer:
         seconds = before.seconds + stretch.seconds
         after = Status(word, stretch.step, seconds, stretch.organisms, None, __version__)
         state = {FIELD: stretch.field, CHECKPOINT: stretch.checkpoint} | self._description(run)
+        if self._planned[run].keeps(stretch.step):
+            state[kept_file(stretch.step)] = stretch.checkpoint
         self._settle(run, replace(after, files=files), state)
 
     def put_right(self, run: str, status: Status, drafts: Mapping[str, Path]) -> None:
@@ -188,7 +193,7 @@ class Writer:
 
 def _is_made_by_running(name: str) -> bool:
     """The scenario and the copies of the user's files can simply be written again."""
-    return not is_state(name) or name.endswith((f"/{CHECKPOINT}", f"/{FIELD}"))
+    return not is_state(name) or bool(_OF_A_STEP.fullmatch(name.rpartition("/")[2]))
 
 
 def _going_on(status: Status, word: str) -> Status:

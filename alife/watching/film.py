@@ -1,30 +1,24 @@
 """A run as an animated GIF or WebP, made by running it again."""
 
 import io
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
 
-import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from alife.errors import InputError
-from alife.files.archive import from_archive
 from alife.files.disk import write_atomically
-from alife.model.beginning.start import begin
 from alife.model.editing.events import latest_event
-from alife.model.simulation import Simulation
+from alife.past.replay import Past
 from alife.render import palette
 from alife.render.camera import Camera
 from alife.render.colouring import Legend, check_offered, usual_among
 from alife.render.picture import Lens, map_size
 from alife.render.projection import Lattice
-from alife.scenario.loading import load_scenario
-from alife.store.layout import FIELD, SCENARIO, Layout
+from alife.store.layout import Layout
 from alife.watching import colours, fonts
-from alife.watching.opening import state_of_run
 
 FORMATS = {".gif": "GIF", ".webp": "WEBP"}
 USUAL_FRAMES = 100
@@ -71,22 +65,13 @@ class Script:
         return Camera.over_map(lattice, map_size(lattice, self.width or 903))
 
 
-def make_film(
-    folder: Path,
-    run: str | None,
-    out: Path,
-    script: Script,
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
-) -> None:
-    """Warns if the replay reaches the run's last step and does not match what was stored."""
-    layout = Layout(folder)
-    run, (field, _) = state_of_run(layout, run, FIELD, SCENARIO)
-    header, stored = from_archive(field, layout.field(run))
-    scenario = load_scenario(layout.scenario(run))
+def make_film(folder: Path, run: str | None, out: Path, script: Script) -> None:
+    past = Past(Layout(folder), run)
+    run, scenario = past.run, past.scenario
     offered = colours.offered(scenario)
     colour = script.colour or usual_among(offered)
     check_offered(colour, offered, run)
-    shots, world = script.shots(scenario.start.step, header["step"]), scenario.world
+    shots, world = script.shots(past.first_step, past.last_step), scenario.world
     hexagonal, wraps = world.neighbourhood == "triangular", world.topology != "plane"
     camera = script.camera(Lattice(world.height, world.width, hexagonal, wraps))
     most = MAX_PIXELS // (max(camera.size[0], WIDTHS[0]) * (camera.size[1] + CAPTION_LINE))
@@ -95,32 +80,16 @@ def make_film(
             f"{len(shots):,} frames are too many: at this size the limit is {most:,}. "
             "Film fewer steps with --steps FIRST:LAST:EVERY, or lower --width."
         )
-    simulation = begin(scenario, scenario.seed)
-    frames = list(_frames(simulation, shots, camera, colour, on_progress))
-    if simulation.step == header["step"] and not np.array_equal(
-        simulation.ground.cells, stored["cells"]
-    ):
-        warnings.warn(
-            f"the replay of {run} ends differently from the run itself, so the film is not of "
-            "that run. Use the version of alife that made it.",
-            stacklevel=2,
-        )
+    frames = list(_frames(past, shots, camera, colour))
     write_atomically(out, _encoded(frames, FORMATS[out.suffix.lower()], script.globe))
 
 
-def _frames(
-    simulation: Simulation,
-    shots: list[int],
-    camera: Camera,
-    colour: str,
-    on_progress: Callable[[int, int], None],
-) -> Iterator[Image.Image]:
-    lens, caption, news = None, None, ""
-    for step in shots:
-        while simulation.step < step:
-            simulation.advance()
-            news = latest_event(simulation) or news
-            on_progress(simulation.step, shots[-1])
+def _frames(past: Past, shots: list[int], camera: Camera, colour: str) -> Iterator[Image.Image]:
+    lens, caption, news, wanted = None, None, "", set(shots)
+    for simulation in past.replay(shots[0], shots[-1]):
+        step, news = simulation.step, latest_event(simulation) or news
+        if step not in wanted:
+            continue
         scene = simulation.scene()
         if lens is None or not lens.fits(camera, scene.band_of_row):
             lens = Lens(camera, scene.band_of_row)

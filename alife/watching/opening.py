@@ -14,11 +14,11 @@ from alife.files.disk import as_path, read_file
 from alife.lab import Pattern, catalogue, load_pattern, load_rule
 from alife.lab.arranging import window
 from alife.lab.field import placed
-from alife.logs.tables import LOG_TABLES
 from alife.model import checkpoint
 from alife.model.beginning.start import begin
 from alife.model.editing import settings
 from alife.model.simulation import Simulation
+from alife.past.replay import Past
 from alife.patterns.pattern import Box
 from alife.rules.bounds import parse_bounds, split_bounds
 from alife.rules.files import is_file_name
@@ -26,9 +26,7 @@ from alife.rules.notation import LIFE, parse_rule, to_text
 from alife.scenario.loading import load_scenario, shipped_names
 from alife.scenario.schema.scenario import Scenario
 from alife.scenario.timeline.stored import stored_scenario
-from alife.store.layout import CHECKPOINT, Layout
-from alife.store.manifest import planned_runs
-from alife.store.reader import CheckedFolder
+from alife.store.layout import Layout
 from alife.watching.history import History
 
 MARGIN = 250  # cells of empty plane on each side of a pattern
@@ -51,14 +49,16 @@ def open_source(
     overrides: Mapping[str, Any] | None = None,
     rule: str | None = None,
     run: str | None = None,
+    at: int | None = None,
 ) -> Opened:
-    """`overrides` are for a scenario and `run` for a folder. `rule` replaces every band's."""
+    """`overrides` are for a scenario, `run` and `at` for a folder. `rule` is for every band."""
     source = str(as_path(source)) if source.startswith("~") else source
     kind = _kind_of(source)
     if overrides and kind != "scenario":
         raise InputError(f"--set and --seed change a scenario, and {source} is a {kind}.")
-    if run and kind != "run folder":
-        raise InputError(f"--run chooses from a run folder, and {source} is a {kind}.")
+    if (run or at is not None) and kind != "run folder":
+        flag = "--run" if run else "--at"
+        raise InputError(f"{flag} chooses from a run folder, and {source} is a {kind}.")
     rule = rule_text(rule) if rule else None
     if kind == "pattern":
         return open_pattern(load_pattern(source, rule), Path(source).stem)
@@ -68,8 +68,9 @@ def open_source(
         return open_scenario(scenario)
     path, made_by = Path(source), None
     if kind == "run folder":
-        run, (content,) = state_of_run(Layout(path), run, CHECKPOINT)
-        simulation = _restored(content, Layout(path).checkpoint(run))
+        past = Past(Layout(path), run)
+        _check_size(past.scenario.world.width, past.scenario.world.height)
+        run, simulation = past.run, past.world_at(at)
         made_by = None if rule else Layout(path).scenario(run).absolute()
     else:
         simulation = _restored(read_file(path), path)
@@ -122,23 +123,6 @@ def rule_changes(scenario: Scenario, rule: str, band: int | None = None) -> dict
     parse_rule(rule, scenario.world.neighbourhood)  # to refuse it once, and not for each band
     bands = range(len(scenario.climate)) if band is None else [band]
     return {f"climate.{each}.rule": rule for each in bands}
-
-
-def state_of_run(layout: Layout, run: str | None, *files: str) -> tuple[str, list[bytes]]:
-    """The named run, or else the first with a checkpoint, and these files of its state.
-
-    They are checked, and so are the copies of the user's files that they name.
-    """
-    manifest = layout.read_manifest()
-    planned = planned_runs(manifest)
-    if run is not None and run not in planned:
-        raise InputError(f'{layout.root} has no run "{run}". {suggest(run, list(planned)[:20])}')
-    folder = CheckedFolder(layout, manifest, LOG_TABLES, [run] if run else None)
-    for name, status in folder.statuses.items():
-        if status.has_begun:
-            contents = [folder.state(name, file) for file in (*files, *planned[name].files)]
-            return name, contents[: len(files)]
-    raise InputError(f"{run or layout.root} has no checkpoint yet. Let the run reach one.")
 
 
 def _kind_of(source: str) -> str:

@@ -21,16 +21,19 @@ from alife.web.visit import Visit
 from alife.web.widget import Screen
 
 
-def page(source: Source | World = "earth", *, run: str | None = None) -> ipywidgets.DOMWidget:
+def page(
+    source: Source | World = "earth", *, run: str | None = None, step: int | None = None
+) -> ipywidgets.DOMWidget:
     """The whole page, as a widget for a notebook. Its `close()` frees its world.
 
     `source` is anything that `alife view` or `load_scenario` takes, or a World, of which the page
-    gets a copy. `run` chooses from a run folder.
+    gets a copy. `run` and `step` choose from a run folder.
     """
     if isinstance(source, str | os.PathLike):
-        opener = partial(open_source, os.fspath(source), run=run)
-    elif run is not None:
-        raise InputError("`run` chooses from a run folder, and this is not one. Leave it out.")
+        opener = partial(open_source, os.fspath(source), run=run, at=step)
+    elif run is not None or step is not None:
+        name = "step" if run is None else "run"
+        raise InputError(f"`{name}` chooses from a run folder, and this is not one. Leave it out.")
     elif isinstance(source, World):
         opener = partial(_open_copy, SavedState.of(source._simulation))
     else:

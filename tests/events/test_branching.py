@@ -237,12 +237,11 @@ def test_a_key_that_a_branch_sets_ends_its_ramp_and_the_others_are_said_to_go_on
     assert (world.config.climate[2].light, world.config.world.noise) == (light, 8)
 
 
-def test_start_step_only_says_where_the_stored_world_is(workdir):
+def test_what_start_says_must_be_true_of_the_stored_world(workdir):
     run_here("trunk", tiny({"steps": AT, "seasons": True, "organisms.mutation": 0.4}))
     assert branch("trunk", {"start.step": AT}) == branch("trunk")
-    for step in (0, AT - 1):
-        with pytest.raises(alife.InputError, match=f"ends, at step {AT}. Remove this key"):
-            branch("trunk", {"start.step": step})
+    with pytest.raises(alife.InputError, match=f"of step {AT}. Remove this key"):
+        branch("trunk/state/tiny-r0/checkpoint.npz", {"start.step": 0})
     with pytest.raises(alife.InputError, match="has no ramp on seasons"):
         branch("trunk", {"start.hold": "seasons.tilt"})
     with pytest.raises(alife.InputError, match="not the stored world's"):

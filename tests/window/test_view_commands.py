@@ -111,11 +111,12 @@ def test_a_gif_of_the_globe(command, folder):
         assert (film.format, film.n_frames, film.width) == ("GIF", 13, 200)
 
 
-def test_a_replay_that_strays_is_reported(command, workdir, monkeypatch):
+def test_a_replay_that_strays_is_not_filmed(command, workdir, monkeypatch):
     scenario = {"world": {"width": 21, "height": 10}, "steps": 3, "organisms": False}
     alife.run(alife.load_scenario(scenario), out="run", workers=1)
-    monkeypatch.setattr("alife.watching.film.begin", lambda each, seed: begin(each, seed + 1))
-    assert "ends differently" in command("export", "run", "film", "--out", "a.gif")[1]
+    monkeypatch.setattr("alife.past.replay.begin", lambda each, seed: begin(each, seed + 1))
+    assert "differs from its log" in command("export", "run", "film", "--out", "a.gif")[1]
+    assert not Path("a.gif").exists()
 
 
 @pytest.mark.parametrize(

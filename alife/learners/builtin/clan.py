@@ -12,10 +12,11 @@ from alife.jit.compiled import f32, helper, inlined, kernel, scratch, vectorised
 from alife.learners.builtin.analogy import N_CASES, Analogy, absorb, describe_cases, judge
 from alife.learners.builtin.habit import MAX_FEATURES, digest, habit, width
 from alife.learners.engine.compiled_learner import CompiledLearner, best_or_whim
-from alife.terms import N_DIRECTIONS, Array, Record
+from alife.terms import N_DIRECTIONS, Array, Arrays, Record
 
 N_CLANS = 512
 NO_CLAN = -1
+POOLED = ("n_lessons", "cases", "weights")
 
 
 @inlined
@@ -75,7 +76,7 @@ def _study(lessons: Array, memory: Array, shared: Record) -> None:
 
 
 class Clan(Analogy):
-    spares_kin = True
+    spares_kin, bookmarks = True, ("clan",)
     # Without `shared_memory` each keeps its own cases. It comes first, or Numba would take this
     # learner's `shared` for a subtype of analogy's, and warn.
     settings = {"shared_memory": Switch(), **Analogy.settings}
@@ -100,6 +101,16 @@ class Clan(Analogy):
             "cases": State((N_CLANS, n_features, N_CASES)),
             "weights": State((N_CLANS, N_CASES)),
         }
+
+    def pool_of(self, shared: Record, lineage: int, founder: Array | None) -> Arrays | None:
+        if self.kernels() is Analogy:
+            return None
+        if founder is not None:
+            founder["clan"] = clan = _found_clan(np.asarray(shared).view(np.recarray), lineage)
+            shared["clock"] += 1
+            shared["last_used"][clan] = shared["clock"]
+        clans = np.flatnonzero(shared["lineages"] == lineage)[:1].tolist()
+        return {name: shared[name][n : n + 1] for n in clans for name in POOLED}
 
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
         if self.kernels() is Analogy:

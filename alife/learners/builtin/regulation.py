@@ -187,6 +187,9 @@ class Regulation(Rules):
             **dict.fromkeys(("n_lessons", "n_enacted", "n_repealed"), State(dtype="int64")),
         }
 
+    def indices(self, n_features: int) -> dict[str, range]:
+        return dict.fromkeys(("subjects", "motion_subjects"), range(FLAT, 2 * n_features))
+
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
         n = len(memory["usual_view"])
         return (

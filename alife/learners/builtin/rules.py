@@ -137,5 +137,8 @@ class Rules(CompiledLearner):
         }
         return indivisible(rulebook(N_RULES) | diary | habit(n_features))
 
+    def indices(self, n_features: int) -> dict[str, range]:
+        return {"subjects": range(FLAT, n_features)}
+
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
         return f"Its rules, in energy:\n{in_words(memory, len(memory['usual_view']))}"

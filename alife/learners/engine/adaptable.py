@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from alife.extensions.declarations import State
 from alife.learners.protocol import Learner
-from alife.terms import N_FEATURES
+from alife.terms import N_FEATURES, Array, Arrays, Record
 
 
 class Adaptable(Learner):
+    bookmarks: tuple[str, ...] = ()  # in its memory: places in `shared`, which no specimen takes
+
     def __init__(self, signs: Sequence[str] = (), constants: Mapping[str, float] = {}) -> None:
         """`constants` has the settings that do not evolve."""
         self.constants, n = constants, N_FEATURES + len(signs)
@@ -19,3 +21,14 @@ class Adaptable(Learner):
 
     def shared_state(self, n_features: int) -> dict[str, State]:
         return {}
+
+    def indices(self, n_features: int) -> dict[str, range]:
+        """The arrays that kernels index with, and their limits, to check a specimen by."""
+        return {}
+
+    def pool_of(self, shared: Record, lineage: int, founder: Array | None) -> Arrays | None:
+        """If it keeps `shared` apart for each lineage: this one's, as views.
+
+        With a `founder`, which is one row of memory, the pool is a new one.
+        """
+        return None

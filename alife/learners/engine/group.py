@@ -56,6 +56,37 @@ class LearnerGroup:
     def shared_arrays(self, prefix: str) -> Arrays:
         return {f"{prefix}/{name}": self.shared[name] for name in self._declared.shared}
 
+    @property
+    def settings(self) -> dict[str, float]:
+        """Those that it has been given and that do not evolve."""
+        return {name: v for name, v in self.rival.settings.items() if name not in self._evolving}
+
+    @property
+    def indices(self) -> dict[str, range]:
+        learner = self.learner
+        return learner.indices(len(self.features)) if isinstance(learner, Adaptable) else {}
+
+    def learned(self, rows: Array) -> Arrays:
+        """Views of what these rows of its memory hold, less the settings."""
+        bookmarks = self.learner.bookmarks if isinstance(self.learner, Adaptable) else ()
+        return {name: rows[name] for name in self._declared.memory if name not in bookmarks}
+
+    def shared_by(self, lineage: int, founder: Array | None = None) -> tuple[Arrays, bool]:
+        """Views of what this lineage shares, and whether the whole label shares the same."""
+        return self._part_of(self.shared, lineage, founder)
+
+    def blanks(self) -> tuple[Arrays, Arrays]:
+        """Arrays like those of `learned` and `shared_by`, which belong to nobody."""
+        row = np.zeros(1, self.memory.rows.dtype)
+        return self.learned(row), self._part_of(np.zeros_like(self.shared), 1, row)[0]
+
+    def _part_of(self, shared: Array, lineage: int, founder: Array | None) -> tuple[Arrays, bool]:
+        if isinstance(self.learner, Adaptable):
+            pool = self.learner.pool_of(shared[0], lineage, founder)
+            if pool is not None:
+                return pool, False
+        return {name: shared[name] for name in self._declared.shared}, True
+
     def seen_in(self, observations: Array, features: tuple[str, ...]) -> Array:
         """Its own features, out of its world's."""
         if features == self.features:

@@ -49,6 +49,13 @@ class Learners:
             key = draws.key_for(self._seed, 0, draws.named(f"learners/{rival.label}"))
             self._expected[rival.label] = LearnerGroup(rival, key, self._signs)
 
+    def group_for(self, learner: str | Rival, biology: Organisms) -> LearnerGroup:
+        """That of a label, or the one that an invader would have. Nothing changes."""
+        if isinstance(learner, str):
+            return self.groups[self.labels.index(learner)]
+        expected = self._expected.get(learner.label)
+        return expected or LearnerGroup(completed(biology, learner), 0, self._signs)
+
     def admit(self, invader: Rival, biology: Organisms) -> None:
         """Its genes go by name, so its coming moves no draw of the others."""
         self.expect(completed(biology, invader))

@@ -1,17 +1,28 @@
 """A world at its first step."""
 
+import warnings
+
 import numpy as np
 
 from alife.automaton.geometry import Grid, make_grid
 from alife.errors import InputError
+from alife.jit import draws
 from alife.model.beginning import branch, scatter
 from alife.model.beginning.own_code import check_mechanisms
 from alife.model.beginning.pattern import starting_pattern
+from alife.model.editing.specimens.releasing import free_bodies, release
 from alife.model.laws.sets import law_set_of
 from alife.model.simulation import Simulation
 from alife.organisms.birth import add_bodies
 from alife.scenario.memory import check_memory
-from alife.scenario.schema.scenario import Scenario, Start, count_founders, count_pens
+from alife.scenario.schema.events import Place
+from alife.scenario.schema.scenario import (
+    Scenario,
+    Start,
+    count_founders,
+    count_pens,
+    founding_specimens,
+)
 from alife.scenario.timeline.timeline import Timeline
 from alife.terms import FOUNDED, Array
 
@@ -40,6 +51,8 @@ def begin(scenario: Scenario, seed: int, cells: Array | None = None) -> Simulati
     )
     if count_founders(scenario):
         _place_founders(world, scenario.start)
+    for index, wanted in enumerate(founding_specimens(scenario)):
+        _release_founders(world, wanted, draws.key_for(seed, index, draws.FOUNDERS))
     return world
 
 
@@ -54,6 +67,17 @@ def founder_bodies(scenario: Scenario, grid: Grid, rocks: Array, seed: int) -> A
             grid, rocks, count_founders(scenario) // n_pens, n_pens, seed
         )
     return scatter.founder_bodies(grid, rocks, count_founders(scenario), seed)
+
+
+def _release_founders(world: Simulation, wanted: Place, key: int) -> None:
+    bodies = free_bodies(world, wanted, np.arange(world.field.grid.height), key)
+    if len(bodies) < wanted.n:
+        raise InputError(
+            f"start.founders: there is room for only {len(bodies):,} of a specimen's {wanted.n:,} "
+            "copies. Ask for fewer, or make the field larger."
+        )
+    if caveat := release(world, bodies, wanted, FOUNDED).caveat:
+        warnings.warn(f"start.specimens: {caveat}, in an event.", stacklevel=1)
 
 
 def _place_founders(world: Simulation, start: Start) -> None:

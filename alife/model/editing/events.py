@@ -1,12 +1,12 @@
 """Making a scenario's events happen. One at step `t` opens step `t + 1`, after `t` is logged."""
 
 from collections.abc import Mapping
-from itertools import islice
 
 import numpy as np
 
 from alife.jit import draws
-from alife.model.editing import painting, placing, settings
+from alife.model.editing import painting, settings
+from alife.model.editing.specimens.releasing import free_bodies, release
 from alife.model.simulation import Simulation
 from alife.model.step import Happening, Step
 from alife.scenario.schema.events import Event, Kill, Place, Stretches, steps_of
@@ -102,11 +102,10 @@ def _matching(world: Simulation, kill: Kill) -> Array:
 def _place(world: Simulation, place: Place, key: int) -> Happening:
     bands = np.array(world.climate.names)[world.climate.band_of_row]
     rows = np.flatnonzero((bands == place.band) | (place.band is None))
-    bodies = list(islice(placing.free_hexagons(world, rows, key), place.n))
-    n, cells = len(bodies), np.array(bodies, np.int32).reshape(-1, placing.HEXAGON)
-    placing.place(world, cells, place)
-    room = f"room for only {n}" if n else "no room for any"
+    ids, caveat = release(world, free_bodies(world, place, rows, key), place)
+    room = f"room for only {n}" if (n := len(ids)) else "no room for any"
     detail = f"placed {n}" if n == place.n else f"found {room} of {place.n}"
+    detail += f": {caveat}" * bool(caveat)
     return Happening(world.step, "place", detail, organisms=n, energy=n * place.energy)
 
 

@@ -1,10 +1,10 @@
 """Putting organisms into a living world."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from alife.automaton.geometry import OUTSIDE, neighbour
+from alife.automaton.geometry import OUTSIDE, Grid, neighbour
 from alife.errors import InputError
 from alife.jit import draws
 from alife.model.simulation import Simulation
@@ -21,25 +21,37 @@ from alife.values import Misfit
 HEXAGON = 1 + N_DIRECTIONS
 
 
-def place(world: Simulation, bodies: Array, wanted: Place) -> Array:
+def place(world: Simulation, bodies: Array, wanted: Place, origin: int = PLACED) -> Array:
     """Make an organism of each row of `bodies`, whose cells must be free. Returns their ids."""
+    found = learner_for(world, wanted)
+    if isinstance(found, Rival):
+        world.admit(found)
+    index = world.learners.labels.index(found if isinstance(found, str) else str(found.label))
     world.drop_dead()
-    try:
-        wanted.check(world.biology)
-    except Misfit as misfit:
-        raise InputError(f"{misfit.path[0]}: {misfit}") from None
-    index = _index_of_learner(world, wanted.learner, wanted.mind)
-    first = world.population.n
-    world.give_birth(add_bodies, world.step, bodies.astype(np.int32), wanted.energy, PLACED)
+    first, heritage = world.population.n, wanted.heritage
+    world.give_birth(add_bodies, world.step, bodies.astype(np.int32), wanted.energy, origin)
     newcomers = world.population.organisms[first:]
-    newcomers["level"], newcomers["learner"] = wanted.level, index
+    newcomers["level"], newcomers["learner"] = heritage.level, index
     for kind in TRAITS:
         if (trait := world.heredity.traits[kind.name]).keys:
-            given = getattr(wanted, kind.name)
+            given = getattr(heritage, kind.name)
             newcomers[kind.name] = trait.start() if given is None else trait.read(given)
-    ids = newcomers["id"].copy()
+    newcomers["origin"] = PLACED  # for now, since only the placed keep the traits that they have
     world.turn_over(world.step)
-    return ids
+    world.population.organisms["origin"][first:] = origin
+    return world.population.organisms["id"][first:].copy()
+
+
+def learner_for(world: Simulation, wanted: Place) -> str | Rival:
+    """A label that the world has, or a new invader. It refuses those that its laws do not allow."""
+    assert world.scenario.organisms
+    try:
+        wanted.check(world.biology)
+        return learner_to_place(wanted, world.scenario.organisms, world.learners.invaders)
+    except Misfit as misfit:
+        raise InputError(f"{misfit.path[0]}: {misfit}") from None
+    except ValueError as error:
+        raise InputError(f"learner: {error}") from None
 
 
 def check_body(world: Simulation, cells: list[int]) -> None:
@@ -58,7 +70,9 @@ def check_body(world: Simulation, cells: list[int]) -> None:
         )
 
 
-def free_hexagons(world: Simulation, rows: Array, key: int) -> Iterator[list[int]]:
+def free_bodies(
+    world: Simulation, rows: Array, key: int, body_at: Callable[[int], list[int]]
+) -> Iterator[list[int]]:
     """Bodies about random cells of these rows, until no more fit. None overlaps another."""
     grid, is_taken = world.field.grid, world.field.occupant > EMPTY
     centres = (rows[:, None] * grid.width + np.arange(grid.width)).ravel()
@@ -66,18 +80,11 @@ def free_hexagons(world: Simulation, rows: Array, key: int) -> Iterator[list[int
     for centre in centres[draws.uniforms(key, centres, 1).ravel().argsort(kind="stable")].tolist():
         if is_taken[centre]:
             continue
-        body = [centre, *(neighbour(grid, centre, heading) for heading in range(N_DIRECTIONS))]
-        if OUTSIDE not in body and len(set(body)) == HEXAGON and not is_taken[body].any():
+        body = body_at(centre)
+        if OUTSIDE not in body and len(set(body)) == len(body) and not is_taken[body].any():
             is_taken[body] = True
             yield body
 
 
-def _index_of_learner(world: Simulation, given: str | Rival | None, level: int) -> int:
-    assert world.scenario.organisms
-    try:
-        found = learner_to_place(given, level, world.scenario.organisms, world.learners.invaders)
-    except ValueError as error:
-        raise InputError(f"learner: {error}") from None
-    if isinstance(found, Rival):
-        world.admit(found)
-    return world.learners.labels.index(found if isinstance(found, str) else str(found.label))
+def hexagon_at(grid: Grid, centre: int) -> list[int]:
+    return [centre, *(neighbour(grid, centre, heading) for heading in range(N_DIRECTIONS))]

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 
 from alife.automaton.geometry import COLUMN_STEP, ROW_STEP, Grid, cross_to, mirror
-from alife.terms import N_DIRECTIONS, NO_CELL_LETTER, ROLE_LETTERS
+from alife.rules.shape import Cell, shape_text
+from alife.terms import N_DIRECTIONS
 
 
 def drawn(grid: Grid, cells: Sequence[int], roles: Sequence[int]) -> str:
     places = laid_flat(grid, cells)
-    letters = {places[cell]: ROLE_LETTERS[role] for cell, role in zip(cells, roles, strict=True)}
-    rows, columns = (range(min(each), max(each) + 1) for each in zip(*letters, strict=True))
-    return "\n".join(
-        "".join(letters.get((row, column), NO_CELL_LETTER) for column in columns) for row in rows
-    )
+    shape = [Cell(*places[cell], role, 0) for cell, role in zip(cells, roles, strict=True)]
+    return shape_text(shape, with_kinds=False)
 
 
 def laid_flat(grid: Grid, cells: Sequence[int]) -> dict[int, tuple[int, int]]:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from alife.results.measures.assay import released
 from alife.results.plots.drawing.figures import Plot
 from alife.results.plots.evolution import descent, diversity, gallery, genes
-from alife.results.plots.learners import contests, ranking, trials
+from alife.results.plots.learners import assay, contests, ranking, trials
 from alife.results.plots.species import guide, spindles, tissues, web
 from alife.results.plots.variants import comparison, response, sensitivity
 from alife.results.plots.world import maps, mechanisms, population
@@ -19,7 +20,7 @@ from alife.results.request import Request
 MAX_EVOLVING = 12  # variants. With more, the figures of evolution are slow, so only drawn by name.
 BAND, LEVEL, LEARNER, STEPS = FILTERS
 MEASURE, OVERLAY, AGAINST, COLOUR = "measure", "overlay", "against", "colour"
-PER_AREA, BASELINE, CONFIDENCE = "per_area", "baseline", "confidence"
+PER_AREA, BASELINE, CONFIDENCE, AT = "per_area", "baseline", "confidence", "at"
 
 
 class Kind(NamedTuple):
@@ -120,6 +121,15 @@ _of_tissues = partial(
     lacking="no run with tissues has begun. For those, run with --set organisms.tissues=true.",
 )
 
+OF_ASSAYS = {
+    "assay": Kind(
+        assay.assay,
+        "The specimens compared",
+        needs=(lambda reader, entry: released(entry), *_FINISHED),
+        needs_every_step=True,
+        lacking="no run of an assay has finished. Make one with `alife assay`.",
+    )
+}
 OF_TRIALS = {
     "card": _of_trials(trials.card, "The report card"),
     "scores": _of_trials(trials.over_time, "Scores over time"),
@@ -210,11 +220,11 @@ OF_THE_WORLD = {
         needs=(_organisms,),
         is_usual=lambda r: _numbers_vary(r) and not (r.filters.learner and r.filters.band),
     ),
-    "map": Kind(maps.world_map, "The world as a map", (COLOUR,), heeds=()),
+    "map": Kind(maps.world_map, "The world as a map", (COLOUR, AT), heeds=()),
     "globe": Kind(
         partial(maps.world_map, as_globe=True),
         "The world as a globe",
-        (COLOUR,),
+        (COLOUR, AT),
         heeds=(),
         is_usual=lambda r: "sphere" in (e.resolved["world"]["topology"] for e in r.totals.entries),
     ),
@@ -269,4 +279,5 @@ OF_EVOLUTION = {
     ),
 }
 # The most telling come first.
-KINDS = OF_TRIALS | OF_PAIRS | OF_VARIANTS | OF_LEARNERS | OF_SPECIES | OF_THE_WORLD | OF_EVOLUTION
+KINDS = OF_ASSAYS | OF_TRIALS | OF_PAIRS | OF_VARIANTS | OF_LEARNERS
+KINDS |= OF_SPECIES | OF_THE_WORLD | OF_EVOLUTION

@@ -47,5 +47,6 @@ def usual_path(request: Request, kind: str) -> Path:
     parts += [f"{window.start}-{window.stop or 'on'}"] if window else []
     is_per_area = request.per_area and PER_AREA in KINDS[kind].heeds
     parts += ["per-area" * is_per_area, "overlay" * request.overlay]
+    parts += [f"at-{request.at}"] * (request.at is not None)
     words = "-".join(re.findall(r"\w+", " ".join(parts)))
     return request.reader.layout.figures / f"{words.encode()[:150].decode(errors='ignore')}.png"

@@ -1,10 +1,10 @@
 """Reading a run folder's tables as pandas DataFrames, for all else in this package."""
 
-import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,9 @@ from alife.scenario.timeline.timeline import Timeline, by_row
 from alife.scenario.timeline.trunk import branched
 from alife.store.layout import FIELD, FINISHED, START, UNFINISHED, Layout
 from alife.store.reader import CheckedFolder
+
+if TYPE_CHECKING:
+    from alife.past.replay import Past
 
 Names = str | Iterable[str] | None
 
@@ -94,6 +97,13 @@ class Reader:
             arrays["band_of_row"] = by_row(Timeline.of(self.scenario(run)).bands)
         return Scene(**arrays, topology=header["topology"], neighbourhood=header["neighbourhood"])
 
+    def past(self, run: str | None = None) -> "Past":
+        """By default, of the first run that has begun."""
+        from alife.past.replay import Past  # which loads the kernels
+
+        first = next(filter(self.has_begun, self.entry_of), next(iter(self.entry_of), None))
+        return Past(self.layout, self._known(run) if run else first)
+
     def scenario(self, run: str) -> Scenario:
         return validate_keys(self.entry_of[run].resolved)
 
@@ -110,8 +120,8 @@ class Reader:
     def no_field_in_steps(self, run: str) -> InputError:
         return InputError(
             f"{run} keeps only its field at step {self.last_step(run):,}, which is not among the "
-            "chosen steps. Leave `steps` out or, for an earlier field, run it again to that step: "
-            f"alife run {shlex.quote(str(self.layout.state(run)))} --steps N --out NEW"
+            "chosen steps. Leave `steps` out or, for an earlier field, use `results.world(step)` "
+            "or `--at`."
         )
 
     def check_whole(self, subject: str) -> None:

@@ -32,6 +32,10 @@ def check_variant(variant: Variant, fitted: set[object]) -> None:
         from alife.model.beginning.own_code import gene_columns
 
         gene_columns(scenario)  # which refuses two genes of one name
+    if scenario.start.specimens or any(e.place and e.place.specimen for e in scenario.events):
+        from alife.model.editing.specimens.trying import check_specimens
+
+        check_specimens(scenario)
     _warn_of_late_events(scenario)
     if scenario.start.from_:
         which = "" if variant.name == UNSWEPT else f' in the variant "{variant.name}"'

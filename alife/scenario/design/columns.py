@@ -20,7 +20,7 @@ def shown(scenario: Scenario, key: str, given: Any) -> Any:
     """A swept key's value as one cell of a table."""
     section = scenario.model_dump(include={column_of(key).partition(".")[0]}, context=WITH_DEFAULTS)
     document = relocate_files(section, lambda path: Path(path).name)
-    value = look_up(document, key)
+    value = look_up(_with_specimens_named(document), key)
     if column_of(key) == "mechanisms" and not any(each["settings"] for each in value or ()):
         return " + ".join(each["label"] for each in value or ()) or "none"
     if value is None and isinstance(given, str | bool) and flag_or_none(given) is False:
@@ -50,6 +50,15 @@ def spell_out_false(cells: Sequence[dict[str, Any]]) -> None:
 def _preset_name(scenario: Scenario) -> str | None:
     bands = [band.model_dump() for band in scenario.climate]
     return next((name for name in ("earth", "barren", "lush") if preset(name) == bands), None)
+
+
+def _with_specimens_named(node: Any) -> Any:
+    if isinstance(node, Mapping):
+        is_specimen = node.keys() >= {"format", "body"}
+        return (
+            node["name"] if is_specimen else {k: _with_specimens_named(v) for k, v in node.items()}
+        )
+    return [*map(_with_specimens_named, node)] if isinstance(node, list) else node
 
 
 def _without_blanks(node: Any) -> Any:

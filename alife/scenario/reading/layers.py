@@ -11,10 +11,8 @@ from alife.scenario.schema.code_names import short_name
 from alife.scenario.written import like, place_of
 from alife.values import as_list, flag_or_none, plain_key
 
-_REPLACED_WHOLE = {
-    "sweep",
-    "sample",
-}  # their keys are dotted paths, and mixing two sweeps surprises
+# A mixture of two would surprise, and the keys of the first two are dotted paths.
+_REPLACED_WHOLE = {"sweep", "sample", "specimen", "specimens"}
 _ONE_OR_MANY = {"mechanisms", "events"}  # lists that may be written as their one entry
 
 

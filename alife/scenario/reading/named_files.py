@@ -5,16 +5,24 @@ from pathlib import Path
 from typing import Any
 
 from alife.errors import InputError
+from alife.scenario.reading.specimen_files import read_specimen
+from alife.scenario.schema.specimens import SpecimenKeys
 from alife.scenario.written import full_path, like, place_of
-from alife.values import plain_key
+from alife.values import flag_or_none, plain_key
 
 Relocate = Callable[[str], str]
 
 _NAME_CODE = {"learners", "learner", "reference", "mechanisms"}  # these can name a class
+_SPECIMENS = (("place", "specimen"), ("start", "specimens"))
 
 
 def relocate_files(node: Any, relocate: Relocate, keys: tuple[str, ...] = ()) -> Any:
-    """A copy of a scenario document in which each file's path has gone through `relocate`."""
+    """A copy of a scenario document in which each file's path has gone through `relocate`.
+
+    A specimen's file is read instead, and nothing in a specimen is taken for a path.
+    """
+    if keys[-2:] in _SPECIMENS and not isinstance(node, list | tuple):
+        return _specimen(node)
     if isinstance(node, Mapping):
         return {
             _relocate_code(key, relocate): relocate_files(
@@ -30,6 +38,12 @@ def relocate_files(node: Any, relocate: Relocate, keys: tuple[str, ...] = ()) ->
     if _NAME_CODE.intersection(keys) and keys[-1] != "label":
         return _relocate_code(node, relocate)
     return node
+
+
+def _specimen(given: Any) -> Any:
+    if isinstance(given, str | Path) and flag_or_none(given) is not False:
+        given = read_specimen(given, SpecimenKeys)
+    return given.model_dump() if isinstance(given, SpecimenKeys) else given
 
 
 def _relocate_code(name: Any, relocate: Relocate) -> Any:

@@ -4,10 +4,10 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, PlainValidator, create_model, model_validator
+from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from alife.scenario.schema.organisms import Organisms, Rival
-from alife.traits.listed import TRAITS
+from alife.scenario.schema.specimens import TRAIT_NAMES, Heritage, SpecimenKeys
 from alife.values import (
     Amount,
     Chance,
@@ -52,12 +52,8 @@ def _learner(given: Any) -> str | Rival | None:
     return Rival.model_validate(given) if isinstance(given, Mapping | type) else as_text(given)
 
 
-_given: dict[str, Any] = {trait.name: (trait.Given, None) for trait in TRAITS}
-_GivenTraits: Any = create_model("GivenTraits", __base__=Section, **_given)
-
-
-class Place(_GivenTraits):
-    _OPT_IN = tuple(_given)
+class Place(Heritage):
+    _OPT_IN = (*TRAIT_NAMES, "specimen")
 
     n: Annotated[Positive, Field(le=10**6)] = Field(
         default=1, description="Seven-cell organisms, at random where there is room."
@@ -70,21 +66,30 @@ class Place(_GivenTraits):
     )
     band: Name | None = Field(default=None, description="Where. By default, anywhere.")
     energy: Annotated[Amount, Field(gt=0)] = Field(default=20.0, description="The energy of each.")
+    specimen: SpecimenKeys | None = Field(
+        default=None, description="A [specimen](specimens.md) to copy, in place of seven cells."
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        given = [name for name in TRAIT_NAMES if getattr(self, name) is not None]
+        if self.specimen and (given or self.level not in (1, self.specimen.level)):
+            raise Misfit((*given, "level")[:1], "the specimen says this. Change it there.")
+        return self
 
     @property
-    def mind(self) -> int:
-        """The level that picks their learner from a ladder."""
-        return self.mind_level or self.level
+    def heritage(self) -> Heritage:
+        return self.specimen or self
 
     def check(self, biology: Organisms) -> None:
-        """That a world with these laws can have them."""
-        if self.level > biology.max_level:
+        if self.specimen is None:
+            return super().check(biology)
+        try:
+            return self.specimen.check(biology)
+        except Misfit as misfit:
             raise Misfit(
-                ("level",), f"{self.level} is above organisms.max_level, {biology.max_level}."
-            )
-        for trait in TRAITS:
-            if problem := trait.check_placed(self, biology):
-                raise Misfit((trait.name,), problem)
+                ("specimen",), f"{self.specimen.name}: {misfit.path[0]}: {misfit}"
+            ) from None
 
 
 def _changes(given: Any) -> dict[str, Any]:

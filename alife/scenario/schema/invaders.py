@@ -4,20 +4,22 @@ from collections.abc import Sequence
 
 from alife.errors import suggest
 from alife.scenario.schema.code_names import LADDER, LEARNERS, code_name, is_own, short_name
+from alife.scenario.schema.events import Place
 from alife.scenario.schema.organisms import Organisms, Rival, completed
-from alife.scenario.schema.scenario import Scenario
+from alife.scenario.schema.scenario import Scenario, founding_specimens
+from alife.scenario.schema.specimens import SpecimenKeys
 
 
-def learner_to_place(
-    given: str | Rival | None, level: int, biology: Organisms, invaders: Sequence[Rival]
-) -> str | Rival:
+def learner_to_place(place: Place, biology: Organisms, invaders: Sequence[Rival]) -> str | Rival:
     """The label of one that the world has, or a new invader. A problem is a ValueError.
 
-    `level` is its mind's. `biology` is the one that the world began with, and `invaders` those
-    that have come since.
+    `biology` is the one that the world began with, and `invaders` those that have come since.
     """
     residents = biology.rivals()
     known = {str(rival.label): rival for rival in (*residents, *invaders)}
+    given, level = place.learner, place.heritage.mind
+    if given is None and place.specimen and place.specimen.learner:
+        given = learner_of(place.specimen, [*known.values()])
     if given is None:
         if biology.has_rivals and len(residents) > 1:
             raise ValueError(f"say which learner they have. Choose from: {', '.join(known)}.")
@@ -35,6 +37,21 @@ def learner_to_place(
     ):
         raise ValueError(f'this world has another learner labelled "{label}". Give this a `label`.')
     return label
+
+
+def learner_of(specimen: SpecimenKeys, known: Sequence[Rival]) -> Rival:
+    """The first of these that is like its own, or else a built-in one. It never names new code."""
+    name = str(specimen.learner)
+    for rival in known:
+        if short_name(rival.name) == name and specimen.settings.items() <= rival.settings.items():
+            return rival
+    if name.lower() not in LEARNERS:
+        raise ValueError(
+            f'{specimen.name} has the learner "{name}", which is neither built in nor in this '
+            f"world. For your own, give it to `place` as `learner: FILE.py:{name}`. "
+            + suggest(name, LEARNERS)
+        )
+    return Rival(name=name, settings=specimen.settings)
 
 
 def _learner_name(given: str, labels: Sequence[str]) -> str:
@@ -55,10 +72,10 @@ def _as_it_acts(biology: Organisms, rival: Rival) -> Rival:
 def invaders_of(scenario: Scenario) -> list[Rival]:
     """Those that it starts with, and then those that its events bring, in order of arrival."""
     invaders = list(scenario.start.learners)
-    for event in sorted(scenario.events, key=lambda event: event.at):
-        if event.place and scenario.organisms:
-            place = event.place
-            found = learner_to_place(place.learner, place.mind, scenario.organisms, invaders)
+    events = sorted(scenario.events, key=lambda event: event.at)
+    for place in (*founding_specimens(scenario), *(event.place for event in events)):
+        if place and scenario.organisms:
+            found = learner_to_place(place, scenario.organisms, invaders)
             invaders += [found] if isinstance(found, Rival) else []
     return invaders
 

@@ -16,9 +16,10 @@ from alife.errors import InputError
 from alife.rules.notation import parse_rule
 from alife.scenario.schema.climates import Band, band_heights, preset
 from alife.scenario.schema.code_names import short_name
-from alife.scenario.schema.events import Events, Seasons
+from alife.scenario.schema.events import Events, Place, Seasons
 from alife.scenario.schema.mechanisms import Mechanisms
 from alife.scenario.schema.organisms import Organisms, Rival, SpeciesKeys, switch_off
+from alife.scenario.schema.specimens import SpecimenKeys
 from alife.terms import N_LEVELS, Neighbourhood, Topology
 from alife.values import (
     Amount,
@@ -99,7 +100,7 @@ class Shape(Section):
 
 
 class Start(Section):
-    _OPT_IN = ("pens", "from_", "variant", "step", "hold", "learners")
+    _OPT_IN = ("specimens", "pens", "from_", "variant", "step", "hold", "learners")
 
     density: Chance = Field(default=0.35, description="The share of cells that are live at first.")
     founders: Count = Field(default=0, description="Seven-cell organisms placed at random.")
@@ -107,6 +108,10 @@ class Start(Section):
         default=(1,), description="Their levels, dealt in turn to each rival alike."
     )
     founder_energy: Amount = Field(default=20.0, description="The energy of each.")
+    specimens: Annotated[tuple[SpecimenKeys, ...], BeforeValidator(as_list)] = Field(
+        default=(),
+        description="[Specimens](specimens.md) that the founders copy, in equal numbers.",
+    )
     pens: Flag = Field(
         default=False, description="Whether each rival has a strip of its own, walled with rock."
     )
@@ -124,7 +129,9 @@ class Start(Section):
         "with a checkpoint for each replicate.",
     )
     variant: Text | None = Field(default=None, description="Which of that folder's variants.")
-    step: Count = Field(default=0, description="Filled in for you: the step of that world.")
+    step: Count = Field(
+        default=0, description="The step of that run to go on from, if not its last."
+    )
     hold: Annotated[tuple[Text, ...], BeforeValidator(as_list)] = Field(
         default=(), description="Keys that stay as they are, where that world has them on a ramp."
     )
@@ -163,7 +170,12 @@ class Log(Section):
 
 
 class Checkpoint(Section):
+    _OPT_IN = ("keep",)
+
     every: Positive = Field(default=500, description="Steps between checkpoints.")
+    keep: Flag = Field(
+        default=False, description="Whether each stays, so that [the past](past.md) is quick."
+    )
 
 
 class Scenario(Section):
@@ -263,8 +275,32 @@ class Scenario(Section):
         if founders * FOUNDER_SIZE > self.world.n_cells / 3:
             room = self.world.n_cells // (3 * FOUNDER_SIZE)
             raise Misfit(("start", "founders"), f"this field has room for at most {room:,}.")
-        if self.organisms.has_rivals and 0 < founders < n_rivals:
+        if self.organisms.has_rivals and 0 < founders < n_rivals and not self.start.specimens:
             raise Misfit(("start", "founders"), f"the {n_rivals} rivals need at least one each.")
+        return self
+
+    @model_validator(mode="after")
+    def _check_specimens(self) -> Self:
+        start, n = self.start, len(self.start.specimens)
+        if not n or start.from_:
+            return self
+        if self.organisms is None:
+            raise Misfit(
+                ("start", "specimens"), "the bare automaton has no organisms. Remove this."
+            )
+        if start.founders < n:
+            raise Misfit(
+                ("start", "founders"), f"say how many copies there are in all: {n} or more."
+            )
+        if start.founder_levels != (1,):
+            raise Misfit(("start", "founder_levels"), "specimens have their own. Set this to 1.")
+        if start.pens:
+            raise Misfit(("start", "pens"), "specimens are not kept in pens. Set this to false.")
+        for index, place in enumerate(founding_specimens(self)):
+            try:
+                place.check(self.organisms)
+            except Misfit as misfit:
+                raise Misfit(("start", "specimens", index), str(misfit)) from None
         return self
 
     @model_validator(mode="after")
@@ -340,11 +376,21 @@ def species_of(scenario: Scenario) -> SpeciesKeys | None:
 
 
 def count_founders(scenario: Scenario) -> int:
-    """Rivals get the same number each."""
-    if (organisms := scenario.organisms) is None:
+    """Those of seven cells. Rivals get the same number each."""
+    if (organisms := scenario.organisms) is None or scenario.start.specimens:
         return 0
     n_rivals = len(organisms.rivals()) if organisms.has_rivals else 1
     return scenario.start.founders // n_rivals * n_rivals
+
+
+def founding_specimens(scenario: Scenario) -> list[Place]:
+    start = scenario.start
+    return [
+        Place.model_construct(
+            n=start.founders // len(start.specimens), energy=start.founder_energy, specimen=each
+        )
+        for each in (() if start.from_ else start.specimens)
+    ]
 
 
 def count_pens(scenario: Scenario) -> int:

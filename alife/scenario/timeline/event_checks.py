@@ -9,7 +9,7 @@ from alife.errors import InputError, suggest
 from alife.scenario.reading.layers import flattened, item_index, nested
 from alife.scenario.reading.messages import problem_at, validate_keys
 from alife.scenario.schema.events import Event, steps_of
-from alife.scenario.schema.invaders import learner_to_place
+from alife.scenario.schema.invaders import invaders_of, learner_to_place
 from alife.scenario.schema.organisms import Rival
 from alife.scenario.schema.scenario import Scenario, Shape
 from alife.scenario.timeline.changes import Change
@@ -26,7 +26,7 @@ REPEATS_READ = 3
 def checked_events(timeline: Timeline, step: int) -> Timeline:
     """With the events from this step on in their proper spelling. A problem is a Misfit."""
     scenario, now = timeline.begun, timeline
-    events, invaders = list(scenario.events), list(scenario.start.learners)
+    events, invaders = list(scenario.events), _first_invaders(scenario)
     _check_names(events)
     end = max([scenario.steps, *(event.at + 1 for event in events)])
     first_times = (steps_of(event, end, step)[:REPEATS_READ] for event in scenario.events)
@@ -46,6 +46,13 @@ def checked_events(timeline: Timeline, step: int) -> Timeline:
     )
     check_future(timeline, step)
     return timeline
+
+
+def _first_invaders(scenario: Scenario) -> list[Rival]:
+    try:
+        return invaders_of(scenario.model_copy(update={"events": ()}))
+    except ValueError as error:
+        raise Misfit(("start", "specimens"), str(error)) from None
 
 
 def _check_names(events: Sequence[Event]) -> None:
@@ -77,7 +84,7 @@ def _checked(
         except Misfit as misfit:
             raise Misfit(("place", *misfit.path), str(misfit)) from None
         try:
-            found = learner_to_place(place.learner, place.mind, begun.organisms, invaders)
+            found = learner_to_place(place, begun.organisms, invaders)
         except ValueError as error:
             raise Misfit(("place", "learner"), str(error)) from None
         invaders += [found] if isinstance(found, Rival) else []
@@ -182,6 +189,7 @@ def validate(
         if trunk:
             scenario = with_holds(trunk, scenario, layers)
             return checked_events(branched(trunk, scenario), trunk.step).begun
-        return checked_events(Timeline.of(scenario), 0).begun if scenario.events else scenario
+        has_plans = scenario.events or scenario.start.specimens
+        return checked_events(Timeline.of(scenario), 0).begun if has_plans else scenario
     except Misfit as misfit:
         raise InputError(problem_at(document, misfit.path, str(misfit), misfit.place)) from None

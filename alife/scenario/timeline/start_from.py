@@ -17,13 +17,15 @@ from alife.store.reader import CheckedFolder
 from alife.values import describe
 
 
-def find_trunk(given: Any, variant: Any, find_code: bool) -> tuple[str | list[str], Trunk]:
+def find_trunk(
+    given: Any, variant: Any, step: int | None, find_code: bool
+) -> tuple[str | list[str], Trunk]:
     """Its checkpoint, or one for each replicate, and what the first of them holds."""
     written = given if isinstance(given, list | tuple) else [given]
     try:
         if not written or not all(isinstance(each, str | Path) for each in written):
             raise InputError(f"give a run folder or a checkpoint, not {describe(given)}.")
-        checkpoints = _checkpoints(given, variant)
+        checkpoints = _checkpoints(given, variant, step)
         paths = [
             Path(each) for each in ([checkpoints] if isinstance(checkpoints, str) else checkpoints)
         ]
@@ -35,9 +37,9 @@ def find_trunk(given: Any, variant: Any, find_code: bool) -> tuple[str | list[st
         raise InputError(f"{place}start.from: {str(error).removeprefix(place)}") from None
 
 
-def _checkpoints(given: Any, variant: Any) -> str | list[str]:
+def _checkpoints(given: Any, variant: Any, step: int | None) -> str | list[str]:
     if isinstance(given, str | Path) and _is_folder(given):
-        return _of_folder(Layout(full_path(given).resolve()), variant)
+        return _of_folder(Layout(full_path(given).resolve()), variant, step)
     if variant is not None:
         raise InputError("`start.variant` chooses from a run folder, and this is not one.")
     if isinstance(given, list | tuple):
@@ -56,10 +58,14 @@ def _is_folder(given: str | Path) -> bool:
         return False
 
 
-def _of_folder(layout: Layout, variant: Any) -> list[str]:
+def _of_folder(layout: Layout, variant: Any, step: int | None) -> list[str]:
     manifest = layout.read_manifest()
     entry = _chosen(manifest["variants"], variant, layout)
     folder = CheckedFolder(layout, manifest, unrecorded.TABLES, entry["runs"])
+    if step is not None and step != entry["resolved"]["steps"]:
+        from alife.past.checkpoints import checkpoints_at  # which loads the kernels
+
+        return checkpoints_at(layout, entry["runs"], step)
     for run, status in folder.statuses.items():
         if not status.is_finished or status.steps != entry["resolved"]["steps"]:
             raise InputError(f"the run {run} has not finished. Finish it with: {layout.command}")

@@ -26,7 +26,10 @@ from alife.scenario.timeline.timeline import MERGING, NO_SPECIES_YET, TOP_LEVEL,
 from alife.values import KeyPath, Misfit, plain_key
 
 _INHERITED = {*WORLD_KEYS, "events", "seed", "steps", "log", "checkpoint"}
-_ONLY_AT_STEP_0 = ("density", "founders", "founder_levels", "founder_energy", "pens", "at")
+_ONLY_AT_STEP_0 = (
+    *("density", "founders", "founder_levels", "founder_energy"),
+    *("specimens", "pens", "at"),
+)
 _TOP_LEVEL: KeyPath = ("organisms", "max_level")
 
 

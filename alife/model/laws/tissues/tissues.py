@@ -66,6 +66,14 @@ class Tissues:
         organism = self._world.population.organisms[slot]
         return self._roles[organism["cells"][: organism["n_cells"]]] & ROLE_BITS
 
+    def give_roles(self, cells: Array, roles: Array, kinds: Array) -> None:
+        """In place of those that their genomes gave. They last until a body next changes."""
+        self._roles[cells] = roles | kinds << KIND_SHIFT
+        self.take_stock()
+
+    def kinds_of(self, cells: Array) -> Array:
+        return self._roles[cells] >> KIND_SHIFT
+
     def develop(self) -> None:
         self._develop(self.keys.rounds)
 

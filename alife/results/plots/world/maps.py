@@ -1,4 +1,4 @@
-"""Figures of the field as a run left it."""
+"""Figures of the field as a run left it, or at an earlier step."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -19,7 +19,6 @@ from alife.results.plots.drawing.figures import Plot
 from alife.results.plots.drawing.marks import MAX_BANDS_MARKED
 from alife.results.plots.world.population import LATITUDE, level_patches
 from alife.results.reading.names import shortened
-from alife.results.reading.reader import Reader
 from alife.results.reading.variants import Entry
 from alife.results.request import Request
 from alife.terms import ROLES, Array
@@ -41,9 +40,14 @@ def _mark_bands(axes: Axes, names: Sequence[str], band_of_row: Array, named: boo
         side.tick_params(length=0)
 
 
-def _cells(reader: Reader, run: str) -> pd.DataFrame:
+def _scene(request: Request, run: str) -> Scene:
+    if request.at is None:
+        return request.reader.field(run)
+    return request.reader.past(run).world_at(request.at).scene()
+
+
+def _cells(scene: Scene) -> pd.DataFrame:
     """Those that are live or rock. A wild one has level 0."""
-    scene = reader.field(run)
     at = np.nonzero(scene.cells | scene.rocks)
     columns = {"row": at[0], "column": at[1], "level": scene.levels[at], "rock": scene.rocks[at]}
     if scene.roles is not None:
@@ -84,14 +88,14 @@ def world_map(request: Request, entries: Sequence[Entry], as_globe: bool = False
     figure, panels = figures.variant_panels(request, title, entries, not as_globe, aspect)
     pixels = 1500 if len(panels) == 1 else 800 if len(panels) <= 9 else 450
     runs = [reader.begun_runs(entry)[0] for entry, _ in panels]
-    scenes = {run: reader.field(run) for run in runs}
+    scenes = {run: _scene(request, run) for run in runs}
     by = _colouring(request.colour, scenes)
     is_wide = any(each.cells.shape[1] > ROOMY_FROM for each in scenes.values())
     if by != "level" and is_wide and len(panels) == 1 and not as_globe:
         figure.set_size_inches(ROOMY_INCHES)
     for (entry, axes), run in zip(panels, runs, strict=True):
-        scene, step = scenes[run], reader.last_step(run)
-        figure.add_numbers(partial(_cells, reader, run), **entry.about, run=run, step=step)
+        scene, step = scenes[run], reader.last_step(run) if request.at is None else request.at
+        figure.add_numbers(partial(_cells, scene), **entry.about, run=run, step=step)
         comma = "\n" if len(panels) > 1 and len(axes.get_title()) > 22 else " "
         axes.set_title(f"{axes.get_title()},{comma}step {step:,}")
         if as_globe:

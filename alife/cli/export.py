@@ -1,0 +1,130 @@
+"""`alife export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from alife.cli.results import Folder, check_suffix
+from alife.cli.view import film
+from alife.errors import InputError, suggest
+from alife.files.disk import write_atomically
+
+
+def export(
+    folder: Folder,
+    what: Annotated[
+        str, typer.Argument(help="A table's name, `phylogeny`, `newick`, `film` or `specimen`.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option(help="The file.", show_default="standard output")
+    ] = None,
+    run: Annotated[str | None, typer.Option(help="Export only this run.")] = None,
+    first_parents: Annotated[
+        bool, typer.Option("--first-parents", help="Give a merger one parent, for tree tools.")
+    ] = False,
+    pruned: Annotated[
+        bool, typer.Option("--pruned", help="Keep only the survivors and their ancestors.")
+    ] = False,
+    steps: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FIRST:LAST[:EVERY]",
+            help="The steps of a film. LAST is included, unlike in plot and compare.",
+        ),
+    ] = None,
+    globe: Annotated[bool, typer.Option("--globe", help="Film the globe, not the map.")] = False,
+    colour: Annotated[
+        str | None,
+        typer.Option(
+            help="Colour a film by level, learner, lineage, energy, form, mind, body_rule, role "
+            "or species.",
+            show_default="role with tissues, else level",
+        ),
+    ] = None,
+    width: Annotated[int | None, typer.Option(help="A film's longer side, in pixels.")] = None,
+    at: Annotated[
+        int | None, typer.Option(metavar="STEP", help="Of a specimen.", show_default="the last")
+    ] = None,
+    species: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A specimen's.", show_default="the most abundant"),
+    ] = None,
+    id_: Annotated[int | None, typer.Option("--id", help="Take this very organism.")] = None,
+) -> None:
+    """Write a table as CSV, a phylogeny (ALife Data Standards or Newick), a film or a specimen."""
+    from alife.logs.tables import TABLES
+    from alife.results import export as exports
+    from alife.results.reading.reader import Reader
+
+    what, choices = what.lower(), (*TABLES, "phylogeny", "newick", "film", "specimen")
+    if what not in choices:
+        raise InputError(f'there is no table "{what}". {suggest(what, choices)}')
+    if (first_parents or pruned) and what not in ("phylogeny", "newick"):
+        flag = "--pruned" if pruned else "--first-parents"
+        raise InputError(f"{flag} goes only with `phylogeny` or `newick`.")
+    if what != "specimen" and (at, species, id_) != (None, None, None):
+        raise InputError("--at, --species and --id go only with `specimen`.")
+    if what == "film":
+        if out is None:
+            raise InputError("a film needs a file. Add --out film.gif or --out film.webp")
+        check_suffix(out, ".gif", ".webp")
+        film(folder, run, out, steps=steps, globe=globe, colour=colour or None, width=width)
+        return
+    if globe or (steps, colour, width) != (None, None, None):
+        raise InputError("--steps, --globe, --colour and --width go only with `film`.")
+    if what == "specimen":
+        _specimen(folder, run, out, at, id_, species)
+        return
+    reader = Reader(folder, run)
+    if what == "phylogeny":
+        pieces = exports.phylogeny(reader, first_parents, pruned)
+    elif what == "newick":
+        pieces = exports.as_newick(reader, pruned)
+    else:
+        pieces = exports.as_csv(reader, what)
+    if out is None:
+        sys.stdout.buffer.writelines(map(str.encode, pieces))
+    else:
+        suffixes = (".nwk", ".newick", ".tre") if what == "newick" else (".csv",)
+        check_suffix(out, *suffixes, ".txt")
+        write_atomically(out, map(str.encode, pieces))
+        print(out)
+
+
+def _specimen(
+    folder: Path,
+    run: str | None,
+    out: Path | None,
+    at: int | None,
+    id_: int | None,
+    species: str | None,
+) -> None:
+    from alife.past.replay import Past
+    from alife.specimens.choosing import chosen_slot, specimen_of
+    from alife.store.layout import Layout
+
+    if id_ is not None and species is not None:
+        raise InputError("choose with --id or with --species, and not both.")
+    if out is not None:
+        check_suffix(out, ".yaml", ".yml")
+        _check_replaceable(out)
+    world = Past(Layout(folder), run).world_at(at)
+    specimen = specimen_of(world, chosen_slot(world, id_, species))
+    if out is None:
+        sys.stdout.buffer.write(str(specimen).encode())
+    else:
+        specimen.changed(name=out.stem[:100]).save(out)
+        print(out)
+
+
+def _check_replaceable(out: Path) -> None:
+    """Scenarios have the same ending."""
+    from alife.specimens.specimen import Specimen
+
+    try:
+        if out.exists():
+            Specimen.load(out)
+    except InputError:
+        raise InputError(f"{out} exists, and is no specimen. Choose another --out.") from None

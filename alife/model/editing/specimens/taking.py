@@ -1,0 +1,63 @@
+"""All that an organism carries, by name, as a specimen's keys."""
+
+from typing import Any
+
+import numpy as np
+
+from alife.errors import InputError
+from alife.model.simulation import Simulation
+from alife.organisms.body.drawing import laid_flat
+from alife.organisms.genes import by_name
+from alife.rules.shape import Cell, shape_text
+from alife.scenario.schema.code_names import short_name
+from alife.terms import Array, Arrays
+from alife.traits.listed import TRAITS
+
+
+def keys_of(world: Simulation, slot: int) -> dict[str, Any]:
+    organism, population = world.population.organisms[slot], world.population
+    group, traits = world.learners.groups[organism["learner"]], world.heredity.of(slot)
+    species = world.species.name_of(int(organism["species"])) if world.species else None
+    genes = by_name(population.gene_list, organism["learner"])
+    row = group.memory.rows[organism["memory_row"] :][:1]
+    of_mechanisms = {
+        each.label: _as_text({name: values[slot] for name, values in each.memory.items()})
+        for each in world.mechanisms
+    }
+    return {
+        "name": species or f"organism {organism['id']}",
+        "note": f"Organism {organism['id']}{f', a {species},' if species else ''} of "
+        f"{world.scenario.name} with seed {world.seed}, at step {world.step}.",
+        "body": body_of(world, slot),
+        "level": int(organism["level"]),
+        **{kind.name: traits.get(kind.name) for kind in TRAITS},
+        "learner": short_name(group.rival.name),
+        "settings": group.settings,
+        "genes": {name: float(str(population.genes[slot, n])) for name, n in genes.items()},
+        "memory": _as_text(group.learned(row)),
+        "shared": _as_text(group.shared_by(organism["lineage"])[0]),
+        "mechanisms": {label: memory for label, memory in of_mechanisms.items() if memory},
+    }
+
+
+def body_of(world: Simulation, slot: int) -> str:
+    organism = world.population.organisms[slot]
+    cells = organism["cells"][: organism["n_cells"]]
+    places = laid_flat(world.field.grid, cells.tolist())
+    if len(set(places.values())) < len(cells):
+        raise InputError(
+            f"organism {organism['id']} lies around a pole or is in pieces, so it cannot be drawn "
+            "flat. Take it at another step."
+        )
+    kinds = world.tissues.kinds_of(cells) if world.biology.tissues else np.zeros_like(cells)
+    facts = zip(cells.tolist(), world.roles_of(slot), kinds.tolist(), strict=True)
+    return shape_text([Cell(*places[cell], role, kind) for cell, role, kind in facts])
+
+
+def _as_text(arrays: Arrays) -> dict[str, str]:
+    return {name: " ".join(map(_shortest, np.ravel(array))) for name, array in arrays.items()}
+
+
+def _shortest(number: Array) -> str:
+    """The fewest digits that give it back exactly."""
+    return str(number).removesuffix(".0")

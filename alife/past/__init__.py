@@ -1,0 +1,1 @@
+"""Any step of a stored run, by running it again from a checkpoint."""

@@ -1,0 +1,91 @@
+"""What came of an assay: each specimen's share of the cells of all that were released."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from alife.results.reading.reader import Reader
+from alife.results.reading.variants import Entry
+from alife.results.statistics import estimates
+from alife.results.statistics.estimates import BASELINE, FRACTION
+
+Keys = dict[str, Any]  # of a specimen
+
+
+def released(entry: Entry) -> dict[str, Keys]:
+    """By label, the specimens that its events release under labels of their own, if several."""
+    places = (event["place"] or {} for event in entry.resolved.get("events", ()))
+    labelled = (each for each in places if "specimen" in each and isinstance(each["learner"], dict))
+    found = {each["learner"]["label"]: each["specimen"] for each in labelled}
+    found.pop(None, None)
+    return found if len(found) > 1 else {}
+
+
+def assay_table(reader: Reader, entries: Sequence[Entry], confidence: float) -> pd.DataFrame:
+    """A row for each specimen, which is judged against the first.
+
+    Where there are several variants, as with knock-outs, the first has no rows of its own.
+    """
+    rows, family = [], []
+    for entry in entries:
+        specimens, runs = released(entry), reader.finished_runs(entry)
+        shares, first = _shares(reader, entry, runs, list(specimens)), next(iter(specimens))
+        for label, specimen in list(specimens.items())[len(reader.entries) > 1 :]:
+            row = {
+                "variant": entry.variant,
+                "specimen": label if len(reader.entries) == 1 else specimen["name"],
+                "change": _change(specimens[first], specimen),
+                "runs": len(shares),
+                "runs_empty": len(runs) - len(shares),
+                **estimates.mean("share", shares[label].to_numpy(), confidence, FRACTION),
+                "cost": _cost(shares[label].mean(), shares[first].mean()),
+                "verdict": BASELINE,
+                "body": specimen["body"],
+            }
+            rows.append(row)
+            if label != first:
+                family.append((row, (shares[label] - shares[first]).to_numpy()))
+    verdicts = estimates.corrected_verdicts([each for _, each in family], confidence, FRACTION)
+    for (row, _), verdict in zip(family, verdicts, strict=True):
+        row["verdict"] = verdict
+    return pd.DataFrame(rows).rename(columns={"verdict": "corrected_verdict"})
+
+
+def crowded_out(reader: Reader, entries: Sequence[Entry]) -> int:
+    """The runs in which a release found too little room, so that the numbers were not equal."""
+    runs = [run for entry in entries for run in reader.finished_runs(entry)]
+    events = reader.read("events", ["action", "detail"], runs)
+    is_short = events["detail"].astype(str).str.startswith("found") & (events["action"] == "place")
+    return events.loc[is_short, "run"].nunique()
+
+
+def _shares(reader: Reader, entry: Entry, runs: list[str], labels: list[str]) -> pd.DataFrame:
+    """By run and label, over the second half. A run in which all had died by then is left out."""
+    middle = (entry.resolved["start"].get("step", 0) + entry.resolved["steps"]) / 2
+    rows = reader.read("learners", ["body_cells"], runs).astype({"run": str, "learner": str})
+    cells = rows[rows["step"] > middle].groupby(["run", "learner"])["body_cells"].sum().unstack()
+    cells = cells.reindex(columns=labels).fillna(0)
+    return cells.div(cells.sum(axis=1), axis=0).dropna()
+
+
+def _cost(share: float, first_share: float) -> float:
+    """0 if it does as well as the first, and 1 if it dies out beside it."""
+    total = share + first_share
+    return (first_share - share) / total if total else float("nan")
+
+
+def _change(first: Keys, other: Keys) -> str:
+    """In a few words, if it is a variant of the first."""
+    old, new = ((each.get("genome") or "").splitlines() for each in (first, other))
+    lost, gained = list(old), []
+    for rule in new:
+        if rule in lost:
+            lost.remove(rule)
+        else:
+            gained.append(rule)
+    changes = [f"- {rule}" for rule in lost] + [f"+ {rule}" for rule in gained]
+    for key in ("level", "mind_level", "body_rule", "learner"):
+        if first.get(key) != other.get(key):
+            changes.append(f"{key} {other.get(key)}")
+    return "\n".join(changes) if len(changes) <= 3 else ""

@@ -1,0 +1,63 @@
+"""The figure of an assay: each specimen's body, beside its share."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+
+from alife.render import palette
+from alife.results.measures.assay import assay_table, released
+from alife.results.plots.drawing import figures
+from alife.results.plots.drawing.bodies import draw_body, role_patches, span
+from alife.results.plots.drawing.figures import Plot
+from alife.results.reading.names import shortened
+from alife.results.reading.variants import Entry
+from alife.results.request import Request
+from alife.results.statistics.estimates import HIGHER, LOWER
+from alife.rules.shape import read_shape, shape_text
+
+ROW_INCHES, MAX_ROWS = 0.72, 60
+COLOURS = {LOWER: palette.DISTINCT[2], HIGHER: palette.DISTINCT[0]}
+
+
+def assay(request: Request, entries: Sequence[Entry]) -> Plot:
+    table = assay_table(request.reader, entries, request.confidence)
+    rows, specimens = table.head(MAX_ROWS).to_dict("records"), released(entries[0])
+    first, interval = shortened([next(iter(specimens))])[0], figures.interval_note(request)
+    title = f"Each one's share of the specimens' cells, and its cost against {first} ({interval})"
+    title += figures.first_few(len(rows), len(table), "row")
+    figure = figures.blank(11.5, ROW_INCHES * len(rows) + 1.3, title)
+    words, bodies, shares = figure.subplots(1, 3, sharey=True, width_ratios=[4.4, 1, 4.6])
+    drawings = [shape_text(read_shape(row["body"]), with_kinds=False) for row in rows]
+    cell = min(0.95 * ROW_INCHES / max(map(span, drawings)), 0.16)
+    for place, (row, drawing) in enumerate(zip(rows, drawings, strict=True)):
+        _describe(words, place, row)
+        draw_body(bodies, drawing, (0.5, place), cell)
+        colour = COLOURS.get(row["corrected_verdict"], palette.FAINT_TEXT)
+        figures.draw_estimate(shares, place, row, "share", colour)
+        shares.text(1.05, place, _verdict(row), color=colour, va="center", fontsize=9)
+    shares.axvline(1 / len(specimens), color=palette.FAINT_TEXT, linewidth=0.8, zorder=0)
+    shares.set(xlim=(-0.03, 1.03), ylim=(len(rows) - 0.5, -0.5), yticks=[])
+    shares.set_xlabel("share in the second half; the line is an even one")
+    shares.spines["left"].set_visible(False)
+    for axes in (words, bodies):
+        axes.set_axis_off()
+    if any(entry.has_tissues for entry in entries):
+        figures.add_legend(figure, role_patches(), "role")
+    figure.add_numbers(table)
+    return figure
+
+
+def _describe(axes: Axes, place: int, row: Any) -> None:
+    change = "\n".join(textwrap.fill(line, 66) for line in row["change"].splitlines())
+    name, up = shortened([row["specimen"]], 44)[0], 0.3 * bool(change)
+    axes.text(0, place - up, name, weight="bold", va="center_baseline", in_layout=False)
+    axes.text(0, place - 0.15, change, fontsize=7.5, va="top", in_layout=False)
+
+
+def _verdict(row: Any) -> str:
+    if not row["runs"]:
+        return "all died out"
+    cost = f"cost {row['cost']:.0%}\n" * (row["corrected_verdict"] != "baseline")
+    return f"{cost}{row['corrected_verdict']}"

@@ -1,0 +1,152 @@
+"""The scenario of an assay: equal numbers of some specimens, each under a label of its own."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from alife.errors import InputError
+from alife.rules.body import body_rule_bits, body_rule_text
+from alife.scenario.loading import Source, load_scenario, shipped_names
+from alife.scenario.schema.code_names import unused_label
+from alife.scenario.schema.events import Place
+from alife.scenario.schema.invaders import learner_of, learner_to_place, learners_of
+from alife.scenario.schema.scenario import Scenario
+from alife.specimens.specimen import Specimen
+from alife.store.layout import Layout
+from alife.terms import N_RULE_BITS, S0
+from alife.traits.listed import TRAITS
+
+MAX_SPECIMENS, MAX_KNOCK_OUTS = 16, 200
+CONTROL = "nothing removed"
+
+
+class Assay(NamedTuple):
+    specimens: Sequence[Specimen]
+    world: Source | None = None  # a scenario, or a run folder
+    at: int | None = None  # that run's step
+    run: str | None = None
+    knock_outs: bool = False
+    n: int = 20  # of each
+    band: str | None = None
+    steps: int = 400
+    replicates: int = 10
+    overrides: Mapping[str, Any] = {}
+
+    def scenario(self) -> Scenario:
+        self._check()
+        world = self._world()
+        specimens, sweep = list(self.specimens), None
+        if self.knock_outs:
+            intact, *others = _as_grown([specimens[0], *_knocked_out(specimens[0])], world)
+            specimens = [intact, intact.changed(name="changed")]
+            others = [intact.changed(name=CONTROL), *others]
+            key = "events.assay 2.place.specimen"
+            sweep = [{"name": each.name, key: each} for each in others]
+        return load_scenario(
+            world, {"events+": list(self._events(world, specimens)), "sweep": sweep}
+        )
+
+    def _check(self) -> None:
+        n = len(self.specimens)
+        if self.knock_outs and n != 1:
+            raise InputError(
+                "--knock-outs takes one specimen, and sets it against its own mutants."
+            )
+        if not self.knock_outs and not 2 <= n <= MAX_SPECIMENS:
+            raise InputError(
+                f"an assay sets from 2 to {MAX_SPECIMENS} specimens against each other. With one, "
+                "add --knock-outs."
+            )
+
+    def _world(self) -> Scenario:
+        """With nothing that would change a specimen's descendants."""
+        source = self._where()
+        begun = load_scenario(source, self.overrides)
+        if (biology := begun.organisms) is None:
+            raise InputError(f"{begun.name} is the bare automaton. Choose another world with --in.")
+        if begun.sweep or begun.sample:
+            raise InputError(f"{begun.name} has variants. Take one, with --set sweep=false.")
+        mutating = [t.key for t in TRAITS if hasattr(getattr(biology, t.key), "mutation")]
+        laws = {"mutation": 0, "merging": False} | {f"{key}.mutation": 0 for key in mutating}
+        laws |= {} if biology.level_mutation is None else {"level_mutation": 0}
+        keys = {f"organisms.{key}": value for key, value in laws.items()} | {
+            "name": "assay",
+            "description": "",
+            "steps": begun.start.step + self.steps,
+            "replicates": self.replicates,
+            "log": {"every": min(begun.log.every, max(self.steps // 10, 1)), "lives": False},
+            "checkpoint.keep": False,
+        }
+        if not begun.start.from_:  # nobody but the specimens
+            keys |= {"organisms.arising": False, "start.founders": 0, "start.specimens": []}
+        world = load_scenario(source, keys | dict(self.overrides))
+        due = tuple(event for event in world.events if event.at < world.steps)
+        return world.model_copy(update={"events": due})
+
+    def _where(self) -> Source:
+        world = self._usual_world() if self.world is None else self.world
+        is_path = isinstance(world, str | Path) and world not in shipped_names()
+        if is_path and Layout(Path(str(world)).expanduser()).is_batch:
+            return _branch_of(Layout(Path(str(world)).expanduser()), self.run, self.at)
+        if self.at is not None or self.run is not None:
+            raise InputError("--at and --run choose from a run folder. Name one with --in.")
+        return world
+
+    def _usual_world(self) -> Source:
+        if any(each.genome is not None for each in self.specimens):
+            return "eden"
+        had = (t.key for t in TRAITS if any(getattr(each, t.name) for each in self.specimens))
+        return {"extends": "earth", "organisms": dict.fromkeys(had, True)}
+
+    def _events(self, world: Scenario, specimens: Sequence[Specimen]) -> Iterator[dict[str, Any]]:
+        assert world.organisms
+        known = learners_of(world)
+        taken = [rival.label for rival in known]
+        for n, specimen in enumerate(specimens, 1):
+            try:
+                if specimen.learner:
+                    rival = learner_of(specimen, known)
+                else:
+                    label = learner_to_place(Place(specimen=specimen), world.organisms, [])
+                    rival = next(each for each in known if each.label == label)
+            except ValueError as error:
+                raise InputError(str(error)) from None
+            taken.append(label := unused_label(specimen.name[:90], taken))
+            learner = {"name": rival.name, "label": label, "settings": rival.settings}
+            place = {"specimen": specimen, "n": self.n, "learner": learner, "band": self.band}
+            yield {"name": f"assay {n}", "at": world.start.step, "place": place}
+
+
+def _branch_of(layout: Layout, run: str | None, at: int | None) -> dict[str, Any]:
+    """Every replicate begins in the one world, and goes on with a seed of its own."""
+    from alife.past.checkpoints import checkpoint_at  # which loads the kernels
+    from alife.past.replay import Past
+
+    past = Past(layout, run)
+    step = past.checked(past.last_step if at is None else at)
+    return {"start": {"from": str(checkpoint_at(past, step))}, "steps": step + 1}
+
+
+def _knocked_out(specimen: Specimen) -> list[Specimen]:
+    rules, mutants = (specimen.genome or "").splitlines(), []
+    if len(rules) > MAX_KNOCK_OUTS:
+        raise InputError(f"--knock-outs takes a genome of up to {MAX_KNOCK_OUTS} rules.")
+    for n in range(len(rules)):
+        others = rules[:n] + rules[n + 1 :]
+        mutants.append(specimen.changed(name=f"without rule {n + 1}", genome=others))
+    bits = body_rule_bits(specimen.body_rule) if specimen.body_rule else 0
+    for bit in (each for each in range(N_RULE_BITS) if bits >> each & 1):
+        name, rule = f"without {'BS'[bit // S0]}{bit % S0}", body_rule_text(bits ^ 1 << bit)
+        mutants.append(specimen.changed(name=name, body_rule=rule))
+    if not mutants:
+        raise InputError(f"{specimen.name} has no rule to knock out, in a genome or a body rule.")
+    return mutants
+
+
+def _as_grown(specimens: list[Specimen], world: Scenario) -> list[Specimen]:
+    """Or a knock-out would begin with the organs that it can no longer make."""
+    from alife.model.editing.specimens.trying import grown_afresh  # which loads the kernels
+
+    if specimens[0].genome is None or not (world.organisms and world.organisms.tissues):
+        return specimens
+    return [each.changed(body=grown_afresh(each, world)) for each in specimens]

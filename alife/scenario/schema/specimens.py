@@ -1,0 +1,125 @@
+"""What is said of an organism that is to be placed, and all that a specimen's file says."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, create_model
+
+from alife.rules.shape import read_shape, shape_text
+from alife.scenario.schema.code_names import is_own
+from alife.scenario.schema.organisms import Organisms
+from alife.terms import PLAIN
+from alife.traits.listed import TRAITS
+from alife.values import (
+    DECIMAL_COMMA,
+    Level,
+    Misfit,
+    Name,
+    Number,
+    NumberOrSwitch,
+    Positive,
+    Section,
+    Text,
+    as_text,
+    as_whole,
+    describe,
+)
+
+FORMAT = 1  # of a specimen's file
+
+_given: dict[str, Any] = {trait.name: (trait.Given, None) for trait in TRAITS}
+TRAIT_NAMES = tuple(_given)
+_GivenTraits: Any = create_model("GivenTraits", __base__=Section, **_given)
+
+
+class Heritage(_GivenTraits):
+    """Its traits. A subclass gives it a `level`."""
+
+    @property
+    def mind(self) -> int:
+        """The level that picks its learner from a ladder."""
+        return self.mind_level or self.level
+
+    def check(self, biology: Organisms) -> None:
+        """That a world with these laws can have it."""
+        if self.level > biology.max_level:
+            raise Misfit(
+                ("level",), f"{self.level} is above organisms.max_level, {biology.max_level}."
+            )
+        for trait in TRAITS:
+            if problem := trait.check_placed(self, biology):
+                raise Misfit((trait.name,), problem)
+
+
+def _body(given: Any) -> str:
+    lines = given if isinstance(given, list | tuple) else [given]
+    return shape_text(read_shape("\n".join(map(as_text, lines))))
+
+
+def _learner(given: Any) -> str | None:
+    if given is not None and is_own(as_text(given)):
+        raise ValueError(
+            "a specimen names no code. Give only the class's name here, and give the class to the "
+            "world that it is placed in."
+        )
+    return given
+
+
+def _numbers(given: Any) -> str:
+    """As one text, which is far quicker to read, check and store than a list."""
+    text = " ".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
+    for word in text.split() or [""]:
+        try:
+            float(word)
+        except ValueError:
+            problem = f"expected numbers with spaces between, but found {describe(word)}."
+            raise ValueError(problem + f" Or {DECIMAL_COMMA}" * ("," in word)) from None
+    return " ".join(text.split())
+
+
+_OR_NOTHING = BeforeValidator(lambda given: {} if given is None else given)
+Stored = Annotated[dict[Name, Annotated[str, BeforeValidator(_numbers)]], _OR_NOTHING]
+
+
+class SpecimenKeys(Heritage):
+    _OPT_IN = (
+        *TRAIT_NAMES,
+        "note",
+        "learner",
+        "settings",
+        "genes",
+        "memory",
+        "shared",
+        "mechanisms",
+    )
+
+    format: Positive = FORMAT
+    name: Name = "specimen"
+    note: Annotated[Text, BeforeValidator(lambda given: given or "")] = ""
+    body: Annotated[str, BeforeValidator(_body)]
+    level: Level = 1
+    learner: Annotated[Name | None, BeforeValidator(_learner)] = None
+    settings: Annotated[dict[Name, NumberOrSwitch], _OR_NOTHING] = Field(default={})
+    genes: Annotated[dict[Name, Number], _OR_NOTHING] = Field(default={})
+    memory: Stored = Field(default={})
+    shared: Stored = Field(default={})
+    mechanisms: Annotated[dict[Name, Stored], _OR_NOTHING] = Field(default={})
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        """A later format may have other keys, so this is checked before them."""
+        if isinstance(given, dict) and as_whole(given.get("format") or FORMAT) > FORMAT:
+            raise Misfit(
+                ("format",),
+                f"this alife reads specimens up to format {FORMAT}. Upgrade alife to open it.",
+            )
+        return given
+
+    def check(self, biology: Organisms) -> None:
+        super().check(biology)
+        if not biology.tissues and any(cell.role != PLAIN for cell in read_shape(self.body)):
+            raise Misfit(
+                ("body",),
+                "cells have no roles here. Draw each as o, or set organisms.tissues: true.",
+            )
+        if not self.learner and (self.settings or self.memory or self.shared):
+            raise Misfit(("learner",), "its settings or memory are a learner's. Say which.")

@@ -1,0 +1,52 @@
+"""Which organism of a world to take a specimen of."""
+
+from collections import Counter
+
+import numpy as np
+
+from alife.errors import InputError, suggest
+from alife.model.editing.specimens.taking import keys_of
+from alife.model.simulation import Simulation
+from alife.scenario.reading.messages import validate_section
+from alife.specimens.specimen import Specimen
+from alife.terms import Array
+
+
+def specimen_of(world: Simulation, slot: int) -> Specimen:
+    return validate_section(Specimen, keys_of(world, slot))
+
+
+def chosen_slot(world: Simulation, id_: int | None = None, species: str | None = None) -> int:
+    """By default, a typical member of the species or, without those, the level with most cells."""
+    organisms, when = world.population.organisms, f"at step {world.step:,}"
+    if not len(organisms):
+        raise InputError(f"nobody is alive {when}. Choose another step with --at.")
+    if id_ is not None:
+        if id_ not in (ids := organisms["id"].tolist()):
+            raise InputError(
+                f"organism {id_} is not alive {when}. The table `lives` says when it was: "
+                "choose such a step with --at."
+            )
+        return ids.index(id_)
+    if species is not None and not world.species:
+        raise InputError("this run has no species. Choose with --id, or leave --species out.")
+    kinds = world.species.names(organisms["species"]) if world.species else organisms["level"]
+    cells = Counter(np.repeat(kinds, organisms["n_cells"]).tolist())
+    by_name = {str(kind).lower(): kind for kind, _ in cells.most_common()}
+    wanted = next(iter(by_name)) if species is None else species.strip().lower()
+    if wanted not in by_name:
+        hint = suggest(wanted, [str(kind) for kind in by_name.values()][:20])
+        raise InputError(f'no species "{species}" is alive {when}. {hint} Or use --at.')
+    return typical(world, np.flatnonzero(kinds == by_name[wanted]))
+
+
+def typical(world: Simulation, slots: Array) -> int:
+    """Of those with the commonest traits, the oldest of those nearest to full size."""
+    organisms = world.population.organisms
+    traits = [
+        (organisms["level"][slot], *(v for k, v in world.heredity.of(slot).items() if k != "genes"))
+        for slot in slots.tolist()
+    ]
+    commonest, _ = Counter(traits).most_common(1)[0]
+    alike = organisms[slots[[each == commonest for each in traits]]]
+    return int(alike["slot"][abs(alike["n_cells"] - alike["full_size"]).argmin()])

@@ -1,0 +1,112 @@
+"""Specimens against each other, and against their own knock-outs."""
+
+import json
+from pathlib import Path
+
+import pytest
+from folders import LEARNER, command, contents, run_here, tiny
+
+import alife
+from alife import Specimen
+
+pytestmark = pytest.mark.usefixtures("workdir")
+
+# Only its leaves keep it alive in this light, and no cell of it ever fits the first rule.
+PLANT = """\
+body: |
+  L L .
+  L L L
+  . L L
+genome: |
+  mouth -> shell
+  any cell -> leaf
+learner: still
+"""
+GARDEN = """\
+world: {width: 41, height: 20}
+climate: [{name: all, rule: B3/S23, spores: 0.2, light: 0.1}]
+organisms: {tissues: true, learners: still}
+"""
+SMALL = "--in garden.yaml --steps 120 --n 6"
+
+
+@pytest.fixture(autouse=True)
+def files(workdir):
+    for name, text in {"plant": PLANT, "twin": PLANT, "garden": GARDEN}.items():
+        Path(f"{name}.yaml").write_text(text)
+
+
+def rows_of(line, capsys):
+    capsys.readouterr()
+    command(f"assay {line} --json")
+    return {row["specimen"]: row for row in json.loads(capsys.readouterr().out)}
+
+
+def test_a_specimen_against_its_copy_comes_out_even(capsys):
+    rows = rows_of(f"plant.yaml twin.yaml {SMALL} --replicates 24 --out out", capsys)
+    assert rows["twin"]["share_low"] < 0.5 < rows["twin"]["share_high"] < 0.7
+    assert rows["plant"]["share"] + rows["twin"]["share"] == pytest.approx(1)
+    assert rows["twin"]["corrected_verdict"] == "not established"
+    cells = alife.load("out").learners.query("step > 60").groupby(["run", "learner"], observed=True)
+    cells = cells["body_cells"].sum().unstack()
+    assert rows["twin"]["share"] == pytest.approx((cells["twin"] / cells.sum(axis=1)).mean())
+
+
+def test_knock_outs_tell_a_rule_that_matters_from_one_that_does_not(capsys):
+    line = f"plant.yaml --knock-outs {SMALL} --replicates 8 --set log.lives=true"
+    rows = rows_of(line, capsys)
+    assert {name: row["corrected_verdict"] for name, row in rows.items()} == {
+        "nothing removed": "not established",
+        "without rule 1": "not established",
+        "without rule 2": "lower",
+    }
+    lost = rows["without rule 2"]
+    assert lost["cost"] > 0.8 and lost["change"] == "- any cell -> leaf" and "L" not in lost["body"]
+    folder = Path("runs/knock-outs-plant")
+    lives = alife.load(folder).lives
+    assert lives["genome"].nunique() == 3 and set(lives["level"]) == {1}
+    logs = contents(folder / "learners")
+    assert rows_of(line, capsys) == rows and contents(folder / "learners") == logs
+    command(f"report {folder}")
+    assert "The specimens compared" in (folder / "report.html").read_text("utf-8")
+
+
+def test_each_digit_of_a_body_rule_in_a_runs_own_past(capsys):
+    Path("mine.py").write_text(LEARNER)
+    keys = {"organisms.learners": "mine.py:Mine", "events": []}
+    trunk = run_here(
+        "trunk", tiny(keys | {"organisms.body_rule": {"start": "B23/S12", "mutation": 0}})
+    )
+    command("export trunk specimen --at 9 --out old.yaml")
+    rows = rows_of("old.yaml --knock-outs --in trunk --at 9 --n 2 --steps 4 --replicates 2", capsys)
+    assert list(rows)[1:] == ["without B2", "without B3", "without S1", "without S2"]
+    first = alife.load("runs/knock-outs-old").bands.query("step == 9").groupby("run", observed=True)
+    assert set(first["organisms"].sum()) == {len(trunk.world(9).agents)}
+
+
+def test_those_that_all_die_out_or_find_no_room(capsys):
+    dark = "--set climate.all.light=0 --set organisms.energy.cell_upkeep=5"
+    command(f"assay plant.yaml twin.yaml {SMALL} --n 200 --replicates 2 {dark}")
+    told = capsys.readouterr()
+    assert "all the specimens had died: 2" in told.out and "too little room" in told.err
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("plant.yaml", "add --knock-outs"),
+        ("plant.yaml twin.yaml --knock-outs", "takes one specimen"),
+        ("plant.yaml twin.yaml --at 3", "Name one with --in"),
+        ("plant.yaml twin.yaml --in earth", "no genomes here"),
+        ("plant.yaml twin.yaml --in tournament", "has variants"),
+        ("plant.yaml twin.yaml --band arctic", 'no band "arctic"'),
+        ("plant.yaml twin.yaml --confidence 2", "confidence must be"),
+        ("plant.yaml garden.yaml", "is no specimen"),
+        ("plant.yaml nobody", "no such specimen in the zoo"),
+        ("bare.yaml --knock-outs", "no rule to knock out"),
+    ],
+)
+def test_what_makes_no_assay(capsys, line, complaint):
+    Specimen.load("plant.yaml").changed(genome="").save("bare.yaml")
+    command(f"assay {line}", code=2)
+    assert complaint in capsys.readouterr().err and not Path("runs").exists()

@@ -1,0 +1,276 @@
+"""Creatures to keep: taking, saving, editing and placing them."""
+
+import pickle
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from folders import LEARNER, command, run_here, tiny
+from invariants import assert_sound, stock_and_books
+from worlds import small, small_tissues
+
+import alife
+from alife import Specimen
+from alife.model.checkpoint import capture
+from alife.scenario.reading.specimen_files import MAX_BYTES, zoo_names
+from alife.scenario.schema.code_names import LEARNERS
+
+pytestmark = pytest.mark.usefixtures("workdir")
+
+CRAB = """\
+name: crab
+body: |
+  M2 M2 .
+  M2 U  S3
+  .  L  o
+level: 3
+genome: |
+  any cell with 4-6 own neighbours -> muscle
+  plain -> mouth 2
+learner: rules
+genes: {willingness: 0.25, doubt: 3}
+memory:
+  subjects: 0 1 2 -1 4 5
+"""
+NOBODY = {"start.founders": 0, "organisms.arising": False}
+
+
+@pytest.fixture
+def crab():
+    Path("crab.yaml").write_text(CRAB)
+    return Specimen.load("crab.yaml")
+
+
+def empty(keys=None):
+    return alife.World(small_tissues(NOBODY | (keys or {})))
+
+
+def shape_of(organism):
+    """Each cell's role by its place, for one that lies over no edge."""
+    cells = np.array(organism.cells)
+    return dict(zip(map(tuple, (cells - cells.min(axis=0)).tolist()), organism.roles, strict=True))
+
+
+def memory_of(organism):
+    """Less the place that a clan has in its own world's table."""
+    row = organism._group.memory.rows[organism._record["memory_row"]]
+    return {name: row[name].tobytes() for name in row.dtype.names if name != "clan"}
+
+
+@pytest.mark.parametrize("has_tissues", [False, True])
+@pytest.mark.parametrize("learner", [*LEARNERS, "mine.py:Mine"])
+def test_saved_loaded_and_placed_it_is_the_same(learner, has_tissues):
+    Path("mine.py").write_text(LEARNER)
+    keys = {"organisms.learners": learner, "organisms.mutation": 0.5, "organisms.mind": True}
+    keys |= {"mechanisms": ["mine.py:Drought"], "start.founder_levels": [3, 4]}
+    make = (lambda k: alife.World(small_tissues(k))) if has_tissues else small
+    keys |= {} if has_tissues else {"organisms.body_rule": {"mutation": 0.9}}
+    world = make(keys)
+    world.run(12)
+    inland = [o for o in world.agents if np.ptp(o.cells, axis=0).max() < 9 and min(o.cells)[0] > 0]
+    original = max(inland, key=lambda o: (o.speed > 0, max(o.cells)[0] < 19, o.age))
+    original.specimen().save("kept.yaml")
+    copy = make(keys | NOBODY).place(Specimen.load("kept.yaml"), at=(3, 3))
+    for name in (
+        "level",
+        "mind_level",
+        "body_rule",
+        "genome",
+        "speed",
+        "vision",
+        "learner",
+        "genes",
+    ):
+        assert getattr(copy, name) == getattr(original, name), name
+    assert shape_of(copy) == shape_of(original) and memory_of(copy) == memory_of(original)
+    assert copy.explain() == original.explain()
+    unnamed = {"name": "x", "note": ""}
+    assert copy.specimen().changed(**unnamed) == original.specimen().changed(**unnamed)
+    copy.model.run(3)
+    assert_sound(copy.model)
+
+
+def test_its_file_reads_back_and_says_what_was_written(crab):
+    crab.save("again.yaml")
+    assert Specimen.load(Path("again.yaml")) == crab == pickle.loads(pickle.dumps(crab))
+    assert str(crab) == "format: 1\n" + CRAB.replace("doubt: 3", "doubt: 3.0")
+    placed = empty().place(crab, at=(5, 40))
+    assert placed.cells[:3] == [(5, 40), (5, 0), (6, 40)] and placed.genes["doubt"] == 3
+    assert placed.roles == ["mouth"] * 3 + ["muscle", "shell", "leaf", "plain"]
+    assert placed.specimen().body == crab.body
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CRAB.replace("\n", "\r\n").encode("utf-8-sig"),
+        CRAB.encode("utf-16"),
+        CRAB.replace("\n", "  \n").replace("level", "Level").encode(),
+        CRAB.replace("M2 U  S3", "m2us3").replace("0 1 2 -1 4 5", "[0, 1, 2, -1, 4, 5]").encode(),
+        CRAB.replace("name: crab", "# my crab").encode(),
+    ],
+)
+def test_a_file_as_people_save_it(crab, saved):
+    Path("crab.yaml").write_bytes(saved)
+    assert Specimen.load("crab.yaml") == crab
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("U ", "X ", r'yaml:2: body: "X" is no cell'),
+        ("U ", "U2", "only a mouth or a shell has a kind"),
+        ("L  o", ".  . . o", "cell 5 of line 3 does not hang together"),
+        ("L  o", "o" * 60, "at most 64 cells"),
+        ("plain -> mouth 2", "plain -> moth", r"yaml:9: genome: .*Did you mean"),
+        ("level: 3", "levle: 3", 'Did you mean "level"'),
+        ("level: 3", "format: 2\nwings: 2", "Upgrade alife"),
+        ("learner: rules", "learner: os:system", "names no code"),
+        ("learner: rules", "learner: trap.py:Trap", "names no code"),
+        ("0 1 2", "0,5 1 2", "decimal comma"),
+        ("body", "steps", "is no specimen"),
+        ("level: 3", "#" * MAX_BYTES, "over the limit"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_bad_file_is_refused(old, new, complaint):
+    Path("trap.py").write_text("open('sprung', 'w')")
+    Path("crab.yaml").write_text(CRAB.replace(old, new))
+    for read in (Specimen.load, lambda name: small_tissues({"start.specimens": name})):
+        with pytest.raises(alife.InputError, match=complaint):
+            read("crab.yaml")
+    assert not Path("sprung").exists()
+
+
+@pytest.mark.parametrize(
+    ("changes", "laws", "complaint"),
+    [
+        ({}, {"organisms.tissues": False}, "genome: there are no genomes here"),
+        ({"genome": None}, {"organisms.tissues": False}, "cells have no roles here"),
+        ({}, {"organisms.max_level": 2}, "above organisms.max_level"),
+        ({"body_rule": "B2/S2"}, {}, "no body rules here"),
+        ({"mind_level": 5}, {}, "one ladder"),
+        ({"learner": "Mine"}, {}, "neither built in nor in this world"),
+        ({"learner": None}, {}, "Say which"),
+        ({"learner": "bayes"}, {}, "genes.doubt: it would have no such gene"),
+        ({"genes": {"willingness": 2}}, {}, "from 0 to 1"),
+        ({"settings": {"doubt": 1}}, {"organisms.learners": "greedy"}, "move it to the"),
+        ({"memory": {"subject": 1}}, {}, 'Did you mean "subjects"'),
+        ({"memory": {"subjects": "0 1 2 3 4 13"}}, {}, "from -1 to 12"),
+        ({"memory": {"subjects": "0 1 2 3 4 0.5"}}, {}, "must fit the type int32"),
+        ({"memory": {"n_moves": "1e99"}}, {}, "must fit the type float32"),
+        ({"memory": {"n_moves": "nan"}}, {}, "NaN"),
+        ({"memory": {"usual_view": "0 " * 13}}, {"organisms.food": True}, "13 numbers, and here"),
+        ({"shared": {"laws": 1}}, {}, "nothing of this name"),
+        ({"learner": "clan", "genes": {}, "memory": {"clan": 512}}, {}, "nothing of this name"),
+        ({"mechanisms": {"plague": {"sick": 1}}}, {}, "this world has none such"),
+    ],
+)
+def test_what_does_not_fit_is_named_and_nothing_changes(crab, changes, laws, complaint):
+    world, specimen = empty(laws), crab.changed(**changes)
+    before = {name: array.tobytes() for name, array in capture(world._simulation)[1].items()}
+    with pytest.raises(alife.InputError, match=complaint):
+        world.place(specimen)
+    assert before == {name: a.tobytes() for name, a in capture(world._simulation)[1].items()}
+    with pytest.raises(alife.InputError, match=complaint):
+        event = {"at": 40, "place": {"specimen": specimen}}
+        run_here("out", small_tissues(NOBODY | laws | {"events": [event]}))
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        ({"level": 5}, "the specimen says this"),
+        ({"genome": ""}, "the specimen says this"),
+        ({"learner": "greedy"}, 'its learner is "rules"'),
+        ({"at": (18, 3)}, "over the field's edge"),
+        ({"at": (4, 4)}, "part of another organism"),
+    ],
+)
+def test_an_argument_that_does_not_fit(crab, options, complaint):
+    world = empty()
+    world.place(crab, at=(3, 3))
+    with pytest.raises(alife.InputError, match=complaint):
+        world.place(crab, **options)
+
+
+def test_what_a_label_shares_is_not_taken_from_those_who_use_it():
+    keys = {"organisms.learners": "process", "start.founder_levels": [3]}
+    world = small(keys)
+    world.run(5)
+    specimen = next(iter(world.agents)).specimen()
+    world.run(1)
+    known = next(iter(world.agents)).specimen().shared
+    with pytest.warns(UserWarning, match="give its learner a new label"):
+        assert world.place(specimen).specimen().shared == known != specimen.shared
+    apart = world.place(specimen, learner={"name": "process", "label": "guest"})
+    assert apart.specimen().shared == specimen.shared
+
+
+def test_a_run_keeps_its_specimens_when_their_files_are_gone(crab):
+    crab.changed(name="prawn", level=2, learner="greedy", genes={}, memory={}).save("prawn.yaml")
+    event = {"at": 12, "place": {"specimen": "crab.yaml", "n": 4, "band": "south"}}
+    keys = {"start": {"specimens": ["crab.yaml", "prawn.yaml"], "founders": 7, "founder_levels": 1}}
+    scenario = small_tissues(keys | {"events": [event], "organisms.lifespan": 9, "steps": 11})
+    first = alife.World(scenario)
+    assert first.agents.get("level") == [3, 3, 3, 2, 2, 2]
+    assert stock_and_books(first)[0] == pytest.approx(stock_and_books(first)[1])
+    whole = run_here("whole", alife.load_scenario(scenario, {"steps": 20}))
+    run_here("out", scenario)
+    for name in ("crab.yaml", "prawn.yaml"):
+        Path(name).unlink()
+    shutil.move("out", "moved")
+    command("run moved --steps 20 --no-figures")
+    results = alife.load("moved")
+    assert results.bands.equals(whole.bands) and results.events["detail"].tolist() == ["placed 4"]
+    assert results.lives.query("origin == 'founded'")["born"].tolist() == [0] * 6
+    assert set(results.lives.query("origin == 'placed'")["genome"]) == {crab.genome}
+    forked = results.world(11).fork()
+    forked.run_model()
+    assert np.array_equal(forked.owners, whole.field().owners)
+
+
+def test_a_sweep_over_specimens_goes_by_their_names(crab):
+    crab.changed(name="bare", genes={}, memory={}).save("bare.yaml")
+    keys = {"events": [{"at": 0, "place": {"specimen": "crab.yaml"}}], "steps": 1}
+    keys["sweep"] = {"events.0.place.specimen": ["crab.yaml", "bare.yaml"]}
+    results = run_here("out", small_tissues(NOBODY | keys))
+    assert results.runs["events.0.place.specimen"].tolist() == ["crab", "bare"]
+    assert results.lives.query("id == 1")["gene_willingness"].tolist() == pytest.approx([0.25, 0.2])
+
+
+def test_export(capsys):
+    world = run_here("out", small_tissues()).world(30)
+    some = list(world.agents)[7]
+    command(f"export out specimen --at 30 --id {some.unique_id} --out one.yaml")
+    assert Specimen.load("one.yaml") == some.specimen().changed(name="one")
+    command(f"export out specimen --at 30 --species {some.species.upper()} --out one.yaml")
+    assert f"a {some.species}," in Specimen.load("one.yaml").note
+    Path("mine.yaml").write_text("steps: 5")
+    run_here("plain", tiny())
+    for line, complaint in [
+        ("out specimen --id 1000000", "is not alive at step 45"),
+        ("out specimen --species Nobody", "Choose from"),
+        ("plain specimen --species Nobody", "has no species"),
+        ("out specimen --out mine.yaml", "is no specimen"),
+        ("out specimen --globe", "only with `film`"),
+    ]:
+        command(f"export {line}", code=2)
+        assert complaint in capsys.readouterr().err
+    command("export plain specimen")
+    assert capsys.readouterr().out.startswith("format: 1\nname: organism")
+
+
+def test_its_picture_keeps_a_name_as_text(crab):
+    picture = ElementTree.fromstring(crab.changed(name="<script>&\x01")._repr_svg_())
+    assert next(each.text for each in picture if each.text) == "<script>&"
+    assert sum(each.tag.endswith("polygon") for each in picture) == 7
+
+
+def test_the_zoo_lives_in_eden():
+    world = alife.World("eden")
+    placed = [world.place(Specimen.load(name)) for name in zoo_names()]
+    assert len(placed) >= 4 and all("alife export" in Specimen.load(n).note for n in zoo_names())
