@@ -1,0 +1,69 @@
+"""What the assays share: the long runs that they take specimens from, and one way to assay."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+import alife
+from alife.results.measures.assay import assay_table
+from alife.results.reading.reader import Reader
+from alife.runs.planning.assays import Assay
+from alife.specimens.choosing import specimen_of, typical
+from alife.terms import BY_BITING, BY_LIGHT
+
+HERE = Path(__file__).parent
+ASSAY_SEED = 4101
+
+Keys = dict[str, Any]
+Niche = Callable[[np.ndarray], np.ndarray]  # says which rows of the organisms' table are in it
+
+NICHES: dict[str, Niche] = {
+    "any": lambda rows: np.ones(len(rows), bool),
+    "plant": lambda rows: (rows["speed"] == 0) & (rows["diet"].argmax(axis=1) == BY_LIGHT),
+    "animal": lambda rows: (rows["speed"] > 0) & (rows["diet"].argmax(axis=1) != BY_LIGHT),
+    "hunter": lambda rows: (rows["speed"] > 0) & (rows["diet"].argmax(axis=1) == BY_BITING),
+}
+
+
+class Age(NamedTuple):
+    """One of the long runs."""
+
+    results: alife.Results
+    run: str
+    variant: str
+    seed: int
+
+    def specimen(self, step: int, niche: str) -> alife.Specimen | None:
+        """A typical member of the species that has most cells in that niche, if any has."""
+        world = self.results.world(step, self.run)._simulation
+        rows = world.population.organisms
+        if not len(slots := np.flatnonzero(NICHES[niche](rows))):
+            return None
+        main = np.bincount(rows["species"][slots], rows["n_cells"][slots]).argmax()
+        return specimen_of(world, typical(world, slots[rows["species"][slots] == main]))
+
+    def assay(self, name: str, specimens: list[alife.Specimen], step: int | None, **keys) -> Path:
+        """In its own world at that step or, with None, in an empty world with the same laws."""
+        keys["overrides"] = {"seed": ASSAY_SEED} | keys.get("overrides", {})
+        if step is None:
+            laws = self.results._reader.scenario(self.run)
+            assay = Assay(specimens, alife.load_scenario(laws, {"log.every": 20}), **keys)
+        else:
+            assay = Assay(specimens, self.results.folder, step, self.run, **keys)
+        folder = Path("runs", "assays", f"{name}-{self.variant}-{self.seed}")
+        return alife.run(assay.scenario(), out=folder, workers=1, progress=False)
+
+
+def ages(overrides: Keys | None = None) -> Iterator[Age]:
+    results = alife.load(alife.run(alife.load_scenario(HERE / "ages.yaml", overrides)))
+    for row in results.runs.itertuples():
+        yield Age(results, row.run, row.variant, row.seed)
+
+
+def verdicts(folder: Path) -> pd.DataFrame:
+    """The rows that `alife assay --json` prints."""
+    reader = Reader(folder)
+    return assay_table(reader, reader.entries, 0.95)

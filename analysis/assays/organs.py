@@ -1,0 +1,50 @@
+"""Do organs matter? Evolved creatures meet their plain ancestor, and themselves shuffled.
+
+python -m analysis.assays.organs
+"""
+
+import re
+from collections.abc import Iterator
+
+import pandas as pd
+
+import alife
+from analysis.assays.ages import HERE, Age, Keys, ages, verdicts
+from analysis.estimates import estimate, show
+
+STEP = 20_000
+ASSAY = {"n": 20, "steps": 400, "replicates": 10}
+
+
+def rivals(evolved: alife.Specimen) -> dict[str, alife.Specimen]:
+    """All have its shape, level, learner and memory."""
+    plain = evolved.changed(body=re.sub(r"[LMUS]\d?", "o", evolved.body), genome="")
+    return {"copy": evolved, "ancestor": plain, "shuffled": evolved}
+
+
+def duels(age: Age, step: int, assay: Keys) -> Iterator[Keys]:
+    shuffling = {"mechanisms": [f"{HERE / 'shuffle.py'}:Shuffle"]}
+    for niche in ("plant", "animal"):
+        if (evolved := age.specimen(step, niche)) is None:
+            continue
+        for name, rival in rivals(evolved).items():
+            pair = [evolved.changed(name="evolved"), rival.changed(name=name)]
+            for where, at in (("at home", step), ("alone", None)):
+                keys = assay | {"overrides": shuffling if name == "shuffled" else {}}
+                row = verdicts(age.assay(f"{niche}-{name}-{where}", pair, at, **keys)).iloc[1]
+                about = {"niche": niche, "rival": name, "where": where, "seed": age.seed}
+                yield about | {"cost": 100 * row["cost"], "verdict": row["corrected_verdict"]}
+
+
+def main(overrides: Keys | None = None, step: int = STEP, assay: Keys = ASSAY) -> None:
+    worlds = [age for age in ages(overrides) if age.variant == "eden"]
+    rows = pd.DataFrame(row for age in worlds for row in duels(age, step, assay))
+    duel = ["niche", "rival", "where"]
+    costs = rows.pivot(index="seed", columns=duel, values="cost")
+    show("The rival's cost in %, by seed", costs.T)
+    show("over the seeds", estimate(costs))
+    show("Verdicts on the rival", pd.crosstab([rows[key] for key in duel], rows["verdict"]))
+
+
+if __name__ == "__main__":
+    main()
