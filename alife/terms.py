@@ -9,6 +9,7 @@ Arrays: TypeAlias = dict[str, Array]
 Record: TypeAlias = Any  # one row of a structured array; kernels read its fields as attributes
 
 Topology: TypeAlias = Literal["sphere", "torus", "cylinder", "plane"]
+Projection: TypeAlias = Literal["equirectangular", "equal-area"]
 Neighbourhood: TypeAlias = Literal["triangular", "moore", "von-neumann"]
 
 N_LEVELS = 10
@@ -31,6 +32,7 @@ FEATURES = (
     *("equatorward", "spores"),
 )
 N_FEATURES = len(FEATURES)
+MAX_SENSES = 5  # that can be added: a rule keeps three tests of each feature in one word
 FOOD, PREY, ROOM, BLOCKED = range(4)
 FOOD_BEYOND, PREY_BEYOND, PREDATOR, CROWD = range(4, 8)
 FLANK_PREY, FLANK_PREDATOR, FLANK_CROWD = range(8, 11)

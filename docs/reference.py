@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from alife.scenario.schema.climates import Band
 from alife.scenario.schema.events import Event, Kill, Place, Seasons
+from alife.scenario.schema.geography import Circle, Geography, Region
 from alife.scenario.schema.mechanisms import MechanismEntry
 from alife.scenario.schema.organisms import Food, Rival, SpeciesKeys
 from alife.scenario.schema.scenario import Scenario
@@ -17,10 +18,13 @@ PAGE = Path(__file__).with_name("scenarios.md")
 LISTS = {
     "climate": Band,
     "organisms.learners": Rival,
+    "geography.regions": Region,
     "mechanisms": MechanismEntry,
     "events": Event,
 }
 OPTIONAL = {
+    "geography": Geography,
+    "geography.regions.N.circle": Circle,
     "seasons": Seasons,
     "species": SpeciesKeys,
     "events.N.kill": Kill,

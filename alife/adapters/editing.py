@@ -59,6 +59,8 @@ class EditableModel(SimulationModel):
         given = plain_document(traits | {"learner": learner, "energy": energy})
         if "specimen" in given:
             raise InputError("give the Specimen first, in place of the cells.")
+        for key in given.keys() & {"n", "band", "region"}:
+            raise InputError(f"`{key}` is for an event. This places one, where you say.")
         specimen = {"specimen": cells} if isinstance(cells, Specimen) else {}
         wanted = validate_section(Place, relocate_files(given, find_file) | specimen)
         if isinstance(cells, Specimen):
@@ -109,7 +111,7 @@ def _body_for(world: Simulation, wanted: Place, at: tuple[int, int] | None) -> l
     assert wanted.specimen
     if at is None:
         key = draws.key_for(world.seed, world.population.next_id, draws.named("place"))
-        for body in releasing.free_bodies(world, wanted, np.arange(grid.height), key):
+        for body in releasing.free_bodies(world, wanted, key):
             return body.tolist()
         raise InputError("there is no room for this specimen. Erase some cells first.")
     corner = divmod(_numbered([at], grid[:2])[0], grid.width)

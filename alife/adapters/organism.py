@@ -13,6 +13,7 @@ from alife.adapters.mesa.roster import Roster
 from alife.errors import InputError
 from alife.learners.engine.group import LearnerGroup
 from alife.organisms.ledger import set_energy
+from alife.scenario.schema.geography import ELSEWHERE
 from alife.specimens.choosing import specimen_of
 from alife.specimens.specimen import Specimen
 from alife.terms import REMOVED, ROLES, Record
@@ -93,6 +94,12 @@ class Organism(mesa.Agent):
     def band(self) -> str:
         """The climate band that holds the mean row of its cells."""
         return self._roster.simulation.scenario.climate[self._record["band"]].name
+
+    @property
+    def region(self) -> str:
+        """The region that holds its first cell, or `elsewhere`."""
+        land = self._roster.simulation.land
+        return land.names[land.region_of(self._record)] if land else ELSEWHERE
 
     @property
     def learner(self) -> str:

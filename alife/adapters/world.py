@@ -95,7 +95,7 @@ class World(KeepsArguments, EditableModel):
     @property
     def rocks(self) -> Array:
         """bool[row, column]. A copy."""
-        advice = "Rocks are laid at the start, by the scenario's key `world.rocks`."
+        advice = "Rocks are laid by the scenario's keys `world.rocks` and `geography`."
         return handed_out(self._simulation.ground.rocks.copy(), "world.rocks", advice)
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from alife.automaton.board import row_start, set_bit
+from alife.automaton.board import MARGIN, row_start, set_bit, stride_of
 from alife.automaton.counting import Word
 from alife.automaton.geometry import Grid, locate
 from alife.jit.compiled import helper, i64, inlined, kernel, scratch, vectorised, widest_vectors
@@ -70,6 +70,38 @@ def sow(grid: Grid, board: Array, zones: Array, key: int, first: int, end: int) 
             stop = row_start(grid, min(zone.end_row, end))
             for word in range(row_start(grid, max(zone.first_row, first)), stop, BLOCK):
                 _sow_block(board[word : min(word + BLOCK, stop)], key, word, zone.spores)
+
+
+def odds_of(grid: Grid, chances: Array) -> Array:
+    """uint64[word, bit] of a board: the first 64 binary digits of each cell's chance."""
+    odds = np.zeros((grid.height + 2 * MARGIN, 64 * stride_of(grid)), np.uint64)
+    is_sure = chances >= 1
+    digits = (np.where(is_sure, 0, chances) * 2.0**64).astype(np.uint64)
+    odds[MARGIN:-MARGIN, 1 : grid.width + 1] = np.where(is_sure, ~np.uint64(0), digits)
+    return odds.reshape(-1, 64)
+
+
+@inlined
+def _digits_at(odds: Array, place: int) -> Word:
+    """One binary digit of each of 64 chances."""
+    digits = Word(0)
+    for bit in range(64):
+        digits |= (odds[bit] >> Word(63 - place) & Word(1)) << Word(bit)
+    return digits
+
+
+@kernel
+@vectorised
+def sow_unevenly(grid: Grid, board: Array, odds: Array, key: int, first: int, end: int) -> None:
+    """As `sow`, and with the same draws, where each cell has a chance of its own."""
+    widest_vectors()
+    for word in range(row_start(grid, first), row_start(grid, end)):
+        own_key, undecided, place = fold(key, word), ~Word(0), 0
+        while undecided and place < 64:
+            digits = _digits_at(odds[word], place)
+            spores, undecided = _settle(undecided, random_word(own_key, place), digits)
+            board[word] |= spores
+            place += 1
 
 
 @kernel

@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from alife.automaton.board import fill_ghosts, pack, unpack
-from alife.automaton.chance import add_noise, sow
+from alife.automaton.chance import add_noise, odds_of, sow, sow_unevenly
 from alife.automaton.geometry import Grid
 from alife.automaton.stepping import ZONE, apply_rules, run_rules
 from alife.jit import draws, threads
@@ -47,6 +47,8 @@ class Automaton:
         self._board = pack(grid, np.zeros((grid.height, grid.width), np.bool_))
         self._spare = self._board.copy()
         self._fertile: Array | None = None
+        self._odds: Array | None = None
+        self._overlays: list[tuple[Array, Array]] = []  # each is a board of its cells, and a zone
 
     @property
     def cells(self) -> Array:
@@ -62,6 +64,18 @@ class Automaton:
         self._zones = np.array([_as_record(zone, self._neighbourhood) for zone in zones], ZONE)
         self._has_spores = any(zone.spores for zone in zones)
 
+    def set_spores(self, chances: Array) -> None:
+        """Give each cell a chance of its own, in place of its zone's: [row, column]."""
+        self._odds = odds_of(self.grid, chances)
+
+    def overlay(self, rules: Sequence[tuple[Array, Rule]]) -> None:
+        """Give some cells, bool[row, column], another rule than their zone's."""
+        self._overlays = []
+        for mask, rule in rules:
+            rows = np.flatnonzero(mask.any(axis=1))
+            zone = _as_record(Zone(range(rows[0], rows[-1] + 1), rule), self._neighbourhood)
+            self._overlays.append((pack(self.grid, mask), np.array([zone], ZONE)))
+
     def lay_rocks(self, rocks: Array) -> None:
         """Mark cells that never live: bool[row, column]."""
         self._fertile = pack(self.grid, ~rocks) if rocks.any() else None
@@ -70,14 +84,19 @@ class Automaton:
     def advance(self, step: int = 0) -> None:
         """Let spores and noise fall, then apply the rules. `step` only keys the draws."""
         grid, board = self.grid, self._board
-        if self._has_spores:
+        if self._has_spores or self._odds is not None:
             key = draws.key_for(self._seed, step, draws.SPORES)
-            self._by_rows(CELLS_TO_SOW, sow, grid, board, self._zones, key)
+            how, chances = (sow, self._zones) if self._odds is None else (sow_unevenly, self._odds)
+            self._by_rows(CELLS_TO_SOW, how, grid, board, chances, key)
         if self.noise:
             add_noise(grid, board, self.noise, draws.key_for(self._seed, step, draws.NOISE))
         self._clear_rocks()
         fill_ghosts(grid, board)
         self._by_rows(CELLS_TO_STEP, apply_rules, grid, board, self._spare, self._zones)
+        for mask, zone in self._overlays:
+            other = np.zeros_like(board)
+            self._by_rows(CELLS_TO_STEP, apply_rules, grid, board, other, zone)
+            self._spare ^= (self._spare ^ other) & mask
         if self.regrowth < 1:
             key = draws.key_for(self._seed, step, draws.named("regrowth"))
             self._spare &= board | random_board(grid, self.regrowth, key)
@@ -88,7 +107,8 @@ class Automaton:
         """`advance` for each. Python would cost as much as the rules, so it keeps out if it can."""
         n_cells = self.grid.height * self.grid.width
         has_chance = self._has_spores or self.noise or self.regrowth < 1
-        if has_chance or self._fertile is not None or n_cells >= CELLS_TO_STEP:
+        is_uneven = self._fertile is not None or self._odds is not None or self._overlays
+        if has_chance or is_uneven or n_cells >= CELLS_TO_STEP:
             for step in steps:
                 self.advance(step)
             return

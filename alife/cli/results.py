@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from alife.cli import atlas
 from alife.errors import AlifeError, InputError
 from alife.files.disk import write_atomically
 
@@ -28,6 +29,7 @@ Baseline = Annotated[
 ]
 Confidence = Annotated[float, typer.Option(help="Of the intervals.")]
 Band = Annotated[list[str] | None, typer.Option(help="Only in this band. May be repeated.")]
+Region = Annotated[list[str] | None, typer.Option(help="Only in this region. May be repeated.")]
 Level = Annotated[list[int] | None, typer.Option(help="Only this level. May be repeated.")]
 Learner = Annotated[list[str] | None, typer.Option(help="Only this learner. May be repeated.")]
 Steps = Annotated[
@@ -46,13 +48,18 @@ def _ask(folder: Path, **options: Any) -> "Request":
 
 
 def plot(
-    folder: Folder,
+    folder: Annotated[
+        Path,
+        typer.Argument(
+            metavar="DIR", help="A folder written by `alife run`, or for a map or globe a scenario."
+        ),
+    ],
     kind: Annotated[
         str | None,
         typer.Argument(
-            help="bands, latitudes, levels, map, globe, learners, shares, learning, measures, "
-            "guide, species, web, tissues, card, scores, recovery, series, comparison, response, "
-            "sensitivity, ranking, and more.",
+            help="bands, regions, latitudes, levels, map, globe, range, learners, shares, "
+            "learning, measures, guide, species, web, tissues, card, scores, recovery, series, "
+            "comparison, response, sensitivity, ranking, and more.",
             show_default="all that apply",
         ),
     ] = None,
@@ -65,6 +72,7 @@ def plot(
     ] = None,
     measure: Measure = None,
     band: Band = None,
+    region: Region = None,
     level: Level = None,
     learner: Learner = None,
     steps: Steps = None,
@@ -91,27 +99,28 @@ def plot(
         int | None,
         typer.Option(metavar="STEP", help="Of a map or a globe.", show_default="the last"),
     ] = None,
+    species: Annotated[
+        list[str] | None, typer.Option(help="Whose range is drawn. May be repeated.")
+    ] = None,
 ) -> None:
     """Draw figures of a run or a batch."""
     from alife.results.plots import plotting, saving
 
-    request = _ask(
-        folder,
-        measure=measure,
-        band=band,
-        level=level,
-        learner=learner,
-        steps=steps,
-        per_area=per_area,
-        overlay=overlay,
-        against=against,
-        baseline=baseline,
-        confidence=confidence,
-        colour=colour,
-        at=at,
-    )
+    options: dict[str, Any] = {
+        **{"band": band, "region": region, "level": level, "learner": learner, "steps": steps},
+        **{"measure": measure, "per_area": per_area, "overlay": overlay, "against": against},
+        **{"baseline": baseline, "confidence": confidence, "colour": colour},
+        **{"at": at, "species": species},
+    }
+    if atlas.is_scenario(folder):
+        options |= {"confidence": confidence != 0.95, "at": at is not None}
+        given = [name for name, value in options.items() if value]
+        print(*atlas.plot_scenario(folder, kind, out, variant, numbers, given), sep="\n")
+        return
+    request = _ask(folder, **options)
     if kind or out:
-        kinds = [(kind or ("bands" if at is None else "map")).lower()]
+        usual = "range" if species else "regions" if region else "bands" if at is None else "map"
+        kinds = [(kind or usual).lower()]
         figure = plotting.plot(request, kinds[0], variant)
         paths = saving.save(figure, out or saving.usual_path(request, kinds[0]), numbers)
     else:
@@ -127,6 +136,7 @@ def compare(
     baseline: Baseline = None,
     confidence: Confidence = 0.95,
     band: Band = None,
+    region: Region = None,
     level: Level = None,
     learner: Learner = None,
     steps: Steps = None,
@@ -136,7 +146,7 @@ def compare(
     """Compare learners, or the variants of a sweep, with intervals over runs."""
     from alife.results.report.wording import put_in_words
 
-    filters = {"band": band, "level": level, "learner": learner, "steps": steps}
+    filters = {"band": band, "region": region, "level": level, "learner": learner, "steps": steps}
     request = _ask(folder, measure=measure, baseline=baseline, confidence=confidence, **filters)
     table = request.comparison
     if n_left_out := int((request.reader.runs["status"] != "finished").sum()):
@@ -172,6 +182,7 @@ def report(
     baseline: Baseline = None,
     confidence: Confidence = 0.95,
     band: Band = None,
+    region: Region = None,
     level: Level = None,
     learner: Learner = None,
     steps: Steps = None,
@@ -181,7 +192,7 @@ def report(
 
     out = out or folder / "report.html"
     check_suffix(out, ".html", ".htm")
-    filters = {"band": band, "level": level, "learner": learner, "steps": steps}
+    filters = {"band": band, "region": region, "level": level, "learner": learner, "steps": steps}
     request = _ask(folder, measure=measure, baseline=baseline, confidence=confidence, **filters)
     write_atomically(out, report_page(request).encode())
     print(out)

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from alife.cli.atlas import shares_of
+
 if TYPE_CHECKING:
     from alife.runs.batch import Summary
     from alife.runs.planning.setups import Setup
@@ -95,6 +97,8 @@ def _list_runs(setups: Sequence["Setup"], folder: Path) -> None:
         if is_sampled(variant):  # its name does not tell its values
             variant += ": " + ", ".join(f"{k}={value}" for k, value in each.setup.values.items())
         print(f"{each.name}  seed {each.seed}  {each.steps} steps  {variant}")
+    for shares in dict.fromkeys(shares_of(each.scenario) for each in setups if each.is_chosen):
+        print(shares, end="", file=sys.stderr)
     print(f"{_count(len(runs), 'run')} would go to {folder}.", file=sys.stderr)
 
 

@@ -83,7 +83,8 @@ class Recorder:
         """A branch's first row counts no events, and has the energy that it starts with as born."""
         ledger, organisms = self._world.ledger, self._world.population.organisms
         self._books, self._rewards = ledger.books.copy(), ledger.by_band.copy()
-        self._books["born"] -= np.bincount(organisms["band"], organisms["energy"], len(self._books))
+        held = np.bincount(organisms["account"], organisms["energy"], len(self._books))
+        self._books["born"] -= held
 
     def _all_rewards(self) -> Array:
         """With zeros for any learner that has come since the last row."""

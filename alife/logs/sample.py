@@ -21,10 +21,11 @@ class Sample:
             world.field, world.population.organisms, len(self.bands), len(world.learners.groups)
         )
 
-    @property
+    @cached_property
     def books(self) -> Arrays:
-        """By name, the change in each of the books since the row before: [band]."""
-        return _change(self._books_before, self.world.ledger.books)
+        """By name, the change in each of the books since the row before: [patch, band]."""
+        shape = (-1, len(self.bands))
+        return _change(self._books_before.reshape(shape), self.world.ledger.books.reshape(shape))
 
     @property
     def rewards(self) -> Arrays:

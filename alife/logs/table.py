@@ -17,7 +17,7 @@ if TYPE_CHECKING:  # readers must not have to load the kernels
 class Column(NamedTuple):
     type: pa.DataType
     null: int | None = None  # the whole number that a writer gives for none, as NaN is for floats
-    # For text: the categories that pandas gets, or "bands" or "learners" for those of the batch.
+    # For text: the categories that pandas gets, or "bands", "regions" or "learners" for a batch's.
     categories: Sequence[str] = ()
 
 
@@ -25,6 +25,7 @@ WHOLE = Column(pa.int64())
 NUMBER = Column(pa.float64())
 TEXT = Column(pa.string())
 BAND = Column(pa.string(), categories="bands")
+REGION = Column(pa.string(), categories="regions")
 LEARNER = Column(pa.string(), categories="learners")
 GENE = Column(pa.float32())  # a column that is not declared is one of these
 

@@ -11,8 +11,10 @@ from numpy.typing import ArrayLike
 from alife.errors import suggest
 from alife.extensions.calling import numbers
 from alife.jit.draws import uniforms
+from alife.latitude import latitudes_of_rows
 from alife.organisms import ledger
 from alife.organisms.body.touching import contacts
+from alife.scenario.schema.geography import ELSEWHERE
 from alife.terms import ALIVE, KILLED, NOBODY, STARVED, Array, Record
 
 if TYPE_CHECKING:
@@ -63,15 +65,13 @@ class Now:
     age = _seen(
         lambda now: np.maximum(now._world.step - now._column("born"), 0), "The steps it has lived."
     )
-    latitude = _seen(
-        lambda now: 90 - (now.row + 0.5) * 180 / now._world.field.grid.height,
-        "That row's, in degrees north.",
-    )
+    latitude = _seen(lambda now: now._latitudes(), "That row's, in degrees north.")
     band = _seen(
         lambda now: np.array(now._world.climate.names)[now._column("band")], "The name of its band."
     )
-    light = _seen(lambda now: now._world.field.light[now.row], "The climate's light in that row.")
-    spores = _seen(lambda now: now._world.field.spores[now.row], "The chance of a spore there.")
+    region = _seen(lambda now: now._regions(), "The name of its region, or `elsewhere`.")
+    light = _seen(lambda now: now._climate("light"), "The light where it is.")
+    spores = _seen(lambda now: now._climate("spores"), "The chance of a spore there.")
     learner = _seen(
         lambda now: np.array(now._world.learners.labels, np.str_)[now._column("learner")],
         "Its learner's label.",
@@ -150,6 +150,22 @@ class Now:
 
     def _refuse(self) -> None:
         raise TypeError("`measure` can change nothing. Do this in `apply`.")
+
+    def _regions(self) -> Array:
+        if (land := self._world.land) is None:
+            return np.full(len(self), ELSEWHERE)
+        return np.array(land.names)[land.region_of(self._world.population.organisms)[self._slots]]
+
+    def _climate(self, name: str) -> Array:
+        """With a geography, at its first cell. Otherwise in its mean row."""
+        field = self._world.field
+        if field.terrain.size:
+            return field.terrain[name][self._world.population.organisms["cells"][self._slots, 0]]
+        return getattr(field, name)[self.row]
+
+    def _latitudes(self) -> Array:
+        shape = self._world.scenario.world
+        return latitudes_of_rows(shape.height, shape.projection)[self.row]
 
     def _column(self, name: str) -> Array:
         values = self._world.population.organisms[name][self._slots]

@@ -13,6 +13,7 @@ from alife import __version__
 from alife.errors import InputError
 from alife.files.disk import damaged
 from alife.mechanisms.engine import RunningMechanism
+from alife.model.geography.land import stored_land
 from alife.model.laws.sets import law_set_of
 from alife.model.parts import Part
 from alife.model.simulation import Simulation
@@ -65,7 +66,8 @@ def restore_as(
     timeline: Timeline, stored: Timeline, header: Mapping[str, Any], arrays: Arrays, path: Path
 ) -> Simulation:
     """For a branch or a fork. The organisms are checked by their old laws, and then get the new."""
-    old_laws = timeline.current.model_copy(update={"organisms": stored.current.organisms})
+    old = {key: getattr(stored.current, key) for key in ("organisms", "geography")}
+    old_laws = timeline.current.model_copy(update=old)
     world = _restore(timeline._replace(current=old_laws), header, arrays, path)
     world.follow(timeline)
     return world
@@ -75,9 +77,8 @@ def _restore(
     timeline: Timeline, header: Mapping[str, Any], arrays: Arrays, path: Path
 ) -> Simulation:
     try:
-        world = Simulation(
-            timeline, law_set_of(timeline.begun), header["seed"], arrays["cells"], arrays["rocks"]
-        )
+        laws, land = law_set_of(timeline.begun), stored_land(timeline.begun, arrays)
+        world = Simulation(timeline, laws, header["seed"], arrays["cells"], *land)
         world.step = header["step"]
         world.turn_seasons(world.step)
         _admit_invaders(world, header["invaders"])

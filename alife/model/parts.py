@@ -7,10 +7,13 @@ import numpy as np
 from alife.automaton.engine import Automaton
 from alife.automaton.geometry import make_grid
 from alife.learners.engine.learners import Learners
+from alife.maps.atlas import Atlas
+from alife.maps.scenery import scenery_of
 from alife.mechanisms.engine import RunningMechanism
 from alife.model.constants import LIFELESS, constants_of
 from alife.model.geography.climate import Climate
 from alife.model.geography.ground import Ground, HabitableGround
+from alife.model.geography.land import Land
 from alife.model.geography.soil import Soil
 from alife.organisms.genes import MARKER, body_genes
 from alife.organisms.heredity import Heredity
@@ -45,7 +48,13 @@ class Parts:
     tissues: "Tissues"  # only under their laws
 
     def __init__(
-        self, timeline: Timeline, law_set: "LawSet", seed: int, cells: Array, rocks: Array
+        self,
+        timeline: Timeline,
+        law_set: "LawSet",
+        seed: int,
+        cells: Array,
+        rocks: Array,
+        atlas: Atlas | None = None,
     ) -> None:
         scenario, shape = timeline.begun, timeline.begun.world
         self.timeline = timeline._replace(current=scenario)  # as it began, until it is followed
@@ -65,6 +74,9 @@ class Parts:
         self.field: Field = Field(
             grid, occupant, climate.band_of_row, climate.light, climate.spores
         )
+        self.land: Land | None = Land(scenario, atlas, rocks, automaton) if atlas else None
+        if self.land:
+            self.field = self.field._replace(terrain=self.land.terrain)
 
         self.population = Population()
         self.population.add_genes(body_genes(self.biology.genes))
@@ -74,7 +86,8 @@ class Parts:
             RunningMechanism(entry, self.population, seed) for entry in scenario.mechanisms
         ]
         self.heredity = Heredity(self.population)
-        self.ledger = Ledger.blank(len(climate.names), len(self.learners.groups))
+        n_patches = len(self.land.patches.area) if self.land else 1
+        self.ledger = Ledger.blank(len(climate.names), len(self.learners.groups), n_patches)
         if law_set.tissues:
             self.tissues = law_set.tissues(self)
         self._derive_laws()
@@ -103,6 +116,7 @@ class Parts:
         return (
             self.ground,
             self.soil,
+            *filter(None, [self.land]),
             *self.mechanisms,
             *(living if self.scenario.organisms else ()),
         )
@@ -132,6 +146,8 @@ class Parts:
     def turn_seasons(self, step: int) -> None:
         if self.climate.follow(self.timeline, step):
             self.ground.automaton.set_zones(self.climate.zones)
+        if self.land and self.current.geography:
+            self.land.follow(self.current.geography, self.climate)
 
     def admit(self, invader: Rival) -> None:
         """Make room for a learner that the world did not begin with."""
@@ -172,10 +188,9 @@ class Parts:
             owners=self.per_cell("id", NOBODY),
             levels=self.per_cell("level", 0).astype(np.int8),
             band_of_row=self.climate.band_of_row,
-            topology=self.scenario.world.topology,
-            neighbourhood=self.scenario.world.neighbourhood,
             climate_of_row=self.climate.climate_of_row,
             roles=self.tissues.roles() if self.biology.tissues else None,
             species=species,
             species_names=names,
+            **scenery_of(self.timeline, self.land.atlas if self.land else None),
         )

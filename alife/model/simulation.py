@@ -1,7 +1,10 @@
 """A running world: its clock, and the guard against a step that was broken off."""
 
+import numpy as np
+
 from alife.errors import AlifeError, LearnerError, MechanismError
 from alife.extensions.calling import name_the_step
+from alife.maps.atlas import Atlas
 from alife.mechanisms.engine import measures_of
 from alife.model.step import Happening, LawSet, Step, schedule_of
 from alife.model.turnover import Lives
@@ -13,9 +16,16 @@ class Simulation(Lives):
     """This makes a world with nobody in it. `start.begin` and `checkpoint.restore` fill one."""
 
     def __init__(
-        self, timeline: Timeline, law_set: LawSet, seed: int, cells: Array, rocks: Array
+        self,
+        timeline: Timeline,
+        law_set: LawSet,
+        seed: int,
+        cells: Array,
+        rocks: Array,
+        atlas: Atlas | None = None,
     ) -> None:
-        super().__init__(timeline, law_set, seed, cells, rocks)
+        """`rocks` are those that are no region's. A scenario with a geography needs its `atlas`."""
+        super().__init__(timeline, law_set, seed, cells, rocks, atlas)
         self.listeners = []
         self.happenings: list[Happening] = []  # in the last step
         self.is_broken = False
@@ -24,6 +34,9 @@ class Simulation(Lives):
     def follow(self, timeline: Timeline) -> None:
         super().follow(timeline)
         self._phases = schedule_of(self)
+        if self.land and self.land.rocks is not self.ground.rocks:
+            self.cut(np.flatnonzero(self.land.rocks))
+            self.ground.lay_rocks(self.land.rocks)
 
     def advance(self, pause_after: str | None = None) -> None:
         """Take a step, or the rest of a paused one. `pause_after` is the name of a phase."""

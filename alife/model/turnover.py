@@ -9,8 +9,9 @@ from alife.jit import draws
 from alife.model.parts import Parts
 from alife.model.step import Step
 from alife.organisms import death
-from alife.organisms.state import rows_at
-from alife.terms import ALIVE, Array
+from alife.organisms.body.pieces import pieces_of
+from alife.organisms.state import EMPTY, WILD, rows_at
+from alife.terms import ALIVE, MIN_BODY, NOBODY, REMOVED, Array
 
 
 class Turnover(NamedTuple):
@@ -36,6 +37,32 @@ class Lives(Parts):
         if len(slots):
             death.kill(self.field, self.population.organisms, slots, cause, self.ledger.books)
             self._has_dead = True
+
+    def cut(self, cells: Array) -> None:
+        """Take these cells from the bodies that have them.
+
+        A cut body keeps its largest piece and its energy, and the other pieces go wild. If that
+        piece is too small to live, the organism is removed, and its energy is booked as `died`.
+        """
+        self.drop_dead()
+        owners = self.per_cell("slot", NOBODY).take(cells)
+        if owners.max(initial=NOBODY) == NOBODY:
+            return
+        self.field.occupant[cells[owners != NOBODY]] = EMPTY
+        for slot in np.unique(owners[owners != NOBODY]).tolist():
+            self._heal(slot)
+        self.turn_over(self.step)  # a smaller body may also stand in a new band
+
+    def _heal(self, slot: int) -> None:
+        occupant, organism = self.field.occupant, self.population.organisms[slot]
+        body = organism["cells"][: organism["n_cells"]]
+        left = body[occupant[body] == slot].tolist()
+        kept = max(pieces_of(self.field.grid, left), key=len, default=[])
+        occupant[left] = WILD
+        occupant[kept] = slot
+        organism["cells"][: len(kept)], organism["n_cells"] = kept, len(kept)
+        if len(kept) < MIN_BODY:
+            self.kill(np.array([slot]), REMOVED)
 
     def drop_dead(self) -> None:
         if self._has_dead:

@@ -50,7 +50,7 @@ def give_all(field: Field, parent: Record, child: Record, cause: int, books: Arr
     child.energy += parent.energy
     parent.energy = 0
     parent.cause = cause
-    books[parent.band].deaths[cause] += 1
+    books[parent.account].deaths[cause] += 1
 
 
 @helper
@@ -58,7 +58,7 @@ def deliver(field: Field, nursery: Nursery, child: Record, origin: int) -> None:
     """Record a birth, once the child has its cells."""
     place(field, child)
     child.origin, child.birth_band = origin, child.band
-    nursery.books[child.band].births[origin] += 1
+    nursery.books[child.account].births[origin] += 1
 
 
 @helper
@@ -69,7 +69,7 @@ def animate(field: Field, nursery: Nursery, cells: Array, energy: float, origin:
         add_cell(field, organism, cell)
     organism.energy = energy
     deliver(field, nursery, organism, origin)
-    nursery.books[organism.band].born += energy
+    nursery.books[organism.account].born += energy
 
 
 @kernel

@@ -22,4 +22,4 @@ def kill(field: Field, organisms: Array, slots: Array, cause: int, books: Array)
     """End these lives, unless they have ended already."""
     for slot in slots:
         if organisms[slot].cause == ALIVE:
-            die(field, organisms[slot], cause, books[organisms[slot].band])
+            die(field, organisms[slot], cause, books[organisms[slot].account])

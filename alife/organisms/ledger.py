@@ -20,19 +20,22 @@ TALLY = record_type(("n", "i8"), ("reward", "f8"))
 
 
 class Ledger(NamedTuple):
-    """Totals since step 0. An organism's doings go to the band where it began the step."""
+    """Totals since step 0. An organism's doings go to the place where it began the step."""
 
-    books: Array  # BOOKS[band]
+    books: Array  # BOOKS[account]: for each patch, one for each band
     by_band: Array  # TALLY[band, learner]
     by_age: Array  # TALLY[learner, age]
 
     @classmethod
-    def blank(cls, n_bands: int, n_learners: int) -> Self:
+    def blank(cls, n_bands: int, n_learners: int, n_patches: int = 1) -> Self:
         return cls(
-            books=np.zeros(n_bands, BOOKS),
+            books=np.zeros(n_patches * n_bands, BOOKS),
             by_band=np.zeros((n_bands, n_learners), TALLY),
             by_age=np.zeros((n_learners, OLD_AGE + 1), TALLY),
         )
+
+    def emptied(self) -> Self:
+        return type(self)(*(np.zeros(totals.shape, totals.dtype) for totals in self))
 
     def with_new_learner(self) -> Self:
         by_band = np.hstack([self.by_band, np.zeros((len(self.by_band), 1), TALLY)])
@@ -55,18 +58,18 @@ class Ledger(NamedTuple):
 
 def feed(organisms: Array, slots: Array, amounts: Array, books: Array) -> None:
     organisms["energy"][slots] += amounts
-    books["fed"] += np.bincount(organisms["band"][slots], amounts, len(books))
+    books["fed"] += np.bincount(organisms["account"][slots], amounts, len(books))
 
 
 def charge(organisms: Array, slots: Array, amounts: Array, books: Array) -> Array:
     """Each pays as much as it has. Returns what is left unpaid."""
     paid = np.minimum(amounts, organisms["energy"][slots])
     organisms["energy"][slots] -= paid
-    books["charged"] += np.bincount(organisms["band"][slots], paid, len(books))
+    books["charged"] += np.bincount(organisms["account"][slots], paid, len(books))
     return amounts - paid
 
 
 def set_energy(organism: Record, energy: float, books: Array) -> None:
     change = energy - organism["energy"]
-    books["fed" if change > 0 else "charged"][organism["band"]] += abs(change)
+    books["fed" if change > 0 else "charged"][organism["account"]] += abs(change)
     organism["energy"] = energy

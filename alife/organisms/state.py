@@ -53,6 +53,7 @@ ORGANISM = record_type(
     ("slot", "i4"),  # its row in this table, which shifts as older ones die
     ("row", "i4"),  # the mean row of its cells, rounded, when the step began
     ("band", "i4"),
+    ("account", "i4"),  # its page in the books: that of its band and its first cell's patch
     ("clearance", "i4"),  # the steps that all its cells could then take without passing an edge
     ("n_cells", "i4"),
     ("turn_row", "i4"),  # among those of its learner that act in this step
@@ -93,12 +94,21 @@ BEFORE_CELLS = cast(Any, ORGANISM.fields)["cells"][1]  # bytes
 COUNTS = record_type(("n", "i8"), ("next_id", "i8"))
 
 
+TERRAIN = record_type(
+    ("light", "f8"),
+    ("spores", "f8"),
+    ("effort", "f4"),  # what the cost of moving is multiplied by
+    ("first_account", "i4"),  # its patch has one for each band
+)
+
+
 class Field(NamedTuple):
     grid: Grid
     occupant: Array  # int32[cell]
     band: Array  # int32[row]
     light: Array  # float64[row]
     spores: Array  # float64[row]
+    terrain: Array = np.zeros(0, TERRAIN)  # [cell], with a geography. It overrules the rows.
 
 
 class Nursery(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from alife.errors import InputError, suggest
-from alife.render import palette, rounding
+from alife.render import grounds, palette, rounding
 from alife.render.scene import Scene
 from alife.rules.body import form_name, form_numbers
 from alife.terms import ROLES, Array
@@ -24,7 +24,6 @@ COLOURINGS = (
     "species",
 )
 OF_A_SCENE = ("level", "role", "species")  # the others need the living organisms
-BAND_TINT = 0.07
 N_LISTED = 10  # of lineages, forms or species
 
 
@@ -151,15 +150,14 @@ def _by_energy(per_cell: Array, store: float) -> Scheme:
 def ink(scene: Scene, bodies: Array, colours: Sequence[str], wild: str, by: str = "level") -> Inked:
     """`bodies[row, column]` is 0, or in a body one more than the index of its colour.
 
-    Lifeless ground is tinted by its climate.
+    Lifeless ground is tinted by its climate or its region.
     """
     paper, rock = 1 + len(colours), 2 + len(colours)
-    tints = (1 - BAND_TINT) * palette.rgb(palette.EMPTY)
-    tints = (tints + BAND_TINT * palette.rgb(*palette.DISTINCT)).astype(np.uint8)
-    ground = (rock + 1 + scene.climate_of_row % len(tints)).astype(np.uint8)[:, None]
+    ground, tints = grounds.grounds_of(scene)
+    ground += rock + 1
     # Sums of products, since a choice between arrays stumbles over noise like this.
     inks = bodies.astype(np.uint8) + ground * ~scene.cells
-    inks[scene.rocks] = rock
+    inks[scene.rocks & ~grounds.sea_of(scene)] = rock
     table = np.vstack([palette.rgb(wild, *colours, palette.PAPER, palette.ROCK), tints])
     owners = np.append(scene.owners.astype(np.int32), np.int32(-1)) if bodies.any() else None
     inked = Inked(np.append(inks, np.uint8(paper)), table, owners)
@@ -170,6 +168,13 @@ def ink(scene: Scene, bodies: Array, colours: Sequence[str], wild: str, by: str 
         shapes=np.append(shapes, np.uint8(rounding.BARE)),
         grounds=np.append(np.where(scene.cells, ground, inks), np.uint8(paper)),
     )
+
+
+def ink_ground(scene: Scene, in_full: bool = False) -> Inked:
+    """With nothing on it."""
+    ground, tints = grounds.grounds_of(scene, in_full)
+    inks = np.append(np.broadcast_to(ground, scene.cells.shape), np.uint8(len(tints)))
+    return Inked(inks, np.vstack([tints, palette.rgb(palette.PAPER)]), None)
 
 
 def ink_scene(scene: Scene, by: str | None = None) -> Inked:

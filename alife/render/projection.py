@@ -5,12 +5,13 @@ row `r` is drawn `r / 2` cells to the left, which undoes the shear of the array.
 """
 
 from dataclasses import dataclass
-from math import cos, pi, sin, sqrt
+from math import cos, sin, sqrt
 
 import numpy as np
 
+from alife.latitude import depth_at, latitude_at
 from alife.render.scene import Scene
-from alife.terms import Array
+from alife.terms import Array, Projection
 
 NO_CELL = -1
 
@@ -21,11 +22,13 @@ class Lattice:
     width: int
     hexagonal: bool
     wraps: bool  # from east to west
+    projection: Projection = "equirectangular"
 
     @classmethod
     def of(cls, scene: Scene) -> "Lattice":
         height, width = scene.cells.shape
-        return cls(height, width, scene.neighbourhood == "triangular", scene.topology != "plane")
+        hexagonal, wraps = scene.neighbourhood == "triangular", scene.topology != "plane"
+        return cls(height, width, hexagonal, wraps, scene.projection)
 
     @property
     def row_height(self) -> float:
@@ -75,12 +78,16 @@ class Lattice:
         below = np.abs(along - column) > 1 - 2 * self.row_height * (y - row * self.row_height)
         return row.astype(np.int32) + below, column.astype(np.int32) + (below & (along >= column))
 
+    def longitude_of(self, x: Array) -> Array:
+        """In degrees east of the map's middle."""
+        return (x - self.bounds[0]) % self.extent[0] / self.extent[0] * 360 - 180
+
     def latitude_of(self, y: Array) -> Array:
         """In radians."""
-        return pi * (0.5 - (y / self.row_height + 0.5) / self.height)
+        return np.radians(latitude_at((y / self.row_height + 0.5) / self.height, self.projection))
 
     def y_of(self, latitude: Array) -> Array:
-        row = (0.5 - latitude / pi) * self.height - 0.5
+        row = depth_at(np.degrees(latitude), self.projection) * self.height - 0.5
         return np.clip(row, 0, self.height - 1) * self.row_height
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from alife.terms import Array, Neighbourhood, Topology
+from alife.terms import Array, Neighbourhood, Projection, Topology
 
 
 class Scene(NamedTuple):
@@ -19,3 +19,8 @@ class Scene(NamedTuple):
     roles: Array | None = None  # [row, column], with tissues: an index into ROLES, or -1
     species: Array | None = None  # [row, column], with species: an index into their names, or -1
     species_names: Array | None = None  # of those that are alive
+    projection: Projection = "equirectangular"
+    regions: Array | None = None  # [row, column], with a geography: an index into their names
+    region_names: Array | None = None  # the last is `elsewhere`
+    region_colours: Array | None = None  # of all but that
+    region_is_rock: Array | None = None

@@ -36,6 +36,7 @@ class Request:
     max_panels: int = MAX_PANELS
     colour: str | None = None
     at: int | None = None
+    species: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         check_confidence(self.confidence)
@@ -51,7 +52,7 @@ class Request:
     @property
     def given(self) -> list[str]:
         """The options that only some figures take."""
-        others = ("measure", "overlay", "against", "colour")
+        others = ("measure", "overlay", "against", "colour", "species")
         given = [*self.filters.given, *(name for name in others if getattr(self, name))]
         return given + ["at"] * (self.at is not None)
 

@@ -79,6 +79,7 @@ class Results:
         measure: "str | OwnMeasure",
         *,
         band: Names = None,
+        region: Names = None,
         level: Levels = None,
         learner: Names = None,
         steps: Span = None,
@@ -88,8 +89,8 @@ class Results:
         The measure is a name from docs/questions.md, or a function from one run's tables to a
         number. `steps` is one step or a slice, and by default the second half of each run.
         """
-        filters = {"band": band, "level": level, "learner": learner, "steps": steps}
-        return Measurement(ask(self._reader, **filters).totals, measure).table()
+        whose = {"band": band, "region": region, "level": level, "learner": learner}
+        return Measurement(ask(self._reader, steps=steps, **whose).totals, measure).table()
 
     def modes(self, persistence: int | None = None) -> pd.DataFrame:
         """The MODES measures of each finished run, and their neutral control: docs/evolution.md.
@@ -107,6 +108,7 @@ class Results:
         *,
         measure: "str | OwnMeasure | None" = None,
         band: Names = None,
+        region: Names = None,
         level: Levels = None,
         learner: Names = None,
         steps: Span = None,
@@ -116,6 +118,7 @@ class Results:
         confidence: float = 0.95,
         colour: str | None = None,
         at: int | None = None,
+        species: Names = None,
     ) -> "Plot":
         """One of the figures of `alife plot`: a Matplotlib figure, with its data as `numbers`."""
         from alife.results.plots import plotting  # Matplotlib is slow to import
@@ -124,6 +127,7 @@ class Results:
             self._reader,
             measure=measure,
             band=band,
+            region=region,
             level=level,
             learner=learner,
             steps=steps,
@@ -134,6 +138,7 @@ class Results:
             confidence=confidence,
             colour=colour,
             at=at,
+            species=listed(species) or (),
         )
         figure = plotting.plot(request, kind, listed(variant))
         plotting.warn_of_unused(request, [kind])
@@ -158,6 +163,7 @@ def compare(
     confidence: float = 0.95,
     *,
     band: Names = None,
+    region: Names = None,
     level: Levels = None,
     learner: Names = None,
     steps: Span = None,
@@ -170,6 +176,6 @@ def compare(
     by seed with the variant named by `baseline`, or with the first.
     """
     reader = (results if isinstance(results, Results) else load(results))._reader
-    filters = {"band": band, "level": level, "learner": learner, "steps": steps}
+    filters = {"band": band, "region": region, "level": level, "learner": learner, "steps": steps}
     request = ask(reader, measure=measure, baseline=baseline, confidence=confidence, **filters)
     return request.comparison

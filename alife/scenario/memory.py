@@ -11,10 +11,12 @@ from alife.scenario.schema.scenario import Scenario
 
 # Peak use for a field as crowded as `earth`, with some room to spare.
 BYTES_PER_CELL = {"bare": 12, "organisms": 400}
+BYTES_OF_GEOGRAPHY = 120  # more for each cell
 
 
 def memory_needed(scenario: Scenario) -> int:
-    return scenario.world.n_cells * BYTES_PER_CELL["organisms" if scenario.organisms else "bare"]
+    n_bytes = BYTES_PER_CELL["organisms" if scenario.organisms else "bare"]
+    return scenario.world.n_cells * (n_bytes + BYTES_OF_GEOGRAPHY * bool(scenario.geography))
 
 
 def memory_limit() -> int:

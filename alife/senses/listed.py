@@ -2,10 +2,12 @@
 
 from collections.abc import Collection
 
-from alife.senses import food
+from alife.senses import food, ground
 from alife.terms import FEATURES
 
-SENSES = {sense.name: sense for sense in (food.RED, food.BLUE, food.CUE, food.WORTH)}
+_OF_FOOD, _OF_GROUND = (food.RED, food.BLUE, food.CUE, food.WORTH), (ground.LIGHT, ground.EFFORT)
+SENSES = {sense.name: sense for sense in (*_OF_FOOD, *_OF_GROUND)}
+OPTIONAL = tuple(sense.name for sense in _OF_GROUND)  # what `organisms.senses` can name
 SIGNS = ("red", "blue", "cue")  # those that the built-in learners see, where food has kinds
 
 

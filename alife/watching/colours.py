@@ -5,6 +5,7 @@ import numpy as np
 from alife.model.simulation import Simulation
 from alife.render import colouring, palette
 from alife.render.colouring import Inked, Legend
+from alife.render.grounds import region_key
 from alife.render.scene import Scene
 from alife.scenario.schema.scenario import Scenario, species_of
 
@@ -20,6 +21,7 @@ def offered(scenario: Scenario) -> list[str]:
 
 def coloured(simulation: Simulation, scene: Scene, by: str) -> tuple[Inked, Legend]:
     rocks = [("rock", palette.ROCK)] if simulation.scenario.world.rocks else []
+    rocks += regions if len(regions := region_key(scene)) <= colouring.N_LISTED else []
     if not simulation.scenario.organisms:
         legend = Legend("Cells", [("live", palette.WILD_ALONE), *rocks])
         return colouring.ink(scene, scene.levels, (), palette.WILD_ALONE), legend

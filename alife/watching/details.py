@@ -69,6 +69,8 @@ def details_of(simulation: Simulation, organism_id: int) -> Details | None:
         "speed": f"{organism['speed']}",
         "vision": f"{organism['vision']}",
     }
+    if (land := simulation.land) and land.geography.regions:
+        facts["region"] = land.names[land.region_of(organism)]
     if rule := traits.pop("body_rule", None):
         facts["adopts"], facts["pays for"] = rule.split("/")
     facts |= {name.replace("_", " "): str(value) for name, value in traits.items()}

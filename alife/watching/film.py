@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from alife.errors import InputError
 from alife.files.disk import write_atomically
+from alife.maps.atlas import lattice_of
 from alife.model.editing.events import latest_event
 from alife.past.replay import Past
 from alife.render import palette
@@ -71,9 +72,8 @@ def make_film(folder: Path, run: str | None, out: Path, script: Script) -> None:
     offered = colours.offered(scenario)
     colour = script.colour or usual_among(offered)
     check_offered(colour, offered, run)
-    shots, world = script.shots(past.first_step, past.last_step), scenario.world
-    hexagonal, wraps = world.neighbourhood == "triangular", world.topology != "plane"
-    camera = script.camera(Lattice(world.height, world.width, hexagonal, wraps))
+    shots = script.shots(past.first_step, past.last_step)
+    camera = script.camera(lattice_of(scenario.world))
     most = MAX_PIXELS // (max(camera.size[0], WIDTHS[0]) * (camera.size[1] + CAPTION_LINE))
     if len(shots) > most:
         raise InputError(

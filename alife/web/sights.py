@@ -7,7 +7,7 @@ import numpy as np
 from alife.render import palette
 from alife.render.picture import Lens
 from alife.scenario.reading.layers import flattened
-from alife.scenario.schema.events import Event, steps_of
+from alife.scenario.schema.events import Event, Kill, Place, steps_of
 from alife.terms import Array
 from alife.watching import marks
 from alife.watching.details import Details
@@ -122,13 +122,17 @@ def diary(snapshot: Snapshot) -> list[tuple[int, str]]:
     return [(event.at, _gist(event)) for event in snapshot.events]
 
 
+def _where(action: Kill | Place) -> str:
+    return ", ".join(filter(None, (action.region, action.band)))
+
+
 def _gist(event: Event) -> str:
     if kill := event.kill:
         levels = "".join(f" of level {level}" for level in kill.level)
-        return f"strike {kill.share * 100:g}%{levels}, {kill.band or 'everywhere'}"
+        return f"strike {kill.share * 100:g}%{levels}, {_where(kill) or 'everywhere'}"
     if place := event.place:
         learner = f" ({place.learner})" if place.learner else ""
-        return f"place {place.n:,} of level {place.level}{learner}, {place.band or 'anywhere'}"
+        return f"place {place.n:,} of level {place.level}{learner}, {_where(place) or 'anywhere'}"
     if event.set:
         return ", ".join(f"{key} = {value}" for key, value in flattened(event.set).items())
     n_cells = sum(last - first + 1 for _, first, last in event.draw or event.erase)

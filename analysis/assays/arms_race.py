@@ -25,8 +25,7 @@ def catch(world: alife.World, hunter: alife.Specimen, seed: int) -> float:
     simulation = world.fork(rng=seed)._simulation
     learner = {"name": hunter.learner, "label": "guest", "settings": hunter.settings}
     wanted = Place(specimen=hunter, n=N_HUNTERS, learner=learner)
-    everywhere = np.arange(simulation.field.grid.height)
-    ids = release(simulation, free_bodies(simulation, wanted, everywhere, seed), wanted).ids
+    ids = release(simulation, free_bodies(simulation, wanted, seed), wanted).ids
     bitten, n_cell_steps = dict.fromkeys(ids.tolist(), 0.0), 0
     for _ in range(N_STEPS):
         simulation.advance()

@@ -2,14 +2,14 @@
 
 import io
 import os
-import warnings
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageDraw, ImageFont
 
 from alife.errors import InputError
 from alife.files.disk import as_path, write_atomically
+from alife.files.pictures import brightness, opened
 from alife.lab.arguments import random_source, whole_number
 from alife.lab.field import automaton_for
 from alife.patterns.pattern import check_size
@@ -27,38 +27,8 @@ def read_image(path: Path | str, threshold: int = 128) -> Array:
         raise InputError(f"the threshold is {threshold}. Give a grey level from 1 to 255.")
     if isinstance(path, str | os.PathLike):  # Pillow also takes an open file
         path = as_path(path)
-    try:
-        # Pillow warns of large images and odd metadata. The size has its own check below.
-        with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
-            check_size(*image.size, "the image")
-            # A phone's JPEG (MPO) may hold a preview as a second frame.
-            if image.format != "MPO" and getattr(image, "n_frames", 1) > 1:
-                raise InputError("it has several pages or frames. Save each as its own image.")
-            return _brightness(ImageOps.exif_transpose(image)) < threshold
-    except FileNotFoundError:
-        raise InputError(f"{path}: no such file. Check the path.") from None
-    except UnidentifiedImageError:
-        raise InputError(f"{path}: not an image. Use PNG, JPEG, TIFF, BMP, GIF or WebP.") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    except Exception as error:  # Pillow's decoders raise many kinds for a damaged file
-        raise InputError(f"{path}: cannot be read as an image: {error}") from None
-
-
-def _brightness(image: Image.Image) -> Array:
-    """From 0 to 255. Pillow's own conversion would clip deep greys instead of scaling them."""
-    if image.mode == "F" or image.mode.startswith("I"):
-        values = np.asarray(image)
-        if image.mode.startswith("I;16"):
-            white = 65535
-        else:  # these modes fix no scale
-            white = next((top for top in (1, 255, 65535) if values.max() <= top), 2**31 - 1)
-        return np.where(values == image.info.get("transparency"), 255, values * (255 / white))
-    if image.mode == "LAB":
-        return np.asarray(image.getchannel("L"))
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return np.asarray(image.convert("L"))
+    with opened(path, lambda width, height: check_size(width, height, "the image")) as image:
+        return brightness(image) < threshold
 
 
 def image_format(path: Path) -> str:

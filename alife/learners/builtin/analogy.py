@@ -4,7 +4,7 @@ The update is passive-aggressive. It is the least change of the weights that bri
 within TOLERANCE of what happened, with a squared penalty for falling short.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -110,14 +110,14 @@ def _study(lessons: Array, memory: Array, shared: Record) -> None:
         absorb(state.cases, state.weights, move, shared, gain, softness)
 
 
-def describe_cases(cases: Array, weights: Array) -> str:
+def describe_cases(names: Sequence[str], cases: Array, weights: Array) -> str:
     weightiest = [case for case in np.argsort(-abs(weights))[:4] if weights[case]]
     if not weightiest:
         return "none yet."
     columns = [
         (f"{weights[case]:+.3f}", cases[:, case] * SPREAD[: len(cases)]) for case in weightiest
     ]
-    return f"their weights, and how each differed from the usual:\n{table(columns)}"
+    return f"their weights, and how each differed from the usual:\n{table(names, columns)}"
 
 
 class Analogy(CompiledLearner):
@@ -135,4 +135,5 @@ class Analogy(CompiledLearner):
         return indivisible(kept | habit(n_features))
 
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
-        return f"Its weightiest cases: {describe_cases(memory['cases'], memory['weights'])}"
+        cases = describe_cases(self.names, memory["cases"], memory["weights"])
+        return f"Its weightiest cases: {cases}"

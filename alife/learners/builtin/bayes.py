@@ -93,4 +93,6 @@ class Bayes(CompiledLearner):
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
         doubt, scale = np.linalg.norm(memory["root"], axis=1), SCALE[: len(memory["centre"])]
         columns = [("mean", memory["centre"] * scale), ("+/-", doubt * scale)]
-        return f"Energy it expects from one unit more of each feature:\n{table(columns)}"
+        return (
+            f"Energy it expects from one unit more of each feature:\n{table(self.names, columns)}"
+        )

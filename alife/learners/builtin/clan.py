@@ -118,5 +118,5 @@ class Clan(Analogy):
         if not memory["n_moves"]:
             return "It has not yet drawn on its lineage's cases."
         clan = memory["clan"]
-        cases = describe_cases(shared["cases"][clan], shared["weights"][clan])
+        cases = describe_cases(self.names, shared["cases"][clan], shared["weights"][clan])
         return f"Its lineage has pooled {shared['n_lessons'][clan]:,.0f} moves. Its cases: {cases}"

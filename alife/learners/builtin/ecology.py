@@ -158,7 +158,7 @@ class Ecology(CompiledLearner):
         super().prime(memory, shared, lessons)
 
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
-        slopes = describe_network(shared, len(memory["usual_view"]))
+        slopes = describe_network(shared, self.names)
         return (
             f"The shared network has studied {shared['n_lessons']:,} moves. What it expects from "
             f"one unit more, counting the food left:\n{slopes}"

@@ -104,4 +104,4 @@ class Genetic(CompiledLearner):
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
         fittest = np.argsort(-memory["fitness"], kind="stable")[:3]
         columns = [(f"fit {memory['fitness'][n]:.2f}", memory["policies"][n]) for n in fittest]
-        return f"The weights of its three fittest policies:\n{table(columns)}"
+        return f"The weights of its three fittest policies:\n{table(self.names, columns)}"

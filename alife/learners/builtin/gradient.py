@@ -1,6 +1,6 @@
 """Level 5. A small neural network that predicts what a move pays, trained by backpropagation."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -107,10 +107,10 @@ def _study(lessons: Array, memory: Array, shared: Record) -> None:
         backpropagate(state, move, gain, rate, shared)
 
 
-def describe_network(net: Mapping[str, Array], n_features: int) -> str:
+def describe_network(net: Mapping[str, Array], names: Sequence[str]) -> str:
     """The slope of its prediction at a usual move."""
     slopes = net["direct"] + net["inner"] @ (net["outer"] / (1 + abs(net["bias"]) / SOFT) ** 2)
-    return table([("slope", slopes[:n_features] * SCALE[:n_features])])
+    return table(names, [("slope", slopes[: len(names)] * SCALE[: len(names)])])
 
 
 class Gradient(CompiledLearner):
@@ -127,5 +127,5 @@ class Gradient(CompiledLearner):
         return network(n_features) | habit(n_features)
 
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
-        slopes = describe_network(memory, len(memory["direct"]))
+        slopes = describe_network(memory, self.names)
         return f"Energy its network expects from one unit more:\n{slopes}"

@@ -10,10 +10,11 @@ import numpy as np
 
 from alife.extensions.declarations import State
 from alife.jit.compiled import f32, inlined
-from alife.terms import Array, Record
+from alife.terms import MAX_SENSES, Array, Record
 
 # The unit that each feature is measured in. It says nothing of whether more is better.
-SPREAD = np.array([2, 1, 4, 1, 8, 1.5, 0.5, 1, 2, 1, 1.5, 4, 3, 1.5, 1.5, 0.5], np.float32)
+_OF_THE_USUAL = (2, 1, 4, 1, 8, 1.5, 0.5, 1, 2, 1, 1.5, 4, 3)
+SPREAD = np.array([*_OF_THE_USUAL, 1.5, 1.5, 0.5, *[1] * MAX_SENSES], np.float32)
 SCALE = 1 / SPREAD
 MAX_FEATURES = len(SPREAD)
 

@@ -154,7 +154,7 @@ class Master(Adaptable):
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
         lines = [self._in_words(job, memory) for job in PARTS]
         n = len(memory["usual_view"])
-        worth = table([("worth", memory["weights"][:n] * SCALE[:n])])
+        worth = table(self.names, [("worth", memory["weights"][:n] * SCALE[:n])])
         return "\n".join([*lines, "Energy it expects from one unit more, as a rule:", worth])
 
     def _in_words(self, job: str, genes: Mapping[str, Array]) -> str:

@@ -153,4 +153,5 @@ class Process(CompiledLearner):
         pairs = zip(memory["belief"], shared["weights"], strict=True)
         n = len(memory["usual_view"])
         columns = [(f"{belief:.0%}", weights[:n] * SCALE[:n]) for belief, weights in pairs]
-        return f"Its belief in each situation, and what one unit more pays there:\n{table(columns)}"
+        pays = table(self.names, columns)
+        return f"Its belief in each situation, and what one unit more pays there:\n{pays}"

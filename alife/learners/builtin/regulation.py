@@ -191,8 +191,7 @@ class Regulation(Rules):
         return dict.fromkeys(("subjects", "motion_subjects"), range(FLAT, 2 * n_features))
 
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
-        n = len(memory["usual_view"])
         return (
             f"The rulebook ({shared['n_enacted']} enacted, {shared['n_repealed']} repealed):\n"
-            f"{in_words(shared, n)}\nIts own rules:\n{in_words(memory, n)}"
+            f"{in_words(shared, self.names)}\nIts own rules:\n{in_words(memory, self.names)}"
         )

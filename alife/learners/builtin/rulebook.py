@@ -5,14 +5,13 @@ bits. A rule *needs* some tests, and to a move that passes them it adds its valu
 for each unit by which one feature, its *subject*, is above the usual.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from alife.extensions.declarations import State
 from alife.jit.compiled import f32, inlined
 from alife.learners.builtin.habit import SCALE, SPREAD
-from alife.learners.engine.compiled_learner import NAMES
 from alife.terms import Array, Record
 
 THRESHOLDS = np.outer(SPREAD, (0.25, 0.75, 1.75)).astype(np.float32)
@@ -95,19 +94,19 @@ def strike(book: Record, rule: int) -> None:
     book.needs[rule], book.values[rule], book.evidence[rule] = UNUSED, 0, 0
 
 
-def in_words(book: Mapping[str, Array], n_features: int) -> str:
+def in_words(book: Mapping[str, Array], names: Sequence[str]) -> str:
     """The rules that bear on the choice of a move, strongest first."""
     lines = []
     for rule in np.argsort(-(book["values"] ** 2) * book["evidence"], kind="stable"):
         needs, subject, value = (book[name][rule] for name in ("needs", "subjects", "values"))
-        if needs == UNUSED or subject >= n_features:
+        if needs == UNUSED or subject >= len(names):
             continue
         tests = [divmod(test, N_GRADES) for test in range(THRESHOLDS.size) if needs >> test & 1]
-        clauses = " and ".join(f"{NAMES[f]} >= {THRESHOLDS[f, grade]:.3g}" for f, grade in tests)
+        clauses = " and ".join(f"{names[f]} >= {THRESHOLDS[f, grade]:.3g}" for f, grade in tests)
         effect = (
             f"{value:+.2f}"
             if subject == FLAT
-            else f"{value * SCALE[subject]:+.2f} per {NAMES[subject]}"
+            else f"{value * SCALE[subject]:+.2f} per {names[subject]}"
         )
         lines.append(f"  {f'if {clauses}' if tests else 'always'}: {effect}")
     return "\n".join(lines) or "  none yet"

@@ -141,4 +141,4 @@ class Rules(CompiledLearner):
         return {"subjects": range(FLAT, n_features)}
 
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
-        return f"Its rules, in energy:\n{in_words(memory, len(memory['usual_view']))}"
+        return f"Its rules, in energy:\n{in_words(memory, self.names)}"

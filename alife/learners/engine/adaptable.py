@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from alife.extensions.declarations import State
 from alife.learners.protocol import Learner
-from alife.terms import N_FEATURES, Array, Arrays, Record
+from alife.terms import FEATURES, N_FEATURES, Array, Arrays, Record
 
 
 class Adaptable(Learner):
@@ -15,6 +15,11 @@ class Adaptable(Learner):
         self.constants, n = constants, N_FEATURES + len(signs)
         # Other learners declare these on the class, since they are the same in every world.
         vars(self).update(also_sees=signs, memory=self.own_state(n), shared=self.shared_state(n))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the features that it sees."""
+        return (*FEATURES, *self.also_sees)
 
     def own_state(self, n_features: int) -> dict[str, State]:
         return {}

@@ -1,6 +1,6 @@
 """What the built-in learners have in common: compiled kernels behind the public protocol."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -10,10 +10,7 @@ from alife.jit.compiled import f32, inlined
 from alife.jit.draws import below, uniform
 from alife.learners.engine.adaptable import Adaptable
 from alife.learners.turn import Outcome, Turn
-from alife.senses.listed import SIGNS
-from alife.terms import FEATURES, N_DIRECTIONS, Array, Record
-
-NAMES = (*FEATURES, *SIGNS)  # of the features that a built-in learner can have
+from alife.terms import N_DIRECTIONS, Array, Record
 
 # The numbers of an organism's draws when it decides. A learner's own begin at FIRST_DRAW.
 TIE, EXPLORE, WHIM, FIRST_DRAW = range(4)
@@ -83,10 +80,10 @@ def dot(weights: Array, seen: Array) -> float:
     return total
 
 
-def table(columns: Iterable[tuple[str, Array]]) -> str:
+def table(names: Sequence[str], columns: Iterable[tuple[str, Array]]) -> str:
     """Named columns of numbers as aligned text, with a row for each feature."""
     headings, values = zip(*columns, strict=True)
     lines = [" " * 14 + "".join(f"{heading:>10}" for heading in headings)]
-    for name, *numbers in zip(NAMES, *values, strict=False):
+    for name, *numbers in zip(names, *values, strict=False):
         lines.append(f"{name:<14}" + "".join(f"{number:>10.2f}" for number in numbers))
     return "\n".join(lines)

@@ -116,6 +116,6 @@ def pay(organisms: Array, slots: Array, amounts: Array, books: Array) -> int:
             return index
         payer.energy -= amount
         payee.energy += amount
-        books[payer.band].paid += amount
-        books[payee.band].received += amount
+        books[payer.account].paid += amount
+        books[payee.account].received += amount
     return ALL_VALID

@@ -23,7 +23,7 @@ from alife.terms import Array, Arrays
 class Learners:
     def __init__(self, biology: Organisms, population: Population, seed: int) -> None:
         self._population, self._seed = population, seed
-        rivals, self._signs = biology.rivals(), SIGNS if biology.food else ()
+        rivals, self._signs = biology.rivals(), (*(SIGNS if biology.food else ()), *biology.senses)
         self.groups = [
             LearnerGroup(rival, draws.key_for(seed, index, draws.FIRST_SHARED), self._signs)
             for index, rival in enumerate(rivals)

@@ -22,6 +22,8 @@ _NAMES = (
     "types",
     "roles",
     "meals",
+    "regions",
+    "residents",
 )
 
 TABLES: dict[str, Table] = {name: import_module(f"{__name__}.{name}").TABLE for name in _NAMES}

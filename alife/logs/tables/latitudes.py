@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from alife.latitude import latitudes_of_rows
 from alife.logs.rows import grid
 from alife.logs.table import NUMBER, WHOLE, Table
 from alife.scenario.schema.scenario import Scenario
@@ -15,11 +16,10 @@ if TYPE_CHECKING:
 
 def bins_of(scenario: Scenario) -> tuple[Array, Array]:
     """The latitude of each bin's middle, and the rows at their edges."""
-    height = scenario.world.height
+    height, projection = scenario.world.height, scenario.world.projection
     n_bins = min(scenario.log.latitude_bins, height)
     bin_of_row = (2 * np.arange(height) + 1) * n_bins // (2 * height)
-    latitudes = 90 - (np.arange(n_bins) + 0.5) * 180 / n_bins
-    return latitudes, np.searchsorted(bin_of_row, np.arange(n_bins + 1))
+    return latitudes_of_rows(n_bins, projection), np.searchsorted(bin_of_row, np.arange(n_bins + 1))
 
 
 def _rows(sample: "Sample") -> Arrays:

@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 
-from alife.errors import InputError
+from alife.errors import InputError, suggest
 from alife.learners.engine import finding
+from alife.learners.engine.adaptable import Adaptable
 from alife.mechanisms.finding import check_change, find_mechanism, genes_of
 from alife.model.step import place_of_mechanism
 from alife.organisms.genes import MARKER, body_genes
 from alife.scenario.schema.invaders import learners_of
 from alife.scenario.schema.scenario import Scenario
 from alife.scenario.timeline.changes import Change, held_at, read_changes
+from alife.senses.listed import OPTIONAL
 
 
 def check_mechanisms(scenario: Scenario) -> None:
@@ -24,6 +26,21 @@ def check_mechanisms(scenario: Scenario) -> None:
                 )
             except InputError as error:
                 raise InputError(f"events.{event.name or index}.set: {error}") from None
+
+
+def check_senses(scenario: Scenario) -> None:
+    wanted = scenario.organisms.senses if scenario.organisms else ()
+    for index, name in enumerate(wanted):
+        if name not in OPTIONAL:
+            raise InputError(f'organisms.senses: there is no "{name}". {suggest(name, OPTIONAL)}')
+        if name in wanted[:index]:
+            raise InputError(f'organisms.senses: "{name}" is there twice. Remove one.')
+    kinds = (finding.find_learner(rival.name, {}) for rival in learners_of(scenario))
+    if wanted and not any(issubclass(kind, Adaptable) for kind in kinds):
+        raise InputError(
+            "organisms.senses: none of this world's learners would use them. They are for the "
+            "built-in ones that learn. A class of your own lists what it wants in `also_sees`."
+        )
 
 
 def check_settings(scenario: Scenario, changes: Mapping[str, Change]) -> None:

@@ -50,20 +50,31 @@ def lay_rocks(grid: Grid, n: int, seed: int) -> Array:
     return taken.reshape(path.shape) & ~path
 
 
-def founder_bodies(grid: Grid, rocks: Array, n: int, seed: int) -> Array:
-    """int32[founder, 7]: hexagons that overlap neither each other nor a rock."""
+def founder_bodies(
+    grid: Grid, rocks: Array, n: int, seed: int, among: Array | None = None
+) -> Array:
+    """int32[founder, 7]: hexagons that overlap neither each other nor a rock.
+
+    Their middles are `among` these cells, or anywhere.
+    """
+    if among is not None and not len(among):
+        raise InputError("start.founders: every region is rock, so there is no room for any.")
     hexagons = (
         [cell, *(neighbour(grid, cell, heading) for heading in range(N_DIRECTIONS))]
-        for cell, _ in _random_places(grid, draws.key_for(seed, 0, draws.FOUNDERS))
+        for cell, _ in _random_places(grid, draws.key_for(seed, 0, draws.FOUNDERS), among)
     )
     return np.array(_claim(hexagons, rocks.flatten(), n, "start.founders"), np.int32)
 
 
-def _random_places(grid: Grid, key: int) -> Iterator[tuple[int, int]]:
+def _random_places(grid: Grid, key: int, among: Array | None = None) -> Iterator[list[int]]:
     """Endless cells, each with a heading."""
+    n_cells = grid.height * grid.width if among is None else len(among)
     for first in count(0, 1024):
         drawn = draws.uniforms(key, np.arange(first, first + 1024), 2)
-        yield from (drawn * (grid.height * grid.width, N_DIRECTIONS)).astype(int).tolist()
+        places = (drawn * (n_cells, N_DIRECTIONS)).astype(int)
+        if among is not None:
+            places[:, 0] = among[places[:, 0]]
+        yield from places.tolist()
 
 
 def _claim(shapes: Iterator[list[int]], taken: Array, n: int, key: str) -> list[list[int]]:

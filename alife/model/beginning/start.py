@@ -7,8 +7,9 @@ import numpy as np
 from alife.automaton.geometry import Grid, make_grid
 from alife.errors import InputError
 from alife.jit import draws
+from alife.maps.atlas import atlas_of
 from alife.model.beginning import branch, scatter
-from alife.model.beginning.own_code import check_mechanisms
+from alife.model.beginning.own_code import check_mechanisms, check_senses
 from alife.model.beginning.pattern import starting_pattern
 from alife.model.editing.specimens.releasing import free_bodies, release
 from alife.model.laws.sets import law_set_of
@@ -31,6 +32,7 @@ def begin(scenario: Scenario, seed: int, cells: Array | None = None) -> Simulati
     """`cells`, bool[row, column], takes the place of the scenario's soup or pattern."""
     check_memory(scenario)
     check_mechanisms(scenario)
+    check_senses(scenario)
     if scenario.start.from_:
         if cells is not None:
             raise InputError("this scenario has `start.from`, so it takes no `cells`. Use `draw`.")
@@ -46,9 +48,8 @@ def begin(scenario: Scenario, seed: int, cells: Array | None = None) -> Simulati
         cells = starting_pattern(scenario)
     else:
         cells = scatter.soup(grid, scenario.start.density, seed)
-    world = Simulation(
-        Timeline.of(scenario), law_set_of(scenario), seed, cells, rocks_of(scenario, grid, seed)
-    )
+    land = rocks_of(scenario, grid, seed), atlas_of(scenario)
+    world = Simulation(Timeline.of(scenario), law_set_of(scenario), seed, cells, *land)
     if count_founders(scenario):
         _place_founders(world, scenario.start)
     for index, wanted in enumerate(founding_specimens(scenario)):
@@ -66,11 +67,12 @@ def founder_bodies(scenario: Scenario, grid: Grid, rocks: Array, seed: int) -> A
         return scatter.penned_founders(
             grid, rocks, count_founders(scenario) // n_pens, n_pens, seed
         )
-    return scatter.founder_bodies(grid, rocks, count_founders(scenario), seed)
+    land = np.flatnonzero(~rocks) if scenario.geography else None  # which may be scarce
+    return scatter.founder_bodies(grid, rocks, count_founders(scenario), seed, land)
 
 
 def _release_founders(world: Simulation, wanted: Place, key: int) -> None:
-    bodies = free_bodies(world, wanted, np.arange(world.field.grid.height), key)
+    bodies = free_bodies(world, wanted, key)
     if len(bodies) < wanted.n:
         raise InputError(
             f"start.founders: there is room for only {len(bodies):,} of a specimen's {wanted.n:,} "

@@ -11,7 +11,7 @@ from alife.model.simulation import Simulation
 from alife.model.step import Happening, Step
 from alife.scenario.schema.events import Event, Kill, Place, Stretches, steps_of
 from alife.scenario.timeline.changes import Change
-from alife.terms import KILLED, Array
+from alife.terms import KILLED, Array, Arrays
 
 
 def run(world: Simulation, step: Step) -> None:
@@ -42,7 +42,7 @@ def _key(world: Simulation, event: Event, action: str) -> int:
 
 def _set(world: Simulation, event: Event) -> Happening:
     before, changes = world.timeline, settings.read(world, event.set)
-    defaults = settings.defaults_of(world)
+    defaults, living = settings.defaults_of(world), _living(world)
     with settings.as_input_errors(f"step {world.step:,}: "):
         world.follow(before.after(changes, world.step, event.over, defaults).check())
     pairs = {
@@ -52,7 +52,16 @@ def _set(world: Simulation, event: Event) -> Happening:
         )
         for key, new in changes.items()
     }
-    return Happening(world.step, "set", told(pairs), over=event.over)
+    return _with_losses(Happening(world.step, "set", told(pairs), over=event.over), world, living)
+
+
+def _living(world: Simulation) -> Arrays:
+    return {name: world.population.organisms[name].copy() for name in ("id", "energy")}
+
+
+def _with_losses(happening: Happening, world: Simulation, before: Arrays) -> Happening:
+    lost = before["energy"][~np.isin(before["id"], world.population.organisms["id"])]
+    return happening._replace(organisms=len(lost), energy=0.0 - lost.sum())
 
 
 def latest_event(world: Simulation) -> str | None:
@@ -94,15 +103,15 @@ def _matching(world: Simulation, kill: Kill) -> Array:
     matches = np.isin(organisms["level"], kill.level) | (not kill.level)
     if kill.band is not None:
         matches &= organisms["band"] == world.climate.names.index(kill.band)
+    if kill.region is not None and world.land:
+        matches &= world.land.region_of(organisms) == world.land.names.index(kill.region)
     if kill.learner is not None:
         matches &= (np.array(world.learners.labels) == kill.learner)[organisms["learner"]]
     return np.flatnonzero(matches)
 
 
 def _place(world: Simulation, place: Place, key: int) -> Happening:
-    bands = np.array(world.climate.names)[world.climate.band_of_row]
-    rows = np.flatnonzero((bands == place.band) | (place.band is None))
-    ids, caveat = release(world, free_bodies(world, place, rows, key), place)
+    ids, caveat = release(world, free_bodies(world, place, key), place)
     room = f"room for only {n}" if (n := len(ids)) else "no room for any"
     detail = f"placed {n}" if n == place.n else f"found {room} of {place.n}"
     detail += f": {caveat}" * bool(caveat)
@@ -110,12 +119,10 @@ def _place(world: Simulation, place: Place, key: int) -> Happening:
 
 
 def _paint(world: Simulation, stretches: Stretches, live: bool) -> Happening:
-    width, population = world.field.grid.width, world.population
+    width, living = world.field.grid.width, _living(world)
     listed = [row * width + np.arange(first, last + 1) for row, first, last in stretches]
     cells = painting.changeable(world, np.unique(np.concatenate(listed)), live)
-    before = population.organisms[["id", "energy"]].copy()
     painting.set_cells(world, cells, live)
-    lost = before["energy"][~np.isin(before["id"], population.organisms["id"])]
     action, detail = ("draw", "drew") if live else ("erase", "erased")
     detail += f" {len(cells):,} cell{'s' * (len(cells) != 1)}"
-    return Happening(world.step, action, detail, organisms=len(lost), energy=0.0 - lost.sum())
+    return _with_losses(Happening(world.step, action, detail), world, living)

@@ -71,12 +71,11 @@ def check_body(world: Simulation, cells: list[int]) -> None:
 
 
 def free_bodies(
-    world: Simulation, rows: Array, key: int, body_at: Callable[[int], list[int]]
+    world: Simulation, wanted: Place, key: int, body_at: Callable[[int], list[int]]
 ) -> Iterator[list[int]]:
-    """Bodies about random cells of these rows, until no more fit. None overlaps another."""
-    grid, is_taken = world.field.grid, world.field.occupant > EMPTY
-    centres = (rows[:, None] * grid.width + np.arange(grid.width)).ravel()
-    centres = centres[~is_taken[centres]]
+    """Bodies about random cells of its band and region, until no more fit. None overlap."""
+    is_taken = world.field.occupant > EMPTY
+    centres = np.flatnonzero(_is_within(world, wanted) & ~is_taken)
     for centre in centres[draws.uniforms(key, centres, 1).ravel().argsort(kind="stable")].tolist():
         if is_taken[centre]:
             continue
@@ -84,6 +83,14 @@ def free_bodies(
         if OUTSIDE not in body and len(set(body)) == len(body) and not is_taken[body].any():
             is_taken[body] = True
             yield body
+
+
+def _is_within(world: Simulation, wanted: Place) -> Array:
+    bands = np.array(world.climate.names)[world.climate.band_of_row]
+    is_within = np.repeat((bands == wanted.band) | (wanted.band is None), world.field.grid.width)
+    if wanted.region is not None and world.land:
+        is_within &= world.land.atlas.regions.ravel() == world.land.names.index(wanted.region)
+    return is_within
 
 
 def hexagon_at(grid: Grid, centre: int) -> list[int]:

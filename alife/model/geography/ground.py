@@ -32,6 +32,11 @@ class Ground:
         field.put(cells, live)
         self.automaton.cells = field
 
+    def lay_rocks(self, rocks: Array) -> None:
+        """In place of those that it has. No body may stand where one comes."""
+        self.rocks = rocks
+        self.automaton.lay_rocks(rocks)
+
     def verdict(self, step: int) -> Array:
         """bool[cell]: the field as the automaton would have it next."""
         self.automaton.cells = self.cells
@@ -67,6 +72,11 @@ class HabitableGround(Ground):
     def set_wild(self, cells: Array, live: bool) -> None:
         before = self.occupant[cells]
         self.occupant[cells[before == EMPTY if live else before <= WILD]] = WILD if live else EMPTY
+
+    def lay_rocks(self, rocks: Array) -> None:
+        self._occupant_2d[self.rocks] = EMPTY
+        self._occupant_2d[rocks] = ROCK
+        super().lay_rocks(rocks)
 
     def arrays(self) -> Arrays:
         return super().arrays() | {"occupant": self._occupant_2d}

@@ -148,4 +148,6 @@ def place(field: Field, organism: Record) -> None:
     )
     # A half goes to the even row, which favours neither pole.
     organism.row = int(np.rint(mean)) % grid.height
-    organism.band = field.band[organism.row]
+    organism.band = organism.account = field.band[organism.row]
+    if field.terrain.size:
+        organism.account += field.terrain[organism.cells[0]].first_account

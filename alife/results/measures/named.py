@@ -24,7 +24,7 @@ OF_A_MECHANISM = "measures."  # reaches a name that a built-in measure also has
 NO_SCALE = "nobody lived, it is not a trial, or its reference did no better than random"
 SPECIES, RAREFIED, USUAL_HEADCOUNT = "species", "rarefied_species", 20
 
-_NOT_BY_ORGANISM = ("band", "steps")
+_BY_BAND, _BY_PLACE = ("band", "steps"), ("band", "region", "steps")
 _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
 
@@ -176,7 +176,7 @@ MEASURES = {
         Measure("share", _share, unit="of body cells", bounds=FRACTION),
         *(Measure(name, operator.methodcaller("of", name)) for name in _STOCKS[:2]),
         *(
-            Measure(name, operator.methodcaller("of", name), filters=_NOT_BY_ORGANISM)
+            Measure(name, operator.methodcaller("of", name), filters=_BY_PLACE)
             for name in _STOCKS[2:]
         ),
         Measure(
@@ -212,7 +212,7 @@ MEASURES = {
                 partial(_rate, name),
                 weights=partial(_durations, name),
                 unit="per step",
-                filters=_NOT_BY_ORGANISM,
+                filters=_BY_PLACE,
                 undefined_because="no step was taken in the window",
             )
             for name in _RATES
@@ -225,7 +225,7 @@ def of_species(name: str) -> Measure | None:
     """`species`, or `rarefied_species` with or without `:HEADCOUNT`."""
     kind, has_headcount, given = name.lower().partition(":")
     if (kind, has_headcount) == (SPECIES, ""):
-        return Measure(SPECIES, Totals.richness, filters=_NOT_BY_ORGANISM)
+        return Measure(SPECIES, Totals.richness, filters=_BY_PLACE)
     if kind != RAREFIED:
         return None
     if has_headcount and not re.fullmatch(r" *[1-9][0-9]{0,8}", given):
@@ -236,7 +236,7 @@ def of_species(name: str) -> Measure | None:
         partial(Totals.richness, headcount=headcount),
         unit=f"species among {headcount:,} organisms",
         bounds=(1, headcount),
-        filters=_NOT_BY_ORGANISM,
+        filters=_BY_PLACE,
         undefined_because=f"fewer than {headcount:,} were alive",
     )
 
@@ -258,7 +258,7 @@ def mechanism_measures(totals: Totals) -> dict[str, Measure]:
             f"{OF_A_MECHANISM}{name}" if _is_taken(totals, name) else name,
             partial(_of_mechanism, name),
             bounds=None,
-            filters=_NOT_BY_ORGANISM if is_by_band[name] else ("steps",),
+            filters=_BY_BAND if is_by_band[name] else ("steps",),
             undefined_because="nobody lived, or the mechanism gave no value",
         )
         for name in totals.measured().columns.unique("name")
@@ -310,7 +310,7 @@ def _named(totals: Totals, name: str) -> Measure:
             name,
             partial(_gene, name.removeprefix(OF_A_GENE)),
             bounds=None,
-            filters=_NOT_BY_ORGANISM,
+            filters=_BY_BAND,
             undefined_because="nobody had that gene",
         )
     names = [*(each.name for each in own.values()), *genes, *MEASURES, SPECIES, RAREFIED]

@@ -10,7 +10,7 @@ from alife.results.plots.evolution import descent, diversity, gallery, genes
 from alife.results.plots.learners import assay, contests, ranking, trials
 from alife.results.plots.species import guide, spindles, tissues, web
 from alife.results.plots.variants import comparison, response, sensitivity
-from alife.results.plots.world import maps, mechanisms, population
+from alife.results.plots.world import maps, mechanisms, population, ranges
 from alife.results.reading import design
 from alife.results.reading.filters import FILTERS
 from alife.results.reading.reader import Reader
@@ -18,8 +18,8 @@ from alife.results.reading.variants import Entry
 from alife.results.request import Request
 
 MAX_EVOLVING = 12  # variants. With more, the figures of evolution are slow, so only drawn by name.
-BAND, LEVEL, LEARNER, STEPS = FILTERS
-MEASURE, OVERLAY, AGAINST, COLOUR = "measure", "overlay", "against", "colour"
+BAND, LEVEL, LEARNER, STEPS, REGION = FILTERS
+MEASURE, OVERLAY, AGAINST, COLOUR, SPECIES = "measure", "overlay", "against", "colour", "species"
 PER_AREA, BASELINE, CONFIDENCE, AT = "per_area", "baseline", "confidence", "at"
 
 
@@ -139,7 +139,7 @@ OF_PAIRS = {
     "ranking": Kind(
         ranking.ranking,
         "The learners ranked",
-        (BAND, STEPS),
+        (BAND, REGION, STEPS),
         needs=_FINISHED,
         misfit=design.not_pairs,
         is_usual=_numbers_vary,
@@ -177,12 +177,13 @@ OF_LEARNERS = {
     "shares": _of_rivals(
         contests.shares,
         "Shares with intervals",
+        takes=(BAND, REGION, LEARNER, STEPS),
         is_usual=lambda r: _has_rivals(r) and _numbers_vary(r),
     ),
     "learners": Kind(
         contests.learners,
         "Shares over time",
-        (BAND, LEARNER, STEPS, OVERLAY),
+        (BAND, REGION, LEARNER, STEPS, OVERLAY),
         needs=(_organisms,),
         is_usual=lambda r: _has_rivals(r) and _numbers_vary(r),
         ends_a_run=_is_invaded,
@@ -199,10 +200,20 @@ OF_THE_WORLD = {
     "bands": Kind(
         population.bands,
         "Population by latitude band",
-        (*FILTERS, MEASURE, OVERLAY),
+        (BAND, LEVEL, LEARNER, STEPS, MEASURE, OVERLAY),
         (PER_AREA, CONFIDENCE),
         # No log counts by learner, level and band at once.
         is_usual=lambda r: _numbers_vary(r) and not (r.filters.learner and r.filters.level),
+    ),
+    "regions": Kind(
+        population.regions,
+        "Population by region",
+        (REGION, LEVEL, LEARNER, STEPS, MEASURE, OVERLAY),
+        (PER_AREA, CONFIDENCE),
+        needs=(lambda reader, entry: entry.regions,),
+        is_usual=_numbers_vary,
+        lacking="no run with regions has begun. Those come from a scenario's `geography`.",
+        ends_a_run=lambda entry: entry.regions,
     ),
     "latitudes": Kind(
         population.latitudes,
@@ -227,6 +238,15 @@ OF_THE_WORLD = {
         (COLOUR, AT),
         heeds=(),
         is_usual=lambda r: "sphere" in (e.resolved["world"]["topology"] for e in r.totals.entries),
+    ),
+    "range": Kind(
+        ranges.ranges,
+        "Where they live",
+        (SPECIES, LEVEL, LEARNER, STEPS),
+        heeds=(),
+        needs=(_organisms,),
+        needs_every_step=True,
+        is_usual=lambda r: r.species,  # it takes a replay
     ),
     "measures": Kind(
         mechanisms.measures,

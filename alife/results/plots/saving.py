@@ -43,6 +43,7 @@ def usual_path(request: Request, kind: str) -> Path:
     """Its name tells the request, so that the answer to another does not take its place."""
     chosen, window = request.filters, request.filters.steps
     parts = [kind, str(request.measure or ""), *request.against, *chosen.band, *chosen.learner]
+    parts += [*chosen.region, *request.species]
     parts += [f"level-{level}" for level in chosen.level]
     parts += [f"{window.start}-{window.stop or 'on'}"] if window else []
     is_per_area = request.per_area and PER_AREA in KINDS[kind].heeds

@@ -1,4 +1,4 @@
-"""Which part of each run is asked about: bands, levels, learners and a window of steps."""
+"""Which part of each run is asked about: bands, regions, levels, learners and a window of steps."""
 
 from collections.abc import Iterable, Sequence
 from numbers import Integral
@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from alife.errors import InputError
 from alife.results.reading.names import listing
-from alife.results.reading.variants import Entry, all_labels, bands_north_to_south
+from alife.results.reading.variants import Entry, all_labels, all_regions, bands_north_to_south
 from alife.terms import N_LEVELS
 
 Levels = int | Iterable[int] | None
 Span = int | slice | range | str | None
 
-FILTERS = ("band", "level", "learner", "steps")
+FILTERS = ("band", "level", "learner", "steps", "region")
 
 
 class Window(NamedTuple):
@@ -34,15 +34,17 @@ class Filters(NamedTuple):
     level: tuple[int, ...] = ()
     learner: tuple[str, ...] = ()
     steps: Window | None = None
+    region: tuple[str, ...] = ()
 
     @property
     def given(self) -> list[str]:
         return [name for name in FILTERS if getattr(self, name)]
 
     def fits(self, entry: Entry) -> bool:
-        """Whether the variant has any of the chosen bands, and any of the chosen organisms."""
+        """Whether the variant has any of the chosen places, and any of the chosen organisms."""
         return (
             (not self.band or not set(self.band).isdisjoint(entry.bands))
+            and (not self.region or not set(self.region).isdisjoint(all_regions([entry])))
             and (not self.learner or not set(self.learner).isdisjoint(entry.labels))
             and (not self.level or bool(entry.learners))
         )
@@ -52,7 +54,8 @@ class Filters(NamedTuple):
         whose = [" + ".join(self.learner)] * bool(self.learner)
         whose += [f"level {' + '.join(map(str, self.level))}"] * bool(self.level)
         text = f" of {' at '.join(whose)}" * bool(whose)
-        text += f" in {' + '.join(self.band)}" * bool(self.band)
+        places = self.band or self.region
+        text += f" in {' + '.join(places)}" * bool(places)
         steps = str(self.steps or usual_steps)
         return f"{text}{',' * bool(text)} {steps}" if steps else text
 
@@ -63,15 +66,19 @@ def select(
     level: Any = None,
     learner: Any = None,
     steps: Span = None,
+    region: Any = None,
 ) -> Filters:
-    """Check a user's filters against the batch. Each of the first three is one value or several."""
+    """Check a user's filters against the batch. Each but `steps` is one value or several."""
     levels = [str(each) for each in range(1, N_LEVELS + 1)]
     filters = Filters(
         _chosen("band", band, bands_north_to_south(entries)),
         tuple(map(int, _chosen("level", level, levels))),
         _chosen("learner", learner, all_labels(entries)),
         None if steps is None else _window(steps),
+        _chosen("region", region, all_regions(entries)),
     )
+    if filters.band and filters.region:
+        raise InputError("no log counts by band and region at once. Leave out one of the two.")
     if entries and not any(map(filters.fits, entries)):
         raise InputError(f"no variant has organisms{filters.words()}. Leave a filter out.")
     return filters
@@ -91,7 +98,8 @@ def _one_of(kind: str, name: str, choices: Sequence[str]) -> str:
     for spell in (str, lambda text: text.lower().replace("_", " ").replace("-", " ")):
         if len(found := [each for each in choices if spell(each) == spell(name)]) == 1:
             return found[0]
-    hint = f"Choose from: {listing(choices)}." if choices else "These runs have no organisms."
+    lacking = "regions" if kind == "region" else "organisms"
+    hint = f"Choose from: {listing(choices)}." if choices else f"These runs have no {lacking}."
     raise InputError(f'there is no {kind} "{name}". {hint}')
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from alife.files.disk import as_path, damaged
 from alife.logs.tables import LOG_TABLES, TABLES
 from alife.render.scene import Scene
 from alife.results.reading.parquet import Steps, columns_of, read_parts, status_rows, step_filter
-from alife.results.reading.variants import Entry, all_labels, bands_north_to_south
+from alife.results.reading.variants import Entry, all_labels, all_regions, bands_north_to_south
 from alife.scenario.reading.messages import validate_keys
 from alife.scenario.schema.scenario import Scenario
 from alife.scenario.timeline.stored import stored_trunk
@@ -95,7 +95,8 @@ class Reader:
         header, arrays = from_archive(self._checked.state(run, FIELD), self.layout.field(run))
         if "band_of_row" not in arrays:  # up to format 2, the bands were always the scenario's
             arrays["band_of_row"] = by_row(Timeline.of(self.scenario(run)).bands)
-        return Scene(**arrays, topology=header["topology"], neighbourhood=header["neighbourhood"])
+        parts: dict[str, Any] = {key: header[key] for key in Scene._fields if key in header}
+        return Scene(**(parts | arrays))
 
     def past(self, run: str | None = None) -> "Past":
         """By default, of the first run that has begun."""
@@ -253,6 +254,7 @@ class Reader:
         return {
             "runs": pd.Index(list(self.entry_of)),
             "bands": pd.Index(bands_north_to_south(self.entries)),
+            "regions": pd.Index(all_regions(self.entries)),
             "learners": pd.Index(all_labels(self.entries)),
         }
 

@@ -48,7 +48,7 @@ class Totals:
         return "organisms" if any(each.learners for each in self.reader.entries) else "wild_cells"
 
     def by(self, key: str, column: str) -> pd.DataFrame:
-        """A column for each `band`, `level` or `learner`. Of the last two, unchosen ones too."""
+        """A column for each `band`, `region`, `level` or `learner`. Of the last two, for all."""
         return self._cached((key, column), lambda runs: self._summed(column, key, runs))
 
     def of(self, column: str) -> pd.Series:
@@ -56,7 +56,7 @@ class Totals:
         for key in ("level", "learner"):
             if (chosen := getattr(self.filters, key)) and column != "area":
                 return self.by(key, column).reindex(columns=list(chosen)).sum(axis=1)
-        return self.by("band", column).sum(axis=1)
+        return self.by("region" if self.filters.region else "band", column).sum(axis=1)
 
     def in_window(self, index: pd.Index, second_half: bool = False) -> Array:
         """Which of these rows are in the chosen steps. If none were chosen: all, or a half."""
@@ -114,6 +114,8 @@ class Totals:
         return frame[frame.index.isin(wanted, "run")]
 
     def _summed(self, column: str, key: str, runs: list[str]) -> pd.DataFrame:
+        if key == "region" or (self.filters.region and key != "band"):
+            return self._summed_in_regions(column, key, runs)
         table = f"{key}s"
         if key == "band" and column != "area":
             table = (
@@ -134,6 +136,20 @@ class Totals:
         sums = values.groupby([rows[name] for name in (*RUN_AND_STEP, key)], observed=True).sum()
         wide = sums.unstack(key).sort_index()
         return wide.set_axis(list(wide.columns), axis=1).astype(float)
+
+    def _summed_in_regions(self, column: str, key: str, runs: list[str]) -> pd.DataFrame:
+        whose = [kind for kind in ("level", "learner") if getattr(self.filters, kind)]
+        table = "regions" if key == "region" and (column == "area" or not whose) else "residents"
+        if column not in TABLES[table].columns:
+            raise InputError("rewards and scores are not logged by region. Leave that filter out.")
+        rows = self.reader.read(table, [column], runs)
+        for kind in {"region", *whose} & set(TABLES[table].keys):
+            if (chosen := getattr(self.filters, kind)) and (kind != key or key == "region"):
+                rows = rows[rows[kind].isin(chosen)]
+        sums = rows.groupby([*RUN_AND_STEP, key], observed=True)[column].sum().unstack(key)
+        sums = sums.set_axis(list(sums.columns), axis=1).astype(float)
+        # Nobody's row is not there, where a band's would hold 0.
+        return sums.reindex(self._summed("area", "band", runs).index).fillna(0)
 
     def _from_lives(self, column: str, key: str, runs: list[str]) -> pd.DataFrame:
         """No log counts by both level and learner, but `lives` has both for every organism."""
@@ -171,9 +187,10 @@ class Totals:
         """The species alive or, NaN where fewer live, those to expect among so many organisms."""
 
         def read(runs: list[str]) -> pd.DataFrame:
-            rows = self.reader.read("species", ["organisms"], runs)
-            if self.filters.band:
-                rows = rows[rows["band"].isin(self.filters.band)]
+            place, table = ("region", "residents") if self.filters.region else ("band", "species")
+            rows = self.reader.read(table, ["organisms"], runs)
+            if chosen := getattr(self.filters, place):
+                rows = rows[rows[place].isin(chosen)]
             counts = rows.groupby([*RUN_AND_STEP, "species"], observed=True)["organisms"].sum()
             found = pd.Series(1.0, counts.index)
             if headcount:

@@ -8,6 +8,8 @@ from typing import Any
 from alife.errors import InputError, suggest
 from alife.results.reading.names import with_short_keys
 from alife.scenario.design.sweep import UNSWEPT
+from alife.scenario.schema.geography import ELSEWHERE
+from alife.terms import Projection
 
 # These keys are also columns of the logs, where they mean something else.
 _TAKEN = ("organisms", "seed", "species", "steps")
@@ -39,6 +41,15 @@ class Entry:
     @property
     def bands(self) -> list[str]:
         return [band["name"] for band in self.resolved["climate"]]
+
+    @property
+    def regions(self) -> list[str]:
+        """Without `elsewhere`."""
+        return [region["name"] for region in self.resolved.get("geography", {}).get("regions", ())]
+
+    @property
+    def projection(self) -> Projection:
+        return self.resolved["world"].get("projection", "equirectangular")
 
     @property
     def labels(self) -> list[str]:
@@ -114,6 +125,11 @@ def bands_north_to_south(entries: Sequence[Entry]) -> list[str]:
             middles.setdefault(band["name"], above + band["share"] / 2)
             above += band["share"]
     return sorted(middles, key=middles.__getitem__)
+
+
+def all_regions(entries: Sequence[Entry]) -> list[str]:
+    names = dict.fromkeys(name for entry in entries for name in entry.regions)
+    return [*names, ELSEWHERE] if names else []
 
 
 def all_labels(entries: Sequence[Entry]) -> list[str]:

@@ -7,8 +7,11 @@ import inspect
 import warnings
 from collections.abc import Iterator, Mapping
 
+import numpy as np
+
 from alife.errors import InputError
 from alife.jit import threads
+from alife.maps.atlas import atlas_of
 from alife.model.beginning.pattern import starting_pattern
 from alife.scenario.design.sweep import UNSWEPT, Variant
 from alife.scenario.schema.code_names import is_own, short_name
@@ -25,15 +28,21 @@ def check_variant(variant: Variant, fitted: set[object]) -> None:
     scenario = variant.scenario
     if scenario.start.pattern is not None and not scenario.start.from_:
         starting_pattern(scenario)
+    if not scenario.start.from_:
+        atlas_of(scenario)
     if scenario.mechanisms:
         _check_mechanisms(scenario)
     _check_learners(scenario)
+    if scenario.organisms and scenario.organisms.senses:
+        from alife.model.beginning.own_code import check_senses
+
+        check_senses(scenario)
     if scenario.mechanisms or any(map(is_own, code_named_in(scenario))):
         from alife.model.beginning.own_code import gene_columns
 
         gene_columns(scenario)  # which refuses two genes of one name
     if scenario.start.specimens or any(e.place and e.place.specimen for e in scenario.events):
-        from alife.model.editing.specimens.trying import check_specimens
+        from alife.model.beginning.trying import check_specimens
 
         check_specimens(scenario)
     _warn_of_late_events(scenario)
@@ -44,7 +53,13 @@ def check_variant(variant: Variant, fitted: set[object]) -> None:
     if scenario.start.from_ or not _is_crowded(scenario):
         return
     for seed in range(scenario.seed, scenario.seed + scenario.replicates):
-        start = (scenario.world, count_founders(scenario), count_pens(scenario), seed)
+        start = (
+            scenario.world,
+            scenario.geography,
+            count_founders(scenario),
+            count_pens(scenario),
+            seed,
+        )
         if start not in fitted:
             try:
                 _lay_out(scenario, seed)
@@ -111,6 +126,8 @@ def _warn_of_late_events(scenario: Scenario) -> None:
 def _is_crowded(scenario: Scenario) -> bool:
     """While a tenth of all places are free, the search for them does not fail in practice."""
     world, n_founders = scenario.world, count_founders(scenario)
+    if scenario.geography and n_founders:
+        return True
     spoiled = SPOILED_BY_A_ROCK * world.rocks + SPOILED_BY_A_FOUNDER * n_founders
     spoiled += SPOILED_BY_A_ROW * world.height + 2 * world.width  # the edges and the clear path
     spoiled += SPOILED_BY_A_WALL * world.height * count_pens(scenario)
@@ -123,4 +140,8 @@ def _lay_out(scenario: Scenario, seed: int) -> None:
 
     world = scenario.world
     grid = make_grid(world.height, world.width, world.topology)
-    founder_bodies(scenario, grid, rocks_of(scenario, grid, seed), seed)
+    rocks = rocks_of(scenario, grid, seed)
+    if (atlas := atlas_of(scenario)) and scenario.geography:
+        seas = [n for n, region in enumerate(scenario.geography.regions) if region.rock]
+        rocks |= np.isin(atlas.regions, seas)
+    founder_bodies(scenario, grid, rocks, seed)

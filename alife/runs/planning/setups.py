@@ -190,6 +190,6 @@ def _portable(
         return name
 
     document = scenario.model_dump(mode="json", exclude=DESIGN_KEYS)
-    own_start = {"from": START} if document["start"].pop("from", None) else {}
-    document = relocate_files(document, attach)
-    return document | {"start": document["start"] | own_start}, files
+    if document["start"].pop("from", None):
+        document["start"]["from"] = START  # which each run has its own of
+    return relocate_files(document, lambda path: path if path == START else attach(path)), files

@@ -153,5 +153,5 @@ def _as_parts(job: Job, first_step: int, tables: dict[str, pa.Table]) -> dict[st
 
 def _field_archive(simulation: Simulation) -> bytes:
     arrays = {name: each for name, each in simulation.scene()._asdict().items() if each is not None}
-    header = {name: arrays.pop(name) for name in ("topology", "neighbourhood")}
+    header = {name: arrays.pop(name) for name in ("topology", "neighbourhood", "projection")}
     return to_archive(header | {"kind": "field", "step": simulation.step}, arrays)

@@ -1,11 +1,13 @@
-"""The files that a scenario names: what it starts from, and users' learners and mechanisms."""
+"""The files that a scenario names: what it starts from, its maps, and users' code."""
 
 from collections.abc import Callable, Mapping
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from alife.errors import InputError
+from alife.scenario.reading.layers import field
 from alife.scenario.reading.specimen_files import read_specimen
+from alife.scenario.schema.geography import FILE_KEYS
 from alife.scenario.schema.specimens import SpecimenKeys
 from alife.scenario.written import full_path, like, place_of
 from alife.values import flag_or_none, plain_key
@@ -16,28 +18,48 @@ _NAME_CODE = {"learners", "learner", "reference", "mechanisms"}  # these can nam
 _SPECIMENS = (("place", "specimen"), ("start", "specimens"))
 
 
-def relocate_files(node: Any, relocate: Relocate, keys: tuple[str, ...] = ()) -> Any:
+def relocate_files(document: Any, relocate: Relocate) -> Any:
     """A copy of a scenario document in which each file's path has gone through `relocate`.
 
     A specimen's file is read instead, and nothing in a specimen is taken for a path.
+    A branch finds its maps in its checkpoint, so it keeps only their names.
     """
+    start = field(document, "start") if isinstance(document, Mapping) else None
+    is_branch = isinstance(start, Mapping) and field(start, "from") is not None
+    return _relocated(document, relocate, file_name if is_branch else relocate, ())
+
+
+def file_name(path: str) -> str:
+    """As written on any system."""
+    return PureWindowsPath(path).name
+
+
+def _relocated(node: Any, relocate: Relocate, of_maps: Relocate, keys: tuple[str, ...]) -> Any:
     if keys[-2:] in _SPECIMENS and not isinstance(node, list | tuple):
         return _specimen(node)
     if isinstance(node, Mapping):
         return {
-            _relocate_code(key, relocate): relocate_files(
-                value, relocate, (*keys, *map(plain_key, str(key).split(".")))
+            _relocate_code(key, relocate): _relocated(
+                value, relocate, of_maps, (*keys, *map(plain_key, str(key).split(".")))
             )
             for key, value in node.items()
         }
     if isinstance(node, list | tuple):
-        return [relocate_files(item, relocate, keys) for item in node]
-    names_a_file = keys[-2:] == ("start", "pattern") or keys == ("start", "from")
-    if isinstance(node, str | Path) and names_a_file:
-        return relocate(node if isinstance(node, str) else str(node))
+        return [_relocated(item, relocate, of_maps, keys) for item in node]
+    if isinstance(node, str | Path):
+        path = node if isinstance(node, str) else str(node)
+        if keys[-2:] == ("start", "pattern") or keys == ("start", "from"):
+            return relocate(path)
+        if _names_a_map(keys) and flag_or_none(path) is not False:
+            return of_maps(path)
     if _NAME_CODE.intersection(keys) and keys[-1] != "label":
         return _relocate_code(node, relocate)
     return node
+
+
+def _names_a_map(keys: tuple[str, ...]) -> bool:
+    is_in_a_list = keys[-3:-2] in (("climate",), ("regions",))  # where that can be a name
+    return keys[-2:-1] == ("geography",) and keys[-1] in FILE_KEYS and not is_in_a_list
 
 
 def _specimen(given: Any) -> Any:

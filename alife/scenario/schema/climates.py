@@ -8,12 +8,24 @@ from math import ceil
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, field_validator
+import numpy as np
+from pydantic import AfterValidator, BeforeValidator, Field
 
+from alife.latitude import latitudes_of_rows
 from alife.rules.files import read_rule_file
 from alife.rules.notation import respelled, to_text
 from alife.scenario.written import full_path
+from alife.terms import Array
 from alife.values import Amount, Chance, Name, Section, Text, choose
+
+
+def _read_rule_file(given: Any) -> Any:
+    """No notation has a dot. The rule is kept as text, so the file is needed only once."""
+    is_file = isinstance(given, Path) or (isinstance(given, str) and "." in given)
+    return to_text(read_rule_file(full_path(given))) if is_file else given
+
+
+RuleText = Annotated[Text, BeforeValidator(_read_rule_file), AfterValidator(respelled)]
 
 
 class Band(Section):
@@ -21,9 +33,9 @@ class Band(Section):
 
     name: Name = Field(description="Its name in logs and figures.")
     share: Annotated[Chance, Field(gt=0)] = Field(
-        default=1.0, description="Its share of the height. The shares add up to 1."
+        default=1.0, description="Its share of the latitudes. The shares add up to 1."
     )
-    rule: Annotated[Text, AfterValidator(respelled)] = Field(
+    rule: RuleText = Field(
         default="B3/S23", description="The automaton's rule here, or the path of a rule file."
     )
     spores: Chance = Field(
@@ -33,13 +45,6 @@ class Band(Section):
     light: Amount = Field(
         default=0.0, description="Energy per step for each cell of a level-1 body."
     )
-
-    @field_validator("rule", mode="before")
-    @classmethod
-    def _read_rule_file(cls, given: Any) -> Any:
-        """No notation has a dot. The rule is kept as text, so the file is needed only once."""
-        is_file = isinstance(given, Path) or (isinstance(given, str) and "." in given)
-        return to_text(read_rule_file(full_path(given))) if is_file else given
 
 
 def _mirrored(*northern: tuple[float, str, float, float]) -> list[dict[str, Any]]:
@@ -71,6 +76,14 @@ def preset(name: str) -> list[dict[str, Any]]:
 def band_heights(bands: Sequence[Band], height: int) -> tuple[int, ...]:
     """How many rows each band has: those where (row + 0.5) / height falls within its share."""
     return _heights(tuple(band.share for band in bands), height)
+
+
+def equal_area_bands(bands: Sequence[Band], height: int, degrees_north: float = 0.0) -> Array:
+    """int32[row]: the band at its latitude, when the climate has moved so far north."""
+    totals = np.cumsum([band.share for band in bands])
+    from_pole = 90 - latitudes_of_rows(height, "equal-area") + degrees_north
+    borders = 180 * totals[:-1] / totals[-1]
+    return borders.round(9).searchsorted(from_pole.round(9), "right").astype(np.int32)
 
 
 @lru_cache(maxsize=16)

@@ -38,8 +38,11 @@ class Seasons(Switchable):
 
 
 class Kill(Section):
+    _OPT_IN = ("region",)
+
     share: Chance = Field(default=1.0, description="Of those that match, chosen at random.")
     band: Name | None = Field(default=None, description="Only in this band.")
+    region: Name | None = Field(default=None, description="Only in this region.")
     level: Annotated[tuple[Level, ...], BeforeValidator(as_list)] = Field(
         default=(), description="Only at this level, or these."
     )
@@ -53,7 +56,7 @@ def _learner(given: Any) -> str | Rival | None:
 
 
 class Place(Heritage):
-    _OPT_IN = (*TRAIT_NAMES, "specimen")
+    _OPT_IN = (*TRAIT_NAMES, "region", "specimen")
 
     n: Annotated[Positive, Field(le=10**6)] = Field(
         default=1, description="Seven-cell organisms, at random where there is room."
@@ -65,6 +68,7 @@ class Place(Heritage):
         "the one that such an organism would start with.",
     )
     band: Name | None = Field(default=None, description="Where. By default, anywhere.")
+    region: Name | None = Field(default=None, description="Likewise.")
     energy: Annotated[Amount, Field(gt=0)] = Field(default=20.0, description="The energy of each.")
     specimen: SpecimenKeys | None = Field(
         default=None, description="A [specimen](specimens.md) to copy, in place of seven cells."

@@ -22,7 +22,7 @@ from alife.scenario.schema.code_names import (
     short_name,
     unused_label,
 )
-from alife.terms import MAX_BODY, MAX_VISION, MIN_BODY, N_LEVELS
+from alife.terms import MAX_BODY, MAX_SENSES, MAX_VISION, MIN_BODY, N_LEVELS
 from alife.traits.listed import TRAITS
 from alife.traits.trait import Trait
 from alife.values import (
@@ -40,6 +40,7 @@ from alife.values import (
     Section,
     Switchable,
     Whole,
+    as_list,
     describe,
     flag_or_none,
     off_if_false,
@@ -192,7 +193,7 @@ _TraitSections: Any = create_model("TraitSections", __base__=Switchable, **_sect
 class Organisms(_TraitSections):
     _OPT_IN = (
         *("reference", "level_mutation", "lifespan", "armour", "compact_light"),
-        *("food", *_sections),
+        *("senses", "food", *_sections),
     )
 
     learners: Annotated[str | tuple[Rival, ...], PlainValidator(_learners), _AS_GIVEN] = Field(
@@ -210,6 +211,9 @@ class Organisms(_TraitSections):
     settings: dict[LearnerName, dict[str, NumberOrSwitch]] = Field(
         default={},
         description="Starting values of learners' settings, by learner: `{bayes: {noise: 2}}`.",
+    )
+    senses: Annotated[tuple[Name, ...], Field(max_length=MAX_SENSES), BeforeValidator(as_list)] = (
+        Field(default=(), description="More that the built-in learners see of each direction.")
     )
     learning: Flag = Field(
         default=True, description="`false` freezes every learner as it was born."

@@ -14,18 +14,20 @@ from pydantic import (
 
 from alife.errors import InputError
 from alife.rules.notation import parse_rule
-from alife.scenario.schema.climates import Band, band_heights, preset
+from alife.scenario.schema.climates import Band, band_heights, equal_area_bands, preset
 from alife.scenario.schema.code_names import short_name
 from alife.scenario.schema.events import Events, Place, Seasons
+from alife.scenario.schema.geography import Geography
 from alife.scenario.schema.mechanisms import Mechanisms
 from alife.scenario.schema.organisms import Organisms, Rival, SpeciesKeys, switch_off
 from alife.scenario.schema.specimens import SpecimenKeys
-from alife.terms import N_LEVELS, Neighbourhood, Topology
+from alife.terms import N_LEVELS, Neighbourhood, Projection, Topology
 from alife.values import (
     Amount,
     Chance,
     Count,
     Flag,
+    KeyPath,
     Level,
     Misfit,
     Name,
@@ -52,7 +54,7 @@ Seed = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
 
 
 class Shape(Section):
-    _OPT_IN = ("regrowth",)
+    _OPT_IN = ("projection", "regrowth")
 
     width: Side = Field(default=301, description="Columns. An odd width makes the poles seamless.")
     height: Side = Field(default=150, description="Rows. Row 0 is the north pole.")
@@ -64,6 +66,10 @@ class Shape(Section):
             default="triangular",
             description="`triangular`; without organisms, `moore`, `von-neumann`.",
         )
+    )
+    projection: Annotated[Projection, one_of(get_args(Projection), "projection")] = Field(
+        default="equirectangular",
+        description="`equal-area` gives every cell of a sphere the same true area.",
     )
     noise: Count = Field(
         default=0, description="Random cells set live each step, and as many set dead."
@@ -90,6 +96,10 @@ class Shape(Section):
                 ("width",),
                 f"the {self.neighbourhood} neighbourhood needs an even width on the sphere. "
                 f"Use {self.width + 1}, or another topology.",
+            )
+        if self.projection == "equal-area" and self.topology != "sphere":
+            raise Misfit(
+                ("projection",), f"this is for a sphere, not a {self.topology}. Remove it."
             )
         if self.noise > self.n_cells:
             raise Misfit(("noise",), f"must be at most the number of cells, {self.n_cells:,}.")
@@ -181,7 +191,7 @@ class Checkpoint(Section):
 class Scenario(Section):
     """A validated, frozen scenario. Make one with `alife.load_scenario`."""
 
-    _OPT_IN = ("seasons", "species", "mechanisms", "events", "sample")
+    _OPT_IN = ("geography", "seasons", "species", "mechanisms", "events", "sample")
 
     name: Name = Field(default="earth", description="By default, the file's name.")
     description: Text = Field(default="", description="A line about it, for people.")
@@ -195,6 +205,9 @@ class Scenario(Section):
         default="earth",
         validate_default=True,
         description="`earth`, `barren`, `lush`, or a list of bands from north to south.",
+    )
+    geography: Annotated[Geography | None, BeforeValidator(off_if_false)] = Field(
+        default=None, description="Seas, islands and other [regions](geography.md)."
     )
     seasons: Annotated[Seasons | None, BeforeValidator(off_if_false)] = Field(
         default=None, description="The whole climate slides north and south. `true` for the usual."
@@ -250,11 +263,17 @@ class Scenario(Section):
         for index, band in enumerate(self.climate):
             if band.name in names[:index]:
                 raise Misfit(("climate", index, "name"), "another band has this name. Rename one.")
-            try:
-                parse_rule(band.rule, self.world.neighbourhood)
-            except InputError as error:
-                raise Misfit(("climate", index, "rule"), str(error)) from None
+            self._check_rule(band.rule, ("climate", index, "rule"))
+        for index, region in enumerate(self.geography.regions if self.geography else ()):
+            if region.rule is not None:
+                self._check_rule(region.rule, ("geography", "regions", index, "rule"))
         return self
+
+    def _check_rule(self, rule: str, path: KeyPath) -> None:
+        try:
+            parse_rule(rule, self.world.neighbourhood)
+        except InputError as error:
+            raise Misfit(path, str(error)) from None
 
     @model_validator(mode="after")
     def _check_organisms(self) -> Self:
@@ -342,8 +361,16 @@ class Scenario(Section):
 
     def band_rows(self) -> list[range]:
         """The rows of each climate band. A thin band on a low field may have none."""
-        edges = accumulate(band_heights(self.climate, self.world.height), initial=0)
+        edges = accumulate(heights_of_bands(self), initial=0)
         return list(starmap(range, pairwise(edges)))
+
+
+def heights_of_bands(scenario: Scenario) -> tuple[int, ...]:
+    bands, shape = scenario.climate, scenario.world
+    if shape.projection == "equal-area":
+        of_row = equal_area_bands(bands, shape.height).tolist()
+        return tuple(map(of_row.count, range(len(bands))))
+    return band_heights(bands, shape.height)
 
 
 def check_ties(scenario: Scenario, n_levels: int) -> None:

@@ -16,11 +16,12 @@ from alife.traits.listed import TRAITS
 from alife.values import WITH_DEFAULTS, KeyPath, Misfit, Section, plain_key
 
 # The sections that say what a world is, and not how it starts, is logged or is scripted.
-WORLD_KEYS = ("world", "climate", "seasons", "organisms", "species", "mechanisms")
+WORLD_KEYS = ("world", "climate", "geography", "seasons", "organisms", "species", "mechanisms")
 
 _BAND_KEYS = ("share", "rule", "spores", "light")
 _CAN_CHANGE = (
     *(f"climate.*.{key}" for key in _BAND_KEYS),
+    *(f"geography.regions.*.{key}" for key in ("rule", "spores", "light", "move", "rock")),
     *("seasons", "world.noise", "world.regrowth", "mechanisms.*.settings"),
     *(f"organisms.{key}" for key in ("energy", "arising", "mutation", "mutation_size", "merging")),
     *(f"organisms.{key}" for key in ("maturity", "prey_gap", "join_neighbours", "max_level")),
@@ -37,6 +38,9 @@ _WHY_NOT = {
     "world": "the field keeps its shape and its rocks.",
     "climate": "the bands keep their names and their order. Change their share, rule, spores "
     "or light.",
+    "geography": "a world has its regions from the start, and they keep their places. Change "
+    "their rule, spores, light, move or rock.",
+    "organisms.senses": "what the living have learned is about the senses that they have.",
     **dict.fromkeys(("organisms.genes", "organisms.settings"), GENES_STAY),
     **{f"organisms.{trait.key}.*": GENES_STAY for trait in TRAITS},
     **{
@@ -92,6 +96,8 @@ def _changeable_path(document: Mapping[str, Any], key: str, value: Any) -> KeyPa
     path = judged = path_of(document, key)
     if path[:2] in _FROM_THE_START and not value_at(document, path[:2]):
         judged = path[:2]  # setting any key of theirs would switch them on
+    if path[0] == "geography" and not value_at(document, ("geography", "regions")):
+        judged = path[:1]
     if path != ("climate",) and path[0] in Scenario.model_fields and why_fixed(judged):
         _check_it_exists(document, key, value)
         raise InputError(

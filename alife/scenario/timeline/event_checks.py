@@ -21,6 +21,7 @@ from alife.values import Misfit, plain_key
 
 # `seasons: true` stands for the seasons as they then are, after so many repeats of other events.
 REPEATS_READ = 3
+_PLACES = ("band", "region")
 
 
 def checked_events(timeline: Timeline, step: int) -> Timeline:
@@ -73,7 +74,8 @@ def _checked(
             continue
         if begun.organisms is None:
             raise Misfit((action,), "the bare automaton has no organisms. Remove this event.")
-        update[action] = section.model_copy(update={"band": _band(begun, section.band, action)})
+        places = {kind: _named(begun, kind, getattr(section, kind), action) for kind in _PLACES}
+        update[action] = section.model_copy(update=places)
     _check_cells(event, begun.world)
     if event.kill:
         _check_label(begun, invaders, event.kill.learner)
@@ -120,15 +122,18 @@ def _check_cells(event: Event, shape: Shape) -> None:
                 )
 
 
-def _band(scenario: Scenario, given: str | None, action: str) -> str | None:
+def _named(scenario: Scenario, kind: str, given: str | None, action: str) -> str | None:
+    """A band's or a region's name in its proper spelling."""
     names = [band.name for band in scenario.climate]
+    if kind == "region":
+        names = scenario.geography.names if scenario.geography else []
     if given is None or given in names:
         return given
     try:
         return names[item_index(names, given)]
     except InputError:
-        hint = suggest(given, names)
-        raise Misfit((action, "band"), f'there is no band "{given}". {hint}') from None
+        hint = suggest(given, names) if names else "This world has no `geography`."
+        raise Misfit((action, kind), f'there is no {kind} "{given}". {hint}') from None
 
 
 def _check_label(begun: Scenario, invaders: Sequence[Rival], label: str | None) -> None:

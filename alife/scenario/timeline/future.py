@@ -26,6 +26,8 @@ def tie_of(key: str) -> str | None:
     section, name, *_ = *key.split("."), ""
     if section == "climate":
         return "shares" if key.endswith(".share") or not name else None
+    if section == "geography":  # a ramp needs the region to have a value of its own by then
+        return key if key.endswith((".light", ".spores")) else None
     if section != "organisms":
         return "seasons" if section == "seasons" else None
     if name in _BY_LEVEL:

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from alife.errors import InputError
-from alife.scenario.schema.climates import band_heights
+from alife.scenario.schema.climates import band_heights, equal_area_bands
 from alife.scenario.schema.events import Seasons
-from alife.scenario.schema.scenario import Scenario, check_ties, species_of
+from alife.scenario.schema.scenario import Scenario, check_ties, heights_of_bands, species_of
 from alife.scenario.timeline.changes import (
     Change,
     changes_between,
@@ -79,7 +79,7 @@ class Timeline(NamedTuple):
 
     @classmethod
     def of(cls, scenario: Scenario) -> Self:
-        return cls(scenario, scenario, band_heights(scenario.climate, scenario.world.height))
+        return cls(scenario, scenario, heights_of_bands(scenario))
 
     def read(self, given: Mapping[str, Any]) -> dict[str, Change]:
         """Check each key and value by itself. `check` is for how they go together."""
@@ -143,7 +143,7 @@ class Timeline(NamedTuple):
         return default if path[0] == "mechanisms" else 0.0 if path == ("seasons", "tilt") else None
 
     def rows_north(self, step: int) -> int:
-        """How far the seasons have moved the climate."""
+        """How far the seasons have moved the climate, in rows of the mean height."""
         if (seasons := self.current.seasons) is None:
             return 0
         degrees = seasons.tilt * sin(tau * self.calendar.part_at(step, seasons.period))
@@ -153,6 +153,9 @@ class Timeline(NamedTuple):
     def climate_of_row(self, step: int) -> Array:
         """The band whose climate each row has. What slides off a pole is lost, but on a torus."""
         shape = self.current.world
+        if shape.projection == "equal-area":
+            degrees = self.rows_north(step) * 180 / shape.height
+            return equal_area_bands(self.current.climate, shape.height, degrees)
         at_equinox = by_row(band_heights(self.current.climate, shape.height))
         rows = np.arange(shape.height) + self.rows_north(step)
         return at_equinox.take(rows, mode="wrap" if shape.topology == "torus" else "clip")

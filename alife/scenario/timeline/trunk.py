@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from alife.errors import suggest
 from alife.scenario.reading.layers import field, look_up, overlay
-from alife.scenario.reading.named_files import relocate_files
+from alife.scenario.reading.named_files import file_name, relocate_files
 from alife.scenario.schema.events import events_from
 from alife.scenario.schema.organisms import Rival
 from alife.scenario.schema.scenario import Scenario, Start, species_of
@@ -149,8 +149,10 @@ def departures(trunk: Scenario, branch: Scenario) -> dict[str, Difference]:
 
 
 def _world_of(scenario: Scenario) -> dict[str, Any]:
-    """Less the paths of users' code, which a copy of the world has elsewhere."""
-    return relocate_files(world_of(scenario), lambda _: "code.py")
+    """Less the paths of users' code and the folders of maps, which a copy has elsewhere."""
+    return relocate_files(
+        world_of(scenario), lambda path: "code.py" if path.endswith(".py") else file_name(path)
+    )
 
 
 def _check_start(trunk: Start, branch: Start) -> None:

@@ -35,13 +35,13 @@ def body_at(grid: Grid, shape: list[Cell], top: int, left: int) -> list[int]:
     return cells
 
 
-def free_bodies(world: Simulation, wanted: Place, rows: Array, key: int) -> Array:
-    """As many of those wanted as there is room for, each with its middle in one of these rows."""
+def free_bodies(world: Simulation, wanted: Place, key: int) -> Array:
+    """As many of those wanted as there is room for, each with its middle in its band and region."""
     grid = world.field.grid
     about: Callable[[int], list[int]] = partial(placing.hexagon_at, grid)
     if wanted.specimen:
         about = partial(_body_about, grid, read_shape(wanted.specimen.body))
-    bodies = list(islice(placing.free_bodies(world, rows, key, about), wanted.n))
+    bodies = list(islice(placing.free_bodies(world, wanted, key, about), wanted.n))
     return np.array(bodies, np.int32).reshape(-1, len(about(0)))
 
 

@@ -109,9 +109,9 @@ def apply_verdict(
         soon = organisms[min(organism.slot + TURNS_AHEAD, organisms.size - 1)]
         expect_ground(field.grid, verdict, soon)
         expect_ground(field.grid, field.occupant, soon)
-        _keep_or_lose(field, organism, verdict, constants.keep_cell, books[organism.band])
+        _keep_or_lose(field, organism, verdict, constants.keep_cell, books[organism.account])
         if organism.n_cells < organism.full_size and organism.energy >= constants.new_cell:
-            _adopt_newborns(field, organism, constants, key, books[organism.band])
+            _adopt_newborns(field, organism, constants, key, books[organism.account])
 
 
 def run(world: "Simulation", step: "Step") -> None:

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from alife.automaton.geometry import locate
 from alife.jit.compiled import inlined, kernel
 from alife.model.laws.shared.living import live_through, settle_up
 from alife.organisms.body.cells import cells_of
 from alife.organisms.body.touching import n_own_neighbours
 from alife.organisms.ledger import Ledger
 from alife.organisms.state import Constants, Field
+from alife.organisms.terrain import light_at
 from alife.terms import Array, Record
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ MIDDLING_COMPACTNESS = 3
 def _metabolise(field: Field, organism: Record, constants: Constants, book: Record) -> None:
     light = 0.0
     for cell in cells_of(organism):
-        light += field.light[locate(field.grid, cell)[0]]
+        light += light_at(field, cell)
     light *= organism.light_share
     if constants.compact_light and light:
         compactness = n_own_neighbours(field, organism) / organism.n_cells
@@ -36,7 +36,7 @@ def _metabolise(field: Field, organism: Record, constants: Constants, book: Reco
 def live(field: Field, organisms: Array, constants: Constants, ledger: Ledger, step: int) -> None:
     """Writes each organism's energy, its reward and, if it dies, its cause."""
     for organism in organisms:
-        _metabolise(field, organism, constants, ledger.books[organism.band])
+        _metabolise(field, organism, constants, ledger.books[organism.account])
         live_through(field, organism, ledger, step)
 
 

@@ -24,6 +24,7 @@ from alife.organisms.body.cells import (
 from alife.organisms.body.pieces import find
 from alife.organisms.prefetching import TURNS_AHEAD, expect_ground, expect_organism
 from alife.organisms.state import WILD, Constants, Field, Menu
+from alife.organisms.terrain import effort_at
 from alife.terms import EATEN, MAX_BODY, N_DIRECTIONS, Array, Record
 
 if TYPE_CHECKING:
@@ -62,8 +63,8 @@ def _bite(
             gain = constants.bite + constants.bite_share * share
             victim.energy -= share
             hunter.energy += gain
-            books[victim.band].bitten += share
-            books[hunter.band].bites += gain
+            books[victim.account].bitten += share
+            books[hunter.account].bites += gain
             lose_cell(field, victim, lowest_bit(find(cells_of(victim), i64(cell))), EATEN)
 
 
@@ -73,7 +74,7 @@ def _travel(
 ) -> None:
     targets = scratch(MAX_BODY, np.int32)[: organism.n_cells]
     crossings, obstacles = scratch(MAX_BODY, np.bool_), scratch(MAX_BODY, np.int32)
-    n_blue = 0
+    n_blue, effort = 0, 0.0
     while organism.travelled < organism.distance:
         aim(field, organism, targets, crossings)
         n_obstacles = find_obstacles(field, organism.slot, targets, obstacles)
@@ -85,9 +86,10 @@ def _travel(
         n_blue += _count_blue(field, menu, targets)
         shift(field, organism, targets)
         organism.travelled += 1
+        effort += effort_at(field, organism.cells[0])
     red, blue = (organism.eaten - n_blue) * menu.red, n_blue * menu.blue
     food, poison = max(red, 0.0) + max(blue, 0.0), max(-red, 0.0) + max(-blue, 0.0)
-    pay_for_the_way(organism, food, poison, constants.move, books[organism.band])
+    pay_for_the_way(organism, food, poison, effort, constants.move, books[organism.account])
 
 
 @kernel

@@ -51,4 +51,4 @@ def live_through(field: Field, organism: Record, ledger: Ledger, step: int) -> N
     _tally(ledger.by_age[organism.learner, age], organism.reward)
     cause = _fate(field, organism)
     if cause != ALIVE and organism.cause == ALIVE:  # a mechanism may have killed it already
-        die(field, organism, cause, ledger.books[organism.band])
+        die(field, organism, cause, ledger.books[organism.account])

@@ -14,6 +14,7 @@ from alife.organisms.body.rays import (
     onward,
 )
 from alife.organisms.state import Field, record_type
+from alife.organisms.terrain import cell_ahead
 from alife.terms import (
     CROWD,
     EQUATORWARD,
@@ -59,14 +60,20 @@ def copy_rays(sides: Array, kept: Array) -> None:
 
 
 @inlined
+def _spores_ahead(field: Field, organism: Record, direction: int, distance: int) -> float:
+    if field.terrain.size:
+        return field.terrain[u64(cell_ahead(field.grid, organism, direction, distance))].spores
+    return field.spores[u64(row_after(field.grid, organism.row, ROW_STEP[direction] * distance))]
+
+
+@inlined
 def add_latitude(field: Field, organism: Record, around: Array) -> None:
     first_row = locate(field.grid, organism.cells[0])[0]
     equator_side = np.sign(field.grid.height - 1 - 2 * first_row)
     for direction in range(N_DIRECTIONS):
         seen = around[direction]
         seen[EQUATORWARD] = ROW_STEP[direction] * equator_side
-        end_row = row_after(field.grid, organism.row, ROW_STEP[direction] * int(seen[ROOM]))
-        seen[SPORES] = field.spores[u64(end_row)] * organism.n_cells
+        seen[SPORES] = _spores_ahead(field, organism, direction, int(seen[ROOM])) * organism.n_cells
 
 
 @inlined

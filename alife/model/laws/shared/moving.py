@@ -72,12 +72,15 @@ def shift(field: Field, organism: Record, targets: Array) -> None:
 
 @inlined
 def pay_for_the_way(
-    organism: Record, food: float, poison: float, cost: float, book: Record
+    organism: Record, food: float, poison: float, effort: float, cost: float, book: Record
 ) -> None:
-    """Food first, and then poison and the cost of moving as far as its energy goes."""
+    """Food first, and then poison and the cost of moving as far as its energy goes.
+
+    `effort` is the cells that it has travelled, each weighed by its ground.
+    """
     poison = min(poison, organism.energy + food)
     energy = organism.energy + food - poison
-    paid = min(organism.travelled * organism.n_cells * cost, energy)
+    paid = min(effort * organism.n_cells * cost, energy)
     organism.energy = energy - paid
     book.grazed += food
     book.charged += poison

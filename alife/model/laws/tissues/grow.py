@@ -110,7 +110,7 @@ def apply_verdict(
         coming = organisms[slots[min(turn + TURNS_AHEAD, slots.size - 1)]]
         expect_ground(field.grid, verdict, coming)
         organism = organisms[slots[turn]]
-        own_key, book = fold(key, organism.id), books[organism.band]
+        own_key, book = fold(key, organism.id), books[organism.account]
         _keep_or_lose(field, anatomy, organism, verdict, constants.keep_cell, wear, own_key, book)
         if organism.n_cells < organism.full_size and organism.energy >= constants.new_cell:
             _adopt_newborns(field, anatomy, organism, constants, own_key, book)

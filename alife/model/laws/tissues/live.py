@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alife.automaton.geometry import locate
 from alife.jit.compiled import kernel, u64
 from alife.model.laws.shared.living import live_through, settle_up
 from alife.model.laws.tissues.meals import Notes, note_meal
@@ -14,6 +13,7 @@ from alife.organisms.body.cells import cells_of
 from alife.organisms.ledger import Ledger
 from alife.organisms.prefetching import expect_organism
 from alife.organisms.state import Constants, Field
+from alife.organisms.terrain import light_at
 from alife.terms import BY_LIGHT, Array
 
 if TYPE_CHECKING:
@@ -40,13 +40,13 @@ def live(
         organism, light = organisms[slots[turn]], 0.0
         for cell in cells_of(organism):
             work = anatomy.work[anatomy.roles[u64(cell)]]
-            light += field.light[u64(locate(field.grid, cell)[0])] * work.light
+            light += light_at(field, cell) * work.light
         light *= organism.light_share
         due = organism.n_cells * constants.cell_upkeep + level_upkeep[organism.level - 1]
         due += (organism.mind_level - 1) * constants.mind_upkeep
         due += rules_of(anatomy, organism).size * rule_upkeep
         note_meal(notes, organism, BY_LIGHT, light)
-        settle_up(organism, light, due, constants.store, ledger.books[organism.band])
+        settle_up(organism, light, due, constants.store, ledger.books[organism.account])
         live_through(field, organism, ledger, step)
 
 

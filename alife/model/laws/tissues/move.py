@@ -24,6 +24,7 @@ from alife.organisms.body.pieces import find
 from alife.organisms.ledger import Ledger
 from alife.organisms.prefetching import TURNS_AHEAD, expect_ground, expect_organism
 from alife.organisms.state import WILD, Field, Menu
+from alife.organisms.terrain import effort_at
 from alife.terms import BY_BITING, BY_GRAZING, EATEN, MAX_BODY, Array, Record
 
 if TYPE_CHECKING:
@@ -48,8 +49,8 @@ def _take_cell(
     gain = worth + hunt.bite_share * share
     victim.energy -= share
     hunter.energy += gain
-    hunt.books[victim.band].bitten += share
-    hunt.books[hunter.band].bites += gain
+    hunt.books[victim.account].bitten += share
+    hunt.books[hunter.account].bites += gain
     note_meal(hunt.notes, hunter, BY_BITING + victim.species, gain)
     lose_cell(field, victim, lowest_bit(find(cells_of(victim), cell)), EATEN)
     victim.n_developed = CHANGED
@@ -109,11 +110,11 @@ def _travel(
     menu: Menu,
     hunt: Hunt,
     key: int,
-) -> tuple[float, float]:
-    """A bite takes the place of a cell's travel, and the move goes on."""
+) -> tuple[float, float, float]:
+    """Returns its food, poison and effort. A bite takes the place of a cell's travel."""
     targets = scratch(MAX_BODY, np.int32)[: organism.n_cells]
     crossings, obstacles = scratch(MAX_BODY, np.bool_), scratch(MAX_BODY, np.int32)
-    food = poison = 0.0
+    food = poison = effort = 0.0
     for pace in range(organism.distance):
         aim(field, organism, targets, crossings)
         if find_obstacles(field, organism.slot, targets, obstacles):
@@ -122,9 +123,10 @@ def _travel(
         elif can_cross_seam(field.grid, organism, targets, crossings):
             more_food, more_poison = _advance(field, anatomy, organism, targets, menu)
             food, poison = food + more_food, poison + more_poison
+            effort += effort_at(field, organism.cells[0])
         else:
             break
-    return food, poison
+    return food, poison, effort
 
 
 @kernel
@@ -146,8 +148,8 @@ def move(
         organism = organisms[order[turn]]
         if organism.n_cells > 0:
             own_key = fold(fold(key, organism.id), 0)
-            food, poison = _travel(field, anatomy, organisms, organism, menu, hunt, own_key)
-            pay_for_the_way(organism, food, poison, cost, hunt.books[organism.band])
+            food, poison, effort = _travel(field, anatomy, organisms, organism, menu, hunt, own_key)
+            pay_for_the_way(organism, food, poison, effort, cost, hunt.books[organism.account])
             note_meal(hunt.notes, organism, BY_GRAZING, food)
 
 

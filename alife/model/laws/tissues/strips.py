@@ -36,7 +36,7 @@ def by_strips(
     strips = (world.population.organisms["row"] * np.int64(n) // height)[slots]
 
     def work_in(strip: int) -> tuple[Result, Ledger]:
-        ledger = Ledger.blank(*world.ledger.by_band.shape)
+        ledger = world.ledger.emptied()
         return work(slots[strips == strip], ledger), ledger
 
     n_threads = threads.n_threads(len(slots), threads.ORGANISMS_PER_THREAD)

@@ -122,7 +122,7 @@ def panels(
 
 def first_few(n_shown: int, n: int, of: str = "variant") -> str:
     """For a title, if some do not fit."""
-    how = f"; choose with --{of}" * (of in ("variant", "band", "learner"))
+    how = f"; choose with --{of}" * (of in ("variant", "band", "region", "learner"))
     return f" (the first {n_shown} of {n:,} {of}s{how})" * (n > n_shown)
 
 

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 
+from alife.latitude import latitude_at
 from alife.render import palette
 from alife.results.plots.drawing import figures
 from alife.results.plots.drawing.styles import Style
@@ -19,7 +20,7 @@ from alife.results.reading.variants import Entry
 from alife.results.request import Request
 from alife.scenario.timeline.future import climates_at
 from alife.scenario.timeline.timeline import by_row
-from alife.terms import Array
+from alife.terms import Array, Projection
 
 MAX_LANES = 7
 MAX_MARKS = 12  # in a panel. An event that repeats more often is shown only in its lane.
@@ -169,11 +170,11 @@ def _grid(climate: pd.DataFrame, column: str) -> pd.DataFrame:
     return climate.pivot(index="latitude", columns="step", values=column)
 
 
-def cell_edges(grid: pd.DataFrame) -> tuple[Array, Array]:
+def cell_edges(grid: pd.DataFrame, projection: Projection) -> tuple[Array, Array]:
     """For a heat map of latitudes by steps."""
     steps = grid.columns.to_numpy()
     edges = np.concatenate([[steps[0] - 0.5], (steps[1:] + steps[:-1]) / 2, [steps[-1] + 0.5]])
-    return edges, np.linspace(-90, 90, len(grid) + 1)
+    return edges, latitude_at(np.linspace(1, 0, len(grid) + 1), projection)
 
 
 def mark_heat_maps(request: Request, figure: Figure, panels: Sequence[tuple[Entry, Axes]]) -> None:
@@ -188,11 +189,11 @@ def mark_heat_maps(request: Request, figure: Figure, panels: Sequence[tuple[Entr
         return
     _make_room(figure, panels[0][1], STRIP)
     brightest = max(rows["light"].max() for rows in climates.values())
+    projections = {axes: entry.projection for entry, axes in panels}
     for axes, rows in climates.items():
         strip, light = _add_strip(axes, STRIP), _grid(rows, "light")
-        mesh = strip.pcolormesh(
-            *cell_edges(light), light, cmap="gray", vmin=0, vmax=brightest, rasterized=True
-        )
+        edges = cell_edges(light, projections[axes])
+        mesh = strip.pcolormesh(*edges, light, cmap="gray", vmin=0, vmax=brightest, rasterized=True)
         strip.set_yticks([-60, 60], ["S", "N"])
         strip.spines[:].set_visible(True)
         _label(strip, axes)

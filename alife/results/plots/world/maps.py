@@ -3,15 +3,20 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import chain, zip_longest
+from math import ceil
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
 
 from alife.errors import InputError
+from alife.latitude import depth_at
 from alife.render import colouring, palette
+from alife.render.grounds import region_key
 from alife.render.picture import globe_picture, map_picture
 from alife.render.scene import Scene
 from alife.results.plots.drawing import figures
@@ -21,14 +26,26 @@ from alife.results.plots.world.population import LATITUDE, level_patches
 from alife.results.reading.names import shortened
 from alife.results.reading.variants import Entry
 from alife.results.request import Request
-from alife.terms import ROLES, Array
+from alife.terms import ROLES, Array, Projection
 
 MAX_KEYS = 16
 ROOMY_INCHES = (15, 6.2)  # for a map on which the roles in a body can be seen
 ROOMY_FROM = 120  # columns
 
 
-def _mark_bands(axes: Axes, names: Sequence[str], band_of_row: Array, named: bool) -> None:
+def show_map(axes: Axes, picture: Array, projection: Projection, **options: Any) -> AxesImage:
+    """The y axis goes evenly from -90 to 90, and its labels say the true latitudes."""
+    stretch = picture.shape[0] / picture.shape[1] * 2
+    image = axes.imshow(picture, extent=(-180, 180, -90, 90), aspect=stretch, **options)
+    latitudes = np.arange(-60, 61, 30) if projection == "equal-area" else np.arange(-90, 91, 30)
+    axes.set_xticks(range(-180, 181, 60))
+    axes.set_yticks(
+        90 - 180 * depth_at(latitudes, projection), [*map(LATITUDE, latitudes.tolist())]
+    )
+    return image
+
+
+def mark_bands(axes: Axes, names: Sequence[str], band_of_row: Array, named: bool) -> None:
     if not 1 < len(names) <= MAX_BANDS_MARKED:
         return
     edges = 90 - 180 * np.searchsorted(band_of_row, range(len(names) + 1)) / len(band_of_row)
@@ -50,6 +67,8 @@ def _cells(scene: Scene) -> pd.DataFrame:
     """Those that are live or rock. A wild one has level 0."""
     at = np.nonzero(scene.cells | scene.rocks)
     columns = {"row": at[0], "column": at[1], "level": scene.levels[at], "rock": scene.rocks[at]}
+    if scene.regions is not None and scene.region_names is not None:
+        columns["region"] = scene.region_names[scene.regions[at]]
     if scene.roles is not None:
         columns["role"] = np.array([*ROLES, None])[scene.roles[at]]
     if scene.species is not None and scene.species_names is not None:
@@ -82,10 +101,20 @@ def _key(by: str, scenes: Iterable[Scene]) -> dict[str, Artist]:
     return {label: Patch(color=entries[label]) for label in list(entries)[:MAX_KEYS]}
 
 
+def _add_regions(figure: Plot, scenes: Iterable[Scene]) -> None:
+    colours = dict(chain.from_iterable(map(region_key, scenes)))
+    if 0 < len(colours) <= MAX_KEYS:
+        patches = [Patch(facecolor=each, edgecolor=palette.RULE) for each in colours.values()]
+        labels, n_columns = figures.legend_labels(colours), int(figure.get_figwidth() / 1.4)
+        figure.legend(patches, labels, loc="outside lower center", ncols=n_columns)
+        figure.set_figheight(figure.get_figheight() + 0.3 * ceil(len(colours) / n_columns))
+
+
 def world_map(request: Request, entries: Sequence[Entry], as_globe: bool = False) -> Plot:
     reader, aspect = request.reader, 0.8 if as_globe else 0.5
     title = "The world" + " of the first replicate" * any(len(entry.runs) > 1 for entry in entries)
-    figure, panels = figures.variant_panels(request, title, entries, not as_globe, aspect)
+    is_alike = not as_globe and len({entry.projection for entry in entries}) == 1
+    figure, panels = figures.variant_panels(request, title, entries, is_alike, aspect)
     pixels = 1500 if len(panels) == 1 else 800 if len(panels) <= 9 else 450
     runs = [reader.begun_runs(entry)[0] for entry, _ in panels]
     scenes = {run: _scene(request, run) for run in runs}
@@ -102,12 +131,8 @@ def world_map(request: Request, entries: Sequence[Entry], as_globe: bool = False
             axes.imshow(globe_picture(scene, pixels * 2 // 3, by=by))
             axes.set_axis_off()
             continue
-        picture = map_picture(scene, pixels, by)
-        stretch = picture.shape[0] / picture.shape[1] * 2
-        axes.imshow(picture, extent=(-180, 180, -90, 90), aspect=stretch)
-        axes.set(xticks=range(-180, 181, 60), yticks=range(-90, 91, 30))
-        axes.yaxis.set_major_formatter(LATITUDE)
-        _mark_bands(axes, entry.bands, scene.band_of_row, named=len(panels) <= 4)
+        show_map(axes, map_picture(scene, pixels, by), scene.projection)
+        mark_bands(axes, entry.bands, scene.band_of_row, named=len(panels) <= 4)
     if not as_globe:
         figures.label_axes(figure, "longitude (degrees)", "latitude")
     if any(entry.learners for entry in entries):
@@ -115,4 +140,5 @@ def world_map(request: Request, entries: Sequence[Entry], as_globe: bool = False
         if any(entry.resolved["world"]["rocks"] for entry in entries):
             key["rock"] = Patch(color=palette.ROCK)
         figures.add_legend(figure, key, by)
+    _add_regions(figure, scenes.values())
     return figure

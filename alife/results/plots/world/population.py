@@ -1,6 +1,7 @@
 """Figures of who lives where, and when."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 import pandas as pd
 from matplotlib.artist import Artist
@@ -10,12 +11,12 @@ from matplotlib.ticker import FuncFormatter
 from alife.render import palette
 from alife.results.measures.measurement import OUTSIDE, Measurement
 from alife.results.measures.named import MEASURES, PER_CELLS, by_level
-from alife.results.plots.drawing import curves, figures, marks
+from alife.results.plots.drawing import curves, figures, marks, styles
 from alife.results.plots.drawing.curves import Curve
 from alife.results.plots.drawing.figures import Plot
 from alife.results.plots.drawing.styles import DASHED, SOLID, Style
 from alife.results.reading.totals import RUN_AND_STEP, Totals
-from alife.results.reading.variants import Entry, bands_north_to_south
+from alife.results.reading.variants import Entry, all_regions, bands_north_to_south
 from alife.results.request import Request
 
 LATITUDE = FuncFormatter(lambda y, _: f"{abs(y):g}°{'N' if y > 0 else 'S' if y < 0 else ''}")
@@ -30,46 +31,96 @@ def _axis_label(column: str, per_area: bool) -> str:
 
 
 def bands(request: Request, entries: Sequence[Entry]) -> Plot:
-    drawn = curves.entries_drawn(request, entries)
     order = bands_north_to_south(request.reader.entries)
-    names = [name for name in order if name in (request.filters.band or order)]
-    if request.measure:
-        measure, values = request.measured.measure, _measure_by_band(request, drawn, names)
-        subject, label = measure.name, measure.step_label
-    else:  # a count has the bounds and the gaps of a density
-        measure, values = MEASURES["density"], _count_by_band(request, drawn)
-        subject, label = "Population", _axis_label(_counted(drawn), request.per_area)
-    bounds, lines = measure.bounds_of(values), []
-    of_band = dict(curves.in_window(request, values).items())
-    for entry in drawn:
-        for name in filter(entry.bands.__contains__, names):
+
+    def lines_of(entry: Entry) -> Iterator[tuple[str, Style]]:
+        for name in filter(entry.bands.__contains__, request.filters.band or order):
             is_southern = entry.bands.index(name) > (len(entry.bands) - 1) / 2
             dashes = DASHED if is_southern else SOLID  # to show both where twins overlap
-            style = Style(palette.distinct(order.index(name)), dashes)
-            lines.append(Curve(entry, {"band": name}, of_band[name], style).of(measure, bounds))
-    title = f"{subject}{request.filters._replace(band=(), steps=None).words()} by latitude band"
-    figure = curves.of_variants(request, entries, title, lines, "band", ("step", label))
+            yield name, Style(palette.distinct(order.index(name)), dashes)
+
+    return _by_place(request, entries, "band", order, lines_of)
+
+
+def regions(request: Request, entries: Sequence[Entry]) -> Plot:
+    order = all_regions(request.reader.entries)
+    counts = request.totals.among(entries).by("region", "area")
+    wanted = request.filters.region or [
+        name for name in counts if not all(_is_always_rock(entry, name) for entry in entries)
+    ]
+    names = [name for name in order if name in wanted and name in counts]
+    if not names:
+        raise figures.NothingToDraw("these regions have no cells on which anything can live.")
+    style_of = dict(zip(names, styles.in_order(len(names)), strict=True))
+
+    def lines_of(entry: Entry) -> Iterator[tuple[str, Style]]:
+        return ((name, style_of[name]) for name in names if name in all_regions([entry]))
+
+    return _by_place(request, entries, "region", order, lines_of)
+
+
+def _is_always_rock(entry: Entry, name: str) -> bool:
+    changes = (event["set"].get("geography", {}) for event in entry.resolved.get("events", ()))
+    if any(name in each.get("regions", ()) for each in changes):
+        return False
+    listed = entry.resolved["geography"]["regions"]
+    return any(region["name"] == name and region.get("rock") for region in listed)
+
+
+def _by_place(
+    request: Request,
+    entries: Sequence[Entry],
+    place: str,
+    order: list[str],
+    lines_of: Callable[[Entry], Iterable[tuple[str, Style]]],
+) -> Plot:
+    """`place` is band or region."""
+    drawn = curves.entries_drawn(request, entries)
+    wanted = [
+        (entry, *line)
+        for entry in drawn
+        for line in sorted(lines_of(entry), key=lambda line: order.index(line[0]))
+    ]
+    if request.measure:
+        measure, values = request.measured.measure, _measure_by(place, request, wanted)
+        subject, label = measure.name, measure.step_label
+    else:  # a count has the bounds and the gaps of a density
+        measure, values = MEASURES["density"], _count_by(place, request, drawn)
+        subject, label = "Population", _axis_label(_counted(drawn), request.per_area)
+    bounds = measure.bounds_of(values)
+    values = values.reindex(columns=order, fill_value=0)  # where nobody ever lived
+    of_place = dict(curves.in_window(request, values).items())
+    lines = [
+        Curve(entry, {place: name}, of_place[name], style).of(measure, bounds)
+        for entry, name, style in wanted
+    ]
+    whose = request.filters._replace(band=(), region=(), steps=None).words()
+    title = f"{subject}{whose} by {'latitude band' if place == 'band' else place}"
+    figure = curves.of_variants(request, entries, title, lines, place, ("step", label))
     if bounds[0] == 0:
         figure.axes[0].set_ylim(bottom=0)
     return figure
 
 
-def _count_by_band(request: Request, entries: Sequence[Entry]) -> pd.DataFrame:
+def _count_by(place: str, request: Request, entries: Sequence[Entry]) -> pd.DataFrame:
     totals = request.totals.among(entries)
-    counts = totals.by("band", _counted(entries))
+    counts = totals.by(place, _counted(entries))
     if not request.per_area:
         return counts
-    area = totals.by("band", "area").reindex_like(counts)
+    area = totals.by(place, "area").reindex_like(counts)
     return PER_CELLS * counts / area.where(area > 0)
 
 
-def _measure_by_band(request: Request, entries: Sequence[Entry], names: list[str]) -> pd.DataFrame:
+def _measure_by(
+    place: str, request: Request, lines: list[tuple[Entry, str, Style]]
+) -> pd.DataFrame:
+    assert request.measure is not None
     found = {}
-    for name in names:
-        totals = Totals(request.reader, request.filters._replace(band=(name,)))
-        if fitting := [entry for entry in entries if name in entry.bands]:
-            assert request.measure is not None
-            found[name] = Measurement(totals, request.measure).at_steps(fitting)
+    for name in dict.fromkeys(name for _, name, _ in lines):
+        only: dict[str, Any] = {place: (name,)}
+        totals = Totals(request.reader, request.filters._replace(**only))
+        fitting = [entry for entry, own, _ in lines if own == name]
+        found[name] = Measurement(totals, request.measure).at_steps(fitting)
     return pd.DataFrame(found)
 
 
@@ -87,7 +138,7 @@ def latitudes(request: Request, entries: Sequence[Entry]) -> Plot:
         scale = PER_CELLS if request.per_area else rows["area"].mean()
         rows = rows.assign(mean=rows[column] / rows["area"] * scale)
         grid = rows.pivot_table("mean", "latitude", "step", "mean")
-        edges = marks.cell_edges(grid)
+        edges = marks.cell_edges(grid, entry.projection)
         meshes.append(axes.pcolormesh(*edges, grid, cmap="cividis", rasterized=True))
         axes.set_yticks(range(-90, 91, 30))
         axes.yaxis.set_major_formatter(LATITUDE)

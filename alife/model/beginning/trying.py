@@ -38,5 +38,6 @@ def grown_afresh(specimen: SpecimenKeys, scenario: Scenario) -> str:
 
 def _empty_world(scenario: Scenario) -> Simulation:
     shape = Shape(width=MAX_BODY, height=MAX_BODY, topology="plane")
-    small, nothing = scenario.model_copy(update={"world": shape}), np.zeros((MAX_BODY,) * 2, bool)
+    small = scenario.model_copy(update={"world": shape, "geography": None})
+    nothing = np.zeros((MAX_BODY,) * 2, bool)
     return Simulation(Timeline.of(small), law_set_of(small), 0, nothing, nothing)

@@ -1,0 +1,58 @@
+"""What is shown of a scenario's world before any run: its map, and its regions' shares."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from alife.errors import InputError
+
+if TYPE_CHECKING:
+    from alife.scenario.schema.scenario import Scenario
+
+
+def is_scenario(path: Path) -> bool:
+    from alife.scenario.loading import shipped_names
+
+    is_named = path.suffix.lower() in (".yaml", ".yml") or str(path).lower() in shipped_names()
+    return is_named and not os.path.isdir(path)  # noqa: PTH112 (Path's raises for a long name)
+
+
+def plot_scenario(
+    source: Path,
+    kind: str | None,
+    out: Path | None,
+    variant: list[str] | None,
+    numbers: bool,
+    options: list[str],
+) -> list[Path]:
+    """`options` are those that were given, and that only a run folder can take."""
+    from alife.results.plots import saving
+    from alife.results.plots.world.atlas import chosen_scenario, scenario_map
+    from alife.runs.planning.setups import slug
+
+    kind = (kind or "map").lower()
+    if options or kind not in ("map", "globe"):
+        asked = f"--{options[0].replace('_', '-')}" if options else f'"{kind}"'
+        raise InputError(
+            f"{source} is a scenario, which has only a map and a globe. For {asked}, run it and "
+            "give the run folder."
+        )
+    scenario = chosen_scenario(source, variant or ())
+    out = out or Path("figures", f"{slug(scenario.name)}-{kind}.png")
+    if scenario.geography and str(out.resolve()) in vars(scenario.geography).values():
+        raise InputError(f"{out} is one of the scenario's own maps. Give another --out.")
+    return saving.save(scenario_map(scenario, as_globe=kind == "globe"), out, numbers)
+
+
+def shares_of(scenario: "Scenario") -> str:
+    """A line for each region. A branch has the regions of its stored world."""
+    from alife.maps.atlas import atlas_of
+
+    geography = scenario.geography
+    if not (geography and geography.regions) or scenario.start.from_:
+        return ""
+    atlas, lines = atlas_of(scenario), f"The regions of {scenario.name}:\n"
+    for index, name in enumerate(geography.names):
+        if atlas and (n := (atlas.regions == index).sum()):
+            lines += f"{n / atlas.regions.size:8.1%}  {name} ({n:,} cell{'s' * (n > 1)})\n"
+    return lines

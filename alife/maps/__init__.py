@@ -1,0 +1,1 @@
+"""From a scenario's pictures, grids and circles to what lies under each cell."""

@@ -1,0 +1,100 @@
+"""A scenario's world before any run: its regions or its bands, and what scales its climate."""
+
+from collections.abc import Sequence
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+
+from alife.errors import InputError, one_variant
+from alife.maps.atlas import atlas_of
+from alife.maps.scenery import empty_scene
+from alife.render import palette
+from alife.render.camera import Camera
+from alife.render.colouring import ink_ground
+from alife.render.grounds import band_colours, region_key
+from alife.render.picture import Lens, map_size
+from alife.render.projection import NO_CELL, Lattice
+from alife.render.scene import Scene
+from alife.results.plots.drawing import figures, fonts
+from alife.results.plots.drawing.figures import Plot
+from alife.results.plots.world.maps import mark_bands, show_map
+from alife.scenario.design.sweep import variants
+from alife.scenario.loading import load_scenario
+from alife.scenario.memory import check_memory
+from alife.scenario.schema.geography import ELSEWHERE
+from alife.scenario.schema.scenario import Scenario
+from alife.scenario.timeline.timeline import Timeline
+from alife.terms import Array
+
+PIXELS = 1200
+
+
+def chosen_scenario(source: Path, names: Sequence[str]) -> Scenario:
+    """The named variant, or else the first."""
+    offered = {each.name: each.scenario for each in variants(load_scenario(source))}
+    if len(names) > 1:
+        raise InputError("a scenario's map is of one variant. Give --variant once.")
+    name = names[0] if names else next(iter(offered))
+    scenario = one_variant(offered, name, str(source), "--variant")
+    if scenario.start.from_:
+        raise InputError(f"{source} goes on from a stored world. Plot that one's run folder.")
+    check_memory(scenario)
+    return scenario
+
+
+def scenario_map(scenario: Scenario, as_globe: bool = False) -> Plot:
+    atlas = atlas_of(scenario)
+    scene = empty_scene(Timeline.of(scenario), atlas)
+    keys = [key for key in ("light", "spores") if getattr(scenario.geography, key, None)]
+    titles = ["", *(f"what multiplies the {key}" for key in keys)]
+    lattice, bands = Lattice.of(scene), [band.name for band in scenario.climate]
+    camera = Camera.over_map(lattice, map_size(lattice, PIXELS))
+    camera = Camera.over_globe(lattice, (PIXELS, PIXELS)) if as_globe else camera
+    lens = Lens(camera, np.zeros_like(scene.band_of_row))
+    with figures.styled():
+        title = f"The world of {scenario.name}"
+        figure, panels = figures.panels(title, titles, False, 0.8 if as_globe else 0.5)
+        _show(panels[0], lens.draw(ink_ground(scene, in_full=True)), scene, as_globe)
+        for key, axes in zip(keys, panels[1:], strict=True):
+            factors = np.where(lens.shown == NO_CELL, np.nan, getattr(atlas, key).take(lens.shown))
+            _show(
+                axes, factors, scene, as_globe, cmap="gray", vmin=0, vmax=max(np.nanmax(factors), 1)
+            )
+            figure.colorbar(axes.images[0], ax=axes, shrink=0.6)
+        if not as_globe:
+            mark_bands(panels[0], bands, scene.band_of_row, named=not keys)
+            figures.label_axes(figure, "longitude (degrees)", "latitude")
+        _add_shares(figure, scene, bands)
+    fonts.supply_letters(figure)
+    return figure
+
+
+def _show(axes: Axes, picture: Array, scene: Scene, as_globe: bool, **options: Any) -> None:
+    if as_globe:
+        axes.imshow(picture, **options)
+        axes.set_axis_off()
+    else:
+        show_map(axes, picture, scene.projection, **options)
+
+
+def _add_shares(figure: Plot, scene: Scene, bands: list[str]) -> None:
+    if scene.regions is None:
+        place, areas = "band", np.bincount(scene.band_of_row) * scene.cells.shape[1]
+        key = list(zip(bands, cycle(band_colours())))
+    else:
+        place, areas = "region", np.bincount(scene.regions.ravel())
+        key = [*region_key(scene, in_full=True), (ELSEWHERE, palette.EMPTY)]
+    shown = [(name, colour, n) for (name, colour), n in zip(key, areas, strict=False) if n]
+    rows = pd.DataFrame(shown, columns=[place, "colour", "area"])
+    patches: dict[str, Artist] = {
+        f"{name[:38]} {n / scene.cells.size:.1%}": Patch(facecolor=colour, edgecolor=palette.RULE)
+        for name, colour, n in shown
+    }
+    figure.add_numbers(rows)
+    figures.add_legend(figure, patches, place)

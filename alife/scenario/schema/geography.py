@@ -1,0 +1,160 @@
+"""The `geography` of a scenario: regions that lie over the climate's bands."""
+
+import re
+from pathlib import PurePath
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from alife.scenario.schema.climates import RuleText
+from alife.values import (
+    Amount,
+    Chance,
+    Flag,
+    Misfit,
+    Name,
+    Number,
+    Section,
+    Text,
+    as_list,
+    as_text,
+    describe,
+    off_if_false,
+    plain_key,
+)
+
+MAX_REGIONS = 50  # so that each can have its own colours in a picture with a palette
+ELSEWHERE = "elsewhere"  # the name of what lies in no region
+GRID_SUFFIXES = (".npy", ".asc")
+FILE_KEYS = ("map", "light", "spores")
+
+_OR_OFF = BeforeValidator(off_if_false)
+
+
+def is_grid(path: str) -> bool:
+    """Whether it names a file of numbers, and not a picture."""
+    return PurePath(path).suffix.lower() in GRID_SUFFIXES
+
+
+def _colour(given: Any) -> str:
+    from PIL import ImageColor  # which is slow to import
+
+    if given is None:
+        raise ValueError('this is empty. Put the colour in quotes, or its "#" begins a comment.')
+    text = as_text(given).replace(" ", "")
+    try:
+        channels = ImageColor.getrgb(f"#{text}" if re.fullmatch("[0-9a-fA-F]{6}", text) else text)
+        return f"#{bytes(channels[:3]).hex()}"
+    except ValueError:
+        raise ValueError(
+            f'{describe(given)} is no colour. Write one like "#2040ff", or a name like navy.'
+        ) from None
+
+
+def _range(given: Any) -> Any:
+    """One value is a range that ends where it begins."""
+    if not isinstance(given, list | tuple):
+        return given, given
+    if len(given) != 2:
+        raise ValueError("give one number, or the lowest and the highest, like [0, 500].")
+    return given
+
+
+class Circle(Section):
+    latitude: Annotated[Number, Field(ge=-90, le=90)] = Field(
+        default=0.0, description="Of its middle, in degrees north."
+    )
+    longitude: Annotated[Number, Field(ge=-360, le=360)] = Field(
+        default=0.0, description="In degrees east of the map's middle."
+    )
+    radius: Annotated[Number, Field(gt=0, le=360)] = Field(description="In degrees.")
+
+
+class Region(Section):
+    _OPT_IN = ("colour", "value", "circle", "rule", "spores", "light", "move", "rock")
+
+    name: Name = Field(description="Its name in keys, logs and figures.")
+    colour: Annotated[str | None, BeforeValidator(_colour)] = Field(
+        default=None, description="Its colour in the picture, and on maps."
+    )
+    value: Annotated[tuple[Number, Number], BeforeValidator(_range)] | None = Field(
+        default=None, description="Its number in the grid, or `[lowest, highest]`."
+    )
+    circle: Annotated[Circle | None, _OR_OFF] = None
+    rule: Annotated[RuleText | None, _OR_OFF] = Field(
+        default=None, description="In place of the band's."
+    )
+    spores: Annotated[Chance | None, _OR_OFF] = Field(default=None, description="Likewise.")
+    light: Annotated[Amount | None, _OR_OFF] = Field(default=None, description="Likewise.")
+    move: Amount = Field(default=1.0, description="It multiplies the cost of moving there.")
+    rock: Flag = Field(default=False, description="Whether nothing can live there, as in a sea.")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.value and self.value[0] > self.value[1]:
+            raise Misfit(("value",), "put the lower number first.")
+        if plain_key(self.name) == ELSEWHERE:
+            raise Misfit(("name",), "that is the name of what lies in no region. Choose another.")
+        return self
+
+
+class Geography(Section):
+    _OPT_IN = (*FILE_KEYS, "regions")
+
+    map: Annotated[Text | None, _OR_OFF] = Field(
+        default=None, description="A picture, or a grid of numbers in a `.npy` or `.asc` file."
+    )
+    regions: Annotated[
+        tuple[Region, ...], Field(max_length=MAX_REGIONS), BeforeValidator(as_list)
+    ] = Field(default=(), description="A later one lies over an earlier.")
+    light: Annotated[Text | None, _OR_OFF] = Field(
+        default=None, description="A grey picture or a grid that multiplies the light."
+    )
+    spores: Annotated[Text | None, _OR_OFF] = Field(default=None, description="Likewise.")
+
+    @property
+    def names(self) -> list[str]:
+        return [*(region.name for region in self.regions), ELSEWHERE]
+
+    def is_on_map(self, region: Region) -> bool:
+        if self.map is None:
+            return False
+        return (region.value if is_grid(self.map) else region.colour) is not None
+
+    @field_validator("regions")
+    @classmethod
+    def _check_names(cls, regions: tuple[Region, ...]) -> tuple[Region, ...]:
+        names = [plain_key(region.name).replace(" ", "_") for region in regions]
+        for index, name in enumerate(names):
+            if name in names[:index]:
+                raise Misfit((index, "name"), "another region has this name. Rename one.")
+        return regions
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.map and not any(map(self.is_on_map, self.regions)):
+            key = "value" if is_grid(self.map) else "colour"
+            raise Misfit(("map",), f"no region is on it. List `regions`, each with its `{key}`.")
+        if not (self.regions or self.light or self.spores):
+            raise ValueError("this does nothing. Give it `regions`, `light` or `spores`.")
+        for index, region in enumerate(self.regions):
+            try:
+                self._check_place(region, self.regions[:index])
+            except Misfit as misfit:
+                raise Misfit(("regions", index, *misfit.path), str(misfit)) from None
+        return self
+
+    def _check_place(self, region: Region, earlier: tuple[Region, ...]) -> None:
+        has_grid = self.map is not None and is_grid(self.map)
+        if region.value and not has_grid:
+            raise Misfit(("value",), "this needs a `.npy` or `.asc` file as `geography.map`.")
+        if earlier and not (region.circle or self.is_on_map(region)):
+            key = "`value` or " if has_grid else "`colour` or " if self.map else ""
+            raise Misfit(
+                (),
+                f"this would cover all before it. Give it a {key}`circle`, or list it first.",
+            )
+        if self.map and not has_grid and region.colour:
+            for other in earlier:
+                if other.colour == region.colour:
+                    raise Misfit(("colour",), f'"{other.name}" has this colour too. Change one.')
