@@ -12,6 +12,7 @@ PARTS = (
     "automaton",
     "organisms",
     "eden",
+    "terra",
     "shares",
     "evolution",
     "changes",

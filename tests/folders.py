@@ -16,7 +16,8 @@ from alife.logs.tables import TABLES
 from alife.runs.workers.pools import InProcess
 
 OF_SPECIES = ("species", "types", "roles", "meals")  # empty but for species, or tissues
-CLASSIC_TABLES = [table for table in TABLES if table not in OF_SPECIES]
+OF_REGIONS = ("regions", "residents")
+CLASSIC_TABLES = [table for table in TABLES if table not in (*OF_SPECIES, *OF_REGIONS)]
 
 TINY = {
     "name": "tiny",

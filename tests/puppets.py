@@ -6,7 +6,7 @@ import alife
 class Erratic(alife.Learner):
     """Any direction and any distance. It leaves a note of what it saw and did."""
 
-    also_sees = ("worth", "blue", "cue", "red")
+    also_sees = ("worth", "light", "effort", "blue", "cue", "red")
     notes = {}
 
     def act(self, turn):

@@ -98,14 +98,32 @@ def hexagon(row, column):
     return [(row + down, column + right) for down, right in steps]
 
 
+def some_geography(chance):
+    """Circles that lie over the poles and the seam too. Each is large enough to keep some cells."""
+    kinds = [{"move": 4.5}, {"rule": "B23/S23", "light": 6}, {"rule": "B2/S", "spores": 0.4}]
+    kinds += [{"spores": 0, "light": 0, "move": 0}, {"rule": "B4/S34", "spores": 1, "move": 2}]
+    places = [(50, chance.choice([-180, 0])), (-50, 90), (0, -70)]
+    regions = [
+        {"name": f"land {n}", "circle": {"latitude": north, "longitude": east, "radius": 50}}
+        | chance.choice(kinds)
+        for n, (north, east) in enumerate(places)
+    ]
+    sea = {"name": "sea", "rock": True, "circle": {"latitude": -20, "longitude": 10, "radius": 35}}
+    return {"regions": [*regions, sea]}
+
+
 @st.composite
 def crowded_scenarios(draw, learners):
     """Small, busy worlds of every topology, in which every phase has work to do."""
     width, height = draw(st.integers(9, 26)), draw(st.integers(8, 14))
     rules = st.sampled_from(["B2/S12", "B3/S23", "B4/S34", "B23/S23"])
+    seed = draw(st.integers(0, 10**6))
+    chance = random.Random(f"{seed} {width} {height}")
+    has_regions = width * height > 150 and chance.random() < 0.5
     return alife.load_scenario(
         {
-            "seed": draw(st.integers(0, 10**6)),
+            "seed": seed,
+            "geography": has_regions and some_geography(chance),
             "world": {
                 "width": width,
                 "height": height,

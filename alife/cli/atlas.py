@@ -53,6 +53,6 @@ def shares_of(scenario: "Scenario") -> str:
         return ""
     atlas, lines = atlas_of(scenario), f"The regions of {scenario.name}:\n"
     for index, name in enumerate(geography.names):
-        if atlas and (n := (atlas.regions == index).sum()):
+        if atlas and (n := int((atlas.regions == index).sum())):
             lines += f"{n / atlas.regions.size:8.1%}  {name} ({n:,} cell{'s' * (n > 1)})\n"
     return lines

@@ -11,8 +11,6 @@ from alife.scenario.schema.geography import Geography
 from alife.scenario.timeline.timeline import Timeline, by_row
 from alife.terms import NOBODY
 
-LAND_COLOURS = palette.FORMS[1:]  # the first is like the sea
-
 
 def scenery_of(timeline: Timeline, atlas: Atlas | None) -> dict[str, Any]:
     """The parts of a Scene that say what the field is like."""
@@ -36,7 +34,7 @@ def scenery_of(timeline: Timeline, atlas: Atlas | None) -> dict[str, Any]:
 
 def _colours(geography: Geography) -> list[str]:
     return [
-        region.colour or (palette.SEA if region.rock else LAND_COLOURS[index % len(LAND_COLOURS)])
+        region.colour or (palette.SEA if region.rock else palette.LANDS[index % len(palette.LANDS)])
         for index, region in enumerate(geography.regions)
     ]
 

@@ -6,7 +6,7 @@ from alife.render import palette
 from alife.render.scene import Scene
 from alife.terms import Array
 
-BAND_TINT, LAND_TINT, SEA_TINT = 0.07, 0.3, 0.5  # how much of its own colour each shows
+BAND_TINT, LAND_TINT, SEA_TINT = 0.07, 0.3, 0.85  # how much of its own colour each shows
 BARE_BAND_TINT = 0.5
 COAST_SHADE = 0.62
 

@@ -49,6 +49,7 @@ WILD_ALONE = "#3A3F47"  # where there are no organisms to stand out against it
 RED_FOOD, BLUE_FOOD = "#EC9C85", "#85B0E6"  # wild cells, where there are two kinds
 ROCK = "#A8322D"
 SEA = "#4A86C8"  # a region that begins as rock, unless it has a colour of its own
+LANDS = ("#7FB24B", "#D9B54A", "#3F9B8F", "#F08A3C", "#A08CB4", "#0B7A3B", "#B5715A")  # the others
 
 # Lettering, and the furniture of the window.
 TEXT = "#23272E"

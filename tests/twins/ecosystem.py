@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 import numpy as np
-from twins import chance, lattice
+from twins import chance, land, lattice
 from twins.heredity import named_draw
 from twins.lattice import HEADINGS, MIRRORED, RING
 
@@ -56,9 +56,9 @@ class Ecosystem:
         self.owner = {cell: creature for creature in self.living for cell in creature.cells}
         self.dead, self.now, self.next_id = [], 0, len(self.living) + 1
         self.n_founders = len(self.living)
-        self.bands = lattice.bands_by_row(self.scenario.climate, self.shape[0])
-        rules = lattice.rules_by_row(self.scenario.climate, self.shape[0])
-        self.automaton = lattice.Automaton(self.shape, self.topology, "triangular", rules)
+        atlas = world._simulation.land and world._simulation.land.atlas
+        self.grounds = land.grounds_of(self.scenario, atlas)
+        self.automaton = land.Automaton(self.shape, self.topology, "triangular", self.grounds)
 
     def step(self, decisions):
         """`decisions` maps each id to a direction and a distance. Returns what each saw."""
@@ -157,14 +157,23 @@ class Ecosystem:
             food += [(cell, distance)] * (cell in self.wild)
         return food, None, None
 
-    def row_after(self, creature, heading, distance):
+    def cell_ahead(self, creature, heading, distance):
         height, rows = self.shape[0], np.array([row for row, _ in creature.cells])
         there = list(range(height))
         if self.topology == "torus":
             rows += height * np.where(2 * abs(rows - rows[0]) > height, np.sign(rows[0] - rows), 0)
         else:
             there += there[::-1]
-        return there[(round(rows.mean()) % height + RING[heading][0] * distance) % len(there)]
+        row, width = round(rows.mean()) % height + RING[heading][0] * distance, self.shape[1]
+        column = creature.cells[0][1] + RING[heading][1] * distance
+        column += width // 2 * (self.topology == "sphere" and not 0 <= row < height)
+        column = min(max(column, 0), width - 1) if self.topology == "plane" else column % width
+        return there[row % len(there)], column
+
+    def ground_ahead(self, creature, heading, room):
+        ground = self.grounds[self.cell_ahead(creature, heading, room)]
+        spores = len(creature.cells) * ground.spores
+        return {"spores": spores, "light": ground.light, "effort": ground.move}
 
     def look(self, creature, heading):
         rays = [self.ray(creature, cell, heading) for cell in creature.cells]
@@ -188,8 +197,7 @@ class Ecosystem:
             "prey_beyond": sum(distance > min(room + 1, speed) for distance in prey),
             "predator": max(threats, default=0),
             "room": room,
-            "spores": len(creature.cells)
-            * self.bands[self.row_after(creature, heading, room)].spores,
+            **self.ground_ahead(creature, heading, room),
             "blocked": room == 0,
             "crowd": len(stops) / len(rays) if rays else 0,
             "equatorward": RING[heading][0] * np.sign(middle - creature.cells[0][0]),
@@ -224,7 +232,7 @@ class Ecosystem:
         return creatures
 
     def travel(self, creature, heading, distance):
-        travelled, eaten = 0, []
+        travelled, effort, eaten = 0, 0, []
         while travelled < distance:
             flips = [creature.mirrored[cell] for cell in creature.cells]
             steps = [
@@ -246,10 +254,11 @@ class Ecosystem:
                 cell: flip != crossed for (cell, crossed), flip in zip(steps, flips, strict=True)
             }
             travelled += 1
+            effort += self.grounds[targets[0]].move
         worths = self.worths(eaten)
         fed = creature.energy + sum(worth for worth in worths if worth > 0)
         fed = max(fed + sum(worth for worth in worths if worth < 0), 0)
-        creature.energy = fed - min(fed, travelled * len(creature.cells) * self.config.energy.move)
+        creature.energy = fed - min(fed, effort * len(creature.cells) * self.config.energy.move)
 
     def give(self, creature, cells):
         for cell in cells:
@@ -280,7 +289,7 @@ class Ecosystem:
         live, key = np.zeros(self.shape, bool), self.key(chance.SPORES)
         for cell in np.ndindex(self.shape):
             live[cell] = cell in self.wild or cell in self.owner
-            live[cell] |= chance.is_spore(key, self.shape[1], *cell, self.bands[cell[0]].spores)
+            live[cell] |= chance.is_spore(key, self.shape[1], *cell, self.grounds[cell].spores)
         for number in range(2 * self.scenario.world.noise):
             live.flat[chance.below(self.key(chance.NOISE), number, live.size)] = number % 2
         for cell in self.rocks:
@@ -329,7 +338,7 @@ class Ecosystem:
         prices = self.config.energy
         for creature in list(self.living):
             size = len(creature.cells)
-            light = sum(self.bands[row].light for row, _ in creature.cells)
+            light = sum(self.grounds[cell].light for cell in creature.cells)
             light *= creature.level**-prices.light_falloff
             if self.config.compact_light and size:
                 compactness = sum(self.n_own(creature, cell) for cell in creature.cells) / size

@@ -162,7 +162,6 @@ class Tissues(Ecosystem):
             is_able = other.speed and self.is_in_range(other.tooth, other, creature)
             threats += [1 / distance] * bool(is_able and not self.spares(other, creature))
             fellows += [(distance, other.id)] * (other.speed > 0)
-        end_row = self.row_after(creature, heading, room)
         return {
             "food": len(in_reach),
             "food_beyond": len(food) - len(in_reach),
@@ -174,7 +173,7 @@ class Tissues(Ecosystem):
             "prey_beyond": prey["prey_beyond"],
             "predator": max(threats),
             "room": room,
-            "spores": len(creature.cells) * self.bands[end_row].spores,
+            **self.ground_ahead(creature, heading, room),
             "blocked": room == 0,
             "crowd": len(stops) / len(rays) if rays else 0,
             "equatorward": RING[heading][0]
@@ -194,7 +193,7 @@ class Tissues(Ecosystem):
         return self.work(cell, plain=1, mouth=self.keys.mouth_grazing)
 
     def travel(self, creature, heading, distance):
-        travelled, food, poison = 0, [], []
+        effort, food, poison = 0, [], []
         for pace in range(distance):
             flips = [creature.mirrored[cell] for cell in creature.cells]
             steps = [
@@ -225,10 +224,10 @@ class Tissues(Ecosystem):
             creature.mirrored = {
                 cell: flip != crossed for (cell, crossed), flip in zip(steps, flips, strict=True)
             }
-            travelled += 1
+            effort += self.grounds[creature.cells[0]].move
         self.meals.append((creature.id, "grazing", total(food)))
         fed = max(creature.energy + total(food) - total(poison), 0)
-        creature.energy = fed - min(fed, travelled * len(creature.cells) * self.config.energy.move)
+        creature.energy = fed - min(fed, effort * len(creature.cells) * self.config.energy.move)
 
     def bite(self, hunter, targets, key):
         prices, has_bitten = self.config.energy, False
@@ -291,7 +290,7 @@ class Tissues(Ecosystem):
         for creature in list(self.living):
             size = len(creature.cells)
             light = total(
-                self.bands[cell[0]].light * self.work(cell, plain=1, leaf=self.keys.leaf_light)
+                self.grounds[cell].light * self.work(cell, plain=1, leaf=self.keys.leaf_light)
                 for cell in creature.cells
             )
             light *= creature.level**-prices.light_falloff

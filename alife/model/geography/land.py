@@ -24,7 +24,9 @@ class Land:
         self.atlas, self.stones, self._automaton = atlas, stones, automaton
         self._neighbourhood, self._n_bands = scenario.world.neighbourhood, len(scenario.climate)
         self.geography, self.names = scenario.geography, scenario.geography.names
-        self.patches = patches_of(automaton.grid, atlas.regions)
+        self.patches = patches_of(
+            automaton.grid, atlas.regions, self._neighbourhood == "triangular"
+        )
         self.terrain = np.zeros(atlas.regions.size, TERRAIN)  # kept up to date in place
         self.terrain["first_account"] = self.patches.of_cell * self._n_bands
         self.rocks = stones  # a new array after each change

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alife.automaton.geometry import OUTSIDE, Grid, cross_to
+from alife.automaton.geometry import OUTSIDE, E, Grid, N, S, W, cross_to
 from alife.jit.compiled import kernel
 from alife.terms import N_DIRECTIONS, Array
 
@@ -22,7 +22,7 @@ class Patches(NamedTuple):
 
 
 @kernel
-def flood(grid: Grid, regions: Array, pieces: Array, waiting: Array) -> None:
+def flood(grid: Grid, regions: Array, headings: Array, pieces: Array, waiting: Array) -> None:
     """Number the pieces in order of their first cells. `pieces` comes filled with -1."""
     n_pieces = 0
     for first in range(regions.size):
@@ -32,7 +32,7 @@ def flood(grid: Grid, regions: Array, pieces: Array, waiting: Array) -> None:
         while n_waiting:
             n_waiting -= 1
             cell = int(waiting[n_waiting])
-            for heading in range(N_DIRECTIONS):
+            for heading in headings:
                 beside = cross_to(grid, cell, heading)[0]
                 if beside != OUTSIDE and pieces[beside] < 0 and regions[beside] == regions[first]:
                     pieces[beside], waiting[n_waiting] = n_pieces, beside
@@ -40,10 +40,12 @@ def flood(grid: Grid, regions: Array, pieces: Array, waiting: Array) -> None:
         n_pieces += 1
 
 
-def patches_of(grid: Grid, regions: Array) -> Patches:
+def patches_of(grid: Grid, regions: Array, is_triangular: bool) -> Patches:
+    """Square cells are joined only by their sides."""
+    headings = np.arange(N_DIRECTIONS) if is_triangular else np.array([E, S, W, N])
     regions = regions.flatten()
     pieces, waiting = np.full((2, regions.size), -1, np.int32)
-    flood(grid, regions, pieces, waiting)
+    flood(grid, regions, headings, pieces, waiting)
     _, firsts, sizes = np.unique(pieces, return_index=True, return_counts=True)
     numbers, counts = np.zeros(len(sizes), np.int64), np.zeros(regions.max() + 1, np.int64)
     for piece in np.argsort(-sizes, kind="stable")[:MAX_PATCHES]:

@@ -96,7 +96,8 @@ class Reader:
         if "band_of_row" not in arrays:  # up to format 2, the bands were always the scenario's
             arrays["band_of_row"] = by_row(Timeline.of(self.scenario(run)).bands)
         parts: dict[str, Any] = {key: header[key] for key in Scene._fields if key in header}
-        return Scene(**(parts | arrays))
+        parts.update(arrays)
+        return Scene(**parts)
 
     def past(self, run: str | None = None) -> "Past":
         """By default, of the first run that has begun."""

@@ -33,6 +33,7 @@ from alife.scenario.timeline.timeline import Timeline
 from alife.terms import Array
 
 PIXELS = 1200
+WIDE = 13  # inches
 
 
 def chosen_scenario(source: Path, names: Sequence[str]) -> Scenario:
@@ -60,6 +61,8 @@ def scenario_map(scenario: Scenario, as_globe: bool = False) -> Plot:
     with figures.styled():
         title = f"The world of {scenario.name}"
         figure, panels = figures.panels(title, titles, False, 0.8 if as_globe else 0.5)
+        if not keys and not as_globe:
+            figure.set_size_inches(WIDE, 1 + (WIDE - 3) * min(camera.size[1] / camera.size[0], 0.7))
         _show(panels[0], lens.draw(ink_ground(scene, in_full=True)), scene, as_globe)
         for key, axes in zip(keys, panels[1:], strict=True):
             factors = np.where(lens.shown == NO_CELL, np.nan, getattr(atlas, key).take(lens.shown))
@@ -93,7 +96,7 @@ def _add_shares(figure: Plot, scene: Scene, bands: list[str]) -> None:
     shown = [(name, colour, n) for (name, colour), n in zip(key, areas, strict=False) if n]
     rows = pd.DataFrame(shown, columns=[place, "colour", "area"])
     patches: dict[str, Artist] = {
-        f"{name[:38]} {n / scene.cells.size:.1%}": Patch(facecolor=colour, edgecolor=palette.RULE)
+        f"{n / scene.cells.size:.1%} {name}": Patch(facecolor=colour, edgecolor=palette.RULE)
         for name, colour, n in shown
     }
     figure.add_numbers(rows)

@@ -56,10 +56,10 @@ def ranges(request: Request, entries: Sequence[Entry]) -> Plot:
         scene, shares = _time_spent(request, run, steps[run], names)
         lattice = Lattice.of(scene)
         lens = Lens(Camera.over_map(lattice, map_size(lattice, PIXELS)), 0 * scene.band_of_row)
-        ground = lens.draw(ink_ground(scene))
+        ground = lens.draw(ink_ground(scene))[..., :3].mean(axis=2)  # in greys, to stay behind
         for name, share, axes in zip(names, shares, axes_left, strict=False):
             shown = np.where(lens.shown == NO_CELL, 0, 100 * share.take(lens.shown))
-            show_map(axes, ground, scene.projection)
+            show_map(axes, ground, scene.projection, cmap="gray", vmin=-200, vmax=255)
             lived_in = np.ma.masked_equal(shown, 0)
             image = show_map(axes, lived_in, scene.projection, cmap="inferno_r", norm=norm)
             figure.add_numbers(partial(_cells, share), **runs[run].about, species=name or None)
