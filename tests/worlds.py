@@ -102,9 +102,9 @@ def some_geography(chance):
     """Circles that lie over the poles and the seam too. Each is large enough to keep some cells."""
     kinds = [{"move": 4.5}, {"rule": "B23/S23", "light": 6}, {"rule": "B2/S", "spores": 0.4}]
     kinds += [{"spores": 0, "light": 0, "move": 0}, {"rule": "B4/S34", "spores": 1, "move": 2}]
-    places = [(50, chance.choice([-180, 0])), (-50, 90), (0, -70)]
+    places = [(50, chance.choice([180, 0])), (-50, 90), (0, -70)]
     regions = [
-        {"name": f"land {n}", "circle": {"latitude": north, "longitude": east, "radius": 50}}
+        {"name": f"land {n}", "circle": {"latitude": north, "longitude": east, "radius": 55}}
         | chance.choice(kinds)
         for n, (north, east) in enumerate(places)
     ]

@@ -17,7 +17,7 @@ from alife.terms import Array
 
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP", "PPM")
 TOLERANCE = 60  # how far a pixel may be from its region's colour, where a channel goes up to 255
-BLUR = 7  # pixels across which two colours may run into each other
+BLUR = 17  # pixels across which two colours may run into each other, as in a block of a JPEG
 GREY_TOLERANCE = 24  # between the channels of a grey
 
 

@@ -48,6 +48,13 @@ def clean():
     return regions("clean.png")
 
 
+def clean_grid():
+    np.save("clean.npy", numbers())
+    found = regions("clean.npy", NUMBERED)
+    assert (found == clean()).mean() > 0.99  # a picture is made smaller first
+    return found
+
+
 def refused(geography, message):
     with pytest.raises(alife.InputError, match=re.escape(message)):
         atlas_of(scenario(geography))
@@ -162,7 +169,7 @@ def grid_text(values, header=None, between="\n"):
 )
 def test_an_ascii_grid_reads_alike_however_it_was_written(text):
     Path("map.asc").write_bytes(text.encode())
-    assert np.array_equal(regions("map.asc", NUMBERED), clean())
+    assert np.array_equal(regions("map.asc", NUMBERED), clean_grid())
 
 
 @pytest.mark.parametrize(
@@ -174,14 +181,14 @@ def test_no_data_is_in_no_region_and_a_grid_lies_at_its_own_latitudes(line, blan
     Path("map.asc").write_text(
         grid_text(values, f"xllcorner -180\nyllcorner -75\ncellsize 1\n{line}")
     )
-    assert np.array_equal(regions("map.asc", [{"name": "sea"}, *NUMBERED[1:]]), clean())
+    assert np.array_equal(regions("map.asc", [{"name": "sea"}, *NUMBERED[1:]]), clean_grid())
 
 
 def test_ranges_take_in_both_ends():
     np.save("heights.npy", np.take(np.float32([-40, 0.1, 900]), numbers()))
     ranges = {"sea": [-1000, 0.1], "marsh": [0.1, 500], "sand": 900}
     listed = [{"name": name, "value": value} for name, value in ranges.items()]
-    assert np.array_equal(regions("heights.npy", listed), clean())
+    assert np.array_equal(regions("heights.npy", listed), clean_grid())
 
 
 def test_an_edited_picture_is_read_again():

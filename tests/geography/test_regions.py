@@ -15,6 +15,7 @@ from twins import chance, land
 from worlds import crowded_scenarios, crowded_tissues, hexagon, small, some_geography, stage
 
 import alife
+from puppets import Witness
 from alife.model import checkpoint
 from alife.scenario.schema.code_names import LADDER
 
@@ -161,15 +162,9 @@ def test_scattered_rocks_outlast_a_sea():
 
 
 def test_events_and_mechanisms_know_regions():
-    seen = {}
-
-    class Look(alife.Mechanism):
-        def measure(self, now):
-            seen.update(zip(now.region.tolist(), now.light.tolist(), strict=True))
-            return {}
-
     events = [{"at": 0, "kill": {"region": "Pond"}}, {"at": 1, "place": {"n": 3, "region": "pond"}}]
-    keys = {"geography.regions": [POND | {"light": 7}], "events": events, "mechanisms": [Look]}
+    keys = {"geography.regions": [POND | {"light": 7}], "events": events}
+    keys["mechanisms"] = ["puppets:Witness"]
     world = small(keys | {"organisms.speed": 0, "organisms.arising": False, "start.founders": 40})
     assert "pond" in world.agents.get("region")
     world.step()
@@ -177,6 +172,7 @@ def test_events_and_mechanisms_know_regions():
     world.step()
     assert [each.region for each in world.agents if each.age == 1].count("pond") == 3
     world._simulation.measures()
+    seen = dict(zip(Witness.now.region.tolist(), Witness.now.light.tolist(), strict=True))
     assert seen["pond"] == 7 and seen["elsewhere"] < 2
 
 
@@ -243,18 +239,13 @@ def test_every_learner_takes_added_senses_and_names_them(learner):
 
 
 def test_equal_area_latitudes_bands_and_seasons():
-    seen = []
-
-    class Look(alife.Mechanism):
-        def apply(self, now):
-            seen.extend(zip(now.row, now.latitude, strict=True))
-
-    keys = {"world.projection": "equal-area", "world.height": 100, "mechanisms": [Look]}
+    keys = {"world.projection": "equal-area", "world.height": 100, "mechanisms": [Witness]}
     world = small(keys | {"seasons": {"period": 4, "tilt": 18}})
     # Half of sin(18 degrees) is 0.155, and half of 1 - sin(72 degrees) is 0.024.
     assert list(map(len, world.config.band_rows())) == [2, 33, 30, 33, 2]
     world.step()
-    rows, latitudes = np.array(seen).T
+    world.measures()
+    rows, latitudes = Witness.now.row, Witness.now.latitude
     assert np.sin(np.radians(latitudes)) == pytest.approx(1 - (rows + 0.5) / 50)
     tropics = np.flatnonzero(world._simulation.climate.climate_of_row == 2)
     assert (tropics[0], tropics[-1]) == (21, 49)  # from 36 degrees north to the equator

@@ -97,7 +97,7 @@ def _changeable_path(document: Mapping[str, Any], key: str, value: Any) -> KeyPa
     if path[:2] in _FROM_THE_START and not value_at(document, path[:2]):
         judged = path[:2]  # setting any key of theirs would switch them on
     if path[0] == "geography" and not value_at(document, ("geography", "regions")):
-        judged = path[:1]
+        raise InputError(f"{place_of(key)}{key} cannot change: {_WHY_NOT['geography']}")
     if path != ("climate",) and path[0] in Scenario.model_fields and why_fixed(judged):
         _check_it_exists(document, key, value)
         raise InputError(
