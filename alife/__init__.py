@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from alife.adapters.organism import Organism
     from alife.adapters.rl.parallel import parallel_env
     from alife.adapters.world import World
-    from alife.extensions.declarations import Setting, State
+    from alife.extensions.declarations import Action, Field, File, Setting, State
     from alife.learners.protocol import Learner
     from alife.learners.turn import Outcome, Turn
     from alife.mechanisms.now import Now
@@ -25,7 +25,10 @@ __version__ = "0.3.0"
 
 __all__ = [
     "FEATURES",
+    "Action",
     "AlifeError",
+    "Field",
+    "File",
     "InputError",
     "Learner",
     "LearnerError",
@@ -51,6 +54,9 @@ __all__ = [
 # Imported on first use, so that `alife --help` does not wait for Numba, Mesa or pandas.
 _HOMES = {
     "FEATURES": "alife.terms",
+    "Action": "alife.extensions.declarations",
+    "Field": "alife.extensions.declarations",
+    "File": "alife.extensions.declarations",
     "Learner": "alife.learners.protocol",
     "Mechanism": "alife.mechanisms.protocol",
     "Now": "alife.mechanisms.now",

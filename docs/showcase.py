@@ -14,13 +14,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from alife.model.colours import coloured
 from alife.model.simulation import Simulation
 from alife.render import palette
 from alife.render.camera import Camera
 from alife.render.picture import still
 from alife.render.projection import Lattice
 from alife.render.scene import Scene
-from alife.watching.colours import coloured
 from alife.watching.film import Caption
 from alife.watching.opening import open_source
 

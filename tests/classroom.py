@@ -5,7 +5,7 @@ import numpy as np
 import alife
 from alife.extensions.memory import Newborns
 from alife.learners.engine.finding import genes_of
-from alife.learners.engine.group import LearnerGroup
+from alife.learners.engine.group import LearnerGroup, Offer
 from alife.learners.turn import LESSON, SELF
 from alife.organisms.state import ORGANISM
 from alife.scenario.schema.organisms import Rival
@@ -24,7 +24,11 @@ def food_only(rng, n, mean=2.0):
 class Classroom:
     def __init__(self, name, n, lineages=None, learning=True, signs=(), **settings):
         rival = Rival(name=name, label=name, learning=learning, inherit=True, settings=settings)
-        self.group, self.n, self.rng = LearnerGroup(rival, 1, signs), n, np.random.default_rng(0)
+        self.group, self.n, self.rng = (
+            LearnerGroup(rival, 1, Offer(signs)),
+            n,
+            np.random.default_rng(0),
+        )
         self.selves = np.zeros(n, SELF)
         self.selves["id"], self.selves["speed"] = np.arange(n) + 1, 3
         self.selves["lineage"] = self.selves["id"] if lineages is None else lineages

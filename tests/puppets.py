@@ -77,3 +77,28 @@ class Hoarder(alife.Learner):
     def learn(self, turn, outcome):
         for name in self.memory.keys() - {"unknown"}:
             turn.memory[name] = turn.setting("gift")
+
+
+class Musk(alife.Mechanism):
+    """Has one of everything that a mechanism can add."""
+
+    fields = {"musk": alife.Field(spread="spread", decay=0.05)}
+    memory = {"rank": alife.State(start=3, spread=1, inherit=False)}
+    senses = ["musk", "rank"]
+    actions = {"spray": alife.Action(start=0.3)}
+    settings = {"spread": alife.Setting(0.4, 0, 1)}
+
+    def apply(self, now):
+        now.deposit("musk", 5 * now.action("spray"))
+        now.give(*now.touching, 3 * now.random()[now.touching[0]])
+
+    def measure(self, now):
+        return {"spray": now.action("spray"), "musk": now.under("musk")}
+
+
+class Sprayer(alife.Learner):
+    also_sees = ["musk"]
+
+    def act(self, turn):
+        turn.do("spray", turn.id % 2)
+        return turn.best(-turn.feature("musk")), turn.speed

@@ -17,7 +17,8 @@ from alife.adapters.editing import EditableModel, as_changes
 from alife.adapters.mesa import batch_run, clock, collector, randomness
 from alife.adapters.mesa.randomness import SeedLike
 from alife.adapters.subclass_arguments import Arguments, KeepsArguments, saved_arguments
-from alife.errors import InputError
+from alife.errors import InputError, suggest
+from alife.extensions.additions import by_name
 from alife.files.archive import from_archive, to_archive
 from alife.files.disk import as_path, damaged, read_file, write_atomically
 from alife.model import checkpoint
@@ -147,6 +148,16 @@ class World(KeepsArguments, EditableModel):
             for name, values in self._simulation.measures().items()
         }
         return handed_out(measures, *about)
+
+    def field(self, name: str) -> Array:
+        """float32[row, column]: one of a mechanism's fields. A copy."""
+        mechanisms = self._simulation.mechanisms
+        fields = by_name([each.label for each in mechanisms], (each.fields for each in mechanisms))
+        if name not in fields:
+            hint = suggest(str(name), fields) if fields else "No mechanism here has any."
+            raise InputError(f'there is no field "{name}". {hint}')
+        values = mechanisms[fields[name].mechanism].fields[fields[name].name].copy()
+        return handed_out(values, "world.field()", "Only its mechanism can change it.")
 
     def fork(self, changes: Mapping[str, Any] | None = None, rng: SeedLike | None = None) -> Self:
         """An independent copy. With no changes and no `rng`, it has the same future.

@@ -38,8 +38,8 @@ def export(
     colour: Annotated[
         str | None,
         typer.Option(
-            help="Colour a film by level, learner, lineage, energy, form, mind, body_rule, role "
-            "or species.",
+            help="Colour a film by level, learner, lineage, energy, form, mind, body_rule, role, "
+            "species, gene_NAME, or a mechanism's field, memory or action.",
             show_default="role with tissues, else level",
         ),
     ] = None,

@@ -1,9 +1,14 @@
 """How a learner or mechanism says what the engine should keep for it."""
 
+import os
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from numbers import Real
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
+
+Kind = TypeVar("Kind")
 
 
 @dataclass(frozen=True)
@@ -55,3 +60,58 @@ class Switch(Setting):
 
     def __init__(self, start: bool = True) -> None:
         super().__init__(start, 0, 1, evolves=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Field:
+    """A number for each cell, which begins at 0.
+
+    In each step a cell passes the share `spread` on to its six neighbours, and then loses the
+    share `decay`. Either may be the name of one of the mechanism's settings.
+    """
+
+    spread: float | str = 0.0
+    decay: float | str = 0.0
+
+    def __post_init__(self) -> None:
+        for share in (self.spread, self.decay):
+            if not isinstance(share, str) and not (isinstance(share, Real) and 0 <= share <= 1):
+                raise ValueError("a Field's spread and decay go from 0 to 1, or name a setting")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Action:
+    """An amount from 0 to 1 that each organism chooses in each step.
+
+    Unless its learner chooses, a reflex does. That begins as `start` whatever it senses, and can
+    evolve to depend on the features that it `heeds`: by default the usual thirteen, and the
+    mechanism's own senses.
+    """
+
+    start: float = 0.1
+    heeds: Sequence[str] | None = None
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.start, Real) and 1e-5 <= self.start <= 1 - 1e-5):
+            raise ValueError("an Action must start above 0 and below 1, or it could not evolve")
+        if self.heeds is not None and not isinstance(self.heeds, list | tuple):
+            raise ValueError('an Action heeds a list of features, like ["food"]')
+
+
+@dataclass(frozen=True)
+class File:
+    """A file of data, which travels with a run. Its path starts from the folder of the class.
+
+    `read`, such as `np.loadtxt`, is given the open file once for each world. Without it, the
+    data are the file's bytes.
+    """
+
+    path: str | os.PathLike[str]
+    read: Callable[[BinaryIO], Any] | None = None
+
+
+def declared(owner: type, group: str, kind: type[Kind]) -> dict[str, Kind]:
+    """Older classes may use these attributes for ends of their own, so all else is passed over."""
+    given = getattr(owner, group)
+    items = given.items() if isinstance(given, Mapping) else ()
+    return {name: each for name, each in items if isinstance(each, kind)}

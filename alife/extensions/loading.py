@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from alife.errors import InputError, suggest
 from alife.extensions.calling import describe_failure
-from alife.extensions.declarations import Setting, State, Switch
+from alife.extensions.declarations import File, Setting, State, Switch, declared
 from alife.files.text import read_limited
 
 MAX_SOURCE_BYTES = 10**7
@@ -69,29 +69,42 @@ def declaration_problem(kind: type, *groups_of_settings: str) -> str | None:
     groups = {"memory": State, "shared": State, **dict.fromkeys(groups_of_settings, Setting)}
     group_of: dict[str, str] = {}
     for group, wanted in groups.items():
-        declared = getattr(kind, group)
-        if not isinstance(declared, Mapping) or not all(
-            isinstance(key, str) and isinstance(value, wanted) for key, value in declared.items()
+        given = getattr(kind, group)
+        if not isinstance(given, Mapping) or not all(
+            isinstance(key, str) and isinstance(value, wanted) for key, value in given.items()
         ):
             return f"`{group}` must be a dict of names and alife.{wanted.__name__} objects."
-        for key, value in declared.items():
+        for key, value in given.items():
             if group != "shared" and group_of.setdefault(key, group) != group:
                 return f'"{key}" is in both `{group_of[key]}` and `{group}`. Rename one.'
             if wanted is Setting and not value.low <= value.start <= value.high:
                 return f'the setting "{key}" must start between its limits.'
             if group == "genes" and not value.evolves:
                 return f'"{key}" does not evolve, so move it from `genes` to `settings`.'
-    return None
+    return mixed_problem(kind, "files", File)
+
+
+def mixed_problem(kind: type, group: str, wanted: type) -> str | None:
+    """For a group that is passed over unless it holds a declaration."""
+    given = getattr(kind, group)
+    items = given.values() if isinstance(given, Mapping) else given
+    items = items if isinstance(given, Mapping | list | tuple) else [given]
+    if not any(each is wanted or isinstance(each, wanted) for each in items):
+        return None
+    names = [name for name in declared(kind, group, wanted) if isinstance(name, str) and name]
+    if len(names) == len(items):
+        return None
+    return f"`{group}` must be a dict of names and alife.{wanted.__name__}(...) objects."
 
 
 def check_settings(
-    where: str, name: str, declared: Mapping[str, Setting], given: Mapping[str, float]
+    where: str, name: str, known: Mapping[str, Setting], given: Mapping[str, float]
 ) -> None:
     """`where` is the scenario's key, for messages."""
     for key, value in given.items():
-        setting = declared.get(key)
+        setting = known.get(key)
         if setting is None:
-            hint = suggest(key, declared) if declared else "It has none."
+            hint = suggest(key, known) if known else "It has none."
             raise InputError(f'{where}: "{name}" has no setting "{key}". {hint}')
         if isinstance(setting, Switch) and value not in (0, 1):
             raise InputError(f'{where}: the setting "{key}" of "{name}" must be true or false.')

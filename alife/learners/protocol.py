@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from numpy.typing import ArrayLike
 
-from alife.extensions.declarations import Setting, State
+from alife.extensions.declarations import File, Setting, State
 from alife.terms import Array
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ class Learner:
     memory: ClassVar[Mapping[str, State]] = {}  # for each organism
     shared: ClassVar[Mapping[str, State]] = {}  # one for the label; read-only in `act`
     settings: ClassVar[Mapping[str, Setting]] = {}
+    files: ClassVar[Mapping[str, File]] = {}  # of data
     also_sees: ClassVar[Sequence[str]] = ()  # features beyond FEATURES, which follow those
     spares_kin: ClassVar[bool] = False  # whether its organisms never bite their own lineage
 

@@ -1,18 +1,19 @@
 """What a learner is handed each step: a Turn before the moves, and their Outcome after."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from alife.errors import suggest
+from alife.extensions.calling import numbers
+from alife.extensions.data import data_named
 from alife.jit.draws import uniforms
 from alife.organisms.state import record_type
-from alife.senses.listed import SENSES
-from alife.terms import N_DIRECTIONS, N_FEATURES, Array, Record
+from alife.terms import N_DIRECTIONS, N_FEATURES, Array, Arrays, Record
 
 SELF = record_type(
     ("id", "i8"),
@@ -61,6 +62,16 @@ def _column(name: str, doc: str) -> Any:
     return property(lambda self: self._rows[name].copy(), doc=doc)
 
 
+class Equipment(NamedTuple):
+    """What is the same in all of a learner's turns."""
+
+    features: Sequence[str]
+    constants: Mapping[str, float]  # the settings that do not evolve
+    data: Mapping[str, Any]
+    senses: Collection[str]  # that its world offers
+    actions: Collection[str]
+
+
 class Turn:
     """One step for all of a learner's organisms. Every array has a row for each, in order of id."""
 
@@ -81,14 +92,14 @@ class Turn:
         memory: Array,
         shared: Record,
         key: int,
-        features: Sequence[str],
-        constants: Mapping[str, float],
+        equipment: Equipment,
     ) -> None:
         self.observations = observations  # float32[organism, direction, feature]
         self.memory = memory  # by name: [organism, ...]
         self.shared = shared  # by name
         self._rows = selves
-        self._key, self._features, self._constants = key, features, constants
+        self._key, self._own = key, equipment
+        self._amounts: Arrays | None = {}  # by action, until they have been collected
         self._n_draws = 0
 
     def __len__(self) -> int:
@@ -96,17 +107,33 @@ class Turn:
 
     def feature(self, name: str) -> Array:
         """One feature of the observations: float32[organism, direction]."""
-        if name in self._features:
-            return self.observations[:, :, self._features.index(name)]
-        if name in SENSES:
+        if name in self._own.features:
+            return self.observations[:, :, self._own.features.index(name)]
+        if name in self._own.senses:
             raise KeyError(f'to see "{name}", give the learner `also_sees = ["{name}"]`.')
-        raise KeyError(f'there is no feature "{name}". {suggest(name, self._features)}')
+        raise KeyError(f'there is no feature "{name}". {suggest(name, self._own.features)}')
 
     def setting(self, name: str) -> Array:
         """Each organism's own value of one of the learner's settings."""
-        if name in self._constants:
-            return np.full(len(self), self._constants[name], np.float32)
+        if name in self._own.constants:
+            return np.full(len(self), self._own.constants[name], np.float32)
         return self.memory[name].copy()
+
+    def file(self, name: str) -> Any:
+        """What was read from one of the learner's files."""
+        return data_named(name, self._own.data)
+
+    def do(self, action: str, amounts: ArrayLike) -> None:
+        """Choose each organism's amount of a mechanism's action, in place of its reflex."""
+        if self._amounts is None:
+            raise TypeError("it is too late for this step's actions. Choose them in `act`.")
+        if action not in (actions := self._own.actions):
+            hint = suggest(action, actions) if actions else "Add the mechanism that declares it."
+            raise KeyError(f'this world has no action "{action}". {hint}')
+        chosen = numbers("the amounts", amounts, len(self)).astype(np.float64)
+        if not ((chosen >= 0) & (chosen <= 1)).all():
+            raise ValueError(f'the amounts of "{action}" must be from 0 to 1.')
+        self._amounts[action] = chosen
 
     def random(self, *shape: int) -> Array:
         """Fresh draws from [0, 1), shaped (organisms, *shape) and keyed by organism."""

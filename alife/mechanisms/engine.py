@@ -1,46 +1,56 @@
 """Running a world's mechanisms: their state, and the checks on what they do."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from alife.errors import MechanismError
+from alife.extensions.additions import Addition, by_name
 from alife.extensions.calling import Caller, name_the_step, numbers
+from alife.extensions.data import read_data
+from alife.extensions.declarations import Action, Field, State, declared
 from alife.extensions.memory import Memory, Newborns, new_shared
-from alife.files.archive import by_field, fill_fields
+from alife.files.archive import by_field, fill, fill_fields
 from alife.jit import draws
-from alife.mechanisms.finding import check_change, find_mechanism, genes_of
+from alife.mechanisms import finding
+from alife.mechanisms.fields import spread_and_fade
 from alife.mechanisms.now import ActingNow, Belongings, Now
-from alife.organisms.population import Population
+from alife.mechanisms.reflexes import react, senses_of
 from alife.scenario.schema.mechanisms import MechanismEntry
 from alife.terms import NOBODY, Array, Arrays
 
 if TYPE_CHECKING:
+    from alife.model.parts import Parts
     from alife.model.simulation import Simulation
 
 _HOW_TO_ACT = (
-    "Only `apply` can change anything: `memory` and `shared` directly, and all else through "
-    "`now.charge`, `now.feed`, `now.kill`, `now.sow` and `now.clear`."
+    "Only `apply` can change anything: `memory`, `shared` and its fields directly, and all else "
+    "through `now.charge`, `now.feed`, `now.give`, `now.kill`, `now.sow` and `now.clear`."
 )
 
 
 class RunningMechanism:
     """Its draws are keyed by its label, so no other mechanism can shift them."""
 
-    def __init__(self, entry: MechanismEntry, population: Population, seed: int) -> None:
-        self.label, self._population, self._seed = str(entry.label), population, seed
+    def __init__(self, entry: MechanismEntry, world: "Parts") -> None:
+        self.label, self._population, self._seed = str(entry.label), world.population, world.seed
         self._prefix = f"mechanisms/{self.label}"
         self._caller = Caller(f'mechanism "{self.label}"', MechanismError, _HOW_TO_ACT)
-        kind = find_mechanism(entry.name, entry.settings)
+        kind = finding.find_mechanism(entry.name, entry.settings)
         self.mechanism = self._caller.call("__init__", kind)
         self.follow(entry)
-        self._genes = genes_of(entry, kind)
-        columns = population.add_genes(self._genes)
-        self._gene_columns = dict(zip(kind.genes, range(columns.start, columns.stop), strict=True))
+        self._data = read_data(entry.name, kind, world.scenario.files)
+        self._genes = finding.genes_of(entry, kind)
+        first = self._population.add_genes(self._genes).start
+        self._gene_columns = {name: n for n, name in enumerate(finding.all_genes(kind), first)}
         self._shared = new_shared(kind.shared, self._key("shared", 0))
-        self._memory = Memory(kind.memory, inherit=True)
+        self._laws = declared(kind, "fields", Field)
+        self.fields = {name: np.zeros(world.field.grid[:2], np.float32) for name in self._laws}
+        self._actions = declared(kind, "actions", Action)
+        self._sensed_memory = [name for name in senses_of(kind) if name in kind.memory]
+        amounts = {name: State(start=each.start) for name, each in self._actions.items()}
+        self._memory = Memory({**kind.memory, **amounts}, inherit=True)
 
     def join(self, step: int) -> None:
         """Give its starting memory to all who are in a world that it is added to."""
@@ -48,12 +58,28 @@ class RunningMechanism:
             self._add_memory(np.full((self._population.n, 2), NOBODY, np.int32), step)
 
     def check_change(self, name: str, value: float) -> None:
-        check_change(self.label, type(self.mechanism), name, value)
+        finding.check_change(self.label, type(self.mechanism), name, value)
 
     def follow(self, entry: MechanismEntry) -> None:
         """Take the values of its settings from the scenario."""
-        declared = {**self.mechanism.settings, **self.mechanism.genes}
-        self._values = {name: each.start for name, each in declared.items()} | entry.settings
+        self._settings = {
+            name: entry.settings.get(name, each.start)
+            for name, each in self.mechanism.settings.items()
+        }
+
+    def react(
+        self, action: Addition, world: "Simulation", seen: Array, features: tuple[str, ...]
+    ) -> None:
+        """Let each organism's reflex choose. `seen` is for those that take a turn."""
+        kind, genes = type(self.mechanism), self._population.genes
+        heeded = finding.features_heeded(
+            kind, self._actions[action.name], action.mechanism, world.additions.senses
+        )
+        columns = np.array([features.index(name) for name in heeded], np.intp)
+        first = self._gene_columns[action.name]
+        amounts = genes[:, first] / (1 + genes[:, first])
+        react(seen, world.learners.acting, columns, genes, first, amounts)
+        self.actions[action.name][:] = amounts
 
     def apply(self, world: "Simulation", step: int, light_is_to_come: bool) -> None:
         now = ActingNow(world, self._belongings(), step, self._key("apply", step), light_is_to_come)
@@ -67,6 +93,17 @@ class RunningMechanism:
                     raise self._caller.error_in(
                         self.mechanism.apply, f'left NaN in {group}["{name}"].'
                     )
+        for name, values in self.fields.items():
+            self._check_finite(f'the field "{name}"', values)
+            shares = (self._laws[name].spread, self._laws[name].decay)
+            spread, decay = (self._settings[n] if isinstance(n, str) else n for n in shares)
+            spread_and_fade(world.field.grid, world.ground.rocks, values, spread, decay)
+        for name in self._sensed_memory:
+            self._check_finite(f'memory["{name}"], which is a sense', self.memory[name])
+
+    def _check_finite(self, what: str, values: Array) -> None:
+        if not np.isfinite(values).all():
+            raise self._caller.error_in(self.mechanism.apply, f"left NaN or infinity in {what}.")
 
     def measure(self, world: "Simulation") -> dict[str, Array]:
         """Each value is of shape () or (organisms,). One that there is none of now is NaN."""
@@ -91,14 +128,23 @@ class RunningMechanism:
         """Views, by slot."""
         return {name: self._memory.rows[name] for name in self.mechanism.memory}
 
+    @property
+    def actions(self) -> Arrays:
+        """Likewise the amounts that were last chosen. A newborn has its parent's."""
+        return {name: self._memory.rows[name] for name in self._actions}
+
     def arrays(self) -> Arrays:
         memory = by_field(f"{self._prefix}/memory", self._memory.rows)
-        return memory | by_field(f"{self._prefix}/shared", self._shared)
+        return memory | by_field(f"{self._prefix}/shared", self._shared) | self._field_arrays()
+
+    def _field_arrays(self) -> Arrays:
+        return {f"{self._prefix}/fields/{name}": each for name, each in self.fields.items()}
 
     def restore(self, arrays: Arrays) -> None:
         with self._caller.restoring():
             self._memory.restore(f"{self._prefix}/memory", arrays, len(arrays.get("genes", ())))
             fill_fields(f"{self._prefix}/shared", self._shared, arrays)
+            fill(self._field_arrays(), arrays)
             if any(f"genes/{gene.key}" not in arrays for gene in self._genes) and "genes" in arrays:
                 raise KeyError
 
@@ -109,8 +155,8 @@ class RunningMechanism:
         self._memory.turn_over(organisms, np.arange(n), newborns, self._key("memory", step))
 
     def _belongings(self) -> Belongings:
-        settings = {name: self._values[name] for name in self.mechanism.settings}
-        return Belongings(self._memory.rows, self._shared, settings, self._gene_columns)
+        state = (self._memory.rows, self._shared, self.fields, self.actions)
+        return Belongings(*state, self._settings, self._gene_columns, self._data)
 
     def _key(self, purpose: str, step: int) -> int:
         return draws.key_for(self._seed, step, draws.named(f"{self._prefix}/{purpose}"))
@@ -131,13 +177,9 @@ def _measured(name: str, value: Any, n: int) -> Array:
 def measures_of(world: "Simulation", mechanisms: Sequence[RunningMechanism]) -> dict[str, Array]:
     """Where two mechanisms use one name, each gets its label in front: `flu.sick`."""
     try:
-        found = [(each.label, each.measure(world)) for each in mechanisms]
+        found = [each.measure(world) for each in mechanisms]
     except MechanismError as error:
         name_the_step(error, world.step)
         raise
-    n_users = Counter(name for _, measures in found for name in measures)
-    return {
-        name if n_users[name] == 1 else f"{label}.{name}": values
-        for label, measures in found
-        for name, values in measures.items()
-    }
+    named = by_name([each.label for each in mechanisms], found)
+    return {name: found[index][own_name] for name, (index, own_name) in named.items()}

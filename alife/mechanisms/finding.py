@@ -1,28 +1,39 @@
 """From a mechanism's name to its class, checked against the protocol and the scenario."""
 
 import inspect
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 
-from alife.errors import InputError
-from alife.extensions.loading import check_settings, declaration_problem, find_class
+from alife.errors import InputError, suggest
+from alife.extensions.additions import Addition, Additions, by_name
+from alife.extensions.declarations import Action, Field, Setting, declared
+from alife.extensions.loading import check_settings, declaration_problem, find_class, mixed_problem
 from alife.mechanisms.protocol import Mechanism
+from alife.mechanisms.reflexes import heeded_by, reflex_genes, senses_of
 from alife.organisms.genes import Gene
 from alife.scenario.schema.mechanisms import MechanismEntry
 from alife.scenario.timeline.changes import GENES_STAY
+from alife.senses.listed import SENSES
+from alife.terms import FEATURES
 
 
 def find_mechanism(name: str, settings: Mapping[str, float]) -> type[Mechanism]:
     """`settings` may also give genes their starting values."""
     kind = find_class(name, Mechanism, "alife.mechanisms.builtin")
-    if problem := _method_problem(kind) or declaration_problem(kind, "settings", "genes"):
+    problem = _method_problem(kind) or declaration_problem(kind, "settings", "genes")
+    if problem := problem or next(filter(None, _addition_problems(kind)), None):
         raise InputError(f'mechanism "{name}": {problem}')
-    check_settings("mechanisms", name, {**kind.settings, **kind.genes}, settings)
+    check_settings("mechanisms", name, {**kind.settings, **all_genes(kind)}, settings)
     return kind
+
+
+def all_genes(kind: type[Mechanism]) -> dict[str, Setting]:
+    return {**kind.genes, **reflex_genes(kind)}
 
 
 def check_change(label: str, kind: type[Mechanism], name: str, value: float) -> None:
     """Whether a setting can take this value in a living world."""
-    if name in kind.genes:
+    if name in all_genes(kind):
         raise InputError(
             f"mechanisms.{label}.settings.{name} cannot change in a living world: {GENES_STAY}"
         )
@@ -39,6 +50,33 @@ def _method_problem(kind: type[Mechanism]) -> str | None:
     return f"it needs an `apply` or a `measure` method.{unused}"
 
 
+def _addition_problems(kind: type[Mechanism]) -> Iterator[str | None]:
+    yield mixed_problem(kind, "fields", Field)
+    yield mixed_problem(kind, "actions", Action)
+    fields, actions = declared(kind, "fields", Field), declared(kind, "actions", Action)
+    for name in senses_of(kind):
+        if name not in fields and kind.memory[name].shape != ():
+            yield f'the memory "{name}" has a shape, and a sense must be a single number.'
+    if not fields and not actions:
+        return
+    if kind.apply is Mechanism.apply:
+        yield "its fields and actions would do nothing without an `apply` method."
+    if actions and kind.after == "sense":
+        yield "its actions are chosen in the phase `decide`, so `after` must be that or later."
+    names = Counter([*fields, *kind.memory, *kind.settings, *kind.genes, *reflex_genes(kind)])
+    yield from (f'two things are named "{name}". Rename one.' for name in names if names[name] > 1)
+    if not isinstance(kind.senses, list | tuple):
+        yield '`senses` must be a list of names, like ["scent"].'
+    for name in kind.senses:
+        if name not in senses_of(kind):
+            hint = suggest(str(name), [*fields, *kind.memory])
+            yield f'`senses` names "{name}", which is not in `fields` or `memory`. {hint}'
+    for share in (share for each in fields.values() for share in (each.spread, each.decay)):
+        setting = kind.settings.get(share) if isinstance(share, str) else Setting(0, 0, 1)
+        if setting is None or setting.low < 0 or setting.high > 1:
+            yield f'a field names "{share}", so that must be in `settings`, with limits of 0 to 1.'
+
+
 def genes_of(entry: MechanismEntry, kind: type[Mechanism]) -> list[Gene]:
     return [
         Gene(
@@ -47,5 +85,30 @@ def genes_of(entry: MechanismEntry, kind: type[Mechanism]) -> list[Gene]:
             *(entry.settings.get(name, each.start), each.low, each.high),
             key=f"mechanisms/{entry.label}/{name}",
         )
-        for name, each in kind.genes.items()
+        for name, each in all_genes(kind).items()
     ]
+
+
+def additions_of(entries: Sequence[MechanismEntry]) -> Additions:
+    labels = [str(entry.label) for entry in entries]
+    kinds = [find_mechanism(entry.name, entry.settings) for entry in entries]
+    senses = by_name(labels, map(senses_of, kinds), taken=(*FEATURES, *SENSES))
+    actions = [declared(kind, "actions", Action) for kind in kinds]
+    offered, heeded = (*FEATURES, *SENSES, *senses), []
+    for index, kind in enumerate(kinds):
+        for action in actions[index].values():
+            heeded += features_heeded(kind, action, index, senses)
+        for name in (each for each in heeded if each not in offered):
+            raise InputError(
+                f'mechanism "{labels[index]}": an action heeds "{name}", which nothing can sense '
+                f"here. {suggest(name, offered)}"
+            )
+    return Additions(senses, by_name(labels, actions), tuple(heeded))
+
+
+def features_heeded(
+    kind: type[Mechanism], action: Action, index: int, senses: Mapping[str, Addition]
+) -> list[str]:
+    """As the world names them, when it is the world's mechanism number `index`."""
+    own = {each.name: name for name, each in senses.items() if each.mechanism == index}
+    return [own.get(name, name) for name in heeded_by(kind, action)]

@@ -3,19 +3,21 @@
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from math import prod
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from alife.errors import suggest
 from alife.extensions.calling import numbers
+from alife.extensions.data import data_named
 from alife.jit.draws import uniforms
 from alife.latitude import latitudes_of_rows
+from alife.mechanisms import fields
 from alife.organisms import ledger
 from alife.organisms.body.touching import contacts
 from alife.scenario.schema.geography import ELSEWHERE
-from alife.terms import ALIVE, KILLED, NOBODY, STARVED, Array, Record
+from alife.terms import ALIVE, KILLED, NOBODY, STARVED, Array, Arrays, Record
 
 if TYPE_CHECKING:
     from alife.model.simulation import Simulation
@@ -28,8 +30,11 @@ class Belongings(NamedTuple):
 
     memory: Array  # a row for each slot, but none yet for those born in this step
     shared: Array  # one row
+    fields: Arrays  # [row, column]
+    actions: Arrays  # by slot
     settings: Mapping[str, float]
     gene_columns: Mapping[str, int]
+    data: Mapping[str, Any]
 
 
 def _seen(read: Callable[["Now"], Array], doc: str) -> Any:
@@ -115,6 +120,22 @@ class Now:
         column = _declared("gene", name, self._own.gene_columns)
         return _read_only(self._world.population.genes[self._slots, column])
 
+    def field(self, name: str) -> Array:
+        """float32[row, column]."""
+        return _read_only(_declared("field", name, self._own.fields))
+
+    def under(self, name: str) -> Array:
+        """The mean of a field over each organism's cells."""
+        return fields.under(self._world.population.organisms, self._slots, self.field(name).ravel())
+
+    def action(self, name: str) -> Array:
+        """The amount that each organism has chosen, from 0 to 1."""
+        return _read_only(_declared("action", name, self._own.actions)[self._slots].astype(float))
+
+    def file(self, name: str) -> Any:
+        """What was read from one of its files."""
+        return data_named(name, self._own.data)
+
     def random(self, *shape: int) -> Array:
         """Fresh draws from [0, 1), shaped (organisms, *shape) and keyed by organism."""
         draws = uniforms(self._key, self.id, prod(shape), self._n_draws)
@@ -136,6 +157,17 @@ class Now:
         """Give energy to each organism."""
         self._refuse()
 
+    def give(self, givers: ArrayLike, takers: ArrayLike, amounts: ArrayLike) -> Array:
+        """Move energy between the organisms in these rows. Returns the amounts that were moved.
+
+        One that has too little shares out what it has, and is left with nothing.
+        """
+        self._refuse()
+
+    def deposit(self, name: str, amounts: ArrayLike) -> None:
+        """Add each organism's amount to a field, shared evenly among its cells."""
+        self._refuse()
+
     def kill(self, mask: ArrayLike) -> None:
         """Kill the organisms where `mask` is true. Their cells go wild."""
         self._refuse()
@@ -148,7 +180,7 @@ class Now:
         """Make the wild cells empty where `mask[row, column]` is true."""
         self._refuse()
 
-    def _refuse(self) -> None:
+    def _refuse(self) -> NoReturn:
         raise TypeError("`measure` can change nothing. Do this in `apply`.")
 
     def _regions(self) -> Array:
@@ -194,6 +226,26 @@ class ActingNow(Now):
     def shared(self) -> Record:
         return self._own.shared[0]
 
+    def field(self, name: str) -> Array:
+        return _declared("field", name, self._own.fields)
+
+    def deposit(self, name: str, amounts: ArrayLike) -> None:
+        amounts = np.full(len(self), numbers("the amounts", amounts, len(self)), np.float64)
+        if not np.isfinite(amounts).all():
+            raise ValueError("the amounts hold NaN or infinity.")
+        organisms, living = self._world.population.organisms, self._column("cause") == ALIVE
+        fields.deposit(organisms, self._slots[living], amounts[living], self.field(name).ravel())
+
+    def give(self, givers: ArrayLike, takers: ArrayLike, amounts: ArrayLike) -> Array:
+        organisms, books = self._world.population.organisms, self._world.ledger.books
+        sources, sinks, amounts = _gifts(givers, takers, amounts, len(self))
+        living = self._column("cause") == ALIVE
+        amounts = amounts * (living[sources] & living[sinks])
+        given = ledger.give(organisms, self._slots[sources], self._slots[sinks], amounts, books)
+        if not self._light_is_to_come:
+            self._world.kill(self._slots[living & (self.energy == 0)], STARVED)
+        return given
+
     def charge(self, amounts: ArrayLike) -> None:
         organisms, books = self._world.population.organisms, self._world.ledger.books
         slots, amounts = self._for_the_living(amounts)
@@ -229,6 +281,27 @@ class ActingNow(Now):
     def _keep_memory(self) -> None:
         if self._memory is not self._own.memory:
             self._own.memory[self._slots] = self._memory
+
+
+def _gifts(
+    givers: ArrayLike, takers: ArrayLike, amounts: ArrayLike, n: int
+) -> tuple[Array, Array, Array]:
+    ends = np.asarray(givers), np.asarray(takers)
+    for rows in ends:
+        is_of_rows = (
+            rows.dtype.kind in "iu" and rows.min(initial=0) >= 0 and rows.max(initial=0) < n
+        )
+        if rows.ndim != 1 or rows.shape != ends[0].shape or (rows.size and not is_of_rows):
+            raise ValueError(
+                "givers and takers must be two arrays of one length, as in `now.touching`. They "
+                f"hold rows from 0 to {n - 1}, and not ids or a mask."
+            )
+    sizes = np.asarray(amounts, np.float64)
+    if sizes.shape not in ((), ends[0].shape) or not (np.isfinite(sizes) & (sizes >= 0)).all():
+        raise ValueError(
+            f"the amounts must be {len(ends[0])} finite numbers from 0 up, one for each gift."
+        )
+    return ends[0].astype(np.intp), ends[1].astype(np.intp), sizes
 
 
 def _marked(given: ArrayLike, shape: tuple[int, ...], each: str) -> Array:

@@ -1,11 +1,11 @@
 """What a mechanism is, built-in or a user's own."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from numpy.typing import ArrayLike
 
-from alife.extensions.declarations import Setting, State
+from alife.extensions.declarations import Action, Field, File, Setting, State
 
 if TYPE_CHECKING:
     from alife.mechanisms.now import Now
@@ -14,14 +14,18 @@ if TYPE_CHECKING:
 class Mechanism:
     """A law or a measurement of your own. Subclass this, and write `apply`, `measure` or both.
 
-    Keep whatever changes in `memory` and `shared`, never on the instance: only those are
-    inherited and checkpointed.
+    Keep whatever changes in `memory`, `shared` and `fields`, never on the instance: only those
+    are inherited and checkpointed.
     """
 
     memory: ClassVar[Mapping[str, State]] = {}  # for each organism
     shared: ClassVar[Mapping[str, State]] = {}  # one for the world
     settings: ClassVar[Mapping[str, Setting]] = {}  # constants, which a scenario can set
     genes: ClassVar[Mapping[str, Setting]] = {}  # inherited, crossed and mutated
+    fields: ClassVar[Mapping[str, Field]] = {}  # a number for each cell
+    senses: ClassVar[Sequence[str]] = ()  # the fields and memories that organisms can sense
+    actions: ClassVar[Mapping[str, Action]] = {}  # what organisms can do
+    files: ClassVar[Mapping[str, File]] = {}  # of data
     after: ClassVar[str] = "grow"  # the phase that `apply` follows
 
     def apply(self, now: "Now") -> None:

@@ -1,6 +1,5 @@
 """A scenario's `organisms` section, in the forms that the kernels take."""
 
-from alife.learners.engine.learners import Learners
 from alife.organisms.state import Constants
 from alife.scenario.schema.organisms import Organisms
 from alife.terms import N_DIRECTIONS
@@ -9,10 +8,7 @@ from alife.terms import N_DIRECTIONS
 LIFELESS = Organisms().model_copy(update={"learners": ()})
 
 
-def constants_of(biology: Organisms, learners: Learners) -> Constants:
-    # On one ladder, two of one level have one learner in any case.
-    is_ladder = biology.learners == "ladder" and biology.mind is not None
-    n_mixing = len(learners.groups) if biology.learners == "evolve" else 0
+def constants_of(biology: Organisms) -> Constants:
     return Constants(
         **biology.energy.model_dump(exclude={"food", "light_falloff"}),
         mind_upkeep=biology.mind.upkeep if biology.mind else 0.0,
@@ -23,5 +19,4 @@ def constants_of(biology: Organisms, learners: Learners) -> Constants:
         maturity=biology.maturity,
         max_level=biology.max_level,
         within_species=biology.merging == "species",
-        n_mixing=learners.n_residents if is_ladder else n_mixing,
     )

@@ -6,10 +6,12 @@ import numpy as np
 
 from alife.automaton.engine import Automaton
 from alife.automaton.geometry import make_grid
+from alife.extensions.additions import Additions
 from alife.learners.engine.learners import Learners
 from alife.maps.atlas import Atlas
 from alife.maps.scenery import scenery_of
 from alife.mechanisms.engine import RunningMechanism
+from alife.mechanisms.finding import additions_of
 from alife.model.constants import LIFELESS, constants_of
 from alife.model.geography.climate import Climate
 from alife.model.geography.ground import Ground, HabitableGround
@@ -26,6 +28,8 @@ from alife.scenario.schema.invaders import invaders_of
 from alife.scenario.schema.organisms import Organisms, Rival, completed
 from alife.scenario.schema.scenario import Scenario, species_of
 from alife.scenario.timeline.timeline import Timeline
+from alife.senses.added import added_sense
+from alife.senses.listed import SENSES
 from alife.terms import NOBODY, PLAIN, Array, Arrays
 from alife.traits.listed import TRAITS
 
@@ -58,7 +62,8 @@ class Parts:
     ) -> None:
         scenario, shape = timeline.begun, timeline.begun.world
         self.timeline = timeline._replace(current=scenario)  # as it began, until it is followed
-        self.law_set, self.seed = law_set, seed
+        self.law_set = law_set
+        self.seed: int = seed
         self.step: int = 0  # the last that is complete
         self.biology = scenario.organisms or LIFELESS
         self._n_levels = self.biology.max_level
@@ -78,13 +83,16 @@ class Parts:
         if self.land:
             self.field = self.field._replace(terrain=self.land.terrain)
 
-        self.population = Population()
+        self.additions: Additions = additions_of(scenario.mechanisms)
+        added = {name: added_sense(name, *each) for name, each in self.additions.senses.items()}
+        self.senses = SENSES | added
+        self.population: Population = Population()
         self.population.add_genes(body_genes(self.biology.genes))
-        self.learners: Learners = Learners(self.biology, self.population, seed)
+        self.learners: Learners = Learners(
+            self.biology, self.population, seed, self.additions, scenario.files
+        )
         self.population.add_genes([MARKER])
-        self.mechanisms = [
-            RunningMechanism(entry, self.population, seed) for entry in scenario.mechanisms
-        ]
+        self.mechanisms = [RunningMechanism(entry, self) for entry in scenario.mechanisms]
         self.heredity = Heredity(self.population)
         n_patches = len(self.land.patches.area) if self.land else 1
         self.ledger = Ledger.blank(len(climate.names), len(self.learners.groups), n_patches)
@@ -156,9 +164,10 @@ class Parts:
         self._derive_laws()
 
     def _derive_laws(self) -> None:
-        self.constants = constants_of(self.biology, self.learners)
+        self.constants = constants_of(self.biology)
         spares_kin = [group.learner.spares_kin for group in self.learners.groups]
-        self.heredity.follow(self.biology, self._n_levels, spares_kin, self.learners.n_residents)
+        rivals, n_residents = self.learners.first_of_label, self.learners.n_residents
+        self.heredity.follow(self.biology, self._n_levels, spares_kin, rivals, n_residents)
         if self.biology.tissues:
             self.tissues.follow(self.biology)
 

@@ -22,9 +22,6 @@ from alife.terms import (
 from alife.traits.listed import TRAITS
 from alife.traits.trait import MIND_GIVER
 
-# How an organism comes by its learner.
-BY_LEVEL, BY_GENE, BY_DESCENT = range(3)
-
 LEVEL = record_type(("speed", "i4"), ("vision", "i4"), ("full_size", "i4"), ("light_share", "f8"))
 
 # The numbers of a newborn's draws. Those for its genes follow.
@@ -34,9 +31,10 @@ LEVEL_MUTATES, LEVEL_RISES, LEARNER_MUTATES, NEW_LEARNER = 0, 1, 2, MIND_GIVER
 class Ladder(NamedTuple):
     levels: Array  # LEVEL[level - 1]
     spares_kin: Array  # bool[learner]
-    n_residents: int  # the first learners, which the scenario began with. The rest have invaded.
+    first_rung: Array  # int32[learner]: the one for level 1 on its ladder, or NOBODY if on none
+    first_learners: Array  # int32: an organism that arises gets one of these
+    n_evolving: int  # the first learners, which mutation offers. It is 0 unless they evolve.
     max_level: int  # an event may have lowered it
-    mode: int
     mutation: float
     level_mutation: float
     limits_fragments: bool
@@ -65,10 +63,23 @@ class Heredity:
         self.traits = {trait.name: trait for trait in traits}
 
     def follow(
-        self, biology: Any, n_levels: int, spares_kin: Sequence[bool], n_residents: int
+        self,
+        biology: Any,
+        n_levels: int,
+        spares_kin: Sequence[bool],
+        rivals: Array,
+        n_residents: int,
     ) -> None:
-        """`n_levels` is the `max_level` that the world began with. Some may still be there."""
+        """`n_levels` is the `max_level` that the world began with. Some may still be there.
+
+        `rivals` has, for each learner, the first with its label. Those after the residents have
+        invaded.
+        """
         falloff, mode = biology.energy.light_falloff, biology.learners
+        n_as_one = n_residents if mode == "ladder" else len(rivals) if mode == "evolve" else 0
+        # Two organisms can merge only if their learners have one number here.
+        self.mates = np.where(np.arange(len(rivals)) < n_as_one, 0, rivals).astype(np.int32)
+        is_rung = (np.bincount(self.mates)[self.mates] > 1) & (mode != "evolve")
         levels = [
             (biology.speed[n], biology.vision[n], biology.full_size[n], (n + 1) ** -falloff)
             for n in range(n_levels)
@@ -76,9 +87,10 @@ class Heredity:
         self.ladder = Ladder(
             levels=np.array(levels, LEVEL),
             spares_kin=np.array(spares_kin, np.bool_),
-            n_residents=n_residents,
+            first_rung=np.where(is_rung, self.mates, NOBODY).astype(np.int32),
+            first_learners=np.unique(self.mates[:n_residents]),
+            n_evolving=n_residents if mode == "evolve" else 0,
             max_level=biology.max_level,
-            mode=BY_LEVEL if mode == "ladder" else BY_GENE if mode == "evolve" else BY_DESCENT,
             mutation=biology.mutation,
             level_mutation=biology.level_chance,
             limits_fragments=bool(biology.body_rule or biology.tissues),
@@ -125,8 +137,8 @@ def _take_after(child: Record, parent: Record, ladder: Ladder, key: int) -> None
     child.level, child.learner = parent.level, parent.learner
     if uniform(key, LEVEL_MUTATES) < ladder.level_mutation:
         child.level = max(i64(parent.level) + 2 * below(key, LEVEL_RISES, 2) - 1, 1)
-    if ladder.mode == BY_GENE and uniform(key, LEARNER_MUTATES) < ladder.mutation:
-        child.learner = below(key, NEW_LEARNER, ladder.n_residents)
+    if ladder.n_evolving and uniform(key, LEARNER_MUTATES) < ladder.mutation:
+        child.learner = below(key, NEW_LEARNER, ladder.n_evolving)
 
 
 @inlined
@@ -144,8 +156,8 @@ def _express_level(child: Record, ladder: Ladder) -> None:
     level = ladder.levels[child.level - 1]
     child.speed, child.vision = level.speed, level.vision
     child.full_size, child.light_share = level.full_size, level.light_share
-    if ladder.mode == BY_LEVEL and child.learner < ladder.n_residents:
-        child.learner = child.mind_level - 1
+    if ladder.first_rung[child.learner] != NOBODY:
+        child.learner = ladder.first_rung[child.learner] + child.mind_level - 1
     child.spares_kin = ladder.spares_kin[child.learner]
 
 
@@ -155,8 +167,8 @@ def endow(organisms: Array, recent: Array, first_newborn: int, ladder: Ladder, k
     for child in organisms[first_newborn:]:
         own_key = fold(key, child.id)
         if child.origin == AROSE:
-            n_rivals = ladder.n_residents if ladder.mode == BY_DESCENT else 1
-            child.level, child.learner = 1, below(own_key, NEW_LEARNER, n_rivals)
+            rival = below(own_key, NEW_LEARNER, ladder.first_learners.size)
+            child.level, child.learner = 1, ladder.first_learners[rival]
         elif child.origin == BORN_OF_MERGER:
             giver = organisms[child.parent_slots[below(own_key, NEW_LEARNER, 2)]]
             child.level, child.learner = giver.level + 1, giver.learner

@@ -69,6 +69,19 @@ def charge(organisms: Array, slots: Array, amounts: Array, books: Array) -> Arra
     return amounts - paid
 
 
+def give(organisms: Array, givers: Array, takers: Array, amounts: Array, books: Array) -> Array:
+    """Nobody gives more than it had before any gift came. Returns what each gift comes to."""
+    energy, n = organisms["energy"], len(organisms)
+    wanted = np.bincount(givers, amounts, n).astype(float)
+    paid = np.minimum(wanted, energy)
+    given = amounts * np.divide(paid, wanted, out=np.zeros(n), where=wanted > 0)[givers]
+    energy -= paid
+    energy += np.bincount(takers, given, n)
+    books["paid"] += np.bincount(organisms["account"], paid, len(books))
+    books["received"] += np.bincount(organisms["account"][takers], given, len(books))
+    return given
+
+
 def set_energy(organism: Record, energy: float, books: Array) -> None:
     change = energy - organism["energy"]
     books["fed" if change > 0 else "charged"][organism["account"]] += abs(change)

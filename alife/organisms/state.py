@@ -148,4 +148,3 @@ class Constants(NamedTuple):
     maturity: int
     max_level: int
     within_species: bool  # whether only members of one species merge
-    n_mixing: int  # the first learners, which merge with each other. The rest keep to their own.

@@ -11,10 +11,12 @@ from alife.errors import AlifeError, InputError, suggest
 from alife.files.archive import from_archive
 from alife.logs.sample import Sample
 from alife.logs.tables import LOG_TABLES
-from alife.model import checkpoint
+from alife.model import checkpoint, colours
 from alife.model.beginning.start import begin
 from alife.model.simulation import Simulation
 from alife.progress import progress_bar
+from alife.render.colouring import Inked, Legend, check_offered
+from alife.render.scene import Scene
 from alife.scenario.loading import load_scenario
 from alife.scenario.schema.scenario import Scenario
 from alife.store.layout import CHECKPOINT, SCENARIO, Layout, kept_file, state_name
@@ -57,6 +59,12 @@ class Past:
         step = self.checked(self.last_step if step is None else step)
         *_, world = self.replay(step, step)
         return world
+
+    def inked_at(self, step: int | None, by: str) -> tuple[Scene, Inked, Legend]:
+        """For a colouring that needs more than a stored field holds."""
+        check_offered(by, colours.offered(self.scenario), self.run)
+        scene = (world := self.world_at(step)).scene()
+        return scene, *colours.coloured(world, scene, by)
 
     def checked(self, step: int) -> int:
         try:

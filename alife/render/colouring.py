@@ -90,14 +90,13 @@ def _by_species(species: Array, names: list[str]) -> Scheme:
     return Scheme(palette.SPECIES, choices, Legend("Main species", entries))
 
 
-def scheme(
-    by: str, organisms: Array, learners: Sequence[str], store: float, traits: Iterable[Trait]
-) -> Scheme:
-    """`by` is not OF_A_SCENE. `store` is the most energy that a body holds for each cell."""
-    if by == "learner":
-        entries = [(label, palette.distinct(n)) for n, label in enumerate(learners)]
-        choices = organisms["learner"] % len(palette.DISTINCT)
-        return Scheme(palette.DISTINCT, choices, Legend("Learner", entries))
+def by_learner(numbers: Array, labels: Sequence[str]) -> Scheme:
+    entries = [(label, palette.of_learner(n)) for n, label in enumerate(labels)]
+    return Scheme(palette.LEARNERS, numbers % len(palette.LEARNERS), Legend("Learner", entries))
+
+
+def scheme(by: str, organisms: Array, store: float, traits: Iterable[Trait]) -> Scheme:
+    """By what is in their table. `store` is the most energy that a body holds for each cell."""
     if by == "lineage":
         return _by_lineage(organisms["lineage"])
     if by == "energy":

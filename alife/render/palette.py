@@ -42,6 +42,13 @@ SPECIES = (
     *("#F8BCEC", "#804468", "#C86814", "#C82074", "#C88074", "#7498C8", "#747414", "#BCA414"),
 )
 
+LEARNERS = tuple(dict.fromkeys((*DISTINCT, "#F0E442", "#EE3377", "#661100", *SPECIES)))[:64]
+
+# Of a mechanism's field, from least to most, and of the bodies that stand on it.
+FIELD = ("#FCFBF7", "#E3F1E4", "#C2E5CF", "#93D4C3", "#5FBDC0", "#389FC0", "#2479B5", "#1C4F9C")
+ON_A_FIELD = "#B5411B"
+NO_AMOUNT = "#9AA0A8"  # a body in which a gene sleeps
+
 PAPER = "#FFFFFF"
 EMPTY = "#FCFBF7"
 WILD = "#CDC5B8"
@@ -62,6 +69,10 @@ ACCENT = "#C43C00"
 def distinct(index: int) -> str:
     """The colour of the band, or of the learner, at this place in its list."""
     return DISTINCT[index % len(DISTINCT)]
+
+
+def of_learner(index: int) -> str:
+    return LEARNERS[index % len(LEARNERS)]
 
 
 def of_species(name: str) -> str:

@@ -133,22 +133,26 @@ def map_size(lattice: Lattice, longer_side: int) -> Size:
     return max(round(width), 1), max(round(height), 1)
 
 
-def map_picture(scene: Scene, width: int, by: str | None = None) -> Array:
+def map_picture(scene: Scene, width: int, by: str | Inked | None = None) -> Array:
     """uint8[y, x, 3]: the whole field, with its longer side `width` pixels long."""
     lattice = Lattice.of(scene)
     return _picture(scene, Camera.over_map(lattice, map_size(lattice, width)), by)
 
 
 def globe_picture(
-    scene: Scene, size: int, turn: float = 0, tilt: float = USUAL_TILT, by: str | None = None
+    scene: Scene,
+    size: int,
+    turn: float = 0,
+    tilt: float = USUAL_TILT,
+    by: str | Inked | None = None,
 ) -> Array:
     """The eye is above longitude `turn` and latitude `tilt`, in degrees."""
     camera = Camera.over_globe(Lattice.of(scene), (size, size), tilt).turned(turn)
     return _picture(scene, camera, by)
 
 
-def _picture(scene: Scene, camera: Camera, by: str | None) -> Array:
-    return still(ink_scene(scene, by), camera, scene.band_of_row)
+def _picture(scene: Scene, camera: Camera, by: str | Inked | None) -> Array:
+    return still(by if isinstance(by, Inked) else ink_scene(scene, by), camera, scene.band_of_row)
 
 
 def still(

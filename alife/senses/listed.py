@@ -1,4 +1,4 @@
-"""Every sense, and the features that a world has of them."""
+"""Every built-in sense, and the features that a world has of them."""
 
 from collections.abc import Collection
 
@@ -12,6 +12,7 @@ SIGNS = ("red", "blue", "cue")  # those that the built-in learners see, where fo
 
 
 def features_for(wanted: Collection[str]) -> tuple[str, ...]:
-    """The usual ones, and then these senses with any that they need."""
+    """The usual ones, and then these senses with any that they need. Mechanisms' come last."""
     needed = {need for name in wanted if name in SENSES for need in SENSES[name].needs}
-    return (*FEATURES, *(name for name in SENSES if name in wanted or name in needed))
+    built_in = (*FEATURES, *(name for name in SENSES if name in wanted or name in needed))
+    return (*built_in, *sorted({*wanted} - {*built_in}))

@@ -41,6 +41,12 @@ def kept_file(step: int) -> str:
     return f"checkpoint.{step:010d}.npz"
 
 
+def is_reserved(file: str) -> bool:
+    """Whether a user's file of this name would be taken for a run's own."""
+    is_checkpoint = re.fullmatch(r"checkpoint(\.[0-9]+)?\.npz", file.lower())
+    return bool(is_checkpoint) or file.lower() in (SCENARIO, FIELD, START)
+
+
 def staged_name(name: str) -> str:
     """Where the next version of a run's state waits while it is being committed."""
     folder, _, file = name.rpartition("/")

@@ -1,11 +1,13 @@
 """What is shown of the organism that is being followed."""
 
+from collections.abc import Collection
 from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from alife.errors import LearnerError
+from alife.extensions.additions import by_name
 from alife.model.laws.shared.looking import rays_of
 from alife.model.simulation import Simulation
 from alife.model.turnover import Turnover
@@ -74,6 +76,7 @@ def details_of(simulation: Simulation, organism_id: int) -> Details | None:
     if rule := traits.pop("body_rule", None):
         facts["adopts"], facts["pays for"] = rule.split("/")
     facts |= {name.replace("_", " "): str(value) for name, value in traits.items()}
+    facts |= _of_mechanisms(simulation, slot, taken=facts)
     try:
         learned = group.explain(organism["memory_row"])
     except LearnerError as error:
@@ -85,6 +88,16 @@ def details_of(simulation: Simulation, organism_id: int) -> Details | None:
     if not simulation.biology.tissues:
         return details
     return details._replace(diet=_diet(organism["diet"]), genome=rules_of(simulation, slot))
+
+
+def _of_mechanisms(simulation: Simulation, slot: int, taken: Collection[str]) -> dict[str, str]:
+    """What they remember of it, and how much of each action it last chose."""
+    own = [each.memory | each.actions for each in simulation.mechanisms]
+    facts = {}
+    for name, each in by_name([m.label for m in simulation.mechanisms], own, taken).items():
+        numbers = own[each.mechanism][each.name][slot].ravel().tolist()
+        facts[name] = " ".join(f"{n:.3g}" for n in numbers[:4]) + " ..." * (len(numbers) > 4)
+    return facts
 
 
 def _portrait(simulation: Simulation, slot: int, cells: list[int]) -> Portrait:

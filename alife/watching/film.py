@@ -11,15 +11,16 @@ from PIL import Image, ImageDraw, ImageFont
 from alife.errors import InputError
 from alife.files.disk import write_atomically
 from alife.maps.atlas import lattice_of
+from alife.model import colours
 from alife.model.editing.events import latest_event
 from alife.past.replay import Past
 from alife.render import palette
 from alife.render.camera import Camera
-from alife.render.colouring import Legend, check_offered, usual_among
+from alife.render.colouring import COLOURINGS, Legend, check_offered, usual_among
 from alife.render.picture import Lens, map_size
 from alife.render.projection import Lattice
 from alife.store.layout import Layout
-from alife.watching import colours, fonts
+from alife.watching import fonts
 
 FORMATS = {".gif": "GIF", ".webp": "WEBP"}
 USUAL_FRAMES = 100
@@ -95,7 +96,7 @@ def _frames(past: Past, shots: list[int], camera: Camera, colour: str) -> Iterat
             lens = Lens(camera, scene.band_of_row)
         camera = camera.turned(-DEGREES_A_FRAME) if camera.globe else camera
         inked, legend = colours.coloured(simulation, scene, colour)
-        may_grow = colour in ("lineage", "form", "species")
+        may_grow = colour in ("lineage", "form", "species") or colour not in COLOURINGS
         caption = caption or Caption(max(camera.size[0], WIDTHS[0]), legend, may_grow)
         yield caption.under(Image.fromarray(lens.draw(inked)), step, legend, news)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from alife.errors import AlifeError
+from alife.model import colours
 from alife.model.checkpoint import SavedState
 from alife.model.editing import painting, settings
 from alife.model.editing.events import latest_event, make_happen
@@ -18,7 +19,7 @@ from alife.render.projection import Lattice
 from alife.scenario.schema.events import Event
 from alife.scenario.schema.scenario import Scenario
 from alife.terms import Array
-from alife.watching import colours, saving
+from alife.watching import saving
 from alife.watching.details import Details, details_of, fate_of
 from alife.watching.history import History
 from alife.watching.opening import Opened, rule_changes, rule_text
@@ -81,7 +82,7 @@ class Stage:
             *colours.coloured(simulation, scene, self._colour_by),
             self._history,
             self.events,
-            list(simulation.learners.labels),
+            simulation.learners.distinct_labels,
             self._followed,
             None if self._followed is None else details_of(simulation, self._followed),
             self._fate,

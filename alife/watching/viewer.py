@@ -119,9 +119,11 @@ class Viewer:
     def switch_turning(self) -> None:
         self.turning = not self.turning
 
-    def next_colouring(self) -> None:
-        offered = self.colourings
-        self.colour(offered[(offered.index(self.colour_by) + 1) % len(offered)])
+    def next_colouring(self, of_genes: bool = False) -> None:
+        offered = [by for by in self.colourings if by.startswith("gene_") == of_genes]
+        place = offered.index(self.colour_by) if self.colour_by in offered else -1
+        if offered:
+            self.colour(offered[(place + 1) % len(offered)])
 
     def colour(self, by: str) -> None:
         self.colour_by = by

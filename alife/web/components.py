@@ -10,10 +10,10 @@ import solara
 
 from alife.adapters.world import World
 from alife.errors import AlifeError, InputError
+from alife.model import colours
 from alife.model.checkpoint import SavedState
 from alife.render.colouring import check_offered
 from alife.scenario.loading import Source, load_scenario
-from alife.watching import colours
 from alife.watching.opening import Opened, open_scenario, open_source
 from alife.web.menu import Menu
 from alife.web.mirror import Mirror

@@ -26,11 +26,12 @@ class Binding(NamedTuple):
 
 def _watching(viewer: Viewer, dialogue: Dialogue) -> list[Binding]:
     faster, slower = partial(viewer.change_speed, 1), partial(viewer.change_speed, -1)
+    next_gene = partial(viewer.next_colouring, of_genes=True)
     return [
         Binding("Space", "play, pause", {"space": viewer.play_or_pause}),
         Binding("N", "next step", {"n": viewer.step}),
         Binding("+ -", "speed", {"+": faster, "-": slower}),
-        Binding("C", "colours", {"c": viewer.next_colouring}),
+        Binding("C V", "colours, genes", {"c": viewer.next_colouring, "v": next_gene}),
         Binding("G", "globe, map", {"g": viewer.switch_projection}),
         Binding("T", "turn the globe", {"t": viewer.switch_turning}),
         Binding("Q", "quit", {"q": dialogue.ask_to_close}),

@@ -17,7 +17,7 @@ HERE = Path(__file__).parent
 def apartness(residents: pd.DataFrame) -> pd.DataFrame:
     """For each run and step at which both sides are lived in.
 
-    `apart` is the share of one side's organisms that would have to change species to match the other.
+    `apart` is the share of one side's organisms that must change species to match the other.
     """
     sides = residents[residents["region"].isin(["west", "east"])].astype({"region": str})
     moment = ["variant", "replicate", "step"]

@@ -5,8 +5,8 @@ import sys
 import numpy as np
 
 import alife
+from alife.model.colours import coloured
 from alife.render.colouring import COLOURINGS
-from alife.watching.colours import coloured
 
 
 class Picky(alife.Learner):

@@ -11,11 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from invariants import assert_sound, stock_and_books
 from PIL import Image
+from puppets import Witness
 from twins import chance, land
 from worlds import crowded_scenarios, crowded_tissues, hexagon, small, some_geography, stage
 
 import alife
-from puppets import Witness
 from alife.model import checkpoint
 from alife.scenario.schema.code_names import LADDER
 

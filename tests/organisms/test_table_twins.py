@@ -164,7 +164,7 @@ def test_endowing(mode, mutation, is_plain):
     ours = heredity.Heredity(
         SimpleNamespace(gene_list=GENOME, rows=Rows(table, genes), recent=recent)
     )
-    ours.follow(biology.organisms, 3, spares_kin, n_residents=3)
+    ours.follow(biology.organisms, 3, spares_kin, np.arange(len(spares_kin)), n_residents=3)
     ours.ladder = ours.ladder._replace(levels=levels)
     ours.endow(n_old, key)
     assert with_recent(table, recent) == organisms

@@ -1,6 +1,6 @@
 """The world as a PettingZoo environment. Between calls it is paused, just before bodies move."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from alife.terms import ALIVE, FEATURES, N_DIRECTIONS, NOBODY, Array
 
 EMPTY, WILD, ROCK, OTHER, AGENT = range(5)  # in `state`
 PICTURE_WIDTH = 600
+FULL_AMOUNT = 10  # of a mechanism's action, which is chosen in tenths
 SAVE_EVERY = 10  # steps. Saving costs nearly half a step, and a copy replays those since.
 
 ByAgent = dict[str, Any]
@@ -31,16 +32,22 @@ class Environment(ParallelEnv):
 
     metadata = {"name": "alife", "render_modes": ["rgb_array"], "render_fps": 20}
 
-    def __init__(self, scenario: Scenario, label: str, render_mode: str | None) -> None:
+    def __init__(
+        self, scenario: Scenario, label: str, render_mode: str | None, actions: Sequence[str] = ()
+    ) -> None:
         assert scenario.organisms
         if render_mode not in (None, "rgb_array"):
             raise InputError(f'render_mode must be "rgb_array" or None, not {render_mode!r}.')
         self.scenario, self.learner, self.render_mode = scenario, label, render_mode
-        self.features = (*FEATURES, *(SIGNS if scenario.organisms.food else ()))
+        signs, senses = SIGNS if scenario.organisms.food else (), scenario.organisms.senses
+        self.features, self._actions = (*FEATURES, *signs, *senses), tuple(actions)
         self.agents: list[str] = []
         self._top_speed = top_speed(scenario)
-        self._moves = spaces.MultiDiscrete([N_DIRECTIONS, self._top_speed + 1])
-        self._views = spaces.Box(-1, np.inf, (N_DIRECTIONS, len(self.features)), np.float32)
+        self._moves = spaces.MultiDiscrete(
+            [N_DIRECTIONS, self._top_speed + 1, *[FULL_AMOUNT + 1] * len(actions)]
+        )
+        lowest = -np.inf if senses else -1
+        self._views = spaces.Box(lowest, np.inf, (N_DIRECTIONS, len(self.features)), np.float32)
         self.state_space = spaces.Box(
             EMPTY, AGENT, (scenario.world.height, scenario.world.width), np.int8
         )
@@ -55,7 +62,7 @@ class Environment(ParallelEnv):
         return self._views
 
     def action_space(self, agent: str | None = None) -> spaces.MultiDiscrete:
-        """A direction and a distance. No organism goes further than its own speed."""
+        """A direction, a distance and each amount. No organism goes further than its speed."""
         return self._moves
 
     def reset(self, seed: int | None = None, options: object = None) -> tuple[ByAgent, ByAgent]:
@@ -85,6 +92,8 @@ class Environment(ParallelEnv):
         organisms["distance"][self._slots] = np.minimum(
             moves[:, 1], organisms["speed"][self._slots]
         )
+        for amounts, tenths in zip(self._amounts(), moves[:, 2:].T, strict=True):
+            amounts[self._slots] = tenths / FULL_AMOUNT
         world.advance(pause_after="live")
         rewards = dict(zip(acted, organisms["reward"][self._slots].tolist(), strict=True))
         world.advance()
@@ -104,7 +113,7 @@ class Environment(ParallelEnv):
         world = self._world
         learners = world.per_cell("learner", NOBODY)
         kinds = [
-            learners == self._index,
+            np.isin(learners, self._own_learners()),
             learners != NOBODY,
             world.ground.rocks,
             world.ground.cells,
@@ -137,11 +146,14 @@ class Environment(ParallelEnv):
             raise AlifeError("there is no world yet. Call `reset` first.")
         return self._simulation
 
-    @property
-    def _index(self) -> int:
-        """That of the label's learner. An invader has none until it comes."""
-        labels = self._world.learners.labels
-        return labels.index(self.learner) if self.learner in labels else len(labels)
+    def _own_learners(self) -> list[int]:
+        """Those with the label. An invader has none until it comes."""
+        return [n for n, label in enumerate(self._world.learners.labels) if label == self.learner]
+
+    def _amounts(self) -> list[Array]:
+        """Views, by slot, of the actions that the agents choose."""
+        added = (self._world.additions.actions[name] for name in self._actions)
+        return [self._world.mechanisms[index].actions[name] for index, name in added]
 
     def _run_to_a_choice(self) -> tuple[ByAgent, ByAgent]:
         """Steps with no agent in them pass by themselves. Returns what the living see."""
@@ -163,7 +175,9 @@ class Environment(ParallelEnv):
 
     def _find_agents(self) -> list[str]:
         organisms = self._world.population.organisms
-        is_agent = (organisms["learner"] == self._index) & (organisms["cause"] == ALIVE)
+        is_agent = (np.isin(organisms["learner"], self._own_learners())) & (
+            organisms["cause"] == ALIVE
+        )
         self._slots = np.flatnonzero(is_agent)
         self.agents = [f"organism_{id_}" for id_ in organisms["id"][self._slots].tolist()]
         return self.agents
@@ -174,15 +188,18 @@ class Environment(ParallelEnv):
         seen = observe(world, self._slots, self.features)
         world.population.organisms["nearest"] = nearest
         own = world.population.organisms[["energy", "speed", "level", "direction", "distance"]]
+        tenths = [np.rint(FULL_AMOUNT * each[self._slots]).astype(int) for each in self._amounts()]
         infos = [
             {"energy": energy, "speed": speed, "level": level}
-            | ({"suggestion": tuple(move)} if has_chosen else {})
-            for energy, speed, level, *move in own[self._slots].tolist()
+            | ({"suggestion": (*move, *map(int, more))} if has_chosen else {})
+            for (energy, speed, level, *move), *more in zip(
+                own[self._slots].tolist(), *tenths, strict=True
+            )
         ]
         return dict(zip(agents, seen.copy(), strict=True)), dict(zip(agents, infos, strict=True))
 
     def _checked(self, actions: Mapping[str, Any]) -> Array:
-        """int[agent, 2]. A refusal leaves the world as it was."""
+        """int[agent, choice]. A refusal leaves the world as it was."""
         if not isinstance(actions, Mapping):
             raise InputError(f"actions must be a dict by agent, not {type(actions).__name__}.")
         for stranger in actions.keys() - self.agents:
@@ -195,12 +212,13 @@ class Environment(ParallelEnv):
                     f'"{agent}" was given the action {actions[agent]!r:.60}. An action is two '
                     "whole numbers: a direction from 0 to 5, and a distance from 0 to "
                     f"{self._top_speed}."
+                    + "".join(f" Then comes {name}, from 0 to 10." for name in self._actions)
                 )
         return np.array([actions[agent] for agent in self.agents], np.int64)
 
     def _is_a_move(self, action: Any) -> bool:
         try:
-            direction, distance = np.asarray(action).tolist()
+            choices = zip(np.asarray(action).tolist(), self._moves.nvec.tolist(), strict=True)
+            return all(choice in range(n) for choice, n in choices)
         except (TypeError, ValueError):
             return False
-        return direction in range(N_DIRECTIONS) and distance in range(self._top_speed + 1)

@@ -1,5 +1,7 @@
 """`alife.parallel_env`. It can be named without PettingZoo, which is imported when it is called."""
 
+from collections.abc import Sequence
+from numbers import Integral
 from typing import TYPE_CHECKING
 
 from alife.errors import AlifeError, InputError, one_variant, suggest
@@ -9,6 +11,9 @@ from alife.scenario.schema.invaders import learners_of
 
 if TYPE_CHECKING:
     from alife.adapters.rl.environment import Environment
+    from alife.adapters.rl.slots import SlottedEnvironment
+
+MAX_SLOTS = 100_000
 
 
 def parallel_env(
@@ -17,14 +22,19 @@ def parallel_env(
     *,
     variant: str | None = None,
     render_mode: str | None = None,
-) -> "Environment":
+    slots: int | None = None,
+    actions: Sequence[str] = (),
+) -> "Environment | SlottedEnvironment":
     """A PettingZoo `ParallelEnv` whose agents are the organisms with the label `learner`.
 
     `scenario` is anything that `load_scenario` takes, and `variant` names one of its sweep.
-    `render_mode` is "rgb_array" or None.
+    `render_mode` is "rgb_array" or None. With `slots` there are always so many agents, which
+    organisms fill in turn. `actions` names those of the mechanisms that the agents choose.
     """
     try:
         from alife.adapters.rl.environment import Environment
+        from alife.adapters.rl.slots import SlottedEnvironment
+        from alife.mechanisms.finding import additions_of
     except ModuleNotFoundError as error:
         raise AlifeError(
             f"parallel_env needs {error.name}. Install it with: pip install 'alife-sphere[rl]'"
@@ -40,4 +50,14 @@ def parallel_env(
         )
     if learner is not None and learner not in labels:
         raise InputError(f'no learner has the label "{learner}". {suggest(str(learner), labels)}')
-    return Environment(config, learner or labels[0], render_mode)
+    actions = [actions] if isinstance(actions, str) else list(dict.fromkeys(actions))
+    offered = additions_of(config.mechanisms).actions
+    for name in (each for each in actions if each not in offered):
+        hint = suggest(str(name), offered) if offered else "Add the mechanism that declares it."
+        raise InputError(f'this world has no action "{name}". {hint}')
+    environment = Environment(config, learner or labels[0], render_mode, actions)
+    if slots is None:
+        return environment
+    if isinstance(slots, bool) or not isinstance(slots, Integral) or not 1 <= slots <= MAX_SLOTS:
+        raise InputError(f"slots must be a whole number from 1 to {MAX_SLOTS:,}, not {slots!r}.")
+    return SlottedEnvironment(environment, int(slots))

@@ -1,7 +1,7 @@
 """From a learner's name to its class, checked against the protocol and the scenario."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from alife.errors import InputError, suggest
 from alife.extensions.declarations import Setting
@@ -33,13 +33,16 @@ def _method_problem(learner: type[Learner]) -> str | None:
 
 
 def _feature_problem(learner: type[Learner]) -> str | None:
-    wanted, offered = learner.also_sees, SENSES
-    if not isinstance(wanted, list | tuple):
-        return f"`also_sees` must be a list of names from: {', '.join(offered)}."
-    for name in wanted:
-        if str(name) not in offered:
-            return f'`also_sees` cannot add "{name}". {suggest(str(name), offered)}'
-    return None
+    if isinstance(learner.also_sees, list | tuple):
+        return None
+    return f"`also_sees` must be a list of names from: {', '.join(SENSES)}, or a mechanism's."
+
+
+def check_senses(name: str, learner: type[Learner], offered: Sequence[str]) -> None:
+    for sense in (each for each in map(str, learner.also_sees) if each not in offered):
+        raise InputError(
+            f'learner "{name}": `also_sees` cannot add "{sense}". {suggest(sense, offered)}'
+        )
 
 
 def evolving(learner: type[Learner]) -> dict[str, Setting]:

@@ -1,40 +1,56 @@
 """The organisms of one label: their learner, its state, and the checks on what it returns."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from alife.errors import LearnerError
 from alife.extensions.calling import Caller, numbers
+from alife.extensions.data import read_data
 from alife.extensions.declarations import State
 from alife.extensions.memory import Memory, new_shared
 from alife.learners.engine.adaptable import Adaptable
 from alife.learners.engine.compiled_learner import CompiledLearner
-from alife.learners.engine.finding import evolving, find_learner
+from alife.learners.engine.finding import check_senses, evolving, find_learner
 from alife.learners.protocol import Learner
-from alife.learners.turn import Outcome, Turn, widened
+from alife.learners.turn import Equipment, Outcome, Turn, widened
 from alife.scenario.schema.organisms import Rival
+from alife.senses.listed import SENSES
 from alife.terms import FEATURES, N_FEATURES, Array, Arrays
 
 
+class Offer(NamedTuple):
+    """What a world has for its learners."""
+
+    signs: Sequence[str] = ()  # what the built-in ones see beyond the usual features
+    senses: Sequence[str] = tuple(SENSES)  # what any may ask for
+    actions: Sequence[str] = ()
+    files: Mapping[str, str] = {}
+
+
 class LearnerGroup:
-    def __init__(self, rival: Rival, key: int, signs: Sequence[str] = ()) -> None:
-        """`signs` are the features that its world has beyond the usual."""
+    def __init__(self, rival: Rival, key: int, offer: Offer) -> None:
         self.rival, self.label = rival, str(rival.label)
         self.caller = Caller(f'learner "{self.label}"', LearnerError, "Change `shared` in `learn`.")
         kind = find_learner(rival.name, rival.settings)
+        check_senses(rival.name, kind, offer.senses)
         starts = {name: each.start for name, each in kind.settings.items()} | rival.settings
         self._evolving = evolving(kind)
         self._constants = {n: v for n, v in starts.items() if n not in self._evolving}
-        told = (signs, self._constants) if issubclass(kind, Adaptable) else ()
+        told = (offer.signs, self._constants) if issubclass(kind, Adaptable) else ()
         self.learner: Learner = self.caller.call("__init__", kind, *told)
         self._declared = declared = self.learner if told else kind
         self._is_compiled = kind.act is CompiledLearner.act
         self._trades = kind.trade is not Learner.trade
         self.features = (*FEATURES, *declared.also_sees)
+        data = read_data(rival.name, kind, offer.files)
+        self._equipment = Equipment(
+            self.features, self._constants, data, offer.senses, offer.actions
+        )
         self.memory = Memory({**dict.fromkeys(self._evolving, State()), **declared.memory}, 0)
         self.learning, self.inherit = False, 0.0
+        self.amounts: Arrays = {}  # of the actions that it chose in its last turn
         self.follow(rival)
         self._share(key)
 
@@ -98,8 +114,9 @@ class LearnerGroup:
     ) -> Turn:
         """Write the learner's choices into `directions` and `distances`."""
         act, state = self.learner.act, (self.memory.lent, self._shared_to_read)
-        turn = Turn(observations, selves, *state, key, self.features, self._constants)
+        turn = Turn(observations, selves, *state, key, self._equipment)
         choices = self.caller.call("act", act, turn)
+        self.amounts, turn._amounts = turn._amounts or {}, None
         if self._is_compiled:  # whose choices are of the right shape
             directions[:], distances[:] = choices
             return turn

@@ -1,31 +1,44 @@
 """All the learners of one world: deciding, learning, and following births and deaths."""
 
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 import numpy as np
 
+from alife.extensions.additions import Additions
 from alife.extensions.memory import Newborns
 from alife.files.archive import by_field, fill
 from alife.jit import draws, threads
 from alife.learners.engine import descent, exchange
 from alife.learners.engine.compiled_learner import CompiledLearner
 from alife.learners.engine.finding import genes_of
-from alife.learners.engine.group import LearnerGroup
+from alife.learners.engine.group import LearnerGroup, Offer
 from alife.learners.turn import LESSON, SELF, Turn, lesson_type
 from alife.organisms.population import Population
 from alife.organisms.state import N_RECENT
 from alife.scenario.schema.code_names import is_own
-from alife.scenario.schema.organisms import Organisms, Rival, completed
-from alife.senses.listed import SIGNS, features_for
+from alife.scenario.schema.organisms import Organisms, Rival, completed, with_rungs
+from alife.senses.listed import SENSES, SIGNS, features_for
 from alife.terms import Array, Arrays
 
 
 class Learners:
-    def __init__(self, biology: Organisms, population: Population, seed: int) -> None:
-        self._population, self._seed = population, seed
-        rivals, self._signs = biology.rivals(), (*(SIGNS if biology.food else ()), *biology.senses)
+    """A label has one group, but for a rival `ladder`, which has one for each rung."""
+
+    def __init__(
+        self,
+        biology: Organisms,
+        population: Population,
+        seed: int,
+        additions: Additions,
+        files: Mapping[str, str],
+    ) -> None:
+        self._population, self._seed, self._heeded = population, seed, additions.heeded
+        signs = (*(SIGNS if biology.food else ()), *biology.senses)
+        self._offer = Offer(signs, (*SENSES, *additions.senses), tuple(additions.actions), files)
+        rivals = with_rungs(biology, biology.rivals())
         self.groups = [
-            LearnerGroup(rival, draws.key_for(seed, index, draws.FIRST_SHARED), self._signs)
+            LearnerGroup(rival, draws.key_for(seed, index, draws.FIRST_SHARED), self._offer)
             for index, rival in enumerate(rivals)
         ]
         self._gene_columns = [
@@ -47,14 +60,15 @@ class Learners:
         """Load an invader's code now: by the time that it comes, its file may be gone."""
         if rival.label not in self._expected:
             key = draws.key_for(self._seed, 0, draws.named(f"learners/{rival.label}"))
-            self._expected[rival.label] = LearnerGroup(rival, key, self._signs)
+            self._expected[rival.label] = LearnerGroup(rival, key, self._offer)
 
-    def group_for(self, learner: str | Rival, biology: Organisms) -> LearnerGroup:
+    def group_for(self, learner: str | Rival, biology: Organisms, mind: int) -> LearnerGroup:
         """That of a label, or the one that an invader would have. Nothing changes."""
         if isinstance(learner, str):
-            return self.groups[self.labels.index(learner)]
+            rungs = [group for group in self.groups if group.label == learner]
+            return rungs[min(mind, len(rungs)) - 1]
         expected = self._expected.get(learner.label)
-        return expected or LearnerGroup(completed(biology, learner), 0, self._signs)
+        return expected or LearnerGroup(completed(biology, learner), 0, self._offer)
 
     def admit(self, invader: Rival, biology: Organisms) -> None:
         """Its genes go by name, so its coming moves no draw of the others."""
@@ -75,16 +89,41 @@ class Learners:
 
     def follow(self, biology: Organisms) -> None:
         """`biology` must have the `max_level` that the world began with."""
-        rivals = [*biology.rivals(), *(completed(biology, each) for each in self.invaders)]
+        rivals = with_rungs(biology, biology.rivals())
+        rivals += [completed(biology, each) for each in self.invaders]
         for group, rival in zip(self.groups, rivals, strict=True):
             group.follow(rival)
 
     @property
     def labels(self) -> list[str]:
+        """Of each group."""
         return [group.label for group in self.groups]
 
+    @property
+    def distinct_labels(self) -> list[str]:
+        return list(dict.fromkeys(self.labels))
+
+    @property
+    def first_of_label(self) -> Array:
+        """For each group, the first that has its label."""
+        return np.array([*map(self.labels.index, self.labels)], np.int32)
+
+    @property
+    def label_numbers(self) -> Array:
+        """For each group, the place of its label in `distinct_labels`."""
+        return np.unique(self.first_of_label, return_inverse=True)[1]
+
+    def by_label(self, by_group: Array, axis: int) -> Array:
+        return np.add.reduceat(by_group, np.unique(self.first_of_label), axis)
+
+    def chosen(self, action: str) -> Iterator[tuple[Array, Array]]:
+        """The slots and the amounts of those whose learners have just chosen this."""
+        for group, at, _ in self._turns:
+            if action in group.amounts:
+                yield self.acting[at], group.amounts[action]
+
     def _list_features(self) -> None:
-        self.features = features_for({name for group in self.groups for name in group.features})
+        self.features = features_for({*self._heeded}.union(*(g.features for g in self.groups)))
 
     def regroup(self) -> None:
         """Call this whenever the table has changed."""
@@ -205,7 +244,7 @@ class Learners:
         return slots, [slice(start, stop) for start, stop in pairwise(bounds.tolist())]
 
     def _prime(self, group: LearnerGroup, newborns: Array, key: int) -> None:
-        """Only under `ladder` and `evolve` can a child's learner differ, so only built-ins do."""
+        """A child's learner differs only on a ladder or under `evolve`, so it is built in."""
         if isinstance(group.learner, CompiledLearner):
             organisms, rows = self._population.organisms, group.memory.rows
             lessons = np.zeros(len(newborns) * N_RECENT, lesson_type(len(group.features)))

@@ -13,13 +13,13 @@ if TYPE_CHECKING:
 
 
 def _rows(world: "Simulation") -> Arrays:
-    learner, age = np.nonzero(world.ledger.by_age["n"])
-    tallies = world.ledger.by_age[learner, age]
+    n, reward = (world.learners.by_label(world.ledger.by_age[key], 0) for key in ("n", "reward"))
+    learner, age = np.nonzero(n)
     return {
-        "learner": named(world.learners.labels, learner),
+        "learner": named(world.learners.distinct_labels, learner),
         "age": age,
-        "organism_steps": tallies["n"],
-        "mean_reward": tallies["reward"] / tallies["n"],
+        "organism_steps": n[learner, age],
+        "mean_reward": reward[learner, age] / n[learner, age],
     }
 
 

@@ -15,12 +15,14 @@ _COUNTS = ("organisms", "body_cells")
 
 
 def _rows(sample: "Sample") -> Arrays:
-    labels, rewards = named(sample.world.learners.labels), sample.rewards
+    learners = sample.world.learners
+    n_steps, reward = (learners.by_label(sample.rewards[name], 1) for name in ("n", "reward"))
     columns = {
-        **{name: sample.census.by_learner[name] for name in _COUNTS},
-        "organism_steps": rewards["n"],
-        "mean_reward": rewards["reward"] / np.where(rewards["n"] > 0, rewards["n"], np.nan),
+        **{name: learners.by_label(sample.census.by_learner[name], 1) for name in _COUNTS},
+        "organism_steps": n_steps,
+        "mean_reward": reward / np.where(n_steps > 0, n_steps, np.nan),
     }
+    labels = named(learners.distinct_labels)
     return grid({"step": sample.step, "band": sample.bands, "learner": labels}, columns)
 
 

@@ -17,9 +17,10 @@ def _rows(sample: "Sample") -> Arrays | None:
     if (land := world.land) is None or not land.geography.regions:
         return None
     kinds = organisms["species"] * bool(world.species)
-    labels, patches = world.learners.labels, land.patches
+    labels, patches = world.learners.distinct_labels, land.patches
+    learners = world.learners.label_numbers[organisms["learner"]]
     shape = (len(patches.area), kinds.max(initial=0) + 1, N_LEVELS + 1, len(labels))
-    facts = (land.patch_of(organisms), kinds, organisms["level"], organisms["learner"])
+    facts = (land.patch_of(organisms), kinds, organisms["level"], learners)
     distinct, groups, counts = np.unique(
         np.ravel_multi_index(facts, shape), return_inverse=True, return_counts=True
     )

@@ -12,6 +12,7 @@ from alife.mechanisms.protocol import Mechanism
 
 class Plague(Mechanism):
     memory = {"sick": State(inherit=False)}
+    senses = ["sick"]
     settings = {
         "outbreak": Setting(0.005, 0, 1),  # the chance per step of being exposed with no contact
         "contagion": Setting(0.1, 0, 1),  # the chance per step of being exposed by one sick body

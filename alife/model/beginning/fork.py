@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from alife.errors import InputError
-from alife.model.beginning.own_code import check_mechanisms, check_settings
+from alife.model.beginning.own_code import check_mechanisms, check_senses, check_settings
 from alife.model.checkpoint import SavedState, restore_as
 from alife.model.editing import settings
 from alife.model.simulation import Simulation
@@ -32,6 +32,7 @@ def fork(world: Simulation, changes: Mapping[str, Any], seed: int) -> Simulation
         keys = planned.read({key: v for key, v in changes.items() if key not in plans})
         timeline = checked_events(planned.after(keys, world.step).check(), world.step)
     check_mechanisms(timeline.begun)
+    check_senses(timeline.begun)
     check_settings(planned.current, keys)
     if "events" in map(plain_key, plans):
         timeline.warn_of_ramps("Set it in the fork's changes to end that.")

@@ -9,7 +9,7 @@ from alife.errors import InputError
 from alife.jit import draws
 from alife.maps.atlas import atlas_of
 from alife.model.beginning import branch, scatter
-from alife.model.beginning.own_code import check_mechanisms, check_senses
+from alife.model.beginning.own_code import check_files, check_mechanisms, check_senses
 from alife.model.beginning.pattern import starting_pattern
 from alife.model.editing.specimens.releasing import free_bodies, release
 from alife.model.laws.sets import law_set_of
@@ -33,6 +33,7 @@ def begin(scenario: Scenario, seed: int, cells: Array | None = None) -> Simulati
     check_memory(scenario)
     check_mechanisms(scenario)
     check_senses(scenario)
+    check_files(scenario)
     if scenario.start.from_:
         if cells is not None:
             raise InputError("this scenario has `start.from`, so it takes no `cells`. Use `draw`.")
@@ -84,10 +85,10 @@ def _release_founders(world: Simulation, wanted: Place, key: int) -> None:
 
 def _place_founders(world: Simulation, start: Start) -> None:
     """Each rival is dealt the same levels in the same order."""
-    n_rivals = len(world.learners.groups) if world.biology.has_rivals else 1
+    learners = world.heredity.ladder.first_learners
     bodies = founder_bodies(world.scenario, world.field.grid, world.ground.rocks, world.seed)
     world.give_birth(add_bodies, 0, bodies, start.founder_energy, FOUNDED)
-    rounds, rivals = np.divmod(np.arange(len(bodies)), n_rivals)
-    world.population.organisms["learner"] = rivals
+    rounds, rivals = np.divmod(np.arange(len(bodies)), len(learners))
+    world.population.organisms["learner"] = learners[rivals]
     world.population.organisms["level"] = np.take(start.founder_levels, rounds, mode="wrap")
     world.turn_over(0)

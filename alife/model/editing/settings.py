@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from alife.errors import InputError
+from alife.mechanisms.finding import all_genes
 from alife.model.simulation import Simulation
 from alife.scenario.timeline.changes import Change
 from alife.scenario.timeline.future import check_future, tie_of
@@ -40,7 +41,10 @@ def defaults_of(world: Simulation) -> dict[KeyPath, float]:
     return {
         ("mechanisms", index, "settings", name): each.start
         for index, running in enumerate(world.mechanisms)
-        for name, each in {**running.mechanism.settings, **running.mechanism.genes}.items()
+        for name, each in {
+            **running.mechanism.settings,
+            **all_genes(type(running.mechanism)),
+        }.items()
     }
 
 

@@ -221,6 +221,16 @@ MEASURES = {
 }
 
 
+# Not in MEASURES, so that a mechanism's measure of this name keeps it.
+MIND_LEVEL = Measure(
+    "mind_level",
+    lambda totals: totals.mind_levels()["mean"].reindex(totals.logged()),
+    bounds=(1, N_LEVELS),
+    filters=("band", "level", "steps"),
+    undefined_because="nobody lived, or forms were not logged",
+)
+
+
 def of_species(name: str) -> Measure | None:
     """`species`, or `rarefied_species` with or without `:HEADCOUNT`."""
     kind, has_headcount, given = name.lower().partition(":")
@@ -298,6 +308,8 @@ def _named(totals: Totals, name: str) -> Measure:
     for spelling in (name, name.removeprefix(OF_A_MECHANISM)):
         if spelling in own:
             return own[spelling]
+    if name.lower() == MIND_LEVEL.name:
+        return MIND_LEVEL
     if of_species(name):
         raise InputError("these runs have no species. Run them with --set species=true.")
     genes = [OF_A_GENE + gene for gene in totals.gene_means()] if name.startswith(OF_A_GENE) else []
@@ -314,7 +326,7 @@ def _named(totals: Totals, name: str) -> Measure:
             undefined_because="nobody had that gene",
         )
     names = [*(each.name for each in own.values()), *genes, *MEASURES, SPECIES, RAREFIED]
-    names.append("time_to:MEASURE>=VALUE")
+    names += [MIND_LEVEL.name, "time_to:MEASURE>=VALUE"]
     raise InputError(f'there is no measure "{name}". {suggest(name, dict.fromkeys(names))}')
 
 

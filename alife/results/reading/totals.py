@@ -183,6 +183,17 @@ class Totals:
                 rows = rows[rows[key].isin(chosen)]
         return mean_compactness(rows, RUN_AND_STEP).to_frame("mean")
 
+    @_kept
+    def mind_levels(self, runs: list[str]) -> pd.DataFrame:
+        """Their `mean` over the chosen organisms. There is no row where there are none."""
+        rows = self.reader.read("forms", ["organisms"], runs)
+        for key in ("band", "level"):
+            if chosen := getattr(self.filters, key):
+                rows = rows[rows[key].isin(chosen)]
+        rows = rows.assign(levels=rows["mind_level"] * rows["organisms"])
+        sums = rows.groupby(RUN_AND_STEP, observed=True)[["levels", "organisms"]].sum()
+        return (sums["levels"] / sums["organisms"]).to_frame("mean")
+
     def richness(self, headcount: int | None = None) -> pd.Series:
         """The species alive or, NaN where fewer live, those to expect among so many organisms."""
 

@@ -9,7 +9,7 @@ from alife.rules.body import body_rule_bits, body_rule_text
 from alife.scenario.loading import Source, load_scenario, shipped_names
 from alife.scenario.schema.code_names import unused_label
 from alife.scenario.schema.events import Place
-from alife.scenario.schema.invaders import learner_of, learner_to_place, learners_of
+from alife.scenario.schema.invaders import learner_of, learner_to_place, rungs_of
 from alife.scenario.schema.scenario import Scenario
 from alife.specimens.specimen import Specimen
 from alife.store.layout import Layout
@@ -100,7 +100,7 @@ class Assay(NamedTuple):
 
     def _events(self, world: Scenario, specimens: Sequence[Specimen]) -> Iterator[dict[str, Any]]:
         assert world.organisms
-        known = learners_of(world)
+        known = rungs_of(world)
         taken = [rival.label for rival in known]
         for n, specimen in enumerate(specimens, 1):
             try:
@@ -108,7 +108,8 @@ class Assay(NamedTuple):
                     rival = learner_of(specimen, known)
                 else:
                     label = learner_to_place(Place(specimen=specimen), world.organisms, [])
-                    rival = next(each for each in known if each.label == label)
+                    rungs = [each for each in known if each.label == label]
+                    rival = rungs[min(Place(specimen=specimen).heritage.mind, len(rungs)) - 1]
             except ValueError as error:
                 raise InputError(str(error)) from None
             taken.append(label := unused_label(specimen.name[:90], taken))

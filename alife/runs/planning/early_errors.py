@@ -33,13 +33,11 @@ def check_variant(variant: Variant, fitted: set[object]) -> None:
     if scenario.mechanisms:
         _check_mechanisms(scenario)
     _check_learners(scenario)
-    if scenario.organisms and scenario.organisms.senses:
-        from alife.model.beginning.own_code import check_senses
+    has_senses = scenario.organisms and scenario.organisms.senses
+    if has_senses or scenario.mechanisms or any(map(is_own, code_named_in(scenario))):
+        from alife.model.beginning.own_code import check_senses, gene_columns
 
         check_senses(scenario)
-    if scenario.mechanisms or any(map(is_own, code_named_in(scenario))):
-        from alife.model.beginning.own_code import gene_columns
-
         gene_columns(scenario)  # which refuses two genes of one name
     if scenario.start.specimens or any(e.place and e.place.specimen for e in scenario.events):
         from alife.model.beginning.trying import check_specimens

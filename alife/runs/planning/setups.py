@@ -23,7 +23,7 @@ from alife.scenario.schema.code_names import is_own
 from alife.scenario.schema.invaders import code_named_in, learners_of
 from alife.scenario.schema.scenario import DESIGN_KEYS, Scenario
 from alife.store.growth import FolderPlan
-from alife.store.layout import START
+from alife.store.layout import START, is_reserved
 from alife.store.manifest import Key, fingerprint, start_of
 
 
@@ -120,6 +120,10 @@ def set_up(wanted: Sequence[Variant], runs_here: bool) -> list[Setup]:
         if runs_here:
             check_memory(variant.scenario)
         check_variant(variant, fitted)
+        if variant.scenario.files or any(map(is_own, code_named_in(variant.scenario))):
+            from alife.model.beginning.own_code import with_its_files
+
+            variant = variant._replace(scenario=with_its_files(variant.scenario))
         starts = _starts(variant.scenario, contents)
         classes = {
             name: digests_of(name) for name in filter(is_own, code_named_in(variant.scenario))
@@ -185,7 +189,7 @@ def _portable(
 
     def attach(path: str) -> str:
         name, content = Path(path).name, _read_once(path, contents)
-        while files.setdefault(name, content) != content:
+        while is_reserved(name) or files.setdefault(name, content) != content:
             name = f"_{name}"
         return name
 

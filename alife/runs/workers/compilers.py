@@ -11,7 +11,7 @@ from alife.jit.threads import n_cores
 from alife.runs.workers.pools import launch
 from alife.scenario.memory import memory_limit
 from alife.scenario.schema.code_names import LADDER
-from alife.scenario.schema.invaders import learners_of
+from alife.scenario.schema.invaders import rungs_of
 from alife.scenario.schema.scenario import Scenario
 
 MAX_COMPILERS = 5  # beyond which the longest kernel sets the time
@@ -59,7 +59,7 @@ def _biologies(scenarios: Iterable[Scenario]) -> list[dict[str, Any]]:
     for scenario in islice(scenarios, MAX_LOOKED_AT):
         if biology := scenario.organisms:
             rivals = by_kind.setdefault((biology.food is not None, biology.tissues is not None), {})
-            for rival in learners_of(scenario):
+            for rival in rungs_of(scenario):
                 if rival.name in LADDER:
                     rivals.setdefault(rival.name, {"name": rival.name, "settings": rival.settings})
     return [

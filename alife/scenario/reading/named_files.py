@@ -1,4 +1,4 @@
-"""The files that a scenario names: what it starts from, its maps, and users' code."""
+"""The files that a scenario names: what it starts from, its maps, users' code and its data."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path, PureWindowsPath
@@ -49,6 +49,8 @@ def _relocated(node: Any, relocate: Relocate, of_maps: Relocate, keys: tuple[str
     if isinstance(node, str | Path):
         path = node if isinstance(node, str) else str(node)
         if keys[-2:] == ("start", "pattern") or keys == ("start", "from"):
+            return relocate(path)
+        if keys[:-1] in (("files",), ("sweep", "files")):
             return relocate(path)
         if _names_a_map(keys) and flag_or_none(path) is not False:
             return of_maps(path)

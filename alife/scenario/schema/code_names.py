@@ -57,4 +57,4 @@ LEARNERS = (*LADDER, "master", *BASELINES)
 # The labels that score 0 and 1 in a trial.
 RANDOM, REFERENCE = "random", "reference"
 
-MECHANISMS = ("plague", "thermal")
+MECHANISMS = ("plague", "thermal", "scent", "gifts")

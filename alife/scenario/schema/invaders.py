@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from alife.errors import suggest
 from alife.scenario.schema.code_names import LADDER, LEARNERS, code_name, is_own, short_name
 from alife.scenario.schema.events import Place
-from alife.scenario.schema.organisms import Organisms, Rival, completed
+from alife.scenario.schema.organisms import Organisms, Rival, completed, with_rungs
 from alife.scenario.schema.scenario import Scenario, founding_specimens
 from alife.scenario.schema.specimens import SpecimenKeys
 
@@ -30,6 +30,8 @@ def learner_to_place(place: Place, biology: Organisms, invaders: Sequence[Rival]
     if biology.learners == "ladder" and label in LADDER and label != LADDER[level - 1]:
         label += "#2"  # or the ladder would give its offspring the learner of their level
     wanted = given.model_copy(update={"label": label})
+    if label not in known and given.name == "ladder":
+        raise ValueError("a ladder cannot invade. List it in organisms.learners, or name one rung.")
     if label not in known:
         return wanted
     if _as_it_acts(biology, wanted) != _as_it_acts(biology, known[label]) and given != Rival(
@@ -85,6 +87,11 @@ def learners_of(scenario: Scenario) -> list[Rival]:
     if (biology := scenario.organisms) is None:
         return []
     return [*biology.rivals(), *(completed(biology, each) for each in invaders_of(scenario))]
+
+
+def rungs_of(scenario: Scenario) -> list[Rival]:
+    """The same, with each rung of a rival `ladder` in its place."""
+    return with_rungs(scenario.organisms, learners_of(scenario)) if scenario.organisms else []
 
 
 def code_named_in(scenario: Scenario) -> list[str]:

@@ -1,5 +1,6 @@
 """The `organisms` section of a scenario."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -66,7 +67,9 @@ LearnerName = Annotated[str, BeforeValidator(_learner_name)]
 class Rival(Section):
     """One entry of an arena."""
 
-    name: LearnerName = Field(description="A built-in learner, `file.py:Class` or `module:Class`.")
+    name: Annotated[str, BeforeValidator(lambda name: _learner_name(name, ("ladder",)))] = Field(
+        description="A built-in learner, `ladder`, `file.py:Class` or `module:Class`."
+    )
     label: Name | None = Field(
         default=None, description="Its name in the logs, if not the learner's."
     )
@@ -79,6 +82,14 @@ class Rival(Section):
     @classmethod
     def expand(cls, given: Any) -> Any:
         return {"name": given} if isinstance(given, str | type) else given
+
+    @model_validator(mode="after")
+    def _check_ladder(self) -> Self:
+        if self.name == "ladder" and self.settings:
+            raise Misfit(
+                ("settings",), "a ladder is ten learners. Set theirs in organisms.settings."
+            )
+        return self
 
 
 _RIVALS = TypeAdapter(tuple[Rival, ...])
@@ -328,7 +339,7 @@ class Organisms(_TraitSections):
 
     @property
     def has_rivals(self) -> bool:
-        """Whether an organism always has its parent's learner."""
+        """Whether an organism always has its parent's label."""
         return self.learners not in ("ladder", "evolve")
 
     def rivals(self) -> list[Rival]:
@@ -352,6 +363,15 @@ class Organisms(_TraitSections):
             label = unused_label(entry.label or short_name(entry.name), taken)
             rivals.append(entry.model_copy(update={"label": label}))
         return rivals
+
+
+def with_rungs(biology: Organisms, rivals: Iterable[Rival]) -> list[Rival]:
+    """In place of a rival `ladder`, a learner for each level. They all have its label."""
+    return [
+        completed(biology, rival.model_copy(update={"name": name}))
+        for rival in rivals
+        for name in (LADDER[: biology.max_level] if rival.name == "ladder" else [rival.name])
+    ]
 
 
 def completed(biology: Organisms, rival: Rival) -> Rival:

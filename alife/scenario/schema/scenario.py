@@ -191,7 +191,7 @@ class Checkpoint(Section):
 class Scenario(Section):
     """A validated, frozen scenario. Make one with `alife.load_scenario`."""
 
-    _OPT_IN = ("geography", "seasons", "species", "mechanisms", "events", "sample")
+    _OPT_IN = ("geography", "seasons", "species", "mechanisms", "files", "events", "sample")
 
     name: Name = Field(default="earth", description="By default, the file's name.")
     description: Text = Field(default="", description="A line about it, for people.")
@@ -223,7 +223,12 @@ class Scenario(Section):
     )
     mechanisms: Mechanisms = Field(
         default=(),
-        description="Constants and measurements to add: see [Mechanisms](mechanisms.md).",
+        description="Laws and measurements to add: see [Mechanisms](mechanisms.md).",
+    )
+    files: dict[Name, Text] = Field(
+        default={},
+        description="By name, [data files](mechanisms.md#data-files) in place of those that your "
+        "classes declare.",
     )
     events: Events = Field(default=(), description="What happens when: see [Events](events.md).")
     sweep: Any = Field(
@@ -288,6 +293,8 @@ class Scenario(Section):
                 ("world", "neighbourhood"),
                 "organisms need the triangular neighbourhood. Use that, or set organisms: false.",
             )
+        if any(rival.name == "ladder" for rival in self.start.learners):
+            raise Misfit(("start", "learners"), "list a ladder in organisms.learners.")
         founders, n_rivals = self.start.founders, len(self.organisms.rivals())
         if founders and max(self.start.founder_levels) > self.organisms.max_level:
             raise Misfit(("start", "founder_levels"), "a level is above organisms.max_level.")

@@ -16,14 +16,16 @@ from alife.scenario.written import written_at
 
 
 def stored_scenario(header: Mapping[str, Any], path: Path, find_code: bool = True) -> Scenario:
-    """As it began. A user's code is looked for beside the checkpoint, then where it was."""
+    """As it began. Code and data are looked for beside the checkpoint, then where they were."""
     if header.get("kind") != "checkpoint" or not isinstance(header.get("scenario"), dict):
         raise damaged(path)
+    files = header["scenario"].get("files")
+    data = list(files.values()) if isinstance(files, dict) else []
 
     def find(name: str) -> str:
         beside = path.with_name(PureWindowsPath(name).name)
-        if not (find_code and name.endswith(".py")):  # what it started from has done its job
-            return name
+        if not (find_code and (name.endswith(".py") or name in data)):
+            return name  # what it started from has done its job
         found = beside.name if beside.is_file() else name
         return find_file(written_at(found, str(path), path.absolute().parent))
 

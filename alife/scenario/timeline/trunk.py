@@ -25,7 +25,7 @@ from alife.scenario.timeline.changes import (
 from alife.scenario.timeline.timeline import MERGING, NO_SPECIES_YET, TOP_LEVEL, Timeline
 from alife.values import KeyPath, Misfit, plain_key
 
-_INHERITED = {*WORLD_KEYS, "events", "seed", "steps", "log", "checkpoint"}
+_INHERITED = {*WORLD_KEYS, "files", "events", "seed", "steps", "log", "checkpoint"}
 _ONLY_AT_STEP_0 = (
     *("density", "founders", "founder_levels", "founder_energy"),
     *("specimens", "pens", "at"),

@@ -31,7 +31,7 @@ def fitted(world: Simulation, wanted: Place) -> Fitted:
     """Nothing in the world changes."""
     specimen, found = wanted.specimen, learner_for(world, wanted)
     assert specimen
-    group = world.learners.group_for(found, world.biology)
+    group = world.learners.group_for(found, world.biology, wanted.heritage.mind)
     try:
         _check_learner(specimen, group)
         _check_genes(specimen, world, group)

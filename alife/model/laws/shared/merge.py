@@ -27,14 +27,15 @@ def _is_willing(organism: Record, genes: Array, constants: Constants, step: int,
     )
 
 
-@inlined
-def _can_mix(learner: int, other: int, constants: Constants) -> bool:
-    return learner == other or max(learner, other) < constants.n_mixing
-
-
 @helper
 def _find_partner(
-    field: Field, nursery: Nursery, organism: Record, genes: Array, constants: Constants, key: int
+    field: Field,
+    nursery: Nursery,
+    organism: Record,
+    genes: Array,
+    mates: Array,
+    constants: Constants,
+    key: int,
 ) -> int:
     for cell in cells_of(organism):
         for heading in range(N_DIRECTIONS):
@@ -44,7 +45,7 @@ def _find_partner(
             other = nursery.organisms[slot]
             if (
                 other.level == organism.level
-                and _can_mix(organism.learner, other.learner, constants)
+                and mates[organism.learner] == mates[other.learner]
                 and (other.species == organism.species or not constants.within_species)
                 and other.n_cells + organism.n_cells <= MAX_BODY
                 and _is_willing(other, genes, constants, nursery.step, key)
@@ -55,7 +56,13 @@ def _find_partner(
 
 @kernel
 def merge(
-    start: int, field: Field, nursery: Nursery, genes: Array, constants: Constants, key: int
+    start: int,
+    field: Field,
+    nursery: Nursery,
+    genes: Array,
+    mates: Array,
+    constants: Constants,
+    key: int,
 ) -> int:
     """Returns DONE, or the slot to go on from when there is room again."""
     organisms = nursery.organisms
@@ -64,7 +71,7 @@ def merge(
             continue
         if not has_room(nursery):
             return slot
-        partner = _find_partner(field, nursery, organisms[slot], genes, constants, key)
+        partner = _find_partner(field, nursery, organisms[slot], genes, mates, constants, key)
         if partner != NOBODY:
             child = organisms[conceive(nursery, slot, partner)]
             give_all(field, organisms[slot], child, MERGED, nursery.books)
@@ -76,4 +83,4 @@ def merge(
 def run(world: "Simulation", step: "Step") -> None:
     if world.biology.merging:
         genes, key = world.population.genes, step.key(draws.MERGING)
-        world.give_birth(merge, step.number, genes, world.constants, key)
+        world.give_birth(merge, step.number, genes, world.heredity.mates, world.constants, key)

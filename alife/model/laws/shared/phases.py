@@ -5,7 +5,6 @@ import numpy as np
 from alife.model.editing import events
 from alife.model.simulation import Simulation
 from alife.model.step import Marks, Phase, Step
-from alife.senses.listed import SENSES
 from alife.senses.sense import Sight
 from alife.terms import N_DIRECTIONS, N_FEATURES, Array
 
@@ -33,7 +32,7 @@ def sense_if_able(world: Simulation, step: Step) -> None:
 def observe(world: Simulation, slots: Array, features: tuple[str, ...]) -> Array:
     """float32[organism, direction, feature], in the order of `slots`."""
     seen = np.empty((len(slots), N_DIRECTIONS, len(features)), np.float32)
-    senses = [(column, SENSES[features[column]]) for column in range(N_FEATURES, len(features))]
+    senses = [(n, world.senses[features[n]]) for n in range(N_FEATURES, len(features))]
     marked = {column: each.marks(world) for column, each in senses if each.marks}
     marked = {column: cells for column, cells in marked.items() if cells.size}
     if senses:
@@ -47,8 +46,14 @@ def observe(world: Simulation, slots: Array, features: tuple[str, ...]) -> Array
 
 
 def decide(world: Simulation, step: Step) -> None:
-    """Each learner picks a direction and a distance for each of its organisms."""
-    world.learners.decide(step.observations, step.number)
+    """Each learner picks a direction and a distance for each of its organisms, and may act."""
+    learners = world.learners
+    learners.decide(step.observations, step.number)
+    for name, action in world.additions.actions.items():
+        mechanism = world.mechanisms[action.mechanism]
+        mechanism.react(action, world, step.observations, learners.features)
+        for slots, amounts in learners.chosen(name):
+            mechanism.actions[action.name][slots] = amounts
 
 
 def learn(world: Simulation, step: Step) -> None:

@@ -60,7 +60,7 @@ def _colours_of(reader: Reader) -> dict[tuple[str, str], str]:
     """By name and label. A frozen copy has the colour of the learner that it is a copy of."""
     everyone = [each for entry in reader.entries for each in entry.learners]
     original = {each["name"]: each["label"] for each in reversed(everyone) if each["learning"]}
-    unused = (c for c in map(palette.distinct, count()) if c not in _YARDSTICKS.values())
+    unused = (c for c in map(palette.of_learner, count()) if c not in _YARDSTICKS.values())
     of_label, colours = dict(_YARDSTICKS), {}
     for each in everyone:
         label = each["label"] if each["learning"] else original.get(each["name"], each["label"])

@@ -13,9 +13,9 @@ from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
 
-from alife.errors import InputError
 from alife.latitude import depth_at
 from alife.render import colouring, palette
+from alife.render.colouring import Inked, Legend
 from alife.render.grounds import region_key
 from alife.render.picture import globe_picture, map_picture
 from alife.render.scene import Scene
@@ -82,11 +82,6 @@ def _colouring(asked: str | None, scenes: dict[str, Scene]) -> str:
     shared = [by for by in colouring.OF_A_SCENE if all(by in each for each in offers.values())]
     if asked is None:
         return colouring.usual_among(shared)
-    if asked in colouring.COLOURINGS and asked not in colouring.OF_A_SCENE:
-        raise InputError(
-            f"a stored field cannot be coloured by {asked}. Choose from: {', '.join(shared)}. "
-            f"Or make a film: alife export DIR film --colour {asked} --out film.webp"
-        )
     for run, offered in offers.items():
         colouring.check_offered(asked, offered, run)
     return asked
@@ -99,6 +94,18 @@ def _key(by: str, scenes: Iterable[Scene]) -> dict[str, Artist]:
     # Each panel's first entry, then each one's second, and so on.
     entries = dict(filter(None, chain.from_iterable(zip_longest(*legends))))
     return {label: Patch(color=entries[label]) for label in list(entries)[:MAX_KEYS]}
+
+
+def _add_key(axes: Axes, legend: Legend) -> None:
+    entries = dict(legend.entries[: 2 * MAX_KEYS])
+    patches = [Patch(facecolor=each, edgecolor=palette.RULE) for each in entries.values()]
+    title, *labels = figures.legend_labels([legend.title, *entries])
+    place: dict[str, Any] = {
+        "loc": "center left",
+        "bbox_to_anchor": (1, 0.5),
+        "ncols": ceil(len(labels) / 14),
+    }
+    axes.legend(patches, labels, title=title, fontsize=7, title_fontsize=8, **place)
 
 
 def _add_regions(figure: Plot, scenes: Iterable[Scene]) -> None:
@@ -117,24 +124,33 @@ def world_map(request: Request, entries: Sequence[Entry], as_globe: bool = False
     figure, panels = figures.variant_panels(request, title, entries, is_alike, aspect)
     pixels = 1500 if len(panels) == 1 else 800 if len(panels) <= 9 else 450
     runs = [reader.begun_runs(entry)[0] for entry, _ in panels]
-    scenes = {run: _scene(request, run) for run in runs}
-    by = _colouring(request.colour, scenes)
+    inks, legends, scenes = dict[str, Inked](), dict[str, Legend](), dict[str, Scene]()
+    if (by := request.colour) is None or by in colouring.OF_A_SCENE:
+        scenes = {run: _scene(request, run) for run in runs}
+        by = _colouring(by, scenes)
+    else:  # it needs the living world, and each panel has a scale of its own
+        for run in runs:
+            scenes[run], inks[run], legends[run] = reader.past(run).inked_at(request.at, by)
     is_wide = any(each.cells.shape[1] > ROOMY_FROM for each in scenes.values())
-    if by != "level" and is_wide and len(panels) == 1 and not as_globe:
+    if by in ("role", "species") and is_wide and len(panels) == 1 and not as_globe:
         figure.set_size_inches(ROOMY_INCHES)
     for (entry, axes), run in zip(panels, runs, strict=True):
         scene, step = scenes[run], reader.last_step(run) if request.at is None else request.at
         figure.add_numbers(partial(_cells, scene), **entry.about, run=run, step=step)
         comma = "\n" if len(panels) > 1 and len(axes.get_title()) > 22 else " "
         axes.set_title(f"{axes.get_title()},{comma}step {step:,}")
+        if run in legends:
+            _add_key(axes, legends[run])
         if as_globe:
-            axes.imshow(globe_picture(scene, pixels * 2 // 3, by=by))
+            axes.imshow(globe_picture(scene, pixels * 2 // 3, by=inks.get(run, by)))
             axes.set_axis_off()
             continue
-        show_map(axes, map_picture(scene, pixels, by), scene.projection)
-        mark_bands(axes, entry.bands, scene.band_of_row, named=len(panels) <= 4)
+        show_map(axes, map_picture(scene, pixels, inks.get(run, by)), scene.projection)
+        mark_bands(axes, entry.bands, scene.band_of_row, named=len(panels) <= 4 and not legends)
     if not as_globe:
         figures.label_axes(figure, "longitude (degrees)", "latitude")
+    if legends:
+        return figure
     if any(entry.learners for entry in entries):
         key = _key(by, scenes.values()) | {"wild": Patch(color=palette.WILD)}
         if any(entry.resolved["world"]["rocks"] for entry in entries):

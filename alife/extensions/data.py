@@ -1,0 +1,47 @@
+"""The files of data that a learner or mechanism declares: finding them, and reading them."""
+
+import io
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from alife.errors import InputError, suggest
+from alife.extensions.calling import describe_failure
+from alife.extensions.declarations import File, declared
+from alife.files.text import read_limited
+
+MAX_BYTES = 64 * 2**20  # every run of a batch gets a copy
+
+
+def paths_of(name: str, kind: type, given: Mapping[str, str]) -> dict[str, Path]:
+    """`name` is the class's in a scenario, and `given` that scenario's `files`."""
+    home = name.rpartition(":")[0]
+    if not home.endswith(".py"):  # a notebook has no file, and goes by the current folder
+        home = getattr(sys.modules.get(kind.__module__), "__file__", None) or "."
+    return {
+        key: Path(given.get(key) or Path(home).parent / Path(file.path).expanduser()).absolute()
+        for key, file in declared(kind, "files", File).items()
+    }
+
+
+def read_data(name: str, kind: type, given: Mapping[str, str]) -> dict[str, Any]:
+    data = {}
+    for key, path in paths_of(name, kind, given).items():
+        read = declared(kind, "files", File)[key].read
+        try:
+            content = read_limited(path, MAX_BYTES)
+            data[key] = read(io.BytesIO(content)) if read else content
+        except Exception as error:
+            problem = error if isinstance(error, InputError) else describe_failure(error, read)
+            raise InputError(
+                f'{kind.__name__} cannot read its file "{key}", {path.name}: {problem}'
+            ) from error
+    return data
+
+
+def data_named(name: str, data: Mapping[str, Any]) -> Any:
+    if name not in data:
+        hint = f'Declare it: files = {{"{name}": alife.File(PATH)}}'
+        raise KeyError(f'there is no file "{name}". {suggest(name, data) if data else hint}')
+    return data[name]

@@ -1,0 +1,53 @@
+"""Gifts between bodies that touch, worth more to the taker than they cost the giver."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from alife.extensions.declarations import Action, Setting, State
+from alife.mechanisms.now import Now
+from alife.mechanisms.protocol import Mechanism
+from alife.terms import Array
+
+
+class Gifts(Mechanism):
+    actions = {"give": Action(heeds=[])}
+    shared = {"relatedness": State(start=np.inf, dtype="float64")}  # infinite until there is one
+    settings = {
+        "cost": Setting(0.5, 0, 100),  # energy per step, for a full gift
+        "benefit": Setting(3, 1, 100),  # what the taker gets for each unit that is given
+        "shuffle": Setting(0, 0, 1),  # the share of the gifts that change takers among themselves
+    }
+    genes = {"tag": Setting(1, 1e-30, 1e30)}  # it does nothing, so only kin are alike in it
+
+    def apply(self, now: Now) -> None:
+        givers, takers = self._pairs(now)
+        given = now.give(givers, takers, now.setting("cost") * now.action("give")[givers])
+        now.feed((now.setting("benefit") - 1) * np.bincount(takers, given, len(now)))
+        tags = np.log(now.gene("tag").astype(float))
+        now.shared["relatedness"] = _slope(tags[givers], tags[takers])
+
+    def measure(self, now: Now) -> Mapping[str, ArrayLike | None]:
+        relatedness = now.shared["relatedness"]
+        return {
+            "give": now.action("give"),
+            "relatedness": relatedness if np.isfinite(relatedness) else None,
+        }
+
+    def _pairs(self, now: Now) -> tuple[Array, Array]:
+        """Each body that touches any gives to one of those, at random."""
+        bodies, neighbours = now.touching
+        givers, firsts, counts = np.unique(bodies, return_index=True, return_counts=True)
+        which, coin, order = now.random(3)[givers].T
+        takers = neighbours[firsts + (which * counts).astype(int)]
+        shuffled = np.flatnonzero(coin < now.setting("shuffle"))
+        takers[shuffled] = takers[shuffled[order[shuffled].argsort()]]
+        return givers, takers
+
+
+def _slope(of_givers: Array, of_takers: Array) -> float:
+    """Of the regression of the one on the other, which is Hamilton's relatedness."""
+    if len(np.unique(of_givers)) < 2:
+        return np.inf
+    return np.cov(of_givers, of_takers)[0, 1] / of_givers.var(ddof=1)

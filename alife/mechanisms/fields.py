@@ -1,0 +1,83 @@
+"""A mechanism's fields: how they spread and fade, and what bodies leave in them."""
+
+import numpy as np
+
+from alife.automaton.geometry import OUTSIDE, Grid, cross_to, offset
+from alife.jit.compiled import f32, helper, inlined, kernel, u64, vectorised
+from alife.organisms.body.cells import cells_of
+from alife.terms import N_DIRECTIONS, Array
+
+TRACE = 1e-20  # less counts as none, since processors are very slow with far smaller numbers
+
+
+def spread_and_fade(grid: Grid, rocks: Array, values: Array, spread: float, decay: float) -> None:
+    """What would go to a rock or over an open edge stays. Links are mutual, so none is lost."""
+    given = (grid, rocks.ravel(), values.flatten(), f32(spread / N_DIRECTIONS), f32(1 - decay))
+    _spread_inland(*given, values.ravel())
+    _spread_at_edges(*given, values.ravel())
+
+
+@inlined
+def _faded(value: float, kept: float, is_rock: bool) -> float:
+    value *= kept
+    return f32(0) if is_rock | (abs(value) < f32(TRACE)) else value
+
+
+@kernel
+@vectorised
+def _spread_inland(
+    grid: Grid, rocks: Array, old: Array, share: float, kept: float, new: Array
+) -> None:
+    """It goes straight through the ends of the rows, which `_spread_at_edges` puts right."""
+    for cell in range(grid.width + 1, old.size - grid.width - 1):
+        own, gain = old[u64(cell)], f32(0)
+        for heading in range(N_DIRECTIONS):
+            other = u64(cell + offset(grid, heading))
+            gain += (old[other] - own) * f32(not rocks[other])
+        new[u64(cell)] = _faded(own + share * gain, kept, rocks[u64(cell)])
+
+
+@helper
+def _gain_at_edge(grid: Grid, rocks: Array, old: Array, cell: int) -> float:
+    gain = f32(0)
+    for heading in range(N_DIRECTIONS):
+        other = cross_to(grid, cell, heading)[0]
+        if other != OUTSIDE and not rocks[other]:
+            gain += old[other] - old[cell]
+    return gain
+
+
+@kernel
+def _spread_at_edges(
+    grid: Grid, rocks: Array, old: Array, share: float, kept: float, new: Array
+) -> None:
+    for row in range(grid.height):
+        stride = max(grid.width - 1, 1) if 0 < row < grid.height - 1 else 1
+        for cell in range(row * grid.width, (row + 1) * grid.width, stride):
+            gain = _gain_at_edge(grid, rocks, old, cell)
+            new[cell] = _faded(old[cell] + share * gain, kept, rocks[cell])
+
+
+@kernel
+def deposit(organisms: Array, slots: Array, amounts: Array, values: Array) -> None:
+    """Each amount is shared evenly among a body's cells."""
+    for place in range(slots.size):
+        organism = organisms[slots[place]]
+        for cell in cells_of(organism):
+            values[u64(cell)] += f32(amounts[place] / organism.n_cells)
+
+
+def under(organisms: Array, slots: Array, values: Array) -> Array:
+    """The mean over each body's cells."""
+    means = np.empty(len(slots))
+    _average(organisms, slots, values, means)
+    return means
+
+
+@kernel
+def _average(organisms: Array, slots: Array, values: Array, means: Array) -> None:
+    for place in range(slots.size):
+        organism, total = organisms[slots[place]], 0.0
+        for cell in cells_of(organism):
+            total += values[u64(cell)]
+        means[place] = total / max(organism.n_cells, 1)

@@ -1,0 +1,96 @@
+"""The senses that mechanisms add: a field that lies ahead, and the memory of a body ahead."""
+
+from functools import partial
+
+import numpy as np
+
+from alife.automaton.geometry import OUTSIDE, Grid, offset
+from alife.jit.compiled import f32, helper, i64, inlined, kernel, u64
+from alife.organisms.body.cells import cells_of, heading_of, occupant_of
+from alife.organisms.body.rays import onward
+from alife.organisms.state import EMPTY, ROCK, Field
+from alife.senses.sense import Sense, Sight
+from alife.terms import N_DIRECTIONS, NOBODY, ROOM, Array, Record
+
+
+@helper
+def _sum_near_edge(
+    grid: Grid, values: Array, organism: Record, direction: int, distance: int
+) -> float:
+    total = f32(0)
+    for index in range(organism.n_cells):
+        cell, heading = i64(organism.cells[index]), heading_of(organism, index, direction)
+        for _ in range(distance):
+            if cell != OUTSIDE:
+                cell, heading = onward(grid, cell, heading)
+        total += f32(0) if cell == OUTSIDE else values[cell]
+    return total
+
+
+@inlined
+def _sum_ahead(grid: Grid, values: Array, organism: Record, direction: int, distance: int) -> float:
+    if distance > organism.clearance:
+        return _sum_near_edge(grid, values, organism, direction, distance)
+    total, shift = f32(0), distance * offset(grid, direction)
+    for cell in cells_of(organism):
+        total += values[u64(cell + shift)]
+    return total
+
+
+@kernel
+def smell(
+    grid: Grid, values: Array, organisms: Array, slots: Array, seen: Array, means: Array
+) -> None:
+    """The mean under each body if it went as far as there is room, and at least one cell."""
+    for place in range(slots.size):
+        organism = organisms[u64(slots[place])]
+        for direction in range(N_DIRECTIONS):
+            distance = max(i64(seen[place, direction, ROOM]), 1)
+            total = _sum_ahead(grid, values, organism, direction, distance)
+            means[place, direction] = total / f32(organism.n_cells)
+
+
+@inlined
+def _first_obstacle(
+    field: Field, organism: Record, index: int, direction: int, reach: int
+) -> tuple[int, int]:
+    """Straight ahead of one cell: what is there, and how far."""
+    cell, heading = i64(organism.cells[index]), heading_of(organism, index, direction)
+    for distance in range(1, reach + 1):
+        if distance <= organism.clearance:
+            cell += offset(field.grid, heading)
+        else:
+            cell, heading = onward(field.grid, cell, heading)
+        if (met := i64(occupant_of(field, cell))) >= ROCK:
+            return met, distance
+    return EMPTY, reach
+
+
+@kernel
+def meet(field: Field, organisms: Array, slots: Array, met: Array) -> None:
+    """The slot of the nearest body in sight that is straight ahead of any cell, or NOBODY."""
+    for place in range(slots.size):
+        organism = organisms[u64(slots[place])]
+        for direction in range(N_DIRECTIONS):
+            nearest, reach = NOBODY, i64(organism.vision)
+            for index in range(organism.n_cells):
+                other, distance = _first_obstacle(field, organism, index, direction, reach)
+                if other >= 0 and other != organism.slot:
+                    nearest, reach = other, distance - 1
+            met[place, direction] = nearest
+
+
+def _read(mechanism: int, name: str, sight: Sight) -> Array:
+    world, shape = sight.world, sight.seen.shape[:2]
+    owner, organisms = world.mechanisms[mechanism], world.population.organisms
+    if name in owner.fields:
+        values, means = owner.fields[name].ravel(), np.empty(shape, np.float32)
+        smell(world.field.grid, values, organisms, sight.slots, sight.seen, means)
+        return means
+    met = np.empty(shape, np.intp)
+    meet(world.field, organisms, sight.slots, met)
+    return np.append(owner.memory[name], 0)[met]
+
+
+def added_sense(name: str, mechanism: int, own_name: str) -> Sense:
+    return Sense(name, read=partial(_read, mechanism, own_name))

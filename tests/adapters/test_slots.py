@@ -1,0 +1,75 @@
+"""The environment with a fixed set of agents, and with mechanisms' senses and actions."""
+
+import numpy as np
+import pytest
+import supersuit
+from folders import tiny
+from pettingzoo.test import parallel_api_test
+
+import alife
+
+SCENT = {"mechanisms": ["scent"], "organisms": {"learners": "bayes", "senses": "scent"}}
+
+
+def suggested(env, infos):
+    return {agent: infos[agent].get("suggestion", (0, 0)) for agent in env.agents}
+
+
+@pytest.mark.parametrize("slots", [3, 200])
+def test_slots_fill_and_empty_and_those_beyond_keep_their_learner(slots):
+    scenario = tiny({"steps": 60})
+    env, world = alife.parallel_env(scenario, slots=slots), alife.World(scenario)
+    (_, infos), n_ended = env.reset(), 0
+    while env.agents:
+        assert env.agents == env.possible_agents
+        before = {slot: info["organism"] for slot, info in infos.items()}
+        seen, rewards, ended, truncated, infos = env.step(suggested(env, infos))
+        for slot, organism in before.items():
+            if organism is None:
+                assert rewards[slot] == 0
+            elif infos[slot]["organism"] != organism:
+                assert infos[slot]["organism"] is None and not seen[slot].any()
+                n_ended += 1
+        assert not any(ended.values())
+    world.run(60)
+    assert all(truncated.values()) and n_ended
+    assert np.array_equal(env.state() == 4, world.owners >= 0)
+    held = {info["organism"] for info in infos.values()} - {None}
+    assert held <= set(world.agents.get("unique_id"))
+    assert slots == 3 or len(held) == len(world.agents)
+
+
+def test_pettingzoos_own_test():
+    parallel_api_test(alife.parallel_env(tiny(), slots=8), num_cycles=40)
+
+
+def test_it_runs_through_supersuits_vector_wrappers():
+    env = alife.parallel_env(tiny(SCENT), slots=5, actions=["mark"])
+    vector = supersuit.pettingzoo_env_to_vec_env_v1(supersuit.flatten_v0(env))
+    vector = supersuit.concat_vec_envs_v1(vector, 2, num_cpus=0, base_class="gymnasium")
+    seen, _ = vector.reset(seed=1)
+    assert seen.shape == (10, 6 * 14) and not np.array_equal(seen[:5], seen[5:])
+    ends, earned = [], 0
+    for step in range(1, 61):
+        seen, rewards, _, truncated, _ = vector.step(np.tile([0, 1, 10], (10, 1)))
+        ends, earned = ends + [step] * truncated.all(), earned + abs(rewards).sum()
+    assert ends == [25, 50] and earned and seen[:, 13].any()
+
+
+@pytest.mark.parametrize("tenths", [0, 7])
+def test_a_policy_chooses_an_action(tenths):
+    env = alife.parallel_env(tiny(SCENT), actions="mark")
+    _, infos = env.reset()
+    assert env.features[-1] == "scent" and infos[env.agents[0]]["suggestion"][2] == 1
+    n_cells = (env.state() == 4).sum()
+    with pytest.raises(alife.InputError, match="Then comes mark"):
+        env.step(dict.fromkeys(env.agents, (0, 0)))
+    env.step(dict.fromkeys(env.agents, (0, 0, tenths)))
+    left = env._world.mechanisms[0].fields["scent"].sum()
+    assert left == pytest.approx(0.9 * 2 * n_cells * tenths / 10, rel=0.3)
+
+
+@pytest.mark.parametrize("keys", [{"slots": 0}, {"slots": 2.5}, {"actions": ["mark"]}])
+def test_refusals(keys):
+    with pytest.raises(alife.InputError, match=next(iter(keys))[:5]):
+        alife.parallel_env(tiny(), **keys)
