@@ -82,7 +82,8 @@ def _is_a_blend(rgb: Array, snapped: Array, is_sure: Array) -> Array:
     sure, around = is_sure[..., None], (BLUR, BLUR, 1)
     lowest = ndimage.minimum_filter(np.where(sure, snapped, np.int16(999)), around)
     highest = ndimage.maximum_filter(np.where(sure, snapped, np.int16(-999)), around)
-    return ((rgb >= lowest - TOLERANCE) & (rgb <= highest + TOLERANCE)).all(axis=2)
+    slack = TOLERANCE + np.maximum(highest - lowest, 0) // 3  # a JPEG overshoots at an edge
+    return ((rgb >= lowest - slack) & (rgb <= highest + slack)).all(axis=2)
 
 
 def _check_strays(rgb: Array, is_stray: Array) -> None:

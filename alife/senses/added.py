@@ -61,7 +61,8 @@ def _first_obstacle(
             cell += offset(field.grid, heading)
         else:
             cell, heading = onward(field.grid, cell, heading)
-        if (met := i64(occupant_of(field, cell))) >= ROCK:
+        met = i64(occupant_of(field, cell))
+        if met >= ROCK:
             return met, distance
     return EMPTY, reach
 

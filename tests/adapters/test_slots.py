@@ -52,7 +52,7 @@ def test_it_runs_through_supersuits_vector_wrappers():
     ends, earned = [], 0
     for step in range(1, 61):
         seen, rewards, _, truncated, _ = vector.step(np.tile([0, 1, 10], (10, 1)))
-        ends, earned = ends + [step] * truncated.all(), earned + abs(rewards).sum()
+        ends, earned = ends + [step] * bool(truncated.all()), earned + abs(rewards).sum()
     assert ends == [25, 50] and earned and seen[:, 13].any()
 
 

@@ -51,7 +51,7 @@ def test_placing_on_a_ladder():
     assert (placed.learner, rung(placed)) == ("frozen", "analogy")
     assert rung(world.place(placed.specimen(), learner="ladder")) == "analogy"
     with pytest.raises(alife.InputError, match="cannot invade"):
-        small().place(hexagon(9, 9), learner={"name": "ladder"})
+        small({"start.founders": 0}).place(hexagon(9, 9), learner={"name": "ladder"})
     with pytest.raises(alife.InputError, match=r"organisms\.settings"):
         small({"organisms.learners": [{"name": "ladder", "settings": {"noise": 1}}]})
 

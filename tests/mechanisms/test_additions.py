@@ -144,7 +144,7 @@ def test_one_that_has_too_little_shares_out_what_it_has():
             now.give([2], [1], 99)
 
     bodies = [(1, hexagon(3, column)) for column in (3, 9, 15)]
-    world = stage(20, 8, bodies, mechanism(apply=apply, after="live"))
+    world = stage(20, 8, bodies, mechanism(apply=apply, after="inherit"))
     world.step()
     assert world.agents.get("energy") == [1, 41]
     assert np.isclose(*stock_and_books(world))
@@ -221,7 +221,7 @@ def test_a_field_shows_in_a_map_and_a_film_and_a_run_can_be_extended(workdir, ca
         film.seek(film.n_frames - 1)
         for picture in (np.asarray(each.convert("RGB")) for each in (film, still)):
             above_the_key = picture[: len(picture) // 2, : picture.shape[1] // 2]
-            assert (above_the_key == palette.rgb(palette.FIELD[3])).all(axis=2).any()
+            assert (above_the_key[..., None, :] == palette.rgb(*palette.FIELD[2:])).all(-1).any()
     command("plot whole map --colour muks", code=2)
     assert "musk" in capsys.readouterr().err
 
@@ -244,7 +244,7 @@ FIELD = {"fields": {"musk": alife.Field()}}
         ({"actions": {"go": alife.Action(heeds=["fod"])}}, {}, 'heeds "fod"'),
         ({"actions": {"go": alife.Action()}, "after": "sense"}, {}, "`after` must be"),
         ({"actions": {"go": alife.Action()}}, {"organisms": False}, "nobody to act"),
-        (FIELD, {"organisms": False, "world.neighbourhood": "moore"}, "triangular"),
+        (FIELD, {"organisms": False, "world": {"neighbourhood": "moore", "width": 20}}, "triangular"),
     ],
 )
 def test_refusals(attributes, keys, message):
