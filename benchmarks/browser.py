@@ -13,7 +13,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from browsing import Visitor, chromium, served
 from timing import Row
 
-EARTH_AGE, LARGE_AGE = 300, 100  # steps taken first, so that the worlds are crowded
+EARTH_AGE, EDEN_AGE, LARGE_AGE = 300, 3000, 100  # steps taken first, so that the worlds are crowded
 SECONDS = 10
 CLICKS = 40
 
@@ -43,18 +43,18 @@ def flat_out_to(visitor: Visitor, step: int) -> None:
     visitor.wait_for_step(step)
 
 
-def frames(browser: Any) -> Iterator[Row]:
+def frames(browser: Any, scenario: str, age: int) -> Iterator[Row]:
     """At the speed that the page opens with, which allows 20."""
-    with served("earth") as (address, _):
+    with served(scenario) as (address, _):
         visitor = Visitor(browser, address)
         speed = visitor.page.get_by_label("Speed")
         usual = speed.input_value()
-        flat_out_to(visitor, EARTH_AGE)
+        flat_out_to(visitor, age)
         speed.fill(usual)
         for view, name in (("Map", "the map"), ("Globe", "the turning globe")):
             visitor.press(view)
             rate = visitor.page.evaluate(FRAMES, SECONDS)
-            yield f"The page playing `earth`: {name}", f"{rate:.0f} frames a second"
+            yield f"The page playing `{scenario}`: {name}", f"{rate:.0f} frames a second"
         visitor.leave()
 
 
@@ -87,6 +87,7 @@ def answers_while_compiling(browser: Any) -> Row:
 
 def measure() -> Iterator[Row]:
     with chromium() as browser:
-        yield from frames(browser)
+        yield from frames(browser, "earth", EARTH_AGE)
+        yield from frames(browser, "eden", EDEN_AGE)
         yield answers_on_large(browser)
         yield answers_while_compiling(browser)

@@ -13,6 +13,7 @@ PARTS = (
     "organisms",
     "eden",
     "terra",
+    "fields",
     "shares",
     "evolution",
     "changes",

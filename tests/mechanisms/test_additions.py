@@ -244,7 +244,11 @@ FIELD = {"fields": {"musk": alife.Field()}}
         ({"actions": {"go": alife.Action(heeds=["fod"])}}, {}, 'heeds "fod"'),
         ({"actions": {"go": alife.Action()}, "after": "sense"}, {}, "`after` must be"),
         ({"actions": {"go": alife.Action()}}, {"organisms": False}, "nobody to act"),
-        (FIELD, {"organisms": False, "world": {"neighbourhood": "moore", "width": 20}}, "triangular"),
+        (
+            FIELD,
+            {"organisms": False, "world": {"neighbourhood": "moore", "width": 20}},
+            "triangular",
+        ),
     ],
 )
 def test_refusals(attributes, keys, message):

@@ -1,0 +1,47 @@
+"""Do learners come to avoid the sick, and does that slow the plague?
+
+python -m analysis.social.shunning
+"""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import alife
+from alife.model.laws.shared.phases import observe
+from analysis.estimates import estimate, show
+
+HERE = Path(__file__).parent
+N_WATCHED = 100  # steps, after the run
+
+
+def approaches(world: alife.World) -> float:
+    """Of the well who have a choice: how often they head for the sick, to how often chance would."""
+    simulation, n_taken, n_by_chance = world._simulation, 0, 0.0
+    for _ in range(N_WATCHED):
+        slots = np.flatnonzero(simulation.mechanisms[0].memory["sick"] == 0)
+        is_sick = observe(simulation, slots, (*alife.FEATURES, "sick"))[..., -1] > 0
+        simulation.advance(pause_after="decide")
+        directions = simulation.population.organisms["direction"][slots]
+        n_taken += is_sick[range(len(slots)), directions].sum()
+        n_by_chance += is_sick.mean(axis=1).sum()
+        simulation.advance()
+    return n_taken / n_by_chance
+
+
+def main(overrides: dict[str, Any] | None = None) -> None:
+    results = alife.load(alife.run(alife.load_scenario(HERE / "shunning.yaml", overrides)))
+    rows = results.measure("sick").set_index("run")
+    rows["% sick"] = 100 * rows["value"]
+    rows["approaches"] = pd.Series({run: approaches(results.world(run=run)) for run in rows.index})
+    for column in ("approaches", "% sick"):
+        table = rows.pivot(index="seed", columns="variant", values=column)
+        show(column, estimate(table), 2)
+        controls = table[["unsensed", "harmless"]]
+        show("sensed less each control", estimate(controls.rsub(table["sensed"], axis=0)), 2)
+
+
+if __name__ == "__main__":
+    main()
