@@ -41,8 +41,8 @@ def main(n_moves: int = N_MOVES) -> None:
     arrays[0] = arrays[0] / UNIT
     np.savez_compressed(HERE / "ppo.npz", *arrays)
     keys = {"name": "ppo", "organisms.learners+": f"{HERE / 'trained.py'}:PPO"}
-    trials = alife.load_scenario("trials", keys | {"start.founders": 384})
-    card = alife.compare(alife.run(trials, variants="cue"))
+    keys |= {"sweep": False, "steps": 600, "organisms.food.cue": 1, "start.founders": 384}
+    card = alife.compare(alife.run(alife.load_scenario("trials", keys)))
     show("The trial `cue`", card[["learner", "score", "score_low", "score_high"]], 2)
 
 

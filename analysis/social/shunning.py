@@ -14,11 +14,12 @@ from alife.model.laws.shared.phases import observe
 from analysis.estimates import estimate, show
 
 HERE = Path(__file__).parent
+CONTAGION, COST = (f"mechanisms.plague.settings.{key}" for key in ("contagion", "cost"))
 N_WATCHED = 100  # steps, after the run
 
 
 def approaches(world: alife.World) -> float:
-    """Of the well who have a choice: how often they head for the sick, to how often chance would."""
+    """How often the well head for the sick, to how often they would by chance."""
     simulation, n_taken, n_by_chance = world._simulation, 0, 0.0
     for _ in range(N_WATCHED):
         slots = np.flatnonzero(simulation.mechanisms[0].memory["sick"] == 0)
@@ -33,14 +34,14 @@ def approaches(world: alife.World) -> float:
 
 def main(overrides: dict[str, Any] | None = None) -> None:
     results = alife.load(alife.run(alife.load_scenario(HERE / "shunning.yaml", overrides)))
-    rows = results.measure("sick").set_index("run")
+    rows = results.runs.merge(results.measure("sick")[["run", "value"]]).set_index("run")
     rows["% sick"] = 100 * rows["value"]
     rows["approaches"] = pd.Series({run: approaches(results.world(run=run)) for run in rows.index})
+    rows["sensed"] = rows["variant"].str.contains("senses=sick")
     for column in ("approaches", "% sick"):
-        table = rows.pivot(index="seed", columns="variant", values=column)
+        table = rows.pivot(index="seed", columns=["sensed", CONTAGION, COST], values=column)
         show(column, estimate(table), 2)
-        controls = table[["unsensed", "harmless"]]
-        show("sensed less each control", estimate(controls.rsub(table["sensed"], axis=0)), 2)
+        show("sensed less unsensed", estimate(table[True] - table[False]), 2)
 
 
 if __name__ == "__main__":

@@ -12,9 +12,8 @@ organisms:
   genes: {divide_energy: 1000000}
   energy: {store: 1000000}
 events: []
-mechanisms:
-  - {name: plague, settings: {outbreak: 0.002, contagion: 0.5, recovery: 0.3, cost: 10}}
+mechanisms: [{name: plague, settings: {outbreak: 0.002, recovery: 0.3}}]
 sweep:
-  - {name: sensed, organisms.senses: sick}
-  - {name: unsensed}
-  - {name: harmless, organisms.senses: sick, mechanisms.plague.settings.cost: 0}
+  mechanisms.plague.settings.contagion: [0.25, 0.5]
+  mechanisms.plague.settings.cost: [10, 0]
+  organisms.senses: [sick, false]
