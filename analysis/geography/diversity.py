@@ -13,7 +13,7 @@ from analysis.estimates import estimate, show
 
 HERE = Path(__file__).parent
 BANDS = ("far north", "north", "tropical")
-HEADCOUNT = 200
+HEADCOUNT = 100
 
 
 def by_band(results: alife.Results, measure: str) -> pd.DataFrame:
