@@ -47,12 +47,15 @@ def view(
         int | None,
         typer.Option(min=0, max=65535, help="Its port, or 0 for any.", show_default="8765"),
     ] = None,
+    private: Annotated[
+        bool, typer.Option("--private", help="Admit only those who have the link that it prints.")
+    ] = False,
 ) -> None:
     """Watch and edit a world in a window, or in a browser."""
     if blank and (source or seed or assignments or run or at is not None):
         raise InputError("--blank opens an empty plane, and takes nothing else but --rule.")
-    if not browser and (host is not None or port is not None):
-        raise InputError("--host and --port say where the page is. Add --browser.")
+    if not browser and (host is not None or port is not None or private):
+        raise InputError("--host, --port and --private are for the page. Add --browser.")
 
     def open_world() -> "Opened":
         from alife.scenario.loading import parse_assignment
@@ -66,19 +69,21 @@ def view(
         return opening.open_source(source or "earth", overrides, rule, run, at)
 
     if browser:
-        _serve_page(open_world, host or "localhost", port)
+        _serve_page(open_world, host or "localhost", port, private)
     else:
         _show_window(open_world)
 
 
-def _serve_page(open_world: Callable[[], "Opened"], host: str, port: int | None) -> None:
-    from alife.web import server
+def _serve_page(
+    open_world: Callable[[], "Opened"], host: str, port: int | None, private: bool
+) -> None:
+    from alife.web.hosts import server
     from alife.web.menu import Menu
 
     with server.listen(host, server.USUAL_PORT if port is None else port) as listener:
         with _warnings_as_lines():
             menu = Menu(open_world)
-        server.serve(menu, listener)
+        server.serve(menu, listener, private)
 
 
 def _show_window(open_world: Callable[[], "Opened"]) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from alife.errors import InputError
 from alife.latitude import depth_at
 from alife.maps import raster
+from alife.maps.stretches import cells_in
 from alife.render.projection import Lattice
 from alife.scenario.schema.geography import FILE_KEYS, Circle, Geography, is_grid
 from alife.scenario.schema.scenario import Scenario, Shape
@@ -100,10 +101,12 @@ def _layered(geography: Geography, mapped: Array, shape: Shape) -> Array:
         is_own = mapped == index
         if region.circle:
             is_own |= _within(region.circle, shape)
-        elif not geography.is_on_map(region):
+        elif not (region.cells or geography.is_on_map(region)):
             is_own[:] = True
         regions[is_own] = index
-        own_sizes.append(is_own.sum())
+        own_sizes.append(is_own.sum() + len(region.cells))
+    for index, region in enumerate(geography.regions):
+        regions.put(cells_in(region.cells, shape.width), index)
     sizes = np.bincount(regions.ravel(), minlength=len(own_sizes))
     for region, own_size, size in zip(geography.regions, own_sizes, sizes, strict=False):
         if not size:

@@ -72,6 +72,14 @@ def coloured(simulation: Simulation, scene: Scene, by: str) -> tuple[Inked, Lege
     return colouring.ink(scene, bodies, colours, wild[0][1], by), legend
 
 
+def lit_up(simulation: Simulation, scene: Scene, name: str, is_lit: Array) -> tuple[Inked, Legend]:
+    """Some organisms, which have this name, among all the others."""
+    bodies = simulation.ground.of_owners(1 + is_lit.astype(np.uint8), 0)
+    entries = [(name, palette.ACCENT), ("others", palette.UNLIT), ("wild", palette.WILD)]
+    inked = colouring.ink(scene, bodies, (palette.UNLIT, palette.ACCENT), palette.WILD, "species")
+    return inked, Legend("Species", entries)
+
+
 def _food(kind: str, worth: float) -> str:
     """As it is in the next step."""
     return f"{kind} {'poison' if worth < 0 else 'food'}"

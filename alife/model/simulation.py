@@ -49,7 +49,13 @@ class Simulation(Lives):
         if self._run_phases(self.under_way, pause_after):
             self.drop_dead()
             self.step, self.under_way = self.under_way.number, None
+            self.close_step()
         self.is_broken = False
+
+    def close_step(self) -> None:
+        self.is_closing = True
+        self.law_set.close_step(self)
+        self.is_closing = False
 
     @property
     def is_only_automaton(self) -> bool:

@@ -37,6 +37,7 @@ class Marks(NamedTuple):
 class LawSet(NamedTuple):
     phases: Sequence[Phase]
     look: Callable[["Simulation", Array, Marks | None, Array], Array]  # fills in what slots see
+    close_step: Callable[["Simulation"], None]  # what is left to do once the clock has moved on
     tissues: Callable[[Any], Any] | None = None  # makes the part with the state that it needs
 
 

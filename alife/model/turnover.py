@@ -26,6 +26,7 @@ class Turnover(NamedTuple):
 class Lives(Parts):
     listeners: list[Callable[[Turnover], None]]
     under_way: Step | None = None
+    is_closing = False  # whether what happens counts in the step that is complete
     _has_dead = False  # whose rows are yet to be dropped
 
     def give_birth(self, births: Callable[..., int], step: int, *arguments: Any) -> None:
@@ -93,4 +94,5 @@ class Lives(Parts):
         organisms, genes = self.population.organisms, self.population.genes
         dead = np.flatnonzero(organisms["cause"] != ALIVE)
         born = organisms["id"][first_newborn:].copy()
-        return Turnover(self.step + 1, born, rows_at(organisms, dead), genes.take(dead, axis=0))
+        step = self.step + (not self.is_closing)
+        return Turnover(step, born, rows_at(organisms, dead), genes.take(dead, axis=0))

@@ -47,6 +47,7 @@ LEARNERS = tuple(dict.fromkeys((*DISTINCT, "#F0E442", "#EE3377", "#661100", *SPE
 # Of a mechanism's field, from least to most, and of the bodies that stand on it.
 FIELD = ("#FCFBF7", "#E3F1E4", "#C2E5CF", "#93D4C3", "#5FBDC0", "#389FC0", "#2479B5", "#1C4F9C")
 ON_A_FIELD = "#B5411B"
+UNLIT = "#DDE1E6"  # a body of any other species than the one that is lit up
 NO_AMOUNT = "#9AA0A8"  # a body in which a gene sleeps
 
 PAPER = "#FFFFFF"

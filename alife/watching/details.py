@@ -1,6 +1,6 @@
 """What is shown of the organism that is being followed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from math import sqrt
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from alife.model.simulation import Simulation
 from alife.model.turnover import Turnover
 from alife.organisms.body.drawing import laid_flat
 from alife.render import palette
+from alife.rules.shape import read_shape
 from alife.terms import CAUSES, DIETS, ROLES, Array
 from alife.watching.genome import Rule, rules_of
 
@@ -45,6 +46,14 @@ class Details(NamedTuple):
     portrait: Portrait
     diet: str  # so far, or empty without tissues
     genome: list[Rule] | None  # None without tissues
+
+
+class Habits(NamedTuple):
+    """Of the living members of a species."""
+
+    species: str
+    diet: str
+    by_band: list[int]
 
 
 def details_of(simulation: Simulation, organism_id: int) -> Details | None:
@@ -83,7 +92,7 @@ def details_of(simulation: Simulation, organism_id: int) -> Details | None:
         learned = str(error)
     cells = organism["cells"][: organism["n_cells"]].copy()
     rays = [ray for side in rays_of(simulation, slot) for ray in side]
-    portrait = _portrait(simulation, slot, cells.tolist())
+    portrait = portrait_of(simulation, slot)
     details = Details(organism_id, facts, genes, learned, cells, rays, portrait, "", None)
     if not simulation.biology.tissues:
         return details
@@ -100,20 +109,42 @@ def _of_mechanisms(simulation: Simulation, slot: int, taken: Collection[str]) ->
     return facts
 
 
-def _portrait(simulation: Simulation, slot: int, cells: list[int]) -> Portrait:
+def portrait_of(simulation: Simulation, slot: int) -> Portrait:
+    organism = simulation.population.organisms[slot]
+    cells = organism["cells"][: organism["n_cells"]].tolist()
     places = laid_flat(simulation.field.grid, cells)
-    rows, columns = np.array([places[cell] for cell in cells]).T
+    roles = simulation.roles_of(slot) if simulation.biology.tissues else None
+    return _portrait([places[cell] for cell in cells], roles, organism["level"])
+
+
+def drawn_portrait(body: str, level: int, has_roles: bool) -> Portrait:
+    """Of a body that is written as text. It is empty if that cannot be laid flat."""
+    try:
+        cells = read_shape(body)
+    except ValueError:
+        return Portrait([], 1, [])
+    roles = [cell.role for cell in cells] if has_roles else None
+    return _portrait([cell[:2] for cell in cells], roles, level)
+
+
+def _portrait(places: Sequence[tuple[int, int]], roles: list[int] | None, level: int) -> Portrait:
+    rows, columns = np.array(places).T
     x, y = columns - rows / 2, rows * sqrt(3) / 2
     x, y = x - (x.min() + x.max()) / 2, y - (y.min() + y.max()) / 2
-    if simulation.biology.tissues:
-        roles = simulation.roles_of(slot)
+    if roles:
         colours = [palette.ROLES[role] for role in roles]
         key = [(f"{roles.count(n)} {ROLES[n]}", palette.ROLES[n]) for n in sorted({*roles})]
     else:
-        level = simulation.population.organisms["level"][slot]
-        colours, key = [palette.LEVELS[level - 1]] * len(cells), []
+        colours, key = [palette.LEVELS[level - 1]] * len(places), []
     spots = list(zip(x.tolist(), y.tolist(), colours, strict=True))
     return Portrait(spots, float(max(x.max(), y.max(), 2.5)) + 0.8, key)
+
+
+def habits_of(simulation: Simulation, species: str, is_member: Array) -> Habits:
+    members = simulation.population.organisms[is_member]
+    by_band = np.bincount(members["band"], minlength=len(simulation.climate.names))
+    has_diet = simulation.biology.tissues and len(members)
+    return Habits(species, _diet(members["diet"].sum(axis=0)) if has_diet else "", by_band.tolist())
 
 
 def _diet(energies: Array) -> str:

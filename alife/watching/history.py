@@ -1,6 +1,6 @@
 """The counts that the charts show: every recent step, and earlier ones more sparsely."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -14,13 +14,15 @@ class History(NamedTuple):
     """It is never changed in place, so threads and moments can share it."""
 
     rows: Array  # int64[moment, 1 + band + level]
+    tallies: Array  # [moment, 2, rival]: the steps that each has lived so far, and their reward
 
     @classmethod
     def of(cls, simulation: Simulation) -> Self:
         """Of this moment alone."""
         levels = simulation.population.organisms["level"]
         by_level = np.bincount(levels, minlength=N_LEVELS + 1)[1:]
-        return cls(np.concatenate([[simulation.step], _head_count(simulation), by_level])[None])
+        row = np.concatenate([[simulation.step], _head_count(simulation), by_level])
+        return cls(row[None], _tallies(simulation)[None])
 
     @property
     def steps(self) -> Array:
@@ -37,21 +39,32 @@ class History(NamedTuple):
 
     def up_to(self, simulation: Simulation) -> Self:
         """With the world as it is now at its end."""
-        rows = self.rows[: np.searchsorted(self.steps, simulation.step)]
-        if len(rows) > 3 * RECENT_STEPS:
-            earlier = type(self)(rows[:-RECENT_STEPS]).thinned(RECENT_STEPS)
-            rows = np.vstack([earlier.rows, rows[-RECENT_STEPS:]])
-        return type(self)(np.vstack([rows, self.of(simulation).rows]))
+        past = self._at(slice(np.searchsorted(self.steps, simulation.step)))
+        if len(past.rows) > 3 * RECENT_STEPS:
+            earlier = past._at(slice(-RECENT_STEPS)).thinned(RECENT_STEPS)
+            past = earlier._before(past._at(slice(-RECENT_STEPS, None)))
+        return past._before(self.of(simulation))
 
     def since(self, step: int) -> Self:
-        return type(self)(self.rows[self.steps >= step])
+        return self._at(self.steps >= step)
 
     def thinned(self, n: int) -> Self:
         """To about `n` moments at most. The stride is a power of two, so a chart keeps still."""
         stride = 2 ** (int(np.ptp(self.steps)) // n).bit_length()
         kept = np.diff(self.steps // stride, prepend=-1) > 0
         kept[-1] = True
-        return type(self)(self.rows[kept])
+        return self._at(kept)
+
+    def _at(self, moments: Any) -> Self:
+        return type(self)(self.rows[moments], self.tallies[moments])
+
+    def _before(self, later: Self) -> Self:
+        """An invader may have come in between."""
+        tallies = np.zeros((len(self.rows) + len(later.rows), *later.tallies.shape[1:]))
+        n_rivals = min(self.tallies.shape[2], tallies.shape[2])
+        tallies[: len(self.rows), :, :n_rivals] = self.tallies[..., :n_rivals]
+        tallies[len(self.rows) :] = later.tallies
+        return type(self)(np.vstack([self.rows, later.rows]), tallies)
 
 
 def round_up(count: int) -> int:
@@ -68,3 +81,11 @@ def _head_count(simulation: Simulation) -> Array:
     if n_bands == 1:
         return np.array([np.count_nonzero(cells)])
     return np.bincount(simulation.climate.band_of_row, cells.sum(axis=1), n_bands).astype(np.int64)
+
+
+def _tallies(simulation: Simulation) -> Array:
+    """Where learners are handed out by level or evolve, there are no rivals."""
+    if not (simulation.scenario.organisms and simulation.biology.has_rivals):
+        return np.zeros((2, 0))
+    totals = [simulation.ledger.by_band[name].sum(axis=0) for name in ("n", "reward")]
+    return simulation.learners.by_label(np.array(totals), axis=1)

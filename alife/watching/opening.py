@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,7 @@ from alife.scenario.schema.scenario import Scenario
 from alife.scenario.timeline.stored import stored_scenario
 from alife.store.layout import Layout
 from alife.watching.history import History
+from alife.watching.tree import Tree
 
 MARGIN = 250  # cells of empty plane on each side of a pattern
 MAX_CELLS = 25_000_000
@@ -42,6 +43,7 @@ class Opened:
     made_by: Scenario | Path | None = None  # the scenario that leads to just this world, if any
     run: tuple[Path, str] | None = None  # the folder and the name of the one that it came from
     history: History | None = None  # of the steps before
+    tree: Tree = field(default_factory=dict)  # likewise
 
 
 def open_source(

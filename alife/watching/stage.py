@@ -16,16 +16,19 @@ from alife.model.simulation import Simulation
 from alife.model.turnover import Turnover
 from alife.render.colouring import Inked, Legend, usual_among
 from alife.render.projection import Lattice
+from alife.scenario.reading.layers import flattened
 from alife.scenario.schema.events import Event
 from alife.scenario.schema.scenario import Scenario
 from alife.terms import Array
 from alife.watching import saving
-from alife.watching.details import Details, details_of, fate_of
+from alife.watching.details import Details, Habits, details_of, fate_of, habits_of
 from alife.watching.history import History
 from alife.watching.opening import Opened, rule_changes, rule_text
+from alife.watching.trail import followed
+from alife.watching.tree import Tree, grown, is_of
+from alife.watching.undo import Moment, Story, within
 
 UNDO_BYTES = 500_000_000
-UNDO_DEPTH = 200
 
 
 class Snapshot(NamedTuple):
@@ -44,49 +47,57 @@ class Snapshot(NamedTuple):
     details: Details | None  # None too if the one followed is dead
     fate: str  # how it ended, if so
     unsaved: bool
-
-
-class Moment(NamedTuple):
-    saved: SavedState
-    revision: int
-    history: History
-    events: tuple[Event, ...]
+    ahead: Story | None  # if this is a look at the past
+    tree: Tree
+    lit: Habits | None  # of the species that is lit up
+    cue: bool
 
 
 class Stage:
     """Only the worker's thread calls these methods. Some return a line for the user."""
 
-    def __init__(self, opened: Opened) -> None:
-        self._opened = opened
-        self.show(opened.simulation)
-        self.events: tuple[Event, ...] = ()
-        self.colourings = colours.offered(self.simulation.scenario)
+    def __init__(self, opened: Opened, max_bytes: int = UNDO_BYTES) -> None:
+        self._opened, self._max_bytes = opened, max_bytes
+        self.show(simulation := opened.simulation)
+        self.colourings = colours.offered(simulation.scenario)
         self._colour_by = usual_among(self.colourings)
         self._followed: int | None = None
-        self._fate = ""
-        self._history = (opened.history or History.of(self.simulation)).up_to(self.simulation)
+        self._lit: str | None = None
+        self._fates: dict[int, str] = {}  # of the last that was followed to its end
+        history = (opened.history or History.of(simulation)).up_to(simulation)
+        self._story = Story(history, grown(opened.tree, simulation))
+        self._ahead: Story | None = None
         self._past: list[Moment] = []
         self._future: list[Moment] = []
-        # Each edit makes a new revision. Running does not, since a run can be made again.
-        self._revisions = count(1)
-        self._revision, self._saved = 0, {0}
-        self._has_run = self._in_stroke = False
+        self._revisions, self._saved = count(1), {0}
+        self._doing: object = None  # more of the same is undone together with it
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        return self._story.events
 
     def snapshot(self) -> Snapshot:
-        simulation, scene = self.simulation, self.simulation.scene()
+        simulation, scene, story = self.simulation, self.simulation.scene(), self._story
+        tree, one = grown(story.tree, simulation), self._followed
+        if lit := self._lit if self._lit in tree else None:
+            is_lit = is_of(lit, simulation)
+            picture = colours.lit_up(simulation, scene, lit, is_lit)
+        else:
+            picture = colours.coloured(simulation, scene, self._colour_by)
         return Snapshot(
-            simulation.current,
-            simulation.step,
-            Lattice.of(scene),
-            scene.band_of_row,
-            *colours.coloured(simulation, scene, self._colour_by),
-            self._history,
-            self.events,
-            simulation.learners.distinct_labels,
-            self._followed,
-            None if self._followed is None else details_of(simulation, self._followed),
-            self._fate,
-            self._revision not in self._saved,
+            *(simulation.current, simulation.step, Lattice.of(scene), scene.band_of_row),
+            *picture,
+            history=story.history,
+            events=story.events,
+            learners=simulation.learners.distinct_labels,
+            followed=one,
+            details=None if one is None else details_of(simulation, one),
+            fate="" if one is None else self._fate_of(one),
+            unsaved=story.revision not in self._saved,
+            ahead=self._ahead,
+            tree=tree,
+            lit=habits_of(simulation, lit, is_lit) if lit else None,
+            cue=bool(simulation.biology.food and simulation.menu().cue),
         )
 
     def show(self, simulation: Simulation) -> None:
@@ -95,22 +106,33 @@ class Stage:
         simulation.listeners.append(self._note_fate)
 
     def colour(self, by: str) -> None:
-        self._colour_by = by
+        self._colour_by, self._lit = by, None
+
+    def light_up(self, species: str | None) -> None:
+        self._lit = species
 
     def follow(self, organism_id: int | None) -> None:
-        self._followed, self._fate = organism_id, ""
+        self._followed = organism_id
 
-    def advance(self, steps: int, seconds: float = float("inf")) -> str | None:
-        """Take these steps, or as many as there is time for, and at least one."""
+    def advance(self, steps: int, seconds: float = float("inf"), stretch: int = 0) -> str | None:
+        """Take these steps, or as many as there is time for, and at least one.
+
+        The steps of one `stretch` are undone together. They can be taken again, so Redo stays.
+        """
         self.check_whole()
-        if not self._has_run:  # so that undo leads back to the drawing before it takes it apart
-            self._remember()
-        self._has_run, self._in_stroke = True, False
-        deadline, news = time.perf_counter() + seconds, None
+        if self._doing != ("running", stretch):
+            self._remember(self._now())
+        self._doing, self._ahead = ("running", stretch), None
+        deadline, news, simulation = time.perf_counter() + seconds, None, self.simulation
         for _ in range(steps):
-            self.simulation.advance()
-            self._history = self._history.up_to(self.simulation)
-            news = latest_event(self.simulation) or news
+            simulation.advance()
+            history, tree, trail, *_ = self._story
+            tree = followed(tree, simulation)
+            trail = trail and trail.up_to(simulation, tree)
+            self._story = self._story._replace(
+                history=history.up_to(simulation), tree=tree, trail=trail
+            )
+            news = latest_event(simulation) or news
             if time.perf_counter() > deadline:
                 break
         return news
@@ -118,15 +140,14 @@ class Stage:
     def paint(self, cells: Array, live: bool, continuing: bool = False) -> None:
         """Draw or erase. The parts of one stroke are undone together."""
         self.check_whole()
-        self._in_stroke &= continuing
+        if self._doing == "stroke" and not continuing:
+            self._doing = None
         cells = painting.changeable(self.simulation, cells, live)
         if not cells.size:
             return
-        if not self._in_stroke:
-            self._remember()
+        before = None if self._doing == "stroke" else self._now("the stroke")
         painting.paint(self.simulation, cells, live)
-        self._edited()
-        self._in_stroke = True
+        self._edited(before, "stroke")
 
     def clear(self) -> None:
         self.paint(np.flatnonzero(self.simulation.ground.cells), live=False)
@@ -136,59 +157,70 @@ class Stage:
         rule = rule_text(text)
         changes = rule_changes(self.simulation.current, rule, band)
         timeline = settings.changed(self.simulation, changes)
-        self._remember()
+        before = self._now("the change of rule")
         self.simulation.follow(timeline)
-        self._edited()
+        self._edited(before)
         return f"The rule is now {rule}."
 
-    def make_happen(self, event: Event) -> str:
-        """`event` has been checked, and is for this step."""
+    def make_happen(self, event: Event, deed: str) -> str:
+        """`event` has been checked, and is for this step. Setting a key again replaces the last."""
         self.check_whole()
-        self._remember()
+        doing = ("setting", *flattened(event.set)) if event.set else None
+        is_again = doing is not None and doing == self._doing
+        before = None if is_again else self._now(deed)
         happenings = make_happen(self.simulation, event)
-        self.events = (*self.events, event)
-        self._edited()
+        self._story = self._story._replace(events=(*self.events[: -1 if is_again else None], event))
+        self._edited(before, doing)
         return f"At step {event.at:,}: {'; '.join(each.detail for each in happenings)}."
 
     def undo(self) -> str:
-        return self._travel(self._past, self._future) or "There is nothing to undo."
+        return self._travel("Undid", self._past, self._future) or "There is nothing to undo."
 
     def redo(self) -> str:
-        return self._travel(self._future, self._past) or "There is nothing to redo."
+        return self._travel("Redid", self._future, self._past) or "There is nothing to redo."
 
     def save(self, path: Path) -> str:
         self.check_whole()
         saving.save(self.simulation, self._opened, path)
-        self._saved.add(self._revision)
+        self._saved.add(self._story.revision)
         return f"Saved {path}"
 
     def check_whole(self) -> None:
         if self.simulation.is_broken:
             raise AlifeError("A step failed half way. Undo, to go back to a sound world.")
 
-    def _edited(self) -> None:
-        self._revision, self._has_run = next(self._revisions), False
-        self._history = self._history.up_to(self.simulation)
+    def _edited(self, before: Moment | None, doing: object = None) -> None:
+        if before:
+            self._remember(before)
+        history = self._story.history.up_to(self.simulation)
+        self._story = self._story._replace(history=history, revision=next(self._revisions))
+        self._doing, self._ahead, self._future = doing, None, []
 
     def _note_fate(self, turnover: Turnover) -> None:
-        if self._followed is not None:
-            self._fate = fate_of(turnover, self._followed) or self._fate
+        if self._followed is not None and (fate := fate_of(turnover, self._followed)):
+            self._fates = {self._followed: fate}
 
-    def _now(self) -> Moment:
-        return Moment(SavedState.of(self.simulation), self._revision, self._history, self.events)
+    def _fate_of(self, organism_id: int) -> str:
+        if organism_id >= self.simulation.population.next_id:
+            return f"It is not yet born at step {self.simulation.step:,}."
+        return self._fates.get(organism_id, "")
 
-    def _remember(self) -> None:
-        now = self._now()
-        depth = min(UNDO_DEPTH, max(UNDO_BYTES // now.saved.n_bytes, 1))
-        self._past, self._future = [*self._past, now][-depth:], []
+    def _now(self, deed: str = "") -> Moment:
+        return Moment(SavedState.of(self.simulation), self._story, self._ahead, deed)
 
-    def _travel(self, source: list[Moment], left_behind: list[Moment]) -> str | None:
+    def _remember(self, moment: Moment) -> None:
+        self._past = within([*self._past, moment], self._max_bytes)
+
+    def _travel(self, verb: str, source: list[Moment], left_behind: list[Moment]) -> str | None:
         if not source:
             return None
-        simulation = source[-1].saved.revive()
+        moment, left_at = source[-1], self.simulation.step
+        simulation = moment.saved.revive()
         if not self.simulation.is_broken:
-            left_behind.append(self._now())
+            left_behind.append(self._now(moment.deed))
+        source.pop()
         self.show(simulation)
-        _, self._revision, self._history, self.events = source.pop()
-        self._has_run = self._in_stroke = False
-        return f"Now at step {simulation.step:,}."
+        self._story, self._ahead, self._doing = moment.story, moment.ahead, None
+        first, last = sorted((left_at, simulation.step))
+        deed = moment.deed or f"the run from step {first:,} to {last:,}"
+        return f"{verb} {deed}. Now at step {simulation.step:,}."

@@ -27,8 +27,8 @@ CLICK_SLACK = 4  # pixels that the mouse may wander during a click
 
 
 class Viewer:
-    def __init__(self, opened: Opened, size: Size) -> None:
-        self.name, self.stage = opened.name, Stage(opened)
+    def __init__(self, opened: Opened, size: Size, stage: Stage | None = None) -> None:
+        self.name, self.stage = opened.name, stage or Stage(opened)
         self.snapshot = self.stage.snapshot()
         self.camera = self._first_camera(opened, size)
         self.playing = opened.pattern is None and opened.simulation.step == 0
@@ -36,11 +36,13 @@ class Viewer:
         self.colourings = self.stage.colourings
         self.colour_by, self.tool, self.stamp = usual_among(self.colourings), "look", Stamp()
         self.followed: int | None = None
+        self.is_tracking = False  # whether the camera keeps to it
         self.lost: tuple[int, str] | None = None  # the last that was followed to its end, and how
         self.pointer: Point | None = None
         self.message, self.is_error = "", False
         self._worker = Worker(self.stage)
         self._steps_due = 0.0
+        self.stretch, self._was_playing = 0, self.playing  # each is undone by itself
         self._grip: str | None = None  # what the held button does
         self._pressed_at: Point | None = None  # until the press becomes a drag
 
@@ -57,11 +59,14 @@ class Viewer:
         """Take in the worker's results, and let this much time pass."""
         for report in self._worker.reports():
             self._receive(report)
+        self._count_stretches()
         if self.playing:
             self._steps_due = min(self._steps_due + seconds * self.speed, self.speed / 10 + 1)
             if self._steps_due >= 1 and not self._worker.pending:
                 steps, self._steps_due = int(self._steps_due), self._steps_due % 1
-                self.ask(lambda stage: stage.advance(steps, SECONDS_A_JOB))
+                self.ask(
+                    partial(Stage.advance, steps=steps, seconds=SECONDS_A_JOB, stretch=self.stretch)
+                )
         if self._grip is None:
             self._drift(seconds)
 
@@ -89,8 +94,27 @@ class Viewer:
 
     def step(self) -> None:
         self.playing = False
+        self._count_stretches()
         if len(self._worker.pending) < 3:  # a held key must not queue up minutes of work
-            self.ask(lambda stage: stage.advance(1))
+            self.ask(partial(Stage.advance, steps=1, stretch=self.stretch))
+
+    def _count_stretches(self) -> None:
+        self.stretch += self.playing != self._was_playing
+        self._was_playing = self.playing
+
+    def travel(
+        self, move: Callable[[Stage], str | None], then: Callable[[], None] | None = None
+    ) -> None:
+        """To another moment, at which the one that was last followed may be alive."""
+        if self.followed is None and self.lost:
+            self.followed, self.lost = self.lost[0], None
+        organism_id = self.followed
+
+        def go(stage: Stage) -> str | None:
+            stage.follow(organism_id)
+            return move(stage)
+
+        self.edit(go, then)
 
     def change_speed(self, by: int) -> None:
         self.speed = SPEEDS[min(max(SPEEDS.index(self.speed) + by, 0), len(SPEEDS) - 1)]
@@ -102,19 +126,19 @@ class Viewer:
         self.camera = resized.zoomed(resized.whole.scale / self.camera.whole.scale)
 
     def zoom(self, factor: float, about: Point | None = None) -> None:
-        self.camera = self.camera.zoomed(factor, about if self.followed is None else None)
+        self.camera = self.camera.zoomed(factor, None if self.is_tracking else about)
 
     def pan(self, right: float, down: float) -> None:
-        self.follow(None)
+        self.is_tracking = False
         self.camera = self.camera.panned(right, down)
 
     def show_all(self) -> None:
-        self.follow(None)
+        self.is_tracking = False
         self.camera = self.camera.whole
 
     def switch_projection(self) -> None:
         camera = replace(self.camera, globe=not self.camera.globe)
-        self.camera = camera.whole if self.followed is None else camera
+        self.camera = camera if self.is_tracking else camera.whole
 
     def switch_turning(self) -> None:
         self.turning = not self.turning
@@ -130,9 +154,9 @@ class Viewer:
         self.ask(partial(Stage.colour, by=by))
 
     def follow(self, organism_id: int | None) -> None:
+        self.is_tracking, self.lost = organism_id is not None, None
         if organism_id != self.followed:
             self.followed = organism_id
-            self.lost = self.lost if organism_id is None else None
             self.ask(partial(Stage.follow, organism_id=organism_id))
 
     def _drift(self, seconds: float) -> None:
@@ -140,7 +164,7 @@ class Viewer:
         camera, details = self.camera, self.snapshot.details
         if self.tool != "look":
             return
-        if details and details.id == self.followed:
+        if self.is_tracking and details and details.id == self.followed:
             x, y = camera.lattice.centres(details.cells[:1])
             east, south = camera.lattice.shorter_way(x - camera.x)[0], y[0] - camera.y
             if np.hypot(east, south) * camera.scale > CLICK_SLACK:
@@ -253,9 +277,10 @@ class Viewer:
     def _receive(self, report: Report) -> None:
         self.snapshot = shown = report.snapshot or self.snapshot
         if self.followed is not None and self.followed == shown.followed and not shown.details:
-            self.say(f"Organism {self.followed} has died or merged. {shown.fate}".strip())
-            self.lost = self.followed, shown.fate
+            self.say(f"Organism {self.followed}: {shown.fate or 'It has died or merged.'}")
+            lost = self.followed, shown.fate
             self.follow(None)
+            self.lost = lost
         if isinstance(report.error, AlifeError) and report.job.refused:
             report.job.refused(str(report.error))
         elif isinstance(report.error, AlifeError):

@@ -4,11 +4,12 @@ from importlib.util import find_spec
 
 from alife.errors import AlifeError
 
-if find_spec("solara") is None:
-    raise AlifeError(
-        'the page needs Solara. Install it with: pip install ".[web]" in the folder of alife.'
-    )
+for _name in ("anywidget", "starlette", "uvicorn"):
+    if find_spec(_name) is None:
+        raise AlifeError(
+            f'the page needs {_name}. Install it with: pip install ".[web]" in the folder of alife.'
+        )
 
-from alife.web.components import Map, page
+from alife.web.components import Map, page  # noqa: E402
 
 __all__ = ["Map", "page"]

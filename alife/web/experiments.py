@@ -3,17 +3,19 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from alife.errors import InputError
+from alife.maps.stretches import stretches_of
 from alife.model.editing import painting
 from alife.model.simulation import Simulation
-from alife.scenario.reading.layers import nested
+from alife.scenario.reading.layers import flattened, nested
 from alife.scenario.reading.messages import validate_section
 from alife.scenario.schema.code_names import LEARNERS
-from alife.scenario.schema.events import Kill, Place
+from alife.scenario.schema.events import Event, Kill, Place
+from alife.specimens.specimen import Specimen
 from alife.terms import Array
 from alife.watching.opening import rule_changes
+
+N_NEIGHBOURS = {"triangular": 6, "moore": 8, "von-neumann": 4}
 
 Action = Mapping[str, Any]  # one key of an event, with its value. Empty, if there is nothing to do.
 
@@ -24,7 +26,14 @@ def setting(world: Simulation, band: int, key: str, text: str) -> Action:
     if key == "rule":  # which a scenario, unlike a visitor, may give as a path
         if "." in text:
             raise InputError("write the rule itself, like B3/S23. The page reads no rule files.")
-        wanted = rule_changes(world.current, text, band)
+        try:
+            wanted = rule_changes(world.current, text, band)
+        except InputError as error:  # whose advice may be what a visitor cannot follow
+            most = N_NEIGHBOURS[world.scenario.world.neighbourhood]
+            raise InputError(
+                f"{str(error).partition('. ')[0].rstrip('.')}. Write it like B3/S23, with digits "
+                f"from 0 to {most}."
+            ) from None
     changes = world.timeline.read(wanted)
     if all(world.timeline.value_at(path) == value for path, value in changes.values()):
         return {}
@@ -45,6 +54,11 @@ def invasion(
     return {"place": validate_section(Place, given)}
 
 
+def release(world: Simulation, specimen: Specimen, n: str, band: int | None) -> Action:
+    given = {"n": n, "specimen": specimen.model_dump(), "band": _name_of(world, band)}
+    return {"place": validate_section(Place, given)}
+
+
 def learners_on_offer(labels: list[str]) -> list[str]:
     return list(dict.fromkeys([*labels, *LEARNERS]))
 
@@ -53,11 +67,22 @@ def brushwork(world: Simulation, cells: Array, live: bool) -> Action:
     """`cells` are in rising order."""
     if not painting.changeable(world, cells, live).size:
         return {}
-    rows, columns = np.divmod(cells, world.field.grid.width)
-    breaks = np.flatnonzero((np.diff(cells) > 1) | (np.diff(rows) > 0))
-    firsts, lasts = np.r_[0, breaks + 1], np.r_[breaks, len(cells) - 1]
-    stretches = np.c_[rows[firsts], columns[firsts], columns[lasts]].tolist()
-    return {"draw" if live else "erase": stretches}
+    return {"draw" if live else "erase": stretches_of(cells, world.field.grid.width)}
+
+
+def gist(event: Event) -> str:
+    if kill := event.kill:
+        levels = "".join(f" of level {level}" for level in kill.level)
+        return f"strike {kill.share * 100:g}%{levels}, {kill.band or 'everywhere'}"
+    if (place := event.place) and place.specimen:
+        return f"release {place.n:,} of {place.specimen.name}, {place.band or 'anywhere'}"
+    if place:
+        learner = f" ({place.learner})" if place.learner else ""
+        return f"place {place.n:,} of level {place.level}{learner}, {place.band or 'anywhere'}"
+    if event.set:
+        return ", ".join(f"{key} = {value}" for key, value in flattened(event.set).items())
+    n_cells = sum(last - first + 1 for _, first, last in event.draw or event.erase)
+    return f"{'draw' if event.draw else 'erase'} over {n_cells:,} cell{'s' * (n_cells > 1)}"
 
 
 def _name_of(world: Simulation, band: int | None) -> str | None:

@@ -1,5 +1,6 @@
 """The scenario that makes a page's world again: where it began, and the visitor's events."""
 
+import hashlib
 import io
 import zipfile
 from collections.abc import Sequence
@@ -23,11 +24,12 @@ from alife.scenario.timeline.event_checks import checked_events
 from alife.scenario.timeline.stored import opening_timeline
 from alife.store.layout import SCENARIO, START
 from alife.values import Misfit, plain_key
+from alife.watching import saving
 from alife.watching.opening import Opened
 from alife.watching.stage import Stage
-from alife.web.experiments import Action
+from alife.web.experiments import Action, gist
+from alife.web.menu import ONE_RUN
 
-_ONE_RUN = {"replicates": 1, "sweep": None, "sample": None}
 _FIRST_KEYS = ("name", "description", "steps", "seed", "events")
 
 
@@ -42,7 +44,7 @@ class Script:
             steps = opened.simulation.step + 1
             source = {"name": opened.name[:100], "start": {"from": str(start)}, "steps": steps}
         base = source if isinstance(source, Scenario) else load_scenario(source)
-        self._base = base.model_copy(update=_ONE_RUN)
+        self._base = base.model_copy(update=ONE_RUN)
 
     def perform(self, stage: Stage, action: Action) -> str | None:
         """Make it happen now, unless no scenario could say so."""
@@ -51,42 +53,50 @@ class Script:
         step = stage.simulation.step
         event = Event(name=self._free_name(stage.events, *action), at=step, **action)
         self._check_is_free(event)
-        scenario = self._scenario((*stage.events, event), max(step, self._base.steps))
+        scenario = self._scenario((*stage.events, event), max(step + 1, self._base.steps))
         if len(scenario.events) > MAX_EVENTS:
             raise InputError(f"a scenario holds at most {MAX_EVENTS:,} events. Undo, or restart.")
         try:
             checked_events(opening_timeline(scenario), scenario.start.step)
         except Misfit as misfit:
             raise InputError(str(misfit)) from None
-        return stage.make_happen(event)
+        return stage.make_happen(event, f"“{gist(event)}”")
 
     def file(self, stage: Stage) -> tuple[str, bytes]:
-        """Its ending and content: YAML, or a zip of that with the files that it names."""
-        scenario = self._scenario(stage.events, stage.simulation.step)
-        (run,) = plan([scenario], runs_here=False)[0].runs()
-        text = _as_yaml(run.document)
+        """Its ending and content: YAML, or a zip of that with the files that it names.
+
+        Its name goes by its content, so that two different ones never share a run folder.
+        """
+        step = stage.simulation.step
+        if self._base.start.from_ and step == self._base.start.step and not stage.events:
+            raise InputError("nothing has happened here yet. Take a step, or keep a checkpoint.")
+        (run,) = plan([self._scenario(stage.events, step)], runs_here=False)[0].runs()
+        content = b"".join([_as_yaml(run.document), *run.files.values()])
+        mark = hashlib.sha256(content).hexdigest()[:4]
+        name = f"{saving.file_stem(run.document['name'])}-step-{step}-{mark}"
+        text = _as_yaml(run.document | {"name": name})
         if len(text) > MAX_FILE_BYTES:
             raise InputError(
                 f"so much has been drawn that the scenario would be over {MAX_FILE_BYTES:,} "
                 "bytes, which is the limit. Undo some of it, or keep a checkpoint."
             )
         if not run.files:
-            return ".yaml", text
+            return f"-{mark}.yaml", text
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, content in (run.files | {SCENARIO: text}).items():
-                archive.writestr(name, content)
-        return ".zip", buffer.getvalue()
+            for file, content in (run.files | {SCENARIO: text}).items():
+                archive.writestr(file, content)
+        return f"-{mark}.zip", buffer.getvalue()
 
     def _scenario(self, events: Sequence[Event], step: int) -> Scenario:
         """The visitor's events come first: at one step, they were made before the scenario's."""
         # Two may not set a key at one step, and only the later would count.
         latest = {(each.at, *flattened(each.set)): each for each in events if each.set}
         own = [e for e in events if not e.set or latest[e.at, *flattened(e.set)] is e]
-        # An event opens the step after its own, and a branch takes at least one.
-        start = self._base.start
-        last = max([step, *(each.at + 1 for each in own), start.step + bool(start.from_)])
-        return self._base.model_copy(update={"steps": last, "events": (*own, *self._base.events)})
+        own = [each.model_copy(update={"before_log": each.at == step}) for each in own]
+        done = [each for each in self._base.events if each.before_log]
+        planned = [each for each in self._base.events if not each.before_log]
+        return self._base.model_copy(update={"steps": step, "events": (*done, *own, *planned)})
 
     def _free_name(self, events: Sequence[Event], action: str) -> str:
         """An event's draws go by its name."""

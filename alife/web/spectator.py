@@ -2,13 +2,15 @@
 
 The browser sets the pace. It sends what the visitor has done, gets what has changed, and asks again
 once it has drawn that. So a slow line gets fewer frames, and a closed tab takes no steps.
+
+When an answer does not come, the browser sends the same request again. Its ticket keeps the actions
+from being done twice, and `shown` tells that it has missed something and needs everything.
 """
 
-import gc
 import logging
 import time
 from collections.abc import Callable
-from threading import Thread
+from threading import Lock
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -18,11 +20,11 @@ from alife.render.camera import Size
 from alife.render.picture import Lens
 from alife.watching.stage import Snapshot
 from alife.watching.viewer import Viewer
-from alife.web import sights
-from alife.web.sights import Sight
+from alife.web.sights import Sight, view
 
 LONGEST_TICK = 0.25  # seconds
 SMALLEST, LARGEST = 50, 2400  # pixels to a side of the picture
+MAX_SENDERS = 50  # whose last tickets are remembered. Each load of the page is a new one.
 NONSENSE = "The page sent something that makes no sense. Load it again."
 
 Pixel = Annotated[int, Field(ge=-LARGEST, le=2 * LARGEST)]
@@ -39,7 +41,8 @@ def control(method: Method) -> Method:
 class Request(BaseModel):
     size: Size
     actions: list[tuple[str, list[Any]]] = []  # controls, with their arguments
-    is_first: bool = False  # from a browser that has been shown nothing yet
+    ticket: tuple[Annotated[str, Field(max_length=40)], int] | None = None  # sender and number
+    shown: int | None = None  # the number of the last answer that the sender has had
 
 
 class Answer(NamedTuple):
@@ -59,9 +62,17 @@ class Watch:
         self._drawn: Snapshot | None = None
         self._card: Sight | None = None
         self._asked_at = time.perf_counter()
+        self._n_answers = 0
+        self._tickets: dict[str, int] = {}
+        self._is_repeat = False  # whether the request in hand has been here before
+        self._lock = Lock()
 
     def answer(self, message: object) -> Answer:
         """It always answers, since the browser waits for that."""
+        with self._lock:
+            return self._answer(message)
+
+    def _answer(self, message: object) -> Answer:
         try:
             self._take_in(Request.model_validate(message))
         except ValidationError:
@@ -72,20 +83,24 @@ class Watch:
         picture, now = self._picture(), self._sights()
         changed = {name: each for name, each in now.items() if each != self._sent.get(name, ...)}
         self._sent |= changed
-        return Answer(changed, picture)
+        self._n_answers += 1
+        return Answer(changed | {"number": self._n_answers}, picture)
 
     def close(self) -> None:
+        if self.viewer:
+            self.viewer.stop(patience=0)
         self._show(None)
 
     def _take_in(self, request: Request) -> None:
         width, height = (min(max(side, SMALLEST), LARGEST) for side in request.size)
         self._size = width, height
-        if request.is_first:
+        if request.ticket and request.shown != self._n_answers:
             self._sent, self._drawn = {}, None
+        self._is_repeat = request.ticket is not None and self._has_had(*request.ticket)
         self._catch_up()
         if self.viewer and self.viewer.camera.size != self._size:
             self.viewer.resize(self._size)
-        for name, arguments in request.actions:
+        for name, arguments in () if self._is_repeat else request.actions:
             is_control = getattr(getattr(type(self), name, None), "is_control", False)
             if is_control and (self.viewer or name == "open"):
                 getattr(self, name)(*arguments)
@@ -93,14 +108,19 @@ class Watch:
         if self.viewer:
             self.viewer.tick(min(self._asked_at - before, LONGEST_TICK))
 
+    def _has_had(self, sender: str, number: int) -> bool:
+        last = self._tickets.pop(sender, -1)
+        self._tickets = dict([*self._tickets.items(), (sender, max(last, number))][-MAX_SENDERS:])
+        return number <= last
+
     def _catch_up(self) -> None:
         """With whatever has happened since the last request."""
 
     def _show(self, viewer: Viewer | None) -> None:
-        last, self.viewer = [self.viewer] if self.viewer else [], viewer
+        self.viewer = viewer
         self._lens = self._drawn = self._card = None
-        if last:
-            Thread(target=_dispose_of, args=[last], daemon=True).start()
+        if viewer and viewer.camera.size != self._size:
+            viewer.resize(self._size)
 
     def _say(self, error: str) -> None:
         if self.viewer:
@@ -124,13 +144,13 @@ class Watch:
             return {"view": None}
         viewer, snapshot = self.viewer, self.viewer.snapshot
         if snapshot.details:
-            self._card = sights.card(snapshot.details) | {"step": snapshot.step}
+            self._card = view.card(snapshot.details) | {"step": snapshot.step}
         elif self._card and viewer.lost and viewer.lost[0] == self._card["id"]:  # as an epitaph
             self._card = self._card | {"fate": viewer.lost[1] or "It is no longer in this world."}
-        else:
+        elif viewer.followed is None:  # and not while one is being looked for
             self._card = None
         is_turning = viewer.camera.globe and viewer.turning and viewer.tool == "look"
-        view = {
+        shown = {
             "step": snapshot.step,
             "count": int(snapshot.history.by_band[-1].sum()),
             "has_organisms": snapshot.scenario.organisms is not None,
@@ -139,12 +159,14 @@ class Watch:
             "colour": viewer.colour_by,
             "colourings": viewer.colourings,
             "legend": snapshot.legend._asdict(),
+            "omens": view.omens(snapshot),
+            "is_past": snapshot.ahead is not None,
             "message": viewer.message,
             "is_error": viewer.is_error,
             "is_working": viewer.is_working,
             "is_moving": viewer.playing or is_turning,
         }
-        return {"view": view, "overlay": sights.overlay(self._lens, snapshot), "card": self._card}
+        return {"view": shown, "overlay": view.overlay(self._lens, snapshot), "card": self._card}
 
     @property
     def _viewer(self) -> Viewer:
@@ -153,8 +175,10 @@ class Watch:
         return self.viewer
 
     @control
-    def zoom(self, factor: Annotated[float, Field(gt=0, le=100)], x: Pixel, y: Pixel) -> None:
-        self._viewer.zoom(factor, (x, y))
+    def zoom(
+        self, factor: Annotated[float, Field(gt=0, le=100)], x: Pixel | None, y: Pixel | None
+    ) -> None:
+        self._viewer.zoom(factor, None if x is None or y is None else (x, y))
 
     @control
     def pan(self, right: Pixel, down: Pixel) -> None:
@@ -200,10 +224,5 @@ class Watch:
     @control
     def let_go(self) -> None:
         self._card = None
+        self._viewer.follow(None)
         self._viewer.show_all()
-
-
-def _dispose_of(last: list[Viewer]) -> None:
-    """Once its step has ended. It comes in a list, so that no caller still holds it."""
-    last.pop().stop(patience=None)
-    gc.collect()  # a world is full of cycles, which Python is slow to look for

@@ -1,143 +1,53 @@
-"""One tab's world, with all that its visitor can do to it besides looking."""
+"""All that a visitor can do to a world: experiments, specimens and downloads."""
 
-import re
-import time
 from collections.abc import Callable
-from concurrent.futures import Future
 from functools import partial
-from threading import Thread
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Base64Bytes, Field
 
+from alife.errors import InputError
 from alife.model.simulation import Simulation
+from alife.scenario.reading.specimen_files import ZOO, zoo_names
+from alife.scenario.schema.scenario import Scenario
+from alife.specimens.choosing import chosen_slot, specimen_of
+from alife.specimens.specimen import Specimen
+from alife.terms import Array
+from alife.watching import saving
 from alife.watching.brushes import stroke, widened
-from alife.watching.stage import Snapshot, Stage
-from alife.watching.viewer import SPEEDS, Viewer
-from alife.web import downloads, experiments, sights
+from alife.watching.stage import Stage
+from alife.web import downloads, experiments, regions, workshop
 from alife.web.experiments import Action
-from alife.web.menu import Choice, Menu
-from alife.web.script import Script
-from alife.web.sights import Sight
-from alife.web.spectator import Answer, Pixel, Watch, control
+from alife.web.menu import Menu
+from alife.web.sights import Sight, view
+from alife.web.spectator import Answer, Pixel, control
+from alife.web.traveller import Index, Traveller, Typed
 
-USUAL_SPEED = 20
-PATIENCE = 1.5  # seconds of waiting for the world, after which the page says so
-
-Index = Annotated[int, Field(ge=0)]
-Opening = Future[tuple[Viewer, Script, Choice]]
-Typed = Annotated[str, Field(max_length=1000)]
+Stroke = Annotated[list[tuple[Pixel, Pixel]], Field(min_length=1, max_length=5000)]
+Reach = Annotated[Index, Field(le=8)]
 
 
-class Visit(Watch):
+class Visit(Traveller):
     def __init__(self, menu: Menu) -> None:
-        super().__init__()
-        self._menu, self._choice, self._n_opened = menu, Choice(), 0
-        self._script: Script | None = None
-        self._opening: Opening | None = None
-        self._refusals: dict[str, str] = {}  # by the control that each is shown beside
+        super().__init__(menu)
         self._files: list[downloads.File] = []
-        self._charted: Snapshot | None = None
-        self._idle_at = time.perf_counter()
-        self._open(self._choice)
+        self._last_file: downloads.File | None = None  # until the browser is known to have it
+        self._bench: workshop.Bench | None = None
+        self._bench_sight: Sight | None = None
 
-    def answer(self, message: object) -> Answer:
-        answer = super().answer(message)
-        if not self._files:
+    def _answer(self, message: object) -> Answer:
+        answer = super()._answer(message)
+        if not (self._is_repeat and self._last_file):
+            self._last_file = self._files.pop(0) if self._files else None
+        if self._last_file is None:
             return answer
-        name, content = self._files.pop(0)
+        name, content = self._last_file
         return Answer(answer.sights | {"file_name": name}, answer.picture, content)
 
-    def close(self) -> None:
-        def stop(opening: Opening) -> None:
-            if not opening.exception():
-                opening.result()[0].stop()
-
-        if self._opening:
-            self._opening.add_done_callback(stop)
-        self._opening = self._script = self._charted = None
-        super().close()
-
-    def _open(self, choice: Choice) -> None:
-        """In a thread, since a new world may have kernels to compile."""
-
-        def work() -> None:
-            try:
-                opened = self._menu.open(choice)
-                script = Script(opened)
-                opening.set_result((Viewer(opened, self._size), script, choice))
-            except Exception as error:
-                opening.set_exception(error)
-
-        self._opening = opening = Opening()
-        Thread(target=work, daemon=True).start()
-
-    def _catch_up(self) -> None:
-        if self._opening is None or not self._opening.done():
-            return
-        opening, self._opening = self._opening, None
-        if error := opening.exception():
-            self._refuse("world", str(error))
-            return
-        viewer, self._script, self._choice = opening.result()
-        viewer.speed = self.viewer.speed if self.viewer else USUAL_SPEED
-        viewer.playing &= self.viewer is None or self.viewer.playing
-        self._refusals, self._n_opened = {}, self._n_opened + 1
-        self._show(viewer)
-
     def _sights(self) -> Sight:
-        viewer, now = self.viewer, time.perf_counter()
-        has_news = viewer and viewer.snapshot is not self._charted
-        if has_news or not (self._opening or (viewer and viewer.is_working)):
-            self._idle_at = now
-        shown = super()._sights() | {
-            "menu": self._menu.listed(),
-            "refusals": dict(self._refusals),
-            "n_opened": self._n_opened,
-            "is_opening": self._opening is not None,
-            "is_waiting": bool(self._opening or self._files),
-            "is_slow": now - self._idle_at > PATIENCE,
-        }
-        if viewer is None:
-            return shown
-        snapshot = viewer.snapshot
-        if has_news or "charts" not in self._sent:
-            self._charted = snapshot
-            shown |= {"charts": sights.charts(snapshot), "laws": sights.laws(snapshot)}
-            shown |= {"diary": sights.diary(snapshot)}
-        chosen = self._choice._asdict() | {"seed": str(viewer.stage.simulation.seed)}
-        pace = {"playing": viewer.playing, "speed": viewer.speed, "speeds": SPEEDS}
-        return shown | {"chosen": chosen, "pace": pace, "tool": viewer.tool}
-
-    # Time
-
-    @control
-    def open(self, entry: Index, variant: Index | None, seed: Typed | None) -> None:
-        if self._opening is None:
-            self._refusals.pop("world", None)
-            self._open(Choice(entry, variant, seed))
-
-    @control
-    def play(self, playing: bool) -> None:
-        self._viewer.playing = playing
-        self._viewer.say("")
-
-    @control
-    def step(self) -> None:
-        self._viewer.step()
-
-    @control
-    def set_speed(self, index: Annotated[Index, Field(lt=len(SPEEDS))]) -> None:
-        self._viewer.speed = SPEEDS[index]
-
-    @control
-    def undo(self) -> None:
-        self._viewer.edit(Stage.undo)
-
-    @control
-    def redo(self) -> None:
-        self._viewer.edit(Stage.redo)
+        shown = super()._sights() | {"bench": self._bench_sight, "zoo": zoo_names()}
+        return shown | {"is_waiting": shown["is_waiting"] or bool(self._files)}
 
     # Experiments
 
@@ -154,52 +64,114 @@ class Visit(Watch):
         self._perform("invade", lambda world: experiments.invasion(world, n, level, learner, band))
 
     @control
-    def take_tool(self, tool: Literal["look", "draw", "erase"]) -> None:
+    def take_tool(self, tool: Literal["look", "draw", "erase", "regions"]) -> None:
         """A pen pauses the world, which would otherwise move under it."""
+        self._refusals.pop("pen", None)
         self._viewer.take_tool(tool)
         self._viewer.playing &= tool == "look"
 
     @control
-    def paint(
-        self,
-        points: Annotated[list[tuple[Pixel, Pixel]], Field(min_length=1, max_length=5000)],
-        reach: Annotated[Index, Field(le=8)],
-        live: bool,
-    ) -> None:
+    def paint(self, points: Stroke, reach: Reach, live: bool) -> None:
         """A whole stroke is one event. Until it ends, the browser draws it by itself."""
-        camera = self._viewer.camera
+        cells = self._under(points, reach)
+        self._perform("pen", lambda world: experiments.brushwork(world, cells(), live))
 
-        def brushwork(world: Simulation) -> Action:
-            lines = zip([points[0], *points], points, strict=False)
-            cells = np.concatenate([stroke(camera, *line) for line in lines])
-            return experiments.brushwork(world, widened(camera.lattice, cells, reach), live)
+    @control
+    def paint_region(self, points: Stroke, reach: Reach, name: Typed | None) -> None:
+        choice, width = self._latest_choice(), self._viewer.camera.lattice.width
+        self._refusals.pop("pen", None)
+        try:
+            scenario = self._menu.source_of(choice)
+            if not isinstance(scenario, Scenario) or scenario.start.from_:
+                raise InputError("a stored world keeps its map. Open a scenario to paint one.")
+            if name is not None and name not in regions.on_offer(scenario.geography):
+                raise InputError("choose a region from the list.")
+            if (cells := self._under(points, reach)()).size:
+                geography = regions.painted(scenario.geography, name, cells, width)
+                self._open(choice._replace(painted=(geography,)), beside="pen")
+        except InputError as error:
+            self._refuse("pen", str(error))
 
-        self._perform("pen", brushwork)
+    def _under(self, points: list[tuple[int, int]], reach: int) -> Callable[[], Array]:
+        """By the camera as it is now, but worked out later, since a long stroke is slow."""
+        camera, lines = self._viewer.camera, list(zip([points[0], *points], points, strict=False))
+        return lambda: widened(
+            camera.lattice, np.concatenate([stroke(camera, *line) for line in lines]), reach
+        )
 
     def _perform(self, beside: str, action_in: Callable[[Simulation], Action]) -> None:
-        script = self._script
-        assert script is not None
+        script = self._held.script
         self._ask(beside, lambda stage: script.perform(stage, action_in(stage.simulation)))
 
-    def _ask(self, beside: str, job: Callable[[Stage], str | None]) -> None:
-        self._refusals.pop(beside, None)
-        self._viewer.ask(job, refused=partial(self._refuse, beside))
+    # Species and specimens
 
-    def _refuse(self, beside: str, reason: str) -> None:
-        """Beside its control, a message need not begin with its key."""
-        reason = re.sub(r"^[\w.]+: ", "", reason)
-        self._refusals[beside] = reason[:1].upper() + reason[1:]
+    @control
+    def light_up(self, species: Typed | None) -> None:
+        self._viewer.ask(partial(Stage.light_up, species=species))
+
+    @control
+    def take_specimen(self, organism_id: Index | None, species: Typed | None) -> None:
+        def take(world: Simulation) -> Specimen:
+            try:
+                slot = chosen_slot(world, organism_id, species)
+            except InputError:  # whose advice is for the command line
+                raise InputError("it is no longer alive. Pause, and choose another.") from None
+            return specimen_of(world, slot)
+
+        self._put_on_bench("specimen", take)
+
+    @control
+    def take_from_zoo(self, name: Typed) -> None:
+        if name in zoo_names():
+            self._put_on_bench("specimen", lambda _: Specimen.load(ZOO / f"{name}.yaml"))
+
+    @control
+    def upload(self, name: Typed, content: Base64Bytes) -> None:
+        self._put_on_bench("specimen", lambda _: workshop.uploaded(name, content))
+
+    @control
+    def edit_genome(self, genome: Annotated[str, Field(max_length=20_000)]) -> None:
+        self._put_on_bench(
+            "genome", lambda world: workshop.edited(self._specimen(), genome, world.current)
+        )
+
+    @control
+    def release(self, n: Typed, band: Index | None) -> None:
+        self._perform(
+            "release", lambda world: experiments.release(world, self._specimen(), n, band)
+        )
+
+    def _specimen(self) -> Specimen:
+        if self._bench is None:
+            raise InputError("choose a specimen first.")
+        return self._bench.specimen
+
+    def _put_on_bench(self, beside: str, find: Callable[[Simulation], Specimen]) -> None:
+        def work(stage: Stage) -> None:
+            stage.check_whole()
+            self._bench = workshop.bench_of(find(stage.simulation), stage.simulation.current)
+            number = self._bench_sight["number"] + 1 if self._bench_sight else 0
+            self._bench_sight = view.bench(self._bench) | {"number": number}
+
+        self._ask(beside, work)
 
     # Keeping
 
     @control
     def download(self, kind: Literal["scenario", "checkpoint", "picture"]) -> None:
-        name, camera, script = self._viewer.name, self._viewer.camera, self._script
-        assert script is not None
         makers: dict[str, downloads.Maker] = {
-            "scenario": script.file,
+            "scenario": self._held.script.file,
             "checkpoint": downloads.checkpoint,
-            "picture": partial(downloads.picture, camera=camera),
+            "picture": partial(downloads.picture, camera=self._viewer.camera),
         }
-        make = makers[kind]
+        name, make = self._viewer.name, makers[kind]
+        self._viewer.playing &= kind == "picture"  # so that what is shown is what was kept
         self._ask(kind, lambda stage: self._files.append(downloads.named(name, stage, make)))
+
+    @control
+    def download_specimen(self) -> None:
+        def work(_stage: Stage) -> None:
+            name = f"{saving.file_stem(self._specimen().name)}.yaml"
+            self._files.append(downloads.File(name, str(self._specimen()).encode()))
+
+        self._ask("specimen", work)

@@ -59,7 +59,7 @@ def _editing(viewer: Viewer, dialogue: Dialogue) -> list[Binding]:
 
     draw, erase, stamp = (partial(viewer.take_tool, tool) for tool in ("draw", "erase", "stamp"))
     previous, following = (stamping(partial(Stamp.next, by=by)) for by in (-1, 1))
-    undo, redo = partial(viewer.edit, Stage.undo), partial(viewer.edit, Stage.redo)
+    undo, redo = partial(viewer.travel, Stage.undo), partial(viewer.travel, Stage.redo)
     return [
         Binding("D E", "draw, erase", {"d": draw, "e": erase}),
         Binding("S", "stamp", {"s": stamp}),

@@ -34,6 +34,7 @@ def branch(scenario: Scenario, seed: int) -> Simulation:
     details = [told(dict(_real_changes(world, changes))), *(f"{key} held" for key in held)]
     if detail := ", ".join(filter(None, details)):
         world.happenings = [Happening(world.step, "set", detail, "start")]
+    world.close_step()
     return world
 
 

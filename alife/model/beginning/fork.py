@@ -50,7 +50,10 @@ def _replanned(world: Simulation, begun: Scenario, plans: Mapping[str, Any]) -> 
     check_mechanisms_stay(begun, scenario)
     new = [event for event in scenario.events if event not in begun.events]
     if events_from(world.step, new) != new:
-        raise InputError(f"events: `at` must be {world.step:,} or more, the world's step now.")
+        later = " With `before_log`, it must be more." * any(each.before_log for each in new)
+        raise InputError(
+            f"events: `at` must be {world.step:,} or more, the world's step now.{later}"
+        )
     lasting = {key: getattr(before.current, key) for key in WORLD_KEYS}
     if "mechanisms" in map(plain_key, plans):  # whose settings are now those in the list
         del lasting["mechanisms"]

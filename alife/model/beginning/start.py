@@ -55,6 +55,7 @@ def begin(scenario: Scenario, seed: int, cells: Array | None = None) -> Simulati
         _place_founders(world, scenario.start)
     for index, wanted in enumerate(founding_specimens(scenario)):
         _release_founders(world, wanted, draws.key_for(seed, index, draws.FOUNDERS))
+    world.close_step()
     return world
 
 

@@ -5,22 +5,30 @@ from collections.abc import Mapping
 import numpy as np
 
 from alife.jit import draws
+from alife.maps.stretches import cells_in
 from alife.model.editing import painting, settings
 from alife.model.editing.specimens.releasing import free_bodies, release
 from alife.model.simulation import Simulation
 from alife.model.step import Happening, Step
-from alife.scenario.schema.events import Event, Kill, Place, Stretches, steps_of
+from alife.scenario.schema.cells import Stretches
+from alife.scenario.schema.events import Event, Kill, Place, steps_of
 from alife.scenario.timeline.changes import Change
 from alife.terms import KILLED, Array, Arrays
 
 
 def run(world: Simulation, step: Step) -> None:
     for event in world.scenario.events:
-        if world.step in steps_of(event):
+        if world.step in steps_of(event) and not event.before_log:
             world.happenings += make_happen(world, event)
     if world.timeline.ramps:
         with settings.as_input_errors(f"step {step.number:,}: "):
             world.follow(world.timeline.climbed(step.number).check())
+
+
+def close_step(world: Simulation) -> None:
+    for event in world.scenario.events:
+        if event.before_log and event.at == world.step:
+            world.happenings += make_happen(world, event)
 
 
 def make_happen(world: Simulation, event: Event) -> list[Happening]:
@@ -120,8 +128,7 @@ def _place(world: Simulation, place: Place, key: int) -> Happening:
 
 def _paint(world: Simulation, stretches: Stretches, live: bool) -> Happening:
     width, living = world.field.grid.width, _living(world)
-    listed = [row * width + np.arange(first, last + 1) for row, first, last in stretches]
-    cells = painting.changeable(world, np.unique(np.concatenate(listed)), live)
+    cells = painting.changeable(world, cells_in(stretches, width), live)
     painting.set_cells(world, cells, live)
     action, detail = ("draw", "drew") if live else ("erase", "erased")
     detail += f" {len(cells):,} cell{'s' * (len(cells) != 1)}"

@@ -1,5 +1,6 @@
 """What happens in a step, in order, under each set of laws."""
 
+from alife.model.editing import events
 from alife.model.laws.classic import grow, live, move, sense
 from alife.model.laws.shared import arise, divide, merge, phases, replace
 from alife.model.step import LawSet, Phase
@@ -21,6 +22,7 @@ CLASSIC = LawSet(
         Phase("inherit", phases.inherit),
     ),
     look=sense.look,
+    close_step=events.close_step,
 )
 
 # The automaton alone, with a population of nobody.
@@ -33,7 +35,7 @@ def _tissues() -> LawSet:
 
     own = {"sense": phases.sense_if_able, "move": move.run, "grow": grow.run, "live": live.run}
     swapped = [phase._replace(run=own.get(phase.name, phase.run)) for phase in CLASSIC.phases]
-    return LawSet(swapped, look=sense.look, tissues=tissues.Tissues)
+    return CLASSIC._replace(phases=swapped, look=sense.look, tissues=tissues.Tissues)
 
 
 def law_set_of(scenario: Scenario) -> LawSet:

@@ -8,7 +8,7 @@ from alife.errors import InputError
 from alife.rules.body import body_rule_bits, body_rule_text
 from alife.scenario.loading import Source, load_scenario, shipped_names
 from alife.scenario.schema.code_names import unused_label
-from alife.scenario.schema.events import Place
+from alife.scenario.schema.events import Place, happens_by
 from alife.scenario.schema.invaders import learner_of, learner_to_place, rungs_of
 from alife.scenario.schema.scenario import Scenario
 from alife.specimens.specimen import Specimen
@@ -80,7 +80,7 @@ class Assay(NamedTuple):
         if not begun.start.from_:  # nobody but the specimens
             keys |= {"organisms.arising": False, "start.founders": 0, "start.specimens": []}
         world = load_scenario(source, keys | dict(self.overrides))
-        due = tuple(event for event in world.events if event.at < world.steps)
+        due = tuple(event for event in world.events if happens_by(event, world.steps))
         return world.model_copy(update={"events": due})
 
     def _where(self) -> Source:

@@ -15,6 +15,7 @@ from alife.maps.atlas import atlas_of
 from alife.model.beginning.pattern import starting_pattern
 from alife.scenario.design.sweep import UNSWEPT, Variant
 from alife.scenario.schema.code_names import is_own, short_name
+from alife.scenario.schema.events import happens_by
 from alife.scenario.schema.invaders import code_named_in, learners_of
 from alife.scenario.schema.scenario import Scenario, count_founders, count_pens
 from alife.scenario.timeline.stored import opening_timeline
@@ -113,7 +114,7 @@ def _misfits(kind: type, calls: dict[str, tuple[str, ...]]) -> Iterator[str]:
 
 def _warn_of_late_events(scenario: Scenario) -> None:
     """It is no error, since the run may be extended or branched later."""
-    if late := [event.at for event in scenario.events if event.at >= scenario.steps]:
+    if late := [event.at for event in scenario.events if not happens_by(event, scenario.steps)]:
         warnings.warn(
             f"the run ends at step {scenario.steps:,}, so an event after step {min(late):,} will "
             "not happen. Raise `steps`, or lower its `at`.",

@@ -20,7 +20,12 @@ def zoo_names() -> list[str]:
 def read_specimen(given: str | Path, kind: type[Kind]) -> Kind:
     """`given` is a path, or the name of one in the zoo."""
     path = _find(given)
-    document = parse_document(decode(read_limited(path, MAX_BYTES)), str(path), path.parent)
+    return parse_specimen(decode(read_limited(path, MAX_BYTES)), path, kind)
+
+
+def parse_specimen(text: str, path: Path, kind: type[Kind]) -> Kind:
+    """`path` is only for its name, and for messages."""
+    document = parse_document(text, str(path), path.parent)
     keys = list(map(plain_key, document)) if isinstance(document, dict) else []
     if "body" not in keys:
         raise InputError(

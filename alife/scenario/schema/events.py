@@ -6,12 +6,14 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
+from alife.scenario.schema.cells import Stretches
 from alife.scenario.schema.organisms import Organisms, Rival
 from alife.scenario.schema.specimens import TRAIT_NAMES, Heritage, SpecimenKeys
 from alife.values import (
     Amount,
     Chance,
     Count,
+    Flag,
     Level,
     Misfit,
     Name,
@@ -104,24 +106,14 @@ def _changes(given: Any) -> dict[str, Any]:
     return dict(given or {})
 
 
-def _stretch(given: Any) -> Any:
-    """One cell is a stretch that ends where it begins."""
-    if not isinstance(given, list | tuple) or len(given) not in (2, 3):
-        raise ValueError(
-            "write cells as [row, column] or [row, first column, last column], in a list: "
-            "[[4, 1], [5, 1, 3]]."
-        )
-    return given[0], given[1], given[-1]
-
-
-Stretches = tuple[Annotated[tuple[Count, Count, Count], BeforeValidator(_stretch)], ...]
-
-
 class Event(Section):
-    _OPT_IN = ("erase", "draw")
+    _OPT_IN = ("before_log", "erase", "draw")
 
     name: Name | None = Field(default=None, description="Its name in keys, logs and figures.")
     at: Count = Field(description="It happens after this step is logged.")
+    before_log: Flag = Field(
+        default=False, description="It happens just before that instead, so a run can end with it."
+    )
     every: Positive | None = Field(default=None, description="The steps until it happens again.")
     until: Count | None = Field(default=None, description="The last step at which it can.")
     over: Count = Field(default=0, description="The steps that `set` takes, as a linear ramp.")
@@ -143,6 +135,8 @@ class Event(Section):
             raise ValueError(
                 "this event does nothing. Give it `set`, `kill`, `place`, `erase` or `draw`."
             )
+        if self.before_log and (self.every or self.over):
+            raise Misfit(("before_log",), "only what happens once and at once can be this.")
         if self.over and not self.set:
             raise Misfit(("over",), "only `set` can be a ramp. To repeat an event, use `every`.")
         if self.until is not None and self.every is None:
@@ -161,9 +155,14 @@ def steps_of(event: Event, end: int = 2**62, first: int = 0) -> range:
     return steps[bisect_left(steps, first) :] if first > event.at else steps
 
 
+def happens_by(event: Event, last_step: int) -> bool:
+    """Whether it does in a run that ends there."""
+    return event.at < last_step + event.before_log
+
+
 def events_from(step: int, events: Sequence[Event]) -> list[Event]:
     """Those that are still to happen when this step is complete, each with its next time."""
-    times = ((event, steps_of(event, first=step)) for event in events)
+    times = ((event, steps_of(event, first=step + event.before_log)) for event in events)
     return [event.model_copy(update={"at": steps[0]}) for event, steps in times if steps]
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from alife.scenario.schema.cells import Stretches
 from alife.scenario.schema.climates import RuleText
 from alife.values import (
     Amount,
@@ -71,7 +72,7 @@ class Circle(Section):
 
 
 class Region(Section):
-    _OPT_IN = ("colour", "value", "circle", "rule", "spores", "light", "move", "rock")
+    _OPT_IN = ("colour", "value", "circle", "cells", "rule", "spores", "light", "move", "rock")
 
     name: Name = Field(description="Its name in keys, logs and figures.")
     colour: Annotated[str | None, BeforeValidator(_colour)] = Field(
@@ -81,6 +82,10 @@ class Region(Section):
         default=None, description="Its number in the grid, or `[lowest, highest]`."
     )
     circle: Annotated[Circle | None, _OR_OFF] = None
+    cells: Stretches = Field(
+        default=(),
+        description="More of it, over all other regions, listed as in an event's `erase`.",
+    )
     rule: Annotated[RuleText | None, _OR_OFF] = Field(
         default=None, description="In place of the band's."
     )
@@ -148,7 +153,7 @@ class Geography(Section):
         has_grid = self.map is not None and is_grid(self.map)
         if region.value and not has_grid:
             raise Misfit(("value",), "this needs a `.npy` or `.asc` file as `geography.map`.")
-        if earlier and not (region.circle or self.is_on_map(region)):
+        if earlier and not (region.circle or region.cells or self.is_on_map(region)):
             key = "`value` or " if has_grid else "`colour` or " if self.map else ""
             raise Misfit(
                 (),

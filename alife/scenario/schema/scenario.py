@@ -14,9 +14,10 @@ from pydantic import (
 
 from alife.errors import InputError
 from alife.rules.notation import parse_rule
+from alife.scenario.schema.cells import check_stretches
 from alife.scenario.schema.climates import Band, band_heights, equal_area_bands, preset
 from alife.scenario.schema.code_names import short_name
-from alife.scenario.schema.events import Events, Place, Seasons
+from alife.scenario.schema.events import Events, Place, Seasons, happens_by
 from alife.scenario.schema.geography import Geography
 from alife.scenario.schema.mechanisms import Mechanisms
 from alife.scenario.schema.organisms import Organisms, Rival, SpeciesKeys, switch_off
@@ -270,6 +271,8 @@ class Scenario(Section):
                 raise Misfit(("climate", index, "name"), "another band has this name. Rename one.")
             self._check_rule(band.rule, ("climate", index, "rule"))
         for index, region in enumerate(self.geography.regions if self.geography else ()):
+            path = ("geography", "regions", index, "cells")
+            check_stretches(region.cells, self.world.height, self.world.width, path)
             if region.rule is not None:
                 self._check_rule(region.rule, ("geography", "regions", index, "rule"))
         return self
@@ -353,7 +356,7 @@ class Scenario(Section):
                     raise Misfit(("start", key), "this goes with `start.from`. Add that.")
             return self
         goes_on = f"The clock goes on from the stored world's step, {start.step:,}."
-        if self.steps <= start.step:
+        if self.steps < start.step + (not any(happens_by(e, start.step) for e in self.events)):
             raise Misfit(("steps",), f"this must be later. It is the last step. {goes_on}")
         for index, event in enumerate(self.events):
             if event.at < start.step:

@@ -8,10 +8,11 @@ from typing import Any
 from alife.errors import InputError, suggest
 from alife.scenario.reading.layers import flattened, item_index, nested
 from alife.scenario.reading.messages import problem_at, validate_keys
+from alife.scenario.schema.cells import check_stretches
 from alife.scenario.schema.events import Event, steps_of
 from alife.scenario.schema.invaders import invaders_of, learner_to_place
 from alife.scenario.schema.organisms import Rival
-from alife.scenario.schema.scenario import Scenario, Shape
+from alife.scenario.schema.scenario import Scenario
 from alife.scenario.timeline.changes import Change
 from alife.scenario.timeline.future import check_future, times_of
 from alife.scenario.timeline.timeline import Timeline, cannot_ramp, is_number
@@ -76,7 +77,8 @@ def _checked(
             raise Misfit((action,), "the bare automaton has no organisms. Remove this event.")
         places = {kind: _named(begun, kind, getattr(section, kind), action) for kind in _PLACES}
         update[action] = section.model_copy(update=places)
-    _check_cells(event, begun.world)
+    for action in ("erase", "draw"):
+        check_stretches(getattr(event, action), begun.world.height, begun.world.width, (action,))
     if event.kill:
         _check_label(begun, invaders, event.kill.learner)
     if place := event.place:
@@ -107,19 +109,6 @@ def _read(event: Event, now: Timeline) -> dict[str, Change]:
         if not is_number(change.value):
             raise Misfit(("over",), str(cannot_ramp(key)))
     return changes
-
-
-def _check_cells(event: Event, shape: Shape) -> None:
-    for action in ("erase", "draw"):
-        for index, (row, first, last) in enumerate(getattr(event, action)):
-            if last < first:
-                raise Misfit((action, index), f"put the lower column first: {[row, last, first]}.")
-            if row >= shape.height or last >= shape.width:
-                raise Misfit(
-                    (action, index),
-                    f"this is off the field, whose rows go from 0 to {shape.height - 1} and "
-                    f"columns from 0 to {shape.width - 1}.",
-                )
 
 
 def _named(scenario: Scenario, kind: str, given: str | None, action: str) -> str | None:

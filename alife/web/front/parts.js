@@ -1,0 +1,57 @@
+// The small parts that several views have. Each view is a function of the page's state:
+// `seen` is what the world has shown, and `own` what only this browser knows.
+import { h } from "./dom.js";
+
+export const figure = (number) => number.toLocaleString("en");
+export const swatch = (colour) => h("i", { style: `background: ${colour}` });
+export const button = (label, onclick, props) => h("button", { type: "button", onclick, ...props }, label);
+export const toggle = (label, isOn, onclick) => button(label, onclick, { "aria-pressed": isOn });
+export const alert = (text) => text && h("p.refusal", { role: "alert" }, text);
+
+// `options` are pairs of a value and its text.
+export function choice(label, options, chosen, choose, props) {
+  const onchange = (event) => choose(options[event.target.selectedIndex][0]);
+  const items = options.map(([value, text]) => h("option", { value: String(value) }, text));
+  return h("select", { "aria-label": label, value: String(chosen), onchange, key: options.join(), ...props }, items);
+}
+
+export function bandChoice(page, anywhere, chosen, choose) {
+  const bands = page.seen.laws.bands.map((band, n) => [n, band.name]);
+  return choice("Band", [[null, anywhere], ...bands], chosen, choose, { class: "gap" });
+}
+
+export function form(label, submit, ...children) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    submit();
+  };
+  return h("form", { "aria-label": label, onsubmit }, ...children);
+}
+
+// A control whose values the world may refuse. The reason shows only while they stand as sent.
+export function attempt(page, beside, ...action) {
+  const values = JSON.stringify(action);
+  return {
+    refusal: page.own.tried[beside] === values && page.seen.refusals[beside],
+    send() {
+      page.own.tried[beside] = values;
+      page.act(...action);
+    },
+  };
+}
+
+export function pairs(list, props) {
+  return h("dl", props, list.map(([name, value]) =>
+    h("div", null, h("dt", { title: name }, name), h("dd", { title: value }, value))));
+}
+
+export function portrait({ parts, reach }, label, props) {
+  return h("svg.body", { viewBox: "-1 -1 2 2", role: "img", "aria-label": label, ...props },
+    h("g", { transform: `scale(${1 / reach})` },
+      h("path", { d: parts.map(([path]) => path).join(""), stroke: "#23272e", "stroke-width": 1.16 }),
+      parts.map(([d, stroke]) => h("path", { d, stroke, "stroke-width": 0.94 }))));
+}
+
+export function key(entries, kind = "p.roles") {
+  return h(kind, null, entries.map(([text, colour]) => h("span", null, swatch(colour), text)));
+}

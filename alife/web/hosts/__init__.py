@@ -1,0 +1,1 @@
+"""What carries the page: a server of its own, a notebook, or Mesa's SolaraViz."""

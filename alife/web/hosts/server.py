@@ -1,0 +1,70 @@
+"""`alife view --browser`: listening, and saying where."""
+
+import errno
+import os
+import secrets
+import socket
+import sys
+import webbrowser
+from contextlib import suppress
+from ipaddress import ip_address
+
+import uvicorn
+
+from alife.errors import InputError
+from alife.web.hosts.site import site
+from alife.web.hosts.visits import Visits
+from alife.web.menu import Menu
+
+USUAL_PORT = 8765
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        if error.errno in (errno.EADDRINUSE, errno.EACCES):
+            raise InputError(
+                f"port {port} is taken, or is not yours to use. Give another, like --port "
+                f"{port + 1 if 1024 <= port < 65535 else USUAL_PORT}, or --port 0 for any free one."
+            ) from None
+        raise InputError(
+            f"--host {host}: this machine cannot listen there. Give one of its own addresses, or "
+            "0.0.0.0 for all of them."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or answers wait 40 ms
+    return listener
+
+
+def serve(menu: Menu, listener: socket.socket, is_private: bool) -> None:
+    """Until Ctrl-C."""
+    address, port = listener.getsockname()[:2]
+    key = secrets.token_hex(12) if is_private else None
+    url = f"http://{_host_name(address)}:{port}" + f"/{key}/" * is_private
+    print(f"The page is at {url} (Ctrl-C stops it).", flush=True)
+    if not (is_private or ip_address(address).is_loopback):
+        print(
+            "Anyone who can reach that address can use it. To admit only those whom you give the "
+            "link, add --private.",
+            flush=True,
+        )
+    if sys.stdout.isatty() and _has_a_desktop():
+        webbrowser.open(url)
+    # Compiling is Python, and would hold up every answer for 5 ms at each of its many turns.
+    sys.setswitchinterval(0.001)
+    app = site(Visits(menu), key, is_local=address in ("127.0.0.1", "::1"))
+    config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])
+
+
+def _host_name(address: str) -> str:
+    if ip_address(address).is_unspecified:
+        return socket.gethostname()
+    return "localhost" if address == "127.0.0.1" else f"[{address}]" if ":" in address else address
+
+
+def _has_a_desktop() -> bool:
+    """Without one, Python would open a text browser in the terminal."""
+    return sys.platform != "linux" or bool(os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY"))

@@ -1,0 +1,26 @@
+"""The map as a component of Solara, which only this module needs."""
+
+from contextlib import suppress
+from typing import Any
+
+import solara
+from mesa.visualization.utils import update_counter
+
+from alife.adapters.world import World
+from alife.errors import AlifeError, InputError
+from alife.model import colours
+from alife.render.colouring import check_offered
+from alife.web.hosts.widget import Screen
+from alife.web.mirror import Mirror
+
+
+@solara.component
+def SolaraMap(model: World, colour: str, globe: bool) -> Any:
+    if not isinstance(model, World):
+        raise InputError(f"Map shows an alife.World, and this is a {type(model).__name__}.")
+    check_offered(colour, colours.offered(model._simulation.scenario))
+    update_counter.get()  # Mesa counts up after each step, and so has this drawn again
+    mirror = solara.use_memo(lambda: Mirror(colour, globe), [model, colour, globe])
+    with suppress(AlifeError):  # in the middle of a step, when Mesa steps in another thread
+        mirror.reflect(model._simulation)
+    return Screen.element(visit=mirror, news=mirror.n_copies).key(str(id(mirror)))
