@@ -6,10 +6,14 @@ import shutil
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+import time
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from socketserver import StreamRequestHandler, ThreadingTCPServer
 from threading import Thread
+from urllib.parse import urlsplit
 
 LAPTOP = {"viewport": {"width": 1366, "height": 700}}
 TABLET = {"viewport": {"width": 820, "height": 1100}, "has_touch": True, "is_mobile": True}
@@ -38,6 +42,49 @@ class Outside(ThreadingTCPServer):
         self.server_close()
 
 
+class Relay(ThreadingHTTPServer):
+    """Stands between a tab and its server, under a prefix, and can cut the line or slow it."""
+
+    PREFIX = "/user/ada/proxy/8765"
+    daemon_threads = True
+
+    def __init__(self, server_address):
+        relay, target = self, urlsplit(server_address)
+        self.is_cut = False
+        self.loses_answers = False  # while its requests still arrive
+        self.delay = 0  # seconds
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                body = self.rfile.read(int(self.headers.get("content-length", 0)))
+                if relay.is_cut or not self.path.startswith(relay.PREFIX):
+                    return
+                is_lost = relay.loses_answers
+                time.sleep(relay.delay)
+                with closing(HTTPConnection("127.0.0.1", target.port)) as line, suppress(OSError):
+                    line.request(
+                        self.command, self.path.removeprefix(relay.PREFIX), body, self.headers
+                    )
+                    answer = line.getresponse()
+                    content = answer.read()
+                    if not is_lost:
+                        self.send_response_only(answer.status)
+                        for header in answer.getheaders():
+                            self.send_header(*header)
+                        self.end_headers()
+                        self.wfile.write(content)
+
+            do_POST = do_GET
+
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.address = f"http://localhost:{self.server_port}{self.PREFIX}{target.path or '/'}"
+        Thread(target=self.serve_forever, daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
 @contextmanager
 def started(*arguments, **environment):
     """A Python module that serves, once it has said where. Yields that address and the process."""
@@ -51,7 +98,7 @@ def started(*arguments, **environment):
     try:
         for line in process.stdout:
             print(line, end="", file=sys.stderr)
-            if address := re.search(r"http://localhost:\d+", line):
+            if address := re.search(r"http://localhost:\d+(/\w+/(?= ))?", line):
                 break
         assert address, "the server ended without saying where it is"
         Thread(target=sys.stderr.writelines, args=[process.stdout], daemon=True).start()
@@ -103,10 +150,6 @@ class Visitor:
             self.faults.append(url)
 
     def leave(self):
-        """Closing its context alone would be a crash, of which the server hears nothing."""
-        if not self.page.is_closed():
-            with self.page.expect_event("close"):
-                self.page.close(run_before_unload=True)
         self.page.context.close()
 
     def button(self, name):
@@ -128,7 +171,14 @@ class Visitor:
 
     def wait_for_step(self, step):
         shown = "document.querySelector('.alife .step')?.innerText.replaceAll(',', '')"
-        self.page.wait_for_function(f"{shown} >= {step}")
+        self.wait_for(f"{shown} >= {step}")
+
+    def wait_for(self, script, argument=None):
+        """The page forbids the `eval` that Playwright's own waiting needs."""
+        deadline = time.monotonic() + PATIENCE / 1000
+        while not self.page.evaluate(script, argument):
+            assert time.monotonic() < deadline and not self.faults, (script, self.faults)
+            self.page.wait_for_timeout(30)
 
     def restart_paused(self):
         """A scenario opens playing, so only thus is it at a known step."""
@@ -164,7 +214,7 @@ class Visitor:
         before = self.picture()
         yield
         differs = "(before) => document.querySelector('.alife canvas').toDataURL() !== before"
-        self.page.wait_for_function(differs, arg=before, polling=50)
+        self.wait_for(differs, before)
 
     def download(self, name):
         self.turn_to("Keep")

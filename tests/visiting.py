@@ -67,7 +67,7 @@ def assert_run_leads_to(scenario, checkpoint):
         with zipfile.ZipFile(scenario) as archive:
             archive.extractall(scenario.with_suffix(""))
         scenario = scenario.with_suffix("") / "scenario.yaml"
-    out = scenario.parent / "again"
+    out = scenario.parent / f"again-{scenario.stem}"
     command(shlex.join(["run", str(scenario), "--out", str(out), "--no-figures"]))
     (ended,) = out.glob("state/*/checkpoint*.npz")
     (header, arrays), (kept_header, kept) = (

@@ -100,10 +100,10 @@ def _tell(folder: Path, claim: "Claim", confidence: float, as_json: bool) -> Non
     reader = Reader(folder)
     figure, path = plotting.plot(ask(reader, confidence=confidence), "assay"), reader.layout.figures
     claim.write(path / "assay.png", figures.as_bytes(figure))
-    if n_runs := crowded_out(reader, reader.entries):
+    if n_runs := len(crowded_out(reader, reader.entries)):
         print(
             f"warning: there was too little room for all the copies in {n_runs:,} of the runs, so "
-            "their numbers were not equal. Lower --n, or choose another --band.",
+            "those are left out. Lower --n, or choose another --band.",
             file=sys.stderr,
         )
     if as_json:

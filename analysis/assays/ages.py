@@ -15,7 +15,8 @@ from alife.specimens.choosing import specimen_of, typical
 from alife.terms import BY_BITING, BY_LIGHT
 
 HERE = Path(__file__).parent
-ASSAY_SEED = 4101
+ASSAY_SEED = 7001
+CLEARED = 0.75  # the share of a living world that is killed, to make room for large bodies
 
 Keys = dict[str, Any]
 Niche = Callable[[np.ndarray], np.ndarray]  # says which rows of the organisms' table are in it
@@ -36,18 +37,23 @@ class Age(NamedTuple):
     variant: str
     seed: int
 
-    def specimen(self, step: int, niche: str) -> alife.Specimen | None:
-        """A typical member of the species that has most cells in that niche, if any has."""
+    def creature(self, step: int, niche: str) -> tuple[alife.Specimen | None, str | None]:
+        """A typical member of the species that has most cells in that niche, and its main band."""
         world = self.results.world(step, self.run)._simulation
         rows = world.population.organisms
         if not len(slots := np.flatnonzero(NICHES[niche](rows))):
-            return None
+            return None, None
         main = np.bincount(rows["species"][slots], rows["n_cells"][slots]).argmax()
-        return specimen_of(world, typical(world, slots[rows["species"][slots] == main]))
+        members = slots[rows["species"][slots] == main]
+        band = world.climate.names[np.bincount(rows["band"][members]).argmax()]
+        return specimen_of(world, typical(world, members)), band
 
     def assay(self, name: str, specimens: list[alife.Specimen], step: int | None, **keys) -> Path:
         """In its own world at that step or, with None, in an empty world with the same laws."""
-        keys["overrides"] = {"seed": ASSAY_SEED} | keys.get("overrides", {})
+        own = {"seed": ASSAY_SEED + 100 * (self.seed % 100)}
+        if step is not None:
+            own["events"] = [{"at": step, "kill": {"share": CLEARED}}]
+        keys["overrides"] = own | keys.get("overrides", {})
         if step is None:
             laws = self.results._reader.scenario(self.run)
             assay = Assay(specimens, alife.load_scenario(laws, {"log.every": 20}), **keys)

@@ -13,11 +13,12 @@ import alife
 from alife.model.editing.specimens.releasing import free_bodies, release
 from alife.scenario.schema.events import Place
 from alife.terms import BY_BITING
-from analysis.assays.ages import ASSAY_SEED, Age, Keys, ages
+from analysis.assays.ages import Age, Keys, ages
 from analysis.estimates import estimate, show
 
 STEPS = (5000, 20_000, 80_000)
 N_HUNTERS, N_STEPS, N_TRIALS = 30, 30, 10
+FIRST_SEED = 4101
 
 
 def catch(world: alife.World, hunter: alife.Specimen, seed: int) -> float:
@@ -37,9 +38,9 @@ def catch(world: alife.World, hunter: alife.Specimen, seed: int) -> float:
 
 
 def time_shifts(age: Age, steps: Sequence[int], n_trials: int) -> Iterator[Keys]:
-    hunters = {step: age.specimen(step, "hunter") for step in steps}
+    hunters = {step: age.creature(step, "hunter")[0] for step in steps}
     worlds = {step: age.results.world(step, age.run) for step in steps}
-    seeds = range(ASSAY_SEED, ASSAY_SEED + n_trials)
+    seeds = range(FIRST_SEED, FIRST_SEED + n_trials)
     for (of_hunter, hunter), (of_prey, world) in product(hunters.items(), worlds.items()):
         mean = np.mean([catch(world, hunter, seed) for seed in seeds]) if hunter else np.nan
         about = {"variant": age.variant, "seed": age.seed, "hunter": of_hunter, "prey": of_prey}

@@ -13,7 +13,7 @@ from analysis.assays.ages import HERE, Age, Keys, ages, verdicts
 from analysis.estimates import estimate, show
 
 STEP = 20_000
-ASSAY = {"n": 20, "steps": 400, "replicates": 10}
+ASSAY = {"n": 10, "steps": 400, "replicates": 10}
 
 
 def rivals(evolved: alife.Specimen) -> dict[str, alife.Specimen]:
@@ -25,12 +25,13 @@ def rivals(evolved: alife.Specimen) -> dict[str, alife.Specimen]:
 def duels(age: Age, step: int, assay: Keys) -> Iterator[Keys]:
     shuffling = {"mechanisms": [f"{HERE / 'shuffle.py'}:Shuffle"]}
     for niche in ("plant", "animal"):
-        if (evolved := age.specimen(step, niche)) is None:
+        evolved, band = age.creature(step, niche)
+        if evolved is None:
             continue
         for name, rival in rivals(evolved).items():
             pair = [evolved.changed(name="evolved"), rival.changed(name=name)]
             for where, at in (("at home", step), ("alone", None)):
-                keys = assay | {"overrides": shuffling if name == "shuffled" else {}}
+                keys = assay | {"band": band, "overrides": shuffling if name == "shuffled" else {}}
                 row = verdicts(age.assay(f"{niche}-{name}-{where}", pair, at, **keys)).iloc[1]
                 about = {"niche": niche, "rival": name, "where": where, "seed": age.seed}
                 yield about | {"cost": 100 * row["cost"], "verdict": row["corrected_verdict"]}

@@ -50,6 +50,7 @@ def test_in_a_notebook(visit, outside, workdir):
         visitor.press("Strike")
         with visitor.redrawing():
             visitor.step(2)
+        visitor.turn_to("Keep")
         expect(page.locator(".keeping li")).to_have_count(2)
         assert_run_leads_to(visitor.download("Scenario"), visitor.download("Checkpoint"))
 

@@ -2,16 +2,18 @@
 
 import base64
 import io
+import re
 import signal
 
 import numpy as np
 import psutil
 import pytest
-from browsing import TABLET, served
+from browsing import TABLET, Relay, served
 from folders import TINY, run_here, tiny, wait_until
 from PIL import Image
 from playwright.sync_api import expect
 from visiting import assert_run_leads_to, write_tiny
+from worlds import small_tissues
 
 import alife
 from alife.render import palette
@@ -19,30 +21,11 @@ from alife.render import palette
 pytestmark = pytest.mark.browser
 
 MARKUP = "<img src=x onerror=alert(1)>{{7*7}}"
-# Each world that has taken a step keeps a file, until it is freed.
-LODGER = """
-import pathlib, tempfile, weakref
-import alife
-
-class Lodger(alife.Mechanism):
-    def apply(self, now):
-        if now.step == 1:
-            key = pathlib.Path(tempfile.mkdtemp(dir={folder!r}))
-            weakref.finalize(self, key.rmdir)
-"""
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    home = tmp_path_factory.mktemp("served")
-    (home / "worlds").mkdir()
-    (home / "lodger.py").write_text(LODGER.format(folder=str(home / "worlds")))
-    return home
-
-
-@pytest.fixture(scope="module")
-def address(home, outside):
-    scenario = write_tiny(home / "tiny.yaml", mechanisms="lodger.py:Lodger")
+def address(tmp_path_factory, outside):
+    scenario = write_tiny(tmp_path_factory.mktemp("served") / "tiny.yaml")
     with served(scenario, **outside.environment) as (address, _):
         yield address
 
@@ -114,7 +97,9 @@ def test_what_was_done_while_it_ran_is_kept_and_repeated(visitor):
     visitor.press("Play")
     visitor.wait_for_step(2)
     visitor.press("north temperate")
-    page.get_by_label("Light slider").press("End")
+    for _ in range(10):  # which make one event
+        page.get_by_label("Light slider").press("ArrowRight")
+    expect(page.locator(".passing")).to_contain_text("light")
     visitor.enter("Spores", "0.2")
     visitor.enter("Rule", "B2/S23")
     visitor.press("Strike")
@@ -124,6 +109,7 @@ def test_what_was_done_while_it_ran_is_kept_and_repeated(visitor):
         visitor.press(pen)
         expect(visitor.button(pen)).to_have_attribute("aria-pressed", "true")
         visitor.drag(start, (0.7, 0.5))
+    visitor.turn_to("Keep")
     expect(page.locator(".keeping li")).to_have_count(7)
     visitor.step(3)
     assert_run_leads_to(visitor.download("Scenario"), visitor.download("Checkpoint"))
@@ -145,25 +131,120 @@ def test_a_bad_value_gets_a_message_beside_it_and_the_world_lives_on(visitor):
         expect(alert).to_contain_text(message)
         assert -20 < alert.bounding_box()["y"] - field.bounding_box()["y"] < 80
         visitor.step()
-        visitor.enter(label, good)
+        field.fill(good)
         expect(alert).to_have_count(0)
 
 
-def test_each_tab_has_its_own_world_until_it_closes(visit, address, home):
-    def wait_for_worlds(n):
-        wait_until(lambda: len(list((home / "worlds").iterdir())) == n, patience=60)
-
-    wait_for_worlds(0)
+def test_each_tab_has_its_own_world_and_keeps_it_through_a_reload_and_back(visit, address):
     first, second = visit(address), visit(address)
     for each in (first, second):
         each.restart_paused()
     first.step(4)
     second.step(1)
-    assert first.number("step") == 4
-    wait_for_worlds(2)
-    first.leave()
-    wait_for_worlds(1)
-    second.step(1)
+    picture, page = first.picture(), first.page
+    for leave_and_return in (
+        page.reload,
+        lambda: (page.goto(f"{address}/style.css"), page.go_back()),
+    ):
+        leave_and_return()
+        expect(page.locator(".step")).to_have_text("4")
+        assert first.picture() == picture and page.title() == "tiny · alife"
+        assert len(page.locator("polyline").first.get_attribute("points").split()) == 5
+    assert second.number("step") == 1
+
+
+def test_undo_brings_back_a_world_after_a_restart(visitor):
+    page = visitor.page
+    visitor.step(3)
+    page.get_by_label("Scenario", exact=True).select_option("plague")
+    expect(page.get_by_label("Seed")).to_have_value("1")
+    visitor.enter("Seed", "5")
+    expect(page.locator(".step")).to_have_text("0")
+    page.locator(".frame").focus()
+    page.keyboard.press("Control+z")
+    expect(page.locator(".step")).to_have_text("3")
+    expect(page.get_by_label("Seed")).to_have_value("1")
+
+
+def test_under_a_prefix_it_outlasts_a_cut_a_lost_answer_and_a_slow_line(visit, outside):
+    with (
+        served(write_tiny(), "--private", **outside.environment) as (link, _),
+        Relay(link) as relay,
+    ):
+        visitor = visit(relay.address)
+        page, notice = visitor.page, visitor.page.get_by_text("The connection is lost")
+        visitor.wait_for_step(5)
+        relay.is_cut = True
+        expect(notice).to_be_visible()
+        page.wait_for_timeout(2000)
+        stopped_at, relay.is_cut = visitor.number("step"), False
+        visitor.wait_for_step(stopped_at + 5)
+        expect(notice).to_have_count(0)
+
+        visitor.restart_paused()
+        relay.loses_answers = True
+        visitor.press("Step")
+        expect(notice).to_be_visible()
+        relay.delay = 9  # seconds, which is longer than the page waits
+        page.wait_for_timeout(1500)
+        relay.loses_answers, relay.delay = False, 1.5
+        expect(page.locator(".step")).to_have_text("1")
+        relay.delay = 0
+        page.wait_for_timeout(2000)  # for the requests that are still on their way
+        visitor.step()
+        assert visitor.number("step") == 2
+        assert page.request.get(link.rsplit("/", 2)[0]).status == 403
+
+
+def test_dragging_along_a_chart_and_painting_a_region(visitor):
+    page = visitor.page
+    visitor.step(10)
+    box = page.locator(".chart svg").first.bounding_box()
+    page.mouse.move(box["x"] + 0.18 * box["width"], box["y"] + 20)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 0.08 * box["width"], box["y"] + 20, steps=5)
+    page.mouse.up()
+    expect(page.locator(".step")).to_have_text("4")
+    expect(page.get_by_text("This is the past")).to_be_visible()
+    visitor.press("Regions")
+    page.get_by_label("Region", exact=True).select_option("forest")
+    visitor.drag((0.4, 0.3), (0.6, 0.4))
+    expect(page.locator(".legend")).to_contain_text("forest")
+    assert "forest" in visitor.download("Scenario").read_text()
+
+
+def test_from_a_species_to_a_creature_of_ones_own(visit, outside):
+    run_here("out", small_tissues())
+    with served("out", **outside.environment) as (address, _):
+        visitor = visit(address)
+        page = visitor.page
+        visitor.turn_to("Species")
+        with visitor.redrawing():
+            page.locator(".tree button:not(.extinct)").first.click()
+        expect(page.locator(".guide")).to_contain_text("alive")
+        visitor.press("Take a specimen")
+        page.get_by_label("Rules").fill("any cell -> shell")
+        visitor.press("Grow")
+        expect(page.locator(".workshop .roles")).to_have_text(re.compile(r"^\d+ shell$"))
+        with page.expect_download() as download:
+            visitor.press("Download")
+        download.value.save_as("mine.yaml")
+        visitor.press("fern")
+        expect(page.get_by_label("Rules")).not_to_have_value("any cell -> shell")
+        page.get_by_label("Upload").set_input_files("mine.yaml")
+        expect(page.get_by_label("Rules")).to_have_value("any cell -> shell")
+        visitor.enter("How many", "1")
+        visitor.turn_to("Keep")
+        expect(page.locator(".keeping li")).to_contain_text("release 1 of")
+
+
+@pytest.mark.parametrize("size", [(1024, 768), (1080, 700), (820, 600)])
+def test_the_card_and_the_charts_fit(visit, address, size):
+    visitor = visit(address, {"viewport": dict(zip(("width", "height"), size, strict=True))})
+    visitor.restart_paused()
+    visitor.page.mouse.click(*spot_of_a_body(visitor))
+    expect(visitor.page.locator(".card h2")).to_be_in_viewport()
+    assert visitor.page.locator(".chart svg").first.bounding_box()["width"] > 230
 
 
 def test_a_tablet(visit, address):
@@ -186,9 +267,11 @@ def test_a_finished_run_opens_with_its_history_and_its_names_as_text(visit, outs
         assert len(page.locator("polyline").first.get_attribute("points").split()) == 8
         page.get_by_label("Colour by").select_option("learner")
         visitor.enter("Rule", MARKUP)
+        for part in (".chips", ".refusal"):
+            expect(page.locator(f".alife {part}").first).to_contain_text(MARKUP)
         visitor.turn_to("Inspect")
         visitor.press("Follow the largest")
-        for part in (".legend", ".chart", ".chips", ".card", ".refusal"):
+        for part in (".legend", ".chart", ".card"):
             expect(page.locator(f".alife {part}").first).to_contain_text(MARKUP)
         assert page.locator(".alife img").count() == 0
 

@@ -86,9 +86,12 @@ def test_each_digit_of_a_body_rule_in_a_runs_own_past(capsys):
 
 def test_those_that_all_die_out_or_find_no_room(capsys):
     dark = "--set climate.all.light=0 --set organisms.energy.cell_upkeep=5"
-    command(f"assay plant.yaml twin.yaml {SMALL} --n 200 --replicates 2 {dark}")
+    command(f"assay plant.yaml twin.yaml {SMALL} --replicates 2 {dark}")
+    assert "all the specimens had died: 2" in capsys.readouterr().out
+    command(f"assay plant.yaml twin.yaml {SMALL} --n 200 --replicates 6 --out crowded --json")
     told = capsys.readouterr()
-    assert "all the specimens had died: 2" in told.out and "too little room" in told.err
+    assert "too little room for all the copies in 6" in told.err
+    assert json.loads(told.out)[1]["corrected_verdict"] == "too few runs"
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,16 @@
 """Whatever a page began with, the scenario that it gives makes its world again."""
 
+import base64
 import io
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-from folders import TINY, run_here, tiny, write_study
+from folders import TINY, command, run_here, tiny, write_study
 from PIL import Image
 from visiting import SIZE, assert_run_leads_to, write_tiny
+from worlds import small_tissues
 
 import alife
 
@@ -36,7 +38,7 @@ def meddle(tab):
     tab.act("invade", "2", 1, tab.seen["laws"]["learners"][0], None)
     tab.step(6)
     assert not tab.seen["refusals"] and not tab.seen["view"]["is_error"]
-    assert len(tab.seen["diary"]) == 10 and tab.seen["view"]["count"] > 0
+    assert len(tab.seen["diary"]) == 9 and tab.seen["view"]["count"] > 0
 
 
 def assert_repeats(tab, ending):
@@ -97,14 +99,97 @@ def test_a_pattern(visit):
     assert_repeats(tab, ".zip")
 
 
-def test_what_was_done_at_the_last_step_is_in_the_run(visit):
-    """An event opens the step after its own, so the run takes that step too."""
-    tab = visit(write_tiny())
-    tab.step(3)
+@pytest.mark.parametrize("n_steps", [0, 3, 7])
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_what_was_done_at_the_last_step_is_in_the_run(visit, n_steps, is_stored):
+    alife.World(tiny()).save("world.npz")
+    tab = visit("world.npz" if is_stored else write_tiny())
+    tab.step(n_steps)
     tab.act("strike", "50%", None, None)
-    scenario = tab.download("scenario")
-    tab.step(1)
-    assert_run_leads_to(scenario, tab.download("checkpoint"))
+    tab.act("paint", LINE, 1, True)
+    tab.act("invade", "2", 1, None, None)
+    tab.act("set_band", 2, "light", "0.7")
+    assert_repeats(tab, ".zip" if is_stored else ".yaml")
+    assert tab.seen["view"]["step"] == n_steps
+
+
+def test_two_downloads_run_from_one_folder(visit):
+    tab = visit(write_tiny())
+    tab.step(2)
+    for _ in range(2):
+        tab.act("strike", "50%", None, None)
+        command(f"run {tab.download('scenario')} --no-figures")
+    assert len(list(Path("runs").iterdir())) == 2
+
+
+def test_any_past_step_is_as_it_was_and_can_be_branched_from(visit):
+    tab, seen = visit(write_tiny()), {}
+    story = tab.visit._held.stage._story
+    tab.visit._held.stage._story = story._replace(trail=story.trail._replace(stride=4))
+    for step in range(1, 15):
+        tab.step(1)
+        if step in (4, 6):
+            tab.act("strike", "30%", None, None)
+        seen[step] = tab.world.per_cell("energy", 0)
+    for step in (9, 3, 14, 4, 6, 5):
+        assert tab.act("go_to", step)["view"]["step"] == step
+        assert np.array_equal(tab.world.per_cell("energy", 0), seen[step])
+        assert tab.seen["charts"][0]["end"] == 14 and tab.seen["view"]["is_past"] == (step < 14)
+    tab.act("invade", "3", 2, None, None)
+    tab.step(4)
+    assert tab.seen["charts"][0]["end"] == 9 and len(tab.seen["diary"]) == 2
+    assert_repeats(tab, ".yaml")
+    for _ in range(3):
+        tab.act("undo")
+    assert np.array_equal(tab.world.per_cell("energy", 0), seen[14])
+
+
+def test_the_past_of_a_finished_run(visit):
+    results = run_here("out", tiny())
+    tab = visit("out")
+    tab.act("go_to", 13)
+    assert np.array_equal(tab.world.per_cell("id", -1), results.world(13).owners)
+    tab.act("strike", "30%", None, None)
+    tab.step(2)
+    assert_repeats(tab, ".yaml")
+
+
+def test_regions_are_painted_kept_and_taken_off(visit):
+    tab = visit(write_tiny(start={"founders": 4}))
+    tab.step(3)
+    tab.act("paint_region", LINE, 2, "sea")
+    tab.act("paint_region", [[200, 120]], 1, "forest")
+    assert tab.world.land.names == ["sea", "forest", "elsewhere"]
+    camera = tab.visit.viewer.camera
+    under = camera.cells_at(*np.transpose(LINE))
+    assert tab.world.land.atlas.regions.take(under).tolist() == [0, 1, 0]
+    tab.act("open", 0, None, "9")
+    tab.step(4)
+    assert tab.world.ground.rocks.take(under[0])
+    assert_repeats(tab, ".yaml")
+    tab.act("paint_region", LINE, 8, None)
+    assert tab.world.land is None and not tab.seen["refusals"]
+    assert "from the list" in tab.act("paint_region", LINE, 1, "../x")["refusals"]["pen"]
+
+
+def test_a_specimen_is_taken_edited_released_and_kept(visit):
+    Path("tissues.yaml").write_text(small_tissues().model_dump_json(exclude_defaults=True))
+    tab = visit("tissues.yaml")
+    tab.step(2)
+    tab.act("take_specimen", tab.act("pick_largest")["card"]["id"], None)
+    assert "shel" in tab.act("edit_genome", "any cell -> shel")["refusals"]["genome"]
+    bench = tab.act("edit_genome", "any cell -> shell")["bench"]
+    sizes = [int(frame["key"][0][0].removesuffix(" shell")) for _, frame in bench["growth"]]
+    assert sizes[0] == 3 < sizes[-1]
+    tab.act("download_specimen")
+    Path("mine.yaml").write_bytes(tab.file)
+    assert alife.Specimen.load("mine.yaml").genome == "any cell -> shell"
+    tab.act("take_from_zoo", "fern")
+    tab.act("upload", "mine.yaml", base64.b64encode(tab.file).decode())
+    before = tab.seen["view"]["count"]
+    assert tab.act("release", "2", None)["view"]["count"] == before + 2
+    tab.step(3)
+    assert_repeats(tab, ".yaml")
 
 
 def test_a_picture_is_the_view_with_a_caption(visit):

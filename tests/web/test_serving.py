@@ -1,19 +1,21 @@
-"""What `alife view --browser` refuses to start with, and what its gate keeps from Solara."""
+"""What `alife view --browser` refuses to start with, and whom its server answers."""
 
 import asyncio
 import json
-import os
 import socket
 import subprocess
 import sys
+from functools import partial
 
 import pytest
-from browsing import Outside
-from folders import command
+from folders import command, wait_until
 
-from alife.web.gate import Gate
+from alife.watching.opening import open_source
+from alife.web import shelf
+from alife.web.hosts import site, visits
+from alife.web.menu import Menu
 
-SCRIPTS = "/_solara/cdn/app@1/dist"
+ASKING = json.dumps({"size": [99, 99]}).encode()
 
 
 def test_a_taken_port_gets_another(capsys):
@@ -25,7 +27,11 @@ def test_a_taken_port_gets_another(capsys):
 
 @pytest.mark.parametrize(
     ("line", "complaint"),
-    [("--port 9000", "Add --browser"), ("--browser --port 0 eart", 'Did you mean "earth"')],
+    [
+        ("--port 9000", "Add --browser"),
+        ("--private", "Add --browser"),
+        ("--browser --port 0 eart", 'Did you mean "earth"'),
+    ],
 )
 def test_bad_input_is_refused_before_there_is_a_page(capsys, line, complaint):
     command(f"view {line}", code=2)
@@ -33,85 +39,71 @@ def test_bad_input_is_refused_before_there_is_a_page(capsys, line, complaint):
 
 
 def test_without_the_extra_it_says_what_to_install():
-    code = "import sys; sys.modules['solara'] = None; from alife.cli import main; main()"
+    code = "import sys; sys.modules['anywidget'] = None; from alife.cli import main; main()"
     line = [sys.executable, "-c", code, "view", "--browser", "--port", "0"]
     result = subprocess.run(line, capture_output=True, text=True)
     assert result.returncode == 1 and ".[web]" in result.stderr
     assert "Traceback" not in result.stderr
 
 
-@pytest.mark.slow
-def test_without_solaras_scripts_it_says_what_to_install(tmp_path):
-    with Outside() as outside:
-        scripts = {"CDN": outside.environment["http_proxy"] + "/", "PROXY": "True"}
-        scripts["PROXY_CACHE_DIR"] = str(tmp_path)
-        environment = os.environ | {f"SOLARA_ASSETS_{key}": each for key, each in scripts.items()}
-        line = [sys.executable, "-m", "alife", "view", "--browser", "--port", "0", "glider"]
-        result = subprocess.run(line, capture_output=True, text=True, env=environment, timeout=240)
-    assert outside.calls and result.returncode == 1
-    assert "solara[assets]" in result.stderr and "Traceback" not in result.stderr
+@pytest.fixture(scope="module")
+def menu():
+    return Menu(partial(open_source, "glider"))
 
 
-def through_the_gate(path="/", messages=(), is_local=True, **headers):
-    """The messages that reach the app, or None if the request does not."""
-    waiting = [{"type": "websocket.receive", "text": each} for each in messages]
-    waiting.append({"type": "websocket.disconnect"})
-    reached = []
-
-    async def app(_scope, receive, _send):
-        reached.append([])
-        while "text" in (message := await receive()):
-            reached[0].append(message["text"])
+def respond(app, path="/", body=None, visit="0" * 32, **headers):
+    """The status and the content. No socket is opened."""
+    headers = {"host": "localhost:80", "alife-visit": visit} | headers
+    pairs = [(k.replace("_", "-").encode(), v.encode()) for k, v in headers.items() if v]
+    method, sent = "GET" if body is None else "POST", []
+    scope = {"type": "http", "method": method, "path": path, "headers": pairs}
 
     async def receive():
-        return waiting.pop(0)
+        return {"type": "http.request", "body": body or b""}
 
-    async def send(_message):
-        pass
+    async def send(message):
+        sent.append(message)
 
-    pairs = [(k.encode(), v.encode()) for k, v in ({"host": "localhost:80"} | headers).items()]
-    scope = {"type": "websocket", "path": path, "headers": pairs}
-    asyncio.run(Gate(app, {SCRIPTS}, is_local)(scope, receive, send))
-    return reached[0] if reached else None
+    asyncio.run(app(scope, receive, send))
+    return sent[0]["status"], sent[1]["body"]
 
 
 @pytest.mark.parametrize(
-    ("asked", "passes"),
+    ("served", "asked", "status"),
     [
-        ({}, True),
-        ({"path": f"{SCRIPTS}/main.js"}, True),
-        ({"path": "/_solara/cdn/other@1/dist/main.js"}, False),
-        ({"path": f"{SCRIPTS}/../main.js"}, False),
-        ({"path": "/static/public/notes.txt"}, False),
-        ({"path": "/resourcez"}, False),
-        ({"host": "[::1]:80"}, True),
-        ({"host": "other.example"}, False),
-        ({"host": "lab.example", "is_local": False}, True),
-        ({"origin": "http://localhost:80"}, True),
-        ({"origin": "http://other.example"}, False),
+        ({}, {}, 200),
+        ({}, {"path": "/user/ada/proxy/screen.js"}, 200),
+        ({}, {"path": "/../visit.py"}, 404),
+        ({}, {"host": "[::1]:80"}, 200),
+        ({}, {"host": "other.example"}, 403),
+        ({"is_local": False}, {"host": "lab.example"}, 200),
+        ({}, {"path": "/ask", "body": ASKING, "origin": "http://localhost:80"}, 200),
+        ({}, {"path": "/ask", "body": ASKING, "origin": "http://other.example"}, 403),
+        ({}, {"path": "/ask", "body": ASKING, "visit": ""}, 403),
+        ({}, {"path": "/ask", "body": b"not json"}, 400),
+        ({}, {"path": "/ask", "body": b" " * (site.MAX_REQUEST_BYTES + 1)}, 413),
+        ({"key": "abc"}, {}, 403),
+        ({"key": "abc"}, {"path": "/abd/ask", "body": ASKING}, 403),
+        ({"key": "abc"}, {"path": "/hub/abc/", "host": "hub.example"}, 200),
     ],
-    ids=str,
+    ids=lambda each: str(each)[:60],
 )
-def test_only_the_pages_own_requests_pass(asked, passes):
-    assert (through_the_gate(**asked) is not None) == passes
+def test_only_the_pages_own_requests_are_answered(menu, served, asked, status):
+    app = site.site(visits.Visits(menu), **{"key": None, "is_local": True} | served)
+    assert respond(app, **asked)[0] == status
 
 
-def test_only_the_pages_own_messages_pass():
-    def message(kind, **content):
-        return json.dumps({"header": {"msg_type": kind}, "content": content})
-
-    def custom(**content):
-        return message("comm_msg", data={"method": "custom", "content": content})
-
-    own = [custom(event="ask", data={}), message("comm_open", target_name="solara.control")]
-    others = [
-        custom(event="ask", data={}, create_widget=["module", "function"]),
-        custom(event="other", data={}),
-        message("comm_msg", data={"method": "update", "state": {"template": ""}}),
-        message("comm_open", target_name="jupyter.widget"),
-        message("execute_request", code="1"),
-        "[]",
-        "not json",
-        None,
-    ]
-    assert through_the_gate(messages=others + own) == own
+@pytest.mark.parametrize(
+    ("module", "limit", "value", "message"),
+    [(visits, "MAX_VISITS", 1, b"takes no more"), (shelf, "MEMORY_SHARE", 0, b"memory for no")],
+)
+def test_a_full_server_says_so_until_a_world_has_been_left_for_long(
+    menu, monkeypatch, module, limit, value, message
+):
+    monkeypatch.setattr(module, limit, value)
+    ask = partial(respond, site.site(visits.Visits(menu), None, True), "/ask", ASKING)
+    wait_until(lambda: b"PNG" in ask(visit="1" * 32)[1])
+    status, said = ask(visit="2" * 32)
+    assert status == 429 and message in said and ask(visit="1" * 32)[0] == 200
+    monkeypatch.setattr(visits, "GRACE", 0)
+    assert ask(visit="2" * 32)[0] == 200

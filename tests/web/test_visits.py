@@ -1,5 +1,6 @@
 """What a tab is shown, what it refuses, and that it has its world to itself."""
 
+import base64
 import gc
 import io
 import shutil
@@ -11,10 +12,12 @@ import pytest
 from folders import TINY, run_here, tiny, wait_until
 from PIL import Image
 from visiting import SIZE, write_tiny
+from worlds import small_tissues
 
 import alife
 from alife import web
 from alife.render import palette
+from alife.web.shelf import MAX_SHELVED
 
 FRAGILE = """
 import alife
@@ -81,7 +84,7 @@ def test_red_and_blue_food_are_told_apart(visit):
         for colour in palette.rgb(palette.RED_FOOD, palette.BLUE_FOOD)
     )
     assert 0 < blue < red / 2
-    assert ["blue food", palette.BLUE_FOOD] in tab.seen["view"]["legend"]["entries"]
+    assert ["blue poison", palette.BLUE_FOOD] in tab.seen["view"]["legend"]["entries"]
 
 
 @pytest.mark.parametrize(
@@ -91,7 +94,11 @@ def test_red_and_blue_food_are_told_apart(visit):
         (("set_band", 2, "light", "nan"), "light 2", "nan"),
         (("set_band", 2, "light", ""), "light 2", "number"),
         (("set_band", 0, "spores", "7"), "spores 0", "7"),
-        (("set_band", 1, "rule", "B8/S"), "rule 1", "only 6"),
+        (
+            ("set_band", 1, "rule", "B8/S"),
+            "rule 1",
+            "only 6 in the triangular neighbourhood. Write it like B3/S23",
+        ),
         (("set_band", 1, "rule", "secret.rule"), "rule 1", "reads no rule files"),
         (("set_band", 1, "rule", "secret"), "rule 1", "not a rule"),
         (("strike", "150%", None, None), "strike", "150"),
@@ -145,15 +152,121 @@ def test_the_world_lives_on_when_another_cannot_be_opened(visit):
     assert tab.seen["view"]["step"] == 26
 
 
-def test_opening_another_world_frees_the_last(tab):
+def test_undo_brings_back_the_worlds_that_were_left_and_only_a_few_are_kept(tab):
     tab.step(2)
-    last = weakref.ref(tab.world)
+    tab.act("colour", 2)
+    first = weakref.ref(tab.world)
+    assert tab.act("open", 0, None, "5")["view"]["colour"] == "lineage"
+    assert tab.act("undo")["view"]["step"] == 2 and tab.world is first()
+    assert tab.act("redo")["chosen"]["seed"] == "5"
+    for _ in range(MAX_SHELVED + 1):
+        tab.act("open", 0, None, "6")
+    assert first() is not None  # those in which nothing has happened go first
     gc.disable()  # since Python could take very long to get round to it
     try:
-        tab.act("open", 0, None, "5")
-        wait_until(lambda: last() is None, patience=60)
+        for _ in range(MAX_SHELVED):
+            tab.step(1)
+            tab.act("open", 0, None, "7")
+        wait_until(lambda: first() is None, patience=60)
     finally:
         gc.enable()
+
+
+def test_each_stretch_of_playing_is_undone_by_itself_and_a_step_leaves_redo(tab):
+    stops = []
+    for _ in range(2):
+        goal = tab.seen["view"]["step"] + 3
+        wait_until(lambda goal=goal: tab._ask(("play", [True]))["view"]["step"] >= goal)
+        stops.append(tab.act("play", False)["view"]["step"])
+    said = tab.act("undo")["view"]["message"]
+    assert said == f"Undid the run from step {stops[0]} to {stops[1]}. Now at step {stops[0]}."
+    tab.step(1)
+    assert tab.act("redo")["view"]["step"] == stops[1]
+
+
+def test_setting_one_key_many_times_is_one_event(tab):
+    for n in range(10):
+        tab.act("set_band", 2, "light", f"0.{n}")
+    assert tab.seen["diary"] == [[0, "climate.equator.light = 0.9"]]
+    assert "climate.equator.light" in tab.act("undo")["view"]["message"]
+    assert tab.seen["laws"]["bands"][2]["light"] == 1.5
+
+
+def test_the_card_outlasts_a_drag_and_lives_again_after_undo(tab):
+    followed = tab.act("pick_largest")["card"]["id"]
+    tab.act("pan", 9, 9)
+    assert tab.act("show_all")["card"]["id"] == followed
+    assert "killed" in tab.act("strike", "100%", None, None)["card"]["fate"]
+    card = tab.act("undo")["card"]
+    assert card["id"] == followed and "fate" not in card
+
+
+def test_a_request_that_comes_twice_acts_once_and_loses_no_download(tab):
+    def ask(number, *actions):
+        request = {"size": SIZE, "ticket": ["tab", number], "shown": None, "actions": actions}
+        return tab.visit.answer(request)
+
+    for _ in range(2):
+        assert ask(0, ("step", [])).picture
+        tab.visit.viewer.finish()
+    assert tab.world.step == 1
+    first = ask(1, ("download", ["checkpoint"]))
+    tab.visit.viewer.finish()
+    number = 1 if first.file else 2
+    assert ask(number).file == ask(number).file != b""
+    assert not ask(number + 1).file
+
+
+def test_a_run_of_a_sweep_names_its_variant_and_offers_the_others(visit):
+    results = run_here("out", tiny({"sweep": [{"name": "calm"}, {"name": "wild", "seed": 4}]}))
+    tab = visit("out", run=results.runs["run"].iloc[1])
+    assert tab.seen["menu"][0]["variants"] == ["wild, seed 4", "calm, seed 1"]
+    assert tab.act("open", 0, 1, None)["chosen"]["seed"] == "1" and tab.world.step == 25
+
+
+def test_a_trial_shows_its_food_its_swaps_and_its_learners(visit):
+    keys = {"learners": ["greedy", "still"], "reference": "oracle", "food": {"reversal": 3}}
+    tab = visit(write_tiny(organisms=keys, events=[]))
+    tab.step(4)
+    view, (chart,) = tab.seen["view"], tab.seen["charts"]
+    assert ["red poison", palette.RED_FOOD] in view["legend"]["entries"]
+    assert "after step 6" in view["omens"] and chart["ticks"] == [3 * 1000 // 50]
+    rows = tab.world.population.organisms
+    paid = rows["reward"][rows["learner"] == 1].mean()
+    assert chart["lines"][1]["now"] == pytest.approx(paid, abs=0.006)
+    assert len(set(palette.LEARNERS)) == 64
+
+
+def test_the_tree_has_the_living_and_lights_one_up(visit):
+    run_here("out", small_tissues())
+    tab = visit("out")
+    rows = tab.seen["tree"]["rows"]
+    assert all(row["source"] is None or row["source"] < n for n, row in enumerate(rows))
+    assert any(row["source"] is not None for row in rows)
+    chosen = max(rows, key=lambda row: row["alive"])
+    guide = tab.act("light_up", chosen["name"])["guide"]
+    assert ["alive", str(chosen["alive"])] in guide["facts"] and guide["portrait"]["parts"]
+    inked, scene = tab.visit.viewer.snapshot.inked, tab.world.scene()
+    is_lit = (inked.colours[inked.inks[:-1]] == palette.rgb(palette.ACCENT)).all(axis=1)
+    own = scene.species == scene.species_names.tolist().index(chosen["name"])
+    assert np.array_equal(is_lit, own.ravel())
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("body: ooo\nlearner: trap.py:Trap", "names no code"),
+        ("body: !!python/object/apply:open [sprung, w]", "line 1"),
+        ("extends: trap.py", "no specimen"),
+        ("#" * 2**20 + "\nbody: ooo", "at most"),
+    ],
+    ids=["code", "a tag", "a scenario", "too large"],
+)
+def test_an_upload_is_only_data(tab, text, message):
+    Path("trap.py").write_text("open('sprung', 'w')")
+    seen = tab.act("upload", "../x.yaml", base64.b64encode(text.encode()).decode())
+    assert message in seen["refusals"]["specimen"] and seen["bench"] is None
+    assert not Path("sprung").exists()
 
 
 def test_a_notebook_gets_a_copy_of_a_world():

@@ -29,7 +29,8 @@ def assay_table(reader: Reader, entries: Sequence[Entry], confidence: float) -> 
     """
     rows, family = [], []
     for entry in entries:
-        specimens, runs = released(entry), reader.finished_runs(entry)
+        specimens, unequal = released(entry), crowded_out(reader, [entry])
+        runs = [run for run in reader.finished_runs(entry) if run not in unequal]
         shares, first = _shares(reader, entry, runs, list(specimens)), next(iter(specimens))
         for label, specimen in list(specimens.items())[len(reader.entries) > 1 :]:
             row = {
@@ -52,12 +53,18 @@ def assay_table(reader: Reader, entries: Sequence[Entry], confidence: float) -> 
     return pd.DataFrame(rows).rename(columns={"verdict": "corrected_verdict"})
 
 
-def crowded_out(reader: Reader, entries: Sequence[Entry]) -> int:
-    """The runs in which a release found too little room, so that the numbers were not equal."""
+def crowded_out(reader: Reader, entries: Sequence[Entry]) -> set[str]:
+    """The runs in which a release found too little room. That favours those released first."""
     runs = [run for entry in entries for run in reader.finished_runs(entry)]
     events = reader.read("events", ["action", "detail"], runs)
     is_short = events["detail"].astype(str).str.startswith("found") & (events["action"] == "place")
-    return events.loc[is_short, "run"].nunique()
+    is_short &= events["name"].astype(object).fillna("").isin(_releases(entries))
+    return set(events.loc[is_short, "run"])
+
+
+def _releases(entries: Sequence[Entry]) -> set[str]:
+    events = (event for entry in entries for event in entry.resolved.get("events", ()))
+    return {event["name"] or "" for event in events if "specimen" in (event["place"] or {})}
 
 
 def _shares(reader: Reader, entry: Entry, runs: list[str], labels: list[str]) -> pd.DataFrame:

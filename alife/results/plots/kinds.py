@@ -34,6 +34,7 @@ class Kind(NamedTuple):
     is_usual: Callable[[Request], object] = lambda request: True  # where no kind is named
     lacking: str = "its runs have no organisms or measures, or have not got far enough."
     ends_a_run: Callable[[Entry], object] = lambda entry: False  # if true of any variant
+    note: str = ""  # for a report: what the figure does not say itself
 
 
 def _organisms(reader: Reader, entry: Entry) -> bool:
@@ -218,6 +219,7 @@ OF_THE_WORLD = {
     "latitudes": Kind(
         population.latitudes,
         "Latitude against time",
+        note="Each column is one moment, from pole to pole. Lines across it are the bands' borders.",
         (STEPS,),
         (PER_AREA,),
         is_usual=_numbers_vary,
@@ -226,6 +228,7 @@ OF_THE_WORLD = {
     "levels": Kind(
         population.levels,
         "Levels over time",
+        note="The levels are stacked from 1 upward. Thin white lines only part one from the next.",
         (*FILTERS, OVERLAY),
         (PER_AREA, CONFIDENCE),
         needs=(_organisms,),
@@ -275,6 +278,7 @@ OF_EVOLUTION = {
     "ladders": _of_forms(
         diversity.ladders,
         "Levels against minds",
+        note="On the white line, a mind is at its body's level.",
         heeds=(),
         is_usual=lambda r: _has_traits(r, ["mind"]),
     ),
@@ -287,6 +291,8 @@ OF_EVOLUTION = {
     "muller": _of_lives(
         descent.muller,
         "Forms rising and replacing each other",
+        note="Each colour is a form or a species, and lies inside the one that it came from. White "
+        "lines and gaps are the rarest, which have no colour of their own.",
         heeds=(),
         needs=(_organisms, lambda _, entry: entry.has_species or entry.has_lives, *_FINISHED),
     ),

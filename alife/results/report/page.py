@@ -1,7 +1,9 @@
 """A batch as one HTML page that needs no other file and runs no script."""
 
 import base64
+import html
 import io
+import re
 import shlex
 from dataclasses import replace
 from importlib.resources import files
@@ -12,7 +14,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from alife.results.plots import plotting
 from alife.results.plots.drawing import figures
 from alife.results.plots.kinds import KINDS, OF_VARIANTS
-from alife.results.report.wording import put_in_words
+from alife.results.report.wording import glossary, put_in_words
 from alife.results.request import Request
 from alife.store.layout import FINISHED
 
@@ -30,8 +32,11 @@ def report_page(request: Request) -> str:
     account = put_in_words(request.comparison) if reader.finished else None
     images = _images(request)
     template = files("alife.results.report").joinpath("page.html").read_text(encoding="utf-8")
-    page = Environment(autoescape=True, undefined=StrictUndefined).from_string(template)
-    return page.render(
+    environment = Environment(autoescape=True, undefined=StrictUndefined)
+    environment.filters["with_code"] = _with_code
+    return environment.from_string(template).render(
+        glossary=glossary(account.sheets) if account else [],
+        notes={kind.caption: kind.note for kind in KINDS.values()},
         scenarios={entry.scenario: entry.resolved["description"] for entry in reader.entries},
         version=reader.manifest["alife"],
         command=reader.manifest["command"],
@@ -47,6 +52,11 @@ def report_page(request: Request) -> str:
         figures=images,
         n_open=len(images) if len(reader.entries) <= MAX_PANELS_OPEN else 1,
     )
+
+
+def _with_code(text: str) -> str:
+    """As HTML, with what is between backticks set as code."""
+    return re.sub("`([^`]+)`", r"<code>\1</code>", html.escape(text))
 
 
 def _images(request: Request) -> dict[str, str]:

@@ -63,6 +63,20 @@ def put_in_words(table: pd.DataFrame) -> Account:
     return Account(tables, findings, _notes(table, sum(r["verdict"] in _JUDGED for r in contrasts)))
 
 
+def glossary(tables: list[Sheet]) -> list[str]:
+    """For the words and signs that these tables have."""
+    headings = {heading for sheet in tables for heading in sheet.headings}
+    cells = {cell for sheet in tables for row in sheet.rows for cell in row}
+    meanings = {
+        "extinct": "“Extinct” is the share of the runs by whose end the learner had died out, so "
+        "100% means in every run.",
+        "interquartile mean": "The interquartile mean leaves out the lowest and the highest "
+        "quarter of the runs.",
+    }
+    dash = "A dash stands where there is no value: nobody lived to give one, or there is nothing to compare."
+    return [text for word, text in meanings.items() if word in headings] + [dash] * ("-" in cells)
+
+
 def _card_in_words(table: pd.DataFrame, rows: list[Row], appended: list[Sheet]) -> Account:
     about, fewest = table.attrs, fewest_runs(table.attrs["confidence"])
     tables = [sheets.of_trials(about["words"].capitalize(), rows)]

@@ -75,7 +75,7 @@ function editor(page) {
   return form("Genome", growing.send,
     h("div.bar", null, h("h3.gap", null, "Genome"), h("button", { class: isEdited && "main" }, "Grow")),
     h("textarea", {
-      value: draft.genome, rows: 7, maxlength: 20000, spellcheck: "false", wrap: "off", "aria-label": "Rules",
+      value: draft.genome, rows: 9, maxlength: 20000, spellcheck: "false", "aria-label": "Rules",
       "aria-invalid": Boolean(growing.refusal), oninput: (event) => page.set({ genome: event.target.value }, draft),
     }),
     alert(growing.refusal),
