@@ -8,6 +8,7 @@ from typing import Any
 import mesa
 import numpy as np
 
+from alife.adapters.attributes import Yielding
 from alife.adapters.copies import handed_out
 from alife.adapters.mesa.roster import Roster
 from alife.errors import InputError
@@ -95,7 +96,7 @@ class Organism(mesa.Agent):
         """The climate band that holds the mean row of its cells."""
         return self._roster.simulation.scenario.climate[self._record["band"]].name
 
-    @property
+    @Yielding
     def region(self) -> str:
         """The region that holds its first cell, or `elsewhere`."""
         land = self._roster.simulation.land
@@ -106,13 +107,13 @@ class Organism(mesa.Agent):
         """Its learner's name, or its label in an arena."""
         return self._group.label
 
-    @property
+    @Yielding
     def roles(self) -> list[str]:
         """That of each of its `cells`. Without tissues, all are `plain`. A copy."""
         roles = [ROLES[role] for role in self._roster.simulation.roles_of(self._slot)]
         return handed_out(roles, "organism.roles", "Only its genome gives a cell a role.")
 
-    @property
+    @Yielding
     def species(self) -> str | None:
         """Its name. None in a world without species."""
         number, species = int(self._record["species"]), self._roster.simulation.species
@@ -162,4 +163,5 @@ class Organism(mesa.Agent):
 
 
 for _kind in TRAITS:
-    setattr(Organism, _kind.name, property(methodcaller("_trait", _kind.name), doc=_kind.__doc__))
+    _as = property if _kind.name in ("mind_level", "body_rule") else Yielding
+    setattr(Organism, _kind.name, _as(methodcaller("_trait", _kind.name), doc=_kind.__doc__))

@@ -12,6 +12,7 @@ import mesa
 import numpy as np
 from numpy.typing import ArrayLike
 
+from alife.adapters.attributes import Yielding
 from alife.adapters.copies import handed_out
 from alife.adapters.editing import EditableModel, as_changes
 from alife.adapters.mesa import batch_run, clock, collector, randomness
@@ -85,7 +86,7 @@ class World(KeepsArguments, EditableModel):
         owners = self._simulation.per_cell("id", -1)
         return handed_out(owners, "world.owners", "Use `place` or `erase`.")
 
-    @property
+    @Yielding
     def roles(self) -> Array:
         """[row, column]: the name of each body cell's role, and "" for any other. A copy."""
         scene = self._simulation.scene()

@@ -73,7 +73,7 @@ def glossary(tables: list[Sheet]) -> list[str]:
         "interquartile mean": "The interquartile mean leaves out the lowest and the highest "
         "quarter of the runs.",
     }
-    dash = "A dash stands where there is no value: nobody lived to give one, or there is nothing to compare."
+    dash = "A dash is no value: nobody lived to give one, or there is nothing to compare."
     return [text for word, text in meanings.items() if word in headings] + [dash] * ("-" in cells)
 
 
