@@ -20,6 +20,7 @@ ROOT = Path(__file__).parents[1]
 ANALYSIS = ROOT / "analysis"
 STUDIES = sorted(ANALYSIS.glob("*/*.md"))
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ANALYSIS / "README.md", *STUDIES]
+PAGES.append(ROOT / "benchmarks" / "README.md")
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 TESTED_ELSEWHERE = {"lab.md", "events.md", "browser.md", "four_questions.md"}
 STEP_BY_STEP = {"tutorial.md", "scenarios.md", "learners.md", "own-learner.md", "mechanisms.md"}

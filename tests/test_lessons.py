@@ -35,6 +35,14 @@ assert card["cue", "bayes"] < 0.25
 card = alife.compare(own).set_index(["variant", "learner"])["score"]
 assert card["cue", "Delta"] < 0.25 < card["cue", "analogy"] < card["cue", "Cued"]
 """,
+    "4-how-organs-evolve": """
+assert grown(["with 6 -> muscle", "-> mouth"]).body.count("U") == 7
+special = 1 - shares["plain"].groupby("variant", observed=True).last()
+assert special["eden"] > special["control"] > 0
+assert first["plain"]["corrected_verdict"] == "lower"
+assert first["copy"]["corrected_verdict"] == "not established"
+assert second["mine"]["runs"] == 10
+""",
 }
 
 
