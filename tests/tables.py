@@ -24,7 +24,7 @@ def made_up_organisms(rng, n=40):
     organisms["slot"], organisms["id"] = np.arange(n), rng.integers(1, 9, n).cumsum()
     organisms["cause"] = rng.choice([ALIVE, ALIVE, ALIVE, STARVED], n)
     organisms["learner"] %= N_LEARNERS
-    organisms["band"] %= N_BANDS
+    organisms["account"] = organisms["band"] = organisms["band"] % N_BANDS
     organisms["direction"] %= 6
     organisms["n_recent"] = rng.choice([0, 1, 7, 8, 9, 21], n)
     organisms["recent_row"] = np.arange(n)[::-1]

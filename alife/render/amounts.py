@@ -12,12 +12,12 @@ from alife.terms import Array
 N_GRADES = len(palette.ENERGY)
 OUTLYING = 1  # percent at each end, which would squeeze the rest into one colour
 MAX_SAMPLES = 20_000
-WILD_SHADE = 0.8
+WILD_SHADE = 0.9
 
 
-def _grades(values: Array) -> tuple[Array, list[str]]:
+def _grades(values: Array, shown: Array) -> tuple[Array, list[str]]:
     """Each value's grade, and their labels. The bounds are round, so they seldom change."""
-    known = values[np.isfinite(values)]
+    known = shown[np.isfinite(shown)]
     known = known[:: len(known) // MAX_SAMPLES + 1] if len(known) else np.zeros(1)
     low, high = np.percentile(known.astype(float), [OUTLYING, 100 - OUTLYING])
     span = high - low or float(known.max()) - low or abs(low) or 1.0
@@ -34,7 +34,7 @@ def scheme_of(title: str, values: Array) -> Scheme:
         colours = [palette.ENERGY[0], palette.ENERGY[-1]]
         grades, labels = values.astype(int), ["0", "1"]
     else:
-        colours, (grades, labels) = list(palette.ENERGY), _grades(values)
+        colours, (grades, labels) = list(palette.ENERGY), _grades(values, values)
     entries = list(zip(labels, colours, strict=True))
     entries += [("none", palette.NO_AMOUNT)] * bool(is_missing.any())
     choices = np.where(is_missing, len(colours), grades)
@@ -43,8 +43,8 @@ def scheme_of(title: str, values: Array) -> Scheme:
 
 def ink_field(scene: Scene, title: str, values: Array) -> tuple[Inked, Legend]:
     """It takes the place of the ground's colours, and shows through wild cells."""
-    grades, labels = _grades(values)
     is_body, shades = scene.owners >= 0, palette.rgb(*palette.FIELD)
+    grades, labels = _grades(values, values[~(is_body | scene.rocks)])
     plain = colouring.ink(scene._replace(roles=None), is_body, [palette.ON_A_FIELD], palette.WILD)
     own = len(plain.colours) + grades + N_GRADES * scene.cells
     inks = np.where(is_body | scene.rocks, plain.inks[:-1].reshape(own.shape), own)

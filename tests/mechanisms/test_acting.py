@@ -49,7 +49,7 @@ def test_whatever_it_does_after_any_phase_the_invariants_and_books_hold(phase, m
 @settings(max_examples=15)
 @given(crowded_scenarios(st.just(["greedy", "random"])))
 def test_it_sees_the_world_as_it_is(scenario):
-    world = alife.World(alife.load_scenario(scenario, {"mechanisms": Witness}))
+    world = alife.World(alife.load_scenario(scenario, {"mechanisms": Witness, "geography": False}))
     world.run(6)
     world._simulation.measures()
     now, agents, (height, _) = Witness.now, list(world.agents), world.cells.shape

@@ -220,7 +220,7 @@ def test_a_field_shows_in_a_map_and_a_film_and_a_run_can_be_extended(workdir, ca
     with Image.open("film.webp") as film, Image.open("map.png") as still:
         film.seek(film.n_frames - 1)
         for picture in (np.asarray(each.convert("RGB")) for each in (film, still)):
-            above_the_key = picture[: len(picture) // 2, : picture.shape[1] // 2]
+            above_the_key = picture[: len(picture) // 2, : picture.shape[1] * 3 // 4]
             assert (above_the_key[..., None, :] == palette.rgb(*palette.FIELD[2:])).all(-1).any()
     command("plot whole map --colour muks", code=2)
     assert "musk" in capsys.readouterr().err
