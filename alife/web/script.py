@@ -51,7 +51,9 @@ class Script:
         if not action:
             return None
         step = stage.simulation.step
-        event = Event(name=self._free_name(stage.events, *action), at=step, **action)
+        event = Event(
+            name=self._free_name(stage.events, *action), at=step, before_log=True, **action
+        )
         self._check_is_free(event)
         scenario = self._scenario((*stage.events, event), max(step + 1, self._base.steps))
         if len(scenario.events) > MAX_EVENTS:
@@ -89,11 +91,10 @@ class Script:
         return f"-{mark}.zip", buffer.getvalue()
 
     def _scenario(self, events: Sequence[Event], step: int) -> Scenario:
-        """The visitor's events come first: at one step, they were made before the scenario's."""
+        """At one step, the visitor's events were made before those that open the next."""
         # Two may not set a key at one step, and only the later would count.
         latest = {(each.at, *flattened(each.set)): each for each in events if each.set}
         own = [e for e in events if not e.set or latest[e.at, *flattened(e.set)] is e]
-        own = [each.model_copy(update={"before_log": each.at == step}) for each in own]
         done = [each for each in self._base.events if each.before_log]
         planned = [each for each in self._base.events if not each.before_log]
         return self._base.model_copy(update={"steps": step, "events": (*done, *own, *planned)})

@@ -150,7 +150,7 @@ class Traveller(Watch):
     def _refuse(self, beside: str, reason: str) -> None:
         """Beside its control, a message need not begin with its key."""
         reason = re.sub(r"^[\w.]+: ", "", reason)
-        self._refusals[beside] = reason[:1].upper() + reason[1:]
+        self._refusals[beside] = re.sub(r"^[a-z]+\b(?![.-])", lambda word: word[0].title(), reason)
 
     @control
     def open(self, entry: Index, variant: Index | None, seed: Typed | None) -> None:

@@ -67,8 +67,10 @@ def test_each_legend_explains_its_colours():
         "body_rule": ["B2/S", "none", "B2/S1"],
     }
     for by in {*colouring.COLOURINGS} - {*colouring.OF_A_SCENE}:
-        colours, choices, legend = colouring.scheme(
-            by, organisms, ["a", "b"], 8, [kind() for kind in TRAITS]
+        colours, choices, legend = (
+            colouring.by_learner(organisms["learner"], ["a", "b"])
+            if by == "learner"
+            else colouring.scheme(by, organisms, 8, [kind() for kind in TRAITS])
         )
         label_of = {each: label for label, each in legend.entries}
         assert [label_of[colours[choice]] for choice in choices] == expected[by]

@@ -4,9 +4,9 @@ import json
 
 import pandas as pd
 import pytest
+from folders import CLASSIC_TABLES
 
 import alife
-from alife.logs.tables import TABLES
 from alife.results import export
 from alife.results.reading.reader import Reader
 
@@ -15,7 +15,7 @@ def text_of(pieces):
     return io.StringIO("".join(pieces), newline="")
 
 
-@pytest.mark.parametrize("table", sorted(TABLES.keys() - {"species", "types", "roles", "meals"}))
+@pytest.mark.parametrize("table", CLASSIC_TABLES)
 def test_a_table_survives_as_csv(mixed, table, monkeypatch):
     monkeypatch.setattr(export, "ROWS_AT_A_TIME", 100)
     results = Reader(mixed)

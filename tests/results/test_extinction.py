@@ -130,7 +130,7 @@ def uneven(tmp_path_factory):
     [
         name
         for name, kind in KINDS.items()
-        if "steps" in kind.takes and not kind.misfit and name not in OF_SPECIES
+        if "steps" in kind.takes and not kind.misfit and name not in (*OF_SPECIES, "regions")
     ],
 )
 def test_a_window_that_only_the_longer_variant_reaches(uneven, kind):

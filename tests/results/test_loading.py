@@ -7,7 +7,7 @@ from unittest import mock
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from folders import command, run_here, tiny
+from folders import run_here, tiny
 
 import alife
 from alife.logs.tables import LOG_TABLES, TABLES
@@ -27,7 +27,8 @@ def test_the_columns_are_those_of_the_manual(sweep, table):
     first_cells = " ".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE))
     frame = alife.load(sweep)[table]
     columns = [name for name in frame if not name.startswith(("gene_greedy_", "gene_plague_"))]
-    assert columns == LABELS + re.findall(r"`(\w+)`", first_cells)
+    as_in_bands = [*TABLES["bands"].columns][2:] * ("those of `bands`" in section)
+    assert columns == LABELS + re.findall(r"`(\w+)`", first_cells) + as_in_bands
     declared = [name for name in TABLES[table].columns if name not in (*LABELS, "seed")]
     assert [c for c in frame if not re.match("gene_|seed", c)] == [*LABELS, *declared]
     assert not frame.duplicated(["run", *TABLES[table].keys]).any()
@@ -100,7 +101,8 @@ def test_tables_are_the_same_however_their_parts_are_shared_out(mixed, monkeypat
 
 
 def test_short_and_long_parts_of_a_table_have_one_schema(workdir, monkeypatch):
-    scenario = tiny({"organisms.tissues": True})  # which has rows in every table
+    pond = {"name": "pond", "circle": {"radius": 50}}
+    scenario = tiny({"organisms.tissues": True, "geography.regions": [pond]})  # rows in every table
     short = run_here("short", scenario)
     monkeypatch.setattr(parts, "FEW_ROWS", 0)
     long = run_here("long", scenario)
@@ -145,22 +147,13 @@ def test_arrow_keeps_no_hold_on_the_bytes_that_it_reads():
 def test_a_field_outside_the_chosen_steps_is_refused(sweep, steps):
     part = alife.load(sweep, steps=steps)
     for use in (part.field, lambda: part.plot("map"), lambda: part.plot("forms")):
-        with pytest.raises(alife.InputError, match=r"field at step 22.* --steps N"):
+        with pytest.raises(alife.InputError, match=r"field at step 22.*results.world"):
             use()
 
 
 @pytest.mark.parametrize("steps", [22, [0, 22], slice(20, None)])
 def test_a_field_among_the_chosen_steps(sweep, steps):
     assert (alife.load(sweep, steps=steps).field().owners == alife.load(sweep).field().owners).all()
-
-
-def test_the_advice_gives_the_earlier_field(sweep, workdir):
-    part = alife.load(sweep, steps=8)
-    with pytest.raises(alife.InputError) as refusal:
-        part.field()
-    command(str(refusal.value).split(": alife ")[1].replace("steps N", "steps 8 --no-figures"))
-    first = part.bands[part.bands["run"] == part.runs["run"][0]]
-    assert (alife.load("NEW").field().levels > 0).sum() == first["body_cells"].sum()
 
 
 def test_a_gene_column_that_no_part_has_is_refused(mixed):

@@ -67,7 +67,8 @@ def test_overlaid_variants_are_the_same_lines_in_one_panel(sweep):
 
 
 @pytest.mark.parametrize(
-    "kind", sorted(KINDS.keys() - {"sensitivity", "ranking", *OF_TRIALS, *OF_SPECIES})
+    "kind",
+    sorted(KINDS.keys() - {"sensitivity", "ranking", "assay", "regions", *OF_TRIALS, *OF_SPECIES}),
 )
 def test_every_kind_has_labelled_axes_and_numbers(sweep, kind):
     figure = alife.load(sweep).plot(kind)

@@ -189,3 +189,66 @@ def test_master(script):
     lead = card["from cue", "cue"] - card["master", "cue"]
     assert "4 of 4 runs lived" in printed
     assert re.search(rf"its ancestor +{re.escape(f'{lead:+z.2f}')}", printed)
+
+
+def mean_shown(printed, title, row):
+    """In the first table under this title."""
+    return float(re.search(rf"(?ms)^{re.escape(title)}$.*?^{row} +(-?[\d.]+)", printed)[1])
+
+
+BRIEF = {"steps": 40, "replicates": 2, "log.every": 10}
+
+
+def test_minds(script):
+    sweep = {"organisms.learning": [True, False], "organisms.food.cue": [1]}
+    printed = script("learners/minds", BRIEF | {"sweep": sweep})
+    minds = alife.load("runs/minds").measure("mind_level").groupby("organisms.learning")["value"]
+    lead = minds.mean()[True] - minds.mean()[False]
+    assert mean_shown(printed, "learning less frozen", "1") == pytest.approx(lead, abs=0.006)
+
+
+def test_the_well_shun_the_sick_only_if_they_sense_them(workdir, monkeypatch):
+    monkeypatch.syspath_prepend(ANALYSIS.parent)
+    approaches = runpy.run_path(str(ANALYSIS / "social/shunning.py"))["approaches"]
+    keys = {"sweep": False, "mechanisms.plague.settings": {"contagion": 0.5, "cost": 10}}
+    found = []
+    for senses in ("sick", False):
+        scenario = alife.load_scenario(
+            ANALYSIS / "social/shunning.yaml", keys | {"organisms.senses": senses}
+        )
+        world = alife.World(scenario, rng=1)
+        world.run(300)
+        found.append(approaches(world))
+    assert found[0] < 0.5 < found[1]
+
+
+def test_an_imposed_signal_is_found_true_and_an_unheard_one_worthless(script):
+    printed = script("social/signals", BRIEF)
+    assert mean_shown(printed, "truth", "patchy imposed") > 0.8
+    assert mean_shown(printed, "% lost in silence", "even unheard") == 0
+
+
+def test_apartness(monkeypatch):
+    monkeypatch.syspath_prepend(ANALYSIS.parent)
+    apartness = runpy.run_path(str(ANALYSIS / "geography/barrier.py"))["apartness"]
+    rows = [("west", "A", 3), ("west", "B", 1), ("east", "B", 5), ("bridge", "A", 9)]
+    residents = pd.DataFrame(rows, columns=["region", "species", "organisms"])
+    found = apartness(residents.assign(variant="v", replicate=0, step=1))
+    assert found.values.tolist() == [[0.75, True]]
+
+
+def test_the_fit_of_species_to_area(monkeypatch):
+    monkeypatch.syspath_prepend(ANALYSIS.parent)
+    summary = runpy.run_path(str(ANALYSIS / "geography/islands.py"))["summary"]
+    powers = {"mainland": 0.2, "near": 0.5, "middle": 0.5, "far": 0.5}
+    rows = [(place, area, area**z) for place, z in powers.items() for area in (10, 100, 900)]
+    found = summary(pd.DataFrame(rows, columns=["place", "area", "species"]))
+    assert found["exponents' difference"] == pytest.approx(0.3) and found["near less far"] == 0
+
+
+def test_the_assays_of_eden(script):
+    keys = SMALL | {"replicates": 2, "checkpoint.every": 20, "organisms.tissues.genome": "-> leaf"}
+    keys |= {"world": {"width": 61, "height": 30}}
+    printed = script("assays/complexity", keys, (20, 60), {"n": 3, "steps": 10, "replicates": 1})
+    assert mean_shown(printed, "over the seeds", "eden +20") == 1
+    assert "called costly 0 times" in printed

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from folders import OF_SPECIES, assert_same_tables, command, run_here, tiny
+from folders import OF_REGIONS, OF_SPECIES, assert_same_tables, command, run_here, tiny
 
 import alife
 from alife.logs.tables import LOG_TABLES
@@ -49,7 +49,7 @@ def test_a_folder_of_the_second_release_mends_and_goes_on(workdir, name):
     folder = shutil.copytree(written, Path(name))
     min((folder / "levels").iterdir()).unlink()
     command(f"run {name}/ --no-figures")
-    empty = ("measures", "organisms", *OF_SPECIES)
+    empty = ("measures", "organisms", *OF_SPECIES, *OF_REGIONS)
     assert_same_tables(folder, written, [table for table in LOG_TABLES if table not in empty])
     assert set(alife.load(folder).runs["version"]) == {"0.1.0"}
     assert json.loads((folder / "batch.json").read_text())["format"] == 2

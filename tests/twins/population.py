@@ -27,7 +27,8 @@ class Field:
         spots = [divmod(cell, width) for cell in cells]
         row = round(self.mean_row(cells)) % height
         clearance = min(min(r, c, height - 1 - r, width - 1 - c) for r, c in spots)
-        return {"row": row, "band": self.band_of_row[row], "clearance": clearance}
+        band = self.band_of_row[row]
+        return {"row": row, "band": band, "account": band, "clearance": clearance}
 
     def fill(self, cells, occupant):
         for cell in cells:

@@ -39,7 +39,7 @@ class Tissues(Ecosystem):
 
     def step(self, decisions):
         self.meals = []
-        self.rows = {each.id: self.row_after(each, "E", 0) for each in self.living}
+        self.rows = {each.id: self.cell_ahead(each, "E", 0)[0] for each in self.living}
         rooted = {each.id: (0, 0) for each in self.living if not each.speed}
         seen = super().step(decisions | rooted)
         for creature in self.living:

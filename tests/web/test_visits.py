@@ -256,7 +256,7 @@ def test_the_tree_has_the_living_and_lights_one_up(visit):
     ("text", "message"),
     [
         ("body: ooo\nlearner: trap.py:Trap", "names no code"),
-        ("body: !!python/object/apply:open [sprung, w]", "line 1"),
+        ("body: !!python/object/apply:open [sprung, w]", "x.yaml:1: body"),
         ("extends: trap.py", "no specimen"),
         ("#" * 2**20 + "\nbody: ooo", "at most"),
     ],

@@ -103,7 +103,7 @@ def test_the_pages_card_of_an_empty_genome(workdir):
     try:
         shown = tab.act("pick_largest")["card"]
         assert (shown["genome"], shown["diet"]) == ([], "nothing yet")
-        assert shown["key"] == [["4 plain", palette.ROLES[PLAIN]]]
+        assert shown["portrait"]["key"] == [["4 plain", palette.ROLES[PLAIN]]]
         assert dict(shown["facts"])["species"] == world.agents[0].species
         assert tab.act("step")["card"]["diet"] == "100% light"
         assert "no sense" in tab.act("colour", 8)["view"]["message"]
@@ -136,7 +136,7 @@ def test_a_film_with_tissues_shows_roles(folder, workdir):
     [
         ("plot {} map --colour role", "organisms.tissues: true"),
         ("plot {} globe --colour species", "`species: true`"),
-        ("plot {} map --colour lineage", "film --colour lineage"),
+        ("plot {} map --colour gene_wilingness", "gene_willingness"),
         ("plot {} map --colour levl", '"level"'),
         ("plot {} bands --colour level", "map, globe"),
         ("export {} film --run usual-r0 --out a.gif --colour role", "organisms.tissues: true"),

@@ -177,7 +177,7 @@ def test_a_click_follows_an_organism_until_it_dies(user):
     middle = watcher.window.view_area.center
     assert watcher.pixel(*organism.cells[0]) == pytest.approx(middle, abs=5)
     watcher.press("delete")
-    assert watcher.viewer.followed is None and "has died" in watcher.viewer.message
+    assert watcher.viewer.followed is None and "was erased" in watcher.viewer.message
 
 
 @pytest.mark.parametrize("learners", ["greedy", "ladder"])

@@ -63,6 +63,7 @@ def ranges(request: Request, entries: Sequence[Entry]) -> Plot:
             lived_in = np.ma.masked_equal(shown, 0)
             image = show_map(axes, lived_in, scene.projection, cmap="inferno_r", norm=norm)
             figure.add_numbers(partial(_cells, share), **runs[run].about, species=name or None)
+    figures.label_axes(figure, "longitude (degrees)", "latitude")
     figures.add_colour_bar(figure, image, "% of the time that it holds a cell", panels)
     return figure
 
