@@ -41,6 +41,11 @@ GENOME = [
 ]
 
 
+def in_use(organisms):
+    """What lies beyond a body's last cell is not copied with its row, and is never read."""
+    return [vars(each) | {"cells": body(each)} for each in organisms]
+
+
 @pytest.mark.parametrize("topology", ["sphere", "torus", "cylinder", "plane"])
 def test_births_deaths_gaps_contacts_and_the_census(topology):
     rng, bands = np.random.default_rng(0), np.repeat(np.int32([0, 1, 2]), HEIGHT // N_BANDS)
@@ -52,7 +57,7 @@ def test_births_deaths_gaps_contacts_and_the_census(topology):
     accounts = plain(books)
 
     def assert_same(organisms):
-        assert plain(population.organisms) == organisms
+        assert in_use(plain(population.organisms)) == in_use(organisms)
         assert len(set(population.organisms["recent_row"])) == population.n
         assert (occupant.tolist(), plain(books)) == (ground.occupant, accounts)
 

@@ -106,7 +106,7 @@ def test_the_pages_card_of_an_empty_genome(workdir):
         assert shown["portrait"]["key"] == [["4 plain", palette.ROLES[PLAIN]]]
         assert dict(shown["facts"])["species"] == world.agents[0].species
         assert tab.act("step")["card"]["diet"] == "100% light"
-        assert "no sense" in tab.act("colour", 8)["view"]["message"]
+        assert "no sense" in tab.act("colour", 1000)["view"]["message"]
     finally:
         tab.visit.close()
 
