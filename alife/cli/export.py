@@ -49,7 +49,7 @@ def export(
     ] = None,
     species: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="A specimen's.", show_default="the most abundant"),
+        typer.Option(metavar="NAME", help="A specimen's.", show_default="the main one that evolved"),
     ] = None,
     id_: Annotated[int | None, typer.Option("--id", help="Take this very organism.")] = None,
 ) -> None:

@@ -69,6 +69,9 @@ class Species:
         distinct, indices = np.unique(numbers, return_inverse=True)
         return np.array([*map(self.name_of, distinct.tolist())], object)[indices]
 
+    def root_names(self) -> set[str | None]:
+        return {self.name_of(number) for number in self._roots}
+
     def sort(self, first_newborn: int, step: int) -> None:
         """Give each newborn a variety and a species. Their parents must still have their rows."""
         organisms = self._population.organisms

@@ -17,7 +17,7 @@ def specimen_of(world: Simulation, slot: int) -> Specimen:
 
 
 def chosen_slot(world: Simulation, id_: int | None = None, species: str | None = None) -> int:
-    """By default, a typical member of the species or, without those, the level with most cells."""
+    """By default, a typical member of the main species or, without those, of the main level."""
     organisms, when = world.population.organisms, f"at step {world.step:,}"
     if not len(organisms):
         raise InputError(f"nobody is alive {when}. Choose another step with --at.")
@@ -32,7 +32,10 @@ def chosen_slot(world: Simulation, id_: int | None = None, species: str | None =
         raise InputError("this run has no species. Choose with --id, or leave --species out.")
     kinds = world.species.names(organisms["species"]) if world.species else organisms["level"]
     cells = Counter(np.repeat(kinds, organisms["n_cells"]).tolist())
-    by_name = {str(kind).lower(): kind for kind, _ in cells.most_common()}
+    # A root is often the most abundant, since all that arises joins it, but it has not evolved.
+    roots = world.species.root_names() if world.species else set()
+    ranked = sorted(cells, key=lambda kind: (kind in roots, -cells[kind]))
+    by_name = {str(kind).lower(): kind for kind in ranked}
     wanted = next(iter(by_name)) if species is None else species.strip().lower()
     if wanted not in by_name:
         hint = suggest(wanted, [str(kind) for kind in by_name.values()][:20])

@@ -2,6 +2,7 @@
 
 import pickle
 import shutil
+from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -262,6 +263,17 @@ def test_export(capsys):
         assert complaint in capsys.readouterr().err
     command("export plain specimen")
     assert capsys.readouterr().out.startswith("format: 1\nname: organism")
+
+
+def test_export_prefers_a_species_that_has_evolved_to_a_more_abundant_root():
+    results = run_here("out", small_tissues({"start.founder_levels": 1, "steps": 22}))
+    command("export out specimen --out one.yaml")
+    cells = Counter(each.species for each in results.world().agents for _ in each.cells)
+    roots = {*results.types.query("parent.isna()")["species"]}
+    (main, _), *others = cells.most_common()
+    assert main in roots
+    evolved = next(name for name, _ in others if name not in roots)
+    assert f"a {evolved}," in Specimen.load("one.yaml").note
 
 
 def test_its_picture_keeps_a_name_as_text(crab):
