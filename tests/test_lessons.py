@@ -41,7 +41,7 @@ special = 1 - shares["plain"].groupby("variant", observed=True).last()
 assert special["eden"] > special["control"] > 0
 assert first["plain"]["corrected_verdict"] == "lower"
 assert first["copy"]["corrected_verdict"] == "not established"
-assert second["mine"]["runs"] == 10
+assert second["mine"]["runs"] == 30
 """,
 }
 
