@@ -49,7 +49,9 @@ def export(
     ] = None,
     species: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="A specimen's.", show_default="the main one that evolved"),
+        typer.Option(
+            metavar="NAME", help="A specimen's.", show_default="the main one that evolved"
+        ),
     ] = None,
     id_: Annotated[int | None, typer.Option("--id", help="Take this very organism.")] = None,
 ) -> None:
