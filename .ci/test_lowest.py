@@ -5,12 +5,15 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from contextlib import closing
+from http.client import HTTPConnection
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from browsing import served
 from distributed import LocalCluster
 from folders import LEARNER, PATTERN, TINY, assert_same_tables, command
 from packaging.requirements import Requirement
@@ -19,7 +22,7 @@ from PIL import Image
 from visiting import Tab
 
 import alife
-from alife import lab
+from alife import lab, web
 
 PROJECT = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
 EXTRAS = PROJECT["optional-dependencies"]
@@ -123,6 +126,25 @@ def test_the_page(at_home):
     tab = Tab("study.yaml")
     tab.step(1)
     assert tab.seen["view"]["step"] > 0 and np.ptp(Image.open(tab.download("picture"))) > 0
+
+
+def test_the_page_is_served_and_is_a_widget():
+    with (
+        served("glider") as (address, _),
+        closing(HTTPConnection(address.removeprefix("http://"), timeout=60)) as connection,
+    ):
+        connection.request("GET", "/")
+        assert b"<title>" in connection.getresponse().read()
+    with closing(web.page("glider")) as widget:
+        assert "screen.js" in widget.get_state()["_scripts"]
+
+
+def test_tissues_on_a_map_and_a_specimen(at_home):
+    command("run terra --steps 300 --workers 1 --no-figures --out terra")
+    command("report terra")
+    assert "guide" in Path("terra/report.html").read_text(encoding="utf-8")
+    command("export terra specimen --at 200 --out kept.yaml")
+    assert alife.Specimen.load("kept.yaml").level >= 1
 
 
 def test_the_lab(tmp_path):
