@@ -79,6 +79,7 @@ class Parts:
         self.field: Field = Field(
             grid, occupant, climate.band_of_row, climate.light, climate.spores
         )
+        self.atlas = atlas
         self.land: Land | None = Land(scenario, atlas, rocks, automaton) if atlas else None
         if self.land:
             self.field = self.field._replace(terrain=self.land.terrain)
@@ -201,5 +202,5 @@ class Parts:
             roles=self.tissues.roles() if self.biology.tissues else None,
             species=species,
             species_names=names,
-            **scenery_of(self.timeline, self.land.atlas if self.land else None),
+            **scenery_of(self.timeline, self.atlas),
         )

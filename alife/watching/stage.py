@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from alife.errors import AlifeError
+from alife.maps.overruled import overruled
 from alife.model import colours
 from alife.model.checkpoint import SavedState
 from alife.model.editing import painting, settings
@@ -51,6 +52,14 @@ class Snapshot(NamedTuple):
     tree: Tree
     lit: Habits | None  # of the species that is lit up
     cue: bool
+    overruled: list[str]  # the keys of the bands that hold nowhere
+
+    def label_of(self, band: int) -> tuple[str, str]:
+        """Its name and its rule. One that would say nothing true or new is empty."""
+        climate = self.scenario.climate
+        if "rule" in self.overruled:
+            return climate[band].name, ""
+        return climate[band].name if len(climate) > 1 else "", climate[band].rule
 
 
 class Stage:
@@ -98,6 +107,7 @@ class Stage:
             tree=tree,
             lit=habits_of(simulation, lit, is_lit) if lit else None,
             cue=bool(simulation.biology.food and simulation.menu().cue),
+            overruled=overruled(simulation.current, simulation.atlas),
         )
 
     def show(self, simulation: Simulation) -> None:

@@ -4,37 +4,43 @@ from collections.abc import Mapping
 from typing import Any
 
 from alife.errors import InputError
+from alife.maps.overruled import check_change
 from alife.maps.stretches import stretches_of
 from alife.model.editing import painting
 from alife.model.simulation import Simulation
+from alife.rules.notation import parse_rule
 from alife.scenario.reading.layers import flattened, nested
 from alife.scenario.reading.messages import validate_section
 from alife.scenario.schema.code_names import LEARNERS
 from alife.scenario.schema.events import Event, Kill, Place
 from alife.specimens.specimen import Specimen
 from alife.terms import Array
-from alife.watching.opening import rule_changes
 
 N_NEIGHBOURS = {"triangular": 6, "moore": 8, "von-neumann": 4}
 
 Action = Mapping[str, Any]  # one key of an event, with its value. Empty, if there is nothing to do.
 
 
-def setting(world: Simulation, band: int, key: str, text: str) -> Action:
-    """`key` is a band's light, spores or rule."""
-    wanted = {f"climate.{band}.{key}": text}
-    if key == "rule":  # which a scenario, unlike a visitor, may give as a path
+def setting(world: Simulation, place: int, key: str, text: str) -> Action:
+    """The light, spores or rule of a band or, past the last band, of a region."""
+    region = place - len(world.scenario.climate)
+    section = f"climate.{place}" if region < 0 else f"geography.regions.{region}"
+    follows_bands = region >= 0 and text.strip().lower() in ("", "false")
+    if (
+        key == "rule" and not follows_bands
+    ):  # which a scenario, unlike a visitor, may give as a path
         if "." in text:
             raise InputError("write the rule itself, like B3/S23. The page reads no rule files.")
         try:
-            wanted = rule_changes(world.current, text, band)
+            parse_rule(text, world.scenario.world.neighbourhood)
         except InputError as error:  # whose advice may be what a visitor cannot follow
             most = N_NEIGHBOURS[world.scenario.world.neighbourhood]
             raise InputError(
                 f"{str(error).partition('. ')[0].rstrip('.')}. Write it like B3/S23, with digits "
                 f"from 0 to {most}."
             ) from None
-    changes = world.timeline.read(wanted)
+    changes = world.timeline.read({f"{section}.{key}": False if follows_bands else text})
+    check_change(changes, world.current, world.atlas)
     if all(world.timeline.value_at(path) == value for path, value in changes.values()):
         return {}
     return {"set": nested({key: change.written for key, change in changes.items()})}

@@ -52,8 +52,10 @@ class Visit(Traveller):
     # Experiments
 
     @control
-    def set_band(self, band: Index, key: Literal["light", "spores", "rule"], text: Typed) -> None:
-        self._perform(f"{key} {band}", partial(experiments.setting, band=band, key=key, text=text))
+    def set_climate(
+        self, place: Index, key: Literal["light", "spores", "rule"], text: Typed
+    ) -> None:
+        self._perform(f"{key} {place}", lambda world: experiments.setting(world, place, key, text))
 
     @control
     def strike(self, share: Typed, band: Index | None, level: Index | None) -> None:

@@ -18,11 +18,10 @@ from alife.window.lettering import BODY, FAINT, TITLE, TYPED, WARNING, Pen
 
 def band_names(view: Surface, pen: Pen, lens: Lens, snapshot: Snapshot) -> None:
     """Each band's name and rule, where it meets the left edge of the picture."""
-    climate, taken = snapshot.scenario.climate, Rect(0, -1, 0, 0)
+    taken = Rect(0, -1, 0, 0)
     for band, edge, y in marks.band_labels(lens, snapshot.band_of_row):
-        text = pen.shortened(climate[band].rule, BODY, 150)
-        if len(climate) > 1:
-            text = f"{pen.shortened(climate[band].name, BODY, 150)}  {text}"
+        words = filter(None, snapshot.label_of(band))
+        text = "  ".join(pen.shortened(each, BODY, 150) for each in words)
         label = pen.line(text, BODY).get_rect().inflate(28, 6)
         label.midright = (edge - 12, y)
         label.left = max(label.left, 8)

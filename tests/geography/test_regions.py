@@ -41,7 +41,8 @@ def test_painted_stripes_are_the_same_world(workdir, organisms):
         band.model_dump(include={"name", "share"}) | {"rule": "B/S"} for band in striped.climate
     ]
     painted = keys | {"climate": void, "geography": {"map": "stripes.npy", "regions": regions}}
-    one, other = alife.World(striped), alife.World(painted)
+    with pytest.warns(UserWarning, match="rule has no effect"):
+        one, other = alife.World(striped), alife.World(painted)
     for _ in range(150):
         one.step(), other.step()
         assert np.array_equal(one.cells, other.cells)

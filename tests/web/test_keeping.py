@@ -20,9 +20,9 @@ LINE = [[40, 30], [200, 120], [380, 60]]
 def meddle(tab):
     """Everything that a visitor can do, some of it twice in a step, and some of it undone."""
     tab.step(2)
-    tab.act("set_band", 2, "light", "0.1")
-    tab.act("set_band", 2, "light", "0.7")
-    tab.act("set_band", 1, "spores", "0.3")
+    tab.act("set_climate", 2, "light", "0.1")
+    tab.act("set_climate", 2, "light", "0.7")
+    tab.act("set_climate", 1, "spores", "0.3")
     tab.act("invade", "6", 3, "random", 2)
     tab.step(3)
     tab.act("invade", "3", 2, "still", None)
@@ -32,7 +32,7 @@ def meddle(tab):
     tab.act("strike", "30%", None, None)
     tab.act("strike", "30%", 2, 3)
     tab.step(2)  # to step 7, where the scenario has an event of its own
-    tab.act("set_band", 0, "rule", "B2/S23")
+    tab.act("set_climate", 0, "rule", "B2/S23")
     tab.act("paint", LINE, 1, False)
     tab.act("paint", LINE[::-1], 2, True)
     tab.act("invade", "2", 1, tab.seen["laws"]["learners"][0], None)
@@ -94,7 +94,7 @@ def test_a_pattern(visit):
     tab = visit("glider")
     tab.act("paint", LINE, 0, True)
     tab.step(2)
-    tab.act("set_band", 0, "rule", "B36/S23")
+    tab.act("set_climate", 0, "rule", "B36/S23")
     tab.step(3)
     assert_repeats(tab, ".zip")
 
@@ -108,7 +108,7 @@ def test_what_was_done_at_the_last_step_is_in_the_run(visit, n_steps, is_stored)
     tab.act("strike", "50%", None, None)
     tab.act("paint", LINE, 1, True)
     tab.act("invade", "2", 1, None, None)
-    tab.act("set_band", 2, "light", "0.7")
+    tab.act("set_climate", 2, "light", "0.7")
     assert_repeats(tab, ".zip" if is_stored else ".yaml")
     assert tab.seen["view"]["step"] == n_steps
 
@@ -170,6 +170,23 @@ def test_regions_are_painted_kept_and_taken_off(visit):
     tab.act("paint_region", LINE, 8, None)
     assert tab.world.land is None and not tab.seen["refusals"]
     assert "from the list" in tab.act("paint_region", LINE, 1, "../x")["refusals"]["pen"]
+
+
+def test_the_climate_of_a_region_is_changed_and_that_of_overruled_bands_is_not(visit):
+    land = {"name": "land", "rule": "B3/S23", "spores": 0.1, "light": 1}
+    tab = visit(write_tiny(geography={"regions": [land]}))
+    ((offered,), (label, *_)) = tab.seen["laws"]["climates"], tab.seen["overlay"]["labels"]
+    assert (offered["name"], offered["place"], label["rule"]) == ("land", 5, "")
+    assert "no effect" in tab.act("set_climate", 2, "light", "2")["refusals"]["light 2"]
+    tab.act("set_climate", 5, "rule", "B2/S12")
+    tab.act("set_climate", 5, "light", "")
+    tab.step(2)
+    tab.act("set_climate", 2, "light", "2")
+    tab.step(2)
+    values = [each["values"] for each in tab.seen["laws"]["climates"]]
+    assert values[2] == {"light": 2}
+    assert values[5] == {"light": None, "spores": 0.1, "rule": "B2/S12"}
+    assert_repeats(tab, ".yaml")
 
 
 def test_a_specimen_is_taken_edited_released_and_kept(visit):

@@ -90,17 +90,17 @@ def test_red_and_blue_food_are_told_apart(visit):
 @pytest.mark.parametrize(
     ("action", "beside", "message"),
     [
-        (("set_band", 2, "light", "-3"), "light 2", "Must be at least 0"),
-        (("set_band", 2, "light", "nan"), "light 2", "nan"),
-        (("set_band", 2, "light", ""), "light 2", "number"),
-        (("set_band", 0, "spores", "7"), "spores 0", "7"),
+        (("set_climate", 2, "light", "-3"), "light 2", "Must be at least 0"),
+        (("set_climate", 2, "light", "nan"), "light 2", "nan"),
+        (("set_climate", 2, "light", ""), "light 2", "number"),
+        (("set_climate", 0, "spores", "7"), "spores 0", "7"),
         (
-            ("set_band", 1, "rule", "B8/S"),
+            ("set_climate", 1, "rule", "B8/S"),
             "rule 1",
             "only 6 in the triangular neighbourhood. Write it like B3/S23",
         ),
-        (("set_band", 1, "rule", "secret.rule"), "rule 1", "reads no rule files"),
-        (("set_band", 1, "rule", "secret"), "rule 1", "not a rule"),
+        (("set_climate", 1, "rule", "secret.rule"), "rule 1", "reads no rule files"),
+        (("set_climate", 1, "rule", "secret"), "rule 1", "not a rule"),
         (("strike", "150%", None, None), "strike", "150"),
         (("invade", "lots", 1, None, None), "invade", "whole number"),
         (("invade", "1", 1, "trap.py:Trap", None), "invade", "from the list"),
@@ -121,10 +121,10 @@ def test_a_bad_value_is_refused_beside_its_control(tab, action, beside, message)
 def test_a_key_that_the_scenario_is_changing_is_refused_until_it_has(visit):
     ramp = {"at": 0, "over": 2, "set": {"climate.equator.light": 0}}
     tab = visit(write_tiny(events=[ramp]))
-    assert "until step 2" in tab.act("set_band", 2, "light", "1")["refusals"]["light 2"]
+    assert "until step 2" in tab.act("set_climate", 2, "light", "1")["refusals"]["light 2"]
     tab.step(2)
-    assert not tab.act("set_band", 2, "light", "1")["refusals"]
-    assert tab.seen["laws"]["bands"][2]["light"] == 1
+    assert not tab.act("set_climate", 2, "light", "1")["refusals"]
+    assert tab.seen["laws"]["climates"][2]["values"]["light"] == 1
 
 
 @pytest.mark.parametrize("action", [("close",), ("_show", None), ("open", "tiny.yaml", None, "5")])
@@ -186,10 +186,10 @@ def test_each_stretch_of_playing_is_undone_by_itself_and_a_step_leaves_redo(tab)
 
 def test_setting_one_key_many_times_is_one_event(tab):
     for n in range(10):
-        tab.act("set_band", 2, "light", f"0.{n}")
+        tab.act("set_climate", 2, "light", f"0.{n}")
     assert tab.seen["diary"] == [[0, "climate.equator.light = 0.9"]]
     assert "climate.equator.light" in tab.act("undo")["view"]["message"]
-    assert tab.seen["laws"]["bands"][2]["light"] == 1.5
+    assert tab.seen["laws"]["climates"][2]["values"]["light"] == 1.5
 
 
 def test_the_card_outlasts_a_drag_and_lives_again_after_undo(tab):

@@ -6,6 +6,7 @@ from pathlib import Path
 from alife.errors import InputError
 from alife.files.archive import from_archive
 from alife.files.disk import read_file
+from alife.maps import overruled
 from alife.mechanisms.finding import check_change, find_mechanism
 from alife.model import checkpoint
 from alife.model.editing import settings
@@ -27,6 +28,8 @@ def branch(scenario: Scenario, seed: int) -> Simulation:
     trunk = stored_trunk(header, path)
     timeline, changes = _departing(trunk, scenario, path)
     world = checkpoint.restore_as(timeline, trunk.timeline, header | {"seed": seed}, arrays, path)
+    overruled.check_change(changes, scenario, world.atlas)
+    overruled.check_plans(scenario, world.atlas)
     world.ledger.by_age.fill(0)  # it is for a whole run, which the trunk is no part of
     if world.biology.tissues:
         world.tissues.forget_meals()

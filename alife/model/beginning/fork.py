@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from alife.errors import InputError
+from alife.maps import overruled
 from alife.model.beginning.own_code import check_mechanisms, check_senses, check_settings
 from alife.model.checkpoint import SavedState, restore_as
 from alife.model.editing import settings
@@ -34,7 +35,9 @@ def fork(world: Simulation, changes: Mapping[str, Any], seed: int) -> Simulation
     check_mechanisms(timeline.begun)
     check_senses(timeline.begun)
     check_settings(planned.current, keys)
+    overruled.check_change(keys, timeline.current, world.atlas)
     if "events" in map(plain_key, plans):
+        overruled.check_events(timeline.current, world.atlas, world.step)
         timeline.warn_of_ramps("Set it in the fork's changes to end that.")
     header = saved.header | {"seed": seed}
     return restore_as(timeline, world.timeline, header, saved.arrays, Path("memory"))

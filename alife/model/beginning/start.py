@@ -8,6 +8,7 @@ from alife.automaton.geometry import Grid, make_grid
 from alife.errors import InputError
 from alife.jit import draws
 from alife.maps.atlas import atlas_of
+from alife.maps.overruled import check_plans
 from alife.model.beginning import branch, scatter
 from alife.model.beginning.own_code import check_files, check_mechanisms, check_senses
 from alife.model.beginning.pattern import starting_pattern
@@ -49,8 +50,9 @@ def begin(scenario: Scenario, seed: int, cells: Array | None = None) -> Simulati
         cells = starting_pattern(scenario)
     else:
         cells = scatter.soup(grid, scenario.start.density, seed)
-    land = rocks_of(scenario, grid, seed), atlas_of(scenario)
-    world = Simulation(Timeline.of(scenario), law_set_of(scenario), seed, cells, *land)
+    rocks, atlas = rocks_of(scenario, grid, seed), atlas_of(scenario)
+    check_plans(scenario, atlas)
+    world = Simulation(Timeline.of(scenario), law_set_of(scenario), seed, cells, rocks, atlas)
     if count_founders(scenario):
         _place_founders(world, scenario.start)
     for index, wanted in enumerate(founding_specimens(scenario)):

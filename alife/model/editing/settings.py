@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from alife.errors import InputError
+from alife.maps import overruled
 from alife.mechanisms.finding import all_genes
 from alife.model.simulation import Simulation
 from alife.scenario.timeline.changes import Change
@@ -24,6 +25,7 @@ def changed(world: Simulation, given: Mapping[str, Any]) -> Timeline:
         timeline = world.timeline.after(changes, world.step).check()
         if any(map(tie_of, changes)):
             check_future(timeline, world.step)
+    overruled.check_change(changes, timeline.current, world.atlas)
     return timeline
 
 

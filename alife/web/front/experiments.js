@@ -8,7 +8,7 @@ const SETTLING = 400; // milliseconds after a slider's last move, so that many k
 export function experiments(page) {
   const { laws } = page.seen;
   const own = (page.own.world.experiments ??= {
-    band: Math.floor(laws.bands.length / 2),
+    place: Math.floor(laws.bands.length / 2),
     typed: {}, // by control: the text that stands in it, and the world's value when that was typed
     strike: { share: "50", level: null, band: null },
     invaders: { n: "20", level: Math.min(3, laws.levels), learner: laws.learners[0], band: null },
@@ -18,21 +18,23 @@ export function experiments(page) {
 }
 
 function climate(page, own) {
-  const { bands, levels } = page.seen.laws;
-  const chip = ({ name, colour }, band) => h("button",
-    { type: "button", "aria-pressed": band === own.band, onclick: () => page.set({ band }, own) },
-    swatch(colour), h("span", null, name));
+  const { climates } = page.seen.laws, chosen = climates.find(({ place }) => place === own.place) ?? climates[0];
+  const chip = ({ place, name, colour }) => h("button",
+    { type: "button", "aria-pressed": place === chosen.place, onclick: () => page.set({ place }, own) },
+    colour && swatch(colour), h("span", null, name));
   return h("section.wide", null,
     h("h3", null, "Climate"),
-    h("div.chips", null, bands.map(chip)),
-    KEYS.filter(([key]) => levels || key !== "light").map((row) => setting(page, own, ...row)));
+    h("div.chips", null, climates.map(chip)),
+    KEYS.filter(([key]) => key in chosen.values).map((row) => setting(page, own, chosen, ...row)));
 }
 
-function setting(page, own, key, label, usualTop) {
-  const { band } = own, id = `${key} ${band}`, now = page.seen.laws.bands[band][key];
+// A region's value is null where it follows the bands.
+function setting(page, own, { place, values }, key, label, usualTop) {
+  const id = `${key} ${place}`, now = values[key];
   if (own.typed[id]?.was !== now) delete own.typed[id];
-  const text = own.typed[id]?.text ?? String(usualTop ? +now.toPrecision(4) : now), top = usualTop && Math.max(usualTop, now);
-  const change = (value) => attempt(page, id, "set_band", band, key, value);
+  const text = own.typed[id]?.text ?? String((usualTop && now ? +now.toPrecision(4) : now) ?? "");
+  const top = usualTop && Math.max(usualTop, now);
+  const change = (value) => attempt(page, id, "set_climate", place, key, value);
   const oninput = (event) => page.set({ [id]: { text: event.target.value, was: now } }, own.typed);
   const settle = ({ target: { value } }) => {
     clearTimeout(own.timers?.[id]);
@@ -48,6 +50,7 @@ function setting(page, own, key, label, usualTop) {
       }),
       h("input", {
         class: top ? "number" : "gap", value: text, "aria-label": label, maxlength: 1000,
+        placeholder: now === null && "band's",
         inputmode: top ? "decimal" : "text", spellcheck: "false", autocapitalize: "off",
         "aria-invalid": Boolean(refusal), oninput, onchange: (event) => change(event.target.value).send(),
       })),

@@ -16,7 +16,7 @@ export function choice(label, options, chosen, choose, props) {
 }
 
 export function bandChoice(page, anywhere, chosen, choose) {
-  const bands = page.seen.laws.bands.map((band, n) => [n, band.name]);
+  const bands = page.seen.laws.bands.map((name, n) => [n, name]);
   return choice("Band", [[null, anywhere], ...bands], chosen, choose, { class: "gap" });
 }
 

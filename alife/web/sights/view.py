@@ -1,7 +1,10 @@
 """The marks on the map, the card, and what the controls start from."""
 
+from alife.maps.overruled import CLIMATE_KEYS
 from alife.render import palette
 from alife.render.picture import Lens
+from alife.scenario.schema.climates import Band
+from alife.scenario.schema.geography import Region
 from alife.watching import marks
 from alife.watching.details import Details, Portrait
 from alife.watching.stage import Snapshot
@@ -15,13 +18,13 @@ MAX_LEARNED = 6000  # characters
 
 def overlay(lens: Lens, snapshot: Snapshot) -> Sight:
     """The bands' labels, and the body and rays of the one followed."""
-    camera, climate, details = lens.camera, snapshot.scenario.climate, snapshot.details
+    camera, details = lens.camera, snapshot.details
     labels: list[Sight] = []
     for band, edge, y in marks.band_labels(lens, snapshot.band_of_row):
         y = min(max(y, 11), camera.size[1] - 11)
         if not labels or y >= labels[-1]["y"] + 20:
-            name = climate[band].name if len(climate) > 1 else ""
-            text = {"name": name, "rule": climate[band].rule, "colour": palette.distinct(band)}
+            name, rule = snapshot.label_of(band)
+            text = {"name": name, "rule": rule, "colour": palette.distinct(band)}
             labels.append({"edge": edge, "y": y, **text})
     lines, tips = marks.rays(camera, details.rays if details else [])
     body = marks.spots(camera, details.cells) if details else []
@@ -75,14 +78,34 @@ def laws(snapshot: Snapshot) -> Sight:
     has_several = biology and biology.has_rivals and len(biology.rivals()) > 1
     usual: list[str | None] = [] if has_several else [None]
     return {
-        "bands": [
-            band.model_dump(exclude={"share"}) | {"colour": palette.distinct(n)}
-            for n, band in enumerate(scenario.climate)
-        ],
+        "bands": [band.name for band in scenario.climate],
+        "climates": _climates(snapshot),
         "levels": biology.max_level if biology else 0,
         "learners": [*usual, *learners_on_offer(snapshot.learners)],
         "regions": regions.on_offer(scenario.geography),
     }
+
+
+def _climates(snapshot: Snapshot) -> list[Sight]:
+    """The bands and regions that have a climate to change. `place` numbers the bands first."""
+    scenario = snapshot.scenario
+    keys = [key for key in CLIMATE_KEYS if scenario.organisms or key != "light"]
+    felt = [key for key in keys if key not in snapshot.overruled]
+    own = scenario.geography.regions if scenario.geography else ()
+    places: list[tuple[Band | Region, str | None, list[str]]] = [
+        *((band, palette.distinct(n), felt) for n, band in enumerate(scenario.climate)),
+        *((region, region.colour, [] if region.rock else keys) for region in own),
+    ]
+    return [
+        {
+            "place": n,
+            "name": each.name,
+            "colour": colour,
+            "values": {k: getattr(each, k) for k in keys},
+        }
+        for n, (each, colour, keys) in enumerate(places)
+        if keys
+    ]
 
 
 def omens(snapshot: Snapshot) -> str:
