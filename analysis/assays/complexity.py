@@ -23,7 +23,7 @@ def knocked_out(age: Age, step: int, assay: Keys) -> Keys:
         return found | dict.fromkeys(
             ("rules", "unjudged", "costly", "large cost", "control costly"), 0
         )
-    keys = assay | {"knock_outs": True, "band": band}
+    keys = assay | {"knock_outs": True, "band": band, "overrides": {"log.every": 30}}
     rows = verdicts(age.assay(f"knock-outs-{step}", [specimen], step, **keys))
     is_costly = rows["corrected_verdict"] == "lower"  # the first row is the control
     return found | {

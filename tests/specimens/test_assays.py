@@ -94,6 +94,20 @@ def test_those_that_all_die_out_or_find_no_room(capsys):
     assert json.loads(told.out)[1]["corrected_verdict"] == "too few runs"
 
 
+def test_it_is_extended_and_the_worlds_own_releases_need_not_fit(capsys):
+    flood = "events: [{at: 8, place: {specimen: plant.yaml, n: 200}}]"
+    Path("garden.yaml").write_text(GARDEN + flood)
+    line = "plant.yaml twin.yaml --in garden.yaml --n 3 --replicates 2"
+    for steps in (20, 30):
+        assert rows_of(f"{line} --steps {steps} --out out", capsys)["twin"]["runs"] == 2
+    command("assay plant.yaml twin.yaml --in out --at 0", code=2)
+    assert "an assay that has not begun" in capsys.readouterr().err
+
+
+def event_of(key, value):
+    return f"--set 'events=[{{at: 5, set: {{{key}: {value}}}}}]'"
+
+
 @pytest.mark.parametrize(
     ("line", "complaint"),
     [
@@ -104,6 +118,8 @@ def test_those_that_all_die_out_or_find_no_room(capsys):
         ("plant.yaml twin.yaml --in tournament", "has variants"),
         ("plant.yaml twin.yaml --band arctic", 'no band "arctic"'),
         ("plant.yaml twin.yaml --confidence 2", "confidence must be"),
+        (f"plant.yaml twin.yaml {event_of('organisms.tissues.mutation', 1)}", "keeps off"),
+        (f"plant.yaml twin.yaml {event_of('organisms.merging', True)}", "keeps off"),
         ("plant.yaml garden.yaml", "is no specimen"),
         ("plant.yaml nobody", "no such specimen in the zoo"),
         ("bare.yaml --knock-outs", "no rule to knock out"),

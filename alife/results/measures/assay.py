@@ -1,6 +1,6 @@
 """What came of an assay: each specimen's share of the cells of all that were released."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -15,11 +15,16 @@ Keys = dict[str, Any]  # of a specimen
 
 def released(entry: Entry) -> dict[str, Keys]:
     """By label, the specimens that its events release under labels of their own, if several."""
-    places = (event["place"] or {} for event in entry.resolved.get("events", ()))
-    labelled = (each for each in places if "specimen" in each and isinstance(each["learner"], dict))
-    found = {each["learner"]["label"]: each["specimen"] for each in labelled}
-    found.pop(None, None)
+    places = (event["place"] for event in _releases(entry))
+    found = {each["learner"]["label"]: each["specimen"] for each in places}
     return found if len(found) > 1 else {}
+
+
+def _releases(entry: Entry) -> Iterator[Keys]:
+    for event in entry.resolved.get("events", ()):
+        place = event["place"] or {}
+        if "specimen" in place and isinstance(place["learner"], dict) and place["learner"]["label"]:
+            yield event
 
 
 def assay_table(reader: Reader, entries: Sequence[Entry], confidence: float) -> pd.DataFrame:
@@ -58,13 +63,9 @@ def crowded_out(reader: Reader, entries: Sequence[Entry]) -> set[str]:
     runs = [run for entry in entries for run in reader.finished_runs(entry)]
     events = reader.read("events", ["action", "detail"], runs)
     is_short = events["detail"].astype(str).str.startswith("found") & (events["action"] == "place")
-    is_short &= events["name"].astype(object).fillna("").isin(_releases(entries))
+    names = {event["name"] or "" for entry in entries for event in _releases(entry)}
+    is_short &= events["name"].astype(object).fillna("").isin(names)
     return set(events.loc[is_short, "run"])
-
-
-def _releases(entries: Sequence[Entry]) -> set[str]:
-    events = (event for entry in entries for event in entry.resolved.get("events", ()))
-    return {event["name"] or "" for event in events if "specimen" in (event["place"] or {})}
 
 
 def _shares(reader: Reader, entry: Entry, runs: list[str], labels: list[str]) -> pd.DataFrame:

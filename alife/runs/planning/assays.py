@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from alife.errors import InputError
 from alife.rules.body import body_rule_bits, body_rule_text
 from alife.scenario.loading import Source, load_scenario, shipped_names
+from alife.scenario.reading.layers import flattened
 from alife.scenario.schema.code_names import unused_label
-from alife.scenario.schema.events import Place, happens_by
+from alife.scenario.schema.events import Event, Place, happens_by
 from alife.scenario.schema.invaders import learner_of, learner_to_place, rungs_of
 from alife.scenario.schema.scenario import Scenario
 from alife.specimens.specimen import Specimen
@@ -17,6 +18,7 @@ from alife.terms import N_RULE_BITS, S0
 from alife.traits.listed import TRAITS
 
 MAX_SPECIMENS, MAX_KNOCK_OUTS = 16, 200
+MAX_LOG_EVERY = 40  # so that a share rests on several rows
 CONTROL = "nothing removed"
 
 
@@ -74,13 +76,15 @@ class Assay(NamedTuple):
             "description": "",
             "steps": begun.start.step + self.steps,
             "replicates": self.replicates,
-            "log": {"every": min(begun.log.every, max(self.steps // 10, 1)), "lives": False},
+            "log": {"every": min(begun.log.every, MAX_LOG_EVERY), "lives": False},
             "checkpoint.keep": False,
         }
         if not begun.start.from_:  # nobody but the specimens
             keys |= {"organisms.arising": False, "start.founders": 0, "start.specimens": []}
         world = load_scenario(source, keys | dict(self.overrides))
         due = tuple(event for event in world.events if happens_by(event, world.steps))
+        for event in due:
+            _check_event(event)
         return world.model_copy(update={"events": due})
 
     def _where(self) -> Source:
@@ -116,6 +120,18 @@ class Assay(NamedTuple):
             learner = {"name": rival.name, "label": label, "settings": rival.settings}
             place = {"specimen": specimen, "n": self.n, "learner": learner, "band": self.band}
             yield {"name": f"assay {n}", "at": world.start.step, "place": place}
+
+
+def _check_event(event: Event) -> None:
+    """One of the world's own."""
+    if event.name == "assay 1":
+        raise InputError("that run is an assay that has not begun. Choose a later step with --at.")
+    for key, value in flattened(event.set).items():
+        if value and key.startswith("organisms.") and key.endswith(("mutation", "merging")):
+            raise InputError(
+                f"an event at step {event.at:,} sets {key}, which an assay keeps off. Take that "
+                'event out, or all of them with --set "events=[]".'
+            )
 
 
 def _branch_of(layout: Layout, run: str | None, at: int | None) -> dict[str, Any]:

@@ -59,7 +59,10 @@ def variants(scenario: Scenario) -> list[Variant]:
             name = _name(grid, values)
             if name in found:
                 place = place_of(grid.name, *layer)
-                raise InputError(f'{place}sweep: "{name}" occurs twice. Remove one.')
+                raise InputError(
+                    f'{place}sweep: "{name}" occurs twice. Remove one. If they differ, list the '
+                    "variants, each with a `name` of its own."
+                )
             found[name] = Variant(name, values, varied)
     spell_out_false([variant.values for variant in found.values()])
     return list(found.values())
