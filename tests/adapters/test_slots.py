@@ -73,3 +73,15 @@ def test_a_policy_chooses_an_action(tenths):
 def test_refusals(keys):
     with pytest.raises(alife.InputError, match=next(iter(keys))[:5]):
         alife.parallel_env(tiny(), **keys)
+
+
+def test_those_with_no_slot_keep_amounts_that_tenths_would_round_away():
+    scenario = tiny({"mechanisms": [{"name": "scent", "settings": {"mark": 0.04}}]})
+    env, world = alife.parallel_env(scenario, slots=1, actions=["mark"]), alife.World(scenario)
+    env.reset()
+    with pytest.raises(alife.InputError, match='"slot_0" was given'):
+        env.step({"slot_0": (9, 0, 0)})
+    n_organisms = len(world.agents)
+    env.step({"slot_0": (0, 0, 0)}), world.step()
+    laid = env._inner._world.mechanisms[0].fields["scent"].sum()
+    assert laid / world.field("scent").sum() == pytest.approx(1 - 1 / n_organisms, rel=0.2)

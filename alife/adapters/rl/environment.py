@@ -1,6 +1,6 @@
 """The world as a PettingZoo environment. Between calls it is paused, just before bodies move."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from alife.terms import ALIVE, FEATURES, N_DIRECTIONS, NOBODY, Array
 EMPTY, WILD, ROCK, OTHER, AGENT = range(5)  # in `state`
 PICTURE_WIDTH = 600
 FULL_AMOUNT = 10  # of a mechanism's action, which is chosen in tenths
+OWN_AMOUNT = -1  # in place of a choice
 SAVE_EVERY = 10  # steps. Saving costs nearly half a step, and a copy replays those since.
 
 ByAgent = dict[str, Any]
@@ -80,10 +81,18 @@ class Environment(ParallelEnv):
         return observations, infos
 
     def step(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ...]:
+        return self._step_all_but(actions, ())
+
+    def _step_all_but(
+        self, actions: Mapping[str, Any], free: Container[str]
+    ) -> tuple[ByAgent, ...]:
+        """Those that are `free` keep their own amounts, which tenths would round."""
         self._world.check_whole()
         if not self.agents:
             raise AlifeError("this episode is over. Call `reset` to begin another.")
-        return self._step(self._checked(actions))
+        moves = self._checked(actions)
+        moves[[agent in free for agent in self.agents], 2:] = OWN_AMOUNT
+        return self._step(moves)
 
     def _step(self, moves: Array) -> tuple[ByAgent, ...]:
         world, acted, organisms = self._world, self.agents, self._world.population.organisms
@@ -93,7 +102,8 @@ class Environment(ParallelEnv):
             moves[:, 1], organisms["speed"][self._slots]
         )
         for amounts, tenths in zip(self._amounts(), moves[:, 2:].T, strict=True):
-            amounts[self._slots] = tenths / FULL_AMOUNT
+            is_chosen = tenths != OWN_AMOUNT
+            amounts[self._slots[is_chosen]] = tenths[is_chosen] / FULL_AMOUNT
         world.advance(pause_after="live")
         rewards = dict(zip(acted, organisms["reward"][self._slots].tolist(), strict=True))
         world.advance()
@@ -207,14 +217,16 @@ class Environment(ParallelEnv):
         for agent in self.agents:
             if agent not in actions:
                 raise InputError(f'"{agent}" has no action. Give one for each of `env.agents`.')
-            if not self._is_a_move(actions[agent]):
-                raise InputError(
-                    f'"{agent}" was given the action {actions[agent]!r:.60}. An action is two '
-                    "whole numbers: a direction from 0 to 5, and a distance from 0 to "
-                    f"{self._top_speed}."
-                    + "".join(f" Then comes {name}, from 0 to 10." for name in self._actions)
-                )
+            self._check_move(agent, actions[agent])
         return np.array([actions[agent] for agent in self.agents], np.int64)
+
+    def _check_move(self, agent: str, action: Any) -> None:
+        if not self._is_a_move(action):
+            raise InputError(
+                f'"{agent}" was given the action {action!r:.60}. An action is two whole numbers: '
+                f"a direction from 0 to 5, and a distance from 0 to {self._top_speed}."
+                + "".join(f" Then comes {name}, from 0 to 10." for name in self._actions)
+            )
 
     def _is_a_move(self, action: Any) -> bool:
         try:

@@ -43,8 +43,11 @@ class SlottedEnvironment(ParallelEnv):
             raise AlifeError("no episode is under way. Call `reset` to begin one.")
         if not isinstance(actions, Mapping) or actions.keys() != {*self.agents}:
             raise InputError("actions must be a dict with one for each of `env.agents`.")
+        for slot in self._holders:
+            self._inner._check_move(slot, actions[slot])
         chosen = {organism: actions[slot] for slot, organism in self._holders.items()}
-        observations, rewards, ended, _, infos = self._inner.step(self._suggestions | chosen)
+        moves, waiting = self._suggestions | chosen, self._suggestions.keys() - chosen
+        observations, rewards, ended, _, infos = self._inner._step_all_but(moves, waiting)
         earned = {slot: rewards.get(self._holders.get(slot, ""), 0.0) for slot in self.agents}
         self._fill(infos)  # before the dead leave, so that an empty step lies between two lives
         self._holders = {slot: name for slot, name in self._holders.items() if not ended[name]}
