@@ -286,3 +286,18 @@ def test_the_zoo_lives_in_eden():
     world = alife.World("eden")
     placed = [world.place(Specimen.load(name)) for name in zoo_names()]
     assert len(placed) >= 4 and all("alife export" in Specimen.load(n).note for n in zoo_names())
+
+
+@pytest.mark.parametrize("other", [["effort", "light"], ["light"], []])
+def test_what_it_learned_of_one_sense_is_never_taken_for_another(other):
+    def world(senses):
+        return alife.World(tiny({"organisms.learners": "bayes", "organisms.senses": senses}))
+
+    own = world(["light", "effort"])
+    own.run(3)
+    next(iter(own.agents)).specimen().save("kept.yaml")
+    kept = Specimen.load("kept.yaml")
+    assert own.place(kept).specimen().memory == kept.memory
+    with pytest.raises(alife.InputError, match=r"learned with \[light, effort\]"):
+        world(other).place(kept)
+    assert world(other).place(kept.changed(memory={}, shared={})).alive

@@ -19,6 +19,7 @@ from alife.values import (
     Positive,
     Section,
     Text,
+    as_list,
     as_text,
     as_whole,
     describe,
@@ -87,6 +88,7 @@ class SpecimenKeys(Heritage):
         "learner",
         "settings",
         "genes",
+        "senses",
         "memory",
         "shared",
         "mechanisms",
@@ -100,6 +102,7 @@ class SpecimenKeys(Heritage):
     learner: Annotated[Name | None, BeforeValidator(_learner)] = None
     settings: Annotated[dict[Name, NumberOrSwitch], _OR_NOTHING] = Field(default={})
     genes: Annotated[dict[Name, Number], _OR_NOTHING] = Field(default={})
+    senses: Annotated[tuple[Name, ...], BeforeValidator(as_list)] = ()
     memory: Stored = Field(default={})
     shared: Stored = Field(default={})
     mechanisms: Annotated[dict[Name, Stored], _OR_NOTHING] = Field(default={})

@@ -14,7 +14,7 @@ from alife.organisms.genes import by_name
 from alife.scenario.schema.code_names import short_name
 from alife.scenario.schema.events import Place
 from alife.scenario.schema.specimens import SpecimenKeys
-from alife.terms import Array, Arrays
+from alife.terms import FEATURES, Array, Arrays
 
 _REMOVE = "Remove it from the specimen, to let it start afresh."
 
@@ -34,6 +34,7 @@ def fitted(world: Simulation, wanted: Place) -> Fitted:
     group = world.learners.group_for(found, world.biology, wanted.heritage.mind)
     try:
         _check_learner(specimen, group)
+        _check_senses(specimen, group)
         _check_genes(specimen, world, group)
         own, shared = group.blanks()
         return Fitted(
@@ -58,6 +59,17 @@ def _check_learner(specimen: SpecimenKeys, group: LearnerGroup) -> None:
                 f'settings.{key}: "{group.label}" does not have this fixed at {value:g}. Give it '
                 "that setting or, if the setting evolves, move it to the specimen's `genes`."
             )
+
+
+def _check_senses(specimen: SpecimenKeys, group: LearnerGroup) -> None:
+    """As many numbers could be about other things."""
+    here = group.features[len(FEATURES) :]
+    if specimen.senses and (specimen.memory or specimen.shared) and specimen.senses != here:
+        raise ValueError(
+            f"senses: it learned with [{', '.join(specimen.senses)}], and here would have "
+            f"[{', '.join(here)}]. Give the world the `organisms.senses` and `organisms.food` "
+            "that its own had, or remove its `memory` and `shared`, to let it start afresh."
+        )
 
 
 def _check_genes(specimen: SpecimenKeys, world: Simulation, group: LearnerGroup) -> None:
@@ -104,7 +116,8 @@ def _array(words: list[str], like: Array, limits: range | None) -> Array:
     if len(words) != like.size:
         raise ValueError(
             f"it has {len(words):,} numbers, and here there must be {like.size:,}. A learner keeps "
-            f"more where food is of two kinds. {_REMOVE}"
+            "more with `organisms.senses`, or where food is of two kinds. So use a world that has "
+            "these as the specimen's own had, or remove this from it, to let it start afresh."
         )
     try:
         with np.errstate(over="raise"):

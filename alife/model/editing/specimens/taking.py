@@ -10,7 +10,7 @@ from alife.organisms.body.drawing import laid_flat
 from alife.organisms.genes import by_name
 from alife.rules.shape import Cell, shape_text
 from alife.scenario.schema.code_names import short_name
-from alife.terms import Array, Arrays
+from alife.terms import FEATURES, Array, Arrays
 from alife.traits.listed import TRAITS
 
 
@@ -20,6 +20,7 @@ def keys_of(world: Simulation, slot: int) -> dict[str, Any]:
     species = world.species.name_of(int(organism["species"])) if world.species else None
     genes = by_name(population.gene_list, organism["learner"])
     row = group.memory.rows[organism["memory_row"] :][:1]
+    memory, shared = group.learned(row), group.shared_by(organism["lineage"])[0]
     of_mechanisms = {
         each.label: _as_text({name: values[slot] for name, values in each.memory.items()})
         for each in world.mechanisms
@@ -34,8 +35,9 @@ def keys_of(world: Simulation, slot: int) -> dict[str, Any]:
         "learner": short_name(group.rival.name),
         "settings": group.settings,
         "genes": {name: float(str(population.genes[slot, n])) for name, n in genes.items()},
-        "memory": _as_text(group.learned(row)),
-        "shared": _as_text(group.shared_by(organism["lineage"])[0]),
+        "senses": group.features[len(FEATURES) :] if memory or shared else (),
+        "memory": _as_text(memory),
+        "shared": _as_text(shared),
         "mechanisms": {label: memory for label, memory in of_mechanisms.items() if memory},
     }
 
