@@ -2,9 +2,12 @@
 
 import io
 import sys
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from alife.errors import InputError, suggest
 from alife.extensions.calling import describe_failure
@@ -25,8 +28,15 @@ def paths_of(name: str, kind: type, given: Mapping[str, str]) -> dict[str, Path]
     }
 
 
-def read_data(name: str, kind: type, given: Mapping[str, str]) -> dict[str, Any]:
-    data = {}
+class Data(NamedTuple):
+    """Both are by the file's name in its class."""
+
+    contents: dict[str, Any]
+    checksums: dict[str, int]
+
+
+def read_data(name: str, kind: type, given: Mapping[str, str]) -> Data:
+    data, checksums = {}, {}
     for key, path in paths_of(name, kind, given).items():
         read = declared(kind, "files", File)[key].read
         try:
@@ -37,7 +47,10 @@ def read_data(name: str, kind: type, given: Mapping[str, str]) -> dict[str, Any]
             raise InputError(
                 f'{kind.__name__} cannot read its file "{key}", {path.name}: {problem}'
             ) from error
-    return data
+        checksums[key] = zlib.crc32(content)
+        if isinstance(array := data[key], np.ndarray):  # no checkpoint would keep a write
+            array.flags.writeable = False
+    return Data(data, checksums)
 
 
 def data_named(name: str, data: Mapping[str, Any]) -> Any:

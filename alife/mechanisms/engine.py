@@ -40,7 +40,7 @@ class RunningMechanism:
         kind = finding.find_mechanism(entry.name, entry.settings)
         self.mechanism = self._caller.call("__init__", kind)
         self.follow(entry)
-        self._data = read_data(entry.name, kind, world.scenario.files)
+        self._data, self.checksums = read_data(entry.name, kind, world.scenario.files)
         self._genes = finding.genes_of(entry, kind)
         first = self._population.add_genes(self._genes).start
         self._gene_columns = {name: n for n, name in enumerate(finding.all_genes(kind), first)}

@@ -46,7 +46,31 @@ def capture(world: Simulation) -> tuple[dict[str, Any], Arrays]:
         **world.timeline.stored(),
         "invaders": [invader.label for invader in world.learners.invaders],
     }
+    if checksums := _checksums(world):
+        header["checksums"] = checksums
     return header, {name: array for part in world.parts for name, array in part.arrays().items()}
+
+
+def _checksums(world: Simulation) -> dict[str, int]:
+    """Of the data files that its classes have read."""
+    readers = [each.checksums for each in world.mechanisms]
+    readers += [each.checksums for each in world.learners.groups]
+    return {name: checksum for each in readers for name, checksum in each.items()}
+
+
+def other_data(world: Simulation, header: Mapping[str, Any]) -> list[str]:
+    """The data files that a restored world has read anew, and that were otherwise before."""
+    before = header.get("checksums", {})
+    return [name for name, now in _checksums(world).items() if before.get(name, now) != now]
+
+
+def with_same_data(world: Simulation, header: Mapping[str, Any]) -> Simulation:
+    for name in other_data(world, header):
+        raise InputError(
+            f'the data file "{name}" has changed since this world read it. Put it back as it was '
+            "or, to go on with the new data, branch from a checkpoint with `start.from`."
+        )
+    return world
 
 
 def with_its_invaders(world: Simulation, scenario: Scenario) -> Scenario:
@@ -59,7 +83,8 @@ def restore(
     scenario: Scenario, header: Mapping[str, Any], arrays: Arrays, path: Path
 ) -> Simulation:
     """`path` is only for messages."""
-    return _restore(stored_timeline(scenario, header, path), header, arrays, path)
+    world = _restore(stored_timeline(scenario, header, path), header, arrays, path)
+    return with_same_data(world, header)
 
 
 def restore_as(

@@ -1,5 +1,6 @@
 """Files of data that a class declares."""
 
+import copy
 import shutil
 from pathlib import Path
 
@@ -83,3 +84,26 @@ def test_refusals(capsys):
     said = " ".join(capsys.readouterr().err.split())
     for message in ("has changed", "files.rian: no", "rain.csv: ValueError", "no such file"):
         assert message in said
+
+
+@pytest.mark.parametrize(("file", "name"), [("data/rain.csv", "rain"), ("field.npz", "heading")])
+def test_only_a_branch_goes_on_with_an_edited_file_and_it_says_so(file, name):
+    world = alife.World("own/study.yaml")
+    world.run(2)
+    world.save("world.npz")
+    Path("own", file).write_text("4\n4\n4\n" if name == "rain" else "4")
+    for attempt in (
+        world.fork,
+        lambda: copy.deepcopy(world),
+        lambda: alife.World.load("world.npz"),
+    ):
+        with pytest.raises(alife.InputError, match=f'"{name}" has changed'):
+            attempt()
+    folder = alife.run({"start.from": "world.npz", "steps": 4}, workers=1)
+    assert alife.load(folder).events["detail"].tolist()[0] == f"files.{name} changed"
+
+
+def test_an_array_of_data_cannot_be_written_to():
+    Path("own/mine.py").write_text(CODE.replace("[now.step % 3]", ".fill(0)"))
+    with pytest.raises(alife.MechanismError, match="only"):
+        alife.World("own/study.yaml").measures()

@@ -44,7 +44,7 @@ class LearnerGroup:
         self._is_compiled = kind.act is CompiledLearner.act
         self._trades = kind.trade is not Learner.trade
         self.features = (*FEATURES, *declared.also_sees)
-        data = read_data(rival.name, kind, offer.files)
+        data, self.checksums = read_data(rival.name, kind, offer.files)
         self._equipment = Equipment(
             self.features, self._constants, data, offer.senses, offer.actions
         )

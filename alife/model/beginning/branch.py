@@ -35,6 +35,7 @@ def branch(scenario: Scenario, seed: int) -> Simulation:
         world.tissues.forget_meals()
     held = [key for key in held_keys(trunk, scenario) if key not in changes]
     details = [told(dict(_real_changes(world, changes))), *(f"{key} held" for key in held)]
+    details += [f"files.{name} changed" for name in checkpoint.other_data(world, header)]
     if detail := ", ".join(filter(None, details)):
         world.happenings = [Happening(world.step, "set", detail, "start")]
     world.close_step()

@@ -7,7 +7,7 @@ from typing import Any
 from alife.errors import InputError
 from alife.maps import overruled
 from alife.model.beginning.own_code import check_mechanisms, check_senses, check_settings
-from alife.model.checkpoint import SavedState, restore_as
+from alife.model.checkpoint import SavedState, restore_as, with_same_data
 from alife.model.editing import settings
 from alife.model.simulation import Simulation
 from alife.scenario.reading.layers import overlay
@@ -40,7 +40,8 @@ def fork(world: Simulation, changes: Mapping[str, Any], seed: int) -> Simulation
         overruled.check_events(timeline.current, world.atlas, world.step)
         timeline.warn_of_ramps("Set it in the fork's changes to end that.")
     header = saved.header | {"seed": seed}
-    return restore_as(timeline, world.timeline, header, saved.arrays, Path("memory"))
+    forked = restore_as(timeline, world.timeline, header, saved.arrays, Path("memory"))
+    return with_same_data(forked, header)
 
 
 def _is_plan(key: str) -> bool:
