@@ -1,7 +1,7 @@
 """The worlds of one visit: that which is shown, and those that Undo and Redo lead to."""
 
 import gc
-from threading import Thread
+from threading import Lock, Thread
 from typing import NamedTuple
 
 import psutil
@@ -16,6 +16,8 @@ from alife.web.script import Script
 MAX_SHELVED = 5
 PAST_BYTES = 100_000_000  # of each world, for Undo and for going to any step
 MEMORY_SHARE = 0.7  # of the machine's, past which no further world is opened
+
+_COLLECTING = Lock()  # Python skips a collection that is asked for during another
 
 
 class Held(NamedTuple):
@@ -36,9 +38,8 @@ class Shelf:
         self.earlier += [*filter(None, [self.shown]), *reversed(self.later)]
         self.shown, self.later = new, []
         while len(self.earlier) > MAX_SHELVED:
-            oldest = min(self.earlier[:-1], key=_has_lived)
-            self.earlier.remove(oldest)
-            dispose_of([oldest.viewer])
+            oldest = self.earlier.index(min(self.earlier[:-1], key=_has_lived))
+            dispose_of([self.earlier.pop(oldest).viewer])
 
     def turn(self, back: bool) -> None:
         source, left_behind = (self.earlier, self.later) if back else (self.later, self.earlier)
@@ -47,8 +48,9 @@ class Shelf:
         self.shown = source.pop()
 
     def clear(self) -> None:
-        dispose_of([each.viewer for each in (*self.earlier, self.shown, *self.later) if each])
+        viewers = [each.viewer for each in (*self.earlier, self.shown, *self.later) if each]
         self.shown, self.earlier, self.later = None, [], []
+        dispose_of(viewers)
 
 
 def _has_lived(held: Held) -> bool:
@@ -66,6 +68,7 @@ def dispose_of(viewers: list[Viewer]) -> None:
     def work() -> None:
         while viewers:
             viewers.pop().stop(patience=None)
-        gc.collect()  # a world is full of cycles, which Python is slow to look for
+        with _COLLECTING:
+            gc.collect()  # a world is full of cycles, which Python is slow to look for
 
     Thread(target=work, daemon=True).start()

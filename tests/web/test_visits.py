@@ -6,6 +6,7 @@ import io
 import shutil
 import weakref
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from worlds import small_tissues
 import alife
 from alife import web
 from alife.render import palette
+from alife.web import shelf
 from alife.web.shelf import MAX_SHELVED
 
 FRAGILE = """
@@ -168,6 +170,18 @@ def test_undo_brings_back_the_worlds_that_were_left_and_only_a_few_are_kept(tab)
             tab.step(1)
             tab.act("open", 0, None, "7")
         wait_until(lambda: first() is None, patience=60)
+    finally:
+        gc.enable()
+
+
+def test_a_dropped_world_is_freed_even_if_its_disposal_ends_at_once(tab, monkeypatch):
+    monkeypatch.setattr(shelf, "Thread", lambda target, daemon: SimpleNamespace(start=target))
+    first = weakref.ref(tab.world)
+    gc.disable()
+    try:
+        for _ in range(MAX_SHELVED + 1):
+            tab.act("open", 0, None, "6")
+        assert first() is None
     finally:
         gc.enable()
 
