@@ -79,7 +79,6 @@ class Parts:
         self.field: Field = Field(
             grid, occupant, climate.band_of_row, climate.light, climate.spores
         )
-        self.atlas = atlas
         self.land: Land | None = Land(scenario, atlas, rocks, automaton) if atlas else None
         if self.land:
             self.field = self.field._replace(terrain=self.land.terrain)
@@ -106,6 +105,10 @@ class Parts:
             self.learners.expect(completed(self.biology, invader))
         for invader in scenario.start.learners if scenario.organisms else ():
             self.admit(invader)
+
+    @property
+    def atlas(self) -> Atlas | None:
+        return self.land.atlas if self.land else None
 
     @property
     def scenario(self) -> Scenario:

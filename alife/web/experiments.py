@@ -26,24 +26,26 @@ def setting(world: Simulation, place: int, key: str, text: str) -> Action:
     region = place - len(world.scenario.climate)
     section = f"climate.{place}" if region < 0 else f"geography.regions.{region}"
     follows_bands = region >= 0 and text.strip().lower() in ("", "false")
-    if (
-        key == "rule" and not follows_bands
-    ):  # which a scenario, unlike a visitor, may give as a path
-        if "." in text:
-            raise InputError("write the rule itself, like B3/S23. The page reads no rule files.")
-        try:
-            parse_rule(text, world.scenario.world.neighbourhood)
-        except InputError as error:  # whose advice may be what a visitor cannot follow
-            most = N_NEIGHBOURS[world.scenario.world.neighbourhood]
-            raise InputError(
-                f"{str(error).partition('. ')[0].rstrip('.')}. Write it like B3/S23, with digits "
-                f"from 0 to {most}."
-            ) from None
+    if key == "rule" and not follows_bands:
+        _check_rule(text, world.scenario.world.neighbourhood)
     changes = world.timeline.read({f"{section}.{key}": False if follows_bands else text})
     check_change(changes, world.current, world.atlas)
     if all(world.timeline.value_at(path) == value for path, value in changes.values()):
         return {}
     return {"set": nested({key: change.written for key, change in changes.items()})}
+
+
+def _check_rule(text: str, neighbourhood: str) -> None:
+    """A scenario may give one as a path, but a visitor may not."""
+    if "." in text:
+        raise InputError("write the rule itself, like B3/S23. The page reads no rule files.")
+    try:
+        parse_rule(text, neighbourhood)
+    except InputError as error:  # whose advice may be what a visitor cannot follow
+        raise InputError(
+            f"{str(error).partition('. ')[0].rstrip('.')}. Write it like B3/S23, with digits "
+            f"from 0 to {N_NEIGHBOURS[neighbourhood]}."
+        ) from None
 
 
 def strike(world: Simulation, share: str, band: int | None, level: int | None) -> Action:

@@ -1,6 +1,6 @@
 """The world as a PettingZoo environment. Between calls it is paused, just before bodies move."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ from alife.terms import ALIVE, FEATURES, N_DIRECTIONS, NOBODY, Array
 EMPTY, WILD, ROCK, OTHER, AGENT = range(5)  # in `state`
 PICTURE_WIDTH = 600
 FULL_AMOUNT = 10  # of a mechanism's action, which is chosen in tenths
-OWN_AMOUNT = -1  # in place of a choice
+NO_CHOICE = -1  # fills the move of an organism that is left to its own learner
 SAVE_EVERY = 10  # steps. Saving costs nearly half a step, and a copy replays those since.
 
 ByAgent = dict[str, Any]
@@ -81,29 +81,26 @@ class Environment(ParallelEnv):
         return observations, infos
 
     def step(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ...]:
-        return self._step_all_but(actions, ())
-
-    def _step_all_but(
-        self, actions: Mapping[str, Any], free: Container[str]
-    ) -> tuple[ByAgent, ...]:
-        """Those that are `free` keep their own amounts, which tenths would round."""
         self._world.check_whole()
         if not self.agents:
             raise AlifeError("this episode is over. Call `reset` to begin another.")
-        moves = self._checked(actions)
-        moves[[agent in free for agent in self.agents], 2:] = OWN_AMOUNT
-        return self._step(moves)
+        return self._step(self._checked(actions))
+
+    def _step_some(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ...]:
+        """These have been checked. An agent that has none does as its own learner chose."""
+        self._world.check_whole()
+        own = [NO_CHOICE] * len(self._moves.nvec)
+        return self._step(np.array([actions.get(agent, own) for agent in self.agents], np.int64))
 
     def _step(self, moves: Array) -> tuple[ByAgent, ...]:
         world, acted, organisms = self._world, self.agents, self._world.population.organisms
         self._moves_since.append(moves)
-        organisms["direction"][self._slots] = moves[:, 0]
-        organisms["distance"][self._slots] = np.minimum(
-            moves[:, 1], organisms["speed"][self._slots]
-        )
-        for amounts, tenths in zip(self._amounts(), moves[:, 2:].T, strict=True):
-            is_chosen = tenths != OWN_AMOUNT
-            amounts[self._slots[is_chosen]] = tenths[is_chosen] / FULL_AMOUNT
+        is_chosen = moves[:, 0] != NO_CHOICE
+        slots, chosen = self._slots[is_chosen], moves[is_chosen]
+        organisms["direction"][slots] = chosen[:, 0]
+        organisms["distance"][slots] = np.minimum(chosen[:, 1], organisms["speed"][slots])
+        for amounts, tenths in zip(self._amounts(), chosen[:, 2:].T, strict=True):
+            amounts[slots] = tenths / FULL_AMOUNT
         world.advance(pause_after="live")
         rewards = dict(zip(acted, organisms["reward"][self._slots].tolist(), strict=True))
         world.advance()

@@ -24,7 +24,6 @@ class SlottedEnvironment(ParallelEnv):
         self.possible_agents = [f"slot_{n}" for n in range(n_slots)]
         self.agents: list[str] = []
         self._holders: dict[str, str] = {}  # by slot, the organism's name in `inner`
-        self._suggestions: ByAgent = {}
 
     def observation_space(self, agent: str | None = None) -> spaces.Box:
         return self._inner.observation_space()
@@ -35,7 +34,7 @@ class SlottedEnvironment(ParallelEnv):
     def reset(self, seed: int | None = None, options: object = None) -> tuple[ByAgent, ByAgent]:
         observations, infos = self._inner.reset(seed, options)
         self.agents, self._holders = list(self.possible_agents), {}
-        self._fill(infos)
+        self._fill()
         return self._told(observations, infos)
 
     def step(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ...]:
@@ -46,10 +45,9 @@ class SlottedEnvironment(ParallelEnv):
         for slot in self._holders:
             self._inner._check_move(slot, actions[slot])
         chosen = {organism: actions[slot] for slot, organism in self._holders.items()}
-        moves, waiting = self._suggestions | chosen, self._suggestions.keys() - chosen
-        observations, rewards, ended, _, infos = self._inner._step_all_but(moves, waiting)
+        observations, rewards, ended, _, infos = self._inner._step_some(chosen)
         earned = {slot: rewards.get(self._holders.get(slot, ""), 0.0) for slot in self.agents}
-        self._fill(infos)  # before the dead leave, so that an empty step lies between two lives
+        self._fill()  # before the dead leave, so that an empty step lies between two lives
         self._holders = {slot: name for slot, name in self._holders.items() if not ended[name]}
         seen, told = self._told(observations, infos)
         is_over = not self._inner.agents
@@ -62,9 +60,8 @@ class SlottedEnvironment(ParallelEnv):
     def render(self) -> Array | None:
         return self._inner.render()
 
-    def _fill(self, infos: ByAgent) -> None:
+    def _fill(self) -> None:
         """The eldest that has no slot gets the first that is free."""
-        self._suggestions = {name: infos[name]["suggestion"] for name in self._inner.agents}
         seated = set(self._holders.values())
         waiting = [name for name in self._inner.agents if name not in seated]
         free = [slot for slot in self.agents if slot not in self._holders]

@@ -101,10 +101,10 @@ def _climates(snapshot: Snapshot) -> list[Sight]:
             "place": n,
             "name": each.name,
             "colour": colour,
-            "values": {k: getattr(each, k) for k in keys},
+            "values": {k: getattr(each, k) for k in offered},
         }
-        for n, (each, colour, keys) in enumerate(places)
-        if keys
+        for n, (each, colour, offered) in enumerate(places)
+        if offered
     ]
 
 
