@@ -22,7 +22,7 @@ from alife.errors import InputError, suggest
 from alife.extensions.additions import by_name
 from alife.files.archive import from_archive, to_archive
 from alife.files.disk import as_path, damaged, read_file, write_atomically
-from alife.maps.overruled import warn_of_own_climate
+from alife.maps.overruled import check_own_climate
 from alife.model import checkpoint
 from alife.model.beginning import fork, start
 from alife.model.simulation import Simulation
@@ -65,7 +65,7 @@ class World(KeepsArguments, EditableModel):
             given = randomness.seed_from(rng, seed)
             number, self._is_in_batch = batch_run.seed_and_role(self, given, config.seed)
             if not self._is_in_batch:
-                warn_of_own_climate(config)
+                check_own_climate(config)
         live = None if cells is None else np.asarray(cells, np.bool_)
         self._adopt(start.begin(config, number, live))
         if step := self._simulation.step:

@@ -45,7 +45,7 @@ def check_events(scenario: Scenario, atlas: Atlas | None, step: int) -> None:
             check_change(flattened(event.set), scenario, atlas)
 
 
-def warn_of_own_climate(scenario: Scenario) -> None:
+def check_own_climate(scenario: Scenario) -> None:
     """It is no error, since a map may be laid over a scenario that had a use for that climate."""
     if scenario.geography is None or scenario.start.from_:
         return

@@ -12,7 +12,7 @@ import numpy as np
 from alife.errors import InputError
 from alife.jit import threads
 from alife.maps.atlas import atlas_of
-from alife.maps.overruled import check_plans, warn_of_own_climate
+from alife.maps.overruled import check_own_climate, check_plans
 from alife.model.beginning.pattern import starting_pattern
 from alife.scenario.design.sweep import UNSWEPT, Variant
 from alife.scenario.schema.code_names import is_own, short_name
@@ -32,7 +32,7 @@ def check_variant(variant: Variant, fitted: set[object]) -> None:
         starting_pattern(scenario)
     if not scenario.start.from_:
         check_plans(scenario, atlas_of(scenario))
-        warn_of_own_climate(scenario)
+        check_own_climate(scenario)
     if scenario.mechanisms:
         _check_mechanisms(scenario)
     _check_learners(scenario)
