@@ -3,7 +3,6 @@
 import copy
 import operator
 import os
-import warnings
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Self
@@ -44,6 +43,7 @@ class World(KeepsArguments, EditableModel):
     _being_loaded: Simulation | None = None  # while `load` runs a subclass's `__init__`
     _written_arguments: dict[str, Any] | None = None
     _is_in_batch = False
+    _n_rows_to_skip = 0  # in the data of a batch's branch, for the steps before it
     _own_collector: mesa.DataCollector | None = None
 
     def __init__(
@@ -63,7 +63,7 @@ class World(KeepsArguments, EditableModel):
         else:
             config = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
             given = randomness.seed_from(rng, seed)
-            number, self._is_in_batch = batch_run.seed_and_role(self, given, config.seed)
+            number, self._is_in_batch = batch_run.seed_and_role(self, given, config)
             if not self._is_in_batch:
                 check_own_climate(config)
         live = None if cells is None else np.asarray(cells, np.bool_)
@@ -72,6 +72,7 @@ class World(KeepsArguments, EditableModel):
             clock.set_clock(self, step, float(step))
         if self._is_in_batch:
             getattr(self, "datacollector", None)  # the first use starts it
+            self._n_rows_to_skip = step
 
     @property
     def config(self) -> Scenario:
@@ -115,6 +116,9 @@ class World(KeepsArguments, EditableModel):
         return self._own_collector
 
     def step(self) -> None:
+        if self._n_rows_to_skip:  # only now, since a subclass may have set its own collector
+            collector.skip_rows(self.datacollector, self._n_rows_to_skip)
+            self._n_rows_to_skip = 0
         self._simulation.advance()
         self.steps = self._simulation.step
         if self._own_collector is not None and self._own_collector is self.datacollector:
@@ -242,20 +246,20 @@ class World(KeepsArguments, EditableModel):
 
     @classmethod
     def _remake_as_saved(cls, simulation: Simulation, saved: Mapping[str, Any]) -> Self:
-        """The checkpoint is of use even if `__init__` cannot be run, so that is only a warning."""
-        if cls.__init__ is not World.__init__:
-            try:
-                return cls._remake_with(simulation, saved_arguments(cls, saved, simulation))
-            except Exception as error:
-                warnings.warn(
-                    f"{cls.__name__}.load could not run {cls.__name__}.__init__, so the world "
-                    f"lacks whatever that sets up. Give its arguments after the path, as in "
-                    f"{cls.__name__}.load(path, ...). The cause: {error}",
-                    stacklevel=3,
-                )
-        world = cls.__new__(cls)
-        world._adopt(simulation)
-        return world
+        """Run a subclass's `__init__` with the arguments that the checkpoint has kept."""
+        if cls.__init__ is World.__init__:
+            world = cls.__new__(cls)
+            world._adopt(simulation)
+            return world
+        try:
+            return cls._remake_with(simulation, saved_arguments(cls, saved, simulation))
+        except Exception as error:
+            name = cls.__name__
+            raise InputError(
+                f"{name}.load could not run {name}.__init__. Give its arguments after the path, "
+                f"as in {name}.load(path, ...), or use alife.World.load for the world without "
+                f"your set-up. The cause: {error}"
+            ) from error
 
     def __repr__(self) -> str:
         n_organisms = self._roster.n_living

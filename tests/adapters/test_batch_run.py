@@ -1,6 +1,7 @@
 import inspect
 
 import mesa
+import numpy as np
 import pandas as pd
 import pytest
 from adapters.models import Counted, count, tiny
@@ -93,32 +94,117 @@ class Wrapper(mesa.Model):
     def __init__(self, rng=None):
         super().__init__()
         self.world = alife.World(tiny())
-        self.datacollector = mesa.DataCollector({"n": lambda model: count(model.world)})
+        self.datacollector = mesa.DataCollector(
+            {"seed": lambda model: model.world._simulation.seed}
+        )
 
     def step(self):
         self.world.step()
         self.datacollector.collect(self)
 
 
+class Habitual(alife.World):
+    def __init__(self, rng=11):
+        super().__init__(tiny(), rng=np.random.default_rng(rng or 11))
+
+
+class Lucky(alife.World):
+    def __init__(self, rng=None):
+        super().__init__(tiny(), rng=np.random.default_rng(rng))
+
+
+class Numbered(alife.World):
+    def __init__(self, rng=None, seed=None):
+        super().__init__(tiny())
+
+
+@pytest.mark.parametrize("number_processes", [1, 2])
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        (Stubborn, {"iterations": 2}),
+        (Habitual, {"iterations": 2}),
+        pytest.param(Deaf, {"rng": [5, 6]}, marks=needs_rng),
+    ],
+)
+def test_iterations_with_one_seed_are_refused(model, options, number_processes):
+    with pytest.raises(alife.InputError, match=r"one run as several.*rng=None"):
+        batch(model, {}, number_processes=number_processes, **options)
+
+
 @pytest.mark.parametrize(
     ("model", "parameters", "options"),
     [
         (alife.World, {"scenario": [tiny()], "rng": [3]}, {"iterations": 2}),
-        (Stubborn, {}, {"iterations": 2}),
-        (Wrapper, {}, {"iterations": 2}),
-        pytest.param(Deaf, {}, {"rng": [5, 6]}, marks=needs_rng),
+        (alife.World, {"scenario": [tiny()], "rng": [3, 4, 3]}, {}),
+        (alife.World, {"scenario": [tiny({"seed": 4}), tiny({"seed": 5})]}, {"iterations": 2}),
+        (Numbered, {"rng": [5, 6]}, {}),
+        pytest.param(Stubborn, {}, {"rng": [5, 6]}, marks=needs_rng),
     ],
 )
-def test_identical_iterations_are_warned_of(model, parameters, options):
-    with pytest.warns(UserWarning, match="same seed gives the same run.*rng=None"):
-        rows = batch(model, parameters, **options)
-    assert rows["n" if model is Wrapper else "energy"].nunique() == 1
+def test_other_ways_to_repeat_a_seed_are_refused(model, parameters, options):
+    with pytest.raises(alife.InputError, match="one run as several"):
+        batch(model, parameters, **options)
+
+
+def test_different_settings_may_share_a_seed_and_so_may_two_batches():
+    scenarios = [tiny({"organisms.mutation": each}) for each in (0.1, 0.2)]
+    for _ in range(2):
+        rows = batch(alife.World, {"scenario": scenarios}, iterations=2)
+        assert rows["seed"].tolist() == [tiny().seed + k for k in (0, 0, 1, 1)]
+
+
+def test_a_model_may_draw_its_own_seeds():
+    assert batch(Lucky, {}, iterations=3)["seed"].nunique() == 3
+
+
+def test_a_world_within_another_model_is_a_replicate_too():
+    rows = batch(Wrapper, {}, iterations=2)
+    assert rows["seed"].tolist() == [tiny().seed, tiny().seed + 1]
 
 
 @needs_rng
-def test_seeds_that_mesa_overwrites_are_warned_of():
-    with pytest.warns(UserWarning, match='overwrites the parameter "seed"'):
+def test_seeds_that_mesa_would_overwrite_are_refused():
+    with pytest.raises(alife.InputError, match='overwrites the parameter "seed"'):
         batch(alife.World, {"scenario": [tiny()], "seed": [1, 2]})
+
+
+class Collecting(alife.World):
+    def __init__(self, scenario, rng=None):
+        super().__init__(scenario, rng)
+        self.datacollector = mesa.DataCollector({"at": "steps", "organisms": count})
+        self.datacollector.collect(self)
+
+    def step(self):
+        super().step()
+        self.datacollector.collect(self)
+
+
+def branch_at(step, folder):
+    trunk = alife.World(tiny())
+    trunk.run(step)
+    trunk.save(folder / "trunk.npz")
+    return alife.load_scenario({"start": {"from": folder / "trunk.npz"}, "steps": 30})
+
+
+@pytest.mark.parametrize("first_step", [1, 7])
+@pytest.mark.parametrize("model", [alife.World, Collecting])
+def test_each_row_of_a_branch_is_of_its_step(tmp_path, model, first_step):
+    branch = branch_at(first_step, tmp_path)
+    rows = batch(model, {"scenario": [branch]}, iterations=2, data_collection_period=1).dropna()
+    for iteration, own in rows.groupby("iteration"):
+        assert own["Step"].tolist() == list(range(first_step, 13))
+        world = alife.World(branch, branch.seed + iteration)
+        for row in own.to_dict("records"):
+            assert row["organisms"] == len(world.agents)
+            assert row.get("at", world.steps) == world.steps
+            assert row.get("live_cells", world.cells.sum()) == world.cells.sum()
+            world.step()
+
+
+def test_a_batch_that_ends_before_its_branch_begins_is_refused(tmp_path):
+    with pytest.raises(alife.InputError, match=r"starts at step 14.*max_steps=12"):
+        batch(alife.World, {"scenario": [branch_at(14, tmp_path)]})
 
 
 def test_outside_a_batch_nothing_is_collected_until_it_is_asked_for():

@@ -2,7 +2,6 @@
 
 import copy
 import pickle
-import warnings
 
 import mesa
 import numpy as np
@@ -189,10 +188,25 @@ class Judged(alife.World):
 @pytest.mark.parametrize("make", [lambda: Judged(len), lambda: alife.World(tiny())])
 def test_arguments_that_the_checkpoint_lacks_are_asked_for(path, make):
     world = saved(make(), path)
-    with pytest.warns(UserWarning, match=r"Judged\.load\(path, \.\.\.\)"):
-        assert_same_future(world, Judged.load(path))
-    with warnings.catch_warnings(action="error"):
-        assert Judged.load(path, judge=max).judge is max
+    with pytest.raises(alife.InputError, match=r"Judged\.load\(path, \.\.\.\)"):
+        Judged.load(path)
+    loaded = Judged.load(path, judge=max)
+    assert loaded.judge is max
+    assert_same_future(world, loaded)
+
+
+def test_a_set_up_that_fails_is_an_error_and_the_plain_world_still_loads(path):
+    rations = {"daily": 2}
+
+    class Rationed(alife.World):
+        def __init__(self):
+            super().__init__(tiny())
+            self.ration = rations.pop("daily")
+
+    world = saved(Rationed(), path)
+    with pytest.raises(alife.InputError, match=r"alife\.World\.load.*daily"):
+        Rationed.load(path)
+    assert_same_future(world, alife.World.load(path))
 
 
 def test_a_plain_world_is_loaded_with_no_arguments(path):

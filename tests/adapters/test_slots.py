@@ -56,6 +56,45 @@ def test_it_runs_through_supersuits_vector_wrappers():
     assert ends == [25, 50] and earned and seen[:, 13].any()
 
 
+def worlds_played(env, seed, n_copies=3, n_episodes=3):
+    """Return the first observations of each episode that a vector of copies plays."""
+    vector = supersuit.pettingzoo_env_to_vec_env_v1(supersuit.flatten_v0(env))
+    vector = supersuit.concat_vec_envs_v1(vector, n_copies, base_class="gymnasium")
+    (seen, _), starts = vector.reset(seed=seed), []
+    for _ in range(n_episodes):
+        starts += [part.tobytes() for part in np.split(seen, n_copies)]
+        for _ in range(env.scenario.steps):
+            seen, *_ = vector.step(np.zeros((vector.num_envs, 2), int))
+    return starts
+
+
+@pytest.mark.parametrize("seed", [None, 0, 12])
+@pytest.mark.parametrize("is_tried_first", [False, True])
+def test_vectorised_copies_never_play_one_world_twice(seed, is_tried_first):
+    env = alife.parallel_env(tiny({"steps": 3, "events": []}), slots=6)
+    if is_tried_first:
+        env.reset()
+    assert len(set(worlds_played(env, seed))) == 9
+
+
+def test_one_seed_settles_all_the_episodes_of_a_vector():
+    env = alife.parallel_env(tiny({"steps": 3, "events": []}), slots=6)
+    assert worlds_played(env, 4) == worlds_played(env, 4)
+
+
+def test_frames_are_skipped_by_draws_that_the_seed_settles():
+    env = alife.parallel_env(tiny(), slots=4)
+    skipping = supersuit.frame_skip_v0(env, (1, 4))
+
+    def steps_seen(seed):
+        skipping.reset(seed=seed)
+        while skipping.agents:
+            skipping.step(dict.fromkeys(skipping.agents, (0, 1)))
+            yield env._inner._world.step
+
+    assert list(steps_seen(2)) == list(steps_seen(2)) != list(steps_seen(3))
+
+
 @pytest.mark.parametrize("tenths", [0, 7])
 def test_a_policy_chooses_an_action(tenths):
     env = alife.parallel_env(tiny(SCENT), actions="mark")

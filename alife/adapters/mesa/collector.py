@@ -12,6 +12,13 @@ def new_collector(roster: Roster) -> mesa.DataCollector:
     return mesa.DataCollector({name: getattr(totals, name) for name in names})
 
 
+def skip_rows(collector: mesa.DataCollector, n_rows: int) -> None:
+    """Put empty rows first, since Mesa 3.3's batch runner takes a row's number for its step."""
+    if not hasattr(collector, "_collection_steps"):  # where later versions note the steps
+        for values in collector.model_vars.values():
+            values[:0] = [None] * n_rows
+
+
 class _Totals:
     def __init__(self, roster: Roster) -> None:
         self._roster = roster

@@ -1,5 +1,6 @@
 """The world as a PettingZoo environment. Between calls it is paused, just before bodies move."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
 from alife.adapters.mesa.randomness import seed_from
+from alife.adapters.rl.seeds import EpisodeSeeds
 from alife.adapters.rl.top_speed import top_speed
 from alife.errors import AlifeError, InputError
 from alife.model.beginning import start
@@ -52,7 +54,8 @@ class Environment(ParallelEnv):
         self.state_space = spaces.Box(
             EMPTY, AGENT, (scenario.world.height, scenario.world.width), np.int8
         )
-        self._next_seed = scenario.seed
+        self.np_random = np.random.default_rng(scenario.seed)  # for wrappers to draw from
+        self._seeds = EpisodeSeeds(scenario.seed)
         self._simulation: Simulation | None = None
         self._slots = np.empty(0, np.int64)  # of the agents, in their order
         self._saved: SavedState | None = None  # the world before a recent step
@@ -67,10 +70,10 @@ class Environment(ParallelEnv):
         return self._moves
 
     def reset(self, seed: int | None = None, options: object = None) -> tuple[ByAgent, ByAgent]:
-        """With no seed, episodes take the scenario's seed and those after it, as replicates do."""
-        given = seed_from(None, seed)
-        number = self._next_seed if given is None else given
-        self._simulation, self._next_seed = start.begin(self.scenario, number), number + 1
+        """Begin an episode. A seed settles its world, and those of the episodes after it."""
+        number = self._seeds.take(seed_from(None, seed))
+        self._simulation = start.begin(self.scenario, number)
+        self.np_random = np.random.default_rng(number)
         self._saved = None
         observations, infos = self._run_to_a_choice()
         if not self.agents:
@@ -141,6 +144,9 @@ class Environment(ParallelEnv):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, _moves_since=[])
+        # `copy.copy` would otherwise share these with the original.
+        self.np_random, self._seeds = copy.deepcopy((self.np_random, self._seeds))
+        self._seeds.part_from_original()
         if self._saved is not None:
             self._simulation = self._saved.revive()
             self._run_to_a_choice()

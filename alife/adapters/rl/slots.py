@@ -25,6 +25,11 @@ class SlottedEnvironment(ParallelEnv):
         self.agents: list[str] = []
         self._holders: dict[str, str] = {}  # by slot, the organism's name in `inner`
 
+    @property
+    def np_random(self) -> np.random.Generator:
+        """The generator that wrappers draw from, which each episode seeds."""
+        return self._inner.np_random
+
     def observation_space(self, agent: str | None = None) -> spaces.Box:
         return self._inner.observation_space()
 
