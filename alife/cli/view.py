@@ -48,14 +48,20 @@ def view(
         typer.Option(min=0, max=65535, help="Its port, or 0 for any.", show_default="8765"),
     ] = None,
     private: Annotated[
-        bool, typer.Option("--private", help="Admit only those who have the link that it prints.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--private/--no-private",
+            help="Admit only those who have the link that it prints. Turn this off only behind "
+            "a hub that checks its users itself.",
+            show_default="private",
+        ),
+    ] = None,
 ) -> None:
     """Watch and edit a world in a window, or in a browser."""
     if blank and (source or seed or assignments or run or at is not None):
         raise InputError("--blank opens an empty plane, and takes nothing else but --rule.")
-    if not browser and (host is not None or port is not None or private):
-        raise InputError("--host, --port and --private are for the page. Add --browser.")
+    if not browser and (host is not None or port is not None or private is not None):
+        raise InputError("--host, --port and --[no-]private are for the page. Add --browser.")
 
     def open_world() -> "Opened":
         from alife.scenario.loading import parse_assignment
@@ -69,7 +75,7 @@ def view(
         return opening.open_source(source or "earth", overrides, rule, run, at)
 
     if browser:
-        _serve_page(open_world, host or "localhost", port, private)
+        _serve_page(open_world, host or "localhost", port, private is not False)
     else:
         _show_window(open_world)
 

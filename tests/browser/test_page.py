@@ -17,6 +17,7 @@ from worlds import small_tissues
 
 import alife
 from alife.render import palette
+from alife.web.hosts.desktop import _file_that_leads_to
 
 pytestmark = pytest.mark.browser
 
@@ -168,7 +169,7 @@ def test_undo_brings_back_a_world_after_a_restart(visitor):
 
 def test_under_a_prefix_it_outlasts_a_cut_a_lost_answer_and_a_slow_line(visit, outside):
     with (
-        served(write_tiny(), "--private", **outside.environment) as (link, _),
+        served(write_tiny(), **outside.environment) as (link, _),
         Relay(link) as relay,
     ):
         visitor = visit(relay.address)
@@ -194,6 +195,25 @@ def test_under_a_prefix_it_outlasts_a_cut_a_lost_answer_and_a_slow_line(visit, o
         visitor.step()
         assert visitor.number("step") == 2
         assert page.request.get(link.rsplit("/", 2)[0]).status == 403
+
+
+def test_behind_a_hub_that_checks_its_users_no_link_is_needed(visit, outside):
+    with (
+        served(write_tiny(), "--no-private", **outside.environment) as (address, _),
+        Relay(address) as relay,
+    ):
+        assert relay.address.endswith(f"{Relay.PREFIX}/")
+        visit(relay.address).wait_for_step(2)
+
+
+def test_the_file_that_a_desktop_opens_leads_to_the_page(visit, outside, workdir, monkeypatch):
+    with served(write_tiny(), **outside.environment) as (link, _):
+        monkeypatch.setenv("HOME", str(workdir))
+        with _file_that_leads_to(link) as file:
+            visitor = visit(file.as_uri())
+            visitor.page.wait_for_url(link)
+        visitor.faults.remove(file.as_uri())
+        visitor.wait_for_step(2)
 
 
 def test_dragging_along_a_chart_and_painting_a_region(visitor):

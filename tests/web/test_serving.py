@@ -2,17 +2,19 @@
 
 import asyncio
 import json
+import re
 import socket
 import subprocess
 import sys
 from functools import partial
+from urllib.parse import urlsplit
 
 import pytest
 from folders import command, wait_until
 
 from alife.watching.opening import open_source
 from alife.web import shelf
-from alife.web.hosts import site, visits
+from alife.web.hosts import desktop, server, site, visits
 from alife.web.menu import Menu
 
 ASKING = json.dumps({"size": [99, 99]}).encode()
@@ -30,6 +32,7 @@ def test_a_taken_port_gets_another(capsys):
     [
         ("--port 9000", "Add --browser"),
         ("--private", "Add --browser"),
+        ("--no-private", "Add --browser"),
         ("--browser --port 0 eart", 'Did you mean "earth"'),
     ],
 )
@@ -91,6 +94,31 @@ def respond(app, path="/", body=None, visit="0" * 32, **headers):
 def test_only_the_pages_own_requests_are_answered(menu, served, asked, status):
     app = site.site(visits.Visits(menu), **{"key": None, "is_local": True} | served)
     assert respond(app, **asked)[0] == status
+
+
+@pytest.mark.parametrize(("option", "bare"), [("", 403), ("--private", 403), ("--no-private", 200)])
+def test_the_page_needs_its_printed_link_unless_told_otherwise(monkeypatch, capsys, option, bare):
+    apps = []
+    monkeypatch.setattr(server.uvicorn.Server, "run", lambda self, _: apps.append(self.config.app))
+    monkeypatch.setattr(sys, "setswitchinterval", lambda _: None)
+    command(f"view glider --browser --port 0 {option}")
+    path = urlsplit(re.search(r"http://\S+", capsys.readouterr().out)[0]).path
+    assert respond(apps[0], path or "/")[0] == 200
+    assert respond(apps[0], "/")[0] == respond(apps[0], "/ask", ASKING)[0] == bare
+
+
+@pytest.mark.posix
+def test_the_link_is_on_no_command_line_for_other_users_to_list(monkeypatch, tmp_path):
+    link, opened = "http://localhost:1/secret/", []
+    monkeypatch.setattr(sys, "platform", "linux")
+    monkeypatch.setenv("DISPLAY", ":0")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr(desktop.webbrowser, "open", opened.append)
+    with desktop.shown_in_browser(link):
+        (file,) = tmp_path.iterdir()
+        assert opened == [file.as_uri()] and link in file.read_text("utf-8")
+        assert file.stat().st_mode & 0o077 == 0
+    assert not file.exists()
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,16 @@
 """`alife view --browser`: listening, and saying where."""
 
 import errno
-import os
 import secrets
 import socket
 import sys
-import webbrowser
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from ipaddress import ip_address
 
 import uvicorn
 
 from alife.errors import InputError
+from alife.web.hosts.desktop import shown_in_browser
 from alife.web.hosts.site import site
 from alife.web.hosts.visits import Visits
 from alife.web.menu import Menu
@@ -38,24 +37,19 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def serve(menu: Menu, listener: socket.socket, is_private: bool) -> None:
-    """Until Ctrl-C."""
+    """Serve the page until Ctrl-C. A private page admits only those who have its link."""
     address, port = listener.getsockname()[:2]
     key = secrets.token_hex(12) if is_private else None
     url = f"http://{_host_name(address)}:{port}" + f"/{key}/" * is_private
     print(f"The page is at {url} (Ctrl-C stops it).", flush=True)
-    if not (is_private or ip_address(address).is_loopback):
-        print(
-            "Anyone who can reach that address can use it. To admit only those whom you give the "
-            "link, add --private.",
-            flush=True,
-        )
-    if sys.stdout.isatty() and _has_a_desktop():
-        webbrowser.open(url)
+    if not is_private:
+        print("With --no-private, anyone who can reach that address can use it.", flush=True)
+    is_at_hand = sys.stdout.isatty()
     # Compiling is Python, and would hold up every answer for 5 ms at each of its many turns.
     sys.setswitchinterval(0.001)
     app = site(Visits(menu), key, is_local=address in ("127.0.0.1", "::1"))
     config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt), shown_in_browser(url) if is_at_hand else nullcontext():
         uvicorn.Server(config).run([listener])
 
 
@@ -63,8 +57,3 @@ def _host_name(address: str) -> str:
     if ip_address(address).is_unspecified:
         return socket.gethostname()
     return "localhost" if address == "127.0.0.1" else f"[{address}]" if ":" in address else address
-
-
-def _has_a_desktop() -> bool:
-    """Without one, Python would open a text browser in the terminal."""
-    return sys.platform != "linux" or bool(os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY"))

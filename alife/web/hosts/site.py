@@ -50,7 +50,7 @@ def _refusal(request: Request, folders: list[str], key: str | None, is_local: bo
     if key and not secrets.compare_digest(key.encode(), folders[-1].encode(errors="replace")):
         return "This page is private. Use the whole link that it printed, with its last slash."
     if is_local and not key and re.sub(r":\d+$", "", host).strip("[]") not in _LOCAL_NAMES:
-        return "Open this as localhost. Behind a proxy, start it with --private."
+        return "Open this as localhost. Behind a proxy, start it without --no-private."
     is_own = request.headers.get("sec-fetch-site") == "same-origin"  # a proxy may rename the host
     if origin and not is_own and urlsplit(origin).netloc != host:
         return "Only the page itself may ask for this."
