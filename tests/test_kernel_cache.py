@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 import alife
 
@@ -56,7 +57,7 @@ def package(tmp_path):
 def run(package, cache, script=RUN):
     env = os.environ | {"ALIFE_CACHE_DIR": str(cache), "PYTHONDONTWRITEBYTECODE": "1"}
     output = subprocess.check_output(
-        [sys.executable, "-c", script], cwd=package.parent, env=env, text=True
+        [sys.executable, "-c", script], cwd=package.parent, env=env, text=True, timeout=300
     )
     value, compiled = output.split()
     return int(value), compiled == "True"
@@ -111,6 +112,15 @@ def test_kernels_run_when_no_file_can_be_read_replaced_or_locked(package, tmp_pa
         file.unlink(missing_ok=True)
         file.mkdir()
     assert run(package, tmp_path / "cache") == (value, True)
+
+
+def test_a_lock_whose_holder_is_stuck_is_not_waited_on_for_ever(package, tmp_path):
+    value, _ = run(package, tmp_path / "cache")
+    (index,) = (tmp_path / "cache").rglob("*.nbi")
+    index.unlink()
+    impatient = "from alife.jit import kernel_cache; kernel_cache.SECONDS_TO_WAIT = 0.1"
+    with FileLock(index.with_name("probe.lock")):
+        assert run(package, tmp_path / "cache", impatient + RUN) == (value, True)
 
 
 def test_a_read_only_cache_is_read_and_what_it_lacks_is_compiled(package, tmp_path):

@@ -98,7 +98,9 @@ def breed(
     keep_inputs(out, clean, noisy)
     picture = picture or out.with_name(f"{out.stem}-before-after.png")
     keep_inputs(picture, clean, noisy)
-    if picture.suffix.lower() != ".png" or picture.resolve() == out.resolve():
+    # Neither file may exist yet, and the disk may ignore case.
+    is_out = str(picture.resolve()).casefold() == str(out.resolve()).casefold()
+    if picture.suffix.lower() != ".png" or is_out:
         raise InputError(f"{picture}: give the picture a name of its own that ends with .png.")
     if noisy and noise is not None:
         raise InputError("--noise adds specks, but --noisy has its own. Give one or the other.")

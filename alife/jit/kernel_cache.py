@@ -11,8 +11,8 @@ import os
 import pickle
 import re
 import shutil
-import tempfile
 import time
+import uuid
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cache, partial
@@ -22,7 +22,7 @@ from typing import Any
 import llvmlite
 import numba
 import numpy as np
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from numba.core import caching
 from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
@@ -30,6 +30,7 @@ from platformdirs import user_cache_path
 from alife.files.disk import as_path
 
 DAYS_KEPT = 30
+SECONDS_TO_WAIT = 60  # for another process that is compiling the same kernel
 
 _PACKAGE_PARENT = Path(__file__).parents[2]
 # An indented import is only for annotations, and cannot change a kernel.
@@ -45,10 +46,13 @@ def keep_on_disk(kernel: Any) -> None:
 
 
 def _compile_once(load_or_compile: Callable[[Any], Any], lock: Path, signature: Any) -> Any:
-    """Of several workers that want a kernel, one compiles it and the rest wait and load it."""
+    """Let one of the processes that want a kernel compile it, while the rest wait to load it.
+
+    The lock only saves work, so a process goes on without it if its holder seems to be stuck.
+    """
     with global_compiler_lock, ExitStack() as held:
-        with suppress(OSError, NotImplementedError):  # some shared file systems have no locks
-            held.enter_context(FileLock(lock))
+        with suppress(Timeout, OSError, NotImplementedError):  # some shared disks have no locks
+            held.enter_context(FileLock(lock, timeout=SECONDS_TO_WAIT))
         return load_or_compile(signature)
 
 
@@ -141,9 +145,12 @@ def _root() -> Path:
 
 @cache
 def _is_writable() -> bool:
+    # Where Windows denies a write, `tempfile` would try other names for hours.
+    probe = _root() / f".{uuid.uuid4().hex}"
     try:
         _root().mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=_root()).close()
+        probe.touch()
+        probe.unlink()
     except OSError:
         return False
     return True

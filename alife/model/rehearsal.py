@@ -12,10 +12,11 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
+from alife.files.pipes import take_stdin
 from alife.learners.engine.group import LearnerGroup
 from alife.learners.turn import LESSON, SELF
 from alife.model.beginning import start
@@ -54,16 +55,17 @@ def _rehearse(group: LearnerGroup) -> None:
     group.learn(turn, np.empty(0, LESSON))
 
 
-def _end_with_parent() -> None:
-    """The pipe closes however the parent ends."""
-    os.read(0, 1)
+def _exit_when_closed(pipe: BinaryIO) -> None:
+    """End this process when the pipe closes, which it does however the parent ends."""
+    os.read(pipe.fileno(), 1)  # unbuffered, or Python could not close the pipe after an error
     os._exit(0)
 
 
 def main() -> None:
     share, n_shares = map(int, sys.argv[1:])
-    biologies = json.loads(sys.stdin.readline())
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    orders = take_stdin()
+    biologies = json.loads(orders.readline())
+    threading.Thread(target=_exit_when_closed, args=[orders], daemon=True).start()
     for task in list(tasks(biologies))[share::n_shares]:
         task()
     os._exit(0)

@@ -1,6 +1,7 @@
 """The worlds of one visit: that which is shown, and those that Undo and Redo lead to."""
 
 import gc
+import sys
 from threading import Lock, Thread
 from typing import NamedTuple
 
@@ -63,7 +64,10 @@ def has_room_for(scenario: Scenario) -> bool:
 
 
 def dispose_of(viewers: list[Viewer]) -> None:
-    """Once their steps have ended. The list is emptied, so that no caller still holds them."""
+    """Free the viewers once their steps have ended, and empty the list that holds them."""
+    # A widget closes itself as Python exits, when starting a thread would wait for ever.
+    if not viewers or sys.is_finalizing():
+        return
 
     def work() -> None:
         while viewers:

@@ -11,14 +11,14 @@ import threading
 from queue import SimpleQueue
 from typing import BinaryIO
 
+from alife.files.pipes import take_stdin
 from alife.jit import threads
 from alife.runs.workers.jobs import Job
 
 
 def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
     """Afterwards a learner that prints goes to stderr, and cannot garble an answer."""
-    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    pipes = take_stdin(), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     return pipes
