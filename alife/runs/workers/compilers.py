@@ -70,4 +70,4 @@ def _biologies(scenarios: Iterable[Scenario]) -> list[dict[str, Any]]:
 
 def _launch(share: int, n: int) -> Any:
     silent = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
-    return launch("alife.model.rehearsal", str(share), str(n), text=True, **silent)
+    return launch("alife.model.rehearsal", str(share), str(n), encoding="utf-8", **silent)
