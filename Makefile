@@ -32,9 +32,9 @@ bench: .venv/installed-bench
 validate: .venv/installed
 	$(BIN)/python -m analysis.earth.earth_checks
 
-# Records each release's numbers and interface again, by running the release itself.
+# Records the seeded runs' digests again, after LAWS_VERSION has been raised or a table has changed.
 baseline: .venv/installed-dev
-	$(BIN)/python tests/release/record.py
+	cd tests && ../$(BIN)/python -m baseline.record
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c "import sys; sys.exit('alife needs Python 3.11 or newer. Try: make PYTHON=python3.12' if sys.version_info < (3, 11) else 0)"

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from alife.adapters.organism import Organism
     from alife.adapters.rl.parallel import parallel_env
     from alife.adapters.world import World
-    from alife.extensions.declarations import Action, Field, File, Setting, State
+    from alife.extensions.declarations import Action, Field, File, State
     from alife.learners.protocol import Learner
     from alife.learners.turn import Outcome, Turn
     from alife.mechanisms.now import Now
@@ -18,10 +18,11 @@ if TYPE_CHECKING:
     from alife.runs.batch import run
     from alife.scenario.loading import load_scenario
     from alife.scenario.schema.scenario import Scenario
+    from alife.settings import Setting
     from alife.specimens.specimen import Specimen
     from alife.terms import FEATURES
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__ = [
     "FEATURES",
@@ -64,7 +65,7 @@ _HOMES = {
     "Outcome": "alife.learners.turn",
     "Results": "alife.results.results",
     "Scenario": "alife.scenario.schema.scenario",
-    "Setting": "alife.extensions.declarations",
+    "Setting": "alife.settings",
     "Specimen": "alife.specimens.specimen",
     "State": "alife.extensions.declarations",
     "Turn": "alife.learners.turn",

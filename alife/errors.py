@@ -13,6 +13,10 @@ class InputError(AlifeError, ValueError):
     """A scenario, file or argument cannot be used as it is."""
 
 
+class CannotReplayError(InputError):
+    """A stored run can be read, but its world may not be stepped or built again here."""
+
+
 class LearnerError(AlifeError):
     """A learner raised an exception or returned something that makes no sense."""
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal, InvalidOperation
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 from unicodedata import normalize
 
 from pydantic import (
@@ -11,7 +11,6 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    SerializationInfo,
     model_serializer,
     model_validator,
 )
@@ -139,25 +138,14 @@ def _written(field: str) -> str:
     return field.removesuffix("_")
 
 
-# The context of a dump that leaves out only those unused keys that are switched off.
-WITH_DEFAULTS = {"with_defaults": True}
-
-
 class Section(BaseModel):
     """A frozen group of keys that refuses unknown ones."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
-    # Keys that are left out of a dump while unused, so that a stored scenario that was written
-    # before they existed still equals itself.
-    _OPT_IN: ClassVar[tuple[str, ...]] = ()
 
     @model_serializer(mode="wrap")
-    def _without_unused(self, write: Any, info: SerializationInfo) -> Any:
-        dump, fields = write(self), type(self).model_fields
-        unused = [key for key in self._OPT_IN if getattr(self, key) == fields[key].default]
-        if info.context == WITH_DEFAULTS:
-            unused = [key for key in unused if not getattr(self, key)]
-        return {_written(key): value for key, value in dump.items() if key not in unused}
+    def _with_keys_as_written(self, write: Any) -> Any:
+        return {_written(key): value for key, value in write(self).items()}
 
     @model_validator(mode="before")
     @classmethod

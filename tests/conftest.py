@@ -1,4 +1,5 @@
 import os
+import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -23,3 +24,11 @@ def workdir(tmp_path, monkeypatch):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("posix") and os.name != "posix":
         pytest.skip("needs POSIX signals or limits")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_data_folder():
+    """Keeps the code that the tests run off the developer's own list of trusted code."""
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", folder)
+        yield

@@ -15,6 +15,9 @@ from alife.cli import main
 from alife.logs.tables import TABLES
 from alife.runs.workers.pools import InProcess
 
+OF_FORMAT_1 = ("runs", "bands", "latitudes", "levels", "learners", "lives", "ages", "organisms")
+LATER_TABLES = ("measures", "climate", "events", "genes", "forms")
+HAS_MECHANISMS = hasattr(alife, "Mechanism")  # as all but the first release have
 OF_SPECIES = ("species", "types", "roles", "meals")  # empty but for species, or tissues
 OF_REGIONS = ("regions", "residents")
 CLASSIC_TABLES = [table for table in TABLES if table not in (*OF_SPECIES, *OF_REGIONS)]

@@ -1,8 +1,4 @@
-"""Runs the examples in the README, the manual and the studies, each page in an empty folder.
-
-A block whose title is a file's name is written to that file. Other `python` blocks run in one
-namespace, and on the step-by-step pages so do the `alife` commands. A `sketch` is not run.
-"""
+"""Runs the examples in the README, the manual and the studies, each page in an empty folder."""
 
 import re
 import runpy
@@ -12,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from examples import BLOCK, run_examples
 from folders import command
 
 import alife
@@ -20,8 +17,7 @@ ROOT = Path(__file__).parents[1]
 ANALYSIS = ROOT / "analysis"
 STUDIES = sorted(ANALYSIS.glob("*/*.md"))
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ANALYSIS / "README.md", *STUDIES]
-PAGES.append(ROOT / "benchmarks" / "README.md")
-BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
+PAGES += [ROOT / "benchmarks" / "README.md", ROOT / "CHANGELOG.md"]
 TESTED_ELSEWHERE = {"lab.md", "events.md", "browser.md", "four_questions.md"}
 STEP_BY_STEP = {"tutorial.md", "scenarios.md", "learners.md", "own-learner.md", "mechanisms.md"}
 SMALLER = {
@@ -36,23 +32,11 @@ WITH_EXAMPLES = [
 @pytest.mark.slow
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_the_examples_run(workdir, capsys, page):
-    namespace = {"__name__": "__main__"}
-    for language, title, text in BLOCK.findall(page.read_text("utf-8")):
-        if title == "sketch":
-            continue
-        if title:
-            Path(title).write_text(text, "utf-8")
-        elif language == "python":
-            exec(compile(text, page.name, "exec"), namespace)
-        elif language == "console":
-            for line, shown in re.findall(r"^\$ alife (.*)\n([^$]*)", text, re.MULTILINE):
-                command(line)
-                assert capsys.readouterr().out == shown
-        elif language == "sh" and page.name in STEP_BY_STEP:
-            for line in re.findall(r"^alife .*", text, re.MULTILINE):
-                subprocess.run(
-                    [sys.executable, "-m", *shlex.split(line, comments=True)], check=True
-                )
+    def run_command(line):
+        if page.name in STEP_BY_STEP:
+            subprocess.run([sys.executable, "-m", "alife", *shlex.split(line)], check=True)
+
+    run_examples(page, capsys, run_command)
 
 
 def test_the_recipe_for_branching(workdir):

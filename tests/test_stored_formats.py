@@ -4,14 +4,17 @@ import shutil
 from pathlib import Path
 
 import pytest
-from folders import OF_SPECIES, command, contents
+from folders import OF_FORMAT_1, OF_SPECIES, command, contents, run_here
 from invariants import assert_sound, stock_and_books
-from release.interface import TABLES as RELEASED_TABLES
 
 import alife
 from alife.files import formats
 from alife.files.formats import FORMAT_VERSION
+from alife.scenario.reading.messages import validate_keys
 from alife.scenario.schema.code_names import LADDER
+from alife.scenario.schema.scenario import DESIGN_KEYS
+from alife.settings import LEARNER_SETTINGS
+from alife.store.layout import read_manifest
 
 FIXTURES = Path(__file__).with_name("fixtures")
 
@@ -27,13 +30,14 @@ def of_format(version):
 
 def test_a_run_folder_opens_whole(stored):
     results = alife.load(stored / "run")
-    assert all(len(results[table]) for table in RELEASED_TABLES)
+    assert all(len(results[table]) for table in OF_FORMAT_1)
     assert results.runs[["status", "steps"]].to_numpy().tolist() == [["finished", 25]]
     assert results.bands["step"].unique().tolist() == [0, 10, 20, 25]
     survivors = results.lives[results.lives["died"].isna()]
     assert set(survivors["id"]) == set(results.field().owners.flat) - {-1}
 
 
+@of_format(FORMAT_VERSION)
 def test_a_run_can_be_extended(stored):
     before = alife.load(stored / "run").bands.query("step <= 20")
     scenario = alife.load_scenario(stored / "run/state/tiny-r0/scenario.yaml", {"steps": 30})
@@ -75,15 +79,19 @@ def test_migrations_are_applied_in_turn(monkeypatch):
             header={letter: True},
             checkpoint=lambda arrays: {"path": arrays["path"] + letter},
             manifest=lambda manifest: manifest | {"path": manifest["path"] + letter},
+            scenario=lambda scenario: scenario + letter,
         )
 
     monkeypatch.setattr(formats, "MIGRATIONS", {1: appending("a"), 2: appending("b")})
     monkeypatch.setattr(formats, "FORMAT_VERSION", 3)
     for version, expected in ((1, "ab"), (2, "b"), (3, "")):
-        stored = {"kind": "checkpoint", "format": version, "path": ""}
+        stored = {"kind": "checkpoint", "format": version, "path": "", "scenario": ""}
+        stored["variants"] = [{"resolved": ""}]
         header, arrays = formats.migrate_archive(stored, {"path": ""})
         assert arrays["path"] == "".join(sorted(header.keys() & {"a", "b"})) == expected
-        assert formats.migrate_manifest(stored)["path"] == expected
+        manifest = formats.migrate_manifest(stored)
+        assert manifest["path"] == manifest["variants"][0]["resolved"] == expected
+        assert header["scenario"] == expected
 
 
 @of_format(1)
@@ -118,7 +126,27 @@ def test_a_world_with_tissues_opens_whole_and_goes_on(stored):
     assert [(world.roles == role).sum() for role in roles["role"]] == roles["body_cells"].tolist()
     assert roles["body_cells"].all() and results.types["parent"].count()
 
-    command(f"run {stored / 'tissues'} --steps 45 --no-figures")
+    branch = run_here(stored / "on", {"start": {"from": stored / "tissues"}, "steps": 45})
     world.run(20)
     assert_sound(world)
-    assert (alife.load(stored / "tissues").field().owners == world.owners).all()
+    assert (branch.field().owners == world.owners).all()
+
+
+def test_a_migrated_scenario_leaves_nothing_to_today_s_defaults():
+    """Any key that the migrations do not write in would change its meaning with its default."""
+    manifests = sorted(FIXTURES.glob("format-*/*/batch.json"))
+    for entry in (entry for path in manifests for entry in read_manifest(path)["variants"]):
+        today = validate_keys(entry["resolved"]).model_dump(mode="json", exclude=DESIGN_KEYS)
+        assert entry["resolved"] == today
+    assert len(manifests) >= 8
+
+
+def test_a_stored_world_keeps_its_settings_when_a_default_changes(stored, monkeypatch):
+    monkeypatch.setitem(LEARNER_SETTINGS["rules"], "span", alife.Setting(7, 1, 1e9, evolves=False))
+    assert alife.load_scenario().organisms.settings["rules"]["span"] == 7
+    for scenario in (
+        alife.World.load(stored / "world.npz").config,
+        alife.load(stored / "run").world().config,
+        alife.load_scenario(stored / "run/state/tiny-r0/scenario.yaml"),
+    ):
+        assert scenario.organisms.settings["rules"]["span"] == 200

@@ -1,6 +1,5 @@
 """`alife run` and `alife scenarios`."""
 
-import shlex
 import sys
 import time
 from collections.abc import Sequence
@@ -10,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from alife.cli.atlas import shares_of
+from alife.cli.trust import Trust
+from alife.files import shell
 
 if TYPE_CHECKING:
     from alife.runs.batch import Summary
@@ -50,6 +51,7 @@ def run(
         bool, typer.Option("--dry-run", help="Only check and list the runs.")
     ] = False,
     figures: Annotated[bool, typer.Option(help="Draw the population and the last field.")] = True,
+    trust: Trust = False,
 ) -> None:
     """Run scenarios into a folder of logs. The same command again goes on where it stopped."""
     from alife.runs.batch import check_batch, run_batch
@@ -63,7 +65,7 @@ def run(
         check_batch(setups, folder, workers, scheduler)
         _list_runs(setups, folder)
         return
-    started, command = time.monotonic(), shlex.join(["alife", *sys.argv[1:]])
+    started, command = time.monotonic(), shell.join(["alife", *sys.argv[1:]])
 
     def conclude(summary: "Summary", claim: "Claim") -> None:
         _summarise(summary, folder, claim, time.monotonic() - started, figures)
@@ -154,7 +156,7 @@ def _summarise(
             claim.write(path, figures.as_bytes(plotting.plot(request, kind)))
             print(f"{'' if index else 'Figures:':<10}{path}")
     commands = ["compare", "report"] if summary.n_runs > 1 else ["plot", "report"]
-    print("Next:    ", "   ".join(f"alife {each} {shlex.quote(str(folder))}" for each in commands))
+    print("Next:    ", "   ".join(f"alife {each} {shell.quote(str(folder))}" for each in commands))
 
 
 def scenarios() -> None:

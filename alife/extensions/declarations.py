@@ -42,26 +42,6 @@ class State:
             raise ValueError("a State's shape must hold at least one number")
 
 
-@dataclass(frozen=True)
-class Setting:
-    """A number that a scenario can set. As a gene, mutation scales it between its limits.
-
-    A learner's setting is a gene, unless `evolves` is false.
-    """
-
-    start: float
-    low: float
-    high: float
-    evolves: bool = True
-
-
-class Switch(Setting):
-    """A setting of a built-in learner that is true or false."""
-
-    def __init__(self, start: bool = True) -> None:
-        super().__init__(start, 0, 1, evolves=False)
-
-
 @dataclass(frozen=True, kw_only=True)
 class Field:
     """A number for each cell, which begins at 0.

@@ -8,10 +8,11 @@ compared, so a part that cannot be judged is simply left out.
 import dataclasses
 import dis
 import hashlib
+import pickle
 import sys
 import sysconfig
 from collections import deque
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 from enum import Enum
 from functools import cached_property, partial
@@ -41,10 +42,19 @@ _WRAPPERS = {
 _IDLE = {"NOP", "EXTENDED_ARG", "PUSH_NULL"}
 
 
-def fingerprint_of(kind: type) -> tuple[Fingerprint, set[str]]:
-    """With the paths of the user's files that it draws on."""
-    walk = _Walk(kind)
+def fingerprint_of(kind: type, is_strict: bool = False) -> tuple[Fingerprint, set[str]]:
+    """Return a class's fingerprint, and the paths of the user's modules that it draws on.
+
+    A strict one also covers the objects of libraries, which another version may pickle otherwise.
+    """
+    walk = _Walk(kind, is_strict)
     return walk.parts, walk.files
+
+
+def digests_of(owner: type, values: Mapping[str, Any]) -> Fingerprint:
+    """Return a strict digest of each of these values, which belong to the class `owner`."""
+    walk = _Walk(owner, is_strict=True)
+    return {name: walk.shown(value, name) for name, value in values.items()}
 
 
 def changed_parts(old: Fingerprint, new: Fingerprint) -> list[str]:
@@ -56,13 +66,14 @@ def part_name(path: str) -> str:
 
 
 class _Walk:
-    def __init__(self, kind: type) -> None:
+    def __init__(self, kind: type, is_strict: bool) -> None:
+        self._is_strict = is_strict
         self.parts: Fingerprint = {}
         self.files: set[str] = set()
         self._package = kind.__module__.partition(".")[0]
         self._seen: dict[int, tuple[object, str]] = {}  # each is held, so its id stays its own
         self._waiting: deque[tuple[str, Any]] = deque()
-        self._shown(kind, kind.__name__)
+        self.shown(kind, kind.__name__)
         while self._waiting:
             path, item = self._waiting.popleft()
             is_class = isinstance(item, type)
@@ -88,17 +99,17 @@ class _Walk:
             for name, value in sorted(vars(kind).items())
             if not name.startswith(("__", "_abc_")) or isinstance(value, FunctionType)
         }
-        bases = [self._shown(base, f"{path}/{base.__name__}") for base in kind.__bases__]
+        bases = [self.shown(base, f"{path}/{base.__name__}") for base in kind.__bases__]
         methods = [name for name, value in members.items() if callable(value)]
         yield path, (bases, methods)
         yield f"{path} (attributes)", list(members)
         for name, value in members.items():
-            yield f"{path}/{name}", self._shown(value, f"{path}/{name}")
+            yield f"{path}/{name}", self.shown(value, f"{path}/{name}")
 
     def _of_function(self, function: FunctionType, path: str) -> Iterator[tuple[str, object]]:
         code, named = function.__code__, dict[str, Any]()
         # Each version of Python compiles in its own way.
-        yield f"{path} ({sys.implementation.cache_tag})", self._shown(code, path)
+        yield f"{path} ({sys.implementation.cache_tag})", self.shown(code, path)
         steps = list(_instructions(code))
         for index, step in enumerate(steps):
             if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in function.__globals__:
@@ -113,7 +124,7 @@ class _Walk:
         named["its defaults"] = (function.__defaults__, function.__kwdefaults__)
         used = sorted({step.argval for step in steps if step.opcode in dis.hasname})
         for name, value in self._with_members(named, used).items():
-            yield f"{path}/{name}", self._shown(value, f"{path}/{name}")
+            yield f"{path}/{name}", self.shown(value, f"{path}/{name}")
 
     def _with_members(self, named: dict[str, Any], used: list[str]) -> dict[str, Any]:
         """Of a user's module, only what is used counts."""
@@ -127,7 +138,7 @@ class _Walk:
                 ]
         return dict(waiting)
 
-    def _shown(self, value: Any, path: str) -> str:
+    def shown(self, value: Any, path: str) -> str:
         """What stands for a value in a digest. A user's function or class is a part apart."""
         if isinstance(value, _PLAIN):
             return repr(value)
@@ -139,7 +150,7 @@ class _Walk:
                 return name
             with suppress(Exception):  # an object of the user's may raise anything
                 contents = enumerate(self._contents(value))
-                shown = [self._shown(each, f"{path}[{k}]") for k, each in contents]
+                shown = [self.shown(each, f"{path}[{k}]") for k, each in contents]
                 digest = _digest([name, sorted(shown) if isinstance(value, Set) else shown])
                 self._seen[id(value)] = value, digest
         return self._seen[id(value)][1]
@@ -167,6 +178,8 @@ class _Walk:
             if array.dtype.hasobject:
                 return array.tolist()
             return [array.dtype, array.shape, hashlib.sha256(array.tobytes()).digest()]
+        if self._is_strict and not hasattr(value, "__name__"):
+            return [pickle.dumps(value)]
         return [getattr(value, name, None) for name in ("__name__", "__wrapped__")]
 
 

@@ -10,10 +10,11 @@ from typing import TypeVar
 
 from alife.errors import InputError, suggest
 from alife.extensions.calling import describe_failure
-from alife.extensions.declarations import File, Setting, State, Switch, declared
+from alife.extensions.declarations import File, State, declared
+from alife.files import trust
 from alife.files.text import read_limited
+from alife.settings import Setting, Switch
 
-MAX_SOURCE_BYTES = 10**7
 FILE_MODULE = "alife_extension_"  # how the name of a `file.py`'s module begins
 
 Kind = TypeVar("Kind")
@@ -22,7 +23,7 @@ Kind = TypeVar("Kind")
 def find_class(name: str, base: type[Kind], built_in_package: str) -> type[Kind]:
     """`name` is a built-in one, `file.py:Class` or `module:Class`."""
     if ":" not in name:
-        name = f"{built_in_package}.{name}:{name.capitalize()}"
+        return getattr(import_module(f"{built_in_package}.{name}"), name.capitalize())
     home, _, class_name = name.rpartition(":")
     try:
         module = home_of(home)
@@ -45,13 +46,18 @@ def find_class(name: str, base: type[Kind], built_in_package: str) -> type[Kind]
 
 
 def home_of(name: str) -> ModuleType:
-    """`name` is `file.py` or a module's."""
-    return _run_file(Path(name)) if name.endswith(".py") else import_module(name)
+    """Run a user's `file.py` or import their module, and note that they have run it."""
+    if name.endswith(".py"):
+        return _run_file(Path(name))
+    module = import_module(name)
+    trust.note(name)
+    return module
 
 
 def _run_file(path: Path) -> ModuleType:
     """Keyed by its content, so that an edited file is read afresh in a notebook."""
-    source = read_limited(path, MAX_SOURCE_BYTES)
+    source = read_limited(path, trust.MAX_SOURCE_BYTES)
+    trust.note(path.name, source)
     name = f"{FILE_MODULE}{hashlib.sha256(source).hexdigest()[:16]}"
     if name not in sys.modules:
         sys.modules[name] = module = ModuleType(name)
@@ -81,6 +87,8 @@ def declaration_problem(kind: type, *groups_of_settings: str) -> str | None:
                 return f'the setting "{key}" must start between its limits.'
             if group == "genes" and not value.evolves:
                 return f'"{key}" does not evolve, so move it from `genes` to `settings`.'
+    if not isinstance(getattr(kind, "caches", ()), list | tuple):
+        return '`caches` must be a list of the names of attributes, like ["table"].'
     return mixed_problem(kind, "files", File)
 
 

@@ -4,37 +4,52 @@ import json
 import os
 import subprocess
 import sys
-import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
-
-import psutil
 
 from alife.errors import InputError
-from alife.extensions.fingerprints import Fingerprint, changed_parts, fingerprint_of
+from alife.extensions.fingerprints import Fingerprint, changed_parts, fingerprint_of, part_name
 from alife.extensions.loading import home_of
 
 SECONDS_TO_IMPORT = 120
 
 # By class, the parts that running it has changed, such as a list that it keeps notes in.
 _NOTES: dict[str, set[str]] = {}
+_CONFIRMED: set[tuple[str, str]] = set()  # before they ran here, and so before any notes
 
 
 def fingerprint(name: str) -> Fingerprint:
-    """`name` is `file.py:Class` or `module:Class`, and has been checked."""
-    parts, files = fingerprint_of(_class_named(name))
-    parts = {path: digest for path, digest in parts.items() if path not in _NOTES.get(name, ())}
-    if name.startswith("__main__:") or not any(map(_may_be_newer, files)):
-        return parts
-    on_disk = _in_a_new_process(name)
-    if stale := changed_parts(parts, on_disk):
-        warnings.warn(
-            f'"{name}" differs from what its files say, and worker processes go by the files. '
-            "Reload the module that you edited with `importlib.reload`, or restart Python.",
-            stacklevel=1,
-        )
-    return parts | {path: parts[path] + on_disk[path] for path in stale}
+    """Return the fingerprint of `file.py:Class` or `module:Class`, as this process has it."""
+    return _without_notes(name, fingerprint_of(_class_named(name))[0])
+
+
+def only_here(name: str) -> str | None:
+    """Say why a new process would not get this class as it is here, or None if it would."""
+    if name.startswith("__main__:"):
+        return "it is in `__main__`. Put your class in a file of its own."
+    parts, modules = fingerprint_of(_class_named(name), is_strict=True)
+    elsewhere = _in_a_new_process(name) if modules else {}
+    if not (changed := changed_parts(_without_notes(name, parts), elsewhere)):
+        return None
+    return (
+        f"{part_name(changed[0])} is not what its files say. Write the value in the file or make "
+        "it a setting, and after an edit reload the module or restart Python."
+    )
+
+
+def check_same(name: str, wanted: Fingerprint) -> None:
+    """Refuse a class that a worker has otherwise than the batch's own process had it."""
+    if (known := (name, json.dumps(wanted))) not in _CONFIRMED:
+        if changed := changed_parts(wanted, fingerprint(name)):
+            raise InputError(
+                f'a worker has another version of "{name}": {part_name(changed[0])} differs. '
+                "Give every worker the same code, and start them again."
+            )
+        _CONFIRMED.add(known)
+
+
+def _without_notes(name: str, parts: Fingerprint) -> Fingerprint:
+    return {path: digest for path, digest in parts.items() if path not in _NOTES.get(name, ())}
 
 
 @contextmanager
@@ -58,13 +73,6 @@ def _class_named(name: str) -> type:
     return getattr(home_of(home), class_name)
 
 
-def _may_be_newer(file: str) -> bool:
-    """Than its module. The start of a process is known only to about a second."""
-    with suppress(OSError):
-        return Path(file).stat().st_ctime > psutil.Process().create_time() - 2
-    return False
-
-
 def _in_a_new_process(name: str) -> Fingerprint:
     """Empty if it cannot be loaded there, which a worker will report."""
     command = [sys.executable, "-P", "-m", __name__, name]
@@ -82,5 +90,5 @@ def _in_a_new_process(name: str) -> Fingerprint:
 
 
 if __name__ == "__main__":
-    found = fingerprint_of(_class_named(sys.argv[1]))[0]
+    found = fingerprint_of(_class_named(sys.argv[1]), is_strict=True)[0]
     print(f"\n{json.dumps(found)}")  # after whatever the module prints

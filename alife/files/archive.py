@@ -66,6 +66,12 @@ def header_of(content: bytes, path: Path) -> dict[str, Any]:
         return migrate_header(header)
 
 
+def stored_format(content: bytes, path: Path) -> int:
+    """Return the format version that an archive was written in."""
+    with _opened(content, path) as (header, _):
+        return header["format"]
+
+
 @contextmanager
 def _opened(content: bytes, path: Path) -> Iterator[tuple[dict[str, Any], zipfile.ZipFile]]:
     try:

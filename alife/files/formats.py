@@ -11,16 +11,15 @@ import numpy as np
 
 from alife.errors import InputError
 from alife.files.disk import damaged
+from alife.files.old_defaults import with_old_defaults
 from alife.terms import Arrays
 
 Json = dict[str, Any]
 
 # In the metadata of a part of `lives` with columns that only other runs have values in: the rest.
 OWN_COLUMNS = b"alife.columns"
-# Every run logs this table from its first step on, unless format 1 wrote those steps.
-SIGN_OF_FORMAT_2 = "climate"
-# The releases with formats 1 and 2 both called themselves this.
-TWO_RELEASES = "0.1.0"
+# Raise this with any change to what a seed gives. Formats 1 to 3 were all written under laws 1.
+LAWS_VERSION = 2
 
 
 class SameAs(NamedTuple):
@@ -36,10 +35,9 @@ class Migration(NamedTuple):
     checkpoint: Callable[[Arrays], Arrays] = lambda arrays: arrays
     field: Callable[[Arrays], Arrays] = lambda arrays: arrays
     manifest: Callable[[Json], Json] = lambda manifest: manifest
+    scenario: Callable[[Json], Json] = lambda scenario: scenario
     # By table, the columns that the next version adds, with their value in older rows, or None.
     new_columns: Mapping[str, Mapping[str, Any]] = {}
-    # The arrays that it adds to checkpoints and no migration can give, so that they start afresh.
-    restarted: tuple[str, ...] = ()
 
 
 def _checkpoint_from_1(arrays: Arrays) -> Arrays:
@@ -91,12 +89,16 @@ MIGRATIONS = {
             },
             "lives": {"mind_level": SameAs("level"), "gene_marker": None},
         },
-        restarted=("genes/marker",),
     ),
     2: Migration(
         header={"calendar": {"step": 0, "part": 0.0}, "bands": None},
         checkpoint=_checkpoint_from_2,
         field=_field_from_2,
+    ),
+    3: Migration(
+        header={"laws": 1},
+        manifest=lambda manifest: manifest | {"laws": 1},
+        scenario=with_old_defaults,
     ),
 }
 FORMAT_VERSION = len(MIGRATIONS) + 1  # of run folders and checkpoints
@@ -118,6 +120,7 @@ def migrate_header(header: Json) -> Json:
     if header.get("kind") == "checkpoint":
         for version in range(header["format"], FORMAT_VERSION):
             header = header | MIGRATIONS[version].header
+        header = header | {"scenario": migrate_scenario(header["scenario"], header["format"])}
     return header | {"format": FORMAT_VERSION}
 
 
@@ -130,17 +133,26 @@ def migrate_archive(header: Json, arrays: Arrays) -> tuple[Json, Arrays]:
     return migrate_header(header), arrays
 
 
-def as_if_migrated(arrays: Arrays, version: int) -> Arrays:
-    """Today's checkpoint, less what would start afresh had that version stored it."""
-    lost = {name for v in range(version, FORMAT_VERSION) for name in MIGRATIONS[v].restarted}
-    return {name: array for name, array in arrays.items() if name not in lost}
+def migrate_scenario(scenario: Json, version: int) -> Json:
+    """Return a scenario that was stored in this format version as today's would store it."""
+    for each in range(version, FORMAT_VERSION):
+        scenario = MIGRATIONS[each].scenario(scenario)
+    return scenario
 
 
 def migrate_manifest(manifest: Json) -> Json:
-    """Its `format` stays what it was, since the folder's other files have not changed."""
+    """Return a manifest in today's form, with its scenarios as they were under `as_stored`.
+
+    Its `format` stays what it was, since the folder's other files have not changed.
+    """
     for version in range(manifest["format"], FORMAT_VERSION):
         manifest = MIGRATIONS[version].manifest(manifest)
-    return manifest
+    variants = [
+        entry | {"resolved": migrate_scenario(entry["resolved"], manifest["format"])}
+        for entry in manifest["variants"]
+    ]
+    as_stored = [entry["resolved"] for entry in manifest["variants"]]
+    return manifest | {"variants": variants, "as_stored": as_stored}
 
 
 def columns_added_to(table: str) -> dict[str, Any]:

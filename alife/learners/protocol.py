@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, ClassVar
 
 from numpy.typing import ArrayLike
 
-from alife.extensions.declarations import File, Setting, State
+from alife.extensions.declarations import File, State
+from alife.settings import Setting
 from alife.terms import Array
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ class Learner:
     shared: ClassVar[Mapping[str, State]] = {}  # one for the label; read-only in `act`
     settings: ClassVar[Mapping[str, Setting]] = {}
     files: ClassVar[Mapping[str, File]] = {}  # of data
+    caches: ClassVar[Sequence[str]] = ()  # attributes that may change, since they change no result
     also_sees: ClassVar[Sequence[str]] = ()  # features beyond FEATURES, which follow those
     spares_kin: ClassVar[bool] = False  # whether its organisms never bite their own lineage
 

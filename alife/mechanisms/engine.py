@@ -10,6 +10,7 @@ from alife.extensions.additions import Addition, by_name
 from alife.extensions.calling import Caller, name_the_step, numbers
 from alife.extensions.data import read_data
 from alife.extensions.declarations import Action, Field, State, declared
+from alife.extensions.loose_state import LooseState
 from alife.extensions.memory import Memory, Newborns, new_shared
 from alife.files.archive import by_field, fill, fill_fields
 from alife.jit import draws
@@ -17,6 +18,7 @@ from alife.mechanisms import finding
 from alife.mechanisms.fields import spread_and_fade
 from alife.mechanisms.now import ActingNow, Belongings, Now
 from alife.mechanisms.reflexes import react, senses_of
+from alife.scenario.schema.code_names import is_own
 from alife.scenario.schema.mechanisms import MechanismEntry
 from alife.terms import NOBODY, Array, Arrays
 
@@ -39,6 +41,7 @@ class RunningMechanism:
         self._caller = Caller(f'mechanism "{self.label}"', MechanismError, _HOW_TO_ACT)
         kind = finding.find_mechanism(entry.name, entry.settings)
         self.mechanism = self._caller.call("__init__", kind)
+        self.loose_state = LooseState(self.mechanism, self._caller) if is_own(entry.name) else None
         self.follow(entry)
         self._data, self.checksums = read_data(entry.name, kind, world.scenario.files)
         self._genes = finding.genes_of(entry, kind)
@@ -50,7 +53,7 @@ class RunningMechanism:
         self._actions = declared(kind, "actions", Action)
         self._sensed_memory = [name for name in senses_of(kind) if name in kind.memory]
         amounts = {name: State(start=each.start) for name, each in self._actions.items()}
-        self._memory = Memory({**kind.memory, **amounts}, inherit=True)
+        self._memory = Memory({**kind.memory, **amounts}, float(world.biology.inherit))
 
     def join(self, step: int) -> None:
         """Give its starting memory to all who are in a world that it is added to."""
@@ -66,6 +69,9 @@ class RunningMechanism:
             name: entry.settings.get(name, each.start)
             for name, each in self.mechanism.settings.items()
         }
+
+    def set_inheritance(self, inherit: float) -> None:
+        self._memory.set_inheritance(inherit)
 
     def react(
         self, action: Addition, world: "Simulation", seen: Array, features: tuple[str, ...]
@@ -130,7 +136,7 @@ class RunningMechanism:
 
     @property
     def actions(self) -> Arrays:
-        """Likewise the amounts that were last chosen. A newborn has its parent's."""
+        """Views of the amounts that were last chosen, by slot. They are inherited as memory is."""
         return {name: self._memory.rows[name] for name in self._actions}
 
     def arrays(self) -> Arrays:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from alife.errors import InputError, suggest
 from alife.extensions.additions import Addition, Additions, by_name
-from alife.extensions.declarations import Action, Field, Setting, declared
+from alife.extensions.declarations import Action, Field, declared
 from alife.extensions.loading import check_settings, declaration_problem, find_class, mixed_problem
 from alife.mechanisms.protocol import Mechanism
 from alife.mechanisms.reflexes import heeded_by, reflex_genes, senses_of
@@ -14,6 +14,7 @@ from alife.organisms.genes import Gene
 from alife.scenario.schema.mechanisms import MechanismEntry
 from alife.scenario.timeline.changes import GENES_STAY
 from alife.senses.listed import SENSES
+from alife.settings import Setting
 from alife.terms import FEATURES
 
 

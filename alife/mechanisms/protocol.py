@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, ClassVar
 
 from numpy.typing import ArrayLike
 
-from alife.extensions.declarations import Action, Field, File, Setting, State
+from alife.extensions.declarations import Action, Field, File, State
+from alife.settings import Setting
 
 if TYPE_CHECKING:
     from alife.mechanisms.now import Now
@@ -26,6 +27,7 @@ class Mechanism:
     senses: ClassVar[Sequence[str]] = ()  # the fields and memories that organisms can sense
     actions: ClassVar[Mapping[str, Action]] = {}  # what organisms can do
     files: ClassVar[Mapping[str, File]] = {}  # of data
+    caches: ClassVar[Sequence[str]] = ()  # attributes that may change, since they change no result
     after: ClassVar[str] = "grow"  # the phase that `apply` follows
 
     def apply(self, now: "Now") -> None:

@@ -7,9 +7,10 @@ only ever scales a gene, can make a feature excite or inhibit.
 
 import math
 
-from alife.extensions.declarations import Action, Field, Setting, declared
+from alife.extensions.declarations import Action, Field, declared
 from alife.jit.compiled import inlined, kernel
 from alife.mechanisms.protocol import Mechanism
+from alife.settings import Setting
 from alife.terms import FEATURES, N_DIRECTIONS, Array
 
 LOWEST, HIGHEST = 1e-6, 1e6  # of a gene

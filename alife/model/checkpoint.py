@@ -11,7 +11,9 @@ import numpy as np
 
 from alife import __version__
 from alife.errors import InputError
+from alife.files import formats
 from alife.files.disk import damaged
+from alife.learners.engine.group import LearnerGroup
 from alife.mechanisms.engine import RunningMechanism
 from alife.model.geography.land import stored_land
 from alife.model.laws.sets import law_set_of
@@ -34,10 +36,13 @@ def versions() -> dict[str, str]:
 def capture(world: Simulation) -> tuple[dict[str, Any], Arrays]:
     """For `alife.files.archive`. The arrays may be the world's own, and not copies."""
     world.check_between_steps()
+    for loose in filter(None, (each.loose_state for each in _extensions(world))):
+        loose.check()
     world.drop_dead()
     header = {
         "kind": "checkpoint",
         "versions": versions(),
+        "laws": formats.LAWS_VERSION,
         "step": world.step,
         "seed": world.seed,
         "scenario": with_its_invaders(world, world.scenario).model_dump(
@@ -51,11 +56,13 @@ def capture(world: Simulation) -> tuple[dict[str, Any], Arrays]:
     return header, {name: array for part in world.parts for name, array in part.arrays().items()}
 
 
+def _extensions(world: Simulation) -> list[RunningMechanism | LearnerGroup]:
+    return [*world.mechanisms, *world.learners.groups]
+
+
 def _checksums(world: Simulation) -> dict[str, int]:
-    """Of the data files that its classes have read."""
-    readers = [each.checksums for each in world.mechanisms]
-    readers += [each.checksums for each in world.learners.groups]
-    return {name: checksum for each in readers for name, checksum in each.items()}
+    """Return the checksum of each data file that the world's classes have read."""
+    return {name: crc for each in _extensions(world) for name, crc in each.checksums.items()}
 
 
 def other_data(world: Simulation, header: Mapping[str, Any]) -> list[str]:

@@ -11,7 +11,7 @@ from alife.render import amounts, colouring, palette
 from alife.render.colouring import Inked, Legend, Scheme
 from alife.render.grounds import region_key
 from alife.render.scene import Scene
-from alife.scenario.schema.scenario import Scenario, species_of
+from alife.scenario.schema.scenario import Scenario
 from alife.terms import Array
 
 _EVERYWHERE = ("level", "learner", "lineage", "energy", "form", "mind")
@@ -20,7 +20,7 @@ _EVERYWHERE = ("level", "learner", "lineage", "energy", "form", "mind")
 def offered(scenario: Scenario) -> list[str]:
     """The colourings that such a world can show. Genes come last."""
     has = vars(scenario.organisms) if scenario.organisms else {}
-    has = {**has, "role": has.get("tissues"), "species": species_of(scenario)}
+    has = {**has, "role": has.get("tissues"), "species": scenario.species}
     usual = [by for by in colouring.COLOURINGS if by in _EVERYWHERE or has.get(by)]
     added, kinds = [], [find_mechanism(entry.name, {}) for entry in scenario.mechanisms]
     for kind in kinds:

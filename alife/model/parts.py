@@ -26,7 +26,7 @@ from alife.organisms.state import Field, Menu
 from alife.render.scene import Scene
 from alife.scenario.schema.invaders import invaders_of
 from alife.scenario.schema.organisms import Organisms, Rival, completed
-from alife.scenario.schema.scenario import Scenario, species_of
+from alife.scenario.schema.scenario import Scenario
 from alife.scenario.timeline.timeline import Timeline
 from alife.senses.added import added_sense
 from alife.senses.listed import SENSES
@@ -99,7 +99,7 @@ class Parts:
         if law_set.tissues:
             self.tissues = law_set.tissues(self)
         self._derive_laws()
-        keys = species_of(scenario)
+        keys = scenario.species
         self.species = Species(keys, self.population, self.heredity, seed) if keys else None
         for invader in invaders_of(scenario):
             self.learners.expect(completed(self.biology, invader))
@@ -150,6 +150,8 @@ class Parts:
         changed = {key for key, value in vars(biology).items() if value is not vars(before)[key]}
         if changed.intersection(_OF_LEARNERS):
             self.learners.follow(biology.model_copy(update={"max_level": self._n_levels}))
+        for mechanism in self.mechanisms if "inherit" in changed else ():
+            mechanism.set_inheritance(float(biology.inherit))
         self._derive_laws()
         has_new_light = biology.energy.light_falloff != before.energy.light_falloff
         if has_new_light or changed.intersection(_EXPRESSED):

@@ -21,7 +21,8 @@ def checkpoint_at(past: Past, step: int) -> Path:
     """It lasts as long as this process."""
     path = _folder() / f"{past.origin}-{past.run}-{step}.npz"
     if not path.exists():
-        write_atomically(path, to_archive(*capture(past.world_at(step))))
+        header, arrays = capture(past.world_at(step))
+        write_atomically(path, to_archive(header | {"laws": past.laws}, arrays))
     return path
 
 

@@ -17,10 +17,11 @@ from alife.model.simulation import Simulation
 from alife.progress import progress_bar
 from alife.render.colouring import Inked, Legend, check_offered
 from alife.render.scene import Scene
-from alife.scenario.loading import load_scenario
+from alife.scenario.loading import load_stored
 from alife.scenario.schema.scenario import Scenario
 from alife.store.layout import CHECKPOINT, SCENARIO, Layout, kept_file, state_name
 from alife.store.manifest import planned_runs
+from alife.store.other_laws import has_other_laws, other_laws
 from alife.store.parts import rows_in
 from alife.store.reader import CheckedFolder
 from alife.terms import Array
@@ -38,7 +39,7 @@ class Past:
         if run is not None and run not in planned:
             hint = suggest(str(run), list(planned)[:20])
             raise InputError(f'{layout.root} has no run "{run}". {hint}')
-        self._layout = layout
+        self._layout, self._manifest, self.laws = layout, manifest, manifest["laws"]
         self._folder = CheckedFolder(layout, manifest, LOG_TABLES, [run] if run else None)
         begun = [name for name, status in self._folder.statuses.items() if status.has_begun]
         if not begun:
@@ -52,7 +53,7 @@ class Past:
     def scenario(self) -> Scenario:
         for file in (SCENARIO, *self._planned.files):
             self._folder.state(self.run, file)  # which checks it
-        return load_scenario(self._layout.scenario(self.run))
+        return load_stored(self._layout.scenario(self.run), self._manifest["format"])
 
     def world_at(self, step: int | None = None) -> Simulation:
         """By default, at the last."""
@@ -83,6 +84,8 @@ class Past:
         """One world at each of these steps. Trust none of them until this has ended."""
         world, is_stored = self._latest_by(first)
         start = world.step
+        if has_other_laws(self._manifest) and not (is_stored and start == last):
+            raise other_laws(self._layout, self._manifest, "replayed")
         with progress_bar(f"Replaying {self.run}") as on_progress:
             while True:
                 is_checked = (is_stored and world.step == start) or self._agrees(world)

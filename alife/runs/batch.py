@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +12,9 @@ from alife import __version__
 from alife.errors import AlifeError, InputError
 from alife.extensions import own_classes
 from alife.files.disk import as_path
+from alife.files.trust import trusting
 from alife.jit.threads import n_cores
+from alife.logs.tables import lives
 from alife.runs.mending import Mending, OtherNumbersError
 from alife.runs.planning.setups import Run, Setup, folder_plan
 from alife.runs.planning.sources import plan_sources
@@ -23,7 +25,6 @@ from alife.runs.workers.jobs import Failure, Job
 from alife.runs.workers.pools import InProcess, LocalWorkers, WorkerPool
 from alife.scenario.loading import Source
 from alife.scenario.memory import memory_limit, memory_needed
-from alife.scenario.schema.invaders import code_named_in
 from alife.store.claim import Claim
 from alife.store.parts import Stretch
 from alife.store.writer import Writer, check_folder, open_folder
@@ -46,13 +47,16 @@ def run(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: bool = True,
+    trust: bool = False,
 ) -> Path:
     """What `alife run` does, less the figures. Returns the folder, for `alife.load`.
 
-    If any run fails, the rest are finished and then an AlifeError is raised.
+    If any run fails, the rest are finished and then an AlifeError is raised. `trust` allows
+    the code that is stored in a folder or checkpoint to be run, though you have not run it before.
     """
     given = None if out is None else as_path(out)
-    setups, folder = plan_sources(scenarios or ["earth"], {}, scheduler is None, given)
+    with trusting(trust):
+        setups, folder = plan_sources(scenarios or ["earth"], {}, scheduler is None, given)
     summary = run_batch(setups, folder, workers, scheduler, progress)
     for name, failure in summary.failures.items():
         n_failed = len(summary.failures)
@@ -84,6 +88,8 @@ def run_batch(
         runs = [run for run in runs if run.setup.is_chosen or run.name in folder.harmed]
         pending = [run for run in runs if not folder.is_finished(run.name)]
         genes = [gene for setup in setups for gene in setup.genes] if pending else []
+        if pending:
+            folder.widen(lives.TABLE.name, lives.with_genes(genes))
         with closing(cluster or _local_pool(pending, workers)) as pool:
             failures = _Batch(folder, pending, genes, progress, workers).finish(pool)
         mended = [name for name in harmed if name not in folder.harmed]
@@ -105,19 +111,24 @@ def check_batch(
 def _check_options(setups: Sequence[Setup], workers: int | None, scheduler: str | None) -> None:
     if workers is not None and (workers < 1 or scheduler):
         raise InputError("--workers must be 1 or more, and does not go with --scheduler.")
-    if scheduler and any(map(_has_code_in_main, setups)):
-        raise InputError("Dask workers cannot see `__main__`. Put your class in a file of its own.")
     if scheduler:
+        _refuse_code_only_here(setups)
         import_dask()
 
 
-def _has_code_in_main(setup: Setup) -> bool:
-    """A class that is defined in the user's notebook or script, which no other process can see."""
-    return any(name.startswith("__main__:") for name in code_named_in(setup.scenario))
+def _code_only_here(setups: Iterable[Setup]) -> dict[str, str]:
+    """Return the user's classes that another process would get wrong, each with the reason."""
+    names = dict.fromkeys(name for setup in setups for name in setup.classes)
+    return {name: why for name in names if (why := own_classes.only_here(name))}
+
+
+def _refuse_code_only_here(setups: Sequence[Setup]) -> None:
+    for name, reason in _code_only_here(setups).items():
+        raise InputError(f'Dask workers cannot see "{name}" as you do: {reason}')
 
 
 def _local_pool(pending: Sequence[Run], workers: int | None) -> WorkerPool:
-    if len(pending) <= 1 or any(_has_code_in_main(run.setup) for run in pending):
+    if len(pending) <= 1 or _code_only_here(run.setup for run in pending):
         return InProcess()
     largest = max(memory_needed(run.setup.scenario) for run in pending)
     n_that_fit = max(memory_limit() // (largest + WORKER_BYTES), 1)
@@ -191,7 +202,8 @@ class _Batch:
                 pool.submit(self._first_job(self._unstarted.popleft()))
 
     def _first_job(self, run: Run) -> Job:
-        job = Job(run.name, run.document, run.files, None, 0, __version__, self._genes)
+        modules = {name: each for name, each in run.setup.classes.items() if ".py:" not in name}
+        job = Job(run.name, run.document, run.files, None, 0, __version__, self._genes, modules)
         if run.name in self._folder.harmed:
             return self._mendings[run.name].first_job(job)
         if not (status := self._folder.statuses[run.name]).has_begun:

@@ -3,8 +3,6 @@
 Nothing in the folder changes until the last stretch has agreed.
 """
 
-import math
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,35 +10,25 @@ import numpy as np
 
 from alife import __version__
 from alife.errors import AlifeError
-from alife.files.archive import from_archive, to_archive
+from alife.files import formats
+from alife.files.archive import from_archive
 from alife.files.disk import read_file
-from alife.files.formats import SIGN_OF_FORMAT_2, TWO_RELEASES, as_if_migrated
 from alife.runs.workers.jobs import Job
-from alife.store import unrecorded
 from alife.store.layout import (
     CHECKPOINT,
     FIELD,
-    first_step_of,
     is_state,
     kept_file,
     state_name,
     table_of,
 )
 from alife.store.parts import Part, Stretch, digest_of, rows_in
-from alife.store.status import Status, mark_of
+from alife.store.status import mark_of
 from alife.store.writer import Writer
 
 
 class OtherNumbersError(AlifeError):
     """A run that is done again does not give what it gave before."""
-
-
-def _first_step_in_format_2(status: Status, parts: Iterable[str]) -> float:
-    """Infinite if format 1 wrote the whole run. If its status is lost, that cannot be told."""
-    if status.version is None:
-        return 0
-    signs = [first_step_of(name) for name in parts if table_of(name) == SIGN_OF_FORMAT_2]
-    return min(signs, default=math.inf)
 
 
 class Mending:
@@ -55,7 +43,6 @@ class Mending:
         # Ending each stretch where it ended before makes the same parts.
         _, *later = sorted(self._stored.first_steps(self._unmatched))
         self._stops = sorted({first - 1 for first in later} | {self._status.steps} | self._kept())
-        self._format_2_from = _first_step_in_format_2(self._status, self._unmatched)
 
     def first_job(self, beginning: Job) -> Job:
         status, scenario = self._status, beginning.scenario
@@ -66,11 +53,9 @@ class Mending:
         """Returns the next job, or None when the run is back where it was."""
         self._seconds += output.seconds
         for name, part in output.parts.items():
-            if self._status.covers(name) and self._was_logged(name):
+            if self._status.covers(name):
                 self._take_part(name, part)
         checkpoint = output.checkpoint
-        if output.step < self._format_2_from:
-            checkpoint = self._as_format_1_left_it(checkpoint)
         if self._stored.planned.keeps(output.step):
             self._take_state(kept_file(output.step), checkpoint)
         if following := [stop for stop in self._stops if stop > output.step]:
@@ -81,7 +66,9 @@ class Mending:
         self._take_state(FIELD, output.field)
         status = replace(self._status, files=self._files, organisms=output.organisms)
         if status.version is None:  # its row was lost
-            status = replace(status, seconds=self._seconds, version=__version__)
+            status = replace(
+                status, seconds=self._seconds, version=__version__, laws=formats.LAWS_VERSION
+            )
         self._folder.put_right(self._run, status, self._drafts)
         return None
 
@@ -91,13 +78,6 @@ class Mending:
         every, start = scenario["checkpoint"]["every"], scenario["start"].get("step", 0)
         steps = range((start // every + 1) * every, self._status.steps, every)
         return set(filter(self._stored.planned.keeps, steps))
-
-    def _was_logged(self, name: str) -> bool:
-        return table_of(name) in unrecorded.TABLES or first_step_of(name) >= self._format_2_from
-
-    def _as_format_1_left_it(self, checkpoint: bytes) -> bytes:
-        header, arrays = from_archive(checkpoint, self._layout.checkpoint(self._run))
-        return to_archive(header, as_if_migrated(arrays, 1))
 
     def _take_part(self, name: str, part: Part) -> None:
         digest = self._unmatched.pop(name, None)
@@ -136,8 +116,6 @@ class Mending:
     def _differs(self, name: str) -> OtherNumbersError:
         version = self._status.version
         maker = f"alife {version}" if version else "the alife that made it"
-        if version == TWO_RELEASES:
-            maker += f" (the one that writes format {1 if self._format_2_from == math.inf else 2})"
         return OtherNumbersError(
             f"it cannot be mended here, and is left as it was. Done again, it gives other numbers "
             f"than in {name}: this machine or version computes differently, or the scenario's "

@@ -6,23 +6,31 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
+from ruamel.yaml import YAML, YAMLError
+
 from alife.errors import InputError, suggest
-from alife.files.disk import as_path
+from alife.files.archive import stored_format
+from alife.files.disk import as_path, damaged, read_file
+from alife.files.formats import FORMAT_VERSION, migrate_scenario
+from alife.files.trust import check_trusted, trusting
 from alife.scenario.design.replaced import warn_of_replaced_sweeps
 from alife.scenario.design.sweep import variants
 from alife.scenario.reading.layers import field, overlay
 from alife.scenario.reading.messages import validate_section
 from alife.scenario.reading.named_files import find_file, relocate_files
 from alife.scenario.reading.python_values import plain_document
-from alife.scenario.reading.yaml_text import parse_document, read_document, well_formed
+from alife.scenario.reading.yaml_text import is_of_a_run, parse_document, read_document, well_formed
+from alife.scenario.schema.invaders import code_named_in
 from alife.scenario.schema.organisms import Organisms
 from alife.scenario.schema.scenario import Scenario, Start
 from alife.scenario.timeline.event_checks import validate
 from alife.scenario.timeline.trunk import inherited, is_complete
 from alife.scenario.written import place_of, written_at
+from alife.store.layout import CHECKPOINT
 from alife.values import plain_key
 
 MAX_EXTENDS = 20
+_OF_A_BRANCH = ("from", "step", "learners")  # keys of `start`
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | Scenario
 
@@ -39,12 +47,20 @@ def shipped_names() -> list[str]:
     return sorted(path.stem for path in SHIPPED.glob("*.yaml"))
 
 
-def load_scenario(source: Source = "earth", overrides: Mapping[str, Any] | None = None) -> Scenario:
+def load_scenario(
+    source: Source = "earth", overrides: Mapping[str, Any] | None = None, *, trust: bool = False
+) -> Scenario:
     """Read and validate a scenario, and every variant of its sweep.
 
     `source` is a shipped scenario's name, the path of a YAML file, a dict or a Scenario.
-    `overrides` maps dotted keys to values: `{"world.width": 101}`.
+    `overrides` maps dotted keys to values: `{"world.width": 101}`. `trust` allows the code of a
+    stored world that it goes on from, though you have not run that code before.
     """
+    with trusting(trust):
+        return _load(source, overrides)
+
+
+def _load(source: Source, overrides: Mapping[str, Any] | None) -> Scenario:
     changes = plain_document({} if overrides is None else dict(overrides))
     layers = [*_layers(source, ()), changes]
     warn_of_replaced_sweeps(layers)
@@ -54,6 +70,32 @@ def load_scenario(source: Source = "earth", overrides: Mapping[str, Any] | None 
     scenario = validate(relocate_files(reduce(overlay, layers, _DEFAULT_LISTS), find_file))
     variants(scenario)
     return scenario
+
+
+def load_stored(path: Path, version: int | None = None) -> Scenario:
+    """Load a run's `scenario.yaml`, whose format is by default that of the checkpoint beside it."""
+    if (version := version or _format_beside(path)) == FORMAT_VERSION:
+        return load_trusted(read_document(path), path)
+    try:
+        document = migrate_scenario(YAML(typ="safe", pure=True).load(read_file(path)), version)
+    except (YAMLError, KeyError, TypeError, AttributeError):
+        raise damaged(path) from None
+    return load_trusted(relocate_files(document, lambda name: str(path.parent / name)), path)
+
+
+def load_trusted(document: Mapping[str, Any], origin: Path) -> Scenario:
+    """Load a stored scenario, unless it names code that the user has not run or trusted."""
+    if "extends" in map(plain_key, document):  # no run writes this, and it could name itself
+        raise damaged(origin)
+    scenario = load_scenario(document)
+    named = (name for each in variants(scenario) for name in code_named_in(each.scenario))
+    check_trusted(named, origin)
+    return scenario
+
+
+def _format_beside(path: Path) -> int:
+    beside = path.with_name(CHECKPOINT)
+    return stored_format(read_file(beside), beside) if beside.is_file() else FORMAT_VERSION
 
 
 def _only_start(layer: Mapping[str, Any]) -> dict[str, Any]:
@@ -104,7 +146,7 @@ def parse_assignment(assignment: str) -> dict[str, Any]:
 def _layers(source: Source, chain: tuple[Path, ...]) -> list[dict[str, Any]]:
     """The document of `source`, after those of whatever it extends."""
     if isinstance(source, Scenario):
-        return [source.model_dump()]
+        return [source.model_dump() if source.start.from_ else _without_unused(source)]
     if isinstance(source, Mapping):
         document = plain_document(source)
     elif not isinstance(source, str | os.PathLike):
@@ -114,6 +156,8 @@ def _layers(source: Source, chain: tuple[Path, ...]) -> list[dict[str, Any]]:
         )
     else:
         path = _find(source, chain)
+        if is_of_a_run(path):
+            return _layers(load_stored(path), chain)
         chain = (*chain, path.resolve())
         document = read_document(path)
         name = well_formed(path.stem[:100])
@@ -123,6 +167,14 @@ def _layers(source: Source, chain: tuple[Path, ...]) -> list[dict[str, Any]]:
     if parent is not None and not isinstance(parent, str | os.PathLike):
         raise InputError(f"{place_of(*document)}extends: give one scenario's name or path.")
     return [document] if parent is None else [*_layers(parent, chain), document]
+
+
+def _without_unused(scenario: Scenario) -> dict[str, Any]:
+    """Return a scenario's keys, less those that would hide a stored world's events or invaders."""
+    keys = scenario.model_dump()
+    start = {key: value for key, value in keys["start"].items() if key not in _OF_A_BRANCH or value}
+    used = {key: value for key, value in keys.items() if value not in (None, (), {})}
+    return used | {"start": start}
 
 
 def _find(source: str | os.PathLike[str], chain: tuple[Path, ...]) -> Path:

@@ -3,6 +3,7 @@
 import json
 import uuid
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,11 +11,14 @@ import pyarrow as pa
 
 from alife import __version__
 from alife.errors import InputError
-from alife.files.formats import FORMAT_VERSION
+from alife.files import formats
+from alife.files.archive import header_of, stored_format
+from alife.files.disk import DamageError, read_file
 from alife.store.checks import read_state, stored_manifest
 from alife.store.harms import Harm
 from alife.store.layout import SCENARIO, STATE, STATUSES, Layout, run_of, state_name
 from alife.store.manifest import MAY_CHANGE, MAY_RISE, Key, Manifest, key_of, planned_runs, start_of
+from alife.store.other_laws import has_other_laws, other_laws
 from alife.store.status import Status
 
 MAX_CONFLICTS_SHOWN = 12
@@ -47,15 +51,21 @@ def next_manifest(layout: Layout, plan: FolderPlan, command: str | None) -> Mani
     """The folder's next manifest, provided that these runs go on from those that it holds."""
     before = stored_manifest(layout)
     manifest = {
-        "format": FORMAT_VERSION,
+        "format": formats.FORMAT_VERSION,
         "alife": __version__,
+        "laws": formats.LAWS_VERSION,
         "id": (before or {}).get("id") or uuid.uuid4().hex,
         "command": command,
         "variants": json.loads(json.dumps(plan.variants)),
         "classes": _classes(plan, plan.classes),
     }
     is_same = before is not None and before["variants"] == manifest["variants"]
+    if before and has_other_laws(before):
+        if not is_same:
+            raise other_laws(layout, before, "extended")
+        return before  # which can still be checked
     if before is None:
+        _check_stored_laws(layout)
         found = _conflicts_with_state(layout, manifest)
     else:
         begun = {run_of(name) for name in layout.names_in("bands")}
@@ -74,8 +84,7 @@ def next_manifest(layout: Layout, plan: FolderPlan, command: str | None) -> Mani
         if is_same:  # mending is not making, and does not show that a class is the one that ran
             manifest["command"] = before.get("command")
             manifest["classes"] |= recorded
-            if "id" in before:  # so that its maker can still mend what this version cannot
-                manifest |= {key: before[key] for key in ("format", "alife")}
+            manifest["alife"] = before["alife"]
     if found:
         listed = "".join(f"\n  {conflict}" for conflict in found[:MAX_CONFLICTS_SHOWN])
         raise InputError(
@@ -88,6 +97,17 @@ def next_manifest(layout: Layout, plan: FolderPlan, command: str | None) -> Mani
 
 def _runs_with_state(layout: Layout) -> list[str]:
     return sorted(path.parent.name for path in layout.root.glob(f"{STATE}/*-r*/{SCENARIO}"))
+
+
+def _check_stored_laws(layout: Layout) -> None:
+    """With no manifest left, the checkpoints say which laws the runs were made under."""
+    for path in filter(Path.is_file, map(layout.checkpoint, _runs_with_state(layout))):
+        with suppress(DamageError):
+            header = header_of(content := read_file(path), path)
+            made = {"format": stored_format(content, path), "laws": header["laws"], "variants": []}
+            if has_other_laws(made):
+                raise other_laws(layout, made | header["versions"], "mended")
+            return
 
 
 def _conflicts_with_state(layout: Layout, manifest: Manifest) -> list[str]:

@@ -6,7 +6,6 @@ A file's *name* is its path within the folder, with forward slashes on every sys
 import json
 import os
 import re
-import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from typing import Any
 from alife.errors import InputError
 from alife.files.disk import DamageError, damaged, read_file
 from alife.files.formats import check_format, migrate_manifest
+from alife.files.shell import quote
 
 MANIFEST, STATUSES, STATE = "batch.json", "runs", "state"
 SCENARIO, CHECKPOINT, FIELD = "scenario.yaml", "checkpoint.npz", "field.npz"
@@ -123,7 +123,7 @@ class Layout:
     @property
     def command(self) -> str:
         """It mends the folder. The slash keeps it from meaning a scenario of the same name."""
-        return f"alife run {shlex.quote(f'{self.root.as_posix()}/')}"
+        return f"alife run {quote(f'{self.root.as_posix()}/')}"
 
     def read_manifest(self) -> dict[str, Any]:
         if self.manifest.is_file():
@@ -141,7 +141,7 @@ class Layout:
         try:
             read_manifest(self.spare_manifest)
         except InputError:
-            command = f"alife run SCENARIO --out {shlex.quote(str(self.root))}"
+            command = f"alife run SCENARIO --out {quote(str(self.root))}"
             raise DamageError(
                 f"{problem} Mend it with the scenario that made it: {command}"
             ) from None
@@ -159,7 +159,13 @@ def read_manifest(path: Path) -> dict[str, Any]:
     variants = manifest.get("variants")
     if not variants or not isinstance(variants, list) or not all(map(_is_variant, variants)):
         raise damaged(path)
-    return migrate_manifest(manifest)
+    try:
+        manifest = migrate_manifest(manifest)
+    except (KeyError, TypeError, AttributeError):
+        raise damaged(path) from None
+    if not isinstance(manifest.get("laws"), int):
+        raise damaged(path)
+    return manifest
 
 
 def _is_variant(entry: object) -> bool:

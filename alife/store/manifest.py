@@ -25,6 +25,7 @@ class Planned(NamedTuple):
     origin: str
     scenario: dict[str, Any]  # of its variant, resolved
     files: dict[str, str]  # the fingerprints of the user's files
+    as_stored: dict[str, Any]  # the scenario in the format of its folder
 
     def keeps(self, step: int) -> bool:
         """Whether its checkpoint at this step stays when the next is written."""
@@ -34,14 +35,14 @@ class Planned(NamedTuple):
 
 def planned_runs(manifest: Mapping[str, Any]) -> dict[str, Planned]:
     planned = {}
-    for entry in manifest["variants"]:
-        scenario = entry["resolved"]
-        origin = origin_of(manifest.get("id"), scenario)
+    entries = manifest["variants"]
+    all_stored = manifest.get("as_stored") or [entry["resolved"] for entry in entries]
+    for entry, as_stored in zip(entries, all_stored, strict=True):
+        scenario, origin = entry["resolved"], origin_of(manifest.get("id"), as_stored)
         for k, run in enumerate(entry["runs"]):
             files = entry["files"] | start_of(entry.get("starts"), k)
-            planned[run] = Planned(
-                run, key_of(entry), k, scenario["seed"] + k, origin, scenario, files
-            )
+            seed = scenario["seed"] + k
+            planned[run] = Planned(run, key_of(entry), k, seed, origin, scenario, files, as_stored)
     return planned
 
 
@@ -67,8 +68,10 @@ def lasting(scenario: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def is_scenario_of(planned: Planned, scenario: object) -> bool:
-    wanted = lasting(planned.scenario) | {"seed": planned.seed}
-    return isinstance(scenario, dict) and lasting(scenario) == wanted
+    """Say whether this is the run's scenario, as it was stored or as it reads today."""
+    forms = (planned.scenario, planned.as_stored)
+    wanted = [lasting(each) | {"seed": planned.seed} for each in forms]
+    return isinstance(scenario, dict) and lasting(scenario) in wanted
 
 
 def fingerprint(content: bytes) -> str:

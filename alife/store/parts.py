@@ -129,3 +129,15 @@ def _with_all(shared: Sequence[pa.Field], rows: pa.Table) -> pa.Table:
         return rows
     columns = {n: rows[n] if n in own else pa.nulls(len(rows), types[n]) for n in names}
     return pa.table(columns, metadata={OWN_COLUMNS: json.dumps(own)})
+
+
+def with_columns(content: bytes, shared: Sequence[pa.Field]) -> bytes:
+    """Return a part with all of a batch's columns. One that has them comes back as it is."""
+    if opened(content).schema_arrow.names == ["run", *(field.name for field in shared)]:
+        return content
+    rows, buffer = rows_in(content), io.BytesIO()
+    if own := (rows.schema.metadata or {}).get(OWN_COLUMNS):
+        rows = rows.select(json.loads(own)).replace_schema_metadata()
+    rows = _with_all(shared, rows)
+    pq.write_table(rows, buffer, **_encoding(rows))
+    return buffer.getvalue()

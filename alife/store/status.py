@@ -23,7 +23,7 @@ from alife.store.layout import (
 from alife.store.manifest import Planned
 from alife.store.parts import opened
 
-ROW = ("status", "steps", "seconds", "organisms", "error", "version")
+ROW = ("status", "steps", "seconds", "organisms", "error", "version", "laws")
 _RECORD = b"alife.record"
 
 MISSING, EMPTY, UNREADABLE = "is missing", "is empty", "is truncated or damaged"
@@ -58,6 +58,7 @@ class Status:
     organisms: int | None = None
     error: str | None = None
     version: str | None = None
+    laws: int | None = None  # the version of those that its steps were taken under
     origin: str | None = None  # see `manifest.origin_of`. Format 1 has none, and no `files`
     files: dict[str, Mark] = field(default_factory=dict)  # by name
 
@@ -103,6 +104,7 @@ def read_status(layout: Layout, planned: Planned) -> Status | Harm:
         file = opened(content)
         (row,) = file.read_all(use_threads=False).to_pylist()
         origin, files = json.loads((file.metadata.metadata or {}).get(_RECORD, b"[null, {}]"))
+        row = {"laws": 1} | row  # up to format 3, there were no others
         status = Status(**{column: row[column] for column in ROW}, origin=origin, files=files)
         run, seed = row["run"], row["seed"]
     except (OSError, pa.ArrowException, KeyError, TypeError, ValueError):

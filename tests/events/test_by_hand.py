@@ -12,6 +12,7 @@ from worlds import hexagon, small, stage
 
 import alife
 from alife.model.checkpoint import capture
+from alife.settings import defaults
 
 LADDER = {"events": [], "organisms": {"learners": "ladder", "max_level": 4, "mutation": 0.3}}
 
@@ -77,7 +78,7 @@ def test_a_fork_can_add_a_mechanism_and_cannot_drop_one():
     world = small({"mechanisms": "plague"})
     world.change({"mechanisms.plague.settings.cost": 0.25})
     warmed = world.fork({"mechanisms": [*world.config.mechanisms, "thermal"]})
-    assert warmed.config.mechanisms[0].settings == {"cost": 0.25}
+    assert warmed.config.mechanisms[0].settings == defaults("plague") | {"cost": 0.25}
     assert set(warmed.measures()["preferred"]) == {15}
     assert set(world.measures()) == {"sick", "resistance"}
     assert_same_future(warmed, warmed.fork())

@@ -14,6 +14,7 @@ from alife.logs.tables import LOG_TABLES
 from alife.scenario.reading.layers import overlay
 from alife.scenario.reading.messages import validate_keys
 from alife.scenario.timeline.changes import world_of
+from alife.settings import defaults
 
 pytestmark = pytest.mark.filterwarnings("ignore:the ramp of")
 
@@ -197,7 +198,8 @@ def test_a_fork_adds_to_its_lists_and_keeps_what_has_changed():
     twin.run(2)
     assert twin.measures().keys() > world.measures().keys() and len(twin.agents) < 3
     twin.run(5)
-    assert twin.config.mechanisms[0].settings == {"cost": 1.5} and twin.config.world.noise == 2
+    assert twin.config.mechanisms[0].settings == defaults("plague") | {"cost": 1.5}
+    assert twin.config.world.noise == 2
 
 
 def test_a_fork_that_drops_the_events_is_told_of_a_ramp_that_goes_on():

@@ -1,5 +1,8 @@
 """`inherit` as a fraction, and settings that are not genes."""
 
+import copy
+import re
+
 import numpy as np
 import pytest
 from puppets import Hoarder
@@ -63,3 +66,31 @@ def test_a_switch_is_true_or_false():
     small({"organisms.settings": {"market": {"trade": "off"}}})
     with pytest.raises(alife.InputError, match='"trade" of "market" must be true or false'):
         small({"organisms.settings": {"market": {"trade": 0.5}}})
+
+
+def test_clan_forgets_no_living_lineage():
+    """Each founder is a lineage, and at first there is room for only 512."""
+    keys = {"learners": "clan", "arising": False, "merging": False, "mutation": 0}
+    start = {"founders": 700, "founder_levels": 2}
+    world = alife.World({"world": {"width": 201, "height": 100}, "start": start, "organisms": keys})
+    world.run(3)
+    world = copy.deepcopy(world)
+    world.run(3)
+    told = [each.explain() for each in world.agents if each.age == 6]
+    pooled = [int(re.search(r"pooled (\d+)", text)[1]) for text in told]
+    assert len(pooled) > 600 and min(pooled) >= 6
+
+
+@pytest.mark.parametrize(("inherit", "share"), [(True, 1), (0.5, 0.5), (False, 0)])
+def test_a_mechanism_s_memory_is_inherited_as_the_scenario_says(workdir, inherit, share):
+    (workdir / "dye.py").write_text(
+        "import alife\nclass Dye(alife.Mechanism):\n    memory = {'dye': alife.State()}\n"
+        "    def apply(self, now): now.memory['dye'][:] = 1\n"
+        "    def measure(self, now): return {'dye': now.memory['dye']}"
+    )
+    keys = {"organisms": {"learners": "still", "arising": False, "lifespan": 1}}
+    keys |= {"world": {"width": 41, "height": 20}, "start": {"founders": 9}}
+    world = alife.World(keys | {"mechanisms": ["dye.py:Dye"]})
+    world.change({"organisms.inherit": inherit})
+    world.run(3)
+    assert set(world.measures()["dye"]) == {share}

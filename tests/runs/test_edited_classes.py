@@ -173,13 +173,11 @@ def test_a_folder_with_no_fingerprints_is_mended_and_gains_them_as_it_grows(run_
 
 
 @pytest.mark.slow
-@pytest.mark.filterwarnings("error:.*differs from what its files say")
-def test_an_edited_module_is_refused_whether_or_not_it_is_reloaded(write_module):
+def test_an_edited_module_is_refused_once_it_is_reloaded(write_module):
     write_module("probes", CELL)
     run_here("out", study("probes"))
     write_module("probes", CELL.replace("GAIN = 3", "GAIN = 4"))
-    with pytest.warns(UserWarning, match="importlib.reload"):
-        assert_refused(study("probes", replicates=3), "GAIN")
+    assert run_here("out", study("probes", steps=6)).measures["value"].nunique() == 1
     importlib.reload(sys.modules["probes"])
     assert_refused(study("probes"), "GAIN")
     write_module("probes", CELL + "\ndef unrelated(): pass")

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from folders import command, contents, run_here, tiny, write_study
+from folders import command, run_here, tiny, write_study
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from worlds import crowded_scenarios, crowded_tissues, small_tissues
@@ -66,22 +66,6 @@ def test_it_equals_a_world_run_to_that_step_and_goes_on_as_logged(scenario, data
             assert np.array_equal(world.owners, results.field().owners)
             logged = results.bands.query("step == 23")["energy"].sum()
             assert sum(world.agents.get("energy")) == pytest.approx(logged)
-
-
-@pytest.mark.parametrize("version", [1, 2, 3])
-def test_every_formats_folder_has_its_past(version):
-    """Where this machine's arithmetic is that of the one that made it. Otherwise it says so."""
-    folder = shutil.copytree(Path(__file__).parents[1] / f"fixtures/format-{version}/run", "run")
-    results, before = alife.load(folder), contents(folder)
-    assert np.array_equal(results.world().owners, results.field().owners)
-    try:
-        world = results.world(13)
-    except alife.AlifeError as error:
-        assert "differs from its log" in str(error)
-        pytest.skip("the fixture was made with other arithmetic")
-    world.run(7)
-    assert len(world.agents) == results.bands.query("step == 20")["organisms"].sum()
-    assert contents(folder) == before
 
 
 def test_it_begins_at_the_nearest_kept_checkpoint(steps_taken):

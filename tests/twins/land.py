@@ -17,7 +17,9 @@ def grounds_of(scenario, atlas):
         keys = bands[cell[0]].model_dump(include={"rule", "spores", "light"}) | {"move": 1}
         if atlas:
             if atlas.regions[cell] < len(regions):
-                keys |= regions[atlas.regions[cell]].model_dump(include=set(Ground._fields))
+                keys |= regions[atlas.regions[cell]].model_dump(
+                    include=set(Ground._fields), exclude_none=True
+                )
             keys["light"] *= float(atlas.light[cell])
             keys["spores"] = min(keys["spores"] * float(atlas.spores[cell]), 1)
         found[cell] = Ground(**keys)

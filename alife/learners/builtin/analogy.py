@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from alife.extensions.declarations import Setting, State, Switch
+from alife.extensions.declarations import State
 from alife.jit.compiled import f32, inlined, kernel, scratch, vectorised
 from alife.learners.builtin.habit import (
     MAX_FEATURES,
@@ -20,6 +20,7 @@ from alife.learners.builtin.habit import (
     width,
 )
 from alife.learners.engine.compiled_learner import CompiledLearner, best_or_whim, table
+from alife.settings import LEARNER_SETTINGS
 from alife.terms import N_DIRECTIONS, Array, Record
 
 N_CASES = 16
@@ -121,13 +122,7 @@ def describe_cases(names: Sequence[str], cases: Array, weights: Array) -> str:
 
 
 class Analogy(CompiledLearner):
-    settings = {
-        "softness": Setting(10, 0.1, 1000),  # how little one move must be fitted, per move so far
-        "curiosity": Setting(1, 0, 50),  # it tries a whim with the chance curiosity / (1 + moves)
-        "span": Setting(1e30, 1, 1e30, evolves=False),  # the most moves that `softness` counts
-        "reach": Setting(40, 0.1, 1e6, evolves=False),  # the squared distance that halves likeness
-        "kernel": Switch(),  # without it, likeness is a plain dot product
-    }
+    settings = LEARNER_SETTINGS["analogy"]
     choose, study = _choose, _study
 
     def own_state(self, n_features: int) -> dict[str, State]:

@@ -9,11 +9,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from alife.extensions.declarations import Setting, State
+from alife.extensions.declarations import State
 from alife.jit.compiled import f32, inlined, kernel, scratch
 from alife.jit.draws import bell
 from alife.learners.builtin.habit import MAX_FEATURES, SCALE, digest, habit, width
 from alife.learners.engine.compiled_learner import FIRST_DRAW, CompiledLearner, best, dot, table
+from alife.settings import LEARNER_SETTINGS
 from alife.terms import N_DIRECTIONS, Array, Record
 
 
@@ -79,11 +80,7 @@ def _study(lessons: Array, memory: Array, shared: Record) -> None:
 
 
 class Bayes(CompiledLearner):
-    settings = {
-        "noise": Setting(2.0, 0.1, 20),  # the standard deviation that it expects of a reward
-        "daring": Setting(0.3, 0, 3),  # 1 samples the posterior, and less keeps nearer its mean
-        "drift": Setting(0, 0, 1, evolves=False),  # the share of its doubt that returns each step
-    }
+    settings = LEARNER_SETTINGS["bayes"]
     choose, study = _choose, _study
 
     def own_state(self, n_features: int) -> dict[str, State]:

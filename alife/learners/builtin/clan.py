@@ -1,20 +1,22 @@
 """Level 8. Analogy over one case memory for a whole lineage, whose members never bite each other.
 
-The label has room for N_CLANS memories. A lineage with none takes over the one longest unused.
+A lineage with no memory takes over the one longest unused. The label's room for them grows, so
+that this is never a living lineage's.
 """
 
 from collections.abc import Mapping
 
 import numpy as np
 
-from alife.extensions.declarations import State, Switch
+from alife.extensions.declarations import State
 from alife.jit.compiled import f32, helper, inlined, kernel, scratch, vectorised
 from alife.learners.builtin.analogy import N_CASES, Analogy, absorb, describe_cases, judge
 from alife.learners.builtin.habit import MAX_FEATURES, digest, habit, width
 from alife.learners.engine.compiled_learner import CompiledLearner, best_or_whim
+from alife.settings import LEARNER_SETTINGS
 from alife.terms import N_DIRECTIONS, Array, Arrays, Record
 
-N_CLANS = 512
+N_CLANS = 512  # at first
 NO_CLAN = -1
 POOLED = ("n_lessons", "cases", "weights")
 
@@ -23,7 +25,7 @@ POOLED = ("n_lessons", "cases", "weights")
 def _find_clan(state: Record, shared: Record, lineage: int) -> int:
     if shared.lineages[state.clan] == lineage:
         return int(state.clan)
-    for clan in range(N_CLANS):
+    for clan in range(shared.lineages.size):
         if shared.lineages[clan] == lineage:
             return clan
     return NO_CLAN
@@ -32,7 +34,7 @@ def _find_clan(state: Record, shared: Record, lineage: int) -> int:
 @helper
 def _found_clan(shared: Record, lineage: int) -> int:
     clan = 0
-    for other in range(N_CLANS):
+    for other in range(shared.lineages.size):
         clan = other if shared.last_used[other] < shared.last_used[clan] else clan
     shared.lineages[clan], shared.n_lessons[clan] = lineage, 0
     for case in range(N_CASES):
@@ -77,10 +79,9 @@ def _study(lessons: Array, memory: Array, shared: Record) -> None:
 
 class Clan(Analogy):
     spares_kin, bookmarks = True, ("clan",)
-    # Without `shared_memory` each keeps its own cases. It comes first, or Numba would take this
-    # learner's `shared` for a subtype of analogy's, and warn.
-    settings = {"shared_memory": Switch(), **Analogy.settings}
+    settings = LEARNER_SETTINGS["clan"]
     choose, study = _choose, _study
+    n_pools = N_CLANS
 
     def kernels(self) -> type[CompiledLearner]:
         return Clan if self.constants["shared_memory"] else Analogy
@@ -93,14 +94,24 @@ class Clan(Analogy):
     def shared_state(self, n_features: int) -> dict[str, State]:
         if self.kernels() is Analogy:
             return {}
+        n = self.n_pools
         return {
-            "lineages": State(N_CLANS, start=-1, dtype="int64"),
-            "last_used": State(N_CLANS, dtype="int64"),
+            "lineages": State(n, start=-1, dtype="int64"),
+            "last_used": State(n, dtype="int64"),
             "clock": State(dtype="int64"),
-            "n_lessons": State(N_CLANS),
-            "cases": State((N_CLANS, n_features, N_CASES)),
-            "weights": State((N_CLANS, N_CASES)),
+            "n_lessons": State(n),
+            "cases": State((n, n_features, N_CASES)),
+            "weights": State((n, N_CASES)),
         }
+
+    def protect_pools(self, shared: Record, living: Array, members: Array) -> int:
+        if self.kernels() is Analogy or np.count_nonzero(shared["lineages"] < 0) > len(members):
+            return 0
+        is_living = np.isin(shared["lineages"], living)
+        n_needed = is_living.sum() + len(np.setdiff1d(members, shared["lineages"]))
+        shared["last_used"][is_living] = shared["clock"]
+        shared["last_used"][~is_living] = 0
+        return int(n_needed) + 1  # for a specimen that may be placed
 
     def pool_of(self, shared: Record, lineage: int, founder: Array | None) -> Arrays | None:
         if self.kernels() is Analogy:

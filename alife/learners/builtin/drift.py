@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from alife.extensions.declarations import Setting
 from alife.jit.compiled import kernel
 from alife.jit.draws import uniform
 from alife.learners.builtin.random import first_free
 from alife.learners.engine.compiled_learner import WHIM, CompiledLearner
+from alife.settings import LEARNER_SETTINGS
 from alife.terms import (
     EQUATORWARD,
     N_DIRECTIONS,
@@ -30,7 +30,7 @@ def _drift(
 
 
 class Drift(CompiledLearner):
-    settings = {"pull": Setting(0.5, 0, 1)}
+    settings = LEARNER_SETTINGS["drift"]
     choose = _drift
 
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:

@@ -9,11 +9,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from alife.extensions.declarations import Setting, State
+from alife.extensions.declarations import State
 from alife.jit.compiled import inlined, kernel, scratch, vectorised
 from alife.jit.draws import below, uniform
 from alife.learners.builtin.gradient import (
-    NETWORK_SETTINGS,
     backpropagate,
     describe_network,
     network,
@@ -30,6 +29,7 @@ from alife.learners.builtin.hindsight import (
 )
 from alife.learners.engine.compiled_learner import EXPLORE, WHIM, CompiledLearner, best
 from alife.learners.turn import Outcome, Turn
+from alife.settings import LEARNER_SETTINGS
 from alife.terms import FOOD, FOOD_BEYOND, N_DIRECTIONS, PREY, ROOM, Array, Record
 
 N_OWN_INPUTS = 3
@@ -117,16 +117,7 @@ def _lost_plenty(turn: Turn, famine: float) -> float:
 
 
 class Ecology(CompiledLearner):
-    settings = {
-        "care": Setting(0.5, 0, 20),  # the energy that a unit of log stock is worth to it
-        "rate": Setting(0.002, 0.0001, 0.2),
-        "foresight": Setting(0.8, 0, 0.95),
-        "curiosity": Setting(0.02, 0, 1),
-        **NETWORK_SETTINGS,
-        # If set, it has no care until the food in the label's sight has once fallen to this share
-        # of the most that it has known. From then on `care` is in units of that lost plenty.
-        "famine": Setting(0, 0, 1, evolves=False),
-    }
+    settings = LEARNER_SETTINGS["ecology"]
     choose, study = _choose, _study
 
     def own_state(self, n_features: int) -> dict[str, State]:

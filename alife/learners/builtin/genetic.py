@@ -10,11 +10,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from alife.extensions.declarations import Setting, State, Switch
+from alife.extensions.declarations import State
 from alife.jit.compiled import helper, inlined, kernel, scratch
 from alife.jit.draws import bell, below
 from alife.learners.builtin.habit import MAX_FEATURES, SCALE, digest, habit, indivisible, width
 from alife.learners.engine.compiled_learner import CompiledLearner, best, dot, table
+from alife.settings import LEARNER_SETTINGS
 from alife.terms import N_DIRECTIONS, Array, Record
 
 N_POLICIES = 6
@@ -88,13 +89,7 @@ def evolve(lessons: Array, memory: Array, shared: Record) -> None:
 
 
 class Genetic(CompiledLearner):
-    settings = {
-        "variation": Setting(0.2, 0.01, 2),  # the standard deviation of a weight's mutation
-        "forgetting": Setting(0.08, 0.005, 1),  # the weight of the latest move in a fitness
-        "generation": Setting(N_POLICIES, 1, 1000, evolves=False),  # steps
-        "elite": Switch(False),  # the fittest policy always steers
-        "crossover": Switch(),  # without it, a child is a mutated copy of the fittest
-    }
+    settings = LEARNER_SETTINGS["genetic"]
     choose, study = steer, evolve
 
     def own_state(self, n_features: int) -> dict[str, State]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from alife.extensions.declarations import Setting, State, Switch
+from alife.extensions.declarations import State
 from alife.jit.compiled import f32, helper, inlined, kernel, scratch, vectorised
 from alife.learners.builtin.habit import (
     MAX_FEATURES,
@@ -15,17 +15,13 @@ from alife.learners.builtin.habit import (
     width,
 )
 from alife.learners.engine.compiled_learner import CompiledLearner, best_or_whim, dot, table
+from alife.settings import LEARNER_SETTINGS
 from alife.terms import N_DIRECTIONS, Array, Record
 
 N_HIDDEN = 8
 SOFT = f32(2)  # the input at which a hidden unit is half saturated
 MAX_ERROR = 10  # larger errors are clipped, so that one feast does not wreck the hidden layer
 RELUCTANCE = 30  # the evidence that a direct weight starts with, in squared units of its input
-NETWORK_SETTINGS = {
-    "span": Setting(30_000, 1, 1e9, evolves=False),  # the most evidence for a direct weight
-    # How many times `rate` the weights into the hidden layer learn at. Little blame reaches them.
-    "inner_rate": Setting(1, 0, 100, evolves=False),
-}
 
 
 def network(n_inputs: int) -> dict[str, State]:
@@ -114,13 +110,7 @@ def describe_network(net: Mapping[str, Array], names: Sequence[str]) -> str:
 
 
 class Gradient(CompiledLearner):
-    settings = {
-        "rate": Setting(0.01, 0.0001, 0.2),
-        "curiosity": Setting(1, 0, 50),
-        "settling": Setting(10, 1, 1e9, evolves=False),  # moves, after which `rate` has fallen
-        **NETWORK_SETTINGS,
-        "hidden_layer": Switch(),  # without it, only the direct connections learn
-    }
+    settings = LEARNER_SETTINGS["gradient"]
     choose, study = _choose, _study
 
     def own_state(self, n_features: int) -> dict[str, State]:

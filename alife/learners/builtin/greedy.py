@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from alife.extensions.declarations import Setting
 from alife.jit.compiled import kernel, scratch
 from alife.learners.engine.compiled_learner import CompiledLearner, best
+from alife.settings import LEARNER_SETTINGS
 from alife.terms import (
     FOOD,
     FOOD_BEYOND,
@@ -37,11 +37,7 @@ def _grab(
 
 
 class Greedy(CompiledLearner):
-    settings = {
-        "prey": Setting(3.0, 0, 100),  # what a cell of prey is worth, in wild cells
-        "beyond": Setting(0.25, 0, 1),  # what a meal out of reach is worth, as a share
-        "fear": Setting(3.0, 0, 100),
-    }
+    settings = LEARNER_SETTINGS["greedy"]
     choose = _grab
 
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from alife.extensions.declarations import Setting, State, Switch
+from alife.extensions.declarations import State
 from alife.jit.compiled import kernel
 from alife.learners.builtin.genetic import Genetic, ranking
 from alife.learners.builtin.habit import width
 from alife.learners.turn import Outcome, Turn
+from alife.settings import LEARNER_SETTINGS
 from alife.terms import Array
 
 RESERVE = 4  # it buys only with this many times the price in store
@@ -35,12 +36,7 @@ def _shop(selves: Array, lessons: Array, memory: Array, payments: Array) -> None
 
 
 class Market(Genetic):
-    settings = {
-        **Genetic.settings,
-        "price": Setting(0.2, 0.001, 10),  # the energy that it asks for a policy
-        "caution": Setting(0.5, 0, 100),  # how much fitter than its own a policy must be to buy
-        "trade": Switch(),
-    }
+    settings = LEARNER_SETTINGS["market"]
 
     def own_state(self, n_features: int) -> dict[str, State]:
         deals = dict.fromkeys(("n_bought", "n_sold"), State(inherit=False))

@@ -2,7 +2,7 @@
 
 At its core it predicts a move's reward as a weighted sum of terms, and corrects the weights by its
 error. A gene near its lower limit all but removes its part, and one near the upper limit makes that
-part rule. All start midway on the scale of mutation, so drift alone favours neither end.
+part rule.
 """
 
 from collections.abc import Mapping
@@ -11,39 +11,40 @@ from math import sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
-from alife.extensions.declarations import Setting, State
+from alife.extensions.declarations import State
 from alife.learners.builtin.habit import HABIT_SPAN, SCALE
 from alife.learners.engine.adaptable import Adaptable
 from alife.learners.engine.compiled_learner import table
 from alife.learners.turn import Outcome, Turn
+from alife.settings import LEARNER_SETTINGS
 from alife.terms import N_DIRECTIONS, NOBODY, Array
 
 STANDS_OUT = 0.5  # a feature passes its test if it is this many units above its surroundings
 MARKED = 2  # a part shows in `explain` once its gene is this many times its start
 
-# By what they decide: each gene's limits, and what it does when it is high.
-PARTS: dict[str, dict[str, tuple[float, float, str]]] = {
+# By what they decide: what each gene does when it is high.
+PARTS: dict[str, dict[str, str]] = {
     "represents": {
-        "products": (0.001, 1, "lets its surroundings change what a feature is worth"),
-        "tests": (0.001, 1, "asks whether a feature stands out, as a rule does"),
+        "products": "lets its surroundings change what a feature is worth",
+        "tests": "asks whether a feature stands out, as a rule does",
     },
     "scores an error": {
-        "tolerance": (0.01, 3, "overlooks small errors"),
-        "scepticism": (0.03, 3, "discounts large errors"),
-        "foresight": (0.01, 0.9, "counts what a move leads to"),
+        "tolerance": "overlooks small errors",
+        "scepticism": "discounts large errors",
+        "foresight": "counts what a move leads to",
     },
     "updates": {
-        "rate": (0.01, 10, "takes long steps"),
-        "settling": (0.001, 1, "grows sure of a weight as evidence mounts, as Bayes does"),
-        "drift": (0.001, 0.3, "lets its doubt return"),
+        "rate": "takes long steps",
+        "settling": "grows sure of a weight as evidence mounts, as Bayes does",
+        "drift": "lets its doubt return",
     },
     "explores": {
-        "curiosity": (0.001, 0.5, "follows whims"),
-        "daring": (0.01, 3, "acts on a sample of what it might believe"),
+        "curiosity": "follows whims",
+        "daring": "acts on a sample of what it might believe",
     },
     "shares": {
-        "trust": (0.001, 1, "leans toward what its whole label believes"),
-        "imitation": (0.001, 1, "copies a neighbour that does better"),
+        "trust": "leans toward what its whole label believes",
+        "imitation": "copies a neighbour that does better",
     },
 }
 
@@ -115,11 +116,7 @@ def _share(turn: Turn) -> None:
 
 
 class Master(Adaptable):
-    settings = {
-        name: Setting(float(f"{sqrt(low * high):.2g}"), low, high)
-        for genes in PARTS.values()
-        for name, (low, high, _) in genes.items()
-    }
+    settings = LEARNER_SETTINGS["master"]
 
     def own_state(self, n_features: int) -> dict[str, State]:
         n_terms = _n_terms(n_features)
@@ -159,7 +156,7 @@ class Master(Adaptable):
 
     def _in_words(self, job: str, genes: Mapping[str, Array]) -> str:
         lines = [f"How it {job}:"]
-        for name, (_, _, doing) in PARTS[job].items():
+        for name, doing in PARTS[job].items():
             ratio = genes[name] / self.settings[name].start
             how = "strongly" if ratio >= MARKED else "somewhat" if ratio > 1 / MARKED else "hardly"
             lines.append(f"  {how:<9}{doing} ({name} {genes[name]:.2g})")

@@ -5,18 +5,15 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from alife.extensions.declarations import Setting
 from alife.learners.protocol import Learner
 from alife.learners.turn import Turn
+from alife.settings import LEARNER_SETTINGS
 from alife.terms import Array
 
 
 class Oracle(Learner):
     also_sees = ("worth",)
-    settings = {
-        "beyond": Setting(0, 0, 1, evolves=False),  # what a wild cell out of reach is worth
-        "leave": Setting(0, 0, 1000, evolves=False),  # it rests while fewer wild cells are in sight
-    }
+    settings = LEARNER_SETTINGS["oracle"]
 
     def act(self, turn: Turn) -> tuple[ArrayLike, ArrayLike]:
         beyond = turn.feature("food_beyond")

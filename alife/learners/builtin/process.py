@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from alife.extensions.declarations import Setting, State, Switch
+from alife.extensions.declarations import State
 from alife.jit.compiled import helper, inlined, kernel, scratch, vectorised
 from alife.learners.builtin.habit import MAX_FEATURES, SCALE, appraise, habit, width
 from alife.learners.builtin.hindsight import (
@@ -22,6 +22,7 @@ from alife.learners.builtin.hindsight import (
     survey,
 )
 from alife.learners.engine.compiled_learner import CompiledLearner, best, dot, table
+from alife.settings import LEARNER_SETTINGS
 from alife.terms import N_DIRECTIONS, Array, Record
 
 N_SITUATIONS = 2
@@ -125,15 +126,7 @@ def _study(lessons: Array, memory: Array, shared: Record) -> None:
 
 
 class Process(CompiledLearner):
-    settings = {
-        "change": Setting(0.02, 0.001, 1),  # the chance per step that the situation is drawn anew
-        "foresight": Setting(0.8, 0, 0.95),  # the weight of what a move leads to
-        # Per lesson, the share of the way that a weight's doubt returns to its prior.
-        "drift": Setting(2e-6, 0, 1, evolves=False),
-        # A situation believed less than this learns nothing. At a half, each specialises.
-        "unlikely": Setting(0.15, 0, 0.5, evolves=False),
-        "hidden_state": Switch(),  # without it, there is one situation
-    }
+    settings = LEARNER_SETTINGS["process"]
     choose, study = _choose, _study
 
     def own_state(self, n_features: int) -> dict[str, State]:

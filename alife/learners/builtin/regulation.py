@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from alife.extensions.declarations import Setting, State, Switch
+from alife.extensions.declarations import State
 from alife.jit.compiled import helper, inlined, kernel, scratch
 from alife.learners.builtin.habit import appraise, indivisible, width
 from alife.learners.builtin.hindsight import (
@@ -37,6 +37,7 @@ from alife.learners.builtin.rulebook import (
 )
 from alife.learners.builtin.rules import N_RULES, Rules, reflect
 from alife.learners.engine.compiled_learner import best
+from alife.settings import LEARNER_SETTINGS
 from alife.terms import N_DIRECTIONS, Array, Record
 
 N_LAWS = 32
@@ -158,15 +159,7 @@ def _study(lessons: Array, memory: Array, shared: Record) -> None:
 
 
 class Regulation(Rules):
-    settings = {
-        "doubt": Setting(4, 0, 50),
-        "leeway": Setting(0.05, 0, 100),
-        "foresight": Setting(0.8, 0, 0.95),
-        "span": Rules.settings["span"],
-        "law_span": Setting(8000, 1, 1e9, evolves=False),  # the most evidence that a law can have
-        "conditions": Switch(),
-        "rulebook": Switch(),  # without it, each has only its own rules
-    }
+    settings = LEARNER_SETTINGS["regulation"]
     choose, study = _choose, _study
 
     def own_state(self, n_features: int) -> dict[str, State]:

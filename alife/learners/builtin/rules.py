@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from alife.extensions.declarations import Setting, State, Switch
+from alife.extensions.declarations import State
 from alife.jit.compiled import f32, helper, i64, inlined, kernel, scratch
 from alife.learners.builtin.habit import MAX_FEATURES, contrast, digest, habit, indivisible, width
 from alife.learners.builtin.rulebook import (
@@ -24,6 +24,7 @@ from alife.learners.builtin.rulebook import (
     verdict,
 )
 from alife.learners.engine.compiled_learner import CompiledLearner, best_or_whim
+from alife.settings import LEARNER_SETTINGS
 from alife.terms import N_DIRECTIONS, Array, Record
 
 N_RULES = 6
@@ -121,12 +122,7 @@ def _study(lessons: Array, memory: Array, shared: Record) -> None:
 
 
 class Rules(CompiledLearner):
-    settings = {
-        "doubt": Setting(2.5, 0, 50),  # the error that a rule must remove, in variances
-        "curiosity": Setting(1, 0, 50),
-        "span": Setting(200, 1, 1e9, evolves=False),  # the most evidence that a rule can have
-        "conditions": Switch(),  # without them, a rule has no "if"
-    }
+    settings = LEARNER_SETTINGS["rules"]
     choose, study = _choose, _study
 
     def own_state(self, n_features: int) -> dict[str, State]:

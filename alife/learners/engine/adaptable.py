@@ -9,6 +9,7 @@ from alife.terms import FEATURES, N_FEATURES, Array, Arrays, Record
 
 class Adaptable(Learner):
     bookmarks: tuple[str, ...] = ()  # in its memory: places in `shared`, which no specimen takes
+    n_pools = 0  # if it keeps `shared` apart for each lineage, the room for those
 
     def __init__(self, signs: Sequence[str] = (), constants: Mapping[str, float] = {}) -> None:
         """`constants` has the settings that do not evolve."""
@@ -30,6 +31,13 @@ class Adaptable(Learner):
     def indices(self, n_features: int) -> dict[str, range]:
         """The arrays that kernels index with, and their limits, to check a specimen by."""
         return {}
+
+    def protect_pools(self, shared: Record, living: Array, members: Array) -> int:
+        """Keep the pools of living lineages from being taken over, and return the room needed.
+
+        `living` has the lineage of every organism, and `members` that of this learner's.
+        """
+        return 0
 
     def pool_of(self, shared: Record, lineage: int, founder: Array | None) -> Arrays | None:
         """If it keeps `shared` apart for each lineage: this one's, as views.

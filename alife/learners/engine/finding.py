@@ -4,13 +4,13 @@ import inspect
 from collections.abc import Mapping, Sequence
 
 from alife.errors import InputError, suggest
-from alife.extensions.declarations import Setting
 from alife.extensions.loading import check_settings, declaration_problem, find_class
 from alife.learners.protocol import Learner
 from alife.organisms.genes import Gene
 from alife.scenario.schema.code_names import short_name
 from alife.scenario.schema.organisms import Rival
 from alife.senses.listed import SENSES
+from alife.settings import Setting
 
 
 def find_learner(name: str, settings: Mapping[str, float]) -> type[Learner]:

@@ -9,14 +9,17 @@ from alife.errors import LearnerError
 from alife.extensions.calling import Caller, numbers
 from alife.extensions.data import read_data
 from alife.extensions.declarations import State
+from alife.extensions.loose_state import LooseState
 from alife.extensions.memory import Memory, new_shared
 from alife.learners.engine.adaptable import Adaptable
 from alife.learners.engine.compiled_learner import CompiledLearner
 from alife.learners.engine.finding import check_senses, evolving, find_learner
 from alife.learners.protocol import Learner
 from alife.learners.turn import Equipment, Outcome, Turn, widened
+from alife.scenario.schema.code_names import is_own
 from alife.scenario.schema.organisms import Rival
 from alife.senses.listed import SENSES
+from alife.settings import unusual
 from alife.terms import FEATURES, N_FEATURES, Array, Arrays
 
 
@@ -40,6 +43,7 @@ class LearnerGroup:
         self._constants = {n: v for n, v in starts.items() if n not in self._evolving}
         told = (offer.signs, self._constants) if issubclass(kind, Adaptable) else ()
         self.learner: Learner = self.caller.call("__init__", kind, *told)
+        self.loose_state = LooseState(self.learner, self.caller) if is_own(rival.name) else None
         self._declared = declared = self.learner if told else kind
         self._is_compiled = kind.act is CompiledLearner.act
         self._trades = kind.trade is not Learner.trade
@@ -63,6 +67,16 @@ class LearnerGroup:
         read_only.flags.writeable = False
         self._shared_to_read, self._shared_to_write = read_only[0], self.shared[0]
 
+    def make_room(self, n_pools: int) -> None:
+        """Enlarge the shared arrays of a learner that has a pool for each lineage."""
+        learner, old = self.learner, self.shared_arrays("")
+        if isinstance(learner, Adaptable) and n_pools > learner.n_pools:
+            learner.n_pools = 1 << (n_pools - 1).bit_length()
+            vars(learner)["shared"] = learner.shared_state(len(self.features))
+            self._share(0)
+            for name, array in self.shared_arrays("").items():
+                array[tuple(map(slice, old[name].shape))] = old[name]
+
     def follow(self, rival: Rival) -> None:
         """Take up a change in whether it learns, and how much of that is inherited."""
         if (inherit := float(rival.inherit or 0)) != self.inherit:
@@ -74,8 +88,9 @@ class LearnerGroup:
 
     @property
     def settings(self) -> dict[str, float]:
-        """Those that it has been given and that do not evolve."""
-        return {name: v for name, v in self.rival.settings.items() if name not in self._evolving}
+        """The settings that do not evolve and are not at their defaults."""
+        given = unusual(self.rival.name, self.rival.settings)
+        return {name: value for name, value in given.items() if name not in self._evolving}
 
     @property
     def indices(self) -> dict[str, range]:

@@ -10,6 +10,7 @@ from alife.extensions.memory import Newborns
 from alife.files.archive import by_field, fill
 from alife.jit import draws, threads
 from alife.learners.engine import descent, exchange
+from alife.learners.engine.adaptable import Adaptable
 from alife.learners.engine.compiled_learner import CompiledLearner
 from alife.learners.engine.finding import genes_of
 from alife.learners.engine.group import LearnerGroup, Offer
@@ -129,6 +130,11 @@ class Learners:
         """Call this whenever the table has changed."""
         self.slots, self._spans = self._grouped(0)
         self.acting, self._acting_spans, self._rows = self.slots, self._spans, None
+        lineages = self._population.organisms["lineage"]
+        for group, at in zip(self.groups, self._spans, strict=True):
+            if isinstance(learner := group.learner, Adaptable) and learner.n_pools:
+                members = lineages[self.slots[at]]
+                group.make_room(learner.protect_pools(group.shared[0], lineages, members))
 
     def leave_out_the_rooted(self) -> None:
         """From this step's turn. They stay where they are."""
@@ -226,6 +232,7 @@ class Learners:
     def restore(self, arrays: Arrays) -> None:
         for index, group in enumerate(self.groups):
             n = np.count_nonzero(arrays["organisms/learner"] == index)
+            group.make_room(np.size(arrays.get(f"shared/{index}/lineages", ())))
             with group.caller.restoring():
                 group.memory.restore(f"memory/{index}", arrays, int(n))
                 fill(group.shared_arrays(f"shared/{index}"), arrays)

@@ -1,11 +1,13 @@
 """Each organism's life: its parents, its birth and death, and its traits."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
 
 from alife.logs.rows import texts
-from alife.logs.table import BAND, LEARNER, NUMBER, TEXT, WHOLE, Table
+from alife.logs.table import BAND, GENE, LEARNER, NUMBER, TEXT, WHOLE, Table
 from alife.terms import ALIVE, CAUSES, NOBODY, ORIGINS, PLACED, Array, Arrays
 from alife.traits.listed import TRAITS
 from alife.traits.trait import Rows
@@ -114,3 +116,8 @@ TABLE = Table(
     at_end=_of_survivors,
     join=_join,
 )
+
+
+def with_genes(genes: Iterable[str]) -> list[pa.Field]:
+    """Return the columns of `lives` in a batch whose runs have these genes between them."""
+    return [*TABLE.schema, *(pa.field(gene, GENE.type) for gene in dict.fromkeys(genes))]

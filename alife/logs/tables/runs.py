@@ -14,6 +14,7 @@ TABLE = Table(
         "seconds": NUMBER,
         "organisms": WHOLE._replace(null=-1),
         **dict.fromkeys(("error", "version"), TEXT),
+        "laws": WHOLE._replace(null=-1),
     },
     needs_organisms=False,
 )

@@ -5,21 +5,18 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from alife.extensions.declarations import Action, Setting, State
+from alife.extensions.declarations import Action, State
 from alife.mechanisms.now import Now
 from alife.mechanisms.protocol import Mechanism
+from alife.settings import MECHANISM_GENES, MECHANISM_SETTINGS
 from alife.terms import Array
 
 
 class Gifts(Mechanism):
     actions = {"give": Action(heeds=[])}
     shared = {"relatedness": State(start=np.inf, dtype="float64")}  # infinite until there is one
-    settings = {
-        "cost": Setting(0.5, 0, 100),  # energy per step, for a full gift
-        "benefit": Setting(3, 1, 100),  # what the taker gets for each unit that is given
-        "shuffle": Setting(0, 0, 1),  # the share of the gifts that change takers among themselves
-    }
-    genes = {"tag": Setting(1, 1e-30, 1e30)}  # it does nothing, so only kin are alike in it
+    settings = MECHANISM_SETTINGS["gifts"]
+    genes = MECHANISM_GENES["gifts"]
 
     def apply(self, now: Now) -> None:
         givers, takers = self._pairs(now)

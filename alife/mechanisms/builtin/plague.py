@@ -5,22 +5,17 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from alife.extensions.declarations import Setting, State
+from alife.extensions.declarations import State
 from alife.mechanisms.now import Now
 from alife.mechanisms.protocol import Mechanism
+from alife.settings import MECHANISM_GENES, MECHANISM_SETTINGS
 
 
 class Plague(Mechanism):
     memory = {"sick": State(inherit=False)}
     senses = ["sick"]
-    settings = {
-        "outbreak": Setting(0.005, 0, 1),  # the chance per step of being exposed with no contact
-        "contagion": Setting(0.1, 0, 1),  # the chance per step of being exposed by one sick body
-        "recovery": Setting(0.1, 0, 1),  # the chance per step
-        "cost": Setting(1.0, 0, 100),  # energy per step, while sick
-        "price": Setting(0.2, 0, 100),  # energy per step, for full resistance
-    }
-    genes = {"resistance": Setting(0.2, 0.01, 1)}  # the chance of shrugging off an exposure
+    settings = MECHANISM_SETTINGS["plague"]
+    genes = MECHANISM_GENES["plague"]
 
     def apply(self, now: Now) -> None:
         was_sick, resistance = now.memory["sick"] > 0, now.gene("resistance")

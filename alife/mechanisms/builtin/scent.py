@@ -5,21 +5,17 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from alife.extensions.declarations import Action, Field, Setting
+from alife.extensions.declarations import Action, Field
 from alife.mechanisms.now import Now
 from alife.mechanisms.protocol import Mechanism
+from alife.settings import MECHANISM_SETTINGS
 
 
 class Scent(Mechanism):
     fields = {"scent": Field(spread="spread", decay="decay")}
     senses = ["scent"]
     actions = {"mark": Action(heeds=["food", "predator", "crowd"])}
-    settings = {
-        "spread": Setting(0.5, 0, 1),
-        "decay": Setting(0.1, 0, 1),
-        "strength": Setting(2, 0, 100),  # left on each cell of the body, by a full mark
-        "cost": Setting(0.02, 0, 100),  # energy, for a full mark
-    }
+    settings = MECHANISM_SETTINGS["scent"]
 
     def apply(self, now: Now) -> None:
         now.deposit("scent", now.setting("strength") * now.size * now.action("mark"))

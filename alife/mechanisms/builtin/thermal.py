@@ -4,19 +4,15 @@ from collections.abc import Mapping
 
 from numpy.typing import ArrayLike
 
-from alife.extensions.declarations import Setting
 from alife.mechanisms.now import Now
 from alife.mechanisms.protocol import Mechanism
+from alife.settings import MECHANISM_GENES, MECHANISM_SETTINGS
 from alife.terms import Array
 
 
 class Thermal(Mechanism):
-    settings = {
-        "base": Setting(10, 0, 1000),  # the temperature in the dark. It warms with no more food.
-        "per_light": Setting(10, 0, 1000),  # degrees for each unit of light
-        "cost": Setting(0.002, 0, 10),  # energy per step and cell, for each degree off, squared
-    }
-    genes = {"preferred": Setting(15, 1, 1000)}
+    settings = MECHANISM_SETTINGS["thermal"]
+    genes = MECHANISM_GENES["thermal"]
 
     def apply(self, now: Now) -> None:
         now.charge(now.setting("cost") * now.size * self._too_hot(now) ** 2)

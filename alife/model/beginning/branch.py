@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from alife.errors import InputError
+from alife.files import formats
 from alife.files.archive import from_archive
 from alife.files.disk import read_file
 from alife.maps import overruled
@@ -36,6 +37,8 @@ def branch(scenario: Scenario, seed: int) -> Simulation:
     held = [key for key in held_keys(trunk, scenario) if key not in changes]
     details = [told(dict(_real_changes(world, changes))), *(f"{key} held" for key in held)]
     details += [f"files.{name} changed" for name in checkpoint.other_data(world, header)]
+    if header["laws"] != formats.LAWS_VERSION:
+        details.append(f"laws {header['laws']} to {formats.LAWS_VERSION}")
     if detail := ", ".join(filter(None, details)):
         world.happenings = [Happening(world.step, "set", detail, "start")]
     world.close_step()

@@ -6,6 +6,8 @@ from pathlib import Path
 from alife.errors import InputError, suggest
 from alife.extensions.data import paths_of, read_data
 from alife.extensions.declarations import Action, Field, declared
+from alife.extensions.fingerprints import Fingerprint
+from alife.extensions.own_classes import check_same
 from alife.learners.engine import finding
 from alife.mechanisms.finding import additions_of, check_change, find_mechanism, genes_of
 from alife.model.step import place_of_mechanism
@@ -64,6 +66,13 @@ def _own_classes(scenario: Scenario) -> list[tuple[str, type]]:
         *((name, finding.find_learner(name, {})) for name in learners),
         *((entry.name, find_mechanism(entry.name, {})) for entry in scenario.mechanisms),
     ]
+
+
+def check_classes(scenario: Scenario, fingerprints: Mapping[str, Fingerprint]) -> None:
+    """Check that this process imports the same classes as the one that planned the run."""
+    for name, _ in _own_classes(scenario) if fingerprints else ():
+        if name in fingerprints:
+            check_same(name, fingerprints[name])
 
 
 def check_files(scenario: Scenario) -> dict[str, str]:

@@ -14,7 +14,6 @@ from alife.results.evolution.genealogy import OF_FORMS, OF_SPECIES, Genealogy
 from alife.results.evolution.neutral_species import foundings, sorted_into_species
 from alife.results.reading.reader import Reader
 from alife.results.reading.variants import Entry
-from alife.scenario.schema.scenario import species_of
 from alife.terms import N_RULE_BITS, NOBODY, Array
 from alife.traits.mind import Mind
 from alife.traits.trait import Births, Trait
@@ -55,7 +54,7 @@ def modes_table(reader: Reader, entries: Sequence[Entry], persistence: int | Non
 
 def _with_control(reader: Reader, run: str, family: Genealogy) -> Array:
     """[2, organism]: the real species, and those from the same foundings, dealt out afresh."""
-    keys = species_of(reader.scenario(run))
+    keys = reader.scenario(run).species
     is_founding = foundings(family)
     children = np.flatnonzero(family.parent != NOBODY)
     is_founding[children] = is_founding[_dealt(family, children, np.random.default_rng(0))]

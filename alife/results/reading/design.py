@@ -121,5 +121,5 @@ def no_reversals(entries: Sequence[Entry]) -> str | None:
 
 
 def reversals(entry: Entry) -> range:
-    every = entry.resolved["organisms"].get("food", {}).get("reversal", 0)
+    every = (entry.resolved["organisms"]["food"] or {}).get("reversal", 0)
     return range(every, entry.resolved["steps"], every) if every else range(0)

@@ -80,7 +80,7 @@ class Reader:
         written.loc[extended, "status"] = UNFINISHED
         about = self._about.assign(seed=planned["seed"] + self._about["replicate"])
         runs = pd.concat([about, written], axis=1)
-        return runs.astype({"steps": "int64", "organisms": "Int64"})
+        return runs.astype({"steps": "int64", "organisms": "Int64", "laws": "Int64"})
 
     def field(self, run: str | None = None) -> Scene:
         """A run's last `cells`, `owners`, `levels` and `rocks`. By default the first run's."""

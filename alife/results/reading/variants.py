@@ -45,7 +45,7 @@ class Entry:
     @property
     def regions(self) -> list[str]:
         """Without `elsewhere`."""
-        return [region["name"] for region in self.resolved.get("geography", {}).get("regions", ())]
+        return [region["name"] for region in (self.resolved["geography"] or {}).get("regions", ())]
 
     @property
     def projection(self) -> Projection:
@@ -70,8 +70,7 @@ class Entry:
 
     @property
     def has_species(self) -> bool:
-        merging = (self.resolved["organisms"] or {}).get("merging")
-        return self.has_tissues or merging == "species" or "species" in self.resolved
+        return self.resolved["species"] is not None
 
     @property
     def is_trial(self) -> bool:

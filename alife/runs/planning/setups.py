@@ -2,11 +2,12 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import pyarrow as pa
 
@@ -95,7 +96,7 @@ def slug(name: str) -> str:
 
 def default_folder(scenarios: Sequence[Scenario]) -> Path:
     name = "+".join(re.sub(r"[^\w-]+", "-", each.name).strip("-") or "run" for each in scenarios)
-    return Path("runs", name[:100])
+    return Path("runs", f"{name}-runs" if _is_a_device(name) else name[:100])
 
 
 def plan(scenarios: Sequence[Scenario], runs_here: bool = True) -> list[Setup]:
@@ -189,11 +190,26 @@ def _portable(
 
     def attach(path: str) -> str:
         name, content = Path(path).name, _read_once(path, contents)
-        while is_reserved(name) or files.setdefault(name, content) != content:
+        while is_reserved(name) or (files.get(name) != content and _is_taken(name, files)):
             name = f"_{name}"
+        files[name] = content
         return name
 
     document = scenario.model_dump(mode="json", exclude=DESIGN_KEYS)
-    if document["start"].pop("from", None):
+    if document["start"]["from"]:
         document["start"]["from"] = START  # which each run has its own of
     return relocate_files(document, lambda path: path if path == START else attach(path)), files
+
+
+def _is_taken(name: str, names: Iterable[str]) -> bool:
+    """Say whether a disk that ignores letter case would take this for one of the names."""
+    return _as_a_disk_sees(name) in map(_as_a_disk_sees, names) or _is_a_device(name)
+
+
+def _as_a_disk_sees(name: str) -> str:
+    return normalize("NFD", name).casefold()
+
+
+def _is_a_device(name: str) -> bool:
+    """Say whether Windows keeps this name for a device, as it does `con` and `nul.png`."""
+    return bool(re.fullmatch(r"(con|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\..*)?", name, re.IGNORECASE))

@@ -11,7 +11,7 @@ from alife.files.disk import damaged, read_file
 from alife.runs.planning.chosen_variants import keys_named, narrowed, with_those_held
 from alife.runs.planning.setups import Setup, default_folder, set_up, variants_of
 from alife.scenario.design.sweep import Variant, keys_always_swept, keys_that_differ
-from alife.scenario.loading import Source, load_scenario, shipped_names
+from alife.scenario.loading import Source, load_scenario, load_stored, load_trusted, shipped_names
 from alife.scenario.reading.named_files import relocate_files
 from alife.scenario.schema.scenario import DESIGN_KEYS, Scenario
 from alife.store.checks import stored_manifest
@@ -74,8 +74,8 @@ def _folder_named(source: Source) -> Path | None:
     return Path(given) if is_folder(given) else None
 
 
-def _scenario_in(source: Source) -> Path | None:
-    """That of one run's folder, checked if it is still in its batch."""
+def _scenario_in(source: Source) -> Scenario | None:
+    """Load the scenario of one run's folder, which is checked if it is still in its batch."""
     folder = _folder_named(source)
     if folder is None or not (folder / SCENARIO).is_file():
         return None
@@ -85,7 +85,7 @@ def _scenario_in(source: Source) -> Path | None:
         if planned := planned_runs(manifest).get(run):
             for file in (SCENARIO, *planned.files):
                 CheckedFolder(layout, manifest, ()).state(run, file)
-    return folder / SCENARIO
+    return load_stored(folder / SCENARIO)
 
 
 def _stored_variants(layout: Layout, overrides: Overrides) -> list[Variant]:
@@ -115,7 +115,7 @@ def _stored_variant(layout: Layout, entry: Mapping[str, Any], overrides: Overrid
             f"Run the scenario's file instead, with --out {layout.root}"
         )
 
-    stored = load_scenario(relocate_files(entry["resolved"], find))
+    stored = load_trusted(relocate_files(entry["resolved"], find), layout.root)
     scenario = load_scenario(stored, overrides) if overrides else stored
     if changed := keys_that_differ(stored, scenario, [*DESIGN_KEYS, *entry["values"]]):
         raise InputError(

@@ -15,6 +15,7 @@ class Job:
     first_step: int  # the checkpoint's step, or 0
     version: str  # of alife, which the worker's must match
     genes: tuple[str, ...]  # the gene columns of the whole batch
+    modules: dict[str, dict[str, str]]  # the fingerprints of classes that the worker imports
     until: int | None = None  # where to stop instead, when a stretch is done again
 
 

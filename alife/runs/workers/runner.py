@@ -18,10 +18,10 @@ from alife.errors import AlifeError
 from alife.files.archive import from_archive, to_archive
 from alife.jit.compiled import on_compile
 from alife.logs.recorder import Recorder
-from alife.logs.table import GENE
-from alife.logs.tables.lives import TABLE as LIVES
+from alife.logs.tables import lives
 from alife.model import checkpoint
 from alife.model.beginning import start
+from alife.model.beginning.own_code import check_classes
 from alife.model.simulation import Simulation
 from alife.runs.workers.jobs import Failure, Job
 from alife.scenario.reading.messages import validate_keys
@@ -110,6 +110,7 @@ class Runner:
             return live[1], live[2]
         self.let_go()
         with _LOADING, _unpacked(job) as scenario:
+            check_classes(scenario, job.modules)
             return (
                 _resume(scenario, job.checkpoint, job.run) if job.checkpoint else _begin(scenario)
             )
@@ -144,7 +145,7 @@ def _resume(scenario: Scenario, content: bytes, run: str) -> tuple[Simulation, R
 
 
 def _as_parts(job: Job, first_step: int, tables: dict[str, pa.Table]) -> dict[str, Part]:
-    shared = {LIVES.name: [*LIVES.schema, *(pa.field(gene, GENE.type) for gene in job.genes)]}
+    shared = {lives.TABLE.name: lives.with_genes(job.genes)}
     return {
         part_name(table, job.run, first_step): as_part(table, job.run, rows, shared.get(table, ()))
         for table, rows in tables.items()

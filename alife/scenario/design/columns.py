@@ -9,7 +9,8 @@ from alife.scenario.reading.layers import look_up
 from alife.scenario.reading.named_files import relocate_files
 from alife.scenario.schema.climates import preset
 from alife.scenario.schema.scenario import Scenario
-from alife.values import WITH_DEFAULTS, flag_or_none, plain_key
+from alife.settings import unusual
+from alife.values import flag_or_none, plain_key
 
 
 def column_of(key: str) -> str:
@@ -18,11 +19,15 @@ def column_of(key: str) -> str:
 
 def shown(scenario: Scenario, key: str, given: Any) -> Any:
     """A swept key's value as one cell of a table."""
-    section = scenario.model_dump(include={column_of(key).partition(".")[0]}, context=WITH_DEFAULTS)
+    section = scenario.model_dump(include={column_of(key).partition(".")[0]})
     document = relocate_files(section, lambda path: Path(path).name)
     value = look_up(_with_specimens_named(document), key)
-    if column_of(key) == "mechanisms" and not any(each["settings"] for each in value or ()):
-        return " + ".join(each["label"] for each in value or ()) or "none"
+    if column_of(key) == "mechanisms":
+        value = [each | {"settings": unusual(each["name"], each["settings"])} for each in value]
+        if not any(each["settings"] for each in value):
+            return " + ".join(each["label"] for each in value) or "none"
+    if column_of(key) == "organisms.settings" and value:
+        value = {name: unusual(name, settings) for name, settings in value.items()}
     if value is None and isinstance(given, str | bool) and flag_or_none(given) is False:
         return False
     if not isinstance(value, Mapping | list):
@@ -63,5 +68,5 @@ def _with_specimens_named(node: Any) -> Any:
 
 def _without_blanks(node: Any) -> Any:
     if isinstance(node, Mapping):
-        return {key: _without_blanks(v) for key, v in node.items() if v is not None and v != {}}
+        return {key: _without_blanks(v) for key, v in node.items() if v not in (None, {}, [])}
     return [_without_blanks(item) for item in node] if isinstance(node, list) else node

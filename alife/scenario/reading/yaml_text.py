@@ -37,7 +37,7 @@ def well_formed(text: str) -> str:
 
 
 def read_document(path: Path) -> dict[str, Any]:
-    is_stored = _is_of_a_run(path)
+    is_stored = is_of_a_run(path)
     text = decode(read_limited(path, MAX_FILE_BYTES * (STORED_ROOM if is_stored else 1)))
     document = parse_document(text, str(path), path.absolute().parent, is_stored=is_stored)
     if document is None:
@@ -47,7 +47,7 @@ def read_document(path: Path) -> dict[str, Any]:
     return document
 
 
-def _is_of_a_run(path: Path) -> bool:
+def is_of_a_run(path: Path) -> bool:
     """Whether it lies in a run's own folder, in its batch or copied out of it."""
     is_in_place = path.absolute().parent.parent.name == STATE or path.with_name(CHECKPOINT).exists()
     return path.name == SCENARIO and is_in_place

@@ -40,8 +40,6 @@ class Seasons(Switchable):
 
 
 class Kill(Section):
-    _OPT_IN = ("region",)
-
     share: Chance = Field(default=1.0, description="Of those that match, chosen at random.")
     band: Name | None = Field(default=None, description="Only in this band.")
     region: Name | None = Field(default=None, description="Only in this region.")
@@ -58,8 +56,6 @@ def _learner(given: Any) -> str | Rival | None:
 
 
 class Place(Heritage):
-    _OPT_IN = (*TRAIT_NAMES, "region", "specimen")
-
     n: Annotated[Positive, Field(le=10**6)] = Field(
         default=1, description="Seven-cell organisms, at random where there is room."
     )
@@ -107,8 +103,6 @@ def _changes(given: Any) -> dict[str, Any]:
 
 
 class Event(Section):
-    _OPT_IN = ("before_log", "erase", "draw")
-
     name: Name | None = Field(default=None, description="Its name in keys, logs and figures.")
     at: Count = Field(description="It happens after this step is logged.")
     before_log: Flag = Field(

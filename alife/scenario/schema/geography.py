@@ -4,7 +4,7 @@ import re
 from pathlib import PurePath
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, PlainSerializer, field_validator, model_validator
 
 from alife.scenario.schema.cells import Stretches
 from alife.scenario.schema.climates import RuleText
@@ -20,6 +20,7 @@ from alife.values import (
     as_list,
     as_text,
     describe,
+    flag_or_none,
     off_if_false,
     plain_key,
 )
@@ -37,11 +38,17 @@ def is_grid(path: str) -> bool:
     return PurePath(path).suffix.lower() in GRID_SUFFIXES
 
 
-def _colour(given: Any) -> str:
+# An empty colour is refused, since it is usually one that a "#" has made a comment of.
+_NONE_AS_FALSE = PlainSerializer(lambda colour: colour or False)
+
+
+def _colour(given: Any) -> str | None:
     from PIL import ImageColor  # which is slow to import
 
     if given is None:
         raise ValueError('this is empty. Put the colour in quotes, or its "#" begins a comment.')
+    if flag_or_none(given) is False:
+        return None
     text = as_text(given).replace(" ", "")
     try:
         channels = ImageColor.getrgb(f"#{text}" if re.fullmatch("[0-9a-fA-F]{6}", text) else text)
@@ -72,10 +79,8 @@ class Circle(Section):
 
 
 class Region(Section):
-    _OPT_IN = ("colour", "value", "circle", "cells", "rule", "spores", "light", "move", "rock")
-
     name: Name = Field(description="Its name in keys, logs and figures.")
-    colour: Annotated[str | None, BeforeValidator(_colour)] = Field(
+    colour: Annotated[str | None, BeforeValidator(_colour), _NONE_AS_FALSE] = Field(
         default=None, description="Its colour in the picture, and on maps."
     )
     value: Annotated[tuple[Number, Number], BeforeValidator(_range)] | None = Field(
@@ -104,8 +109,6 @@ class Region(Section):
 
 
 class Geography(Section):
-    _OPT_IN = (*FILE_KEYS, "regions")
-
     map: Annotated[Text | None, _OR_OFF] = Field(
         default=None, description="A picture, or a grid of numbers in a `.npy` or `.asc` file."
     )

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from alife.scenario.schema.code_names import MECHANISMS, code_name, short_name, unused_label
+from alife.settings import defaults
 from alife.values import Name, Number, Section, as_list
 
 MAX_MECHANISMS = 64
@@ -26,11 +27,13 @@ class MechanismEntry(Section):
         return {"name": given} if isinstance(given, str | type) else given
 
 
-def _labelled(entries: tuple[MechanismEntry, ...]) -> tuple[MechanismEntry, ...]:
+def _completed(entries: tuple[MechanismEntry, ...]) -> tuple[MechanismEntry, ...]:
+    """Give each a label of its own and, if it is built in, all of its settings."""
     done: list[MechanismEntry] = []
     for entry in entries:
         label = unused_label(entry.label or short_name(entry.name), [each.label for each in done])
-        done.append(entry.model_copy(update={"label": label}))
+        settings = defaults(entry.name) | entry.settings
+        done.append(entry.model_copy(update={"label": label, "settings": settings}))
     return tuple(done)
 
 
@@ -38,5 +41,5 @@ Mechanisms = Annotated[
     tuple[MechanismEntry, ...],
     Field(max_length=MAX_MECHANISMS),
     BeforeValidator(as_list),
-    AfterValidator(_labelled),
+    AfterValidator(_completed),
 ]

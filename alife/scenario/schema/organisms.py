@@ -23,6 +23,7 @@ from alife.scenario.schema.code_names import (
     short_name,
     unused_label,
 )
+from alife.settings import LEARNER_SETTINGS, defaults
 from alife.terms import MAX_BODY, MAX_SENSES, MAX_VISION, MIN_BODY, N_LEVELS
 from alife.traits.listed import TRAITS
 from alife.traits.trait import Trait
@@ -202,11 +203,6 @@ _TraitSections: Any = create_model("TraitSections", __base__=Switchable, **_sect
 
 
 class Organisms(_TraitSections):
-    _OPT_IN = (
-        *("reference", "level_mutation", "lifespan", "armour", "compact_light"),
-        *("senses", "food", *_sections),
-    )
-
     learners: Annotated[str | tuple[Rival, ...], PlainValidator(_learners), _AS_GIVEN] = Field(
         default="ladder", description="`ladder`, `evolve`, one learner's name, or a list of rivals."
     )
@@ -221,6 +217,7 @@ class Organisms(_TraitSections):
     )
     settings: dict[LearnerName, dict[str, NumberOrSwitch]] = Field(
         default={},
+        validate_default=True,
         description="Starting values of learners' settings, by learner: `{bayes: {noise: 2}}`.",
     )
     senses: Annotated[tuple[Name, ...], Field(max_length=MAX_SENSES), BeforeValidator(as_list)] = (
@@ -288,6 +285,13 @@ class Organisms(_TraitSections):
     arising: Annotated[Arising | None, BeforeValidator(switch_off)] = Field(
         default=Arising(), description="`false` stops organisms arising from wild cells."
     )
+
+    @field_validator("settings")
+    @classmethod
+    def _with_defaults(cls, given: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
+        """Spell every default out, so that a stored scenario keeps its meaning when they change."""
+        names = dict.fromkeys([*LEARNER_SETTINGS, *given])
+        return {name: defaults(name) | given.get(name, {}) for name in names}
 
     @field_validator("speed", "vision", "full_size", mode="before")
     @classmethod

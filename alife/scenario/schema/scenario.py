@@ -37,6 +37,7 @@ from alife.values import (
     Text,
     Whole,
     as_list,
+    flag_or_none,
     off_if_false,
     one_of,
 )
@@ -55,8 +56,6 @@ Seed = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
 
 
 class Shape(Section):
-    _OPT_IN = ("projection", "regrowth")
-
     width: Side = Field(default=301, description="Columns. An odd width makes the poles seamless.")
     height: Side = Field(default=150, description="Rows. Row 0 is the north pole.")
     topology: Annotated[Topology, one_of(get_args(Topology), "topology")] = Field(
@@ -111,8 +110,6 @@ class Shape(Section):
 
 
 class Start(Section):
-    _OPT_IN = ("specimens", "pens", "from_", "variant", "step", "hold", "learners")
-
     density: Chance = Field(default=0.35, description="The share of cells that are live at first.")
     founders: Count = Field(default=0, description="Seven-cell organisms placed at random.")
     founder_levels: Annotated[tuple[Level, ...], Field(min_length=1)] = Field(
@@ -166,8 +163,6 @@ class Start(Section):
 
 
 class Log(Section):
-    _OPT_IN = ("lives",)
-
     every: Positive = Field(default=10, description="Steps between rows.")
     latitude_bins: Annotated[Positive, Field(le=10_000)] = Field(
         default=30, description="Bins of the `latitudes` table, or one per row on a lower field."
@@ -181,8 +176,6 @@ class Log(Section):
 
 
 class Checkpoint(Section):
-    _OPT_IN = ("keep",)
-
     every: Positive = Field(default=500, description="Steps between checkpoints.")
     keep: Flag = Field(
         default=False, description="Whether each stays, so that [the past](past.md) is quick."
@@ -191,8 +184,6 @@ class Checkpoint(Section):
 
 class Scenario(Section):
     """A validated, frozen scenario. Make one with `alife.load_scenario`."""
-
-    _OPT_IN = ("geography", "seasons", "species", "mechanisms", "files", "events", "sample")
 
     name: Name = Field(default="earth", description="By default, the file's name.")
     description: Text = Field(default="", description="A line about it, for people.")
@@ -219,6 +210,7 @@ class Scenario(Section):
     )
     species: Annotated[SpeciesKeys | None, BeforeValidator(off_if_false)] = Field(
         default=None,
+        validate_default=True,
         description="Sort organisms into [species](tissues.md#species). `true` for the usual. "
         "Tissues and `merging: species` always have them.",
     )
@@ -250,6 +242,16 @@ class Scenario(Section):
     @classmethod
     def _expand_preset(cls, given: Any) -> Any:
         return preset(given) if isinstance(given, str) else given
+
+    @field_validator("species", mode="before")
+    @classmethod
+    def _switch_on_where_needed(cls, given: Any, info: ValidationInfo) -> Any:
+        biology = info.data.get("organisms")
+        if not biology or not (biology.tissues or biology.merging == "species"):
+            return given
+        if flag_or_none(given) is False:
+            raise ValueError("tissues and `merging: species` need them. Leave this out.")
+        return {} if given is None else given
 
     @field_serializer("organisms", mode="wrap")
     def _write_off_as_false(self, organisms: Organisms | None, write: Any) -> Any:
@@ -286,11 +288,9 @@ class Scenario(Section):
     @model_validator(mode="after")
     def _check_organisms(self) -> Self:
         if self.organisms is None and self.species:
-            raise Misfit(("species",), "the bare automaton has no organisms. Leave this out.")
+            raise Misfit(("species",), "the bare automaton has no organisms. Set this to false.")
         if self.organisms is None:
             return self
-        if self.species is None and "species" in self.model_fields_set and species_of(self):
-            raise Misfit(("species",), "tissues and `merging: species` need them. Leave this out.")
         if self.world.neighbourhood != "triangular":
             raise Misfit(
                 ("world", "neighbourhood"),
@@ -404,12 +404,6 @@ def check_ties(scenario: Scenario, n_levels: int) -> None:
             raise Misfit(
                 ("organisms", key), f"give one value for each level from 1 to {n_levels}{why}."
             )
-
-
-def species_of(scenario: Scenario) -> SpeciesKeys | None:
-    biology = scenario.organisms
-    needs_them = biology and (biology.tissues or biology.merging == "species")
-    return scenario.species or (SpeciesKeys() if needs_them else None)
 
 
 def count_founders(scenario: Scenario) -> int:

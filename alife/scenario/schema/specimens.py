@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, create_model
+from pydantic import BeforeValidator, Field, create_model, model_serializer
 
 from alife.rules.shape import read_shape, shape_text
 from alife.scenario.schema.code_names import is_own
@@ -82,18 +82,6 @@ Stored = Annotated[dict[Name, Annotated[str, BeforeValidator(_numbers)]], _OR_NO
 
 
 class SpecimenKeys(Heritage):
-    _OPT_IN = (
-        *TRAIT_NAMES,
-        "note",
-        "learner",
-        "settings",
-        "genes",
-        "senses",
-        "memory",
-        "shared",
-        "mechanisms",
-    )
-
     format: Positive = FORMAT
     name: Name = "specimen"
     note: Annotated[Text, BeforeValidator(lambda given: given or "")] = ""
@@ -106,6 +94,12 @@ class SpecimenKeys(Heritage):
     memory: Stored = Field(default={})
     shared: Stored = Field(default={})
     mechanisms: Annotated[dict[Name, Stored], _OR_NOTHING] = Field(default={})
+
+    @model_serializer(mode="wrap")
+    def _with_keys_as_written(self, write: Any) -> Any:
+        """Leave out what the specimen does not say, which its new world will decide."""
+        keys = write(self).items()
+        return {key: value for key, value in keys if value or (key, value) == ("genome", "")}
 
     @classmethod
     def expand(cls, given: Any) -> Any:

@@ -13,7 +13,7 @@ from alife.scenario.schema.organisms import Arising
 from alife.scenario.schema.scenario import KEY_BY_KEY, Scenario
 from alife.scenario.written import like, place_of
 from alife.traits.listed import TRAITS
-from alife.values import WITH_DEFAULTS, KeyPath, Misfit, Section, plain_key
+from alife.values import KeyPath, Misfit, Section, plain_key
 
 # The sections that say what a world is, and not how it starts, is logged or is scripted.
 WORLD_KEYS = ("world", "climate", "geography", "seasons", "organisms", "species", "mechanisms")
@@ -157,7 +157,9 @@ def check_mechanisms_stay(before: Scenario, after: Scenario) -> None:
 
 
 def world_of(scenario: Scenario) -> dict[str, Any]:
-    return scenario.model_dump(mode="json", include=set(WORLD_KEYS), context=WITH_DEFAULTS)
+    """Return the keys that say what a world is, less the sections that are switched off."""
+    keys = scenario.model_dump(mode="json", include=set(WORLD_KEYS), exclude_none=True)
+    return {"organisms": False} | keys
 
 
 def why_fixed(path: KeyPath) -> str | None:

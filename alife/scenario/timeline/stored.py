@@ -6,9 +6,10 @@ from typing import Any
 
 from alife.files.archive import header_of
 from alife.files.disk import damaged, read_file
+from alife.files.trust import check_trusted
 from alife.scenario.reading.messages import validate_keys
 from alife.scenario.reading.named_files import find_file, relocate_files
-from alife.scenario.schema.invaders import invaders_of
+from alife.scenario.schema.invaders import code_named_in, invaders_of
 from alife.scenario.schema.scenario import Scenario
 from alife.scenario.timeline.timeline import Timeline
 from alife.scenario.timeline.trunk import Trunk, branched
@@ -29,7 +30,10 @@ def stored_scenario(header: Mapping[str, Any], path: Path, find_code: bool = Tru
         found = beside.name if beside.is_file() else name
         return find_file(written_at(found, str(path), path.absolute().parent))
 
-    return validate_keys(relocate_files(header["scenario"], find))
+    scenario = validate_keys(relocate_files(header["scenario"], find))
+    if find_code:
+        check_trusted(code_named_in(scenario), path)
+    return scenario
 
 
 def stored_timeline(begun: Scenario, header: Mapping[str, Any], path: Path) -> Timeline:

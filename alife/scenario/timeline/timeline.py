@@ -13,7 +13,7 @@ import numpy as np
 from alife.errors import InputError
 from alife.scenario.schema.climates import band_heights, equal_area_bands
 from alife.scenario.schema.events import Seasons
-from alife.scenario.schema.scenario import Scenario, check_ties, heights_of_bands, species_of
+from alife.scenario.schema.scenario import Scenario, check_ties, heights_of_bands
 from alife.scenario.timeline.changes import (
     Change,
     changes_between,
@@ -89,7 +89,7 @@ class Timeline(NamedTuple):
                 f"{TOP_LEVEL} cannot rise above {self.n_levels}, where it began. "
                 "Begin higher, and lower it with an event at step 0."
             )
-        if Change(MERGING, "species") in changes.values() and not species_of(self.begun):
+        if Change(MERGING, "species") in changes.values() and not self.begun.species:
             raise InputError(NO_SPECIES_YET)
         return changes
 

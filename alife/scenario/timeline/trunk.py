@@ -9,7 +9,7 @@ from alife.scenario.reading.layers import field, look_up, overlay
 from alife.scenario.reading.named_files import file_name, relocate_files
 from alife.scenario.schema.events import events_from
 from alife.scenario.schema.organisms import Rival
-from alife.scenario.schema.scenario import Scenario, Start, species_of
+from alife.scenario.schema.scenario import Scenario, Start
 from alife.scenario.timeline.changes import (
     WORLD_KEYS,
     check_mechanisms_stay,
@@ -30,6 +30,11 @@ _ONLY_AT_STEP_0 = (
     *("density", "founders", "founder_levels", "founder_energy"),
     *("specimens", "pens", "at"),
 )
+# What the stored branches of every release have.
+_ALWAYS_STORED = {
+    *("name", "steps", "seed", "replicates", "world", "climate", "organisms", "log", "checkpoint")
+}
+_ALWAYS_IN_START = {"density", "founders", "founder_levels", "founder_energy", "pattern", "at"}
 _TOP_LEVEL: KeyPath = ("organisms", "max_level")
 
 
@@ -47,8 +52,6 @@ class Trunk(NamedTuple):
         now, begun = self.timeline.current, self.timeline.begun
         now = with_values(now, {_TOP_LEVEL: self.timeline.n_levels}) if now.organisms else now
         start = begun.start.model_copy(update={"step": self.step, "learners": self.invaders})
-        if not species_of(now):  # it had them only for its merging, which has since changed
-            now = now.model_copy(update={"species": species_of(begun)})
         events = tuple(events_from(self.step, begun.events))
         return now.model_copy(update={"seed": self.seed, "events": events, "start": start})
 
@@ -60,12 +63,9 @@ class Difference(NamedTuple):
 
 def is_complete(layer: Mapping[str, Any]) -> bool:
     """Whether it gives every key, as a stored branch does. What it leaves out is then off."""
-    usual, start = Scenario().model_dump(exclude={"description", "sweep"}), field(layer, "start")
-    return (
-        layer.keys() >= usual.keys()
-        and isinstance(start, Mapping)
-        and start.keys() >= {"from", *usual["start"]}
-    )
+    start = field(layer, "start")
+    has_start = isinstance(start, Mapping) and start.keys() >= {"from", *_ALWAYS_IN_START}
+    return has_start and layer.keys() >= _ALWAYS_STORED
 
 
 def inherited(trunk: Trunk, checkpoints: str | list[str]) -> dict[str, Any]:
@@ -130,8 +130,9 @@ def departures(trunk: Scenario, branch: Scenario) -> dict[str, Difference]:
     """By key, what the branch changes as it starts. One that it cannot change is a Misfit."""
     _check_start(trunk.start, branch.start)
     check_mechanisms_stay(trunk, branch)
-    if species_of(branch) and not species_of(trunk):
-        raise Misfit(("species",) if branch.species else MERGING, NO_SPECIES_YET)
+    if branch.species and not trunk.species:
+        is_for_merging = branch.organisms and branch.organisms.merging == "species"
+        raise Misfit(MERGING if is_for_merging else ("species",), NO_SPECIES_YET)
     old, new = _world_of(trunk), _world_of(branch)
     # By the branch's order, and with those that it adds taken as they are.
     kept = {entry["label"]: entry for entry in old.get("mechanisms", ())}

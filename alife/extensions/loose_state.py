@@ -1,0 +1,37 @@
+"""Finding state that a user's learner or mechanism keeps where no checkpoint would hold it."""
+
+from functools import cached_property
+from typing import Any
+
+from alife.extensions.calling import Caller
+from alife.extensions.fingerprints import Fingerprint, digests_of
+
+
+class LooseState:
+    """The attributes of a user's object as `__init__` left them, to compare at each checkpoint."""
+
+    def __init__(self, instance: Any, caller: Caller) -> None:
+        self._instance, self._caller = instance, caller
+        self._at_first = self._digests()
+
+    def check(self) -> None:
+        now = self._digests()
+        for name in now | self._at_first:
+            if now.get(name) != self._at_first.get(name):
+                raise self._caller.error(
+                    f"it has changed `self.{name}`, which no checkpoint holds, so a resumed or "
+                    f'copied world would go another way. Declare it: shared = {{"{name}": '
+                    f'alife.State()}}. If it changes no result, write: caches = ["{name}"].'
+                )
+
+    def _digests(self) -> Fingerprint:
+        """Class attributes count too, since `self.name` reads and changes those as well."""
+        kind, values = type(self._instance), dict[str, Any]()
+        for owner in reversed(kind.__mro__):
+            if owner.__module__.partition(".")[0] not in ("alife", "builtins"):
+                values |= vars(owner)
+        caches = [name for name, value in values.items() if isinstance(value, cached_property)]
+        values |= vars(self._instance)
+        ignored = {*caches, *kind.caches}
+        kept = {n: v for n, v in values.items() if n not in ignored and not n.startswith("__")}
+        return digests_of(kind, kept)

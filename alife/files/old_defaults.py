@@ -1,0 +1,171 @@
+"""The defaults that formats 1 to 3 left out of a stored scenario, as they were then.
+
+This file is frozen: it says what old data means, whatever the defaults are today.
+"""
+
+from typing import Any
+
+Json = dict[str, Any]
+
+_LEARNERS: Json = {
+    "bayes": {"noise": 2.0, "daring": 0.3, "drift": 0.0},
+    "genetic": {
+        "variation": 0.2,
+        "forgetting": 0.08,
+        "generation": 6.0,
+        "elite": 0.0,
+        "crossover": 1.0,
+    },
+    "analogy": {"softness": 10.0, "curiosity": 1.0, "span": 1e30, "reach": 40.0, "kernel": 1.0},
+    "rules": {"doubt": 2.5, "curiosity": 1.0, "span": 200.0, "conditions": 1.0},
+    "gradient": {
+        "rate": 0.01,
+        "curiosity": 1.0,
+        "settling": 10.0,
+        "span": 30000.0,
+        "inner_rate": 1.0,
+        "hidden_layer": 1.0,
+    },
+    "process": {
+        "change": 0.02,
+        "foresight": 0.8,
+        "drift": 2e-06,
+        "unlikely": 0.15,
+        "hidden_state": 1.0,
+    },
+    "market": {
+        "variation": 0.2,
+        "forgetting": 0.08,
+        "generation": 6.0,
+        "elite": 0.0,
+        "crossover": 1.0,
+        "price": 0.2,
+        "caution": 0.5,
+        "trade": 1.0,
+    },
+    "clan": {
+        "shared_memory": 1.0,
+        "softness": 10.0,
+        "curiosity": 1.0,
+        "span": 1e30,
+        "reach": 40.0,
+        "kernel": 1.0,
+    },
+    "regulation": {
+        "doubt": 4.0,
+        "leeway": 0.05,
+        "foresight": 0.8,
+        "span": 200.0,
+        "law_span": 8000.0,
+        "conditions": 1.0,
+        "rulebook": 1.0,
+    },
+    "ecology": {
+        "care": 0.5,
+        "rate": 0.002,
+        "foresight": 0.8,
+        "curiosity": 0.02,
+        "span": 30000.0,
+        "inner_rate": 1.0,
+        "famine": 0.0,
+    },
+    "master": {
+        "products": 0.032,
+        "tests": 0.032,
+        "tolerance": 0.17,
+        "scepticism": 0.3,
+        "foresight": 0.095,
+        "rate": 0.32,
+        "settling": 0.032,
+        "drift": 0.017,
+        "curiosity": 0.022,
+        "daring": 0.17,
+        "trust": 0.032,
+        "imitation": 0.032,
+    },
+    "drift": {"pull": 0.5},
+    "greedy": {"prey": 3.0, "beyond": 0.25, "fear": 3.0},
+    "oracle": {"beyond": 0.0, "leave": 0.0},
+}
+_MECHANISMS: Json = {
+    "plague": {
+        "outbreak": 0.005,
+        "contagion": 0.1,
+        "recovery": 0.1,
+        "cost": 1.0,
+        "price": 0.2,
+        "resistance": 0.2,
+    },
+    "thermal": {"base": 10.0, "per_light": 10.0, "cost": 0.002, "preferred": 15.0},
+    "scent": {"spread": 0.5, "decay": 0.1, "strength": 2.0, "cost": 0.02},
+    "gifts": {"cost": 0.5, "benefit": 3.0, "shuffle": 0.0, "tag": 1.0},
+}
+_SCENARIO: Json = {
+    "geography": None,
+    "seasons": None,
+    "species": None,
+    "mechanisms": [],
+    "files": {},
+    "events": [],
+}
+_SECTIONS: Json = {
+    "world": {"projection": "equirectangular", "regrowth": 1.0},
+    "start": {
+        "specimens": [],
+        "pens": False,
+        "from": None,
+        "variant": None,
+        "step": 0,
+        "hold": [],
+        "learners": [],
+    },
+    "log": {"lives": True},
+    "checkpoint": {"keep": False},
+}
+_ORGANISMS: Json = {
+    **dict.fromkeys(("body_rule", "mind", "tissues", "food", "reference")),
+    **dict.fromkeys(("level_mutation", "lifespan", "armour", "compact_light")),
+    "senses": [],
+}
+_SPECIES = {"distance": 6.0, "lasting": 200, "members": 20}
+_GEOGRAPHY: Json = {"map": None, "regions": [], "light": None, "spores": None}
+_REGION: Json = {
+    **dict.fromkeys(("value", "circle", "rule", "spores", "light")),
+    "colour": False,
+    "cells": [],
+    "move": 1.0,
+    "rock": False,
+}
+_EVENT: Json = {"before_log": False, "erase": [], "draw": []}
+_ACTIONS: Json = {
+    "kill": {"region": None},
+    "place": dict.fromkeys(("body_rule", "mind_level", "genome", "region", "specimen")),
+}
+
+
+def with_old_defaults(stored: Json) -> Json:
+    """Return a scenario of formats 1 to 3 with every key spelled out."""
+    scenario = _filled(_SCENARIO | stored, _SECTIONS)
+    scenario["events"] = [_filled(_EVENT | event, _ACTIONS) for event in scenario["events"]]
+    scenario["mechanisms"] = [
+        entry | {"settings": _MECHANISMS.get(entry["name"], {}) | entry["settings"]}
+        for entry in scenario["mechanisms"]
+    ]
+    if scenario["geography"] is not None:
+        geography = _GEOGRAPHY | scenario["geography"]
+        regions = [_REGION | region for region in geography["regions"]]
+        scenario["geography"] = geography | {"regions": regions}
+    if scenario["organisms"]:
+        organisms = scenario["organisms"] = _ORGANISMS | scenario["organisms"]
+        given = organisms["settings"]
+        organisms["settings"] = given | {
+            name: usual | given.get(name, {}) for name, usual in _LEARNERS.items()
+        }
+        if organisms["tissues"] or organisms["merging"] == "species":
+            scenario["species"] = scenario["species"] or dict(_SPECIES)
+    return scenario
+
+
+def _filled(keys: Json, defaults: Json) -> Json:
+    """Lay each of the sections that are switched on over its defaults."""
+    return keys | {name: usual | keys[name] for name, usual in defaults.items() if keys.get(name)}
