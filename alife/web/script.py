@@ -122,7 +122,7 @@ def _as_yaml(document: dict[str, Any]) -> bytes:
         blank = Event.model_construct(at=-1).model_dump(mode="json")
         first["events"] = [_unlike(event, blank) for event in first["events"]]
     # A branch's defaults are those of its stored world, so it says everything.
-    usual = {} if "from" in document["start"] else Scenario().model_dump(mode="json")
+    usual = {} if document["start"].get("from") else Scenario().model_dump(mode="json")
     rest = {key: value for key, value in _unlike(document, usual).items() if key not in first}
     yaml, text = YAML(typ="safe", pure=True), io.BytesIO()
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]

@@ -72,7 +72,7 @@ def _with_species(
         "species alive": totals.richness(),
         f"species among {USUAL_HEADCOUNT} organisms": totals.richness(USUAL_HEADCOUNT),
     }
-    if "body_rule" not in entry.resolved["organisms"]:  # so a form is little more than a level
+    if not entry.resolved["organisms"]["body_rule"]:  # so a form is little more than a level
         values = values.drop(columns=["body rules in use", "effective forms"])
     return pd.DataFrame(richness).reindex(values.index).join(values)
 
