@@ -66,7 +66,9 @@ def plot(
     out: Annotated[
         Path | None, typer.Option(help="A .png, .svg or .pdf file.", show_default="in DIR/figures")
     ] = None,
-    per_area: Annotated[bool, typer.Option("--per-area", help="Count per 1,000 cells.")] = False,
+    per_area: Annotated[
+        bool, typer.Option("--per-area", help="Count per 1,000 cells that can be lived on.")
+    ] = False,
     variant: Annotated[
         list[str] | None, typer.Option(help="Draw only this variant. May be repeated.")
     ] = None,

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from alife.logs.rows import named
+from alife.logs.table import CELL_COUNTS
 from alife.model.simulation import Simulation
 from alife.organisms.body.touching import own_neighbours
 from alife.organisms.census import take_census
@@ -39,16 +40,16 @@ class Sample:
     def between(self, edges: Array) -> Arrays:
         """Counts for the stretches of rows between these edges."""
         totals = self._totals_above[:, edges]
-        names = ("area", "wild_cells", "body_cells", "organisms")
-        return dict(zip(names, totals[:, 1:] - totals[:, :-1], strict=True))
+        return dict(zip(CELL_COUNTS, totals[:, 1:] - totals[:, :-1], strict=True))
 
     @cached_property
     def _totals_above(self) -> Array:
         by_row, cells = self.census.by_row, self.world.ground.cells
-        counts = np.zeros((4, len(by_row) + 1), np.int64)
+        counts = np.zeros((len(CELL_COUNTS), len(by_row) + 1), np.int64)
         counts[0, 1:] = cells.shape[1]
-        counts[1, 1:] = np.count_nonzero(cells, axis=1) - by_row["body_cells"]
-        counts[2, 1:], counts[3, 1:] = by_row["body_cells"], by_row["organisms"]
+        counts[1, 1:] = cells.shape[1] - np.count_nonzero(self.world.ground.rocks, axis=1)
+        counts[2, 1:] = np.count_nonzero(cells, axis=1) - by_row["body_cells"]
+        counts[3, 1:], counts[4, 1:] = by_row["body_cells"], by_row["organisms"]
         return counts.cumsum(axis=1)
 
 

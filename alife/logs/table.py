@@ -29,6 +29,9 @@ REGION = Column(pa.string(), categories="regions")
 LEARNER = Column(pa.string(), categories="learners")
 GENE = Column(pa.float32())  # a column that is not declared is one of these
 
+HABITABLE = "habitable_cells"  # those that are not rock
+CELL_COUNTS = ("area", HABITABLE, "wild_cells", "body_cells", "organisms")  # of any place
+
 
 def concatenated(notes: list[Arrays], world: "Simulation") -> Arrays:
     return {name: np.concatenate([note[name] for note in notes]) for name in notes[0]}

@@ -35,7 +35,7 @@ def test_a_panel_for_each_variant_with_the_mean_and_its_interval(sweep, per_area
         expected = estimates.of_mean(last.to_numpy(), 0.95, estimates.POSITIVE)
         assert (drawn.min(), drawn.max()) == pytest.approx(expected)
     assert figure.axes[0].get_xlabel() == "step"
-    assert ("per 1,000 cells" in figure.axes[0].get_ylabel()) == per_area
+    assert ("per 1,000 habitable cells" in figure.axes[0].get_ylabel()) == per_area
 
 
 def test_a_band_and_a_title_are_the_same_in_a_chosen_panel(mixed):

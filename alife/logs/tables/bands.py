@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from alife.logs.rows import grid
-from alife.logs.table import BAND, NUMBER, WHOLE, Table
+from alife.logs.table import BAND, CELL_COUNTS, NUMBER, WHOLE, Table
 from alife.terms import CAUSES, INFLOWS, ORIGINS, OUTFLOWS, Arrays
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ _CELLS = ("cells_born", "cells_died", "cells_kept")
 _FLOWS = {f"in_{flow}": flow for flow in INFLOWS} | {f"out_{flow}": flow for flow in OUTFLOWS}
 
 COUNTS = {
-    **dict.fromkeys(("area", "wild_cells", "body_cells", "organisms"), WHOLE),
+    **dict.fromkeys(CELL_COUNTS, WHOLE),
     **dict.fromkeys(("births", "deaths", *_BIRTHS, *_DEATHS, *_CELLS), WHOLE),
     **dict.fromkeys(("energy", *_FLOWS), NUMBER),
 }

@@ -6,7 +6,7 @@ import numpy as np
 
 from alife.latitude import latitudes_of_rows
 from alife.logs.rows import grid
-from alife.logs.table import NUMBER, WHOLE, Table
+from alife.logs.table import CELL_COUNTS, NUMBER, WHOLE, Table
 from alife.scenario.schema.scenario import Scenario
 from alife.terms import Array, Arrays
 
@@ -34,7 +34,7 @@ TABLE = Table(
     columns={
         "step": WHOLE,
         "latitude": NUMBER,
-        **dict.fromkeys(("area", "wild_cells", "body_cells", "organisms"), WHOLE),
+        **dict.fromkeys(CELL_COUNTS, WHOLE),
     },
     at_logged_step=_rows,
     needs_organisms=False,

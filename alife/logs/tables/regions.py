@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from alife.logs.rows import named
-from alife.logs.table import REGION, WHOLE, Table
+from alife.logs.table import HABITABLE, REGION, WHOLE, Table
 from alife.logs.tables.bands import COUNTS, booked
 from alife.terms import NOBODY, Arrays
 
@@ -25,6 +25,7 @@ def _rows(sample: "Sample") -> Arrays | None:
         "region": named(land.names, patches.region),
         "patch": patches.number,
         "area": patches.area,
+        HABITABLE: np.bincount(patches.of_cell[~world.ground.rocks.ravel()], minlength=n),
         "wild_cells": np.bincount(patches.of_cell[live[~is_owned]], minlength=n),
         "body_cells": np.bincount(patches.of_cell[live[is_owned]], minlength=n),
         "organisms": np.bincount(land.patch_of(organisms), minlength=n),

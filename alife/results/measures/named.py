@@ -4,12 +4,13 @@ import operator
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from alife.errors import InputError, suggest
+from alife.logs.table import CELL_COUNTS, HABITABLE
 from alife.logs.tables import TABLES
 from alife.results.reading.filters import FILTERS
 from alife.results.reading.reader import OF_A_GENE
@@ -18,6 +19,8 @@ from alife.results.reading.variants import all_labels
 from alife.results.statistics.estimates import FRACTION, POSITIVE, UNBOUNDED, Bounds, seen_bounds
 from alife.scenario.schema.code_names import RANDOM, REFERENCE
 from alife.terms import N_LEVELS
+
+Counts: TypeAlias = pd.Series | pd.DataFrame
 
 PER_CELLS = 1000
 OF_A_MECHANISM = "measures."  # reaches a name that a built-in measure also has
@@ -63,9 +66,13 @@ class Measure(NamedTuple):
         return low, np.inf if self.name.startswith(OF_A_GENE) else high
 
 
+def per_area(counts: Counts, habitable: Counts) -> Counts:
+    """Return counts for each 1,000 habitable cells, or NaN where there are no such cells."""
+    return PER_CELLS * counts.div(habitable.where(habitable > 0).reindex(counts.index), axis=0)
+
+
 def _density(totals: Totals) -> pd.Series:
-    counts, area = totals.of(totals.counted), totals.of("area")
-    return PER_CELLS * counts / area.where(area > 0).reindex(counts.index)
+    return per_area(totals.of(totals.counted), totals.of(HABITABLE))
 
 
 def shares(totals: Totals, key: str = "learner") -> pd.DataFrame:
@@ -75,8 +82,8 @@ def shares(totals: Totals, key: str = "learner") -> pd.DataFrame:
 
 
 def _share(totals: Totals) -> pd.Series:
-    key = "level" if totals.filters.level else "learner"
-    return shares(totals, key).reindex(columns=list(getattr(totals.filters, key))).sum(axis=1)
+    cells = totals.of("body_cells")
+    return cells / totals.of_everyone("body_cells").clip(lower=1).reindex(cells.index)
 
 
 def _reward(totals: Totals) -> pd.Series:
@@ -159,9 +166,8 @@ def _gene(name: str, totals: Totals) -> pd.Series:
 
 
 _STOCKS = ("organisms", "body_cells", "wild_cells", "energy")
-_RATES = [
-    name for name in TABLES["bands"].columns if name not in ("step", "band", "area", *_STOCKS)
-]
+_NO_RATES = ("step", "band", *CELL_COUNTS, *_STOCKS)
+_RATES = [name for name in TABLES["bands"].columns if name not in _NO_RATES]
 _of_levels = partial(Measure, bounds=(0, N_LEVELS))
 _of_rewards = partial(
     Measure,
@@ -182,8 +188,8 @@ MEASURES = {
         Measure(
             "density",
             _density,
-            unit=f"per {PER_CELLS:,} cells",
-            undefined_because="the band has no cells",
+            unit=f"per {PER_CELLS:,} habitable cells",
+            undefined_because="no cell there can be lived on",
         ),
         _of_levels("mean_level", _mean_level, bounds=(1, N_LEVELS)),
         _of_levels("top_level", _top_level),

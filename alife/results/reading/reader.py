@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +13,10 @@ import pyarrow as pa
 from alife.errors import InputError, suggest
 from alife.files.archive import from_archive, header_of
 from alife.files.disk import as_path, damaged
+from alife.logs.table import HABITABLE
 from alife.logs.tables import LOG_TABLES, TABLES
 from alife.render.scene import Scene
+from alife.results.reading.habitable import count_habitable, may_have_rocks
 from alife.results.reading.parquet import Steps, columns_of, read_parts, status_rows, step_filter
 from alife.results.reading.variants import Entry, all_labels, all_regions, bands_north_to_south
 from alife.scenario.reading.messages import validate_keys
@@ -22,8 +24,9 @@ from alife.scenario.schema.scenario import Scenario
 from alife.scenario.timeline.stored import stored_trunk
 from alife.scenario.timeline.timeline import Timeline, by_row
 from alife.scenario.timeline.trunk import branched
-from alife.store.layout import FIELD, FINISHED, START, UNFINISHED, Layout
+from alife.store.layout import CHECKPOINT, FIELD, FINISHED, START, UNFINISHED, Layout
 from alife.store.reader import CheckedFolder
+from alife.terms import Array
 
 if TYPE_CHECKING:
     from alife.past.replay import Past
@@ -92,6 +95,9 @@ class Reader:
         last = self.last_step(run)
         if self.steps is not None and not self.steps(pa.chunked_array([[last]]))[0].as_py():
             raise self.no_field_in_steps(run)
+        return self._last_field(run)
+
+    def _last_field(self, run: str) -> Scene:
         header, arrays = from_archive(self._checked.state(run, FIELD), self.layout.field(run))
         if "band_of_row" not in arrays:  # up to format 2, the bands were always the scenario's
             arrays["band_of_row"] = by_row(Timeline.of(self.scenario(run)).bands)
@@ -219,7 +225,12 @@ class Reader:
     ) -> pd.DataFrame:
         wanted = None if columns is None else {"run", *TABLES[table].keys, *columns}
         with self._decoding(table):
-            frame = read_parts(TABLES[table], parts, wanted, self.steps)
+            # Old rows get their habitable cells from their area.
+            also = {"area"} if wanted and HABITABLE in wanted else set()
+            frame = read_parts(TABLES[table], parts, wanted and wanted | also, self.steps)
+        if HABITABLE in frame:
+            frame[HABITABLE] = self._habitable(frame)
+            frame = frame.drop(columns=list(also - (wanted or also)))
         frame = self._categorised(table, frame)
         if table == "lives":
             # As one number, since `sort_values` takes ten times as long for two.
@@ -229,6 +240,19 @@ class Reader:
         about = self._row_labels.take(frame["run"].cat.codes.astype(np.int64))
         about = about.reset_index(drop=True)
         return pd.concat([frame[["run"]], about, frame.drop(columns="run")], axis=1)
+
+    def _habitable(self, rows: pd.DataFrame) -> pd.Series:
+        """Return the rows' habitable cells, worked out where they were not logged."""
+        counts = rows[HABITABLE].fillna(rows["area"]).astype(np.int64)
+        for run, own in rows[rows[HABITABLE].isna()].groupby("run", observed=True):
+            if may_have_rocks(self.entry_of[run]):
+                last, stones = self._last_field(run), partial(self._stones, run)
+                counts.loc[own.index] = count_habitable(own, last, self.timeline(run), stones)
+        return counts
+
+    def _stones(self, run: str) -> Array:
+        path = self.layout.state(run) / CHECKPOINT
+        return from_archive(self._checked.state(run, CHECKPOINT), path)[1]["land/stones"]
 
     def gene_columns(self, entries: Iterable[Entry]) -> Iterator[str]:
         """Those of `lives`, with repeats. A finished run has met every invader, so has them all."""

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from alife.errors import InputError
+from alife.logs.table import HABITABLE
 from alife.logs.tables import TABLES
 from alife.results.reading.filters import Filters
 from alife.results.reading.reader import Reader
@@ -19,6 +20,7 @@ RUN_AND_STEP = ["run", "step"]
 # In place of a band's name, which cannot be blank. Pandas would drop a level that is all "".
 WHOLE_WORLD = " "
 STEPS_AT_A_TIME = 40_000  # logged ones, which bounds the memory that a large batch takes
+_OF_PLACES = ("area", HABITABLE)  # the same whichever level or learner is chosen
 
 
 def _kept(
@@ -54,9 +56,15 @@ class Totals:
     def of(self, column: str) -> pd.Series:
         """The total of all that passes the filters."""
         for key in ("level", "learner"):
-            if (chosen := getattr(self.filters, key)) and column != "area":
+            if (chosen := getattr(self.filters, key)) and column not in _OF_PLACES:
                 return self.by(key, column).reindex(columns=list(chosen)).sum(axis=1)
         return self.by("region" if self.filters.region else "band", column).sum(axis=1)
+
+    def of_everyone(self, column: str) -> pd.Series:
+        """Return the total in the chosen places, over all levels and learners."""
+        everyone = Totals(self.reader, self.filters._replace(level=(), learner=()))
+        read = partial(everyone._summed, column, "level")
+        return self._cached(("everyone", column), read).sum(axis=1)
 
     def in_window(self, index: pd.Index, second_half: bool = False) -> Array:
         """Which of these rows are in the chosen steps. If none were chosen: all, or a half."""
@@ -117,7 +125,7 @@ class Totals:
         if key == "region" or (self.filters.region and key != "band"):
             return self._summed_in_regions(column, key, runs)
         table = f"{key}s"
-        if key == "band" and column != "area":
+        if key == "band" and column not in _OF_PLACES:
             table = (
                 "levels" if self.filters.level else "learners" if self.filters.learner else table
             )
@@ -139,7 +147,9 @@ class Totals:
 
     def _summed_in_regions(self, column: str, key: str, runs: list[str]) -> pd.DataFrame:
         whose = [kind for kind in ("level", "learner") if getattr(self.filters, kind)]
-        table = "regions" if key == "region" and (column == "area" or not whose) else "residents"
+        table = (
+            "regions" if key == "region" and (column in _OF_PLACES or not whose) else "residents"
+        )
         if column not in TABLES[table].columns:
             raise InputError("rewards and scores are not logged by region. Leave that filter out.")
         rows = self.reader.read(table, [column], runs)

@@ -8,9 +8,10 @@ from matplotlib.artist import Artist
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter
 
+from alife.logs.table import HABITABLE
 from alife.render import palette
 from alife.results.measures.measurement import OUTSIDE, Measurement
-from alife.results.measures.named import MEASURES, PER_CELLS, by_level
+from alife.results.measures.named import MEASURES, PER_CELLS, by_level, per_area
 from alife.results.plots.drawing import curves, figures, marks, styles
 from alife.results.plots.drawing.curves import Curve
 from alife.results.plots.drawing.figures import Plot
@@ -26,8 +27,8 @@ def _counted(entries: Sequence[Entry]) -> str:
     return "organisms" if any(entry.learners for entry in entries) else "wild_cells"
 
 
-def _axis_label(column: str, per_area: bool) -> str:
-    return column.replace("wild_", "live ") + f" per {PER_CELLS:,} cells" * per_area
+def _axis_label(column: str, is_per_area: bool) -> str:
+    return column.replace("wild_", "live ") + f" per {PER_CELLS:,} habitable cells" * is_per_area
 
 
 def bands(request: Request, entries: Sequence[Entry]) -> Plot:
@@ -44,10 +45,8 @@ def bands(request: Request, entries: Sequence[Entry]) -> Plot:
 
 def regions(request: Request, entries: Sequence[Entry]) -> Plot:
     order = all_regions(request.reader.entries)
-    counts = request.totals.among(entries).by("region", "area")
-    wanted = request.filters.region or [
-        name for name in counts if not all(_is_always_rock(entry, name) for entry in entries)
-    ]
+    counts = request.totals.among(entries).by("region", HABITABLE)
+    wanted = request.filters.region or [name for name in counts if counts[name].any()]
     names = [name for name in order if name in wanted and name in counts]
     if not names:
         raise figures.NothingToDraw("these regions have no cells on which anything can live.")
@@ -57,14 +56,6 @@ def regions(request: Request, entries: Sequence[Entry]) -> Plot:
         return ((name, style_of[name]) for name in names if name in all_regions([entry]))
 
     return _by_place(request, entries, "region", order, lines_of)
-
-
-def _is_always_rock(entry: Entry, name: str) -> bool:
-    changes = (event["set"].get("geography", {}) for event in entry.resolved.get("events", ()))
-    if any(name in each.get("regions", ()) for each in changes):
-        return False
-    listed = entry.resolved["geography"]["regions"]
-    return any(region["name"] == name and region.get("rock") for region in listed)
 
 
 def _by_place(
@@ -107,8 +98,8 @@ def _count_by(place: str, request: Request, entries: Sequence[Entry]) -> pd.Data
     counts = totals.by(place, _counted(entries))
     if not request.per_area:
         return counts
-    area = totals.by(place, "area").reindex_like(counts)
-    return PER_CELLS * counts / area.where(area > 0)
+    habitable = totals.by(place, HABITABLE)
+    return per_area(counts.reindex(columns=habitable.columns, fill_value=0), habitable)
 
 
 def _measure_by(
@@ -129,15 +120,16 @@ def latitudes(request: Request, entries: Sequence[Entry]) -> Plot:
     figure, panels = figures.variant_panels(request, title, entries)
     column, meshes = _counted(entries), []
     for entry, axes in panels:
-        rows = request.reader.read("latitudes", [column, "area"], entry.runs)
+        rows = request.reader.read("latitudes", [column, "area", HABITABLE], entry.runs)
         rows = curves.in_window(request, rows.set_index(RUN_AND_STEP)).reset_index()
         if rows.empty:
             figures.say(axes, OUTSIDE)
             continue
-        # Bins hold whole rows, so some are larger. Unless evened out they would show as stripes.
-        scale = PER_CELLS if request.per_area else rows["area"].mean()
-        rows = rows.assign(mean=rows[column] / rows["area"] * scale)
-        grid = rows.pivot_table("mean", "latitude", "step", "mean")
+        if request.per_area:
+            rows["mean"] = per_area(rows[column], rows[HABITABLE])
+        else:  # bins hold whole rows, so some are larger, and would show as stripes
+            rows["mean"] = rows[column] / rows["area"] * rows["area"].mean()
+        grid = rows.pivot_table("mean", "latitude", "step", "mean", dropna=False)
         edges = marks.cell_edges(grid, entry.projection)
         meshes.append(axes.pcolormesh(*edges, grid, cmap="cividis", rasterized=True))
         axes.set_yticks(range(-90, 91, 30))
@@ -145,7 +137,7 @@ def latitudes(request: Request, entries: Sequence[Entry]) -> Plot:
         figure.add_numbers(grid.unstack().reset_index(name="mean"), **entry.about)
     if not meshes:
         return figure
-    top = max(mesh.get_clim()[1] for mesh in meshes)
+    top = max(mesh.get_clim()[1] or 0 for mesh in meshes)
     for mesh in meshes:
         mesh.set_clim(0, top or 1)
     figures.label_axes(figure, "step", "latitude")
@@ -167,7 +159,7 @@ def levels(request: Request, entries: Sequence[Entry]) -> Plot:
     totals = request.totals.among(drawn)
     counts = by_level(totals)
     if request.per_area:
-        counts = PER_CELLS * counts.div(totals.of("area").reindex(counts.index), axis=0)
+        counts = per_area(counts, totals.of(HABITABLE))
     counts = curves.in_window(request, counts)
     labels = "step", _axis_label("organisms", request.per_area)
     title = f"Organisms{request.filters._replace(level=(), steps=None).words()} by level"
