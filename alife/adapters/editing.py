@@ -1,7 +1,6 @@
 """Changing a World by hand, between its steps."""
 
 import operator
-import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
@@ -14,7 +13,7 @@ from alife.automaton.geometry import OUTSIDE
 from alife.errors import InputError
 from alife.jit import draws
 from alife.model.editing import painting, placing, settings
-from alife.model.editing.specimens import releasing
+from alife.model.editing.specimens import releasing, sharing
 from alife.model.simulation import Simulation
 from alife.rules.shape import read_shape
 from alife.scenario.reading.messages import validate_section
@@ -23,6 +22,7 @@ from alife.scenario.reading.python_values import plain_document
 from alife.scenario.schema.events import Place
 from alife.specimens.specimen import Specimen
 from alife.terms import Array
+from alife.values import plain_key
 
 
 class EditableModel(SimulationModel):
@@ -36,7 +36,7 @@ class EditableModel(SimulationModel):
     def place(
         self,
         cells: Iterable[Iterable[int]] | Specimen,
-        level: int = 1,
+        level: int | None = None,
         learner: str | type | Mapping[str, Any] | None = None,
         energy: float = 20.0,
         *,
@@ -47,15 +47,30 @@ class EditableModel(SimulationModel):
     ) -> Organism:
         """Make an organism of these (row, column) cells, which must be connected, and wild or dead.
 
-        `learner` is a label in this world, or a new learner written as a rival is.
+        `level` is 1 by default. `learner` is a label in this world, or a new learner written as a
+        rival is.
+
         In place of cells, a Specimen is copied: with the top left corner of its drawing `at` this
-        row and column, or else wherever there is room.
+        row and column, or else wherever there is room. It gets a new label if the living members of
+        its usual one share another memory than its own.
         """
         world = self._simulation
         world.check_between_steps()
         if world.scenario.organisms is None:
             raise InputError("the bare automaton has no organisms. Use `draw` to make cells live.")
-        traits |= {"level": level, "mind_level": mind_level, "body_rule": body_rule}
+        if isinstance(cells, Specimen) and level not in (None, cells.level):
+            raise InputError(
+                f"level: the specimen says this, and is of level {cells.level}. For another, "
+                f"place specimen.changed(level={level!r})."
+            )
+        traits = {plain_key(name): value for name, value in traits.items()}
+        for key in traits.keys() & {"level", "learner", "energy", "mind_level", "body_rule"}:
+            raise InputError(f"write this argument as `{key}`.")
+        traits |= {
+            "level": 1 if level is None else level,
+            "mind_level": mind_level,
+            "body_rule": body_rule,
+        }
         given = plain_document(traits | {"learner": learner, "energy": energy})
         if "specimen" in given:
             raise InputError("give the Specimen first, in place of the cells.")
@@ -71,9 +86,7 @@ class EditableModel(SimulationModel):
             raise InputError("`at` is for a Specimen. These cells say where they are.")
         placing.check_body(world, body)
         self._roster.wake()
-        ids, caveat = releasing.release(world, np.array([body]), wanted)
-        if caveat:
-            warnings.warn(f"{caveat}: learner={{'name': ..., 'label': ...}}.", stacklevel=2)
+        ids = releasing.release(world, np.array([body]), sharing.kept_apart(world, wanted)).ids
         return cast(Organism, self._roster.living[int(ids[0])])
 
     def draw(self, mask: ArrayLike) -> None:

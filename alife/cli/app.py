@@ -7,6 +7,7 @@ import typer
 from alife import __version__
 from alife.cli import assay, export, pattern, results, rule, run, view
 from alife.cli.home import expand_home_in
+from alife.cli.repeats import refuse_repeats_in
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -45,3 +46,4 @@ for command in (
 app.add_typer(pattern.app, name="pattern")
 app.add_typer(rule.app, name="rule")
 expand_home_in(app)
+refuse_repeats_in(app)

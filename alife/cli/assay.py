@@ -9,6 +9,7 @@ import typer
 
 from alife.cli.results import Confidence
 from alife.cli.run import INTERRUPTED, overrides_of
+from alife.errors import InputError
 
 if TYPE_CHECKING:
     from alife.runs.batch import Summary
@@ -60,16 +61,23 @@ def assay(
     """Set specimens against each other, or one against its knock-outs, with mutation off."""
     from alife.results.request import check_confidence
     from alife.runs.batch import run_batch
+    from alife.runs.planning.assay_checks import check_room
     from alife.runs.planning.assays import Assay
     from alife.runs.planning.setups import plan, slug
     from alife.specimens.specimen import Specimen
 
     check_confidence(confidence)
-    overrides = overrides_of([*(assignments or ()), *([] if seed is None else [f"seed={seed}"])])
+    overrides = overrides_of(assignments or ())
+    if seed is not None:
+        if "seed" in overrides:
+            raise InputError("--seed and --set seed are both given. Give only one of them.")
+        overrides |= overrides_of([f"seed={seed}"])
     # A copy of a file that has been edited still has the old name inside.
     specimens = [Specimen.load(each).changed(name=Path(each).stem[:100]) for each in specimen]
     wanted = Assay(specimens, world, at, run, knock_outs, n, band, steps, replicates, overrides)
-    setups = plan([wanted.scenario()], runs_here=scheduler is None)
+    scenario = wanted.scenario()
+    setups = plan([scenario], runs_here=scheduler is None)
+    check_room(scenario, max(len(specimens), 2))
     names = ["knock-outs" if knock_outs else "assay", *(slug(each.name) for each in specimens)]
     folder, command = (
         out or Path("runs", "-".join(names)[:100]),
@@ -90,7 +98,6 @@ def assay(
 
 
 def _tell(folder: Path, claim: "Claim", confidence: float, as_json: bool) -> None:
-    from alife.results.measures.assay import crowded_out
     from alife.results.plots import plotting
     from alife.results.plots.drawing import figures
     from alife.results.reading.reader import Reader
@@ -100,12 +107,6 @@ def _tell(folder: Path, claim: "Claim", confidence: float, as_json: bool) -> Non
     reader = Reader(folder)
     figure, path = plotting.plot(ask(reader, confidence=confidence), "assay"), reader.layout.figures
     claim.write(path / "assay.png", figures.as_bytes(figure))
-    if n_runs := len(crowded_out(reader, reader.entries)):
-        print(
-            f"warning: there was too little room for all the copies in {n_runs:,} of the runs, so "
-            "those are left out. Lower --n, or choose another --band.",
-            file=sys.stderr,
-        )
     if as_json:
         print(figure.numbers.to_json(orient="records", indent=1))
     else:

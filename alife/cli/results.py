@@ -123,12 +123,13 @@ def plot(
     if kind or out:
         usual = "range" if species else "regions" if region else "bands" if at is None else "map"
         kinds = [(kind or usual).lower()]
+        plotting.check_heeded(request, kinds)
         figure = plotting.plot(request, kinds[0], variant)
         paths = saving.save(figure, out or saving.usual_path(request, kinds[0]), numbers)
     else:
         kinds = plotting.usual_kinds(request, request.given, variant) or ["bands"]
+        plotting.check_heeded(request, kinds)
         paths = saving.save_all(request, kinds, variant, numbers)
-    plotting.warn_of_unused(request, kinds)
     print(*paths, sep="\n")
 
 

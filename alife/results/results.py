@@ -140,9 +140,8 @@ class Results:
             at=at,
             species=listed(species) or (),
         )
-        figure = plotting.plot(request, kind, listed(variant))
-        plotting.warn_of_unused(request, [kind])
-        return figure
+        plotting.check_heeded(request, [kind])
+        return plotting.plot(request, kind, listed(variant))
 
 
 def _table(name: str) -> "cached_property[pd.DataFrame]":

@@ -29,7 +29,7 @@ def test_a_run_from_start_to_report(capsys):
         assert str(path) in printed and path.is_file()
 
     command("plot runs/tiny levels --per-area --out levels.svg")
-    assert "organisms per 1,000 cells" in Path("levels.svg").read_text(encoding="utf-8")
+    assert "organisms per 1,000 habitable cells" in Path("levels.svg").read_text(encoding="utf-8")
     command("compare runs/tiny --no-figures")
     assert "Too few runs" in capsys.readouterr().out
     command("compare runs/tiny --json")

@@ -153,14 +153,18 @@ def test_a_function_gets_no_field_from_outside_its_window(sweep):
         ("series", {"per_area": True, "measure": "energy"}),
         ("bands", {"baseline": "9"}),
         ("latitudes", {"confidence": 0.9}),
+        ("levels", {"confidence": 0.9}),
     ],
 )
-def test_an_option_with_no_effect_is_pointed_out(sweep, kind, options):
+def test_an_option_with_no_effect_is_refused(sweep, kind, options):
     flag = next(iter(options)).replace("_", "-")
-    with pytest.warns(UserWarning, match=f"--{flag} has no effect"):
+    with pytest.raises(alife.InputError, match=f"--{flag} has no effect"):
         alife.load(sweep).plot(kind, **options)
 
 
-def test_options_that_a_figure_uses_pass_in_silence(sweep, workdir, recwarn):
+def test_options_are_checked_before_a_figure_is_written(sweep, workdir):
+    command(f"plot {sweep} map --per-area --out figure.png", code=2)
+    assert not (workdir / "figure.png").exists()
+    command(f"plot {sweep} levels --overlay --confidence 0.9 --out levels.png")
     command(f"plot {sweep} comparison --per-area --baseline 0 --confidence 0.9 --out figure.png")
-    assert not [each for each in recwarn if "no effect" in str(each.message)]
+    assert (workdir / "figure.png").exists()

@@ -84,22 +84,51 @@ def test_each_digit_of_a_body_rule_in_a_runs_own_past(capsys):
     assert set(first["organisms"].sum()) == {len(trunk.world(9).agents)}
 
 
-def test_those_that_all_die_out_or_find_no_room(capsys):
+def test_those_that_all_die_out(capsys):
     dark = "--set climate.all.light=0 --set organisms.energy.cell_upkeep=5"
     command(f"assay plant.yaml twin.yaml {SMALL} --replicates 2 {dark}")
     assert "all the specimens had died: 2" in capsys.readouterr().out
-    command(f"assay plant.yaml twin.yaml {SMALL} --n 200 --replicates 6 --out crowded --json")
-    told = capsys.readouterr()
-    assert "too little room for all the copies in 6" in told.err
-    assert json.loads(told.out)[1]["corrected_verdict"] == "too few runs"
+
+
+def test_runs_of_ones_own_with_too_little_room_are_left_out_and_counted():
+    places = [
+        {"specimen": "plant.yaml", "n": 200, "learner": {"name": "still", "label": label}}
+        for label in ("first", "second")
+    ]
+    keys = {"steps": 4, "events": [{"at": 0, "place": each} for each in places]}
+    figure = run_here("out", alife.load_scenario("garden.yaml", keys)).plot("assay")
+    assert figure.numbers[["runs", "runs_crowded"]].to_numpy().tolist() == [[0, 1], [0, 1]]
+    assert "not all the copies found room: 1" in figure.get_suptitle()
+
+
+def test_specimens_learn_and_inherit_as_their_learner_does_in_that_world():
+    for name, level in (("small", 3), ("large", 4)):
+        Path(f"{name}.yaml").write_text(f"body: [oo., ooo, .oo]\nlevel: {level}\nlearner: bayes")
+
+    def energy(name, organisms, events=()):
+        keys = {"world": {"width": 41, "height": 24}, "organisms": organisms, "events": events}
+        Path(f"{name}.yaml").write_text(json.dumps(keys))
+        sizes = "--n 6 --steps 50 --replicates 1"
+        command(f"assay small.yaml large.yaml --in {name}.yaml {sizes} --out {name}")
+        return alife.load(name).bands["energy"].tolist()
+
+    off, rivals = {"learning": False, "inherit": False}, {"learners": ["bayes"]}
+    frozen = energy("all", rivals | off)
+    assert energy("rival", {"learners": [{"name": "bayes"} | off]}) == frozen
+    assert energy("event", rivals, [{"at": 0, "set": {"organisms": off}}]) == frozen
+    on = {"learners": [{"name": "bayes", "learning": True, "inherit": True}]}
+    assert energy("own", on | off) == energy("usual", rivals) != frozen
 
 
 def test_it_is_extended_and_the_worlds_own_releases_need_not_fit(capsys):
-    flood = "events: [{at: 8, place: {specimen: plant.yaml, n: 200}}]"
+    flood = (
+        "events: [{at: 8, place: {specimen: plant.yaml, n: 200, learner: {name: still, label: x}}}]"
+    )
     Path("garden.yaml").write_text(GARDEN + flood)
     line = "plant.yaml twin.yaml --in garden.yaml --n 3 --replicates 2"
     for steps in (20, 30):
-        assert rows_of(f"{line} --steps {steps} --out out", capsys)["twin"]["runs"] == 2
+        rows = rows_of(f"{line} --steps {steps} --out out", capsys)
+        assert list(rows) == ["plant", "twin"] and rows["twin"]["runs"] == 2
     command("assay plant.yaml twin.yaml --in out --at 0", code=2)
     assert "an assay that has not begun" in capsys.readouterr().err
 
@@ -120,6 +149,22 @@ def event_of(key, value):
         ("plant.yaml twin.yaml --confidence 2", "confidence must be"),
         (f"plant.yaml twin.yaml {event_of('organisms.tissues.mutation', 1)}", "keeps off"),
         (f"plant.yaml twin.yaml {event_of('organisms.merging', True)}", "keeps off"),
+        (f"plant.yaml twin.yaml {event_of('organisms.arising', True)}", "keeps off"),
+        (f"plant.yaml twin.yaml {event_of('Organisms.Arising.after', 2)}", "keeps off"),
+        (f"plant.yaml twin.yaml {event_of('organisms.level_mutation', 0.1)}", "keeps off"),
+        ("plant.yaml twin.yaml --set organisms.tissues.mutation=0.2", "keeps off"),
+        ("plant.yaml twin.yaml --set organisms.mutation=0.2", "keeps off"),
+        ("plant.yaml twin.yaml --set organisms.arising=true", "keeps off"),
+        ("plant.yaml twin.yaml --set start.founders=9", "keeps off"),
+        (
+            "plant.yaml twin.yaml --set organisms.learners=[still] "
+            + event_of("organisms.learners.still.learning", False),
+            "would miss the specimens",
+        ),
+        ("plant.yaml twin.yaml --steps 9 --set steps=30", "disagree"),
+        ("plant.yaml twin.yaml --seed 9 --set seed=30", "only one of them"),
+        ("plant.yaml twin.yaml --in garden.yaml --n 50", "of the 50 copies of twin"),
+        ("plant.yaml --knock-outs --in garden.yaml --n 200", "there is room for only"),
         ("plant.yaml garden.yaml", "is no specimen"),
         ("plant.yaml nobody", "no such specimen in the zoo"),
         ("bare.yaml --knock-outs", "no rule to knock out"),

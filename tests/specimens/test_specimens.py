@@ -185,6 +185,9 @@ def test_what_does_not_fit_is_named_and_nothing_changes(crab, changes, laws, com
     ("options", "complaint"),
     [
         ({"level": 5}, "the specimen says this"),
+        ({"level": 1}, "the specimen says this"),
+        ({"Level": 1}, "write this argument as `level`"),
+        ({"N": 4}, "is for an event"),
         ({"genome": ""}, "the specimen says this"),
         ({"learner": "greedy"}, 'its learner is "rules"'),
         ({"at": (18, 3)}, "over the field's edge"),
@@ -198,17 +201,54 @@ def test_an_argument_that_does_not_fit(crab, options, complaint):
         world.place(crab, **options)
 
 
-def test_what_a_label_shares_is_not_taken_from_those_who_use_it():
-    keys = {"organisms.learners": "process", "start.founder_levels": [3]}
+SHARING = {"organisms.learners": "process", "start.founder_levels": [3]}
+
+
+def two_of_one_label(keys=SHARING):
+    """Return a world, a specimen of it from a step ago, and one from now."""
     world = small(keys)
     world.run(5)
-    specimen = next(iter(world.agents)).specimen()
+    earlier = next(iter(world.agents)).specimen()
     world.run(1)
-    known = next(iter(world.agents)).specimen().shared
-    with pytest.warns(UserWarning, match="give its learner a new label"):
-        assert world.place(specimen).specimen().shared == known != specimen.shared
-    apart = world.place(specimen, learner={"name": "process", "label": "guest"})
-    assert apart.specimen().shared == specimen.shared
+    later = next(iter(world.agents)).specimen()
+    assert earlier.shared != later.shared
+    return world, earlier, later
+
+
+def test_a_placed_specimen_and_the_living_both_keep_what_they_share():
+    world, earlier, later = two_of_one_label()
+    native = next(iter(world.agents))
+    placed = [world.place(each) for each in (earlier, earlier, later)]
+    assert [each.learner for each in placed] == ["process#2", "process#2", "process"]
+    assert placed[0].specimen().shared == earlier.shared
+    assert native.specimen().shared == later.shared
+    with pytest.raises(alife.InputError, match="would lose its `shared`"):
+        world.place(earlier, learner="process")
+    guest = world.place(earlier, learner={"name": "process", "label": "guest"})
+    assert guest.specimen().shared == earlier.shared
+    world.run(2)
+    world.save("world.npz")
+    assert alife.World.load("world.npz").place(earlier).learner == "process#3"
+    for each in list(world.agents):
+        each.remove()
+    assert world.place(earlier).learner == "process"
+
+
+def test_the_new_label_of_a_frozen_learner_is_frozen():
+    _, earlier, _ = two_of_one_label()
+    world = small(SHARING | {"organisms.learners": [{"name": "process", "learning": False}]})
+    placed = world.place(earlier)
+    world.run(2)
+    assert placed.learner == "process#2" and placed.specimen().shared == earlier.shared
+
+
+def test_founders_and_events_never_lose_what_a_specimen_shares():
+    _, earlier, later = two_of_one_label()
+    with pytest.raises(alife.InputError, match="would lose its `shared`"):
+        small({"start.specimens": [earlier, later], "start.founder_levels": 1})
+    world = small(SHARING | {"events": [{"at": 2, "place": {"specimen": earlier}}]})
+    with pytest.raises(alife.InputError, match="would lose its `shared`"):
+        world.run(3)
 
 
 def test_a_run_keeps_its_specimens_when_their_files_are_gone(crab):

@@ -1,7 +1,5 @@
 """A world at its first step."""
 
-import warnings
-
 import numpy as np
 
 from alife.automaton.geometry import Grid, make_grid
@@ -82,8 +80,7 @@ def _release_founders(world: Simulation, wanted: Place, key: int) -> None:
             f"start.founders: there is room for only {len(bodies):,} of a specimen's {wanted.n:,} "
             "copies. Ask for fewer, or make the field larger."
         )
-    if caveat := release(world, bodies, wanted, FOUNDED).caveat:
-        warnings.warn(f"start.specimens: {caveat}, in an event.", stacklevel=1)
+    release(world, bodies, wanted, FOUNDED)
 
 
 def _place_founders(world: Simulation, start: Start) -> None:

@@ -1,5 +1,6 @@
 """What came of an assay: each specimen's share of the cells of all that were released."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -21,7 +22,9 @@ def released(entry: Entry) -> dict[str, Keys]:
 
 
 def _releases(entry: Entry) -> Iterator[Keys]:
-    for event in entry.resolved.get("events", ()):
+    """Yield the events that release specimens. Those of `alife assay` rule out the world's own."""
+    events = entry.resolved.get("events", ())
+    for event in [e for e in events if re.fullmatch(r"assay \d+", e["name"] or "")] or events:
         place = event["place"] or {}
         if "specimen" in place and isinstance(place["learner"], dict) and place["learner"]["label"]:
             yield event
@@ -44,6 +47,7 @@ def assay_table(reader: Reader, entries: Sequence[Entry], confidence: float) -> 
                 "change": _change(specimens[first], specimen),
                 "runs": len(shares),
                 "runs_empty": len(runs) - len(shares),
+                "runs_crowded": len(unequal),
                 **estimates.mean("share", shares[label].to_numpy(), confidence, FRACTION),
                 "cost": _cost(shares[label].mean(), shares[first].mean()),
                 "verdict": BASELINE,

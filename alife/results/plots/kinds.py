@@ -27,7 +27,7 @@ class Kind(NamedTuple):
     draw: Callable[[Request, Sequence[Entry]], Plot]
     caption: str
     takes: tuple[str, ...] = ()  # of the options that `Request.given` lists. Others are refused.
-    heeds: tuple[str, ...] = (CONFIDENCE,)  # or PER_AREA or BASELINE. Others get a warning.
+    heeds: tuple[str, ...] = (CONFIDENCE,)  # or PER_AREA or BASELINE. Others are refused.
     needs: tuple[Callable[[Reader, Entry], object], ...] = ()  # of a variant, for it to be drawn
     needs_every_step: bool = False  # so that a folder loaded with `steps` will not do
     misfit: Callable[[Sequence[Entry]], str | None] | None = None  # why a design does not fit

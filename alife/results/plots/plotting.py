@@ -1,12 +1,19 @@
 """Choosing the figures that suit a batch and a request, and drawing one."""
 
-import warnings
 from collections.abc import Sequence
 
 from alife.errors import InputError, suggest
 from alife.results.plots.drawing import figures, fonts
 from alife.results.plots.drawing.figures import NothingToDraw, Plot
-from alife.results.plots.kinds import KINDS, OF_LEARNERS, OF_PAIRS, OF_TRIALS
+from alife.results.plots.kinds import (
+    BASELINE,
+    CONFIDENCE,
+    KINDS,
+    OF_LEARNERS,
+    OF_PAIRS,
+    OF_TRIALS,
+    PER_AREA,
+)
 from alife.results.reading.reader import Reader
 from alife.results.reading.variants import Entry, find_variant
 from alife.results.request import Request
@@ -82,19 +89,25 @@ def plot_or_notice(request: Request, kind: str, variants: Sequence[str] | None =
             return figures.notice(f'Nothing to draw as "{kind}": {why}')
 
 
-def warn_of_unused(request: Request, kinds: Sequence[str]) -> None:
-    """Of the options that a user gave, and that change none of these figures."""
-    for option in ("per_area", "baseline", "confidence"):
+def check_heeded(request: Request, kinds: Sequence[str]) -> None:
+    """Refuse an option that the user gave, and that would change none of these figures."""
+    for option in (PER_AREA, BASELINE, CONFIDENCE):
         if getattr(request, option) == getattr(Request, option):
             continue
         flag = f"--{option.replace('_', '-')}"
         using = [name for name, kind in KINDS.items() if option in kind.heeds]
-        if set(using).isdisjoint(kinds):
-            advice = f"Leave it out, or choose from: {', '.join(using)}."
-            warnings.warn(f"{flag} has no effect on {', '.join(kinds)}. {advice}", stacklevel=3)
-        elif option == "per_area" and request.measure:
-            advice = "For organisms per area, give --measure density."
-            warnings.warn(f"{flag} has no effect on a --measure. {advice}", stacklevel=3)
+        if option == CONFIDENCE and not request.overlay:
+            using.remove("levels")  # which has intervals only when it is overlaid
+        if set(using).isdisjoint(kinds) and set(kinds) <= set(KINDS):
+            raise InputError(
+                f"{flag} has no effect on {', '.join(kinds)}. Leave it out, or choose from: "
+                f"{', '.join(using)}."
+            )
+    if request.per_area and request.measure and str(request.measure).lower() != "density":
+        raise InputError(
+            "--per-area has no effect on a --measure. Leave it out or, for organisms per area, "
+            "give --measure density."
+        )
 
 
 def _checked(request: Request, kind: str, variants: Sequence[str] | None) -> list[Entry]:

@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 from alife.errors import InputError
 from alife.rules.body import body_rule_bits, body_rule_text
+from alife.runs.planning.assay_checks import RELEASE, check_laws, kept_off
 from alife.scenario.loading import Source, load_scenario, shipped_names
-from alife.scenario.reading.layers import flattened
 from alife.scenario.schema.code_names import unused_label
-from alife.scenario.schema.events import Event, Place, happens_by
-from alife.scenario.schema.invaders import learner_of, learner_to_place, rungs_of
+from alife.scenario.schema.events import Place, happens_by
+from alife.scenario.schema.invaders import invaders_of, learner_of, learner_to_place
+from alife.scenario.schema.organisms import with_rungs
 from alife.scenario.schema.scenario import Scenario
+from alife.scenario.schema.specimens import as_listed
 from alife.specimens.specimen import Specimen
 from alife.store.layout import Layout
 from alife.terms import N_RULE_BITS, S0
@@ -42,11 +44,10 @@ class Assay(NamedTuple):
             intact, *others = _as_grown([specimens[0], *_knocked_out(specimens[0])], world)
             specimens = [intact, intact.changed(name="changed")]
             others = [intact.changed(name=CONTROL), *others]
-            key = "events.assay 2.place.specimen"
+            key = f"events.{RELEASE.format(2)}.place.specimen"
             sweep = [{"name": each.name, key: each} for each in others]
-        return load_scenario(
-            world, {"events+": list(self._events(world, specimens)), "sweep": sweep}
-        )
+        events = list(self._events(world, specimens))
+        return load_scenario(world, {"events+": events, "sweep": sweep})
 
     def _check(self) -> None:
         n = len(self.specimens)
@@ -64,14 +65,11 @@ class Assay(NamedTuple):
         """With nothing that would change a specimen's descendants."""
         source = self._where()
         begun = load_scenario(source, self.overrides)
-        if (biology := begun.organisms) is None:
+        if begun.organisms is None:
             raise InputError(f"{begun.name} is the bare automaton. Choose another world with --in.")
         if begun.sweep or begun.sample:
             raise InputError(f"{begun.name} has variants. Take one, with --set sweep=false.")
-        mutating = [t.key for t in TRAITS if hasattr(getattr(biology, t.key), "mutation")]
-        laws = {"mutation": 0, "merging": False} | {f"{key}.mutation": 0 for key in mutating}
-        laws |= {} if biology.level_mutation is None else {"level_mutation": 0}
-        keys = {f"organisms.{key}": value for key, value in laws.items()} | {
+        keys = {".".join(map(str, path)): value for path, value in kept_off(begun)} | {
             "name": "assay",
             "description": "",
             "steps": begun.start.step + self.steps,
@@ -79,13 +77,15 @@ class Assay(NamedTuple):
             "log": {"every": min(begun.log.every, MAX_LOG_EVERY), "lives": False},
             "checkpoint.keep": False,
         }
-        if not begun.start.from_:  # nobody but the specimens
-            keys |= {"organisms.arising": False, "start.founders": 0, "start.specimens": []}
         world = load_scenario(source, keys | dict(self.overrides))
         due = tuple(event for event in world.events if happens_by(event, world.steps))
-        for event in due:
-            _check_event(event)
-        return world.model_copy(update={"events": due})
+        world = world.model_copy(update={"events": due})
+        check_laws(world)
+        for key in ("steps", "replicates"):
+            is_given = getattr(self, key) != self._field_defaults[key]
+            if is_given and getattr(world, key) != keys[key]:
+                raise InputError(f"--{key} and --set {key} disagree. Give only one of them.")
+        return world
 
     def _where(self) -> Source:
         world = self._usual_world() if self.world is None else self.world
@@ -104,7 +104,8 @@ class Assay(NamedTuple):
 
     def _events(self, world: Scenario, specimens: Sequence[Specimen]) -> Iterator[dict[str, Any]]:
         assert world.organisms
-        known = rungs_of(world)
+        listed = as_listed(world.organisms)
+        known = with_rungs(listed, [*listed.rivals(), *invaders_of(world)])
         taken = [rival.label for rival in known]
         for n, specimen in enumerate(specimens, 1):
             try:
@@ -117,21 +118,9 @@ class Assay(NamedTuple):
             except ValueError as error:
                 raise InputError(str(error)) from None
             taken.append(label := unused_label(specimen.name[:90], taken))
-            learner = {"name": rival.name, "label": label, "settings": rival.settings}
+            learner = rival.model_dump() | {"label": label}
             place = {"specimen": specimen, "n": self.n, "learner": learner, "band": self.band}
-            yield {"name": f"assay {n}", "at": world.start.step, "place": place}
-
-
-def _check_event(event: Event) -> None:
-    """One of the world's own."""
-    if event.name == "assay 1":
-        raise InputError("that run is an assay that has not begun. Choose a later step with --at.")
-    for key, value in flattened(event.set).items():
-        if value and key.startswith("organisms.") and key.endswith(("mutation", "merging")):
-            raise InputError(
-                f"an event at step {event.at:,} sets {key}, which an assay keeps off. Take that "
-                'event out, or all of them with --set "events=[]".'
-            )
+            yield {"name": RELEASE.format(n), "at": world.start.step, "place": place}
 
 
 def _branch_of(layout: Layout, run: str | None, at: int | None) -> dict[str, Any]:

@@ -51,6 +51,14 @@ class Heritage(_GivenTraits):
                 raise Misfit((trait.name,), problem)
 
 
+def as_listed(biology: Organisms) -> Organisms:
+    """Return laws whose rivals have `learning` and `inherit` only where they set their own.
+
+    A copy of such a rival under another label follows the world's keys just as the rival does.
+    """
+    return biology.model_copy(update={"learning": None, "inherit": None})
+
+
 def _body(given: Any) -> str:
     lines = given if isinstance(given, list | tuple) else [given]
     return shape_text(read_shape("\n".join(map(as_text, lines))))

@@ -10,6 +10,7 @@ import numpy as np
 from alife.automaton.geometry import OUTSIDE, PLANE, TORUS, Grid
 from alife.model.editing import placing
 from alife.model.editing.specimens.fitting import Fitted, fitted
+from alife.model.editing.specimens.sharing import check_shared
 from alife.model.simulation import Simulation
 from alife.organisms.genes import by_name
 from alife.rules.shape import Cell, read_shape
@@ -55,6 +56,7 @@ def release(world: Simulation, bodies: Array, wanted: Place, origin: int = PLACE
     if (specimen := wanted.specimen) is None:
         return Released(placing.place(world, bodies, wanted, origin))
     arrays = fitted(world, wanted)
+    check_shared(world, wanted)
     ids = placing.place(world, bodies, wanted, origin)
     if not len(ids):
         return Released(ids)
@@ -62,7 +64,8 @@ def release(world: Simulation, bodies: Array, wanted: Place, origin: int = PLACE
         _, _, roles, kinds = np.array(read_shape(specimen.body)).T
         world.tissues.give_roles(bodies, roles, kinds)
     _give_memory(world, specimen, arrays, len(ids))
-    return Released(ids, _give_shared(world, specimen, arrays.shared, len(ids)))
+    _give_shared(world, arrays.shared, len(ids))
+    return Released(ids)
 
 
 def _has_roles(specimen: SpecimenKeys) -> bool:
@@ -88,21 +91,12 @@ def _give_memory(world: Simulation, specimen: SpecimenKeys, arrays: Fitted, n: i
         _fill(views, arrays.mechanisms.get(each.label, {}))
 
 
-def _give_shared(world: Simulation, specimen: SpecimenKeys, shared: Arrays, n: int) -> str:
-    """What a whole label shares is not taken from others who are using it."""
+def _give_shared(world: Simulation, shared: Arrays, n: int) -> None:
+    """Give the last `n` organisms what the specimen shared with its label or its lineage."""
     newcomers = world.population.organisms[-n:]
     group = world.learners.groups[newcomers["learner"][0]]
     for lineage, row in newcomers[["lineage", "memory_row"]].tolist() if shared else ():
-        views, is_of_label = group.shared_by(lineage, founder=group.memory.rows[row : row + 1])
-        if is_of_label and len(group.memory.rows) > n:
-            if all(np.array_equal(views[name].ravel(), shared[name]) for name in shared):
-                return ""
-            return (
-                f'{specimen.name} shares what "{group.label}" knows here, in place of its own '
-                "`shared`. To keep that, give its learner a new label"
-            )
-        _fill(views, shared)
-    return ""
+        _fill(group.shared_by(lineage, founder=group.memory.rows[row : row + 1])[0], shared)
 
 
 def _fill(views: Arrays, arrays: Arrays) -> None:

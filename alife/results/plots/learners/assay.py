@@ -27,6 +27,8 @@ def assay(request: Request, entries: Sequence[Entry]) -> Plot:
     first, interval = shortened([next(iter(specimens))])[0], figures.interval_note(request)
     title = f"Each one's share of the specimens' cells, and its cost against {first} ({interval})"
     title += figures.first_few(len(rows), len(table), "row")
+    if n_crowded := table.drop_duplicates("variant")["runs_crowded"].sum():
+        title += f"\nRuns left out because not all the copies found room: {n_crowded:,}"
     figure = figures.blank(11.5, ROW_INCHES * len(rows) + 1.3, title)
     words, bodies, shares = figure.subplots(1, 3, sharey=True, width_ratios=[4.4, 1, 4.6])
     drawings = [shape_text(read_shape(row["body"]), with_kinds=False) for row in rows]
@@ -58,6 +60,6 @@ def _describe(axes: Axes, place: int, row: Any) -> None:
 
 def _verdict(row: Any) -> str:
     if not row["runs"]:
-        return "all died out"
+        return "too little room" if row["runs_crowded"] else "all died out"
     cost = f"cost {row['cost']:.0%}\n" * (row["corrected_verdict"] != "baseline")
     return f"{cost}{row['corrected_verdict']}"
