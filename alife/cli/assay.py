@@ -1,6 +1,5 @@
 """`alife assay`."""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,7 +8,9 @@ import typer
 
 from alife.cli.results import Confidence
 from alife.cli.run import INTERRUPTED, overrides_of
+from alife.cli.trust import Trust
 from alife.errors import InputError
+from alife.files import shell
 
 if TYPE_CHECKING:
     from alife.runs.batch import Summary
@@ -57,6 +58,7 @@ def assay(
     ] = None,
     confidence: Confidence = 0.95,
     as_json: Annotated[bool, typer.Option("--json", help="Print the rows as JSON.")] = False,
+    trust: Trust = False,
 ) -> None:
     """Set specimens against each other, or one against its knock-outs, with mutation off."""
     from alife.results.request import check_confidence
@@ -81,7 +83,7 @@ def assay(
     names = ["knock-outs" if knock_outs else "assay", *(slug(each.name) for each in specimens)]
     folder, command = (
         out or Path("runs", "-".join(names)[:100]),
-        shlex.join(["alife", *sys.argv[1:]]),
+        shell.join(["alife", *sys.argv[1:]]),
     )
 
     def conclude(summary: "Summary", claim: "Claim") -> None:

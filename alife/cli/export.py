@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from alife.cli.results import Folder, check_suffix
+from alife.cli.trust import Trust
 from alife.cli.view import film
 from alife.errors import InputError, suggest
 from alife.files.disk import write_atomically
@@ -54,6 +55,7 @@ def export(
         ),
     ] = None,
     id_: Annotated[int | None, typer.Option("--id", help="Take this very organism.")] = None,
+    trust: Trust = False,
 ) -> None:
     """Write a table as CSV, a phylogeny (ALife Data Standards or Newick), a film or a specimen."""
     from alife.logs.tables import TABLES

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from alife.cli import atlas
+from alife.cli.trust import Trust
 from alife.errors import AlifeError, InputError
 from alife.files.disk import write_atomically
 
@@ -104,6 +105,7 @@ def plot(
     species: Annotated[
         list[str] | None, typer.Option(help="Whose range is drawn. May be repeated.")
     ] = None,
+    trust: Trust = False,
 ) -> None:
     """Draw figures of a run or a batch."""
     from alife.results.plots import plotting, saving

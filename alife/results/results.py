@@ -9,6 +9,7 @@ import pandas as pd
 
 from alife.errors import InputError, suggest
 from alife.files.disk import as_path
+from alife.files.trust import trusting
 from alife.logs.tables import LOG_TABLES, TABLES
 from alife.render.scene import Scene
 from alife.results.evolution.modes import modes_table
@@ -25,22 +26,30 @@ if TYPE_CHECKING:
 
 
 def load(
-    folder: str | os.PathLike[str], runs: Names = None, steps: Steps = None, columns: Names = None
+    folder: str | os.PathLike[str],
+    runs: Names = None,
+    steps: Steps = None,
+    columns: Names = None,
+    *,
+    trust: bool = False,
 ) -> "Results":
     """Open a run folder, finished or not. Each table is read when it is first used.
 
     The other arguments limit what is read: to these run names; to one step, some steps or a
-    slice of them; and to these columns, beside the ones that identify a row.
+    slice of them; and to these columns, beside the ones that identify a row. With `trust`, code
+    that the folder holds may run when one of its worlds is built.
     """
-    return Results(as_path(folder), runs, steps, columns)
+    return Results(as_path(folder), runs, steps, columns, trust)
 
 
 class Results:
     """The tables of a batch, each an attribute. Make one with `alife.load`."""
 
-    def __init__(self, folder: Path, runs: Names, steps: Steps, columns: Names) -> None:
+    def __init__(
+        self, folder: Path, runs: Names, steps: Steps, columns: Names, trust: bool
+    ) -> None:
         self.folder, self._reader = folder, Reader(folder, runs, steps)
-        self._columns = listed(columns)
+        self._columns, self._trust = listed(columns), trust
         self._reader.check_columns(self._columns or ())
 
     if TYPE_CHECKING:  # the tables are added below
@@ -65,14 +74,18 @@ class Results:
         """A run's last `cells`, `owners`, `levels` and `rocks`. By default the first run's."""
         return self._reader.field(run)
 
-    def world(self, step: int | None = None, run: str | None = None) -> "World":
+    def world(
+        self, step: int | None = None, run: str | None = None, *, trust: bool = False
+    ) -> "World":
         """A run's world at any of its steps, by default the first run's at its last.
 
         It is run again from the nearest checkpoint, with any code of the user's that it names.
+        Code that you have not run before needs `trust`.
         """
         from alife.adapters.world import World  # which loads Mesa and the kernels
 
-        return World._of(self._reader.past(run).world_at(step))
+        with trusting(trust or self._trust):
+            return World._of(self._reader.past(run).world_at(step))
 
     def measure(
         self,
@@ -141,7 +154,8 @@ class Results:
             species=listed(species) or (),
         )
         plotting.check_heeded(request, [kind])
-        return plotting.plot(request, kind, listed(variant))
+        with trusting(self._trust):
+            return plotting.plot(request, kind, listed(variant))
 
 
 def _table(name: str) -> "cached_property[pd.DataFrame]":

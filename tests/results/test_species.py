@@ -21,7 +21,6 @@ from alife.results.plots.kinds import KINDS, OF_SPECIES
 from alife.results.plots.species.web import trophic_levels
 from alife.results.request import ask
 from alife.results.statistics.rarefaction import chance_of_being_drawn
-from alife.scenario.schema.scenario import species_of
 from alife.terms import DIETS, ROLE_LETTERS, ROLES
 
 AT = ["run", "step"]
@@ -313,7 +312,7 @@ def test_the_control_given_the_real_foundings_finds_the_real_species(sweep):
     assert neutral_species.STEPS_BETWEEN_REVIEWS == sorting.STEPS_BETWEEN_REVIEWS
     for run in firsts(sweep, "empty"):
         family = Genealogy.of(sweep._reader, run, None)
-        keys = species_of(sweep._reader.scenario(run))
+        keys = sweep._reader.scenario(run).species
         is_founding = neutral_species.foundings(family)
         found = neutral_species.sorted_into_species(family, is_founding, keys)
         n_pairs = len(set(zip(found, family.species, strict=True)))

@@ -23,10 +23,10 @@ def released(entry: Entry) -> dict[str, Keys]:
 
 def _releases(entry: Entry) -> Iterator[Keys]:
     """Yield the events that release specimens. Those of `alife assay` rule out the world's own."""
-    events = entry.resolved.get("events", ())
+    events = entry.resolved["events"]
     for event in [e for e in events if re.fullmatch(r"assay \d+", e["name"] or "")] or events:
-        place = event["place"] or {}
-        if "specimen" in place and isinstance(place["learner"], dict) and place["learner"]["label"]:
+        learner = place["learner"] if (place := event["place"]) and place["specimen"] else None
+        if isinstance(learner, dict) and learner["label"]:
             yield event
 
 
@@ -74,7 +74,7 @@ def crowded_out(reader: Reader, entries: Sequence[Entry]) -> set[str]:
 
 def _shares(reader: Reader, entry: Entry, runs: list[str], labels: list[str]) -> pd.DataFrame:
     """By run and label, over the second half. A run in which all had died by then is left out."""
-    middle = (entry.resolved["start"].get("step", 0) + entry.resolved["steps"]) / 2
+    middle = (entry.resolved["start"]["step"] + entry.resolved["steps"]) / 2
     rows = reader.read("learners", ["body_cells"], runs).astype({"run": str, "learner": str})
     cells = rows[rows["step"] > middle].groupby(["run", "learner"])["body_cells"].sum().unstack()
     cells = cells.reindex(columns=labels).fillna(0)

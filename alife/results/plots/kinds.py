@@ -75,8 +75,8 @@ def _has_alternatives(request: Request) -> bool:
 
 
 def _has_traits(request: Request, traits: Sequence[str]) -> bool:
-    biologies = [entry.resolved["organisms"] or {} for entry in request.totals.entries]
-    return len(biologies) <= MAX_EVOLVING and any(t in each for each in biologies for t in traits)
+    entries = request.totals.entries
+    return len(entries) <= MAX_EVOLVING and any(e.has(trait) for e in entries for trait in traits)
 
 
 def _evolves(request: Request) -> bool:

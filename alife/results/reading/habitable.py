@@ -16,9 +16,7 @@ from alife.terms import Array
 def may_have_rocks(entry: Entry) -> bool:
     """Tell whether any cell of a variant can be rock. A branch may have inherited pens' walls."""
     keys = entry.resolved
-    return bool(
-        keys["world"]["rocks"] or keys["start"].get("pens") or entry.regions or entry.starts
-    )
+    return bool(keys["world"]["rocks"] or keys["start"]["pens"] or entry.regions or entry.starts)
 
 
 def count_habitable(

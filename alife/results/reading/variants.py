@@ -49,7 +49,7 @@ class Entry:
 
     @property
     def projection(self) -> Projection:
-        return self.resolved["world"].get("projection", "equirectangular")
+        return self.resolved["world"]["projection"]
 
     @property
     def labels(self) -> list[str]:
@@ -62,11 +62,11 @@ class Entry:
 
     @property
     def has_tissues(self) -> bool:
-        return "tissues" in (self.resolved["organisms"] or {})
+        return self.has("tissues")
 
     @property
     def has_lives(self) -> bool:
-        return self.resolved["log"].get("lives", True)
+        return self.resolved["log"]["lives"]
 
     @property
     def has_species(self) -> bool:
@@ -74,7 +74,12 @@ class Entry:
 
     @property
     def is_trial(self) -> bool:
-        return "reference" in (self.resolved["organisms"] or {})
+        return self.has("reference")
+
+    def has(self, key: str) -> bool:
+        """Tell whether the variant has organisms, and this section of theirs is switched on."""
+        biology = self.resolved["organisms"]
+        return bool(biology) and biology[key] is not None
 
 
 def titles(variants: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:

@@ -4,13 +4,13 @@ import base64
 import html
 import io
 import re
-import shlex
 from dataclasses import replace
 from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
+from alife.files import shell
 from alife.results.plots import plotting
 from alife.results.plots.drawing import figures
 from alife.results.plots.kinds import KINDS, OF_VARIANTS
@@ -40,8 +40,8 @@ def report_page(request: Request) -> str:
         scenarios={entry.scenario: entry.resolved["description"] for entry in reader.entries},
         version=reader.manifest["alife"],
         command=reader.manifest["command"],
-        folder=shlex.quote(str(reader.folder)),
-        one_run=example and shlex.quote(str(reader.layout.state(example))),
+        folder=shell.quote(str(reader.folder)),
+        one_run=example and shell.quote(str(reader.layout.state(example))),
         counts=runs["status"].value_counts().to_dict(),
         n_runs=len(runs),
         n_variants=len(reader.entries),
