@@ -1,36 +1,42 @@
 # Each target sets up its own virtual environment in .venv first.
-PYTHON ?= python3
-BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+# On Windows the commands may go to cmd.exe, so they use only what it and sh both take.
+ON_WINDOWS := $(filter Windows_NT,$(OS))
+PYTHON ?= $(if $(ON_WINDOWS),python,python3)
+BIN := .venv/$(if $(ON_WINDOWS),Scripts,bin)
 
-.PHONY: demo test test-slow test-browser lint bench validate baseline
+.PHONY: demo test test-slow test-bounds test-browser lint bench validate baseline
 
 demo: .venv/installed
-	$(BIN)/alife run earth --out runs/earth
+	"$(BIN)/alife" run earth --out runs/earth
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto -m "not slow and not browser"
+	"$(BIN)/pytest" -n auto -m "not slow and not browser"
 
 # Compiled kernels check no bounds, so the property tests run a second time with checks on.
 test-slow: .venv/installed-dev
-	$(BIN)/pytest -n auto -m slow
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/automaton tests/organisms/test_invariants.py
+	"$(BIN)/pytest" -n auto -m slow
+	$(MAKE) test-bounds
+
+test-bounds: export NUMBA_BOUNDSCHECK = 1
+test-bounds: .venv/installed-dev
+	"$(BIN)/pytest" tests/automaton tests/organisms/test_invariants.py
 
 # Needs `chromium` on the PATH.
 test-browser: .venv/installed-test-browser
-	$(BIN)/pytest -m browser tests/browser
+	"$(BIN)/pytest" -m browser tests/browser
 
 lint: .venv/installed-dev
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports --no-cache
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports" --no-cache
 
 bench: .venv/installed-bench
-	$(BIN)/python benchmarks/run.py
+	"$(BIN)/python" benchmarks/run.py
 
 # The long checks of the model's behaviour that analysis/earth/earth_checks.md reports.
 validate: .venv/installed
-	$(BIN)/python -m analysis.earth.earth_checks
+	"$(BIN)/python" -m analysis.earth.earth_checks
 
 # Records the seeded runs' digests again, after LAWS_VERSION has been raised or a table has changed.
 baseline: .venv/installed-dev
@@ -41,10 +47,10 @@ baseline: .venv/installed-dev
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | .venv/pyvenv.cfg
-	@echo "Installing alife into .venv"
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
-	@touch $@
+	@echo Installing alife into .venv
+	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check --editable .
+	@echo installed > $@
 
 .venv/installed-%: pyproject.toml | .venv/pyvenv.cfg
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
-	@touch $@
+	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
+	@echo installed > $@

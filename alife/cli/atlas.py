@@ -29,6 +29,7 @@ def plot_scenario(
     from alife.results.plots import saving
     from alife.results.plots.world.atlas import chosen_scenario, scenario_map
     from alife.runs.planning.setups import slug
+    from alife.scenario.schema.geography import FILE_KEYS
 
     kind = (kind or "map").lower()
     if options or kind not in ("map", "globe"):
@@ -39,7 +40,9 @@ def plot_scenario(
         )
     scenario = chosen_scenario(source, variant or ())
     out = out or Path("figures", f"{slug(scenario.name)}-{kind}.png")
-    if scenario.geography and str(out.resolve()) in vars(scenario.geography).values():
+    maps = [getattr(scenario.geography, key, None) for key in FILE_KEYS]
+    # By identity, since on a disk that ignores case World.png is world.png.
+    if out.exists() and any(each and Path(each).exists() and out.samefile(each) for each in maps):
         raise InputError(f"{out} is one of the scenario's own maps. Give another --out.")
     return saving.save(scenario_map(scenario, as_globe=kind == "globe"), out, numbers)
 

@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from folders import command
+from folders import command, run_here, tiny
+from PIL import Image
 
 import alife
 from alife.files.disk import write_atomically, writing
@@ -45,3 +46,21 @@ def test_a_path_that_is_too_long_for_windows_is_not_blamed_on_space(monkeypatch)
 def test_a_picture_cannot_replace_its_rule_on_a_disk_that_ignores_case(workdir, capsys):
     command("rule breed --clean page.png --out Best.png --picture best.PNG", code=2)
     assert "a name of its own" in capsys.readouterr().err
+
+
+def test_a_figure_cannot_replace_a_map_that_has_a_second_name(workdir, capsys):
+    """A link stands for a name in another case, on a disk that ignores case."""
+    Image.new("L", (8, 4), 200).save("sun.png")
+    Path("other.png").hardlink_to("sun.png")
+    Path("lit.yaml").write_text("geography: {light: sun.png}", "utf-8")
+    command("plot lit.yaml map --out other.png", code=2)
+    assert "own maps" in capsys.readouterr().err
+
+
+def test_figures_of_different_requests_have_short_names_of_their_own(workdir):
+    run_here("out", tiny({"replicates": 2}))
+    tails = [">=13", "<=13", f">={'0' * 200}14", f">={'0' * 200}15"]
+    for tail in tails:
+        command(f"plot out comparison --measure time_to:organisms{tail}")
+    names = [each.name for each in Path("out", "figures").glob("*time_to*")]
+    assert len(names) == len(tails) and max(map(len, names)) < 100

@@ -2,10 +2,12 @@
 
 import shlex
 import sys
+from pathlib import Path
 
 import pytest
 
 from alife.files import shell
+from alife.store.layout import Layout
 
 
 @pytest.mark.parametrize(
@@ -34,3 +36,8 @@ def test_other_systems_get_words_that_a_posix_shell_reads_back(monkeypatch, plat
     monkeypatch.setattr(sys, "platform", platform)
     words = ["alife", "run", "Ann's $runs/", r"a\b", ""]
     assert shlex.split(shell.join(words)) == words
+
+
+def test_the_command_that_mends_a_folder_is_for_the_users_shell(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert Layout(Path("my runs", "earth")).command == 'alife run "my runs/earth/"'

@@ -1,5 +1,6 @@
 """Writing figures to files, with their numbers beside them if those are wanted."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from alife.results.plots.kinds import KINDS, PER_AREA
 from alife.results.request import Request
 
 FORMATS = ("png", "svg", "pdf", "jpg", "jpeg", "webp")
+MAX_NAME_BYTES = 80  # which leaves room for the folders in a path on Windows
 
 
 def save(figure: figures.Plot, path: Path, numbers: bool) -> list[Path]:
@@ -50,4 +52,8 @@ def usual_path(request: Request, kind: str) -> Path:
     parts += ["per-area" * is_per_area, "overlay" * request.overlay]
     parts += [f"at-{request.at}"] * (request.at is not None)
     words = "-".join(re.findall(r"\w+", " ".join(parts)))
-    return request.reader.layout.figures / f"{words.encode()[:150].decode(errors='ignore')}.png"
+    # A digest tells apart the requests whose words are cut short, or differ only in a sign.
+    if len(words.encode()) > MAX_NAME_BYTES or re.search("[<>]", "".join(parts)):
+        digest = hashlib.sha256(repr(parts).encode()).hexdigest()[:6]
+        words = f"{words.encode()[:MAX_NAME_BYTES].decode(errors='ignore')}-{digest}"
+    return request.reader.layout.figures / f"{words}.png"

@@ -59,7 +59,7 @@ def _check_overrides(scenarios: Sequence[Scenario], overrides: Overrides, which:
             )
         raise InputError(
             f"setting {key} would do nothing, because the sweep sets it in every {which}. "
-            f"Replace the sweep, with --set 'sweep={{{key}: [...]}}' or --set sweep=false."
+            f'Replace the sweep, with --set "sweep={{{key}: [...]}}" or --set sweep=false.'
         )
 
 

@@ -122,7 +122,8 @@ def _unpacked(job: Job) -> Iterator[Scenario]:
     if not job.files:
         yield validate_keys(job.scenario)
         return
-    with tempfile.TemporaryDirectory(prefix="alife-") as folder:
+    # Windows cannot remove a file that a user's code still has open.
+    with tempfile.TemporaryDirectory(prefix="alife-", ignore_cleanup_errors=True) as folder:
         for name, content in job.files.items():
             Path(folder, name).write_bytes(content)
         yield validate_keys(relocate_files(job.scenario, lambda name: str(Path(folder, name))))
