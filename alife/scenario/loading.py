@@ -15,7 +15,8 @@ from alife.files.formats import FORMAT_VERSION, migrate_scenario
 from alife.files.trust import check_trusted, trusting
 from alife.scenario.design.replaced import warn_of_replaced_sweeps
 from alife.scenario.design.sweep import variants
-from alife.scenario.reading.layers import field, overlay
+from alife.scenario.reading.entries import field
+from alife.scenario.reading.layers import overlay
 from alife.scenario.reading.messages import validate_section
 from alife.scenario.reading.named_files import find_file, relocate_files
 from alife.scenario.reading.python_values import plain_document

@@ -6,7 +6,8 @@ from typing import Any
 
 from alife.errors import InputError
 from alife.scenario.design.ranges import Options
-from alife.scenario.reading.layers import field, overlay
+from alife.scenario.reading.entries import field
+from alife.scenario.reading.layers import overlay
 from alife.scenario.schema.code_names import short_name
 from alife.scenario.schema.organisms import MAX_RIVALS
 from alife.scenario.written import place_of

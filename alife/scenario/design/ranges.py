@@ -5,7 +5,7 @@ from math import ceil, floor, log10
 from typing import Any, NamedTuple, TypeVar
 
 from alife.errors import InputError, suggest
-from alife.scenario.reading.layers import field
+from alife.scenario.reading.entries import field
 from alife.scenario.written import place_of
 from alife.values import as_flag, as_number, as_whole, plain_key
 

@@ -4,7 +4,8 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from alife.scenario.reading.layers import field, overlay
+from alife.scenario.reading.entries import field
+from alife.scenario.reading.layers import overlay
 from alife.scenario.schema.scenario import DESIGN_KEYS
 from alife.scenario.written import place_of
 from alife.values import flag_or_none, plain_key

@@ -10,7 +10,8 @@ from alife.scenario.design.columns import column_of, shown, spell_out_false
 from alife.scenario.design.pairs import is_pairs, read_pairs
 from alife.scenario.design.ranges import Range, is_range, read_range
 from alife.scenario.design.sample import read_sample, sampled_name
-from alife.scenario.reading.layers import field, look_up, overlay
+from alife.scenario.reading.entries import field, is_entry
+from alife.scenario.reading.layers import look_up, overlay
 from alife.scenario.reading.messages import validate_keys
 from alife.scenario.schema.scenario import DESIGN_KEYS, Scenario
 from alife.scenario.timeline.event_checks import validate
@@ -207,7 +208,7 @@ def _flatten(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     for part, value in nested.items():
         key = like(part, f"{prefix}{part}")
         _check_sweepable(key, "sweep")
-        is_section = isinstance(value, Mapping) and value and field(value, "name") is None
+        is_section = isinstance(value, Mapping) and value and not is_entry(value)
         if is_section and not _stands_for_many(key, value):
             flat |= _flatten(value, f"{key}.")
         else:

@@ -1,39 +1,41 @@
 """Laying one scenario document over another, as `extends`, `--set` and sweeps all do."""
 
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Mapping
 from typing import Any
 
-from alife.errors import InputError, suggest
+from alife.errors import InputError
+from alife.scenario.reading.entries import (
+    changes_by_entry,
+    entry_of,
+    field,
+    is_entry,
+    loose,
+    names_of,
+)
 from alife.scenario.reading.yaml_text import MAX_DEPTH, TOO_DEEP
 from alife.scenario.schema.climates import preset
-from alife.scenario.schema.code_names import short_name
 from alife.scenario.written import like, place_of
 from alife.values import as_list, flag_or_none, plain_key
 
 # A mixture of two would surprise, and the keys of the first two are dotted paths.
 _REPLACED_WHOLE = {"sweep", "sample", "specimen", "specimens"}
 _ONE_OR_MANY = {"mechanisms", "events"}  # lists that may be written as their one entry
+_NAMED_LISTS = {"climate", "regions", "learners", "mechanisms"}  # those that an event can change
 
 
-def field(section: Mapping[str, Any], name: str) -> Any:
-    """The value of a key however it is spelled, or None."""
-    if name in section:
-        return section[name]
-    return dict(zip(map(_loose, section), section.values(), strict=True)).get(_loose(name))
+def overlay(base: Mapping[str, Any], layer: Mapping[str, Any], within: str = "") -> dict[str, Any]:
+    """Return a new document, with the layer's keys laid over the base's.
 
-
-def overlay(base: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:
-    """A new document. Sections merge key by key, and `a.b: 1` is short for `a: {b: 1}`.
-
-    A key that ends in `+` adds to a list.
+    Sections merge key by key, `a.b: 1` is short for `a: {b: 1}`, and a key that ends in `+` adds
+    to a list. `within` is the key that both lie under.
     """
     merged = {plain_key(key): (key, value) for key, value in base.items()}
     for dotted, value in layer.items():
-        head, *rest = _split(dotted)
+        # A user's learner, as a key of organisms.settings, has dots of its own.
+        head, *rest = [dotted] if within == "settings" and ":" in str(dotted) else _split(dotted)
         for part in reversed(rest):
             value = {part: value}
-        if str(head).endswith("+"):
+        if str(head).rstrip().endswith("+"):
             head = like(head, head.rstrip("+ "))
             _, old = merged.pop(plain_key(head), (None, None))
             merged[plain_key(head)] = head, [*_list_to_add_to(head, old), *as_list(value)]
@@ -44,11 +46,11 @@ def overlay(base: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]
             old = _bands(old or "earth")
         if name in _ONE_OR_MANY and isinstance(value, Mapping):
             old = as_list(old)
-            value = [value] if field(value, "at") is not None else value  # one event
+            value = [value] if is_entry(value, "at") else value  # one event
         if name == "set" and isinstance(value, Mapping):  # an event's keys, which stay as written
             merged[name] = head, nested(flattened(old or {}) | flattened(value))
             continue
-        merged[name] = head, value if name in _REPLACED_WHOLE else _merge(old, value)
+        merged[name] = head, value if name in _REPLACED_WHOLE else _merge(old, value, name)
     return dict(merged.values())
 
 
@@ -76,26 +78,24 @@ def flattened(changes: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def nested(changes: Mapping[str, Any]) -> dict[str, Any]:
-    """The reverse of `flattened`. Of two spellings of a key, the later counts."""
+    """Return dotted keys as nested ones. Of two spellings of a key, the later counts."""
     top: dict[str, Any] = {}
     for dotted, value in changes.items():
         *sections, last = _split(dotted)
-        node = top
+        node, is_in_list = top, False  # where two spellings may be the names of two entries
         for part in sections:
-            part = next((key for key in node if _loose(key) == _loose(part)), part)
+            part = part if is_in_list else _spelling_in(node, part)
             node[part] = node = node[part] if isinstance(node.get(part), dict) else {}
-        node[next((key for key in node if _loose(key) == _loose(last)), last)] = value
+            is_in_list = is_in_list or loose(part) in _NAMED_LISTS
+        node[last if is_in_list else _spelling_in(node, last)] = value
     return top
 
 
-@lru_cache(maxsize=4096, typed=True)
-def _loose(name: Any) -> str:
-    return plain_key(name).replace(" ", "_")
+def _spelling_in(section: Mapping[str, Any], name: str) -> str:
+    return next((key for key in section if loose(key) == loose(name)), name)
 
 
 def _split(dotted: Any) -> list[str]:
-    if ":" in str(dotted):  # a user's learner, as a key of organisms.settings
-        return [dotted]
     parts = [like(dotted, part) for part in str(dotted).split(".")]
     if len(parts) > MAX_DEPTH:
         raise InputError(f"{place_of(dotted)}{TOO_DEEP}")
@@ -109,64 +109,34 @@ def _bands(climate: Any) -> Any:
         raise InputError(f"{place_of(climate)}climate: {error}") from None
 
 
-def _merge(old: Any, new: Any) -> Any:
+def _merge(old: Any, new: Any, within: str = "") -> Any:
     if isinstance(old, Mapping) and (new is None or flag_or_none(new)):
         return old  # a section left empty, or turned on when it already is
     if not isinstance(new, Mapping):
         return new
-    if isinstance(old, list | tuple) and field(new, "name") is None:
-        return _merge_items(list(old), overlay({}, new))
-    return overlay(old if isinstance(old, Mapping) else {}, new)
+    if isinstance(old, list | tuple) and not is_entry(new):
+        return _merge_items(list(old), new)
+    return overlay(old if isinstance(old, Mapping) else {}, new, within)
 
 
 def _merge_items(items: list[Any], changes: Mapping[str, Any]) -> list[Any]:
-    names = item_names(items)
-    for key, change in changes.items():
-        index = index_among(names, key)
+    for index, change in changes_by_entry(names_of(items), changes):
         old = items[index]
         items[index] = _merge({"name": old} if isinstance(old, str | type) else old, change)
     return items
 
 
-def item_index(items: list[Any], key: str) -> int:
-    """Find an entry of a list, by position from 0, or by its label or name."""
-    return index_among(item_names(items), key)
-
-
-def item_names(items: Sequence[Any]) -> tuple[str, ...]:
-    """An event with no name goes by its position."""
-    names = (
-        field(item, "label") or field(item, "name") if isinstance(item, Mapping) else item
-        for item in items
-    )
-    return tuple(getattr(name, "__name__", str(name or n)) for n, name in enumerate(names))
-
-
-def index_among(names: tuple[str, ...], key: str) -> int:
-    by_name, by_position = _indices(names)
-    if (index := (by_position if key.isdigit() else by_name).get(_loose(key))) is None:
-        hint = suggest(key, map(short_name, names)) if names else "The list is empty."
-        raise InputError(f'{place_of(key)}there is no entry "{key}". {hint}')
-    return index
-
-
-@lru_cache(maxsize=64)
-def _indices(names: tuple[str, ...]) -> tuple[dict[str, int], dict[str, int]]:
-    """The first of a name counts. A user's class also goes by its short name."""
-    by_name: dict[str, int] = {}
-    for index, name in [*enumerate(names), *enumerate(map(short_name, names))]:
-        by_name.setdefault(_loose(name), index)
-    return by_name, {str(index): index for index in range(len(names))}
-
-
 def look_up(node: Any, key: str) -> Any:
-    """None where there is no such key, as for an entry of a list that only other variants have."""
-    for part in key.split("."):
+    """Return a dotted key's value, or None if the document has no such key or entry."""
+    parts = key.split(".")
+    while parts:
         if isinstance(node, list | tuple):
             try:
-                node = node[item_index(list(node), part)]
+                index, parts = entry_of(names_of(node), ".".join(parts))
             except InputError:
                 return None
+            node = node[index]
         else:
+            part, *parts = parts
             node = field(node, plain_key(part)) if isinstance(node, Mapping) else None
     return node

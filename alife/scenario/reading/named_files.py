@@ -5,7 +5,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from alife.errors import InputError
-from alife.scenario.reading.layers import field
+from alife.scenario.reading.entries import field
 from alife.scenario.reading.specimen_files import read_specimen
 from alife.scenario.schema.geography import FILE_KEYS
 from alife.scenario.schema.specimens import SpecimenKeys

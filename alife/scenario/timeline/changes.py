@@ -5,7 +5,8 @@ from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from alife.errors import InputError
-from alife.scenario.reading.layers import flattened, index_among, item_names, overlay
+from alife.scenario.reading.entries import Names, entry_of, names_of, position_key
+from alife.scenario.reading.layers import flattened, overlay
 from alife.scenario.reading.messages import validate_keys
 from alife.scenario.schema.code_names import short_name
 from alife.scenario.schema.events import Seasons
@@ -18,9 +19,11 @@ from alife.values import KeyPath, Misfit, Section, plain_key
 # The sections that say what a world is, and not how it starts, is logged or is scripted.
 WORLD_KEYS = ("world", "climate", "geography", "seasons", "organisms", "species", "mechanisms")
 
-_BAND_KEYS = ("share", "rule", "spores", "light")
+MAX_DOTS = 8  # in a name that is stored as part of a key, where each nests one level deeper
+
+BAND_KEYS = ("share", "rule", "spores", "light")
 _CAN_CHANGE = (
-    *(f"climate.*.{key}" for key in _BAND_KEYS),
+    *(f"climate.*.{key}" for key in BAND_KEYS),
     *(f"geography.regions.*.{key}" for key in ("rule", "spores", "light", "move", "rock")),
     *("seasons", "world.noise", "world.regrowth", "mechanisms.*.settings"),
     *(f"organisms.{key}" for key in ("energy", "arising", "mutation", "mutation_size", "merging")),
@@ -88,12 +91,12 @@ def read_changes(scenario: Scenario, given: Mapping[str, Any]) -> dict[str, Chan
 
 
 def _changeable_path(document: Mapping[str, Any], key: str, value: Any) -> KeyPath:
-    if any(part.strip().endswith("+") for part in key.split(".")):
+    path = judged = path_of(document, key)
+    if any(str(part).endswith("+") for part in path):
         raise InputError(
             f"{place_of(key)}{key}: nothing can be added to a list in a living world. Add events "
             "and mechanisms to a branch or a fork, and bring in a learner with `place`."
         )
-    path = judged = path_of(document, key)
     if path[:2] in _FROM_THE_START and not value_at(document, path[:2]):
         judged = path[:2]  # setting any key of theirs would switch them on
     if path[0] == "geography" and not value_at(document, ("geography", "regions")):
@@ -174,15 +177,18 @@ def why_fixed(path: KeyPath) -> str | None:
 
 
 def path_of(document: Any, key: str) -> KeyPath:
-    """A dotted key in the document's own spelling, with entries of lists by position."""
+    """Return a dotted key in the document's own spelling, with entries of lists by position."""
     path: list[str | int] = []
-    for part in key.split("."):
+    parts = key.split(".")
+    while parts:
         if isinstance(document, list):
-            path.append(index_among(_names_in(document), like(key, part)))
-            document = document[int(path[-1])]
+            index, parts = entry_of(_names_in(document), like(key, ".".join(parts)))
+            path.append(index)
+            document = document[index]
         elif document is False and path == ["organisms"]:
             raise InputError(f"{place_of(key)}{key}: the bare automaton has no organisms.")
         else:
+            part, *parts = parts
             known = document if isinstance(document, Mapping) else {}
             # A mechanism's settings keep the user's letter case.
             path.append(part.strip() if path[-1:] == ["settings"] else plain_key(part))
@@ -191,24 +197,31 @@ def path_of(document: Any, key: str) -> KeyPath:
 
 
 def key_of(document: Any, path: KeyPath) -> str:
-    """The reverse of `path_of`. An entry goes by its name, if that can be part of a key."""
-    parts = []
-    for index, part in enumerate(path):
-        entry = value_at(document, path[: index + 1]) if isinstance(part, int) else None
-        name = str(entry.get("label") or entry["name"]) if isinstance(entry, Mapping) else ""
-        siblings = value_at(document, path[:index])
-        is_usable = name and not set(name) & set(".:") and not name.isdigit()
-        parts.append(
-            name if is_usable and index_among(_names_in(siblings), name) == part else str(part)
-        )
+    """Return the one proper spelling of a path. An entry goes by its name, if that reaches it."""
+    parts: list[str] = []
+    for n in reversed(range(len(path))):
+        if isinstance(part := path[n], int):
+            part = _entry_key(_names_in(value_at(document, path[:n])), part, parts)
+        parts = [part, *parts]
     return ".".join(parts)
 
 
-def _names_in(items: list[Any]) -> tuple[str, ...]:
+def _entry_key(names: Names, index: int, rest: list[str]) -> str:
+    name = names[index]
+    # A name with a colon may hold the path of a file, which a copy of the world has elsewhere.
+    is_usable = name and ":" not in name and name.count(".") <= MAX_DOTS
+    # Nor may it pass for a key of another entry, as "sea.light" would beside "sea".
+    is_usable = is_usable and not any(part.isidentifier() for part in entry_of(names, name)[1][:1])
+    if is_usable and entry_of(names, ".".join([name, *rest])) == (index, rest):
+        return name
+    return position_key(names, index)
+
+
+def _names_in(items: list[Any]) -> Names:
     """A dump spells its keys properly, so it need not be searched as a user's document is."""
     if items and isinstance(items[0], dict):
-        return tuple([item.get("label") or item["name"] for item in items])
-    return item_names(items)
+        return tuple([item.get("label") or item["name"] or "" for item in items])
+    return names_of(items)
 
 
 def value_at(document: Any, path: KeyPath) -> Any:
@@ -239,7 +252,7 @@ def _leaves(key: str, path: KeyPath, before: Any, after: Any) -> list[KeyPath]:
     names, new_names = ([band["name"] for band in each["climate"]] for each in (before, after))
     if names != new_names:
         raise InputError(f"{place_of(key)}{key} cannot change in a living world: {why_fixed(path)}")
-    return [("climate", index, name) for index in range(len(names)) for name in _BAND_KEYS]
+    return [("climate", index, name) for index in range(len(names)) for name in BAND_KEYS]
 
 
 def _check_it_exists(document: Mapping[str, Any], key: str, value: Any) -> None:

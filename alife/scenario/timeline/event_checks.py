@@ -6,7 +6,8 @@ from math import gcd
 from typing import Any
 
 from alife.errors import InputError, suggest
-from alife.scenario.reading.layers import flattened, item_index, nested
+from alife.scenario.reading.entries import index_among
+from alife.scenario.reading.layers import flattened, nested
 from alife.scenario.reading.messages import problem_at, validate_keys
 from alife.scenario.schema.cells import check_stretches
 from alife.scenario.schema.events import Event, steps_of
@@ -119,7 +120,7 @@ def _named(scenario: Scenario, kind: str, given: str | None, action: str) -> str
     if given is None or given in names:
         return given
     try:
-        return names[item_index(names, given)]
+        return names[index_among(tuple(names), given)]
     except InputError:
         hint = suggest(given, names) if names else "This world has no `geography`."
         raise Misfit((action, kind), f'there is no {kind} "{given}". {hint}') from None

@@ -19,6 +19,7 @@ from alife.scenario.timeline.changes import (
     changes_between,
     held_at,
     is_in,
+    key_of,
     path_of,
     read_changes,
     with_values,
@@ -197,7 +198,8 @@ class Timeline(NamedTuple):
         document, bands = world_of(timeline.current), tuple(header["bands"] or timeline.bands)
         if len(bands) != len(begun.climate) or sum(bands) != begun.world.height:
             raise ValueError(bands)
-        ramps = {key: Ramp(path_of(document, key), **ramp) for key, ramp in header["ramps"].items()}
+        paths = {path_of(document, key): ramp for key, ramp in header["ramps"].items()}
+        ramps = {key_of(document, path): Ramp(path, **ramp) for path, ramp in paths.items()}
         calendar = Calendar(int(header["calendar"]["step"]), float(header["calendar"]["part"]))
         return timeline._replace(bands=bands, ramps=ramps, calendar=calendar).check()
 

@@ -5,7 +5,8 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from alife.errors import suggest
-from alife.scenario.reading.layers import field, look_up, overlay
+from alife.scenario.reading.entries import field
+from alife.scenario.reading.layers import look_up, overlay
 from alife.scenario.reading.named_files import file_name, relocate_files
 from alife.scenario.schema.events import events_from
 from alife.scenario.schema.organisms import Rival
