@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML, YAMLError
 
@@ -13,19 +13,23 @@ from alife.files.archive import stored_format
 from alife.files.disk import as_path, damaged, read_file
 from alife.files.formats import FORMAT_VERSION, migrate_scenario
 from alife.files.trust import check_trusted, trusting
-from alife.scenario.design.replaced import warn_of_replaced_sweeps
-from alife.scenario.design.sweep import variants
+from alife.scenario.design.inherited import design_of, without_inherit_key
+from alife.scenario.design.sweep import variants, variants_with_keys
+from alife.scenario.effects.batches import keys_overswept, unchosen_steps
+from alife.scenario.effects.branches import check_ramps_are_meant, with_stored_maps
+from alife.scenario.effects.judging import check_effects
 from alife.scenario.reading.entries import field
-from alife.scenario.reading.layers import overlay
-from alife.scenario.reading.messages import validate_section
+from alife.scenario.reading.layers import is_spelled_out, overlay
+from alife.scenario.reading.messages import validate_keys, validate_section
 from alife.scenario.reading.named_files import find_file, relocate_files
 from alife.scenario.reading.python_values import plain_document
 from alife.scenario.reading.yaml_text import is_of_a_run, parse_document, read_document, well_formed
 from alife.scenario.schema.invaders import code_named_in
+from alife.scenario.schema.notes import Notes
 from alife.scenario.schema.organisms import Organisms
-from alife.scenario.schema.scenario import Scenario, Start
+from alife.scenario.schema.scenario import KEY_BY_KEY, Scenario, Start
 from alife.scenario.timeline.event_checks import validate
-from alife.scenario.timeline.trunk import inherited, is_complete
+from alife.scenario.timeline.trunk import Trunk, inherited, is_complete
 from alife.scenario.written import place_of, written_at
 from alife.store.layout import CHECKPOINT
 from alife.values import plain_key
@@ -42,6 +46,15 @@ SHIPPED = _HERE / "shipped" if (_HERE / "shipped").is_dir() else _HERE.parents[1
 
 # Laid beneath every document, so that one entry can be changed: `organisms.speed.0`.
 _DEFAULT_LISTS = {"organisms": Organisms().model_dump(include={"speed", "vision", "full_size"})}
+
+
+class _Ground(NamedTuple):
+    """What a scenario's own documents are laid over: the defaults, or a stored world."""
+
+    document: Mapping[str, Any] = _DEFAULT_LISTS
+    trunk: Trunk | None = None
+    start: Mapping[str, Any] = {}  # a branch's, with its checkpoints found
+    n_complete: int = 0  # the documents up to the last that is a stored branch
 
 
 def shipped_names() -> list[str]:
@@ -64,13 +77,40 @@ def load_scenario(
 def _load(source: Source, overrides: Mapping[str, Any] | None) -> Scenario:
     changes = plain_document({} if overrides is None else dict(overrides))
     layers = [*_layers(source, ()), changes]
-    warn_of_replaced_sweeps(layers)
-    start = field(reduce(overlay, map(_only_start, layers), {}), "start")
-    if isinstance(start, Mapping) and field(start, "from") is not None:
-        return _load_branch(layers, start)
-    scenario = validate(relocate_files(reduce(overlay, layers, _DEFAULT_LISTS), find_file))
-    variants(scenario)
-    return scenario
+    earlier = source.notes if isinstance(source, Scenario) else Notes()
+    ground = _ground_of(layers)
+    own, maps = [without_inherit_key(layer) for layer in layers], dict(earlier.maps)
+    design = design_of(layers)
+    if ground.trunk:
+        *own, design = with_stored_maps([*own, design], ground.trunk, maps)
+    document = _merged([*own, design, ground.start], ground.document)
+    scenario = validate(document, ground.trunk, *own[ground.n_complete :])
+    varied = variants_with_keys(scenario)
+    if ground.trunk:
+        check_ramps_are_meant(own[ground.n_complete :], varied, ground.trunk)
+    beneath = ground.trunk.scenario if ground.trunk else Scenario()
+    notes = Notes(
+        is_written=earlier.is_written or not all(is_spelled_out(each) for each in own if each),
+        overruled=check_effects(own, varied, beneath, lambda n: _as_of(own[: n + 1]), earlier),
+        always_swept=keys_overswept(layers, scenario, earlier),
+        unchosen_steps=unchosen_steps(own, scenario, earlier),
+        maps=maps,
+    )
+    return scenario.with_notes(notes)
+
+
+def _merged(layers: list[Mapping[str, Any]], beneath: Mapping[str, Any]) -> dict[str, Any]:
+    return relocate_files(reduce(overlay, layers, beneath), find_file)
+
+
+def _as_of(layers: list[dict[str, Any]]) -> Scenario | None:
+    """Return the scenario that its first documents make, or None if they need the later ones."""
+    try:
+        ground = _ground_of(layers)
+        merged = _merged([*layers, ground.start], ground.document)
+        return validate_keys(merged, KEY_BY_KEY)
+    except InputError:
+        return None
 
 
 def load_stored(path: Path, version: int | None = None) -> Scenario:
@@ -103,7 +143,10 @@ def _only_start(layer: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in layer.items() if plain_key(key).split(".")[0] == "start"}
 
 
-def _load_branch(layers: list[dict[str, Any]], start: Mapping[str, Any]) -> Scenario:
+def _ground_of(layers: list[dict[str, Any]]) -> _Ground:
+    start = field(reduce(overlay, map(_only_start, layers), {}), "start")
+    if not isinstance(start, Mapping) or field(start, "from") is None:
+        return _Ground()
     from alife.scenario.timeline.start_from import find_trunk  # imports Arrow
 
     n_complete = max((n + 1 for n, layer in enumerate(layers) if is_complete(layer)), default=0)
@@ -117,10 +160,7 @@ def _load_branch(layers: list[dict[str, Any]], start: Mapping[str, Any]) -> Scen
         )
     beneath = {} if n_complete else inherited(trunk, checkpoints)
     found = {"start": {"from": checkpoints, "variant": None, "step": trunk.step}}
-    document = relocate_files(reduce(overlay, [*layers, found], beneath), find_file)
-    scenario = validate(document, trunk, *layers[n_complete:])
-    variants(scenario)
-    return scenario
+    return _Ground(beneath, trunk, found, n_complete)
 
 
 def _step_given(layers: list[dict[str, Any]]) -> Any:

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from folders import LEARNER, assert_same_tables, command, run_here, tiny
 from PIL import Image
+from ruamel.yaml import YAML
 from scripts import AT, SCRIPTS, script
 
 import alife
@@ -218,16 +219,10 @@ FADE = [{"at": 4, "over": 16, "set": {"climate.equator.light": 0.5, "world.noise
         ({"climate.equator.light": 1.25}, 1.25),
     ],
 )
-def test_a_key_that_a_branch_sets_ends_its_ramp_and_the_others_are_said_to_go_on(
-    workdir, changes, light
-):
+def test_a_key_that_a_branch_sets_ends_its_ramp_and_the_others_go_on(workdir, changes, light):
     run_here("trunk", tiny({"events": FADE, "steps": AT}))
-    going_on = (
-        "world.noise goes on, to 8" if changes else "light goes on, to 0.5 at step 20. In all"
-    )
-    with pytest.warns(UserWarning, match=going_on):
-        run_here("out", branch("trunk", changes | {"steps": AT + 1}))
-        command("run out --steps 30 --no-figures")
+    run_here("out", branch("trunk", changes | {"steps": AT + 1}))
+    command("run out --steps 30 --no-figures")
     results = alife.load("out")
     assert results.climate.query("step == 30")["light"].max() == light
     assert len(results.events) == bool(changes)
@@ -235,6 +230,39 @@ def test_a_key_that_a_branch_sets_ends_its_ramp_and_the_others_are_said_to_go_on
     world = alife.World(stored)
     world.run_model()
     assert (world.config.climate[2].light, world.config.world.noise) == (light, 8)
+
+
+def test_a_branch_that_replaces_the_events_must_say_what_becomes_of_their_ramps(workdir):
+    run_here("trunk", tiny({"events": FADE, "steps": AT}))
+    for control in ({"events": []}, {"sweep": [{"name": "a"}, {"name": "b", "events": False}]}):
+        with pytest.raises(alife.InputError, match=r"light is still on their ramp") as caught:
+            branch("trunk", control)
+    advised = YAML(typ="safe").load(str(caught.value).rpartition("or list ")[2].rstrip("."))
+    world = alife.World(branch("trunk", {"events": [advised], "start.hold": "world.noise"}))
+    world.run(4)
+    assert (world.config.climate[2].light, world.config.world.noise) == (0.75, 4)
+
+
+@pytest.mark.parametrize("level", [2, 4])
+def test_a_top_level_that_events_have_changed_is_set_only_by_an_event(workdir, trunk, level):
+    assert branch(trunk, {"organisms.max_level": 4}) == branch(trunk)
+    lowered = [{"at": 3, "set": {"organisms.max_level": 2}}]
+    run_here("lowered", tiny(LADDER | {"events": lowered, "steps": AT}))
+    for changes in ({"organisms": {"max_level": level}}, {"sweep.organisms.max_level": [level]}):
+        with pytest.raises(
+            alife.InputError, match=r"began with 4, and has been set to 2\. .*event"
+        ):
+            branch("lowered", changes)
+
+
+def test_a_branch_takes_no_pattern_of_its_own(workdir):
+    for name in ("old", "new"):
+        Path(f"{name}.rle").write_text("x = 1, y = 1\no!")
+    begun = tiny({"start.pattern": "old.rle", "steps": 1, "events": []})
+    run_here("trunk", begun)
+    assert alife.World(alife.load_scenario(begun, {"start.from": "trunk", "steps": 2})).steps == 1
+    with pytest.raises(alife.InputError, match=r"start\.pattern has no effect"):
+        branch("trunk", {"start.pattern": "new.rle"})
 
 
 def test_what_start_says_must_be_true_of_the_stored_world(workdir):

@@ -56,7 +56,6 @@ def test_an_event_can_be_swept(workdir, key):
     Path("s.yaml").write_text(f"""
         steps: 4
         world: {{width: 21, height: 20}}
-        organisms: false
         log: {{every: 1, latitude_bins: 20}}
         events: [{{name: dusk, at: 0, set: {{climate.equator.light: 1}}}}]
         sweep: {{events.dusk.over: [0, 3], {key}: [0, 3]}}
@@ -215,6 +214,6 @@ def test_a_key_that_the_scenario_never_named_ramps_from_its_default(workdir):
 
 
 def test_an_event_that_comes_too_late_is_warned_of(workdir):
-    with pytest.warns(UserWarning, match="ends at step 25, so an event after step 25 will not"):
-        results = run_here("out", tiny({"events": [{"at": 25, "kill": {}}]}))
+    with pytest.warns(UserWarning, match="ends at step 25, so an event after step 25 happens only"):
+        results = run_here("out", tiny({"events": [{"at": 25, "kill": {}}], "steps": 25}))
     assert results.events.empty

@@ -1,7 +1,6 @@
 """Random scripts: the dry run's verdict is the run's, and a cut anywhere changes nothing."""
 
 import random
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +14,6 @@ from alife.scenario.reading.layers import overlay
 from alife.scenario.reading.messages import validate_keys
 from alife.scenario.timeline.changes import world_of
 from alife.settings import defaults
-
-pytestmark = pytest.mark.filterwarnings("ignore:the ramp of")
 
 STEPS = 36
 WORLD = {
@@ -202,13 +199,12 @@ def test_a_fork_adds_to_its_lists_and_keeps_what_has_changed():
     assert twin.config.world.noise == 2
 
 
-def test_a_fork_that_drops_the_events_is_told_of_a_ramp_that_goes_on():
+def test_a_fork_that_drops_the_events_must_end_their_ramps():
     world = alife.World(WORLD | {"events": [{"at": 0, "over": 8, "set": {"climate.a.light": 0}}]})
     world.run(4)
-    with pytest.warns(UserWarning, match="climate.a.light goes on, to 0 at step 8"):
+    with pytest.raises(alife.InputError, match=r"climate\.a\.light is still on their ramp"):
         world.fork({"events": []})
-    with warnings.catch_warnings(action="error"):
-        held = world.fork({"events": [], "climate.a.light": 0.4})
+    held = world.fork({"events": [], "climate.a.light": 0.4})
     held.run(9)
     assert held.config.climate[0].light == 0.4
 

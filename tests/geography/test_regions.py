@@ -35,14 +35,15 @@ def test_painted_stripes_are_the_same_world(workdir, organisms):
     striped = alife.load_scenario(keys)
     np.save("stripes.npy", [[n] for n, rows in enumerate(striped.band_rows()) for _ in rows])
     regions = [
-        band.model_dump(exclude={"share"}) | {"value": n} for n, band in enumerate(striped.climate)
+        band.model_dump(exclude={"share", *["light"] * (organisms is False)}) | {"value": n}
+        for n, band in enumerate(striped.climate)
     ]
     void = [
         band.model_dump(include={"name", "share"}) | {"rule": "B/S"} for band in striped.climate
     ]
-    painted = keys | {"climate": void, "geography": {"map": "stripes.npy", "regions": regions}}
-    with pytest.warns(UserWarning, match="rule has no effect"):
-        one, other = alife.World(striped), alife.World(painted)
+    geography = {"map": "stripes.npy", "regions": regions}
+    painted = alife.load_scenario(keys | {"climate": void}, {"geography": geography})
+    one, other = alife.World(striped), alife.World(painted)
     for _ in range(150):
         one.step(), other.step()
         assert np.array_equal(one.cells, other.cells)

@@ -45,7 +45,7 @@ def changes_to(name):
 def assert_only_the_second_changed(scenario):
     assert [band.spores for band in scenario.climate] == [0, 0.25]
     assert [region.move for region in scenario.geography.regions] == [1, 3]
-    assert [entry.settings for entry in scenario.mechanisms] == [{}, {"cost": 2}]
+    assert [entry.settings["cost"] == 2 for entry in scenario.mechanisms] == [False, True]
     assert [rival.learning for rival in scenario.organisms.learners] == [None, False]
 
 

@@ -142,8 +142,8 @@ def test_encodings_give_the_same_scenario(workdir, encoding):
         ("extends: arena", "Extends: Arena"),
         ("climate.0.rule: B2/S34H", "climate.0.rule: 34/2h"),
         (
-            "{organisms: no, world: {width: 9}, climate: [{name: a}], climate.a.light: 2}",
-            "{organisms: no, world: {width: 9}, climate: [{Name: a}], climate.a.light: 2}",
+            "{organisms: no, world: {width: 9}, climate: [{name: a}], climate.a.spores: 1}",
+            "{organisms: no, world: {width: 9}, climate: [{Name: a}], climate.a.spores: 1}",
         ),
         ("organisms.learners: [bayes]", "{extends: earth, organisms.learners: {Name: bayes}}"),
         ("log: {every: 2}", "log: {<<: {Every: 1}, every: 2}"),

@@ -8,6 +8,7 @@ from alife.files import formats
 from alife.files.archive import from_archive
 from alife.files.disk import read_file
 from alife.maps import overruled
+from alife.maps.stored import check_maps_are_stored
 from alife.mechanisms.finding import check_change, find_mechanism
 from alife.model import checkpoint
 from alife.model.editing import settings
@@ -28,8 +29,8 @@ def branch(scenario: Scenario, seed: int) -> Simulation:
     header, arrays = from_archive(read_file(path), path)
     trunk = stored_trunk(header, path)
     timeline, changes = _departing(trunk, scenario, path)
+    check_maps_are_stored(scenario)
     world = checkpoint.restore_as(timeline, trunk.timeline, header | {"seed": seed}, arrays, path)
-    overruled.check_change(changes, scenario, world.atlas)
     overruled.check_plans(scenario, world.atlas)
     world.ledger.by_age.fill(0)  # it is for a whole run, which the trunk is no part of
     if world.biology.tissues:

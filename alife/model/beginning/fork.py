@@ -10,6 +10,7 @@ from alife.model.beginning.own_code import check_mechanisms, check_senses, check
 from alife.model.checkpoint import SavedState, restore_as, with_same_data
 from alife.model.editing import settings
 from alife.model.simulation import Simulation
+from alife.scenario.effects.branches import check_ramps_have_events, replaces_events
 from alife.scenario.reading.layers import overlay
 from alife.scenario.reading.messages import validate_keys
 from alife.scenario.reading.named_files import find_file, relocate_files
@@ -36,9 +37,10 @@ def fork(world: Simulation, changes: Mapping[str, Any], seed: int) -> Simulation
     check_senses(timeline.begun)
     check_settings(planned.current, keys)
     overruled.check_change(keys, timeline.current, world.atlas)
-    if "events" in map(plain_key, plans):
+    if any(plain_key(key).startswith("events") for key in plans):
         overruled.check_events(timeline.current, world.atlas, world.step)
-        timeline.warn_of_ramps("Set it in the fork's changes to end that.")
+    if replaces_events(plans):
+        check_ramps_have_events(timeline, world.step, "set it in the fork's changes")
     header = saved.header | {"seed": seed}
     forked = restore_as(timeline, world.timeline, header, saved.arrays, Path("memory"))
     return with_same_data(forked, header)
@@ -64,4 +66,4 @@ def _replanned(world: Simulation, begun: Scenario, plans: Mapping[str, Any]) -> 
     else:
         lasting["mechanisms"] += scenario.mechanisms[len(begun.mechanisms) :]
     current = scenario.model_copy(update=lasting)
-    return before.holding(keys_set_by([plans], before)).moved_to(scenario, current)
+    return before.holding(keys_set_by([plans], before, before.ramps)).moved_to(scenario, current)

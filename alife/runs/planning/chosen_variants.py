@@ -5,7 +5,7 @@ from typing import Any
 
 from alife.errors import InputError, suggest
 from alife.files.disk import damaged
-from alife.scenario.design.sweep import Variant, variants
+from alife.scenario.design.sweep import CROSS, Variant, crossed_sweeps, variants
 from alife.scenario.loading import load_scenario
 from alife.scenario.schema.scenario import Scenario
 from alife.store.checks import stored_manifest
@@ -22,6 +22,9 @@ def keys_named(offered: Sequence[Variant], names: Sequence[str]) -> set[Key]:
     keys, chosen = list(map(key_of, offered)), set[Key]()
     for name in names:
         found = {key for key in keys if name in (key[1], ": ".join(key))}
+        if not found:  # a variant that is crossed with another sweep stands for all that came of it
+            names_of = {key: (key[1], ": ".join(key)) for key in keys}
+            found = {key for key in keys if any(n.startswith(f"{name}, ") for n in names_of[key])}
         if not found:
             known = dict.fromkeys(each.name for each in offered)
             raise InputError(f'--variant: there is no variant "{name}". {suggest(name, known)}')
@@ -44,14 +47,19 @@ def with_those_held(offered: Sequence[Variant], chosen: set[Key], layout: Layout
 
 def narrowed(scenario: Scenario, chosen: set[Key]) -> Scenario:
     """With only the entries of a listed sweep that the chosen variants come from."""
-    if not isinstance(scenario.sweep, list | tuple):
-        return scenario
+    sweeps = crossed_sweeps(scenario.sweep)
 
-    def with_only(entries: list[Any]) -> Scenario:
-        return scenario.model_copy(update={"sweep": entries})
+    def with_only(n: int, entries: list[Any]) -> Scenario:
+        return scenario.model_copy(
+            update={"sweep": {CROSS: [*sweeps[:n], entries, *sweeps[n + 1 :]]}}
+        )
 
-    kept = [e for e in scenario.sweep if chosen.intersection(map(key_of, variants(with_only([e]))))]
-    return with_only(kept) if kept else scenario
+    for n, sweep in enumerate(sweeps):
+        if isinstance(sweep, list | tuple):
+            kept = [e for e in sweep if chosen & {*map(key_of, variants(with_only(n, [e])))}]
+            sweeps[n] = kept or sweep
+            scenario = with_only(n, sweeps[n])
+    return scenario
 
 
 def _sizes_held(layout: Layout) -> dict[Key, dict[str, int]]:

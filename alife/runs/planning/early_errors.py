@@ -12,14 +12,16 @@ import numpy as np
 from alife.errors import InputError
 from alife.jit import threads
 from alife.maps.atlas import atlas_of
-from alife.maps.overruled import check_own_climate, check_plans
+from alife.maps.overruled import check_own_climate
+from alife.maps.stored import check_maps_are_stored
 from alife.model.beginning.pattern import starting_pattern
+from alife.scenario.design.columns import column_of
 from alife.scenario.design.sweep import UNSWEPT, Variant
 from alife.scenario.schema.code_names import is_own, short_name
 from alife.scenario.schema.events import happens_by
 from alife.scenario.schema.invaders import code_named_in, learners_of
 from alife.scenario.schema.scenario import Scenario, count_founders, count_pens
-from alife.scenario.timeline.stored import opening_timeline
+from alife.scenario.written import place_of
 
 # The places that each can take from a founder.
 SPOILED_BY_A_ROCK, SPOILED_BY_A_FOUNDER, SPOILED_BY_A_ROW, SPOILED_BY_A_WALL = 10, 19, 12, 4
@@ -30,9 +32,12 @@ def check_variant(variant: Variant, fitted: set[object]) -> None:
     scenario = variant.scenario
     if scenario.start.pattern is not None and not scenario.start.from_:
         starting_pattern(scenario)
-    if not scenario.start.from_:
-        check_plans(scenario, atlas_of(scenario))
-        check_own_climate(scenario)
+    if scenario.start.from_:
+        check_maps_are_stored(scenario)
+    else:
+        atlas_of(scenario)  # which refuses a bad map
+    check_own_climate(scenario)
+    _check_sweep_leaves_keys(variant)
     if scenario.mechanisms:
         _check_mechanisms(scenario)
     _check_learners(scenario)
@@ -46,10 +51,7 @@ def check_variant(variant: Variant, fitted: set[object]) -> None:
         from alife.model.beginning.trying import check_specimens
 
         check_specimens(scenario)
-    _warn_of_late_events(scenario)
-    if scenario.start.from_:
-        which = "" if variant.name == UNSWEPT else f' in the variant "{variant.name}"'
-        opening_timeline(scenario).warn_of_ramps(f"To end it{which}, set the key or `start.hold`.")
+    _check_late_events(scenario)
     threads.n_threads(2, 1)  # which refuses a bad ALIFE_THREADS
     if scenario.start.from_ or not _is_crowded(scenario):
         return
@@ -114,14 +116,28 @@ def _misfits(kind: type, calls: dict[str, tuple[str, ...]]) -> Iterator[str]:
                 yield f"`{name}` takes other arguments than it will be given. Write `{wanted}`"
 
 
-def _warn_of_late_events(scenario: Scenario) -> None:
-    """It is no error, since the run may be extended or branched later."""
-    if late := [event.at for event in scenario.events if not happens_by(event, scenario.steps)]:
-        warnings.warn(
-            f"the run ends at step {scenario.steps:,}, so an event after step {min(late):,} will "
-            "not happen. Raise `steps`, or lower its `at`.",
-            stacklevel=1,
+def _check_sweep_leaves_keys(variant: Variant) -> None:
+    """A single world has no sweep and takes such a key, so only a batch refuses it."""
+    for key in variant.scenario.notes.always_swept:
+        if column_of(key) in variant.values:
+            raise InputError(
+                f"{place_of(key)}{key} has no effect, since the inherited sweep or sample sets "
+                "it in every variant. Leave it out, or drop that with `inherit_sweep: false`."
+            )
+
+
+def _check_late_events(scenario: Scenario) -> None:
+    """A run that its user has cut short keeps its later events, for when it is extended."""
+    late = [event.at for event in scenario.events if not happens_by(event, scenario.steps)]
+    if not late:
+        return
+    ends = f"the run ends at step {scenario.steps:,}, so an event after step {min(late):,}"
+    if scenario.steps == scenario.notes.unchosen_steps:
+        raise InputError(
+            f"{ends} would not happen. Raise `steps`, or lower its `at`. To stop before the event "
+            f"and go on later, set `steps: {scenario.steps}` yourself."
         )
+    warnings.warn(f"{ends} happens only if you extend the run or branch from it.", stacklevel=1)
 
 
 def _is_crowded(scenario: Scenario) -> bool:

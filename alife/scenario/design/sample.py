@@ -69,19 +69,25 @@ def _keys(given: Any) -> Mapping[str, Any]:
     return given
 
 
-def _ranges(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Range]:
-    ranges = {}
+def flattened_keys(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Return what a sample's `keys` give, by dotted key."""
+    flat: dict[str, Any] = {}
     for part, given in nested.items():
         key = like(part, f"{prefix}{part}")
+        is_section = isinstance(given, Mapping) and given and not is_range(given)
+        flat |= flattened_keys(given, f"{key}.") if is_section else {key: given}
+    return flat
+
+
+def _ranges(nested: Mapping[str, Any]) -> dict[str, Range]:
+    ranges = {}
+    for key, given in flattened_keys(nested).items():
         if isinstance(given, list | tuple) and len(given) == 2:
             given = {"from": given[0], "to": given[1]}
-        if is_range(given):
-            ranges[key] = read_range(given, f"sample.keys.{key}", counted=False)
-        elif isinstance(given, Mapping) and given:
-            ranges |= _ranges(given, f"{key}.")
-        else:
+        if not is_range(given):
             raise InputError(
                 f"{place_of(key)}sample.keys.{key}: give its two ends, like [0, 3] or "
                 "{from: 0.01, to: 1, log: true}."
             )
+        ranges[key] = read_range(given, f"sample.keys.{key}", counted=False)
     return ranges

@@ -1,7 +1,7 @@
 """Expanding a scenario's `sweep` or `sample` into its variants."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import product
+from itertools import combinations, product
 from math import prod
 from typing import Any, NamedTuple
 
@@ -23,8 +23,9 @@ from alife.values import describe, flag_or_none, plain_key
 MAX_VARIANTS = 10_000
 MAX_RUNS = 100_000
 UNSWEPT = "base"
+CROSS = "cross"  # the key of a sweep that combines several
 
-_NOT_SWEEPABLE = {"name", "extends", "replicates", *DESIGN_KEYS}
+_NOT_SWEEPABLE = {"name", "extends", "replicates", "inherit_sweep", *DESIGN_KEYS}
 _NOT_SWEEPABLE |= {f"start.{key}" for key in ("from", "variant", "step")}
 
 
@@ -47,11 +48,16 @@ class _Grid(NamedTuple):
 
 
 def variants(scenario: Scenario) -> list[Variant]:
-    """Every variant, validated. A scenario with no sweep or sample has one."""
+    """Return every variant, validated. A scenario with no sweep or sample has one."""
+    return [variant for _, variant in variants_with_keys(scenario)]
+
+
+def variants_with_keys(scenario: Scenario) -> list[tuple[dict[str, Any], Variant]]:
+    """Return every variant, after the keys that the sweep or sample sets in it."""
     base = scenario.model_dump(exclude=DESIGN_KEYS)
     grids, trunk = _grids(scenario, base), trunk_of(scenario)
     swept = {column_of(key): key for grid in grids for key in grid.axes}
-    found: dict[str, Variant] = {}
+    found: dict[str, tuple[dict[str, Any], Variant]] = {}
     for grid in grids:
         for layer in _layers(grid, base):
             varied = _varied(base, layer, grid, trunk)
@@ -64,8 +70,8 @@ def variants(scenario: Scenario) -> list[Variant]:
                     f'{place}sweep: "{name}" occurs twice. Remove one. If they differ, list the '
                     "variants, each with a `name` of its own."
                 )
-            found[name] = Variant(name, values, varied)
-    spell_out_false([variant.values for variant in found.values()])
+            found[name] = layer, Variant(name, values, varied.with_notes(scenario.notes))
+    spell_out_false([variant.values for _, variant in found.values()])
     return list(found.values())
 
 
@@ -93,32 +99,69 @@ def keys_that_differ(one: Scenario, other: Scenario, keys: Iterable[str]) -> lis
     return [key for key in keys if look_up(first, key) != look_up(second, key)]
 
 
-def _is_off(design: Any) -> bool:
+def is_off(design: Any) -> bool:
     return design is None or flag_or_none(design) is False
 
 
 def _grids(scenario: Scenario, base: Mapping[str, Any]) -> list[_Grid]:
     sweep = scenario.sweep
-    if not _is_off(scenario.sample):
+    if not is_off(scenario.sample):
         return _sampled(scenario, base)
-    if _is_off(sweep):
-        grids = [_Grid({}, UNSWEPT)]
-    elif not isinstance(sweep, Mapping | list | tuple) or not sweep:
+    if is_off(sweep):
+        factors = [[_Grid({}, UNSWEPT)]]
+    else:
+        factors = [_grids_of(each) for each in crossed_sweeps(sweep)]
+    _check_size(prod(sum(grid.size for grid in each) for each in factors), scenario.replicates)
+    return factors[0] if len(factors) == 1 else [_crossed(each) for each in product(*factors)]
+
+
+def crossed_sweeps(sweep: Any) -> list[Any]:
+    """Return the sweeps that `cross` lists, or else the one sweep."""
+    if not isinstance(sweep, Mapping) or (sweeps := field(sweep, CROSS)) is None:
+        return [sweep]
+    if len(sweep) > 1 or not isinstance(sweeps, list | tuple) or not sweeps:
+        raise InputError(
+            f"{place_of(*sweep)}sweep.{CROSS}: give a list of sweeps, and no other key beside it."
+        )
+    return list(sweeps)
+
+
+def _grids_of(sweep: Any) -> list[_Grid]:
+    if not isinstance(sweep, Mapping | list | tuple) or not sweep:
         raise InputError(
             f"{place_of(sweep)}sweep: it is empty, or is not a sweep. Give keys with lists of "
             "values, like {organisms.mutation: [0.01, 0.05]}, or a list of named variants."
         )
-    elif isinstance(sweep, Mapping):
-        grids = [_Grid({key: _axis(key, given) for key, given in _flatten(sweep).items()})]
-    else:
-        grids = [_listed(entry) for entry in sweep]
-    _check_size(sum(grid.size for grid in grids), scenario.replicates)
-    return grids
+    if isinstance(sweep, Mapping):
+        return [_Grid({key: _axis(key, given) for key, given in swept_values(sweep).items()})]
+    return [_listed(entry) for entry in sweep]
+
+
+def _crossed(grids: Sequence[_Grid]) -> _Grid:
+    """Join one grid of each sweep. Its variants are named by the names, and then by the values."""
+    for first, second in combinations(grids, 2):
+        for old, new in product(first.axes, second.axes):
+            if _undoes(new, old, first.axes[old]):
+                which = f'the variant "{first.name}"' if first.name else "a sweep"
+                raise InputError(
+                    f"{place_of(new)}sweep.{new}: this is crossed with {which}, which sets {old} "
+                    "itself. Sweep another key or, to replace an inherited sweep, set "
+                    "`inherit_sweep: false`."
+                )
+    axes = {key: axis for grid in grids for key, axis in grid.axes.items()}
+    named_by = [key for grid in grids for key in grid.named_by or (() if grid.name else grid.axes)]
+    return _Grid(axes, ", ".join(grid.name for grid in grids if grid.name), named_by)
+
+
+def _undoes(new: str, old: str, old_values: Sequence[Any] | Range) -> bool:
+    """A key within an earlier one only refines it, unless that one switches its section off."""
+    new, old = f"{column_of(new)}.", f"{column_of(old)}."
+    return old.startswith(new) or (new.startswith(old) and any(map(is_off, old_values)))
 
 
 def _sampled(scenario: Scenario, base: Mapping[str, Any]) -> list[_Grid]:
     sample = read_sample(scenario.sample, scenario.seed)
-    if not _is_off(scenario.sweep):
+    if not is_off(scenario.sweep):
         raise InputError(
             f"{place_of(*scenario.sample)}sample: it takes the place of a sweep, and this scenario "
             "has both. Remove one, or turn an inherited one off with `sweep: false`."
@@ -155,7 +198,9 @@ def _listed(entry: Any) -> _Grid:
     """One named variant, or several if it holds a range or pairs."""
     keys = entry if isinstance(entry, Mapping) else {}
     name = field(keys, "name")
-    overrides = _flatten({key: value for key, value in keys.items() if plain_key(key) != "name"})
+    overrides = swept_values(
+        {key: value for key, value in keys.items() if plain_key(key) != "name"}
+    )
     many = [key for key, given in overrides.items() if _stands_for_many(key, given)]
     if not isinstance(name, str | int | float) and not (many and name is None):
         raise InputError(
@@ -203,14 +248,15 @@ def _is_whole(value: Any) -> bool:
     return isinstance(value[0] if isinstance(value, list | tuple) else value, int)
 
 
-def _flatten(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+def swept_values(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Return what a sweep gives, by dotted key."""
     flat: dict[str, Any] = {}
     for part, value in nested.items():
         key = like(part, f"{prefix}{part}")
         _check_sweepable(key, "sweep")
         is_section = isinstance(value, Mapping) and value and not is_entry(value)
         if is_section and not _stands_for_many(key, value):
-            flat |= _flatten(value, f"{key}.")
+            flat |= swept_values(value, f"{key}.")
         else:
             flat[key] = value
     return flat

@@ -21,6 +21,18 @@ from alife.values import as_list, flag_or_none, plain_key
 _REPLACED_WHOLE = {"sweep", "sample", "specimen", "specimens"}
 _ONE_OR_MANY = {"mechanisms", "events"}  # lists that may be written as their one entry
 _NAMED_LISTS = {"climate", "regions", "learners", "mechanisms"}  # those that an event can change
+# Every release has stored all of these, and nobody writes them all by hand.
+_ALWAYS_STORED = {
+    *("name", "steps", "seed", "replicates", "world", "climate", "organisms", "log", "checkpoint")
+}
+_ALWAYS_IN_START = {"density", "founders", "founder_levels", "founder_energy", "pattern", "at"}
+
+
+def is_spelled_out(layer: Mapping[str, Any]) -> bool:
+    """Tell whether a document gives every key, as one does that a run has stored."""
+    start = field(layer, "start")
+    has_start = isinstance(start, Mapping) and start.keys() >= _ALWAYS_IN_START
+    return has_start and layer.keys() >= _ALWAYS_STORED
 
 
 def overlay(base: Mapping[str, Any], layer: Mapping[str, Any], within: str = "") -> dict[str, Any]:

@@ -13,6 +13,7 @@ from alife.scenario.written import full_path, like, place_of
 from alife.values import flag_or_none, plain_key
 
 Relocate = Callable[[str], str]
+RelocateMap = Callable[[tuple[str, ...], str], str]  # which is also told the key
 
 _NAME_CODE = {"learners", "learner", "reference", "mechanisms"}  # these can name a class
 _SPECIMENS = (("place", "specimen"), ("start", "specimens"))
@@ -26,7 +27,13 @@ def relocate_files(document: Any, relocate: Relocate) -> Any:
     """
     start = field(document, "start") if isinstance(document, Mapping) else None
     is_branch = isinstance(start, Mapping) and field(start, "from") is not None
-    return _relocated(document, relocate, file_name if is_branch else relocate, ())
+    of_maps = file_name if is_branch else relocate
+    return _relocated(document, relocate, lambda _, path: of_maps(path), ())
+
+
+def relocate_maps(document: Any, relocate: RelocateMap) -> Any:
+    """Return a copy of a scenario document in which only the maps have gone through `relocate`."""
+    return _relocated(document, lambda path: path, relocate, ())
 
 
 def file_name(path: str) -> str:
@@ -34,7 +41,7 @@ def file_name(path: str) -> str:
     return PureWindowsPath(path).name
 
 
-def _relocated(node: Any, relocate: Relocate, of_maps: Relocate, keys: tuple[str, ...]) -> Any:
+def _relocated(node: Any, relocate: Relocate, of_maps: RelocateMap, keys: tuple[str, ...]) -> Any:
     if keys[-2:] in _SPECIMENS and not isinstance(node, list | tuple):
         return _specimen(node)
     if isinstance(node, Mapping):
@@ -50,10 +57,10 @@ def _relocated(node: Any, relocate: Relocate, of_maps: Relocate, keys: tuple[str
         path = node if isinstance(node, str) else str(node)
         if keys[-2:] == ("start", "pattern") or keys == ("start", "from"):
             return relocate(path)
-        if keys[:-1] in (("files",), ("sweep", "files")):
+        if keys[:-1] in (("files",), ("sweep", "files"), ("sweep", "cross", "files")):
             return relocate(path)
         if _names_a_map(keys) and flag_or_none(path) is not False:
-            return of_maps(path)
+            return of_maps(keys, path)
     if _NAME_CODE.intersection(keys) and keys[-1] != "label":
         return _relocate_code(node, relocate)
     return node

@@ -73,12 +73,6 @@ def preset(name: str) -> list[dict[str, Any]]:
     return _mirrored(*_PRESETS[choose(name, list(_PRESETS), "climate")])
 
 
-def is_ready_made(band: Band, key: str) -> bool:
-    """Whether its value is the default, or a preset's for a band of that name."""
-    presets = (each for name in _PRESETS for each in preset(name) if each["name"] == band.name)
-    return getattr(band, key) in (Band.model_fields[key].default, *(each[key] for each in presets))
-
-
 def band_heights(bands: Sequence[Band], height: int) -> tuple[int, ...]:
     """How many rows each band has: those where (row + 0.5) / height falls within its share."""
     return _heights(tuple(band.share for band in bands), height)

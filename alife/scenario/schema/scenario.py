@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self, get_args
 from pydantic import (
     BeforeValidator,
     Field,
+    PrivateAttr,
     ValidationInfo,
     field_serializer,
     field_validator,
@@ -20,6 +21,7 @@ from alife.scenario.schema.code_names import short_name
 from alife.scenario.schema.events import Events, Place, Seasons, happens_by
 from alife.scenario.schema.geography import Geography
 from alife.scenario.schema.mechanisms import Mechanisms
+from alife.scenario.schema.notes import Notes
 from alife.scenario.schema.organisms import Organisms, Rival, SpeciesKeys, switch_off
 from alife.scenario.schema.specimens import SpecimenKeys
 from alife.terms import N_LEVELS, Neighbourhood, Projection, Topology
@@ -225,13 +227,25 @@ class Scenario(Section):
     )
     events: Events = Field(default=(), description="What happens when: see [Events](events.md).")
     sweep: Any = Field(
-        default=None, description="Keys with lists of values, or a list of named variants."
+        default=None,
+        description="Keys with lists of values, or a list of named variants. It "
+        "[adds to](batches.md#inherited-sweeps) an inherited one.",
     )
     sample: Any = Field(
         default=None, description="Keys with ranges to draw variants from, in place of a grid."
     )
     log: Log = Log()
     checkpoint: Checkpoint = Checkpoint()
+    _notes: Notes = PrivateAttr(default=Notes())
+
+    @property
+    def notes(self) -> Notes:
+        return self._notes
+
+    def with_notes(self, notes: Notes) -> Self:
+        noted = self.model_copy()
+        noted._notes = notes
+        return noted
 
     @field_validator("description", mode="before")
     @classmethod

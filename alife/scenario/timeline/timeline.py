@@ -3,7 +3,6 @@
 A Timeline never changes. Each method returns a new one, so a refusal leaves nothing half done.
 """
 
-import warnings
 from collections.abc import Collection, Mapping
 from math import sin, tau
 from typing import Any, NamedTuple, Self
@@ -168,17 +167,6 @@ class Timeline(NamedTuple):
             key: ramp._replace(path=path_of(document, key)) for key, ramp in self.ramps.items()
         }
         return self._replace(begun=begun, current=current, ramps=ramps)
-
-    def warn_of_ramps(self, advice: str) -> None:
-        """One that is under way has outlived its event, so nothing else shows it."""
-        if self.ramps:
-            key, ramp = min(self.ramps.items())
-            others = f" In all, {len(self.ramps):,} keys are on ramps." * (len(self.ramps) > 1)
-            warnings.warn(
-                f"the ramp of {key} goes on, to {ramp.target:g} at step {ramp.end:,}.{others} "
-                f"{advice}",
-                stacklevel=1,
-            )
 
     def stored(self) -> dict[str, Any]:
         """For a checkpoint's header. It says how things stand, and not how they came to."""

@@ -1,12 +1,12 @@
 """A scenario with `start.from`: what it takes from its trunk, and how it may differ from it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
 from alife.errors import suggest
 from alife.scenario.reading.entries import field
-from alife.scenario.reading.layers import look_up, overlay
+from alife.scenario.reading.layers import is_spelled_out, look_up, overlay
 from alife.scenario.reading.named_files import file_name, relocate_files
 from alife.scenario.schema.events import events_from
 from alife.scenario.schema.organisms import Rival
@@ -31,11 +31,6 @@ _ONLY_AT_STEP_0 = (
     *("density", "founders", "founder_levels", "founder_energy"),
     *("specimens", "pens", "at"),
 )
-# What the stored branches of every release have.
-_ALWAYS_STORED = {
-    *("name", "steps", "seed", "replicates", "world", "climate", "organisms", "log", "checkpoint")
-}
-_ALWAYS_IN_START = {"density", "founders", "founder_levels", "founder_energy", "pattern", "at"}
 _TOP_LEVEL: KeyPath = ("organisms", "max_level")
 
 
@@ -64,9 +59,7 @@ class Difference(NamedTuple):
 
 def is_complete(layer: Mapping[str, Any]) -> bool:
     """Whether it gives every key, as a stored branch does. What it leaves out is then off."""
-    start = field(layer, "start")
-    has_start = isinstance(start, Mapping) and start.keys() >= {"from", *_ALWAYS_IN_START}
-    return has_start and layer.keys() >= _ALWAYS_STORED
+    return is_spelled_out(layer) and "from" in field(layer, "start")
 
 
 def inherited(trunk: Trunk, checkpoints: str | list[str]) -> dict[str, Any]:
@@ -79,20 +72,39 @@ def inherited(trunk: Trunk, checkpoints: str | list[str]) -> dict[str, Any]:
 
 def with_holds(trunk: Trunk, branch: Scenario, layers: Sequence[Mapping[str, Any]]) -> Scenario:
     """Noting each key on a ramp that the layers set to the value that it has, and so hold there."""
+    _check_top_level(trunk, branch, layers)
     if not trunk.timeline.ramps:
         return branch
     differing, held = departures(trunk.scenario, branch), list(branch.start.hold)
-    for key in keys_set_by(layers, trunk.timeline):
+    for key in keys_set_by(layers, trunk.timeline, trunk.timeline.ramps):
         if key != TOP_LEVEL and not is_in(key, {*differing, *held}):
             held.append(key)
     start = branch.start.model_copy(update={"hold": tuple(held)})
     return branch.model_copy(update={"start": start})
 
 
-def keys_set_by(layers: Sequence[Mapping[str, Any]], timeline: Timeline) -> list[str]:
-    """Those on a ramp that the layers give a value, however they spell it."""
+def _check_top_level(trunk: Trunk, branch: Scenario, layers: Sequence[Mapping[str, Any]]) -> None:
+    """A branch holds the `max_level` that its trunk began with, so only an event sets another."""
+    timeline = trunk.timeline
+    if not (branch.organisms and timeline.current.organisms):
+        return
+    now, wanted = timeline.current.organisms.max_level, branch.organisms.max_level
+    has_moved = now != timeline.n_levels or TOP_LEVEL in timeline.ramps
+    if has_moved and keys_set_by(layers, timeline, [TOP_LEVEL]):
+        event = f"{{at: {trunk.step}, set: {{{TOP_LEVEL}: {wanted}}}}}"
+        raise Misfit(
+            _TOP_LEVEL,
+            f"the stored world began with {timeline.n_levels}, and has been set to {now}. Leave "
+            f"this key out, or set it with an event: {event}",
+        )
+
+
+def keys_set_by(
+    layers: Sequence[Mapping[str, Any]], timeline: Timeline, keys: Collection[str]
+) -> list[str]:
+    """Return those of the keys that the layers give a value, however they spell them."""
     untouched = object()
-    marks = dict.fromkeys(sorted(timeline.ramps), untouched)
+    marks = dict.fromkeys(sorted(keys), untouched)
     own = ({k: v for k, v in each.items() if _is_of_the_world(k)} for each in layers)
     document = reduce(overlay, [marks, *own], world_of(timeline.current))
     return [key for key in marks if look_up(document, key) is not untouched]

@@ -1,0 +1,78 @@
+"""Combining a sweep or a sample with the one that a scenario inherits."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from alife.errors import InputError
+from alife.scenario.design.columns import column_of
+from alife.scenario.design.sample import flattened_keys
+from alife.scenario.design.sweep import CROSS, crossed_sweeps, is_off, swept_values
+from alife.scenario.reading.entries import field
+from alife.scenario.reading.layers import overlay
+from alife.scenario.schema.scenario import DESIGN_KEYS
+from alife.scenario.written import place_of
+from alife.values import as_flag, plain_key
+
+INHERIT = "inherit_sweep"
+
+
+def design_of(layers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """Return the `sweep` and `sample` that these documents add up to. The inherited come first."""
+    design: dict[str, Any] = {}
+    for layer in layers:
+        if not _inherits(layer):
+            design = dict.fromkeys(design)
+        for key, value in layer.items():
+            if (kind := plain_key(str(key).partition(".")[0])) in DESIGN_KEYS:
+                old, new = design.get(kind), field(overlay({}, {key: value}), kind)
+                combine = _both_sweeps if kind == "sweep" else _both_samples
+                design[kind] = combine(old, new) if _can_combine(old, new) else new
+    return design
+
+
+def without_inherit_key(layer: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a document without `inherit_sweep`, which like `extends` is no key of a Scenario."""
+    return {key: value for key, value in layer.items() if plain_key(key) != INHERIT}
+
+
+def _inherits(layer: Mapping[str, Any]) -> bool:
+    given = field(layer, INHERIT)
+    try:
+        return given is None or as_flag(given)
+    except ValueError as error:
+        raise InputError(f"{place_of(given)}{INHERIT}: {error}") from None
+
+
+def _can_combine(old: Any, new: Any) -> bool:
+    """What is empty or malformed is left as it is, for the reader of sweeps to refuse."""
+    return bool(old and new) and not is_off(old) and isinstance(new, Mapping | list | tuple)
+
+
+def _both_sweeps(old: Any, new: Any) -> Any:
+    """Grids merge key by key. A list of named variants is crossed with whatever else there is."""
+    sweeps = crossed_sweeps(old)
+    for sweep in crossed_sweeps(new):
+        grids = [n for n, each in enumerate(sweeps) if isinstance(each, Mapping)]
+        if sweep in sweeps:
+            continue
+        if grids and isinstance(sweep, Mapping):
+            sweeps[grids[-1]] = _by_key(swept_values(sweeps[grids[-1]]), swept_values(sweep))
+        else:
+            sweeps.append(sweep)
+    return sweeps[0] if len(sweeps) == 1 else {CROSS: sweeps}
+
+
+def _both_samples(old: Any, new: Any) -> Any:
+    if not (isinstance(old, Mapping) and isinstance(new, Mapping)):
+        return new
+    merged, keys = _by_key(old, new), [field(each, "keys") for each in (old, new)]
+    if not all(isinstance(each, Mapping) for each in keys):
+        return merged
+    return _by_key(merged, {"keys": _by_key(*map(flattened_keys, keys))})
+
+
+def _by_key(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+    pairs = {
+        column_of(str(key)): (key, value) for each in (old, new) for key, value in each.items()
+    }
+    return dict(pairs.values())

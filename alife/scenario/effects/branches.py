@@ -1,0 +1,69 @@
+"""What a branch or a fork gives that its stored world would otherwise overrule in silence."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from alife.errors import InputError
+from alife.scenario.design.sweep import UNSWEPT, Variant
+from alife.scenario.reading.entries import is_entry
+from alife.scenario.reading.layers import flattened
+from alife.scenario.reading.named_files import find_file, relocate_maps
+from alife.scenario.timeline.timeline import Timeline
+from alife.scenario.timeline.trunk import Trunk, branched, is_complete
+from alife.values import plain_key
+
+Layer = Mapping[str, Any]
+
+
+def with_stored_maps(
+    layers: Sequence[Layer], trunk: Trunk, files: dict[tuple[str, ...], str]
+) -> list[dict[str, Any]]:
+    """Return a branch's documents with each map named as the stored world names it.
+
+    The files that they named go into `files`, for their content to be compared with its maps.
+    """
+
+    def note(keys: tuple[str, ...], path: str) -> str:
+        stored = getattr(trunk.timeline.begun.geography, keys[-1], None)
+        if stored is None:  # which is refused as a map that the world never had
+            return path
+        # A later document overrules an earlier one, but the variants of a sweep stand side by side.
+        files[("sweep", path, keys[-1]) if keys[0] == "sweep" else keys[-1:]] = path
+        return stored
+
+    given = set(files.values())
+    done = [dict(each) if is_complete(each) else relocate_maps(each, note) for each in layers]
+    files.update({keys: find_file(path) for keys, path in files.items() if path not in given})
+    return done
+
+
+def replaces_events(layer: Layer) -> bool:
+    """Tell whether a document gives a whole list of events, and not additions or edits."""
+    return any(
+        plain_key(key) == "events" and (not isinstance(value, Mapping) or is_entry(value, "at"))
+        for key, value in layer.items()
+    )
+
+
+def check_ramps_are_meant(
+    layers: Sequence[Layer], varied: Sequence[tuple[Layer, Variant]], trunk: Trunk
+) -> None:
+    """Refuse a variant of a branch that replaces the events, and leaves a ramp of theirs going."""
+    for keys, variant in varied if trunk.timeline.ramps else ():
+        if any(map(replaces_events, [*layers, keys])):
+            which = "" if variant.name == UNSWEPT else f' in the variant "{variant.name}"'
+            advice = f"set it{which} or list it in `start.hold`"
+            check_ramps_have_events(branched(trunk, variant.scenario), trunk.step, advice)
+
+
+def check_ramps_have_events(timeline: Timeline, step: int, how_to_end: str) -> None:
+    """Refuse a ramp whose event is gone, which would go on in what is meant as a control."""
+    begun = [event for event in timeline.begun.events if event.at <= step]
+    scripted = {key for event in begun for key in flattened(event.set)}
+    for key, ramp in sorted(timeline.ramps.items()):
+        if key not in scripted:
+            event = f"{{at: {step}, over: {ramp.end - step}, set: {{{key}: {ramp.target}}}}}"
+            raise InputError(
+                f"events: the old events are replaced, but {key} is still on their ramp. To end "
+                f"the ramp, {how_to_end}. To keep it, use `events+`, or list {event}."
+            )
