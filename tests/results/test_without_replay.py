@@ -33,6 +33,6 @@ def test_the_same_figures_are_drawn(workdir, monkeypatch, capsys, obstacle):
     else:
         monkeypatch.setattr(trust, "_is_listed", lambda entry: False)
     assert made_by(capsys) == usual
-    for asked in ("--at 11", "range --level 1"):
+    for asked in ("--at 11", "range --level 1 --steps 8:"):
         command(f"plot out {asked}", code=2)
         assert obstacle in capsys.readouterr().err
