@@ -20,8 +20,6 @@ IN_A_BARE_WORLD = [
     ("context", "given"),
     [
         *((BARE, each) for each in IN_A_BARE_WORLD),
-        (BARE, {"start.founders": 3}),
-        (BARE, {"log.organisms": True}),
         ({}, {"start.founder_energy": 5}),
         ({}, {"start.founder_levels": [2, 3]}),
         ({}, {"start.at": [1, 1]}),
@@ -60,6 +58,20 @@ def test_a_living_world_refuses_it_too(workdir, change):
     ):
         with pytest.raises(alife.InputError, match="the bare automaton has no organisms"):
             attempt()
+
+
+@pytest.mark.parametrize(
+    ("switch", "detail"),
+    [
+        ({"organisms": False}, {"start.founders": 3}),
+        ({"organisms": False}, {"log.organisms": True}),
+        ({"start.founders": 0}, {"start.founder_energy": 5}),
+    ],
+)
+def test_details_may_stand_beside_the_key_that_switches_them_off(switch, detail):
+    alife.load_scenario(switch | detail)
+    with pytest.raises(alife.InputError, match="has no effect"):
+        alife.load_scenario(switch, detail)
 
 
 def test_the_message_gives_the_line(workdir, capsys):

@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any
 
 from alife.errors import InputError
+from alife.scenario.design.columns import column_of
 from alife.scenario.design.sweep import Variant
 from alife.scenario.effects.given import keys_given
 from alife.scenario.effects.idle import SECTIONS, IdleKeys, has_no_effect
@@ -23,6 +24,12 @@ from alife.values import KeyPath
 
 Layer = Mapping[str, Any]
 Judge = Callable[[Scenario], IdleKeys]
+
+_OF_FOUNDERS = ("start.founder_levels", "start.founder_energy")
+_DETAILS = {
+    "organisms": ("start.founders", *_OF_FOUNDERS, "log.organisms"),
+    "start.founders": _OF_FOUNDERS,
+}
 
 
 def check_effects(
@@ -74,7 +81,7 @@ def _idle_keys(
     everywhere, as_of = [variant.scenario for _, variant in varied], cache(as_of)
     for n, layer in enumerate(layers):
         carried = [each.key for each in earlier.overruled] if n == 0 else []
-        for key in carried if is_spelled_out(layer) else keys_given(layer, SECTIONS):
+        for key in carried if is_spelled_out(layer) else _keys_to_judge(layer):
             if idle := _if_idle(key, everywhere, beneath, judge):
                 then = as_of(n) if any(layers[n + 1 :]) else None
                 if not any(layers[n + 1 :]) or (then and _if_idle(key, [then], beneath, judge)):
@@ -82,9 +89,16 @@ def _idle_keys(
     # A named variant answers for its own keys, and the variants of a grid share theirs.
     setters: dict[str, list[Scenario]] = {}
     for layer, variant in varied:
-        for key in keys_given(layer, SECTIONS):
+        for key in _keys_to_judge(layer):
             setters.setdefault(key, []).append(variant.scenario)
     yield from filter(None, (_if_idle(*each, beneath, judge) for each in setters.items()))
+
+
+def _keys_to_judge(layer: Layer) -> list[str]:
+    """A document that itself switches the organisms or founders off may keep their details."""
+    keys = keys_given(layer, SECTIONS)
+    excused = {detail for key in keys for detail in _DETAILS.get(column_of(key), ())}
+    return [key for key in keys if column_of(key) not in excused]
 
 
 def _if_idle(
