@@ -5,7 +5,7 @@ python benchmarks/release.py [first_run] [stepping] [batch]
 
 import json
 import os
-import runpy
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from timing import Row, seconds, with_spread
 
+RELEASE = "615db0a"
 PROJECT = Path(__file__).parents[1]
 COLD_TURNS, BATCH_TURNS, TURNS = 3, 8, 40
 
@@ -80,7 +81,9 @@ with tempfile.TemporaryDirectory() as folder:
 @contextmanager
 def both_codes() -> Iterator[tuple[Path, Path]]:
     with tempfile.TemporaryDirectory() as release:
-        runpy.run_path(str(PROJECT / "tests/release/record.py"))["unpack_release"](release)
+        archive = Path(release, "release.tar")
+        subprocess.run(["git", "archive", "-o", archive, RELEASE], cwd=PROJECT, check=True)
+        shutil.unpack_archive(archive, release)
         yield Path(release), PROJECT
 
 

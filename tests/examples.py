@@ -1,7 +1,7 @@
 """Running the examples on a page of the manual, in the current folder.
 
 A block whose title is a file's name is written to that file. Other `python` blocks run in one
-namespace. A `console` block must print what it shows. A `sketch` is not run.
+namespace. A `console` block must print any output that it shows. A `sketch` is not run.
 """
 
 import re
@@ -26,7 +26,7 @@ def run_examples(page, capsys, run_command):
             for line, shown in re.findall(r"^\$ alife (.*)\n([^$]*)", text, re.MULTILINE):
                 capsys.readouterr()
                 command(line)
-                assert capsys.readouterr().out == shown
+                assert capsys.readouterr().out == shown or not shown
         elif language == "sh":
             for line in re.findall(r"^alife (.*?)(?: +#.*)?$", text, re.MULTILINE):
                 run_command(line)

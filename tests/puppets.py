@@ -8,6 +8,7 @@ class Erratic(alife.Learner):
 
     also_sees = ("worth", "light", "effort", "blue", "cue", "red")
     notes = {}
+    caches = ("notes", "neighbours")
 
     def act(self, turn):
         directions = (turn.random() * 6).astype(int)

@@ -18,16 +18,17 @@ PAGES = sorted(Path(__file__).with_name("fixtures").glob("manual-*/*.md"))
 SMALL = "--set world.width=61 --set world.height=30 --no-figures"
 STUDY = """
 steps: 40
-replicates: 3
+replicates: 6
 world: {width: 41, height: 20}
 start: {founders: 12, founder_levels: [1, 5]}
-sweep: {organisms.mutation: [0.01, 0.05, 0.2], organisms.merging: [true, false]}
+sweep: {organisms.mutation: [0.01, 0.05, 0.2]}
 """
 # Long runs are cut down, by what is added to their commands.
 SHORTER = {
-    "run trials": "--steps 10 --set replicates=2 --no-figures",
+    "run trials": "--variant forage --set replicates=2 --no-figures",
     "run arena .*": "--steps 30 --set replicates=3 --no-figures",
-    "run (gaia|forms|eden|atolls.yaml)": f"--steps 300 --set replicates=1 {SMALL}",
+    "run gaia": "--steps 100 --set world.width=41 --set world.height=20 --set start.founders=12",
+    "run (forms|eden|atolls.yaml)": f"--steps 300 --set replicates=1 {SMALL}",
     "run (terra|islands)": "--steps 40 --set replicates=1 --no-figures",
     "run settle.yaml": "--set replicates=1 --set world.width=21 --no-figures",
     "run dim.yaml": "--steps 605 --no-figures",

@@ -86,7 +86,7 @@ class EditableModel(SimulationModel):
             raise InputError("`at` is for a Specimen. These cells say where they are.")
         placing.check_body(world, body)
         self._roster.wake()
-        ids = releasing.release(world, np.array([body]), sharing.kept_apart(world, wanted)).ids
+        ids = releasing.release(world, np.array([body]), sharing.kept_apart(world, wanted))
         return cast(Organism, self._roster.living[int(ids[0])])
 
     def draw(self, mask: ArrayLike) -> None:

@@ -21,6 +21,7 @@ from alife.errors import InputError, suggest
 from alife.extensions.additions import by_name
 from alife.files.archive import from_archive, to_archive
 from alife.files.disk import as_path, damaged, read_file, write_atomically
+from alife.files.trust import trusting
 from alife.maps.overruled import check_own_climate
 from alife.model import checkpoint
 from alife.model.beginning import fork, start
@@ -195,15 +196,18 @@ class World(KeepsArguments, EditableModel):
         write_atomically(as_path(path), to_archive(header, arrays))
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], *args: Any, **kwargs: Any) -> Self:
-        """Read a checkpoint. If its scenario names a user's learner, that code is run.
+    def load(
+        cls, path: str | os.PathLike[str], *args: Any, trust: bool = False, **kwargs: Any
+    ) -> Self:
+        """Read a checkpoint. Code that it names must have been run before, or have `trust`.
 
         A subclass's `__init__` is run first, on the saved world as it was at step 0, with the
         arguments that it had then or with those given here.
         """
         path = as_path(path)
         header, arrays = from_archive(read_file(path), path)
-        scenario = stored_scenario(header, path)
+        with trusting(trust):
+            scenario = stored_scenario(header, path)
         simulation = checkpoint.restore(scenario, header, arrays, path)
         saved = header.get("mesa", {})  # which only `save` writes
         if not isinstance(saved, dict):

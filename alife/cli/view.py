@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from alife.cli.trust import Trust
 from alife.errors import AlifeError, InputError
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ def view(
             show_default="private",
         ),
     ] = None,
+    trust: Trust = False,
 ) -> None:
     """Watch and edit a world in a window, or in a browser."""
     if blank and (source or seed or assignments or run or at is not None):

@@ -27,7 +27,11 @@ def only_here(name: str) -> str | None:
     """Say why a new process would not get this class as it is here, or None if it would."""
     if name.startswith("__main__:"):
         return "it is in `__main__`. Put your class in a file of its own."
-    parts, modules = fingerprint_of(_class_named(name), is_strict=True)
+    try:
+        kind = _class_named(name)
+    except InputError:  # its file is gone by now, and the batch has a copy
+        return None
+    parts, modules = fingerprint_of(kind, is_strict=True)
     elsewhere = _in_a_new_process(name) if modules else {}
     if not (changed := changed_parts(_without_notes(name, parts), elsewhere)):
         return None

@@ -99,6 +99,8 @@ MIGRATIONS = {
         header={"laws": 1},
         manifest=lambda manifest: manifest | {"laws": 1},
         scenario=with_old_defaults,
+        # Readers work these out from each run's field and events.
+        new_columns={name: {"habitable_cells": None} for name in ("bands", "latitudes", "regions")},
     ),
 }
 FORMAT_VERSION = len(MIGRATIONS) + 1  # of run folders and checkpoints

@@ -13,6 +13,7 @@ class Written(str):
     place: str
     folder: Path
     is_block = False  # whether its lines lie as they are in the file, below a `|` at `place`
+    is_folded = False  # whether YAML has joined some of its lines into one
 
 
 def written_at(text: str, place: str, folder: Path) -> Written:

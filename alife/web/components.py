@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from alife.adapters.world import World
 from alife.errors import AlifeError, InputError
+from alife.files.trust import trusting
 from alife.model.checkpoint import SavedState
 from alife.scenario.loading import Source, load_scenario
 from alife.watching.opening import Opened, open_scenario, open_source
@@ -19,12 +20,16 @@ if TYPE_CHECKING:
 
 
 def page(
-    source: Source | World = "earth", *, run: str | None = None, step: int | None = None
+    source: Source | World = "earth",
+    *,
+    run: str | None = None,
+    step: int | None = None,
+    trust: bool = False,
 ) -> "ipywidgets.DOMWidget":
     """The whole page, as a widget for a notebook. Its `close()` frees its world.
 
     `source` is anything that `alife view` or `load_scenario` takes, or a World, of which the page
-    gets a copy. `run` and `step` choose from a run folder.
+    gets a copy. `run` and `step` choose from a run folder, and `trust` lets its code be run.
     """
     if isinstance(source, str | os.PathLike):
         opener = partial(open_source, os.fspath(source), run=run, at=step)
@@ -34,8 +39,9 @@ def page(
     elif isinstance(source, World):
         opener = partial(_open_copy, SavedState.of(source._simulation))
     else:
-        opener = partial(open_scenario, load_scenario(source))
-    return Screen(visit=Visit(Menu(opener)))
+        opener = partial(open_scenario, load_scenario(source, trust=trust))
+    with trusting(trust):
+        return Screen(visit=Visit(Menu(opener)))
 
 
 def _open_copy(saved: SavedState) -> Opened:

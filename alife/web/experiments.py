@@ -7,6 +7,7 @@ from alife.errors import InputError
 from alife.maps.overruled import check_change
 from alife.maps.stretches import stretches_of
 from alife.model.editing import painting
+from alife.model.editing.specimens.sharing import kept_apart
 from alife.model.simulation import Simulation
 from alife.rules.notation import parse_rule
 from alife.scenario.reading.layers import flattened, nested
@@ -64,7 +65,7 @@ def invasion(
 
 def release(world: Simulation, specimen: Specimen, n: str, band: int | None) -> Action:
     given = {"n": n, "specimen": specimen.model_dump(), "band": _name_of(world, band)}
-    return {"place": validate_section(Place, given)}
+    return {"place": kept_apart(world, validate_section(Place, given))}
 
 
 def learners_on_offer(labels: list[str]) -> list[str]:

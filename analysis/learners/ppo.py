@@ -23,6 +23,7 @@ def train(n_moves: int) -> PPO:
     """In a garden of its own with the two yardsticks, so that a third of all are its agents."""
     garden = alife.load_scenario("trials", {"organisms.learners": ["greedy"], "seed": SEED})
     env = alife.parallel_env(garden, "greedy", variant="cue", slots=N_SLOTS)
+    env.reset(seed=SEED)  # which the seeds of the later episodes follow from
     env = supersuit.observation_lambda_v0(env, lambda seen, _: seen / UNIT)
     vector = supersuit.pettingzoo_env_to_vec_env_v1(supersuit.flatten_v0(env))
     vector = supersuit.concat_vec_envs_v1(vector, 1, num_cpus=0, base_class="stable_baselines3")

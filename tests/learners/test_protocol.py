@@ -88,7 +88,7 @@ def test_an_own_learner_goes_through_a_checkpoint(own):
     assert rows(loaded).tobytes() == rows(world).tobytes()
     own(COUNTER.replace("State(2,", "State(3,"))
     with pytest.raises(alife.InputError, match='arrays that the learner "Mine" declares'):
-        alife.World.load("world.npz")
+        alife.World.load("world.npz", trust=True)
 
 
 @pytest.mark.parametrize(

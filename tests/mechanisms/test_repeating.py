@@ -116,7 +116,7 @@ def test_a_checkpoint_says_when_the_code_has_changed(own, edit):
     small({"mechanisms": own(DICE)}).save("world.npz")
     own(DICE.replace(*edit))
     with pytest.raises(alife.InputError, match='arrays that the mechanism "Mine" declares'):
-        alife.World.load("world.npz")
+        alife.World.load("world.npz", trust=True)
 
 
 @pytest.mark.parametrize("key", ["Mine", "mine", "0"])

@@ -17,6 +17,10 @@ REGIONS = [
     {"name": "sea", "rock": True},
     {"name": "main", "circle": {"latitude": 0, "longitude": 0, "radius": 62}},
     {"name": "flats", "circle": {"latitude": -20, "longitude": 150, "radius": 42}},
+    {
+        "name": "keys",
+        "cells": [[row, *span] for row in range(1, 5) for span in ((9, 20), (44, 52))],
+    },
     {"name": "bank", "cells": [[row, 2, 8] for row in range(5, 9)], "rock": True},
 ]
 EVENTS = [

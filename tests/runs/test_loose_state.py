@@ -102,6 +102,7 @@ def test_a_value_set_on_a_module_reaches_every_run(levies, change):
 
 
 def test_a_worker_refuses_another_version_of_a_class(levies):
+    own_classes._CONFIRMED.clear()
     wanted = own_classes.fingerprint("levies:Levy")
     levies.RATE = 4.0
     with pytest.raises(alife.InputError, match="RATE differs"):

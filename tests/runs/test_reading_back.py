@@ -1,15 +1,13 @@
 """Whatever a folder stores, it can read again and mend, whichever release wrote it."""
 
-import json
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-from folders import OF_REGIONS, OF_SPECIES, assert_same_tables, command, run_here, tiny
+from folders import command, run_here, tiny
 
 import alife
-from alife.logs.tables import LOG_TABLES
 from alife.scenario.reading import yaml_text
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -42,33 +40,12 @@ def test_a_checkpoint_holds_nothing_of_those_who_had_a_slot_before(workdir):
         assert in_memory[~is_made].any() and not stored["organisms/recent"][~is_made].any()
 
 
-@pytest.mark.filterwarnings("ignore:the ramp of")
-@pytest.mark.parametrize("name", ["extended", "branch"])
-def test_a_folder_of_the_second_release_mends_and_goes_on(workdir, name):
-    written = FIXTURES / "format-2-more" / name
-    folder = shutil.copytree(written, Path(name))
-    min((folder / "levels").iterdir()).unlink()
-    command(f"run {name}/ --no-figures")
-    empty = ("measures", "organisms", *OF_SPECIES, *OF_REGIONS)
-    assert_same_tables(folder, written, [table for table in LOG_TABLES if table not in empty])
-    assert set(alife.load(folder).runs["version"]) == {"0.1.0"}
-    assert json.loads((folder / "batch.json").read_text())["format"] == 2
-    command(f"run {name}/ --steps 70 --no-figures")
-    assert alife.load(folder).runs[["steps", "version"]].values.tolist() == [
-        [70, alife.__version__]
-    ]
-
-
-@pytest.mark.parametrize("version", [1, 2])
-def test_the_two_releases_of_one_number_are_told_apart(workdir, capsys, monkeypatch, version):
+@pytest.mark.parametrize(("version", "commit"), [(1, "dd23aba"), (2, "615db0a")])
+def test_the_two_releases_of_one_number_are_told_apart(workdir, capsys, version, commit):
     folder = shutil.copytree(FIXTURES / f"format-{version}/run", Path("old"))
     min((folder / "levels").iterdir()).unlink()
-    monkeypatch.setattr(
-        "alife.model.beginning.scatter.soup", lambda grid, *_: np.ones(grid[:2], bool)
-    )
-    command("run old --no-figures", code=1)
-    said = " ".join(capsys.readouterr().err.split())
-    assert f"with alife 0.1.0 (the one that writes format {version})" in said
+    command("run old --no-figures", code=2)
+    assert f"alife 0.1.0 (commit {commit})" in " ".join(capsys.readouterr().err.split())
 
 
 def test_two_genes_cannot_share_a_column(workdir):

@@ -15,8 +15,11 @@ from worlds import small, small_tissues
 import alife
 from alife import Specimen
 from alife.model.checkpoint import capture
+from alife.model.editing.events import make_happen
 from alife.scenario.reading.specimen_files import MAX_BYTES, zoo_names
 from alife.scenario.schema.code_names import LEARNERS
+from alife.scenario.schema.events import Event
+from alife.web import experiments
 
 pytestmark = pytest.mark.usefixtures("workdir")
 
@@ -145,6 +148,38 @@ def test_a_bad_file_is_refused(old, new, complaint):
     assert not Path("sprung").exists()
 
 
+def in_a_file_and_in_a_scenario(body):
+    """Return two ways to read a specimen whose `body` is written like this."""
+    Path("one.yaml").write_text(f"body: {body}\nlevel: 2")
+    inline = f"body: {body}".replace("\n", "\n      ")
+    Path("world.yaml").write_text(f"start:\n  founders: 1\n  specimens:\n    - {inline}")
+    return (
+        lambda: Specimen.load("one.yaml"),
+        lambda: alife.load_scenario("world.yaml").start.specimens[0],
+    )
+
+
+@pytest.mark.parametrize("layout", [">\n  {}", ">-\n  {}", "\n  {}", "{}", "'{}'", '"{}"', "[{}]"])
+def test_rows_that_yaml_would_join_are_refused(layout):
+    for read in in_a_file_and_in_a_scenario(layout.format("oo\n  oo")):
+        with pytest.raises(alife.InputError, match=r"Write `body: \|`"):
+            read()
+
+
+@pytest.mark.parametrize(
+    ("written", "body"),
+    [
+        ("o o o", "o o o"),
+        (">\n  o o o\n# a row", "o o o"),
+        ("|  # two rows\n  oo\n  oo\n", "o o\no o"),
+        ("'oo\n\n  oo\n\n  '", "o o\no o"),
+        ("[oo,\n  oo]", "o o\no o"),
+    ],
+)
+def test_rows_that_stay_apart_are_read(written, body):
+    assert [read().body for read in in_a_file_and_in_a_scenario(written)] == [body, body]
+
+
 @pytest.mark.parametrize(
     ("changes", "laws", "complaint"),
     [
@@ -249,6 +284,33 @@ def test_founders_and_events_never_lose_what_a_specimen_shares():
     world = small(SHARING | {"events": [{"at": 2, "place": {"specimen": earlier}}]})
     with pytest.raises(alife.InputError, match="would lose its `shared`"):
         world.run(3)
+
+
+def test_a_batch_that_would_lose_it_is_refused_before_it_runs():
+    _, earlier, later = two_of_one_label()
+    guest = {"specimen": earlier, "learner": {"name": "process", "label": "guest"}}
+    first, keys = {"at": 2, "place": guest}, SHARING | {"steps": 9}
+    for more in (
+        {"events": [{"at": 8, "place": {"specimen": earlier}}]},
+        {"events": [first, first | {"at": 8}]},
+        {"events": [first | {"every": 3}]},
+        {"start.specimens": [earlier, later], "start.founder_levels": 1},
+    ):
+        with pytest.raises(alife.InputError, match="would lose its `shared`"):
+            run_here("out", alife.load_scenario(small(keys).config, more))
+        assert not Path("out").exists()
+    anew = {"at": 5, "kill": {"share": 1}, "place": {"specimen": later}}
+    fine = {"events": [first, first, anew], "organisms.arising": False}
+    events = run_here("out", small(keys | fine).config).events
+    assert events.query("action == 'place'")["detail"].tolist() == ["placed 1"] * 3
+
+
+def test_a_release_on_the_page_keeps_it():
+    world, earlier, _ = two_of_one_label()
+    action = experiments.release(world._simulation, earlier, "2", None)
+    make_happen(world._simulation, Event(at=world.steps, **action))
+    placed = max(world.agents, key=lambda each: each.unique_id)
+    assert (placed.learner, placed.specimen().shared) == ("process#2", earlier.shared)
 
 
 def test_a_run_keeps_its_specimens_when_their_files_are_gone(crab):

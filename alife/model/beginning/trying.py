@@ -5,6 +5,7 @@ import numpy as np
 from alife.model.editing import placing
 from alife.model.editing.specimens.fitting import fitted
 from alife.model.editing.specimens.releasing import body_at
+from alife.model.editing.specimens.sharing import check_planned_sharing
 from alife.model.editing.specimens.taking import body_of
 from alife.model.laws.sets import law_set_of
 from alife.model.simulation import Simulation
@@ -25,6 +26,7 @@ def check_specimens(scenario: Scenario) -> None:
             fitted(world, place)
         if isinstance(found := placing.learner_for(world, place), Rival):
             world.admit(found)
+    check_planned_sharing(world, scenario)
 
 
 def grown_afresh(specimen: SpecimenKeys, scenario: Scenario) -> str:

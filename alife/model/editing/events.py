@@ -119,10 +119,9 @@ def _matching(world: Simulation, kill: Kill) -> Array:
 
 
 def _place(world: Simulation, place: Place, key: int) -> Happening:
-    ids, caveat = release(world, free_bodies(world, place, key), place)
+    ids = release(world, free_bodies(world, place, key), place)
     room = f"room for only {n}" if (n := len(ids)) else "no room for any"
     detail = f"placed {n}" if n == place.n else f"found {room} of {place.n}"
-    detail += f": {caveat}" * bool(caveat)
     return Happening(world.step, "place", detail, organisms=n, energy=n * place.energy)
 
 

@@ -29,8 +29,7 @@ def count_habitable(
     """
     changes = sorted(_sea_changes(timeline))
     if not changes:
-        places = _places(rows, last)
-        return _count(rows, places, last.rocks)
+        return _count(rows, last, last.rocks)
     assert last.regions is not None and timeline.current.geography
     is_sea = np.array([*(region.rock for region in timeline.current.geography.regions), False])
     rows_of_seas: dict[tuple[bool, ...], list[int]] = {}
@@ -39,9 +38,9 @@ def count_habitable(
             *_, region, is_rock = changes.pop(0)
             is_sea[region] = is_rock
         rows_of_seas.setdefault(tuple(is_sea), []).extend(own)
-    counts, stones, places = np.zeros(len(rows), np.int64), read_stones(), _places(rows, last)
+    counts, stones = np.zeros(len(rows), np.int64), read_stones()
     for seas, own in rows_of_seas.items():
-        counts[own] = _count(rows, places, stones | np.take(seas, last.regions))[own]
+        counts[own] = _count(rows, last, stones | np.take(seas, last.regions))[own]
     return counts
 
 
@@ -62,20 +61,19 @@ def _sea_changes(timeline: Timeline) -> Iterator[tuple[int, bool, int, int, bool
                     yield shown, event.before_log, order, int(path[-2]), bool(value)
 
 
-def _places(rows: pd.DataFrame, last: Scene) -> tuple[Array, Array]:
-    """Return the number of the place that each cell lies in, and that each row is about."""
-    in_step = rows.groupby("step").cumcount().to_numpy()
-    if "patch" not in rows:  # bands and bins run from north to south, and hold whole rows
-        areas = rows["area"].groupby(in_step).first()
-        return np.repeat(areas.index, areas), in_step
-    assert last.regions is not None and last.region_names is not None
-    return last.regions.ravel(), pd.Index(last.region_names).get_indexer(rows["region"])
+def _count(rows: pd.DataFrame, last: Scene, rocks: Array) -> Array:
+    """Count each row's cells that are not rock. Each step has a row for every place, in order."""
+    place = rows.groupby("step").cumcount().to_numpy()
+    areas = rows["area"].groupby(place).first()
+    # Bands and bins run from north to south, and hold whole rows of the field.
+    of_cell = _patch_of_cell(last) if "patch" in rows else np.repeat(areas.index, areas)
+    return np.bincount(of_cell[~rocks.ravel()], minlength=len(areas))[place]
 
 
-def _count(rows: pd.DataFrame, places: tuple[Array, Array], rocks: Array) -> Array:
-    """Count each row's cells that are not rock. A region's are shared among its patches by area."""
-    of_cell, of_row = places
-    free, size = (np.bincount(of_cell, each, of_row.max() + 1) for each in (~rocks.ravel(), None))
-    shares = rows["area"] * free[of_row] / size[of_row].clip(min=1)
-    so_far = shares.groupby([rows["step"], of_row]).cumsum()
-    return (so_far.round() - (so_far - shares).round()).to_numpy(np.int64)
+def _patch_of_cell(last: Scene) -> Array:
+    from alife.automaton.geometry import make_grid  # which loads the kernels
+    from alife.model.geography.patches import patches_of
+
+    assert last.regions is not None
+    grid = make_grid(last.rocks.shape[0], last.rocks.shape[1], last.topology)
+    return patches_of(grid, last.regions, last.neighbourhood == "triangular").of_cell

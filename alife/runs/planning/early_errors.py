@@ -22,6 +22,7 @@ from alife.scenario.schema.events import happens_by
 from alife.scenario.schema.invaders import code_named_in, learners_of
 from alife.scenario.schema.scenario import Scenario, count_founders, count_pens
 from alife.scenario.written import place_of
+from alife.settings import unusual
 
 # The places that each can take from a founder.
 SPOILED_BY_A_ROCK, SPOILED_BY_A_FOUNDER, SPOILED_BY_A_ROW, SPOILED_BY_A_WALL = 10, 19, 12, 4
@@ -94,7 +95,7 @@ def _check_learners(scenario: Scenario) -> None:
 
 
 def _check_learner(name: str, settings: Mapping[str, float], learns: bool) -> None:
-    if not settings and not is_own(name):
+    if not is_own(name) and not unusual(name, settings):
         return
     from alife.learners.engine.finding import find_learner
 

@@ -15,6 +15,7 @@ from alife.errors import InputError
 from alife.extensions import own_classes
 from alife.extensions.fingerprints import Fingerprint, changed_parts, part_name
 from alife.files.disk import read_file
+from alife.files.names import is_a_device
 from alife.logs.tables import LOG_TABLES, RUNS
 from alife.runs.planning.early_errors import check_variant
 from alife.scenario.design.sweep import MAX_RUNS, UNSWEPT, Variant, variants
@@ -96,7 +97,7 @@ def slug(name: str) -> str:
 
 def default_folder(scenarios: Sequence[Scenario]) -> Path:
     name = "+".join(re.sub(r"[^\w-]+", "-", each.name).strip("-") or "run" for each in scenarios)
-    return Path("runs", f"{name}-runs" if _is_a_device(name) else name[:100])
+    return Path("runs", f"{name}-runs" if is_a_device(name) else name[:100])
 
 
 def plan(scenarios: Sequence[Scenario], runs_here: bool = True) -> list[Setup]:
@@ -203,13 +204,8 @@ def _portable(
 
 def _is_taken(name: str, names: Iterable[str]) -> bool:
     """Say whether a disk that ignores letter case would take this for one of the names."""
-    return _as_a_disk_sees(name) in map(_as_a_disk_sees, names) or _is_a_device(name)
+    return _as_a_disk_sees(name) in map(_as_a_disk_sees, names) or is_a_device(name)
 
 
 def _as_a_disk_sees(name: str) -> str:
     return normalize("NFD", name).casefold()
-
-
-def _is_a_device(name: str) -> bool:
-    """Say whether Windows keeps this name for a device, as it does `con` and `nul.png`."""
-    return bool(re.fullmatch(r"(con|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\..*)?", name, re.IGNORECASE))

@@ -144,6 +144,7 @@ class _Reader:
             raise self.error(node, "this text is in an unknown encoding. Save the file as UTF-8.")
         written = written_at(text, self.place(node.start_mark.line), self.folder)
         written.is_block = node.style == "|"
+        written.is_folded = not self.is_stored and _has_joined_lines(node)
         return written
 
     def mapping(self, node: MappingNode, depth: int) -> dict[str, Any]:
@@ -164,6 +165,17 @@ class _Reader:
                 own[key] = value
         replaced = set(map(plain_key, own))
         return {key: v for key, v in merged.items() if plain_key(key) not in replaced} | own
+
+
+def _has_joined_lines(node: ScalarNode) -> bool:
+    """Tell whether a text has fewer lines than it was written on, as under `>` or with no `|`."""
+    start, end = node.start_mark, node.end_mark
+    if start.line == end.line:
+        return False
+    source = start.buffer[start.pointer : end.pointer].strip("'\"").splitlines()
+    source = source[node.style in ("|", ">") :]
+    n_written, n_read = (len([*filter(str.strip, x)]) for x in (source, node.value.splitlines()))
+    return n_read < n_written
 
 
 def _has_decimal_commas(items: list[Any]) -> bool:

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, create_model, model_serializer
 from alife.rules.shape import read_shape, shape_text
 from alife.scenario.schema.code_names import is_own
 from alife.scenario.schema.organisms import Organisms
+from alife.scenario.written import Written
 from alife.terms import PLAIN
 from alife.traits.listed import TRAITS
 from alife.values import (
@@ -61,6 +62,10 @@ def as_listed(biology: Organisms) -> Organisms:
 
 def _body(given: Any) -> str:
     lines = given if isinstance(given, list | tuple) else [given]
+    if any(isinstance(line, Written) and line.is_folded for line in lines):
+        raise ValueError(
+            "YAML joins these rows into one. Write `body: |`, and each row on a line below it."
+        )
     return shape_text(read_shape("\n".join(map(as_text, lines))))
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,11 +16,6 @@ from alife.rules.shape import Cell, read_shape
 from alife.scenario.schema.events import Place
 from alife.scenario.schema.specimens import SpecimenKeys
 from alife.terms import PLACED, PLAIN, Array, Arrays
-
-
-class Released(NamedTuple):
-    ids: Array
-    caveat: str = ""  # what they have had to do without
 
 
 def body_at(grid: Grid, shape: list[Cell], top: int, left: int) -> list[int]:
@@ -51,21 +45,21 @@ def _body_about(grid: Grid, shape: list[Cell], centre: int) -> list[int]:
     return body_at(grid, shape, row - middle.row, column - middle.column)
 
 
-def release(world: Simulation, bodies: Array, wanted: Place, origin: int = PLACED) -> Released:
+def release(world: Simulation, bodies: Array, wanted: Place, origin: int = PLACED) -> Array:
     """As `placing.place`, and with all else that a specimen has. A refusal changes nothing."""
     if (specimen := wanted.specimen) is None:
-        return Released(placing.place(world, bodies, wanted, origin))
+        return placing.place(world, bodies, wanted, origin)
     arrays = fitted(world, wanted)
     check_shared(world, wanted)
     ids = placing.place(world, bodies, wanted, origin)
     if not len(ids):
-        return Released(ids)
+        return ids
     if world.biology.tissues and (specimen.genome is not None or _has_roles(specimen)):
         _, _, roles, kinds = np.array(read_shape(specimen.body)).T
         world.tissues.give_roles(bodies, roles, kinds)
     _give_memory(world, specimen, arrays, len(ids))
     _give_shared(world, arrays.shared, len(ids))
-    return Released(ids)
+    return ids
 
 
 def _has_roles(specimen: SpecimenKeys) -> bool:

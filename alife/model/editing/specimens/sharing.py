@@ -8,7 +8,8 @@ from alife.model.editing.placing import learner_for
 from alife.model.editing.specimens.fitting import fitted
 from alife.model.simulation import Simulation
 from alife.scenario.schema.code_names import unused_label
-from alife.scenario.schema.events import Place
+from alife.scenario.schema.events import Event, Place, steps_of
+from alife.scenario.schema.scenario import Scenario, count_founders, founding_specimens
 from alife.scenario.schema.specimens import as_listed
 
 
@@ -16,6 +17,34 @@ def check_shared(world: Simulation, wanted: Place) -> None:
     """Refuse to place a specimen among living organisms of its label that share another memory."""
     if wanted.specimen and (group := _clashing_group(world, wanted)):
         raise cannot_share(wanted.specimen.name, group.label)
+
+
+def check_planned_sharing(world: Simulation, scenario: Scenario) -> None:
+    """Refuse, before any run, a specimen whose label will have members with another memory.
+
+    `world` is an empty one that has all the scenario's learners. Where that depends on who is
+    alive, as after a `kill` or on a ladder, it is left to `check_shared`.
+    """
+    assert scenario.organisms
+    # By label: the memory that its members were given and the step, or None if that is unknown.
+    held: dict[str, tuple[dict[str, str], int] | None] = {}
+    if scenario.organisms.has_rivals and count_founders(scenario) and not scenario.start.from_:
+        held = dict.fromkeys(str(rival.label) for rival in scenario.organisms.rivals())
+    founders = [Event.model_construct(at=0, place=each) for each in founding_specimens(scenario)]
+    for event in (*founders, *sorted(scenario.events, key=lambda event: event.at)):
+        if event.kill:
+            held.clear()
+        if (place := event.place) is None:
+            continue
+        mind, specimen = place.heritage.mind, place.specimen
+        group = world.learners.group_for(learner_for(world, place), world.biology, mind)
+        if not (specimen and specimen.shared and is_shared_by_label(group)):
+            continue
+        # A learner that is frozen keeps the memory that it was given.
+        own = specimen.shared, event.at * group.learning
+        comes_again = group.learning and not event.kill and len(steps_of(event, scenario.steps)) > 1
+        if held.setdefault(group.label, own) != own or comes_again:
+            raise cannot_share(specimen.name, group.label)
 
 
 def cannot_share(name: str, label: str) -> InputError:
