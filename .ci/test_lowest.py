@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import rasterio
 from browsing import served
 from distributed import LocalCluster
 from folders import LEARNER, PATTERN, TINY, assert_same_tables, command
@@ -23,6 +24,7 @@ from visiting import Tab
 
 import alife
 from alife import lab, web
+from alife.maps.atlas import atlas_of
 
 PROJECT = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
 EXTRAS = PROJECT["optional-dependencies"]
@@ -145,6 +147,17 @@ def test_tissues_on_a_map_and_a_specimen(at_home):
     assert "guide" in Path("terra/report.html").read_text(encoding="utf-8")
     command("export terra specimen --at 200 --out kept.yaml")
     assert alife.Specimen.load("kept.yaml").level >= 1
+
+
+def test_a_geotiff(tmp_path):
+    """The file begins at Greenwich, so its first half is the east of the map."""
+    corner = rasterio.Affine(180, 0, 0, 0, -180, 90)
+    keys = {"count": 1, "dtype": "float64", "nodata": -1, "transform": corner, "compress": "zstd"}
+    with rasterio.open(tmp_path / "light.tif", "w", width=2, height=1, **keys) as file:
+        file.write(np.array([[3.0, -1.0]]), 1)
+    light = atlas_of(alife.load_scenario({"geography": {"light": tmp_path / "light.tif"}})).light
+    quarter = light.shape[1] // 4
+    assert (light[0, quarter], light[0, -quarter]) == (1, 3)
 
 
 def test_the_lab(tmp_path):

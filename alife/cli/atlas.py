@@ -25,7 +25,7 @@ def plot_scenario(
     numbers: bool,
     options: list[str],
 ) -> list[Path]:
-    """`options` are those that were given, and that only a run folder can take."""
+    """Draw a scenario's map. `options` are those given that only a run folder can take."""
     from alife.results.plots import saving
     from alife.results.plots.world.atlas import chosen_scenario, scenario_map
     from alife.runs.planning.setups import slug
@@ -48,14 +48,16 @@ def plot_scenario(
 
 
 def shares_of(scenario: "Scenario") -> str:
-    """A line for each region. A branch has the regions of its stored world."""
-    from alife.maps.atlas import atlas_of
+    """Return a line on how each map was read and laid, and a line on each region's share."""
+    from alife.maps.atlas import atlas_of, readings_of
 
     geography = scenario.geography
-    if not (geography and geography.regions) or scenario.start.from_:
+    if not geography or scenario.start.from_:  # a branch has the regions of its stored world
         return ""
-    atlas, lines = atlas_of(scenario), f"The regions of {scenario.name}:\n"
-    for index, name in enumerate(geography.names):
-        if atlas and (n := int((atlas.regions == index).sum())):
-            lines += f"{n / atlas.regions.size:8.1%}  {name} ({n:,} cell{'s' * (n > 1)})\n"
+    lines = "".join(f"{reading}\n" for reading in readings_of(scenario))
+    if geography.regions and (atlas := atlas_of(scenario)):
+        lines += f"The regions of {scenario.name}:\n"
+        for index, name in enumerate(geography.names):
+            if n := int((atlas.regions == index).sum()):
+                lines += f"{n / atlas.regions.size:8.1%}  {name} ({n:,} cell{'s' * (n > 1)})\n"
     return lines

@@ -11,13 +11,13 @@ from alife.latitude import depth_at
 from alife.maps import raster
 from alife.maps.stretches import cells_in
 from alife.render.projection import Lattice
-from alife.scenario.schema.geography import FILE_KEYS, Circle, Geography, is_grid
+from alife.scenario.schema.geography import FILE_KEYS, Circle, Geography
 from alife.scenario.schema.scenario import Scenario, Shape
 from alife.terms import Array
 
 
 class Atlas(NamedTuple):
-    """Each is [row, column]."""
+    """An atlas holds each cell's region and factors, in arrays of [row, column]."""
 
     regions: Array  # uint8: an index into the geography's names
     light: Array  # float32: what the light is multiplied by
@@ -30,17 +30,24 @@ def lattice_of(shape: Shape) -> Lattice:
 
 
 def atlas_of(scenario: Scenario) -> Atlas | None:
-    if (geography := scenario.geography) is None:
-        return None
+    return _cached(scenario.geography, scenario.world)[0] if scenario.geography else None
+
+
+def readings_of(scenario: Scenario) -> tuple[str, ...]:
+    """Return a sentence for each of the scenario's maps, which says how it was read and laid."""
+    return _cached(scenario.geography, scenario.world)[1] if scenario.geography else ()
+
+
+def _cached(geography: Geography, shape: Shape) -> tuple[Atlas, tuple[str, ...]]:
     stamps = tuple(_stamp(key, getattr(geography, key)) for key in FILE_KEYS)
     # The variants of a sweep mostly differ in what has no bearing on where things are.
     unset = {"rule": None, "spores": None, "light": None, "move": 1.0, "rock": False}
     regions = tuple(region.model_copy(update=unset) for region in geography.regions)
-    return _read(geography.model_copy(update={"regions": regions}), scenario.world, stamps)
+    return _read(geography.model_copy(update={"regions": regions}), shape, stamps)
 
 
 def _stamp(key: str, path: str | None) -> tuple[int, int] | None:
-    """What tells that a file has been edited."""
+    """Return the time and size of the file, which tell whether it has been edited."""
     if path is None:
         return None
     try:
@@ -56,43 +63,26 @@ def _stamp(key: str, path: str | None) -> tuple[int, int] | None:
 
 
 @lru_cache(maxsize=2)
-def _read(geography: Geography, shape: Shape, stamps: object) -> Atlas:
-    lattice, key = lattice_of(shape), "map"
-    try:
-        mapped = _mapped(geography, lattice)
-        light = _shades(getattr(geography, key := "light"), lattice)
-        spores = _shades(getattr(geography, key := "spores"), lattice)
-    except InputError as error:
-        raise InputError(f"geography.{key}: {error}") from None
-    atlas = Atlas(_layered(geography, mapped, shape), light, spores)
+def _read(geography: Geography, shape: Shape, stamps: object) -> tuple[Atlas, tuple[str, ...]]:
+    lattice, size = lattice_of(shape), (shape.height, shape.width)
+    arrays: dict[str, Array] = {key: np.ones(size, np.float32) for key in FILE_KEYS}
+    arrays["map"] = np.full(size, len(geography.regions), np.uint8)
+    readings = []
+    for key in FILE_KEYS:
+        if path := getattr(geography, key):
+            from alife.maps import layers  # Pillow and SciPy are slow to import
+
+            read = layers.read_regions if key == "map" else layers.read_factors
+            try:
+                layer = read(Path(path), geography, lattice)
+            except InputError as error:
+                raise InputError(f"geography.{key}: {error}") from None
+            arrays[key] = layer.cells
+            readings.append(f"geography.{key}: {Path(path).name} is {layer.reading}")
+    atlas = Atlas(_layered(geography, arrays["map"], shape), arrays["light"], arrays["spores"])
     for array in atlas:
         array.flags.writeable = False
-    return atlas
-
-
-def _mapped(geography: Geography, lattice: Lattice) -> Array:
-    """Each cell's region by the map alone."""
-    from alife.maps import grids, pictures  # Pillow and SciPy are slow to import
-
-    blank, numbered = len(geography.regions), list(enumerate(geography.regions))
-    if geography.map is None:
-        return np.full((lattice.height, lattice.width), blank, np.uint8)
-    if is_grid(geography.map):
-        ranges = {index: region.value for index, region in numbered if region.value}
-        found = grids.read_regions(Path(geography.map), ranges, blank)
-    else:
-        colours = {index: region.colour for index, region in numbered if region.colour}
-        found = pictures.read_regions(Path(geography.map), colours, blank, lattice)
-    return raster.commonest(found, lattice, blank)
-
-
-def _shades(path: str | None, lattice: Lattice) -> Array:
-    from alife.maps import grids, pictures
-
-    if path is None:
-        return np.ones((lattice.height, lattice.width), np.float32)
-    read = grids.read_shades if is_grid(path) else pictures.read_shades
-    return raster.mean(read(Path(path)), lattice, outside=1)
+    return atlas, tuple(readings)
 
 
 def _layered(geography: Geography, mapped: Array, shape: Shape) -> Array:
@@ -119,7 +109,7 @@ def _layered(geography: Geography, mapped: Array, shape: Shape) -> Array:
 
 
 def _within(circle: Circle, shape: Shape) -> Array:
-    """It is round on the globe of a sphere, and on the map of any other field."""
+    """Mark the circle's cells. It is round on a sphere's globe, and on any other field's map."""
     lattice = lattice_of(shape)
     x, y = lattice.centres(np.arange(shape.n_cells).reshape(shape.height, shape.width))
     east = lattice.longitude_of(x) - circle.longitude

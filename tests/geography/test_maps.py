@@ -227,7 +227,7 @@ def test_a_vast_picture_is_refused_by_its_header_alone():
         ),
         ({"map": "map.png", "regions": [*PAINTED, {"name": "ice"}]}, "would cover all before it"),
         ({"map": "map.png", "regions": [*PAINTED, PAINTED[0] | {"name": "lake"}]}, "colour too"),
-        ({"map": "map.png", "regions": [*PAINTED, NUMBERED[0] | {"name": "x"}]}, "needs a `.npy`"),
+        ({"map": "map.png", "regions": [*PAINTED, NUMBERED[0] | {"name": "x"}]}, "needs a grid"),
         ({"map": "map.npy", "regions": NUMBERED[:2]}, "no region has the value 2"),
         ({"map": "objects.npy", "regions": NUMBERED}, "not an array of numbers"),
         ({"map": "cube.npy", "regions": NUMBERED}, "the shape (2, 2, 2)"),

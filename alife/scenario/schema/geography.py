@@ -2,7 +2,7 @@
 
 import re
 from pathlib import PurePath
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, PlainSerializer, field_validator, model_validator
 
@@ -22,19 +22,23 @@ from alife.values import (
     describe,
     flag_or_none,
     off_if_false,
+    one_of,
     plain_key,
 )
 
 MAX_REGIONS = 50  # so that each can have its own colours in a picture with a palette
 ELSEWHERE = "elsewhere"  # the name of what lies in no region
 GRID_SUFFIXES = (".npy", ".asc")
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp")
 FILE_KEYS = ("map", "light", "spores")
+
+Placement = Literal["auto", "degrees", "stretch"]
 
 _OR_OFF = BeforeValidator(off_if_false)
 
 
 def is_grid(path: str) -> bool:
-    """Whether it names a file of numbers, and not a picture."""
+    """Return whether a file of this name can only hold numbers, and never a picture."""
     return PurePath(path).suffix.lower() in GRID_SUFFIXES
 
 
@@ -60,7 +64,7 @@ def _colour(given: Any) -> str | None:
 
 
 def _range(given: Any) -> Any:
-    """One value is a range that ends where it begins."""
+    """Take a single value as a range that ends where it begins."""
     if not isinstance(given, list | tuple):
         return given, given
     if len(given) != 2:
@@ -70,12 +74,12 @@ def _range(given: Any) -> Any:
 
 class Circle(Section):
     latitude: Annotated[Number, Field(ge=-90, le=90)] = Field(
-        default=0.0, description="Of its middle, in degrees north."
+        default=0.0, description="The latitude of its middle, in degrees north."
     )
     longitude: Annotated[Number, Field(ge=-360, le=360)] = Field(
-        default=0.0, description="In degrees east of the map's middle."
+        default=0.0, description="The longitude of its middle, in degrees east of the map's middle."
     )
-    radius: Annotated[Number, Field(gt=0, le=360)] = Field(description="In degrees.")
+    radius: Annotated[Number, Field(gt=0, le=360)] = Field(description="Its radius, in degrees.")
 
 
 class Region(Section):
@@ -92,10 +96,15 @@ class Region(Section):
         description="More of it, over all other regions, listed as in an event's `erase`.",
     )
     rule: Annotated[RuleText | None, _OR_OFF] = Field(
-        default=None, description="In place of the band's."
+        default=None, description="The rule in this region. If it is left out, the band's is used."
     )
-    spores: Annotated[Chance | None, _OR_OFF] = Field(default=None, description="Likewise.")
-    light: Annotated[Amount | None, _OR_OFF] = Field(default=None, description="Likewise.")
+    spores: Annotated[Chance | None, _OR_OFF] = Field(
+        default=None,
+        description="The chance of spores in this region. If it is left out, the band's is used.",
+    )
+    light: Annotated[Amount | None, _OR_OFF] = Field(
+        default=None, description="The light in this region. If it is left out, the band's is used."
+    )
     move: Amount = Field(default=1.0, description="It multiplies the cost of moving there.")
     rock: Flag = Field(default=False, description="Whether nothing can live there, as in a sea.")
 
@@ -110,7 +119,8 @@ class Region(Section):
 
 class Geography(Section):
     map: Annotated[Text | None, _OR_OFF] = Field(
-        default=None, description="A picture, or a grid of numbers in a `.npy` or `.asc` file."
+        default=None,
+        description="A picture, or a grid of numbers such as a GeoTIFF or an `.asc` file.",
     )
     regions: Annotated[
         tuple[Region, ...], Field(max_length=MAX_REGIONS), BeforeValidator(as_list)
@@ -118,16 +128,30 @@ class Geography(Section):
     light: Annotated[Text | None, _OR_OFF] = Field(
         default=None, description="A grey picture or a grid that multiplies the light."
     )
-    spores: Annotated[Text | None, _OR_OFF] = Field(default=None, description="Likewise.")
+    spores: Annotated[Text | None, _OR_OFF] = Field(
+        default=None, description="A grey picture or a grid that multiplies the spores."
+    )
+    placement: Annotated[Placement, one_of(get_args(Placement), "placement")] = Field(
+        default="auto",
+        description="`degrees` lays a map at its own longitudes and latitudes, and `stretch` "
+        "over the whole field. `auto` stretches it unless it goes right round the world.",
+    )
 
     @property
     def names(self) -> list[str]:
         return [*(region.name for region in self.regions), ELSEWHERE]
 
+    @property
+    def has_grid(self) -> bool:
+        """Whether the map is read as numbers. A TIFF can be either, so the regions decide."""
+        if self.map is None or PurePath(self.map).suffix.lower() in PICTURE_SUFFIXES:
+            return False
+        return is_grid(self.map) or any(region.value for region in self.regions)
+
     def is_on_map(self, region: Region) -> bool:
         if self.map is None:
             return False
-        return (region.value if is_grid(self.map) else region.colour) is not None
+        return (region.value if self.has_grid else region.colour) is not None
 
     @field_validator("regions")
     @classmethod
@@ -141,10 +165,17 @@ class Geography(Section):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.map and not any(map(self.is_on_map, self.regions)):
-            key = "value" if is_grid(self.map) else "colour"
-            raise Misfit(("map",), f"no region is on it. List `regions`, each with its `{key}`.")
+            raise Misfit(
+                ("map",),
+                "no region is on it. List `regions`, each with its `colour` in a picture or its "
+                "`value` in a grid.",
+            )
         if not (self.regions or self.light or self.spores):
             raise ValueError("this does nothing. Give it `regions`, `light` or `spores`.")
+        if self.placement != "auto" and not (self.map or self.light or self.spores):
+            raise Misfit(
+                ("placement",), "there is no `map`, `light` or `spores` to lay. Leave it out."
+            )
         for index, region in enumerate(self.regions):
             try:
                 self._check_place(region, self.regions[:index])
@@ -153,9 +184,13 @@ class Geography(Section):
         return self
 
     def _check_place(self, region: Region, earlier: tuple[Region, ...]) -> None:
-        has_grid = self.map is not None and is_grid(self.map)
+        has_grid = self.has_grid
         if region.value and not has_grid:
-            raise Misfit(("value",), "this needs a `.npy` or `.asc` file as `geography.map`.")
+            raise Misfit(
+                ("value",),
+                "this needs a grid as `geography.map`, such as a GeoTIFF, a `.asc` or a "
+                "`.npy` file. In a picture, give the region a `colour`.",
+            )
         if earlier and not (region.circle or region.cells or self.is_on_map(region)):
             key = "`value` or " if has_grid else "`colour` or " if self.map else ""
             raise Misfit(
