@@ -12,6 +12,7 @@ import numpy as np
 from alife.errors import InputError
 from alife.files.disk import damaged
 from alife.files.old_defaults import with_old_defaults
+from alife.files.old_positions import header_with_positions, scenario_with_positions
 from alife.terms import Arrays
 
 Json = dict[str, Any]
@@ -32,6 +33,7 @@ class Migration(NamedTuple):
     """How to read one version's files as the next one's."""
 
     header: Json = {}  # what the next version adds to a checkpoint's, with its value in older ones
+    timeline: Callable[[Json], Json] = lambda header: header  # a header's changes and ramps
     checkpoint: Callable[[Arrays], Arrays] = lambda arrays: arrays
     field: Callable[[Arrays], Arrays] = lambda arrays: arrays
     manifest: Callable[[Json], Json] = lambda manifest: manifest
@@ -98,9 +100,10 @@ MIGRATIONS = {
     3: Migration(
         header={"laws": 1},
         manifest=lambda manifest: manifest | {"laws": 1},
-        scenario=with_old_defaults,
         # Readers work these out from each run's field and events.
         new_columns={name: {"habitable_cells": None} for name in ("bands", "latitudes", "regions")},
+        timeline=header_with_positions,
+        scenario=lambda scenario: scenario_with_positions(with_old_defaults(scenario)),
     ),
 }
 FORMAT_VERSION = len(MIGRATIONS) + 1  # of run folders and checkpoints
@@ -121,7 +124,7 @@ def check_format(version: object, maker: object, path: Path) -> None:
 def migrate_header(header: Json) -> Json:
     if header.get("kind") == "checkpoint":
         for version in range(header["format"], FORMAT_VERSION):
-            header = header | MIGRATIONS[version].header
+            header = MIGRATIONS[version].timeline(header | MIGRATIONS[version].header)
         header = header | {"scenario": migrate_scenario(header["scenario"], header["format"])}
     return header | {"format": FORMAT_VERSION}
 
