@@ -81,11 +81,14 @@ def run(
 
 def overrides_of(assignments: Sequence[str]) -> dict[str, Any]:
     from alife.scenario.loading import parse_assignment
+    from alife.scenario.written import like
 
     overrides: dict[str, Any] = {}
     for assignment in assignments:
         ((key, value),) = parse_assignment(assignment).items()
-        overrides.pop(key, None)  # the last one given is applied last
+        # Each is applied in turn, so two `events+=` add two. A key's outer spaces do not count.
+        while key in overrides:
+            key = like(key, f"{key} ")
         overrides[key] = value
     return overrides
 
