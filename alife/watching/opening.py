@@ -25,6 +25,7 @@ from alife.rules.files import is_file_name
 from alife.rules.notation import LIFE, parse_rule, to_text
 from alife.scenario.loading import load_scenario, shipped_names
 from alife.scenario.schema.scenario import Scenario
+from alife.scenario.timeline.changes import entry_key
 from alife.scenario.timeline.stored import stored_scenario
 from alife.store.layout import Layout
 from alife.watching.history import History
@@ -124,7 +125,7 @@ def rule_changes(scenario: Scenario, rule: str, band: int | None = None) -> dict
     """The keys that set this rule in one band, or in all."""
     parse_rule(rule, scenario.world.neighbourhood)  # to refuse it once, and not for each band
     bands = range(len(scenario.climate)) if band is None else [band]
-    return {f"climate.{each}.rule": rule for each in bands}
+    return {f"{entry_key(scenario, ('climate', each))}.rule": rule for each in bands}
 
 
 def _kind_of(source: str) -> str:

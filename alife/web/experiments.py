@@ -14,6 +14,7 @@ from alife.scenario.reading.layers import flattened, nested
 from alife.scenario.reading.messages import validate_section
 from alife.scenario.schema.code_names import LEARNERS
 from alife.scenario.schema.events import Event, Kill, Place
+from alife.scenario.timeline.changes import entry_key
 from alife.specimens.specimen import Specimen
 from alife.terms import Array
 
@@ -25,7 +26,8 @@ Action = Mapping[str, Any]  # one key of an event, with its value. Empty, if the
 def setting(world: Simulation, place: int, key: str, text: str) -> Action:
     """The light, spores or rule of a band or, past the last band, of a region."""
     region = place - len(world.scenario.climate)
-    section = f"climate.{place}" if region < 0 else f"geography.regions.{region}"
+    path = ("climate", place) if region < 0 else ("geography", "regions", region)
+    section = entry_key(world.scenario, path)
     follows_bands = region >= 0 and text.strip().lower() in ("", "false")
     if key == "rule" and not follows_bands:
         _check_rule(text, world.scenario.world.neighbourhood)

@@ -15,8 +15,10 @@ from alife.errors import InputError
 from alife.files.archive import to_archive
 from alife.model import checkpoint
 from alife.runs.planning.setups import plan
+from alife.scenario.effects.judging import has_idle_keys
 from alife.scenario.loading import load_scenario
 from alife.scenario.reading.layers import flattened
+from alife.scenario.reading.messages import validate_keys
 from alife.scenario.reading.yaml_text import MAX_FILE_BYTES
 from alife.scenario.schema.events import MAX_EVENTS, Event, steps_of
 from alife.scenario.schema.scenario import Scenario
@@ -122,7 +124,9 @@ def _as_yaml(document: dict[str, Any]) -> bytes:
         blank = Event.model_construct(at=-1).model_dump(mode="json")
         first["events"] = [_unlike(event, blank) for event in first["events"]]
     # A branch's defaults are those of its stored world, so it says everything.
-    usual = {} if document["start"].get("from") else Scenario().model_dump(mode="json")
+    # So does a scenario with overruled keys, which would be refused if a user had written them.
+    is_whole = document["start"].get("from") or has_idle_keys(validate_keys(document))
+    usual = {} if is_whole else Scenario().model_dump(mode="json")
     rest = {key: value for key, value in _unlike(document, usual).items() if key not in first}
     yaml, text = YAML(typ="safe", pure=True), io.BytesIO()
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]

@@ -201,12 +201,18 @@ def key_of(document: Any, path: KeyPath) -> str:
     parts: list[str] = []
     for n in reversed(range(len(path))):
         if isinstance(part := path[n], int):
-            part = _entry_key(_names_in(value_at(document, path[:n])), part, parts)
+            part = _name_or_position(_names_in(value_at(document, path[:n])), part, parts)
         parts = [part, *parts]
     return ".".join(parts)
 
 
-def _entry_key(names: Names, index: int, rest: list[str]) -> str:
+def entry_key(scenario: Scenario, path: KeyPath) -> str:
+    """Return the key that reaches a band or a region by its position, whatever the names are."""
+    names = tuple(entry.name for entry in held_at(scenario, path[:-1]))
+    return ".".join([*map(str, path[:-1]), position_key(names, int(path[-1]))])
+
+
+def _name_or_position(names: Names, index: int, rest: list[str]) -> str:
     name = names[index]
     # A name with a colon may hold the path of a file, which a copy of the world has elsewhere.
     is_usable = name and ":" not in name and name.count(".") <= MAX_DOTS
