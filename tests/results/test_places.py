@@ -4,7 +4,6 @@ import shutil
 from pathlib import Path
 
 import numpy as np
-import pytest
 from folders import run_here, tiny
 
 import alife
@@ -30,7 +29,6 @@ def test_a_field_of_format_2_gets_its_bands_back(workdir):
     assert not np.array_equal(field.band_of_row, field.climate_of_row)
 
 
-@pytest.mark.filterwarnings("ignore:the ramp of")
 def test_the_light_strip_is_the_mean_over_a_band_s_rows_whatever_the_bins(workdir):
     events = [
         {"at": 4, "over": 15, "set": {"seasons.period": 9, "climate.1.light": 1}},

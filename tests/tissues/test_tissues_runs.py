@@ -76,7 +76,6 @@ def test_lives_has_the_genome_of_each(whole):
     assert len(genomes.keys() & set(lives.index)) > 0.9 * len(lives)
 
 
-@pytest.mark.filterwarnings("ignore:the ramp of")
 @pytest.mark.parametrize("cut", [0, 13, 14, 20, 22])
 def test_stopping_or_branching_gives_the_uncut_run(whole, cut):
     run_here("cut", small_tissues(STUDY | {"steps": cut}))
