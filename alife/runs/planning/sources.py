@@ -59,7 +59,8 @@ def _check_overrides(scenarios: Sequence[Scenario], overrides: Overrides, which:
             )
         raise InputError(
             f"setting {key} would do nothing, because the sweep sets it in every {which}. "
-            f'Replace the sweep, with --set "sweep={{{key}: [...]}}" or --set sweep=false.'
+            "Replace the sweep, with --set inherit_sweep=false and, for one of your own, "
+            f'--set "sweep={{{key}: [...]}}".'
         )
 
 
