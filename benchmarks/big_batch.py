@@ -24,9 +24,9 @@ RELEASE_TABLES = ("runs", "bands", "latitudes", "levels", "learners", "lives", "
 
 def swept(scenario: dict[str, Any], n_variants: int) -> dict[str, Any]:
     """With ten replicates of each variant, which is enough for intervals."""
-    lights = [1 + k / 4 for k in range(10)]
-    noises = list(range(1, 1 + n_variants // len(lights)))
-    sweep = {"world.noise": noises, "climate.equator.light": lights}
+    spores = [0.1 + k / 40 for k in range(10)]
+    noises = list(range(1, 1 + n_variants // len(spores)))
+    sweep = {"world.noise": noises, "climate.equator.spores": spores}
     return scenario | {"replicates": 10, "sweep": sweep}
 
 

@@ -31,7 +31,7 @@ def time_of_fork(world, changes):
 
 def time_of_ramps(n_bands):
     bands = [{"name": f"band {n}", "share": 1 / n_bands} for n in range(n_bands)]
-    ramps = {"at": 0, "over": 1000, "set": {f"climate.{n}.light": 1 for n in range(n_bands)}}
+    ramps = {"at": 0, "over": 1000, "set": {f"climate.{n}.spores": 0.1 for n in range(n_bands)}}
     keys = {"world": {"width": 21, "height": 180}, "organisms": False, "climate": bands}
     world = alife.World(keys | {"events": [ramps]})
     world.run(2)

@@ -38,7 +38,7 @@ def test_any_sequence_is_a_list_in_a_scenario_and_in_overrides(sequence):
         return {
             "organisms.learners": made(["greedy", "bayes"]),
             "mechanisms": made(["plague"]),
-            "start": {"founder_levels": made([2, 1]), "at": made([3, 4])},
+            "start": {"founders": 4, "founder_levels": made([2, 1])},
             "sweep": {"organisms.mutation": made([0.1, 0.25]), "climate": made(["lush", "barren"])},
         }
 

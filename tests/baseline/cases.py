@@ -140,7 +140,13 @@ BRANCHES = {
         {"climate.equator.light": 1, "organisms.speed": 2, "seasons": True, "mechanisms": "plague"},
     ),
     "branch with other bands": ([], {"climate.equator.share": 0.4, "climate.1.share": 0.1}),
-    "branch with other events": (SCRIPT, {"events": [{"at": 45, "kill": {"share": 0.5}}]}),
+    "branch with other events": (
+        SCRIPT,
+        {
+            "events": [{"at": 45, "kill": {"share": 0.5}}],
+            "start.hold": ["climate.equator.light", "organisms.maturity", "organisms.speed.2"],
+        },
+    ),
 }
 
 
