@@ -21,7 +21,7 @@ steps: 40
 replicates: 6
 world: {width: 41, height: 20}
 start: {founders: 12, founder_levels: [1, 5]}
-sweep: {organisms.mutation: [0.01, 0.05, 0.2]}
+sweep: {organisms.mutation: [0.01, 0.05, 0.2]%s}
 """
 # Long runs are cut down, by what is added to their commands.
 SHORTER = {
@@ -46,10 +46,13 @@ def run_command(line):
     if line.startswith("assay"):
         shutil.copy("creature.yaml", "edited.yaml")
     command(" ".join([line, *(more for p, more in SHORTER.items() if re.fullmatch(p, line))]))
+    if line == "compare runs/arena":  # a later example makes another folder of this name
+        shutil.rmtree("runs/arena")
 
 
 def provide_what_the_reader_makes(page):
-    Path("study.yaml").write_text(STUDY)
+    is_of_two_keys = page.name != "comparing.md"
+    Path("study.yaml").write_text(STUDY % (", organisms.merging: [true, false]" * is_of_two_keys))
     if page.name in ("comparing.md", "figures.md"):
         command("run study.yaml --set organisms.learners=[gradient,greedy] --no-figures")
     picture = Image.new("RGB", (60, 30), "#2040ff")

@@ -128,7 +128,7 @@ _ORGANISMS: Json = {
     "senses": [],
 }
 _SPECIES = {"distance": 6.0, "lasting": 200, "members": 20}
-_GEOGRAPHY: Json = {"map": None, "regions": [], "light": None, "spores": None}
+_GEOGRAPHY: Json = {"map": None, "regions": [], "light": None, "spores": None, "placement": "auto"}
 _REGION: Json = {
     **dict.fromkeys(("value", "circle", "rule", "spores", "light")),
     "colour": False,

@@ -6,7 +6,7 @@ import numpy as np
 
 from alife.maps.stretches import cells_in, stretches_of
 from alife.scenario.reading.messages import validate_section
-from alife.scenario.schema.geography import Geography, is_grid
+from alife.scenario.schema.geography import Geography
 from alife.terms import Array
 from alife.values import plain_key
 
@@ -35,7 +35,7 @@ def painted(
     regions = {each["name"]: each for each in keys.get("regions", ())}
     if name and name not in regions:
         regions[name] = {"name": name, **READY_MADE[name.removeprefix("more ")]}
-        if geography and geography.map and not is_grid(geography.map):
+        if geography and geography.map and not geography.has_grid:
             del regions[name]["colour"]  # which would claim the picture's pixels
     for each, region in list(regions.items()):
         before = cells_in(region.get("cells", ()), width)

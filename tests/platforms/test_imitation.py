@@ -68,7 +68,7 @@ def test_a_study_with_awkward_names_is_run_extended_and_read(python, tmp_path):
         for name in LITTER:
             (place / name).write_bytes(b"\0\5\x16\7")
     alife("run", study, "--steps", 30, "--workers", 2, "--no-figures")
-    alife("run", "life", "--set", "name=con", "--steps", 2, "--no-figures")
+    alife("run", "barren", "--set", "name=con", "--steps", 2, "--no-figures")
     alife("compare", folder)
     alife("plot", folder, "map", "--at", 15)
     alife("report", folder)

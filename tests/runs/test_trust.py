@@ -27,7 +27,7 @@ INVASION = {"at": 30, "place": {"learner": "gifted.py:Lazy"}}
 NAMINGS = {
     "a mechanism": {"mechanisms": "gifted.py:Idle"},
     "a module": {"organisms.learners": ["greedy", "gifted:Lazy"]},
-    "an invader to come": {"events": [INVASION]},
+    "an invader to come": {"events": [INVASION], "steps": 25},
 }
 RUN = "gift/state/tiny-r0"
 COMMANDS = [
