@@ -1,4 +1,5 @@
 import inspect
+from pathlib import Path
 
 import mesa
 import numpy as np
@@ -127,7 +128,9 @@ class Numbered(alife.World):
         pytest.param(Deaf, {"rng": [5, 6]}, marks=needs_rng),
     ],
 )
-def test_iterations_with_one_seed_are_refused(model, options, number_processes):
+def test_iterations_with_one_seed_are_refused(model, options, number_processes, monkeypatch):
+    # A worker that is spawned must be able to import this module, or Mesa waits for ever.
+    monkeypatch.syspath_prepend(Path(__file__).parents[2])
     with pytest.raises(alife.InputError, match=r"one run as several.*rng=None"):
         batch(model, {}, number_processes=number_processes, **options)
 
