@@ -44,7 +44,8 @@ def painted(
         if before.size and not after.size and not _lies_elsewhere(geography, each):
             del regions[each]
     keys["regions"] = list(regions.values())
-    return validate_section(Geography, keys) if any(keys.values()) else None
+    says_something = any(value for key, value in keys.items() if key != "placement")
+    return validate_section(Geography, keys) if says_something else None
 
 
 def _lies_elsewhere(geography: Geography | None, name: str) -> bool:

@@ -47,7 +47,7 @@ def card(tmp_path_factory):
     sweep[1]["organisms.food.reversal"] = 10
     sweep[4] |= {"steps": 120}
     keys = {"sweep": sweep, "replicates": 6, "world": {"width": 75, "height": 30}}
-    keys |= {"start.founders": 35, "organisms.learners": ["greedy"]}
+    keys |= {"inherit_sweep": False, "start.founders": 35, "organisms.learners": ["greedy"]}
     keys["organisms.learners+"] = [f"{home}/mine.py:{name}" for name in ("Old", "Red")]
     with without_workers():
         return alife.run(alife.load_scenario("trials", keys), out=home / "run", progress=False)
