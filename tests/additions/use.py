@@ -10,6 +10,7 @@ from alife.render.colouring import COLOURINGS
 
 
 class Picky(alife.Learner):
+    caches = ["seen"]
     also_sees = ["ripe"]
     seen = []
 

@@ -59,9 +59,9 @@ def test_rescue(study):
 
 def test_tracking(study):
     script = study("change/tracking")
-    script["main"](
-        SMALL | {"steps": 30, "seasons.period": 8, "log.every": 2, "start.founder_levels": [1, 4]}
-    )
+    keys = {key: value for key, value in SMALL.items() if "organisms" not in key}
+    keys |= {"steps": 30, "seasons.period": 8, "log.every": 2, "start.founder_levels": [1, 4]}
+    script["main"](keys)
     step = np.arange(0, 600, 10)
     latitude = 5 + 12 * np.sin(2 * np.pi * (step - 30) / 200)
     rows = {"variant": "a", "level": 2, "replicate": 0, "step": step, "row": (90 - latitude) / 1.2}

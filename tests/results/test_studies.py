@@ -162,7 +162,8 @@ def test_the_study_of_eden(eden, capsys):
 
 def short_trials(*names):
     sweep = [each | {"steps": 10} for each in alife.load_scenario("trials").sweep]
-    return {"replicates": 6, "world.height": 40, "sweep": [e for e in sweep if e["name"] in names]}
+    chosen = [each for each in sweep if each["name"] in names]
+    return {"replicates": 6, "world.height": 40, "sweep": chosen, "inherit_sweep": False}
 
 
 def test_schools(script):
@@ -182,6 +183,7 @@ def test_lamarck(script):
 def test_master(script):
     evolving = {"steps": 60, "replicates": 2, "log.every": 30, "organisms.mutation": 1}
     evolving["sweep"] = alife.load_scenario(ANALYSIS / "inheritance/master.yaml").sweep[2:4]
+    evolving["inherit_sweep"] = False
     printed = script(
         "inheritance/master", evolving, short_trials("cue", "relay") | {"replicates": 1}
     )
