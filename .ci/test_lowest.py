@@ -9,6 +9,7 @@ from contextlib import closing
 from http.client import HTTPConnection
 from importlib.metadata import version
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import numpy as np
 import pandas as pd
@@ -133,9 +134,9 @@ def test_the_page(at_home):
 def test_the_page_is_served_and_is_a_widget():
     with (
         served("glider") as (address, _),
-        closing(HTTPConnection(address.removeprefix("http://"), timeout=60)) as connection,
+        closing(HTTPConnection(urlsplit(address).netloc, timeout=60)) as connection,
     ):
-        connection.request("GET", "/")
+        connection.request("GET", urlsplit(address).path)
         assert b"<title>" in connection.getresponse().read()
     with closing(web.page("glider")) as widget:
         assert "screen.js" in widget.get_state()["_scripts"]
