@@ -21,17 +21,17 @@ class Setting:
 
 
 class Switch(Setting):
-    """A setting of a built-in learner that is true or false."""
+    """A setting of a built-in learner that is true, unless a scenario makes it false."""
 
-    def __init__(self, start: bool = True) -> None:
-        super().__init__(start, 0, 1, evolves=False)
+    def __init__(self) -> None:
+        super().__init__(True, 0, 1, evolves=False)
 
 
 _GENETIC = {
     "variation": Setting(0.2, 0.01, 2),  # the standard deviation of a weight's mutation
     "forgetting": Setting(0.08, 0.005, 1),  # the weight of the latest move in a fitness
     "generation": Setting(6, 1, 1000, evolves=False),  # steps
-    "elite": Switch(False),  # the fittest policy always steers
+    "elite": Switch(),  # the fittest policy always steers. Without it, the policies take turns.
     "crossover": Switch(),  # without it, a child is a mutated copy of the fittest
 }
 _ANALOGY = {
@@ -45,14 +45,14 @@ _RULE_SPAN = Setting(200, 1, 1e9, evolves=False)  # the most evidence that a rul
 _NETWORK = {
     "span": Setting(30_000, 1, 1e9, evolves=False),  # the most evidence for a direct weight
     # How many times `rate` the weights into the hidden layer learn at. Little blame reaches them.
-    "inner_rate": Setting(1, 0, 100, evolves=False),
+    "inner_rate": Setting(10, 0, 100, evolves=False),
 }
 
 LEARNER_SETTINGS: dict[str, dict[str, Setting]] = {
     "bayes": {
         "noise": Setting(2.0, 0.1, 20),  # the standard deviation that it expects of a reward
         "daring": Setting(0.3, 0, 3),  # 1 samples the posterior, and less keeps nearer its mean
-        "drift": Setting(0, 0, 1, evolves=False),  # the share of its doubt that returns each step
+        "drift": Setting(0.005, 0, 1, evolves=False),  # the share of its doubt that returns a step
     },
     "genetic": _GENETIC,
     "analogy": _ANALOGY,
@@ -84,9 +84,7 @@ LEARNER_SETTINGS: dict[str, dict[str, Setting]] = {
         "caution": Setting(0.5, 0, 100),  # how much fitter than its own a policy must be to buy
         "trade": Switch(),
     },
-    # Without `shared_memory` each keeps its own cases. It comes first, or Numba would take this
-    # learner's `shared` for a subtype of analogy's, and warn.
-    "clan": {"shared_memory": Switch(), **_ANALOGY},
+    "clan": {"shared_memory": Switch(), **_ANALOGY},  # without that, each keeps its own cases
     "regulation": {
         "doubt": Setting(4, 0, 50),
         "leeway": Setting(0.05, 0, 100),  # how far below the lawful best a move may be

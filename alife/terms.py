@@ -12,8 +12,15 @@ Topology: TypeAlias = Literal["sphere", "torus", "cylinder", "plane"]
 Projection: TypeAlias = Literal["equirectangular", "equal-area"]
 Neighbourhood: TypeAlias = Literal["triangular", "moore", "von-neumann"]
 
+# The phases of a step, in order. A mechanism can follow any of them.
+PHASES = (
+    *("sense", "decide", "move", "grow", "live", "learn"),
+    *("merge", "divide", "replace", "arise", "inherit"),
+)
+
 N_LEVELS = 10
 N_DIRECTIONS = 6
+N_LANES = 8  # the directions, padded to the length of a vector
 MIN_BODY = 3
 MAX_BODY = 64
 MAX_VISION = 60  # a ray must fit in the bits of a word
@@ -32,6 +39,10 @@ FEATURES = (
     *("equatorward", "spores"),
 )
 N_FEATURES = len(FEATURES)
+# What a learner can see besides those, without any mechanism.
+SENSES = ("red", "blue", "cue", "worth", "light", "effort")
+SIGNS = SENSES[:3]  # what the built-in learners see of these, where food has kinds
+OPTIONAL_SENSES = SENSES[4:]  # what `organisms.senses` can add for them
 MAX_SENSES = 5  # that can be added: a rule keeps three tests of each feature in one word
 FOOD, PREY, ROOM, BLOCKED = range(4)
 FOOD_BEYOND, PREY_BEYOND, PREDATOR, CROWD = range(4, 8)
@@ -43,6 +54,8 @@ ROLES = ("plain", "leaf", "mouth", "muscle", "shell")
 PLAIN, LEAF, MOUTH, MUSCLE, SHELL = range(len(ROLES))
 ROLE_LETTERS, NO_CELL_LETTER = "oLMUS", "."  # in a body that is drawn as text
 N_KINDS = 4  # of mouth and of shell
+KIND_SHIFT = 3  # a cell holds its role, and above that the kind of its mouth or shell
+ROLE_BITS = (1 << KIND_SHIFT) - 1
 DIETS = ("light", "grazing", "biting")
 BY_LIGHT, BY_GRAZING, BY_BITING = range(len(DIETS))
 

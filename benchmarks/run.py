@@ -8,10 +8,10 @@ import sys
 from importlib import import_module
 
 PARTS = (
-    "release",
+    "engine",
+    "ways_in",
     "automaton",
     "organisms",
-    "eden",
     "terra",
     "fields",
     "shares",

@@ -1,58 +1,59 @@
-"""Where a step of a settled `earth` or `eden` goes, by the sampling profiler py-spy.
+"""Where the step of a settled world goes, and what each learner costs, by timing each call."""
 
-A tracing profiler such as cProfile would make the Python between kernels look far slower.
-"""
-
-import re
-import subprocess
-import sys
-import tempfile
+import time
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
 from timing import Row
 
-STEPPER = """
-import sys, alife
-def profiled():
-    world.run(2000)
-world = alife.World(sys.argv[1])
-world.run(int(sys.argv[2]))
-profiled()
-"""
+import alife
+from alife.scenario.schema.code_names import BASELINES, LADDER
 
-SETTLED = {"earth": 600, "eden": 4000}
-
-# By the phase that a sample lies within: its function in `phases.py`, or else its file.
+SETTLED = {"earth": 600, "eden": 4000, "arena": 300}
+STEPS = 200
 PARTS = {
-    "sensing": {"sense", "sense_if_able"},
-    "the learners, and handing them facts": {"decide", "learn"},
+    "sensing": {"sense"},
+    "the learners": {"decide", "learn"},
     "moving": {"move"},
     "the automaton and growth": {"grow"},
     "living, merging, dividing, arising": {"live", "merge", "divide", "replace", "arise"},
-    "heredity, and keeping the tables": {"inherit"},
+    "heredity and development": {"inherit", "closing"},
 }
 
 
-def samples(name: str) -> list[str]:
-    """Lines of a stack, outermost call first, and how often it was seen."""
-    with tempfile.TemporaryDirectory() as folder:
-        spy, file = Path(sys.executable).with_name("py-spy"), Path(folder, "stacks")
-        command = [spy, "record", "--rate", "300", "--format", "raw", "--output", file]
-        # It may complain that the process has ended, after writing its file.
-        stepper = [sys.executable, "-c", STEPPER, name, str(SETTLED[name])]
-        subprocess.run([*command, "--", *stepper], capture_output=True)
-        return [line for line in file.read_text().splitlines() if ";profiled " in line]
+def nanoseconds_by_phase(world: alife.World, steps: int) -> Counter[str]:
+    """Return each phase's time for an organism-step. Python makes the calls here, one by one."""
+    simulation, spent, n = world._simulation, Counter(), 0
+    for call in simulation.schedule.calls:
+        call.compile()
+    for _ in range(steps):
+        n += simulation.population.n
+        for stage in simulation.schedule.stages:
+            started = time.perf_counter_ns()
+            for call in stage.calls:
+                call.make()
+            spent[stage.phase] += time.perf_counter_ns() - started
+    return Counter({phase: taken / n for phase, taken in spent.items()})
+
+
+def learner_cost(name: str) -> float:
+    start = {"founders": 1500, "founder_levels": [2, 3, 4, 5]}
+    world = alife.World({"start": start, "organisms": {"learners": name}})
+    world.run(10)
+    spent = nanoseconds_by_phase(world, 40)
+    return sum(spent[phase] for phase in PARTS["the learners"])
 
 
 def measure() -> Iterator[Row]:
-    for world in SETTLED:
-        counts = Counter()
-        for line in samples(world):
-            found = re.search(r"_run_phases [^;]*;(\w+) \([^;]*?(\w+)\.py", line)
-            phase = found and found[1 if found[2] == "phases" else 2]
-            part = next((name for name, phases in PARTS.items() if phase in phases), "the rest")
-            counts[part] += int(line.rpartition(" ")[2])
-        for part, n in counts.most_common():
-            yield f"Share of a step of `{world}`: {part}", f"{n / counts.total():.0%}"
+    for name, steps in SETTLED.items():
+        world = alife.World(name)
+        world.run(steps)
+        spent = nanoseconds_by_phase(world, STEPS)
+        for part, phases in PARTS.items():
+            own = sum(spent[phase] for phase in phases)
+            yield (
+                f"A step of `{name}`: {part}",
+                f"{own / spent.total():.0%} ({own:.0f} ns)",
+            )
+    costs = [f"{name} {learner_cost(name):,.0f}" for name in (*LADDER, *BASELINES)]
+    yield "Each learner, in ns for each organism-step", ", ".join(costs)

@@ -2,9 +2,7 @@
 
 import statistics
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from unittest.mock import patch
+from collections.abc import Callable
 
 Row = tuple[str, str]  # what was measured, and the result
 Action = Callable[[], object]
@@ -26,18 +24,3 @@ def with_spread(ratios: list[float]) -> str:
     """The median of the turns, and their quartiles."""
     low, median, high = statistics.quantiles(ratios)
     return f"{median:.2f}x ({low:.2f} to {high:.2f})"
-
-
-@contextmanager
-def clocked(owner: object, name: str) -> Iterator[list[float]]:
-    """The seconds that each call of a method takes, for as long as the block lasts."""
-    method, times = getattr(owner, name), []
-
-    def timed(*arguments: object) -> object:
-        started = time.perf_counter()
-        result = method(*arguments)
-        times.append(time.perf_counter() - started)
-        return result
-
-    with patch.object(owner, name, timed):
-        yield times

@@ -14,7 +14,7 @@ from matplotlib.patches import RegularPolygon
 
 import alife
 from alife.automaton.geometry import COLUMN_STEP, ROW_STEP, E, N, make_grid, mirror, walk
-from alife.model.laws.shared.looking import rays_of
+from alife.laws.rays import rays_of
 
 PICTURE = Path(__file__).parent / "images" / "geometry.png"
 HEADINGS = ("E", "SE", "S", "W", "NW", "N")
@@ -68,7 +68,7 @@ def draw_rays(axes: Axes) -> None:
     fill(axes, np.argwhere(world.cells), WILD)
     fill(axes, body.cells, BLUE)
     fill(axes, other.cells, PURPLE)
-    for side in rays_of(world._simulation, 0):
+    for side in rays_of(world._simulation.field, body._record):
         for ray in side:
             start, end = (centre(divmod(cell, size)) for cell in (ray[0], ray[-1]))
             arrow(axes, start, end, RED, shrinkA=9, lw=1)

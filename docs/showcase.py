@@ -14,8 +14,6 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from alife.model.colours import coloured
-from alife.model.simulation import Simulation
 from alife.render import palette
 from alife.render.camera import Camera
 from alife.render.picture import still
@@ -23,6 +21,8 @@ from alife.render.projection import Lattice
 from alife.render.scene import Scene
 from alife.watching.film import Caption
 from alife.watching.opening import open_source
+from alife.world.colours import coloured
+from alife.world.simulation import Simulation
 
 PICTURE = Path(__file__).parent / "images" / "eden.webp"
 SIDE, GAP = 440, 16  # pixels

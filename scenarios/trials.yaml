@@ -15,16 +15,16 @@ organisms:
   # One setting of each for all five trials, found by a search on the seeds 1 to 56.
   settings:
     bayes: {noise: 0.6, daring: 0.2, drift: 0.045}
-    genetic: {variation: 0.26, generation: 2, elite: true}
+    genetic: {variation: 0.26, generation: 2}
     analogy: {softness: 0.25, curiosity: 0.3, span: 12, reach: 7}
     rules: {doubt: 0.8, curiosity: 0.2, span: 5}
     gradient: {rate: 0.045, curiosity: 0.2, settling: 10000, span: 200, inner_rate: 30}
     process: {change: 0.2, foresight: 0.13, drift: 0.00001, unlikely: 0.4}
-    market: {variation: 0.15, forgetting: 0.13, caution: 0.04, generation: 1, elite: true}
+    market: {variation: 0.15, forgetting: 0.13, caution: 0.04, generation: 1}
     clan: {softness: 1.2, curiosity: 0.2, span: 5, reach: 6}
     regulation: {doubt: 2, leeway: 0.02, foresight: 0.3, span: 20, law_span: 50}
     ecology:
-      {care: 1.7, rate: 0.03, foresight: 0.15, curiosity: 0.03, span: 400, inner_rate: 10, famine: 0.1}
+      {care: 1.7, rate: 0.03, foresight: 0.15, curiosity: 0.03, span: 400, famine: 0.1}
   food: {red: 1, blue: -0.5}
   full_size: 7
   mutation: 0

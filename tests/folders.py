@@ -20,7 +20,8 @@ LATER_TABLES = ("measures", "climate", "events", "genes", "forms")
 HAS_MECHANISMS = hasattr(alife, "Mechanism")  # as all but the first release have
 OF_SPECIES = ("species", "types", "roles", "meals")  # empty but for species, or tissues
 OF_REGIONS = ("regions", "residents")
-CLASSIC_TABLES = [table for table in TABLES if table not in (*OF_SPECIES, *OF_REGIONS)]
+PLAIN_TABLES = [table for table in TABLES if table not in (*OF_SPECIES, *OF_REGIONS)]
+BY_STEP = [name for name, table in TABLES.items() if table.of_samples or table.at_logged_step]
 
 TINY = {
     "name": "tiny",
@@ -122,7 +123,7 @@ def command(line, code=0):
     assert stop.value.code == code
 
 
-def assert_same_tables(folder, expected, tables=CLASSIC_TABLES):
+def assert_same_tables(folder, expected, tables=PLAIN_TABLES):
     """Through `alife.load`, and on disk, where plain pandas would see any row left behind."""
     ours, theirs = alife.load(folder), alife.load(expected)
     for table in tables:

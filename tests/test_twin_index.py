@@ -30,7 +30,7 @@ def test_every_twin_exists():
 
 
 def test_twins_borrow_nothing_from_alife():
-    for path in (Path(__file__).parent / "twins").glob("*.py"):
+    for path in (Path(__file__).parent / "twins").rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 assert "alife" not in ast.unparse(node), path.name

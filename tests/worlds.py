@@ -6,7 +6,6 @@ import numpy as np
 from hypothesis import strategies as st
 
 import alife
-from alife.organisms.birth import add_bodies
 from alife.terms import FOUNDED
 
 FREE_LIVING = {"cell_upkeep": 0, "level_upkeep": 0, "move": 0, "keep_cell": 0}
@@ -86,11 +85,20 @@ def stage(width, height, bodies, overrides=None, wild=()):
     simulation = world._simulation
     for level, body in bodies:
         flat = np.array([[row * width + column for row, column in body]], np.int32)
-        simulation.give_birth(add_bodies, 0, flat, 2.0 * len(body), FOUNDED)
-        simulation.population.organisms["level"][-1] = level
-        simulation.population.organisms["learner"][-1] = 0
-    simulation.turn_over(0)
+        slots = simulation.add_bodies(flat, 2.0 * len(body), FOUNDED)
+        table = simulation.population.table
+        table["level"][slots], table["learner"][slots] = level, 0
+    simulation.turn_over()
     return world
+
+
+def step_and_list_moves(world):
+    """Take a step, and return the record of each move that was made in it, by id."""
+    simulation = world._simulation
+    ids = simulation.population.table["id"].copy()
+    world.step()
+    moves = simulation.learners.turns.moves[: simulation.state.n_turns].copy()
+    return dict(zip(ids[moves["slot"]].tolist(), moves, strict=True))
 
 
 def hexagon(row, column):

@@ -12,9 +12,6 @@ from alife.adapters.organism import Organism
 from alife.automaton.geometry import OUTSIDE
 from alife.errors import InputError
 from alife.jit import draws
-from alife.model.editing import painting, placing, settings
-from alife.model.editing.specimens import releasing, sharing
-from alife.model.simulation import Simulation
 from alife.rules.shape import read_shape
 from alife.scenario.reading.messages import validate_section
 from alife.scenario.reading.named_files import find_file, relocate_files
@@ -23,6 +20,9 @@ from alife.scenario.schema.events import Place
 from alife.specimens.specimen import Specimen
 from alife.terms import Array
 from alife.values import plain_key
+from alife.world.editing import painting, placing, settings
+from alife.world.editing.specimens import releasing, sharing
+from alife.world.simulation import Simulation
 
 
 class EditableModel(SimulationModel):

@@ -9,8 +9,8 @@ import mesa
 from alife.adapters.mesa import clock
 from alife.adapters.mesa.roster import Roster
 from alife.adapters.organism import Organism
-from alife.model.simulation import Simulation
 from alife.terms import NOBODY
+from alife.world.simulation import Simulation
 
 # Mesa 3.3 counts each model's agents here, and so would hold on to the model for ever.
 _MESA_IDS = getattr(mesa.Agent, "_ids", {})

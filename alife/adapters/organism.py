@@ -8,7 +8,6 @@ from typing import Any
 import mesa
 import numpy as np
 
-from alife.adapters.attributes import Yielding
 from alife.adapters.copies import handed_out
 from alife.adapters.mesa.roster import Roster
 from alife.errors import InputError
@@ -19,10 +18,11 @@ from alife.specimens.choosing import specimen_of
 from alife.specimens.specimen import Specimen
 from alife.terms import REMOVED, ROLES, Record
 from alife.traits.listed import TRAITS
+from alife.traits.trait import Rows
 
 
 def _field(name: str, doc: str) -> Any:
-    return property(lambda self: self._record[name].item(), doc=doc)
+    return property(lambda self: self._roster.read(name, self.unique_id), doc=doc)
 
 
 class Organism(mesa.Agent):
@@ -48,7 +48,7 @@ class Organism(mesa.Agent):
     @property
     def energy(self) -> float:
         """Its energy. What is added or taken here is in the books."""
-        return float(self._record["energy"])
+        return self._roster.read("energy", self.unique_id)
 
     @energy.setter
     def energy(self, energy: float) -> None:
@@ -63,7 +63,7 @@ class Organism(mesa.Agent):
     @property
     def age(self) -> int:
         """The steps since its birth."""
-        return self._roster.simulation.step - int(self._record["born"])
+        return self._roster.simulation.step - self._roster.read("born", self.unique_id)
 
     @property
     def cells(self) -> list[tuple[int, int]]:
@@ -96,7 +96,7 @@ class Organism(mesa.Agent):
         """The climate band that holds the mean row of its cells."""
         return self._roster.simulation.scenario.climate[self._record["band"]].name
 
-    @Yielding
+    @property
     def region(self) -> str:
         """The region that holds its first cell, or `elsewhere`."""
         land = self._roster.simulation.land
@@ -107,13 +107,13 @@ class Organism(mesa.Agent):
         """Its learner's name, or its label in an arena."""
         return self._group.label
 
-    @Yielding
+    @property
     def roles(self) -> list[str]:
         """That of each of its `cells`. Without tissues, all are `plain`. A copy."""
         roles = [ROLES[role] for role in self._roster.simulation.roles_of(self._slot)]
         return handed_out(roles, "organism.roles", "Only its genome gives a cell a role.")
 
-    @Yielding
+    @property
     def species(self) -> str | None:
         """Its name. None in a world without species."""
         number, species = int(self._record["species"]), self._roster.simulation.species
@@ -127,7 +127,7 @@ class Organism(mesa.Agent):
 
     def explain(self) -> str:
         """What it has learned, in words or as a small table."""
-        return self._group.explain(self._record["memory_row"])
+        return self._group.explain(self._record["memory_row"], self.lineage)
 
     def specimen(self) -> Specimen:
         """Its body, traits, learner and memory, to save or to place in any world."""
@@ -147,7 +147,9 @@ class Organism(mesa.Agent):
 
     def _trait(self, name: str) -> Any:
         world = self._roster.simulation
-        return world.heredity.traits[name].of(world.population.rows, self._slot)
+        return world.heredity.traits[name].of(
+            Rows(world.population.table, world.population.genes), self._slot
+        )
 
     @property
     def _slot(self) -> int:
@@ -155,7 +157,7 @@ class Organism(mesa.Agent):
 
     @property
     def _record(self) -> Record:
-        return self._roster.simulation.population.organisms[self._slot]
+        return self._roster.simulation.population.table[self._slot]
 
     @property
     def _group(self) -> LearnerGroup:
@@ -163,5 +165,4 @@ class Organism(mesa.Agent):
 
 
 for _kind in TRAITS:
-    _as = property if _kind.name in ("mind_level", "body_rule") else Yielding
-    setattr(Organism, _kind.name, _as(methodcaller("_trait", _kind.name), doc=_kind.__doc__))
+    setattr(Organism, _kind.name, property(methodcaller("_trait", _kind.name), doc=_kind.__doc__))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from alife.model.simulation import Simulation
+from alife.world.simulation import Simulation
 
 
 class Arguments(NamedTuple):

@@ -11,7 +11,6 @@ import mesa
 import numpy as np
 from numpy.typing import ArrayLike
 
-from alife.adapters.attributes import Yielding
 from alife.adapters.copies import handed_out
 from alife.adapters.editing import EditableModel, as_changes
 from alife.adapters.mesa import batch_run, clock, collector, randomness
@@ -23,14 +22,14 @@ from alife.files.archive import from_archive, to_archive
 from alife.files.disk import as_path, damaged, read_file, write_atomically
 from alife.files.trust import trusting
 from alife.maps.overruled import check_own_climate
-from alife.model import checkpoint
-from alife.model.beginning import fork, start
-from alife.model.simulation import Simulation
 from alife.render.picture import as_png, map_picture
 from alife.scenario.loading import Source, load_scenario
 from alife.scenario.schema.scenario import Scenario
 from alife.scenario.timeline.stored import stored_scenario
 from alife.terms import PLAIN, ROLES, Array
+from alife.world import checkpoint
+from alife.world.beginning import fork, start
+from alife.world.simulation import Simulation
 
 
 class World(KeepsArguments, EditableModel):
@@ -91,7 +90,7 @@ class World(KeepsArguments, EditableModel):
         owners = self._simulation.per_cell("id", -1)
         return handed_out(owners, "world.owners", "Use `place` or `erase`.")
 
-    @Yielding
+    @property
     def roles(self) -> Array:
         """[row, column]: the name of each body cell's role, and "" for any other. A copy."""
         scene = self._simulation.scene()
@@ -130,10 +129,12 @@ class World(KeepsArguments, EditableModel):
         if steps < 0:
             raise InputError(f"a world cannot run {steps} steps. Give 0 or more.")
         self._simulation.check_whole()
-        if steps > 1 and self._simulation.is_only_automaton and self._steps_go_unseen():
-            time = clock.time_at(self, self._simulation.step)
-            self._simulation.advance_automaton(operator.index(steps))
-            clock.set_clock(self, self._simulation.step, time + steps)
+        if steps > 1 and self._steps_go_unseen():
+            first, time = self._simulation.step, clock.time_at(self, self._simulation.step)
+            try:
+                self._simulation.advance_to(first + operator.index(steps))
+            finally:
+                clock.set_clock(self, self._simulation.step, time + self._simulation.step - first)
             return
         for _ in range(steps):
             self.step()

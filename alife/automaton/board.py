@@ -9,7 +9,7 @@ the rules need not know where the edges are.
 import numpy as np
 
 from alife.automaton.geometry import NW, PLANE, SE, SPHERE, TORUS, Grid, N, S, seam_shift
-from alife.jit.compiled import helper, inlined, kernel, u64
+from alife.jit.compiled import helper, inlined, u64
 from alife.terms import Array
 
 MARGIN = 3
@@ -27,14 +27,14 @@ def row_start(grid: Grid, row: int) -> int:
 
 
 def pack(grid: Grid, cells: Array) -> Array:
-    """A new board from a boolean [row, column] array."""
+    """Return a new board from a boolean [row, column] array."""
     padded = np.zeros((grid.height + 2 * MARGIN, 64 * stride_of(grid)), np.bool_)
     padded[MARGIN:-MARGIN, 1 : grid.width + 1] = cells
     return np.packbits(padded, bitorder="little").view("<u8")
 
 
 def unpack(grid: Grid, board: Array) -> Array:
-    """A board's cells as a new boolean [row, column] array."""
+    """Return a board's cells as a new boolean [row, column] array."""
     bits = np.unpackbits(board.view(np.uint8), bitorder="little").view(np.bool_)
     return bits.reshape(-1, 64 * stride_of(grid))[MARGIN:-MARGIN, 1 : grid.width + 1].copy()
 
@@ -46,8 +46,8 @@ def set_bit(board: Array, start: int, bit: int, value: np.uint64) -> None:
 
 
 @inlined
-def _get_bits(board: Array, start: int, bit: int, n: int) -> np.uint64:
-    """From 1 to 64 bits in a run."""
+def get_bits(board: Array, start: int, bit: int, n: int) -> np.uint64:
+    """Return from 1 to 64 bits in a run."""
     word, place = start + (bit >> 6), np.uint64(bit & 63)
     # Two shifts, because one shift by 64 is undefined.
     bits = (board[word] >> place) | (board[word + 1] << ONE << (np.uint64(63) - place))
@@ -63,7 +63,7 @@ def _copy_turned(grid: Grid, board: Array, source_row: int, target_row: int, shi
         bits, n_filled = np.uint64(0), 0
         while n_filled < 64:
             n = min(64 - n_filled, grid.width - column)
-            bits |= _get_bits(board, source, column + 1, n) << np.uint64(n_filled)
+            bits |= get_bits(board, source, column + 1, n) << np.uint64(n_filled)
             n_filled += n
             column = column + n if column + n < grid.width else 0
         board[word] = bits
@@ -71,7 +71,7 @@ def _copy_turned(grid: Grid, board: Array, source_row: int, target_row: int, shi
 
 @helper
 def _fill_ghost_rows(grid: Grid, board: Array) -> None:
-    """Beyond an open edge they stay empty, since nothing else writes there."""
+    """Fill the rows above and below the field. Beyond an open edge they stay empty."""
     last = grid.height - 1
     if grid.topology == TORUS:
         _copy_turned(grid, board, last, -1, 0)
@@ -95,9 +95,3 @@ def fill_border(grid: Grid, board: Array) -> None:
         board[u64(start)] = west & ~ONE | last & wraps
         set_bit(board, start, grid.width + 1, west >> ONE & wraps)
     _fill_ghost_rows(grid, board)
-
-
-@kernel
-def fill_ghosts(grid: Grid, board: Array) -> None:
-    """`fill_border`, for Python to call."""
-    fill_border(grid, board)

@@ -5,7 +5,7 @@ import numpy as np
 from alife.automaton.board import MARGIN, row_start, set_bit, stride_of
 from alife.automaton.counting import Word
 from alife.automaton.geometry import Grid, locate
-from alife.jit.compiled import helper, i64, inlined, kernel, scratch, vectorised, widest_vectors
+from alife.jit.compiled import helper, i64, inlined, scratch, widest_vectors
 from alife.jit.draws import below, fold, random_word
 from alife.terms import Array
 
@@ -15,19 +15,19 @@ DIGITS_FOR_ALL = 9  # after which seven words in eight are settled
 
 @inlined
 def _next_digit(chance: float) -> tuple[Word, float]:
-    """The first binary digit of a chance, in all 64 bits, and the chance that follows it."""
+    """Return the first binary digit of a chance, in all 64 bits, and the chance that follows."""
     digit = chance >= 0.5
     return Word(-i64(digit)), 2 * chance - digit
 
 
 @inlined
 def _settle(undecided: Word, smaller: Word, digit: Word) -> tuple[Word, Word]:
-    """The bits that this digit makes spores, and those that it leaves undecided."""
+    """Return the bits that this digit makes spores, and those that it leaves undecided."""
     return undecided & smaller & digit, undecided & (smaller ^ digit)
 
 
 @helper
-def _sow_block(words: Array, key: int, first_word: int, chance: float) -> None:
+def sow_block(words: Array, key: int, first_word: int, chance: float) -> None:
     """Set each bit with the given chance.
 
     Every bit compares a uniform number of its own with `chance`, one binary digit at a time, and
@@ -60,8 +60,7 @@ def _settle_the_rest(undecided: Word, key: int, chance: float) -> Word:
     return all_spores
 
 
-@kernel
-@vectorised
+@helper
 def sow(grid: Grid, board: Array, zones: Array, key: int, first: int, end: int) -> None:
     """Set each cell of rows `first` to `end - 1` live with its zone's chance of a spore."""
     widest_vectors()
@@ -69,11 +68,11 @@ def sow(grid: Grid, board: Array, zones: Array, key: int, first: int, end: int) 
         if zone.spores > 0:
             stop = row_start(grid, min(zone.end_row, end))
             for word in range(row_start(grid, max(zone.first_row, first)), stop, BLOCK):
-                _sow_block(board[word : min(word + BLOCK, stop)], key, word, zone.spores)
+                sow_block(board[word : min(word + BLOCK, stop)], key, word, zone.spores)
 
 
 def odds_of(grid: Grid, chances: Array) -> Array:
-    """uint64[word, bit] of a board: the first 64 binary digits of each cell's chance."""
+    """Return uint64[word, bit] of a board: the first 64 binary digits of each cell's chance."""
     odds = np.zeros((grid.height + 2 * MARGIN, 64 * stride_of(grid)), np.uint64)
     is_sure = chances >= 1
     digits = (np.where(is_sure, 0, chances) * 2.0**64).astype(np.uint64)
@@ -83,17 +82,16 @@ def odds_of(grid: Grid, chances: Array) -> Array:
 
 @inlined
 def _digits_at(odds: Array, place: int) -> Word:
-    """One binary digit of each of 64 chances."""
+    """Return one binary digit of each of 64 chances."""
     digits = Word(0)
     for bit in range(64):
         digits |= (odds[bit] >> Word(63 - place) & Word(1)) << Word(bit)
     return digits
 
 
-@kernel
-@vectorised
+@helper
 def sow_unevenly(grid: Grid, board: Array, odds: Array, key: int, first: int, end: int) -> None:
-    """As `sow`, and with the same draws, where each cell has a chance of its own."""
+    """Sow as `sow` does, and with the same draws, where each cell has a chance of its own."""
     widest_vectors()
     for word in range(row_start(grid, first), row_start(grid, end)):
         own_key, undecided, place = fold(key, word), ~Word(0), 0
@@ -104,7 +102,7 @@ def sow_unevenly(grid: Grid, board: Array, odds: Array, key: int, first: int, en
             place += 1
 
 
-@kernel
+@helper
 def add_noise(grid: Grid, board: Array, n: int, key: int) -> None:
     """Set `n` random cells live and `n` dead, by turns. A cell may be drawn twice."""
     for number in range(2 * n):

@@ -21,7 +21,7 @@ B3, S23 = i64(0b1000), i64(0b1100)
 
 @inlined
 def to_west(words: Array, i: int) -> Word:
-    """Each cell's western neighbour."""
+    """Return each cell's western neighbour."""
     return (words[i + 1] << Word(1)) | (words[i] >> Word(63))
 
 
@@ -32,13 +32,13 @@ def to_east(words: Array, i: int) -> Word:
 
 @inlined
 def _add(a: Word, b: Word, c: Word) -> tuple[Word, Word]:
-    """A full adder: the ones and the twos of a + b + c."""
+    """Return the ones and the twos of a + b + c, as a full adder does."""
     return a ^ b ^ c, (a & b) | (c & (a ^ b))
 
 
 @inlined
 def _terms(counts: int) -> Terms:
-    """A set of counts, held as bits, as a polynomial in the binary digits of a count.
+    """Return a set of counts, held as bits, as a polynomial in the binary digits of a count.
 
     A count is in the set if an odd number of terms apply to it. Term `n` applies if it is set and
     the count has all the digits that `n` has. This takes fewer operations than choosing by digits.
@@ -62,7 +62,7 @@ def _terms(counts: int) -> Terms:
 
 @inlined
 def _up_to_three(terms: Terms, ones: Word, twos: Word) -> Word:
-    """The cells whose count is in the set."""
+    """Return the cells whose count is in the set."""
     return terms[0] ^ (ones & terms[1]) ^ (twos & (terms[2] ^ (ones & terms[3])))
 
 
@@ -107,7 +107,7 @@ def _count_eight(rows: Rows, i: int) -> tuple[Word, Word, Word, Word]:
 
 @inlined
 def _is_low(birth: int, survival: int) -> bool:
-    """Whether four neighbours or more always kill, as in Life. That takes half the logic."""
+    """Say whether four neighbours or more always kill, as in Life. That takes half the logic."""
     return birth | survival < 1 << 4
 
 

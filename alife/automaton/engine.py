@@ -1,22 +1,27 @@
 """The automaton as an object: a field, the zones' rules, and a step."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple, get_args
 
 import numpy as np
 
-from alife.automaton.board import fill_ghosts, pack, unpack
-from alife.automaton.chance import add_noise, odds_of, sow, sow_unevenly
+from alife.automaton.board import MARGIN, fill_border, pack, row_start, unpack
+from alife.automaton.chance import BLOCK, add_noise, odds_of, sow, sow_block, sow_unevenly
 from alife.automaton.geometry import Grid
-from alife.automaton.stepping import ZONE, apply_rules, run_rules
-from alife.jit import draws, threads
+from alife.automaton.stepping import ZONE, step_zones
+from alife.jit import threads
+from alife.jit.compiled import helper, inlined, kernel, vectorised, widest_vectors
+from alife.jit.draws import Clock, key_now, named, tick
+from alife.jit.schedule import Call, Schedule, Sharing, Stage, in_parts
+from alife.jit.structs import Struct, aligned_zeros, array, constant, counter, link
 from alife.rules.table import Rule
 from alife.terms import Array, Neighbourhood
 
-# The fewest cells that are worth a thread of their own.
-CELLS_TO_SOW = 400_000
-CELLS_TO_STEP = 4_000_000
-CELLS_IN_A_CALL = 1_000_000_000  # some hundredths of a second, in which Ctrl-C is not heard
+CELLS_PER_THREAD = 2_000_000  # at least
+CELLS_IN_A_PART = 500_000
+CELLS_IN_A_CALL = 200_000_000  # some hundredths of a second, in which Ctrl-C is not heard
+SPORES, NOISE, REGROWTH = named("spores"), named("noise"), named("regrowth")
 
 
 class Zone(NamedTuple):
@@ -27,8 +32,23 @@ class Zone(NamedTuple):
     spores: float = 0.0
 
 
-class Automaton:
+class Automaton(Struct):
     """A field of cells under Life-like rules. The zones must cover every row."""
+
+    grid: Grid = constant(Grid)
+    clock: Clock = link()
+    n_parts: int = constant(int)  # stretches of rows, which threads can share
+    boards: Array = array(np.uint64, 2)  # two for the generations, by turns, and one to work in
+    current: int = counter()  # which of the first two is the field
+    zones: Array = array(ZONE)
+    has_even_spores: int = counter()
+    odds: Array = array(np.uint64, 2)  # of spores, if each cell has its own
+    has_odds: int = counter()
+    noise: int = constant(int)
+    regrowth: float = constant(float)  # the chance that a birth which a rule calls for happens
+    fertile: Array = array(np.uint64)  # a board of the cells that are not rock, if any are
+    overlays: Array = array(ZONE)  # rules that some cells have in place of their zone's
+    masks: Array = array(np.uint64, 2)  # for each of those, a board of its cells
 
     def __init__(
         self,
@@ -36,111 +56,161 @@ class Automaton:
         neighbourhood: Neighbourhood,
         zones: Sequence[Zone],
         noise: int = 0,
-        seed: int = 0,
+        clock: Clock | None = None,
     ) -> None:
-        self.grid = grid
-        self._neighbourhood = neighbourhood
+        self.grid, self.clock, self._neighbourhood = grid, clock or Clock(), neighbourhood
+        self.n_parts = min(max(grid.height * grid.width // CELLS_IN_A_PART, 1), grid.height, 64)
+        self.noise, self.regrowth = noise, 1.0
+        self.boards = aligned_zeros((3, row_start(grid, grid.height + MARGIN)), np.uint64)
+        self.odds, self.fertile = np.zeros((0, 64), np.uint64), np.zeros(0, np.uint64)
         self.set_zones(zones)
-        self.noise = noise
-        self.regrowth = 1.0  # the chance that a birth which a rule calls for happens
-        self._seed = seed
-        self._board = pack(grid, np.zeros((grid.height, grid.width), np.bool_))
-        self._spare = self._board.copy()
-        self._fertile: Array | None = None
-        self._odds: Array | None = None
-        self._overlays: list[tuple[Array, Array]] = []  # each is a board of its cells, and a zone
+        self.overlay([])
 
     @property
     def cells(self) -> Array:
         """A copy of the field: bool[row, column]."""
-        return unpack(self.grid, self._board)
+        return unpack(self.grid, self.boards[self.current])
 
     @cells.setter
     def cells(self, cells: Array) -> None:
-        self._board = pack(self.grid, cells)
+        self.boards[self.current] = pack(self.grid, cells)
         self._clear_rocks()
 
     def set_zones(self, zones: Sequence[Zone]) -> None:
-        self._zones = np.array([_as_record(zone, self._neighbourhood) for zone in zones], ZONE)
-        self._has_spores = any(zone.spores for zone in zones)
+        self.zones = np.array([_as_record(zone, self._neighbourhood) for zone in zones], ZONE)
+        self.has_even_spores = not self.has_odds and any(zone.spores for zone in zones)
 
     def set_spores(self, chances: Array) -> None:
         """Give each cell a chance of its own, in place of its zone's: [row, column]."""
-        self._odds = odds_of(self.grid, chances)
+        self.odds, self.has_odds, self.has_even_spores = odds_of(self.grid, chances), True, False
 
     def overlay(self, rules: Sequence[tuple[Array, Rule]]) -> None:
         """Give some cells, bool[row, column], another rule than their zone's."""
-        self._overlays = []
+        zones = []
         for mask, rule in rules:
             rows = np.flatnonzero(mask.any(axis=1))
-            zone = _as_record(Zone(range(rows[0], rows[-1] + 1), rule), self._neighbourhood)
-            self._overlays.append((pack(self.grid, mask), np.array([zone], ZONE)))
+            zones.append(_as_record(Zone(range(rows[0], rows[-1] + 1), rule), self._neighbourhood))
+        self.overlays = np.array(zones, ZONE)
+        masks = np.array([pack(self.grid, mask) for mask, _ in rules], np.uint64)
+        self.masks = masks.reshape(len(rules), self.boards.shape[1])
 
     def lay_rocks(self, rocks: Array) -> None:
         """Mark cells that never live: bool[row, column]."""
-        self._fertile = pack(self.grid, ~rocks) if rocks.any() else None
+        self.fertile = pack(self.grid, ~rocks) if rocks.any() else np.zeros(0, np.uint64)
         self._clear_rocks()
 
-    def advance(self, step: int = 0) -> None:
-        """Let spores and noise fall, then apply the rules. `step` only keys the draws."""
-        grid, board = self.grid, self._board
-        if self._has_spores or self._odds is not None:
-            key = draws.key_for(self._seed, step, draws.SPORES)
-            how, chances = (sow, self._zones) if self._odds is None else (sow_unevenly, self._odds)
-            self._by_rows(CELLS_TO_SOW, how, grid, board, chances, key)
-        if self.noise:
-            add_noise(grid, board, self.noise, draws.key_for(self._seed, step, draws.NOISE))
-        self._clear_rocks()
-        fill_ghosts(grid, board)
-        self._by_rows(CELLS_TO_STEP, apply_rules, grid, board, self._spare, self._zones)
-        for mask, zone in self._overlays:
-            other = np.zeros_like(board)
-            self._by_rows(CELLS_TO_STEP, apply_rules, grid, board, other, zone)
-            self._spare ^= (self._spare ^ other) & mask
-        if self.regrowth < 1:
-            key = draws.key_for(self._seed, step, draws.named("regrowth"))
-            self._spare &= board | random_board(grid, self.regrowth, key)
-        self._board, self._spare = self._spare, board
-        self._clear_rocks()
+    def stages(self, phase: str) -> list[Stage]:
+        """Return one generation: spores and noise fall, and then the rules apply."""
+        n = self.n_parts
+        sowing = in_parts(_sow_evenly, self, n, when=self.view_of("has_even_spores"))
+        sowing += in_parts(_sow_by_odds, self, n, when=self.view_of("has_odds"))
+        return [
+            Stage(phase, sowing, Sharing.ANY),
+            Stage(phase, [Call(_prepare, self)]),
+            Stage(phase, in_parts(_apply_rules, self, n), Sharing.ANY),
+            Stage(phase, [Call(_swap, self)]),
+        ]
 
-    def advance_many(self, steps: range) -> None:
-        """`advance` for each. Python would cost as much as the rules, so it keeps out if it can."""
+    def advance(self, n_steps: int = 1) -> None:
+        """Take steps by itself, with no organisms to contest them."""
         n_cells = self.grid.height * self.grid.width
-        has_chance = self._has_spores or self.noise or self.regrowth < 1
-        is_uneven = self._fertile is not None or self._odds is not None or self._overlays
-        if has_chance or is_uneven or n_cells >= CELLS_TO_STEP:
-            for step in steps:
-                self.advance(step)
-            return
-        n_each = CELLS_IN_A_CALL // max(n_cells, 10_000)
-        for n_left in range(len(steps), 0, -n_each):
-            n_steps = min(n_left, n_each)
-            run_rules(self.grid, self._board, self._spare, self._zones, n_steps)
-            if n_steps % 2:
-                self._board, self._spare = self._spare, self._board
+        n_each = max(CELLS_IN_A_CALL // max(n_cells, 10_000), 1)
+        for n_left in range(n_steps, 0, -n_each):
+            n_threads = threads.n_threads(n_cells, CELLS_PER_THREAD)
+            self._alone.run(min(n_left, n_each), n_threads)
 
-    def _by_rows(self, least_each: int, kernel: Callable[..., None], *arguments: object) -> None:
-        """Call a kernel whose last two arguments are a range of rows."""
-        height = self.grid.height
-        if (n := threads.n_threads(height * self.grid.width, least_each)) == 1:
-            kernel(*arguments, 0, height)
-        else:
-            threads.each(
-                lambda at: kernel(*arguments, at.start, at.stop), threads.spans(height, n), n
-            )
+    @cached_property
+    def _alone(self) -> Schedule:
+        return Schedule([*self.stages("grow"), Stage("grow", [Call(tick, self.clock)])])
 
     def _clear_rocks(self) -> None:
-        if self._fertile is not None:
-            self._board &= self._fertile
+        if self.fertile.size:
+            self.boards[self.current] &= self.fertile
+
+
+@inlined
+def _rows_of(automaton: Automaton, part: int) -> tuple[int, int]:
+    height, n = automaton.grid.height, automaton.n_parts
+    return height * part // n, height * (part + 1) // n
+
+
+@kernel
+@vectorised
+def _sow_evenly(automaton: Automaton, part: int) -> None:
+    widest_vectors()
+    (first, end), key = _rows_of(automaton, part), key_now(automaton.clock, SPORES)
+    sow(automaton.grid, automaton.boards[automaton.current], automaton.zones, key, first, end)
+
+
+@kernel
+@vectorised
+def _sow_by_odds(automaton: Automaton, part: int) -> None:
+    widest_vectors()
+    (first, end), key = _rows_of(automaton, part), key_now(automaton.clock, SPORES)
+    board = automaton.boards[automaton.current]
+    sow_unevenly(automaton.grid, board, automaton.odds, key, first, end)
+
+
+@inlined
+def _keep_off_rocks(board: Array, fertile: Array, first: int, end: int) -> None:
+    for word in range(first, end if fertile.size else first):
+        board[word] &= fertile[word]
+
+
+@kernel
+def _prepare(automaton: Automaton) -> None:
+    """Let noise fall, and fill in what lies beyond the edges."""
+    board = automaton.boards[automaton.current]
+    add_noise(automaton.grid, board, automaton.noise, key_now(automaton.clock, NOISE))
+    _keep_off_rocks(board, automaton.fertile, 0, board.size)
+    fill_border(automaton.grid, board)
+
+
+@helper
+def _thin_births(automaton: Automaton, board: Array, out: Array, first: int, end: int) -> None:
+    lots, key = automaton.boards[2], key_now(automaton.clock, REGROWTH)
+    lots[first:end] = 0
+    for word in range(first, end, BLOCK):
+        sow_block(lots[word : min(word + BLOCK, end)], key, word, automaton.regrowth)
+    for word in range(first, end):
+        out[word] &= board[word] | lots[word]
+
+
+@kernel
+@vectorised
+def _apply_rules(automaton: Automaton, part: int) -> None:
+    """Write one part of the next generation into the board that is not the field."""
+    widest_vectors()
+    grid, boards, (top, bottom) = automaton.grid, automaton.boards, _rows_of(automaton, part)
+    board, out, other = boards[automaton.current], boards[1 - automaton.current], boards[2]
+    first, end = row_start(grid, top), row_start(grid, bottom)
+    step_zones(grid, board, out, automaton.zones, top, bottom)
+    for index in range(automaton.overlays.size):
+        step_zones(grid, board, other, automaton.overlays[index : index + 1], top, bottom)
+        for word in range(first, end):
+            out[word] ^= (out[word] ^ other[word]) & automaton.masks[index, word]
+    if automaton.regrowth < 1:
+        _thin_births(automaton, board, out, first, end)
+    _keep_off_rocks(out, automaton.fertile, first, end)
+
+
+@kernel
+def _swap(automaton: Automaton) -> None:
+    automaton.current = 1 - automaton.current
 
 
 def random_board(grid: Grid, chance: float, key: int) -> Array:
-    """Each cell is live with that chance."""
+    """Return a board on which each cell is live with that chance."""
     board = pack(grid, np.zeros((grid.height, grid.width), np.bool_))
     everywhere = np.zeros(1, ZONE)
     everywhere["end_row"], everywhere["spores"] = grid.height, chance
-    sow(grid, board, everywhere, key, 0, grid.height)
+    _sow_board(grid, board, everywhere, key)
     return board
+
+
+@kernel
+def _sow_board(grid: Grid, board: Array, zones: Array, key: int) -> None:
+    sow(grid, board, zones, key, 0, grid.height)
 
 
 def _as_record(zone: Zone, neighbourhood: Neighbourhood) -> tuple[object, ...]:

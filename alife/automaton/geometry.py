@@ -22,21 +22,29 @@ class Grid(NamedTuple):
     height: int
     width: int
     topology: int
+    inverse: int  # this and `shift` divide by the width, as `divider` explains
+    shift: int
 
 
 def make_grid(height: int, width: int, topology: Topology) -> Grid:
-    return Grid(height, width, get_args(Topology).index(topology))
+    return Grid(height, width, get_args(Topology).index(topology), *divider(width))
+
+
+def divider(n: int) -> tuple[int, int]:
+    """Return `inverse` and `shift`, so that `x * inverse >> shift` is `x // n` for any 31-bit x."""
+    shift = 31 + (n - 1).bit_length()
+    return -(-(1 << shift) // n), shift
 
 
 @inlined
 def mirror(heading: int) -> int:
-    """The heading after crossing a pole: north and south swap, east and west stay."""
+    """Return the heading after crossing a pole: north and south swap, east and west stay."""
     return N_DIRECTIONS - heading if heading else E
 
 
 @inlined
 def seam_shift(width: int, heading: int) -> int:
-    """How many columns east a step over a pole lands.
+    """Return how many columns east a step over a pole lands.
 
     Rounding up for N and SE and down for NW and S is what makes every link mutual.
     """
@@ -45,7 +53,7 @@ def seam_shift(width: int, heading: int) -> int:
 
 @inlined
 def walk(grid: Grid, row: int, column: int, heading: int) -> tuple[int, int, bool]:
-    """One step: the new row (or OUTSIDE), the new column, and whether it crossed a pole."""
+    """Take one step. Return the row (or OUTSIDE), the column, and whether it crossed a pole."""
     new_row, new_column = row + ROW_STEP[heading], column + COLUMN_STEP[heading]
     if not 0 <= new_row < grid.height:
         if grid.topology == SPHERE:
@@ -63,14 +71,14 @@ def walk(grid: Grid, row: int, column: int, heading: int) -> tuple[int, int, boo
 
 @inlined
 def locate(grid: Grid, cell: int) -> tuple[int, int]:
-    """The row and column of a cell."""
-    row = int((cell + 0.5) * (1 / grid.width))  # exact, and far quicker than dividing
+    """Return the row and column of a cell."""
+    row = int(cell) * grid.inverse >> (grid.shift & 63)
     return row, cell - row * grid.width
 
 
 @helper
 def cross_to(grid: Grid, cell: int, heading: int) -> tuple[int, bool]:
-    """The next cell on a heading (or OUTSIDE), and whether the way there crosses a pole."""
+    """Return the next cell on a heading (or OUTSIDE), and whether the way crosses a pole."""
     row, column = locate(grid, cell)
     row, column, crossed = walk(grid, row, column, heading)
     return (OUTSIDE if row == OUTSIDE else row * grid.width + column), crossed
@@ -78,31 +86,20 @@ def cross_to(grid: Grid, cell: int, heading: int) -> tuple[int, bool]:
 
 @inlined
 def offset(grid: Grid, heading: int) -> int:
-    """What a step adds to a cell's number, away from the edges."""
+    """Return what a step adds to a cell's number, away from the edges."""
     return ROW_STEP[heading] * grid.width + COLUMN_STEP[heading]
 
 
 @inlined
 def clearance(grid: Grid, cell: int) -> int:
-    """How many steps can be taken from a cell, on any heading, without passing an edge."""
+    """Count the steps that can be taken from a cell, on any heading, without passing an edge."""
     row, column = locate(grid, cell)
     return min(row, grid.height - 1 - row, column, grid.width - 1 - column)
 
 
 @inlined
-def to_edge(grid: Grid, cell: int, heading: int) -> int:
-    """How many steps can be taken on this heading without passing an edge."""
-    row, column = locate(grid, cell)
-    unbounded = max(grid.height, grid.width)
-    south, east = ROW_STEP[heading], COLUMN_STEP[heading]
-    n_rows = grid.height - 1 - row if south > 0 else row if south < 0 else unbounded
-    n_columns = grid.width - 1 - column if east > 0 else column if east < 0 else unbounded
-    return min(n_rows, n_columns)
-
-
-@inlined
 def neighbour(grid: Grid, cell: int, heading: int) -> int:
-    """The next cell on a heading, or OUTSIDE."""
+    """Return the next cell on a heading, or OUTSIDE."""
     if clearance(grid, cell) > 0:
         return cell + offset(grid, heading)
     return cross_to(grid, cell, heading)[0]
@@ -110,7 +107,7 @@ def neighbour(grid: Grid, cell: int, heading: int) -> int:
 
 @inlined
 def row_after(grid: Grid, row: int, n_south: int) -> int:
-    """The row reached by going so far south. Past a pole the way leads back."""
+    """Return the row reached by going so far south. Past a pole the way leads back."""
     row += n_south
     if 0 <= row < grid.height:
         return row
@@ -123,3 +120,10 @@ def row_after(grid: Grid, row: int, n_south: int) -> int:
 @inlined
 def at_pole(grid: Grid, cell: int) -> bool:
     return grid.topology == SPHERE and not grid.width <= cell < (grid.height - 1) * grid.width
+
+
+@inlined
+def onward(grid: Grid, cell: int, heading: int) -> tuple[int, int]:
+    """Return the next cell on a straight way, and the heading there."""
+    cell, crossed = cross_to(grid, cell, heading)
+    return cell, mirror(heading) if crossed else heading

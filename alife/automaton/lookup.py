@@ -9,7 +9,7 @@ from alife.terms import Array
 
 @inlined
 def _look_up(table: Array, block: tuple[Word, ...]) -> Word:
-    """The next state of 64 cells, given one word for each place in their 3 x 3 blocks."""
+    """Return the next state of 64 cells, given one word for each place in their 3 x 3 blocks."""
     states = Word(0)
     for bit in range(64):
         arrangement = Word(0)
@@ -23,7 +23,7 @@ def _look_up(table: Array, block: tuple[Word, ...]) -> Word:
 def step_table(
     out: Array, rows: tuple[Array, Array, Array], diagonals: tuple[Array, Array], table: Array
 ) -> None:
-    """The slices are laid out as for the counting rules."""
+    """Apply a rule's table to slices that are laid out as for the counting rules."""
     north, here, south = rows
     for i in range(out.size):
         block = (

@@ -4,11 +4,11 @@ from typing import get_args
 
 import numpy as np
 
-from alife.automaton.board import fill_border, row_start, stride_of
+from alife.automaton.board import row_start, stride_of
 from alife.automaton.counting import step_moore, step_triangular, step_von_neumann
 from alife.automaton.geometry import SPHERE, Grid
 from alife.automaton.lookup import step_table
-from alife.jit.compiled import helper, kernel, vectorised, widest_vectors
+from alife.jit.compiled import helper, widest_vectors
 from alife.rules.table import N_ARRANGEMENTS
 from alife.terms import Array, Neighbourhood, Record
 
@@ -53,7 +53,8 @@ def _step_rows(grid: Grid, board: Array, out: Array, zone: Record, first: int, e
 
 
 @helper
-def _step_zones(grid: Grid, board: Array, out: Array, zones: Array, first: int, end: int) -> None:
+def step_zones(grid: Grid, board: Array, out: Array, zones: Array, first: int, end: int) -> None:
+    """Write rows `first` to `end - 1` of the next generation into `out`."""
     widest_vectors()
     last = grid.height - 1
     for zone in zones:
@@ -62,22 +63,3 @@ def _step_zones(grid: Grid, board: Array, out: Array, zones: Array, first: int, 
             stop = row + 1 if row == 0 or row == last else min(zone_end, last)
             _step_rows(grid, board, out, zone, row, stop)
             row = stop
-
-
-@kernel
-@vectorised
-def apply_rules(grid: Grid, board: Array, out: Array, zones: Array, first: int, end: int) -> None:
-    """Write rows `first` to `end - 1` of the next generation into `out`."""
-    widest_vectors()
-    _step_zones(grid, board, out, zones, first, end)
-
-
-@kernel
-@vectorised
-def run_rules(grid: Grid, board: Array, spare: Array, zones: Array, n_steps: int) -> None:
-    """Take whole steps, from each board into the other in turn."""
-    widest_vectors()
-    for _ in range(n_steps):
-        fill_border(grid, board)
-        _step_zones(grid, board, spare, zones, 0, grid.height)
-        board, spare = spare, board

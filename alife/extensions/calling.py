@@ -50,7 +50,9 @@ class Caller(NamedTuple):
 
 
 def name_the_step(error: AlifeError, step: int) -> None:
-    error.args = (f"step {step}: {error}",)
+    """Put the step before an error's message, unless it has one already."""
+    if not str(error).startswith("step "):
+        error.args = (f"step {step}: {error}",)
 
 
 def describe_failure(error: BaseException, method: object = None) -> str:

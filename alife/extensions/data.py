@@ -11,34 +11,33 @@ import numpy as np
 
 from alife.errors import InputError, suggest
 from alife.extensions.calling import describe_failure
-from alife.extensions.declarations import File, declared
 from alife.files.text import read_limited
 
 MAX_BYTES = 64 * 2**20  # every run of a batch gets a copy
 
 
-def paths_of(name: str, kind: type, given: Mapping[str, str]) -> dict[str, Path]:
-    """`name` is the class's in a scenario, and `given` that scenario's `files`."""
+def paths_of(name: str, kind: type[Any], given: Mapping[str, str]) -> dict[str, Path]:
+    """Return where a class's files lie, given its name in a scenario and that one's `files`."""
     home = name.rpartition(":")[0]
     if not home.endswith(".py"):  # a notebook has no file, and goes by the current folder
         home = getattr(sys.modules.get(kind.__module__), "__file__", None) or "."
     return {
         key: Path(given.get(key) or Path(home).parent / Path(file.path).expanduser()).absolute()
-        for key, file in declared(kind, "files", File).items()
+        for key, file in kind.files.items()
     }
 
 
 class Data(NamedTuple):
-    """Both are by the file's name in its class."""
+    """The contents and the checksum of each file, by the name that its class gives it."""
 
     contents: dict[str, Any]
     checksums: dict[str, int]
 
 
-def read_data(name: str, kind: type, given: Mapping[str, str]) -> Data:
+def read_data(name: str, kind: type[Any], given: Mapping[str, str]) -> Data:
     data, checksums = {}, {}
     for key, path in paths_of(name, kind, given).items():
-        read = declared(kind, "files", File)[key].read
+        read = kind.files[key].read
         try:
             content = read_limited(path, MAX_BYTES)
             data[key] = read(io.BytesIO(content)) if read else content

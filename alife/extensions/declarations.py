@@ -1,7 +1,7 @@
 """How a learner or mechanism says what the engine should keep for it."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 from typing import Any, BinaryIO, TypeVar
@@ -88,10 +88,3 @@ class File:
 
     path: str | os.PathLike[str]
     read: Callable[[BinaryIO], Any] | None = None
-
-
-def declared(owner: type, group: str, kind: type[Kind]) -> dict[str, Kind]:
-    """Older classes may use these attributes for ends of their own, so all else is passed over."""
-    given = getattr(owner, group)
-    items = given.items() if isinstance(given, Mapping) else ()
-    return {name: each for name, each in items if isinstance(each, kind)}

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from alife.errors import InputError, suggest
 from alife.extensions.calling import describe_failure
-from alife.extensions.declarations import File, State, declared
+from alife.extensions.declarations import File, State
 from alife.files import trust
 from alife.files.text import read_limited
 from alife.settings import Setting, Switch
@@ -70,18 +70,19 @@ def _run_file(path: Path) -> ModuleType:
     return sys.modules[name]
 
 
-def declaration_problem(kind: type, *groups_of_settings: str) -> str | None:
-    """What is wrong with a class's `memory`, `shared` or these dicts of settings, if anything."""
-    groups = {"memory": State, "shared": State, **dict.fromkeys(groups_of_settings, Setting)}
+def declaration_problem(kind: type, **more: type) -> str | None:
+    """Say what is wrong with a class's declarations, if anything. `more` has its own kinds."""
+    groups = {"memory": State, "shared": State, "settings": Setting, "files": File, **more}
     group_of: dict[str, str] = {}
     for group, wanted in groups.items():
         given = getattr(kind, group)
         if not isinstance(given, Mapping) or not all(
-            isinstance(key, str) and isinstance(value, wanted) for key, value in given.items()
+            key and isinstance(key, str) and isinstance(value, wanted)
+            for key, value in given.items()
         ):
             return f"`{group}` must be a dict of names and alife.{wanted.__name__} objects."
         for key, value in given.items():
-            if group != "shared" and group_of.setdefault(key, group) != group:
+            if group not in ("shared", "files") and group_of.setdefault(key, group) != group:
                 return f'"{key}" is in both `{group_of[key]}` and `{group}`. Rename one.'
             if wanted is Setting and not value.low <= value.start <= value.high:
                 return f'the setting "{key}" must start between its limits.'
@@ -89,20 +90,7 @@ def declaration_problem(kind: type, *groups_of_settings: str) -> str | None:
                 return f'"{key}" does not evolve, so move it from `genes` to `settings`.'
     if not isinstance(getattr(kind, "caches", ()), list | tuple):
         return '`caches` must be a list of the names of attributes, like ["table"].'
-    return mixed_problem(kind, "files", File)
-
-
-def mixed_problem(kind: type, group: str, wanted: type) -> str | None:
-    """For a group that is passed over unless it holds a declaration."""
-    given = getattr(kind, group)
-    items = given.values() if isinstance(given, Mapping) else given
-    items = items if isinstance(given, Mapping | list | tuple) else [given]
-    if not any(each is wanted or isinstance(each, wanted) for each in items):
-        return None
-    names = [name for name in declared(kind, group, wanted) if isinstance(name, str) and name]
-    if len(names) == len(items):
-        return None
-    return f"`{group}` must be a dict of names and alife.{wanted.__name__}(...) objects."
+    return None
 
 
 def check_settings(

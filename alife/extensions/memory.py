@@ -1,167 +1,258 @@
-"""The arrays that a learner or mechanism declares: their layout, and births and deaths.
+"""The arrays that a learner or mechanism declares: their layout, and what a newborn gets.
 
-Each organism's memory is one row of a structured array. The kernels here see a row as plain
-32-bit words, so one compiled copy serves every declaration.
+Each organism's memory is one row of a structured array, which it keeps for life. The kernels here
+see a row as plain 32-bit words, so one compiled copy serves every declaration.
 """
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import numpy as np
 
 from alife.extensions.declarations import State
-from alife.files.archive import fill_fields
-from alife.jit.compiled import JIT_IS_OFF, copy_row, inlined, kernel
-from alife.jit.draws import bell, fold, named, uniforms
-from alife.organisms.population import enlarged
-from alife.organisms.state import ORGANISM, record_type
-from alife.terms import ALIVE, NOBODY, Array, Arrays
+from alife.jit.compiled import copy_words, helper, i64, inlined, kernel, u64, words_of
+from alife.jit.draws import Clock, bell, fold, key_at, named, uniform
+from alife.jit.structs import Struct, aligned_zeros, array, constant, counter, enlarged, link
+from alife.organisms.population import Population
+from alife.organisms.state import record_type
+from alife.terms import NOBODY, Array, Arrays, Record
 
-WORD = record_type(("start", "u4"), ("spread", "f4"), ("inherit", "?"), ("average", "?"))
+States = Mapping[str, State]
 
+EVERYONE = -1  # in place of a learner: a mechanism's memory has a row for every slot
+NO_GENE = -1
+WHOLE, FLOAT, DOUBLE = range(3)  # how an array is blended, where only a fraction is inherited
+VECTOR_BYTES = 32
+INHERITS = named("inherits")
 
-class Newborns(NamedTuple):
-    ids: Array
-    parent_rows: Array  # int32[newborn, 2]: in the same memory, or NOBODY
-    settings: Array  # float32[newborn, setting]: the first words of its row
-
-
-def row_type(states: Mapping[str, State]) -> np.dtype[Any]:
-    fields = [(name, state.dtype, state.shape) for name, state in states.items()]
-    return record_type(*fields) if fields else record_type(("nothing", "f4"))
-
-
-def describe_words(states: Mapping[str, State], inherit: bool) -> Array:
-    """WORD[word]: how each word of a row begins and is passed on."""
-    dtype = row_type(states)
-    start = np.zeros(1, dtype)
-    words = np.zeros(dtype.itemsize // 4, WORD)
-    for name, state in states.items():
-        start[name] = state.start
-        offset = cast(Any, dtype.fields)[name][1]
-        span = words[offset // 4 : (offset + dtype[name].itemsize) // 4]
-        span["spread"], span["average"] = state.spread, state.average
-        span["inherit"] = state.inherit and inherit
-    words["start"] = start.view(np.uint32)
-    return words
+# One declared array, as the words of a row from `first` on.
+SPAN = record_type(
+    *((name, "i4") for name in ("first", "n_words", "blend", "gene")),
+    ("spread", "f4"),
+    ("inherit", "?"),
+    ("average", "?"),
+)
 
 
-class Memory:
-    """A row for each of some organisms, in order of id."""
+class Layout:
+    """Where some declared arrays lie in a row. Each may be the first corner of a padded one."""
 
-    def __init__(self, states: Mapping[str, State], inherit: float) -> None:
-        self._states = states
-        self._lent_indices: Array | None = None
-        self.set_inheritance(inherit)
-        self._use(np.zeros(0, row_type(states)))
+    def __init__(self, states: States, padded: States | None = None) -> None:
+        self.states, self._room = states, padded or states
+        fields = [(name, each.dtype, each.shape) for name, each in self._room.items()]
+        if padded:  # the largest first, so that each vector begins at a multiple of its size
+            fields = [(name, kind, _in_whole_vectors(shape)) for name, kind, shape in fields]
+            fields.sort(key=lambda field: -np.dtype(field[1:]).itemsize)
+        fields = fields or [("nothing", "f4", ())]
+        self.dtype = record_type(*fields, multiple_of=VECTOR_BYTES if padded else 8)
+        self.start = aligned_zeros(1, self.dtype)
+        for name, state in self._room.items():
+            self.start[name] = state.start if np.ndim(state.start) == 0 else 0  # in the padding
+        for name, state in states.items():
+            self.view(self.start, name)[...] = state.start
 
-    def set_inheritance(self, inherit: float) -> None:
-        """The fraction of a parent's state that is passed on."""
-        self._inherit, self._words = inherit, describe_words(self._states, inherit > 0)
+    def view(self, rows: Array, name: str) -> Array:
+        """Return one declared array of each of these rows, without its padding."""
+        shape = np.atleast_1d(self.states[name].shape).tolist()
+        return rows[name][(slice(None), *map(slice, shape))]
 
-    def turn_over(self, organisms: Array, members: Array, newborns: Newborns, key: int) -> None:
-        """Add a row for each newborn and drop those of the dead. `members` has each row's slot."""
-        n, n_born = len(members), len(newborns.ids)
-        if n + n_born > len(self._table):
-            self._use(enlarged(self._table, n, n + n_born))
-        if n_born:
-            _add_rows(self._buffer, self._floats, n, self._words, *newborns, key)
-            if 0 < self._inherit < 1:
-                self._dilute(self._table[n : n + n_born], newborns, key)
-        self.rows = self._table[: _drop_rows(self._buffer, organisms, members, n_born)]
+    def views(self, rows: Array) -> Arrays:
+        return {name: self.view(rows, name) for name in self.states}
 
-    def lend(self, indices: Array | None) -> None:
-        """Make `lent` these rows, or all. What is written there counts after `take_back`."""
-        self.lent, self._lent_indices = self.rows, None
-        if indices is not None and len(indices) < len(self.rows):
-            self.lent = self._whole.take(indices).view(self.rows.dtype)
-            self._lent_indices = indices
+    def spans(self, genes: Mapping[str, int]) -> Array:
+        """Return a SPAN for each array. `genes` has the column of each that copies a gene."""
+        spans = []
+        for name, state in self.states.items():
+            kind, offset = cast(Any, self.dtype.fields)[name]
+            blends = {"float32": FLOAT, "float64": DOUBLE} if state.blend else {}
+            words = offset // 4, kind.itemsize // 4, blends.get(kind.base.name, WHOLE)
+            spans.append(
+                (*words, genes.get(name, NO_GENE), state.spread, state.inherit, state.average)
+            )
+        return np.array(spans, SPAN)
 
-    def take_back(self) -> None:
-        if self._lent_indices is not None:
-            self._whole.put(self._lent_indices, self.lent.view(self._whole.dtype))
+    def new_row(self, key: int) -> Array:
+        """Return one row as it begins, with its noise."""
+        row = enlarged(self.start, 1)
+        if any(state.spread for state in self.states.values()):
+            _add_all_noise(row.view(np.float32), self.spans({}), key)
+        return row
 
-    def restore(self, prefix: str, arrays: Arrays, n: int) -> None:
-        self._use(fill_fields(prefix, np.zeros(n, self.rows.dtype), arrays))
+    def fill(self, rows: Array, prefix: str, arrays: Arrays) -> None:
+        """Copy a checkpoint's arrays into these rows. A wrong size is a ValueError."""
+        for name, view in self.views(rows).items():
+            stored = arrays[f"{prefix}/{name}"]
+            if self._room is self.states and stored.shape != view.shape:
+                raise ValueError(name)
+            view[...] = stored.reshape(view.shape)
 
-    def _dilute(self, heirs: Array, newborns: Newborns, key: int) -> None:
-        """Take those who have inherited everything part of the way back to having no parents."""
-        blank = Memory(self._states, 0)
-        orphans = newborns._replace(parent_rows=np.full_like(newborns.parent_rows, NOBODY))
-        blank.turn_over(np.empty(0, ORGANISM), np.empty(0, np.int64), orphans, key)
-        misses = uniforms(key, newborns.ids, 1, named("inherits"))[:, 0] >= self._inherit
-        for name, state in self._states.items():
-            start = blank.rows[name]
-            if state.blend and start.dtype.kind == "f":
-                moved = heirs[name] != start  # which spares a start that is infinite
-                gained = heirs[name][moved] - start[moved]
-                heirs[name][moved] = start[moved] + self._inherit * gained
-            else:
-                heirs[name][misses] = start[misses]
+
+def _in_whole_vectors(shape: int | tuple[int, ...]) -> tuple[int, ...]:
+    *others, last = np.atleast_1d(shape).tolist() or [0]
+    return (*others, -(-last // 8) * 8) if last > 2 else tuple(np.atleast_1d(shape).tolist())
+
+
+class Memory(Struct):
+    """A row for each organism of one learner or, for a mechanism, one for each slot."""
+
+    clock: Clock = link()
+    population: Population = link()
+    learner: int = constant(int)  # or EVERYONE
+    purpose: int = constant(int)  # of its draws
+    inherit: float = constant(float)  # the fraction of a parent's state that is passed on
+    spans: Array = array(SPAN)
+    start: Array = array(np.float32)  # a row before any noise
+    words: Array = array(np.float32, 2)  # [row, word]. Not all of them are really floats.
+    free: Array = array(np.int32)  # a stack of rows
+    n_free: int = counter()
+
+    def __init__(self, layout: Layout, population: Population, clock: Clock, name: str) -> None:
+        self.layout, self.population, self.clock = layout, population, clock
+        self.purpose, self.inherit, self.start = named(name), 0.0, layout.start.view(np.float32)
+        self.free = np.zeros(0, np.int32)
+        self.serve(EVERYONE, {})
+        self._use(layout.start[:0])
+
+    def serve(self, learner: int, genes: Mapping[str, int]) -> None:
+        """Say whose memory it is. `genes` has the column of each array that copies a gene."""
+        self.learner, self.spans = learner, self.layout.spans(genes)
+
+    @property
+    def rows_in_use(self) -> Array:
+        """The rows of its organisms, in order of id."""
+        population = self.population
+        if self.learner == EVERYONE:
+            return population.slots
+        return population.column("memory_row")[population.column("learner") == self.learner]
+
+    def make_room(self, n_births: int) -> None:
+        n_before = len(self.rows)
+        if self.learner == EVERYONE and n_before < len(self.population.table):
+            self._use(enlarged(self.rows, len(self.population.table)))
+        elif self.learner != EVERYONE and self.n_free < n_births:
+            self._use(enlarged(self.rows, n_before + n_births - self.n_free))
+            new = np.arange(len(self.rows) - 1, n_before - 1, -1, dtype=np.int32)
+            self.free = np.resize(np.append(new, self.free[: self.n_free]), len(self.rows))
+            self.n_free += len(new)
+
+    def arrays(self, prefix: str) -> Arrays:
+        rows = self.rows_in_use
+        return {
+            f"{prefix}/{name}": view[rows] for name, view in self.layout.views(self.rows).items()
+        }
+
+    def restore(self, prefix: str, arrays: Arrays) -> None:
+        """Fill an empty memory, once the population has been restored."""
+        table = self.population.table[: self.population.n]
+        is_member = (table["learner"] == self.learner) | (self.learner == EVERYONE)
+        self.make_room(n := int(is_member.sum()))
+        if self.learner != EVERYONE:
+            table["memory_row"][is_member], self.n_free = np.arange(n), self.n_free - n
+        self.words[:n] = self.start
+        self.layout.fill(self.rows[:n], prefix, arrays)
 
     def _use(self, rows: Array) -> None:
-        self.rows = self._table = rows  # the table also has spare rows
-        self._buffer: Array = rows.view(np.uint32).reshape(len(rows), len(self._words))
-        self._floats: Array = self._buffer.view(np.float32)
-        self._whole: Array = rows.view(f"V{rows.itemsize}")  # which NumPy copies a row at a time
-
-
-def new_shared(states: Mapping[str, State], key: int) -> Array:
-    """The state that a whole label shares, as an array of one row."""
-    words = describe_words(states, inherit=False)
-    row = np.zeros(len(words), np.uint32)
-    _start_row(row, row.view(np.float32), words, key)
-    # Compiled kernels take a plain void scalar far more quickly than a `np.record`.
-    return row.view(row_type(states) if JIT_IS_OFF else np.dtype((np.void, row_type(states))))
-
-
-@kernel
-def _start_row(row: Array, floats: Array, words: Array, key: int) -> None:
-    for word in range(words.size):
-        row[word] = words[word].start
-        if words[word].spread:
-            floats[word] += words[word].spread * bell(key, word)
+        self.rows, self.words = rows, rows.view(np.float32).reshape(len(rows), len(self.start))
 
 
 @inlined
-def _inherit(rows: Array, floats: Array, words: Array, row: int, first: int, second: int) -> None:
-    for word in range(words.size):
-        if words[word].inherit:
-            rows[row, word] = rows[first, word]
-            if words[word].average and second != NOBODY:
-                floats[row, word] = (floats[first, word] + floats[second, word]) / 2
+def _add_noise(words: Array, span: Record, key: int) -> None:
+    for word in range(span.first, span.first + span.n_words if span.spread else span.first):
+        words[u64(word)] += span.spread * bell(key, word)
 
 
 @kernel
-def _add_rows(
-    rows: Array,
-    floats: Array,
-    n: int,
-    words: Array,
-    ids: Array,
-    parent_rows: Array,
-    settings: Array,
-    key: int,
-) -> None:
-    for index in range(ids.size):
-        row = n + index
-        _start_row(rows[row], floats[row], words, fold(key, ids[index]))
-        first, second = parent_rows[index, 0], parent_rows[index, 1]
-        if first == NOBODY:
-            first, second = second, first
-        if first != NOBODY:
-            _inherit(rows, floats, words, row, first, second)
-        for setting in range(settings.shape[1]):
-            floats[row, setting] = settings[index, setting]
+def _add_all_noise(words: Array, spans: Array, key: int) -> None:
+    for span in spans:
+        _add_noise(words, span, key)
+
+
+@inlined
+def _row_of(memory: Memory, slot: int) -> int:
+    """Return an organism's row in this memory, or NOBODY if it has none."""
+    if slot == NOBODY or memory.learner == EVERYONE:
+        return slot
+    organism = memory.population.table[slot]
+    return i64(organism.memory_row) if organism.learner == memory.learner else NOBODY
+
+
+@helper
+def _blend(own: Array, first: Array, second: Array, fraction: float, span: range) -> None:
+    """Take each number a fraction of the way to the mean of two others."""
+    for index in span:
+        inherited = (
+            first[index] if first[index] == second[index] else (first[index] + second[index]) / 2
+        )
+        if fraction == 1:
+            own[index] = inherited
+        elif inherited != own[index]:  # which spares a start that is infinite
+            own[index] += fraction * (inherited - own[index])
+
+
+@helper
+def _fill_row(memory: Memory, child: Record, row: int, first: int, second: int) -> None:
+    """Write a newborn's row. Its parents' rows may be NOBODY, but not only the first."""
+    own, key = memory.words[row], fold(key_at(memory.clock, 0, memory.purpose), child.id)
+    fraction = memory.inherit * (first != NOBODY)
+    gets_whole = uniform(key, INHERITS) < fraction
+    for span in memory.spans:
+        begin, end = i64(span.first), i64(span.first + span.n_words)
+        other = second if span.average and second != NOBODY else first
+        is_whole = fraction == 1 or (span.blend == WHOLE and gets_whole)
+        if span.gene != NO_GENE:
+            own[begin] = memory.population.genes[child.slot, span.gene]
+        elif span.inherit and is_whole and other == first:
+            copy_words(own, memory.words[first], begin, end)
+        else:
+            copy_words(own, memory.start, begin, end)
+            _add_noise(own, span, key)
+            share = span.inherit * (1.0 if is_whole else fraction * (span.blend != WHOLE))
+            if share and span.blend == DOUBLE:
+                theirs = words_of(memory.words[first], np.float64)
+                _blend(
+                    words_of(own, np.float64), theirs, theirs, share, range(begin // 2, end // 2)
+                )
+            elif share:
+                _blend(own, memory.words[first], memory.words[other], share, range(begin, end))
+
+
+@inlined
+def _has_room(memory: Memory, newborns: Array) -> bool:
+    if memory.learner == EVERYONE:
+        return len(memory.words) >= memory.population.table.size
+    n_wanted = 0
+    for slot in newborns:
+        n_wanted += memory.population.table[slot].learner == memory.learner
+    return n_wanted <= memory.n_free
 
 
 @kernel
-def _drop_rows(rows: Array, organisms: Array, members: Array, n_newborns: int) -> int:
-    n_kept = 0
-    for row in range(members.size + n_newborns):
-        if row < members.size and organisms[members[row]].cause != ALIVE:
-            continue
-        if row != n_kept:
-            copy_row(rows, row, n_kept, rows.strides[0])
-        n_kept += 1
-    return n_kept
+def renew(memory: Memory) -> bool:
+    """Give a row to each newborn, and then free those of the dead. It may first ask for room."""
+    population = memory.population
+    newborns = population.order[population.n - population.n_born : population.n]
+    if not _has_room(memory, newborns):
+        return True
+    for slot in newborns:
+        child = population.table[slot]
+        if child.learner == memory.learner:
+            memory.n_free -= 1
+            child.memory_row = memory.free[memory.n_free]
+        row = _row_of(memory, i64(slot))
+        if row != NOBODY:
+            first = _row_of(memory, i64(child.parent_slots[0]))
+            second = _row_of(memory, i64(child.parent_slots[1]))
+            _fill_row(memory, child, row, second if first == NOBODY else first, second)
+    for slot in population.dying[: population.n_dying]:
+        if population.table[slot].learner == memory.learner:
+            memory.free[memory.n_free] = population.table[slot].memory_row
+            memory.n_free += 1
+    return False
+
+
+@kernel
+def start_all(memory: Memory) -> None:
+    """Give every organism the row of one with no parent, in a memory that has just been added."""
+    population = memory.population
+    for slot in population.order[: population.n]:
+        _fill_row(memory, population.table[slot], i64(slot), NOBODY, NOBODY)

@@ -20,7 +20,7 @@ Json = dict[str, Any]
 # In the metadata of a part of `lives` with columns that only other runs have values in: the rest.
 OWN_COLUMNS = b"alife.columns"
 # Raise this with any change to what a seed gives. Formats 1 to 3 were all written under laws 1.
-LAWS_VERSION = 2
+LAWS_VERSION = 3
 
 
 class SameAs(NamedTuple):

@@ -55,13 +55,13 @@ def helper(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A `helper` so small and so hot that it must be inlined."""
+    """Compile a `helper` that is so small and so hot that it must be inlined."""
     register_helper(function, forceinline=True, **_OPTIONS)
     return function
 
 
 def view(function: Function) -> Function:
-    """A helper that returns part of an array, which only works when pasted into its caller."""
+    """Compile a helper that returns part of an array, and so must be pasted into its caller."""
     return cast(Function, numba.njit(inline="always")(function))
 
 
@@ -86,6 +86,40 @@ def _stack_array(_: Any, size: Any, dtype: Any) -> Any:
         return array._getvalue()
 
     return array_type(size, dtype), generate
+
+
+@intrinsic
+def _words_of(_: Any, array: Any, dtype: Any) -> Any:
+    words_type = types.Array(dtype.dtype, 1, "C")
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        given, size = context.make_array(array)(context, builder, arguments[0]), cgutils.intp_t(8)
+        n_words = builder.udiv(builder.mul(given.nitems, given.itemsize), size)
+        words = context.make_array(words_type)(context, builder)
+        data = builder.bitcast(given.data, words.data.type)
+        populate_array(words, data, [n_words], [size], size, meminfo=None)
+        return words._getvalue()
+
+    return words_type(array, dtype), generate
+
+
+@intrinsic
+def _flat(_: Any, array: Any) -> Any:
+    flat_type = types.Array(array.dtype, 1, "C")
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        given = context.make_array(array)(context, builder, arguments[0])
+        row = context.make_array(flat_type)(context, builder)
+        populate_array(
+            row, given.data, [given.nitems], [given.itemsize], given.itemsize, meminfo=None
+        )
+        return row._getvalue()
+
+    return flat_type(array), generate
+
+
+def _plain_words_of(array: Any, dtype: Any) -> Any:
+    return array.reshape(-1).view(dtype)
 
 
 @intrinsic
@@ -156,6 +190,22 @@ def _plain_copy_row(array: Any, source: int, target: int, _n_bytes: int) -> None
 
 
 @intrinsic
+def _copy_words(_: Any, target: Any, source: Any, first: Any, end: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        new, old = (
+            builder.gep(context.make_array(kind)(context, builder, array).data, [arguments[2]])
+            for kind, array in zip(signature.args[:2], arguments[:2], strict=True)
+        )
+        cgutils.raw_memcpy(builder, new, old, builder.sub(arguments[3], arguments[2]), 4)
+
+    return types.void(target, source, types.intp, types.intp), generate
+
+
+def _plain_copy_words(target: Any, source: Any, first: int, end: int) -> None:
+    target[first:end] = source[first:end]
+
+
+@intrinsic
 def _prefetch(_: Any, array: Any, index: Any, byte: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         start = context.make_array(array)(context, builder, arguments[0]).data
@@ -167,6 +217,66 @@ def _prefetch(_: Any, array: Any, index: Any, byte: Any) -> Any:
         builder.call(hint, [address, number(0), number(3), number(1)])  # to read, to keep, data
 
     return types.void(array, types.intp, types.intp), generate
+
+
+@intrinsic
+def _bits_at_most(_: Any, array: Any, start: Any, value: Any) -> Any:
+    lanes = ir.VectorType(cgutils.int32_t, 64)
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        items = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(items, [arguments[1]]), lanes.as_pointer())
+        first = builder.insert_element(lanes(None), arguments[2], cgutils.int32_t(0))
+        limits = builder.shuffle_vector(first, first, lanes(None))
+        holds = builder.icmp_signed("<=", builder.load(address, align=4), limits)
+        return builder.bitcast(holds, ir.IntType(64))
+
+    return types.uint64(array, types.intp, types.int32), generate
+
+
+def _plain_bits_at_most(array: Any, start: int, value: int) -> np.uint64:
+    places = np.flatnonzero(array[max(start, 0) : start + 64] <= value) + max(-start, 0)
+    return np.sum(np.uint64(1) << places.astype(np.uint64), dtype=np.uint64)
+
+
+@intrinsic
+def _spread_bits(_: Any, array: Any, start: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        flags = builder.bitcast(arguments[2], ir.VectorType(cgutils.bool_t, 64))
+        spread = builder.zext(flags, ir.VectorType(cgutils.int8_t, 64))
+        items = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(items, [arguments[1]]), spread.type.as_pointer())
+        builder.store(spread, address, align=1)
+
+    return types.void(array, types.intp, types.uint64), generate
+
+
+def _plain_spread_bits(array: Any, start: int, word: Any) -> None:
+    array[start : start + 64] = word >> np.arange(64, dtype=np.uint64) & np.uint64(1)
+
+
+@intrinsic
+def _bits_from(_: Any, words: Any, first: Any, bit: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        items, number = context.make_array(words)(context, builder, arguments[0]), arguments[2]
+        start, byte = builder.gep(items.data, [arguments[1]]), builder.lshr(number, number.type(3))
+        address = cgutils.pointer_add(builder, start, byte, number.type.as_pointer())
+        return builder.lshr(builder.load(address, align=1), builder.and_(number, number.type(7)))
+
+    return types.uint64(words, types.intp, types.intp), generate
+
+
+def _plain_bits_from(words: Any, first: int, bit: int) -> np.uint64:
+    return words[first:].view(np.uint8)[bit >> 3 :][:8].view("<u8")[0] >> np.uint64(bit & 7)
+
+
+@intrinsic
+def _reversed_bits(_: Any, word: Any) -> Any:
+    return types.uint64(types.uint64), lambda _, builder, __, words: builder.bitreverse(words[0])
+
+
+def _plain_reversed_bits(word: Any) -> np.uint64:
+    return np.uint64(int(f"{word:064b}"[::-1], 2))
 
 
 @intrinsic
@@ -189,6 +299,9 @@ prefetch: Callable[[Any, int, int], None] = (lambda *_: None) if JIT_IS_OFF else
 # whole, and twice, by way of the stack.
 copy_row: Callable[..., None] = _plain_copy_row if JIT_IS_OFF else _copy_row
 
+# copy_words(target, source, first, end): the same stretch of two arrays of 32-bit items.
+copy_words: Callable[..., None] = _plain_copy_words if JIT_IS_OFF else _copy_words
+
 count_bits: Callable[[Any], int] = np.bitwise_count if JIT_IS_OFF else _count_bits
 
 # lowest_bit(word): the place of its lowest bit that is set, or 64.
@@ -197,6 +310,25 @@ lowest_bit: Callable[[Any], int] = _plain_lowest_bit if JIT_IS_OFF else _lowest_
 # equal_lanes(array, start, mask, value): a bit for each of the next LANES int32 items that, under
 # the mask, is `value`. It is one comparison of vectors, and reads nothing past the end.
 equal_lanes: Callable[..., Any] = _plain_equal_lanes if JIT_IS_OFF else _equal_lanes
+
+# bits_at_most(array, start, value): a bit for each of 64 int32 items that is at most `value`. It
+# may read 64 items beyond either end, so the array must lie within a longer one.
+bits_at_most: Callable[..., Any] = _plain_bits_at_most if JIT_IS_OFF else _bits_at_most
+
+# spread_bits(array, start, word): write each bit of a word as a byte, 1 or 0.
+spread_bits: Callable[..., None] = _plain_spread_bits if JIT_IS_OFF else _spread_bits
+
+# bits_from(words, first, bit): the bits from this one on, counted from the word `first`, of
+# which at least 56 are right.
+bits_from: Callable[..., Any] = _plain_bits_from if JIT_IS_OFF else _bits_from
+
+reversed_bits: Callable[[Any], Any] = _plain_reversed_bits if JIT_IS_OFF else _reversed_bits
+
+# flat(array): a view of it with one dimension.
+flat: Callable[[Any], Any] = np.ravel if JIT_IS_OFF else _flat
+
+# words_of(array, dtype): its memory as one row of 64-bit numbers.
+words_of: Callable[[Any, Any], Any] = _plain_words_of if JIT_IS_OFF else _words_of
 
 # scratch(size, dtype): an unfilled array of constant size, valid until its function returns.
 scratch: Callable[[int, Any], Any] = np.empty if JIT_IS_OFF else _stack_array

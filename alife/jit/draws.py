@@ -7,39 +7,24 @@ stopped or resumed.
 
 import hashlib
 import math
+from functools import cache
 
 import numpy as np
 
 from alife.jit.compiled import i64, inlined, kernel
+from alife.jit.structs import Struct, counter
 from alife.terms import Array
 
-# These purposes keep their numbers, or every run would change. New ones use `named`.
-(
-    SOUP,
-    SPORES,
-    NOISE,
-    ROCKS,
-    FOUNDERS,
-    DECIDING,
-    MOVE_ORDER,
-    GROWING,
-    LEARNING,
-    MERGING,
-    DIVIDING,
-    HEREDITY,
-    FIRST_MEMORY,
-    FIRST_SHARED,
-) = range(14)
 
-
+@cache
 def named(name: str) -> int:
-    """The number of a purpose or draw that has a name, so that adding one moves no other."""
+    """Return the number of a purpose or draw, by name so that adding one moves no other."""
     return 2**60 + int(hashlib.sha256(name.encode()).hexdigest()[:15], 16)
 
 
 @inlined
 def random_word(key: int, number: int) -> np.uint64:
-    """64 random bits: output `number` of the SplitMix64 generator that starts at `key`."""
+    """Return 64 random bits: output `number` of the SplitMix64 generator that starts at `key`."""
     bits = np.uint64(key) + np.uint64(number + 1) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -48,36 +33,64 @@ def random_word(key: int, number: int) -> np.uint64:
 
 @inlined
 def fold(key: int, number: int) -> int:
-    """A new key, unrelated to the one for any other `number`."""
+    """Return a new key, unrelated to the one for any other `number`."""
     return i64(random_word(key, number) >> np.uint64(1))
 
 
 @inlined
 def uniform(key: int, number: int) -> float:
-    """A draw from [0, 1)."""
+    """Return a draw from [0, 1)."""
     return (fold(key, number) >> 10) * 2.0**-53
 
 
 @inlined
 def below(key: int, number: int, n: int) -> int:
-    """A whole number from 0 to n - 1."""
+    """Return a whole number from 0 to n - 1."""
     return int(uniform(key, number) * n)
 
 
 @inlined
 def bell(key: int, number: int) -> float:
-    """A nearly normal draw, mean 0 and variance 1: the sum of four uniform ones."""
+    """Return a nearly normal draw, with mean 0 and variance 1: the sum of four uniform ones."""
     bits = random_word(key, number)
-    total = 0.0
+    total = 0
     for part in range(4):
-        total += np.int64((bits >> np.uint64(16 * part)) & np.uint64(0xFFFF))
+        total += int(np.int64((bits >> np.uint64(16 * part)) & np.uint64(0xFFFF)))
     return ((total + 2) / 65536 - 2) * math.sqrt(3)
+
+
+@inlined
+def _key_of(seed: int, step: int, purpose: int) -> int:
+    return fold(fold(fold(0, seed), step), purpose)
 
 
 @kernel
 def key_for(seed: int, step: int, purpose: int) -> int:
-    """The key of one purpose in one step."""
-    return fold(fold(fold(0, seed), step), purpose)
+    """Return the key of one purpose in one step."""
+    return _key_of(seed, step, purpose)
+
+
+class Clock(Struct):
+    """A world's seed and its time, from which every key follows."""
+
+    seed: int = counter()
+    step: int = counter()  # the last that is complete
+
+
+@inlined
+def key_now(clock: Clock, purpose: int) -> int:
+    """Return the key of one purpose in the step that is under way."""
+    return _key_of(clock.seed, clock.step + 1, purpose)
+
+
+@inlined
+def key_at(clock: Clock, step: int, purpose: int) -> int:
+    return _key_of(clock.seed, step, purpose)
+
+
+@kernel
+def tick(clock: Clock) -> None:
+    clock.step += 1
 
 
 @kernel
@@ -89,7 +102,7 @@ def _fill_uniform(out: Array, key: int, ids: Array, first: int) -> None:
 
 
 def uniforms(key: int, ids: Array, n: int, first: int = 0) -> Array:
-    """Draws number `first` to `first + n - 1` for each id, shaped (ids, n)."""
+    """Return draws number `first` to `first + n - 1` for each id, shaped (ids, n)."""
     out = np.empty((len(ids), n))
     _fill_uniform(out, key, np.array(ids, np.int64), first)
     return out

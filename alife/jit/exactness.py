@@ -7,7 +7,7 @@ from numba.core.types.misc import unliteral
 
 
 class ExactCompiler(compiler.Compiler):
-    """It refuses such code."""
+    """A compiler that refuses code in which a uint64 would become a float."""
 
     def _compile_bytecode(self) -> Any:
         context = self.state.targetctx  # which is this function's own copy

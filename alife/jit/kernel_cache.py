@@ -112,6 +112,10 @@ class _Cache(caching.FunctionCache):
         stamp = self._impl.locator.get_source_stamp()
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
 
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import all that it needs to compile, which takes half a second."""
+        return self._load_overload(signature, context)
+
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # on a full or read-only disk the kernel still runs
             super().save_overload(signature, compiled)
@@ -120,7 +124,7 @@ class _Cache(caching.FunctionCache):
 
 @cache
 def _clear_unused() -> None:
-    """Only folders with names like ours, since a user may point the cache anywhere."""
+    """Remove old folders, but only with names like ours, since the cache may be anywhere."""
     for folder in _root().glob("alife.*-" + "[0-9a-f]" * 16):
         if time.time() - folder.stat().st_mtime > DAYS_KEPT * 24 * 3600:
             shutil.rmtree(folder, ignore_errors=True)

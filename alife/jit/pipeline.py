@@ -34,7 +34,7 @@ def _keep_loops_whole(module: ir.Module) -> None:
 
 
 class _Library(codegen.JITCodeLibrary):
-    """It is optimised once, as a whole."""
+    """A library that is optimised once, as a whole."""
 
     def add_ir_module(self, module: ir.Module) -> None:
         _keep_loops_whole(module)

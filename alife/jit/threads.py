@@ -6,10 +6,9 @@ Each thread writes to its own part of the output, so the result never depends on
 
 import math
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from itertools import pairwise
 from threading import Event
 from typing import TypeVar
 
@@ -25,7 +24,7 @@ ORGANISMS_PER_THREAD = 3000  # at least
 
 
 def n_cores() -> int:
-    """The cores that this process may use, which a cluster or a container may limit."""
+    """Count the cores that this process may use, which a cluster or a container may limit."""
     affinity = getattr(os, "sched_getaffinity", None)
     n_allowed = len(affinity(0)) if affinity else os.cpu_count() or 1
     return min(n_allowed, math.ceil(_cpu_quota() or n_allowed))
@@ -33,12 +32,12 @@ def n_cores() -> int:
 
 @cache
 def _cpu_quota() -> float | None:
-    """In cores. It is read once, since every step asks."""
+    """Return the quota in cores. It is read once, since every step asks."""
     return proclimits.get_cpu_limit()
 
 
 def n_threads(work: int, least_each: int) -> int:
-    """Waking a thread takes time, so each must get at least `least_each` of the work."""
+    """Return how many threads to use, so that each gets at least `least_each` of the work."""
     if work < 2 * least_each:
         return 1
     wanted = os.environ.get(VARIABLE) or str(n_cores())
@@ -48,16 +47,12 @@ def n_threads(work: int, least_each: int) -> int:
 
 
 def keep_to_one() -> None:
-    """For a batch's worker, since the other workers have the other cores."""
+    """Keep a batch's worker to one thread, since the other workers have the other cores."""
     os.environ.setdefault(VARIABLE, "1")
 
 
-def spans(n_items: int, n_spans: int) -> list[slice]:
-    return [slice(*ends) for ends in pairwise(n_items * n // n_spans for n in range(n_spans + 1))]
-
-
 def each(function: Callable[[Item], Result], items: Iterable[Item], n: int) -> list[Result]:
-    """`function` of each item, on `n` threads. They are begun in order, and returned so.
+    """Return `function` of each item, worked out on `n` threads. They are begun in order.
 
     This thread is one of them, since to wake another can take as long as an item does.
     """
@@ -68,33 +63,27 @@ def each(function: Callable[[Item], Result], items: Iterable[Item], n: int) -> l
     return [own[future] if future in own else future.result() for _, future in offered]
 
 
-def in_spans(function: Callable[[slice], Result], n_organisms: int) -> list[Result]:
-    """More spans than threads, since some organisms take longer than others."""
-    n = n_threads(n_organisms, ORGANISMS_PER_THREAD)
-    return each(function, spans(n_organisms, 1 if n == 1 else 2 * n), n)
+def by_turns(function: Callable[[Item], Result], items: Sequence[Item], n: int) -> list[Result]:
+    """Return `function` of each item, where two that are neighbours on a ring never run at once.
 
-
-def by_turns(function: Callable[[int], Result], n_items: int, first: int, n: int) -> list[Result]:
-    """For a ring of items, even in number, of which two that are adjacent must not run at once.
-
-    Every other one from `first` on comes before its neighbours, in time and in the results.
+    The first half of the items are every other one on the ring. Each of the second half lies
+    between the one in its place in the first half, and the next.
     """
-    early = range(first, n_items, 2)
-    late = [(item + 1) % n_items for item in early]
-    ended = [Event() for _ in range(n_items)]
+    n_early = (len(items) + 1) // 2
+    ended = [Event() for _ in items]
 
-    def in_its_turn(item: int) -> Result:
-        for side in (-1, 1) if item in late else ():
-            ended[(item + side) % n_items].wait()
+    def in_its_turn(turn: int) -> Result:
+        for earlier in (turn - n_early, (turn + 1) % n_early) if turn >= n_early else ():
+            ended[earlier].wait()
         try:
-            return function(item)
+            return function(items[turn])
         finally:
-            ended[item].set()
+            ended[turn].set()
 
-    return each(in_its_turn, [*early, *late], n)
+    return each(in_its_turn, range(len(items)), n)
 
 
 @cache
 def _pool(n: int, process: int) -> ThreadPoolExecutor:
-    """Keyed by process, since a forked one inherits the pool but not its threads."""
+    """Return this process's pool. A forked process inherits a pool, but not its threads."""
     return ThreadPoolExecutor(n, "alife")

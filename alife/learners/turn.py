@@ -1,7 +1,6 @@
 """What a learner is handed each step: a Turn before the moves, and their Outcome after."""
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import cache
 from math import prod
 from typing import Any, NamedTuple
 
@@ -12,12 +11,11 @@ from alife.errors import suggest
 from alife.extensions.calling import numbers
 from alife.extensions.data import data_named
 from alife.jit.draws import uniforms
-from alife.organisms.state import record_type
-from alife.terms import N_DIRECTIONS, N_FEATURES, Array, Arrays, Record
+from alife.organisms.state import record_type, rows_at
+from alife.terms import N_DIRECTIONS, Array, Arrays, Record
 
 SELF = record_type(
     ("id", "i8"),
-    ("key", "i8"),  # of its own draws in this step
     ("lineage", "i8"),
     ("age", "i8"),
     ("energy", "f8"),
@@ -29,37 +27,12 @@ SELF = record_type(
 )
 
 
-@cache
-def lesson_type(n_features: int) -> np.dtype[Any]:
-    """One move and what came of it."""
-    return record_type(
-        ("row", "i8"),  # in the learner's memory
-        ("key", "i8"),
-        ("lineage", "i8"),
-        ("reward", "f8"),
-        ("energy", "f8"),
-        ("direction", "i4"),
-        ("distance", "i4"),
-        ("travelled", "i4"),
-        ("eaten", "i4"),
-        ("died", "?"),
-        ("observed", "f4", n_features),
-    )
-
-
-LESSON = lesson_type(N_FEATURES)
-
-
-def widened(lessons: Array, observed: Array) -> Array:
-    """The same lessons, with these features in place of their own."""
-    wide, n_bytes = np.zeros(len(lessons), lesson_type(observed.shape[1])), LESSON.itemsize
-    wide.view(np.uint8).reshape(-1, wide.itemsize)[:, :n_bytes] = lessons[:, None].view(np.uint8)
-    wide["observed"] = observed
-    return wide
-
-
 def _column(name: str, doc: str) -> Any:
-    return property(lambda self: self._rows[name].copy(), doc=doc)
+    def read(self: Any) -> Array:
+        values = self._rows[name]
+        return values.astype(np.int32 if values.dtype == np.int8 else values.dtype)
+
+    return property(read, doc=doc)
 
 
 class Equipment(NamedTuple):
@@ -155,12 +128,16 @@ class Outcome:
 
     direction = _column("direction", "The direction that it chose.")
     distance = _column("distance", "The distance that it chose.")
-    observed = _column("observed", "The features of that direction: [organism, feature].")
     travelled = _column("travelled", "How far it got.")
     eaten = _column("eaten", "The wild cells that it ate.")
     reward = _column("reward", "The change in its energy over the step.")
     energy = _column("energy", "Its energy now.")
     died = _column("died", "Whether it has just died.")
 
-    def __init__(self, lessons: Array) -> None:
-        self._rows = lessons
+    def __init__(self, moves: Array, observations: Array) -> None:
+        self._rows, self._observations = rows_at(moves, np.arange(len(moves))), observations
+
+    @property
+    def observed(self) -> Array:
+        """The features of the direction that it chose: [organism, feature]."""
+        return self._observations[np.arange(len(self._rows)), self._rows["direction"]]

@@ -20,7 +20,7 @@ def texts(names: Sequence[str | None], indices: Array) -> Array:
 
 
 def grid(axes: Mapping[str, Any], columns: Arrays) -> Arrays:
-    """A row for each combination of the axes. `columns` have a dimension for each array."""
+    """A row for each combination of the axes. `columns` have a dimension for each."""
     rows, n_before, n_after = {}, 1, next(iter(columns.values())).size
     for name, values in axes.items():
         values = np.atleast_1d(values)

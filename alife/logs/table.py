@@ -9,9 +9,11 @@ import pyarrow as pa
 from alife.terms import Array, Arrays
 
 if TYPE_CHECKING:  # readers must not have to load the kernels
-    from alife.logs.sample import Sample
-    from alife.model.simulation import Simulation
-    from alife.model.turnover import Turnover
+    from alife.logs.samples import Samples
+    from alife.organisms.species import Variety
+    from alife.scenario.schema.scenario import Scenario
+    from alife.world.simulation import Simulation
+    from alife.world.turnover import Turnover
 
 
 class Column(NamedTuple):
@@ -38,7 +40,7 @@ def concatenated(notes: list[Arrays], world: "Simulation") -> Arrays:
 
 
 class Table(NamedTuple):
-    """A table is made of notes, taken at any of four moments and joined at each checkpoint.
+    """A table is made of notes, taken at various moments and joined at each checkpoint.
 
     A note is a dict of arrays, or None. By default its arrays are already the columns.
     """
@@ -47,12 +49,15 @@ class Table(NamedTuple):
     summary: str
     keys: tuple[str, ...]  # the columns that identify a row of one run
     columns: Mapping[str, Column]
-    at_logged_step: Callable[["Sample"], Arrays | None] | None = None
-    at_every_step: Callable[["Simulation"], Arrays | None] | None = None
+    of_samples: Callable[["Samples"], Arrays | None] | None = None  # of many logged steps at once
+    at_logged_step: Callable[["Simulation"], Arrays | None] | None = None  # which leaves the loop
+    after_steps: Callable[["Simulation"], Arrays | None] | None = None  # of those last taken
+    at_speciation: Callable[[int, "Variety", "Simulation"], Arrays] | None = None
     at_deaths: Callable[["Turnover", "Simulation"], Arrays | None] | None = None
     at_end: Callable[["Simulation"], Arrays | None] | None = None
     join: Callable[[list[Arrays], "Simulation"], Arrays] = concatenated
     needs_organisms: bool = True
+    is_kept: Callable[["Scenario"], object] = lambda scenario: True
 
     @property
     def schema(self) -> pa.Schema:

@@ -9,22 +9,24 @@ from alife.errors import MechanismError
 from alife.extensions.additions import Addition, by_name
 from alife.extensions.calling import Caller, name_the_step, numbers
 from alife.extensions.data import read_data
-from alife.extensions.declarations import Action, Field, State, declared
+from alife.extensions.declarations import State
 from alife.extensions.loose_state import LooseState
-from alife.extensions.memory import Memory, Newborns, new_shared
-from alife.files.archive import by_field, fill, fill_fields
+from alife.extensions.memory import Layout, Memory, renew, start_all
+from alife.files.archive import fill
 from alife.jit import draws
+from alife.jit.schedule import Call
 from alife.mechanisms import finding
 from alife.mechanisms.fields import spread_and_fade
 from alife.mechanisms.now import ActingNow, Belongings, Now
+from alife.mechanisms.protocol import Mechanism
 from alife.mechanisms.reflexes import react, senses_of
 from alife.scenario.schema.code_names import is_own
 from alife.scenario.schema.mechanisms import MechanismEntry
-from alife.terms import NOBODY, Array, Arrays
+from alife.terms import PHASES, Array, Arrays
 
 if TYPE_CHECKING:
-    from alife.model.parts import Parts
-    from alife.model.simulation import Simulation
+    from alife.world.parts import Parts
+    from alife.world.simulation import Simulation
 
 _HOW_TO_ACT = (
     "Only `apply` can change anything: `memory`, `shared` and its fields directly, and all else "
@@ -47,18 +49,28 @@ class RunningMechanism:
         self._genes = finding.genes_of(entry, kind)
         first = self._population.add_genes(self._genes).start
         self._gene_columns = {name: n for n, name in enumerate(finding.all_genes(kind), first)}
-        self._shared = new_shared(kind.shared, self._key("shared", 0))
-        self._laws = declared(kind, "fields", Field)
+        self._shared_layout = Layout(kind.shared)
+        self._shared = self._shared_layout.new_row(self._key("shared", 0))
+        self._laws = kind.fields
         self.fields = {name: np.zeros(world.field.grid[:2], np.float32) for name in self._laws}
-        self._actions = declared(kind, "actions", Action)
+        self._actions = kind.actions
         self._sensed_memory = [name for name in senses_of(kind) if name in kind.memory]
         amounts = {name: State(start=each.start) for name, each in self._actions.items()}
-        self._memory = Memory({**kind.memory, **amounts}, float(world.biology.inherit))
+        layout = Layout({**kind.memory, **amounts})
+        self._memory = Memory(layout, self._population, world.clock, f"{self._prefix}/memory")
+        self.set_inheritance(float(world.biology.inherit))
+        self.applies = kind.apply is not Mechanism.apply
 
-    def join(self, step: int) -> None:
+    def join(self) -> None:
         """Give its starting memory to all who are in a world that it is added to."""
         if self._population.n:
-            self._add_memory(np.full((self._population.n, 2), NOBODY, np.int32), step)
+            self._memory.make_room(0)
+            start_all(self._memory)
+
+    def renewing(self) -> Call:
+        """Return the call that gives memory to the newborn. An organism's row is its slot."""
+        born = self._population.view_of("n_born")
+        return Call(renew, self._memory, when=born, make_room=lambda: self._memory.make_room(0))
 
     def check_change(self, name: str, value: float) -> None:
         finding.check_change(self.label, type(self.mechanism), name, value)
@@ -71,29 +83,30 @@ class RunningMechanism:
         }
 
     def set_inheritance(self, inherit: float) -> None:
-        self._memory.set_inheritance(inherit)
+        self._memory.inherit = inherit
 
-    def react(
-        self, action: Addition, world: "Simulation", seen: Array, features: tuple[str, ...]
-    ) -> None:
-        """Let each organism's reflex choose. `seen` is for those that take a turn."""
-        kind, genes = type(self.mechanism), self._population.genes
+    def react(self, action: Addition, world: "Simulation") -> None:
+        """Let each organism's reflex choose, by what it has seen if it takes a turn."""
+        kind, genes, learners = type(self.mechanism), self._population.genes, world.learners
         heeded = finding.features_heeded(
             kind, self._actions[action.name], action.mechanism, world.additions.senses
         )
-        columns = np.array([features.index(name) for name in heeded], np.intp)
-        first = self._gene_columns[action.name]
+        columns = np.array([learners.features.index(name) for name in heeded], np.intp)
+        first, slots = self._gene_columns[action.name], self._population.slots
         amounts = genes[:, first] / (1 + genes[:, first])
-        react(seen, world.learners.acting, columns, genes, first, amounts)
-        self.actions[action.name][:] = amounts
+        moves = learners.turns.moves[: world.state.n_turns]
+        react(learners.turns.seen, moves, columns, genes, first, amounts)
+        self.actions[action.name][slots] = amounts[slots]
 
-    def apply(self, world: "Simulation", step: int, light_is_to_come: bool) -> None:
+    def apply(self, world: "Simulation") -> None:
+        step = world.step + 1
+        light_is_to_come = PHASES.index(self.mechanism.after) < PHASES.index("live")
         now = ActingNow(world, self._belongings(), step, self._key("apply", step), light_is_to_come)
         if self._caller.call("apply", self.mechanism.apply, now) is not None:
             problem = f"returned something, which nothing would use. {_HOW_TO_ACT}"
             raise self._caller.error_in(self.mechanism.apply, problem)
         now._keep_memory()
-        for group, rows in (("memory", self._memory.rows), ("shared", self._shared)):
+        for group, rows in (("memory", now.memory), ("shared", self._shared)):
             for name in getattr(self.mechanism, group):
                 if np.isnan(rows[name]).any():
                     raise self._caller.error_in(
@@ -105,7 +118,7 @@ class RunningMechanism:
             spread, decay = (self._settings[n] if isinstance(n, str) else n for n in shares)
             spread_and_fade(world.field.grid, world.ground.rocks, values, spread, decay)
         for name in self._sensed_memory:
-            self._check_finite(f'memory["{name}"], which is a sense', self.memory[name])
+            self._check_finite(f'memory["{name}"], which is a sense', now.memory[name])
 
     def _check_finite(self, what: str, values: Array) -> None:
         if not np.isfinite(values).all():
@@ -124,11 +137,6 @@ class RunningMechanism:
         except ValueError as error:
             raise self._caller.error_in(method, f"returned the wrong thing: {error}") from None
 
-    def turn_over(self, step: int) -> None:
-        """Give memory to the newborn, and drop that of the dead. An organism's row is its slot."""
-        newborns = self._population.organisms[len(self._memory.rows) :]
-        self._add_memory(newborns["parent_slots"].copy(), step)
-
     @property
     def memory(self) -> Arrays:
         """Views, by slot."""
@@ -140,25 +148,26 @@ class RunningMechanism:
         return {name: self._memory.rows[name] for name in self._actions}
 
     def arrays(self) -> Arrays:
-        memory = by_field(f"{self._prefix}/memory", self._memory.rows)
-        return memory | by_field(f"{self._prefix}/shared", self._shared) | self._field_arrays()
+        shared = {
+            f"{self._prefix}/shared/{n}": v
+            for n, v in self._shared_layout.views(self._shared).items()
+        }
+        return self._memory.arrays(f"{self._prefix}/memory") | shared | self._field_arrays()
 
     def _field_arrays(self) -> Arrays:
         return {f"{self._prefix}/fields/{name}": each for name, each in self.fields.items()}
 
     def restore(self, arrays: Arrays) -> None:
         with self._caller.restoring():
-            self._memory.restore(f"{self._prefix}/memory", arrays, len(arrays.get("genes", ())))
-            fill_fields(f"{self._prefix}/shared", self._shared, arrays)
+            if "organisms/id" in arrays:
+                self._memory.restore(f"{self._prefix}/memory", arrays)
+            self._shared_layout.fill(self._shared, f"{self._prefix}/shared", arrays)
             fill(self._field_arrays(), arrays)
-            if any(f"genes/{gene.key}" not in arrays for gene in self._genes) and "genes" in arrays:
+            if (
+                any(f"genes/{gene.key}" not in arrays for gene in self._genes)
+                and "organisms/id" in arrays
+            ):
                 raise KeyError
-
-    def _add_memory(self, parent_rows: Array, step: int) -> None:
-        organisms, n = self._population.organisms, len(self._memory.rows)
-        no_settings = np.empty((len(parent_rows), 0), np.float32)
-        newborns = Newborns(organisms["id"][n:].copy(), parent_rows, no_settings)
-        self._memory.turn_over(organisms, np.arange(n), newborns, self._key("memory", step))
 
     def _belongings(self) -> Belongings:
         state = (self._memory.rows, self._shared, self.fields, self.actions)

@@ -68,7 +68,7 @@ def deposit(organisms: Array, slots: Array, amounts: Array, values: Array) -> No
 
 
 def under(organisms: Array, slots: Array, values: Array) -> Array:
-    """The mean over each body's cells."""
+    """Return the mean of a field over each body's cells."""
     means = np.empty(len(slots))
     _average(organisms, slots, values, means)
     return means

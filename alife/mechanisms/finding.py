@@ -6,22 +6,23 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from alife.errors import InputError, suggest
 from alife.extensions.additions import Addition, Additions, by_name
-from alife.extensions.declarations import Action, Field, declared
-from alife.extensions.loading import check_settings, declaration_problem, find_class, mixed_problem
+from alife.extensions.declarations import Action, Field
+from alife.extensions.loading import check_settings, declaration_problem, find_class
 from alife.mechanisms.protocol import Mechanism
 from alife.mechanisms.reflexes import heeded_by, reflex_genes, senses_of
 from alife.organisms.genes import Gene
 from alife.scenario.schema.mechanisms import MechanismEntry
 from alife.scenario.timeline.changes import GENES_STAY
-from alife.senses.listed import SENSES
 from alife.settings import Setting
-from alife.terms import FEATURES
+from alife.terms import FEATURES, SENSES
 
 
 def find_mechanism(name: str, settings: Mapping[str, float]) -> type[Mechanism]:
     """`settings` may also give genes their starting values."""
     kind = find_class(name, Mechanism, "alife.mechanisms.builtin")
-    problem = _method_problem(kind) or declaration_problem(kind, "settings", "genes")
+    problem = _method_problem(kind) or declaration_problem(
+        kind, genes=Setting, fields=Field, actions=Action
+    )
     if problem := problem or next(filter(None, _addition_problems(kind)), None):
         raise InputError(f'mechanism "{name}": {problem}')
     check_settings("mechanisms", name, {**kind.settings, **all_genes(kind)}, settings)
@@ -52,10 +53,13 @@ def _method_problem(kind: type[Mechanism]) -> str | None:
 
 
 def _addition_problems(kind: type[Mechanism]) -> Iterator[str | None]:
-    yield mixed_problem(kind, "fields", Field)
-    yield mixed_problem(kind, "actions", Action)
-    fields, actions = declared(kind, "fields", Field), declared(kind, "actions", Action)
-    for name in senses_of(kind):
+    fields, actions = kind.fields, kind.actions
+    if not isinstance(kind.senses, list | tuple):
+        yield '`senses` must be a list of names, like ["scent"].'
+    for name in kind.senses:
+        if name not in (*fields, *kind.memory):
+            hint = suggest(str(name), [*fields, *kind.memory])
+            yield f'`senses` names "{name}", which is not in `fields` or `memory`. {hint}'
         if name not in fields and kind.memory[name].shape != ():
             yield f'the memory "{name}" has a shape, and a sense must be a single number.'
     if not fields and not actions:
@@ -66,12 +70,6 @@ def _addition_problems(kind: type[Mechanism]) -> Iterator[str | None]:
         yield "its actions are chosen in the phase `decide`, so `after` must be that or later."
     names = Counter([*fields, *kind.memory, *kind.settings, *kind.genes, *reflex_genes(kind)])
     yield from (f'two things are named "{name}". Rename one.' for name in names if names[name] > 1)
-    if not isinstance(kind.senses, list | tuple):
-        yield '`senses` must be a list of names, like ["scent"].'
-    for name in kind.senses:
-        if name not in senses_of(kind):
-            hint = suggest(str(name), [*fields, *kind.memory])
-            yield f'`senses` names "{name}", which is not in `fields` or `memory`. {hint}'
     for share in (share for each in fields.values() for share in (each.spread, each.decay)):
         setting = kind.settings.get(share) if isinstance(share, str) else Setting(0, 0, 1)
         if setting is None or setting.low < 0 or setting.high > 1:
@@ -94,7 +92,7 @@ def additions_of(entries: Sequence[MechanismEntry]) -> Additions:
     labels = [str(entry.label) for entry in entries]
     kinds = [find_mechanism(entry.name, entry.settings) for entry in entries]
     senses = by_name(labels, map(senses_of, kinds), taken=(*FEATURES, *SENSES))
-    actions = [declared(kind, "actions", Action) for kind in kinds]
+    actions = [kind.actions for kind in kinds]
     offered, heeded = (*FEATURES, *SENSES, *senses), []
     for index, kind in enumerate(kinds):
         for action in actions[index].values():

@@ -16,11 +16,12 @@ from alife.latitude import latitudes_of_rows
 from alife.mechanisms import fields
 from alife.organisms import ledger
 from alife.organisms.body.touching import contacts
+from alife.organisms.state import put_rows, rows_at
 from alife.scenario.schema.geography import ELSEWHERE
 from alife.terms import ALIVE, KILLED, NOBODY, STARVED, Array, Arrays, Record
 
 if TYPE_CHECKING:
-    from alife.model.simulation import Simulation
+    from alife.world.simulation import Simulation
 
 Value = TypeVar("Value")
 
@@ -28,7 +29,7 @@ Value = TypeVar("Value")
 class Belongings(NamedTuple):
     """What is one mechanism's own."""
 
-    memory: Array  # a row for each slot, but none yet for those born in this step
+    memory: Array  # by slot
     shared: Array  # one row
     fields: Arrays  # [row, column]
     actions: Arrays  # by slot
@@ -89,8 +90,10 @@ class Now:
         self._world: Simulation = world
         self._own, self._key = own, key
         self._n_draws = self._n_world_draws = 0
-        organisms = world.population.organisms[: len(own.memory)]
-        self._slots = np.flatnonzero((organisms["cause"] == ALIVE) & (organisms["n_cells"] > 0))
+        # Those born in this step have no memory yet, and are left out.
+        population = world.population
+        is_there = (population.column("cause") == ALIVE) & (population.column("n_cells") > 0)
+        self._slots = population.slots[is_there].astype(np.int64)
 
     def __len__(self) -> int:
         return len(self._slots)
@@ -108,9 +111,7 @@ class Now:
     @cached_property
     def touching(self) -> Array:
         """Two arrays of rows: each pair of bodies in contact, once each way round."""
-        return _read_only(
-            contacts(self._world.field, self._world.population.organisms, self._slots)
-        )
+        return _read_only(contacts(self._world.field, self._world.population.table, self._slots))
 
     def setting(self, name: str) -> float:
         return _declared("setting", name, self._own.settings)
@@ -126,7 +127,7 @@ class Now:
 
     def under(self, name: str) -> Array:
         """The mean of a field over each organism's cells."""
-        return fields.under(self._world.population.organisms, self._slots, self.field(name).ravel())
+        return fields.under(self._world.population.table, self._slots, self.field(name).ravel())
 
     def action(self, name: str) -> Array:
         """The amount that each organism has chosen, from 0 to 1."""
@@ -186,13 +187,13 @@ class Now:
     def _regions(self) -> Array:
         if (land := self._world.land) is None:
             return np.full(len(self), ELSEWHERE)
-        return np.array(land.names)[land.region_of(self._world.population.organisms)[self._slots]]
+        return np.array(land.names)[land.region_of({"account": self._column("account")})]
 
     def _climate(self, name: str) -> Array:
         """With a geography, at its first cell. Otherwise in its mean row."""
         field = self._world.field
         if field.terrain.size:
-            return field.terrain[name][self._world.population.organisms["cells"][self._slots, 0]]
+            return field.terrain[name][self._world.population.table["cells"][self._slots, 0]]
         return getattr(field, name)[self.row]
 
     def _latitudes(self) -> Array:
@@ -200,13 +201,12 @@ class Now:
         return latitudes_of_rows(shape.height, shape.projection)[self.row]
 
     def _column(self, name: str) -> Array:
-        values = self._world.population.organisms[name][self._slots]
+        values = self._world.population.table[name][self._slots]
         return values.astype(np.int64) if values.dtype.kind == "i" else values
 
     @cached_property
     def _memory(self) -> Array:
-        rows = self._own.memory
-        return rows if len(rows) == len(self) else rows.take(self._slots)
+        return rows_at(self._own.memory, self._slots)
 
 
 class ActingNow(Now):
@@ -233,11 +233,11 @@ class ActingNow(Now):
         amounts = np.full(len(self), numbers("the amounts", amounts, len(self)), np.float64)
         if not np.isfinite(amounts).all():
             raise ValueError("the amounts hold NaN or infinity.")
-        organisms, living = self._world.population.organisms, self._column("cause") == ALIVE
+        organisms, living = self._world.population.table, self._column("cause") == ALIVE
         fields.deposit(organisms, self._slots[living], amounts[living], self.field(name).ravel())
 
     def give(self, givers: ArrayLike, takers: ArrayLike, amounts: ArrayLike) -> Array:
-        organisms, books = self._world.population.organisms, self._world.ledger.books
+        organisms, books = self._world.population.table, self._world.ledger.books
         sources, sinks, amounts = _gifts(givers, takers, amounts, len(self))
         living = self._column("cause") == ALIVE
         amounts = amounts * (living[sources] & living[sinks])
@@ -247,7 +247,7 @@ class ActingNow(Now):
         return given
 
     def charge(self, amounts: ArrayLike) -> None:
-        organisms, books = self._world.population.organisms, self._world.ledger.books
+        organisms, books = self._world.population.table, self._world.ledger.books
         slots, amounts = self._for_the_living(amounts)
         unpaid = ledger.charge(organisms, slots, amounts, books)
         if self._light_is_to_come:
@@ -256,7 +256,7 @@ class ActingNow(Now):
             self._world.kill(slots[organisms["energy"][slots] == 0], STARVED)
 
     def feed(self, amounts: ArrayLike) -> None:
-        organisms, books = self._world.population.organisms, self._world.ledger.books
+        organisms, books = self._world.population.table, self._world.ledger.books
         ledger.feed(organisms, *self._for_the_living(amounts), books)
 
     def kill(self, mask: ArrayLike) -> None:
@@ -279,8 +279,7 @@ class ActingNow(Now):
         return self._slots[living], amounts[living].astype(np.float64)
 
     def _keep_memory(self) -> None:
-        if self._memory is not self._own.memory:
-            self._own.memory[self._slots] = self._memory
+        put_rows(self._own.memory, self._slots, self._memory)
 
 
 def _gifts(

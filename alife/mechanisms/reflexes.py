@@ -7,7 +7,7 @@ only ever scales a gene, can make a feature excite or inhibit.
 
 import math
 
-from alife.extensions.declarations import Action, Field, declared
+from alife.extensions.declarations import Action
 from alife.jit.compiled import inlined, kernel
 from alife.mechanisms.protocol import Mechanism
 from alife.settings import Setting
@@ -17,9 +17,7 @@ LOWEST, HIGHEST = 1e-6, 1e6  # of a gene
 
 
 def senses_of(kind: type[Mechanism]) -> list[str]:
-    offered = (*declared(kind, "fields", Field), *kind.memory)
-    listed = kind.senses if isinstance(kind.senses, list | tuple) else ()
-    return [name for name in offered if name in listed]
+    return [name for name in (*kind.fields, *kind.memory) if name in kind.senses]
 
 
 def heeded_by(kind: type[Mechanism], action: Action) -> list[str]:
@@ -28,9 +26,9 @@ def heeded_by(kind: type[Mechanism], action: Action) -> list[str]:
 
 
 def reflex_genes(kind: type[Mechanism]) -> dict[str, Setting]:
-    """For each action its odds, and then one for each feature that it heeds."""
+    """Return a gene for the odds of each action, and one for each feature that it heeds."""
     genes = {}
-    for name, action in declared(kind, "actions", Action).items():
+    for name, action in kind.actions.items():
         genes[name] = Setting(action.start / (1 - action.start), LOWEST, HIGHEST)
         genes |= {f"{name}_{each}": Setting(1, LOWEST, HIGHEST) for each in heeded_by(kind, action)}
     return genes
@@ -38,21 +36,21 @@ def reflex_genes(kind: type[Mechanism]) -> dict[str, Setting]:
 
 @inlined
 def _strength(around: Array, feature: int) -> float:
-    """Its mean over the directions, squeezed to within -1 and 1 whatever its unit."""
+    """Return a feature's mean over the directions, squeezed to within -1 and 1."""
     total = 0.0
     for direction in range(N_DIRECTIONS):
-        total += around[direction, feature]
+        total += around[feature, direction]
     return total / (N_DIRECTIONS + abs(total))
 
 
 @kernel
 def react(
-    seen: Array, slots: Array, features: Array, genes: Array, first: int, amounts: Array
+    seen: Array, moves: Array, features: Array, genes: Array, first: int, amounts: Array
 ) -> None:
     """Fill `amounts[slot]` for those that have looked around. `first` is the column of the odds."""
-    for place in range(slots.size):
-        own = genes[slots[place]]
+    for place in range(moves.size):
+        own = genes[moves[place].slot]
         log_odds = math.log(own[first])
         for index in range(features.size):
             log_odds += math.log(own[first + 1 + index]) * _strength(seen[place], features[index])
-        amounts[slots[place]] = 0.5 + 0.5 * math.tanh(log_odds / 2)
+        amounts[moves[place].slot] = 0.5 + 0.5 * math.tanh(log_odds / 2)

@@ -1,4 +1,4 @@
-"""Ending a life. The body goes wild, and its row stays in the table until the gaps are closed."""
+"""Ending a life. The body goes wild, and its row stays in the table until the phase `inherit`."""
 
 from alife.jit.compiled import helper, kernel
 from alife.organisms.body.cells import cells_of

@@ -1,182 +1,207 @@
-"""What a newborn inherits: its level and its learner here, and each trait as that declares."""
+"""What a newborn inherits, and what its levels then give it."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, cast
 
 import numpy as np
 
-from alife.jit.compiled import copy_row, i64, inlined, kernel
-from alife.jit.draws import below, fold, named, uniform, uniforms
-from alife.organisms.genes import Genes
+from alife.jit.compiled import copy_row, helper, i64, inlined, kernel
+from alife.jit.draws import Clock, below, fold, key_at, named, uniform
+from alife.jit.structs import Struct, array, constant, link
+from alife.organisms.birth import take_cursor
+from alife.organisms.breeding import Genomes, breed, has_room, scent_all
+from alife.organisms.genes import LIMITS, Genes, pass_on_genes
 from alife.organisms.population import Population
-from alife.organisms.state import record_type
+from alife.organisms.state import BLANK, CHANGED, record_type
 from alife.terms import (
     AROSE,
-    BORN_OF_MERGER,
     FRAGMENTED,
+    N_RULE_BITS,
+    NO_RULE,
     NOBODY,
+    PLACED,
     Array,
     Arrays,
     Record,
 )
+from alife.traits.genome import Genome
 from alife.traits.listed import TRAITS
-from alife.traits.trait import MIND_GIVER
+from alife.traits.trait import Rows
 
 LEVEL = record_type(("speed", "i4"), ("vision", "i4"), ("full_size", "i4"), ("light_share", "f8"))
 
-# The numbers of a newborn's draws. Those for its genes follow.
-LEVEL_MUTATES, LEVEL_RISES, LEARNER_MUTATES, NEW_LEARNER = 0, 1, 2, MIND_GIVER
+HEREDITY = named("heredity")
+# A newborn's draws. Each of the first three says whether it mutates, and the one after it how.
+LEVEL_DRAW, MIND_DRAW, RULE_DRAW = named("level"), named("mind level"), named("body rule")
+LEARNER_DRAW, GIVER_DRAW = named("learner"), named("giver")
 
 
-class Ladder(NamedTuple):
-    levels: Array  # LEVEL[level - 1]
-    spares_kin: Array  # bool[learner]
-    first_rung: Array  # int32[learner]: the one for level 1 on its ladder, or NOBODY if on none
-    first_learners: Array  # int32: an organism that arises gets one of these
-    n_evolving: int  # the first learners, which mutation offers. It is 0 unless they evolve.
-    max_level: int  # an event may have lowered it
-    mutation: float
-    level_mutation: float
-    limits_fragments: bool
-
-
-class Lots:
-    def __init__(self, key: int, ids: Array) -> None:
-        self.key, self.ids = key, ids
-
-    def of(self, ids: Array) -> "Lots":
-        return Lots(self.key, ids)
-
-    def uniform(self, draw: str | int) -> Array:
-        return uniforms(self.key, self.ids, 1, named(draw) if isinstance(draw, str) else draw)[:, 0]
-
-    def below(self, draw: str | int, n: int) -> Array:
-        return (self.uniform(draw) * n).astype(np.int64)
-
-
-class Heredity:
+class Heredity(Struct):
     """One world's ladder and traits."""
 
-    def __init__(self, population: Population) -> None:
-        self._population = population
-        traits = (*(kind() for kind in TRAITS), Genes(population.gene_list))
-        self.traits = {trait.name: trait for trait in traits}
+    clock: Clock = link()
+    population: Population = link()
+    genomes: Genomes = link()
+    levels: Array = array(LEVEL)  # [level - 1]
+    spares_kin: Array = array(np.bool_)  # [learner]
+    mates: Array = array(np.int32)  # [learner]: two can merge only if they have one number here
+    first_rung: Array = array(np.int32)  # [learner]: that for level 1 on its ladder, or NOBODY
+    first_learners: Array = array(np.int32)  # an organism that arises gets one of these
+    n_evolving: int = constant(int)  # the first learners, which mutation offers, if they evolve
+    max_level: int = constant(int)  # an event may have lowered it
+    mutation: float = constant(float)
+    mutation_size: float = constant(float)
+    level_mutation: float = constant(float)
+    has_minds: bool = constant(bool)  # whether they have a ladder of their own
+    first_rule: int = constant(int)  # the body rule of an organism with no parent
+    rule_mutation: float = constant(float)
+    limits: Array = array(LIMITS)  # [gene]
 
-    def follow(
-        self,
-        biology: Any,
-        n_levels: int,
-        spares_kin: Sequence[bool],
-        rivals: Array,
-        n_residents: int,
+    def __init__(self, population: Population, clock: Clock) -> None:
+        self.population, self.clock, self._genes = population, clock, Genes(population.gene_list)
+        self.traits = {trait.name: trait for trait in (*(kind() for kind in TRAITS), self._genes)}
+        self.genomes = Genomes(cast(Genome, self.traits["genome"]), population)
+
+    def follow_learners(
+        self, mode: object, spares_kin: Sequence[bool], rivals: Array, n_residents: int
     ) -> None:
-        """`n_levels` is the `max_level` that the world began with. Some may still be there.
+        """Take up the world's learners. Those after the residents have invaded.
 
-        `rivals` has, for each learner, the first with its label. Those after the residents have
-        invaded.
+        `mode` is the scenario's `organisms.learners`. `rivals` has, for each learner, the first
+        one with its label.
         """
-        falloff, mode = biology.energy.light_falloff, biology.learners
         n_as_one = n_residents if mode == "ladder" else len(rivals) if mode == "evolve" else 0
-        # Two organisms can merge only if their learners have one number here.
         self.mates = np.where(np.arange(len(rivals)) < n_as_one, 0, rivals).astype(np.int32)
         is_rung = (np.bincount(self.mates)[self.mates] > 1) & (mode != "evolve")
+        self.first_rung = np.where(is_rung, self.mates, NOBODY).astype(np.int32)
+        self.first_learners = np.unique(self.mates[:n_residents])
+        self.n_evolving = n_residents if mode == "evolve" else 0
+        self.spares_kin, self.limits = np.array(spares_kin, np.bool_), self._genes.limits
+
+    def follow(self, biology: Any, n_levels: int) -> None:
+        """Take up the `organisms` section. `n_levels` is the `max_level` that it began with."""
+        for trait in self.traits.values():
+            trait.follow(biology)
+        falloff = biology.energy.light_falloff
         levels = [
             (biology.speed[n], biology.vision[n], biology.full_size[n], (n + 1) ** -falloff)
             for n in range(n_levels)
         ]
-        self.ladder = Ladder(
-            levels=np.array(levels, LEVEL),
-            spares_kin=np.array(spares_kin, np.bool_),
-            first_rung=np.where(is_rung, self.mates, NOBODY).astype(np.int32),
-            first_learners=np.unique(self.mates[:n_residents]),
-            n_evolving=n_residents if mode == "evolve" else 0,
-            max_level=biology.max_level,
-            mutation=biology.mutation,
-            level_mutation=biology.level_chance,
-            limits_fragments=bool(biology.body_rule or biology.tissues),
-        )
-        for trait in self.traits.values():
-            trait.follow(biology)
-
-    def endow(self, first_newborn: int, key: int) -> None:
-        """Complete every organism from that slot on."""
-        rows = self._population.rows
-        newborns = rows.organisms[first_newborn:]
-        lots = Lots(key, newborns["id"])
-        for trait in self.traits.values():
-            trait.inherit(rows, first_newborn, lots)
-        endow(rows.organisms, self._population.recent, first_newborn, self.ladder, key)
-        self._express_traits(newborns)
-
-    def express(self, organisms: Array) -> None:
-        """Give the living what their levels and traits now bring."""
-        organisms[list(LEVEL.names or ())] = self.ladder.levels[organisms["level"] - 1]
-        self._express_traits(organisms)
-
-    def _express_traits(self, organisms: Array) -> None:
-        for trait in self.traits.values():
-            if trait.keys:
-                trait.express(organisms)
+        self.levels, self.max_level = np.array(levels, LEVEL), biology.max_level
+        self.mutation, self.mutation_size = biology.mutation, biology.mutation_size
+        self.level_mutation, self.has_minds = biology.level_chance, bool(biology.mind)
+        self.first_rule = self.traits["body_rule"].start() if biology.body_rule else NO_RULE
+        self.rule_mutation = biology.body_rule.mutation if biology.body_rule else 0
+        self.genomes.follow(biology.tissues)
 
     def of(self, slot: int) -> dict[str, Any]:
-        """By name, one organism's traits that are switched on, as users see them."""
-        rows = self._population.rows
+        """Return one organism's traits that are switched on, by name and as users see them."""
+        rows = Rows(self.population.table, self.population.genes)
         return {name: trait.of(rows, slot) for name, trait in self.traits.items() if trait.keys}
 
     def arrays(self) -> Arrays:
-        groups = (trait.arrays(self._population.rows) for trait in self.traits.values())
+        rows = self.population.rows
+        groups = (trait.arrays(rows) for trait in self.traits.values())
         return {name: array for group in groups for name, array in group.items()}
 
     def restore(self, arrays: Arrays) -> None:
+        population = self.population
+        rows = Rows(population.table[: population.n], population.genes[: population.n])
         for trait in self.traits.values():
-            trait.restore(self._population.rows, arrays)
+            trait.restore(rows, arrays)
+        if not self.has_minds:
+            rows.organisms["mind_level"] = rows.organisms["level"]
+        self.genomes.start_afresh()
+        if population.n:
+            scent_all(self.genomes, rows.organisms)
 
 
 @inlined
-def _take_after(child: Record, parent: Record, ladder: Ladder, key: int) -> None:
-    child.level, child.learner = parent.level, parent.learner
-    if uniform(key, LEVEL_MUTATES) < ladder.level_mutation:
-        child.level = max(i64(parent.level) + 2 * below(key, LEVEL_RISES, 2) - 1, 1)
-    if ladder.n_evolving and uniform(key, LEARNER_MUTATES) < ladder.mutation:
-        child.learner = below(key, NEW_LEARNER, ladder.n_evolving)
+def _stepped(level: int, chance: float, key: int, draw: int) -> int:
+    """Return a level that has, with this chance, moved up or down by one."""
+    if uniform(key, draw) < chance:
+        return max(level + 2 * below(key, draw + 1, 2) - 1, 1)
+    return level
 
 
 @inlined
-def _limit_levels(child: Record, ladder: Ladder) -> None:
-    child.level = min(child.level, ladder.max_level)
+def _take_after(heredity: Heredity, child: Record, parent: Record, key: int) -> None:
+    child.level = _stepped(i64(parent.level), heredity.level_mutation, key, LEVEL_DRAW)
+    child.mind_level = _stepped(i64(parent.mind_level), heredity.level_mutation, key, MIND_DRAW)
+    child.learner, child.body_rule = parent.learner, parent.body_rule
+    if heredity.n_evolving and uniform(key, LEARNER_DRAW) < heredity.mutation:
+        child.learner = below(key, LEARNER_DRAW + 1, heredity.n_evolving)
+    if uniform(key, RULE_DRAW) < heredity.rule_mutation:
+        child.body_rule ^= 2 << below(key, RULE_DRAW + 1, N_RULE_BITS - 1)  # any digit but B0
+
+
+@inlined
+def _cross(child: Record, first: Record, second: Record, key: int) -> None:
+    """Give a merger the next level, the mind of one parent, and each digit of either's rule."""
+    giver = second if below(key, GIVER_DRAW, 2) else first
+    child.level, child.mind_level = giver.level + 1, giver.mind_level + 1
+    coins = below(key, RULE_DRAW + 1, 1 << N_RULE_BITS)
+    child.learner = giver.learner
+    child.body_rule = first.body_rule & ~coins | second.body_rule & coins
+
+
+@inlined
+def _start(heredity: Heredity, child: Record, key: int) -> None:
+    """Complete a newborn that has no parent. One that is placed has been given everything."""
+    if child.origin == AROSE:
+        rival = below(key, LEARNER_DRAW, heredity.first_learners.size)
+        child.level, child.learner = 1, heredity.first_learners[rival]
+    if child.origin != PLACED:
+        child.mind_level, child.body_rule = 0, heredity.first_rule
+
+
+@inlined
+def _limit_levels(heredity: Heredity, child: Record) -> None:
+    child.level = min(child.level, heredity.max_level)
     # Or a high level could breed cheaply, by shedding the cells that hold it together.
-    if child.origin == FRAGMENTED and ladder.limits_fragments:
-        while child.level > 1 and child.n_cells < ladder.levels[child.level - 1].full_size // 2:
+    if child.origin == FRAGMENTED:
+        while child.level > 1 and child.n_cells < heredity.levels[child.level - 1].full_size // 2:
             child.level -= 1
-    child.mind_level = min(child.mind_level or child.level, ladder.max_level)
+    has_own_mind = heredity.has_minds and child.mind_level > 0
+    child.mind_level = min(child.mind_level if has_own_mind else child.level, heredity.max_level)
 
 
-@inlined
-def _express_level(child: Record, ladder: Ladder) -> None:
-    level = ladder.levels[child.level - 1]
-    child.speed, child.vision = level.speed, level.vision
-    child.full_size, child.light_share = level.full_size, level.light_share
-    if ladder.first_rung[child.learner] != NOBODY:
-        child.learner = ladder.first_rung[child.learner] + child.mind_level - 1
-    child.spares_kin = ladder.spares_kin[child.learner]
+@helper
+def express(levels: Array, organism: Record) -> None:
+    """Give an organism what its levels bring, but for its speed, which its body has a say in."""
+    level = levels[organism.level - 1]
+    organism.full_size, organism.light_share = level.full_size, level.light_share
+    organism.vision = levels[organism.mind_level - 1].vision
 
 
 @kernel
-def endow(organisms: Array, recent: Array, first_newborn: int, ladder: Ladder, key: int) -> None:
-    """Give a level and a learner to each, but for founders and the placed, who have theirs."""
-    for child in organisms[first_newborn:]:
-        own_key = fold(key, child.id)
-        if child.origin == AROSE:
-            rival = below(own_key, NEW_LEARNER, ladder.first_learners.size)
-            child.level, child.learner = 1, ladder.first_learners[rival]
-        elif child.origin == BORN_OF_MERGER:
-            giver = organisms[child.parent_slots[below(own_key, NEW_LEARNER, 2)]]
-            child.level, child.learner = giver.level + 1, giver.learner
-        elif child.parent != NOBODY:
-            _take_after(child, organisms[child.parent_slots[0]], ladder, own_key)
-        if child.parent != NOBODY:
-            parent = organisms[child.parent_slots[0]]
-            child.n_recent = parent.n_recent
-            copy_row(recent, parent.recent_row, child.recent_row, recent.strides[0])
-        _limit_levels(child, ladder)
-        _express_level(child, ladder)
+def endow(heredity: Heredity) -> bool:
+    """Give each newborn its levels, its learner, its body rule, its genome and its genes."""
+    population, table = heredity.population, heredity.population.table
+    first, world_key = population.n - population.n_born, key_at(heredity.clock, 0, HEREDITY)
+    for index in range(max(take_cursor(population), first), population.n):
+        if not has_room(heredity.genomes):
+            population.cursor = index
+            return True
+        child = table[population.order[index]]
+        key, parents = fold(world_key, child.id), child.parent_slots
+        if parents[0] == NOBODY:
+            _start(heredity, child, key)
+        elif parents[1] == NOBODY:
+            _take_after(heredity, child, table[parents[0]], key)
+        else:
+            _cross(child, table[parents[0]], table[parents[1]], key)
+        if parents[0] != NOBODY and table[parents[0]].n_recent:
+            child.n_recent = table[parents[0]].n_recent
+            copy_row(population.recent, parents[0], child.slot, population.recent.strides[0])
+        child.n_developed = BLANK if parents[0] == NOBODY else CHANGED
+        _limit_levels(heredity, child)
+        express(heredity.levels, child)
+        if heredity.first_rung[child.learner] != NOBODY:
+            child.learner = heredity.first_rung[child.learner] + child.mind_level - 1
+        child.spares_kin = heredity.spares_kin[child.learner]
+        breed(heredity.genomes, table, child, key)
+        pass_on_genes(
+            child, population.genes, heredity.limits, heredity.mutation, heredity.mutation_size, key
+        )
+    return False

@@ -1,10 +1,10 @@
 """The running totals of births, deaths, energy and rewards."""
 
-from typing import NamedTuple, Self
-
 import numpy as np
 
-from alife.files.archive import by_field, fill_fields
+from alife.files.archive import by_field, fill
+from alife.jit.compiled import helper, kernel, words_of
+from alife.jit.structs import Struct, array
 from alife.organisms.state import record_type
 from alife.terms import CAUSES, INFLOWS, OLD_AGE, ORIGINS, OUTFLOWS, Array, Arrays, Record
 
@@ -16,44 +16,79 @@ BOOKS = record_type(
     ("cells_kept", "i8"),
     *((flow, "f8") for flow in (*INFLOWS, *OUTFLOWS)),
 )
+_N_FLOWS = len(INFLOWS) + len(OUTFLOWS)
+_N_COUNTS = BOOKS.itemsize // 8 - _N_FLOWS
 TALLY = record_type(("n", "i8"), ("reward", "f8"))
 
 
-class Ledger(NamedTuple):
-    """Totals since step 0. An organism's doings go to the place where it began the step."""
+class Ledger(Struct):
+    """The totals since step 0. An organism's doings go to the place where it began the step.
 
-    books: Array  # BOOKS[account]: for each patch, one for each band
-    by_band: Array  # TALLY[band, learner]
-    by_age: Array  # TALLY[learner, age]
+    Each strip of the field has a copy to write in, so that threads share none. `add_up_strips`
+    moves those into the first, which is the one that counts.
+    """
 
-    @classmethod
-    def blank(cls, n_bands: int, n_learners: int, n_patches: int = 1) -> Self:
-        return cls(
-            books=np.zeros(n_patches * n_bands, BOOKS),
-            by_band=np.zeros((n_bands, n_learners), TALLY),
-            by_age=np.zeros((n_learners, OLD_AGE + 1), TALLY),
-        )
+    strip_books: Array = array(BOOKS, 2)
+    strip_by_band: Array = array(TALLY, 3)
+    strip_by_age: Array = array(TALLY, 3)
 
-    def emptied(self) -> Self:
-        return type(self)(*(np.zeros(totals.shape, totals.dtype) for totals in self))
+    def __init__(self, n_bands: int, n_learners: int, n_patches: int, n_strips: int) -> None:
+        self.strip_books = np.zeros((n_strips, n_patches * n_bands), BOOKS)
+        self.strip_by_band = np.zeros((n_strips, n_bands, n_learners), TALLY)
+        self.strip_by_age = np.zeros((n_strips, n_learners, OLD_AGE + 1), TALLY)
 
-    def with_new_learner(self) -> Self:
-        by_band = np.hstack([self.by_band, np.zeros((len(self.by_band), 1), TALLY)])
-        by_age = np.vstack([self.by_age, np.zeros((1, OLD_AGE + 1), TALLY)])
-        return self._replace(by_band=by_band.view(TALLY), by_age=by_age.view(TALLY))
+    @property
+    def books(self) -> Array:
+        """BOOKS[account]: for each patch, one for each band."""
+        return self.strip_books[0]
 
-    def add(self, other: Self) -> None:
-        for totals, more in zip(self, other, strict=True):
-            for name in totals.dtype.names or ():
-                totals[name] += more[name]
+    @property
+    def by_band(self) -> Array:
+        """TALLY[band, learner]."""
+        return self.strip_by_band[0]
+
+    @property
+    def by_age(self) -> Array:
+        """TALLY[learner, age]."""
+        return self.strip_by_age[0]
+
+    def resize(self, n_learners: int, n_strips: int) -> None:
+        """Make room for new learners, or for another number of strips. Call it between steps."""
+        books, by_band, by_age = self.books, self.by_band, self.by_age
+        Ledger.__init__(self, len(by_band), n_learners, len(books) // len(by_band), n_strips)
+        self.books[:], self.by_age[: len(by_age)] = books, by_age
+        self.by_band[:, : len(by_age)] = by_band
 
     def arrays(self) -> Arrays:
-        groups = (by_field(name, records) for name, records in self._asdict().items())
+        groups = (by_field(name, getattr(self, name)) for name in ("books", "by_band", "by_age"))
         return {name: array for group in groups for name, array in group.items()}
 
     def restore(self, arrays: Arrays) -> None:
-        for name, records in self._asdict().items():
-            fill_fields(name, records, arrays)
+        fill(self.arrays(), arrays)
+
+
+@helper
+def _move_to_first(strips: Array, n_whole: int, width: int) -> None:
+    """Add each strip's records to the first's, and clear them.
+
+    A record is `width` words, of which the first `n_whole` are whole numbers and the rest floats.
+    """
+    n_words = strips.size // len(strips) * width
+    whole, floats = words_of(strips, np.int64), words_of(strips, np.float64)
+    for strip in range(1, len(strips)):
+        for word in range(n_words):
+            if word % width < n_whole:
+                whole[word] += whole[strip * n_words + word]
+            else:
+                floats[word] += floats[strip * n_words + word]
+            whole[strip * n_words + word] = 0
+
+
+@kernel
+def add_up_strips(ledger: Ledger) -> None:
+    _move_to_first(ledger.strip_books, _N_COUNTS, _N_COUNTS + _N_FLOWS)
+    _move_to_first(ledger.strip_by_band, 1, 2)
+    _move_to_first(ledger.strip_by_age, 1, 2)
 
 
 def feed(organisms: Array, slots: Array, amounts: Array, books: Array) -> None:
@@ -62,7 +97,7 @@ def feed(organisms: Array, slots: Array, amounts: Array, books: Array) -> None:
 
 
 def charge(organisms: Array, slots: Array, amounts: Array, books: Array) -> Array:
-    """Each pays as much as it has. Returns what is left unpaid."""
+    """Make each organism pay as much as it has, and return what is left unpaid."""
     paid = np.minimum(amounts, organisms["energy"][slots])
     organisms["energy"][slots] -= paid
     books["charged"] += np.bincount(organisms["account"][slots], paid, len(books))
@@ -70,15 +105,16 @@ def charge(organisms: Array, slots: Array, amounts: Array, books: Array) -> Arra
 
 
 def give(organisms: Array, givers: Array, takers: Array, amounts: Array, books: Array) -> Array:
-    """Nobody gives more than it had before any gift came. Returns what each gift comes to."""
+    """Move gifts of energy, and return what each comes to. Nobody gives more than it had."""
     energy, n = organisms["energy"], len(organisms)
+    givers_pages, takers_pages = organisms["account"][givers], organisms["account"][takers]
     wanted = np.bincount(givers, amounts, n).astype(float)
     paid = np.minimum(wanted, energy)
     given = amounts * np.divide(paid, wanted, out=np.zeros(n), where=wanted > 0)[givers]
     energy -= paid
     energy += np.bincount(takers, given, n)
-    books["paid"] += np.bincount(organisms["account"], paid, len(books))
-    books["received"] += np.bincount(organisms["account"][takers], given, len(books))
+    books["paid"] += np.bincount(givers_pages, given, len(books))
+    books["received"] += np.bincount(takers_pages, given, len(books))
     return given
 
 

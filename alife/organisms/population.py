@@ -1,29 +1,22 @@
-"""The table of organisms. It has no gaps and is in order of id, so also of age."""
+"""The table of organisms. Each keeps its slot, its row in the table, for as long as it lives.
 
-from collections.abc import Callable, Sequence
-from typing import Any
+The slots of the dead are used again, so no result may depend on a slot's number. `order` lists
+the slots in order of id, which is the order that phases, logs and users go by.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from alife.files.archive import by_field, fill, fill_fields
-from alife.jit import threads
-from alife.jit.compiled import copy_row, kernel, u32
-from alife.organisms.birth import DONE, LARGEST_LITTER
-from alife.organisms.body.cells import cells_of, place
+from alife.files.archive import fill_fields
+from alife.jit.structs import Struct, array, counter, enlarged
 from alife.organisms.genes import Gene
-from alife.organisms.state import (
-    BEFORE_CELLS,
-    COUNTS,
-    N_RECENT,
-    ORGANISM,
-    RECENT_SHAPE,
-    Field,
-    Nursery,
-)
-from alife.terms import ALIVE, MAX_BODY, Array, Arrays
+from alife.organisms.state import DEATH, N_RECENT, ORGANISM, RECENT_WIDTH, rows_at
+from alife.terms import ALIVE, MAX_BODY, MIN_BODY, N_FEATURES, NOBODY, Array, Arrays
 from alife.traits.trait import Rows
 
 FIRST_ID = 1
+LARGEST_LITTER = MAX_BODY // MIN_BODY
 
 # The fields that a checkpoint must hold. Traits store their own, and the rest are worked out again.
 _LASTING = (
@@ -33,116 +26,118 @@ _LASTING = (
 )
 
 
-def enlarged(rows: Array, n_used: int, n_wanted: int) -> Array:
-    """A copy of the rows in use, with room for `n_wanted` and some to spare."""
-    longer = np.zeros((n_wanted + n_wanted // 2, *rows.shape[1:]), rows.dtype)
-    longer[:n_used].view(np.uint8)[...] = rows[:n_used].view(np.uint8)
-    return longer
+class Population(Struct):
+    table: Array = array(ORGANISM)  # [slot]
+    genes: Array = array(np.float32, 2)  # [slot, gene]
+    recent: Array = array(np.float32, 3)  # [slot, move, feature]: a ring of its last moves
+    order: Array = array(np.int32)  # within a step it also has those who have just died
+    n: int = counter()  # of those in `order`
+    n_born: int = counter()  # the last of those, who have yet to inherit
+    free: Array = array(np.int32)  # a stack of slots
+    n_free: int = counter()
+    next_id: int = counter()
+    cursor: int = counter()  # where a kernel goes on once it has been given room, or else 0
+    # While the phase `inherit` lasts: the slots of the dead, and their number with the newborn.
+    dying: Array = array(np.int32)
+    n_dying: int = counter()
+    n_changes: int = counter()
+    # Those who have died since anyone last asked, if anyone will.
+    keeps_dead: int = counter()
+    dead: Array = array(DEATH)
+    dead_genes: Array = array(np.float32, 2)
+    n_dead: int = counter()
 
-
-class Population:
     def __init__(self) -> None:
         self.gene_list: list[Gene] = []  # the columns of `genes`
-        self._organisms = np.zeros(0, ORGANISM)
-        self._genes = np.zeros((0, 0), np.float32)
-        self.recent = np.zeros((0, *RECENT_SHAPE), np.float32)  # a ring for each row, spare or not
-        self._counts = np.array([(0, FIRST_ID)], COUNTS)
-        self.n = 0
+        self.table, self.dead = np.zeros(0, ORGANISM), np.zeros(0, DEATH)
+        self.genes = self.dead_genes = np.zeros((0, 0), np.float32)
+        self.recent = np.zeros((0, N_RECENT, RECENT_WIDTH), np.float32)
+        self.order = self.free = self.dying = np.zeros(0, np.int32)
+        self.next_id = FIRST_ID
+
+    @property
+    def slots(self) -> Array:
+        """The slots of all who have inherited, in order of id. It is a view."""
+        return self.order[: self.n - self.n_born]
 
     @property
     def organisms(self) -> Array:
-        """ORGANISM[slot]. Within a step it also holds those that have just died."""
-        return self._organisms[: self.n]
-
-    @property
-    def genes(self) -> Array:
-        """float32[slot, gene]."""
-        return self._genes[: self.n]
+        """A read-only copy of their rows. To change an organism, write in `table`."""
+        rows = rows_at(self.table, self.slots)
+        rows.flags.writeable = False
+        return rows
 
     @property
     def rows(self) -> Rows:
-        return Rows(self.organisms, self.genes)
+        """Copies of their rows and their genes."""
+        return Rows(self.organisms, self.genes.take(self.slots, axis=0))
 
-    @property
-    def next_id(self) -> int:
-        return int(self._counts["next_id"][0])
+    def column(self, name: str) -> Array:
+        """Return one field of their rows, in order of id."""
+        return self.table[name][self.slots]
+
+    def by_slot(self, values: Array) -> Array:
+        """Return values that are in order of id as an array by slot."""
+        spread = np.zeros(len(self.table), values.dtype)
+        spread[self.slots] = values
+        return spread
+
+    def slot_of(self, organism_id: int) -> int:
+        """Return the slot of the organism with this id, or NOBODY if it has none."""
+        found = self.slots[self.column("id") == organism_id]
+        return int(found[0]) if len(found) else NOBODY
 
     def add_genes(self, genes: Sequence[Gene]) -> slice:
-        """Give everyone these genes at their starting values. Returns their columns."""
-        first = len(self.gene_list)
+        """Give everyone these genes at their starting values, and return their columns."""
+        first, starts = len(self.gene_list), np.array([gene.start for gene in genes], np.float32)
         self.gene_list += genes
-        starts = np.array([gene.start for gene in genes], np.float32)
-        self._genes = np.hstack([self._genes, np.tile(starts, (len(self._genes), 1))])
+        self.genes = np.hstack([self.genes, np.tile(starts, (len(self.genes), 1))])
+        never_had = np.full((len(self.dead), len(genes)), np.nan, np.float32)
+        self.dead_genes = np.hstack([self.dead_genes, never_had])
         return slice(first, len(self.gene_list))
 
-    def give_birth(
-        self, births: Callable[..., int], field: Field, books: Array, step: int, *arguments: Any
-    ) -> None:
-        """Run a kernel that adds organisms, making room whenever it asks."""
-        start = 0
-        while start != DONE:
-            if (n_wanted := self.n + LARGEST_LITTER) > len(self._organisms):
-                self._enlarge(n_wanted)
-            nursery = Nursery(self._organisms, self._counts, books, step)
-            start = births(start, field, nursery, *arguments)
-            self.n = int(self._counts["n"][0])
+    def make_room(self, n_births: int = LARGEST_LITTER) -> None:
+        """See that so many slots are free."""
+        if self.n_free >= n_births:
+            return
+        n_before, n_wanted = len(self.table), len(self.table) + n_births
+        has_moves = self.table["n_recent"].any()  # if not, its pages need never be touched
+        self.recent = enlarged(self.recent if has_moves else self.recent[:0], n_wanted)
+        for name in ("table", "genes", "order", "free", "dying"):
+            setattr(self, name, enlarged(getattr(self, name), n_wanted))
+        new = np.arange(len(self.table) - 1, n_before - 1, -1)
+        self.free[: self.n_free + len(new)] = np.append(new, self.free[: self.n_free])
+        self.n_free += len(new)
 
-    def _enlarge(self, n_wanted: int) -> None:
-        self.recent = enlarged(self.recent[self.organisms["recent_row"]], self.n, n_wanted)
-        self._organisms = enlarged(self._organisms, self.n, n_wanted)
-        self._organisms["recent_row"] = np.arange(len(self._organisms))
-        self._genes = enlarged(self._genes, self.n, n_wanted)
+    def make_room_for_dead(self) -> None:
+        if (n_wanted := self.n_dead + self.n_dying) > len(self.dead):
+            self.dead, self.dead_genes = (
+                enlarged(e, n_wanted) for e in (self.dead, self.dead_genes)
+            )
 
-    def close_gaps(self, field: Field) -> None:
-        """Close the gaps that the dead leave, and note where each survivor now stands."""
-        self._counts["n"] = self.n = _close_gaps(self.organisms, self.genes)
-        threads.in_spans(lambda at: _settle(field, self.organisms[at], at.start), self.n)
+    def take_dead(self) -> Rows:
+        """Return the DEATH rows and the genes of those who have died since the last call."""
+        n, self.n_dead = self.n_dead, 0
+        return Rows(rows_at(self.dead, np.arange(n)), self.dead_genes[:n].copy())
 
     def arrays(self) -> Arrays:
-        """With zeros in the places that are not in use, which hold whatever was there before."""
-        arrays = by_field("organisms", self.organisms, _LASTING)
-        in_body = np.arange(MAX_BODY) < self.organisms["n_cells"][:, None]
-        arrays["organisms/cells"] = np.where(in_body, self.organisms["cells"], 0)
-        is_made = np.arange(N_RECENT) < self.organisms["n_recent"][:, None]
-        arrays["organisms/recent"] = np.where(
-            is_made[..., None], self.recent[self.organisms["recent_row"]], 0
+        """Return its part of a checkpoint, with zeros in the places that are not in use."""
+        arrays = {f"organisms/{name}": self.column(name) for name in _LASTING}
+        arrays["organisms/cells"][np.arange(MAX_BODY) >= self.column("n_cells")[:, None]] = 0
+        places, moves = np.nonzero(np.arange(N_RECENT) < self.column("n_recent")[:, None])
+        recent = arrays["organisms/recent"] = np.zeros(
+            (self.n, N_RECENT, N_FEATURES + 1), np.float32
         )
-        arrays["next_id"] = self._counts["next_id"]
-        return arrays
+        recent[places, moves] = self.recent[self.slots[places], moves, : N_FEATURES + 1]
+        return arrays | {"next_id": np.array([self.next_id])}
 
     def restore(self, arrays: Arrays) -> None:
-        n = self.n = len(arrays["genes"])
-        self._organisms = fill_fields("organisms", np.zeros(n, ORGANISM), arrays, _LASTING)
-        self._organisms["slot"], self._organisms["cause"] = np.arange(n), ALIVE
-        self._organisms["recent_row"], self.recent = (
-            np.arange(n),
-            np.zeros((n, *RECENT_SHAPE), np.float32),
-        )
-        fill({"organisms/recent": self.recent}, arrays)
-        self._counts[0] = (n, arrays["next_id"][0])
-        self._genes = np.tile(np.array([gene.start for gene in self.gene_list], np.float32), (n, 1))
-
-
-@kernel
-def _close_gaps(organisms: Array, genes: Array) -> int:
-    n_alive = 0
-    for slot in range(organisms.size):
-        if organisms[slot].cause != ALIVE:
-            continue
-        if slot != n_alive:
-            spare = organisms[n_alive].recent_row
-            copy_row(organisms, slot, n_alive, BEFORE_CELLS + 4 * organisms[slot].n_cells)
-            organisms[slot].recent_row = spare
-            copy_row(genes, slot, n_alive, genes.strides[0])
-        n_alive += 1
-    return n_alive
-
-
-@kernel
-def _settle(field: Field, organisms: Array, first_slot: int) -> None:
-    for slot, organism in enumerate(organisms, first_slot):
-        if organism.slot != slot:
-            organism.slot = slot
-            for cell in cells_of(organism):
-                field.occupant[u32(cell)] = slot
-        place(field, organism)
+        """Fill an empty table. Each organism's slot is then its place in order of id."""
+        n = len(arrays["organisms/id"])
+        self.make_room(n)
+        self.n, self.n_free, self.next_id = n, self.n_free - n, arrays["next_id"][0]
+        rows = fill_fields("organisms", self.table[:n], arrays, _LASTING)
+        rows["slot"] = self.order[:n] = np.arange(n)
+        rows["cause"], rows["n_developed"] = ALIVE, rows["n_cells"]
+        self.recent[:n, :, : N_FEATURES + 1] = arrays["organisms/recent"]
+        self.genes[:n] = [gene.start for gene in self.gene_list]

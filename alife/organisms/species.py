@@ -12,12 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from alife.files.archive import by_field, fill_fields
+from alife.jit.compiled import count_bits, i64, inlined, kernel, scratch, u64
+from alife.jit.structs import Struct, array, constant, counter, enlarged, link
+from alife.organisms.birth import take_cursor
 from alife.organisms.body.drawing import drawn
 from alife.organisms.heredity import Heredity
 from alife.organisms.population import Population
-from alife.organisms.state import Field
-from alife.terms import NOBODY, Array, Arrays
+from alife.organisms.state import N_SIGNS, Field, record_type
+from alife.terms import NO_RULE, NOBODY, Array, Arrays, Record
 from alife.traits.listed import TRAITS
 
 STEPS_BETWEEN_REVIEWS = 20
@@ -25,6 +27,10 @@ NO_SPECIES = 0
 _SYLLABLES = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
 _N_NAMES = len(_SYLLABLES) ** 3
 _STRIDE = 104_729  # a prime, so that the first `_N_NAMES` numbers all get different names
+
+# A variety as a kernel founds it. A root has no source.
+FOUNDING = record_type(("number", "i8"), ("source", "i8"), ("step", "i8"), ("signs", "i8", N_SIGNS))
+_SIGNS = ("level", "mind_level", "body_rule", "scent")
 
 Roles = Callable[[int], Sequence[int]]  # from a slot to the role of each of its cells
 Type = dict[str, Any]  # the level, and each trait as users see it
@@ -42,20 +48,41 @@ class Variety:
     body: str = ""  # that of its type, as text
 
 
-class Species:
-    def __init__(self, keys: Any, population: Population, heredity: Heredity, seed: int) -> None:
-        self._keys, self._population = keys, population
-        self._traits = [t for kind in TRAITS if (t := heredity.traits[kind.name]).keys]
-        self.varieties: dict[int, Variety] = {}  # by number, in order
-        self._roots: list[int] = []  # those with no source, which are kept for ever
-        self._last_counted = 0  # a step that no variety was counted after
-        self._next, self._salt = 1, seed % _N_NAMES
+class Species(Struct):
+    population: Population = link()
+    distance: float = constant(float)
+    has_minds: bool = constant(bool)
+    roots: Array = array(FOUNDING)  # the varieties with no source, which are kept for ever
+    foundings: Array = array(FOUNDING)  # the others, until Python has entered them in `varieties`
+    n_foundings: int = counter()
+    next_number: int = counter()
+    has_new_root: int = counter()  # which has no type yet
 
-    def counted_since(self, step: int) -> list[tuple[int, Variety]]:
-        if step > self._last_counted:
-            return []
-        counted = ((n, each) for n, each in self.varieties.items() if each.counted is not None)
-        return [(n, each) for n, each in counted if (each.counted or 0) >= step]
+    def __init__(self, keys: Any, population: Population, heredity: Heredity, seed: int) -> None:
+        self._keys, self.population = keys, population
+        self._traits = [t for kind in TRAITS if (t := heredity.traits[kind.name]).keys]
+        self._in_use = [0, *(n for n, t in enumerate(TRAITS, 1) if heredity.traits[t.name].keys)]
+        self.distance, self.has_minds = keys.distance, heredity.has_minds
+        self.roots = self.foundings = np.zeros(0, FOUNDING)
+        self._varieties: dict[int, Variety] = {}
+        self.listeners: list[Callable[[int, Variety], None]] = []  # hear of each that is counted
+        self.next_number, self._salt = 1, seed % _N_NAMES
+        self.opened_step = 0  # a root that an event places is counted in the step that it opens
+
+    @property
+    def varieties(self) -> dict[int, Variety]:
+        """The varieties by number, in order."""
+        if self.n_foundings:
+            new, known = self.foundings[: self.n_foundings], self._varieties
+            facts = (new["number"], new["source"], new["step"], new["signs"][:, self._in_use])
+            for number, source, step, signs in zip(*(e.tolist() for e in facts), strict=True):
+                known[number] = Variety(signs, source, known[source].species, step)
+            self.n_foundings = 0
+        return self._varieties
+
+    def counted(self) -> list[tuple[int, Variety]]:
+        """Return the species that are still kept, each with its number."""
+        return [(n, each) for n, each in self.varieties.items() if each.counted is not None]
 
     def name_of(self, number: int) -> str | None:
         if number == NO_SPECIES:
@@ -70,132 +97,184 @@ class Species:
         return np.array([*map(self.name_of, distinct.tolist())], object)[indices]
 
     def root_names(self) -> set[str | None]:
-        return {self.name_of(number) for number in self._roots}
+        return {self.name_of(number) for number in self.roots["number"].tolist()}
 
-    def sort(self, first_newborn: int, step: int) -> None:
-        """Give each newborn a variety and a species. Their parents must still have their rows."""
-        organisms = self._population.organisms
-        newborns, parents = organisms[first_newborn:], organisms["parent_slots"][first_newborn:, 0]
-        varieties, species = organisms["variety"][parents], organisms["species"][parents]
-        signs = self._signs(organisms, np.append(parents, newborns["slot"]))
-        inherited, signs = signs[:, : len(parents)], signs[:, len(parents) :]
-        is_founding = parents == NOBODY
-        varieties[is_founding] = NO_SPECIES
-        if len(odd := np.flatnonzero((signs != inherited).any(axis=0) & ~is_founding)):
-            types = np.array([self.varieties[each].signs for each in varieties[odd].tolist()])
-            is_founding[odd] = self._are_far(signs[:, odd], types.T)
-        for index in np.flatnonzero(is_founding).tolist():
-            own, source = signs[:, index].tolist(), int(varieties[index])
-            if source:
-                varieties[index] = self._found(own, source, step)
-            else:
-                varieties[index] = species[index] = self._root_for(own, step)
-        newborns["variety"], newborns["species"] = varieties, species
+    def make_room(self) -> None:
+        """Give `sort_newborns` what it has stopped for: room, or a new root."""
+        population = self.population
+        child = population.table[population.order[population.cursor]]
+        if child["parent"] != NOBODY:
+            self.foundings = enlarged(self.foundings, len(self.foundings) + 64)
+            return
+        number, step = self.next_number, max(int(child["born"]), self.opened_step)
+        self.varieties[number] = Variety(self._signs_of(child), NO_SPECIES, number, step, step)
+        self.next_number, self.has_new_root = number + 1, True
+        self._list_roots()
 
     def draw_roots(self, field: Field, roles: Roles) -> None:
-        """A root is counted as it is founded, before its first body has developed."""
-        for number in self._roots:
-            if not self.varieties[number].body:
-                slots = np.flatnonzero(self._population.organisms["variety"] == number)
-                self._choose_type(number, slots, field, roles)
+        """Give each new root its type. It was counted before its first body had developed."""
+        self.has_new_root = False
+        for number in self.roots["number"].tolist():
+            if not self._varieties[number].body:
+                self._choose_type(number, field, roles)
 
     def review(self, step: int, field: Field, roles: Roles) -> None:
-        """Forget those that are gone, and count those that have lasted and spread."""
-        if step % STEPS_BETWEEN_REVIEWS:
-            return
-        organisms = self._population.organisms
-        sizes = Counter(organisms["variety"].tolist())
-        self._keep_only({*sizes, *np.unique(organisms["species"]).tolist(), *self._roots})
-        for number, variety in self.varieties.items():
-            has_lasted = step - variety.founded >= self._keys.lasting
-            if variety.counted is None and has_lasted and sizes[number] >= self._keys.members:
+        """Forget the varieties that are gone, and count those that have lasted and spread."""
+        population = self.population
+        sizes = Counter(population.column("variety").tolist())
+        in_use = {*population.column("species").tolist(), *self.roots["number"].tolist()}
+        self._keep_only({*sizes, *in_use})
+        for number in sorted(n for n, size in sizes.items() if size >= self._keys.members):
+            variety = self._varieties[number]
+            if variety.counted is None and step - variety.founded >= self._keys.lasting:
                 self._count(number, step)
-                slots = np.flatnonzero(organisms["variety"] == number)
-                self._choose_type(number, slots, field, roles)
+                self._choose_type(number, field, roles)
 
     def arrays(self) -> Arrays:
         varieties = {number: vars(variety) for number, variety in self.varieties.items()}
-        text = json.dumps([self._next, self._salt, varieties]).encode()
-        members = by_field("organisms", self._population.organisms, ("variety", "species"))
+        text = json.dumps([self.next_number, self._salt, varieties]).encode()
+        members = {f"organisms/{n}": self.population.column(n) for n in ("variety", "species")}
         return members | {"species": np.frombuffer(text, np.uint8)}
 
     def restore(self, arrays: Arrays) -> None:
-        self._next, self._salt, stored = json.loads(arrays["species"].tobytes())
-        self.varieties = {int(number): Variety(**each) for number, each in stored.items()}
-        self._roots = [n for n, each in self.varieties.items() if each.source == NO_SPECIES]
-        self._keep_only(set(self.varieties))
-        self._last_counted = max([0, *(each.counted or 0 for each in self.varieties.values())])
+        self.next_number, self._salt, stored = json.loads(arrays["species"].tobytes())
+        self._varieties = {int(number): Variety(**each) for number, each in stored.items()}
+        self._keep_only(set(self._varieties))
         names = {"level", *(trait.name for trait in self._traits)}
-        for each in self.varieties.values():
+        for each in self._varieties.values():
             lacks_type = each.counted is not None and set(each.type) != names
             if lacks_type or np.array(each.signs, np.int64).shape != (len(names),):
                 raise ValueError("species")
-        members = fill_fields(
-            "organisms", self._population.organisms, arrays, ("variety", "species")
-        )
-        if not np.isin([members["variety"], members["species"]], list(self.varieties)).all():
-            raise ValueError("species")
+        members = self.population.table[: self.population.n]
+        for name in ("variety", "species"):
+            members[name] = arrays[f"organisms/{name}"]
+            if not np.isin(members[name], list(self._varieties)).all():
+                raise ValueError("species")
+        types = [self._all_signs(self._varieties[n]) for n in members["variety"].tolist()]
+        members["type"] = np.reshape(types, (-1, N_SIGNS))
+        self._list_roots()
 
-    def _types(self, organisms: Array, indices: Array) -> list[Type]:
-        columns = {"level": organisms["level"][indices].tolist()}
+    def _signs_of(self, organism: Record) -> list[int]:
+        return [int(organism[_SIGNS[n]]) for n in self._in_use]
+
+    def _all_signs(self, variety: Variety) -> list[int]:
+        """Return the signs of a variety's type as kernels have them, with the unused ones too."""
+        signs = dict(zip(self._in_use, variety.signs, strict=True))
+        return [signs.get(n, unused) for n, unused in enumerate((0, 0, NO_RULE, 0))]
+
+    def _list_roots(self) -> None:
+        roots = ((n, each) for n, each in self._varieties.items() if each.source == NO_SPECIES)
+        rows = [(n, NO_SPECIES, each.founded, self._all_signs(each)) for n, each in roots]
+        self.roots = np.array(rows, FOUNDING)
+
+    def _types(self, organisms: Array) -> list[Type]:
+        columns = {"level": organisms["level"].tolist()}
         for trait in self._traits:
-            columns[trait.name] = [*map(trait.shown, organisms[trait.name][indices].tolist())]
+            columns[trait.name] = [*map(trait.shown, organisms[trait.name].tolist())]
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
-    def _signs(self, organisms: Array, slots: Array) -> Array:
-        """int64[sign, organism]."""
-        columns = (organisms["level"], *(trait.signs(organisms) for trait in self._traits))
-        return np.array([column[slots] for column in columns], np.int64)
-
-    def _are_far(self, one: Array, other: Array) -> Array:
-        distances = abs(one[0] - other[0])
-        for row, trait in enumerate(self._traits, 1):
-            distances = distances + trait.distances(one[row], other[row])
-        return distances >= self._keys.distance
-
-    def _found(self, signs: list[int], source: int, step: int) -> int:
-        number, self._next = self._next, self._next + 1
-        species = self.varieties[source].species if source else number
-        self.varieties[number] = Variety(signs, source, species, step)
-        return number
-
-    def _root_for(self, signs: list[int], step: int) -> int:
-        """One with no parent joins the first that is near, or founds one."""
-        for number in self._roots:
-            if signs == (own := self.varieties[number].signs) or not self._are_far(
-                np.array(signs), np.array(own)
-            ):
-                return number
-        self._roots.append(number := self._found(signs, NO_SPECIES, step))
-        self.varieties[number].counted = self._last_counted = step
-        return number
-
     def _keep_only(self, numbers: set[int]) -> None:
-        for variety in self.varieties.values():  # a source comes first, and so is already linked
+        known = self.varieties
+        for variety in known.values():  # a source comes first, and so is already linked
             if variety.source and variety.source not in numbers:
-                variety.source = self.varieties[variety.source].source
-        self.varieties = {n: each for n, each in self.varieties.items() if n in numbers}
+                variety.source = known[variety.source].source
+        self._varieties = {n: each for n, each in known.items() if n in numbers}
+
+    def _members(self, numbers: Sequence[int]) -> Array:
+        return self.population.slots[np.isin(self.population.column("variety"), numbers)]
 
     def _count(self, number: int, step: int) -> None:
-        """It takes with it the varieties that have come from it and are not yet counted."""
-        own, moved = self.varieties[number], [number]
+        """Make a variety a species. It takes with it the uncounted ones that have come from it."""
+        own, moved = self._varieties[number], {number}
         own.parent, own.species, own.counted = own.species, number, step
-        for other, variety in self.varieties.items():
+        for other, variety in self._varieties.items():
             if variety.counted is None and variety.source in moved:
                 variety.species = number
-                moved.append(other)
-        organisms = self._population.organisms
-        organisms["species"][np.isin(organisms["variety"], moved)] = number
-        self._last_counted = step
+                moved.add(other)
+        self.population.table["species"][self._members([*moved])] = number
 
-    def _choose_type(self, number: int, slots: Array, field: Field, roles: Roles) -> None:
-        """Of the members with the commonest traits, the oldest of those nearest to full size."""
-        organisms = self._population.organisms
-        types = [tuple(each.items()) for each in self._types(organisms, slots)]
+    def _choose_type(self, number: int, field: Field, roles: Roles) -> None:
+        """Make a type of the oldest member with the commonest traits that is nearest full size."""
+        table, slots = self.population.table, self._members([number])
+        types = [tuple(each.items()) for each in self._types(table[slots])]
         commonest, _ = Counter(types).most_common(1)[0]
-        alike = organisms[slots[[each == commonest for each in types]]]
+        alike = table[slots[[each == commonest for each in types]]]
         chosen = alike[abs(alike["n_cells"] - alike["full_size"]).argmin()]
+        variety = self._varieties[number]
+        variety.type, variety.signs = dict(commonest), self._signs_of(chosen)
         cells = chosen["cells"][: chosen["n_cells"]].tolist()
-        variety, slot = self.varieties[number], chosen["slot"]
-        variety.type, variety.signs = dict(commonest), self._signs(organisms, slot).tolist()
-        variety.body = drawn(field.grid, cells, roles(slot))
+        variety.body = drawn(field.grid, cells, roles(chosen["slot"]))
+        table["type"][slots] = self._all_signs(variety)
+        self._list_roots()
+        for listener in self.listeners:
+            listener(number, variety)
+
+
+@inlined
+def _read_signs(species: Species, organism: Record, signs: Array) -> None:
+    signs[0], signs[1] = organism.level, organism.mind_level * species.has_minds
+    signs[2], signs[3] = organism.body_rule, organism.scent
+
+
+@inlined
+def _distance(one: Array, other: Array) -> int:
+    """Return the number of mutations between two sets of signs."""
+    of_levels = abs(one[0] - other[0]) + abs(one[1] - other[1])
+    return of_levels + i64(count_bits(u64(one[2] ^ other[2])) + count_bits(u64(one[3] ^ other[3])))
+
+
+@inlined
+def _join(child: Record, variety: int, species: int, signs: Array) -> None:
+    child.variety, child.species = variety, species
+    for sign in range(N_SIGNS):
+        child.type[sign] = signs[sign]
+
+
+@inlined
+def _join_a_root(species: Species, child: Record, signs: Array) -> bool:
+    """Put one that has no parent with the first root that is near. Return whether any is."""
+    for root in species.roots:
+        if _distance(signs, root.signs) < species.distance:
+            _join(child, root.number, root.number, root.signs)
+            return True
+    return False
+
+
+@inlined
+def _follow_or_found(species: Species, child: Record, parent: Record, signs: Array) -> bool:
+    """Put a child in its parent's variety or in a new one. Return whether there was room."""
+    inherited = scratch(N_SIGNS, np.int64)
+    _read_signs(species, parent, inherited)
+    if _distance(signs, inherited) == 0 or _distance(signs, parent.type) < species.distance:
+        _join(child, parent.variety, parent.species, parent.type)
+        return True
+    if species.n_foundings == species.foundings.size:
+        return False
+    founding = species.foundings[species.n_foundings]
+    founding.number, founding.source = species.next_number, parent.variety
+    founding.step = child.born
+    for sign in range(N_SIGNS):
+        founding.signs[sign] = signs[sign]
+    _join(child, founding.number, parent.species, signs)
+    species.n_foundings += 1
+    species.next_number += 1
+    return True
+
+
+@kernel
+def sort_newborns(species: Species) -> bool:
+    """Give each newborn a variety and a species. It stops for room, or for a new root."""
+    population, signs = species.population, scratch(N_SIGNS, np.int64)
+    first = max(take_cursor(population), population.n - population.n_born)
+    for index in range(first, population.n):
+        child = population.table[population.order[index]]
+        _read_signs(species, child, signs)
+        if child.parent == NOBODY:
+            is_sorted = _join_a_root(species, child, signs)
+        else:
+            parent = population.table[child.parent_slots[0]]
+            is_sorted = _follow_or_found(species, child, parent, signs)
+        if not is_sorted:
+            population.cursor = index
+            return True
+    return False

@@ -1,7 +1,7 @@
 """What the ground is like at a cell: by the geography if there is one, and else by the row."""
 
 from alife.automaton.geometry import COLUMN_STEP, PLANE, ROW_STEP, SPHERE, Grid, locate, row_after
-from alife.jit.compiled import inlined, u64
+from alife.jit.compiled import i64, inlined, u64
 from alife.organisms.state import Field
 from alife.terms import Record
 
@@ -29,3 +29,8 @@ def cell_ahead(grid: Grid, organism: Record, direction: int, distance: int) -> i
         is_plane = grid.topology == PLANE
         column = min(max(column, 0), grid.width - 1) if is_plane else column % grid.width
     return row_after(grid, organism.row, n_south) * grid.width + column
+
+
+@inlined
+def is_blue(field: Field, cell: int) -> int:
+    return i64(field.blue[u64(cell) >> u64(6)] >> u64(cell & 63)) & 1

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from alife.files.archive import to_archive
 from alife.files.disk import write_atomically
-from alife.model.checkpoint import capture
 from alife.past.replay import Past
 from alife.store.layout import Layout
+from alife.world.checkpoint import capture
 
 
 def checkpoints_at(layout: Layout, runs: list[str], step: int) -> list[str]:

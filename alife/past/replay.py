@@ -9,11 +9,7 @@ import pyarrow as pa
 
 from alife.errors import AlifeError, InputError, suggest
 from alife.files.archive import from_archive
-from alife.logs.sample import Sample
 from alife.logs.tables import LOG_TABLES
-from alife.model import checkpoint, colours
-from alife.model.beginning.start import begin
-from alife.model.simulation import Simulation
 from alife.progress import progress_bar
 from alife.render.colouring import Inked, Legend, check_offered
 from alife.render.scene import Scene
@@ -25,6 +21,9 @@ from alife.store.other_laws import has_other_laws, other_laws
 from alife.store.parts import rows_in
 from alife.store.reader import CheckedFolder
 from alife.terms import Array
+from alife.world import checkpoint, colours
+from alife.world.beginning.start import begin
+from alife.world.simulation import Simulation
 
 # Of `bands`. Energy is a sum of floats, so it shows the least difference in arithmetic.
 COMPARED = ("wild_cells", "body_cells", "organisms", "energy")
@@ -93,7 +92,7 @@ class Past:
                     yield world
                 if world.step == last:
                     break
-                world.advance()
+                world.advance_some(max(first - world.step, 1))
                 on_progress(world.step - start, last - start)
         if not is_checked:
             self._check_ahead(checkpoint.SavedState.of(world).revive())
@@ -147,7 +146,14 @@ class Past:
 
 
 def _counts(world: Simulation) -> Array:
-    rows_of, ledger = LOG_TABLES["bands"].at_logged_step, world.ledger
-    rows = rows_of and rows_of(Sample(world, ledger.books, ledger.by_band))
-    assert rows
-    return np.column_stack([rows[name] for name in COMPARED])
+    """Return the COMPARED columns of the `bands` table, as they would be for this step."""
+    population = world.population
+    bands = world.climate.band_of_row
+    n_bands = len(world.climate.names)
+    live = np.count_nonzero(world.ground.cells, axis=1)
+    owned = np.count_nonzero(world.per_cell("level", 0), axis=1)
+    n_accounts = len(world.ledger.books)
+    energy = np.bincount(population.column("account"), population.column("energy"), n_accounts)
+    cells = (np.bincount(bands, each, n_bands) for each in (live - owned, owned))
+    organisms = np.bincount(population.column("band"), minlength=n_bands)
+    return np.column_stack([*cells, organisms, energy.reshape(-1, n_bands).sum(axis=0)])

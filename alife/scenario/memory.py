@@ -10,7 +10,7 @@ from alife.errors import InputError
 from alife.scenario.schema.scenario import Scenario
 
 # Peak use for a field as crowded as `earth`, with some room to spare.
-BYTES_PER_CELL = {"bare": 12, "organisms": 400}
+BYTES_PER_CELL = {"bare": 20, "organisms": 600}
 BYTES_OF_GEOGRAPHY = 120  # more for each cell
 
 

@@ -5,11 +5,11 @@ from collections import Counter
 import numpy as np
 
 from alife.errors import InputError, suggest
-from alife.model.editing.specimens.taking import keys_of
-from alife.model.simulation import Simulation
 from alife.scenario.reading.messages import validate_section
 from alife.specimens.specimen import Specimen
 from alife.terms import Array
+from alife.world.editing.specimens.taking import keys_of
+from alife.world.simulation import Simulation
 
 
 def specimen_of(world: Simulation, slot: int) -> Specimen:
@@ -22,12 +22,12 @@ def chosen_slot(world: Simulation, id_: int | None = None, species: str | None =
     if not len(organisms):
         raise InputError(f"nobody is alive {when}. Choose another step with --at.")
     if id_ is not None:
-        if id_ not in (ids := organisms["id"].tolist()):
+        if id_ not in organisms["id"].tolist():
             raise InputError(
                 f"organism {id_} is not alive {when}. The table `lives` says when it was: "
                 "choose such a step with --at."
             )
-        return ids.index(id_)
+        return world.population.slot_of(id_)
     if species is not None and not world.species:
         raise InputError("this run has no species. Choose with --id, or leave --species out.")
     kinds = world.species.names(organisms["species"]) if world.species else organisms["level"]
@@ -40,12 +40,12 @@ def chosen_slot(world: Simulation, id_: int | None = None, species: str | None =
     if wanted not in by_name:
         hint = suggest(wanted, [str(kind) for kind in by_name.values()][:20])
         raise InputError(f'no species "{species}" is alive {when}. {hint} Or use --at.')
-    return typical(world, np.flatnonzero(kinds == by_name[wanted]))
+    return typical(world, world.population.slots[kinds == by_name[wanted]])
 
 
 def typical(world: Simulation, slots: Array) -> int:
     """Of those with the commonest traits, the oldest of those nearest to full size."""
-    organisms = world.population.organisms
+    organisms = world.population.table
     traits = [
         (organisms["level"][slot], *(v for k, v in world.heredity.of(slot).items() if k != "genes"))
         for slot in slots.tolist()

@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import AfterValidator, Field
 
 from alife.rules.body import USUAL, body_rule_bits, body_rule_text
-from alife.terms import N_RULE_BITS, NO_RULE, Array
-from alife.traits.trait import Births, Lots, Trait
+from alife.terms import NO_RULE, Array
+from alife.traits.trait import Births, Trait
 from alife.values import Chance, Switchable, Text, flag_or_none
 
 RuleText = Annotated[Text, AfterValidator(lambda text: body_rule_text(body_rule_bits(text)))]
@@ -43,24 +43,11 @@ class BodyRule(Trait):
     def start(self) -> int:
         return self.read(self.keys.start)
 
-    def mutated(self, values: Array, lots: Lots) -> Array:
-        mutates = lots.uniform("body rule mutates") < self.keys.mutation
-        digit = 2 << lots.below("body rule digits", N_RULE_BITS - 1)  # any but B0
-        return values ^ mutates * digit
-
-    def crossed(self, first: Array, second: Array, lots: Lots) -> Array:
-        coins = lots.below("body rule digits", 1 << N_RULE_BITS)
-        return first & ~coins | second & coins
-
     def shown(self, value: int) -> str | None:
         return body_rule_text(value)
 
     def read(self, given: str) -> int:
         return body_rule_bits(given)
-
-    @staticmethod
-    def distances(one: Array, other: Array) -> Array:
-        return np.bitwise_count(one ^ other)
 
     @staticmethod
     def mutations(own: Array, inherited: Array, is_merger: Array) -> Array:

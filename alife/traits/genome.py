@@ -1,6 +1,5 @@
 """A genome: a list of rules of any length. Each is stored once, and organisms hold its number."""
 
-from collections.abc import Callable
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -8,9 +7,9 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from alife.rules.genome import genome_rules, genome_text, rule_text
-from alife.terms import PLACED, Array, Arrays
+from alife.terms import Array, Arrays
 from alife.traits.tissue_keys import GenomeText, Tissues
-from alife.traits.trait import Lots, Rows, Trait
+from alife.traits.trait import Rows, Trait
 
 N_GENOMES, N_RULES, LONGEST = range(3)  # in `Pool.used`
 
@@ -24,7 +23,7 @@ class Pool(NamedTuple):
 
 
 def pool_of(lengths: ArrayLike, rules: ArrayLike, n_more: int = 0, n_more_rules: int = 0) -> Pool:
-    """With room for that many more, and for as many again as it holds."""
+    """Return a pool of these genomes, with room for so many more, and for as many again."""
     n, n_rules = np.size(lengths), np.size(rules)
     pool = Pool(
         rules=np.zeros(2 * (n_rules + n_more_rules) + 4096, np.int32),
@@ -45,11 +44,11 @@ class Genome(Trait):
         GenomeText | None, Field(description="With tissues. By default, the starting one.")
     ]
 
-    breed: Callable[[Array, int, int], None]  # the kernel that the law set gives it
+    absent = 0  # without tissues, everybody has the pool's first genome, which is empty
 
     def __init__(self) -> None:
-        self.pool = pool_of([], [])
-        self._texts: dict[int, str | None] = {self.absent: None}
+        self.pool = pool_of([0], [])
+        self._texts: dict[int, str] = {}
 
     def rules_of(self, value: int) -> tuple[int, ...]:
         first, end = self.pool.firsts[value : value + 2].tolist()
@@ -59,6 +58,8 @@ class Genome(Trait):
         return self.read(self.keys.genome)
 
     def shown(self, value: int) -> str | None:
+        if self.keys is None:
+            return None
         if value not in self._texts:
             self._texts[value] = genome_text(self.rules_of(value))
         return self._texts[value]
@@ -73,31 +74,12 @@ class Genome(Trait):
         self.pool.used[:] = n + 1, n_rules + len(rules), max(longest, len(rules))
         return n
 
-    def signs(self, organisms: Array) -> Array:
-        return organisms["scent"]
-
-    @staticmethod
-    def distances(one: Array, other: Array) -> Array:
-        return np.bitwise_count(one ^ other)
-
-    def express(self, organisms: Array) -> None:
-        organisms["speed"] = organisms["speed"] * organisms["thrust"] + 0.5
-
-    def inherit(self, rows: Rows, first_newborn: int, lots: Lots) -> None:
-        if self.keys is None:
-            rows.organisms[self.name][first_newborn:] = self.absent
-            return
-        n = len(rows.organisms) - first_newborn
-        n_rules = n * (max(self.pool.used[LONGEST], self.keys.genome.count("\n") + 1) + 1)
-        if not self._has_room(n, n_rules):
-            has_one = (rows.organisms["slot"] < first_newborn) | (
-                rows.organisms["origin"] == PLACED
-            )
-            kept, numbers = np.unique(rows.organisms[self.name][has_one], return_inverse=True)
-            self.pool = pool_of(*self._end_to_end(kept), n, n_rules)
-            rows.organisms[self.name][has_one] = numbers
-            self._texts = {self.absent: None}
-        self.breed(rows.organisms, first_newborn, lots.key)
+    def keep_only(self, values: Array) -> Array:
+        """Drop every other genome from the pool, and return the new number of each of these."""
+        kept, numbers = np.unique(values, return_inverse=True)
+        self.pool = pool_of(*self._end_to_end(kept), 1, int(self.pool.used[LONGEST]))
+        self._texts = {}
+        return numbers
 
     def packed(self, rows: Rows) -> Arrays:
         lengths, rules = self._end_to_end(rows.organisms[self.name])
@@ -140,14 +122,14 @@ class Genome(Trait):
         return used[N_GENOMES] + n < len(pool.firsts) and used[N_RULES] + n_rules <= len(pool.rules)
 
     def _end_to_end(self, values: Array) -> tuple[Array, Array]:
-        """The length of each of these genomes, and all their rules."""
+        """Return the length of each of these genomes, and all their rules."""
         firsts = self.pool.firsts[values]
         lengths = self.pool.firsts[values + 1] - firsts
         shifts = (firsts - lengths.cumsum() + lengths).repeat(lengths)
         return lengths, self.pool.rules[np.arange(len(shifts)) + shifts]
 
     def _distinct(self, values: Array) -> tuple[list[tuple[int, ...]], Array]:
-        """The genomes in order of their first bearer, and the new number of each value."""
+        """Return the genomes in order of their first bearer, and the new number of each value."""
         old, firsts, indices = np.unique(values, return_index=True, return_inverse=True)
         numbers: dict[tuple[int, ...], int] = {}
         new = np.empty(len(old), np.int32)

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from alife.terms import Array
-from alife.traits.trait import MIND_GIVER, Births, Lots, Trait
+from alife.traits.trait import Births, Trait
 from alife.values import Amount, Level, Switchable
 
 
@@ -34,20 +34,6 @@ class Mind(Trait):
 
     def start(self) -> int:
         return self.absent
-
-    def mutated(self, values: Array, lots: Lots) -> Array:
-        mutates = lots.uniform("mind mutates") < self.biology.level_chance
-        return np.maximum(values + mutates * (2 * lots.below("mind rises", 2) - 1), 1)
-
-    def crossed(self, first: Array, second: Array, lots: Lots) -> Array:
-        return np.where(lots.below(MIND_GIVER, 2), second, first) + 1
-
-    def express(self, organisms: Array) -> None:
-        organisms["vision"] = np.take(self.biology.vision, organisms[self.name] - 1)
-
-    @staticmethod
-    def distances(one: Array, other: Array) -> Array:
-        return abs(one - other)
 
     @classmethod
     def check_placed(cls, place: Any, biology: Any) -> str | None:

@@ -13,7 +13,7 @@ MAX_WRITTEN = 10_000  # rules
 
 
 def _genome(given: Any) -> str:
-    """One text, or a list of rules. It comes back in its proper spelling."""
+    """Return a genome in its proper spelling. It is given as one text, or as a list of rules."""
     given = "" if given is None else given
     texts = dict(enumerate(given)) if isinstance(given, list | tuple) else {None: given}
     rules = []

@@ -2,18 +2,17 @@
 
 An organism carries a trait as one whole number, in its row of the table, where kernels can read
 it. A trait of any size keeps each distinct value once, in its own instance, and gives organisms
-its number. It then overrides `arrays` and `restore`.
+its number. It then overrides `arrays` and `restore`. How a trait is passed on is compiled, in
+`alife.organisms.heredity`.
 """
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from alife.terms import NOBODY, PLACED, Array, Arrays
+from alife.terms import Array, Arrays
 from alife.values import Section
-
-MIND_GIVER = 3  # the draw that picks the parent from whom a merger has its mind and its learner
 
 
 class Rows(NamedTuple):
@@ -31,17 +30,6 @@ class Births(NamedTuple):
     mutations: Array
     coins: Array  # random bits
     max_level: int
-
-
-class Lots(Protocol):
-    """Random draws, one for each of some newborns. Each name gives draws of its own."""
-
-    key: int
-    ids: Array
-
-    def of(self, ids: Array) -> "Lots": ...
-    def uniform(self, draw: str | int) -> Array: ...
-    def below(self, draw: str | int, n: int) -> Array: ...
 
 
 class Trait:
@@ -66,42 +54,22 @@ class Trait:
     # What each trait must say.
 
     def start(self) -> int:
-        """That of an organism with no parent."""
+        """Return the value of an organism with no parent."""
         raise NotImplementedError
-
-    def mutated(self, values: Array, lots: Lots) -> Array:
-        """From each one's parent's value."""
-        raise NotImplementedError
-
-    def crossed(self, first: Array, second: Array, lots: Lots) -> Array:
-        """From the values of the two that have merged."""
-        return np.where(lots.below(f"{self.name} giver", 2), second, first)
 
     # What a trait may say.
 
-    def express(self, organisms: Array) -> None:
-        """Its law: change what their levels have given them, such as `speed` or `light_share`."""
-
     def shown(self, value: int) -> Any:
-        """As users see it."""
+        """Return a value as users see it."""
         return None if value == self.absent else value
 
     def read(self, given: Any) -> int:
-        """The reverse of `shown`."""
+        """Return the value that users see as `given`."""
         return given
-
-    def signs(self, organisms: Array) -> Array:
-        """What species are told apart by. A number must keep its meaning for the whole run."""
-        return organisms[self.name]
-
-    @staticmethod
-    def distances(one: Array, other: Array) -> Array:
-        """Between two arrays of signs, in mutations."""
-        return one != other
 
     @classmethod
     def check_placed(cls, place: Any, biology: Any) -> str | None:
-        """Why these organisms cannot be placed in such a world, if they cannot."""
+        """Return why these organisms cannot be placed in such a world, if they cannot."""
         if getattr(place, cls.name) is not None and getattr(biology, cls.key) is None:
             return (
                 f"there are no {cls.name.replace('_', ' ')}s here. Set organisms.{cls.key}: true."
@@ -112,7 +80,7 @@ class Trait:
 
     @staticmethod
     def mutations(own: Array, inherited: Array, is_merger: Array) -> Array:
-        """What happened at each birth. By default a mutant is new, and has a number of its own."""
+        """Return what happened at each birth. By default each mutant has a number of its own."""
         return np.where((own != inherited) & ~is_merger, -2 - np.arange(len(own)), 0)
 
     @staticmethod
@@ -121,32 +89,19 @@ class Trait:
 
     # How the rest of the program uses it.
 
-    def inherit(self, rows: Rows, first_newborn: int, lots: Lots) -> None:
-        values, newborns = rows.organisms[self.name], rows.organisms[first_newborn:]
-        if self.keys is None:
-            values[first_newborn:] = self.absent
-            return
-        own, (first, second) = values[first_newborn:], newborns["parent_slots"].T
-        own[(first == NOBODY) & (newborns["origin"] != PLACED)] = self.start()
-        if (budded := (first != NOBODY) & (second == NOBODY)).any():
-            own[budded] = self.mutated(values[first[budded]], lots.of(lots.ids[budded]))
-        if (merged := second != NOBODY).any():
-            parents = values[first[merged]], values[second[merged]]
-            own[merged] = self.crossed(*parents, lots.of(lots.ids[merged]))
-
     def of(self, rows: Rows, slot: int) -> Any:
         return self.shown(int(rows.organisms[self.name][slot]))
 
     def columns(self, rows: Rows) -> Arrays:
-        """For `lives`."""
+        """Return its columns of the table `lives`."""
         return {self.name: self.column(rows.organisms[self.name])}
 
     def packed(self, rows: Rows) -> Arrays:
-        """If it `is_renumbered`: what the log keeps of the dead until it is written."""
+        """Return what the log keeps of the dead until it is written, if it `is_renumbered`."""
         return self.columns(rows)
 
     def unpacked(self, packed: Arrays) -> Arrays:
-        """Its columns, from the `packed` arrays of many, each joined end to end."""
+        """Return its columns, from the `packed` arrays of many, each joined end to end."""
         return packed
 
     def column(self, values: Array) -> Array:
@@ -155,10 +110,10 @@ class Trait:
         return np.array(shown, object if None in shown or self.is_text else int)[indices]
 
     def arrays(self, rows: Rows) -> Arrays:
-        """For a checkpoint."""
+        """Return its part of a checkpoint."""
         return {f"organisms/{self.name}": rows.organisms[self.name]}
 
     def restore(self, rows: Rows, arrays: Arrays) -> None:
-        """A checkpoint from before a trait existed does not have it."""
+        """Read its part of a checkpoint. One from before the trait existed does not have it."""
         name = f"organisms/{self.name}"
         rows.organisms[self.name] = arrays[name] if self.keys else arrays.get(name, self.absent)

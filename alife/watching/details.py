@@ -8,14 +8,14 @@ import numpy as np
 
 from alife.errors import LearnerError
 from alife.extensions.additions import by_name
-from alife.model.laws.shared.looking import rays_of
-from alife.model.simulation import Simulation
-from alife.model.turnover import Turnover
+from alife.laws.rays import rays_of
 from alife.organisms.body.drawing import laid_flat
 from alife.render import palette
 from alife.rules.shape import read_shape
-from alife.terms import CAUSES, DIETS, ROLES, Array
+from alife.terms import CAUSES, DIETS, NOBODY, ROLES, Array
 from alife.watching.genome import Rule, rules_of
+from alife.world.simulation import Simulation
+from alife.world.turnover import Turnover
 
 _FATES = {
     "starved": "starved",
@@ -59,11 +59,9 @@ class Habits(NamedTuple):
 def details_of(simulation: Simulation, organism_id: int) -> Details | None:
     """None if it is dead."""
     population = simulation.population
-    slots = np.flatnonzero(population.organisms["id"] == organism_id)
-    if not slots.size:
+    if (slot := population.slot_of(organism_id)) == NOBODY:
         return None
-    slot = int(slots[0])
-    organism = population.organisms[slot]
+    organism = population.table[slot]
     group = simulation.learners.groups[organism["learner"]]
     traits = simulation.heredity.of(slot)
     genes = traits.pop("genes")
@@ -87,11 +85,11 @@ def details_of(simulation: Simulation, organism_id: int) -> Details | None:
     facts |= {name.replace("_", " "): str(value) for name, value in traits.items()}
     facts |= _of_mechanisms(simulation, slot, taken=facts)
     try:
-        learned = group.explain(organism["memory_row"])
+        learned = group.explain(organism["memory_row"], organism["lineage"])
     except LearnerError as error:
         learned = str(error)
     cells = organism["cells"][: organism["n_cells"]].copy()
-    rays = [ray for side in rays_of(simulation, slot) for ray in side]
+    rays = [ray for side in rays_of(simulation.field, organism) for ray in side]
     portrait = portrait_of(simulation, slot)
     details = Details(organism_id, facts, genes, learned, cells, rays, portrait, "", None)
     if not simulation.biology.tissues:
@@ -110,7 +108,7 @@ def _of_mechanisms(simulation: Simulation, slot: int, taken: Collection[str]) ->
 
 
 def portrait_of(simulation: Simulation, slot: int) -> Portrait:
-    organism = simulation.population.organisms[slot]
+    organism = simulation.population.table[slot]
     cells = organism["cells"][: organism["n_cells"]].tolist()
     places = laid_flat(simulation.field.grid, cells)
     roles = simulation.roles_of(slot) if simulation.biology.tissues else None
@@ -156,6 +154,6 @@ def _diet(energies: Array) -> str:
 
 def fate_of(turnover: Turnover, organism_id: int) -> str | None:
     """How it ended, if it is among these dead."""
-    for cause in turnover.dead["cause"][turnover.dead["id"] == organism_id]:
-        return f"It {_FATES[CAUSES[cause]]} in step {turnover.step:,}."
+    for dead in turnover.dead[turnover.dead["id"] == organism_id]:
+        return f"It {_FATES[CAUSES[dead['cause']]]} in step {dead['died']:,}."
     return None

@@ -11,8 +11,6 @@ from PIL import Image, ImageDraw, ImageFont
 from alife.errors import InputError
 from alife.files.disk import write_atomically
 from alife.maps.atlas import lattice_of
-from alife.model import colours
-from alife.model.editing.events import latest_event
 from alife.past.replay import Past
 from alife.render import palette
 from alife.render.camera import Camera
@@ -21,6 +19,8 @@ from alife.render.picture import Lens, map_size
 from alife.render.projection import Lattice
 from alife.store.layout import Layout
 from alife.watching import fonts
+from alife.world import colours
+from alife.world.editing.events import latest_event
 
 FORMATS = {".gif": "GIF", ".webp": "WEBP"}
 USUAL_FRAMES = 100

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from alife.model.simulation import Simulation
 from alife.terms import N_LEVELS, Array
+from alife.world.simulation import Simulation
 
 RECENT_STEPS = 500  # of which none is ever left out
 
@@ -19,7 +19,7 @@ class History(NamedTuple):
     @classmethod
     def of(cls, simulation: Simulation) -> Self:
         """Of this moment alone."""
-        levels = simulation.population.organisms["level"]
+        levels = simulation.population.column("level")
         by_level = np.bincount(levels, minlength=N_LEVELS + 1)[1:]
         row = np.concatenate([[simulation.step], _head_count(simulation), by_level])
         return cls(row[None], _tallies(simulation)[None])
@@ -76,7 +76,7 @@ def round_up(count: int) -> int:
 def _head_count(simulation: Simulation) -> Array:
     n_bands = len(simulation.climate.names)
     if simulation.scenario.organisms:
-        return np.bincount(simulation.population.organisms["band"], minlength=n_bands)
+        return np.bincount(simulation.population.column("band"), minlength=n_bands)
     cells = simulation.ground.cells
     if n_bands == 1:
         return np.array([np.count_nonzero(cells)])

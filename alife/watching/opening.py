@@ -14,10 +14,6 @@ from alife.files.disk import as_path, read_file
 from alife.lab import Pattern, catalogue, load_pattern, load_rule
 from alife.lab.arranging import window
 from alife.lab.field import placed
-from alife.model import checkpoint
-from alife.model.beginning.start import begin
-from alife.model.editing import settings
-from alife.model.simulation import Simulation
 from alife.past.replay import Past
 from alife.patterns.pattern import Box
 from alife.rules.bounds import parse_bounds, split_bounds
@@ -30,6 +26,10 @@ from alife.scenario.timeline.stored import stored_scenario
 from alife.store.layout import Layout
 from alife.watching.history import History
 from alife.watching.tree import Tree
+from alife.world import checkpoint
+from alife.world.beginning.start import begin
+from alife.world.editing import settings
+from alife.world.simulation import Simulation
 
 MARGIN = 250  # cells of empty plane on each side of a pattern
 MAX_CELLS = 25_000_000

@@ -11,13 +11,13 @@ from alife.files.archive import to_archive
 from alife.files.disk import as_path, write_atomically
 from alife.lab import Pattern, write_pattern
 from alife.logs.tables import TABLES
-from alife.model import checkpoint
-from alife.model.simulation import Simulation
 from alife.patterns.files import choose_format
 from alife.rules.bounds import split_bounds
 from alife.rules.notation import parse_rule, to_text
 from alife.store.layout import Layout
 from alife.watching.opening import Opened
+from alife.world import checkpoint
+from alife.world.simulation import Simulation
 
 CHECKPOINT = ".npz"
 

@@ -9,12 +9,6 @@ import numpy as np
 
 from alife.errors import AlifeError
 from alife.maps.overruled import overruled
-from alife.model import colours
-from alife.model.checkpoint import SavedState
-from alife.model.editing import painting, settings
-from alife.model.editing.events import latest_event, make_happen
-from alife.model.simulation import Simulation
-from alife.model.turnover import Turnover
 from alife.render.colouring import Inked, Legend, usual_among
 from alife.render.projection import Lattice
 from alife.scenario.reading.layers import flattened
@@ -28,6 +22,12 @@ from alife.watching.opening import Opened, rule_changes, rule_text
 from alife.watching.trail import followed
 from alife.watching.tree import Tree, grown, is_of
 from alife.watching.undo import Moment, Story, within
+from alife.world import colours
+from alife.world.checkpoint import SavedState
+from alife.world.editing import painting, settings
+from alife.world.editing.events import latest_event, make_happen
+from alife.world.simulation import Simulation
+from alife.world.turnover import Turnover
 
 UNDO_BYTES = 500_000_000
 
@@ -113,7 +113,7 @@ class Stage:
     def show(self, simulation: Simulation) -> None:
         """Another moment of the same world."""
         self.simulation = simulation
-        simulation.listeners.append(self._note_fate)
+        simulation.listen(self._note_fate)
 
     def colour(self, by: str) -> None:
         self._colour_by, self._lit = by, None

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from alife.model.checkpoint import SavedState
-from alife.model.editing.events import make_happen
-from alife.model.simulation import Simulation
 from alife.organisms.species import STEPS_BETWEEN_REVIEWS
 from alife.scenario.schema.events import Event
 from alife.watching.tree import Tree, grown
+from alife.world.checkpoint import SavedState
+from alife.world.editing.events import make_happen
+from alife.world.simulation import Simulation
 
 
 class Waypoint(NamedTuple):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alife.model.simulation import Simulation
 from alife.terms import Array
+from alife.world.simulation import Simulation
 
 
 class Branch(NamedTuple):
@@ -28,7 +28,7 @@ def grown(tree: Tree, simulation: Simulation) -> Tree:
     """As the world is now."""
     if not (species := simulation.species):
         return tree
-    numbers, counts = np.unique(simulation.population.organisms["species"], return_counts=True)
+    numbers, counts = np.unique(simulation.population.column("species"), return_counts=True)
     new: dict[str, Branch] = {}
     for number, count in zip(numbers.tolist(), counts.tolist(), strict=True):
         own = species.varieties[number]

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from alife.model.checkpoint import SavedState
 from alife.scenario.schema.events import Event
 from alife.watching.history import History
 from alife.watching.trail import Trail
 from alife.watching.tree import Tree
+from alife.world.checkpoint import SavedState
 
 MAX_DEPTH = 200
 

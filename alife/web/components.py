@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 from alife.adapters.world import World
 from alife.errors import AlifeError, InputError
 from alife.files.trust import trusting
-from alife.model.checkpoint import SavedState
 from alife.scenario.loading import Source, load_scenario
 from alife.watching.opening import Opened, open_scenario, open_source
 from alife.web.hosts.widget import Screen
 from alife.web.menu import Menu
 from alife.web.visit import Visit
+from alife.world.checkpoint import SavedState
 
 if TYPE_CHECKING:
     import ipywidgets

@@ -7,12 +7,12 @@ import numpy as np
 from PIL import Image
 
 from alife.files.archive import to_archive
-from alife.model.checkpoint import capture
 from alife.render.camera import Camera
 from alife.render.picture import Lens, as_png
 from alife.watching import saving
 from alife.watching.film import WIDTHS, Caption
 from alife.watching.stage import Stage
+from alife.world.checkpoint import capture
 
 Maker = Callable[[Stage], tuple[str, bytes]]
 

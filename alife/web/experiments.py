@@ -6,9 +6,6 @@ from typing import Any
 from alife.errors import InputError
 from alife.maps.overruled import check_change
 from alife.maps.stretches import stretches_of
-from alife.model.editing import painting
-from alife.model.editing.specimens.sharing import kept_apart
-from alife.model.simulation import Simulation
 from alife.rules.notation import parse_rule
 from alife.scenario.reading.layers import flattened, nested
 from alife.scenario.reading.messages import validate_section
@@ -17,6 +14,9 @@ from alife.scenario.schema.events import Event, Kill, Place
 from alife.scenario.timeline.changes import entry_key
 from alife.specimens.specimen import Specimen
 from alife.terms import Array
+from alife.world.editing import painting
+from alife.world.editing.specimens.sharing import kept_apart
+from alife.world.simulation import Simulation
 
 N_NEIGHBOURS = {"triangular": 6, "moore": 8, "von-neumann": 4}
 

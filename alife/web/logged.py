@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from alife.model.simulation import Simulation
 from alife.results.reading.reader import Reader
 from alife.terms import N_LEVELS, Array
 from alife.watching.history import History
 from alife.watching.tree import Branch, Tree
+from alife.world.simulation import Simulation
 
 
 def history_of(reader: Reader, world: Simulation) -> History:

@@ -1,11 +1,11 @@
 """The map of a world that Mesa steps. That may be in another thread, so it only reads copies."""
 
-from alife.model.checkpoint import SavedState
-from alife.model.simulation import Simulation
 from alife.watching.opening import Opened
 from alife.watching.viewer import Viewer
 from alife.web.sights import Sight
 from alife.web.spectator import Watch
+from alife.world.checkpoint import SavedState
+from alife.world.simulation import Simulation
 
 
 class Mirror(Watch):

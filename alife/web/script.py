@@ -13,7 +13,6 @@ from ruamel.yaml import YAML
 
 from alife.errors import InputError
 from alife.files.archive import to_archive
-from alife.model import checkpoint
 from alife.runs.planning.setups import plan
 from alife.scenario.effects.judging import has_idle_keys
 from alife.scenario.loading import load_scenario
@@ -31,6 +30,7 @@ from alife.watching.opening import Opened
 from alife.watching.stage import Stage
 from alife.web.experiments import Action, gist
 from alife.web.menu import ONE_RUN
+from alife.world import checkpoint
 
 _FIRST_KEYS = ("name", "description", "steps", "seed", "events")
 

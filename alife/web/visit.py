@@ -8,7 +8,6 @@ import numpy as np
 from pydantic import Base64Bytes, Field
 
 from alife.errors import InputError
-from alife.model.simulation import Simulation
 from alife.scenario.reading.specimen_files import ZOO, zoo_names
 from alife.scenario.schema.scenario import Scenario
 from alife.specimens.choosing import chosen_slot, specimen_of
@@ -23,6 +22,7 @@ from alife.web.menu import Menu
 from alife.web.sights import Sight, view
 from alife.web.spectator import Answer, Pixel, control
 from alife.web.traveller import Index, Traveller, Typed
+from alife.world.simulation import Simulation
 
 Stroke = Annotated[list[tuple[Pixel, Pixel]], Field(min_length=1, max_length=5000)]
 Reach = Annotated[Index, Field(le=8)]

@@ -7,15 +7,16 @@ import numpy as np
 
 from alife.errors import InputError
 from alife.files.text import decode
-from alife.model.beginning.start import begin
-from alife.model.beginning.trying import grown_afresh
-from alife.model.editing import placing
 from alife.scenario.loading import load_scenario
 from alife.scenario.reading.specimen_files import MAX_BYTES, parse_specimen
 from alife.scenario.schema.events import Place
 from alife.scenario.schema.scenario import Scenario
 from alife.specimens.specimen import Specimen
+from alife.terms import NOBODY
 from alife.watching.details import Portrait, drawn_portrait, portrait_of
+from alife.world.beginning.start import begin
+from alife.world.beginning.trying import grown_afresh
+from alife.world.editing import placing
 
 SIDE = 41  # of the nursery
 SEED_CELLS = (np.array([0, 1, SIDE + 1]) + SIDE * SIDE // 2)[None]
@@ -66,11 +67,11 @@ def _growth(specimen: Specimen, nursery: Scenario) -> list[tuple[int, Portrait]]
     world = begin(nursery, nursery.seed, np.zeros((SIDE, SIDE), bool))
     (own,) = placing.place(world, SEED_CELLS, Place(genome=specimen.genome, level=specimen.level))
     frames: list[tuple[int, Portrait]] = []
-    while world.step <= N_STEPS and own in world.population.organisms["id"][:1]:
-        portrait = portrait_of(world, 0)
+    while world.step <= N_STEPS and (slot := world.population.slot_of(own)) != NOBODY:
+        portrait = portrait_of(world, slot)
         if not frames or portrait != frames[-1][1]:
             frames.append((world.step, portrait))
-        world.population.organisms["energy"][0] = 100
+        world.population.table["energy"][slot] = 100
         world.ground.set_wild(np.arange(SIDE * SIDE), live=False)
         world.advance()
     return frames[:MAX_FRAMES]

@@ -41,12 +41,12 @@ class Age(NamedTuple):
         """A typical member of the species that has most cells in that niche, and its main band."""
         world = self.results.world(step, self.run)._simulation
         rows = world.population.organisms
-        if not len(slots := np.flatnonzero(NICHES[niche](rows))):
+        if not len(places := np.flatnonzero(NICHES[niche](rows))):
             return None, None
-        main = np.bincount(rows["species"][slots], rows["n_cells"][slots]).argmax()
-        members = slots[rows["species"][slots] == main]
+        main = np.bincount(rows["species"][places], rows["n_cells"][places]).argmax()
+        members = places[rows["species"][places] == main]
         band = world.climate.names[np.bincount(rows["band"][members]).argmax()]
-        return specimen_of(world, typical(world, members)), band
+        return specimen_of(world, typical(world, world.population.slots[members])), band
 
     def assay(self, name: str, specimens: list[alife.Specimen], step: int | None, **keys) -> Path:
         """In its own world at that step or, with None, in an empty world with the same laws."""

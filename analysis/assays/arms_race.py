@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 import alife
-from alife.model.editing.specimens.releasing import free_bodies, release
 from alife.scenario.schema.events import Place
 from alife.terms import BY_BITING
+from alife.world.editing.specimens.releasing import free_bodies, release
 from analysis.assays.ages import Age, Keys, ages
 from analysis.estimates import estimate, show
 
@@ -26,7 +26,7 @@ def catch(world: alife.World, hunter: alife.Specimen, seed: int) -> float:
     simulation = world.fork(rng=seed)._simulation
     learner = {"name": hunter.learner, "label": "guest", "settings": hunter.settings}
     wanted = Place(specimen=hunter, n=N_HUNTERS, learner=learner)
-    ids = release(simulation, free_bodies(simulation, wanted, seed), wanted).ids
+    ids = release(simulation, free_bodies(simulation, wanted, seed), wanted)
     bitten, n_cell_steps = dict.fromkeys(ids.tolist(), 0.0), 0
     for _ in range(N_STEPS):
         simulation.advance()

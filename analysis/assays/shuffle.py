@@ -20,5 +20,6 @@ class Shuffle(alife.Mechanism):
         in_body = np.arange(MAX_BODY) < now.size[chosen, None]
         order = np.where(in_body, now.random(MAX_BODY)[chosen], 1).argsort(axis=1)
         dealt = np.take_along_axis(cells, order, axis=1)[in_body]
-        roles, kinds = world.tissues.roles().take(dealt), world.tissues.kinds_of(dealt)
-        world.tissues.give_roles(cells[in_body], roles.astype(np.uint8), kinds)
+        roles, kinds = world.roles.of(dealt), world.roles.kinds_of(dealt)
+        world.roles.give(cells[in_body], roles, kinds)
+        world.reassess()

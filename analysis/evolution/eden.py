@@ -12,10 +12,11 @@ import pandas as pd
 from numba import njit
 
 import alife
-from alife.model.simulation import Simulation
 from alife.organisms.body.cells import n_touching
+from alife.organisms.species import Variety
 from alife.organisms.state import Field
 from alife.terms import DIETS, ERODED, ROLES
+from alife.world.simulation import Simulation
 from analysis.estimates import estimate, show
 
 SEEDS = range(2001, 2006)
@@ -39,9 +40,9 @@ def own_neighbours(field: Field, cells: np.ndarray, slots: np.ndarray) -> np.nda
 
 def census(world: Simulation) -> pd.DataFrame:
     """A row for each body cell."""
-    slots, roles = world.per_cell("slot", -1).ravel(), world.tissues.roles().ravel()
+    slots, roles = world.per_cell("slot", -1).ravel(), world.roles.by_cell().ravel()
     cells = np.flatnonzero(slots >= 0)
-    owners, bands = world.population.organisms[slots[cells]], world.scenario.climate
+    owners, bands = world.population.table[slots[cells]], world.scenario.climate
     return pd.DataFrame(
         {
             "step": world.step,
@@ -100,12 +101,14 @@ def one_run(run: tuple[str, int], overrides: dict[str, object]) -> dict[str, flo
     simulation, censuses, new_species = world._simulation, [], set()
     world.run(half)
     deaths = -simulation.ledger.books["deaths"].sum(axis=0)
+
+    def note(number: int, variety: Variety) -> None:
+        if variety.source and variety.counted > 1.5 * half:
+            new_species.add(number)
+
+    simulation.species.listeners.append(note)
     for _ in range(N_CENSUSES):
-        for _ in range(half // N_CENSUSES):  # a step at a time, since the extinct are forgotten
-            world.run(1)
-            if simulation.step > 1.5 * half:
-                counted = simulation.species.counted_since(simulation.step - 1)
-                new_species |= {number for number, each in counted if each.source}
+        world.run(half // N_CENSUSES)
         censuses.append(census(simulation))
     deaths += simulation.ledger.books["deaths"].sum(axis=0)
     cells = pd.concat(censuses, ignore_index=True)

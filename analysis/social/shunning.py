@@ -6,11 +6,10 @@ python -m analysis.social.shunning
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 import alife
-from alife.model.laws.shared.phases import observe
+from alife.world.looking import observe
 from analysis.estimates import estimate, show
 
 HERE = Path(__file__).parent
@@ -22,10 +21,11 @@ def approaches(world: alife.World) -> float:
     """How often the well head for the sick, to how often they would by chance."""
     simulation, n_taken, n_by_chance = world._simulation, 0, 0.0
     for _ in range(N_WATCHED):
-        slots = np.flatnonzero(simulation.mechanisms[0].memory["sick"] == 0)
-        is_sick = observe(simulation, slots, (*alife.FEATURES, "sick"))[..., -1] > 0
         simulation.advance(pause_after="decide")
-        directions = simulation.population.organisms["direction"][slots]
+        moves = simulation.learners.turns.moves[: simulation.state.n_turns]
+        moves = moves[simulation.mechanisms[0].memory["sick"][moves["slot"]] == 0]
+        slots, directions = moves["slot"], moves["direction"]
+        is_sick = observe(simulation, slots, ("sick",))[..., 0] > 0
         n_taken += is_sick[range(len(slots)), directions].sum()
         n_by_chance += is_sick.mean(axis=1).sum()
         simulation.advance()

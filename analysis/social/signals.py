@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 import alife
+from alife.world.looking import observe
 from analysis.estimates import estimate, show
 
 HERE = Path(__file__).parent
@@ -21,8 +22,9 @@ def truth(world: alife.World) -> float:
     simulation, pairs = world.fork()._simulation, []
     for _ in range(N_WATCHED):
         simulation.advance(pause_after="decide")
-        food = simulation.under_way.observations[..., alife.FEATURES.index("food")].mean(axis=1)
-        pairs.append([food, simulation.mechanisms[0].actions["mark"][simulation.learners.acting]])
+        slots = simulation.learners.turns.moves["slot"][: simulation.state.n_turns]
+        food = observe(simulation, slots, ("food",)).mean(axis=(1, 2))
+        pairs.append([food, simulation.mechanisms[0].actions["mark"][slots]])
         simulation.advance()
     return np.corrcoef(np.hstack(pairs))[0, 1]
 

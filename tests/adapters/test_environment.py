@@ -18,6 +18,16 @@ SMALL = {
 }
 
 
+class Watcher(alife.Learner):
+    also_sees = ["red", "blue", "cue"]
+
+    def act(self, turn):
+        return 0, np.minimum(turn.speed, 1)
+
+    def learn(self, turn, outcome):
+        Watcher.turn, Watcher.outcome = turn, outcome
+
+
 def env_of(keys=None, learner="greedy", **options):
     return alife.parallel_env(alife.load_scenario(SMALL, keys), learner=learner, **options)
 
@@ -30,6 +40,37 @@ def test_pettingzoos_own_tests(keys):
     parallel_seed_test(lambda: env_of(keys))
 
 
+def moves_of(simulation):
+    return simulation.learners.turns.moves[: simulation.state.n_turns]
+
+
+def test_agents_see_and_earn_as_a_users_learner_does_even_with_speed_0():
+    keys = {"start.founder_levels": [1, 1, 2, 3], "organisms.food": {"cue": 2}, "steps": 12}
+    env = env_of(keys | {"organisms.learners": ["still", "random"]}, "still")
+    watcher = {"name": Watcher, "label": "still"}
+    world = alife.World(
+        alife.load_scenario(SMALL, keys | {"organisms.learners": [watcher, "random"]})
+    )
+    observations, infos = env.reset()
+    assert {each["speed"] > 0 for each in infos.values()} == {False, True}
+    while agents := env.agents:
+        world.step()
+        assert agents == [f"organism_{each}" for each in Watcher.turn.id]
+        assert np.array_equal([observations[a] for a in agents], Watcher.turn.observations)
+        observations, rewards, *_ = env.step(dict.fromkeys(agents, (0, 1)))
+        assert [rewards[agent] for agent in agents] == Watcher.outcome.reward.tolist()
+    assert world.steps == 12
+
+
+def test_an_invader_at_the_end_of_a_step_takes_away_no_reward():
+    invader = {"at": 1, "before_log": True, "place": {"learner": {"name": "still", "label": "new"}}}
+    earned = []
+    for env in (env_of(), env_of({"events": [invader]})):
+        _, infos = env.reset()
+        earned.append(env.step({agent: infos[agent]["suggestion"] for agent in env.agents})[1])
+    assert earned[0] == earned[1] and any(earned[0].values())
+
+
 def test_greedys_choices_reproduce_greedys_run():
     """They are noted in a plain run, and played in a world whose own learner chooses otherwise."""
     world, choices, rewards = alife.World(alife.load_scenario(SMALL), rng=5), [], []
@@ -37,8 +78,9 @@ def test_greedys_choices_reproduce_greedys_run():
     for _ in range(40):
         simulation.advance(pause_after="live")
         mine = simulation.population.organisms[simulation.population.organisms["learner"] == 0]
-        choices.append({f"organism_{o.id}": (o.direction, o.distance) for o in mine})
-        rewards.append({f"organism_{o.id}": o.reward for o in mine})
+        made = {m.slot: (m.direction, m.distance) for m in moves_of(simulation)}
+        choices.append({f"organism_{o.id}": made.get(o.slot, (0, 0)) for o in mine})
+        rewards.append({f"organism_{o.id}": simulation.state.rewards[o.slot] for o in mine})
         simulation.advance()
 
     idle = {"name": "greedy", "settings": {"prey": 0, "beyond": 0, "fear": 0}}

@@ -50,7 +50,7 @@ def test_an_interruption_in_the_engine(tmp_path, way):
         raise KeyboardInterrupt
 
     world = alife.World(tiny())
-    world._simulation.listeners.append(interrupt)
+    world._simulation.listen(interrupt)
     with pytest.raises(KeyboardInterrupt):
         getattr(world, way)(5)
     assert_refuses(world, tmp_path / "world.npz")

@@ -1,8 +1,9 @@
-"""`World.run` takes the bare automaton's steps many at a time, where nobody could tell."""
+"""`World.run` takes steps many at a time, where nobody could tell."""
 
 import mesa
 import numpy as np
 import pytest
+from worlds import small
 
 import alife
 from alife.automaton import engine
@@ -37,6 +38,29 @@ def test_many_steps_are_the_same_as_one_after_another(changes, steps, monkeypatc
     assert np.array_equal(at_once.cells, singly.cells)
     assert at_once.steps == singly.steps == steps + 1
     assert getattr(at_once, "time", None) == getattr(singly, "time", None)
+
+
+@pytest.mark.parametrize("wakes_at", [0, 1])
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"organisms.learners": ["puppets:Erratic", "clan"], "mechanisms": ["puppets:Vandal"]},
+        {"events": [{"at": 7, "every": 9, "kill": {"share": 0.3}, "place": {"n": 3}}]},
+    ],
+)
+def test_agents_keep_up_with_many_steps_at_once(changes, wakes_at):
+    at_once, singly = (small(changes | {"organisms.lifespan": 11}) for _ in range(2))
+    at_once.run(wakes_at)
+    first = list(at_once.agents)
+    at_once.run(40 - wakes_at)
+    for _ in range(40):
+        singly.step()
+    assert not any(each.alive for each in first) and len(singly.agents) > 5
+    for name in ("unique_id", "energy", "age", "cells", "genes"):
+        assert at_once.agents.get(name) == singly.agents.get(name), name
+    assert list(at_once.agents) == list(at_once.agents_by_type[alife.Organism])
+    assert at_once.steps == singly.steps == 40
 
 
 def test_the_collector_sees_every_step():

@@ -251,13 +251,3 @@ def test_a_subclass_that_registers_agents_hears_of_every_birth():
     world = Listening(small().config)
     world.run(40)
     assert len(heard) > len(world.agents) > 0
-
-
-def test_a_users_own_attributes_keep_their_names():
-    world = alife.World({"world": {"width": 21, "height": 12}, "start": {"founders": 2}})
-    marked, other = world.agents
-    world.roles = "mine"
-    for name in ("species", "region", "roles", "genome"):
-        setattr(marked, name, "mine")
-        assert getattr(marked, name) == world.roles == "mine" != getattr(other, name)
-    world.run(3)

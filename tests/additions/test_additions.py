@@ -1,4 +1,4 @@
-"""A trait and a sense each take one new file and one list."""
+"""A trait takes one new file, a place in one list, and a few lines in the kernels."""
 
 import os
 import shutil
@@ -11,20 +11,31 @@ import pytest
 import alife
 
 HERE = Path(__file__).parent
-
-
-def add(file, package, name, listed_after):
-    shutil.copy(HERE / file, package)
-    module, listing = f"alife.{package.name}.{Path(file).stem}", package / "listed.py"
-    text = listing.read_text().replace(listed_after, f"{listed_after}, {name}")
-    listing.write_text(f"from {module} import {name}\n{text}")
+# For each file, a piece of its text and what is added after that. It is run with no compiler.
+ADDITIONS = [
+    ("traits/listed.py", "import Mind\n", "from alife.traits.pigment import Pigment\n"),
+    ("traits/listed.py", "BodyRule, Genome", ", Pigment"),
+    (
+        "organisms/heredity.py",
+        "        breed(heredity.genomes, table, child, key)\n",
+        "        if parents[0] != NOBODY:\n"
+        "            child.pigment = table[parents[0]].pigment + (table[parents[0]].pigment > 0)\n"
+        "        elif child.origin != PLACED:\n"
+        "            pigment = heredity.traits['pigment']\n"
+        "            child.pigment = pigment.start() if pigment.keys else pigment.absent\n",
+    ),
+    ("laws/inherit.py", "dead.body_rule, dead.genome\n", "    grave.pigment = dead.pigment\n"),
+]
 
 
 @pytest.mark.slow
-def test_they_show_everywhere_with_no_more_work(workdir):
+def test_a_trait_shows_everywhere_with_no_more_work(workdir):
     copy = shutil.copytree(Path(alife.__file__).parent, workdir / "alife")
-    add("pigment.py", copy / "traits", "Pigment", "BodyRule, Genome")
-    add("ripeness.py", copy / "senses", "RIPE", "food.WORTH")
+    shutil.copy(HERE / "pigment.py", copy / "traits")
+    for file, before, added in ADDITIONS:
+        text = (copy / file).read_text()
+        assert text.count(before) == 1, file
+        (copy / file).write_text(text.replace(before, before + added))
     env = os.environ | {"PYTHONPATH": str(workdir), "NUMBA_DISABLE_JIT": "1"}
     old = HERE.parent / "fixtures/format-2/run"
     subprocess.run([sys.executable, "-P", HERE / "use.py", old], env=env, check=True)

@@ -108,9 +108,9 @@ def test_spores_fall_at_their_rate_and_independently(spores):
     climate = [{"name": "all", "rule": "B/S0123456", "spores": spores}]
     automaton = bare(301, 200, climate)._simulation.ground.automaton
     fields = []
-    for step in range(20):
+    for _ in range(20):
         automaton.cells = np.zeros((200, 301), bool)
-        automaton.advance(step)
+        automaton.advance()
         fields.append(automaton.cells)
     fields = np.array(fields)
     assert stats.binomtest(int(fields.sum()), fields.size, spores).pvalue > 1e-3

@@ -7,17 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from folders import LEARNER, assert_same_tables, command, run_here, tiny
+from folders import BY_STEP, LEARNER, assert_same_tables, command, run_here, tiny
 from PIL import Image
 from ruamel.yaml import YAML
 from scripts import AT, SCRIPTS, script
 
 import alife
-from alife.logs.tables import LOG_TABLES
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
 LADDER = {"events": [], "organisms": {"learners": "ladder", "max_level": 4, "mutation": 0.3}}
-BY_STEP = [name for name, table in LOG_TABLES.items() if table.at_logged_step]
 
 
 @pytest.fixture(scope="module")

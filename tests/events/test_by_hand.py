@@ -11,8 +11,8 @@ from scripts import AT, SCRIPTS, script
 from worlds import hexagon, small, stage
 
 import alife
-from alife.model.checkpoint import capture
 from alife.settings import defaults
+from alife.world.checkpoint import capture
 
 LADDER = {"events": [], "organisms": {"learners": "ladder", "max_level": 4, "mutation": 0.3}}
 

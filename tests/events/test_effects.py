@@ -11,6 +11,7 @@ from twins import lattice
 from worlds import hexagon, small, stage
 
 import alife
+from alife.world.editing.events import open_steps
 
 QUIET = {"mechanisms": [], "events": [], "log": {"every": 1, "latitude_bins": 20}}
 
@@ -99,7 +100,7 @@ def test_a_kill_takes_its_share_of_those_that_match(kill, matches, share):
     )
     marked = {each for each in world.agents if matches(each)}
     energy, others = {each: each.energy for each in marked}, set(world.agents) - marked
-    world._simulation.advance(pause_after="events")
+    open_steps(world._simulation, 1)
     dead = [each for each in marked if not each.alive]
     assert all(each.alive for each in others) and abs(len(dead) - share * len(marked)) < 1
     (happening,) = world._simulation.happenings
@@ -111,7 +112,7 @@ def test_victims_are_a_fair_draw():
     for seed in range(150):
         world = small({"events": [{"at": 0, "kill": {"share": 0.33}}]}, rng=seed)
         founders = list(world.agents)
-        world._simulation.advance(pause_after="events")
+        open_steps(world._simulation, 1)
         killed += [not each.alive for each in founders]
     assert killed.mean() / 150 == pytest.approx(0.33, abs=0.01)
     assert killed.min() / 150 > 0.2 and killed.max() / 150 < 0.47
@@ -119,14 +120,13 @@ def test_victims_are_a_fair_draw():
 
 def test_the_placed_are_as_asked_and_their_learner_is_passed_on():
     place = {"n": 8, "level": 4, "learner": "greedy", "band": "equator", "energy": 70}
-    world = small({"events": [{"at": 3, "place": place}], "organisms.mutation": 0.5})
+    events = [{"at": 3, "place": place, "before_log": True}]
+    world = small({"events": events, "organisms.mutation": 0.5})
     world.run(3)
-    world._simulation.advance(pause_after="events")
     newcomers = world.agents.select(lambda each: each.learner == "greedy")
     facts = [(each.level, each.band, each.energy, each.size) for each in newcomers]
     assert facts == [(4, "equator", 70, 7)] * 8
     lineages = set(newcomers.get("unique_id"))
-    world._simulation.advance()
     world.run(40)
     assert_sound(world)
     assert all((each.learner == "greedy") == (each.lineage in lineages) for each in world.agents)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from folders import run_here, tiny
+from folders import BY_STEP, run_here, tiny
 from invariants import assert_sound
 from scripts import AT, SCRIPTS, script
 
@@ -38,7 +38,7 @@ def treated(request, tmp_path_factory):
 
 
 def test_up_to_its_step_a_run_equals_its_control_and_then_it_does_not(control, treated):
-    for table in (name for name, each in LOG_TABLES.items() if each.at_logged_step):
+    for table in BY_STEP:
         past = [as_plain(each[table].query(f"step <= {AT}")) for each in (control, treated[1])]
         pd.testing.assert_frame_equal(*past, check_exact=True, obj=table)
     lives = [each.lives for each in (control, treated[1])]

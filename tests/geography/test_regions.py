@@ -16,8 +16,8 @@ from twins import chance, land
 from worlds import crowded_scenarios, crowded_tissues, hexagon, small, some_geography, stage
 
 import alife
-from alife.model import checkpoint
 from alife.scenario.schema.code_names import LADDER
+from alife.world import checkpoint
 
 POND = {"name": "pond", "circle": {"radius": 40}}
 
@@ -168,9 +168,10 @@ def test_events_and_mechanisms_know_regions():
     keys = {"geography.regions": [POND | {"light": 7}], "events": events}
     keys["mechanisms"] = ["puppets:Witness"]
     world = small(keys | {"organisms.speed": 0, "organisms.arising": False, "start.founders": 40})
-    assert "pond" in world.agents.get("region")
+    in_pond = [each for each in world.agents if each.region == "pond"]
     world.step()
-    assert set(world.agents.get("region")) == {"elsewhere"}
+    assert world._simulation.happenings[0].organisms == len(in_pond) > 0
+    assert not any(each.alive for each in in_pond)
     world.step()
     assert [each.region for each in world.agents if each.age == 1].count("pond") == 3
     world._simulation.measures()

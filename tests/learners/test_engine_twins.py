@@ -2,30 +2,36 @@
 
 import numpy as np
 import pytest
-from tables import N_BANDS, N_LEARNERS, made_up_organisms, made_up_recent, scrambled, with_recent
+from classroom import add_newborns
 from twins import chance
-from twins import exchange as twin
-from twins import memory as memory_twin
+from twins import memory as twin
 from twins.rows import plain
+from worlds import small
 
+import alife
 from alife import State
-from alife.extensions.memory import Memory, Newborns, new_shared, row_type
+from alife.extensions.memory import EVERYONE, INHERITS, Layout, Memory, renew, start_all
 from alife.jit import draws
-from alife.learners.engine import descent, exchange
-from alife.learners.turn import LESSON, SELF
-from alife.organisms.ledger import BOOKS
-from alife.terms import N_FEATURES, NOBODY
+from alife.jit.schedule import Call
+from alife.laws.inherit import list_dead
+from alife.learners.engine.own_group import _set_moves
+from alife.learners.engine.turns import MOVE
+from alife.organisms.genes import MARKER
+from alife.organisms.population import Population
+from alife.terms import NOBODY, STARVED
 
 KEY = 2**62 + 12345
 STATES = {
     "setting": State(),
     "wide": State(2, start=[2**40, -3], dtype="int64"),
     "weights": State((2, 3), start=1, spread=0.3, average=True),
+    "rule": State(2, average=True, blend=False),
     "mood": State(3, spread=2, inherit=False),
     "count": State(start=7, dtype="int32"),
     "exact": State(start=0.1, dtype="float64"),
 }
-FIRST_WORDS = {name: offset // 4 for name, (_, offset) in row_type(STATES).fields.items()}
+LAYOUT = Layout(STATES)
+FIRST_WORDS = {name: offset // 4 for name, (_, offset) in LAYOUT.dtype.fields.items()}
 
 
 @pytest.fixture(params=range(3))
@@ -33,21 +39,16 @@ def rng(request):
     return np.random.default_rng(request.param)
 
 
-@pytest.fixture
-def table(rng):
-    return made_up_organisms(rng)
+def assert_same(found, expected):
+    for name, values in expected.items():
+        if values.dtype.kind == "f":
+            np.testing.assert_allclose(found[name], values, 1e-6, 1e-6, err_msg=name)
+        else:
+            assert np.array_equal(found[name], values), name
 
 
-def as_dicts(records):
-    return [vars(each) for each in plain(records)]
-
-
-def as_lists(row):
-    return {name: np.asarray(value).tolist() for name, value in row.items()}
-
-
-def first_refused(verdicts):
-    return next((n for n, is_allowed in enumerate(verdicts) if not is_allowed), exchange.ALL_VALID)
+def key_of(memory, organism_id):
+    return chance.fold(chance.key_for(memory.clock.seed, 0, memory.purpose), organism_id)
 
 
 def test_draws(rng):
@@ -61,122 +62,85 @@ def test_draws(rng):
 
 
 def test_shared_state():
-    expected = memory_twin.start_row(STATES, FIRST_WORDS, KEY)
-    assert as_dicts(new_shared(STATES, KEY)) == [as_lists(expected)]
+    assert_same(LAYOUT.new_row(KEY)[0], twin.start_row(STATES, FIRST_WORDS, KEY))
 
 
-@pytest.mark.parametrize("inherit", [True, False])
-def test_memory_through_births_and_deaths(rng, table, inherit):
-    memory, rows = Memory(STATES, inherit), []
-    for n_born in (6, 9, 0, 12, 5):
-        members = np.sort(rng.choice(len(table), len(rows), replace=False))
-        pairs = rng.integers(-len(rows) // 2 - 1, len(rows), (n_born, 2)).clip(NOBODY)
-        settings = rng.random((n_born, 1), np.float32)
-        newborns = Newborns(rng.integers(10**6, size=n_born), pairs.astype(np.int32), settings)
-        memory.turn_over(table, members, newborns, KEY)
-
-        born = []
-        for new_id, pair, (setting,) in zip(*newborns, strict=True):
-            parents = [rows[n] for n in pair if n != NOBODY and inherit]
-            key, own = chance.fold(KEY, new_id), {"setting": setting}
-            born.append(memory_twin.newborn_row(STATES, FIRST_WORDS, key, parents, own))
-        rows = memory_twin.surviving_rows(rows, plain(table[members])) + born
-        assert as_dicts(memory.rows) == [as_lists(row) for row in rows]
-
-        for name in STATES:  # so that what is inherited differs from what would be fresh
-            for n, row in enumerate(rows):
-                row[name] = (row[name] + n).astype(STATES[name].dtype)
-                memory.rows[name][n] = row[name]
+def test_memory_that_is_added_to_a_living_world():
+    population = Population()
+    slots, memory = add_newborns(population, 5), Memory(LAYOUT, population, draws.Clock(), "late")
+    memory.make_room(0)
+    start_all(memory)
+    for slot, organism_id in zip(slots, range(1, 6), strict=True):
+        expected = twin.start_row(STATES, FIRST_WORDS, key_of(memory, organism_id))
+        assert_same(memory.rows[slot], expected)
 
 
-@pytest.mark.parametrize("first", [0, 25, 40])
-def test_grouping(table, first):
-    organisms = plain(table)
-    slots, bounds = np.empty(len(table) - first, np.int64), np.full(N_LEARNERS + 2, 99)
-    exchange.group_by_learner(table, first, slots, bounds)
-    groups = twin.group_by_learner(organisms[first:], N_LEARNERS + 1)
-    assert [group.tolist() for group in np.split(slots, bounds)] == [[], *groups, []]
-    assert plain(table) == organisms
+@pytest.mark.parametrize("learner", [1, EVERYONE])
+@pytest.mark.parametrize("inherit", [0.0, 0.4, 1.0])
+def test_memory_through_births_and_deaths(rng, learner, inherit):
+    population, rows = Population(), {}  # by slot
+    population.add_genes([MARKER])
+    memory = Memory(LAYOUT, population, draws.Clock(), "mine")
+    memory.serve(learner, {"setting": 0})
+    memory.inherit = inherit
+    for n_born in (6, 9, 0, 30, 5, 20):
+        adults = population.slots.copy()
+        born, table = add_newborns(population, n_born), population.table
+        table["learner"][born], population.genes[born, 0] = rng.random((2, n_born)) * [[2], [1]]
+        table["parent_slots"][born] = rng.choice([NOBODY, *adults], (n_born, 2))
+        table["cause"][dead := adults[rng.random(len(adults)) < 0.3]] = STARVED
+        list_dead(population)
+        Call(renew, memory, make_room=lambda: memory.make_room(population.n_born)).make()
+        population.free[population.n_free :][: len(dead)] = dead
+        population.n_free, population.n_born = population.n_free + len(dead), 0
+
+        for child in (each for each in table[born] if learner in (EVERYONE, each["learner"])):
+            parents = [rows[slot] for slot in child["parent_slots"] if slot in rows]
+            key = key_of(memory, child["id"])
+            is_lucky = chance.uniform(key, INHERITS) < inherit
+            row = twin.newborn_row(STATES, FIRST_WORDS, key, parents, inherit, is_lucky)
+            rows[child["slot"]] = row | {"setting": np.array(population.genes[child["slot"], 0])}
+        rows = {slot: row for slot, row in rows.items() if slot not in dead}
+        for n, (row, expected) in enumerate(zip(memory.rows_in_use, rows.values(), strict=True)):
+            assert_same(memory.rows[row], expected)
+            for name in STATES:  # so that what is inherited differs from what would be fresh
+                memory.rows[name][row] += n
+                expected[name] = np.array(memory.rows[name][row])
 
 
-def test_listing_those_that_can_move(table):
-    table["speed"] %= 3
-    slots, bounds = np.empty(len(table), np.int64), np.empty(N_LEARNERS + 1, np.int64)
-    exchange.group_by_learner(table, 0, slots, bounds)
-    organisms, found = plain(table), np.empty((2, len(table)), np.int64)
-    groups = twin.list_movers([[organisms[n] for n in at] for at in np.split(slots, bounds[1:-1])])
-    exchange.list_movers(table, slots, *found, bounds)
-    assert [group.tolist() for group in np.split(found.T, bounds)[1:-1]] == groups
-    assert plain(table) == organisms
-    assert 0 < bounds[-1] < len(table)
+class Listener(alife.Learner):
+    also_sees = ["light", "worth"]
+
+    def act(self, turn):
+        Listener.turn = turn
+        return turn.best(turn.feature("food")), turn.speed
 
 
-def test_selves(rng, table):
-    organisms, slots, selves = plain(table), rng.permutation(len(table)), np.empty(len(table), SELF)
-    exchange.gather_selves(table, slots, 50, KEY, selves)
-    assert as_dicts(selves) == [twin.gather_self(organisms[n], organisms, 50, KEY) for n in slots]
+def test_what_a_users_learner_is_told():
+    world = small({"organisms.learners": ["greedy", Listener], "start.founders": 40})
+    world.run(60)
+    simulation, turns = world._simulation, world._simulation.learners.turns
+    mine = [each for each in plain(simulation.population.organisms) if each.learner == 1]
+    simulation.advance(pause_after="decide")
+    turn, ids = Listener.turn, simulation.population.table["id"]
+    columns = [*map(simulation.learners.features.index, [*alife.FEATURES, *Listener.also_sees])]
+    assert len(turn) == len(mine) and turn.neighbour.max() > 0 and turn.speed.min() == 0
+    for row, organism in enumerate(mine):
+        place = simulation.state.looks["place"][organism.slot]
+        other = turns.moves["neighbour"][place]
+        neighbour = None if other == NOBODY else ids[turns.moves["slot"][other]]
+        expected = twin.introduce(organism, 60, neighbour, [each.id for each in mine])
+        assert {name: getattr(turn, name)[row] for name in expected} == expected
+        assert np.array_equal(turn.observations[row], turns.seen[place, columns, :6].T)
 
 
-@pytest.mark.parametrize("odd", [0, -1, 0.5, 5, 6, 7, np.nan, np.inf])
+@pytest.mark.parametrize("odd", [0, -1, 0.5, 4, 5, 6, np.nan, np.inf])
 @pytest.mark.parametrize("column", [0, 1])
-def test_moves(rng, table, column, odd):
-    slots = rng.permutation(len(table))
-    table["speed"][slots[20]] = 6
-    moves = np.array([rng.integers(6, size=len(table)), rng.integers(table["speed"][slots] + 1)])
-    organisms, moves = plain(table), moves.astype(float)
-    moves[column, 20] = odd
-    verdicts = map(twin.set_move, [organisms[n] for n in slots], *moves.tolist())
-    assert exchange.set_moves(table, slots, *moves) == first_refused(verdicts)
-    assert plain(table) == organisms
-
-
-def test_outcomes(rng, table):
-    recent = made_up_recent(rng)
-    organisms, slots = with_recent(table, recent), rng.permutation(len(table))
-    seen, lessons = rng.random((len(table), 6, N_FEATURES), np.float32), np.empty(40, LESSON)
-    exchange.gather_outcomes(table, recent, slots, seen, KEY, lessons)
-    assert as_dicts(lessons) == [
-        twin.gather_outcome(organisms[n], views, KEY)
-        for n, views in zip(slots, seen.tolist(), strict=True)
-    ]
-    assert with_recent(table, recent) == organisms
-
-
-def test_payments(rng, table):
-    books = scrambled(rng, BOOKS, N_BANDS)
-    organisms, accounts, faults = plain(table), plain(books), set()
-    for _ in range(100):
-        slots = rng.choice(len(table), 3, replace=False)
-        amounts = table["energy"][slots] * rng.choice([0, 0.1, 0.1, 0.5, 0.5, 1, -1, np.nan], 3)
-        fault = exchange.pay(table, slots, amounts, books)
-        assert fault == first_refused(
-            twin.pay(organisms[n], amount, organisms, accounts)
-            for n, amount in zip(slots, amounts, strict=True)
-        )
-        faults.add(fault)
-    assert (plain(table), plain(books)) == (organisms, accounts)
-    assert faults == {exchange.ALL_VALID, 0, 1, 2}
-
-
-@pytest.mark.parametrize("n_moves", [3, twin.N_RECENT])
-def test_descent(rng, table, n_moves):
-    recent = made_up_recent(rng)
-    organisms, slots = with_recent(table, recent), rng.permutation(len(table))[:25]
-    children = [organisms[n] for n in slots]
-    swapped = [each for each in children if twin.has_swapped(each, organisms)]
-    assert 0 < len(swapped) < len(children)
-
-    rows, n_swaps = np.empty((len(slots), 2), np.int32), np.zeros(N_LEARNERS, int)
-    descent.find_parent_rows(table, slots, rows)
-    assert rows.tolist() == [twin.parent_rows(each, organisms) for each in children]
-    descent.count_swaps(table, slots, n_swaps)
-    assert n_swaps.tolist() == [sum(c.learner == n for c in swapped) for n in range(N_LEARNERS)]
-
-    lessons = np.zeros(len(slots) * twin.N_RECENT, LESSON)
-    (blank,) = as_dicts(lessons[:1])
-    n = descent.list_recent_moves(table, recent, slots, 100, n_moves, KEY, lessons)
-    assert as_dicts(lessons[:n]) == [
-        blank | move
-        for child in swapped
-        for move in twin.recent_moves(child, 100 + children.index(child), n_moves, KEY)
-    ]
+def test_moves(column, odd):
+    moves, chosen = np.zeros(3, MOVE), np.array([[5.0, 2, 1], [3, 1, 0]])
+    moves["distance"], chosen[column, 1] = [3, 4, 0], odd
+    if twin.is_possible(*chosen[:, 1], speed=4):
+        assert _set_moves(moves, *chosen) == NOBODY
+        assert np.array_equal([moves["direction"], moves["distance"]], chosen)
+    else:
+        assert _set_moves(moves, *chosen) == 1

@@ -18,7 +18,8 @@ def heirs(inherit, learner=None):
     start = {"founders": 300, "founder_levels": 1}
     world = small({"world": {"width": 151, "height": 60}, "start": start, "organisms": keys})
     world.step()
-    return world._simulation.learners.groups[0].memory.rows[:300]
+    memory = world._simulation.learners.groups[0].memory
+    return memory.rows[memory.rows_in_use]
 
 
 @pytest.mark.parametrize("inherit", [False, 0, 0.25, "75%", 1, True])
@@ -69,7 +70,7 @@ def test_a_switch_is_true_or_false():
 
 
 def test_clan_forgets_no_living_lineage():
-    """Each founder is a lineage, and at first there is room for only 512."""
+    """Each founder is a lineage, and at first there is room for far fewer."""
     keys = {"learners": "clan", "arising": False, "merging": False, "mutation": 0}
     start = {"founders": 700, "founder_levels": 2}
     world = alife.World({"world": {"width": 201, "height": 100}, "start": start, "organisms": keys})

@@ -17,7 +17,9 @@ def rung(organism):
 
 
 def test_alone_in_a_list_it_is_the_usual_ladder():
-    usual, listed = (small({"organisms": LIVELY | {"learners": n}}) for n in ("ladder", ["ladder"]))
+    """But for the mutation of learners' genes, whose draws are keyed by their labels."""
+    keys = LIVELY | {"mutation": 0}
+    usual, listed = (small({"organisms": keys | {"learners": n}}) for n in ("ladder", ["ladder"]))
     for world in (usual, listed):
         world.run(60)
     assert usual.agents.get("energy") == listed.agents.get("energy")

@@ -16,7 +16,7 @@ from alife.terms import PREY
 def test_it_is_born_with_no_taste(name):
     room = Classroom(name, 4000)
     seen = room.rng.integers(0, 5, (4000, 6, len(alife.FEATURES))).astype(np.float32)
-    taken = room.act(seen)["observed"]
+    taken = room.act(seen)["observed"][:, : len(alife.FEATURES)]
     assert np.abs(taken.mean(axis=0) - 2).max() < 0.1  # four and a half standard errors
 
 
@@ -59,7 +59,7 @@ def test_process_has_a_belief_that_follows_a_hidden_change():
 def test_market_buys_a_fitter_policy_and_pays_its_price():
     room = Classroom("market", 2, price=0.7)
     room.train(3, 1)
-    room.selves["neighbour"], room.memory["fitness"][1, 2] = [1, 0], 50
+    room.moves["neighbour"], room.memory["fitness"][1, 2] = [1, 0], 50
     room.act(food_only(room.rng, 2))
     assert room.pay(0).tolist() == pytest.approx([0.7, 0])
     assert room.memory["policies"][1, 2].tolist() in room.memory["policies"][0].tolist()
@@ -78,7 +78,8 @@ def test_a_case_learned_by_one_of_a_clan_is_used_by_its_kin_alone():
     elder = Classroom("clan", 1, lineages=[7])
     elder.train(100, 1)
     young = Classroom("clan", 2000, lineages=np.repeat([7, 8], 1000))
-    young.group.shared[...] = elder.group.shared
+    for name, view in young.group.shared_by(7, is_founding=True)[0].items():
+        view[...] = elder.shared_by(7)[name]
     eaten = young.act(food_only(young.rng, 2000))["eaten"]
     assert eaten[:1000].mean() > 3
     assert eaten[1000:].mean() == pytest.approx(2, abs=0.2)
@@ -92,7 +93,7 @@ def test_a_clan_does_not_bite_its_kin(name, kin, bites):
     bodies = [(2, [(4, 1), (4, 2), (4, 3)]), (1, [(row, 4) for row in range(9)])]
     world = stage(21, 9, bodies, {"organisms.learners": name, "organisms.full_size": 20})
     simulation = world._simulation
-    simulation.population.organisms["lineage"] = [1, 1 if kin else 2]
+    simulation.population.table["lineage"][simulation.population.slots] = [1, 1 if kin else 2]
     world.run(30)
     assert (simulation.ledger.books["bitten"].sum() > 0) == bites
 
@@ -113,8 +114,8 @@ def test_regulation_enacts_a_rule_that_binds_and_repeals_it_when_it_fails():
         -9,
     )
     assert room.train(1, 1) > 1
-    room.memory["needs"], room.memory["values"] = UNUSED, 0
-    for _ in range(600):
+    room.memory["needs"][:], room.memory["values"][:] = UNUSED, 0
+    for _ in range(2000):  # it takes from 250 to 800 steps for its value to fade
         room.train(1, 0, noise=2)
         if not laws_on_food():
             break
@@ -132,7 +133,7 @@ def test_ecology_holds_back_only_where_food_is_scarce():
         for _ in range(300):
             lessons = room.act(seen)
             room.pay(0.8 * lessons["eaten"] - 0.3 * (lessons["distance"] > 0))
-        room.memory["curiosity"] = 0
+        room.memory["curiosity"][:] = 0
         resting = room.act(seen)["distance"] == 0
         return resting[:100].mean(), resting[100:].mean()
 

@@ -5,7 +5,7 @@ import pytest
 from classroom import FOOD, Classroom, food_only
 from worlds import small
 
-from alife.learners.builtin.master import Master
+from alife.learners.builtin.master import PLAIN, TESTS, Master
 from alife.terms import SPORES
 
 BARE = {name: each.low for name, each in Master.settings.items()} | {"rate": 0.1}
@@ -16,7 +16,7 @@ def master(n=60, **genes):
 
 
 def taste_for_food(room):
-    return room.memory["weights"][:, FOOD]
+    return room.memory["weights"][:, PLAIN, FOOD]
 
 
 @pytest.mark.parametrize("per_food", [1, -1])
@@ -41,7 +41,7 @@ def test_tests_learn_a_bonus_for_standing_out():
         for _ in range(150):
             seen = food_only(room.rng, 60)
             room.pay(3.0 * (room.act(seen)["eaten"] - seen[..., FOOD].mean(axis=1) > 1))
-        return room.memory["weights"][:, seen.shape[2] + FOOD].mean()
+        return room.memory["weights"][:, TESTS, FOOD].mean()
 
     assert bonus(1) > 0.5 > 0.05 > bonus(0.001)
 
@@ -58,7 +58,7 @@ def test_doubt_settles_and_returns():
     rooms = master(), master(settling=1), master(settling=1, drift=0.3)
     for room in rooms:
         room.train(60, 1)
-    steady, settled, drifting = (room.memory["doubt"][:, FOOD].mean() for room in rooms)
+    steady, settled, drifting = (room.memory["doubt"][:, PLAIN, FOOD].mean() for room in rooms)
     assert settled < 0.4 < 0.7 < drifting < steady
 
 
@@ -70,8 +70,9 @@ def test_exploring_costs_it_food(gene):
 @pytest.mark.parametrize("gene", [{}, {"trust": 1}, {"imitation": 1}])
 def test_sharing_teaches_one_who_has_learned_nothing(gene):
     room = master(2, **gene)
-    room.selves["neighbour"] = [1, 0]
-    room.memory["weights"][1, FOOD], room.memory["usual_reward"][1] = 2, 1
+    room.moves["neighbour"] = [1, 0]
+    room.memory["weights"][1, PLAIN, FOOD], room.memory["usual_reward"][1] = 2, 1
+    room.memory["n_moves"][1] = 5
     room.train(1, 0, noise=0)
     assert (taste_for_food(room)[0] > 0.9) == bool(gene)
 
@@ -83,7 +84,7 @@ def test_foresight_values_what_a_move_leads_to():
         for _ in range(300):
             seen = food_only(room.rng, 60)
             seen[..., SPORES] = 3 * eaten[:, None]
-            paid, eaten = eaten, room.act(seen)["eaten"].copy()
+            paid, eaten = eaten, room.act(seen)["eaten"]
             room.pay(paid)
         return taste_for_food(room).mean()
 

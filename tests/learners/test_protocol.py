@@ -25,7 +25,8 @@ def own(workdir):
 
 
 def rows(world, learner=0):
-    return world._simulation.learners.groups[learner].memory.rows
+    memory = world._simulation.learners.groups[learner].memory
+    return memory.rows[memory.rows_in_use]
 
 
 COUNTER = """

@@ -25,9 +25,6 @@ class Old(alife.Learner):
     def learn(self, turn, outcome):
         assert outcome.observed.shape[1] == 13
 
-    def features(self):
-        "A learner from before there were more may have taken this name."
-
 class Red(alife.Learner):
     also_sees = ["blue", "red"]
 
@@ -185,7 +182,7 @@ def test_a_fork_keeps_its_soil_whatever_its_seed(workdir):
     world.run(5)
     world.change({"organisms.food.blue": -1})
     same, other = world.fork(), world.fork(rng=99)
-    assert np.array_equal(other._simulation.menu().is_blue, world._simulation.menu().is_blue)
+    assert np.array_equal(other._simulation.soil.blue, world._simulation.soil.blue)
     for each in (world, same):
         each.run(10)
     assert [o.energy for o in same.agents] == [o.energy for o in world.agents] != []
@@ -201,7 +198,9 @@ def test_a_market_without_trade_pays_nothing():
 def test_a_clan_without_shared_memory_chooses_as_analogy_does():
     rooms = Classroom("clan", 9, [1] * 9, shared_memory=0), Classroom("analogy", 9)
     assert rooms[0].train(30, 1) == rooms[1].train(30, 1)
-    assert np.array_equal(rooms[0].memory, rooms[1].memory)
+    assert all(
+        np.array_equal(rooms[0].memory[name], each) for name, each in rooms[1].memory.items()
+    )
 
 
 @pytest.mark.slow

@@ -10,8 +10,7 @@ from twins.lattice import neighbours
 from worlds import crowded_scenarios, hexagon, small, stage
 
 import alife
-from alife.model.step import PLACES
-from alife.terms import CAUSES
+from alife.terms import CAUSES, PHASES
 
 TWO = [(1, hexagon(4, 4)), (1, hexagon(4, 12))]  # each with 14 energy
 
@@ -25,7 +24,7 @@ def deaths(world):
     return {cause: n for cause, n in zip(CAUSES, counts, strict=True) if n}
 
 
-@pytest.mark.parametrize("phase", PLACES)
+@pytest.mark.parametrize("phase", PHASES)
 def test_whatever_it_does_after_any_phase_the_invariants_and_books_hold(phase, monkeypatch):
     monkeypatch.setattr(Vandal, "after", phase)
     killed = []
@@ -80,7 +79,7 @@ def test_a_charge_comes_before_living_and_shows_in_the_reward(own):
     world = stage(21, 9, TWO, {"mechanisms": name})
     world.step()
     assert world.agents.get("energy") == [13, 16.5]
-    assert world._simulation.population.organisms["reward"].tolist() == [-1, 2.5]
+    assert world._simulation.population.column("total_reward").tolist() == [-1, 2.5]
     assert (books(world)["charged"].sum(), books(world)["fed"].sum()) == (1, 2.5)
 
 

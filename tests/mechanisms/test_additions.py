@@ -18,12 +18,12 @@ from worlds import crowded_scenarios, crowded_tissues, hexagon, small, stage
 import alife
 from alife.automaton.geometry import make_grid
 from alife.mechanisms import fields
-from alife.model.colours import coloured, offered
-from alife.model.laws.shared.phases import observe
 from alife.render import palette
 from alife.scenario.schema.code_names import LADDER
 from alife.terms import ROOM
 from alife.watching.details import details_of
+from alife.world.colours import coloured, offered
+from alife.world.looking import observe
 
 MUSK = {"mechanisms": [Musk]}
 FEATURES = (*alife.FEATURES, "musk", "rank")
@@ -57,7 +57,7 @@ def with_musk(scenario):
 def bodies_of(world):
     rows = world._simulation.population.organisms
     pairs = zip(world.agents, rows["mirrored"], strict=True)
-    return [list(zip(each.cells, mirrored.tolist(), strict=False)) for each, mirrored in pairs]
+    return [[(c, int(bits) >> n & 1) for n, c in enumerate(each.cells)] for each, bits in pairs]
 
 
 @pytest.mark.parametrize("worlds", [crowded_scenarios, crowded_tissues])
@@ -71,8 +71,10 @@ def test_senses_and_deposits_match_their_twins(worlds):
         world.run(9)
         simulation, topology = world._simulation, scenario.world.topology
         rows, musk = simulation.population.organisms, world.field("musk")
-        seen = observe(simulation, np.arange(len(rows)), FEATURES)
-        ranks = dict(zip(rows["id"], simulation.mechanisms[0].memory["rank"], strict=True))
+        seen = observe(simulation, rows["slot"], FEATURES)
+        ranks = dict(
+            zip(rows["id"], simulation.mechanisms[0].memory["rank"][rows["slot"]], strict=True)
+        )
         for body, vision, around in zip(bodies_of(world), rows["vision"], seen, strict=True):
             for heading, way in zip(HEADINGS, around, strict=True):
                 smelt = plain.smell(musk, topology, body, heading, int(way[ROOM]))
@@ -125,15 +127,18 @@ def test_a_reflex_goes_by_its_genes_and_a_learner_overrules_it():
     world = small(keys | {"organisms.learners": ["greedy", "puppets:Sprayer"]})
     world.run(40)
     simulation = world._simulation
-    seen = observe(simulation, np.arange(simulation.population.n), FEATURES)
+    seen = observe(simulation, simulation.population.slots, FEATURES)
     expected = []
     for each, around in zip(world.agents, seen, strict=True):
         weights = [each.genes[f"Musk_spray_{name}"] for name in FEATURES]
+        around *= each.speed > 0  # one that takes no turn senses nothing
         by_reflex = plain.reflex(each.genes["Musk_spray"], weights, around.T.tolist())
         expected.append(by_reflex if each.learner == "greedy" else each.unique_id % 2)
     simulation.advance(pause_after="decide")
     assert len(set(expected)) > 10 and {0, 1} <= set(expected)
-    assert simulation.mechanisms[0].actions["spray"] == pytest.approx(expected, abs=1e-5)
+    assert simulation.mechanisms[0].actions["spray"][simulation.population.slots] == pytest.approx(
+        expected, abs=1e-5
+    )
 
 
 def test_one_that_has_too_little_shares_out_what_it_has():
@@ -166,6 +171,20 @@ def test_a_field_needs_nobody_and_can_join_a_fork():
         assert coloured(dying._simulation, dying._simulation.scene(), by)[1].title == by
 
 
+def test_what_a_fork_adds_to_the_living_does_not_depend_on_their_slots():
+    world = small()
+    world.run(60)
+    copied = copy.deepcopy(world)
+    assert not np.array_equal(*(each._simulation.population.slots for each in (world, copied)))
+    forks = [each.fork({"mechanisms": [Musk, "plague"]}) for each in (world, copied)]
+    simulation = forks[0]._simulation
+    ranks = simulation.mechanisms[0].memory["rank"][simulation.population.slots]
+    assert len(set(ranks)) == len(ranks) and ranks.mean() == pytest.approx(3, abs=0.6)
+    for each in forks:
+        each.run(30)
+    assert forks[0].agents.get("energy") == forks[1].agents.get("energy") != []
+
+
 def test_sensing_the_plague_is_opt_in_and_two_plagues_go_by_their_labels():
     plagues = [{"name": "plague", "label": label} for label in ("flu", "pox")]
     world = small({"mechanisms": plagues, "organisms.learners": "bayes"})
@@ -173,13 +192,6 @@ def test_sensing_the_plague_is_opt_in_and_two_plagues_go_by_their_labels():
     world = small({"mechanisms": plagues, "organisms": {"learners": "bayes", "senses": "pox.sick"}})
     world.run(3)
     assert "pox.sick" in next(iter(world.agents)).explain()
-
-
-def test_an_older_class_may_use_the_new_attributes_for_its_own_ends():
-    own = {"fields": ["wheat", "rye"], "actions": {"a": 1}, "senses": 5, "files": ["gone.csv"]}
-    world = small(mechanism(**own))
-    world.run(2)
-    assert world.steps == 2
 
 
 @pytest.mark.parametrize("learner", [*LADDER, "master"])
@@ -233,10 +245,14 @@ FIELD = {"fields": {"musk": alife.Field()}}
     ("attributes", "keys", "message"),
     [
         ({"fields": [alife.Field()]}, {}, "a dict of names and alife.Field"),
+        ({"fields": ["wheat", "rye"]}, {}, "a dict of names and alife.Field"),
+        ({"files": ["gone.csv"]}, {}, "a dict of names and alife.File"),
+        ({"senses": 5}, {}, "must be a list"),
         ({"actions": {"go": alife.Action}}, {}, "a dict of names and alife.Action"),
         (FIELD | {"senses": ["muks"]}, {}, "not in `fields` or `memory`"),
         (FIELD | {"senses": "musk"}, {}, "must be a list"),
-        (FIELD | {"memory": {"musk": alife.State()}}, {}, 'two things are named "musk"'),
+        (FIELD | {"memory": {"musk": alife.State()}}, {}, '"musk" is in both'),
+        ({"actions": {"go": alife.Action()}, "memory": {"go": alife.State()}}, {}, '"go"'),
         (FIELD, {"organisms.senses": "musk"}, "in its `senses`"),
         (FIELD, {"organisms.learners": "puppets:Sprayer"}, 'cannot add "musk"'),
         ({"memory": {"m": alife.State(2)}, "senses": ["m"]}, {}, "a single number"),

@@ -9,12 +9,12 @@ def plagued(bodies, width=21, height=9, **settings):
     quiet = {"outbreak": 0, "recovery": 0, "contagion": 1, "cost": 0, "price": 0}
     entry = {"name": "plague", "settings": quiet | {"resistance": 0.01} | settings}
     world = stage(width, height, bodies, {"mechanisms": entry})
-    return world, lambda: world._simulation.mechanisms[0]._memory.rows["sick"]
+    return world, lambda: world.measures()["sick"]
 
 
 def test_it_passes_along_touching_bodies_one_a_step_and_no_further():
     world, sick = plagued(CHAIN, cost=1, price=10)
-    sick()[0] = 1
+    world._simulation.mechanisms[0].memory["sick"][world._simulation.population.slots[0]] = 1
     for n_sick in (2, 3, 4, 4):
         world.step()
         assert sick().tolist() == [1] * n_sick + [0] * (5 - n_sick)

@@ -76,7 +76,8 @@ def test_the_table_has_means_by_band_and_whole_world_numbers(own):
         def measure(self, now):
             return {"energy": now.energy, "n": len(now), "early": 1 if now.step < 10 else None}
     """)
-    results = run_here("out", tiny({"mechanisms": name}))
+    events = [{"at": 8, "before_log": True, "kill": {"band": "equator"}}]
+    results = run_here("out", tiny({"mechanisms": name, "events": events}))
     measures, bands = results.measures, results.bands
     assert list(measures)[-4:] == ["step", "band", "name", "value"]
     of = dict(list(measures.groupby("name", observed=True)))

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from invariants import assert_sound
+from twins.lattice import neighbours
 from worlds import hexagon, small, stage
 
 import alife
@@ -22,12 +23,20 @@ def after_a_step(body, climate_rule, body_rule):
     return [set(organism.cells) for organism in world.agents]
 
 
-@pytest.mark.parametrize(("births", "n_adopted"), [("", 0), ("1", 6), ("2", 8), ("12", 14)])
-def test_b_says_which_newborn_cells_a_body_adopts(births, n_adopted):
-    """Beside a rod of five, eight cells touch it twice and six once."""
-    (body,) = after_a_step(ROD, "B12/S0123456", f"B{births}/S")
-    assert body >= set(ROD)  # nothing was condemned, so S has no say
-    assert len(body) == len(ROD) + n_adopted
+@pytest.mark.parametrize(
+    ("births", "fewest", "most"), [("", 0, 0), ("1", 2, 6), ("2", 4, 14), ("123456", 14, 14)]
+)
+def test_b_says_which_newborn_cells_a_body_adopts(births, fewest, most):
+    """Beside a rod of five, eight cells touch it twice and six once. Each counts once it joins."""
+    organisms = {"body_rule": f"B{births}/S", "energy": {"new_cell": 0}}
+    world = stage(21, 12, [(10, ROD)], {"climate.all.rule": "B12/S0123456", "organisms": organisms})
+    world.step()
+    (body,) = world.agents.get("cells")
+    assert body[: len(ROD)] == ROD  # nothing was condemned, so S has no say
+    assert fewest <= len(body) - len(ROD) <= most
+    for n in range(len(ROD), len(body)):
+        touching = {*neighbours((12, 21), "sphere", "triangular", body[n])} & {*body[:n]}
+        assert str(len(touching)) in births
 
 
 def test_s_says_which_condemned_cells_it_pays_for():
@@ -42,9 +51,7 @@ def test_a_body_cannot_adopt_what_the_climate_does_not_bear():
 
 
 def test_the_usual_rule_is_what_a_body_with_no_rule_does():
-    # One level, since only bodies with rules have fragments that fall in level.
-    base = {"organisms.max_level": 1, "start.founder_levels": [1]}
-    plain, ruled = small(base), small(base | {"organisms.body_rule": {"mutation": 0}})
+    plain, ruled = small(), small({"organisms.body_rule": {"mutation": 0}})
     plain.run(60)
     ruled.run(60)
     assert len(plain.agents) > 20
@@ -67,8 +74,8 @@ def test_armour(armour, is_bitten):
     world = stage(21, 12, [(1, hexagon(5, 5)), (2, [(5, 7), (5, 8), (5, 9)])], overrides)
     simulation = world._simulation
     simulation.advance(pause_after="decide")
-    hunter = simulation.population.organisms[1]
-    hunter["direction"], hunter["distance"] = 3, 1
+    move = simulation.learners.turns.moves[0]  # the hunter's, since the other cannot move
+    move["direction"], move["distance"] = 3, 1
     simulation.advance()
     assert list(simulation.population.organisms["n_cells"]) == [7 - is_bitten, 3]
 
@@ -92,7 +99,7 @@ def test_each_ladder_brings_its_own_traits_and_a_saved_world_goes_on(tmp_path):
 
 def test_minds_need_not_be_equal_to_merge():
     world, dead = small(EVOLVING | {"organisms.maturity": 1}), []
-    world._simulation.listeners.append(lambda turnover: dead.extend(turnover.dead))
+    world._simulation.listen(lambda turnover: dead.extend(turnover.dead))
     world.run(80)
     mind_of = {row.id: row.mind_level for row in dead}
     pairs = [(row.parent, row.other_parent) for row in dead if row.other_parent > 0]

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from invariants import assert_sound, stock_and_books
-from worlds import crowded_scenarios, crowded_tissues
+from twins.lattice import neighbours
+from worlds import crowded_scenarios, crowded_tissues, step_and_list_moves
 
 import alife
 
@@ -17,16 +18,14 @@ LEARNERS = st.sampled_from(["ladder", "evolve", "puppets:Erratic", "market", ["g
 @given(data=st.data())
 def test_invariants_hold_after_every_step(scenarios, data):
     world = alife.World(data.draw(scenarios(LEARNERS)))
-    simulation = world._simulation
     for _ in range(60):
         speeds = {organism.unique_id: organism.speed for organism in world.agents}
-        world.step()
+        moves = step_and_list_moves(world)
         assert_sound(world)
         stock, books = stock_and_books(world)
         assert stock == pytest.approx(books, abs=1e-7)
-        for row in simulation.population.organisms:
-            if row.id in speeds:
-                assert row.travelled <= row.distance <= speeds[row.id]
+        for organism, move in moves.items():
+            assert move["travelled"] <= move["distance"] <= speeds[organism]
 
 
 @pytest.mark.parametrize("scenarios", [crowded_scenarios, crowded_tissues])
@@ -34,8 +33,6 @@ def test_invariants_hold_after_every_step(scenarios, data):
 @given(data=st.data())
 def test_no_body_gets_further_than_its_speed(scenarios, data):
     """Judged from outside: each body overlaps what its old cells could have reached."""
-    from twins.lattice import neighbours
-
     scenario = data.draw(scenarios(st.just("puppets:Erratic")))
     world = alife.World(scenario)
     shape, topology = world.cells.shape, scenario.world.topology

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from invariants import assert_sound
 from twins.lattice import HEADINGS, MIRRORED, RING, walk
-from worlds import hexagon, small, stage
+from worlds import hexagon, small, stage, step_and_list_moves
 
 import alife
 from alife.automaton.geometry import make_grid
-from alife.model.beginning.scatter import clear_path
-from alife.model.laws.shared.phases import observe
 from alife.terms import ERODED
+from alife.world.beginning.scatter import clear_path
+from alife.world.looking import observe
 
 CROOKED = [(4, 4), (4, 5), (5, 6), (5, 7), (6, 7), (3, 4)]
 
@@ -43,8 +43,7 @@ def test_a_body_walks_over_a_pole_and_keeps_its_shape(heading, width):
     for distance in range(1, 12):
         world = stage(width, 10, [(2, CROOKED)], marching(heading) | {"organisms.speed": distance})
         (organism,) = world.agents
-        world.step()
-        assert world._simulation.population.organisms[0].travelled == distance
+        assert step_and_list_moves(world)[1]["travelled"] == distance
         shape = outline(CROOKED, (10, width))
         assert outline(organism.cells, (10, width)) in (shape, reflected(shape))
     assert outline(organism.cells, (10, width)) == reflected(shape)  # it is wholly across
@@ -76,6 +75,24 @@ def test_vision_crosses_the_pole():
     seen = observe(world._simulation, np.array([0]), alife.FEATURES)[0]
     beyond = dict(zip(HEADINGS, seen[:, alife.FEATURES.index("food_beyond")], strict=True))
     assert beyond == {"E": 0, "SE": 0, "S": 0, "W": 0, "NW": 0, "N": 1}
+
+
+@pytest.mark.parametrize(("topology", "room"), [("plane", 2), ("torus", 3)])
+@pytest.mark.parametrize("heading", ["W", "NW"])
+def test_a_ray_that_passes_the_first_cell_finds_the_edge(heading, topology, room):
+    ray = {"W": (0, 2), "NW": (2, 2)}[heading]
+    body = [ray, (ray[0], 3), (ray[0] + 1, 3)] if heading == "W" else [ray, (3, 3), (4, 4)]
+    beyond = {"W": (0, 20), "NW": (9, 20)}[heading]
+    world = stage(21, 10, [(4, body)], {"world.topology": topology}, wild=[beyond])
+    seen = observe(world._simulation, np.array([0]), ("room", "food"))[0]
+    assert seen[HEADINGS.index(heading)].tolist() == [room, topology == "torus"]
+
+
+def test_a_body_with_no_vision_sees_nothing():
+    bodies = [(2, hexagon(4, 4)), (1, hexagon(4, 7))]
+    world = stage(21, 9, bodies, {"organisms.vision": 0}, wild=[(4, 2)])
+    seen = observe(world._simulation, np.array([0]), ("food", "prey", "crowd", "blocked"))
+    assert not seen.any()
 
 
 def test_wild_cells_in_the_way_are_eaten():
@@ -150,7 +167,7 @@ def test_rivals_do_not_merge():
     }
     world = small(overrides | {"start.founders": 60, "start.founder_levels": 1})
     dead = []
-    world._simulation.listeners.append(lambda turnover: dead.extend(turnover.dead))
+    world._simulation.listen(lambda turnover: dead.extend(turnover.dead))
     world.run(30)
     learner_of = {row.id: row.learner for row in dead}
     mergers = [

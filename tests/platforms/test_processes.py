@@ -39,14 +39,16 @@ def test_python_exits_after_a_page_was_made(ending):
 
 
 @pytest.mark.posix
-@pytest.mark.parametrize("module", ["alife.model.rehearsal 0 1", "alife.runs.workers.process"])
+@pytest.mark.parametrize(
+    "module", ["alife.runs.workers.rehearsal 0 1", "alife.runs.workers.process"]
+)
 def test_the_pipe_has_left_descriptor_0_before_a_thread_waits_on_it(module):
     command = [sys.executable, "-c", WATCHED, *module.split()]
     assert subprocess.run(command, input=b"[]\n", timeout=240).returncode == 7
 
 
 def test_a_compiler_ends_with_its_parent():
-    endless = "import time; from alife.model import rehearsal as r; r.tasks = lambda _: "
+    endless = "import time; from alife.runs.workers import rehearsal as r; r.tasks = lambda _: "
     endless += "[lambda: time.sleep(999)]; r.main()"
     orders = json.dumps([]).encode() + b"\n"
     result = subprocess.run([sys.executable, "-c", endless, "0", "1"], input=orders, timeout=240)

@@ -4,7 +4,7 @@ import json
 
 import pandas as pd
 import pytest
-from folders import CLASSIC_TABLES
+from folders import PLAIN_TABLES
 
 import alife
 from alife.results import export
@@ -15,7 +15,7 @@ def text_of(pieces):
     return io.StringIO("".join(pieces), newline="")
 
 
-@pytest.mark.parametrize("table", CLASSIC_TABLES)
+@pytest.mark.parametrize("table", PLAIN_TABLES)
 def test_a_table_survives_as_csv(mixed, table, monkeypatch):
     monkeypatch.setattr(export, "ROWS_AT_A_TIME", 100)
     results = Reader(mixed)

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -75,8 +76,8 @@ def test_a_scenario_that_cannot_run(workdir, capsys, changes, message):
     assert not Path("out").exists()
 
 
-@pytest.mark.parametrize(("learners", "founders"), [("greedy", 12), (["greedy", "random"], 13)])
-def test_just_those_seeds_are_refused_that_leave_no_room(learners, founders):
+@pytest.mark.parametrize("learners", ["greedy", ["greedy", "random"]])
+def test_just_those_seeds_are_refused_that_leave_no_room(learners):
     def fails(attempt, scenario):
         try:
             attempt(scenario)
@@ -84,9 +85,12 @@ def test_just_those_seeds_are_refused_that_leave_no_room(learners, founders):
             return True
         return False
 
-    crowd = {"world": ROCKY["world"], "start.founders": founders, "organisms.learners": learners}
-    scenarios = [tiny(crowd | {"seed": seed}) for seed in range(1, 9)]
-    fates = [fails(alife.World, each) for each in scenarios]
+    for n in range(12, 20):  # until a seed that has room comes before one that has none
+        crowd = {"world": ROCKY["world"], "start.founders": n, "organisms.learners": learners}
+        scenarios = [tiny(crowd | {"seed": seed}) for seed in range(1, 9)]
+        fates = [fails(alife.World, each) for each in scenarios]
+        if (False, True) in pairwise(fates):
+            break
     assert set(fates) == {True, False}
     assert [fails(lambda each: plan([each]), each) for each in scenarios] == fates
     first = fates.index(False) + 1

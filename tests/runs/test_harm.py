@@ -14,13 +14,14 @@ from unittest import mock
 
 import pandas as pd
 import pytest
-from folders import CLASSIC_TABLES, TINY, assert_same_tables, command, contents, run_here
+from folders import PLAIN_TABLES, TINY, assert_same_tables, command, contents, run_here
+from stepping import in_place_of_advance
 
 import alife
 from alife.cli.app import app
 from alife.files.disk import DamageError
 from alife.logs.tables import LOG_TABLES, TABLES
-from alife.model.simulation import Simulation
+from alife.world.simulation import Simulation
 
 pytestmark = pytest.mark.usefixtures("workdir", "no_fsync")
 
@@ -170,7 +171,7 @@ def assert_same_files(folder, expected):
     pd.testing.assert_frame_equal(*runs)
 
 
-@pytest.mark.parametrize("table", [each for each in CLASSIC_TABLES if each in LOG_TABLES])
+@pytest.mark.parametrize("table", [each for each in PLAIN_TABLES if each in LOG_TABLES])
 def test_each_harm_to_each_part_of_a_table_is_named(home, out, table):
     chance, parts = random.Random(0), sorted(out.glob(f"{table}/{RUN}.*"))
     assert parts
@@ -222,7 +223,7 @@ def test_only_the_harmed_run_is_done_again_and_only_its_lost_part_is_written(
 
 
 @pytest.mark.parametrize(
-    "lost", [CLASSIC_TABLES, ["state", "bands"], ["runs", "state", "batch.json"]]
+    "lost", [PLAIN_TABLES, ["state", "bands"], ["runs", "state", "batch.json"]]
 )
 def test_whole_subfolders_are_lost(home, out, lost):
     for name in lost:
@@ -284,12 +285,12 @@ def test_a_stray_file_is_set_aside(home, out, jobs, name):
 def test_a_machine_that_gives_other_numbers_changes_nothing(out, capsys, monkeypatch, lost):
     def advance(world, advance=Simulation.advance):
         advance(world)
-        world.population.organisms["energy"] *= 1 + 1e-6 * (world.step > 10)
+        world.population.table["energy"] *= 1 + 1e-6 * (world.step > 10)
 
     (out / lost).unlink()
     before = contents(out)
     with monkeypatch.context() as patch:
-        patch.setattr(Simulation, "advance", advance)
+        in_place_of_advance(patch, advance)
         command("run out", code=1)
     said = capsys.readouterr()
     assert "gives other numbers" in said.err and f"Could not mend 1 run: {RUN}" in said.out

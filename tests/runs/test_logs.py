@@ -6,12 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from folders import TINY, run_here, tiny
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from worlds import crowded_scenarios
 
 import alife
-from alife.organisms.census import take_census
 from alife.terms import CAUSES, ORIGINS
 
 DUEL = {
@@ -32,42 +28,14 @@ def daily(tmp_path_factory):
     return run_here(tmp_path_factory.mktemp("daily"), tiny(DUEL | {"log.every": 1}))
 
 
-def mean_row(organism, lean=0):
-    rows, shape = [row for row, _ in organism.cells], organism.model.config.world
-    if shape.topology == "torus":  # where a body may lie over the edge
-        rows = [row - shape.height * round((row - rows[0]) / shape.height) for row in rows]
-    return round(sum(rows) / len(rows) + lean) % shape.height
-
-
-def counting_row(organism):
-    row = mean_row(organism, 0.001 if organism.unique_id % 2 else -0.001)
-    (own_band,) = (rows for rows in organism.model.config.band_rows() if mean_row(organism) in rows)
-    return row if row in own_band else mean_row(organism)
+def mean_row(organism):
+    """A half goes north if the id is odd, and south if it is even."""
+    rows = [row for row, _ in organism.cells]
+    return round(sum(rows) / len(rows) + (-0.001 if organism.unique_id % 2 else 0.001))
 
 
 def tally(frame, keys, column):
     return +Counter(frame.groupby(keys, observed=True)[column].sum().to_dict())
-
-
-@settings(max_examples=10)
-@given(crowded_scenarios(st.just(["greedy", "random"])))
-def test_the_census_against_its_twin(scenario):
-    world = alife.World(scenario)
-    world.run(8)
-    band_of = [index for index, rows in enumerate(scenario.band_rows()) for _ in rows]
-    census = take_census(world._simulation.field, world._simulation.population.organisms, 2, 2)
-    twin = [np.zeros_like(counts) for counts in census]
-    for organism in world.agents:
-        learner = ["greedy", "random"].index(organism.learner)
-        gains = [
-            (counting_row(organism), "organisms", 1),
-            (counting_row(organism), "energy", organism.energy),
-        ]
-        for row, name, amount in (*gains, *((row, "body_cells", 1) for row, _ in organism.cells)):
-            places = (row, (band_of[row], organism.level - 1), (band_of[row], learner))
-            for counts, place in zip(twin, places, strict=True):
-                counts[name][place] += amount
-    assert [counts.tolist() for counts in census] == [counts.tolist() for counts in twin]
 
 
 def test_every_logged_step_agrees_with_the_world(results):
@@ -87,7 +55,7 @@ def test_every_logged_step_agrees_with_the_world(results):
                 "area": np.nonzero(np.ones_like(world.cells))[0],
                 "wild_cells": np.nonzero(world.cells & (world.owners < 0))[0],
                 "body_cells": np.nonzero(world.owners >= 0)[0],
-                "organisms": map(counting_row, agents),
+                "organisms": map(mean_row, agents),
             }.items():
                 assert tally(now[table], key, column) == Counter(zone_of[row] for row in rows)
         for key in ("level", "learner"):

@@ -6,7 +6,7 @@ import duckdb
 import pandas as pd
 import polars as pl
 import pytest
-from folders import CLASSIC_TABLES, LEARNER, TINY, command, run_here
+from folders import LEARNER, PLAIN_TABLES, TINY, command, run_here
 
 import alife
 from alife.runs.workers.jobs import Failure
@@ -56,7 +56,7 @@ def test_every_table_of_a_new_folder(home):
     results = alife.load(home / "new")
     owners = {name.split("_")[1] for name in results.lives.filter(regex="^gene_")}
     assert {"bayes", "Mine", "Drought"} <= owners
-    for table, read in product(CLASSIC_TABLES, TOOLS.values()):
+    for table, read in product(PLAIN_TABLES, TOOLS.values()):
         assert_whole(read(home / "new" / table), results[table])
 
 

@@ -10,14 +10,15 @@ import pytest
 from folders import command, run_here, tiny, write_study
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from stepping import in_place_of_advance
 from worlds import crowded_scenarios, crowded_tissues, small_tissues
 
 import alife
 from alife.files.disk import DamageError
-from alife.model.checkpoint import capture
-from alife.model.simulation import Simulation
 from alife.past import replay
 from alife.watching.opening import open_source
+from alife.world.checkpoint import capture
+from alife.world.simulation import Simulation
 
 pytestmark = pytest.mark.usefixtures("workdir")
 
@@ -43,7 +44,7 @@ def assert_same(world, other):
 @pytest.fixture
 def steps_taken(monkeypatch):
     taken, advance = [], Simulation.advance
-    monkeypatch.setattr(Simulation, "advance", lambda w: (advance(w), taken.append(w.step)))
+    in_place_of_advance(monkeypatch, lambda w: (advance(w), taken.append(w.step)))
     return taken
 
 
@@ -84,9 +85,9 @@ def test_other_arithmetic_is_never_shown(monkeypatch, step, noticed):
     def a_little_off(world):
         advance(world)
         if world.step == 5:
-            world.population.organisms["energy"] *= 1 - 1e-9
+            world.population.table["energy"] *= 1 - 1e-9
 
-    monkeypatch.setattr(Simulation, "advance", a_little_off)
+    in_place_of_advance(monkeypatch, a_little_off)
     assert results.world(4).steps == 4
     if noticed is None:
         assert np.array_equal(results.world(step).owners, results.field().owners)
@@ -102,7 +103,7 @@ def test_an_unfinished_run_is_checked_by_its_checkpoint(monkeypatch):
         advance(world)
 
     with monkeypatch.context() as patched, pytest.raises(alife.AlifeError):
-        patched.setattr(Simulation, "advance", fails_late)
+        in_place_of_advance(patched, fails_late)
         run_here("out", tiny({"log.every": 100}))
     assert_same(alife.load("out").world(9), run_to(tiny({"log.every": 100}), 9))
     begin = replay.begin
@@ -112,7 +113,7 @@ def test_an_unfinished_run_is_checked_by_its_checkpoint(monkeypatch):
 
 
 def _with_other_draws(world):
-    world.seed += 1
+    world.clock.seed += 1
     return world
 
 

@@ -30,13 +30,13 @@ def test_a_stored_scenario_may_be_over_the_limits_of_a_written_one(workdir, monk
 
 
 def test_a_checkpoint_holds_nothing_of_those_who_had_a_slot_before(workdir):
-    world = alife.World(tiny({"organisms.arising.after": 1}))
+    world = alife.World(tiny({"organisms.arising.after": 1, "organisms.learners": "ladder"}))
     world.run(30)
     world.save("world.npz")
     with np.load("world.npz") as stored:
         is_made = np.arange(8) < stored["organisms/n_recent"][:, None]
         population = world._simulation.population
-        in_memory = population.recent[population.organisms["recent_row"]]
+        in_memory = population.recent[population.slots]
         assert in_memory[~is_made].any() and not stored["organisms/recent"][~is_made].any()
 
 

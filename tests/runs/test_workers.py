@@ -1,13 +1,11 @@
 """Real processes: local workers, signals, and a second alife."""
 
-import gc
 import os
 import random
 import signal
 import subprocess
 import sys
 import time
-import weakref
 from collections import Counter
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,7 +15,6 @@ import pytest
 from folders import TINY, assert_same_tables, contents, run_here, tiny, wait_until
 
 import alife
-from alife.runs.workers import runner
 
 pytestmark = pytest.mark.slow
 
@@ -136,21 +133,3 @@ def test_ctrl_c_and_a_second_process(study, reference, trap, has_worker):
     assert all(map(has_ended, workers))
     assert contents("out") == before
     assert_same_tables(run_here("out", study).folder, reference)
-
-
-def test_a_finished_world_is_freed_without_the_garbage_collector(workdir, monkeypatch):
-    fields, begin = [], runner._begin
-
-    def spy(scenario):
-        world, recorder = begin(scenario)
-        fields.append(weakref.ref(world.population))
-        return world, recorder
-
-    run_here("first", tiny())  # loading kernels leaves cycles that hold their first arguments
-    monkeypatch.setattr(runner, "_begin", spy)
-    gc.disable()
-    try:
-        run_here("out", tiny({"replicates": 2}))
-        assert [field() for field in fields] == [None, None]
-    finally:
-        gc.enable()

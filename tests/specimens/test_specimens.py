@@ -14,12 +14,12 @@ from worlds import small, small_tissues
 
 import alife
 from alife import Specimen
-from alife.model.checkpoint import capture
-from alife.model.editing.events import make_happen
 from alife.scenario.reading.specimen_files import MAX_BYTES, zoo_names
 from alife.scenario.schema.code_names import LEARNERS
 from alife.scenario.schema.events import Event
 from alife.web import experiments
+from alife.world.checkpoint import capture
+from alife.world.editing.events import make_happen
 
 pytestmark = pytest.mark.usefixtures("workdir")
 
@@ -59,8 +59,9 @@ def shape_of(organism):
 
 def memory_of(organism):
     """Less the place that a clan has in its own world's table."""
-    row = organism._group.memory.rows[organism._record["memory_row"]]
-    return {name: row[name].tobytes() for name in row.dtype.names if name != "clan"}
+    memory, row = organism._group.memory, organism._record["memory_row"]
+    views = memory.layout.views(memory.rows)
+    return {name: view[row].tobytes() for name, view in views.items() if name != "clan"}
 
 
 @pytest.mark.parametrize("has_tissues", [False, True])
@@ -94,6 +95,14 @@ def test_saved_loaded_and_placed_it_is_the_same(learner, has_tissues):
     assert copy.specimen().changed(**unnamed) == original.specimen().changed(**unnamed)
     copy.model.run(3)
     assert_sound(copy.model)
+
+
+def test_a_setting_that_it_names_may_be_at_its_default():
+    specimen = Specimen.load("grazer").changed(settings={"elite": 1})
+    assert empty({"organisms.learners": "genetic"}).place(specimen).learner == "genetic"
+    other = {"name": "genetic", "settings": {"elite": False}}
+    with pytest.raises(alife.InputError, match=r"settings\.elite"):
+        empty({"organisms.learners": [other]}).place(specimen, learner="genetic")
 
 
 def test_its_file_reads_back_and_says_what_was_written(crab):
@@ -384,10 +393,21 @@ def test_its_picture_keeps_a_name_as_text(crab):
     assert sum(each.tag.endswith("polygon") for each in picture) == 7
 
 
+def test_the_weights_of_master_are_listed_with_no_padding():
+    """They go by feature, by test, by product and by surroundings, as saved specimens have them."""
+    weights = {"weights": " ".join(map(str, range(13 * 16)))}
+    specimen = Specimen.load("grazer").changed(learner="master", genes={}, memory=weights)
+    placed = empty({"organisms.learners": "master"}).place(specimen)
+    rows = placed._group.memory.rows["weights"][placed._record["memory_row"]]
+    assert (rows[1, 0], rows[15, 12], rows[0, 13]) == (13, 207, 0)
+
+
 def test_the_zoo_lives_in_eden():
     world = alife.World("eden")
     placed = [world.place(Specimen.load(name)) for name in zoo_names()]
     assert len(placed) >= 4 and all("alife export" in Specimen.load(n).note for n in zoo_names())
+    for name, organism in zip(zoo_names(), placed, strict=True):
+        assert organism.specimen().memory == Specimen.load(name).memory != {}
 
 
 @pytest.mark.parametrize("other", [["effort", "light"], ["light"], []])

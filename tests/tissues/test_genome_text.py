@@ -170,7 +170,7 @@ def test_other_refusals(keys, reason):
 @pytest.mark.parametrize(
     "changes", [{"organisms.merging": "species"}, {"organisms.tissues.kin": 1}]
 )
-def test_a_classic_world_gains_neither(changes):
+def test_a_world_without_tissues_gains_neither(changes):
     world = small()
     for attempt in (world.change, world.fork):
         with pytest.raises(alife.InputError, match="from the start or never"):

@@ -2,19 +2,20 @@
 
 import pandas as pd
 import pytest
-from folders import CLASSIC_TABLES, run_here, tiny
+from folders import PLAIN_TABLES, run_here, tiny
 from worlds import hexagon, small, small_tissues, stage
 
 import alife
-from alife.model.checkpoint import capture
+from alife.organisms.species import Variety
+from alife.world.checkpoint import capture
 
 QUICK = {"distance": 2, "lasting": 3, "members": 1}
 
 
-def test_they_change_no_number_in_a_classic_world(workdir):
+def test_they_change_no_number_without_tissues(workdir):
     keys = {"steps": 45, "organisms.body_rule": {"mutation": 0.9}, "organisms.mind": True}
     plain, sorted_ = run_here("a", tiny(keys)), run_here("b", tiny(keys | {"species": QUICK}))
-    for table in CLASSIC_TABLES:
+    for table in PLAIN_TABLES:
         unlike = ["seconds", "species", "variety"]
         frames = (each[table].drop(columns=unlike, errors="ignore") for each in (plain, sorted_))
         pd.testing.assert_frame_equal(*frames, check_exact=True, obj=table)
@@ -51,8 +52,9 @@ def test_a_variety_counts_once_it_has_lasted_and_spread(lasting, members, counte
     """Nothing is born by chance here, so three of a root's members are made into one."""
     species = {"distance": 2, "lasting": lasting, "members": members}
     world = stage(21, 12, [(1, hexagon(5, 2 + 4 * n)) for n in range(4)], {"species": species})
-    sorter, organisms = world._simulation.species, world._simulation.population.organisms
-    organisms["variety"][1:] = sorter._found([3], source=1, step=0)
+    simulation = world._simulation
+    simulation.species.varieties[2] = Variety([3], source=1, species=1, founded=0)
+    simulation.population.table["variety"][simulation.population.slots[1:]] = 2
     for step in range(1, 41):
         world.step()
         root, *others = world.agents.get("species")
@@ -64,7 +66,7 @@ def test_the_list_of_varieties_stays_bounded():
     world = alife.World(small_tissues({"species.distance": 1, "organisms.lifespan": 3}))
     world.run(100)
     species = world._simulation.species
-    assert len(species.varieties) <= 2 * len(world.agents) + len(species._roots)
+    assert len(species.varieties) <= 2 * len(world.agents) + len(species.roots)
     assert max(species.varieties) > 5 * len(species.varieties)
     for organism in world._simulation.population.organisms:
         assert species.varieties[organism.variety].species == organism.species
@@ -78,7 +80,7 @@ def test_names_are_distinct_and_differ_by_seed():
     assert one.name_of(1) != other.name_of(1)
 
 
-def test_a_classic_world_with_species_goes_through_a_checkpoint(workdir):
+def test_a_world_with_species_and_no_tissues_goes_through_a_checkpoint(workdir):
     world = small({"organisms.merging": "species", "organisms.body_rule": True})
     world.run(15)
     world.change({"organisms.merging": True})

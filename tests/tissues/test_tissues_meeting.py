@@ -10,13 +10,12 @@ import pytest
 from invariants import assert_sound, stock_and_books
 from pettingzoo.test import parallel_api_test
 from puppets import Marching
-from worlds import hexagon, small_tissues, stage
+from worlds import hexagon, small_tissues, stage, step_and_list_moves
 
 import alife
 from alife.files.archive import from_archive, to_archive
-from alife.jit import threads
-from alife.model.checkpoint import SavedState, capture
 from alife.scenario.schema.code_names import LEARNERS
+from alife.world.checkpoint import SavedState, capture
 
 TISSUES = "organisms.tissues"
 ALL_LEVELS = {"start.founder_levels": list(range(1, 11))}
@@ -75,12 +74,11 @@ def test_each_built_in_learner_moves_those_that_can_move(learner):
     world = alife.World(small_tissues({"organisms.learners": learner}))
     n_moves = 0
     for _ in range(12):
-        rooted = [each.unique_id for each in world.agents if not each.speed]
-        assert 0 < len(rooted) < len(world.agents)
-        world.step()
-        organisms = world._simulation.population.organisms
-        assert not organisms["travelled"][np.isin(organisms["id"], rooted)].any()
-        n_moves += np.count_nonzero(organisms["travelled"])
+        movers = [each.unique_id for each in world.agents if each.speed]
+        assert 0 < len(movers) < len(world.agents)
+        moves = step_and_list_moves(world)
+        assert list(moves) == movers
+        n_moves += sum(move["travelled"] > 0 for move in moves.values())
     assert (n_moves == 0) == (learner == "still")
     assert all(each.explain() for each in world.agents)
     assert_well(world)
@@ -108,16 +106,17 @@ class Diarist(alife.Learner):
 
 
 @pytest.mark.parametrize("learning", [True, False])
-def test_a_user_s_learner_has_only_those_that_can_move(learning):
+def test_a_user_s_learner_has_even_those_that_cannot_move(learning):
     bodies = [(level, hexagon(3, 2 + 3 * n)) for n, level in enumerate([1, 4, 4, 1, 4])]
     keys = {"organisms.learners": Diarist, "organisms.learning": learning}
     world = stage(31, 9, bodies, keys | {TISSUES: {"plain_thrust": 1}})
     world.run(3)
     assert [each.explain() for each in world.agents] == [
-        f"{id_} 3 {3 * learning}" if id_ else "0 0 0" for id_ in (0, 2, 3, 0, 5)
+        f"{id_} 3 {3 * learning}" for id_ in range(1, 6)
     ]
-    gains = [each.energy - 14 for each in world.agents]  # the last has only a rooted one in sight
-    assert gains == [0, 3 / 8 * learning, -3 / 8 * learning, 0, 0]
+    # Each pays an eighth of its id to the older of those that it touches: 1 to 2, and n to n - 1.
+    gains = [each.energy - 14 for each in world.agents]
+    assert gains == [3 * eighths / 8 * learning for eighths in (1, 2, 1, 1, -5)]
 
 
 def test_a_neighbour_has_the_same_learner():
@@ -137,10 +136,22 @@ class Clannish(Marching):
 @pytest.mark.parametrize("is_kin", [True, False])
 def test_a_learner_that_spares_kin_spares_those_of_lower_levels_too(learner, is_kin):
     keys = {"organisms.learners": learner, TISSUES: {"plain_thrust": 1, "kin": 0}}
-    world = stage(15, 9, [(2, hexagon(4, 3))], keys)
-    prey = world.place(hexagon(4, 6), genome="" if is_kin else "any cell -> plain")
+    world = stage(15, 9, [], keys)
+    world.place(hexagon(4, 3), level=2, genome="any cell -> plain")
+    prey = world.place(hexagon(4, 6), genome="any cell -> plain" if is_kin else "")
     world.step()
     assert (prey.size == 7) == (is_kin and learner is Clannish)
+
+
+@pytest.mark.parametrize("tissues", [False, {"plain_thrust": 1}])
+@pytest.mark.parametrize("lineage", [1, 2])
+def test_with_no_genomes_kin_are_one_lineage(tissues, lineage):
+    bodies = [(2, hexagon(4, 3)), (1, hexagon(4, 6))]
+    world = stage(15, 9, bodies, {"organisms.learners": Clannish, TISSUES: tissues})
+    population = world._simulation.population
+    population.table["lineage"][population.slots[1]] = lineage
+    world.step()
+    assert (world.agents.get("size") == [7, 7]) == (lineage == 1)
 
 
 def test_speed_follows_the_keys_at_once():
@@ -190,20 +201,8 @@ def test_the_food_web_needs_no_room_for_every_pair_of_species():
     keys = {"species.distance": 1, "species.lasting": 0, "organisms.lifespan": 3}
     world = alife.World(small_tissues(keys | {"organisms.merging": False}))
     world.run(21)
-    assert len(world._simulation.species.counted_since(0)) > 40
-    assert len(world._simulation.tissues.meals) < 12 * world.cells.size
-
-
-@pytest.mark.parametrize("size", [{}, {"world": {"width": 15, "height": 900}}])
-def test_threads_change_nothing(monkeypatch, size):
-    monkeypatch.setattr(threads, "ORGANISMS_PER_THREAD", 1)
-    states = []
-    for n in ("1", "3"):
-        monkeypatch.setenv("ALIFE_THREADS", n)
-        world = alife.World(small_tissues(ALL_LEVELS | size))
-        world.run(40)
-        states.append(stored(world._simulation))
-    assert states[0] == states[1]
+    assert len(world._simulation.species.counted()) > 40
+    assert len(world._simulation.meals.table) < 12 * world.cells.size
 
 
 @pytest.mark.filterwarnings("ignore:.*possible_agents", "ignore:No agents present")
@@ -237,7 +236,7 @@ def replacing(old, new):
 DAMAGE = [
     *((f"organisms/{name}", first_is(10**6)) for name in ("genome", "species", "variety")),
     ("organisms/genome", first_is(-1)),
-    ("organisms/thrust", lambda array: array + 1),
+    ("organisms/speed", lambda array: array + 1),
     *(("roles", first_is(role)) for role in (5, 127)),
     ("roles", lambda array: array[1:]),
     *(("genomes/rules", first_is(rule)) for rule in (0, -1, 2**30 + 2**12 - 1)),

@@ -63,7 +63,8 @@ def test_every_name_has_one_type_whose_parent_came_first(whole):
     assert all(children["counted"].to_numpy() >= types["counted"][children["parent"]].to_numpy())
     assert all(children["counted"] - children["founded"] >= 3)
     assert types["body"].str.fullmatch(r"[oLMUS.\n]{3,}").all()
-    assert 14 in types["counted"][types["parent"].isna()].tolist()  # the strangers
+    (born,) = set(whole.lives.query("origin == 'placed'")["born"])
+    assert types["counted"][types["parent"].isna()].max() == born == 14  # the strangers
 
 
 def test_lives_has_the_genome_of_each(whole):

@@ -1,9 +1,16 @@
 """The random draws, in plain Python integers."""
 
+import hashlib
 import math
 
 MASK = 2**64 - 1
-SOUP, SPORES, NOISE, _, _, _, MOVE_ORDER, GROWING, _, MERGING, DIVIDING, HEREDITY = range(12)
+
+
+def named(name):
+    return 2**60 + (int.from_bytes(hashlib.sha256(name.encode()).digest()[:8]) >> 4)
+
+
+SPORES, NOISE = named("spores"), named("noise")
 
 
 def word(key, number):

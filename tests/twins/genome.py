@@ -4,13 +4,12 @@ import re
 from typing import NamedTuple
 
 from twins import chance
-from twins.heredity import named_draw
 
 ROLES = ["plain", "leaf", "mouth", "muscle", "shell"]
 ACTIONS = [*ROLES, "do not grow", "grow"]
 TESTS = [None, "beside", "not beside"]
 ANY_ROLE, ANY_COUNT = frozenset(ROLES), frozenset(range(7))
-MUTATES, INSERTS, COPIES, DELETES, PLACE, SOURCE, _, RULE = range(8)
+MUTATES, INSERTS, COPIES, DELETES, PLACE, SOURCE, RULE = range(7)
 
 
 class Rule(NamedTuple):
@@ -100,7 +99,7 @@ def changed_rule(rule, key, n_kinds):
 
 def breed(parents, keys, key):
     """From the genomes of one parent or two. Returns what happened too."""
-    key = chance.fold(key, named_draw("genome"))
+    key = chance.fold(key, chance.named("genome"))
     if len(parents) == 2:
         cut = chance.below(key, PLACE, min(map(len, parents)) + 1)
         return parents[0][:cut] + parents[1][cut:], "crossed"

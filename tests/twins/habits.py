@@ -3,7 +3,7 @@
 import numpy as np
 from twins.chance import below, uniform
 
-UNITS = np.array([2, 1, 4, 1, 8, 1.5, 0.5, 1, 2, 1, 1.5, 4, 3, 1.5, 1.5, 0.5])
+UNITS = np.array([2, 1, 4, 1, 8, 1.5, 0.5, 1, 2, 1, 1.5, 4, 3, 1.5, 1.5, 0.5, *[1] * 8])
 
 
 def scaled(seen):

@@ -1,6 +1,6 @@
 """Each built-in learner for one organism, in plain NumPy.
 
-`me` holds the organism's settings and memory, and `we` what its label shares. `choose` returns a
+`me` holds the organism's settings and memory, and `we` what it shares. `choose` returns a
 direction, or REST, and `study` changes `me` and `we`.
 """
 
@@ -27,16 +27,34 @@ def width(me):
     return len(me.usual_view)
 
 
-class Random:
+class Learner:
+    def study(self, me, we, lesson):
+        pass
+
+    def study_all(self, selves, shared, lessons):
+        """Let each study its own move, oldest first."""
+        for each in zip(selves, shared, lessons, strict=True):
+            self.study(*each)
+
+
+class Still(Learner):
+    def choose(self, me, we, seen, own):
+        return REST
+
+
+class Oracle(Learner):
+    def choose(self, me, we, seen, own):
+        scores = np.where(seen[:, ROOM], seen[:, -1] + we.beyond * seen[:, FOOD_BEYOND], -np.inf)
+        return best(scores, own.key) if seen[:, [FOOD, FOOD_BEYOND]].sum() >= we.leave else REST
+
+
+class Random(Learner):
     def choose(self, me, we, seen, own):
         drawn = self.draw(me, seen, own.key)
         return next((d % 6 for d in range(drawn, drawn + 6) if seen[d % 6, ROOM] > 0), drawn)
 
     def draw(self, me, seen, key):
         return below(key, 2, 6)
-
-    def study(self, me, we, lesson):
-        pass
 
 
 class Drift(Random):
@@ -53,7 +71,7 @@ class Greedy(Random):
         return best(np.where(possible, scores - me.fear * seen[:, PREDATOR], -np.inf), own.key)
 
 
-class Bayes:
+class Bayes(Learner):
     def choose(self, me, we, seen, own):
         weights = me.centre + me.daring * me.root @ [bell(own.key, 3 + n) for n in range(width(me))]
         return best(scaled(seen) @ weights, own.key)
@@ -71,7 +89,7 @@ class Bayes:
         me.root += we.drift * (np.eye(width(me)) - me.root)
 
 
-class Genetic:
+class Genetic(Learner):
     def choose(self, me, we, seen, own):
         steering = me.fitness.argmax() if we.elite else int(me.n_moves) % 6
         return best(scaled(seen) @ me.policies[steering], own.key)
@@ -96,8 +114,14 @@ class Genetic:
 
 
 class Market(Genetic):
+    def study_all(self, selves, shared, lessons):
+        super().study_all(selves, shared, lessons)
+        for me, we, lesson in zip(selves, shared, lessons, strict=True):
+            if we.trade and lesson.neighbour >= 0:
+                lesson.payment = self.shop(me, selves[lesson.neighbour], lesson.energy)
+
     def shop(self, me, seller, energy):
-        """Returns what it pays."""
+        """Return what it pays."""
         offered = seller.fitness.argmax()
         if seller.fitness[offered] - me.fitness.max() <= me.caution or energy <= 4 * seller.price:
             return 0
@@ -108,7 +132,7 @@ class Market(Genetic):
         return seller.price
 
 
-class Analogy:
+class Analogy(Learner):
     def likeness(self, we, cases, move):
         nearness = we.reach / (we.reach + ((cases.T - move) ** 2).sum(axis=1))
         return move @ cases * (nearness if we.kernel else 1)
@@ -138,26 +162,19 @@ class Analogy:
 
 
 class Clan(Analogy):
+    """Here `we` is the pool of one lineage."""
+
     def choose(self, me, we, seen, own):
-        if own.lineage not in we.lineages:
-            return best_or_whim(np.zeros(6), own.key, me.curiosity, 0)
-        clan = list(we.lineages).index(own.lineage)
-        scores = self.scores(me, we, we.cases[clan], we.weights[clan], seen)
-        return best_or_whim(scores, own.key, me.curiosity, we.n_lessons[clan])
+        scores = self.scores(me, we, we.cases, we.weights, seen)
+        return best_or_whim(scores, own.key, me.curiosity, we.n_lessons)
 
     def study(self, me, we, lesson):
-        if lesson.lineage not in we.lineages:
-            stalest = we.last_used.argmin()
-            we.lineages[stalest] = lesson.lineage
-            we.n_lessons[stalest] = we.weights[stalest] = we.cases[stalest] = 0
-        me.clan = clan = list(we.lineages).index(lesson.lineage)
-        we.clock = we.last_used[clan] = we.clock + 1
-        we.n_lessons[clan] += 1
-        softness = me.softness * min(we.n_lessons[clan], we.span)
-        self.absorb(we, we.cases[clan], we.weights[clan], *digest(me, lesson), softness)
+        we.n_lessons += 1
+        softness = me.softness * min(we.n_lessons, we.span)
+        self.absorb(we, we.cases, we.weights, *digest(me, lesson), softness)
 
 
-class Gradient:
+class Gradient(Learner):
     def hidden(self, net, move):
         summed = net.bias + move @ net.inner
         return 2 * summed / (2 + abs(summed))
@@ -206,12 +223,21 @@ class Ecology(Gradient):
         me.rested = choice == REST
         return choice
 
+    def study_all(self, selves, shared, lessons):
+        we, stock = shared[0], np.mean([me.stock for me in selves])
+        if we.famine and not we.had_famine:
+            we.plenty = max(we.plenty, stock)
+            we.had_famine = stock < we.famine * we.plenty
+        super().study_all(selves, shared, lessons)
+
     def study(self, me, we, lesson):
         lesson.observed = self.at_rest(me) if me.rested else lesson.observed
         option = self.option(me, lesson.observed, me.rested)
-        gain = appraise(me, lesson) + me.care * (
-            np.log1p(me.stock - lesson.eaten) - np.log1p(me.stock)
-        )
+        if we.famine:
+            lesson.reward -= we.had_famine * me.care * we.plenty * lesson.eaten / (1 + me.stock)
+        gain = appraise(me, lesson)
+        if not we.famine:
+            gain += me.care * (np.log1p(me.stock - lesson.eaten) - np.log1p(me.stock))
         we.n_lessons += 1
         rate = me.rate / min(1 + we.n_lessons / 5000, 10)
 
@@ -221,7 +247,7 @@ class Ecology(Gradient):
         in_hindsight(me, we.n_lessons < 1500, option, gain, self.predict(we, option), teach)
 
 
-class Process:
+class Process(Learner):
     def choose(self, me, we, seen, own):
         survey(me, seen)
         return best(scaled(seen) @ (me.belief @ we.weights)[: width(me)], own.key)
@@ -244,7 +270,7 @@ class Process:
         in_hindsight(me, we.n_lessons < 1500, move, gain, me.belief @ we.weights @ move, teach)
 
 
-class Rules:
+class Rules(Learner):
     def facts(self, view):
         passed = view[:, None] >= np.outer(UNITS[: len(view)], (0.25, 0.75, 1.75))
         return sum(1 << int(test) for test in np.flatnonzero(passed))
@@ -381,3 +407,42 @@ class Regulation(Rules):
             me, is_young, move, gain, expected, lambda *lesson: self.testify(we, known, *lesson)
         )
         me.last_facts = me.last_facts if is_young else facts
+
+
+class Master(Learner):
+    def terms(self, me, seen, view):
+        """Return a row for the move, one for its tests, its products, and its surroundings."""
+        move = scaled(view - seen.mean(axis=0))
+        surroundings = scaled(seen.mean(axis=0) - me.usual_view) * (me.n_moves > 0)
+        return np.vstack([move, move > 0.5, np.outer(surroundings, move), surroundings])
+
+    def choose(self, me, we, seen, own):
+        guesses = np.array([12**0.5 * (uniform(own.key, 3 + n) - 0.5) for n in range(width(me))])
+        weights = me.weights.copy()
+        weights[0] += me.daring * guesses * me.doubt[0] ** 0.5
+        scores = [(weights * self.terms(me, seen, view))[:-1].sum() for view in seen]
+        return best_or_whim(scores, own.key, me.curiosity, 0)
+
+    def study(self, me, we, lesson):
+        terms = self.terms(me, lesson.seen, lesson.observed)
+        error = me.last_gain + (me.weights * (me.foresight * terms - me.last_terms)).sum()
+        error = np.sign(error) * np.clip(abs(error) - me.tolerance, 0, 1 / me.scepticism)
+        strengths = np.array([1, me.tests, *[me.products] * width(me), 1])
+        levers = me.rate * strengths[:, None] * me.doubt * me.last_terms
+        levers /= 1 + (levers * me.last_terms).sum()
+        me.weights += error * levers
+        me.doubt *= 1 - me.settling * levers * me.last_terms
+        me.doubt += me.drift * (1 - me.doubt)
+        me.last_terms, me.last_gain = terms, lesson.reward - me.usual_reward
+        me.n_moves = min(me.n_moves + 1, 12)
+        me.usual_reward += me.last_gain / me.n_moves
+        me.usual_view += (lesson.seen.mean(axis=0) - me.usual_view) / me.n_moves
+
+    def study_all(self, selves, shared, lessons):
+        super().study_all(selves, shared, lessons)
+        for me, lesson in zip(selves, lessons, strict=True):
+            if lesson.neighbour >= 0 and selves[lesson.neighbour].usual_reward > me.usual_reward:
+                me.weights += me.imitation * (selves[lesson.neighbour].weights - me.weights)
+        mean = np.mean([me.weights for me in selves], axis=0)
+        for me in selves:
+            me.weights += me.trust * (mean - me.weights)

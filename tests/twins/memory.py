@@ -1,8 +1,7 @@
-"""The declared state of a learner or mechanism, by name and not word by word."""
+"""What the engine keeps for a learner or mechanism, and tells it: by name, and not word by word."""
 
 import numpy as np
 from twins import chance
-from twins.rows import ALIVE
 
 
 def start_row(states, first_words, key):
@@ -17,14 +16,30 @@ def start_row(states, first_words, key):
     return row
 
 
-def newborn_row(states, first_words, key, parents, settings):
+def newborn_row(states, first_words, key, parents, fraction, is_lucky):
+    """`parents` are the rows of those with its learner. If lucky, it gets what cannot be split."""
     row = start_row(states, first_words, key)
     for name, state in states.items():
-        if parents and state.inherit:
-            givers = parents if state.average else parents[:1]
-            row[name] = givers[0][name] if len(givers) == 1 else sum(p[name] for p in givers) / 2
-    return row | settings
+        if not parents or not state.inherit:
+            continue
+        givers = parents if state.average else parents[:1]
+        theirs = givers[0][name] if len(givers) == 1 else sum(p[name] for p in givers) / 2
+        if state.blend and row[name].dtype.kind == "f":
+            row[name] = row[name] + fraction * (theirs - row[name])
+        elif is_lucky:
+            row[name] = theirs
+    return {name: np.array(each) for name, each in row.items()}
 
 
-def surviving_rows(rows, owners):
-    return [row for row, owner in zip(rows, owners, strict=True) if owner.cause == ALIVE]
+def introduce(organism, step, neighbour, fellows):
+    """Return what a user's learner is told of an organism. `fellows` are the ids in its turn."""
+    told = ("id", "lineage", "energy", "level", "speed", "vision")
+    return {name: getattr(organism, name) for name in told} | {
+        "size": organism.n_cells,
+        "age": step - organism.born,
+        "neighbour": -1 if neighbour is None else fellows.index(neighbour),
+    }
+
+
+def is_possible(direction, distance, speed):
+    return direction in range(6) and distance in range(speed + 1)

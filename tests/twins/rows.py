@@ -1,9 +1,6 @@
-"""What the twins of the table's kernels work on: a list with a plain object for each row."""
+"""What some twins work on in place of a table: a list with a plain object for each row."""
 
 from types import SimpleNamespace
-
-ALIVE = NOBODY = -1
-WILD = -3
 
 
 def plain(records):
@@ -12,7 +9,3 @@ def plain(records):
     return [
         SimpleNamespace(**dict(zip(names, row, strict=True))) for row in zip(*columns, strict=True)
     ]
-
-
-def body(organism):
-    return organism.cells[: organism.n_cells]

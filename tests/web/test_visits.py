@@ -241,12 +241,13 @@ def test_a_run_of_a_sweep_names_its_variant_and_offers_the_others(visit):
 def test_a_trial_shows_its_food_its_swaps_and_its_learners(visit):
     keys = {"learners": ["greedy", "still"], "reference": "oracle", "food": {"reversal": 3}}
     tab = visit(write_tiny(organisms=keys, events=[]))
-    tab.step(4)
+    tab.step(3)
+    still = tab.world.population.slots[tab.world.population.column("learner") == 1]
+    tab.step(1)
     view, (chart,) = tab.seen["view"], tab.seen["charts"]
     assert ["red poison", palette.RED_FOOD] in view["legend"]["entries"]
     assert "after step 6" in view["omens"] and chart["ticks"] == [3 * 1000 // 50]
-    rows = tab.world.population.organisms
-    paid = rows["reward"][rows["learner"] == 1].mean()
+    paid = tab.world.state.rewards[still].mean()
     assert chart["lines"][1]["now"] == pytest.approx(paid, abs=0.006)
     assert len(set(palette.LEARNERS)) == 64
 

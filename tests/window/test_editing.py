@@ -11,15 +11,15 @@ from twins.lattice import neighbours
 from worlds import crowded_scenarios, stage
 
 import alife
-from alife.model.checkpoint import SavedState
-from alife.model.editing import painting
-from alife.model.laws.shared.looking import rays_of
-from alife.model.laws.shared.phases import observe
+from alife.laws.rays import rays_of
 from alife.organisms.state import WILD
 from alife.render.camera import Camera
 from alife.render.projection import Lattice
 from alife.terms import FOOD, FOOD_BEYOND
 from alife.watching.brushes import Stamp, stroke
+from alife.world.checkpoint import SavedState
+from alife.world.editing import painting
+from alife.world.looking import observe
 
 
 @settings(max_examples=20)
@@ -58,8 +58,9 @@ def test_the_rays_that_are_drawn_hold_the_food_that_is_sensed(scenario):
     world.run(4)
     simulation = world._simulation
     wild = simulation.field.occupant <= WILD
-    for slot in range(simulation.population.n):
-        drawn = [sum(wild[ray].sum() for ray in side) for side in rays_of(simulation, slot)]
+    for slot in simulation.population.slots:
+        sides = rays_of(simulation.field, simulation.population.table[slot])
+        drawn = [sum(wild[ray].sum() for ray in side) for side in sides]
         (seen,) = observe(simulation, np.array([slot]), alife.FEATURES)
         assert drawn == (seen[:, FOOD] + seen[:, FOOD_BEYOND]).tolist()
 

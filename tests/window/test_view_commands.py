@@ -12,10 +12,10 @@ from PIL import Image
 import alife
 from alife import lab
 from alife.cli import main
-from alife.model.beginning.start import begin
 from alife.render.picture import map_picture
 from alife.watching import saving
 from alife.watching.opening import open_source
+from alife.world.beginning.start import begin
 
 
 @pytest.fixture(scope="module")

@@ -11,10 +11,10 @@ from invariants import assert_sound
 
 import alife
 from alife import lab
-from alife.model import checkpoint
 from alife.render import palette
 from alife.watching.opening import open_source
 from alife.watching.stage import Stage
+from alife.world import checkpoint
 
 GLIDER = [(0, 1), (1, 2), (2, 0), (2, 1), (2, 2)]
 

@@ -40,4 +40,4 @@ class _Totals:
 
     def _column(self, name: str) -> Array:
         """The dead may still have rows, but they have no cells and no energy."""
-        return self._roster.simulation.population.organisms[name]
+        return self._roster.simulation.population.column(name)

@@ -1,4 +1,4 @@
-"""Which Mesa agent stands for which row of the organisms' table."""
+"""Which Mesa agent stands for which slot of the organisms' table."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -7,11 +7,12 @@ import mesa
 
 from alife.adapters.copies import read_only
 from alife.errors import AlifeError
-from alife.model.checkpoint import SavedState
-from alife.model.simulation import Simulation
-from alife.model.turnover import Turnover
 from alife.organisms.population import FIRST_ID
 from alife.scenario.schema.scenario import Scenario
+from alife.terms import Arrays
+from alife.world.checkpoint import SavedState
+from alife.world.simulation import Simulation
+from alife.world.turnover import Turnover
 
 
 class Roster:
@@ -20,7 +21,8 @@ class Roster:
     Agents cost a tenth of a step, so there are none until someone calls `wake`.
     """
 
-    _slots: dict[int, int] | None  # by id; made when it is needed, since rows shift every step
+    _slots: dict[int, int] | None  # by id; made when it is needed
+    _columns: Arrays  # views of the table, which only a birth can replace
     _config: tuple[Scenario, Scenario] | None = None  # as it stands, and read-only
 
     def __init__(self, make_agent: Callable[["Roster", int], mesa.Agent]) -> None:
@@ -30,7 +32,7 @@ class Roster:
 
     @property
     def n_living(self) -> int:
-        return len(self.living if self._is_awake else self._ids())
+        return len(self.living) if self._is_awake else self.simulation.population.n
 
     @property
     def config(self) -> Scenario:
@@ -60,9 +62,16 @@ class Roster:
         if organism_id not in self.living:
             raise AlifeError(f"organism {organism_id} is dead. Check `alive` before reading it.")
         if self._slots is None:
-            ids = self.simulation.population.organisms["id"].tolist()
-            self._slots = {each: slot for slot, each in enumerate(ids)}
+            self._slots = dict(
+                zip(self._ids(), self.simulation.population.slots.tolist(), strict=True)
+            )
         return self._slots[organism_id]
+
+    def read(self, name: str, organism_id: int) -> Any:
+        """Return one number from an organism's row. It is quicker than to take the whole row."""
+        if name not in self._columns:
+            self._columns[name] = self.simulation.population.table[name]
+        return self._columns[name].item(self.slot_of(organism_id))
 
     def __getstate__(self) -> tuple[Any, ...]:
         """A simulation's arrays are views of each other, so it is copied through a checkpoint."""
@@ -73,20 +82,19 @@ class Roster:
         self._listen_to(saved.revive())
 
     def _ids(self) -> list[int]:
-        """As of the last turnover. Within a step, the table may have gained newborns since."""
-        n = len(self.simulation.learners.slots)
-        return self.simulation.population.organisms["id"][:n].tolist()
+        return self.simulation.population.column("id").tolist()
 
     def _listen_to(self, simulation: Simulation) -> None:
         self.simulation = simulation
-        self._slots = None
+        self._slots, self._columns = None, {}
         if self._is_awake:
-            simulation.listeners.append(self._turn_over)
+            simulation.listen(self._turn_over)
 
     def _turn_over(self, turnover: Turnover) -> None:
-        self._slots = None
-        self._drop(turnover.dead["id"].tolist())
-        self._add(turnover.born.tolist())
+        self._slots, self._columns = None, {}
+        dead = turnover.dead["id"].tolist()
+        self._drop(dead)
+        self._add(sorted({*turnover.born} - {*dead}))
 
     def _drop(self, ids: Iterable[int]) -> None:
         for organism_id in ids:

@@ -12,20 +12,19 @@ from alife.adapters.mesa.randomness import seed_from
 from alife.adapters.rl.seeds import EpisodeSeeds
 from alife.adapters.rl.top_speed import top_speed
 from alife.errors import AlifeError, InputError
-from alife.model.beginning import start
-from alife.model.checkpoint import SavedState
-from alife.model.laws.shared.phases import observe
-from alife.model.simulation import Simulation
 from alife.render.picture import map_picture
 from alife.scenario.schema.scenario import Scenario
-from alife.senses.listed import SIGNS
-from alife.terms import ALIVE, FEATURES, N_DIRECTIONS, NOBODY, Array
+from alife.terms import ALIVE, FEATURES, N_DIRECTIONS, NOBODY, SIGNS, Array
+from alife.world.beginning import start
+from alife.world.checkpoint import SavedState
+from alife.world.looking import observe
+from alife.world.simulation import Simulation
 
 EMPTY, WILD, ROCK, OTHER, AGENT = range(5)  # in `state`
 PICTURE_WIDTH = 600
 FULL_AMOUNT = 10  # of a mechanism's action, which is chosen in tenths
 NO_CHOICE = -1  # fills the move of an organism that is left to its own learner
-SAVE_EVERY = 10  # steps. Saving costs nearly half a step, and a copy replays those since.
+SAVE_EVERY = 50  # steps. Saving costs a few steps, and a copy replays those since.
 
 ByAgent = dict[str, Any]
 
@@ -96,26 +95,32 @@ class Environment(ParallelEnv):
         return self._step(np.array([actions.get(agent, own) for agent in self.agents], np.int64))
 
     def _step(self, moves: Array) -> tuple[ByAgent, ...]:
-        world, acted, organisms = self._world, self.agents, self._world.population.organisms
+        world, acted, organisms = self._world, self.agents, self._world.population.table
         self._moves_since.append(moves)
         is_chosen = moves[:, 0] != NO_CHOICE
         slots, chosen = self._slots[is_chosen], moves[is_chosen]
-        organisms["direction"][slots] = chosen[:, 0]
-        organisms["distance"][slots] = np.minimum(chosen[:, 1], organisms["speed"][slots])
+        places, planned = world.state.looks["place"][slots], world.learners.turns.moves
+        has_turn = places != NOBODY
+        planned["direction"][places[has_turn]] = chosen[has_turn, 0]
+        distances = np.minimum(chosen[:, 1], organisms["speed"][slots])
+        planned["distance"][places[has_turn]] = distances[has_turn]
         for amounts, tenths in zip(self._amounts(), chosen[:, 2:].T, strict=True):
             amounts[slots] = tenths / FULL_AMOUNT
-        world.advance(pause_after="live")
-        rewards = dict(zip(acted, organisms["reward"][self._slots].tolist(), strict=True))
+        by_slot = world.state.rewards  # now, since an event that closes the step may replace it
         world.advance()
+        rewards = dict(zip(acted, by_slot[self._slots].tolist(), strict=True))
         observations, infos = self._run_to_a_choice()
-        named, is_over = dict.fromkeys([*acted, *self.agents]), not self.agents
+        named, is_over = dict.fromkeys([*acted, *self.agents], False), not self.agents
+        for newborn in observations.keys() - named.keys():  # in the episode's very last step
+            del observations[newborn], infos[newborn]
+        dead = named.keys() - observations.keys()
         nothing = np.zeros((N_DIRECTIONS, len(self.features)), np.float32)
         return (
-            {agent: observations.get(agent, nothing) for agent in named},
-            {agent: rewards.get(agent, 0.0) for agent in named},
-            {agent: agent not in observations for agent in named},
-            {agent: is_over and agent in observations for agent in named},
-            {agent: infos.get(agent, {}) for agent in named},
+            dict.fromkeys(named, nothing) | observations,
+            dict.fromkeys(named, 0.0) | rewards,
+            named | dict.fromkeys(dead, True),
+            named | dict.fromkeys(observations, True) if is_over else named,
+            named | infos | {agent: {} for agent in dead},
         )
 
     def state(self) -> Array:
@@ -169,7 +174,7 @@ class Environment(ParallelEnv):
         return [self._world.mechanisms[index].actions[name] for index, name in added]
 
     def _run_to_a_choice(self) -> tuple[ByAgent, ByAgent]:
-        """Steps with no agent in them pass by themselves. Returns what the living see."""
+        """Steps with no agent in them pass by themselves. Return what the living see."""
         world = self._world
         self._save_if_due()
         while world.step < self.scenario.steps:
@@ -187,29 +192,52 @@ class Environment(ParallelEnv):
             self._saved_at = self._world.step
 
     def _find_agents(self) -> list[str]:
-        organisms = self._world.population.organisms
-        is_agent = (np.isin(organisms["learner"], self._own_learners())) & (
-            organisms["cause"] == ALIVE
-        )
-        self._slots = np.flatnonzero(is_agent)
-        self.agents = [f"organism_{id_}" for id_ in organisms["id"][self._slots].tolist()]
+        population = self._world.population
+        is_own = (np.array(self._world.learners.labels) == self.learner)[
+            population.column("learner")
+        ]
+        self._slots = population.slots[is_own & (population.column("cause") == ALIVE)]
+        self.agents = [f"organism_{id_}" for id_ in population.table["id"][self._slots].tolist()]
         return self.agents
 
     def _told(self, agents: list[str], has_chosen: bool) -> tuple[ByAgent, ByAgent]:
-        world = self._world
-        nearest = world.population.organisms["nearest"].copy()  # as the learners were told it
-        seen = observe(world, self._slots, self.features)
-        world.population.organisms["nearest"] = nearest
-        own = world.population.organisms[["energy", "speed", "level", "direction", "distance"]]
-        tenths = [np.rint(FULL_AMOUNT * each[self._slots]).astype(int) for each in self._amounts()]
+        table = self._world.population.table
+        facts = zip(
+            *(table[name][self._slots].tolist() for name in ("energy", "speed", "level")),
+            strict=True,
+        )
         infos = [
-            {"energy": energy, "speed": speed, "level": level}
-            | ({"suggestion": (*move, *map(int, more))} if has_chosen else {})
-            for (energy, speed, level, *move), *more in zip(
-                own[self._slots].tolist(), *tenths, strict=True
-            )
+            {"energy": energy, "speed": speed, "level": level} for energy, speed, level in facts
         ]
-        return dict(zip(agents, seen.copy(), strict=True)), dict(zip(agents, infos, strict=True))
+        if has_chosen:
+            for info, move in zip(
+                infos, zip(*self._suggestions().T.tolist(), strict=True), strict=True
+            ):
+                info["suggestion"] = move
+        seen = (
+            self._views_taken() if has_chosen else observe(self._world, self._slots, self.features)
+        )
+        return dict(zip(agents, seen, strict=True)), dict(zip(agents, infos, strict=True))
+
+    def _views_taken(self) -> Array:
+        """Return what each agent saw in this step. One that took no turn looks around now."""
+        world, n = self._world, len(self.features)
+        places = world.state.looks["place"][self._slots]
+        has_turn, seen = places != NOBODY, np.empty((len(places), N_DIRECTIONS, n), np.float32)
+        seen[has_turn] = world.learners.turns.seen[places[has_turn], :n, :N_DIRECTIONS].swapaxes(
+            1, 2
+        )
+        if not has_turn.all():
+            seen[~has_turn] = observe(world, self._slots[~has_turn], self.features)
+        return seen
+
+    def _suggestions(self) -> Array:
+        """Return what each agent's own learner chose. One that took no turn stays where it is."""
+        places = self._world.state.looks["place"][self._slots]
+        planned = self._world.learners.turns.moves
+        moves = [np.append(planned[name], 0)[places] for name in ("direction", "distance")]
+        tenths = [np.rint(FULL_AMOUNT * each[self._slots]) for each in self._amounts()]
+        return np.column_stack([*moves, *tenths]).astype(int)
 
     def _checked(self, actions: Mapping[str, Any]) -> Array:
         """int[agent, choice]. A refusal leaves the world as it was."""
@@ -217,23 +245,30 @@ class Environment(ParallelEnv):
             raise InputError(f"actions must be a dict by agent, not {type(actions).__name__}.")
         for stranger in actions.keys() - self.agents:
             raise InputError(f'"{stranger}" is not a living agent. Act only for `env.agents`.')
-        for agent in self.agents:
+        moves = self._as_moves([*map(actions.get, self.agents)])
+        for agent in self.agents if moves is None else ():
             if agent not in actions:
                 raise InputError(f'"{agent}" has no action. Give one for each of `env.agents`.')
             self._check_move(agent, actions[agent])
-        return np.array([actions[agent] for agent in self.agents], np.int64)
+        assert moves is not None
+        return moves
 
     def _check_move(self, agent: str, action: Any) -> None:
-        if not self._is_a_move(action):
+        if self._as_moves([action]) is None:
             raise InputError(
                 f'"{agent}" was given the action {action!r:.60}. An action is two whole numbers: '
                 f"a direction from 0 to 5, and a distance from 0 to {self._top_speed}."
                 + "".join(f" Then comes {name}, from 0 to 10." for name in self._actions)
             )
 
-    def _is_a_move(self, action: Any) -> bool:
+    def _as_moves(self, actions: list[Any]) -> Array | None:
+        """Return int[agent, choice], or None if any of these is not an action."""
+        limits = self._moves.nvec
         try:
-            choices = zip(np.asarray(action).tolist(), self._moves.nvec.tolist(), strict=True)
-            return all(choice in range(n) for choice, n in choices)
+            given = np.array(actions)
+            if given.shape[1:] != limits.shape or not ((given >= 0) & (given < limits)).all():
+                return None
         except (TypeError, ValueError):
-            return False
+            return None
+        moves = given.astype(np.int64)
+        return moves if np.array_equal(moves, given) else None

@@ -5,23 +5,31 @@ within TOLERANCE of what happened, with a squared penalty for falling short.
 """
 
 from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 import numpy as np
 
 from alife.extensions.declarations import State
-from alife.jit.compiled import f32, inlined, kernel, scratch, vectorised
-from alife.learners.builtin.habit import (
-    MAX_FEATURES,
-    SPREAD,
-    contrast,
-    digest,
-    habit,
-    indivisible,
-    width,
+from alife.jit.compiled import f32, inlined, kernel, lowest_bit, scratch, u64
+from alife.jit.vectors import (
+    Vector,
+    highest,
+    lane_bits,
+    lane_numbers,
+    larger,
+    magnitudes,
+    row_of,
+    store,
+    total,
+    vector,
+    where,
+    zeros,
 )
-from alife.learners.engine.compiled_learner import CompiledLearner, best_or_whim, table
+from alife.learners.builtin.habit import MAX_LANES, SPREAD, contrasts, digest, habit, indivisible
+from alife.learners.engine.built_in import BuiltIn, Kernel, across, best_or_whim, table
+from alife.learners.engine.turns import MAX_WIDTH, Cohort, move_at, places
 from alife.settings import LEARNER_SETTINGS
-from alife.terms import N_DIRECTIONS, Array, Record
+from alife.terms import N_DIRECTIONS, N_LANES, Array, Record
 
 N_CASES = 16
 TOLERANCE = 0.1
@@ -29,86 +37,95 @@ ENDLESS = f32(1e30)  # a reach at which distance counts for nothing
 
 
 @inlined
-def _liken(cases: Array, move: Array, shared: Record, likeness: Array) -> None:
-    """Cases are alike if they lie near each other and depart from the usual in the same way."""
-    reach = f32(shared.reach) if shared.kernel else ENDLESS
-    for case in range(N_CASES):  # outermost, so that the compiler takes several at once
-        distance = agreement = f32(0)
-        for feature in range(len(cases)):
-            # With two indices LLVM gathers the cases one by one, which on a Xeon is far slower.
-            kept = cases.flat[feature * N_CASES + case]
-            gap = kept - move[feature]
-            distance += gap * gap
-            agreement += kept * move[feature]
-        likeness[case] = agreement * (reach / (reach + distance))
+def reach_of(shared: Record) -> float:
+    return f32(shared.reach) if shared.kernel else ENDLESS
 
 
 @inlined
-def worth(cases: Array, weights: Array, move: Array, shared: Record) -> float:
-    likeness = scratch(N_CASES, np.float32)
-    _liken(cases, move, shared, likeness)
-    total = f32(0)
-    for case in range(N_CASES):
-        total += weights[case] * likeness[case]
-    return total
+def _squares(kept: Record, n: int) -> Vector:
+    """Return the squared length of each case."""
+    squares = zeros(N_CASES)
+    for feature in range(n):
+        row = row_of(kept.cases, feature)
+        squares = squares + row * row
+    return squares
+
+
+@inlined
+def _agreements(kept: Record, terms: Array, first: int, stride: int, n: int) -> Vector:
+    """Return each case's dot product with a move, whose terms lie `stride` apart from `first`."""
+    agreements = zeros(N_CASES)
+    for feature in range(n):
+        agreements = agreements + terms[u64(first + feature * stride)] * row_of(kept.cases, feature)
+    return agreements
+
+
+@inlined
+def _likeness(agreements: Vector, squares: Vector, square: float, reach: float) -> Vector:
+    """Return how like a move each case is: near it, and unusual in the same way."""
+    distances = larger(squares + square - 2 * agreements, 0)
+    return agreements * (reach / (reach + distances))
+
+
+@inlined
+def judge(state: Record, kept: Record, around: Array, n: int, reach: float) -> Vector:
+    """Return the worth of each direction, by the cases and weights in `kept`."""
+    rows, scores = scratch(MAX_LANES, np.float32), scratch(N_LANES, np.float32)
+    contrasts(state.usual_view, around, n, rows)
+    own_squares, squares = zeros(N_LANES), _squares(kept, n)
+    for feature in range(n):
+        own_squares = own_squares + across(rows, feature) * across(rows, feature)
+    store(scores, zeros(N_LANES))
+    for direction in range(N_DIRECTIONS):
+        agreements = _agreements(kept, rows, direction, N_LANES, n)
+        likeness = _likeness(agreements, squares, own_squares[direction], reach)
+        scores[direction] = total(vector(kept.weights) * likeness)
+    return across(scores, 0)
 
 
 @inlined
 def absorb(
-    cases: Array, weights: Array, move: Array, shared: Record, target: float, softness: float
+    kept: Record, unusual: Vector, target: float, softness: float, n: int, reach: float
 ) -> None:
     """Learn from one move. It displaces the case that counts least, if it would count for more."""
-    likeness = scratch(N_CASES, np.float32)
-    error = target - worth(cases, weights, move, shared)
-    excess = np.sign(error) * max(abs(error) - TOLERANCE, 0)
-    weakest, own_likeness = 0, 0.0
-    for case in range(N_CASES):
-        weakest = case if abs(weights[case]) < abs(weights[weakest]) else weakest
-    for feature in range(len(cases)):
-        own_likeness += move[feature] * move[feature]
-    if abs(excess) * own_likeness / (own_likeness**2 + softness) > 4 * abs(weights[weakest]):
-        weights[weakest] = 0
-        for feature in range(len(cases)):
-            cases[feature, weakest] = move[feature]
-    _liken(cases, move, shared, likeness)
-    stiffness = softness
-    for case in range(N_CASES):
-        stiffness += likeness[case] * likeness[case]
-    for case in range(N_CASES):
-        weights[case] += excess / stiffness * likeness[case]
-
-
-@inlined
-def judge(
-    state: Record, shared: Record, cases: Array, weights: Array, around: Array, scores: Array
-) -> None:
-    move = scratch(MAX_FEATURES, np.float32)[: width(state)]
-    for direction in range(N_DIRECTIONS):
-        contrast(state, around[direction], move)
-        scores[direction] = worth(cases, weights, move, shared)
+    terms, square, weights = (
+        scratch(MAX_WIDTH, np.float32),
+        total(unusual * unusual),
+        vector(kept.weights),
+    )
+    store(terms, unusual)
+    likeness = _likeness(_agreements(kept, terms, 0, 1, n), _squares(kept, n), square, reach)
+    error = target - total(weights * likeness)
+    excess = error - min(max(error, f32(-TOLERANCE)), f32(TOLERANCE))
+    weakness = 0 - magnitudes(weights)
+    if abs(excess) * square / (square * square + softness) > -4 * highest(weakness):
+        weakest = lowest_bit(u64(lane_bits(weakness == highest(weakness))))
+        for feature in range(n):
+            kept.cases[u64(feature), u64(weakest)] = terms[u64(feature)]
+        is_new = lane_numbers(weights) == weakest
+        weights, likeness = where(is_new, 0, weights), where(is_new, square, likeness)
+    store(kept.weights, weights + excess / (softness + total(likeness * likeness)) * likeness)
 
 
 @kernel
-@vectorised
-def _choose(
-    seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
-) -> None:
-    scores = scratch(N_DIRECTIONS, np.float32)
-    for row in range(selves.size):
-        state = memory[row]
-        judge(state, shared, state.cases, state.weights, seen[row], scores)
-        directions[row] = best_or_whim(scores, selves[row].key, state.curiosity, state.n_moves)
+def _choose(cohort: Cohort, part: int) -> None:
+    turns, reach = cohort.turns, reach_of(cohort.shared[0])
+    for place in places(cohort, part):
+        move = move_at(cohort, place)
+        state = cohort.memory[move.row]
+        scores = judge(state, state, turns.seen[place], turns.n_features, reach)
+        move.direction = best_or_whim(scores, move.key, state.curiosity, state.n_moves)
 
 
 @kernel
-@vectorised
-def _study(lessons: Array, memory: Array, shared: Record) -> None:
-    move = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
-    for lesson in lessons:
-        state = memory[lesson.row]
-        gain = digest(state, lesson, move)
+def _study(cohort: Cohort, part: int) -> None:
+    shared, n = cohort.shared[0], cohort.turns.n_features
+    for place in places(cohort, part):
+        move = move_at(cohort, place)
+        state = cohort.memory[move.row]
+        unusual, gain = digest(state, move)
         softness = state.softness * min(state.n_moves, f32(shared.span))
-        absorb(state.cases, state.weights, move, shared, gain, softness)
+        absorb(state, unusual, gain, softness, n, reach_of(shared))
 
 
 def describe_cases(names: Sequence[str], cases: Array, weights: Array) -> str:
@@ -121,9 +138,10 @@ def describe_cases(names: Sequence[str], cases: Array, weights: Array) -> str:
     return f"their weights, and how each differed from the usual:\n{table(names, columns)}"
 
 
-class Analogy(CompiledLearner):
+class Analogy(BuiltIn):
     settings = LEARNER_SETTINGS["analogy"]
-    choose, study = _choose, _study
+    choose: ClassVar[Kernel] = _choose
+    study: ClassVar[Kernel] = _study
 
     def own_state(self, n_features: int) -> dict[str, State]:
         kept = {"cases": State((n_features, N_CASES)), "weights": State(N_CASES)}

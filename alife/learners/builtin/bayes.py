@@ -10,76 +10,102 @@ from collections.abc import Mapping
 import numpy as np
 
 from alife.extensions.declarations import State
-from alife.jit.compiled import f32, inlined, kernel, scratch
+from alife.jit.compiled import f32, inlined, kernel, scratch, u64
 from alife.jit.draws import bell
-from alife.learners.builtin.habit import MAX_FEATURES, SCALE, digest, habit, width
-from alife.learners.engine.compiled_learner import FIRST_DRAW, CompiledLearner, best, dot, table
+from alife.jit.vectors import (
+    Vector,
+    lane_numbers,
+    row_of,
+    store,
+    store_row,
+    total,
+    vector,
+    vector_at,
+    zeros,
+)
+from alife.learners.builtin.habit import (
+    SCALE,
+    digest,
+    habit,
+)
+from alife.learners.engine.built_in import (
+    FIRST_DRAW,
+    BuiltIn,
+    across,
+    best,
+    table,
+)
+from alife.learners.engine.turns import MAX_WIDTH, Cohort, move_at, places
 from alife.settings import LEARNER_SETTINGS
-from alife.terms import N_DIRECTIONS, Array, Record
+from alife.terms import (
+    N_DIRECTIONS,
+    N_LANES,
+    Array,
+    Record,
+)
 
 
 @inlined
-def _sample_weights(state: Record, key: int, weights: Array) -> None:
-    """Weights for the features as they are seen, not yet scaled."""
-    draws = scratch(MAX_FEATURES, np.float32)[: width(state)]
-    for feature in range(width(state)):
-        draws[feature] = state.daring * bell(key, FIRST_DRAW + feature)
-    for feature in range(width(state)):
-        sample = state.centre[feature] + dot(state.root[feature], draws)
-        weights[feature] = sample * SCALE[feature]
+def _sampled_scores(state: Record, around: Array, n: int, key: int) -> Vector:
+    """Draw weights from what it believes, and return the score that they give each direction."""
+    draws = scratch(MAX_WIDTH, np.float32)
+    store(draws, zeros(MAX_WIDTH))
+    for feature in range(n):
+        draws[u64(feature)] = bell(key, FIRST_DRAW + feature)
+    daring, scores = vector_at(draws, 0, vector(state.centre)) * state.daring, zeros(N_LANES)
+    for feature in range(n):
+        weight = state.centre[u64(feature)] + total(row_of(state.root, feature) * daring)
+        scores = scores + weight * SCALE[u64(feature)] * across(around, feature)
+    return scores
 
 
 @kernel
-def _choose(
-    seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
-) -> None:
-    weights = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
-    scores = scratch(N_DIRECTIONS, np.float32)
-    for row in range(selves.size):
-        _sample_weights(memory[row], selves[row].key, weights)
-        for direction in range(N_DIRECTIONS):
-            scores[direction] = dot(weights, seen[row, direction])
-        directions[row] = best(scores, selves[row].key)
+def _choose(cohort: Cohort, part: int) -> None:
+    turns = cohort.turns
+    for place in places(cohort, part):
+        move = move_at(cohort, place)
+        state = cohort.memory[move.row]
+        scores = _sampled_scores(state, turns.seen[place], turns.n_features, move.key)
+        move.direction = best(scores, move.key, N_DIRECTIONS)
 
 
 @inlined
-def _condition(state: Record, move: Array, gain: float) -> None:
-    doubt = scratch(MAX_FEATURES, np.float32)[: width(state)]  # root.T @ move
-    doubt[:] = 0
-    for feature in range(width(state)):
-        for column in range(width(state)):
-            doubt[column] += state.root[feature, column] * move[feature]
-    variance = dot(doubt, doubt) + state.noise * state.noise
-    surprise = (gain - dot(state.centre, move)) / variance
-    shrink = f32(1 / (variance + state.noise * math.sqrt(variance)))
-    for feature in range(width(state)):
-        lever = dot(state.root[feature], doubt)
-        state.centre[feature] += lever * surprise
-        for column in range(width(state)):
-            state.root[feature, column] -= shrink * lever * doubt[column]
+def _condition(state: Record, unusual: Vector, gain: float, n: int) -> None:
+    """Update its belief by what one move paid."""
+    doubt = zeros(unusual)
+    for feature in range(n):
+        doubt = doubt + unusual[feature] * row_of(state.root, feature)
+    variance = total(doubt * doubt) + state.noise * state.noise
+    surprise = (gain - total(vector(state.centre) * unusual)) / variance
+    shrunk = doubt * (f32(1) / (variance + state.noise * f32(math.sqrt(variance))))
+    for feature in range(n):
+        row = row_of(state.root, feature)
+        lever = total(row * doubt)
+        state.centre[u64(feature)] += lever * surprise
+        store_row(state.root, feature, row - lever * shrunk)
 
 
 @inlined
-def _loosen(state: Record, drift: float) -> None:
+def _loosen(state: Record, drift: float, n: int) -> None:
     """Take its doubt part of the way back to the prior's, in case the world has changed."""
-    for feature in range(width(state)):
-        for column in range(width(state)):
-            state.root[feature, column] += drift * (
-                (feature == column) - state.root[feature, column]
-            )
+    for feature in range(n):
+        row = row_of(state.root, feature)
+        store_row(state.root, feature, row + drift * ((lane_numbers(row) == feature) - row))
 
 
 @kernel
-def _study(lessons: Array, memory: Array, shared: Record) -> None:
-    move = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
-    for lesson in lessons:
-        state = memory[lesson.row]
-        _condition(state, move, digest(state, lesson, move))
-        if shared.drift:
-            _loosen(state, shared.drift)
+def _study(cohort: Cohort, part: int) -> None:
+    n, drift = cohort.turns.n_features, f32(cohort.shared[0].drift)
+    for place in places(cohort, part):
+        move = move_at(cohort, place)
+        state = cohort.memory[move.row]
+        unusual, gain = digest(state, move)
+        _condition(state, unusual, gain, n)
+        if drift:
+            _loosen(state, drift, n)
 
 
-class Bayes(CompiledLearner):
+class Bayes(BuiltIn):
     settings = LEARNER_SETTINGS["bayes"]
     choose, study = _choose, _study
 

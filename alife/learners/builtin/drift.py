@@ -5,31 +5,26 @@ from collections.abc import Mapping
 from alife.jit.compiled import kernel
 from alife.jit.draws import uniform
 from alife.learners.builtin.random import first_free
-from alife.learners.engine.compiled_learner import WHIM, CompiledLearner
+from alife.learners.engine.built_in import WHIM, BuiltIn
+from alife.learners.engine.turns import Cohort, move_at, places
 from alife.settings import LEARNER_SETTINGS
-from alife.terms import (
-    EQUATORWARD,
-    N_DIRECTIONS,
-    Array,
-    Record,
-)
+from alife.terms import EQUATORWARD, N_DIRECTIONS, Array
 
 
 @kernel
-def _drift(
-    seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
-) -> None:
-    for row in range(selves.size):
+def _drift(cohort: Cohort, part: int) -> None:
+    for place in places(cohort, part):
+        move, around = move_at(cohort, place), cohort.turns.seen[place]
         # The weights add up to six, since as many directions lead away from the equator as to it.
-        left = uniform(selves[row].key, WHIM) * N_DIRECTIONS
+        left = uniform(move.key, WHIM) * N_DIRECTIONS
         for drawn in range(N_DIRECTIONS):
-            left -= 1 + memory[row].pull * seen[row, drawn, EQUATORWARD]
+            left -= 1 + cohort.memory[move.row].pull * around[EQUATORWARD, drawn]
             if left < 0:
                 break
-        directions[row] = first_free(seen[row], drawn)
+        move.direction = first_free(around, drawn)
 
 
-class Drift(CompiledLearner):
+class Drift(BuiltIn):
     settings = LEARNER_SETTINGS["drift"]
     choose = _drift
 

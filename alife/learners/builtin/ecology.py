@@ -10,113 +10,157 @@ from collections.abc import Mapping
 import numpy as np
 
 from alife.extensions.declarations import State
-from alife.jit.compiled import inlined, kernel, scratch, vectorised
+from alife.jit.compiled import f32, inlined, kernel, scratch
 from alife.jit.draws import below, uniform
+from alife.jit.vectors import (
+    Vector,
+    lane_numbers,
+    larger,
+    store,
+    store_row,
+    total,
+    vector,
+    where,
+    zeros,
+)
 from alife.learners.builtin.gradient import (
     backpropagate,
     describe_network,
     network,
     predict,
+    predict_all,
 )
-from alife.learners.builtin.habit import MAX_FEATURES, appraise, habit, width
+from alife.learners.builtin.habit import (
+    MAX_LANES,
+    appraise,
+    habit,
+)
 from alife.learners.builtin.hindsight import (
     MAX_TERMS,
     YOUTH,
     describe,
+    describe_all,
     hindsight,
     hold_over,
     survey,
 )
-from alife.learners.engine.compiled_learner import EXPLORE, WHIM, CompiledLearner, best
-from alife.learners.turn import Outcome, Turn
+from alife.learners.engine.built_in import (
+    EXPLORE,
+    WHIM,
+    BuiltIn,
+    across,
+    best,
+)
+from alife.learners.engine.turns import Cohort, all_places, move_at, places
 from alife.settings import LEARNER_SETTINGS
-from alife.terms import FOOD, FOOD_BEYOND, N_DIRECTIONS, PREY, ROOM, Array, Record
+from alife.terms import (
+    FOOD,
+    FOOD_BEYOND,
+    N_DIRECTIONS,
+    N_LANES,
+    PREY,
+    ROOM,
+    Array,
+    Record,
+)
 
-N_OWN_INPUTS = 3
-MAX_INPUTS = MAX_TERMS + N_OWN_INPUTS
-SCARCITY, TAKEN, RESTING = range(-N_OWN_INPUTS, 0)  # TAKEN is the share of the stock in reach
+N_OWN_INPUTS = 3  # the scarcity of food, the share of it that a move takes, and whether it rests
 REST = N_DIRECTIONS
 N_OPTIONS = N_DIRECTIONS + 1
 SETTLING = 5000  # lessons, after which the rate of learning has begun to fall
+ROOM_FOR_ROWS = MAX_TERMS * N_LANES
 
 
 @inlined
-def _view_of_rest(state: Record, view: Array) -> None:
-    """A rest is like any usual move, except that it reaches nothing."""
-    for feature in range(width(state)):
-        view[feature] = state.usual_view[feature]
-    view[FOOD] = view[PREY] = view[ROOM] = 0
+def _view_of_rest(state: Record) -> Vector:
+    """Return the features of a rest, which is like any usual move but reaches nothing."""
+    usual = vector(state.usual_view)
+    lanes = lane_numbers(usual)
+    return where(larger(lanes == FOOD, larger(lanes == PREY, lanes == ROOM)), 0, usual)
 
 
 @inlined
-def _describe(state: Record, seen: Array, resting: bool, option: Array) -> None:
-    describe(state, seen, option)
-    option[SCARCITY], option[RESTING] = 4 / (1 + state.stock), resting
-    option[TAKEN] = 2 * seen[FOOD] / (1 + state.stock)
+def _describe_options(state: Record, around: Array, n: int, rows: Array) -> None:
+    """Write a row for each input, with the six moves and then the rest."""
+    options, at_rest = scratch(MAX_LANES, np.float32), _view_of_rest(state)
+    is_rest = lane_numbers(zeros(N_LANES)) == REST
+    for feature in range(n):
+        store_row(options, feature, where(is_rest, at_rest[feature], across(around, feature)))
+    describe_all(state, options, n, rows)
+    store_row(rows, 2 * n, zeros(N_LANES) + 4 / (1 + state.stock))
+    store_row(rows, 2 * n + 1, 2 * across(options, FOOD) / (1 + state.stock))
+    store_row(rows, 2 * n + 2, is_rest)
 
 
 @kernel
-@vectorised
-def _choose(
-    seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
-) -> None:
-    option = scratch(MAX_INPUTS, np.float32)[: shared.direct.size]
-    scores = scratch(N_OPTIONS, np.float32)
-    at_rest = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
-    for row in range(selves.size):
-        state, key = memory[row], selves[row].key
-        survey(state, seen[row])
-        state.stock = 0
-        for direction in range(N_DIRECTIONS):
-            state.stock += seen[row, direction, FOOD] + seen[row, direction, FOOD_BEYOND]
-        _view_of_rest(state, at_rest)
-        for choice in range(N_OPTIONS):
-            _describe(
-                state, at_rest if choice == REST else seen[row, choice], choice == REST, option
-            )
-            scores[choice] = predict(shared, option)
-        choice = best(scores, key)
-        if uniform(key, EXPLORE) * (1 + shared.n_lessons / SETTLING) < state.curiosity:
-            choice = below(key, WHIM, N_OPTIONS)
-        directions[row] = choice % N_DIRECTIONS
-        state.rested = choice == REST
-        if choice == REST:
-            distances[row] = 0
+def _choose(cohort: Cohort, part: int) -> None:
+    turns, shared, rows = cohort.turns, cohort.shared[0], scratch(ROOM_FOR_ROWS, np.float32)
+    for place in places(cohort, part):
+        move, around, n = move_at(cohort, place), turns.seen[place], turns.n_features
+        state = cohort.memory[move.row]
+        survey(state, around, n)
+        state.stock = total(across(around, FOOD) + across(around, FOOD_BEYOND))
+        _describe_options(state, around, n, rows)
+        choice = best(
+            predict_all(shared, rows, 2 * n + N_OWN_INPUTS, N_OPTIONS), move.key, N_OPTIONS
+        )
+        if uniform(move.key, EXPLORE) * (1 + shared.n_lessons / SETTLING) < state.curiosity:
+            choice = below(move.key, WHIM, N_OPTIONS)
+        move.direction, state.rested = choice % N_DIRECTIONS, choice == REST
+        move.distance *= choice != REST
+
+
+@inlined
+def _lost_plenty(cohort: Cohort) -> float:
+    """Return the most food that the label saw before its famine, or 0 if it has had none."""
+    shared, stock = cohort.shared[0], 0.0
+    if not shared.had_famine:
+        for place in all_places(cohort):
+            stock += cohort.memory[move_at(cohort, place).row].stock
+        stock /= len(all_places(cohort))
+        shared.plenty = max(shared.plenty, stock)
+        shared.had_famine = stock < shared.famine * shared.plenty
+    return shared.plenty * shared.had_famine
+
+
+@inlined
+def _appraise_with_care(state: Record, move: Record, has_famines: bool, plenty: float) -> float:
+    """Return a move's gain, less the worth to it of the food that the move took."""
+    if has_famines:
+        move.reward -= state.care * plenty / (1 + state.stock) * move.eaten
+        return appraise(state, move)
+    depletion = math.log((1 + state.stock) / (1 + max(state.stock - move.eaten, 0)))
+    return f32(appraise(state, move) - state.care * depletion)
 
 
 @kernel
-@vectorised
-def _study(lessons: Array, memory: Array, shared: Record) -> None:
-    option = scratch(MAX_INPUTS, np.float32)[: shared.direct.size]
-    for lesson in lessons:
-        state = memory[lesson.row]
-        left = max(state.stock - lesson.eaten, 0)
-        depletion = math.log((1 + state.stock) / (1 + left))
+def _study(cohort: Cohort) -> None:
+    shared, n, terms = cohort.shared[0], cohort.turns.n_features, scratch(MAX_TERMS, np.float32)
+    has_famines, n_inputs = shared.famine > 0 and not cohort.is_priming, 2 * n + N_OWN_INPUTS
+    plenty = _lost_plenty(cohort) if has_famines else 0.0
+    for place in all_places(cohort):
+        move = move_at(cohort, place)
+        state, observed = cohort.memory[move.row], move.observed
+        if cohort.is_priming:  # the stock was not counted, so it is guessed from one direction
+            state.stock = N_DIRECTIONS * (observed[FOOD] + observed[FOOD_BEYOND])
         if state.rested:
-            _view_of_rest(state, lesson.observed)
-        _describe(state, lesson.observed, state.rested > 0, option)
-        gain = appraise(state, lesson) - state.care * depletion
+            store(observed, _view_of_rest(state))
+        describe(state, observed, n, terms)
+        terms[2 * n], terms[2 * n + 2] = 4 / (1 + state.stock), state.rested
+        terms[2 * n + 1] = 2 * observed[FOOD] / (1 + state.stock)
+        gain = _appraise_with_care(state, move, has_famines, plenty)
         shared.n_lessons += 1
         rate = state.rate / min(1 + shared.n_lessons / SETTLING, 10)
         if shared.n_lessons < YOUTH:
-            backpropagate(shared, option, gain, rate, shared)
+            backpropagate(shared, terms, n_inputs, gain, rate, shared)
             continue
         if state.has_last:
-            target = state.last_gain + state.foresight * predict(shared, option)
-            backpropagate(shared, state.last_move, target, rate, shared)
-        hold_over(state, option, gain)
+            target = state.last_gain + state.foresight * predict(shared, terms, n_inputs)
+            backpropagate(shared, state.last_move, n_inputs, target, rate, shared)
+        hold_over(state, terms, gain)
 
 
-def _lost_plenty(turn: Turn, famine: float) -> float:
-    """The most food that the label had in sight before its famine, or 0 if it has had none."""
-    shared, stock = turn.shared, turn.memory["stock"].mean()
-    if not shared["had_famine"]:
-        shared["plenty"] = max(shared["plenty"], stock)
-        shared["had_famine"] = stock < famine * shared["plenty"]
-    return shared["plenty"] * shared["had_famine"]
-
-
-class Ecology(CompiledLearner):
+class Ecology(BuiltIn):
     settings = LEARNER_SETTINGS["ecology"]
     choose, study = _choose, _study
 
@@ -131,22 +175,7 @@ class Ecology(CompiledLearner):
     def shared_state(self, n_features: int) -> dict[str, State]:
         shared = {**network(2 * n_features + N_OWN_INPUTS), "n_lessons": State(dtype="int64")}
         watch = dict.fromkeys(("plenty", "had_famine"), State())
-        return shared | watch if self.constants["famine"] else shared
-
-    def learn(self, turn: Turn, outcome: Outcome) -> None:
-        if famine := self.constants["famine"]:
-            price = turn.setting("care") * _lost_plenty(turn, famine) / (1 + turn.memory["stock"])
-            lessons = outcome._rows.copy()
-            lessons["reward"] -= price * lessons["eaten"]
-            lessons["eaten"] = 0  # they are paid for, so they must not count again
-            outcome = Outcome(lessons)
-        super().learn(turn, outcome)
-
-    def prime(self, memory: Array, shared: Record, lessons: Array) -> None:
-        # The stock was not counted then, so guess it from the one direction that was kept.
-        in_sight = lessons["observed"][:, [FOOD, FOOD_BEYOND]].sum(axis=1)
-        memory["stock"][lessons["row"]] = N_DIRECTIONS * in_sight
-        super().prime(memory, shared, lessons)
+        return shared | watch
 
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
         slopes = describe_network(shared, self.names)

@@ -1,8 +1,8 @@
 """Level 2. A genetic algorithm within one life.
 
-A policy is a weight for each feature. The policies take turns to steer. Every move then counts
-for each policy as far as it favoured that move, so a good move rewards all that would have made
-it. After each generation the worst policy gives way to a mutated cross of the best two.
+A policy is a weight for each feature. The fittest one steers. Every move then counts for each
+policy as far as it favoured that move, so a good move rewards all that would have made it.
+After each generation the worst policy gives way to a mutated cross of the best two.
 """
 
 import math
@@ -11,84 +11,111 @@ from collections.abc import Mapping
 import numpy as np
 
 from alife.extensions.declarations import State
-from alife.jit.compiled import helper, inlined, kernel, scratch
+from alife.jit.compiled import f32, helper, inlined, kernel, lowest_bit, u64
 from alife.jit.draws import bell, below
-from alife.learners.builtin.habit import MAX_FEATURES, SCALE, digest, habit, indivisible, width
-from alife.learners.engine.compiled_learner import CompiledLearner, best, dot, table
+from alife.jit.vectors import (
+    Vector,
+    highest,
+    lane_bits,
+    lane_numbers,
+    row_of,
+    store_row,
+    total,
+    vector,
+    where,
+)
+from alife.learners.builtin.habit import (
+    digest,
+    habit,
+    indivisible,
+    scales,
+)
+from alife.learners.engine.built_in import (
+    BuiltIn,
+    best,
+    table,
+    weighed,
+)
+from alife.learners.engine.turns import Cohort, move_at, places
 from alife.settings import LEARNER_SETTINGS
-from alife.terms import N_DIRECTIONS, Array, Record
+from alife.terms import (
+    N_DIRECTIONS,
+    Array,
+    Record,
+)
 
 N_POLICIES = 6
 
 
-@kernel
-def steer(
-    seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
-) -> None:
-    weights = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
-    scores = scratch(N_DIRECTIONS, np.float32)
-    for row in range(selves.size):
-        state = memory[row]
-        steering = ranking(state.fitness)[0] if shared.elite else int(state.n_moves) % N_POLICIES
-        for feature in range(width(state)):
-            weights[feature] = state.policies[steering, feature] * SCALE[feature]
-        for direction in range(N_DIRECTIONS):
-            scores[direction] = dot(weights, seen[row, direction])
-        directions[row] = best(scores, selves[row].key)
-
-
 @inlined
 def ranking(fitness: Array) -> tuple[int, int, int]:
-    """The best policy, the second best and the worst."""
-    first = second = worst = -1
-    for policy in range(N_POLICIES):
-        if first < 0 or fitness[policy] > fitness[first]:
-            first, second = policy, first
-        elif second < 0 or fitness[policy] > fitness[second]:
-            second = policy
-        if worst < 0 or fitness[policy] <= fitness[worst]:
-            worst = policy
+    """Return the best policy, the second best and the worst."""
+    scores = vector(fitness)
+    lanes = lane_numbers(scores)
+    first = _first_highest(scores, lanes < N_POLICIES)
+    second = _first_highest(scores, where(lanes == first, 0, lanes < N_POLICIES))
+    worst = 0
+    for policy in range(1, N_POLICIES):
+        worst = policy if fitness[policy] <= fitness[u64(worst)] else worst
     return first, second, worst
 
 
 @inlined
-def _mutate(policy: Array, size: float, key: int) -> None:
-    """Policies have unit length, or a louder one would seem fitter."""
-    for feature in range(policy.size):
-        policy[feature] += size * bell(key, feature)
-    length = math.sqrt(dot(policy, policy))
-    for feature in range(policy.size):
-        policy[feature] /= length
+def _first_highest(scores: Vector, among: Vector) -> int:
+    scores = where(among, scores, -np.inf)
+    return lowest_bit(u64(lane_bits(scores == highest(scores)) | 1 << N_POLICIES - 1))
+
+
+@kernel
+def steer(cohort: Cohort, part: int) -> None:
+    turns, is_elite = cohort.turns, cohort.shared[0].elite
+    for place in places(cohort, part):
+        move = move_at(cohort, place)
+        state = cohort.memory[move.row]
+        steering = ranking(state.fitness)[0] if is_elite else int(state.n_moves) % N_POLICIES
+        policy = row_of(state.policies, steering)
+        scores = weighed(policy * scales(policy), turns.seen[place], turns.n_features)
+        move.direction = best(scores, move.key, N_DIRECTIONS)
 
 
 @helper
-def _breed(state: Record, shared: Record, key: int) -> None:
+def _mutate(state: Record, policy: int, size: float, n: int, key: int) -> None:
+    """Add noise to a policy, and give it unit length, or a louder one would seem fitter."""
+    for feature in range(n):
+        state.policies[u64(policy), u64(feature)] += f32(size * bell(key, feature))
+    weights = row_of(state.policies, policy)
+    store_row(state.policies, policy, weights / math.sqrt(total(weights * weights)))
+
+
+@helper
+def _breed(state: Record, crosses: bool, n: int, key: int) -> None:
     first, second, worst = ranking(state.fitness)
-    second = second if shared.crossover else first
-    for feature in range(width(state)):
-        parent = first if below(key, width(state) + feature, 2) else second
-        state.policies[worst, feature] = state.policies[parent, feature]
-    _mutate(state.policies[worst], state.variation, key)
+    second = second if crosses else first
+    for feature in range(n):
+        parent = first if below(key, n + feature, 2) else second
+        state.policies[u64(worst), u64(feature)] = state.policies[u64(parent), u64(feature)]
+    _mutate(state, worst, float(state.variation), n, key)
     state.fitness[worst] = (state.fitness[first] + state.fitness[second]) / 2
 
 
 @kernel
-def evolve(lessons: Array, memory: Array, shared: Record) -> None:
-    move = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
-    for lesson in lessons:
-        state = memory[lesson.row]
+def evolve(cohort: Cohort, part: int) -> None:
+    shared, n = cohort.shared[0], cohort.turns.n_features
+    for place in places(cohort, part):
+        move = move_at(cohort, place)
+        state = cohort.memory[move.row]
         if state.n_moves == 0:  # born blank, it begins by inventing policies at random
             for policy in range(N_POLICIES):
-                _mutate(state.policies[policy], 1.0, lesson.key ^ policy)
-        gain = digest(state, lesson, move)
+                _mutate(state, policy, 1.0, n, move.key ^ policy)
+        unusual, gain = digest(state, move)
         for policy in range(N_POLICIES):
-            credit = gain * dot(state.policies[policy], move)
+            credit = gain * total(row_of(state.policies, policy) * unusual)
             state.fitness[policy] += state.forgetting * (credit - state.fitness[policy])
-        if state.n_moves % int(shared.generation) == 0:
-            _breed(state, shared, lesson.key)
+        if int(state.n_moves) % int(shared.generation) == 0:
+            _breed(state, shared.crossover > 0, n, move.key)
 
 
-class Genetic(CompiledLearner):
+class Genetic(BuiltIn):
     settings = LEARNER_SETTINGS["genetic"]
     choose, study = steer, evolve
 

@@ -4,39 +4,27 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from alife.jit.compiled import kernel, scratch
-from alife.learners.engine.compiled_learner import CompiledLearner, best
+from alife.jit.compiled import kernel
+from alife.jit.vectors import where
+from alife.learners.engine.built_in import BuiltIn, across, best
+from alife.learners.engine.turns import Cohort, move_at, places
 from alife.settings import LEARNER_SETTINGS
-from alife.terms import (
-    FOOD,
-    FOOD_BEYOND,
-    N_DIRECTIONS,
-    PREDATOR,
-    PREY,
-    PREY_BEYOND,
-    ROOM,
-    Array,
-    Record,
-)
+from alife.terms import FOOD, FOOD_BEYOND, N_DIRECTIONS, PREDATOR, PREY, PREY_BEYOND, ROOM, Array
 
 
 @kernel
-def _grab(
-    seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
-) -> None:
-    scores = scratch(N_DIRECTIONS, np.float32)
-    for row in range(selves.size):
-        taste = memory[row]
-        for direction in range(N_DIRECTIONS):
-            way = seen[row, direction]
-            within_reach = way[FOOD] + taste.prey * way[PREY]
-            beyond = way[FOOD_BEYOND] + taste.prey * way[PREY_BEYOND]
-            score = within_reach + taste.beyond * beyond - taste.fear * way[PREDATOR]
-            scores[direction] = score if way[ROOM] > 0 or way[PREY] > 0 else -np.inf
-        directions[row] = best(scores, selves[row].key)
+def _grab(cohort: Cohort, part: int) -> None:
+    for place in places(cohort, part):
+        move, around = move_at(cohort, place), cohort.turns.seen[place]
+        taste = cohort.memory[move.row]
+        within_reach = across(around, FOOD) + taste.prey * across(around, PREY)
+        beyond = across(around, FOOD_BEYOND) + taste.prey * across(around, PREY_BEYOND)
+        scores = within_reach + taste.beyond * beyond - taste.fear * across(around, PREDATOR)
+        is_open = across(around, ROOM) + across(around, PREY) > 0
+        move.direction = best(where(is_open, scores, -np.inf), move.key, N_DIRECTIONS)
 
 
-class Greedy(CompiledLearner):
+class Greedy(BuiltIn):
     settings = LEARNER_SETTINGS["greedy"]
     choose = _grab
 

@@ -5,19 +5,47 @@ error. A gene near its lower limit all but removes its part, and one near the up
 part rule.
 """
 
+import math
 from collections.abc import Mapping
-from math import sqrt
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from alife.extensions.declarations import State
-from alife.learners.builtin.habit import HABIT_SPAN, SCALE
-from alife.learners.engine.adaptable import Adaptable
-from alife.learners.engine.compiled_learner import table
-from alife.learners.turn import Outcome, Turn
+from alife.jit.compiled import f32, inlined, kernel, scratch, u64
+from alife.jit.draws import uniform
+from alife.jit.vectors import (
+    Vector,
+    roots,
+    row_of,
+    store,
+    store_row,
+    total,
+    vector,
+    vector_at,
+    where,
+    zeros,
+)
+from alife.learners.builtin.habit import (
+    HABIT_SPAN,
+    SCALE,
+    mean_view,
+    scales,
+)
+from alife.learners.engine.built_in import (
+    FIRST_DRAW,
+    BuiltIn,
+    across,
+    best_or_whim,
+    table,
+)
+from alife.learners.engine.turns import MAX_WIDTH, Cohort, all_places, move_at, places
 from alife.settings import LEARNER_SETTINGS
-from alife.terms import N_DIRECTIONS, NOBODY, Array
+from alife.terms import (
+    N_LANES,
+    NOBODY,
+    Array,
+    Record,
+)
 
 STANDS_OUT = 0.5  # a feature passes its test if it is this many units above its surroundings
 MARKED = 2  # a part shows in `explain` once its gene is this many times its start
@@ -49,109 +77,162 @@ PARTS: dict[str, dict[str, str]] = {
 }
 
 
-def _n_terms(n_features: int) -> int:
-    """The move's features, their tests, their products with the surroundings, and those alone."""
-    return n_features * (n_features + 3)
+# The rows of a table of terms or of weights, each with a lane for each feature. A row of products
+# for each feature of the surroundings follows these two, and last come the surroundings alone.
+PLAIN, TESTS, PRODUCTS = range(3)
+N_OTHER_ROWS = 3
+ROOM_FOR_TERMS = (MAX_WIDTH + N_OTHER_ROWS) * MAX_WIDTH
 
 
-def _blocks(terms: Array, n: int) -> tuple[Array, Array, Array, Array]:
-    plain, tests, products, surroundings = np.split(terms, [n, 2 * n, n * (n + 2)], axis=-1)
-    return plain, tests, products.reshape(*terms.shape[:-1], n, n), surroundings
+@inlined
+def _surroundings(state: Record, mean: Vector) -> Vector:
+    """Return how the mean view differs from the usual one."""
+    return (mean - vector(state.usual_view)) * scales(mean) * f32(state.n_moves > 0)
 
 
-def _view(turn: Turn) -> tuple[Array, Array]:
-    """How each direction differs from the surroundings, and how those differ from the usual."""
-    scale, around = SCALE[: turn.observations.shape[2]], turn.observations.mean(axis=1)
-    usual = np.where(turn.memory["n_moves"][:, None] > 0, turn.memory["usual_view"], around)
-    return (turn.observations - around[:, None]) * scale, (around - usual) * scale
+@inlined
+def _worths(state: Record, surroundings: Vector, n: int, key: int) -> Vector:
+    """Return what it takes each feature to be worth here, with a guess where it is in doubt."""
+    worths, guesses = row_of(state.weights, PLAIN), scratch(MAX_WIDTH, np.float32)
+    store(guesses, zeros(MAX_WIDTH))
+    for feature in range(n):
+        worths = worths + surroundings[feature] * row_of(state.weights, PRODUCTS + feature)
+        guesses[u64(feature)] = math.sqrt(12) * (uniform(key, FIRST_DRAW + feature) - 0.5)
+    return worths + state.daring * vector_at(guesses, 0, worths) * roots(row_of(state.doubt, PLAIN))
 
 
-def _gene(turn: Turn, name: str) -> Array:
-    return turn.setting(name)[:, None]
+@kernel
+def _choose(cohort: Cohort, part: int) -> None:
+    turns, n = cohort.turns, cohort.turns.n_features
+    for place in places(cohort, part):
+        move, around, scores = move_at(cohort, place), turns.seen[place], zeros(N_LANES)
+        state = cohort.memory[move.row]
+        mean = mean_view(around, n, vector(state.usual_view))
+        worths = _worths(state, _surroundings(state, mean), n, move.key)
+        for feature in range(n):
+            unusual = (across(around, feature) - mean[feature]) * SCALE[u64(feature)]
+            of_test = state.weights[TESTS, u64(feature)] * (unusual > STANDS_OUT)
+            scores = scores + worths[feature] * unusual + of_test
+        move.direction = best_or_whim(scores, move.key, state.curiosity, 0)
 
 
-def _terms_of(move: Array, surroundings: Array) -> Array:
-    products = (surroundings[:, :, None] * move[:, None, :]).reshape(len(move), -1)
-    return np.hstack([move, move > STANDS_OUT, products, surroundings])
+@inlined
+def _describe(state: Record, observed: Array, mean: Vector, n: int, terms: Array) -> None:
+    unusual = (vector_at(observed, 0, mean) - mean) * scales(mean)
+    surroundings = _surroundings(state, mean)
+    store_row(terms, PLAIN, unusual)
+    store_row(terms, TESTS, where(unusual > STANDS_OUT, 1, zeros(mean)))
+    for feature in range(n):
+        store_row(terms, PRODUCTS + feature, surroundings[feature] * unusual)
+    store_row(terms, PRODUCTS + n, surroundings)
 
 
-def _gain(turn: Turn, outcome: Outcome) -> Array:
-    """How far the reward was above the usual. Updates what is usual."""
-    memory = turn.memory
-    gain = (outcome.reward - memory["usual_reward"]).astype(np.float32)
-    memory["n_moves"] = np.minimum(memory["n_moves"] + 1, HABIT_SPAN)
-    memory["usual_reward"] += gain / memory["n_moves"]
-    unusual = turn.observations.mean(axis=1) - memory["usual_view"]
-    memory["usual_view"] += unusual / memory["n_moves"][:, None]
-    return gain
+@inlined
+def _error(state: Record, terms: Array, n_rows: int) -> float:
+    """Return the error on the move before, now that `terms` shows where it led."""
+    errors = zeros(vector(state.usual_view))
+    for row in range(n_rows):
+        ahead = state.foresight * vector_at(terms, row * state.usual_view.size, errors)
+        errors = errors + row_of(state.weights, row) * (ahead - row_of(state.last_terms, row))
+    error = state.last_gain + total(errors)
+    excess = error - min(max(error, -state.tolerance), state.tolerance)
+    return min(max(excess, f32(-1) / state.scepticism), f32(1) / state.scepticism)
 
 
-def _error(turn: Turn, terms: Array) -> Array:
-    """That of the move before, now that `terms` shows where it led."""
-    memory = turn.memory
-    ahead = turn.setting("foresight") * np.vecdot(memory["weights"], terms)
-    error = memory["last_gain"] + ahead - np.vecdot(memory["weights"], memory["last_terms"])
-    excess = np.maximum(abs(error) - turn.setting("tolerance"), 0)
-    return np.sign(error) * np.minimum(excess, 1 / turn.setting("scepticism"))
+@inlined
+def _lever(state: Record, row: int, n_rows: int) -> Vector:
+    strength = (
+        state.tests if row == TESTS else state.products if PLAIN < row < n_rows - 1 else f32(1)
+    )
+    return state.rate * strength * row_of(state.doubt, row) * row_of(state.last_terms, row)
 
 
-def _correct(turn: Turn, error: Array) -> None:
-    """A Kalman step with a doubt for each weight. Unless doubt settles, it is the delta rule."""
-    terms, doubt = turn.memory["last_terms"], turn.memory["doubt"]
-    lever = _gene(turn, "rate") * doubt * terms
-    _, tests, products, _ = _blocks(lever, turn.observations.shape[2])
-    tests *= _gene(turn, "tests")
-    products *= _gene(turn, "products")[:, :, None]
-    lever /= 1 + np.vecdot(lever, terms)[:, None]
-    turn.memory["weights"] += lever * error[:, None]
-    doubt *= 1 - _gene(turn, "settling") * lever * terms
-    doubt += _gene(turn, "drift") * (1 - doubt)
+@inlined
+def _correct(state: Record, error: float, n_rows: int) -> None:
+    """Take a Kalman step with a doubt for each weight. With fixed doubts it is the delta rule."""
+    leverage = zeros(vector(state.usual_view))
+    for row in range(n_rows):
+        leverage = leverage + _lever(state, row, n_rows) * row_of(state.last_terms, row)
+    damping = f32(1) / (f32(1) + total(leverage))
+    for row in range(n_rows):
+        lever = _lever(state, row, n_rows) * damping
+        store_row(state.weights, row, row_of(state.weights, row) + error * lever)
+        doubt = row_of(state.doubt, row) * (
+            1 - state.settling * lever * row_of(state.last_terms, row)
+        )
+        store_row(state.doubt, row, doubt + state.drift * (1 - doubt))
 
 
-def _share(turn: Turn) -> None:
-    weights, usual, neighbour = turn.memory["weights"], turn.memory["usual_reward"], turn.neighbour
-    is_outdone = (neighbour != NOBODY) & (usual[neighbour] > usual)
-    weights += _gene(turn, "imitation") * is_outdone[:, None] * (weights[neighbour] - weights)
-    weights += _gene(turn, "trust") * (weights.mean(axis=0) - weights)
+@inlined
+def _lean(state: Record, toward: Array, share: float, n_rows: int) -> None:
+    """Take its weights a share of the way to others."""
+    for row in range(n_rows):
+        own = row_of(state.weights, row)
+        store_row(
+            state.weights,
+            row,
+            own + share * (vector_at(toward, row * state.usual_view.size, own) - own),
+        )
 
 
-class Master(Adaptable):
+@inlined
+def _share(cohort: Cohort, n_rows: int) -> None:
+    """Let each copy a neighbour that does better, oldest first, and then lean toward the mean."""
+    moves, mean = cohort.turns.moves, scratch(ROOM_FOR_TERMS, np.float32)
+    mean[:], share = 0, f32(1 / len(all_places(cohort)))
+    for place in all_places(cohort):
+        state, neighbour = cohort.memory[moves[place].row], moves[place].neighbour
+        other = cohort.memory[moves[place if neighbour == NOBODY else neighbour].row]
+        if other.usual_reward > state.usual_reward:
+            _lean(state, other.weights, state.imitation, n_rows)
+        for row in range(n_rows):
+            own = row_of(state.weights, row)
+            store_row(mean, row, vector_at(mean, row * state.usual_view.size, own) + share * own)
+    for place in all_places(cohort):
+        state = cohort.memory[moves[place].row]
+        _lean(state, mean, state.trust, n_rows)
+
+
+@kernel
+def _study(cohort: Cohort) -> None:
+    turns, terms = cohort.turns, scratch(ROOM_FOR_TERMS, np.float32)
+    n, n_rows = turns.n_features, turns.n_features + N_OTHER_ROWS
+    for place in all_places(cohort):
+        move = move_at(cohort, place)
+        state = cohort.memory[move.row]
+        usual = vector(state.usual_view)
+        mean = mean_view(turns.seen[place], n, usual)
+        _describe(state, move.observed, mean, n, terms)
+        _correct(state, _error(state, terms, n_rows), n_rows)
+        for row in range(n_rows):
+            store_row(state.last_terms, row, vector_at(terms, row * state.usual_view.size, usual))
+        state.last_gain = move.reward - state.usual_reward
+        state.n_moves = min(state.n_moves + 1, HABIT_SPAN)
+        state.usual_reward += state.last_gain / state.n_moves
+        store(state.usual_view, usual + (mean - usual) / state.n_moves)
+    _share(cohort, n_rows)
+
+
+class Master(BuiltIn):
     settings = LEARNER_SETTINGS["master"]
+    choose, study, can_be_primed = _choose, _study, False
 
     def own_state(self, n_features: int) -> dict[str, State]:
-        n_terms = _n_terms(n_features)
+        terms = (n_features + N_OTHER_ROWS, n_features)
         return {
-            "weights": State(n_terms, average=True),
-            "doubt": State(n_terms, start=1, average=True),
-            "last_terms": State(n_terms, inherit=False),
+            "weights": State(terms, average=True),
+            "doubt": State(terms, start=1, average=True),
+            "last_terms": State(terms, inherit=False),
             "last_gain": State(inherit=False),
             "usual_view": State(n_features),
             "usual_reward": State(),
             "n_moves": State(),
         }
 
-    def act(self, turn: Turn) -> tuple[ArrayLike, ArrayLike]:
-        moves, surroundings = _view(turn)
-        n = moves.shape[2]
-        plain, tests, products, _ = _blocks(turn.memory["weights"], n)
-        guess = sqrt(12) * (turn.random(n) - 0.5) * np.sqrt(turn.memory["doubt"][:, :n])
-        worth = plain + np.einsum("os,osf->of", surroundings, products)
-        worth += _gene(turn, "daring") * guess
-        scores = np.vecdot(moves, worth[:, None]) + np.vecdot(moves > STANDS_OUT, tests[:, None])
-        has_a_whim = turn.random()[:, None] < _gene(turn, "curiosity")
-        return turn.best(np.where(has_a_whim, turn.random(N_DIRECTIONS), scores)), turn.speed
-
-    def learn(self, turn: Turn, outcome: Outcome) -> None:
-        moves, surroundings = _view(turn)
-        terms = _terms_of(moves[np.arange(len(turn)), outcome.direction], surroundings)
-        _correct(turn, _error(turn, terms))
-        _share(turn)
-        turn.memory["last_terms"], turn.memory["last_gain"] = terms, _gain(turn, outcome)
-
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
         lines = [self._in_words(job, memory) for job in PARTS]
         n = len(memory["usual_view"])
-        worth = table(self.names, [("worth", memory["weights"][:n] * SCALE[:n])])
+        worth = table(self.names, [("worth", memory["weights"][PLAIN] * SCALE[:n])])
         return "\n".join([*lines, "Energy it expects from one unit more, as a rule:", worth])
 
     def _in_words(self, job: str, genes: Mapping[str, Array]) -> str:

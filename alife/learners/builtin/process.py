@@ -11,8 +11,23 @@ from collections.abc import Mapping
 import numpy as np
 
 from alife.extensions.declarations import State
-from alife.jit.compiled import helper, inlined, kernel, scratch, vectorised
-from alife.learners.builtin.habit import MAX_FEATURES, SCALE, appraise, habit, width
+from alife.jit.compiled import helper, inlined, kernel, scratch, u64
+from alife.jit.vectors import (
+    Vector,
+    doubled,
+    halved,
+    row_of,
+    store,
+    store_row,
+    total,
+    vector_at,
+    zeros,
+)
+from alife.learners.builtin.habit import (
+    SCALE,
+    appraise,
+    habit,
+)
 from alife.learners.builtin.hindsight import (
     MAX_TERMS,
     YOUTH,
@@ -21,9 +36,20 @@ from alife.learners.builtin.hindsight import (
     hold_over,
     survey,
 )
-from alife.learners.engine.compiled_learner import CompiledLearner, best, dot, table
+from alife.learners.engine.built_in import (
+    BuiltIn,
+    across,
+    best,
+    table,
+)
+from alife.learners.engine.turns import Cohort, all_places, move_at, places
 from alife.settings import LEARNER_SETTINGS
-from alife.terms import N_DIRECTIONS, Array, Record
+from alife.terms import (
+    N_DIRECTIONS,
+    N_LANES,
+    Array,
+    Record,
+)
 
 N_SITUATIONS = 2
 PRIOR = 0.25  # the variance of a weight before any evidence
@@ -31,101 +57,108 @@ NOISE_SPAN = 500  # lessons
 
 
 @inlined
-def _expected_weights(state: Record, shared: Record, weights: Array) -> None:
-    weights[:] = 0
+def _expected_weights(state: Record, shared: Record) -> Vector:
+    weights = zeros(row_of(shared.weights, 0))
     for situation in range(N_SITUATIONS):
-        for term in range(weights.size):
-            weights[term] += state.belief[situation] * shared.weights[situation, term]
+        weights = weights + state.belief[situation] * row_of(shared.weights, situation)
+    return weights
 
 
 @kernel
-@vectorised
-def _choose(
-    seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
-) -> None:
-    weights = scratch(MAX_FEATURES, np.float32)[: width(memory[0])]
-    scores = scratch(N_DIRECTIONS, np.float32)
-    for row in range(selves.size):
-        state = memory[row]
-        survey(state, seen[row])
-        _expected_weights(state, shared, weights)
-        for feature in range(width(state)):
-            weights[feature] *= SCALE[feature]
-        for direction in range(N_DIRECTIONS):
-            scores[direction] = dot(weights, seen[row, direction])
-        directions[row] = best(scores, selves[row].key)
+def _choose(cohort: Cohort, part: int) -> None:
+    turns = cohort.turns
+    for place in places(cohort, part):
+        move, around = move_at(cohort, place), turns.seen[place]
+        state, scores = cohort.memory[move.row], zeros(N_LANES)
+        survey(state, around, turns.n_features)
+        weights = _expected_weights(state, cohort.shared[0])
+        for feature in range(turns.n_features):
+            scores = scores + weights[feature] * SCALE[u64(feature)] * across(around, feature)
+        move.direction = best(scores, move.key, N_DIRECTIONS)
 
 
 @inlined
-def _filter(state: Record, shared: Record, move: Array, target: float) -> None:
+def _error(shared: Record, situation: int, terms: Array, target: float) -> float:
+    weights = row_of(shared.weights, situation)
+    return target - total(weights * vector_at(terms, 0, weights))
+
+
+@inlined
+def _filter(state: Record, shared: Record, terms: Array, target: float) -> None:
     """Allow that the situation may have changed, then weigh each by how well it foretold this."""
-    total = 0.0
+    all_beliefs = 0.0
     for situation in range(N_SITUATIONS):
-        prior = state.belief[situation] + state.change * (
-            1 / N_SITUATIONS - state.belief[situation]
-        )
-        variance = shared.noise[situation]
-        error = target - dot(shared.weights[situation], move)
+        belief, variance = state.belief[situation], shared.noise[situation]
+        prior = belief + state.change * (1 / N_SITUATIONS - belief)
+        error = _error(shared, situation, terms, target)
         spread = 1 + error * error / (5 * variance)  # Student's t, since feasts are outliers
-        state.belief[situation] = prior / (spread**3 * math.sqrt(variance))
-        total += state.belief[situation]
+        state.belief[situation] = prior / (spread * spread * spread * math.sqrt(variance))
+        all_beliefs += state.belief[situation]
     for situation in range(N_SITUATIONS):
-        state.belief[situation] /= total
+        state.belief[situation] /= all_beliefs
 
 
 @inlined
-def _refit(shared: Record, situation: int, move: Array, target: float, belief: float) -> None:
-    """A Kalman update of one situation's weights, by a move that may have been made in it."""
-    weights, doubt = shared.weights[situation], shared.doubt[situation]
-    lever = scratch(MAX_TERMS, np.float64)[: weights.size]
-    lever[:] = 0
-    for term in range(weights.size):
-        for column in range(weights.size):
-            lever[column] += doubt[term, column] * move[term]
-    variance = shared.noise[situation] / belief
-    for term in range(weights.size):
-        variance += lever[term] * move[term]
-    error, trust = target - dot(weights, move), 1 / variance
-    for term in range(weights.size):
-        weights[term] += lever[term] * error * trust
-        for column in range(weights.size):
-            doubt[term, column] -= lever[term] * lever[column] * trust
-        doubt[term, term] += shared.drift * (PRIOR - doubt[term, term])
+def _refit(
+    shared: Record, situation: int, terms: Array, n: int, target: float, belief: float
+) -> None:
+    """Make a Kalman update of one situation's weights, by a move that may have been made in it."""
+    weights, first = row_of(shared.weights, situation), situation * shared.doubt.shape[1]
+    inputs = doubled(vector_at(terms, 0, weights))
+    lever = zeros(inputs)
+    for term in range(n):
+        lever = lever + terms[u64(term)] * row_of(shared.doubt, first + term)
+    trust = 1 / (shared.noise[situation] / belief + total(lever * inputs))
+    error, levers = _error(shared, situation, terms, target), scratch(MAX_TERMS, np.float64)
+    store_row(shared.weights, situation, weights + halved(lever * (error * trust)))
+    lever = lever * math.sqrt(trust)  # so that the doubt stays exactly symmetric
+    store(levers, lever)
+    for term in range(n):
+        store_row(
+            shared.doubt,
+            first + term,
+            row_of(shared.doubt, first + term) - levers[u64(term)] * lever,
+        )
+    for term in range(n):
+        doubt = shared.doubt[u64(situation), u64(term), u64(term)]
+        shared.doubt[u64(situation), u64(term), u64(term)] += shared.drift * (PRIOR - doubt)
     shared.noise[situation] += belief * (error**2 + 0.01 - shared.noise[situation]) / NOISE_SPAN
 
 
 @helper
-def _learn(state: Record, shared: Record, move: Array, target: float) -> None:
+def _learn(state: Record, shared: Record, terms: Array, n: int, target: float) -> None:
     if shared.hidden_state:
-        _filter(state, shared, move, target)
+        _filter(state, shared, terms, target)
     else:
         state.belief[0], state.belief[1] = 1, 0
     for situation in range(N_SITUATIONS):
         if state.belief[situation] > shared.unlikely:
-            _refit(shared, situation, move, target, state.belief[situation])
+            _refit(shared, situation, terms, n, target, state.belief[situation])
 
 
 @kernel
-@vectorised
-def _study(lessons: Array, memory: Array, shared: Record) -> None:
-    move = scratch(MAX_TERMS, np.float32)[: 2 * width(memory[0])]
-    weights = scratch(MAX_TERMS, np.float32)[: move.size]
-    for lesson in lessons:
-        state = memory[lesson.row]
-        describe(state, lesson.observed, move)
-        gain = appraise(state, lesson)
+def _study(cohort: Cohort) -> None:
+    shared, n = cohort.shared[0], cohort.turns.n_features
+    terms = scratch(MAX_TERMS, np.float32)
+    for place in all_places(cohort):
+        move = move_at(cohort, place)
+        state = cohort.memory[move.row]
+        describe(state, move.observed, n, terms)
+        gain = appraise(state, move)
         shared.n_lessons += 1
         if shared.n_lessons < YOUTH:
-            _learn(state, shared, move, gain)
+            _learn(state, shared, terms, 2 * n, gain)
             continue
         if state.has_last:
-            _expected_weights(state, shared, weights)
-            target = state.last_gain + state.foresight * dot(weights, move)
-            _learn(state, shared, state.last_move, target)
-        hold_over(state, move, gain)
+            weights = _expected_weights(state, shared)
+            target = state.last_gain + state.foresight * total(
+                weights * vector_at(terms, 0, weights)
+            )
+            _learn(state, shared, state.last_move[:], 2 * n, target)
+        hold_over(state, terms, gain)
 
 
-class Process(CompiledLearner):
+class Process(BuiltIn):
     settings = LEARNER_SETTINGS["process"]
     choose, study = _choose, _study
 

@@ -11,12 +11,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from alife.extensions.declarations import State
-from alife.jit.compiled import helper, inlined, kernel, scratch
-from alife.learners.builtin.habit import appraise, indivisible, width
+from alife.jit.compiled import helper, inlined, kernel, scratch, u64
+from alife.jit.vectors import highest, lane_numbers, store, vector, vector_at, where, zeros
+from alife.learners.builtin.habit import appraise, indivisible
 from alife.learners.builtin.hindsight import (
     MAX_TERMS,
     YOUTH,
     describe,
+    describe_all,
     hindsight,
     hold_over,
     survey,
@@ -27,6 +29,7 @@ from alife.learners.builtin.rulebook import (
     UNUSED,
     adopt,
     amount,
+    amounts,
     facts_of,
     in_words,
     revise,
@@ -34,11 +37,13 @@ from alife.learners.builtin.rulebook import (
     strength,
     strike,
     verdict,
+    verdicts,
 )
 from alife.learners.builtin.rules import N_RULES, Rules, reflect
-from alife.learners.engine.compiled_learner import best
+from alife.learners.engine.built_in import best
+from alife.learners.engine.turns import Cohort, all_places, move_at, places
 from alife.settings import LEARNER_SETTINGS
-from alife.terms import N_DIRECTIONS, Array, Record
+from alife.terms import N_DIRECTIONS, N_LANES, Array, Record
 
 N_LAWS = 32
 N_TABLED = 6
@@ -47,56 +52,59 @@ HEARING = 2000  # lessons before a motion's evidence is cleared, and a tabled on
 PROVEN = 7  # the error that a motion would remove, in variances
 PROVEN_TABLED = 20  # higher, because members table so many
 FAILED = 1  # the same, for a law to be kept
+ROOM_FOR_ROWS = (1 + MAX_TERMS) * N_LANES
+
+
+@inlined
+def _n_in_use(book: Record) -> int:
+    """Return how many laws there are, up to the last that is in force."""
+    n = N_LAWS
+    while n and book.needs[n - 1] == UNUSED:
+        n -= 1
+    return n
 
 
 @kernel
-def _choose(
-    seen: Array, selves: Array, memory: Array, shared: Record, directions: Array, distances: Array
-) -> None:
-    lawful, scores = scratch(N_DIRECTIONS, np.float32), scratch(N_DIRECTIONS, np.float32)
-    move = scratch(MAX_TERMS, np.float32)[: 2 * width(memory[0])]
-    for row in range(selves.size):
-        state, top = memory[row], -np.inf
-        survey(state, seen[row])
-        for direction in range(N_DIRECTIONS):
-            facts = facts_of(seen[row, direction], width(state))
-            describe(state, seen[row, direction], move)
-            lawful[direction] = verdict(shared, facts, move)
-            scores[direction] = lawful[direction] + verdict(state, facts, move)
-            top = max(top, lawful[direction])
-        for direction in range(N_DIRECTIONS):
-            if lawful[direction] < top - state.leeway:
-                scores[direction] = -np.inf
-        directions[row] = best(scores, selves[row].key)
+def _choose(cohort: Cohort, part: int) -> None:
+    turns, laws, rows = cohort.turns, cohort.shared[0], scratch(ROOM_FOR_ROWS, np.float32)
+    n, n_laws = turns.n_features, _n_in_use(laws)
+    store(rows, zeros(N_LANES) + 1)
+    for place in places(cohort, part):
+        move, around = move_at(cohort, place), turns.seen[place]
+        state = cohort.memory[move.row]
+        survey(state, around, n)
+        describe_all(state, around, n, rows[N_LANES:])
+        lawful = verdicts(laws, n_laws, around, n, rows)
+        top = highest(where(lane_numbers(lawful) < N_DIRECTIONS, lawful, -np.inf))
+        scores = lawful + verdicts(state, N_RULES, around, n, rows)
+        move.direction = best(
+            where(lawful < top - state.leeway, -np.inf, scores), move.key, N_DIRECTIONS
+        )
 
 
 @inlined
-def _n_standing(book: Record) -> int:
-    """The first motions, one for each term."""
-    return book.support.size - N_TABLED
-
-
-@inlined
-def _clear(book: Record, motion: int) -> None:
+def _clear(book: Record, motion: int, n_standing: int) -> None:
     book.support[motion] = book.testimony[motion] = 0
-    if motion >= _n_standing(book):
+    if motion >= n_standing:
         book.motion_needs[motion] = UNUSED
 
 
 @helper
-def _sit(book: Record) -> None:
+def _sit(book: Record, n_standing: int) -> None:
     """Enact the best proven motion, and repeal the laws that have failed."""
     chosen, proof = UNUSED, 1.0
-    for motion in range(book.support.size):
-        needed = (PROVEN if motion < _n_standing(book) else PROVEN_TABLED) * book.variance
+    for motion in range(n_standing + N_TABLED):
+        needed = (PROVEN if motion < n_standing else PROVEN_TABLED) * book.variance
         found = book.support[motion] ** 2 / (book.testimony[motion] + 1) / needed
         if found > proof:
             chosen, proof = motion, found
     if chosen != UNUSED:
         needs, subject = book.motion_needs[chosen], book.motion_subjects[chosen]
         evidence = book.testimony[chosen] + 1
-        book.n_enacted += adopt(book, needs, subject, book.support[chosen] / evidence, evidence)
-        _clear(book, chosen)
+        book.n_enacted += adopt(
+            book, N_LAWS, needs, subject, book.support[chosen] / evidence, evidence
+        )
+        _clear(book, chosen, n_standing)
     for law in range(N_LAWS):
         if book.needs[law] != UNUSED and strength(book, law) < FAILED * book.variance:
             strike(book, law)
@@ -104,30 +112,38 @@ def _sit(book: Record) -> None:
 
 
 @helper
-def _testify(book: Record, facts: int, move: Array, target: float) -> None:
-    """Put one move on the record."""
-    error = target - verdict(book, facts, move)
-    revise(book, facts, move, error, book.law_span)
+def _testify(book: Record, facts: int, terms: Array, n_standing: int, target: float) -> None:
+    """Put one move on the record. The first `n_standing` motions are one for each term."""
+    times = amounts(book, _n_in_use(book), facts, terms)
+    error = target - verdict(book, times)
+    revise(book, times, error, book.law_span)
     book.n_lessons += 1
     book.variance += (error**2 + 0.01 - book.variance) / min(book.n_lessons, HEARING)
-    for motion in range(book.support.size):
-        times = amount(book.motion_needs[motion], book.motion_subjects[motion], facts, move)
-        book.support[motion] += times * error
-        book.testimony[motion] += times * times
+    moved = scratch(MAX_TERMS, np.float32)
+    store(moved, zeros(MAX_TERMS))
+    for motion in range(n_standing):
+        moved[u64(motion)] = terms[u64(motion)]
+    for motion in range(n_standing, n_standing + N_TABLED):
+        moved[motion] = amount(
+            book.motion_needs[motion], book.motion_subjects[motion], facts, terms
+        )
+    motions = vector_at(moved, 0, vector(book.support))
+    store(book.support, vector(book.support) + error * motions)
+    store(book.testimony, vector(book.testimony) + motions * motions)
     if book.n_lessons % SITTING == 0:
-        _sit(book)
+        _sit(book, n_standing)
     if book.n_lessons % HEARING == 0:
-        for motion in range(book.support.size):
-            _clear(book, motion)
+        for motion in range(n_standing + N_TABLED):
+            _clear(book, motion, n_standing)
 
 
 @inlined
-def _table(state: Record, book: Record) -> None:
+def _table(state: Record, book: Record, n_standing: int) -> None:
     """Hand a rule of its own to the label, if there is a place for one.
 
     Flat rules stay private: as laws they would blame a direction for its whole surroundings.
     """
-    for motion in range(_n_standing(book), book.support.size):
+    for motion in range(n_standing, n_standing + N_TABLED):
         if book.motion_needs[motion] == UNUSED:
             for rule in range(N_RULES):
                 if state.needs[rule] > ALWAYS and state.subjects[rule] != FLAT:
@@ -135,26 +151,29 @@ def _table(state: Record, book: Record) -> None:
                     book.motion_subjects[motion] = state.subjects[rule]
                     strike(state, rule)
                     return
+            return
 
 
 @kernel
-def _study(lessons: Array, memory: Array, shared: Record) -> None:
-    move = scratch(MAX_TERMS, np.float32)[: 2 * width(memory[0])]
-    for lesson in lessons:
-        state, facts = memory[lesson.row], facts_of(lesson.observed, width(memory[0]))
-        describe(state, lesson.observed, move)
-        gain, expected = appraise(state, lesson), verdict(shared, facts, move)
-        reflect(state, shared, facts, move, gain - expected)
-        if not shared.rulebook:
+def _study(cohort: Cohort) -> None:
+    book, n, terms = cohort.shared[0], cohort.turns.n_features, scratch(MAX_TERMS, np.float32)
+    for place in all_places(cohort):
+        move = move_at(cohort, place)
+        state, facts = cohort.memory[move.row], facts_of(move.observed)
+        describe(state, move.observed, n, terms)
+        gain = appraise(state, move)
+        expected = verdict(book, amounts(book, _n_in_use(book), facts, terms))
+        reflect(state, book, facts, terms, n, gain - expected)
+        if not book.rulebook:
             continue
-        _table(state, shared)
-        if shared.n_lessons < YOUTH:
-            _testify(shared, facts, move, gain)
+        _table(state, book, 2 * n)
+        if book.n_lessons < YOUTH:
+            _testify(book, facts, terms, 2 * n, gain)
             continue
         if state.has_last:
             target = state.last_gain + state.foresight * expected
-            _testify(shared, state.last_facts, state.last_move, target)
-        hold_over(state, move, gain)
+            _testify(book, state.last_facts, state.last_move[:], 2 * n, target)
+        hold_over(state, terms, gain)
         state.last_facts = facts
 
 

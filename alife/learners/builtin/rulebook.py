@@ -10,16 +10,35 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from alife.extensions.declarations import State
-from alife.jit.compiled import f32, inlined
+from alife.jit.compiled import f32, inlined, lowest_bit, scratch, u64
+from alife.jit.vectors import (
+    Vector,
+    lane_bits,
+    smaller,
+    store,
+    total,
+    vector,
+    vector_at,
+    zeros,
+)
 from alife.learners.builtin.habit import SCALE, SPREAD
-from alife.terms import Array, Record
+from alife.learners.engine.built_in import across
+from alife.learners.engine.turns import MAX_WIDTH
+from alife.terms import (
+    N_LANES,
+    Array,
+    Record,
+)
 
-THRESHOLDS = np.outer(SPREAD, (0.25, 0.75, 1.75)).astype(np.float32)
+THRESHOLDS = np.outer(SPREAD, (0.25, 0.75, 1.75)).astype(np.float32)  # [feature, grade]
 N_GRADES = THRESHOLDS.shape[1]
+_BY_GRADE = THRESHOLDS.T.copy()
+_BY_TEST = np.append(THRESHOLDS.ravel()[:63], np.float32(-np.inf))  # all pass the last
 
 ALWAYS = 0
 UNUSED = -1  # needs more tests than there are
 FLAT = -1  # in place of a subject
+MAX_RULES = 32
 
 
 def rulebook(n_rules: int) -> dict[str, State]:
@@ -32,53 +51,92 @@ def rulebook(n_rules: int) -> dict[str, State]:
 
 
 @inlined
-def facts_of(seen: Array, n_features: int) -> int:
-    facts = 0
-    for feature in range(n_features):
-        for grade in range(N_GRADES):
-            facts |= (seen[feature] >= THRESHOLDS[feature, grade]) << (feature * N_GRADES + grade)
+def _to_every_third(bits: int) -> int:
+    """Return 21 bits with two zeros after each."""
+    bits = (bits | bits << 32) & 0x1F00000000FFFF
+    bits = (bits | bits << 16) & 0x1F0000FF0000FF
+    bits = (bits | bits << 8) & 0x100F00F00F00F00F
+    bits = (bits | bits << 4) & 0x10C30C30C30C30C3
+    return (bits | bits << 2) & 0x1249249249249249
+
+
+@inlined
+def facts_of(observed: Array) -> int:
+    features, facts = vector(observed), 0
+    for grade in range(N_GRADES):
+        passed = lane_bits(features >= vector_at(_BY_GRADE, grade * MAX_WIDTH, features))
+        facts |= _to_every_third(passed) << grade
     return facts
 
 
 @inlined
-def amount(needs: int, subject: int, facts: int, move: Array) -> float:
-    """How many times a rule's value counts for a move."""
-    times = f32(1) if subject == FLAT else move[subject]
+def amount(needs: int, subject: int, facts: int, terms: Array) -> float:
+    """Return how many times a rule's value counts for a move."""
+    times = terms[u64(max(subject, 0))] * f32(subject != FLAT) + f32(subject == FLAT)
     return times * f32(needs & facts == needs)
 
 
 @inlined
-def verdict(book: Record, facts: int, move: Array) -> float:
-    total = f32(0)
-    for rule in range(book.needs.size):
-        total += book.values[rule] * amount(book.needs[rule], book.subjects[rule], facts, move)
-    return total
+def amounts(book: Record, n_rules: int, facts: int, terms: Array) -> Vector:
+    """Return the amount of each rule in a book."""
+    found, like = scratch(MAX_RULES, np.float32), vector(book.values)
+    store(found, zeros(like))
+    for rule in range(n_rules):
+        found[rule] = amount(book.needs[rule], book.subjects[rule], facts, terms)
+    return vector_at(found, 0, like)
 
 
 @inlined
-def revise(book: Record, facts: int, move: Array, error: float, max_evidence: float) -> None:
+def verdict(book: Record, times: Vector) -> float:
+    """Return what a book says that a move pays, given its rules' amounts."""
+    return total(vector(book.values) * times)
+
+
+@inlined
+def _passes(test: int, around: Array, n: int) -> Vector:
+    """Return 1 for each direction that passes a test. Test 63 is one that all pass."""
+    feature = test // N_GRADES
+    passes = across(around, feature * (feature < n)) >= _BY_TEST[u64(test)]
+    return passes * f32((feature < n) | (test == 63))
+
+
+@inlined
+def verdicts(book: Record, n_rules: int, around: Array, n: int, rows: Array) -> Vector:
+    """Return a book's verdict on every direction. `rows` has one of ones, and then the terms."""
+    scores = zeros(N_LANES)
+    for rule in range(n_rules):
+        tests = max(book.needs[rule], ALWAYS)
+        times = across(rows, book.subjects[rule] - FLAT) * f32(book.needs[rule] != UNUSED)
+        times = times * _passes(min(lowest_bit(u64(tests)), 63), around, n)
+        while tests & tests - 1:  # only a rule that a user wrote has several
+            tests &= tests - 1
+            times = times * _passes(lowest_bit(u64(tests)), around, n)
+        scores = scores + book.values[rule] * times
+    return scores
+
+
+@inlined
+def revise(book: Record, times: Vector, error: float, max_evidence: float) -> None:
     """Share an error among the rules that applied, least to those with the most evidence."""
-    leverage = 1.0
-    for rule in range(book.needs.size):
-        times = amount(book.needs[rule], book.subjects[rule], facts, move)
-        leverage += times * times / (book.evidence[rule] + 1)
-    for rule in range(book.needs.size):
-        times = amount(book.needs[rule], book.subjects[rule], facts, move)
-        book.values[rule] += error * times / ((book.evidence[rule] + 1) * leverage)
-        book.evidence[rule] = min(book.evidence[rule] + times * times, max_evidence)
+    evidence = vector(book.evidence)
+    levers = times / (evidence + 1)
+    store(book.values, vector(book.values) + error / (1 + total(times * levers)) * levers)
+    store(book.evidence, smaller(evidence + times * times, max_evidence))
 
 
 @inlined
 def strength(book: Record, rule: int) -> float:
-    """Roughly the squared error that a rule has removed."""
+    """Return roughly the squared error that a rule has removed."""
     return book.values[rule] ** 2 * book.evidence[rule]
 
 
 @inlined
-def adopt(book: Record, needs: int, subject: int, value: float, evidence: float) -> bool:
-    """Put a new rule in place of the weakest, if it is stronger. Returns whether it was."""
+def adopt(
+    book: Record, n_rules: int, needs: int, subject: int, value: float, evidence: float
+) -> bool:
+    """Put a new rule in place of the weakest, if it is stronger. Return whether it was."""
     weakest = 0
-    for rule in range(book.needs.size):
+    for rule in range(n_rules):
         if book.needs[rule] == needs and book.subjects[rule] == subject:
             return False
         weakest = rule if strength(book, rule) < strength(book, weakest) else weakest
@@ -95,7 +153,7 @@ def strike(book: Record, rule: int) -> None:
 
 
 def in_words(book: Mapping[str, Array], names: Sequence[str]) -> str:
-    """The rules that bear on the choice of a move, strongest first."""
+    """Return the rules that bear on the choice of a move, strongest first."""
     lines = []
     for rule in np.argsort(-(book["values"] ** 2) * book["evidence"], kind="stable"):
         needs, subject, value = (book[name][rule] for name in ("needs", "subjects", "values"))

@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping
 
-from numpy.typing import ArrayLike
-
-from alife.learners.protocol import Learner
-from alife.learners.turn import Turn
-from alife.terms import (
-    Array,
-)
+from alife.jit.compiled import kernel
+from alife.learners.engine.built_in import BuiltIn
+from alife.learners.engine.turns import Cohort, places
+from alife.terms import Array
 
 
-class Still(Learner):
-    def act(self, turn: Turn) -> tuple[ArrayLike, ArrayLike]:
-        return 0, 0
+@kernel
+def _stay(cohort: Cohort, part: int) -> None:
+    for place in places(cohort, part):
+        cohort.turns.moves[place].distance = 0
+
+
+class Still(BuiltIn):
+    choose = _stay
 
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
         return "It learns nothing, and never moves."

@@ -9,13 +9,13 @@ from alife.learners.protocol import Learner
 from alife.organisms.genes import Gene
 from alife.scenario.schema.code_names import short_name
 from alife.scenario.schema.organisms import Rival
-from alife.senses.listed import SENSES
 from alife.settings import Setting
+from alife.terms import SENSES
 
 
 def find_learner(name: str, settings: Mapping[str, float]) -> type[Learner]:
     learner = find_class(name, Learner, "alife.learners.builtin")
-    problem = _method_problem(learner) or declaration_problem(learner, "settings")
+    problem = _method_problem(learner) or declaration_problem(learner)
     if problem := problem or _feature_problem(learner):
         raise InputError(f'learner "{name}": {problem}')
     check_settings("organisms.learners", name, learner.settings, settings)
@@ -23,6 +23,8 @@ def find_learner(name: str, settings: Mapping[str, float]) -> type[Learner]:
 
 
 def _method_problem(learner: type[Learner]) -> str | None:
+    if hasattr(learner, "choose") and learner.__module__.startswith("alife."):  # it has kernels
+        return None
     if learner.act is Learner.act:
         return "it needs an `act` method."
     if learner.learn is Learner.learn and learner.trade is Learner.trade:
@@ -50,10 +52,18 @@ def evolving(learner: type[Learner]) -> dict[str, Setting]:
     return {name: each for name, each in learner.settings.items() if each.evolves}
 
 
-def genes_of(rival: Rival, kind: type[Learner], index: int) -> list[Gene]:
-    """When it is the world's learner number `index`."""
-    prefix = f"gene_{short_name(rival.name)}_"
+def genes_of(rival: Rival, kind: type[Learner], index: int, is_invader: bool = False) -> list[Gene]:
+    """Return the genes of a learner that is the world's number `index`."""
+    name = short_name(rival.name)
+    # The rungs of a ladder have one label, so only an invader's is enough to tell it by.
+    key = f"learners/{rival.label}" if is_invader else f"learners/{rival.label}/{name}"
     return [
-        Gene(name, prefix + name, rival.settings.get(name, each.start), each.low, each.high, index)
-        for name, each in evolving(kind).items()
+        Gene(
+            gene,
+            f"gene_{name}_{gene}",
+            *(rival.settings.get(gene, each.start), each.low, each.high),
+            key=f"{key}/{gene}",
+            learner=index,
+        )
+        for gene, each in evolving(kind).items()
     ]

@@ -1,168 +1,272 @@
-"""The organisms of one label: their learner, its state, and the checks on what it returns."""
+"""The organisms of one learner: its class, its memory, and the calls that a step makes for it."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+import inspect
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from alife.errors import LearnerError
-from alife.extensions.calling import Caller, numbers
-from alife.extensions.data import read_data
+from alife.extensions.calling import Caller
 from alife.extensions.declarations import State
 from alife.extensions.loose_state import LooseState
-from alife.extensions.memory import Memory, new_shared
-from alife.learners.engine.adaptable import Adaptable
-from alife.learners.engine.compiled_learner import CompiledLearner
-from alife.learners.engine.finding import check_senses, evolving, find_learner
+from alife.extensions.memory import EVERYONE, Layout, Memory, renew
+from alife.jit.draws import Clock, key_for, named
+from alife.jit.schedule import Call, in_parts
+from alife.learners.engine.built_in import BuiltIn, Kernel
+from alife.learners.engine.finding import evolving
+from alife.learners.engine.pools import Pools
+from alife.learners.engine.turns import Cohort, Turns
 from alife.learners.protocol import Learner
-from alife.learners.turn import Equipment, Outcome, Turn, widened
-from alife.scenario.schema.code_names import is_own
+from alife.organisms.population import Population
+from alife.scenario.schema.code_names import short_name
 from alife.scenario.schema.organisms import Rival
-from alife.senses.listed import SENSES
 from alife.settings import unusual
-from alife.terms import FEATURES, N_FEATURES, Array, Arrays
+from alife.terms import FEATURES, N_FEATURES, SENSES, Array, Arrays
 
 
 class Offer(NamedTuple):
     """What a world has for its learners."""
 
+    population: Population
+    clock: Clock
     signs: Sequence[str] = ()  # what the built-in ones see beyond the usual features
-    senses: Sequence[str] = tuple(SENSES)  # what any may ask for
+    senses: Sequence[str] = SENSES  # what any may ask for
     actions: Sequence[str] = ()
     files: Mapping[str, str] = {}
 
 
+class Seating(NamedTuple):
+    """Where a group finds its organisms in a world's turns."""
+
+    index: int  # type: ignore[assignment]
+    turns: Turns
+    lessons: Turns  # the moves that newborns are primed with
+    features: tuple[str, ...]  # all that `turns.seen` has
+    n_parts: int
+
+
 class LearnerGroup:
-    def __init__(self, rival: Rival, key: int, offer: Offer) -> None:
-        self.rival, self.label = rival, str(rival.label)
+    """What is the same for a built-in learner and for a user's."""
+
+    learner: Learner
+    features: tuple[str, ...]
+    loose_state: LooseState | None = None
+    checksums: dict[str, int] = {}
+    needs_speed = True  # whether only those that can move take a turn
+    can_be_primed = trades = False
+
+    def __init__(self, rival: Rival, kind: type[Learner], offer: Offer) -> None:
+        self.rival, self.label, self._offer = rival, str(rival.label), offer
         self.caller = Caller(f'learner "{self.label}"', LearnerError, "Change `shared` in `learn`.")
-        kind = find_learner(rival.name, rival.settings)
-        check_senses(rival.name, kind, offer.senses)
         starts = {name: each.start for name, each in kind.settings.items()} | rival.settings
-        self._evolving = evolving(kind)
-        self._constants = {n: v for n, v in starts.items() if n not in self._evolving}
-        told = (offer.signs, self._constants) if issubclass(kind, Adaptable) else ()
-        self.learner: Learner = self.caller.call("__init__", kind, *told)
-        self.loose_state = LooseState(self.learner, self.caller) if is_own(rival.name) else None
-        self._declared = declared = self.learner if told else kind
-        self._is_compiled = kind.act is CompiledLearner.act
-        self._trades = kind.trade is not Learner.trade
-        self.features = (*FEATURES, *declared.also_sees)
-        data, self.checksums = read_data(rival.name, kind, offer.files)
-        self._equipment = Equipment(
-            self.features, self._constants, data, offer.senses, offer.actions
-        )
-        self.memory = Memory({**dict.fromkeys(self._evolving, State()), **declared.memory}, 0)
-        self.learning, self.inherit = False, 0.0
-        self.amounts: Arrays = {}  # of the actions that it chose in its last turn
-        self.follow(rival)
-        self._share(key)
+        self._genes = dict.fromkeys(evolving(kind), State())
+        self.constants = {name: v for name, v in starts.items() if name not in self._genes}
 
-    def _share(self, key: int) -> None:
-        """Kernels find the constants at the end of `shared`. No checkpoint holds them."""
-        constants = self._constants if isinstance(self.learner, CompiledLearner) else {}
-        after = {name: State(start=value, dtype="float64") for name, value in constants.items()}
-        self.shared = new_shared({**self._declared.shared, **after}, key)
-        read_only = self.shared.view()
-        read_only.flags.writeable = False
-        self._shared_to_read, self._shared_to_write = read_only[0], self.shared[0]
+    def _lay_out(self, own: Layout, shared: Layout) -> None:
+        name = f"learners/{self.label}/{short_name(self.rival.name)}"
+        population, clock = self._offer.population, self._offer.clock
+        self.memory, self._shared_layout = Memory(own, population, clock, f"{name}/memory"), shared
+        self.shared = shared.new_row(key_for(clock.seed, 0, named(f"{name}/shared")))
+        self.follow(self.rival)
 
-    def make_room(self, n_pools: int) -> None:
-        """Enlarge the shared arrays of a learner that has a pool for each lineage."""
-        learner, old = self.learner, self.shared_arrays("")
-        if isinstance(learner, Adaptable) and n_pools > learner.n_pools:
-            learner.n_pools = 1 << (n_pools - 1).bit_length()
-            vars(learner)["shared"] = learner.shared_state(len(self.features))
-            self._share(0)
-            for name, array in self.shared_arrays("").items():
-                array[tuple(map(slice, old[name].shape))] = old[name]
+    def join(self, index: int, first_gene: int) -> None:
+        """Become the world's learner number `index`, whose genes begin at this column."""
+        self.memory.serve(index, {name: n for n, name in enumerate(self._genes, first_gene)})
+
+    def seat(self, seating: Seating) -> None:
+        """Take up the world's turns, which are made anew when it gains a learner."""
+        self._seating = seating
+        self._when = seating.turns.count[seating.index :]
 
     def follow(self, rival: Rival) -> None:
-        """Take up a change in whether it learns, and how much of that is inherited."""
-        if (inherit := float(rival.inherit or 0)) != self.inherit:
-            self.memory.set_inheritance(inherit)
-        self.learning, self.inherit = bool(rival.learning), inherit
+        """Take up a change in whether it learns, and in how much of that is inherited."""
+        self.learning, self.inherit = bool(rival.learning), float(rival.inherit or 0)
+        self.memory.inherit = self.inherit
 
-    def shared_arrays(self, prefix: str) -> Arrays:
-        return {f"{prefix}/{name}": self.shared[name] for name in self._declared.shared}
+    def choosing(self) -> list[Call]:
+        raise NotImplementedError
+
+    def studying(self) -> list[Call]:
+        raise NotImplementedError
+
+    def bargaining(self) -> list[Call]:
+        return []
+
+    def priming(self) -> list[Call]:
+        return []
+
+    def renewing(self) -> Call:
+        """Return the call that gives memory to its newborns, and takes back that of its dead."""
+        when = self._offer.population.view_of("n_changes")
+        return Call(renew, self.memory, when=when, make_room=self._make_room)
+
+    def _make_room(self) -> None:
+        self.memory.make_room(self._offer.population.n_born)
+
+    @property
+    def has_members(self) -> bool:
+        """Whether any organism has it. None has an invader that is yet to join the world."""
+        return self.memory.learner != EVERYONE and len(self.memory.rows_in_use) > 0
 
     @property
     def settings(self) -> dict[str, float]:
         """The settings that do not evolve and are not at their defaults."""
         given = unusual(self.rival.name, self.rival.settings)
-        return {name: value for name, value in given.items() if name not in self._evolving}
+        return {name: value for name, value in given.items() if name not in self._genes}
 
     @property
     def indices(self) -> dict[str, range]:
-        learner = self.learner
-        return learner.indices(len(self.features)) if isinstance(learner, Adaptable) else {}
+        """The arrays that kernels index with, and their limits."""
+        return {}
 
     def learned(self, rows: Array) -> Arrays:
-        """Views of what these rows of its memory hold, less the settings."""
-        bookmarks = self.learner.bookmarks if isinstance(self.learner, Adaptable) else ()
-        return {name: rows[name] for name in self._declared.memory if name not in bookmarks}
+        """Return views of what these rows of its memory hold, less the settings."""
+        views = self.memory.layout.views(rows)
+        return {name: view for name, view in views.items() if name not in self._genes}
 
-    def shared_by(self, lineage: int, founder: Array | None = None) -> tuple[Arrays, bool]:
-        """Views of what this lineage shares, and whether the whole label shares the same."""
-        return self._part_of(self.shared, lineage, founder)
+    def shared_by(self, lineage: int, is_founding: bool = False) -> tuple[Arrays, bool]:
+        """Return views of what a lineage shares, and whether the whole label shares the same."""
+        return self._shared_views(self.shared), True
 
     def blanks(self) -> tuple[Arrays, Arrays]:
-        """Arrays like those of `learned` and `shared_by`, which belong to nobody."""
-        row = np.zeros(1, self.memory.rows.dtype)
-        return self.learned(row), self._part_of(np.zeros_like(self.shared), 1, row)[0]
+        """Return arrays like those of `learned` and `shared_by`, which belong to nobody."""
+        own = self.learned(self.memory.layout.start.copy())
+        return own, self._shared_views(self._shared_layout.start.copy())
 
-    def _part_of(self, shared: Array, lineage: int, founder: Array | None) -> tuple[Arrays, bool]:
-        if isinstance(self.learner, Adaptable):
-            pool = self.learner.pool_of(shared[0], lineage, founder)
-            if pool is not None:
-                return pool, False
-        return {name: shared[name] for name in self._declared.shared}, True
-
-    def seen_in(self, observations: Array, features: tuple[str, ...]) -> Array:
-        """Its own features, out of its world's."""
-        if features == self.features:
-            return observations
-        return observations.take([features.index(name) for name in self.features], axis=2)
-
-    def act(
-        self, observations: Array, selves: Array, key: int, directions: Array, distances: Array
-    ) -> Turn:
-        """Write the learner's choices into `directions` and `distances`."""
-        act, state = self.learner.act, (self.memory.lent, self._shared_to_read)
-        turn = Turn(observations, selves, *state, key, self._equipment)
-        choices = self.caller.call("act", act, turn)
-        self.amounts, turn._amounts = turn._amounts or {}, None
-        if self._is_compiled:  # whose choices are of the right shape
-            directions[:], distances[:] = choices
-            return turn
-        if not isinstance(choices, tuple | list) or len(choices) != 2:
-            problem = f"must return directions and distances, not {choices!r:.60}."
-            raise self.caller.error_in(act, problem)
-        self._receive(act, "directions", choices[0], directions)
-        self._receive(act, "distances", choices[1], distances)
-        return turn
-
-    def learn(self, turn: Turn, lessons: Array) -> Array | None:
-        """Returns the payments that the learner wants made, if any."""
-        if len(self.features) > N_FEATURES:
-            lessons = widened(lessons, turn.observations[lessons["row"], lessons["direction"]])
-        turn.shared, outcome, trade = self._shared_to_write, Outcome(lessons), self.learner.trade
-        self.caller.call("learn", self.learner.learn, turn, outcome)
-        offers = self.caller.call("trade", trade, turn, outcome) if self._trades else None
-        if offers is None:
-            return None
-        return self._receive(trade, "payments", offers, np.empty(len(turn)))
-
-    def explain(self, row: int) -> str:
-        own = self.memory.rows[row]
-        memory = {name: own[name].copy() for name in (*self._evolving, *self._declared.memory)}
-        memory |= {name: np.float32(value) for name, value in self._constants.items()}
-        shared = {name: self._shared_to_read[name] for name in self._declared.shared}
+    def explain(self, row: int, lineage: int) -> str:
+        views = self.memory.layout.views(self.memory.rows)
+        memory = {name: view[row].copy() for name, view in views.items()}
+        memory |= {name: np.float32(value) for name, value in self.constants.items()}
+        shared = {name: view[0].copy() for name, view in self.shared_by(lineage)[0].items()}
         return str(self.caller.call("explain", self.learner.explain, memory, shared))
 
-    def _receive(self, method: Callable[..., Any], what: str, returned: Any, out: Array) -> Array:
-        try:
-            out[:] = numbers(what, returned, len(out))
-        except ValueError as error:
-            raise self.caller.error_in(method, f"returned the wrong thing: its {error}") from None
-        return out
+    def arrays(self, index: int) -> Arrays:
+        shared = {
+            f"shared/{index}/{n}": view for n, view in self._shared_views(self.shared).items()
+        }
+        return self.memory.arrays(f"memory/{index}") | shared
+
+    def restore(self, index: int, arrays: Arrays) -> None:
+        self.memory.restore(f"memory/{index}", arrays)
+        constants = {
+            f"shared/{index}/{n}": v for n, v in self._shared_layout.views(self.shared).items()
+        }
+        self._shared_layout.fill(self.shared, f"shared/{index}", self._defaults(constants) | arrays)
+
+    def _defaults(self, begun: Arrays) -> Arrays:
+        """Return those of its shared arrays that a checkpoint need not hold."""
+        return {}
+
+    def _shared_views(self, shared: Array) -> Arrays:
+        return self._shared_layout.views(shared)
+
+
+class BuiltInGroup(LearnerGroup):
+    learner: BuiltIn
+
+    def __init__(self, rival: Rival, kind: type[BuiltIn], offer: Offer) -> None:
+        super().__init__(rival, kind, offer)
+        self.learner = learner = kind(offer.signs, self.constants)
+        self._kernels, self.features = learner.kernels(), (*FEATURES, *offer.signs, *kind.also_sees)
+        self.can_be_primed = kind.can_be_primed and self._kernels.study is not None
+        self.trades = self._kernels.bargain is not None
+        n = N_FEATURES + len(offer.signs)
+        widths = n, -(-n // 8) * 8
+        constants = {name: State(start=v, dtype="float64") for name, v in self.constants.items()}
+        own = Layout(*(self._genes | learner.own_state(width) for width in widths))
+        self._lay_out(own, Layout(*(learner.shared_state(width) | constants for width in widths)))
+        self._pools = Pools(offer.population, *map(learner.pool_state, widths))
+        self._cohorts = Cohort(), Cohort()  # for its turns, and for priming
+
+    def seat(self, seating: Seating) -> None:
+        super().seat(seating)
+        for cohort, turns in zip(self._cohorts, (seating.turns, seating.lessons), strict=True):
+            cohort.turns, cohort.learner = turns, seating.index
+            cohort.is_priming = turns is seating.lessons
+            cohort.n_parts = 1 if cohort.is_priming else seating.n_parts
+            cohort.extra = seating.features.index(self.features[-1])
+        self._point_at_arrays()
+
+    def choosing(self) -> list[Call]:
+        return self._calls(self._kernels.choose, self._cohorts[0])
+
+    def studying(self) -> list[Call]:
+        return self._calls(self._kernels.study, self._cohorts[0]) * self.learning
+
+    def bargaining(self) -> list[Call]:
+        return self._calls(self._kernels.bargain, self._cohorts[0]) * self.learning
+
+    def priming(self) -> list[Call]:
+        return self._calls(self._kernels.study, self._cohorts[1]) * self.can_be_primed
+
+    def _calls(self, kernel: Kernel | None, cohort: Cohort) -> list[Call]:
+        if kernel is None:
+            return []
+        when = cohort.turns.count[cohort.learner :]
+        if "part" in inspect.signature(kernel).parameters:
+            return in_parts(kernel, cohort, cohort.n_parts, when=when)
+        return [Call(kernel, cohort, when=when, make_room=self._free_pools)]
+
+    def _make_room(self) -> None:
+        super()._make_room()
+        self._point_at_arrays()
+
+    def _free_pools(self) -> None:
+        self._pools.make_room()
+        self._point_at_arrays()
+
+    def _point_at_arrays(self) -> None:
+        for cohort in self._cohorts:
+            cohort.memory, cohort.shared = self.memory.rows, self.shared
+            cohort.pools = self._pools.rows
+
+    @property
+    def indices(self) -> dict[str, range]:
+        return self.learner.indices(len(self.learner.names))
+
+    def learned(self, rows: Array) -> Arrays:
+        views = super().learned(rows)
+        return {name: view for name, view in views.items() if name not in self.learner.bookmarks}
+
+    def shared_by(self, lineage: int, is_founding: bool = False) -> tuple[Arrays, bool]:
+        if not self._pools.names:
+            return super().shared_by(lineage)
+        if is_founding:
+            self._pools.found(lineage)
+            self._point_at_arrays()
+        return self._pools.of(lineage), False
+
+    def blanks(self) -> tuple[Arrays, Arrays]:
+        own, shared = super().blanks()
+        return own, shared | self._pools.blank()
+
+    def arrays(self, index: int) -> Arrays:
+        """Return its part of a checkpoint. Bookmarks are stored as 0, and found again later."""
+        left_out = {f"memory/{index}/{name}" for name in self.learner.bookmarks}
+        arrays = super().arrays(index) | self._pools.arrays(f"shared/{index}")
+        return {name: np.zeros_like(a) if name in left_out else a for name, a in arrays.items()}
+
+    def restore(self, index: int, arrays: Arrays) -> None:
+        super().restore(index, arrays)
+        for name, limits in self.indices.items():
+            kept = [
+                views[name]
+                for views in (self.learned(self.memory.rows), self._shared_views(self.shared))
+                if name in views
+            ]
+            if not all(np.isin(each, limits).all() for each in kept):
+                raise ValueError(name)
+        for name in self.learner.bookmarks:
+            self.memory.rows[name] = 0
+        self._pools.restore(f"shared/{index}", arrays)
+        self._point_at_arrays()
+
+    def _defaults(self, begun: Arrays) -> Arrays:
+        # Up to format 3, `ecology` kept the last two only if it could have a famine.
+        optional = (*self.constants, "plenty", "had_famine")
+        return {name: view for name, view in begun.items() if name.rpartition("/")[2] in optional}
+
+    def _shared_views(self, shared: Array) -> Arrays:
+        views = super()._shared_views(shared)
+        return {name: view for name, view in views.items() if name not in self.constants}

@@ -9,7 +9,7 @@ from alife.logs.table import LEARNER, NUMBER, WHOLE, Table
 from alife.terms import Arrays
 
 if TYPE_CHECKING:
-    from alife.model.simulation import Simulation
+    from alife.world.simulation import Simulation
 
 
 def _rows(world: "Simulation") -> Arrays:

@@ -9,7 +9,7 @@ from alife.logs.table import BAND, CELL_COUNTS, NUMBER, WHOLE, Table
 from alife.terms import CAUSES, INFLOWS, ORIGINS, OUTFLOWS, Arrays
 
 if TYPE_CHECKING:
-    from alife.logs.sample import Sample
+    from alife.logs.samples import Samples
 
 _BIRTHS = [f"births_{origin}" for origin in ORIGINS]
 _DEATHS = [f"deaths_{cause}" for cause in CAUSES]
@@ -23,24 +23,24 @@ COUNTS = {
 }
 
 
-def booked(sample: "Sample", over: int) -> Arrays:
-    """The columns that come from the books, summed `over` patches (0) or bands (1)."""
-    books = {name: values.sum(axis=over) for name, values in sample.books.items()}
+def booked(samples: "Samples", over: int) -> Arrays:
+    """Return the columns that come from the books, summed `over` patches (1) or bands (2)."""
+    books = {name: values.sum(axis=over) for name, values in samples.books.items()}
     return {
-        "births": books["births"].sum(axis=1),
-        "deaths": books["deaths"].sum(axis=1),
-        **dict(zip(_BIRTHS, books["births"].T, strict=True)),
-        **dict(zip(_DEATHS, books["deaths"].T, strict=True)),
+        "births": books["births"].sum(axis=-1),
+        "deaths": books["deaths"].sum(axis=-1),
+        **dict(zip(_BIRTHS, np.moveaxis(books["births"], -1, 0), strict=True)),
+        **dict(zip(_DEATHS, np.moveaxis(books["deaths"], -1, 0), strict=True)),
         **{name: books[name] for name in _CELLS},
         **{name: books[flow] for name, flow in _FLOWS.items()},
     }
 
 
-def _rows(sample: "Sample") -> Arrays:
-    edges = np.searchsorted(sample.world.climate.band_of_row, range(len(sample.bands) + 1))
-    energy = sample.census.by_level["energy"].sum(axis=1)
-    columns = {**sample.between(edges), **booked(sample, over=0), "energy": energy}
-    return grid({"step": sample.step, "band": sample.bands}, columns)
+def _rows(samples: "Samples") -> Arrays:
+    edges = np.searchsorted(samples.world.climate.band_of_row, range(len(samples.bands) + 1))
+    energy = samples.energy.sum(axis=1)
+    columns = {**samples.between(edges), **booked(samples, over=1), "energy": energy}
+    return grid({"step": samples.steps, "band": samples.bands}, columns)
 
 
 TABLE = Table(
@@ -48,6 +48,6 @@ TABLE = Table(
     "A row for each step and climate band.",
     keys=("step", "band"),
     columns={"step": WHOLE, "band": BAND, **COUNTS},
-    at_logged_step=_rows,
+    of_samples=_rows,
     needs_organisms=False,
 )

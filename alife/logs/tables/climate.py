@@ -2,26 +2,27 @@
 
 from typing import TYPE_CHECKING
 
-from alife.logs.rows import grid, named
+import numpy as np
+
+from alife.logs.rows import grid
 from alife.logs.table import NUMBER, TEXT, WHOLE, Table
 from alife.logs.tables.latitudes import bins_of
 from alife.terms import Arrays
 
 if TYPE_CHECKING:
-    from alife.logs.sample import Sample
+    from alife.logs.samples import Samples
 
 
-def _rows(sample: "Sample") -> Arrays:
-    world, (latitudes, edges) = sample.world, bins_of(sample.world.scenario)
+def _rows(samples: "Samples") -> Arrays:
+    latitudes, edges = bins_of(samples.world.scenario)
     middles = (edges[:-1] + edges[1:] - 1) // 2
-    climates = world.climate.climate_of_row[middles]
+    climates = samples.of_settings("climate_of_row")[:, middles]
     columns = {
-        "light": world.climate.light[middles],
-        "spores": world.climate.spores[middles],
-        "rule": named([band.rule for band in world.current.climate], climates),
-        "climate_of": sample.bands[climates],
+        **{name: samples.of_settings(name)[:, middles] for name in ("light", "spores")},
+        "rule": np.take_along_axis(samples.of_settings("rules").astype(object), climates, axis=1),
+        "climate_of": samples.bands[climates],
     }
-    return grid({"step": sample.step, "latitude": latitudes}, columns)
+    return grid({"step": samples.steps, "latitude": latitudes}, columns)
 
 
 TABLE = Table(
@@ -34,6 +35,6 @@ TABLE = Table(
         "rule": TEXT,
         "climate_of": TEXT._replace(categories="bands"),
     },
-    at_logged_step=_rows,
+    of_samples=_rows,
     needs_organisms=False,
 )

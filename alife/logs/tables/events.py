@@ -8,7 +8,7 @@ from alife.logs.table import NUMBER, TEXT, WHOLE, Table
 from alife.terms import Arrays
 
 if TYPE_CHECKING:
-    from alife.model.simulation import Simulation
+    from alife.world.simulation import Simulation
 
 _COLUMNS = {
     "step": WHOLE,
@@ -35,6 +35,6 @@ TABLE = Table(
     "A row for each time that an event set, killed, placed, erased or drew.",
     keys=("step", "name", "action"),
     columns=_COLUMNS,
-    at_every_step=_rows,
+    after_steps=_rows,
     needs_organisms=False,
 )

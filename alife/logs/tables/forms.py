@@ -10,23 +10,24 @@ from alife.rules.body import form_numbers
 from alife.terms import Arrays
 
 if TYPE_CHECKING:
-    from alife.logs.sample import Sample
-    from alife.model.simulation import Simulation
+    from alife.logs.samples import Samples
+    from alife.world.simulation import Simulation
 
 _KEYS = ("band", "level", "mind_level", "body_rule")
 
 
-def _note(sample: "Sample") -> Arrays:
-    organisms, n_bands = sample.world.population.organisms, len(sample.bands)
-    forms = form_numbers(*(organisms[key] for key in _KEYS[1:])) * n_bands + organisms["band"]
-    _, firsts, groups, counts = np.unique_all(forms)
-    n_cells = np.bincount(groups, organisms["n_cells"])
+def _note(samples: "Samples") -> Arrays:
+    members = samples.members
+    examples, groups, sizes = samples.groups(
+        form_numbers(*(members[key] for key in _KEYS[1:])), members["band"]
+    )
+    n_cells = np.bincount(groups, members["n_cells"])
     return {
-        "step": np.full(len(counts), sample.step),
-        **{key: organisms[key][firsts] for key in _KEYS},
-        "organisms": counts,
-        "size": n_cells / counts,
-        "compactness": np.bincount(groups, sample.own_neighbours) / n_cells,
+        "step": samples.steps[examples["sample"]],
+        **{key: examples[key] for key in _KEYS},
+        "organisms": sizes,
+        "size": n_cells / sizes,
+        "compactness": np.bincount(groups, members["own_neighbours"]) / n_cells,
     }
 
 
@@ -48,6 +49,6 @@ TABLE = Table(
         "organisms": WHOLE,
         **dict.fromkeys(("size", "compactness"), NUMBER),
     },
-    at_logged_step=_note,
+    of_samples=_note,
     join=_join,
 )

@@ -9,8 +9,8 @@ from alife.logs.table import BAND, NUMBER, TEXT, WHOLE, Table, concatenated
 from alife.terms import Array, Arrays
 
 if TYPE_CHECKING:
-    from alife.logs.sample import Sample
-    from alife.model.simulation import Simulation
+    from alife.logs.samples import Samples
+    from alife.world.simulation import Simulation
 
 _QUANTILES = {"low": 0.1, "median": 0.5, "high": 0.9}
 
@@ -22,30 +22,31 @@ def _names(world: "Simulation") -> tuple[list[str], Array]:
     return list(indices), np.array([indices[name] for name in columns], np.int32)
 
 
-def _note(sample: "Sample") -> Arrays:
-    population, n_places = sample.world.population, len(sample.bands) + 1
-    organisms, (names, name_of) = population.organisms, _names(sample.world)
+def _note(samples: "Samples") -> Arrays:
+    population, n_places = samples.world.population, len(samples.bands) + 1
+    organisms, (names, name_of) = samples.members, _names(samples.world)
     owners = np.array(
         [-1 if gene.learner is None else gene.learner for gene in population.gene_list]
     )
     slots, columns = np.nonzero((owners < 0) | (owners == organisms["learner"][:, None]))
     # Each value is in two groups: that of its gene, and that of its gene in its band.
-    groups = name_of[columns] * n_places + [[0], [1]] * (1 + organisms["band"][slots])
+    firsts = organisms["sample"][slots] * len(names) + name_of[columns]
+    groups = firsts * n_places + [[0], [1]] * (1 + organisms["band"][slots])
     counts = np.bincount(groups.ravel())
     present = np.flatnonzero(counts)
     counts = counts[present]
     firsts = counts.cumsum() - counts
     at = {name: firsts + np.ceil(q * counts).astype(np.int64) - 1 for name, q in _QUANTILES.items()}
-    values = _in_order(groups, population.genes[slots, columns])
+    values = _in_order(groups, samples.genes[slots, columns])
     marker = name_of.tolist().index(names.index("marker"))
     return {
-        "step": np.full(len(present), sample.step),
+        "step": samples.steps[present // n_places // len(names)],
         "band": present % n_places - 1,
-        "gene": present // n_places,
+        "gene": present // n_places % len(names),
         "organisms": counts,
         "mean": np.add.reduceat(values, firsts, dtype=np.float64) / counts,
         **{name: values[places] for name, places in at.items()},
-        "marker": _in_order(groups, population.genes[slots, marker])[at["median"]],
+        "marker": _in_order(groups, samples.genes[slots, marker])[at["median"]],
     }
 
 
@@ -77,6 +78,6 @@ TABLE = Table(
         "organisms": WHOLE,
         **dict.fromkeys(("mean", *_QUANTILES, "marker"), NUMBER),
     },
-    at_logged_step=_note,
+    of_samples=_note,
     join=_join,
 )

@@ -11,7 +11,7 @@ from alife.scenario.schema.scenario import Scenario
 from alife.terms import Array, Arrays
 
 if TYPE_CHECKING:
-    from alife.logs.sample import Sample
+    from alife.logs.samples import Samples
 
 
 def bins_of(scenario: Scenario) -> tuple[Array, Array]:
@@ -22,9 +22,9 @@ def bins_of(scenario: Scenario) -> tuple[Array, Array]:
     return latitudes_of_rows(n_bins, projection), np.searchsorted(bin_of_row, np.arange(n_bins + 1))
 
 
-def _rows(sample: "Sample") -> Arrays:
-    latitudes, edges = bins_of(sample.world.scenario)
-    return grid({"step": sample.step, "latitude": latitudes}, sample.between(edges))
+def _rows(samples: "Samples") -> Arrays:
+    latitudes, edges = bins_of(samples.world.scenario)
+    return grid({"step": samples.steps, "latitude": latitudes}, samples.between(edges))
 
 
 TABLE = Table(
@@ -36,6 +36,6 @@ TABLE = Table(
         "latitude": NUMBER,
         **dict.fromkeys(CELL_COUNTS, WHOLE),
     },
-    at_logged_step=_rows,
+    of_samples=_rows,
     needs_organisms=False,
 )

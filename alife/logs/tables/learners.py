@@ -9,21 +9,21 @@ from alife.logs.table import BAND, LEARNER, NUMBER, WHOLE, Table
 from alife.terms import Arrays
 
 if TYPE_CHECKING:
-    from alife.logs.sample import Sample
+    from alife.logs.samples import Samples
 
 _COUNTS = ("organisms", "body_cells")
 
 
-def _rows(sample: "Sample") -> Arrays:
-    learners = sample.world.learners
-    n_steps, reward = (learners.by_label(sample.rewards[name], 1) for name in ("n", "reward"))
+def _rows(samples: "Samples") -> Arrays:
+    learners = samples.world.learners
+    n_steps, reward = (learners.by_label(samples.rewards[name], 2) for name in ("n", "reward"))
     columns = {
-        **{name: learners.by_label(sample.census.by_learner[name], 1) for name in _COUNTS},
+        **{name: learners.by_label(samples.by_learner[name], 2) for name in _COUNTS},
         "organism_steps": n_steps,
         "mean_reward": reward / np.where(n_steps > 0, n_steps, np.nan),
     }
     labels = named(learners.distinct_labels)
-    return grid({"step": sample.step, "band": sample.bands, "learner": labels}, columns)
+    return grid({"step": samples.steps, "band": samples.bands, "learner": labels}, columns)
 
 
 TABLE = Table(
@@ -37,5 +37,5 @@ TABLE = Table(
         **dict.fromkeys((*_COUNTS, "organism_steps"), WHOLE),
         "mean_reward": NUMBER,
     },
-    at_logged_step=_rows,
+    of_samples=_rows,
 )

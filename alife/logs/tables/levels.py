@@ -9,14 +9,14 @@ from alife.logs.table import BAND, WHOLE, Table
 from alife.terms import N_LEVELS, Arrays
 
 if TYPE_CHECKING:
-    from alife.logs.sample import Sample
+    from alife.logs.samples import Samples
 
 _COUNTS = ("organisms", "body_cells")
 
 
-def _rows(sample: "Sample") -> Arrays:
-    axes = {"step": sample.step, "band": sample.bands, "level": np.arange(1, N_LEVELS + 1)}
-    return grid(axes, {name: sample.census.by_level[name] for name in _COUNTS})
+def _rows(samples: "Samples") -> Arrays:
+    axes = {"step": samples.steps, "band": samples.bands, "level": np.arange(1, N_LEVELS + 1)}
+    return grid(axes, {name: samples.by_level[name] for name in _COUNTS})
 
 
 TABLE = Table(
@@ -24,5 +24,5 @@ TABLE = Table(
     "A row for each step, band and level.",
     keys=("step", "band", "level"),
     columns={"step": WHOLE, "band": BAND, **dict.fromkeys(("level", *_COUNTS), WHOLE)},
-    at_logged_step=_rows,
+    of_samples=_rows,
 )

@@ -13,8 +13,8 @@ from alife.traits.listed import TRAITS
 from alife.traits.trait import Rows
 
 if TYPE_CHECKING:
-    from alife.model.simulation import Simulation
-    from alife.model.turnover import Turnover
+    from alife.world.simulation import Simulation
+    from alife.world.turnover import Turnover
 
 # The little of an organism's row that is kept until the notes are joined.
 _WHOLE_NUMBERS = (
@@ -33,10 +33,10 @@ _WHOLE_NUMBERS = (
 _FACTS = np.dtype([*((name, "i8") for name in _WHOLE_NUMBERS), ("total_reward", "f8")])
 
 
-def _note(world: "Simulation", rows: Rows, died: int) -> Arrays:
+def _note(world: "Simulation", rows: Rows, died: Array) -> Arrays:
     """A trait whose numbers are used again must keep more than those."""
     facts = rows.organisms[list(_FACTS.names or ())].astype(_FACTS)
-    note = {"facts": facts, "genes": rows.genes, "died": np.full(len(facts), died)}
+    note = {"facts": facts, "genes": rows.genes, "died": died}
     for name, trait in world.heredity.traits.items():
         if trait.is_renumbered and trait.keys:
             note |= {f"{name}/{part}": array for part, array in trait.packed(rows).items()}
@@ -44,11 +44,11 @@ def _note(world: "Simulation", rows: Rows, died: int) -> Arrays:
 
 
 def _of_the_dead(turnover: "Turnover", world: "Simulation") -> Arrays:
-    return _note(world, Rows(turnover.dead, turnover.dead_genes), turnover.step)
+    return _note(world, Rows(turnover.dead, turnover.dead_genes), turnover.dead["died"].copy())
 
 
 def _of_survivors(world: "Simulation") -> Arrays:
-    return _note(world, world.population.rows, ALIVE)
+    return _note(world, world.population.rows, np.full(world.population.n, ALIVE))
 
 
 def _join(notes: list[Arrays], world: "Simulation") -> Arrays:
@@ -113,6 +113,7 @@ TABLE = Table(
         "variety": WHOLE._replace(null=0),
     },
     at_deaths=_of_the_dead,
+    is_kept=lambda scenario: scenario.log.lives,
     at_end=_of_survivors,
     join=_join,
 )

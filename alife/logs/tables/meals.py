@@ -9,20 +9,31 @@ from alife.logs.table import NUMBER, TEXT, WHOLE, Table
 from alife.terms import BY_BITING, DIETS, Arrays
 
 if TYPE_CHECKING:
-    from alife.logs.sample import Sample
+    from alife.logs.samples import Samples
 
 
-def _rows(sample: "Sample") -> Arrays | None:
-    world = sample.world
-    if world.biology.tissues is None or world.species is None:
-        return None
-    meals = world.tissues.listed_meals()
+def _rows(samples: "Samples") -> Arrays:
+    members, meals, species = samples.members, samples.meals, samples.world.species
+    assert species
+    # Each member adds its light and its grazing to what the census found in the table.
+    facts = (
+        np.append(
+            np.arange(len(samples.steps)).repeat(samples.n_meals),
+            members["sample"].repeat(BY_BITING),
+        ),
+        np.append(meals["eater"], members["species"].repeat(BY_BITING)),
+        np.append(meals["source"], np.tile(np.arange(BY_BITING), len(members))),
+    )
+    shape = [int(fact.max(initial=0)) + 1 for fact in facts]
+    distinct, groups = np.unique(np.ravel_multi_index(facts, shape), return_inverse=True)
+    energy = np.bincount(groups, np.append(meals["energy"], members["diet"])).astype(float)
+    sample, eater, source = np.unravel_index(distinct[energy > 0], shape)
     return {
-        "step": np.full(len(meals), sample.step),
-        "species": world.species.names(meals["eater"]),
-        "diet": named(DIETS, np.minimum(meals["source"], BY_BITING)),
-        "prey": world.species.names(np.maximum(meals["source"] - BY_BITING, 0)),
-        "energy": meals["energy"],
+        "step": samples.steps[sample],
+        "species": species.names(eater),
+        "diet": named(DIETS, np.minimum(source, BY_BITING)),
+        "prey": species.names(np.maximum(source - BY_BITING, 0)),
+        "energy": energy[energy > 0],
     }
 
 
@@ -37,5 +48,6 @@ TABLE = Table(
         "prey": TEXT,
         "energy": NUMBER,
     },
-    at_logged_step=_rows,
+    of_samples=_rows,
+    is_kept=lambda scenario: scenario.organisms and scenario.organisms.tissues and scenario.species,
 )

@@ -8,24 +8,29 @@ from alife.logs.table import BAND, NUMBER, TEXT, WHOLE, Table
 from alife.terms import Arrays
 
 if TYPE_CHECKING:
-    from alife.logs.sample import Sample
+    from alife.world.simulation import Simulation
 
 
-def _rows(sample: "Sample") -> Arrays | None:
-    measures = sample.world.measures()
+def _rows(world: "Simulation") -> Arrays | None:
+    from alife.mechanisms.engine import measures_of  # which readers must not have to load
+
+    measures = measures_of(world, world.mechanisms)
     if not measures:
         return None
-    band_of, rows = sample.world.population.organisms["band"], []
-    counts = np.bincount(band_of, minlength=len(sample.bands))
+    rows: list[tuple[str | None, str, float]] = []
+    band_of = world.population.column("band")
+    counts = np.bincount(band_of, minlength=len(world.climate.names))
     for name, values in measures.items():
         if values.ndim == 0:
             rows.append((None, name, float(values)))
         else:
             means = np.bincount(band_of, values, len(counts)) / np.where(counts, counts, np.nan)
-            rows += [(band, name, mean) for band, mean in zip(sample.bands, means, strict=True)]
+            rows += [
+                (band, name, mean) for band, mean in zip(world.climate.names, means, strict=True)
+            ]
     bands, names, found = zip(*rows, strict=True)
     return {
-        "step": np.full(len(rows), sample.step),
+        "step": np.full(len(rows), world.step),
         "band": np.array(bands, object),
         "name": np.array(names, object),
         "value": np.array(found),
@@ -38,5 +43,6 @@ TABLE = Table(
     keys=("step", "band", "name"),
     columns={"step": WHOLE, "band": BAND, "name": TEXT, "value": NUMBER},
     at_logged_step=_rows,
+    is_kept=lambda scenario: scenario.mechanisms,
     needs_organisms=False,
 )

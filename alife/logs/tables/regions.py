@@ -4,33 +4,33 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alife.logs.rows import named
+from alife.logs.rows import grid, named
 from alife.logs.table import HABITABLE, REGION, WHOLE, Table
 from alife.logs.tables.bands import COUNTS, booked
-from alife.terms import NOBODY, Arrays
+from alife.terms import Arrays
 
 if TYPE_CHECKING:
-    from alife.logs.sample import Sample
+    from alife.logs.samples import Samples
 
 
-def _rows(sample: "Sample") -> Arrays | None:
-    world = sample.world
-    if (land := world.land) is None or not land.geography.regions:
-        return None
-    patches, organisms, n = land.patches, world.population.organisms, len(land.patches.area)
-    live = np.flatnonzero(world.ground.cells)
-    is_owned = world.per_cell("slot", NOBODY).take(live) != NOBODY
-    return {
-        "step": np.full(n, sample.step),
-        "region": named(land.names, patches.region),
-        "patch": patches.number,
-        "area": patches.area,
-        HABITABLE: np.bincount(patches.of_cell[~world.ground.rocks.ravel()], minlength=n),
-        "wild_cells": np.bincount(patches.of_cell[live[~is_owned]], minlength=n),
-        "body_cells": np.bincount(patches.of_cell[live[is_owned]], minlength=n),
-        "organisms": np.bincount(land.patch_of(organisms), minlength=n),
-        "energy": np.bincount(land.patch_of(organisms), organisms["energy"], n),
-        **booked(sample, over=1),
+def _rows(samples: "Samples") -> Arrays:
+    land = samples.world.land
+    assert land
+    patches, by_account = land.patches, samples.by_account
+    counts = {name: by_account[name].sum(axis=2) for name in by_account.dtype.names or ()}
+    columns = {
+        HABITABLE: samples.of_settings("habitable_by_patch"),
+        "wild_cells": counts.pop("live_cells") - counts["body_cells"],
+        "energy": samples.energy.sum(axis=2),
+        **counts,
+        **booked(samples, over=2),
+    }
+    rows = grid({"step": samples.steps, "patch": np.arange(len(patches.area))}, columns)
+    places = rows["patch"]
+    return rows | {
+        "region": named(land.names, patches.region[places]),
+        "patch": patches.number[places],
+        "area": patches.area[places],
     }
 
 
@@ -39,6 +39,7 @@ TABLE = Table(
     "A row for each step, region and patch, in a world with regions.",
     keys=("step", "region", "patch"),
     columns={"step": WHOLE, "region": REGION, "patch": WHOLE, **COUNTS},
-    at_logged_step=_rows,
+    of_samples=_rows,
+    is_kept=lambda scenario: scenario.geography and scenario.geography.regions,
     needs_organisms=False,
 )

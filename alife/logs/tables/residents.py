@@ -6,34 +6,35 @@ import numpy as np
 
 from alife.logs.rows import named
 from alife.logs.table import LEARNER, REGION, TEXT, WHOLE, Table
-from alife.terms import N_LEVELS, Arrays
+from alife.terms import Arrays
 
 if TYPE_CHECKING:
-    from alife.logs.sample import Sample
+    from alife.logs.samples import Samples
 
 
-def _rows(sample: "Sample") -> Arrays | None:
-    world, organisms = sample.world, sample.world.population.organisms
-    if (land := world.land) is None or not land.geography.regions:
-        return None
-    kinds = organisms["species"] * bool(world.species)
-    labels, patches = world.learners.distinct_labels, land.patches
-    learners = world.learners.label_numbers[organisms["learner"]]
-    shape = (len(patches.area), kinds.max(initial=0) + 1, N_LEVELS + 1, len(labels))
-    facts = (land.patch_of(organisms), kinds, organisms["level"], learners)
-    distinct, groups, counts = np.unique(
-        np.ravel_multi_index(facts, shape), return_inverse=True, return_counts=True
+def _rows(samples: "Samples") -> Arrays:
+    world, members, land = samples.world, samples.members, samples.world.land
+    assert land
+    labels, numbers = world.learners.distinct_labels, world.learners.label_numbers
+    facts = (
+        land.patch_of(members),
+        members["species"],
+        members["level"],
+        numbers[members["learner"]],
     )
-    patch, species, level, learner = np.unravel_index(distinct, shape)
+    examples, groups, sizes = samples.groups(*facts)
+    patches = land.patch_of(examples)
     return {
-        "step": np.full(len(counts), sample.step),
-        "region": named(land.names, patches.region[patch]),
-        "patch": patches.number[patch],
-        "species": world.species.names(species) if world.species else np.full(len(counts), None),
-        "level": level,
-        "learner": named(labels, learner),
-        "organisms": counts,
-        "body_cells": np.bincount(groups, organisms["n_cells"]).astype(np.int64),
+        "step": samples.steps[examples["sample"]],
+        "region": named(land.names, land.patches.region[patches]),
+        "patch": land.patches.number[patches],
+        "species": world.species.names(examples["species"])
+        if world.species
+        else np.full(len(sizes), None),
+        "level": examples["level"],
+        "learner": named(labels, numbers[examples["learner"]]),
+        "organisms": sizes,
+        "body_cells": np.bincount(groups, members["n_cells"]).astype(np.int64),
     }
 
 
@@ -46,5 +47,6 @@ TABLE = Table(
         **{"species": TEXT, "level": WHOLE, "learner": LEARNER},
         **dict.fromkeys(("organisms", "body_cells"), WHOLE),
     },
-    at_logged_step=_rows,
+    of_samples=_rows,
+    is_kept=lambda scenario: scenario.geography and scenario.geography.regions,
 )

@@ -2,25 +2,17 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from alife.logs.rows import grid, named
 from alife.logs.table import BAND, TEXT, WHOLE, Table
 from alife.terms import ROLES, Arrays
 
 if TYPE_CHECKING:
-    from alife.logs.sample import Sample
+    from alife.logs.samples import Samples
 
 
-def _rows(sample: "Sample") -> Arrays | None:
-    world = sample.world
-    if world.biology.tissues is None:
-        return None
-    n_places = len(ROLES) + 1  # the first is for cells in no body
-    places = world.climate.band_of_row[:, None] * n_places + world.tissues.roles() + 1
-    counts = np.bincount(places.ravel(), minlength=len(sample.bands) * n_places)
-    axes = {"step": sample.step, "band": sample.bands, "role": named(ROLES)}
-    return grid(axes, {"body_cells": counts.reshape(-1, n_places)[:, 1:]})
+def _rows(samples: "Samples") -> Arrays:
+    axes = {"step": samples.steps, "band": samples.bands, "role": named(ROLES)}
+    return grid(axes, {"body_cells": samples.by_role})
 
 
 TABLE = Table(
@@ -33,5 +25,6 @@ TABLE = Table(
         "role": TEXT._replace(categories=ROLES),
         "body_cells": WHOLE,
     },
-    at_logged_step=_rows,
+    of_samples=_rows,
+    is_kept=lambda scenario: scenario.organisms and scenario.organisms.tissues,
 )

@@ -8,21 +8,19 @@ from alife.logs.table import BAND, TEXT, WHOLE, Table
 from alife.terms import Arrays
 
 if TYPE_CHECKING:
-    from alife.logs.sample import Sample
+    from alife.logs.samples import Samples
 
 
-def _rows(sample: "Sample") -> Arrays | None:
-    if (species := sample.world.species) is None:
-        return None
-    organisms, n_bands = sample.world.population.organisms, len(sample.bands)
-    places = organisms["species"].astype(np.int64) * n_bands + organisms["band"]
-    distinct, groups, counts = np.unique(places, return_inverse=True, return_counts=True)
+def _rows(samples: "Samples") -> Arrays:
+    members, species = samples.members, samples.world.species
+    assert species
+    examples, groups, sizes = samples.groups(members["species"], members["band"])
     return {
-        "step": np.full(len(counts), sample.step),
-        "band": sample.bands[distinct % n_bands],
-        "species": species.names(distinct // n_bands),
-        "organisms": counts,
-        "body_cells": np.bincount(groups, organisms["n_cells"]).astype(np.int64),
+        "step": samples.steps[examples["sample"]],
+        "band": samples.bands[examples["band"]],
+        "species": species.names(examples["species"]),
+        "organisms": sizes,
+        "body_cells": np.bincount(groups, members["n_cells"]).astype(np.int64),
     }
 
 
@@ -31,5 +29,6 @@ TABLE = Table(
     "A row for each step, band and species that is alive there, in a world with species.",
     keys=("step", "band", "species"),
     columns={"step": WHOLE, "band": BAND, "species": TEXT, "organisms": WHOLE, "body_cells": WHOLE},
-    at_logged_step=_rows,
+    of_samples=_rows,
+    is_kept=lambda scenario: scenario.species,
 )

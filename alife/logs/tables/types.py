@@ -9,7 +9,8 @@ from alife.terms import Arrays
 from alife.traits.listed import TRAITS
 
 if TYPE_CHECKING:
-    from alife.model.simulation import Simulation
+    from alife.organisms.species import Variety
+    from alife.world.simulation import Simulation
 
 _COLUMNS = {
     **dict.fromkeys(("species", "parent"), TEXT),
@@ -19,21 +20,14 @@ _COLUMNS = {
 }
 
 
-def _rows(world: "Simulation") -> Arrays | None:
-    """A branch opens with those that it has from its trunk."""
-    if (species := world.species) is None:
-        return None
-    first = 0 if world.step == world.scenario.start.step else world.step
-    rows = [
-        {"mind_level": each.type["level"], **each.type, **vars(each)}
-        | {"species": species.name_of(number), "parent": species.name_of(each.parent)}
-        for number, each in species.counted_since(first)
-    ]
-    return (
-        {name: np.array([row.get(name) for row in rows], object) for name in _COLUMNS}
-        if rows
-        else None
-    )
+def _row(number: int, variety: "Variety", world: "Simulation") -> Arrays:
+    assert world.species
+    row = {"mind_level": variety.type["level"], **variety.type, **vars(variety)}
+    row |= {
+        "species": world.species.name_of(number),
+        "parent": world.species.name_of(variety.parent),
+    }
+    return {name: np.array([row.get(name)], object) for name in _COLUMNS}
 
 
 TABLE = Table(
@@ -41,5 +35,5 @@ TABLE = Table(
     "A row for each species that has been counted, in a world with species.",
     keys=("species",),
     columns=_COLUMNS,
-    at_every_step=_rows,
+    at_speciation=_row,
 )

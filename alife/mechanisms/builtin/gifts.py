@@ -44,7 +44,7 @@ class Gifts(Mechanism):
 
 
 def _slope(of_givers: Array, of_takers: Array) -> float:
-    """Of the regression of the one on the other, which is Hamilton's relatedness."""
+    """Return Hamilton's relatedness: the slope of the takers' gene on the givers'."""
     if len(np.unique(of_givers)) < 2:
         return np.inf
     return np.cov(of_givers, of_takers)[0, 1] / of_givers.var(ddof=1)

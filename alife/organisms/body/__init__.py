@@ -1,1 +1,1 @@
-"""A body on the lattice: its cells, its pieces, what it touches and what it sees."""
+"""A body on the lattice: its cells, its pieces, and what it touches."""

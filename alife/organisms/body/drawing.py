@@ -14,7 +14,7 @@ def drawn(grid: Grid, cells: Sequence[int], roles: Sequence[int]) -> str:
 
 
 def laid_flat(grid: Grid, cells: Sequence[int]) -> dict[int, tuple[int, int]]:
-    """Each cell's row and column from the first, as if no edge or pole lay between."""
+    """Return each cell's row and column from the first, as if no edge or pole lay between."""
     places, found = {cells[0]: (0, 0)}, [(cells[0], False)]
     for cell, is_mirrored in found:
         for direction in range(N_DIRECTIONS):

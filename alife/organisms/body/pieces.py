@@ -31,14 +31,14 @@ def only(index: int) -> Piece:
 
 
 @inlined
-def whole(cells: Array) -> Piece:
-    """There must be at least one."""
-    return ~NONE >> Piece(64 - cells.size)
+def whole(n_cells: int) -> Piece:
+    """Return the piece that has all of so many cells. There must be at least one."""
+    return ~NONE >> Piece(64 - n_cells)
 
 
 @inlined
 def find(cells: Array, cell: int) -> Piece:
-    """Those of `cells` that are this one."""
+    """Return a bit for each of `cells` that is this one."""
     found = equal_lanes(cells, 0, ALL_BITS, cell)
     start = LANES
     while start < cells.size:
@@ -49,7 +49,7 @@ def find(cells: Array, cell: int) -> Piece:
 
 @helper
 def flood(grid: Grid, cells: Array, among: Piece, start: int, order: Array) -> Piece:
-    """Those of `among` that connect with cell number `start`. `order` lists them, nearest first."""
+    """Return those of `among` that connect with `start`. `order` lists them, nearest first."""
     order[0], unseen = start, among & ~only(start)
     n_done, n_found = 0, 1
     while n_done < n_found and unseen:
@@ -70,7 +70,7 @@ def first_piece(grid: Grid, cells: Array, among: Piece) -> Piece:
 
 @helper
 def largest_piece(grid: Grid, cells: Array, among: Piece) -> tuple[Piece, int]:
-    """The first of the largest connected pieces of `among`, and how many pieces there are."""
+    """Return the first of the largest connected pieces of `among`, and the number of pieces."""
     largest, n_pieces = NONE, 0
     while among:
         piece = first_piece(grid, cells, among)
@@ -83,8 +83,8 @@ def largest_piece(grid: Grid, cells: Array, among: Piece) -> tuple[Piece, int]:
 
 @inlined
 def measure_pieces(grid: Grid, cells: Array) -> tuple[int, int]:
-    """The number of pieces, and the size of the largest."""
-    largest, n_pieces = largest_piece(grid, cells, whole(cells) if cells.size else NONE)
+    """Return the number of pieces, and the size of the largest."""
+    largest, n_pieces = largest_piece(grid, cells, whole(cells.size) if cells.size else NONE)
     return n_pieces, count_bits(largest)
 
 

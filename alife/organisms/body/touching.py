@@ -9,34 +9,22 @@ from alife.organisms.state import Field
 from alife.terms import N_DIRECTIONS, NOBODY, Array, Record
 
 
-def own_neighbours(field: Field, organisms: Array) -> Array:
-    """For each organism, its cells' own neighbours added up. Their mean is its compactness."""
-    counts = np.zeros(len(organisms), np.int64)
-    _count_own_neighbours(field, organisms, counts)
-    return counts
-
-
 @inlined
 def n_own_neighbours(field: Field, organism: Record) -> int:
+    """Return the sum of its cells' own neighbours, whose mean is its compactness."""
     n = 0
     for cell in cells_of(organism):
         n += n_touching(field, i64(cell), organism.slot)
     return n
 
 
-@kernel
-def _count_own_neighbours(field: Field, organisms: Array, counts: Array) -> None:
-    for organism in organisms:
-        counts[organism.slot] = n_own_neighbours(field, organism)
-
-
 def contacts(field: Field, organisms: Array, slots: Array) -> Array:
-    """int64[2, pair]: the indices into `slots` of two that touch, once each way round."""
+    """Return int64[2, pair]: the indices into `slots` of two that touch, once each way round."""
     if not len(slots):
         return np.empty((2, 0), np.int64)
     index_of_slot = np.full(len(organisms), NOBODY)
     index_of_slot[slots] = np.arange(len(slots))
-    pairs = np.empty((2, N_DIRECTIONS * organisms["n_cells"].sum()), np.int64)
+    pairs = np.empty((2, N_DIRECTIONS * organisms["n_cells"][slots].sum()), np.int64)
     last_met_by = np.full(len(organisms), NOBODY)
     return pairs[:, : _list_contacts(field, organisms, slots, index_of_slot, last_met_by, pairs)]
 

@@ -72,7 +72,7 @@ def _count(rows: pd.DataFrame, last: Scene, rocks: Array) -> Array:
 
 def _patch_of_cell(last: Scene) -> Array:
     from alife.automaton.geometry import make_grid  # which loads the kernels
-    from alife.model.geography.patches import patches_of
+    from alife.world.geography.patches import patches_of
 
     assert last.regions is not None
     grid = make_grid(last.rocks.shape[0], last.rocks.shape[1], last.topology)

@@ -64,8 +64,8 @@ def _check_event(event: Event, world: Scenario, off: list[KeyPath]) -> None:
 
 def check_room(assay: Scenario, n_specimens: int) -> None:
     """Refuse an assay unless every copy finds room in every run. A lack would favour the first."""
-    from alife.model.beginning.start import begin  # which loads the kernels
-    from alife.model.editing.events import make_happen
+    from alife.world.beginning.start import begin  # which loads the kernels
+    from alife.world.editing.events import make_happen
 
     scenario = next(iter(variants(assay))).scenario  # knock-outs all have the same shape
     names = [RELEASE.format(n + 1) for n in range(n_specimens)]

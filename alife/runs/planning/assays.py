@@ -151,7 +151,7 @@ def _knocked_out(specimen: Specimen) -> list[Specimen]:
 
 def _as_grown(specimens: list[Specimen], world: Scenario) -> list[Specimen]:
     """Or a knock-out would begin with the organs that it can no longer make."""
-    from alife.model.beginning.trying import grown_afresh  # which loads the kernels
+    from alife.world.beginning.trying import grown_afresh  # which loads the kernels
 
     if specimens[0].genome is None or not (world.organisms and world.organisms.tissues):
         return specimens

@@ -14,7 +14,6 @@ from alife.jit import threads
 from alife.maps.atlas import atlas_of
 from alife.maps.overruled import check_own_climate
 from alife.maps.stored import check_maps_are_stored
-from alife.model.beginning.pattern import starting_pattern
 from alife.scenario.design.columns import column_of
 from alife.scenario.design.sweep import UNSWEPT, Variant
 from alife.scenario.schema.code_names import is_own, short_name
@@ -23,6 +22,7 @@ from alife.scenario.schema.invaders import code_named_in, learners_of
 from alife.scenario.schema.scenario import Scenario, count_founders, count_pens
 from alife.scenario.written import place_of
 from alife.settings import unusual
+from alife.world.beginning.pattern import starting_pattern
 
 # The places that each can take from a founder.
 SPOILED_BY_A_ROCK, SPOILED_BY_A_FOUNDER, SPOILED_BY_A_ROW, SPOILED_BY_A_WALL = 10, 19, 12, 4
@@ -44,12 +44,12 @@ def check_variant(variant: Variant, fitted: set[object]) -> None:
     _check_learners(scenario)
     has_senses = scenario.organisms and scenario.organisms.senses
     if has_senses or scenario.mechanisms or any(map(is_own, code_named_in(scenario))):
-        from alife.model.beginning.own_code import check_senses, gene_columns
+        from alife.world.beginning.own_code import check_senses, gene_columns
 
         check_senses(scenario)
         gene_columns(scenario)  # which refuses two genes of one name
     if scenario.start.specimens or any(e.place and e.place.specimen for e in scenario.events):
-        from alife.model.beginning.trying import check_specimens
+        from alife.world.beginning.trying import check_specimens
 
         check_specimens(scenario)
     _check_late_events(scenario)
@@ -75,8 +75,8 @@ def check_variant(variant: Variant, fitted: set[object]) -> None:
 
 def _check_mechanisms(scenario: Scenario) -> None:
     from alife.mechanisms.finding import find_mechanism
-    from alife.model.beginning.branch import check_settings
-    from alife.model.beginning.own_code import check_mechanisms
+    from alife.world.beginning.branch import check_settings
+    from alife.world.beginning.own_code import check_mechanisms
 
     check_mechanisms(scenario)
     if scenario.start.from_:
@@ -102,7 +102,8 @@ def _check_learner(name: str, settings: Mapping[str, float], learns: bool) -> No
     calls: dict[str, tuple[str, ...]] = {"__init__": (), "act": ("turn",)}
     if learns:
         calls |= dict.fromkeys(("learn", "trade"), ("turn", "outcome"))
-    for problem in _misfits(find_learner(name, settings), calls):
+    kind = find_learner(name, settings)  # which checks the settings
+    for problem in _misfits(kind, calls) if is_own(name) else ():
         raise InputError(f'learner "{short_name(name)}": {problem}')
 
 
@@ -154,7 +155,7 @@ def _is_crowded(scenario: Scenario) -> bool:
 
 def _lay_out(scenario: Scenario, seed: int) -> None:
     from alife.automaton.geometry import make_grid
-    from alife.model.beginning.start import founder_bodies, rocks_of
+    from alife.world.beginning.start import founder_bodies, rocks_of
 
     world = scenario.world
     grid = make_grid(world.height, world.width, world.topology)

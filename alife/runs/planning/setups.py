@@ -45,7 +45,7 @@ class Setup:
     @cached_property
     def genes(self) -> tuple[str, ...]:
         """The columns that its `lives` can come to have. Finding them imports Numba."""
-        from alife.model.beginning.own_code import gene_columns
+        from alife.world.beginning.own_code import gene_columns
 
         return gene_columns(self.scenario)
 
@@ -123,7 +123,7 @@ def set_up(wanted: Sequence[Variant], runs_here: bool) -> list[Setup]:
             check_memory(variant.scenario)
         check_variant(variant, fitted)
         if variant.scenario.files or any(map(is_own, code_named_in(variant.scenario))):
-            from alife.model.beginning.own_code import with_its_files
+            from alife.world.beginning.own_code import with_its_files
 
             variant = variant._replace(scenario=with_its_files(variant.scenario))
         starts = _starts(variant.scenario, contents)

@@ -10,7 +10,7 @@ from typing import Any
 from alife.jit.threads import n_cores
 from alife.runs.workers.pools import launch
 from alife.scenario.memory import memory_limit
-from alife.scenario.schema.code_names import LADDER
+from alife.scenario.schema.code_names import is_own
 from alife.scenario.schema.invaders import rungs_of
 from alife.scenario.schema.scenario import Scenario
 
@@ -29,12 +29,12 @@ class Compilers:
     def start(self, scenarios: Iterable[Scenario]) -> None:
         if self._processes is not None:
             return
-        self._processes, biologies = [], _biologies(scenarios)
+        self._processes, wanted = [], stand_ins(scenarios)
         n = min(self._n_cores - 1, memory_limit() // COMPILER_BYTES - 1, MAX_COMPILERS)
         with suppress(OSError):
-            for share in range(n if biologies else 0):
+            for share in range(n if wanted else 0):
                 self._processes.append(_launch(share, n))
-                print(json.dumps(biologies), file=self._processes[-1].stdin, flush=True)
+                print(json.dumps(wanted), file=self._processes[-1].stdin, flush=True)
 
     def close(self) -> None:
         for process in self._processes or ():
@@ -53,21 +53,28 @@ def compiling_ahead(scenario: Scenario) -> Iterator[None]:
         yield
 
 
-def _biologies(scenarios: Iterable[Scenario]) -> list[dict[str, Any]]:
-    """An `organisms` section for each law set and set of features, with each of the ten in it."""
-    by_kind: dict[tuple[bool, bool], dict[str, Any]] = {}
+def stand_ins(scenarios: Iterable[Scenario]) -> list[dict[str, Any]]:
+    """Return the keys of a few scenarios that between them have the kernels of all of these.
+
+    Food needs one of its own: it adds features, and so changes the layout of a learner's memory.
+    """
+    by_food: dict[bool, dict[str, Any]] = {}
+    has_species = False
     for scenario in islice(scenarios, MAX_LOOKED_AT):
         if biology := scenario.organisms:
-            rivals = by_kind.setdefault((biology.food is not None, biology.tissues is not None), {})
-            for rival in rungs_of(scenario):
-                if rival.name in LADDER:
-                    rivals.setdefault(rival.name, {"name": rival.name, "settings": rival.settings})
+            has_species |= bool(scenario.species)
+            rivals = by_food.setdefault(biology.food is not None, {})
+            for rival in (each for each in rungs_of(scenario) if not is_own(each.name)):
+                rivals.setdefault(rival.name, {"name": rival.name, "settings": rival.settings})
     return [
-        {"food": food, "tissues": tissues, "learners": list(rivals.values()) or "still"}
-        for (food, tissues), rivals in by_kind.items()
+        {
+            "organisms": {"food": food, "learners": list(rivals.values()) or "still"},
+            "species": has_species,
+        }
+        for food, rivals in by_food.items()
     ]
 
 
 def _launch(share: int, n: int) -> Any:
     silent = dict.fromkeys(("stdout", "stderr"), subprocess.DEVNULL)
-    return launch("alife.model.rehearsal", str(share), str(n), encoding="utf-8", **silent)
+    return launch("alife.runs.workers.rehearsal", str(share), str(n), encoding="utf-8", **silent)

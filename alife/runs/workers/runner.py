@@ -19,16 +19,16 @@ from alife.files.archive import from_archive, to_archive
 from alife.jit.compiled import on_compile
 from alife.logs.recorder import Recorder
 from alife.logs.tables import lives
-from alife.model import checkpoint
-from alife.model.beginning import start
-from alife.model.beginning.own_code import check_classes
-from alife.model.simulation import Simulation
 from alife.runs.workers.jobs import Failure, Job
 from alife.scenario.reading.messages import validate_keys
 from alife.scenario.reading.named_files import relocate_files
 from alife.scenario.schema.scenario import Scenario
 from alife.store.layout import Layout, part_name
 from alife.store.parts import Part, Stretch, as_part
+from alife.world import checkpoint
+from alife.world.beginning import start
+from alife.world.beginning.own_code import check_classes
+from alife.world.simulation import Simulation
 
 MAX_BUFFER_BYTES = 32 * 2**20  # past this much unwritten log, a stretch ends early
 SECONDS_BETWEEN_REPORTS = 0.1
@@ -66,27 +66,28 @@ class Runner:
         return failure
 
     def let_go(self) -> None:
-        """Free the world now. It and its recorder form a cycle, which Python is slow to collect."""
+        """Free the world now. Its parts form cycles, which Python is slow to collect."""
         if self._live:
-            (_, world, _), self._live = self._live, None
-            world.listeners.clear()
+            (_, world, recorder), self._live = self._live, None
+            vars(world).clear()
+            vars(recorder).clear()
 
     def _do(self, job: Job, on_step: OnStep) -> Stretch:
         started = reported = time.perf_counter()
         world, recorder = self._take_up(job)
         self._live = (b"", world, recorder)
         scenario, every = world.scenario, world.scenario.checkpoint.every
-        until = min(scenario.steps, (world.step // every + 1) * every)
-        while world.step < (until if job.until is None else job.until):
-            world.advance()
+        usual_end = min(scenario.steps, (world.step // every + 1) * every)
+        until = usual_end if job.until is None else job.until
+        while world.step < until:
+            world.advance_some(until - world.step)
             recorder.observe()
             if time.perf_counter() - reported > SECONDS_BETWEEN_REPORTS:
                 reported = time.perf_counter()
                 on_step(world.step)
             if recorder.n_bytes > MAX_BUFFER_BYTES and job.until is None:
                 break
-        finished = world.step >= scenario.steps
-        header, arrays = checkpoint.capture(world)
+        finished, saved = world.step >= scenario.steps, _checkpoint_archive(job, world, recorder)
         parts = _as_parts(job, job.first_step + 1 if job.checkpoint else 0, recorder.take_tables())
         if finished:
             parts |= _as_parts(job, world.step + 1, recorder.tail())
@@ -94,7 +95,7 @@ class Runner:
             step=world.step,
             is_last=finished,
             parts=parts,
-            checkpoint=to_archive(header | {"scenario": job.scenario}, arrays | recorder.arrays()),
+            checkpoint=saved,
             field=_field_archive(world),
             organisms=world.population.n if scenario.organisms else None,
             seconds=time.perf_counter() - started,
@@ -132,7 +133,7 @@ def _unpacked(job: Job) -> Iterator[Scenario]:
 def _begin(scenario: Scenario) -> tuple[Simulation, Recorder]:
     world = start.begin(scenario, scenario.seed)
     recorder = Recorder(world)
-    recorder.observe()
+    recorder.begin()
     return world, recorder
 
 
@@ -151,6 +152,12 @@ def _as_parts(job: Job, first_step: int, tables: dict[str, pa.Table]) -> dict[st
         part_name(table, job.run, first_step): as_part(table, job.run, rows, shared.get(table, ()))
         for table, rows in tables.items()
     }
+
+
+def _checkpoint_archive(job: Job, world: Simulation, recorder: Recorder) -> bytes:
+    """Its copies of the world's arrays are freed on return, so they never add to the tables'."""
+    header, arrays = checkpoint.capture(world)
+    return to_archive(header | {"scenario": job.scenario}, arrays | recorder.arrays())
 
 
 def _field_archive(simulation: Simulation) -> bytes:

@@ -8,10 +8,10 @@ from mesa.visualization.utils import update_counter
 
 from alife.adapters.world import World
 from alife.errors import AlifeError, InputError
-from alife.model import colours
 from alife.render.colouring import check_offered
 from alife.web.hosts.widget import Screen
 from alife.web.mirror import Mirror
+from alife.world import colours
 
 
 @solara.component

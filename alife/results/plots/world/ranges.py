@@ -24,7 +24,7 @@ from alife.results.request import Request
 from alife.terms import Array
 
 if TYPE_CHECKING:
-    from alife.model.simulation import Simulation
+    from alife.world.simulation import Simulation
 
 N_USUAL, MAX_PANELS = 6, 12
 EVERYBODY = ""  # in place of a species
@@ -101,7 +101,7 @@ def _time_spent(
     for world in request.reader.past(run).replay(steps[0], steps[-1]):
         if world.step in wanted:
             chosen = (_members(world, request.filters, name) for name in names)
-            held = held + np.array([world.ground.of_owners(each, False) for each in chosen])
+            held = held + np.array([world.painted(each, False) for each in chosen])
     return world.scene(), held / len(steps)
 
 

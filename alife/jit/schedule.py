@@ -1,0 +1,224 @@
+"""A list of calls that one compiled loop makes in order, for many steps at a time.
+
+Each kernel is compiled and cached by itself, and the loop knows only its address and that of the
+Struct that it takes. The loop comes back to Python for a call that is written in Python, for a
+kernel that has not been compiled yet, and when a kernel returns true to ask for room.
+"""
+
+from collections.abc import Callable, Sequence
+from enum import Enum
+from functools import cache, partial
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.core import cgutils, types
+from numba.extending import intrinsic
+
+from alife.jit import threads
+from alife.jit.compiled import JIT_IS_OFF, inlined, kernel
+from alife.jit.structs import Struct, array, counter
+from alife.terms import Array, Record
+
+ALWAYS = np.ones(1, np.int64)
+NO_PLACE = -1
+IN_PYTHON = 0  # in place of a kernel's address
+
+_ENTRY = np.dtype([(name, np.int64) for name in ("kernel", "state", "part", "when")])
+
+
+class Call(NamedTuple):
+    """A kernel and its Struct or, with no Struct, a Python function of no arguments."""
+
+    function: Callable[..., Any]
+    state: Struct | None = None
+    part: int | None = None  # a second argument, where several calls share one job
+    when: Array = ALWAYS  # a counter, as an array. The call is passed over while that is 0.
+    make_room: Callable[[], None] | None = None  # is called when the kernel returns true
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        return (self.state,) if self.part is None else (self.state, self.part)
+
+    def make(self) -> None:
+        """Make the call from Python."""
+        if self.when[0] and self.state is None:
+            self.function()
+        elif self.when[0]:
+            while self.function(*self.arguments):
+                assert self.make_room
+                self.make_room()
+
+    def compile(self) -> int:
+        """Compile its kernel, or load that from the cache, and return the address."""
+        if self.state is None or JIT_IS_OFF:
+            return IN_PYTHON
+        return _address_of(
+            self.function, (self.state._numba_type_, types.int64)[: len(self.arguments)]
+        )
+
+
+@cache
+def _address_of(function: Any, signature: tuple[Any, ...]) -> int:
+    if signature not in function.overloads:
+        function.compile(signature)
+    compiled = function.overloads[signature]
+    return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+
+
+class Sharing(Enum):
+    """Which of a stage's calls threads may make at the same time."""
+
+    NONE = "none"
+    ANY = "any"
+    # The first half are every other member of a ring. Each later one waits for its two neighbours.
+    RING = "ring"
+
+
+class Stage(NamedTuple):
+    phase: str
+    calls: Sequence[Call]
+    sharing: Sharing = Sharing.NONE
+
+
+def in_parts(function: Callable[..., Any], state: Struct, n: int, **more: Any) -> list[Call]:
+    return [Call(function, state, part, **more) for part in range(n)]
+
+
+def _entry_of(call: Call) -> tuple[int, ...]:
+    return IN_PYTHON, call.state.address if call.state else 0, call.part or 0, call.when.ctypes.data
+
+
+class Schedule(Struct):
+    entries: Array = array(_ENTRY)
+    place: int = counter()  # of the next call
+    n_steps_left: int = counter()  # counting the one that is under way
+    end: int = counter()  # the place at which the last step stops
+
+    def __init__(self, stages: Sequence[Stage]) -> None:
+        self.stages = [stage for stage in stages if stage.calls]
+        self.calls = [call for stage in self.stages for call in stage.calls]
+        self._ends = list(accumulate(len(stage.calls) for stage in self.stages))
+        self.entries = np.array([*map(_entry_of, self.calls)], _ENTRY)
+
+    def end_of(self, phase: str) -> int:
+        pairs = zip(self.stages, self._ends, strict=True)
+        return max(end for stage, end in pairs if stage.phase == phase)
+
+    def run(self, n_steps: int = 1, n_threads: int = 1, end: int = 0) -> None:
+        """Take steps, of which the first may be under way and the last stops at `end`, if given."""
+        self.n_steps_left, self.end = n_steps, end or len(self.calls)
+        if n_threads > 1 or JIT_IS_OFF:
+            self._run_by_stages(n_threads)
+        else:
+            while _run_calls(self):
+                self.place += self._serve(self.place)
+        self.place %= len(self.calls)
+
+    def _serve(self, place: int) -> bool:
+        """Do what a compiled loop has stopped for, and return whether that completes the call."""
+        call, kernels = self.calls[place], self.entries["kernel"]
+        if call.state is None:
+            call.function()
+        elif kernels[place] == IN_PYTHON:
+            kernels[place] = call.compile()
+        else:
+            assert call.make_room
+            call.make_room()
+        return call.state is None
+
+    def _run_by_stages(self, n_threads: int) -> None:
+        while self.n_steps_left:
+            for stage, end in zip(self.stages, self._ends, strict=True):
+                if self.place < end and (end <= self.end or self.n_steps_left > 1):
+                    self._run_stage(stage, end, n_threads)
+                    self.place = end
+            self.n_steps_left -= 1
+            self.place *= not self.n_steps_left
+
+    def _run_stage(self, stage: Stage, end: int, n_threads: int) -> None:
+        if stage.sharing is Sharing.RING:
+            threads.by_turns(Call.make, stage.calls, n_threads)
+        elif stage.sharing is Sharing.NONE or JIT_IS_OFF:
+            threads.each(Call.make, stage.calls, 1)
+        else:
+            unclaimed, n = np.array([end - len(stage.calls)]), min(n_threads, len(stage.calls))
+            threads.each(partial(self._take_part, end), [unclaimed] * n, n)
+
+    def _take_part(self, end: int, unclaimed: Array) -> None:
+        """Make calls on this thread, until none before `end` is left unclaimed."""
+        place = _run_claimed(self, unclaimed, NO_PLACE, end)
+        while place < end:
+            place = _run_claimed(self, unclaimed, NO_PLACE if self._serve(place) else place, end)
+
+
+@intrinsic
+def _claim(_: Any, counter: Any) -> Any:
+    """Add 1 to the number in an array and return what it was, with no thread in between."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        address = context.make_array(counter)(context, builder, values[0]).data
+        return builder.atomic_rmw("add", address, cgutils.intp_t(1), "seq_cst")
+
+    return types.int64(counter), generate
+
+
+@intrinsic
+def _number_at(_: Any, address: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.load(builder.inttoptr(values[0], cgutils.intp_t.as_pointer()))
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
+def _call_kernel(_: Any, address: Any, state: Any, part: Any) -> Any:
+    """Call a kernel as Numba itself would, so that an exception in it reaches Python.
+
+    A kernel that has no `part` never reads it, and one that returns None gives 0.
+    """
+    given = (types.voidptr, types.int64)
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        convention = context.call_conv
+        kind = convention.get_function_type(types.int64, given)
+        function = builder.inttoptr(values[0], kind.as_pointer())
+        arguments = builder.inttoptr(values[1], cgutils.voidptr_t), values[2]
+        status, result = convention.call_function(builder, function, types.int64, given, arguments)
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return result
+
+    return types.int64(types.int64, types.int64, types.int64), generate
+
+
+@inlined
+def _needs_python(entry: Record) -> bool:
+    """Make a call if it is due and compiled code can, and return whether Python has to step in."""
+    if not _number_at(entry.when):
+        return False
+    return entry.kernel == IN_PYTHON or _call_kernel(entry.kernel, entry.state, entry.part) != 0
+
+
+@kernel
+def _run_claimed(schedule: Schedule, unclaimed: Array, place: int, end: int) -> int:
+    """Make the call at `place`, if any, and then claim others. Return where it has stopped."""
+    place = _claim(unclaimed) if place == NO_PLACE else place
+    while place < end and not _needs_python(schedule.entries[place]):
+        place = _claim(unclaimed)
+    return place
+
+
+@kernel
+def _run_calls(schedule: Schedule) -> bool:
+    """Make calls until the steps are taken, and return whether it stopped for Python before."""
+    entries = schedule.entries
+    while True:
+        while schedule.place < (entries.size if schedule.n_steps_left > 1 else schedule.end):
+            if _needs_python(entries[schedule.place]):
+                return True
+            schedule.place += 1
+        schedule.n_steps_left -= 1
+        if not schedule.n_steps_left:
+            return False
+        schedule.place = 0

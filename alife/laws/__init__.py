@@ -1,0 +1,1 @@
+"""The laws of a world: a module of kernels for each phase of a step, and their order."""

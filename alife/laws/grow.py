@@ -1,0 +1,211 @@
+"""The phase `grow`: the automaton's verdict falls on wild cells and on bodies."""
+
+import numpy as np
+
+from alife.automaton.board import get_bits, row_start, stride_of
+from alife.automaton.geometry import clearance, locate, neighbour, offset
+from alife.jit.compiled import (
+    bits_at_most,
+    count_bits,
+    i64,
+    inlined,
+    kernel,
+    lowest_bit,
+    scratch,
+    spread_bits,
+    u32,
+    u64,
+    vectorised,
+)
+from alife.jit.draws import below, fold, key_now, named, uniform
+from alife.laws.develop import NO_RULE_FITS, first_fit, surroundings
+from alife.laws.state import WorldState, share_of, slots_in
+from alife.laws.strips import strip_in_turn
+from alife.organisms.body.cells import (
+    add_cell,
+    cells_of,
+    is_inland,
+    lose_cell,
+    n_touching,
+    occupant_of,
+)
+from alife.organisms.body.pieces import NONE, only
+from alife.organisms.breeding import rules_of
+from alife.organisms.prefetching import expect
+from alife.organisms.state import CHANGED, EMPTY, ROCK, WILD, Field
+from alife.rules.genome import ACTION, ANY_COUNT, COUNTS, GROW, JOIN
+from alife.terms import ERODED, MAX_BODY, N_DIRECTIONS, NO_RULE, PLAIN, S0, SHELL, Array, Record
+
+GROWING = named("growing")
+VERDICTS_AT_ONCE = 4096
+ROOM_FOR_VERDICTS = VERDICTS_AT_ONCE + 64
+MAX_BESIDE = MAX_BODY * N_DIRECTIONS
+
+
+@kernel
+def show_automaton(world: WorldState, part: int) -> None:
+    """Write the live cells, wild or owned, on the automaton's board."""
+    grid, occupant = world.field.grid, world.field.occupant
+    board = world.automaton.boards[world.automaton.current]
+    for row in share_of(world, grid.height, part):
+        for word in range(stride_of(grid)):
+            first = row * grid.width + 64 * word - 1  # a row begins with a ghost
+            live = bits_at_most(occupant, first, WILD) | ~bits_at_most(occupant, first, ROCK)
+            board[u64(row_start(grid, row) + word)] = live
+
+
+@inlined
+def _age(cells: Array, lives: Array) -> None:
+    for index in range(cells.size):
+        before = cells[index]
+        after = EMPTY + lives[index] * (before - 1 - EMPTY)  # EMPTY - 1 is a newborn wild cell
+        cells[index] = before + (before <= EMPTY) * (after - before)
+
+
+@kernel
+@vectorised
+def age_wild_cells(world: WorldState, part: int) -> None:
+    """Let each cell that no body or rock has live or die, as the automaton has decided.
+
+    Its verdicts are unpacked for many rows at a time, since only a long loop is a quick one.
+    """
+    grid, lives, n = world.field.grid, scratch(ROOM_FOR_VERDICTS, np.uint8), 0
+    board = world.automaton.boards[world.automaton.current]
+    rows = share_of(world, grid.height, part)
+    first = rows.start * grid.width
+    for row in rows:
+        for column in range(0, grid.width, 64):
+            spread_bits(lives, n, get_bits(board, row_start(grid, row), column + 1, 64))
+            n += min(64, grid.width - column)
+            if n >= VERDICTS_AT_ONCE or first + n == rows.stop * grid.width:
+                _age(world.field.occupant[first : first + n], lives)
+                first, n = first + n, 0
+
+
+@inlined
+def _condemned(world: WorldState, organism: Record) -> np.uint64:
+    """Return a bit for each of its cells that the automaton wants dead."""
+    grid, condemned = world.field.grid, NONE
+    board = world.automaton.boards[world.automaton.current]
+    first, skipped = 64 * row_start(grid, 0) + 1, 64 * stride_of(grid) - grid.width
+    for index in range(organism.n_cells):
+        cell = i64(organism.cells[u64(index)])
+        bit = u64(first + cell + locate(grid, cell)[0] * skipped)
+        condemned |= (~board[bit >> u64(6)] >> (bit & u64(63)) & u64(1)) << u64(index)
+    return condemned
+
+
+@inlined
+def _worn_out(world: WorldState, organism: Record, left: np.uint64, key: int) -> np.uint64:
+    """Return those of these cells that wear out. One draw finds the next such cell, if any."""
+    wear, worn = world.laws.wear, NONE
+    while True:
+        luck, n = uniform(key, lowest_bit(left)), 1
+        if luck >= wear[u64(count_bits(left))]:
+            return worn
+        while luck >= wear[n]:
+            left, n = left & left - u64(1), n + 1
+        role = world.laws.work[world.field.roles[organism.cells[lowest_bit(left)]]].role
+        worn |= only(lowest_bit(left)) if role != SHELL else NONE
+        left &= left - u64(1)
+
+
+@inlined
+def _unwanted(field: Field, organism: Record) -> np.uint64:
+    """Return the cells that its body rule would not pay for."""
+    unwanted = NONE
+    for index in range(organism.n_cells if organism.body_rule != NO_RULE else 0):
+        n_own = n_touching(field, i64(organism.cells[index]), organism.slot)
+        unwanted |= u64(~organism.body_rule >> S0 + n_own & 1) << u64(index)
+    return unwanted
+
+
+@inlined
+def _keep_or_lose(world: WorldState, organism: Record, key: int, book: Record) -> None:
+    """It pays for the condemned cells that it can keep, oldest first, as far as its energy goes."""
+    condemned, cost = _condemned(world, organism), world.laws.keep_cell
+    doomed = condemned & _unwanted(world.field, organism)
+    doomed |= _worn_out(world, organism, condemned, key)
+    n_kept = n_wanted = i64(count_bits(condemned & ~doomed))
+    while n_kept * cost > organism.energy:
+        n_kept -= 1
+    organism.energy -= n_kept * cost
+    book.keeping += n_kept * cost
+    book.cells_kept += n_kept
+    index, n_unpaid = i64(organism.n_cells), n_wanted - n_kept
+    while n_unpaid or doomed:
+        index -= 1
+        is_unpaid = n_unpaid > 0 and bool(condemned & ~doomed & only(index))
+        if is_unpaid or doomed & only(index):
+            lose_cell(world.field, organism, index, ERODED)
+            book.cells_died += 1
+            n_unpaid -= is_unpaid
+            doomed &= ~only(index)
+
+
+@inlined
+def _list_newborns_beside(field: Field, organism: Record, beside: Array) -> int:
+    """List the cells just born against the body, once for each cell that they touch."""
+    n, is_simple = 0, is_inland(field.grid, organism)
+    for own in cells_of(organism):
+        if is_simple or clearance(field.grid, i64(own)) > 0:
+            for heading in range(N_DIRECTIONS):
+                beside[u64(n)] = cell = own + offset(field.grid, heading)
+                n += field.occupant[u64(cell)] == WILD
+        else:
+            for heading in range(N_DIRECTIONS):
+                beside[u64(n)] = cell = neighbour(field.grid, i64(own), heading)
+                n += occupant_of(field, cell) == WILD
+    return n
+
+
+@inlined
+def _wants(world: WorldState, organism: Record, cell: int) -> bool:
+    """Its genome decides if it has a rule for this cell, and otherwise its body rule, if any."""
+    around = surroundings(world.field, cell, organism.slot, clearance(world.field.grid, cell) > 0)
+    rules, counts = rules_of(world.heredity.genomes, organism), around >> COUNTS & ANY_COUNT
+    index = first_fit(rules, JOIN, around)
+    if index != NO_RULE_FITS:
+        return rules[index] >> ACTION == GROW
+    if organism.body_rule != NO_RULE:
+        return organism.body_rule & counts != 0
+    return counts >= 1 << world.laws.join_neighbours
+
+
+@inlined
+def _can_grow(organism: Record, cost: float) -> bool:
+    return (organism.n_cells < organism.full_size) & (organism.energy >= cost)
+
+
+@inlined
+def _adopt_newborns(world: WorldState, organism: Record, key: int, book: Record) -> None:
+    field, cost, beside = world.field, world.laws.new_cell, scratch(MAX_BESIDE, np.int32)
+    n = _list_newborns_beside(field, organism, beside)
+    first = below(key, MAX_BODY + 1, n)  # or all bodies would grow the same way
+    for index in range(first, first + n):
+        cell = beside[u64(index - n * (index >= n))]
+        if field.occupant[u32(cell)] == WILD and _wants(world, organism, i64(cell)):
+            organism.energy -= cost
+            book.growing += cost
+            book.cells_born += 1
+            add_cell(field, organism, cell)
+            organism.n_developed = CHANGED
+            if world.laws.has_tissues:
+                field.roles[u32(cell)] = PLAIN
+            if not _can_grow(organism, cost):
+                return
+
+
+@kernel
+def grow(world: WorldState, turn: int) -> None:
+    """Let the bodies of the strip whose turn it is keep, lose and adopt cells, oldest first."""
+    strip, key = strip_in_turn(world, turn), key_now(world.clock, GROWING)
+    slots, table = slots_in(world, strip), world.population.table
+    books = world.ledger.strip_books[strip]
+    for index in range(slots.size):
+        expect(table, slots, index)
+        organism = table[u32(slots[index])]
+        own_key, book = fold(key, organism.id), books[u32(organism.account)]
+        _keep_or_lose(world, organism, own_key, book)
+        if _can_grow(organism, world.laws.new_cell):
+            _adopt_newborns(world, organism, own_key, book)

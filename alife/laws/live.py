@@ -1,0 +1,90 @@
+"""The phase `live`: light comes in, upkeep goes out, and some die."""
+
+from alife.jit.compiled import i64, inlined, kernel, u32, u64
+from alife.laws.state import WorldState, slots_in
+from alife.organisms.body.cells import cells_of
+from alife.organisms.body.pieces import measure_pieces
+from alife.organisms.body.touching import n_own_neighbours
+from alife.organisms.breeding import rules_of
+from alife.organisms.death import die
+from alife.organisms.prefetching import expect
+from alife.organisms.state import Field
+from alife.organisms.terrain import light_at
+from alife.terms import ALIVE, BY_LIGHT, MIN_BODY, OLD_AGE, STARVED, Record
+
+MIDDLING_COMPACTNESS = 3
+
+
+@inlined
+def _light_of(world: WorldState, organism: Record) -> float:
+    field, laws, light = world.field, world.laws, 0.0
+    for cell in cells_of(organism):
+        light += light_at(field, cell) * laws.work[field.roles[u32(cell)]].light
+    if laws.compact_light and light:
+        compactness = n_own_neighbours(field, organism) / organism.n_cells
+        light *= (compactness / MIDDLING_COMPACTNESS) ** laws.compact_light
+    return light * organism.light_share
+
+
+@inlined
+def _upkeep_of(world: WorldState, organism: Record) -> float:
+    laws, n_rules = world.laws, rules_of(world.heredity.genomes, organism).size
+    due = organism.n_cells * laws.cell_upkeep + laws.level_upkeep[u32(organism.level - 1)]
+    return due + (organism.mind_level - 1) * laws.mind_upkeep + n_rules * laws.rule_upkeep
+
+
+@inlined
+def _settle_up(organism: Record, light: float, due: float, store: float, book: Record) -> None:
+    """It pays as far as its energy goes, and spills what it cannot hold."""
+    upkeep = min(due, organism.energy + light)
+    energy = organism.energy + light - upkeep
+    repaid = min(organism.owed, energy)
+    energy, organism.owed = energy - repaid, 0.0
+    organism.energy = min(energy, organism.n_cells * store)
+    organism.diet[BY_LIGHT] += light
+    book.light += light
+    book.upkeep += upkeep
+    book.charged += repaid
+    book.spilled += energy - organism.energy
+
+
+@inlined
+def _tally(tally: Record, reward: float) -> None:
+    tally.n += 1
+    tally.reward += reward
+
+
+@inlined
+def _note_reward(world: WorldState, strip: int, organism: Record) -> None:
+    world.rewards[u32(organism.slot)] = reward = organism.energy - organism.energy_before
+    organism.total_reward += reward
+    age, learner = u64(min(world.clock.step - organism.born, OLD_AGE)), u32(organism.learner)
+    _tally(world.ledger.strip_by_band[strip, u32(organism.band), learner], reward)
+    _tally(world.ledger.strip_by_age[strip, learner, age], reward)
+
+
+@inlined
+def _fate(field: Field, organism: Record) -> int:
+    """Return its cause of death, or ALIVE, and settle whether it is in pieces."""
+    largest_piece = i64(organism.n_cells)
+    if organism.in_pieces:
+        n_pieces, largest_piece = measure_pieces(field.grid, cells_of(organism))
+        organism.in_pieces = n_pieces > 1
+    if largest_piece < MIN_BODY:
+        return organism.wound
+    return ALIVE if organism.energy > 0 else STARVED
+
+
+@kernel
+def live(world: WorldState, strip: int) -> None:
+    slots, table = slots_in(world, strip), world.population.table
+    books = world.ledger.strip_books[strip]
+    for index in range(slots.size):
+        expect(table, slots, index)
+        organism = table[u32(slots[index])]
+        book, light = books[u32(organism.account)], _light_of(world, organism)
+        _settle_up(organism, light, _upkeep_of(world, organism), world.laws.store, book)
+        _note_reward(world, strip, organism)
+        cause = _fate(world.field, organism)
+        if cause != ALIVE and organism.cause == ALIVE:  # a mechanism may have killed it already
+            die(world.field, organism, cause, book)

@@ -1,0 +1,126 @@
+"""The food web: the energy that each species has taken from light, wild cells and other species.
+
+It covers the steps since the last one that is logged. The light and the grazing of the living are
+in their own rows, as `diet` less `diet_logged`. All else is in a hash table.
+"""
+
+import numpy as np
+
+from alife.files.archive import by_field, fill_fields
+from alife.jit.compiled import helper, inlined, kernel
+from alife.jit.draws import fold
+from alife.jit.structs import Struct, array, constant, counter, link
+from alife.organisms.population import Population
+from alife.organisms.state import record_type
+from alife.terms import BY_BITING, Array, Arrays, Record
+
+# A source is BY_LIGHT, BY_GRAZING, or BY_BITING plus the number of a species.
+MEAL = record_type(("eater", "i4"), ("source", "i4"), ("energy", "f8"))
+FREE = 0  # in place of an eater
+
+
+class Meals(Struct):
+    population: Population = link()
+    are_kept: int = counter()
+    every: int = constant(int)  # steps are logged
+    table: Array = array(MEAL)
+    n_pairs: int = counter()
+    bites: Array = array(MEAL, 2)  # [strip, bite]: those of this step
+    n_bites: Array = array(np.int64)  # [strip]
+
+    def __init__(self, population: Population, are_kept: bool, every: int) -> None:
+        self.population, self.are_kept, self.every = population, are_kept, every
+        self.table = np.zeros(1, MEAL)
+
+    def lay_out_strips(self, n: int, n_cells: int) -> None:
+        """Each bite takes a cell, which is at most a strip away. Unused room takes no memory."""
+        self.bites = np.empty((n, min(3 * n_cells // n, n_cells) * self.are_kept), MEAL)
+        self.n_bites = np.zeros(n, np.int64)
+
+    def listed(self) -> Array:
+        """Return the table's meals in order of eater and source."""
+        meals = self.table[self.table["eater"] != FREE]
+        return meals[np.lexsort((meals["source"], meals["eater"]))]
+
+    def make_room(self) -> None:
+        self._enter(self.listed(), int(self.n_bites.sum()) + 2 * self.population.n_dying)
+
+    def forget(self) -> None:
+        self._enter(self.table[:0], 0)
+        table = self.population.table
+        table["diet_logged"] = table["diet"][:, :BY_BITING]
+
+    def arrays(self) -> Arrays:
+        of_bodies = by_field("organisms", self.population.organisms, ("diet", "diet_logged"))
+        return of_bodies | by_field("meals", self.listed())
+
+    def restore(self, arrays: Arrays) -> None:
+        """Up to format 3, the table had the meals of the living too."""
+        rows = self.population.table[: self.population.n]
+        rows["diet"] = arrays["organisms/diet"]
+        rows["diet_logged"] = arrays.get("organisms/diet_logged", rows["diet"][:, :BY_BITING])
+        self._enter(fill_fields("meals", np.zeros(len(arrays["meals/eater"]), MEAL), arrays), 0)
+
+    def _enter(self, listed: Array, n_more: int) -> None:
+        """Make a table that holds these, and is at most a quarter full with so many more."""
+        self.table, self.n_pairs = np.zeros(1 << (4 * (len(listed) + n_more)).bit_length(), MEAL), 0
+        if len(listed):
+            _add_all(self, listed)
+
+
+@helper
+def _add(meals: Meals, eater: int, source: int, energy: float) -> None:
+    table = meals.table
+    place = fold(eater, source) & table.size - 1
+    while table[place].eater != FREE and (
+        table[place].eater != eater or table[place].source != source
+    ):
+        place = place + 1 & table.size - 1
+    meals.n_pairs += table[place].eater == FREE
+    table[place].eater, table[place].source = eater, source
+    table[place].energy += energy
+
+
+@kernel
+def _add_all(meals: Meals, more: Array) -> None:
+    for meal in more:
+        _add(meals, meal.eater, meal.source, meal.energy)
+
+
+@inlined
+def note_bite(meals: Meals, strip: int, hunter: Record, victim: Record, energy: float) -> None:
+    if meals.are_kept and energy > 0:
+        bite = meals.bites[strip, meals.n_bites[strip]]
+        bite.eater, bite.source, bite.energy = hunter.species, BY_BITING + victim.species, energy
+        meals.n_bites[strip] += 1
+
+
+@kernel
+def add_meals(meals: Meals) -> bool:
+    """Enter this step's bites, and the diets of those who have died. It may first ask for room."""
+    population, n_wanted = meals.population, meals.n_pairs + 2 * meals.population.n_dying
+    for n in meals.n_bites:
+        n_wanted += n
+    if 2 * n_wanted >= meals.table.size:
+        return True
+    for strip in range(meals.n_bites.size):
+        for bite in meals.bites[strip, : meals.n_bites[strip]]:
+            _add(meals, bite.eater, bite.source, bite.energy)
+        meals.n_bites[strip] = 0
+    for slot in population.dying[: population.n_dying]:
+        dead = population.table[slot]
+        for diet in range(BY_BITING):
+            if dead.diet[diet] > dead.diet_logged[diet]:
+                _add(meals, dead.species, diet, dead.diet[diet] - dead.diet_logged[diet])
+    return False
+
+
+@inlined
+def start_anew(meals: Meals, population: Population) -> None:
+    for meal in meals.table:
+        meal.eater, meal.energy = FREE, 0.0
+    meals.n_pairs = 0
+    for slot in population.order[: population.n]:
+        organism = population.table[slot]
+        for diet in range(BY_BITING):
+            organism.diet_logged[diet] = organism.diet[diet]

@@ -1,0 +1,270 @@
+"""The phase `move`: bodies go in random order, one cell or *pace* at a time, and graze and bite."""
+
+import numpy as np
+
+from alife.automaton.geometry import COLUMN_STEP, ROW_STEP, Grid, clearance, cross_to, offset
+from alife.jit.compiled import helper, i64, inlined, kernel, lowest_bit, scratch, u32, u64
+from alife.jit.draws import below, fold, key_now, named, uniform
+from alife.laws.biting import bite_chance
+from alife.laws.meals import note_bite
+from alife.laws.state import BLUE, RED, WorldState, slots_in
+from alife.laws.strips import strip_in_turn
+from alife.organisms.body.cells import (
+    bound,
+    cells_of,
+    heading_of,
+    lose_cell,
+    n_touching,
+    occupant_of,
+    room_to_edge,
+)
+from alife.organisms.body.pieces import NONE, find, measure_pieces, whole
+from alife.organisms.prefetching import expect
+from alife.organisms.state import EMPTY, ROCK, WILD, Field, record_type
+from alife.organisms.terrain import effort_at, is_blue
+from alife.terms import (
+    ALIVE,
+    BY_BITING,
+    BY_GRAZING,
+    EATEN,
+    MAX_BODY,
+    MOUTH,
+    N_DIRECTIONS,
+    NOBODY,
+    Array,
+    Record,
+)
+
+MOVE_ORDER, BITING = named("move order"), named("biting")
+
+# What a move has come to so far. `effort` is its paces, each weighed by its ground.
+TRIP = record_type(
+    ("grazed", "f8", 2),  # red and blue cells, each weighed by the cell that ate it
+    ("effort", "f8"),
+    *((name, "i8") for name in ("direction", "travelled", "eaten")),
+)
+
+
+@kernel
+def get_ready(world: WorldState, strip: int) -> None:
+    """Note the energy that rewards count from, and put a strip's movers in random order."""
+    slots, key, n = slots_in(world, strip), key_now(world.clock, MOVE_ORDER), 0
+    movers = world.movers[world.strip_ends[strip] :]
+    for slot in slots:
+        organism, place = world.population.table[u32(slot)], world.looks[u32(slot)].place
+        organism.energy_before, organism.wound, organism.in_pieces = organism.energy, ALIVE, False
+        if place != NOBODY and world.turns.moves[u32(place)].distance > 0:
+            turn = u64(below(key, organism.id, n + 1))
+            movers[u64(n)] = movers[turn]
+            movers[turn] = slot
+            n += 1
+    world.n_movers[strip] = n
+
+
+@inlined
+def _graze(world: WorldState, mouth: int, cell: int, trip: Record) -> None:
+    """Let the body's cell `mouth` eat what is in `cell`, if that is wild."""
+    field = world.field
+    is_wild = field.occupant[u64(cell)] <= WILD
+    trip.grazed[u64(is_blue(field, cell))] += (
+        world.laws.work[field.roles[u64(mouth)]].grazing * is_wild
+    )
+    trip.eaten += is_wild
+
+
+@inlined
+def _shift(world: WorldState, organism: Record, targets: Array) -> None:
+    """Put each of its cells, with its role, in a new place."""
+    field, cells, roles = world.field, cells_of(organism), scratch(MAX_BODY, np.uint8)
+    for index in range(cells.size if world.laws.has_tissues else 0):
+        roles[index] = field.roles[u32(cells[index])]
+    for index in range(cells.size if world.laws.has_tissues else 0):
+        field.roles[u32(targets[index])] = roles[index]
+    for cell in cells:
+        field.occupant[u32(cell)] = EMPTY
+    for index in range(cells.size):
+        cells[index] = targets[index]
+        field.occupant[u32(targets[index])] = organism.slot
+    organism.has_moved = True
+
+
+@inlined
+def _list_front(field: Field, organism: Record, stride: int, front: Array) -> int:
+    """List the cells whose next one is not the body's own, and return how many they are."""
+    n = 0
+    for cell in cells_of(organism):
+        front[u64(n)] = cell  # written either way, since a branch could not be predicted
+        n += field.occupant[u64(cell + stride)] != organism.slot
+    return n
+
+
+@inlined
+def _is_blocked(field: Field, slot: int, front: Array, shift: int) -> bool:
+    is_blocked = False
+    for cell in front:
+        occupant = field.occupant[u64(cell + shift)]
+        is_blocked |= (occupant >= ROCK) & (occupant != slot)
+    return is_blocked
+
+
+@inlined
+def _glide(world: WorldState, organism: Record, n_wanted: int, trip: Record) -> int:
+    """Take up to so many paces, none of which passes an edge, and return how many it took.
+
+    Only its front cells clear the way, and the body follows once, at the end.
+    """
+    field, cells, n = world.field, scratch(MAX_BODY, np.int32), 0
+    stride = offset(field.grid, trip.direction)
+    front = cells[: _list_front(field, organism, stride, cells)]
+    while n < n_wanted and not _is_blocked(field, organism.slot, front, (n + 1) * stride):
+        n += 1
+        for cell in front:
+            _graze(world, i64(cell), cell + n * stride, trip)
+            field.occupant[u64(cell + n * stride)] = EMPTY
+        trip.effort += effort_at(field, organism.cells[0] + n * stride)
+    if n:
+        for index in range(organism.n_cells):
+            cells[index] = organism.cells[index] + n * stride
+        _shift(world, organism, cells)
+        south, east = n * ROW_STEP[trip.direction], n * COLUMN_STEP[trip.direction]
+        organism.top, organism.bottom = organism.top + south, organism.bottom + south
+        organism.left, organism.right = organism.left + east, organism.right + east
+    return n
+
+
+@helper
+def _aim(field: Field, organism: Record, direction: int, targets: Array) -> np.uint64:
+    """Find where each cell would go next. Return a bit for each that would cross a pole."""
+    grid, crossing = field.grid, NONE
+    is_straight = room_to_edge(grid, organism, direction) > 0
+    for index in range(organism.n_cells):
+        cell, heading = i64(organism.cells[u64(index)]), heading_of(organism, index, direction)
+        if is_straight or clearance(grid, cell) > 0:
+            targets[u64(index)] = cell + offset(grid, heading)
+        else:
+            targets[u64(index)], crosses = cross_to(grid, cell, heading)
+            crossing |= u64(crosses) << u64(index)
+    return crossing
+
+
+@helper
+def _would_deform(grid: Grid, cells: Array, targets: Array) -> bool:
+    """Say whether two cells would land on one, or the body would tear: a risk of an even width."""
+    for index in range(targets.size):
+        if find(targets[:index], i64(targets[index])):
+            return True
+    n_pieces = measure_pieces(grid, targets)[0]
+    return n_pieces > 1 and n_pieces > measure_pieces(grid, cells)[0]
+
+
+@helper
+def _pass_edge(world: WorldState, organism: Record, trip: Record) -> int:
+    """Take one pace that may pass an edge, and return 1, or else 0 if it cannot."""
+    field, targets = world.field, scratch(MAX_BODY, np.int32)[: organism.n_cells]
+    crossing = _aim(field, organism, trip.direction, targets)
+    for cell in targets:
+        if occupant_of(field, cell) >= ROCK and occupant_of(field, cell) != organism.slot:
+            return 0
+    is_on_seam = crossing != NONE or NONE < organism.mirrored < whole(targets.size)
+    if is_on_seam and _would_deform(field.grid, cells_of(organism), targets):
+        return 0
+    for index in range(targets.size):
+        _graze(world, i64(organism.cells[index]), i64(targets[index]), trip)
+    _shift(world, organism, targets)
+    bound(field.grid, organism)
+    organism.mirrored ^= crossing
+    trip.effort += effort_at(field, organism.cells[0])
+    return 1
+
+
+@inlined
+def _take_cell(
+    world: WorldState, strip: int, hunter: Record, tooth: int, victim: Record, cell: int
+) -> None:
+    share, books = victim.energy / victim.n_cells, world.ledger.strip_books[strip]
+    gain = world.laws.work[tooth].bite + world.laws.bite_share * share
+    victim.energy -= share
+    hunter.energy += gain
+    hunter.diet[BY_BITING] += gain
+    books[victim.account].bitten += share
+    books[hunter.account].bites += gain
+    note_bite(world.meals, strip, hunter, victim, gain)
+    lose_cell(world.field, victim, lowest_bit(find(cells_of(victim), cell)), EATEN)
+
+
+@helper
+def _bite(world: WorldState, strip: int, hunter: Record, direction: int, key: int) -> bool:
+    """Let each of its cells try the one before it. Return whether a mouth has taken one."""
+    field, laws, targets, has_chewed = world.field, world.laws, scratch(MAX_BODY, np.int32), False
+    _aim(field, hunter, direction, targets)
+    touching = NONE
+    for index in range(hunter.n_cells):
+        slot = occupant_of(field, targets[u64(index)])
+        touching |= u64((slot >= 0) & (slot != hunter.slot)) << u64(index)
+    while touching:
+        index = lowest_bit(touching)
+        touching &= touching - u64(1)
+        cell = i64(targets[index])
+        slot = i64(field.occupant[cell])
+        if slot < 0:  # two of its cells may face one, on the seam of an even width
+            continue
+        victim, tooth = world.population.table[slot], i64(field.roles[hunter.cells[index]])
+        chance = bite_chance(laws, hunter, tooth, victim, field.roles[cell])
+        is_bitten = chance > 0 and uniform(key, index) < chance
+        if is_bitten and (
+            laws.armour > N_DIRECTIONS or n_touching(field, cell, slot) < laws.armour
+        ):
+            _take_cell(world, strip, hunter, tooth, victim, cell)
+            has_chewed |= laws.work[tooth].role == MOUTH
+    return has_chewed
+
+
+@inlined
+def _travel(
+    world: WorldState, strip: int, organism: Record, n_left: int, trip: Record, key: int
+) -> None:
+    """Go until something stops it. A bite ends the move, but that of a mouth only takes a pace."""
+    while n_left > 0:
+        n_wanted = min(n_left, room_to_edge(world.field.grid, organism, trip.direction))
+        if n_wanted:
+            n = _glide(world, organism, n_wanted, trip)
+        else:
+            n = _pass_edge(world, organism, trip)
+        trip.travelled += n
+        n_left -= n
+        if n < max(n_wanted, 1):
+            has_chewed = _bite(world, strip, organism, trip.direction, fold(key, n_left))
+            n_left = n_left - 1 if has_chewed else 0
+
+
+@inlined
+def _pay_for_the_way(world: WorldState, organism: Record, trip: Record, book: Record) -> None:
+    """Food comes first, and then poison and the cost of moving, as far as its energy goes."""
+    red, blue = trip.grazed[RED] * world.menu[RED], trip.grazed[BLUE] * world.menu[BLUE]
+    food = max(red, 0.0) + max(blue, 0.0)
+    poison = min(max(-red, 0.0) + max(-blue, 0.0), organism.energy + food)
+    energy = organism.energy + food - poison
+    paid = min(trip.effort * organism.n_cells * world.laws.move, energy)
+    organism.energy = energy - paid
+    organism.diet[BY_GRAZING] += food
+    book.grazed += food
+    book.charged += poison
+    book.moving += paid
+
+
+@kernel
+def move(world: WorldState, turn: int) -> None:
+    """Carry out the moves of the strip whose turn it is."""
+    strip, key, trip = strip_in_turn(world, turn), key_now(world.clock, BITING), scratch(1, TRIP)[0]
+    movers = world.movers[world.strip_ends[strip] :][: world.n_movers[strip]]
+    table, books = world.population.table, world.ledger.strip_books[strip]
+    for index in range(movers.size):
+        expect(table, movers, index)
+        organism = table[u32(movers[index])]
+        chosen = world.turns.moves[u32(world.looks[u32(movers[index])].place)]
+        if organism.n_cells > 0:
+            trip.grazed[RED] = trip.grazed[BLUE] = trip.effort = 0.0
+            trip.direction, trip.travelled, trip.eaten = chosen.direction, 0, 0
+            _travel(world, strip, organism, i64(chosen.distance), trip, fold(key, organism.id))
+            _pay_for_the_way(world, organism, trip, books[u32(organism.account)])
+            chosen.travelled, chosen.eaten = trip.travelled, trip.eaten

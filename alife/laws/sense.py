@@ -1,0 +1,250 @@
+"""The phase `sense`: what a body makes of its rays. docs/own-learner.md defines the features."""
+
+import numpy as np
+
+from alife.automaton.geometry import ROW_STEP, locate, row_after
+from alife.jit.compiled import (
+    count_bits,
+    f32,
+    flat,
+    i64,
+    inlined,
+    kernel,
+    prefetch,
+    scratch,
+    u32,
+    u64,
+)
+from alife.jit.draws import fold, key_now, named
+from alife.jit.structs import CACHE_LINE
+from alife.jit.vectors import Vector, store_row, turned, zeros
+from alife.laws.biting import bite_chance, is_predator
+from alife.laws.rays import MAX_RAYS, RAY, cast, list_rays
+from alife.laws.scenery import Scenery
+from alife.laws.state import BLUE, CUE, RED, WorldState, share_of
+from alife.learners.engine.built_in import across
+from alife.organisms.prefetching import expect_organism
+from alife.organisms.state import ROCK, Field, record_type
+from alife.organisms.terrain import cell_ahead, effort_at, light_at
+from alife.terms import (
+    BLOCKED,
+    CROWD,
+    EQUATORWARD,
+    FLANK_CROWD,
+    FLANK_PREDATOR,
+    FLANK_PREY,
+    FOOD,
+    FOOD_BEYOND,
+    N_DIRECTIONS,
+    N_FEATURES,
+    N_LANES,
+    NOBODY,
+    PREDATOR,
+    PREY,
+    PREY_BEYOND,
+    ROOM,
+    SENSES,
+    SPORES,
+    Array,
+    Record,
+)
+
+DECIDING = named("deciding")
+OF_RED, OF_BLUE, OF_CUE, OF_WORTH, OF_LIGHT, OF_EFFORT = range(len(SENSES))
+NO_FELLOW = 2**62  # above any fellow, which is its distance and then its place in one number
+FAR = 255  # above any length, even when its bits are joined to those of one
+LEFT = N_DIRECTIONS - 1
+
+
+@inlined
+def _write(seen: Array, feature: int, direction: int, value: float) -> None:
+    seen[u64(feature * N_LANES + direction)] = value
+
+
+# What the rays of one side of a body add up to.
+SIDE = record_type(
+    *(
+        (name, "i4")
+        for name in ("room", "n_rays", "n_stopped", "near", "food", "blue", "to_predator")
+    ),
+    multiple_of=32,
+)
+
+
+@inlined
+def _cast_all(
+    scenery: Scenery, organism: Record, sees_blue: bool, rays: Array, sides: Array, meetings: Array
+) -> int:
+    """Cast its rays, and find how far it could go on each side. List those that meet other bodies.
+
+    A ray that meets the body itself was not from an outermost cell after all, and does not count.
+    """
+    n, slot, vision = 0, organism.slot, i64(organism.vision)
+    for direction in range(N_DIRECTIONS):
+        side = sides[direction]
+        side.room, side.to_predator = organism.speed, FAR
+        side.n_rays = side.n_stopped = side.near = side.food = side.blue = 0
+    for index in range(rays.size):
+        ray = rays[index]
+        cast(scenery, ray, vision, sees_blue)
+        side, counts = sides[ray.direction], ray.met != slot
+        is_stopped = counts & (ray.met >= ROCK)
+        side.room = min(i64(side.room), i64(ray.n_free) | FAR * (not is_stopped))
+        side.n_rays += counts
+        side.n_stopped += is_stopped
+        ray.food &= u64(-i64(counts))
+        meetings[u64(n)] = index  # written either way, since a branch could not be predicted
+        n += counts & (ray.met >= 0)
+    return n
+
+
+@inlined
+def _count_food(rays: Array, sides: Array, sees_blue: bool) -> None:
+    for ray in rays:
+        side = sides[ray.direction]
+        near = ray.food & (u64(1) << u64(side.room)) - u64(1)
+        side.near += count_bits(near)
+        side.food += count_bits(ray.food)
+        if sees_blue:
+            side.blue += count_bits(near & ray.blue)
+
+
+@inlined
+def _read_side(side: Record, direction: int, seen: Array) -> None:
+    _write(seen, ROOM, direction, side.room)
+    _write(seen, BLOCKED, direction, side.room == 0)
+    _write(seen, CROWD, direction, f32(side.n_stopped) / f32(max(side.n_rays, 1)))
+    _write(seen, PREDATOR, direction, f32(side.to_predator < FAR) / f32(side.to_predator))
+    _write(seen, FOOD, direction, side.near)
+    _write(seen, FOOD_BEYOND, direction, side.food - side.near)
+
+
+@inlined
+def _read_bodies(
+    world: WorldState, organism: Record, rays: Array, meetings: Array, sides: Array, seen: Array
+) -> int:
+    """Return the nearest fellow: one with the same learner, that also takes a turn."""
+    roles, own, fellow = world.field.roles, world.looks[u32(organism.slot)], NO_FELLOW
+    store_row(seen, PREY, zeros(N_LANES))
+    store_row(seen, PREY_BEYOND, zeros(N_LANES))
+    for index in meetings:
+        ray = rays[index]
+        other, length, side = world.looks[u32(ray.met)], i64(ray.n_free) + 1, sides[ray.direction]
+        chance = bite_chance(world.laws, own, roles[ray.origin], other, roles[u32(ray.end)])
+        is_threat = is_predator(world.laws, other, own)
+        is_stranger = (other.learner != own.learner) | (other.place == NOBODY)
+        fellow = min(fellow, length << 32 | i64(u32(other.place)) | NO_FELLOW * is_stranger)
+        feature = PREY + (PREY_BEYOND - PREY) * (length > min(side.room + 1, i64(own.speed)))
+        seen[u64(feature * N_LANES + i64(ray.direction))] += chance
+        side.to_predator = min(i64(side.to_predator), length | FAR * (not is_threat))
+    return fellow
+
+
+@inlined
+def _spores_ahead(field: Field, organism: Record, direction: int, distance: int) -> float:
+    if field.terrain.size:
+        return field.terrain[u64(cell_ahead(field.grid, organism, direction, distance))].spores
+    return field.spores[u64(row_after(field.grid, organism.row, ROW_STEP[direction] * distance))]
+
+
+@inlined
+def _read_latitude(field: Field, organism: Record, room: int, direction: int, seen: Array) -> None:
+    equator_side = np.sign(field.grid.height - 1 - 2 * locate(field.grid, organism.cells[0])[0])
+    _write(seen, EQUATORWARD, direction, ROW_STEP[direction] * equator_side)
+    _write(
+        seen, SPORES, direction, _spores_ahead(field, organism, direction, room) * organism.n_cells
+    )
+
+
+@inlined
+def _tell(world: WorldState, sense: int, value: float, direction: int, seen: Array) -> None:
+    if world.senses[sense] != NOBODY:
+        _write(seen, world.senses[sense], direction, value)
+
+
+@inlined
+def _read_signs(world: WorldState, side: Record, direction: int, seen: Array) -> None:
+    n_red, n_blue, menu = side.near - side.blue, side.blue, world.menu
+    _tell(world, OF_RED, n_red, direction, seen)
+    _tell(world, OF_BLUE, n_blue, direction, seen)
+    _tell(world, OF_CUE, menu[CUE], direction, seen)
+    _tell(world, OF_WORTH, menu[RED] * n_red + menu[BLUE] * n_blue, direction, seen)
+
+
+@inlined
+def _read_ground(
+    world: WorldState, organism: Record, room: int, direction: int, seen: Array
+) -> None:
+    if max(world.senses[OF_LIGHT], world.senses[OF_EFFORT]) != NOBODY:
+        cell = cell_ahead(world.field.grid, organism, direction, room)
+        _tell(world, OF_LIGHT, light_at(world.field, cell), direction, seen)
+        _tell(world, OF_EFFORT, effort_at(world.field, cell), direction, seen)
+
+
+@inlined
+def _to_either_side(values: Vector) -> Vector:
+    return turned(values, N_DIRECTIONS, LEFT) + turned(values, N_DIRECTIONS, 1)
+
+
+@inlined
+def _read_flanks(seen: Array) -> None:
+    """A move ends among what now lies to either side of it."""
+    store_row(seen, FLANK_PREY, _to_either_side(across(seen, PREY) + across(seen, PREY_BEYOND)))
+    store_row(seen, FLANK_PREDATOR, _to_either_side(across(seen, PREDATOR)))
+    store_row(seen, FLANK_CROWD, _to_either_side(across(seen, CROWD)))
+
+
+@inlined
+def _look_around(world: WorldState, organism: Record, seen: Array) -> int:
+    """Fill `seen`, which is [feature, direction] laid flat. Return the nearest fellow's place."""
+    rays, meetings = scratch(MAX_RAYS, RAY), scratch(MAX_RAYS, np.uint16)
+    sides = scratch(N_DIRECTIONS, SIDE)
+    has_senses = seen.size > N_FEATURES * N_LANES
+    rays = rays[: list_rays(world.field, organism, rays)]
+    meetings = meetings[: _cast_all(world.scenery, organism, has_senses, rays, sides, meetings)]
+    _count_food(rays, sides, has_senses)
+    fellow = _read_bodies(world, organism, rays, meetings, sides, seen)
+    for direction in range(N_DIRECTIONS):
+        _read_side(sides[direction], direction, seen)
+        _read_latitude(world.field, organism, i64(sides[direction].room), direction, seen)
+    for direction in range(N_DIRECTIONS if has_senses else 0):
+        _read_signs(world, sides[direction], direction, seen)
+        _read_ground(world, organism, i64(sides[direction].room), direction, seen)
+    _read_flanks(seen)
+    return NOBODY if fellow >= NO_FELLOW else fellow & 2**32 - 1
+
+
+@inlined
+def _expect(world: WorldState, slot: int) -> None:
+    place, seen = i64(world.looks[u32(slot)].place), world.turns.seen
+    expect_organism(world.population.table, slot)
+    prefetch(world.turns.moves, place, 0)
+    for byte in range(0, 4 * N_FEATURES * N_LANES, CACHE_LINE):
+        prefetch(seen, place * seen.shape[1] * N_LANES, byte)
+
+
+@kernel
+def sense(world: WorldState, part: int) -> None:
+    """Let each organism that takes a turn look around, and begin the record of its move.
+
+    They go from north to south, so that what they look at stays in the cache.
+    """
+    moves, table, key = world.turns.moves, world.population.table, key_now(world.clock, DECIDING)
+    for index in share_of(world, world.n_turns, part):
+        _expect(world, world.by_belt[u64(min(index + 2, world.n_turns - 1))])
+        slot = u32(world.by_belt[u64(index)])
+        organism, place = table[slot], u32(world.looks[slot].place)
+        move = moves[place]
+        move.slot = slot
+        move.neighbour = _look_around(world, organism, flat(world.turns.seen[u64(place)]))
+        move.key = fold(key, organism.id)
+        move.lineage, move.row = organism.lineage, organism.memory_row
+        move.direction, move.distance, move.payment = 0, organism.speed, 0.0
+        move.travelled = move.eaten = 0
+
+
+@kernel
+def look_from(world: WorldState, slots: Array, seen: Array) -> None:
+    """Fill `seen[index]` with what the organism in `slots[index]` sees. Nothing else changes."""
+    for index in range(slots.size):
+        _look_around(world, world.population.table[slots[index]], flat(seen[index]))

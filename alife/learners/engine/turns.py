@@ -1,0 +1,93 @@
+"""The turns of one step: what each organism sees, the move that it chooses, and what came of it.
+
+Each organism that takes a turn has a *place* in these arrays. Places go learner by learner, and
+then by id, so each learner's are one stretch.
+"""
+
+import numpy as np
+
+from alife.jit.compiled import inlined, prefetch, u64
+from alife.jit.structs import CACHE_LINE, Struct, aligned_zeros, array, constant, link
+from alife.organisms.state import record_type
+from alife.terms import N_LANES, Array, Record
+
+MOST_PREFETCHED = 1024  # bytes
+MAX_WIDTH = 24  # the most features that a built-in learner can see, padded to whole vectors
+
+MOVE = record_type(
+    ("key", "i8"),  # of its own draws
+    ("lineage", "i8"),
+    ("reward", "f8"),
+    ("energy", "f8"),  # after the step
+    ("slot", "i4"),
+    ("row", "i4"),  # in its learner's memory
+    ("neighbour", "i4"),  # the place of the nearest in sight with the same learner, or NOBODY
+    ("eaten", "i4"),
+    ("direction", "i1"),
+    ("distance", "i1"),  # which is its speed until its learner says otherwise
+    ("travelled", "i1"),
+    ("died", "?"),
+    ("payment", "f8"),  # to its neighbour
+    ("observed", "f4", MAX_WIDTH),  # the features of the direction that it took
+    multiple_of=CACHE_LINE // 2,
+)
+
+
+class Turns(Struct):
+    moves: Array = array(MOVE)  # [place]
+    seen: Array = array(np.float32, 3)  # [place, feature, direction], with zeros in the padding
+    n_features: int = constant(int)  # the first ones, which the built-in learners see
+    first: Array = array(np.int64)  # [learner]: its first place
+    count: Array = array(np.int64)  # [learner]
+
+    def __init__(self, n_learners: int, n_features: int, n_all_features: int) -> None:
+        self.n_features, (self.first, self.count) = n_features, np.zeros((2, n_learners), np.int64)
+        self.moves, self.seen = (
+            np.zeros(0, MOVE),
+            np.zeros((0, n_all_features, N_LANES), np.float32),
+        )
+
+    def make_room(self, n: int) -> None:
+        """See that there are so many places. What they held is lost."""
+        if n > len(self.moves):
+            self.moves = aligned_zeros(n + n // 2, MOVE)
+            self.seen = aligned_zeros((len(self.moves), *self.seen.shape[1:]), np.float32)
+
+    def places_of(self, learner: int) -> slice:
+        first = self.first.item(learner)
+        return slice(first, first + self.count.item(learner))
+
+
+class Cohort(Struct):
+    """The organisms of one built-in learner, as its kernels see them."""
+
+    turns: Turns = link()
+    learner: int = constant(int)
+    n_parts: int = constant(int)  # that its places are shared out in
+    is_priming: bool = constant(bool)  # whether these are moves that were made by parents
+    extra: int = constant(int)  # the feature that it alone sees, if there is one
+    memory: Array = array()  # [row]
+    shared: Array = array()  # one row, which also holds the settings that do not evolve
+    pools: Array = array()  # if it keeps a shared memory for each lineage
+
+
+@inlined
+def all_places(cohort: Cohort) -> range:
+    first = cohort.turns.first[cohort.learner]
+    return range(first, first + cohort.turns.count[cohort.learner])
+
+
+@inlined
+def places(cohort: Cohort, part: int) -> range:
+    first, n = cohort.turns.first[cohort.learner], cohort.turns.count[cohort.learner]
+    return range(first + n * part // cohort.n_parts, first + n * (part + 1) // cohort.n_parts)
+
+
+@inlined
+def move_at(cohort: Cohort, place: int) -> Record:
+    """Return a move, and start loading the memory that goes with the next."""
+    moves, memory = cohort.turns.moves, cohort.memory
+    row = moves[u64(min(place + 1, moves.size - 1))].row
+    for byte in range(0, min(memory.itemsize, MOST_PREFETCHED), CACHE_LINE):
+        prefetch(memory, row, byte)
+    return moves[u64(place)]

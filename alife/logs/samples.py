@@ -1,0 +1,94 @@
+"""A world at some logged steps, with the counts that several tables need."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from alife.logs.census import Census
+from alife.logs.rows import named
+from alife.logs.table import CELL_COUNTS
+from alife.terms import Array, Arrays
+from alife.world.simulation import Simulation
+
+
+class Setting(NamedTuple):
+    """What only changes between calls of the compiled loop, and so is not counted in it."""
+
+    light: Array  # [row]
+    spores: Array
+    climate_of_row: Array
+    rules: list[str]  # [band]
+    habitable_by_row: Array
+    habitable_by_patch: Array
+
+
+class Samples:
+    """Each array has a first dimension for the samples, but for those of the `members`."""
+
+    def __init__(
+        self,
+        world: Simulation,
+        census: Census,
+        settings: Sequence[Setting],
+        before: tuple[Array, Array],
+    ) -> None:
+        """`before` has the ledger's `books` and `by_band` as they stood at the row before."""
+        self.world = world
+        self.settings = settings
+        self.bands = named(world.climate.names)
+        n = census.n
+        self.steps = census.steps[:n]
+        self.by_row = census.by_row[:n]
+        self.by_role = census.by_role[:n]
+        self.by_level, self.by_learner = census.by_level[:n], census.by_learner[:n]
+        by_place = (n, -1, len(self.bands))  # [sample, patch, band]
+        self.by_account, self.energy = (
+            e[:n].reshape(by_place) for e in (census.by_account, census.energy)
+        )
+        self.members = census.members[: census.n_members]
+        self.genes = census.genes[: census.n_members]
+        self.meals = census.eaten[: census.n_meals]
+        self.n_meals = np.diff(census.meal_ends[:n], prepend=0)
+        # What has happened since the row before.
+        self.books = _changes(before[0].reshape(by_place[1:]), census.books[:n].reshape(by_place))
+        self.rewards = _changes(before[1], census.rewards[:n])  # [sample, band, learner]
+
+    def of_settings(self, name: str) -> Array:
+        return np.array([getattr(setting, name) for setting in self.settings])
+
+    def between(self, edges: Array) -> Arrays:
+        """Return counts for the stretches of rows between these edges: [sample, stretch]."""
+        return dict(zip(CELL_COUNTS, np.diff(self._totals_above[..., edges]), strict=True))
+
+    def groups(self, *facts: Array) -> tuple[Array, Array, Array]:
+        """Group the members by sample and then by these facts, which are whole numbers.
+
+        Return one member of each group, the group of each member, and each group's size.
+        """
+        keys = self.members["sample"].astype(np.int64)
+        for fact in facts:
+            low, high = int(fact.min(initial=0)), int(fact.max(initial=0))
+            keys = keys * (high - low + 1) + fact - low
+        distinct, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+        examples = np.empty(len(distinct), np.intp)
+        examples[groups] = np.arange(len(groups))
+        return self.members[examples], groups, sizes
+
+    @cached_property
+    def _totals_above(self) -> Array:
+        by_row = self.by_row
+        counts = np.zeros((len(CELL_COUNTS), len(by_row), by_row.shape[1] + 1), np.int64)
+        counts[0, :, 1:] = self.world.field.grid.width
+        counts[1, :, 1:] = self.of_settings("habitable_by_row")
+        counts[2, :, 1:] = by_row["live_cells"] - by_row["body_cells"]
+        counts[3, :, 1:], counts[4, :, 1:] = by_row["body_cells"], by_row["organisms"]
+        return counts.cumsum(axis=2)
+
+
+def _changes(before: Array, totals: Array) -> Arrays:
+    return {
+        name: np.diff(totals[name], axis=0, prepend=before[name][None])
+        for name in totals.dtype.names or ()
+    }

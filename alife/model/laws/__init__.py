@@ -1,1 +1,0 @@
-"""The law sets. Start at `sets.py`, which lists the phases of each."""

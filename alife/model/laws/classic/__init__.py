@@ -1,1 +1,0 @@
-"""The laws of both releases, whose numbers are frozen. A module for each phase."""

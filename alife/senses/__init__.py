@@ -1,1 +1,0 @@
-"""What a learner can see beyond the usual features. Each sense is declared once."""

@@ -1,0 +1,44 @@
+"""A small, empty world with a scenario's laws, in which specimens are tried before any run."""
+
+import numpy as np
+
+from alife.rules.shape import read_shape
+from alife.scenario.schema.events import Place
+from alife.scenario.schema.organisms import Rival
+from alife.scenario.schema.scenario import Scenario, Shape, founding_specimens
+from alife.scenario.schema.specimens import SpecimenKeys
+from alife.scenario.timeline.timeline import Timeline
+from alife.terms import MAX_BODY
+from alife.world.editing import placing
+from alife.world.editing.specimens.fitting import fitted
+from alife.world.editing.specimens.releasing import body_at
+from alife.world.editing.specimens.sharing import check_planned_sharing
+from alife.world.editing.specimens.taking import body_of
+from alife.world.simulation import Simulation
+
+
+def check_specimens(scenario: Scenario) -> None:
+    """That each fits, with the learners that will have come by then."""
+    world, events = _empty_world(scenario), sorted(scenario.events, key=lambda event: event.at)
+    for place in filter(None, (*founding_specimens(scenario), *(each.place for each in events))):
+        if place.specimen:
+            fitted(world, place)
+        if isinstance(found := placing.learner_for(world, place), Rival):
+            world.admit(found)
+    check_planned_sharing(world, scenario)
+
+
+def grown_afresh(specimen: SpecimenKeys, scenario: Scenario) -> str:
+    """Its body with the roles that its genome gives to plain cells in that shape."""
+    world = _empty_world(scenario)
+    body = body_at(world.field.grid, read_shape(specimen.body), 0, 0)
+    wanted = Place(genome=specimen.genome, learner=world.learners.labels[0])
+    placing.place(world, np.array([body]), wanted)
+    return body_of(world, world.population.slots[0])
+
+
+def _empty_world(scenario: Scenario) -> Simulation:
+    shape = Shape(width=MAX_BODY, height=MAX_BODY, topology="plane")
+    small = scenario.model_copy(update={"world": shape, "geography": None})
+    nothing = np.zeros((MAX_BODY,) * 2, bool)
+    return Simulation(Timeline.of(small), 0, nothing, nothing)

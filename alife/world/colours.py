@@ -1,0 +1,104 @@
+"""A simulation's colours, for maps, films, the window and the page."""
+
+import numpy as np
+
+from alife.extensions.additions import Addition, by_name
+from alife.mechanisms.finding import find_mechanism
+from alife.render import amounts, colouring, palette
+from alife.render.colouring import Inked, Legend, Scheme
+from alife.render.grounds import region_key
+from alife.render.scene import Scene
+from alife.scenario.schema.scenario import Scenario
+from alife.terms import Array
+from alife.world.beginning.own_code import gene_columns
+from alife.world.simulation import Simulation
+
+_EVERYWHERE = ("level", "learner", "lineage", "energy", "form", "mind")
+
+
+def offered(scenario: Scenario) -> list[str]:
+    """The colourings that such a world can show. Genes come last."""
+    has = vars(scenario.organisms) if scenario.organisms else {}
+    has = {**has, "role": has.get("tissues"), "species": scenario.species}
+    usual = [by for by in colouring.COLOURINGS if by in _EVERYWHERE or has.get(by)]
+    added, kinds = [], [find_mechanism(entry.name, {}) for entry in scenario.mechanisms]
+    for kind in kinds:
+        numbers = [name for name, state in kind.memory.items() if state.shape == ()]
+        of_bodies = [*numbers, *kind.actions] if scenario.organisms else []
+        added.append([*kind.fields, *of_bodies])
+    labels = [str(entry.label) for entry in scenario.mechanisms]
+    return [*usual, *by_name(labels, added, colouring.COLOURINGS), *gene_columns(scenario)]
+
+
+def shown_of_mechanisms(simulation: Simulation) -> dict[str, Array]:
+    """By colouring: a field, [row, column], or a number for each organism."""
+    slots = simulation.population.slots
+    shown = [
+        {name: each[slots] for name, each in (m.memory | m.actions).items() if each.ndim == 1}
+        for m in simulation.mechanisms
+    ]
+    shown = [
+        m.fields | (own if simulation.scenario.organisms else {})
+        for m, own in zip(simulation.mechanisms, shown, strict=True)
+    ]
+    labels = [each.label for each in simulation.mechanisms]
+    named: dict[str, Addition] = by_name(labels, shown, colouring.COLOURINGS)
+    return {name: shown[index][own_name] for name, (index, own_name) in named.items()}
+
+
+def coloured(simulation: Simulation, scene: Scene, by: str) -> tuple[Inked, Legend]:
+    rocks = [("rock", palette.ROCK)] if simulation.scenario.world.rocks else []
+    values = None if by in colouring.COLOURINGS else _values(simulation, by)
+    if values is not None and values.ndim == 2:
+        inked, legend = amounts.ink_field(scene, by, values)
+        return inked, legend._replace(entries=[*legend.entries, *rocks])
+    rocks += regions if len(regions := region_key(scene)) <= colouring.N_LISTED else []
+    if not simulation.scenario.organisms:
+        legend = Legend("Cells", [("live", palette.WILD_ALONE), *rocks])
+        return colouring.ink(scene, scene.levels, (), palette.WILD_ALONE), legend
+    if by in colouring.OF_A_SCENE:
+        scheme = colouring.scheme_of_cells(by, scene)
+        bodies = (scheme.choices + 1).astype(np.uint8)
+    else:
+        scheme = _scheme(simulation, by) if values is None else amounts.scheme_of(by, values)
+        bodies = simulation.painted((scheme.choices + 1).astype(np.uint8), 0)
+    colours, wild = scheme.colours, [("wild", palette.WILD)]
+    if simulation.biology.food:  # the blue kind is inked as one more colour of body would be
+        colours, menu = (*colours, palette.BLUE_FOOD), simulation.menu()
+        wild = [(_food("red", menu.red), palette.RED_FOOD)]
+        wild += [(_food("blue", menu.blue), palette.BLUE_FOOD)]
+        is_blue = simulation.soil.is_blue.reshape(bodies.shape)
+        bodies[is_blue & scene.cells & (bodies == 0)] = len(colours)
+    legend = scheme.legend._replace(entries=[*scheme.legend.entries, *wild, *rocks])
+    return colouring.ink(scene, bodies, colours, wild[0][1], by), legend
+
+
+def lit_up(simulation: Simulation, scene: Scene, name: str, is_lit: Array) -> tuple[Inked, Legend]:
+    """Some organisms, which have this name, among all the others."""
+    bodies = simulation.painted(1 + is_lit.astype(np.uint8), 0)
+    entries = [(name, palette.ACCENT), ("others", palette.UNLIT), ("wild", palette.WILD)]
+    inked = colouring.ink(scene, bodies, (palette.UNLIT, palette.ACCENT), palette.WILD, "species")
+    return inked, Legend("Species", entries)
+
+
+def _food(kind: str, worth: float) -> str:
+    """As it is in the next step."""
+    return f"{kind} {'poison' if worth < 0 else 'food'}"
+
+
+def _values(simulation: Simulation, by: str) -> Array:
+    """A gene is NaN where it sleeps, as all an invader's do until it comes."""
+    if by in (shown := shown_of_mechanisms(simulation)):
+        return shown[by]
+    population = simulation.population
+    genes = simulation.heredity.traits["genes"].columns(population.rows)
+    return genes.get(by, np.full(population.n, np.nan))
+
+
+def _scheme(simulation: Simulation, by: str) -> Scheme:
+    organisms, learners = simulation.population.organisms, simulation.learners
+    if by == "learner":
+        numbers = learners.label_numbers[organisms["learner"]]
+        return colouring.by_learner(numbers, learners.distinct_labels)
+    traits = simulation.heredity.traits.values()
+    return colouring.scheme(by, organisms, simulation.laws.store, traits)

@@ -1,0 +1,102 @@
+"""Putting organisms into a living world."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from alife.automaton.geometry import OUTSIDE, Grid, neighbour
+from alife.errors import InputError
+from alife.jit import draws
+from alife.organisms.body.pieces import pieces_of
+from alife.organisms.state import EMPTY, ROCK
+from alife.scenario.schema.events import Place
+from alife.scenario.schema.invaders import learner_to_place
+from alife.scenario.schema.organisms import Rival
+from alife.terms import MAX_BODY, MIN_BODY, N_DIRECTIONS, PLACED, Array
+from alife.traits.listed import TRAITS
+from alife.values import Misfit
+
+if TYPE_CHECKING:
+    from alife.world.simulation import Simulation
+
+HEXAGON = 1 + N_DIRECTIONS
+
+
+def place(world: Simulation, bodies: Array, wanted: Place, origin: int = PLACED) -> Array:
+    """Make an organism of each row of `bodies`, whose cells must be free. Returns their ids."""
+    found = learner_for(world, wanted)
+    if isinstance(found, Rival):
+        world.admit(found)
+    index = world.learners.labels.index(found if isinstance(found, str) else str(found.label))
+    world.drop_dead()
+    slots, heritage = world.add_bodies(bodies, wanted.energy, origin), wanted.heritage
+    table = world.population.table
+    table["level"][slots], table["learner"][slots] = heritage.level, index
+    for kind in TRAITS:
+        trait, given = world.heredity.traits[kind.name], getattr(heritage, kind.name)
+        if not trait.keys:
+            table[kind.name][slots] = trait.absent
+        else:
+            table[kind.name][slots] = trait.start() if given is None else trait.read(given)
+    table["origin"][slots] = PLACED  # for now, since only the placed keep the traits that they have
+    world.turn_over()
+    table["origin"][slots] = origin
+    return table["id"][slots]
+
+
+def learner_for(world: Simulation, wanted: Place) -> str | Rival:
+    """A label that the world has, or a new invader. It refuses those that its laws do not allow."""
+    assert world.scenario.organisms
+    try:
+        wanted.check(world.biology)
+        return learner_to_place(wanted, world.scenario.organisms, world.learners.invaders)
+    except Misfit as misfit:
+        raise InputError(f"{misfit.path[0]}: {misfit}") from None
+    except ValueError as error:
+        raise InputError(f"learner: {error}") from None
+
+
+def check_body(world: Simulation, cells: list[int]) -> None:
+    """Whether these cells can be one organism. It takes the place of any that are wild."""
+    width, occupant = world.field.grid.width, world.field.occupant
+    if not MIN_BODY <= len(cells) <= MAX_BODY or len(set(cells)) < len(cells):
+        raise InputError(f"a body needs from {MIN_BODY} to {MAX_BODY} cells, all different.")
+    for cell in cells:
+        if occupant[cell] > EMPTY:
+            holder = "a rock" if occupant[cell] == ROCK else "part of another organism"
+            raise InputError(f"the cell {divmod(cell, width)} is {holder}. Choose free cells.")
+    if len(pieces_of(world.field.grid, cells)) > 1:
+        raise InputError(
+            "these cells are not connected. From (row, column), the neighbours are one step E, W, "
+            "N or S, or (row + 1, column + 1), or (row - 1, column - 1)."
+        )
+
+
+def free_bodies(
+    world: Simulation, wanted: Place, key: int, body_at: Callable[[int], list[int]]
+) -> Iterator[list[int]]:
+    """Bodies about random cells of its band and region, until no more fit. None overlap."""
+    is_taken = world.field.occupant > EMPTY
+    centres = np.flatnonzero(_is_within(world, wanted) & ~is_taken)
+    for centre in centres[draws.uniforms(key, centres, 1).ravel().argsort(kind="stable")].tolist():
+        if is_taken[centre]:
+            continue
+        body = body_at(centre)
+        if OUTSIDE not in body and len(set(body)) == len(body) and not is_taken[body].any():
+            is_taken[body] = True
+            yield body
+
+
+def _is_within(world: Simulation, wanted: Place) -> Array:
+    bands = np.array(world.climate.names)[world.climate.band_of_row]
+    is_within = np.repeat((bands == wanted.band) | (wanted.band is None), world.field.grid.width)
+    if wanted.region is not None and world.land:
+        is_within &= world.land.atlas.regions.ravel() == world.land.names.index(wanted.region)
+    return is_within
+
+
+def hexagon_at(grid: Grid, centre: int) -> list[int]:
+    return [centre, *(neighbour(grid, centre, heading) for heading in range(N_DIRECTIONS))]

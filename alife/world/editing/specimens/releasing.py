@@ -1,0 +1,96 @@
+"""Making copies of a specimen in a living world."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from alife.automaton.geometry import OUTSIDE, PLANE, TORUS, Grid
+from alife.organisms.genes import by_name
+from alife.rules.shape import Cell, read_shape
+from alife.scenario.schema.events import Place
+from alife.scenario.schema.specimens import SpecimenKeys
+from alife.terms import PLACED, PLAIN, Array, Arrays
+from alife.world.editing import placing
+from alife.world.editing.specimens.fitting import Fitted, fitted
+from alife.world.editing.specimens.sharing import check_shared
+
+if TYPE_CHECKING:
+    from alife.world.simulation import Simulation
+
+
+def body_at(grid: Grid, shape: list[Cell], top: int, left: int) -> list[int]:
+    """Return a shape's cells, with OUTSIDE for any that is off the field or over a pole."""
+    cells = []
+    for cell in shape:
+        row, column = top + cell.row, left + cell.column
+        row = row % grid.height if grid.topology == TORUS else row
+        column = column if grid.topology == PLANE else column % grid.width
+        is_inside = 0 <= row < grid.height and 0 <= column < grid.width
+        cells.append(row * grid.width + column if is_inside else OUTSIDE)
+    return cells
+
+
+def free_bodies(world: Simulation, wanted: Place, key: int) -> Array:
+    """Return as many of the wanted bodies as fit, each with its middle in its band and region."""
+    grid = world.field.grid
+    about: Callable[[int], list[int]] = partial(placing.hexagon_at, grid)
+    if wanted.specimen:
+        about = partial(_body_about, grid, read_shape(wanted.specimen.body))
+    bodies = list(islice(placing.free_bodies(world, wanted, key, about), wanted.n))
+    return np.array(bodies, np.int32).reshape(-1, len(about(0)))
+
+
+def _body_about(grid: Grid, shape: list[Cell], centre: int) -> list[int]:
+    (row, column), middle = divmod(centre, grid.width), shape[len(shape) // 2]
+    return body_at(grid, shape, row - middle.row, column - middle.column)
+
+
+def release(world: Simulation, bodies: Array, wanted: Place, origin: int = PLACED) -> Array:
+    """Place organisms, with all that their specimen has. A refusal changes nothing."""
+    if (specimen := wanted.specimen) is None:
+        return placing.place(world, bodies, wanted, origin)
+    arrays = fitted(world, wanted)
+    check_shared(world, wanted)
+    ids = placing.place(world, bodies, wanted, origin)
+    if not len(ids):
+        return ids
+    if world.biology.tissues and (specimen.genome is not None or _has_roles(specimen)):
+        _, _, roles, kinds = np.array(read_shape(specimen.body)).T
+        world.roles.give(bodies, roles, kinds)
+        world.reassess()
+    for slot in world.population.slots[-len(ids) :].tolist():
+        _give_memory(world, specimen, arrays, slot)
+    return ids
+
+
+def _has_roles(specimen: SpecimenKeys) -> bool:
+    """One from a world without tissues has none, and gets them from the starting genome."""
+    return any(cell.role != PLAIN for cell in read_shape(specimen.body))
+
+
+def _give_memory(world: Simulation, specimen: SpecimenKeys, arrays: Fitted, slot: int) -> None:
+    """Give an organism the specimen's genes and memories, and what the specimen shared."""
+    population, organism = world.population, world.population.table[slot]
+    group = world.learners.groups[organism["learner"]]
+    places = by_name(population.gene_list, organism["learner"])
+    row = group.memory.rows[organism["memory_row"] :][:1]
+    for name, value in specimen.genes.items():
+        population.genes[slot, places[name]] = value
+        if (gene := population.gene_list[places[name]]).learner is not None:
+            row[gene.name] = value  # where its learner reads its settings
+    _fill(group.learned(row), arrays.memory)
+    for each in world.mechanisms:
+        views = {name: values[slot : slot + 1] for name, values in each.memory.items()}
+        _fill(views, arrays.mechanisms.get(each.label, {}))
+    if arrays.shared:
+        _fill(group.shared_by(int(organism["lineage"]), is_founding=True)[0], arrays.shared)
+
+
+def _fill(views: Arrays, arrays: Arrays) -> None:
+    for name, array in arrays.items():
+        views[name][...] = array.reshape(views[name].shape[1:])
