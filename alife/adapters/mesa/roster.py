@@ -9,7 +9,6 @@ from alife.adapters.copies import read_only
 from alife.errors import AlifeError
 from alife.organisms.population import FIRST_ID
 from alife.scenario.schema.scenario import Scenario
-from alife.terms import Arrays
 from alife.world.checkpoint import SavedState
 from alife.world.simulation import Simulation
 from alife.world.turnover import Turnover
@@ -22,7 +21,6 @@ class Roster:
     """
 
     _slots: dict[int, int] | None  # by id; made when it is needed
-    _columns: Arrays  # views of the table, which only a birth can replace
     _config: tuple[Scenario, Scenario] | None = None  # as it stands, and read-only
 
     def __init__(self, make_agent: Callable[["Roster", int], mesa.Agent]) -> None:
@@ -69,9 +67,7 @@ class Roster:
 
     def read(self, name: str, organism_id: int) -> Any:
         """Return one number from an organism's row. It is quicker than to take the whole row."""
-        if name not in self._columns:
-            self._columns[name] = self.simulation.population.table[name]
-        return self._columns[name].item(self.slot_of(organism_id))
+        return self.simulation.population.table[name].item(self.slot_of(organism_id))
 
     def __getstate__(self) -> tuple[Any, ...]:
         """A simulation's arrays are views of each other, so it is copied through a checkpoint."""
@@ -86,12 +82,12 @@ class Roster:
 
     def _listen_to(self, simulation: Simulation) -> None:
         self.simulation = simulation
-        self._slots, self._columns = None, {}
+        self._slots = None
         if self._is_awake:
             simulation.listen(self._turn_over)
 
     def _turn_over(self, turnover: Turnover) -> None:
-        self._slots, self._columns = None, {}
+        self._slots = None
         dead = turnover.dead["id"].tolist()
         self._drop(dead)
         self._add(sorted({*turnover.born} - {*dead}))
