@@ -6,10 +6,12 @@ python -m analysis.social.shunning
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 import alife
-from alife.world.looking import observe
+from alife.mechanisms.senses import meet
+from alife.terms import N_DIRECTIONS
 from analysis.estimates import estimate, show
 
 HERE = Path(__file__).parent
@@ -25,7 +27,9 @@ def approaches(world: alife.World) -> float:
         moves = simulation.learners.turns.moves[: simulation.state.n_turns]
         moves = moves[simulation.mechanisms[0].memory["sick"][moves["slot"]] == 0]
         slots, directions = moves["slot"], moves["direction"]
-        is_sick = observe(simulation, slots, ("sick",))[..., 0] > 0
+        met = np.empty((len(slots), N_DIRECTIONS), np.intp)  # the slot ahead, or -1
+        meet(simulation.field, simulation.population.table, slots.astype(np.int64), met)
+        is_sick = np.append(simulation.mechanisms[0].memory["sick"], 0)[met] > 0
         n_taken += is_sick[range(len(slots)), directions].sum()
         n_by_chance += is_sick.mean(axis=1).sum()
         simulation.advance()

@@ -234,7 +234,8 @@ def test_the_figures_of_learners(batch):
         rewards = rewards.reindex(expected.index).groupby(batch.variant_of)
         np.testing.assert_allclose(own["reward_age_0_9"], rewards.mean())
         assert list(own["runs_age_0_9"]) == list(rewards.count())
-        n_alive = batch.of_learner(label, "organisms").groupby("run")
+        # By cells, as shares are: a body can reach into a band that it is not counted in.
+        n_alive = batch.of_learner(label, "body_cells").groupby("run")
         has_lived = (n_alive.max() > 0) | expected.index.isin(lived["run"])
         is_gone = (n_alive.last() == 0).astype(float).where(has_lived).groupby(batch.variant_of)
         np.testing.assert_allclose(own["extinct"], is_gone.mean())
