@@ -122,7 +122,7 @@ def _unwanted(field: Field, organism: Record) -> np.uint64:
 
 @inlined
 def _keep_or_lose(world: WorldState, organism: Record, key: int, book: Record) -> None:
-    """It pays for the condemned cells that it can keep, oldest first, as far as its energy goes."""
+    """Let a body pay for its condemned cells, oldest first, and lose those that it cannot keep."""
     condemned, cost = _condemned(world, organism), world.laws.keep_cell
     doomed = condemned & _unwanted(world.field, organism)
     doomed |= _worn_out(world, organism, condemned, key)
@@ -161,7 +161,7 @@ def _list_newborns_beside(field: Field, organism: Record, beside: Array) -> int:
 
 @inlined
 def _wants(world: WorldState, organism: Record, cell: int) -> bool:
-    """Its genome decides if it has a rule for this cell, and otherwise its body rule, if any."""
+    """Say whether a body adopts a cell: by its genome, else its body rule, else the usual count."""
     around = surroundings(world.field, cell, organism.slot, clearance(world.field.grid, cell) > 0)
     rules, counts = rules_of(world.heredity.genomes, organism), around >> COUNTS & ANY_COUNT
     index = first_fit(rules, JOIN, around)

@@ -35,7 +35,7 @@ def _upkeep_of(world: WorldState, organism: Record) -> float:
 
 @inlined
 def _settle_up(organism: Record, light: float, due: float, store: float, book: Record) -> None:
-    """It pays as far as its energy goes, and spills what it cannot hold."""
+    """Give an organism its light, take what it owes and can pay, and spill what it cannot hold."""
     upkeep = min(due, organism.energy + light)
     energy = organism.energy + light - upkeep
     repaid = min(organism.owed, energy)

@@ -174,7 +174,7 @@ class Parts:
 
     @property
     def scenario(self) -> Scenario:
-        """As it began."""
+        """The scenario as it was when the world began."""
         return self.timeline.begun
 
     @property

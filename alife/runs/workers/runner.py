@@ -155,7 +155,7 @@ def _as_parts(job: Job, first_step: int, tables: dict[str, pa.Table]) -> dict[st
 
 
 def _checkpoint_archive(job: Job, world: Simulation, recorder: Recorder) -> bytes:
-    """Its copies of the world's arrays are freed on return, so they never add to the tables'."""
+    """Return a checkpoint as bytes. The arrays copied for it are freed before tables are made."""
     header, arrays = checkpoint.capture(world)
     return to_archive(header | {"scenario": job.scenario}, arrays | recorder.arrays())
 
