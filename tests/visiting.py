@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import zipfile
 from functools import partial
 from pathlib import Path
 
@@ -63,10 +62,6 @@ def write_tiny(path="tiny.yaml", **changes):
 
 def assert_run_leads_to(scenario, checkpoint):
     """Every array of the world, but for the tallies that a branch starts afresh."""
-    if scenario.suffix == ".zip":
-        with zipfile.ZipFile(scenario) as archive:
-            archive.extractall(scenario.with_suffix(""))
-        scenario = scenario.with_suffix("") / "scenario.yaml"
     out = scenario.parent / f"again-{scenario.stem}"
     command(shlex.join(["run", str(scenario), "--out", str(out), "--no-figures"]))
     (ended,) = out.glob("state/*/checkpoint*.npz")

@@ -26,7 +26,8 @@ WILL_RECUR = (
 
 def run(
     scenario: Annotated[
-        list[str], typer.Argument(help="Shipped scenarios' names, YAML files, or a run folder.")
+        list[str],
+        typer.Argument(help="Shipped scenarios' names, YAML files, zips, or a run folder."),
     ],
     out: Annotated[
         Path | None, typer.Option(help="The run folder.", show_default="runs/NAME")

@@ -24,6 +24,7 @@ from alife.scenario.reading.messages import validate_keys, validate_section
 from alife.scenario.reading.named_files import find_file, relocate_files
 from alife.scenario.reading.python_values import plain_document
 from alife.scenario.reading.yaml_text import is_of_a_run, parse_document, read_document, well_formed
+from alife.scenario.reading.zipped import is_zip, unpacked_scenario
 from alife.scenario.schema.invaders import code_named_in
 from alife.scenario.schema.notes import Notes
 from alife.scenario.schema.organisms import Organisms
@@ -66,7 +67,7 @@ def load_scenario(
 ) -> Scenario:
     """Read and validate a scenario, and every variant of its sweep.
 
-    `source` is a shipped scenario's name, the path of a YAML file, a dict or a Scenario.
+    `source` is a shipped scenario's name, the path of a YAML file or a zip, a dict or a Scenario.
     `overrides` maps dotted keys to values: `{"world.width": 101}`. `trust` allows the code of a
     stored world that it goes on from, though you have not run that code before.
     """
@@ -196,12 +197,13 @@ def _layers(source: Source, chain: tuple[Path, ...]) -> list[dict[str, Any]]:
             f"{type(source).__name__}. To run several, write alife.run(*scenarios)."
         )
     else:
-        path = _find(source, chain)
+        given = _find(source, chain)
+        path = unpacked_scenario(given) if is_zip(given) else given
         if is_of_a_run(path):
             return _layers(load_stored(path), chain)
         chain = (*chain, path.resolve())
-        document = read_document(path)
-        name = well_formed(path.stem[:100])
+        document = read_document(path, given / path.name if is_zip(given) else path)
+        name = well_formed(given.stem[:100])
         for key, own in {"name": name, "description": ""}.items():  # never inherited
             document = document if key in map(plain_key, document) else {key: own} | document
     parent = next((document.pop(k) for k in list(document) if plain_key(k) == "extends"), None)

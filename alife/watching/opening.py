@@ -138,7 +138,7 @@ def _kind_of(source: str) -> str:
             return "run folder"
     if suffix == ".npz":
         return "checkpoint"
-    if suffix in (".yaml", ".yml"):
+    if suffix in (".yaml", ".yml", ".zip"):
         return "scenario"
     if is_file(source) or name in catalogue():
         return "pattern"

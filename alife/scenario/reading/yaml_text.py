@@ -36,14 +36,15 @@ def well_formed(text: str) -> str:
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
-def read_document(path: Path) -> dict[str, Any]:
-    is_stored = is_of_a_run(path)
+def read_document(path: Path, shown: Path | None = None) -> dict[str, Any]:
+    """Read a scenario's file. Messages call it `shown`, if that is given."""
+    is_stored, name = is_of_a_run(path), str(shown or path)
     text = decode(read_limited(path, MAX_FILE_BYTES * (STORED_ROOM if is_stored else 1)))
-    document = parse_document(text, str(path), path.absolute().parent, is_stored=is_stored)
+    document = parse_document(text, name, path.absolute().parent, is_stored=is_stored)
     if document is None:
-        raise InputError(f'{path}: the file is empty. Give it at least one key, like "steps: 500".')
+        raise InputError(f'{name}: the file is empty. Give it at least one key, like "steps: 500".')
     if not isinstance(document, dict):
-        raise InputError(f'{path}: a scenario is a list of "key: value" lines, like "steps: 500".')
+        raise InputError(f'{name}: a scenario is a list of "key: value" lines, like "steps: 500".')
     return document
 
 
