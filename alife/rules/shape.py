@@ -12,7 +12,7 @@ from typing import NamedTuple
 from alife.terms import MAX_BODY, MIN_BODY, MOUTH, N_KINDS, NO_CELL_LETTER, ROLE_LETTERS, SHELL
 
 _MARK = re.compile(r"(\S)(\d*)")
-_NEIGHBOURS = ((0, 1), (1, 1), (1, 0), (0, -1), (-1, -1), (-1, 0))
+NEIGHBOURS = ((0, 1), (1, 1), (1, 0), (0, -1), (-1, -1), (-1, 0))
 _LETTERS = "o for plain, L for leaf, M for mouth, U for muscle, S for shell, or . for no cell"
 
 
@@ -74,7 +74,7 @@ def _check_connected(cells: Sequence[Cell]) -> None:
     found, *others = [cell[:2] for cell in cells]
     reached, apart = [found], set(others)
     for row, column in reached:
-        touching = apart & {(row + down, column + right) for down, right in _NEIGHBOURS}
+        touching = apart & {(row + down, column + right) for down, right in NEIGHBOURS}
         reached += touching
         apart -= touching
     if apart:

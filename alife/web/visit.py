@@ -13,19 +13,19 @@ from alife.scenario.schema.scenario import Scenario
 from alife.specimens.choosing import chosen_slot, specimen_of
 from alife.specimens.specimen import Specimen
 from alife.terms import Array
-from alife.watching import saving
 from alife.watching.brushes import stroke, widened
 from alife.watching.stage import Stage
 from alife.web import downloads, experiments, regions, workshop
 from alife.web.experiments import Action
 from alife.web.menu import Menu
-from alife.web.sights import Sight, view
+from alife.web.sights import Sight
 from alife.web.spectator import Answer, Pixel, control
 from alife.web.traveller import Index, Traveller, Typed
 from alife.world.simulation import Simulation
 
 Stroke = Annotated[list[tuple[Pixel, Pixel]], Field(min_length=1, max_length=5000)]
 Reach = Annotated[Index, Field(le=8)]
+Genome = Annotated[str, Field(max_length=20_000)] | None
 
 
 class Visit(Traveller):
@@ -33,8 +33,7 @@ class Visit(Traveller):
         super().__init__(menu)
         self._files: list[downloads.File] = []
         self._last_file: downloads.File | None = None  # until the browser is known to have it
-        self._bench: workshop.Bench | None = None
-        self._bench_sight: Sight | None = None
+        self._workshop = workshop.Workshop()
 
     def _answer(self, message: object) -> Answer:
         answer = super()._answer(message)
@@ -46,7 +45,7 @@ class Visit(Traveller):
         return Answer(answer.sights | {"file_name": name}, answer.picture, content)
 
     def _sights(self) -> Sight:
-        shown = super()._sights() | {"bench": self._bench_sight, "zoo": zoo_names()}
+        shown = super()._sights() | {"bench": self._workshop.sight, "zoo": zoo_names()}
         return shown | {"is_waiting": shown["is_waiting"] or bool(self._files)}
 
     # Experiments
@@ -120,42 +119,40 @@ class Visit(Traveller):
                 raise InputError("it is no longer alive. Pause, and choose another.") from None
             return specimen_of(world, slot)
 
-        self._put_on_bench("specimen", take)
+        self._put_on_bench(take)
 
     @control
     def take_from_zoo(self, name: Typed) -> None:
         if name in zoo_names():
-            self._put_on_bench("specimen", lambda _: Specimen.load(ZOO / f"{name}.yaml"))
+            self._put_on_bench(lambda _: Specimen.load(ZOO / f"{name}.yaml"))
 
     @control
     def upload(self, name: Typed, content: Base64Bytes) -> None:
-        self._put_on_bench("specimen", lambda _: workshop.uploaded(name, content))
+        self._put_on_bench(lambda _: workshop.uploaded(name, content))
 
     @control
-    def edit_genome(self, genome: Annotated[str, Field(max_length=20_000)]) -> None:
-        self._put_on_bench(
-            "genome", lambda world: workshop.edited(self._specimen(), genome, world.current)
-        )
+    def edit_genome(self, genome: Genome, name: Typed | None = None) -> None:
+        def work(stage: Stage) -> None:
+            self._workshop.edit(genome, name, stage.simulation.current)
+
+        self._ask("genome", work)
 
     @control
-    def release(self, n: Typed, band: Index | None) -> None:
-        self._perform(
-            "release", lambda world: experiments.release(world, self._specimen(), n, band)
-        )
+    def release(
+        self, n: Typed, band: Index | None, genome: Genome = None, name: Typed | None = None
+    ) -> None:
+        def action(world: Simulation) -> Action:
+            specimen = self._workshop.edit(genome, name, world.current)
+            return experiments.release(world, specimen, n, band)
 
-    def _specimen(self) -> Specimen:
-        if self._bench is None:
-            raise InputError("choose a specimen first.")
-        return self._bench.specimen
+        self._perform("release", action)
 
-    def _put_on_bench(self, beside: str, find: Callable[[Simulation], Specimen]) -> None:
+    def _put_on_bench(self, find: Callable[[Simulation], Specimen]) -> None:
         def work(stage: Stage) -> None:
             stage.check_whole()
-            self._bench = workshop.bench_of(find(stage.simulation), stage.simulation.current)
-            number = self._bench_sight["number"] + 1 if self._bench_sight else 0
-            self._bench_sight = view.bench(self._bench) | {"number": number}
+            self._workshop.take(find(stage.simulation), stage.simulation.current)
 
-        self._ask(beside, work)
+        self._ask("specimen", work)
 
     # Keeping
 
@@ -171,9 +168,9 @@ class Visit(Traveller):
         self._ask(kind, lambda stage: self._files.append(downloads.named(name, stage, make)))
 
     @control
-    def download_specimen(self) -> None:
-        def work(_stage: Stage) -> None:
-            name = f"{saving.file_stem(self._specimen().name)}.yaml"
-            self._files.append(downloads.File(name, str(self._specimen()).encode()))
+    def download_specimen(self, genome: Genome = None, name: Typed | None = None) -> None:
+        def work(stage: Stage) -> None:
+            file = self._workshop.file(genome, name, stage.simulation.current)
+            self._files.append(downloads.File(*file))
 
-        self._ask("specimen", work)
+        self._ask("download", work)

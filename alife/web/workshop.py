@@ -1,32 +1,68 @@
 """The specimen that a visitor is working on, and the body that its genome grows."""
 
+from collections import Counter
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from alife.errors import InputError
 from alife.files.text import decode
+from alife.rules.genome import lines_of, read_rule
+from alife.rules.shape import read_shape
 from alife.scenario.loading import load_scenario
 from alife.scenario.reading.specimen_files import MAX_BYTES, parse_specimen
 from alife.scenario.schema.events import Place
 from alife.scenario.schema.scenario import Scenario
+from alife.specimens.regrowing import Regrowth
 from alife.specimens.specimen import Specimen
 from alife.terms import NOBODY
-from alife.watching.details import Portrait, drawn_portrait, portrait_of
+from alife.watching.details import drawn_portrait, portrait_of
+from alife.watching.saving import file_stem
+from alife.web.sights import Sight
+from alife.web.sights.view import portrait
 from alife.world.beginning.start import begin
-from alife.world.beginning.trying import grown_afresh
 from alife.world.editing import placing
 
 SIDE = 41  # of the nursery
 SEED_CELLS = (np.array([0, 1, SIDE + 1]) + SIDE * SIDE // 2)[None]
 N_STEPS, MAX_FRAMES = 150, 60
+ONE = ("a plain cell", "a leaf", "a mouth", "a muscle", "a shell")  # by role
+MANY = ("plain cells", "leaves", "mouths", "muscles", "shells")
 
 
-class Bench(NamedTuple):
-    specimen: Specimen
-    body: Portrait  # as it will be released
-    growth: list[tuple[int, Portrait]]  # from three cells, at each step that changes it
+class Workshop:
+    """Every edit starts from the specimen that was taken, so taking it back restores that one."""
+
+    def __init__(self) -> None:
+        self.sight: Sight | None = None
+        self._taken: Specimen | None = None
+        self._n_taken = 0  # which tells the script when to fill its boxes again
+
+    def take(self, specimen: Specimen, world: Scenario) -> None:
+        self.sight = _sight(specimen, specimen, world) | {"number": self._n_taken + 1}
+        self._taken, self._n_taken = specimen, self._n_taken + 1
+
+    def edit(self, genome: str | None, name: str | None, world: Scenario) -> Specimen:
+        """Show and return the specimen with this genome and name. None keeps the one shown."""
+        if self.sight is None or self._taken is None:
+            raise InputError("choose a specimen first.")
+        genome = self.sight["genome"] if genome is None else genome
+        name = self.sight["name"] if name is None else name
+        if not name.strip():
+            raise InputError("give it a name.")
+        specimen = self._taken
+        if genome is not None:
+            _check_lines(genome)
+            specimen = Regrowth(specimen, world).with_genome(genome)
+        specimen = specimen.changed(name=name)
+        as_typed = {"number": self._n_taken, "genome": genome}
+        self.sight = _sight(self._taken, specimen, world) | as_typed
+        return specimen
+
+    def file(self, genome: str | None, name: str | None, world: Scenario) -> tuple[str, bytes]:
+        """Return the name and the content of the edited specimen's file."""
+        specimen = self.edit(genome, name, world)
+        return f"{file_stem(specimen.name)}.yaml", str(specimen).encode()
 
 
 def uploaded(name: str, content: bytes) -> Specimen:
@@ -36,16 +72,42 @@ def uploaded(name: str, content: bytes) -> Specimen:
     return parse_specimen(decode(content), Path(Path(name).name or "specimen"), Specimen)
 
 
-def bench_of(specimen: Specimen, scenario: Scenario) -> Bench:
-    has_genome = specimen.genome is not None
-    body = drawn_portrait(specimen.body, specimen.level, has_genome)
-    return Bench(specimen, body, _growth(specimen, _nursery(scenario)) if has_genome else [])
+def _check_lines(genome: str) -> None:
+    for number, rule in lines_of(genome):
+        try:
+            read_rule(rule)
+        except InputError as error:
+            raise InputError(f"line {number + 1}, {error}") from None
 
 
-def edited(specimen: Specimen, genome: str, scenario: Scenario) -> Specimen:
-    """It keeps its shape, and its cells get the roles that the new rules give."""
-    changed = specimen.changed(genome=genome)
-    return changed.changed(body=grown_afresh(changed, _nursery(scenario)))
+def _sight(taken: Specimen, edited: Specimen, world: Scenario) -> Sight:
+    has_genome, is_edited = edited.genome is not None, edited.genome != taken.genome
+    before, after = (drawn_portrait(each.body, each.level, has_genome) for each in (taken, edited))
+    return {
+        "name": edited.name,
+        "about": ", ".join(filter(None, [f"level {edited.level}", edited.learner])),
+        "genome": edited.genome,
+        "portrait": portrait(after),
+        "before": portrait(before) if is_edited else None,
+        "change": _change(taken, edited) if is_edited else None,
+        "growth": _growth(edited, _nursery(world)) if has_genome else [],
+    }
+
+
+def _change(taken: Specimen, edited: Specimen) -> str:
+    """Say what became of the cells, such as that 6 muscles became mouths."""
+    changes = Counter(
+        (old.role, new.role, f" of kind {new.kind + 1}" * (old.role == new.role))
+        for old, new in zip(read_shape(taken.body), read_shape(edited.body), strict=True)
+        if old != new
+    )
+    told = [
+        f"{n} {MANY[old]} became {MANY[new]}{kind}."
+        if n > 1
+        else f"{ONE[old].capitalize()} became {ONE[new]}{kind}."
+        for (old, new, kind), n in changes.most_common()
+    ]
+    return " ".join(told) or "The edit changes no cell of this body."
 
 
 def _nursery(scenario: Scenario) -> Scenario:
@@ -62,15 +124,15 @@ def _nursery(scenario: Scenario) -> Scenario:
     return load_scenario({"world": world, "climate": climate, "organisms": organisms})
 
 
-def _growth(specimen: Specimen, nursery: Scenario) -> list[tuple[int, Portrait]]:
+def _growth(specimen: Specimen, nursery: Scenario) -> list[tuple[int, Sight]]:
     """It is fed and weeded, so that only its rules hold it back."""
     world = begin(nursery, nursery.seed, np.zeros((SIDE, SIDE), bool))
     (own,) = placing.place(world, SEED_CELLS, Place(genome=specimen.genome, level=specimen.level))
-    frames: list[tuple[int, Portrait]] = []
+    frames: list[tuple[int, Sight]] = []
     while world.step <= N_STEPS and (slot := world.population.slot_of(own)) != NOBODY:
-        portrait = portrait_of(world, slot)
-        if not frames or portrait != frames[-1][1]:
-            frames.append((world.step, portrait))
+        body = portrait(portrait_of(world, slot))
+        if not frames or body != frames[-1][1]:
+            frames.append((world.step, body))
         world.population.table["energy"][slot] = 100
         world.ground.set_wild(np.arange(SIDE * SIDE), live=False)
         world.advance()

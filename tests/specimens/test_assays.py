@@ -8,6 +8,8 @@ from folders import LEARNER, command, contents, run_here, tiny
 
 import alife
 from alife import Specimen
+from alife.runs.planning.assays import Assay
+from alife.scenario.design.sweep import variants
 
 pytestmark = pytest.mark.usefixtures("workdir")
 
@@ -69,6 +71,22 @@ def test_knock_outs_tell_a_rule_that_matters_from_one_that_does_not(capsys):
     assert rows_of(line, capsys) == rows and contents(folder / "learners") == logs
     command(f"report {folder}")
     assert "The specimens compared" in (folder / "report.html").read_text("utf-8")
+
+
+def test_knock_outs_meet_the_animal_as_it_is():
+    hunter = Specimen.load("hunter")
+    met = {
+        each.scenario.events[-1].place.specimen.name: [
+            event.place.specimen for event in each.scenario.events[-2:]
+        ]
+        for each in variants(Assay([hunter], knock_outs=True).scenario())
+    }
+    assert len(met) == 12 and {intact.body for intact, _ in met.values()} == {hunter.body}
+    changed = {name: other.body for name, (_, other) in met.items() if other.body != hunter.body}
+    assert list(changed) == ["without rule 5"]  # the others never act, or have a stand-in
+    assert changed["without rule 5"].count("U") < 3
+    assert met["nothing removed"][1].note == hunter.note
+    assert met["without rule 1"][1].note.startswith("Edited from hunter")
 
 
 def test_each_digit_of_a_body_rule_in_a_runs_own_past(capsys):

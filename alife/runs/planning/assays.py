@@ -14,6 +14,7 @@ from alife.scenario.schema.invaders import invaders_of, learner_of, learner_to_p
 from alife.scenario.schema.organisms import with_rungs
 from alife.scenario.schema.scenario import Scenario
 from alife.scenario.schema.specimens import as_listed
+from alife.specimens.regrowing import Regrowth, note_of_edit
 from alife.specimens.specimen import Specimen
 from alife.store.layout import Layout
 from alife.terms import N_RULE_BITS, S0
@@ -41,9 +42,9 @@ class Assay(NamedTuple):
         world = self._world()
         specimens, sweep = list(self.specimens), None
         if self.knock_outs:
-            intact, *others = _as_grown([specimens[0], *_knocked_out(specimens[0])], world)
+            intact = specimens[0]
             specimens = [intact, intact.changed(name="changed")]
-            others = [intact.changed(name=CONTROL), *others]
+            others = [intact.changed(name=CONTROL), *_knocked_out(intact, world)]
             key = f"events.{RELEASE.format(2)}.place.specimen"
             sweep = [{"name": each.name, key: each} for each in others]
         events = list(self._events(world, specimens))
@@ -133,26 +134,19 @@ def _branch_of(layout: Layout, run: str | None, at: int | None) -> dict[str, Any
     return {"start": {"from": str(checkpoint_at(past, step))}, "steps": step + 1}
 
 
-def _knocked_out(specimen: Specimen) -> list[Specimen]:
+def _knocked_out(specimen: Specimen, world: Scenario) -> list[Specimen]:
+    """Return a mutant for each rule, with the body that it would have had without that rule."""
     rules, mutants = (specimen.genome or "").splitlines(), []
     if len(rules) > MAX_KNOCK_OUTS:
         raise InputError(f"--knock-outs takes a genome of up to {MAX_KNOCK_OUTS} rules.")
+    regrowth = Regrowth(specimen, world)
     for n in range(len(rules)):
-        others = rules[:n] + rules[n + 1 :]
-        mutants.append(specimen.changed(name=f"without rule {n + 1}", genome=others))
+        mutant = regrowth.with_genome(rules[:n] + rules[n + 1 :])
+        mutants.append(mutant.changed(name=f"without rule {n + 1}"))
     bits = body_rule_bits(specimen.body_rule) if specimen.body_rule else 0
     for bit in (each for each in range(N_RULE_BITS) if bits >> each & 1):
         name, rule = f"without {'BS'[bit // S0]}{bit % S0}", body_rule_text(bits ^ 1 << bit)
-        mutants.append(specimen.changed(name=name, body_rule=rule))
+        mutants.append(specimen.changed(name=name, note=note_of_edit(specimen), body_rule=rule))
     if not mutants:
         raise InputError(f"{specimen.name} has no rule to knock out, in a genome or a body rule.")
     return mutants
-
-
-def _as_grown(specimens: list[Specimen], world: Scenario) -> list[Specimen]:
-    """Or a knock-out would begin with the organs that it can no longer make."""
-    from alife.world.beginning.trying import grown_afresh  # which loads the kernels
-
-    if specimens[0].genome is None or not (world.organisms and world.organisms.tissues):
-        return specimens
-    return [each.changed(body=grown_afresh(each, world)) for each in specimens]

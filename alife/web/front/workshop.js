@@ -12,14 +12,17 @@ export function takeSpecimen(page, id, species) {
 
 export function workshop(page) {
   const { bench } = page.seen;
-  if (bench && page.own.draft?.number !== bench.number) startOn(page, bench);
+  if (bench) follow(page, bench);
   return h("div.workshop.parts", null,
     sources(page), bench && bodies(page, bench), bench?.genome != null && editor(page), bench && release(page));
 }
 
-function startOn(page, { number, genome }) {
-  page.own.draft = { n: "20", band: null, ...page.own.draft, number, genome };
-  replay(page);
+// The boxes are filled only for a newly taken specimen, so that what is being typed stays.
+function follow(page, { number, name, genome }) {
+  const draft = (page.own.draft ??= { n: "20", band: null });
+  if (draft.number !== number) Object.assign(draft, { number, name, genome, grown: undefined });
+  if (draft.grown !== genome) replay(page);
+  draft.grown = genome;
 }
 
 function replay(page) {
@@ -55,27 +58,35 @@ function upload(page, input) {
   input.value = ""; // so that the same file can be sent again
 }
 
-function bodies(page, { name, about, portrait: own, growth }) {
-  const [step, grown] = growth[Math.min(page.own.draft.frame, growth.length - 1)] ?? [];
+function bodies(page, { about, portrait: own, before, change, growth }) {
+  const { draft } = page.own, saving = attempt(page, "download", "download_specimen", draft.genome, draft.name);
+  const [step, grown] = growth[Math.min(draft.frame, growth.length - 1)] ?? [];
   const reach = Math.max(own.reach, ...growth.map(([, each]) => each.reach));
+  const drawn = (body, label, ...caption) => h("figure", null, portrait({ ...body, reach }, label), h("small", null, ...caption));
   return h("section", null,
     h("div.bar", null,
-      h("h2.gap", null, name, " ", h("small", null, about)),
-      button("Download", () => page.act("download_specimen"))),
+      h("input.gap.name", {
+        value: draft.name, maxlength: 100, "aria-label": "Name", title: "Its name",
+        oninput: (event) => page.set({ name: event.target.value }, draft),
+      }),
+      h("small", null, about),
+      button("Download", saving.send)),
+    alert(saving.refusal),
     h("div.portrait", null,
-      h("figure", null, portrait({ ...own, reach }, "Its body"), h("small", null, "as it is released")),
-      grown && h("figure.growth", null, portrait({ ...grown, reach }, "Its growth"), h("small", null, `from 3 cells, step ${step}`)),
-      grown && button("Again", () => replay(page))),
-    key(own.key));
+      before && drawn(before, "Its body before the edit", "before the edit"),
+      drawn(own, "Its body", before ? "after the edit" : "as it is released"),
+      grown && drawn(grown, "Its growth", `from 3 cells, step ${step} `, button("Again", () => replay(page)))),
+    key(own.key),
+    h("p.change", { role: "status" }, draft.genome === page.seen.bench.genome ? change : "Press Grow to see what your edit changes."));
 }
 
 function editor(page) {
-  const { draft } = page.own, growing = attempt(page, "genome", "edit_genome", draft.genome);
+  const { draft } = page.own, growing = attempt(page, "genome", "edit_genome", draft.genome, draft.name);
   const isEdited = draft.genome !== page.seen.bench.genome;
   return form("Genome", growing.send,
     h("div.bar", null, h("h3.gap", null, "Genome"), h("button", { class: isEdited && "main" }, "Grow")),
     h("textarea", {
-      value: draft.genome, rows: 9, maxlength: 20000, spellcheck: "false", "aria-label": "Rules",
+      value: draft.genome, rows: 7, maxlength: 20000, spellcheck: "false", "aria-label": "Rules",
       "aria-invalid": Boolean(growing.refusal), oninput: (event) => page.set({ genome: event.target.value }, draft),
     }),
     alert(growing.refusal),
@@ -84,15 +95,14 @@ function editor(page) {
 
 function release(page) {
   const { draft } = page.own, band = draft.band < page.seen.laws.bands.length ? draft.band : null;
-  const releasing = attempt(page, "release", "release", draft.n, band);
-  const isEdited = draft.genome !== page.seen.bench.genome;
+  const releasing = attempt(page, "release", "release", draft.n, band, draft.genome, draft.name);
   return form("Release", releasing.send,
+    alert(releasing.refusal),
     h("div.line", null,
       h("input.number", {
         value: draft.n, inputmode: "numeric", maxlength: 30, "aria-label": "How many",
         oninput: (event) => page.set({ n: event.target.value }, draft),
       }),
       bandChoice(page, "anywhere", band, (chosen) => page.set({ band: chosen }, draft)),
-      h("button", { disabled: isEdited, title: isEdited && "Grow the edited genome first" }, "Release")),
-    alert(releasing.refusal));
+      h("button", null, "Release")));
 }

@@ -11,7 +11,6 @@ from alife.watching.stage import Snapshot
 from alife.web import regions
 from alife.web.experiments import gist, learners_on_offer
 from alife.web.sights import Sight
-from alife.web.workshop import Bench
 
 MAX_LEARNED = 6000  # characters
 
@@ -60,17 +59,6 @@ def portrait(drawn: Portrait) -> Sight:
 def _dots(spots: list[marks.Spot]) -> str:
     """A path that round line caps turn into dots."""
     return "".join(f"M{x:.2f} {y:.2f}h0" for x, y in spots)
-
-
-def bench(own: Bench) -> Sight:
-    specimen = own.specimen
-    return {
-        "name": specimen.name,
-        "about": ", ".join(filter(None, [f"level {specimen.level}", specimen.learner])),
-        "genome": specimen.genome,
-        "portrait": portrait(own.body),
-        "growth": [(step, portrait(each)) for step, each in own.growth],
-    }
 
 
 def laws(snapshot: Snapshot) -> Sight:

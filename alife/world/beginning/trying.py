@@ -2,18 +2,13 @@
 
 import numpy as np
 
-from alife.rules.shape import read_shape
-from alife.scenario.schema.events import Place
 from alife.scenario.schema.organisms import Rival
 from alife.scenario.schema.scenario import Scenario, Shape, founding_specimens
-from alife.scenario.schema.specimens import SpecimenKeys
 from alife.scenario.timeline.timeline import Timeline
 from alife.terms import MAX_BODY
 from alife.world.editing import placing
 from alife.world.editing.specimens.fitting import fitted
-from alife.world.editing.specimens.releasing import body_at
 from alife.world.editing.specimens.sharing import check_planned_sharing
-from alife.world.editing.specimens.taking import body_of
 from alife.world.simulation import Simulation
 
 
@@ -26,15 +21,6 @@ def check_specimens(scenario: Scenario) -> None:
         if isinstance(found := placing.learner_for(world, place), Rival):
             world.admit(found)
     check_planned_sharing(world, scenario)
-
-
-def grown_afresh(specimen: SpecimenKeys, scenario: Scenario) -> str:
-    """Its body with the roles that its genome gives to plain cells in that shape."""
-    world = _empty_world(scenario)
-    body = body_at(world.field.grid, read_shape(specimen.body), 0, 0)
-    wanted = Place(genome=specimen.genome, learner=world.learners.labels[0])
-    placing.place(world, np.array([body]), wanted)
-    return body_of(world, world.population.slots[0])
 
 
 def _empty_world(scenario: Scenario) -> Simulation:
