@@ -1,6 +1,6 @@
 """Which colour each cell has, and the legend that says why."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ COLOURINGS = (
 )
 OF_A_SCENE = ("level", "role", "species")  # the others need the living organisms
 N_LISTED = 10  # of lineages, forms or species
+MAX_SPECIES_INKS = 63  # since an ink is a byte. Any rarer species are grey.
 
 
 class Legend(NamedTuple):
@@ -72,27 +73,29 @@ def usual_among(offered: Sequence[str]) -> str:
     return "role" if "role" in offered else "level"
 
 
-def scheme_of_cells(by: str, scene: Scene) -> Scheme:
-    """`by` is one that the scene offers."""
+def scheme_of_cells(by: str, scene: Scene, of_species: Mapping[str, str] | None = None) -> Scheme:
+    """Return the scheme `by`, which the scene must offer. `of_species` has colours by name."""
     if by == "role" and scene.roles is not None:
         entries = list(zip(ROLES, palette.ROLES, strict=True))
         return Scheme(palette.ROLES, scene.roles, Legend("Role", entries))
     if by == "species" and scene.species is not None and scene.species_names is not None:
-        return _by_species(scene.species, scene.species_names.tolist())
+        return _by_species(scene.species, scene.species_names.tolist(), of_species)
     return _by_ladder("Level", scene.levels, palette.LEVELS)._replace(choices=scene.levels - 1)
 
 
-def _by_species(species: Array, names: list[str]) -> Scheme:
-    colours = [palette.of_species(name) for name in names]
-    choices = np.array([*map(palette.SPECIES.index, colours), -1], np.int8)[species]
-    largest = np.argsort(-np.bincount(species[species >= 0]), kind="stable")[:N_LISTED]
-    entries = [(names[n], colours[n]) for n in largest]
-    return Scheme(palette.SPECIES, choices, Legend("Main species", entries))
+def _by_species(species: Array, names: list[str], given: Mapping[str, str] | None) -> Scheme:
+    colours = [given[name] if given else palette.of_species(name) for name in names]
+    largest = np.argsort(-np.bincount(species[species >= 0]), kind="stable")
+    inks = list(dict.fromkeys(colours[n] for n in largest))[:MAX_SPECIES_INKS]
+    places = [inks.index(colour) if colour in inks else len(inks) for colour in colours]
+    legend = Legend("Main species", [(names[n], colours[n]) for n in largest[:N_LISTED]])
+    return Scheme([*inks, palette.NO_AMOUNT], np.array([*places, -1], np.int8)[species], legend)
 
 
 def by_learner(numbers: Array, labels: Sequence[str]) -> Scheme:
-    entries = [(label, palette.of_learner(n)) for n, label in enumerate(labels)]
-    return Scheme(palette.LEARNERS, numbers % len(palette.LEARNERS), Legend("Learner", entries))
+    colours = palette.of_learners(labels)
+    places = np.array([palette.LEARNERS.index(colours[label]) for label in labels], int)
+    return Scheme(palette.LEARNERS, places[numbers], Legend("Learner", list(colours.items())))
 
 
 def scheme(by: str, organisms: Array, store: float, traits: Iterable[Trait]) -> Scheme:
@@ -176,8 +179,10 @@ def ink_ground(scene: Scene, in_full: bool = False) -> Inked:
     return Inked(inks, np.vstack([tints, palette.rgb(palette.PAPER)]), None)
 
 
-def ink_scene(scene: Scene, by: str | None = None) -> Inked:
+def ink_scene(
+    scene: Scene, by: str | None = None, of_species: Mapping[str, str] | None = None
+) -> Inked:
     by = by or usual_among(offered_by(scene))
-    colours, choices, _ = scheme_of_cells(by, scene)
+    colours, choices, _ = scheme_of_cells(by, scene, of_species)
     wild = palette.WILD if scene.levels.any() else palette.WILD_ALONE
     return ink(scene, choices + 1, colours, wild, by)

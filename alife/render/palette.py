@@ -1,5 +1,7 @@
 """The one set of colours for every picture, told apart with any common colour blindness."""
 
+from collections.abc import Iterable, Iterator
+from itertools import chain, count, cycle
 from zlib import crc32
 
 import numpy as np
@@ -42,7 +44,15 @@ SPECIES = (
     *("#F8BCEC", "#804468", "#C86814", "#C82074", "#C88074", "#7498C8", "#747414", "#BCA414"),
 )
 
-LEARNERS = tuple(dict.fromkeys((*DISTINCT, "#F0E442", "#EE3377", "#661100", *SPECIES)))[:64]
+# The ladder has the clearest colours, and the yardsticks are grey and black.
+_BUILT_IN = {
+    **{"bayes": "#0072B2", "genetic": "#009E73", "analogy": "#D55E00", "rules": "#E69F00"},
+    **{"gradient": "#56B4E9", "process": "#CC79A7", "market": "#882255", "clan": "#999933"},
+    **{"regulation": "#332288", "ecology": "#117733", "master": "#88CCAA", "drift": "#AA4499"},
+    **{"still": "#DDCC77", "oracle": "#661100", "random": "#888888", "greedy": "#000000"},
+}
+_OF_OTHER_LEARNERS = ("#EE3377", *SPECIES[1:])
+LEARNERS = (*_OF_OTHER_LEARNERS, *_BUILT_IN.values())
 
 # Of a mechanism's field, from least to most, and of the bodies that stand on it.
 FIELD = ("#FCFBF7", "#E3F1E4", "#C2E5CF", "#93D4C3", "#5FBDC0", "#389FC0", "#2479B5", "#1C4F9C")
@@ -68,17 +78,52 @@ ACCENT = "#C43C00"
 
 
 def distinct(index: int) -> str:
-    """The colour of the band, or of the learner, at this place in its list."""
+    """The colour of the band, or of the line, at this place in its list."""
     return DISTINCT[index % len(DISTINCT)]
 
 
-def of_learner(index: int) -> str:
-    return LEARNERS[index % len(LEARNERS)]
+def of_learners(labels: Iterable[str]) -> dict[str, str]:
+    """Return a different colour for each label. A label that comes later changes none before it.
+
+    A built-in learner has its own colour in every world. So has `frozen NAME`, unless NAME took it.
+    """
+    colours: dict[str, str] = {}
+    repeats = cycle(LEARNERS)
+    for label in dict.fromkeys(labels):
+        name = "oracle" if label == "reference" else label.removeprefix("frozen ")
+        wanted = (_BUILT_IN.get(name), *LEARNERS)
+        free = (each for each in wanted if each and each not in colours.values())
+        colours[label] = next(chain(free, repeats))
+    return colours
 
 
 def of_species(name: str) -> str:
-    """A species has one colour in every picture, at the price of sharing it with a few others."""
+    """Return the colour that a species' name gives it, which a few other names give too."""
     return SPECIES[crc32(name.encode()) % len(SPECIES)]
+
+
+def of_species_together(names: Iterable[str]) -> dict[str, str]:
+    """Return a different colour for each species. A name that comes later changes none before it.
+
+    Each has the colour of its name if that is free. Put the most important first, since after
+    48 the colours are paler ones.
+    """
+    colours, taken, spare = dict[str, str](), set[str](), _species_colours()
+    for name in dict.fromkeys(names):
+        wanted = chain([of_species(name)], spare)
+        colours[name] = next(each for each in wanted if each not in taken)
+        taken.add(colours[name])
+    return colours
+
+
+def _species_colours() -> Iterator[str]:
+    """Yield the colours of species, and then tints of them without end."""
+    yield from SPECIES
+    for lap in count():
+        # Irrational steps in red, green and blue never come back to the same tint.
+        whiteness = 0.4 + 0.3 * ((0.5 + lap * np.sqrt([2, 3, 5])) % 1)
+        for colour in 255 - (255 - rgb(*SPECIES)) * (1 - whiteness):
+            yield f"#{colour.astype(np.uint8).tobytes().hex().upper()}"
 
 
 def rgb(*colours: str) -> Array:

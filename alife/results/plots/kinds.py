@@ -133,7 +133,12 @@ OF_ASSAYS = {
 }
 OF_TRIALS = {
     "card": _of_trials(trials.card, "The report card"),
-    "scores": _of_trials(trials.over_time, "Scores over time"),
+    "scores": _of_trials(
+        trials.over_time,
+        "Scores over time",
+        note="0 is the reward of random and 1 that of the reference. Any dotted line marks a "
+        "step at which food and poison change places.",
+    ),
     "recovery": _of_trials(trials.recovery, "Recovery from reversals", misfit=design.no_reversals),
 }
 OF_PAIRS = {
@@ -286,11 +291,12 @@ OF_EVOLUTION = {
         genes.genes,
         "Genes against the marker",
         (BAND, STEPS),
+        note="The marker is a gene that does nothing, so it shows how far luck alone can move one.",
         needs=(_organisms, partial(_logged, "genes")),
     ),
     "muller": _of_lives(
         descent.muller,
-        "Forms rising and replacing each other",
+        "Forms or species replacing each other",
         note="Each colour is a form or a species, and lies inside the one that it came from. White "
         "lines and gaps are the rarest, which have no colour of their own.",
         heeds=(),
@@ -301,6 +307,7 @@ OF_EVOLUTION = {
         diversity.modes,
         "Whether novelty goes on",
         (STEPS,),
+        note="A neutral line is the control: what drift alone would give on the same family tree.",
         is_usual=lambda r: _evolves(r) and any(e.resolved["steps"] for e in r.totals.entries),
     ),
 }

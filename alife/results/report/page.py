@@ -6,9 +6,12 @@ import io
 import re
 from dataclasses import replace
 from importlib.resources import files
+from math import ceil
+from typing import NamedTuple
 
 from jinja2 import Environment, StrictUndefined
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
 
 from alife.files import shell
 from alife.results.plots import plotting
@@ -22,6 +25,14 @@ MAX_RUNS_LISTED = 500
 MAX_ROWS_OPEN = 24  # longer tables are folded away
 MAX_PANELS = 12
 MAX_PANELS_OPEN = 9  # with more variants, so are all figures but the first
+SMALLEST_TEXT = 10  # pixels. A figure scrolls sideways rather than shrink its text below this.
+PIXELS_PER_INCH = 110  # where the page has room
+
+
+class Image(NamedTuple):
+    content: str  # a PNG, in base 64
+    width: int  # in pixels, where the page has room
+    least_width: int
 
 
 def report_page(request: Request) -> str:
@@ -59,7 +70,7 @@ def _with_code(text: str) -> str:
     return re.sub("`([^`]+)`", r"<code>\1</code>", html.escape(text))
 
 
-def _images(request: Request) -> dict[str, str]:
+def _images(request: Request) -> dict[str, Image]:
     """By caption. The measure goes only to the figures that have no subject of their own."""
     kinds = plotting.usual_kinds(request, request.filters.given)
     n_variants = len(request.totals.entries)
@@ -69,9 +80,19 @@ def _images(request: Request) -> dict[str, str]:
     own["bands"] = replace(plain, per_area=True, overlay=n_variants > MAX_PANELS)
     for kind in kinds:
         if not repeats.get(kind):
-            content = _as_png(plotting.plot_or_notice(own.get(kind, plain), kind))
-            images[KINDS[kind].caption] = base64.b64encode(content).decode()
+            with figures.narrow():
+                figure = plotting.plot_or_notice(own.get(kind, plain), kind)
+            images[KINDS[kind].caption] = _image(figure)
     return images
+
+
+def _image(figure: figures.Plot) -> Image:
+    content, inches = base64.b64encode(_as_png(figure)).decode(), figure.get_figwidth()
+    texts = (text for text in figure.findobj(Text) if text.get_visible() and text.get_text())
+    points = min((float(text.get_fontsize()) for text in texts), default=figures.SMALL)
+    return Image(
+        content, round(inches * PIXELS_PER_INCH), ceil(inches * 72 * SMALLEST_TEXT / points)
+    )
 
 
 def _as_png(figure: figures.Plot) -> bytes:

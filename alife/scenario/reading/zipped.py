@@ -81,7 +81,7 @@ def _members(archive: ZipFile) -> dict[PurePosixPath, ZipInfo]:
         if name in members:
             raise InputError(f'it holds "{name}" twice. Pack it again, with one of them.')
         members[name] = member
-    top = os.path.commonpath([name.parent for name in members] or [""])
+    top = os.path.commonpath([str(name.parent) for name in members] or [""])
     return {name.relative_to(Path(top).as_posix()): each for name, each in members.items()}
 
 

@@ -51,7 +51,7 @@ def _rewards(history: History, labels: list[str]) -> Lines:
     means = reward / np.where(n_steps > 0, n_steps, np.nan)
     known = np.append(means[n_steps > 0], 0)
     low, high = floor(2 * known.min()) / 2, max(ceil(2 * known.max()) / 2, 0.5)
-    names = [(label, palette.of_learner(n)) for n, label in enumerate(labels)]
+    names = list(palette.of_learners(labels).items())
     return Lines("Reward for each step", history.steps, means, names, (low, high))
 
 

@@ -34,6 +34,7 @@ class Curve(NamedTuple):
     bounds: Bounds = POSITIVE
     undefined_because: str = figures.NOBODY_LIVED
     is_proportion: bool = False  # of runs, each of which is 0 or 1
+    unit: str = ""  # for the y axis of its panel, if the panels differ in that
 
     def of(self, measure: Measure, bounds: Bounds) -> "Curve":
         why, is_proportion = measure.undefined_because, measure.summary != "mean"
@@ -164,6 +165,9 @@ def draw(
             figures.say(axes, OUTSIDE if is_outside else curve.undefined_because)
         axes.set_title("\n".join([axes.get_title(), *gaps(request, [*group.values()], own)]))
     figures.label_axes(figure, *labels)
+    for axes, group in zip(panels, shown, strict=True):
+        if unit := next(iter(group.values())).unit:
+            axes.set_ylabel(unit)
     if labels[0] == "step":
         marks.mark_light(request, figure, lit)
         marks.mark_events(request, figure, coloured)
@@ -212,4 +216,6 @@ def _add_keys(
         figures.add_legend(figure, every_line, title)
     else:
         for axes, own in lines.items():
-            axes.legend(list(own.values()), figures.legend_labels(own), fontsize=8.5, loc="best")
+            axes.legend(
+                list(own.values()), figures.legend_labels(own), fontsize=figures.SMALL, loc="best"
+            )

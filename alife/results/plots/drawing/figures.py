@@ -5,6 +5,7 @@ import textwrap
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from math import ceil
 from typing import Any
 
@@ -26,7 +27,11 @@ MAX_POINTS = 1000  # along a time axis
 LONG_STEP = 50_000  # from which the usual number of labels would overlap
 DPI = 130
 LETTERS_PER_INCH = 11
+SMALL = 9  # points, for the lesser text
+COLUMN = 9.8  # inches: the widest figure whose lesser text can be read on a tablet
 NOBODY_LIVED = "nobody lived"
+
+_is_narrow = ContextVar("is_narrow", default=False)
 
 _STYLE = {
     "text.parse_math": False,  # a `$` in a user's name is only a dollar
@@ -49,6 +54,25 @@ def styled() -> Iterator[None]:
     with mpl.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")  # `fonts` says so once
         yield
+
+
+@contextmanager
+def narrow() -> Iterator[None]:
+    """Within this block, lay figures out for a page's column: narrower, and so taller."""
+    token = _is_narrow.set(True)
+    try:
+        yield
+    finally:
+        _is_narrow.reset(token)
+
+
+def is_narrow() -> bool:
+    return _is_narrow.get()
+
+
+def fitted(width: float) -> float:
+    """Return this width in inches, or that of a page's column if the figure must fit in one."""
+    return min(width, COLUMN) if is_narrow() else width
 
 
 class Plot(Figure):
@@ -97,17 +121,27 @@ def _n_columns(n: int) -> int:
     """Full rows where that is possible, which lines a sweep's last key up in columns."""
     if n <= 4:
         return 2 if n == 4 else n
+    if is_narrow():
+        return 3 if n % 3 == 0 or n > 9 else 2
     return 3 if n <= 6 or (n % 3 == 0 and n % 4) else 4
 
 
 def panels(
-    title: str, titles: Sequence[str], share: bool = True, aspect: float = 0.62
+    title: str,
+    titles: Sequence[str],
+    share: bool = True,
+    aspect: float = 0.62,
+    are_wide: bool = False,
 ) -> tuple[Plot, list[Axes]]:
-    """A figure with one panel for each title."""
-    n, n_columns = len(titles), _n_columns(len(titles))
+    """Return a figure with one panel for each title. In a page's column, wide ones are stacked."""
+    n = len(titles)
+    n_columns = 1 if are_wide and is_narrow() else _n_columns(n)
     n_rows = ceil(n / n_columns)
     width = 7.2 if n == 1 else 4.2 if n <= 9 else 3.3
-    figure = blank(width * n_columns + 1.6, width * aspect * n_rows + 0.7, title * (n > 1))
+    whole = fitted(width * n_columns + 1.6)
+    figure = blank(whole, width * aspect * n_rows + 0.7, title * (n > 1))
+    if whole == COLUMN:
+        width = (whole - 1.6) / n_columns
     titles = shortened(titles, round(width * 18))
     if n == 1:
         titles = [f"{titles[0]}: {title[0].lower()}{title[1:]}" if titles[0] else title]
@@ -167,7 +201,7 @@ def notice(text: str) -> Plot:
 
 def name_rows(axes: Axes, names: Sequence[str]) -> None:
     """Make the y axis a list, with the first name on top."""
-    axes.set_yticks(range(len(names)), names, fontsize=10 if len(names) <= 30 else 8)
+    axes.set_yticks(range(len(names)), names, fontsize=10 if len(names) <= 30 else SMALL)
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.grid(alpha=0.25)
 
@@ -199,7 +233,9 @@ def add_legend(figure: Figure, handles: dict[str, Artist], title: str) -> None:
     labels, height = legend_labels(handles), figure.get_figheight()
     n_columns = max(ceil(sum(label.count("\n") + 1 for label in labels) / (4 * height)), 1)
     widest = max((len(line) for label in labels for line in label.split("\n")), default=0)
-    figure.set_figwidth(figure.get_figwidth() + max(n_columns * (0.6 + widest / 13) - 1.8, 0))
+    more = max(n_columns * (0.6 + widest / 13) - 1.8, 0)
+    wanted = figure.get_figwidth() + more
+    figure.set_figwidth(max(fitted(wanted), figure.get_figwidth(), wanted - 1.2))
     figure.legend(
         list(handles.values()),
         labels,

@@ -46,7 +46,7 @@ def _add_strip(axes: Axes, height: float) -> Axes:
     place = blended_transform_factory(axes.transAxes, inches)
     strip = axes.inset_axes((0, bottom, 1, height), transform=place)
     strip.set(xlim=axes.get_xlim(), xticks=[])
-    strip.tick_params(labelsize=7)
+    strip.tick_params(labelsize=figures.SMALL)
     # Not `sharex`, whose cost grows with the square of the number of axes.
     axes.callbacks.connect("xlim_changed", lambda panel: strip.set_xlim(panel.get_xlim()))
     return strip
@@ -140,7 +140,7 @@ def _draw_lane(strip: Axes, place: int, lane: Lane) -> None:
         textcoords="offset points",
         ha="right" if is_left else "left",
         va="center",
-        fontsize=8,
+        fontsize=figures.SMALL,
         bbox=None if is_clear else {"facecolor": "white", "linewidth": 0, "pad": 1},
     ).set_in_layout(False)
 
@@ -246,6 +246,6 @@ def _light_by_band(request: Request, entry: Entry) -> pd.DataFrame:
 
 def _label(strip: Axes, panel: Axes) -> None:
     if panel.get_ylabel():
-        strip.set_ylabel("light", fontsize=8)
+        strip.set_ylabel("light", fontsize=figures.SMALL)
     else:
         strip.tick_params(labelleft=False)

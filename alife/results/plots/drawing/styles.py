@@ -1,7 +1,6 @@
 """Telling lines apart, by more than their hue once there are many."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +21,6 @@ from alife.scenario.schema.code_names import BASELINES
 _HUES = (0, 2, 1, 5, 3, 4, 6)  # Okabe and Ito's, with the first two far apart
 MAX_HUES = len(_HUES)
 MAX_IN_LEGEND = 24
-_YARDSTICKS = {"random": "#888888", "greedy": "#000000"}  # so that colour means a learner
 SOLID, DASHED = "-", (0, (4, 1.5))
 _DASHES = (SOLID, DASHED, (0, (1, 1)), (0, (4, 1.2, 1, 1.2)))
 
@@ -50,24 +48,28 @@ def add_key(figure: Figure, lines: dict[str, Artist], title: str, beside: Sequen
     scale = ScalarMappable(BoundaryNorm(np.arange(n + 1) - 0.5, n), colours)
     bar = figures.add_colour_bar(figure, scale, f"{title}, all {n:,} in order", beside)
     places, names = np.linspace(0, n - 1, 8).round().astype(int), figures.legend_labels(lines)
-    bar.set_ticks(places, labels=[names[place] for place in places], fontsize=8)
+    bar.set_ticks(places, labels=[names[place] for place in places], fontsize=figures.SMALL)
     bar.minorticks_off()
     bar.ax.invert_yaxis()
     figure.set_figwidth(figure.get_figwidth() + 1.2)
 
 
-def _colours_of(reader: Reader) -> dict[tuple[str, str], str]:
-    """By name and label. A frozen copy has the colour of the learner that it is a copy of."""
+def _colours_of(reader: Reader) -> dict[tuple[tuple[str, str], str], str]:
+    """Return the colours by variant and label.
+
+    A frozen copy has the colour of the learner that it is a copy of, unless the two share a world.
+    """
     everyone = [each for entry in reader.entries for each in entry.learners]
-    original = {each["name"]: each["label"] for each in reversed(everyone) if each["learning"]}
-    unused = (c for c in map(palette.of_learner, count()) if c not in _YARDSTICKS.values())
-    of_label, colours = dict(_YARDSTICKS), {}
-    for each in everyone:
-        label = each["label"] if each["learning"] else original.get(each["name"], each["label"])
-        if label not in of_label:
-            of_label[label] = next(unused)
-        colours[each["name"], each["label"]] = of_label[label]
-    return colours
+    originals = {each["name"]: each["label"] for each in reversed(everyone) if each["learning"]}
+    coloured_as = {}
+    for entry in reader.entries:
+        for each in entry.learners:
+            label = each["label"]
+            original = originals.get(each["name"], label)
+            borrows = is_frozen(each) and original not in entry.labels
+            coloured_as[entry.key, label] = original if borrows else label
+    colours = palette.of_learners(coloured_as.values())
+    return {key: colours[label] for key, label in coloured_as.items()}
 
 
 def is_frozen(learner: dict[str, Any]) -> bool:
@@ -81,4 +83,4 @@ def of_learners(request: Request, entries: Iterable[Entry]) -> Iterator[tuple[En
         for label, each in zip(entry.labels, entry.learners, strict=True):
             if label in (request.filters.learner or [label]):
                 dashes = DASHED if is_frozen(each) else SOLID
-                yield entry, label, Style(colours[each["name"], label], dashes)
+                yield entry, label, Style(colours[entry.key, label], dashes)

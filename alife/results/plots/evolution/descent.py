@@ -19,6 +19,7 @@ from alife.results.evolution.species import RunSpecies
 from alife.results.evolution.tree import Tree, tips_in_order, tree_of
 from alife.results.plots.drawing import figures, marks
 from alife.results.plots.drawing.figures import Plot
+from alife.results.plots.species import colours
 from alife.results.plots.world.population import level_patches
 from alife.results.reading.variants import Entry
 from alife.results.request import Request
@@ -56,6 +57,7 @@ def muller(request: Request, entries: Sequence[Entry]) -> Plot:
     what = components(entries)
     figure, panels = _panels(request, entries, f"{what.capitalize()}, by share of organisms", 0.75)
     n_named = max(len(palette.FORMS) // min(len(entries), request.max_panels), 1)
+    of_species = colours.of_species(request, entries[: request.max_panels])
     colour_of: dict[int, str] = {}
     key: dict[str, Artist] = {}
     layers: list[tuple[Any, PolyCollection]] = []
@@ -70,7 +72,7 @@ def muller(request: Request, entries: Sequence[Entry]) -> Plot:
             drawn = axes.stackplot(steps, shares.loc[order] / 2, linewidth=0)
             layers += zip(order, drawn, strict=True)
         if entry.has_species:
-            key |= {name: Patch(color=palette.of_species(name)) for name in counts.index[:n_named]}
+            key |= {name: Patch(color=of_species[name]) for name in counts.index[:n_named]}
             _name_layers(axes, shares.loc[order] / 2, counts.index[:n_named])
             rows = shares.rename_axis(index="species", columns="step")
         else:
@@ -81,10 +83,7 @@ def muller(request: Request, entries: Sequence[Entry]) -> Plot:
         axes.set_xlim(steps[0], max(steps[-1], steps[0] + 1))
         figure.add_numbers(rows.stack().rename("share").reset_index(), **entry.about, run=run)
     for each, layer in layers:  # only now, so that a form looks the same in every panel
-        is_species = isinstance(each, str)
-        layer.set_facecolor(
-            palette.of_species(each) if is_species else colour_of.get(each) or _tint(each)
-        )
+        layer.set_facecolor(of_species.get(each) or colour_of.get(each) or _tint(each))
     figures.label_axes(figure, "step", "share of organisms")
     key |= {form_name(form): Patch(color=colour) for form, colour in colour_of.items()}
     if not all(entry.has_species for entry in entries):
@@ -120,7 +119,7 @@ def _of_species(request: Request, entry: Entry, run: str) -> _Layers:
 
 
 def _name_layers(axes: Axes, halves: pd.DataFrame, names: pd.Index) -> None:
-    """Where each is thickest and there is room, since some species share a colour."""
+    """Write each name where its layer is thickest, if there is room."""
     middles, taken = halves.cumsum() - halves / 2, list[tuple[float, float]]()
     outline = [withStroke(linewidth=2, foreground="white")]
     for name in names:
@@ -128,10 +127,10 @@ def _name_layers(axes: Axes, halves: pd.DataFrame, names: pd.Index) -> None:
         place = int(thickness.argmax())
         x = float(np.clip(place / max(len(thickness) - 1, 1), 0.07, 0.93))
         y = middles.loc[name].iloc[0, place]
-        if all(abs(x - x_taken) > 0.12 or abs(y - y_taken) > 0.04 for x_taken, y_taken in taken):
+        if all(abs(x - x_taken) > 0.14 or abs(y - y_taken) > 0.04 for x_taken, y_taken in taken):
             taken.append((x, y))
             text = axes.text(x, y, name, ha="center", va="center", transform=axes.transAxes)
-            text.set(fontsize=8, style="italic", path_effects=outline)
+            text.set(fontsize=figures.SMALL, style="italic", path_effects=outline)
 
 
 def _tint(form: int) -> tuple[str, float]:
@@ -202,10 +201,10 @@ def _draw_tree(axes: Axes, tree: Tree, levels: Array) -> None:
     forks = np.array(tree.forks, np.int64).reshape(-1, 2)
     upright = np.stack([np.c_[tree.steps[n_tips:], tree.steps[n_tips:]], heights[forks]], axis=2)
     level = np.stack([np.c_[starts, ends], np.c_[heights[nodes], heights[nodes]]], axis=2)
-    colours = np.array(palette.LEVELS)[levels[rows] - 1].tolist()
+    inks = np.array(palette.LEVELS)[levels[rows] - 1].tolist()
     for lines in (
         LineCollection(list(upright), colors=palette.FAINT_TEXT, linewidths=0.5),
-        LineCollection(list(level), colors=colours, linewidths=widths, capstyle="round"),
+        LineCollection(list(level), colors=inks, linewidths=widths, capstyle="round"),
     ):
         lines.set_rasterized(len(rows) > 5000)  # or an SVG would be vast
         axes.add_collection(lines)

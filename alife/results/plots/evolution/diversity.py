@@ -27,6 +27,15 @@ _MODES_TITLES = {
     "diversity": "diversity: entropy of the forms, in bits",
     "complexity": "complexity: the highest level + mind level",
 }
+_MODES_UNITS = {"diversity": "bits", "complexity": "levels"}  # the others count forms or species
+_UNITS = {
+    "species alive": "species",
+    f"species among {USUAL_HEADCOUNT} organisms": "species",
+    "forms alive": "forms",
+    "effective forms": "forms",
+    "body rules in use": "rules",
+    "compactness": "own neighbours of a cell",
+}
 
 
 def diversity(request: Request, entries: Sequence[Entry]) -> Plot:
@@ -35,7 +44,7 @@ def diversity(request: Request, entries: Sequence[Entry]) -> Plot:
     lines = [curve for entry in entries for curve in _curves(request, entry, by_band)]
     title = "Diversity" + request.filters._replace(steps=None).words()
     lines_by = "band" if by_band else VARIANT
-    return curves.draw(request, title, lines, "measure", lines_by, ("step", "value"), share=False)
+    return curves.draw(request, title, lines, "measure", lines_by, ("step", ""), share=False)
 
 
 def _forms(request: Request, run: str, columns: Sequence[str]) -> pd.DataFrame:
@@ -60,7 +69,8 @@ def _curves(request: Request, entry: Entry, by_band: bool) -> Iterator[Curve]:
             values = curves.in_window(request, values)
             for name in values:
                 about = {"measure": name, "band": band or together}
-                yield Curve(entry, about, values[name], places.get(band or "", Style("#000000")))
+                style = places.get(band or "", Style("#000000"))
+                yield Curve(entry, about, values[name], style, unit=_UNITS[name])
 
 
 def _with_species(
@@ -152,5 +162,6 @@ def modes(request: Request, entries: Sequence[Entry]) -> Plot:
             for neutral, own in table.groupby("neutral")[measure]:
                 heading = _MODES_TITLES[measure].replace("forms", what)
                 about = {"measure": heading, what: name + ": neutral" * neutral}
-                lines.append(Curve(entry, about, own, dashed if neutral else style))
-    return curves.draw(request, title, lines, "measure", what, ("step", "value"), share=False)
+                unit = _MODES_UNITS.get(measure, what)
+                lines.append(Curve(entry, about, own, dashed if neutral else style, unit=unit))
+    return curves.draw(request, title, lines, "measure", what, ("step", ""), share=False)

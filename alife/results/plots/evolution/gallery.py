@@ -1,5 +1,6 @@
 """The commonest bodies as they really look, by band and level, at a run's last step."""
 
+import textwrap
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -20,8 +21,10 @@ from alife.results.request import Request
 from alife.terms import N_LEVELS, NOBODY, Array
 
 MAX_ROWS = 30  # of all the variants together
-BOX, CAPTION = 13.0, 3.6  # in cells. A longer body is shrunk to fit.
-INCHES_PER_CELL = 0.098
+BOX, LINE = 13.0, 2.5  # in cells, for a body and a line of its caption. A longer body is shrunk.
+MARGIN = 1.05  # inches, for the bands' names
+_COUNTS = "Under each body is the number alive at that level in that band."
+_RULES = "Under each body is its rule, and how many have it, of all at that level in that band."
 
 
 def forms(request: Request, entries: Sequence[Entry]) -> Plot:
@@ -33,10 +36,12 @@ def forms(request: Request, entries: Sequence[Entry]) -> Plot:
         title = "A typical body at each level"
     title += ", in the first replicate" * any(len(entry.runs) > 1 for entry in entries)
     title += figures.first_few(len(bands), len(entries))
-    heights = [len(own) * (BOX + CAPTION) * INCHES_PER_CELL for own in bands]
-    figure = figures.blank(
-        N_LEVELS * BOX * INCHES_PER_CELL + 1.7, sum(heights) + 0.9 * len(bands) + 0.3, title
-    )
+    has_rules = [entry.resolved["organisms"]["body_rule"] for entry in entries[: len(bands)]]
+    title += "\n" + (_RULES if any(has_rules) else _COUNTS)
+    has_tissues = any(entry.has_tissues for entry in entries)
+    width, pitch = figures.fitted(14), BOX + 1 + LINE * (4 if any(has_rules) else 1)
+    heights = [len(own) * pitch * (width - MARGIN) / (N_LEVELS * BOX) for own in bands]
+    figure = figures.blank(width, sum(heights) + 0.8 * len(bands) + 0.5 + 0.3 * has_tissues, title)
     panels = figure.subplots(len(bands), 1, height_ratios=heights, squeeze=False).ravel()
     for entry, name, own, axes in zip(
         entries, request.titles(entries), bands, panels, strict=False
@@ -46,13 +51,14 @@ def forms(request: Request, entries: Sequence[Entry]) -> Plot:
         survivors = request.reader.survivors(run, ["level", "body_rule"])
         bodies = _bodies(scene, survivors.set_index("id"), entry.bands)
         specimens = _specimens(bodies[bodies["band"].isin(own)])
-        _draw(axes, specimens, own, scene)
+        _draw(axes, specimens, own, scene, pitch)
         if not bodies["band"].isin(own).any():
             figures.say(axes, "nobody is alive in these bands")
         axes.set_title(f"{shortened([name])[0]}, step {request.reader.last_step(run):,}")
         figure.add_numbers(specimens.drop(columns="points"), **entry.about, run=run)
-    if any(entry.has_tissues for entry in entries):
-        figures.add_legend(figure, role_patches(), "role")
+    if has_tissues:
+        key = role_patches()
+        figure.legend(key.values(), key, loc="outside lower center", ncols=len(key))
     return figure
 
 
@@ -100,8 +106,9 @@ def _hexagons(points: Array, middle: complex) -> Array:
     return np.stack([corners.real, corners.imag], axis=2)
 
 
-def _draw(axes: Axes, specimens: pd.DataFrame, bands: Sequence[str], scene: Scene) -> None:
-    pitch = BOX + CAPTION
+def _draw(
+    axes: Axes, specimens: pd.DataFrame, bands: Sequence[str], scene: Scene, pitch: float
+) -> None:
     for each in specimens.itertuples():
         x, top = (each.level - 0.5) * BOX, bands.index(each.band) * pitch
         cells = _hexagons(each.points, complex(x, top + BOX / 2))
@@ -109,17 +116,18 @@ def _draw(axes: Axes, specimens: pd.DataFrame, bands: Sequence[str], scene: Scen
         if scene.roles is not None:
             colours = [palette.ROLES[role] for role in scene.roles[scene.owners == each.id]]
         axes.add_collection(PolyCollection(list(cells), fc=colours, ec=palette.TEXT, lw=0.4))
-        count = f"{each.with_this_rule:,} of {each.at_this_level:,}"
-        caption = (
-            f"{each.at_this_level:,}" if pd.isna(each.body_rule) else f"{each.body_rule}\n{count}"
-        )
-        axes.text(x, top + BOX, caption, ha="center", va="top", fontsize=8)
+        caption = f"{each.at_this_level:,} alive"
+        if not pd.isna(each.body_rule):
+            rule = each.body_rule.replace("/", "/\n")
+            caption = f"{rule}\n{each.with_this_rule:,} of\n{caption}"
+        axes.text(x, top + BOX, caption, ha="center", va="top", fontsize=figures.SMALL)
     for place in range(1, len(bands)):
         axes.axhline(place * pitch, color=palette.RULE, linewidth=0.8)
     axes.set(xlim=(0, N_LEVELS * BOX), ylim=(len(bands) * pitch, 0), aspect=1, frame_on=False)
     levels = np.arange(1, N_LEVELS + 1)
     axes.set_xticks((levels - 0.5) * BOX, list(map(str, levels)))
-    axes.set_yticks((np.arange(len(bands)) + 0.5) * pitch, shortened(bands, 20))
+    names = [textwrap.fill(name, 10) for name in shortened(bands, 20)]
+    axes.set_yticks((np.arange(len(bands)) + 0.5) * pitch, names)
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
-    axes.set(xlabel="level", ylabel="band")
+    axes.set_xlabel("level")
     axes.xaxis.set_label_position("top")

@@ -55,7 +55,7 @@ def _describe(axes: Axes, place: int, row: Any) -> None:
     change = "\n".join(textwrap.fill(line, 66) for line in row["change"].splitlines())
     name, up = shortened([row["specimen"]], 44)[0], 0.3 * bool(change)
     axes.text(0, place - up, name, weight="bold", va="center_baseline", in_layout=False)
-    axes.text(0, place - 0.15, change, fontsize=7.5, va="top", in_layout=False)
+    axes.text(0, place - 0.15, change, fontsize=figures.SMALL, va="top", in_layout=False)
 
 
 def _verdict(row: Any) -> str:

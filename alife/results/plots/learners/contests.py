@@ -104,6 +104,10 @@ def learning(request: Request, entries: Sequence[Entry]) -> Plot:
     any_dashed = not request.overlay and any(line.style.dashes == DASHED for line in lines)
     title = "Reward by age, among survivors" + "; dashed: frozen" * any_dashed
     labels = "age (steps)", "reward per step"
+    if not request.overlay and all(entry.is_trial for entry in entries):
+        # Trials differ in how long anyone lives, so each panel has its own axes.
+        title += figures.first_few(request.max_panels, len(entries))
+        return curves.draw(request, title, lines, curves.VARIANT, "learner", labels, share=False)
     return curves.of_variants(request, entries, title, lines, "learner", labels)
 
 

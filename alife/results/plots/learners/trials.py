@@ -39,8 +39,8 @@ def card(request: Request, entries: Sequence[Entry]) -> Plot:
         notes.append(f"{n_undefined:,} of {n_undefined + drawn['runs'].sum():,} scores undefined")
     title += figures.in_brackets(notes)
     title += figures.first_few(len(shown), len(trials))
-    size = max(1.6 + 2.1 * len(shown), 7), 1.5 + figures.height_of_rows(len(labels))
-    figure = figures.blank(*size, title)
+    width = figures.fitted(max(1.6 + 2.1 * len(shown), 7))
+    figure = figures.blank(width, 1.5 + figures.height_of_rows(len(labels)), title)
     panels = figure.subplots(1, len(shown), sharex=True, sharey=True, squeeze=False)[0]
     for axes, entry, name in zip(panels, shown, shortened(request.titles(shown), 40), strict=True):
         for _, label, (colour, dashes) in styles.of_learners(request, [entry]):
@@ -49,12 +49,12 @@ def card(request: Request, entries: Sequence[Entry]) -> Plot:
                 figures.draw_estimate(axes, place, row, "score", colour, dashes == styles.SOLID)
                 if (score := row["score"]) < LOWEST:
                     arrow = f"\N{LEFTWARDS ARROW}{score:.2f}"
-                    axes.annotate(arrow, (LOWEST, place), va="center", size=8)
+                    axes.annotate(arrow, (LOWEST, place), va="center", size=figures.SMALL)
                 figure.add_numbers(table.loc[[key]].reset_index(drop=True))
         for end in (0, 1):
             axes.axvline(end, color="#555555", linewidth=0.8, zorder=0)
         figures.name_rows(axes, shortened(labels))
-        axes.set(title=figures.wrapped(name, 2), xlabel="score")
+        axes.set(title=figures.wrapped(name, min((width - 1.6) / len(shown), 2)), xlabel="score")
     panels[0].set_xlim(left=max(panels[0].get_xlim()[0], LOWEST))
     return figure
 

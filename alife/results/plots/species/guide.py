@@ -14,19 +14,20 @@ from alife.render import palette
 from alife.results.evolution.species import RunSpecies
 from alife.results.plots.drawing import bodies, figures
 from alife.results.plots.drawing.figures import Plot
-from alife.results.plots.species import sheet
+from alife.results.plots.species import colours, sheet
 from alife.results.reading.names import shortened
 from alife.results.reading.variants import Entry
 from alife.results.request import Request
 from alife.terms import DIETS, ROLES
 
-N_COLUMNS = 4
-N_ROWS = {1: 3, 2: 2, 3: 2}  # for each variant, by how many there are, and otherwise 1
-WIDTH, GAP, PAD = 3.9, 0.14, 0.15
-PICTURE, LINE = 1.85, 0.145
+N_CARDS = {1: colours.N_MAIN, 2: 8, 3: 8}  # for each variant, by how many there are
+FEWEST_CARDS = 4
+WIDTH, GAP, PAD = 4.69, 0.14, 0.15
+PICTURE, LINE = 1.95, 0.175
+BAND_NAME = 1.2
 HEAD = 0.62  # of a card, above its picture
-MAX_RULES, RULE_LETTERS = 12, 64
-MAX_BANDS_NAMED = 6
+MAX_RULES, RULE_LETTERS = 12, 62
+MAX_BANDS_NAMED = 5
 _ARROW = "\N{RIGHTWARDS ARROW}"
 IN_BAND = "in "  # begins the name of a column of `numbers`
 
@@ -34,16 +35,25 @@ IN_BAND = "in "  # begins the name of a column of `numbers`
 def guide(request: Request, entries: Sequence[Entry]) -> Plot:
     shown = entries[: min(request.max_panels, sheet.MAX_VARIANTS)]
     runs = [RunSpecies(request.totals, entry) for entry in shown]
-    tables = [_facts(each, N_COLUMNS * N_ROWS.get(len(shown), 1)) for each in runs]
-    n_columns = min(max(3, *map(len, tables)), N_COLUMNS)
+    tables = [_facts(each, N_CARDS.get(len(shown), FEWEST_CARDS)) for each in runs]
+    colour_of = colours.of_species(request, shown)
+    n_columns = 2 if figures.is_narrow() or max(map(len, tables)) <= 8 else 3
     width = n_columns * (WIDTH + GAP) + GAP
     figure = Plot((width, 1))
     axes = figure.add_axes((0, 0, 1, 1), frame_on=False, xticks=[], yticks=[])
     title = f"A field guide{request.filters.words()}{sheet.which_runs(shown, entries)}"
-    _write(axes, GAP + 0.03, 0.32, figures.wrapped(title, width * 0.7), 16, weight="bold")
+    title = figures.wrapped(title, width * 0.7)
+    _write(axes, GAP + 0.03, 0.15, title, 14, weight="bold", va="top")
     spans = [bodies.span(body) for table in tables for body in table["body"].dropna()]
     cell = min((PICTURE - 0.12) / float(np.quantile(spans or [1], 0.8)), 0.3)
-    top = 0.6
+    top = 0.5 + 0.24 * title.count("\n")
+    if any(entry.has_tissues for entry in shown):
+        key, corner = bodies.role_patches(), (GAP - 0.08, top + 0.08)
+        anchor: dict[str, Any] = {"bbox_to_anchor": corner, "bbox_transform": axes.transData}
+        axes.legend(
+            key.values(), key, ncols=len(key), loc="center left", handlelength=0.9, **anchor
+        )
+        top += 0.3
     for species, table, name in zip(runs, tables, request.titles(shown), strict=True):
         n = len(species.shares)
         about = f"{len(table)} of {n:,} species, chosen for abundance and difference"
@@ -54,13 +64,10 @@ def guide(request: Request, entries: Sequence[Entry]) -> Plot:
             row = table.iloc[first : first + n_columns].to_dict("records")
             height = HEAD + PICTURE + PAD + max(map(_height_of_rules, row))
             for place, facts in enumerate(row):
-                _Card(axes, GAP + place * (WIDTH + GAP), top, species, facts).draw(height, cell)
+                left, colour = GAP + place * (WIDTH + GAP), colour_of[facts["species"]]
+                _Card(axes, left, top, species, facts, colour).draw(height, cell)
             top += height + GAP
         figure.add_numbers(table, **species.about)
-    if any(entry.has_tissues for entry in shown):
-        key, corner = bodies.role_patches(), (width - GAP, 0.7)
-        anchor: dict[str, Any] = {"bbox_to_anchor": corner, "bbox_transform": axes.transData}
-        axes.legend(key.values(), key, ncols=len(key), loc="right", handlelength=0.9, **anchor)
     figure.set_figheight(top)
     axes.set(xlim=(0, width), ylim=(top, 0))
     return figure
@@ -111,21 +118,27 @@ class _Card:
     ROOM = WIDTH - LEFT - PAD
 
     def __init__(
-        self, axes: Axes, x: float, y: float, species: RunSpecies, facts: dict[str, Any]
+        self,
+        axes: Axes,
+        x: float,
+        y: float,
+        species: RunSpecies,
+        facts: dict[str, Any],
+        colour: str,
     ) -> None:
         self.axes, self.x, self.y, self.species, self.facts = axes, x, y, species, facts
-        self.name, self.colour = facts["species"], palette.of_species(facts["species"])
+        self.name, self.colour = facts["species"], colour
 
     def draw(self, height: float, cell: float) -> None:
         self._panel(0, 0, WIDTH, height, palette.PANEL)
         self._panel(PAD, HEAD, PICTURE, PICTURE, palette.PAPER)
         cell = min(cell, (PICTURE - 0.08) / bodies.span(self.facts["body"]))
         middle = self.x + PAD + PICTURE / 2, self.y + HEAD + PICTURE / 2
-        sheet.draw_type(self.axes, self.species, self.name, middle, cell)
+        sheet.draw_type(self.axes, self.species, self.name, middle, cell, self.colour)
         self._heading()
         self._dates(HEAD + 0.05)
         self._range(HEAD + 0.66)
-        self._diet(HEAD + 1.48)
+        self._diet(HEAD + 1.66)
         self._genome(HEAD + PICTURE + 0.16)
 
     def _panel(self, x: float, y: float, width: float, height: float, colour: str) -> None:
@@ -136,7 +149,9 @@ class _Card:
         corner = self.x + x, self.y + y - height / 2
         self.axes.add_artist(Rectangle(corner, width, height, fc=colour, lw=0, zorder=2))
 
-    def _write(self, x: float, y: float, text: str, size: float = 7.5, **style: Any) -> None:
+    def _write(
+        self, x: float, y: float, text: str, size: float = figures.SMALL, **style: Any
+    ) -> None:
         _write(self.axes, self.x + x, self.y + y, text, size, **style)
 
     def _heading(self) -> None:
@@ -147,9 +162,9 @@ class _Card:
         parts += [f"mind {facts['mind_level']}"] * (facts["mind_level"] != facts["level"])
         parts += [f"{facts['size']} cells"] * (facts["size"] > 1)
         parts += ["no parent" if pd.isna(facts["parent"]) else f"from {facts['parent']}"]
-        self._write(PAD + 0.14, 0.45, " · ".join(parts), 8.5, color=palette.FAINT_TEXT)
+        self._write(PAD + 0.14, 0.45, " · ".join(parts), color=palette.FAINT_TEXT)
         share = f"{facts['share']:.0%}" if facts["share"] >= 0.01 else "under 1%"
-        self._write(WIDTH - PAD, 0.23, f"{share} of body cells", 8, ha="right")
+        self._write(WIDTH - PAD, 0.23, f"{share} of body cells", ha="right")
 
     def _dates(self, y: float) -> None:
         facts, counts = self.facts, self.species.organisms[self.name]
@@ -163,21 +178,21 @@ class _Card:
         self.axes.fill_between(x, base, base - 0.26 * counts / facts["peak"], fc=self.colour, lw=0)
         self._bar(self.LEFT, y + 0.365, self.ROOM, 0.01, palette.FAINT_TEXT)
         peak = f"at most {facts['peak']:,} alive"
-        self._write(self.LEFT, y + 0.45, peak, 6.5, color=palette.FAINT_TEXT)
+        self._write(self.LEFT, y + 0.46, peak, color=palette.FAINT_TEXT)
 
     def _range(self, y: float) -> None:
         """From north to south. Of many bands, only some are named."""
         bands = self.species.entry.bands
-        pitch, every = min(0.7 / len(bands), 0.14), ceil(len(bands) / MAX_BANDS_NAMED)
+        pitch, every = min(0.8 / len(bands), 0.16), ceil(len(bands) / MAX_BANDS_NAMED)
         self._write(self.LEFT, y, "range", weight="bold")
-        room = self.ROOM - 0.88
+        room = self.ROOM - BAND_NAME
         for place, (band, name) in enumerate(zip(bands, shortened(bands, 16), strict=True)):
-            at = y + 0.13 + place * pitch * 0.85
-            self._bar(self.LEFT + 0.88, at, room, pitch * 0.6, palette.PAPER)
+            at = y + 0.17 + place * pitch
+            self._bar(self.LEFT + BAND_NAME, at, room, pitch * 0.6, palette.PAPER)
             share = self.facts[IN_BAND + band]
-            self._bar(self.LEFT + 0.88, at, room * share, pitch * 0.6, self.colour)
+            self._bar(self.LEFT + BAND_NAME, at, room * share, pitch * 0.6, self.colour)
             if place % every == 0:
-                self._write(self.LEFT, at, name, 6.5, color=palette.FAINT_TEXT)
+                self._write(self.LEFT, at, name, color=palette.FAINT_TEXT)
 
     def _diet(self, y: float) -> None:
         shares = pd.Series({diet: self.facts[diet] for diet in DIETS}).dropna()
@@ -186,11 +201,11 @@ class _Card:
         self._write(self.LEFT, y, "diet", weight="bold")
         for diet, end in shares.cumsum().items():
             left, width = self.ROOM * (end - shares[diet]), self.ROOM * shares[diet]
-            self._bar(self.LEFT + left, y + 0.16, width, 0.13, sheet.DIET_COLOURS[diet])
+            self._bar(self.LEFT + left, y + 0.2, width, 0.13, sheet.DIET_COLOURS[diet])
         words = [
             f"{diet} {share:.0%}" for diet, share in shares.nlargest(2).items() if share > 0.01
         ]
-        self._write(self.LEFT, y + 0.32, ", ".join(words), 6.5, color=palette.FAINT_TEXT)
+        self._write(self.LEFT + 0.4, y, ", ".join(words), color=palette.FAINT_TEXT)
 
     def _genome(self, y: float) -> None:
         for rule in _rules(self.facts):
@@ -198,5 +213,5 @@ class _Card:
             colour = palette.ROLES[ROLES.index(role)] if role in ROLES else palette.RULE
             self._bar(PAD, y, 0.08, 0.08, colour)
             for line in _lines(rule):
-                self._write(PAD + 0.14, y, line, 7.2)
+                self._write(PAD + 0.14, y, line)
                 y += LINE

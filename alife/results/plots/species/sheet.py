@@ -27,7 +27,14 @@ def why_empty(species: RunSpecies) -> str:
     return figures.NOBODY_LIVED + " in these steps" * is_part if len(species.steps) else OUTSIDE
 
 
-def draw_type(axes: Axes, species: RunSpecies, name: str, at: Sequence[float], cell: float) -> None:
-    """Without tissues a body is all one stuff, and has its species' colour."""
-    colour = None if species.entry.has_tissues else palette.of_species(name)
+def draw_type(
+    axes: Axes,
+    species: RunSpecies,
+    name: str,
+    at: Sequence[float],
+    cell: float,
+    colour: str | None = None,
+) -> None:
+    """Draw a species' body. Without tissues it is all one stuff, which has the `colour`."""
+    colour = None if species.entry.has_tissues else colour
     draw_body(axes, species.types["body"].get(name, ""), at, cell, colour)

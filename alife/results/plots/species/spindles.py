@@ -12,7 +12,7 @@ from alife.render import palette
 from alife.results.evolution.species import RunSpecies
 from alife.results.plots.drawing import bodies, figures, marks
 from alife.results.plots.drawing.figures import Plot
-from alife.results.plots.species import sheet
+from alife.results.plots.species import colours, sheet
 from alife.results.reading.variants import Entry
 from alife.results.request import Request
 
@@ -31,9 +31,11 @@ def species(request: Request, entries: Sequence[Entry]) -> Plot:
     widths = [np.maximum(own.max() / per_lane + 0.15, 1) for own in counts]
     n_lanes = max(SHORTEST, *(own.sum() + 1 for own in widths))
     title = f"The tree of species{request.filters.words()}{sheet.which_runs(shown, entries)}"
-    figure, panels = figures.panels(title, request.titles(shown), share=False)
+    figure, panels = figures.panels(title, request.titles(shown), share=False, are_wide=True)
     n_rows, n_columns = panels[0].get_subplotspec().get_geometry()[:2]  # type: ignore[union-attr]
-    figure.set_size_inches(max(6 * n_columns, 10.5) + 1.5, (n_lanes * LANE + 0.9) * n_rows + 0.2)
+    inches = figures.fitted(max(6 * n_columns, 10.5) + 1.5)
+    figure.set_size_inches(inches, (n_lanes * LANE + 0.9) * n_rows + 0.2)
+    colour_of = colours.of_species(request, shown)
     for run, own, width, axes in zip(runs, counts, widths, panels, strict=True):
         sources = run.sources(own.columns)
         order = list(_in_order(sources, None))
@@ -43,8 +45,8 @@ def species(request: Request, entries: Sequence[Entry]) -> Plot:
         if len(run.steps):
             axes.set_xlim(run.steps[0], max(run.steps[-1], run.steps[0] + 1))
         if order:
-            _draw(axes, run, own / per_lane, middles, sources)
-            _name(axes, run, middles)
+            _draw(axes, run, own / per_lane, middles, sources, colour_of)
+            _name(axes, run, middles, colour_of)
             if len(order) < len(run.shares):
                 most = f"the {len(order)} of {len(run.shares):,} species with most body cells"
                 axes.set_title(f"{axes.get_title()}\n{most}")
@@ -78,11 +80,12 @@ def _draw(
     widths: pd.DataFrame,
     middles: pd.Series,
     sources: dict[str, str | None],
+    colour_of: dict[str, str],
 ) -> None:
     widths, last = widths[figures.among_few_steps(widths.index)], run.every_step[-1]
     ends = run.last_seen.fillna(last)
     for name, y in middles.items():
-        colour, half = palette.of_species(name), widths[name] / 2
+        colour, half = colour_of[name], widths[name] / 2
         begun = run.types.loc[name, "counted"]
         axes.plot([ends[name], last], [y, y], c=palette.RULE, lw=0.6, ls=":", zorder=0)
         axes.plot([begun, ends[name]], [y, y], c=colour, lw=0.8)
@@ -96,17 +99,17 @@ def _draw(
             axes.plot(*line, c=palette.FAINT_TEXT, lw=0.7, ls="-" if is_direct else "--", zorder=1)
 
 
-def _name(axes: Axes, run: RunSpecies, middles: pd.Series) -> None:
+def _name(axes: Axes, run: RunSpecies, middles: pd.Series, colour_of: dict[str, str]) -> None:
     """Down the right side, each beside its body. The extinct are faint."""
     strip = axes.inset_axes((1, 0, 0.06, 1), xlim=(-1, 1), ylim=axes.get_ylim(), xticks=[])
     strip.set_frame_on(False)
     strip.yaxis.tick_right()
     strip.tick_params(length=0)
-    strip.set_yticks(middles, middles.index, fontsize=8.5, style="italic")
+    strip.set_yticks(middles, middles.index, fontsize=figures.SMALL, style="italic")
     for label, (name, y) in zip(strip.get_yticklabels(), middles.items(), strict=True):
-        label.set_color(palette.TEXT if pd.isna(run.last_seen[name]) else "#9AA0A8")
+        label.set_color(palette.TEXT if pd.isna(run.last_seen[name]) else "#868C95")
         cell = min(0.95 * LANE / bodies.span(run.types.loc[name, "body"]), 0.05)
-        sheet.draw_type(strip, run, name, (0, y), cell)
+        sheet.draw_type(strip, run, name, (0, y), cell, colour_of[name])
 
 
 def _add_scale(axes: Axes, per_lane: float) -> None:
@@ -116,4 +119,4 @@ def _add_scale(axes: Axes, per_lane: float) -> None:
     axes.plot([-0.012] * 2, ends, c=palette.TEXT, lw=4, solid_capstyle="butt", transform=at)
     axes.lines[-1].set_clip_on(False)
     text = f"width of {n:,.0f} alive"
-    axes.text(-0.022, bottom, text, rotation=90, ha="right", fontsize=8.5, transform=at)
+    axes.text(-0.022, bottom, text, rotation=90, ha="right", fontsize=figures.SMALL, transform=at)

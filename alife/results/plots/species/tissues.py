@@ -69,7 +69,7 @@ def _panels(title: str, names: list[str], places: list[list[str]]) -> tuple[Plot
     grid = figure.subplots(len(names), n_columns, sharex=True, sharey=True, squeeze=False)
     for name, own, row in zip(shortened(names, 48), places, grid, strict=True):
         for axes, place in zip(row, shortened(own, 26), strict=False):
-            axes.set_title(f"{figures.wrapped(name, 2.4)}\n{place}", fontsize=9)
+            axes.set_title(f"{figures.wrapped(name, 2.4)}\n{place}", fontsize=figures.SMALL)
         for axes in row[len(own) :]:
             axes.remove()
     return figure, [list(row[: len(own)]) for own, row in zip(places, grid, strict=True)]

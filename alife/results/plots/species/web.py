@@ -34,7 +34,8 @@ _CAPTION = (
 def web(request: Request, entries: Sequence[Entry]) -> Plot:
     shown = entries[: min(request.max_panels, sheet.MAX_VARIANTS)]
     runs = [RunSpecies(request.totals, entry, last_part=LAST_PART) for entry in shown]
-    n_species, in_a_row = (MAX_SPECIES, 11) if len(shown) == 1 else (MAX_SPECIES // 2, 6)
+    n_species = MAX_SPECIES if len(shown) == 1 else MAX_SPECIES // 2
+    in_a_row = 11 if len(shown) == 1 and not figures.is_narrow() else 6
     levels = [trophic_levels(run.flows) for run in runs]
     tiers = [
         _tiers(own[_most_fed(run.flows, n_species)], in_a_row)
@@ -44,7 +45,7 @@ def web(request: Request, entries: Sequence[Entry]) -> Plot:
     width = PITCH * max([6, *(len(tier) for own in tiers for tier in own)])
     height = ROW * max(2, *map(len, tiers))
     title = f"The food web{request.filters.words(IN_WORDS)}{sheet.which_runs(shown, entries)}"
-    figure, panels = figures.panels(title, request.titles(shown), share=False)
+    figure, panels = figures.panels(title, request.titles(shown), share=False, are_wide=True)
     n_rows, n_columns = panels[0].get_subplotspec().get_geometry()[:2]  # type: ignore[union-attr]
     figure.set_size_inches((width + 0.9) * n_columns + 1.9, (height + 0.8) * n_rows + 0.2)
     most = max(own.loc[own["arrow"], "net"].to_numpy().max(initial=0) for own in links)
@@ -177,7 +178,7 @@ def _draw_eater(axes: Axes, run: RunSpecies, name: str, place: complex, intake: 
         in_layout=False,
         ha="center",
         va="bottom",
-        fontsize=8,
+        fontsize=figures.SMALL,
         style="italic",
         zorder=6,
         bbox={"boxstyle": "round,pad=0.15", "fc": palette.PAPER, "alpha": 0.75, "lw": 0},

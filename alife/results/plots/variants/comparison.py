@@ -41,7 +41,7 @@ def comparison(request: Request, entries: Sequence[Entry]) -> Plot:
     title = measured.words + figures.in_brackets(notes)
     title += figures.first_few(len(shown), len(entries))
     heights = [2.8] * (not measured.measure.function) + [0.5 + figures.height_of_rows(len(shown))]
-    figure = figures.blank(10, sum(heights) + 1.7, title)
+    figure = figures.blank(figures.COLUMN, sum(heights) + 1.7, title)
     parts = figure.subfigures(len(heights), squeeze=False, height_ratios=np.add(heights, 0.7))
     means, differences = parts[-1, 0].subplots(1, 2, sharey=True)
     for place, (entry, row) in enumerate(zip(shown, table.to_dict("records"), strict=True)):
@@ -53,9 +53,11 @@ def comparison(request: Request, entries: Sequence[Entry]) -> Plot:
         if row["undefined"]:
             told = f"{row['runs']:,} of {counted(row['runs'] + row['undefined'], 'run')}"
             at_the_side = means.get_yaxis_transform()
-            means.text(0.99, place - 0.1, told, ha="right", fontsize=8, transform=at_the_side)
+            means.text(
+                0.99, place - 0.1, told, ha="right", fontsize=figures.SMALL, transform=at_the_side
+            )
         if row["verdict"] == BASELINE:
-            differences.text(0, place, " baseline", va="center", fontsize=8)
+            differences.text(0, place, " baseline", va="center", fontsize=figures.SMALL)
     differences.axvline(0, color=palette.FAINT_TEXT, linewidth=0.8, zorder=0)
     for axes in (means, differences):
         figures.name_rows(axes, _row_names(request, shown))
@@ -101,11 +103,13 @@ def _draw_courses(
         lines.append(curves.draw_line(axes, points, style, has_interval))
     if not any(points["runs"].any() for points in summaries):
         figures.say(axes, measured.measure.undefined_because)
-    axes.set_title("; ".join(curves.gaps(request, courses, summaries)), loc="right", fontsize=8.5)
+    axes.set_title(
+        "; ".join(curves.gaps(request, courses, summaries)), loc="right", fontsize=figures.SMALL
+    )
     if is_mean and len(taken):
         _mark_window(axes, taken)
     if len(lines) <= styles.MAX_HUES:
-        axes.legend(lines, figures.legend_labels(request.titles(entries)), fontsize=8.5)
+        axes.legend(lines, figures.legend_labels(request.titles(entries)), fontsize=figures.SMALL)
     axes.set(xlabel="step", ylabel=figures.wrapped(measured.measure.step_label, 2.6))
     marks.mark_events(request, figure, {axes: [(entry, style.colour) for entry, style in variants]})
 
@@ -115,4 +119,11 @@ def _mark_window(axes: Axes, steps: pd.Series) -> None:
     low, high = axes.get_ylim()
     axes.set_ylim(low - 0.1 * (high - low), high)
     axes.plot(ends, (0.02, 0.02), "|-", c=palette.TEXT, linewidth=1.5, transform=along_the_foot)
-    axes.text(sum(ends) / 2, 0.04, "measured", ha="center", fontsize=8, transform=along_the_foot)
+    axes.text(
+        sum(ends) / 2,
+        0.04,
+        "measured",
+        ha="center",
+        fontsize=figures.SMALL,
+        transform=along_the_foot,
+    )

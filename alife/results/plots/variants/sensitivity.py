@@ -38,7 +38,7 @@ def sensitivity(request: Request, entries: Sequence[Entry]) -> Plot:
         if row.share_low > 0 and row.key != REST:
             effect = "raises it" if row.trend > 0 else "lowers it"
             effect = effect if abs(row.trend) > CLEAR_TREND else "not in one direction"
-            axes.text(row.share_high, place, f"  {effect}", va="center", fontsize=8.5)
+            axes.text(row.share_high, place, f"  {effect}", va="center", fontsize=figures.SMALL)
     figures.name_rows(axes, shortened(table["key"], 40))
     axes.grid(False, axis="y")
     axes.set(xlim=(0, 1), ylabel="sampled key")

@@ -16,12 +16,13 @@ from matplotlib.patches import Patch
 from alife.latitude import depth_at
 from alife.render import colouring, palette
 from alife.render.colouring import Inked, Legend
-from alife.render.grounds import region_key
+from alife.render.grounds import region_key, sea_of
 from alife.render.picture import globe_picture, map_picture
 from alife.render.scene import Scene
 from alife.results.plots.drawing import figures
 from alife.results.plots.drawing.figures import Plot
 from alife.results.plots.drawing.marks import MAX_BANDS_MARKED
+from alife.results.plots.species import colours
 from alife.results.plots.world.population import LATITUDE, level_patches
 from alife.results.reading.names import shortened
 from alife.results.reading.variants import Entry
@@ -53,7 +54,7 @@ def mark_bands(axes: Axes, names: Sequence[str], band_of_row: Array, named: bool
         axes.axhline(edge, color=palette.TEXT, linewidth=0.7, linestyle=(0, (5, 3)))
     if named:
         side = axes.secondary_yaxis("right")
-        side.set_ticks((edges[1:] + edges[:-1]) / 2, shortened(names, 20), fontsize=8)
+        side.set_ticks((edges[1:] + edges[:-1]) / 2, shortened(names, 20), fontsize=figures.SMALL)
         side.tick_params(length=0)
 
 
@@ -87,10 +88,10 @@ def _colouring(asked: str | None, scenes: dict[str, Scene]) -> str:
     return asked
 
 
-def _key(by: str, scenes: Iterable[Scene]) -> dict[str, Artist]:
+def _key(by: str, scenes: Iterable[Scene], of_species: dict[str, str]) -> dict[str, Artist]:
     if by == "level":
         return level_patches()
-    legends = [colouring.scheme_of_cells(by, scene).legend.entries for scene in scenes]
+    legends = [colouring.scheme_of_cells(by, scene, of_species).legend.entries for scene in scenes]
     # Each panel's first entry, then each one's second, and so on.
     entries = dict(filter(None, chain.from_iterable(zip_longest(*legends))))
     return {label: Patch(color=entries[label]) for label in list(entries)[:MAX_KEYS]}
@@ -109,16 +110,19 @@ def _add_key(axes: Axes, legend: Legend) -> None:
 
 
 def _add_regions(figure: Plot, scenes: Iterable[Scene]) -> None:
-    colours = dict(chain.from_iterable(map(region_key, scenes)))
-    if 0 < len(colours) <= MAX_KEYS:
-        patches = [Patch(facecolor=each, edgecolor=palette.RULE) for each in colours.values()]
-        labels, n_columns = figures.legend_labels(colours), int(figure.get_figwidth() / 1.4)
+    tints = dict(chain.from_iterable(map(region_key, scenes)))
+    if 0 < len(tints) <= MAX_KEYS:
+        patches = [Patch(facecolor=each, edgecolor=palette.RULE) for each in tints.values()]
+        labels, n_columns = figures.legend_labels(tints), int(figure.get_figwidth() / 1.4)
         figure.legend(patches, labels, loc="outside lower center", ncols=n_columns)
-        figure.set_figheight(figure.get_figheight() + 0.3 * ceil(len(colours) / n_columns))
+        figure.set_figheight(figure.get_figheight() + 0.3 * ceil(len(tints) / n_columns))
 
 
 def world_map(request: Request, entries: Sequence[Entry], as_globe: bool = False) -> Plot:
     reader, aspect = request.reader, 0.8 if as_globe else 0.5
+    if not as_globe and len(entries) > 1:  # a square world would shrink to fit a low panel
+        worlds = (entry.resolved["world"] for entry in entries)
+        aspect = float(np.clip(max(each["height"] / each["width"] for each in worlds), 0.5, 0.8))
     title = "The world" + " of the first replicate" * any(len(entry.runs) > 1 for entry in entries)
     is_alike = not as_globe and len({entry.projection for entry in entries}) == 1
     figure, panels = figures.variant_panels(request, title, entries, is_alike, aspect)
@@ -131,9 +135,17 @@ def world_map(request: Request, entries: Sequence[Entry], as_globe: bool = False
     else:  # it needs the living world, and each panel has a scale of its own
         for run in runs:
             scenes[run], inks[run], legends[run] = reader.past(run).inked_at(request.at, by)
+    of_species = {}
+    if by == "species":
+        names = (each.species_names for each in scenes.values())
+        living = [name for own in names if own is not None for name in own.tolist()]
+        of_species = colours.of_species(request, [entry for entry, _ in panels], living)
+        inks = {run: colouring.ink_scene(scene, by, of_species) for run, scene in scenes.items()}
     is_wide = any(each.cells.shape[1] > ROOMY_FROM for each in scenes.values())
     if by in ("role", "species") and is_wide and len(panels) == 1 and not as_globe:
-        figure.set_size_inches(ROOMY_INCHES)
+        figure.set_size_inches(
+            np.array(ROOMY_INCHES) * figures.fitted(ROOMY_INCHES[0]) / ROOMY_INCHES[0]
+        )
     for (entry, axes), run in zip(panels, runs, strict=True):
         scene, step = scenes[run], reader.last_step(run) if request.at is None else request.at
         figure.add_numbers(partial(_cells, scene), **entry.about, run=run, step=step)
@@ -146,14 +158,16 @@ def world_map(request: Request, entries: Sequence[Entry], as_globe: bool = False
             axes.set_axis_off()
             continue
         show_map(axes, map_picture(scene, pixels, inks.get(run, by)), scene.projection)
+        if len(panels) > 2:  # or the labels would run together
+            axes.set_xticks((-120, 0, 120))
         mark_bands(axes, entry.bands, scene.band_of_row, named=len(panels) <= 4 and not legends)
     if not as_globe:
         figures.label_axes(figure, "longitude (degrees)", "latitude")
     if legends:
         return figure
     if any(entry.learners for entry in entries):
-        key = _key(by, scenes.values()) | {"wild": Patch(color=palette.WILD)}
-        if any(entry.resolved["world"]["rocks"] for entry in entries):
+        key = _key(by, scenes.values(), of_species) | {"wild": Patch(color=palette.WILD)}
+        if any((scene.rocks & ~sea_of(scene)).any() for scene in scenes.values()):
             key["rock"] = Patch(color=palette.ROCK)
         figures.add_legend(figure, key, by)
     _add_regions(figure, scenes.values())

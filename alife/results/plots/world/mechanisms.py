@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from alife.render import palette
-from alife.results.measures.named import mechanism_measures
+from alife.results.measures.named import Measure, mechanism_measures
 from alife.results.plots.drawing import curves
 from alife.results.plots.drawing.curves import VARIANT, Curve
 from alife.results.plots.drawing.figures import NothingToDraw, Plot
@@ -22,7 +22,11 @@ def measures(request: Request, entries: Sequence[Entry]) -> Plot:
         raise NothingToDraw("these mechanisms measure only the whole world. Leave --band out.")
     title = "Measures" + request.filters._replace(steps=None).words()
     lines_by = "band" if by_band else VARIANT
-    return curves.draw(request, title, lines, "measure", lines_by, ("step", "value"), share=False)
+    return curves.draw(request, title, lines, "measure", lines_by, ("step", ""), share=False)
+
+
+def _unit(measure: Measure) -> str:
+    return "mean over organisms" if "band" in measure.filters else "in the whole world"
 
 
 def _by_band(request: Request, entry: Entry) -> Iterator[Curve]:
@@ -35,7 +39,9 @@ def _by_band(request: Request, entry: Entry) -> Iterator[Curve]:
             if band in values[name] and band in (request.filters.band or [band]):
                 about = {"measure": name, "band": "whole world" if band == WHOLE_WORLD else band}
                 style = Style(palette.distinct(place))
-                yield Curve(entry, about, values[name, band], style, bounds, why)
+                yield Curve(
+                    entry, about, values[name, band], style, bounds, why, unit=_unit(measure)
+                )
 
 
 def _by_variant(request: Request, entries: Sequence[Entry]) -> Iterator[Curve]:
@@ -47,4 +53,6 @@ def _by_variant(request: Request, entries: Sequence[Entry]) -> Iterator[Curve]:
             values = curves.in_window(request, values)
             for entry in entries:
                 if not runs.isdisjoint(entry.runs):
-                    yield Curve(entry, {"measure": name}, values).of(measure, bounds)
+                    yield Curve(entry, {"measure": name}, values, unit=_unit(measure)).of(
+                        measure, bounds
+                    )
