@@ -1,4 +1,4 @@
-"""With nothing compiled yet: the first picture in the window, a whole run, and its estimates."""
+"""With nothing compiled yet: the page's first picture, a whole run, and its estimates."""
 
 import os
 import re
@@ -15,13 +15,12 @@ from timing import Row, seconds
 TURNS, STEPS = 3, 2000  # which are `earth`'s
 
 FIRST_FRAME = """
-import os, sys
-from alife.cli import main
-from alife.window.window import Window
-draw = Window.draw
-Window.draw = lambda window: (draw(window), os._exit(0))
-sys.argv[1:] = ["view", "eden"]
-main()
+from alife.web.menu import Menu
+from alife.web.opening import open_source
+from alife.web.session import Session
+session = Session(Menu(open_source("eden")))
+session.worker.call(lambda: None)
+assert session.answer({"size": (900, 400)}).picture
 """
 ESTIMATES = """
 import sys
@@ -36,7 +35,7 @@ main()
 @contextmanager
 def cold(*arguments: str) -> Iterator[subprocess.Popen]:
     with tempfile.TemporaryDirectory() as folder:
-        variables = {"ALIFE_CACHE_DIR": str(Path(folder, "kernels")), "SDL_VIDEODRIVER": "dummy"}
+        variables = {"ALIFE_CACHE_DIR": str(Path(folder, "kernels"))}
         pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
         command = [sys.executable, *arguments]
         with subprocess.Popen(command, cwd=folder, env=os.environ | variables, **pipes) as process:

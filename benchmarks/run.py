@@ -22,7 +22,6 @@ PARTS = (
     "first_minute",
     "batches",
     "big_batch",
-    "viewer",
     "browser",
     "long_run",
 )

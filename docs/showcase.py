@@ -14,13 +14,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from alife.past.film import Caption
 from alife.render import palette
 from alife.render.camera import Camera
 from alife.render.picture import still
 from alife.render.projection import Lattice
 from alife.render.scene import Scene
-from alife.watching.film import Caption
-from alife.watching.opening import open_source
+from alife.web.opening import open_source
 from alife.world.colours import coloured
 from alife.world.simulation import Simulation
 
@@ -73,7 +73,7 @@ def packed(frames: list[Image.Image]) -> bytes:
 
 
 def main(source: str, out: str | Path = PICTURE) -> None:
-    simulation = open_source(source).simulation
+    simulation = open_source(source).world()
     if not simulation.biology.tissues:
         sys.exit(f"{source} has no tissues. Give a run of eden.")
     Path(out).write_bytes(packed(list(frames_of(simulation))))

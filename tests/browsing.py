@@ -17,7 +17,7 @@ from urllib.parse import urlsplit
 
 LAPTOP = {"viewport": {"width": 1366, "height": 700}}
 TABLET = {"viewport": {"width": 820, "height": 1100}, "has_touch": True, "is_mobile": True}
-PATIENCE = 240_000  # milliseconds: enough for compiling on a busy machine
+PATIENCE = int(os.getenv("PAT", 240_000))  # milliseconds: enough for compiling on a busy machine
 QUIET = ("gpu", "quic", "background-networking", "component-update", "sync")
 
 
@@ -53,6 +53,7 @@ class Relay(ThreadingHTTPServer):
         self.is_cut = False
         self.loses_answers = False  # while its requests still arrive
         self.delay = 0  # seconds
+        self.file_delay = 0  # and more for a download, half way through it
 
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
@@ -72,7 +73,9 @@ class Relay(ThreadingHTTPServer):
                         for header in answer.getheaders():
                             self.send_header(*header)
                         self.end_headers()
-                        self.wfile.write(content)
+                        self.wfile.write(content[: len(content) // 2])
+                        time.sleep(relay.file_delay * ("content-disposition" in answer.headers))
+                        self.wfile.write(content[len(content) // 2 :])
 
             do_POST = do_GET
 
@@ -112,7 +115,7 @@ def started(*arguments, **environment):
 
 
 def served(*arguments, **environment):
-    return started("alife", "view", "--browser", "--port", 0, *arguments, **environment)
+    return started("alife", "view", "--no-browser", "--port", 0, *arguments, **environment)
 
 
 def free_port():
@@ -137,13 +140,29 @@ def chromium():
 class Visitor:
     """A tab, worked by what its controls say."""
 
-    def __init__(self, browser, address, device=LAPTOP):
-        self.page = page = browser.new_context(**device).new_page()
+    def __init__(self, browser, address, device=LAPTOP, page=None):
+        self.page = page = page or browser.new_context(**device).new_page()
         self.faults = []  # errors of its scripts, and requests to other sites
         page.set_default_timeout(PATIENCE)
         page.on("pageerror", self.faults.append)
         page.on("request", lambda request: self._note(request.url))
-        page.goto(address)
+        if address:
+            page.goto(address)
+
+    def duplicate(self):
+        """A tab that a script opens gets a copy of the storage, as a duplicated one does."""
+        with self.page.context.expect_page() as opened:
+            self.page.evaluate("() => { window.open(location.href); }")
+        return Visitor(None, None, page=opened.value)
+
+    def swipe(self, start, right, down):
+        """With a finger, as the browser's own gestures take it."""
+        touch = self.page.context.new_cdp_session(self.page).send
+        for n, kind in enumerate(["touchStart", *["touchMove"] * 10]):
+            point = {"x": start[0] + right * n / 10, "y": start[1] + down * n / 10}
+            touch("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+            self.page.wait_for_timeout(20)
+        touch("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
     def _note(self, url):
         if not re.match(r"(blob:)?http://localhost:|data:", url):

@@ -8,7 +8,7 @@ from folders import LEARNER, PATTERN, TINY, command
 
 import alife
 from alife import lab
-from alife.watching import opening, saving
+from alife.web import opening
 
 
 @pytest.fixture(autouse=True)
@@ -38,7 +38,7 @@ def test_in_the_commands_of_a_batch(home):
     command("export ~/o film --steps 0:2 --width 200 --out=~/film.gif")
     for name in ("levels.svg", "page.html", "bands.csv", "film.gif"):
         assert (home / name).stat().st_size
-    assert opening.open_source("~/o").simulation.step == TINY["steps"]
+    assert opening.open_source("~/o").step == TINY["steps"]
 
 
 @pytest.mark.parametrize("given", [str, Path])
@@ -100,7 +100,6 @@ def test_in_the_keys_of_a_scenario(home, start):
 def test_in_the_window(home):
     assert opening.open_source("~/seed.rle", rule="~/law").pattern.rule == "B36/S23"
     assert opening.open_source("~/tiny").name == "tiny"
-    assert saving.target(" ~/drawn.rle") == home / "drawn.rle"
 
 
 @pytest.mark.parametrize("load", [alife.load_scenario, lab.load_pattern, lab.load_rule])

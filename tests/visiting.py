@@ -2,16 +2,15 @@
 
 import json
 import shlex
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from folders import TINY, command, wait_until
 
 from alife.files.archive import from_archive
-from alife.watching.opening import open_source
 from alife.web.menu import Menu
-from alife.web.visit import Visit
+from alife.web.opening import Opened, open_source
+from alife.web.session import Session
 
 SIZE = (410, 200)
 
@@ -20,39 +19,57 @@ class Tab:
     """Sends what the page's script would, and keeps what it is shown."""
 
     def __init__(self, source, **options):
-        self.visit, self.seen = Visit(Menu(partial(open_source, str(source), **options))), {}
-        self.picture = self.file = None
-        wait_until(lambda: self._ask(("play", [False])) and self.seen["view"])
+        if isinstance(source, Tab):  # a duplicate
+            self.session = Session(source.session._menu, source.session)
+        else:
+            opened = source if isinstance(source, Opened) else open_source(str(source), **options)
+            self.session = Session(Menu(opened))
+        self.seen, self.picture, self.file = {}, None, None
+        self.wait()
         self.act("play", False)
 
-    def _ask(self, *actions):
-        sights, picture, file = self.visit.answer({"size": SIZE, "actions": actions})
+    def ask(self, *actions):
+        known = self.seen.get("files", [])
+        sights, picture = self.session.answer({"size": SIZE, "actions": actions})
         self.seen |= json.loads(json.dumps(sights))
-        self.picture, self.file = picture or self.picture, file or self.file
+        self.picture = picture or self.picture
+        for key, name in (each for each in self.seen["files"] if each not in known):
+            self.file_name, self.file = name, self.session.file(key).content
         return self.seen
+
+    def wait(self):
+        self.session.worker.call(lambda: None)
+        wait_until(lambda: not self.session.worker.n_pending)
 
     def act(self, name, *arguments):
-        def is_done():
-            seen = self._ask()
-            return not (seen["is_waiting"] or seen["view"]["is_working"])
-
-        self._ask((name, list(arguments)))
-        wait_until(is_done)
-        return self.seen
+        self.ask((name, list(arguments)))
+        self.wait()
+        return self.ask()
 
     def step(self, n):
         for _ in range(n):
             self.act("step")
 
-    def download(self, kind):
+    def download(self, kind, *arguments):
         self.file = None
-        path = Path(self.act("download", kind)["file_name"])
-        path.write_bytes(self.file)
-        return path
+        assert kind not in self.act("download", kind, *arguments)["refusals"]
+        Path(self.file_name).write_bytes(self.file)
+        return Path(self.file_name)
+
+    def pixel(self, row, column):
+        camera = self.session.viewer.camera
+        x, y, _ = camera.pixels_of(np.array([row * camera.lattice.width + column]))
+        return [round(x[0]), round(y[0])]
 
     @property
     def world(self):
-        return self.visit.viewer.stage.simulation
+        return self.session.histories.world
+
+    @property
+    def listed(self):
+        """The histories of the present world, by name."""
+        (own,) = (each for each in self.seen["worlds"] if each["is_here"])
+        return {each["name"]: each for each in own["histories"]}
 
 
 def write_tiny(path="tiny.yaml", **changes):
@@ -69,5 +86,9 @@ def assert_run_leads_to(scenario, checkpoint):
         from_archive(path.read_bytes(), path) for path in (ended, checkpoint)
     )
     assert header["step"] == kept_header["step"]
-    for name in (name for name in kept if not name.startswith("by_age/")):
+    afresh = (
+        "by_age/",
+        *("meals/", "organisms/diet_logged") * bool(header["scenario"]["start"]["from"]),
+    )
+    for name in (name for name in kept if not name.startswith(afresh)):
         np.testing.assert_array_equal(arrays[name], kept[name], err_msg=name)

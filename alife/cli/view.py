@@ -1,21 +1,16 @@
 """`alife view`, and the film that `alife export` makes."""
 
-import os
 import sys
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from importlib.util import find_spec
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from alife.cli.trust import Trust
-from alife.errors import AlifeError, InputError
-
-if TYPE_CHECKING:
-    from alife.watching.opening import Opened
+from alife.errors import InputError
 
 
 def view(
@@ -39,8 +34,8 @@ def view(
     ] = None,
     blank: Annotated[bool, typer.Option("--blank", help="Draw on an empty plane.")] = False,
     browser: Annotated[
-        bool, typer.Option("--browser", help="Serve a page in place of the window.")
-    ] = False,
+        bool, typer.Option(help="Open the page in your browser, or only print its link.")
+    ] = True,
     host: Annotated[
         str | None, typer.Option(help="The address that the page is at.", show_default="localhost")
     ] = None,
@@ -59,69 +54,31 @@ def view(
     ] = None,
     trust: Trust = False,
 ) -> None:
-    """Watch and edit a world in a window, or in a browser."""
+    """Watch and edit a world, on a page in your browser."""
     if blank and (source or seed or assignments or run or at is not None):
         raise InputError("--blank opens an empty plane, and takes nothing else but --rule.")
-    if not browser and (host is not None or port is not None or private is not None):
-        raise InputError("--host, --port and --[no-]private are for the page. Add --browser.")
-
-    def open_world() -> "Opened":
-        from alife.scenario.loading import parse_assignment
-        from alife.watching import opening
-
-        overrides: dict[str, Any] = {}
-        for assignment in [*(assignments or ()), *([] if seed is None else [f"seed={seed}"])]:
-            overrides |= parse_assignment(assignment)
-        if blank:
-            return opening.open_blank(rule)
-        return opening.open_source(source or "earth", overrides, rule, run, at)
-
-    if browser:
-        _serve_page(open_world, host or "localhost", port, private is not False)
-    else:
-        _show_window(open_world)
-
-
-def _serve_page(
-    open_world: Callable[[], "Opened"], host: str, port: int | None, private: bool
-) -> None:
+    from alife.runs.workers.compilers import compiling_ahead
+    from alife.scenario.loading import parse_assignment
+    from alife.web import opening
     from alife.web.hosts import server
     from alife.web.menu import Menu
 
-    with server.listen(host, server.USUAL_PORT if port is None else port) as listener:
+    overrides: dict[str, Any] = {}
+    for assignment in [*(assignments or ()), *([] if seed is None else [f"seed={seed}"])]:
+        overrides |= parse_assignment(assignment)
+    with server.listen(host or "localhost", port) as listener, ExitStack() as stack:
         with _warnings_as_lines():
-            menu = Menu(open_world)
-        server.serve(menu, listener, private)
-
-
-def _show_window(open_world: Callable[[], "Opened"]) -> None:
-    _check_extra()
-    from alife.runs.workers.compilers import compiling_ahead
-    from alife.window import window
-
-    window.connect()
-    with _warnings_as_lines():
-        opened = open_world()
-    with compiling_ahead(opened.simulation.scenario):
-        window.show(opened)
-
-
-def _check_extra() -> None:
-    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-    if find_spec("pygame"):
-        import pygame
-
-        if getattr(pygame, "IS_CE", False):
-            return
-    raise AlifeError(
-        'the window needs pygame-ce. Install it with: pip install ".[view]" in its folder '
-        "(first uninstall plain pygame, if you have it). Without a display, use "
-        "alife view --browser, or make a film: alife export DIR film --out film.gif"
-    )
+            if blank:
+                opened = opening.open_blank(rule)
+            else:
+                opened = opening.open_source(source or "earth", overrides, rule, run, at)
+            stack.enter_context(compiling_ahead(opened.scenario))
+            menu = Menu(opened)
+        server.serve(menu, listener, private is not False, browser)
 
 
 def film(folder: Path, run: str | None, out: Path, **script: Any) -> None:
-    from alife.watching.film import Script, make_film
+    from alife.past.film import Script, make_film
 
     with _warnings_as_lines():
         make_film(folder, run, out, Script(**script))

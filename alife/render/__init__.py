@@ -1,1 +1,1 @@
-"""Arrays in, an image out: for plots, films, notebooks and the window alike."""
+"""Arrays are drawn as images here, for plots, films, notebooks and the page alike."""

@@ -1,11 +1,14 @@
-"""What a visitor does to a world, each as an event. None of it can name a file or a class."""
+"""Each thing that a visitor does to a world becomes an event, which names no file or class."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from alife.errors import InputError
-from alife.maps.overruled import check_change
+from alife.maps.overruled import CLIMATE_KEYS, check_change, overruled
 from alife.maps.stretches import stretches_of
+from alife.render import palette
 from alife.rules.notation import parse_rule
 from alife.scenario.reading.layers import flattened, nested
 from alife.scenario.reading.messages import validate_section
@@ -14,6 +17,9 @@ from alife.scenario.schema.events import Event, Kill, Place
 from alife.scenario.timeline.changes import entry_key
 from alife.specimens.specimen import Specimen
 from alife.terms import Array
+from alife.values import KeyPath
+from alife.web import regions
+from alife.web.protocol import Sight
 from alife.world.editing import painting
 from alife.world.editing.specimens.sharing import kept_apart
 from alife.world.simulation import Simulation
@@ -23,15 +29,18 @@ N_NEIGHBOURS = {"triangular": 6, "moore": 8, "von-neumann": 4}
 Action = Mapping[str, Any]  # one key of an event, with its value. Empty, if there is nothing to do.
 
 
-def setting(world: Simulation, place: int, key: str, text: str) -> Action:
-    """The light, spores or rule of a band or, past the last band, of a region."""
-    region = place - len(world.scenario.climate)
-    path = ("climate", place) if region < 0 else ("geography", "regions", region)
-    section = entry_key(world.scenario, path)
-    follows_bands = region >= 0 and text.strip().lower() in ("", "false")
+def setting(world: Simulation, place: int | None, key: str, text: str) -> Action:
+    """Set the light, spores or rule of a place. Regions follow bands, and None is all bands."""
+    paths = [("climate", n) for n in range(len(world.scenario.climate))]
+    is_region = place is not None and place >= len(paths)
+    follows_bands = is_region and text.strip().lower() in ("", "false")
     if key == "rule" and not follows_bands:
         _check_rule(text, world.scenario.world.neighbourhood)
-    changes = world.timeline.read({f"{section}.{key}": False if follows_bands else text})
+    chosen: Sequence[KeyPath] = paths
+    if place is not None:
+        chosen = [("geography", "regions", place - len(paths)) if is_region else paths[place]]
+    value = False if follows_bands else text
+    changes = world.timeline.read({f"{entry_key(world.scenario, p)}.{key}": value for p in chosen})
     check_change(changes, world.current, world.atlas)
     if all(world.timeline.value_at(path) == value for path, value in changes.values()):
         return {}
@@ -39,7 +48,7 @@ def setting(world: Simulation, place: int, key: str, text: str) -> Action:
 
 
 def _check_rule(text: str, neighbourhood: str) -> None:
-    """A scenario may give one as a path, but a visitor may not."""
+    """Refuse a bad rule, and a path to a rule file, which only a scenario may give."""
     if "." in text:
         raise InputError("write the rule itself, like B3/S23. The page reads no rule files.")
     try:
@@ -75,13 +84,22 @@ def learners_on_offer(labels: list[str]) -> list[str]:
 
 
 def brushwork(world: Simulation, cells: Array, live: bool) -> Action:
-    """`cells` are in rising order."""
+    """Draw or erase these cells, which are in rising order."""
     if not painting.changeable(world, cells, live).size:
         return {}
     return {"draw" if live else "erase": stretches_of(cells, world.field.grid.width)}
 
 
+def clearing(world: Simulation) -> Action:
+    """Erase every live cell, with one stretch for each row that has any."""
+    cells = world.ground.cells
+    rows = np.flatnonzero(cells.any(axis=1))
+    first, last = cells[rows].argmax(axis=1), cells.shape[1] - 1 - cells[rows, ::-1].argmax(axis=1)
+    return {"erase": np.c_[rows, first, last].tolist()} if rows.size else {}
+
+
 def gist(event: Event) -> str:
+    """Say in a few words what a visitor's event does."""
     if kill := event.kill:
         levels = "".join(f" of level {level}" for level in kill.level)
         return f"strike {kill.share * 100:g}%{levels}, {kill.band or 'everywhere'}"
@@ -98,3 +116,41 @@ def gist(event: Event) -> str:
 
 def _name_of(world: Simulation, band: int | None) -> str | None:
     return None if band is None else world.climate.names[band]
+
+
+def on_offer(world: Simulation) -> Sight:
+    """Return what the controls of the experiments start from."""
+    scenario, biology = world.current, world.current.organisms
+    has_several = biology and biology.has_rivals and len(biology.rivals()) > 1
+    usual: list[str | None] = [] if has_several else [None]
+    return {
+        "bands": [band.name for band in scenario.climate],
+        "climates": _climates(world),
+        "levels": biology.max_level if biology else 0,
+        "learners": [*usual, *learners_on_offer(world.learners.distinct_labels)],
+        "regions": regions.on_offer(scenario.geography),
+    }
+
+
+def _climates(world: Simulation) -> list[Sight]:
+    """List the places that have a climate to change, numbered as `setting` takes them."""
+    scenario, bands = world.current, world.current.climate
+    keys = [key for key in CLIMATE_KEYS if scenario.organisms or key != "light"]
+    felt = [key for key in keys if key not in overruled(scenario, world.atlas)]
+    places: list[tuple[int | None, str, str | None, Sequence[Any], list[str]]] = [
+        (n, band.name, palette.distinct(n), [band], felt) for n, band in enumerate(bands)
+    ]
+    for n, each in enumerate(scenario.geography.regions if scenario.geography else (), len(bands)):
+        places.append((n, each.name, each.colour, [each], [] if each.rock else keys))
+    places += [(None, "every band", None, bands, felt)] * (len(bands) > 1)
+    return [
+        {"place": n, "name": name, "colour": colour}
+        | {"values": {key: _shared_value(sections, key) for key in offered}}
+        for n, name, colour, sections, offered in places
+        if offered
+    ]
+
+
+def _shared_value(sections: Sequence[Any], key: str) -> object:
+    values = {getattr(each, key) for each in sections}
+    return values.pop() if len(values) == 1 else None

@@ -1,24 +1,24 @@
-"""The worlds that a visitor may open. They choose by number, and so can name no path."""
+"""The menu lists the worlds that a visitor may open. They choose by number, and name no path."""
 
-from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
-from threading import Lock
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import psutil
 
 from alife.results.reading.reader import Reader
 from alife.scenario.design.sweep import UNSWEPT, variants
 from alife.scenario.loading import SHIPPED, load_scenario, shipped_names
+from alife.scenario.memory import memory_limit, memory_needed
 from alife.scenario.reading.messages import validate_keys
 from alife.scenario.schema.geography import Geography
 from alife.scenario.schema.scenario import Scenario
-from alife.watching.opening import Opened, open_scenario, open_source
-from alife.web.logged import history_of, tree_of
+from alife.web.opening import Opened, open_scenario, open_source
+from alife.web.protocol import Sight
+from alife.web.script import ONE_RUN, Script
 
 MAX_VARIANTS = 100  # that are offered
-ONE_RUN = {"replicates": 1, "sweep": None, "sample": None}
-
-_OPENING = Lock()  # so that no tab sees a learner that another has half loaded
+MEMORY_SHARE = 0.7  # of the machine's, past which no further world is opened
+CHECKPOINT_BYTES = 200_000_000  # for each tab, though its last two checkpoints are always kept
 
 
 class Entry(NamedTuple):
@@ -34,20 +34,28 @@ class Choice(NamedTuple):
     painted: tuple[Geography | None] | None = None  # what takes the place of its geography
 
 
+class Origin(NamedTuple):
+    """Where a tree of histories begins. Two with equal choices are the same world."""
+
+    choice: Choice
+    title: str
+    opened: Opened
+    script: Script
+
+
 class Menu:
     """What the page was started with, and then the shipped scenarios. All tabs share it."""
 
-    def __init__(self, open_first: Callable[[], Opened]) -> None:
-        """Bad input is refused here, before there is any page."""
-        self._open_first = open_first
-        first = _with_its_past(open_first())
-        self.first_scenario, self._run = first.simulation.scenario, first.run
-        if isinstance(first.made_by, Scenario):
-            own = _entry(first.name, first.made_by)
+    def __init__(self, first: Opened) -> None:
+        self.first = first
+        if first.state is None:
+            first.world()  # so that bad input is refused before there is any page
+            own = _entry(first.name, first.scenario)
         else:
-            step = first.simulation.step
             runs = _runs(*first.run) if first.run else []
-            name = f"{first.name}, at step {step:,}" if step and not runs else first.name
+            name = (
+                f"{first.name}, at step {first.step:,}" if first.step and not runs else first.name
+            )
             own = Entry(name, None, runs)
         shipped = [load_scenario(SHIPPED / f"{name}.yaml") for name in shipped_names()]
         others = [_entry(each.name, each) for each in shipped if each != own.scenario]
@@ -55,7 +63,7 @@ class Menu:
             own = own._replace(name=f"{own.name} (yours)")
         self.entries = [own, *others]
 
-    def listed(self) -> list[dict[str, Any]]:
+    def listed(self) -> list[Sight]:
         return [
             {
                 "name": name,
@@ -66,28 +74,30 @@ class Menu:
             for name, scenario, offered in self.entries
         ]
 
-    def source_of(self, choice: Choice) -> Scenario | str | None:
-        """A scenario, a run's name, or None for the stored world that the page began with."""
-        _, scenario, offered = self.entries[choice.entry]
-        source = scenario if choice.variant is None else offered[choice.variant][1]
-        if not isinstance(source, Scenario):
-            return None if self._run and source == self._run[1] else source
-        if choice.seed is not None:
-            source = source.model_copy(update={"seed": validate_keys({"seed": choice.seed}).seed})
-        if choice.painted:
-            return load_scenario(
-                source.model_copy(update=ONE_RUN | {"geography": choice.painted[0]})
-            )
-        return source
+    def origin(self, choice: Choice) -> Origin:
+        source: Scenario | str | None
+        name, source, offered = entry = self.entries[choice.entry]
+        if choice.variant is not None:
+            name, source = f"{name}, {offered[choice.variant][0]}", offered[choice.variant][1]
+        if isinstance(source, Scenario):
+            seed = source.seed if choice.seed is None else validate_keys({"seed": choice.seed}).seed
+            painted = None if choice.painted == (source.geography,) else choice.painted
+            choice, name = choice._replace(seed=str(seed), painted=painted), f"{name}, seed {seed}"
+            scenario = source.model_copy(update={"seed": seed})
+            if painted:
+                scenario = scenario.model_copy(update=ONE_RUN | {"geography": painted[0]})
+                scenario, name = load_scenario(scenario), f"{name}, painted"
+            opened = open_scenario(scenario)
+        elif choice.variant and self.first.run:
+            opened = open_source(f"{self.first.run[0]}/", run=source)
+        else:
+            choice, name, opened = Choice(), entry.name, self.first
+        return Origin(choice, name, opened, Script(opened))
 
-    def open(self, source: Scenario | str | None) -> Opened:
-        """A new world each time."""
-        with _OPENING:
-            if isinstance(source, Scenario):
-                return open_scenario(source)
-            if source and self._run:
-                return _with_its_past(open_source(f"{self._run[0]}/", run=source))
-            return _with_its_past(self._open_first())
+
+def has_room_for(scenario: Scenario) -> bool:
+    wanted = psutil.Process().memory_info().rss + memory_needed(scenario) + CHECKPOINT_BYTES
+    return wanted < MEMORY_SHARE * memory_limit()
 
 
 def _entry(name: str, scenario: Scenario) -> Entry:
@@ -97,7 +107,7 @@ def _entry(name: str, scenario: Scenario) -> Entry:
 
 
 def _runs(folder: Path, own: str) -> list[tuple[str, Scenario | str]]:
-    """That which was opened, and then the others by replicate. None, if it is alone and plain."""
+    """List the run that was opened and then the others, or none if it is alone and unswept."""
     reader = Reader(folder)
     rows = reader.runs[reader.runs["run"].map(reader.has_begun).astype(bool)]
     rows = rows.assign(is_other=rows["run"] != own).sort_values(
@@ -110,11 +120,3 @@ def _runs(folder: Path, own: str) -> list[tuple[str, Scenario | str]]:
         (f"{f'{row.scenario}: ' * has_several}{row.variant}, seed {row.seed}", row.run)
         for row in rows.head(MAX_VARIANTS).itertuples()
     ]
-
-
-def _with_its_past(opened: Opened) -> Opened:
-    """From its run's logs, if it has any."""
-    if opened.run is None:
-        return opened
-    reader, world = Reader(*opened.run), opened.simulation
-    return replace(opened, history=history_of(reader, world), tree=tree_of(reader, world))

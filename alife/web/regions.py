@@ -1,9 +1,10 @@
-"""Painting regions. They are part of how a world begins, so each stroke makes a new geography."""
+"""Regions are part of how a world begins, so each stroke of the brush makes a new geography."""
 
 from typing import Any
 
 import numpy as np
 
+from alife.errors import InputError
 from alife.maps.stretches import cells_in, stretches_of
 from alife.scenario.reading.messages import validate_section
 from alife.scenario.schema.geography import Geography
@@ -19,7 +20,7 @@ READY_MADE: dict[str, dict[str, Any]] = {
 
 
 def on_offer(geography: Geography | None) -> list[str]:
-    """The world's own regions, less one that is the whole field, and then the ready-made ones."""
+    """List the world's own regions, less one that is the whole field, and the ready-made ones."""
     own = geography.regions if geography else ()
     usable = [each.name for each in own if each.cells or _lies_elsewhere(geography, each.name)]
     others = [plain_key(each.name) for each in own if each.name not in usable]
@@ -30,7 +31,9 @@ def on_offer(geography: Geography | None) -> list[str]:
 def painted(
     geography: Geography | None, name: str | None, cells: Array, width: int
 ) -> Geography | None:
-    """With no name, it takes the paint off those cells."""
+    """Return a geography with a region on these cells or, with no name, with no paint there."""
+    if name is not None and name not in on_offer(geography):
+        raise InputError("choose a region from the list.")
     keys = geography.model_dump(mode="json") if geography else {}
     regions = {each["name"]: each for each in keys.get("regions", ())}
     if name and name not in regions:
@@ -51,3 +54,13 @@ def painted(
 def _lies_elsewhere(geography: Geography | None, name: str) -> bool:
     found = [each for each in geography.regions if each.name == name] if geography else []
     return any(each.circle or (geography and geography.is_on_map(each)) for each in found)
+
+
+def gist(geography: Geography | None) -> str:
+    """Say in a few words how a map is painted."""
+    sizes = [
+        f"{each.name} on {sum(last - first + 1 for _, first, last in each.cells):,} cells"
+        for each in (geography.regions if geography else ())
+        if each.cells
+    ]
+    return f"paint {', '.join(sizes)}" if sizes else "take the paint off the map"

@@ -1,13 +1,15 @@
-"""The scenario that makes a page's world again: where it began, and the visitor's events."""
+"""A script writes a page's histories as a scenario: where they began, and the visitor's events."""
 
 import hashlib
 import io
+import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
 
@@ -16,95 +18,108 @@ from alife.files.archive import to_archive
 from alife.runs.planning.setups import plan
 from alife.scenario.effects.judging import has_idle_keys
 from alife.scenario.loading import load_scenario
-from alife.scenario.reading.layers import flattened
+from alife.scenario.reading.layers import flattened, nested
 from alife.scenario.reading.messages import validate_keys
 from alife.scenario.reading.yaml_text import MAX_FILE_BYTES
 from alife.scenario.schema.events import MAX_EVENTS, Event, steps_of
 from alife.scenario.schema.scenario import Scenario
 from alife.scenario.timeline.event_checks import checked_events
 from alife.scenario.timeline.stored import opening_timeline
-from alife.store.layout import SCENARIO, START
+from alife.store.layout import SCENARIO, START, Layout
 from alife.values import Misfit, plain_key
-from alife.watching import saving
-from alife.watching.opening import Opened
-from alife.watching.stage import Stage
-from alife.web.experiments import Action, gist
-from alife.web.menu import ONE_RUN
-from alife.world import checkpoint
+from alife.web.experiments import Action
+from alife.web.opening import Opened
 
-_FIRST_KEYS = ("name", "description", "steps", "seed", "events")
+ONE_RUN = {"replicates": 1, "sweep": None, "sample": None}
+_FIRST_KEYS = ("name", "description", "steps", "seed", "events", "sweep")
+
+Course = tuple[Sequence[Event], int]  # a visitor's events, and the step at which to end
+
+
+class File(NamedTuple):
+    name: str
+    content: bytes
+
+
+def file_stem(name: str) -> str:
+    """Make the name of a world or a specimen safe for a file."""
+    return re.sub(r"[^\w-]+", "-", name)[:60].strip("-") or "world"
 
 
 class Script:
     def __init__(self, opened: Opened) -> None:
-        """Make this before the world takes a step."""
-        source: Any = opened.made_by
-        if source is None:  # no scenario leads to this world, so the script branches off it
+        self._opened = opened
+
+    @cached_property
+    def _base(self) -> Scenario:
+        """The scenario of the world as it was opened."""
+        opened = self._opened
+        if opened.state is None:
+            base = opened.scenario
+        elif opened.run and opened.can_replay:
+            base = load_scenario(Layout(opened.run[0]).scenario(opened.run[1]))
+        else:  # no scenario leads to this world, so the script branches off it
             self._folder = TemporaryDirectory(prefix="alife-")  # which goes when the script does
             start = Path(self._folder.name, START)
-            start.write_bytes(to_archive(*checkpoint.capture(opened.simulation)))
-            steps = opened.simulation.step + 1
-            source = {"name": opened.name[:100], "start": {"from": str(start)}, "steps": steps}
-        base = source if isinstance(source, Scenario) else load_scenario(source)
-        self._base = base.model_copy(update=ONE_RUN)
+            start.write_bytes(to_archive(opened.state.header, opened.state.arrays))
+            keys = {"name": opened.name[:100], "start": {"from": str(start)}}
+            base = load_scenario(keys | {"steps": opened.step + 1})
+        return base.model_copy(update=ONE_RUN)
 
-    def perform(self, stage: Stage, action: Action) -> str | None:
-        """Make it happen now, unless no scenario could say so."""
-        if not action:
-            return None
-        step = stage.simulation.step
-        event = Event(
-            name=self._free_name(stage.events, *action), at=step, before_log=True, **action
-        )
+    def next_event(self, events: Sequence[Event], step: int, action: Action) -> Event:
+        """Make an action the event that follows these, unless no scenario could say so."""
+        taken = {plain_key(each.name) for each in (*events, *self._base.events)}
+        names = (f"{next(iter(action))} {n}" for n in count(1))  # an event's draws go by its name
+        name = next(each for each in names if each not in taken)
+        event = Event(name=name, at=step, before_log=True, **action)
         self._check_is_free(event)
-        scenario = self._scenario((*stage.events, event), max(step + 1, self._base.steps))
+        scenario = self._scenario((*events, event), max(step + 1, self._base.steps))
         if len(scenario.events) > MAX_EVENTS:
             raise InputError(f"a scenario holds at most {MAX_EVENTS:,} events. Undo, or restart.")
         try:
             checked_events(opening_timeline(scenario), scenario.start.step)
         except Misfit as misfit:
             raise InputError(str(misfit)) from None
-        return stage.make_happen(event, f"“{gist(event)}”")
+        return event
 
-    def file(self, stage: Stage) -> tuple[str, bytes]:
-        """Its ending and content: YAML, or a zip of that with the files that it names.
-
-        Its name goes by its content, so that two different ones never share a run folder.
-        """
-        step = stage.simulation.step
-        if self._base.start.from_ and step == self._base.start.step and not stage.events:
+    def file(self, courses: Mapping[str, Course]) -> File:
+        """Write a course as a scenario, or several as its variants. Other files make it a zip."""
+        start = self._base.start
+        courses = {k: v for k, v in courses.items() if v[0] or v[1] > start.step or not start.from_}
+        if not courses:
             raise InputError("nothing has happened here yet. Take a step, or keep a checkpoint.")
-        (run,) = plan([self._scenario(stage.events, step)], runs_here=False)[0].runs()
-        content = b"".join([_as_yaml(run.document), *run.files.values()])
-        mark = hashlib.sha256(content).hexdigest()[:4]
-        name = f"{saving.file_stem(run.document['name'])}-step-{step}-{mark}"
-        text = _as_yaml(run.document | {"name": name})
-        if len(text) > MAX_FILE_BYTES:
+        runs = [plan([self._scenario(*p)], runs_here=False)[0].runs()[0] for p in courses.values()]
+        files = {name: content for run in runs for name, content in run.files.items()}
+        document, ending = runs[0].document, f"step-{runs[0].steps}"
+        if len(runs) > 1:
+            sweep = [
+                {"name": name, "steps": run.steps, "events": _brief(run.document["events"])}
+                for name, run in zip(courses, runs, strict=True)
+            ]
+            document = {k: v for k, v in document.items() if k not in ("steps", "events")}
+            document, ending = document | {"sweep": sweep}, "histories"
+        # The name goes by the content, so that two different downloads never share a run folder.
+        mark = hashlib.sha256(b"".join([_as_yaml(document), *files.values()])).hexdigest()[:4]
+        name = f"{file_stem(self._opened.name)}-{ending}-{mark}"
+        if len(text := _as_yaml(document | {"name": name})) > MAX_FILE_BYTES:
             raise InputError(
                 f"so much has been drawn that the scenario would be over {MAX_FILE_BYTES:,} "
                 "bytes, which is the limit. Undo some of it, or keep a checkpoint."
             )
-        if not run.files:
-            return f"-{mark}.yaml", text
+        if not files:
+            return File(f"{name}.yaml", text)
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-            for file, content in (run.files | {SCENARIO: text}).items():
+            for file, content in (files | {SCENARIO: text}).items():
                 archive.writestr(file, content)
-        return f"-{mark}.zip", buffer.getvalue()
+        return File(f"{name}.zip", buffer.getvalue())
 
     def _scenario(self, events: Sequence[Event], step: int) -> Scenario:
-        """At one step, the visitor's events were made before those that open the next."""
-        # Two may not set a key at one step, and only the later would count.
-        latest = {(each.at, *flattened(each.set)): each for each in events if each.set}
-        own = [e for e in events if not e.set or latest[e.at, *flattened(e.set)] is e]
+        # At one step, the visitor's events were made before those that open the next.
         done = [each for each in self._base.events if each.before_log]
         planned = [each for each in self._base.events if not each.before_log]
-        return self._base.model_copy(update={"steps": step, "events": (*done, *own, *planned)})
-
-    def _free_name(self, events: Sequence[Event], action: str) -> str:
-        """An event's draws go by its name."""
-        taken = {plain_key(each.name) for each in (*events, *self._base.events)}
-        return next(name for n in count(1) if (name := f"{action} {n}") not in taken)
+        listed = (*done, *_without_overwritten(events), *planned)
+        return self._base.model_copy(update={"steps": step, "events": listed})
 
     def _check_is_free(self, event: Event) -> None:
         for other in self._base.events:
@@ -117,12 +132,22 @@ class Script:
                         )
 
 
+def _without_overwritten(events: Sequence[Event]) -> list[Event]:
+    """Leave out each key that is set again in the same step, which a scenario may not do."""
+    latest = {(each.at, key): each for each in events for key in flattened(each.set)}
+    kept = []
+    for each in events:
+        keys = {k: value for k, value in flattened(each.set).items() if latest[each.at, k] is each}
+        if keys or not each.set:
+            kept.append(each.model_copy(update={"set": nested(keys)}))
+    return kept
+
+
 def _as_yaml(document: dict[str, Any]) -> bytes:
-    """For people to read: what is of the page comes first, and defaults are left out."""
-    first = {key: document[key] for key in _FIRST_KEYS if document.get(key, "") != ""}
+    """Write a scenario for people to read, with the page's keys first and without defaults."""
+    first = {key: document[key] for key in _FIRST_KEYS if document.get(key) not in ("", None)}
     if "events" in first:
-        blank = Event.model_construct(at=-1).model_dump(mode="json")
-        first["events"] = [_unlike(event, blank) for event in first["events"]]
+        first["events"] = _brief(first["events"])
     # A branch's defaults are those of its stored world, so it says everything.
     # So does a scenario with overruled keys, which would be refused if a user had written them.
     is_whole = document["start"].get("from") or has_idle_keys(validate_keys(document))
@@ -132,6 +157,11 @@ def _as_yaml(document: dict[str, Any]) -> bytes:
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     yaml.dump(first | rest, text)
     return text.getvalue()
+
+
+def _brief(events: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    blank = Event.model_construct(at=-1).model_dump(mode="json")
+    return [_unlike(event, blank) for event in events]
 
 
 def _unlike(section: dict[str, Any], usual: dict[str, Any]) -> dict[str, Any]:

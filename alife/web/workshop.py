@@ -13,15 +13,16 @@ from alife.scenario.loading import load_scenario
 from alife.scenario.reading.specimen_files import MAX_BYTES, parse_specimen
 from alife.scenario.schema.events import Place
 from alife.scenario.schema.scenario import Scenario
+from alife.specimens.choosing import chosen_slot, specimen_of
 from alife.specimens.regrowing import Regrowth
 from alife.specimens.specimen import Specimen
 from alife.terms import NOBODY
-from alife.watching.details import drawn_portrait, portrait_of
-from alife.watching.saving import file_stem
-from alife.web.sights import Sight
-from alife.web.sights.view import portrait
+from alife.web.portraits import drawn_portrait, portrait_of
+from alife.web.protocol import Sight
+from alife.web.script import File, file_stem
 from alife.world.beginning.start import begin
 from alife.world.editing import placing
+from alife.world.simulation import Simulation
 
 SIDE = 41  # of the nursery
 SEED_CELLS = (np.array([0, 1, SIDE + 1]) + SIDE * SIDE // 2)[None]
@@ -59,14 +60,23 @@ class Workshop:
         self.sight = _sight(self._taken, specimen, world) | as_typed
         return specimen
 
-    def file(self, genome: str | None, name: str | None, world: Scenario) -> tuple[str, bytes]:
-        """Return the name and the content of the edited specimen's file."""
+    def file(self, genome: str | None, name: str | None, world: Scenario) -> File:
+        """Return the edited specimen's file."""
         specimen = self.edit(genome, name, world)
-        return f"{file_stem(specimen.name)}.yaml", str(specimen).encode()
+        return File(f"{file_stem(specimen.name)}.yaml", str(specimen).encode())
+
+
+def taken(world: Simulation, organism_id: int | None, species: str | None) -> Specimen:
+    """Take a specimen of an organism, or of a typical member of a species."""
+    try:
+        slot = chosen_slot(world, organism_id, species)
+    except InputError:  # whose advice is for the command line
+        raise InputError("it is no longer alive. Pause, and choose another.") from None
+    return specimen_of(world, slot)
 
 
 def uploaded(name: str, content: bytes) -> Specimen:
-    """It is only ever data: a specimen names no code and no file."""
+    """Read a visitor's file. It is only ever data, since a specimen names no code and no file."""
     if len(content) > MAX_BYTES:
         raise InputError(f"a specimen has at most {MAX_BYTES:,} bytes. Is this the right file?")
     return parse_specimen(decode(content), Path(Path(name).name or "specimen"), Specimen)
@@ -87,8 +97,8 @@ def _sight(taken: Specimen, edited: Specimen, world: Scenario) -> Sight:
         "name": edited.name,
         "about": ", ".join(filter(None, [f"level {edited.level}", edited.learner])),
         "genome": edited.genome,
-        "portrait": portrait(after),
-        "before": portrait(before) if is_edited else None,
+        "portrait": after,
+        "before": before if is_edited else None,
         "change": _change(taken, edited) if is_edited else None,
         "growth": _growth(edited, _nursery(world)) if has_genome else [],
     }
@@ -111,7 +121,7 @@ def _change(taken: Specimen, edited: Specimen) -> str:
 
 
 def _nursery(scenario: Scenario) -> Scenario:
-    """Rich and empty, with the world's tissues and the rule of its brightest band."""
+    """Return a rich and empty world, with the world's tissues and the rule of its brightest band."""
     biology, band = scenario.organisms, max(scenario.climate, key=lambda each: each.light)
     tissues = biology.tissues.model_dump() if biology and biology.tissues else {}
     organisms = {"tissues": tissues | {"wear": 0}, "learners": "still", "arising": False}
@@ -125,12 +135,12 @@ def _nursery(scenario: Scenario) -> Scenario:
 
 
 def _growth(specimen: Specimen, nursery: Scenario) -> list[tuple[int, Sight]]:
-    """It is fed and weeded, so that only its rules hold it back."""
+    """Return each step that changes a growing body, which is fed and weeded."""
     world = begin(nursery, nursery.seed, np.zeros((SIDE, SIDE), bool))
     (own,) = placing.place(world, SEED_CELLS, Place(genome=specimen.genome, level=specimen.level))
     frames: list[tuple[int, Sight]] = []
     while world.step <= N_STEPS and (slot := world.population.slot_of(own)) != NOBODY:
-        body = portrait(portrait_of(world, slot))
+        body = portrait_of(world, slot)
         if not frames or body != frames[-1][1]:
             frames.append((world.step, body))
         world.population.table["energy"][slot] = 100

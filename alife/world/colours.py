@@ -1,4 +1,4 @@
-"""A simulation's colours, for maps, films, the window and the page."""
+"""A running world is coloured here, for maps, films and the page."""
 
 import numpy as np
 

@@ -109,9 +109,7 @@ class Simulation(Lives):
         if self.scenario.events:
             if self._observer:
                 self._observer.note_setting()
-            self.state.is_closing = True
             events.close_step(self)
-            self.state.is_closing = False
 
     @cached_property
     def schedule(self) -> Schedule:

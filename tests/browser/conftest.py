@@ -1,7 +1,8 @@
 from importlib.util import find_spec
 
 import pytest
-from browsing import LAPTOP, Outside, Visitor, chromium
+from browsing import LAPTOP, Outside, Visitor, chromium, served
+from visiting import write_tiny
 
 # Without Playwright, `make test-browser` then fails for want of tests.
 collect_ignore_glob = [] if find_spec("playwright") else ["test_*.py"]
@@ -34,3 +35,17 @@ def visit(browser, outside, workdir):
         each.leave()
     assert [fault for each in visitors for fault in each.faults] == []
     assert outside.calls == []
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory, outside):
+    scenario = write_tiny(tmp_path_factory.mktemp("served") / "tiny.yaml")
+    with served(scenario, **outside.environment) as (address, _):
+        yield address
+
+
+@pytest.fixture
+def visitor(visit, address):
+    visitor = visit(address)
+    visitor.restart_paused()
+    return visitor

@@ -13,7 +13,7 @@ from visiting import assert_run_leads_to, write_tiny
 
 pytestmark = pytest.mark.browser
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "browser.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs" / "viewer.md").read_text("utf-8")
 
 
 def example(title):

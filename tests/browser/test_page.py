@@ -1,4 +1,4 @@
-"""`alife view --browser`, in Chromium."""
+"""`alife view`, in Chromium."""
 
 import base64
 import io
@@ -22,20 +22,6 @@ from alife.web.hosts.desktop import _file_that_leads_to
 pytestmark = pytest.mark.browser
 
 MARKUP = "<img src=x onerror=alert(1)>{{7*7}}"
-
-
-@pytest.fixture(scope="module")
-def address(tmp_path_factory, outside):
-    scenario = write_tiny(tmp_path_factory.mktemp("served") / "tiny.yaml")
-    with served(scenario, **outside.environment) as (address, _):
-        yield address
-
-
-@pytest.fixture
-def visitor(visit, address):
-    visitor = visit(address)
-    visitor.restart_paused()
-    return visitor
 
 
 def spot_of_a_body(visitor):
@@ -158,7 +144,7 @@ def test_undo_brings_back_a_world_after_a_restart(visitor):
     page = visitor.page
     visitor.step(3)
     page.get_by_label("Scenario", exact=True).select_option("plague")
-    expect(page.get_by_label("Seed")).to_have_value("1")
+    expect(page.get_by_label("Seed")).to_have_value("")
     visitor.enter("Seed", "5")
     expect(page.locator(".step")).to_have_text("0")
     page.locator(".frame").focus()

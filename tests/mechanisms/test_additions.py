@@ -21,7 +21,7 @@ from alife.mechanisms import fields
 from alife.render import palette
 from alife.scenario.schema.code_names import LADDER
 from alife.terms import ROOM
-from alife.watching.details import details_of
+from alife.web.card import card_of
 from alife.world.colours import coloured, offered
 from alife.world.looking import observe
 
@@ -216,7 +216,9 @@ def test_the_card_and_the_colours_show_who_is_sick():
     assert {"sick", "gene_plague_resistance", "gene_bayes_noise"} <= set(offered(world.config))
     inked = coloured(simulation, simulation.scene(), "sick")[0]
     for each, is_sick in zip(world.agents, sick, strict=True):
-        assert details_of(simulation, each.unique_id).facts["sick"] == str(int(is_sick))
+        assert ("sick", str(int(is_sick))) in card_of(
+            simulation, simulation.population.slot_of(each.unique_id)
+        )["facts"]
         colour = inked.colours[inked.inks[np.ravel_multi_index(each.cells[0], world.cells.shape)]]
         assert (colour == palette.rgb(palette.ENERGY[-1 if is_sick else 0])).all()
 

@@ -9,12 +9,11 @@ import pandas as pd
 import pytest
 from folders import command, run_here, tiny
 from puppets import Vandal
+from visiting import Tab
 from worlds import small
 
 import alife
 from alife.logs.tables import LOG_TABLES
-from alife.watching.opening import open_source
-from alife.watching.stage import Stage
 
 DICE = """
     memory = {"roll": State(spread=1)}
@@ -155,9 +154,9 @@ def test_the_viewer_and_a_film_run_it(own, capsys):
     world = alife.World(tiny({"mechanisms": name}))
     world.run(35)
     Path("mine.py").unlink()
-    stage = Stage(open_source(str(folder)))
-    stage.advance(10)
-    assert np.array_equal(stage.simulation.per_cell("id", -1), world.owners)
+    tab = Tab(folder)
+    tab.step(10)
+    assert np.array_equal(tab.world.per_cell("id", -1), world.owners)
     command("export out film --out film.gif")
     assert "warning" not in capsys.readouterr().err  # as it would if the replay strayed
 

@@ -16,7 +16,7 @@ from worlds import crowded_scenarios, crowded_tissues, small_tissues
 import alife
 from alife.files.disk import DamageError
 from alife.past import replay
-from alife.watching.opening import open_source
+from alife.web.opening import open_source
 from alife.world.checkpoint import capture
 from alife.world.simulation import Simulation
 
@@ -178,7 +178,7 @@ def test_a_world_with_nobody(keys):
 def test_the_commands_take_at(capsys):
     results = run_here("out", small_tissues())
     world = results.world(17)
-    assert np.array_equal(open_source("out", at=17).simulation.scene().owners, world.owners)
+    assert np.array_equal(open_source("out", at=17).world().scene().owners, world.owners)
     command("plot out map --at 17 --numbers")
     cells = pd.read_csv("out/figures/map-at-17.csv")
     assert len(cells) == world.cells.sum() and set(cells["step"]) == {17}
@@ -186,7 +186,7 @@ def test_the_commands_take_at(capsys):
         ("plot out bands --at 3", "does not take --at"),
         ("plot out map --at 46", "from 0 to 45"),
         ("export out bands --at 3", "only with `specimen`"),
-        ("view earth --at 3 --browser --port 0", "--at chooses from a run folder"),
+        ("view earth --at 3 --no-browser --port 0", "--at chooses from a run folder"),
     ]:
         command(line, code=2)
         assert complaint in capsys.readouterr().err

@@ -10,7 +10,7 @@ from folders import command, run_here, tiny
 
 import alife
 from alife.files import trust
-from alife.watching.opening import open_source
+from alife.web.opening import open_source
 
 pytestmark = pytest.mark.usefixtures("workdir", "no_fsync")
 
@@ -108,9 +108,9 @@ def test_the_viewers_do_not_run_it(make_gift, capsys, source):
     with pytest.raises(alife.InputError, match="gifted"):
         open_source(source)
     with mock.patch("uvicorn.Server.run"):
-        command(f"view {source} --browser --port 0", code=2)
+        command(f"view {source} --no-browser --port 0", code=2)
         assert "--trust" in capsys.readouterr().err and not MARKER.exists()
-        command(f"view {source} --browser --port 0 --trust")
+        command(f"view {source} --no-browser --port 0 --trust")
     assert open_source(source) and MARKER.exists()
 
 

@@ -13,4 +13,4 @@ def visit(workdir):
 
     yield open_tab
     for tab in tabs:
-        tab.visit.close()
+        tab.session.close()

@@ -13,7 +13,9 @@ from visiting import SIZE, assert_run_leads_to, write_tiny
 from worlds import small_tissues
 
 import alife
+from alife.files.trust import trusting
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 LINE = [[40, 30], [200, 120], [380, 60]]
 
 
@@ -37,7 +39,7 @@ def meddle(tab):
     tab.act("paint", LINE[::-1], 2, True)
     tab.act("invade", "2", 1, tab.seen["laws"]["learners"][0], None)
     tab.step(6)
-    assert not tab.seen["refusals"] and not tab.seen["view"]["is_error"]
+    assert not tab.seen["refusals"] and not tab.seen["is_error"]
     assert len(tab.seen["diary"]) == 9 and tab.seen["view"]["count"] > 0
 
 
@@ -122,28 +124,6 @@ def test_two_downloads_run_from_one_folder(visit):
     assert len(list(Path("runs").iterdir())) == 2
 
 
-def test_any_past_step_is_as_it_was_and_can_be_branched_from(visit):
-    tab, seen = visit(write_tiny()), {}
-    story = tab.visit._held.stage._story
-    tab.visit._held.stage._story = story._replace(trail=story.trail._replace(stride=4))
-    for step in range(1, 15):
-        tab.step(1)
-        if step in (4, 6):
-            tab.act("strike", "30%", None, None)
-        seen[step] = tab.world.per_cell("energy", 0)
-    for step in (9, 3, 14, 4, 6, 5):
-        assert tab.act("go_to", step)["view"]["step"] == step
-        assert np.array_equal(tab.world.per_cell("energy", 0), seen[step])
-        assert tab.seen["charts"][0]["end"] == 14 and tab.seen["view"]["is_past"] == (step < 14)
-    tab.act("invade", "3", 2, None, None)
-    tab.step(4)
-    assert tab.seen["charts"][0]["end"] == 9 and len(tab.seen["diary"]) == 2
-    assert_repeats(tab, ".yaml")
-    for _ in range(3):
-        tab.act("undo")
-    assert np.array_equal(tab.world.per_cell("energy", 0), seen[14])
-
-
 def test_the_past_of_a_finished_run(visit):
     results = run_here("out", tiny())
     tab = visit("out")
@@ -160,7 +140,9 @@ def test_regions_are_painted_kept_and_taken_off(visit):
     tab.act("paint_region", LINE, 2, "sea")
     tab.act("paint_region", [[200, 120]], 1, "forest")
     assert tab.world.land.names == ["sea", "forest", "elsewhere"]
-    camera = tab.visit.viewer.camera
+    ((_, told),) = tab.seen["diary"]
+    assert told.startswith("paint sea on") and "forest on" in told
+    camera = tab.session.viewer.camera
     under = camera.cells_at(*np.transpose(LINE))
     assert tab.world.land.atlas.regions.take(under).tolist() == [0, 1, 0]
     tab.act("open", 0, None, "9")
@@ -222,3 +204,33 @@ def test_a_picture_is_the_view_with_a_caption(visit):
 def test_a_name_cannot_lead_a_download_elsewhere(visit):
     tab = visit(write_tiny(name="a <b> c"))
     assert tab.download("checkpoint").name == "a-b-c-step-0.npz"
+
+
+@pytest.mark.parametrize("source", ["study", "checkpoint"])
+def test_histories_are_kept_as_the_variants_of_one_scenario(visit, source):
+    alife.World(tiny()).save("world.npz")
+    tab = visit(write_study(Path("study")) if source == "study" else "world.npz")
+    tab.step(6)
+    ends = {"<calm>: yes": tab.world.per_cell("id", -1)}
+    tab.act("rename", 0, "<calm>: yes")
+    tab.act("go_to", 2)
+    tab.act("set_climate", None, "light", "2")
+    tab.act("set_climate", 1, "light", "0")
+    tab.act("invade", "3", 2, "still", None)
+    tab.step(2)
+    ends["place 3 of level 2 (still), anywhere at step 2"] = tab.world.per_cell("id", -1)
+    command(f"run {tab.download('histories')} --out both --no-figures")
+    results = alife.load("both")
+    assert results.runs["variant"].tolist() == list(ends)
+    for run, end in zip(results.runs["run"], ends.values(), strict=True):
+        assert np.array_equal(results.field(run).owners, end)
+
+
+def test_a_run_of_other_laws_is_kept_as_a_branch(visit):
+    shutil.copytree(next(FIXTURES.glob("format-3/**/batch.json")).parent, "old")
+    with trusting(True):
+        tab = visit("old")
+    step = tab.world.step
+    assert "other laws" in tab.act("go_to", 1)["message"] and tab.world.step == step
+    tab.step(2)
+    assert_repeats(tab, ".zip")

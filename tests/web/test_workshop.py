@@ -23,7 +23,8 @@ def roles(portrait):
 
 
 def downloaded(tab, name, genome):
-    path = Path(tab.act("download_specimen", genome, name)["file_name"])
+    tab.act("download_specimen", genome, name)
+    path = Path(tab.file_name)
     path.write_bytes(tab.file)
     return Specimen.load(path)
 

@@ -1,6 +1,7 @@
 // The organism that is followed, or was until it died.
 import { h } from "./dom.js";
 import { button, figure, key, pairs, portrait, swatch } from "./parts.js";
+import { showSpecies } from "./species.js";
 import { takeSpecimen } from "./workshop.js";
 
 export function card(page) {
@@ -9,10 +10,10 @@ export function card(page) {
   if (!page.seen.view.has_organisms) return h("p.card.empty", null, "This is the bare automaton, which has no organisms.");
   return h("div.card.empty", null,
     h("p", null, "Click or tap an organism to follow it, and see its body, its genes and what it has learned."),
-    button("Follow the largest", () => page.act("pick_largest")));
+    button("Follow the largest", () => page.act("pick_largest"), { disabled: !page.seen.view.count }));
 }
 
-function body(page, { id, fate, step, facts, diet, portrait: drawn }) {
+function body(page, { id, fate, step, species, facts, diet, portrait: drawn }) {
   return h("section", null,
     h("div.bar", null,
       h("h2.gap", null, `Organism ${id}`),
@@ -21,7 +22,8 @@ function body(page, { id, fate, step, facts, diet, portrait: drawn }) {
     fate && h("p.fate", null, `${fate} This is how it was at step ${figure(step)}.`),
     h("div.portrait", null, portrait(drawn, "Its body", { class: fate && "gone" }), pairs(facts)),
     key(drawn.key),
-    diet && pairs([["diet", diet]]));
+    diet && pairs([["diet", diet]]),
+    page.seen.tree && !fate && h("div.line", null, button("Show its species", () => showSpecies(page, species))));
 }
 
 function genome(rules) {

@@ -4,12 +4,14 @@ import { attempt, choice, form } from "./parts.js";
 
 export function chooser(page) {
   const { menu, chosen, is_opening, refusals } = page.seen, typed = page.own.world;
-  const { entry, variant, seed } = { entry: 0, variant: null, seed: "", ...chosen, ...typed.choice };
-  const set = (changes) => page.set({ choice: { entry, variant, seed, ...changes } }, typed);
+  const { entry, variant } = { entry: 0, variant: null, ...chosen, ...typed.choice };
+  const isSame = entry === chosen?.entry && variant === chosen.variant;
+  const seed = typed.choice?.seed ?? (isSame ? chosen.seed : ""); // another scenario has its own
+  const set = (changes) => page.set({ choice: { ...typed.choice, ...changes } }, typed);
   const listed = menu[entry], variants = listed.variants.map((name, n) => [n, name]);
   const opening = attempt(page, "world", "open", entry, variant, (listed.has_seed && seed.trim()) || null);
   const refusal = opening.refusal || (!chosen && refusals.world);
-  const isOpen = entry === chosen?.entry && variant === chosen.variant && ["", chosen.seed].includes(seed.trim());
+  const isOpen = isSame && seed.trim() === chosen.seed;
   return h("div.chooser", null, form("World", opening.send,
     h("label", null, "Scenario",
       choice("Scenario", menu.map((each, n) => [n, each.name]), entry, (n) => set({ entry: n, variant: null }))),

@@ -3,22 +3,21 @@ import { h } from "./dom.js";
 import { alert, attempt, bandChoice, choice, form, swatch } from "./parts.js";
 
 const KEYS = [["light", "Light", 3], ["spores", "Spores", 0.5], ["rule", "Rule", 0]]; // with a slider's top
-const SETTLING = 400; // milliseconds after a slider's last move, so that many keys make one event
 
 export function experiments(page) {
   const { laws } = page.seen;
   const own = (page.own.world.experiments ??= {
-    place: Math.floor(laws.bands.length / 2),
-    typed: {}, // by control: the text that stands in it, and the world's value when that was typed
     strike: { share: "50", level: null, band: null },
     invaders: { n: "20", level: Math.min(3, laws.levels), learner: laws.learners[0], band: null },
   });
   return h("div.experiments.parts", null,
-    climate(page, own), laws.levels > 0 && strike(page, own.strike), laws.levels > 0 && invaders(page, own.invaders));
+    climate(page, page.own.world), laws.levels > 0 && strike(page, own.strike), laws.levels > 0 && invaders(page, own.invaders));
 }
 
 function climate(page, own) {
-  const { climates } = page.seen.laws, chosen = climates.find(({ place }) => place === own.place) ?? climates[0];
+  const { climates, bands } = page.seen.laws, { place: wanted = Math.floor(bands.length / 2) } = own;
+  const chosen = climates.find(({ place }) => place === wanted) ?? climates[0];
+  own.typed ??= {}; // by control: the text that stands in it, and the world's value when that was typed
   const chip = ({ place, name, colour }) => h("button",
     { type: "button", "aria-pressed": place === chosen.place, onclick: () => page.set({ place }, own) },
     colour && swatch(colour), h("span", null, name));
@@ -28,29 +27,25 @@ function climate(page, own) {
     KEYS.filter(([key]) => key in chosen.values).map((row) => setting(page, own, chosen, ...row)));
 }
 
-// A region's value is null where it follows the bands.
+// A value is null where a region follows the bands, or where the bands differ.
 function setting(page, own, { place, values }, key, label, usualTop) {
-  const id = `${key} ${place}`, now = values[key];
+  const id = `${key} ${place ?? "all"}`, now = values[key];
   if (own.typed[id]?.was !== now) delete own.typed[id];
   const text = own.typed[id]?.text ?? String((usualTop && now ? +now.toPrecision(4) : now) ?? "");
   const top = usualTop && Math.max(usualTop, now);
   const change = (value) => attempt(page, id, "set_climate", place, key, value);
   const oninput = (event) => page.set({ [id]: { text: event.target.value, was: now } }, own.typed);
-  const settle = ({ target: { value } }) => {
-    clearTimeout(own.timers?.[id]);
-    own.timers = { ...own.timers, [id]: setTimeout(change(value).send, SETTLING) };
-  };
   const { refusal } = change(text);
   return h("div", { key: id },
     h("div.line", null,
       h("span", null, label),
       top > 0 && h("input", {
         type: "range", min: 0, max: top, step: top / 100, value: +text >= 0 ? +text : now,
-        "aria-label": `${label} slider`, oninput, onchange: settle,
+        "aria-label": `${label} slider`, oninput, onchange: (event) => change(event.target.value).settle(),
       }),
       h("input", {
         class: top ? "number" : "gap", value: text, "aria-label": label, maxlength: 1000,
-        placeholder: now === null && "band's",
+        placeholder: now === null && (place === null ? "differs" : "band's"),
         inputmode: top ? "decimal" : "text", spellcheck: "false", autocapitalize: "off",
         "aria-invalid": Boolean(refusal), oninput, onchange: (event) => change(event.target.value).send(),
       })),

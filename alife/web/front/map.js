@@ -1,14 +1,15 @@
 // The picture with its marks, and the controls of the view.
 import { h } from "./dom.js";
+import { changeStamp, keyList, takeTool } from "./keys.js";
 import { alert, button, choice, key, swatch, toggle } from "./parts.js";
-import { handlers, regionOf, zoom } from "./pointer.js";
+import { handlers, reachOf, regionOf, zoom } from "./pointer.js";
 
 const PENS = [[0, "fine"], [2, "medium"], [6, "broad"]];
 const REPLACED = "The world that this tab had is gone: the server was restarted, or needed its room. This is a new one.";
 
 export function worldMap(page) {
   const { seen } = page, { view, overlay } = seen, notice = noticeOf(page);
-  const news = view && !view.is_error && view.message;
+  const news = !seen.is_error && seen.message;
   return h("div.world-map", { class: !seen.menu && "bare" },
     h("div.frame", { class: seen.tool, tabindex: 0, "aria-label": "The world", ...handlers(page) },
       h("canvas"),
@@ -17,30 +18,33 @@ export function worldMap(page) {
       notice && h("div.notice", { role: "status" }, notice),
       news && h("div.notice.passing", { key: news, role: "status" }, news)),
     view && controls(page),
+    view && seen.tool && tools(page),
     alert(seen.refusals?.pen),
     view && key([[view.legend.title], ...view.legend.entries], "div.legend"),
-    view?.omens && h("p.omens", null, view.omens),
-    alert(view?.is_error && view.message),
-    seen.is_replaced && h("p.omens", { role: "status" }, REPLACED));
+    view?.food_notice && h("p.note", null, view.food_notice),
+    alert(seen.is_error && seen.message),
+    seen.is_replaced && h("p.note", { role: "status" }, REPLACED));
 }
 
 function noticeOf({ seen, own }) {
   if (own.warning) return own.warning;
-  if (seen.is_slow) return "Working. What runs here for the first time is compiled, which can take a minute.";
+  if (seen.delay === "compiling") return "Compiling what runs here for the first time. This can take a minute.";
+  if (seen.delay) return "Working…";
   if (seen.is_opening || !(seen.view || seen.refusals?.world)) return "Opening…";
   if (seen.tool === "regions") return "A map is part of how a world begins, so each stroke starts it afresh.";
-  return seen.view?.is_past && "This is the past. Play or experiment to branch from here.";
+  return seen.is_past && !seen.pace.playing && "This is the past. Play to see it again, or experiment to start another history.";
 }
 
-function marks({ seen: { overlay }, own }) {
-  const dot = Math.max(2 * overlay.dot * overlay.scale, 3);
+function marks(page) {
+  const { seen: { overlay }, own } = page, dot = Math.max(2 * overlay.dot * overlay.scale, 3);
   return h("svg", { style: `stroke: ${overlay.colour}` },
     h("path", { d: overlay.rays, "stroke-width": 1 }),
     h("path", { d: overlay.tips, "stroke-width": Math.max(2 * overlay.tip * overlay.scale, 3) }),
     h("path.rim", { d: overlay.body, "stroke-width": dot + 3 }),
     h("path", { d: overlay.body, "stroke-width": dot }),
+    h("path.stroke", { d: overlay.stamp, "stroke-width": Math.max(0.8 * overlay.scale, 2) }),
     own.stroke.length > 0 &&
-      h("path.stroke", { d: `M${own.stroke.join("L")}h0`, "stroke-width": (2 * own.reach + 1) * overlay.scale }));
+      h("path.stroke", { d: `M${own.stroke.join("L")}h0`, "stroke-width": (2 * reachOf(page) + 1) * overlay.scale }));
 }
 
 // Beside the world if there is room, and over it if not.
@@ -50,9 +54,7 @@ function bandLabel({ edge, y, colour, name, rule }) {
 }
 
 function controls(page) {
-  const { view, tool = "look", laws } = page.seen;
-  const colourings = view.colourings.map((name) => [name, name]);
-  const regions = laws?.regions.map((name) => [name, name]);
+  const { view, tool } = page.seen, colourings = view.colourings.map((name) => [name, name]);
   return h("div.bar", null,
     h("div.group", null,
       toggle("Map", !view.globe, () => page.act("project", false)),
@@ -65,9 +67,20 @@ function controls(page) {
     h("label", null, "Colour by",
       choice("Colour by", colourings, view.colour, (name) => page.act("colour", view.colourings.indexOf(name)), { class: "short" })),
     h("span.gap"),
+    tool && h("div.group", null, ["Look", "Draw", "Erase", "Stamp", "Regions"].map((name) =>
+      toggle(name, tool === name.toLowerCase(), () => takeTool(page, name.toLowerCase())))),
+    tool && keyList());
+}
+
+// The settings of the tool in hand.
+function tools(page) {
+  const { tool, laws, stamps } = page.seen, named = (names) => names.map((name) => [name, name]);
+  return tool !== "look" && h("div.bar.tools", { key: tool },
     tool === "regions" &&
-      choice("Region", [...regions, [null, "take off"]], regionOf(page), (region) => page.set({ region })),
-    tool !== "look" && choice("Pen", PENS, page.own.reach, (reach) => page.set({ reach })),
-    page.seen.tool && h("div.group", null, ["Look", "Draw", "Erase", "Regions"].map((name) =>
-      toggle(name, tool === name.toLowerCase(), () => page.act("take_tool", name.toLowerCase())))));
+      choice("Region", [...named(laws.regions), [null, "take off"]], regionOf(page), (region) => page.set({ region })),
+    tool === "stamp"
+      ? [choice("Pattern", named(stamps), page.own.stamp[0], (name) => changeStamp(page, name)),
+        button("Rotate", () => changeStamp(page, "r")), button("Flip", () => changeStamp(page, "f"))]
+      : choice("Pen", PENS, reachOf(page), (reach) => page.set({ reach })),
+    tool === "erase" && button("Erase everything", () => page.act("clear")));
 }

@@ -31,13 +31,11 @@ export function form(label, submit, ...children) {
 // A control whose values the world may refuse. The reason shows only while they stand as sent.
 export function attempt(page, beside, ...action) {
   const values = JSON.stringify(action);
-  return {
-    refusal: page.own.tried[beside] === values && page.seen.refusals[beside],
-    send() {
-      page.own.tried[beside] = values;
-      page.act(...action);
-    },
+  const by = (way) => () => {
+    page.own.tried[beside] = values;
+    way(...action);
   };
+  return { refusal: page.own.tried[beside] === values && page.seen.refusals[beside], send: by(page.act), settle: by(page.settle) };
 }
 
 export function pairs(list, props) {

@@ -1,8 +1,7 @@
-// The mouse, fingers and keys on the map.
+// The mouse and fingers on the map.
 
 const SLACK = 5; // pixels that a pointer may wander in a click
 const MAX_POINTS = 5000;
-const ARROWS = { ArrowLeft: [-60, 0], ArrowRight: [60, 0], ArrowUp: [0, -60], ArrowDown: [0, 60] };
 
 export function handlers(page) {
   const stop = (event) => event.stopPropagation(); // or Mesa's grid would drag the whole map
@@ -12,7 +11,7 @@ export function handlers(page) {
     onpointerup: (event) => release(page, event),
     onpointercancel: (event) => cancel(page, event),
     onwheel: (event) => wheel(page, event),
-    onkeydown: (event) => key(page, event),
+    onpointerleave: () => aim(page, null),
     oncontextmenu: (event) => (event.preventDefault(), stop(event)),
     onmousedown: stop,
     ontouchstart: stop,
@@ -21,6 +20,17 @@ export function handlers(page) {
 
 export function zoom(page, factor) {
   page.act("zoom", factor, null, null);
+}
+
+// Tell the world where the pointer is, so that it can show where a stamp would fall.
+export function aim(page, point = page.own.pointer ?? null) {
+  page.own.pointer = point;
+  if (page.seen.tool) page.act("aim", point, page.seen.tool === "stamp" ? page.own.stamp : null);
+}
+
+// A fine pen suits the bare automaton, and a wider one bodies.
+export function reachOf({ seen, own }) {
+  return own.reach ?? (seen.view.has_organisms ? 2 : 0);
 }
 
 // The one that the brush paints, or null to take paint off.
@@ -40,29 +50,19 @@ function wheel(page, event) {
   page.act("zoom", Math.exp(-pixels / 400), ...pointOf(event));
 }
 
-function key(page, event) {
-  if (event.ctrlKey || event.metaKey) return;
-  if (ARROWS[event.key]) page.act("pan", ...ARROWS[event.key]);
-  else if ("+=-".includes(event.key)) zoom(page, event.key === "-" ? 1 / 1.6 : 1.6);
-  else if (event.key === " " && page.seen.pace) page.act("play", !page.seen.pace.playing);
-  else return;
-  event.preventDefault();
-  event.stopPropagation();
-}
-
 // A second finger turns a click or a stroke into a pinch.
 function press(page, event) {
   const point = pointOf(event), isFirst = !page.own.held.size && event.button === 0;
-  const isLooking = (page.seen.tool ?? "look") === "look";
+  const isPen = ["draw", "erase", "regions"].includes(page.seen.tool);
   event.stopPropagation();
   event.currentTarget.setPointerCapture(event.pointerId);
   page.own.held.set(event.pointerId, point);
-  page.set({ isClick: isFirst && isLooking, stroke: isFirst && !isLooking ? [point] : [] });
+  page.set({ isClick: isFirst && !isPen, stroke: isFirst && isPen ? [point] : [] });
 }
 
 function move(page, event) {
   const { own } = page, last = own.held.get(event.pointerId), point = pointOf(event);
-  if (!last) return;
+  if (!last) return aim(page, point);
   const [right, down] = [last[0] - point[0], last[1] - point[1]];
   if (Math.hypot(right, down) <= (own.isClick ? SLACK : 0)) return;
   own.isClick = false;
@@ -81,8 +81,9 @@ function move(page, event) {
 function release(page, event) {
   const { own, seen } = page;
   if (!own.held.has(event.pointerId)) return;
-  if (own.stroke.length && seen.tool === "regions") page.act("paint_region", own.stroke, own.reach, regionOf(page));
-  else if (own.stroke.length) page.act("paint", own.stroke, own.reach, seen.tool === "draw");
+  if (own.stroke.length && seen.tool === "regions") page.act("paint_region", own.stroke, reachOf(page), regionOf(page));
+  else if (own.stroke.length) page.act("paint", own.stroke, reachOf(page), seen.tool === "draw");
+  else if (own.isClick && seen.tool === "stamp") page.act("stamp", pointOf(event), own.stamp);
   else if (own.isClick) page.act("pick", ...pointOf(event), event.pointerType === "touch" ? 20 : 8);
   cancel(page, event);
 }

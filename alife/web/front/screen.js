@@ -4,7 +4,9 @@ import { charts } from "./charts.js";
 import { chooser } from "./chooser.js";
 import { h, patch } from "./dom.js";
 import { experiments } from "./experiments.js";
+import { histories } from "./histories.js";
 import { keeping } from "./keeping.js";
+import { shortcut } from "./keys.js";
 import { Line } from "./line.js";
 import { worldMap } from "./map.js";
 import { button } from "./parts.js";
@@ -12,30 +14,32 @@ import { species } from "./species.js";
 import { transport } from "./transport.js";
 import { workshop } from "./workshop.js";
 
-const TABS = { Inspect: card, Species: species, Specimen: workshop, Experiment: experiments, Keep: keeping };
+const TABS = { Inspect: card, Species: species, Specimen: workshop, Experiment: experiments, Histories: histories, Keep: keeping };
 
-// `keyboard` is the element within which Ctrl+Z is the page's.
-export function mount(root, send, keyboard) {
+// The host can `send` a request and `download` a file. Keys count within the element `keyboard`.
+export function mount(root, host, keyboard) {
   const page = {
     seen: {},
-    own: { tab: "Experiment", tried: {}, held: new Map(), stroke: [], reach: 2, world: {} },
+    own: { tab: "Experiment", tried: {}, held: new Map(), stroke: [], stamp: ["glider", 0, false], picked: {}, world: {} },
     draw: () => patch(root, [layout(page)]),
     set(changes, part = page.own) {
       Object.assign(part, changes);
       page.draw();
     },
     act: (...action) => line.act(...action),
+    settle: (...action) => line.settle(...action),
+    root,
   };
   page.draw();
   const frame = root.querySelector(".frame");
-  const line = new Line(send, {
+  const line = new Line(host.send, {
     size: () => [frame.clientWidth, frame.clientHeight],
-    show: (answer) => show(page, root, answer),
+    show: (answer) => show(page, host, answer),
     warn: (warning) => page.set({ warning }),
-    wantsMore: () => page.seen.view?.is_moving || page.seen.view?.is_working || page.seen.is_waiting,
+    wantsMore: () => page.seen.view?.is_moving || page.seen.pace?.playing || page.seen.is_working,
   });
   new ResizeObserver(() => frame.clientWidth && line.act()).observe(frame);
-  keyboard.addEventListener("keydown", (event) => undoByKey(page, event));
+  keyboard.addEventListener("keydown", (event) => shortcut(page, event));
   return line;
 }
 
@@ -45,10 +49,10 @@ function layout(page) {
   const open = tabs.includes(own.tab) ? own.tab : "Experiment";
   const tab = (name) => button(name, () => page.set({ tab: name }), { role: "tab", "aria-selected": name === open });
   // JupyterLab leaves the keys alone within an element that has the last of these.
-  return h("div.alife", { class: seen.menu && "whole", "data-lm-suppress-shortcuts": true },
+  return h("div.alife", { class: seen.menu && "whole", "data-lost": Boolean(own.warning), "data-lm-suppress-shortcuts": true },
     seen.menu && h("header", null, h("h1", null, "alife"), chooser(page)),
     h("div.columns", { class: seen.menu && "with-side" },
-      h("section.stage.panel", null, seen.pace && transport(page), worldMap(page)),
+      h("section.stage.panel", null, seen.pace && seen.view && transport(page), worldMap(page)),
       seen.laws
         ? h("aside.panel", null,
           h("nav", { role: "tablist" }, tabs.map(tab)),
@@ -57,15 +61,17 @@ function layout(page) {
       seen.charts && charts(page)));
 }
 
-async function show(page, root, { sights, picture, file }) {
-  if (picture.byteLength) await paint(root.querySelector("canvas"), picture);
+async function show(page, host, { sights, picture }) {
+  if (picture.byteLength) await paint(page.root.querySelector("canvas"), picture);
   const before = page.seen, isNewCard = sights.card && sights.card.id !== before.card?.id;
   page.seen = { ...before, ...sights };
-  if (page.seen.n_shown !== before.n_shown) page.own.world = {}; // what was typed for another world
+  if (JSON.stringify(page.seen.chosen) !== JSON.stringify(before.chosen)) page.own.world = {}; // typed for another
   if (isNewCard) page.own.tab = "Inspect";
   page.set({ warning: null });
-  if (isNewCard) root.querySelector(".card h2")?.scrollIntoView({ block: "nearest" });
-  if (sights.file_name) save(sights.file_name, file);
+  if (isNewCard) page.root.querySelector(".card h2")?.scrollIntoView({ block: "nearest" });
+  for (const [key, name] of (before.files && sights.files) ?? []) { // and not those from before a reload
+    if (!before.files.some(([known]) => known === key)) host.download(key, name);
+  }
 }
 
 async function paint(canvas, png) {
@@ -76,17 +82,6 @@ async function paint(canvas, png) {
   picture.close();
 }
 
-function save(name, content) {
-  const link = Object.assign(document.createElement("a"), { download: name, href: URL.createObjectURL(new Blob([content])) });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
-}
-
-// In a box that is being typed in, it is the text's.
-function undoByKey(page, event) {
-  const key = event.key?.toLowerCase(), isTyping = event.target.matches?.("textarea, input:not([type=range])");
-  if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key) || isTyping || !page.seen.pace) return;
-  event.preventDefault();
-  event.stopPropagation();
-  page.act(key === "y" || event.shiftKey ? "redo" : "undo");
+export function save(href, name) {
+  Object.assign(document.createElement("a"), { download: name, href }).click();
 }

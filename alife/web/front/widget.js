@@ -9,19 +9,23 @@ function linked(scripts, name, urls = {}) {
 }
 
 async function render({ model, el }) {
-  const { mount } = await import(linked(model.get("_scripts"), "screen.js"));
-  let awaited = null;
-  const receive = ({ to, sights }, [picture, file]) => {
-    if (String(to) === awaited?.ticket) awaited.resolve({ sights, picture, file });
-  };
-  const send = (request, signal) => new Promise((resolve, reject) => {
-    awaited = { ticket: String(request.ticket), resolve };
-    signal.addEventListener("abort", () => reject(signal.reason));
+  const { mount, save } = await import(linked(model.get("_scripts"), "screen.js"));
+  const awaited = new Map(); // by a request's ticket or a file's key
+  const receive = ({ to, sights }, [content]) => awaited.get(String(to))?.({ sights, picture: content });
+  const exchange = (to, request, signal) => new Promise((resolve, reject) => {
+    awaited.set(to, resolve);
+    signal?.addEventListener("abort", () => reject(signal.reason));
     model.send(request);
-  });
+  }).finally(() => awaited.delete(to));
+  const send = (request, signal) => exchange(String(request.ticket), request, signal);
+  const download = async (key, name) => {
+    const address = URL.createObjectURL(new Blob([(await exchange(key, { file: key })).picture]));
+    save(address, name);
+    setTimeout(() => URL.revokeObjectURL(address), 60000);
+  };
   el.style.width = "100%";
   const root = el.appendChild(document.createElement("div"));
-  const line = mount(root, send, root);
+  const line = mount(root, { send, download }, root);
   const ask = () => line.act();
   model.on("msg:custom", receive);
   model.on("change:news", ask);

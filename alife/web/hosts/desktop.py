@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import mkstemp
-from threading import Timer
+from threading import Thread, Timer
 
 SECONDS_TO_OPEN = 30
 
@@ -19,11 +19,11 @@ def shown_in_browser(url: str) -> Iterator[None]:
     if sys.platform in ("win32", "darwin"):
         webbrowser.open(url)
         yield
-    elif os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY"):
+    elif any(map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
         # Here a browser gets its address on a command line, which every user can list.
         with _file_that_leads_to(url) as path:
-            if path:
-                webbrowser.open(path.as_uri())
+            if path:  # in a thread, since Python waits for some browsers to end
+                Thread(target=webbrowser.open, args=[path.as_uri()], daemon=True).start()
             yield
     else:
         yield

@@ -1,4 +1,4 @@
-"""`alife view --browser`: listening, and saying where."""
+"""The server of `alife view` listens on a port, says where, and opens the user's browser."""
 
 import errno
 import secrets
@@ -11,14 +11,19 @@ import uvicorn
 
 from alife.errors import InputError
 from alife.web.hosts.desktop import shown_in_browser
+from alife.web.hosts.sessions import Sessions
 from alife.web.hosts.site import site
-from alife.web.hosts.visits import Visits
 from alife.web.menu import Menu
 
 USUAL_PORT = 8765
 
 
-def listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int | None) -> socket.socket:
+    """Listen on a port. With none given, take the usual one or else any that is free."""
+    if port is None:
+        with suppress(InputError):
+            return listen(host, USUAL_PORT)
+        port = 0
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
@@ -36,7 +41,7 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def serve(menu: Menu, listener: socket.socket, is_private: bool) -> None:
+def serve(menu: Menu, listener: socket.socket, is_private: bool, opens_browser: bool) -> None:
     """Serve the page until Ctrl-C. A private page admits only those who have its link."""
     address, port = listener.getsockname()[:2]
     key = secrets.token_hex(12) if is_private else None
@@ -44,12 +49,11 @@ def serve(menu: Menu, listener: socket.socket, is_private: bool) -> None:
     print(f"The page is at {url} (Ctrl-C stops it).", flush=True)
     if not is_private:
         print("With --no-private, anyone who can reach that address can use it.", flush=True)
-    is_at_hand = sys.stdout.isatty()
     # Compiling is Python, and would hold up every answer for 5 ms at each of its many turns.
     sys.setswitchinterval(0.001)
-    app = site(Visits(menu), key, is_local=address in ("127.0.0.1", "::1"))
+    app = site(Sessions(menu), key, is_local=address in ("127.0.0.1", "::1"))
     config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=2)
-    with suppress(KeyboardInterrupt), shown_in_browser(url) if is_at_hand else nullcontext():
+    with suppress(KeyboardInterrupt), shown_in_browser(url) if opens_browser else nullcontext():
         uvicorn.Server(config).run([listener])
 
 

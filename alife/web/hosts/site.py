@@ -1,4 +1,4 @@
-"""The server's routes: the page's files, and `ask`. They go by a path's end, under any prefix."""
+"""The server gives the page's files, answers and downloads by a path's end, under any prefix."""
 
 import json
 import re
@@ -12,11 +12,12 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from alife.errors import AlifeError
-from alife.web.hosts.visits import Visits
-from alife.web.hosts.widget import FRONT
+from alife.web.hosts import FRONT
+from alife.web.hosts.sessions import Sessions
 
 MAX_REQUEST_BYTES = 2 * 2**20
-VISIT_HEADER = "alife-visit"  # no other site can have a browser send a header of our own
+SESSION_HEADER = "alife-session"  # no other site can have a browser send a header of our own
+ORIGINAL_HEADER = "alife-original"  # the session of the tab that this one is a duplicate of
 
 _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
 _LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
@@ -28,7 +29,7 @@ _HEADERS = {
 }
 
 
-def site(visits: Visits, key: str | None, is_local: bool) -> Starlette:
+def site(sessions: Sessions, key: str | None, is_local: bool) -> Starlette:
     files = {path.name: path for path in FRONT.iterdir() if path.suffix in _TYPES}
 
     async def respond(request: Request) -> Response:
@@ -36,7 +37,10 @@ def site(visits: Visits, key: str | None, is_local: bool) -> Starlette:
         if refusal := _refusal(request, folders, key, is_local):
             return PlainTextResponse(refusal, 403)
         if request.method == "POST" and name == "ask":
-            return await _answer(request, visits)
+            return await _answer(request, sessions)
+        if file := sessions.file(name):
+            headers = {"content-disposition": "attachment", "cache-control": "no-store"}
+            return Response(file.content, 200, _HEADERS | headers, "application/octet-stream")
         if request.method == "POST" or (path := files.get(name or "index.html")) is None:
             return PlainTextResponse("There is no such page.", 404)
         return Response(path.read_bytes(), headers=_HEADERS, media_type=_TYPES[path.suffix])
@@ -45,7 +49,7 @@ def site(visits: Visits, key: str | None, is_local: bool) -> Starlette:
 
 
 def _refusal(request: Request, folders: list[str], key: str | None, is_local: bool) -> str | None:
-    """Another site must not reach the server through the browser of one who visits both."""
+    """Say why a request is refused. Another site must not reach us through a visitor's browser."""
     host, origin = request.headers.get("host", ""), request.headers.get("origin")
     if key and not secrets.compare_digest(key.encode(), folders[-1].encode(errors="replace")):
         return "This page is private. Use the whole link that it printed, with its last slash."
@@ -57,9 +61,9 @@ def _refusal(request: Request, folders: list[str], key: str | None, is_local: bo
     return None
 
 
-async def _answer(request: Request, visits: Visits) -> Response:
-    """A line of JSON with the sights and the picture's length, then the picture, then any file."""
-    name, body = request.headers.get(VISIT_HEADER, ""), b""
+async def _answer(request: Request, sessions: Sessions) -> Response:
+    """Answer with a line of JSON that holds the sights, and then the picture."""
+    name, body = request.headers.get(SESSION_HEADER, ""), b""
     if not re.fullmatch("[0-9a-f]{32}", name):
         return PlainTextResponse("Only the page itself may ask for this.", 403)
     try:
@@ -70,8 +74,9 @@ async def _answer(request: Request, visits: Visits) -> Response:
     except (ValueError, RecursionError, ClientDisconnect):
         return PlainTextResponse("That is no request of the page's.", 400)
     try:
-        sights, picture, file = await run_in_threadpool(visits.answer, name, message)
+        session = sessions.named(name, request.headers.get(ORIGINAL_HEADER))
     except AlifeError as error:
         return PlainTextResponse(str(error), 429)
-    head = json.dumps([sights, len(picture)]).encode()
-    return Response(b"".join([head, b"\n", picture, file]), headers={"cache-control": "no-store"})
+    sights, picture = await run_in_threadpool(session.answer, message)
+    content = b"\n".join([json.dumps(sights).encode(), picture])
+    return Response(content, headers={"cache-control": "no-store"})

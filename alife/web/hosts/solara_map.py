@@ -9,7 +9,7 @@ from mesa.visualization.utils import update_counter
 from alife.adapters.world import World
 from alife.errors import AlifeError, InputError
 from alife.render.colouring import check_offered
-from alife.web.hosts.widget import Screen
+from alife.web.hosts.widget import Widget
 from alife.web.mirror import Mirror
 from alife.world import colours
 
@@ -20,7 +20,9 @@ def SolaraMap(model: World, colour: str, globe: bool) -> Any:
         raise InputError(f"Map shows an alife.World, and this is a {type(model).__name__}.")
     check_offered(colour, colours.offered(model._simulation.scenario))
     update_counter.get()  # Mesa counts up after each step, and so has this drawn again
-    mirror = solara.use_memo(lambda: Mirror(colour, globe), [model, colour, globe])
+    mirror = solara.use_memo(
+        lambda: Mirror(model._simulation, colour, globe), [model, colour, globe]
+    )
     with suppress(AlifeError):  # in the middle of a step, when Mesa steps in another thread
         mirror.reflect(model._simulation)
-    return Screen.element(visit=mirror, news=mirror.n_copies).key(str(id(mirror)))
+    return Widget.element(screen=mirror, news=mirror.n_copies).key(str(id(mirror)))

@@ -1,28 +1,25 @@
-"""The widget that carries requests from the scripts in `front` to a world, and answers back."""
+"""The widget carries requests from the scripts in `front` to a screen, and answers back."""
 
-from pathlib import Path
 from typing import Any
 
 import anywidget
 import traitlets
 
-from alife.web.spectator import Watch
-
-FRONT = Path(__file__).parents[1] / "front"
+from alife.web.hosts import FRONT
 
 
 def _read(name: str) -> str:
     return (FRONT / name).read_text(encoding="utf-8")
 
 
-class Screen(anywidget.AnyWidget):
-    """Closing it frees its world."""
+class Widget(anywidget.AnyWidget):
+    """The page or its map in a notebook. Closing it frees its world."""
 
     _esm, _css = _read("widget.js"), _read("style.css")
     _scripts = traitlets.Dict({path.name: _read(path.name) for path in FRONT.glob("*.js")}).tag(
         sync=True
     )
-    visit = traitlets.Instance(Watch)
+    screen: Any = traitlets.Any()  # a Screen
     news = traitlets.Int().tag(sync=True)  # when this changes, the browser asks again
 
     def __init__(self, **traits: Any) -> None:
@@ -30,12 +27,16 @@ class Screen(anywidget.AnyWidget):
         self.on_msg(self._answer)
 
     def _answer(self, _widget: object, request: Any, _buffers: object) -> None:
-        """Every view of the widget gets it, so it says whose request it is for."""
-        sights, picture, file = self.visit.answer(request)
-        self.send({"to": request.get("ticket"), "sights": sights}, [picture, file])
+        """Answer a request, or send a file. Every view gets it, so it says whose it is."""
+        if "file" in request:
+            file = self.screen.file(request["file"])
+            self.send({"to": request["file"]}, [file.content] if file else [])
+        else:
+            sights, picture = self.screen.answer(request)
+            self.send({"to": request.get("ticket"), "sights": sights}, [picture])
 
     def close(self) -> None:
-        self.visit.close()
+        self.screen.close()
         super().close()
 
     def __repr__(self) -> str:

@@ -54,7 +54,15 @@ def open_steps(world: Simulation, n_most: int) -> int:
 def close_step(world: Simulation) -> None:
     for event in world.scenario.events:
         if event.before_log and event.at == world.step:
-            world.happenings += make_happen(world, event)
+            world.happenings += close_with(world, event)
+
+
+def close_with(world: Simulation, event: Event) -> list[Happening]:
+    """Make an event the end of the step that was last taken, so that its deaths date from it."""
+    world.state.is_closing = True
+    happenings = make_happen(world, event)
+    world.state.is_closing = False
+    return happenings
 
 
 def make_happen(world: Simulation, event: Event) -> list[Happening]:

@@ -1,0 +1,117 @@
+"""The card shows the organism that is being followed: its body, its genes and its mind."""
+
+from collections.abc import Collection
+from typing import cast
+
+import numpy as np
+
+from alife.automaton.geometry import cross_to
+from alife.errors import LearnerError
+from alife.extensions.additions import by_name
+from alife.laws.develop import surroundings
+from alife.organisms.body.cells import occupant_of
+from alife.organisms.state import EMPTY
+from alife.render import palette
+from alife.rules.genome import JOIN, REFUSE, parts_of, rule_text
+from alife.terms import CAUSES, DIETS, N_DIRECTIONS, Array
+from alife.traits.genome import Genome
+from alife.web.portraits import portrait_of
+from alife.web.protocol import Sight
+from alife.world.simulation import Simulation
+from alife.world.turnover import Turnover
+
+_FATES = {
+    "starved": "starved",
+    "eroded": "was worn away by the rule",
+    "eaten": "was eaten",
+    "merged": "merged with another",
+    "removed": "was erased",
+    "killed": "was killed",
+    "aged": "died of old age",
+}
+
+
+def card_of(world: Simulation, slot: int) -> Sight:
+    organism, has_tissues = world.population.table[slot], bool(world.biology.tissues)
+    group, traits = world.learners.groups[organism["learner"]], world.heredity.of(slot)
+    genes, _ = traits.pop("genes"), traits.pop("genome", None)
+    species = world.species.name_of(int(organism["species"])) if world.species else None
+    facts = {"species": species} if species else {}
+    facts |= {
+        "level": f"{organism['level']}",
+        "learner": group.label,
+        "energy": f"{organism['energy']:.1f}",
+        "age": f"{world.step - organism['born']:,}",
+        "cells": f"{organism['n_cells']}",
+        "lineage": f"{organism['lineage']}",
+        "speed": f"{organism['speed']}",
+        "vision": f"{organism['vision']}",
+    }
+    if (land := world.land) and land.geography.regions:
+        facts["region"] = land.names[land.region_of(organism)]
+    if rule := traits.pop("body_rule", None):
+        facts["adopts"], facts["pays for"] = rule.split("/")
+    facts |= {name.replace("_", " "): str(value) for name, value in traits.items()}
+    facts |= _of_mechanisms(world, slot, taken=facts)
+    try:
+        learned = group.explain(organism["memory_row"], organism["lineage"])
+    except LearnerError as error:
+        learned = str(error)
+    return {
+        "id": int(organism["id"]),
+        "birth": [int(organism[name]) for name in ("born", "parent", "lineage")],
+        "step": world.step,
+        "species": species,
+        "facts": list(facts.items()),
+        "genes": [(name, f"{value:.3g}") for name, value in genes.items()],
+        "learned": learned,
+        "portrait": portrait_of(world, slot),
+        "diet": diet_text(organism["diet"]) if has_tissues else "",
+        "genome": _rules(world, slot) if has_tissues else None,
+    }
+
+
+def _of_mechanisms(world: Simulation, slot: int, taken: Collection[str]) -> dict[str, str]:
+    """Return what mechanisms remember of an organism, and how much of each action it chose."""
+    own = [each.memory | each.actions for each in world.mechanisms]
+    facts = {}
+    for name, each in by_name([m.label for m in world.mechanisms], own, taken).items():
+        numbers = own[each.mechanism][each.name][slot].ravel().tolist()
+        facts[name] = " ".join(f"{n:.3g}" for n in numbers[:4]) + " ..." * (len(numbers) > 4)
+    return facts
+
+
+def _rules(world: Simulation, slot: int) -> list[Sight]:
+    """List a genome's rules. One is at work if it is the first to fit a cell in or by the body."""
+    field, organism = world.field, world.population.table[slot]
+    rules = list(cast(Genome, world.heredity.traits["genome"]).rules_of(organism["genome"]))
+    cells = organism["cells"][: organism["n_cells"]].tolist()
+    beside = {cross_to(field.grid, cell, way)[0] for cell in cells for way in range(N_DIRECTIONS)}
+    cases = list(zip(cells, world.roles_of(slot), strict=True))
+    cases += [(cell, JOIN) for cell in beside if occupant_of(field, cell) <= EMPTY]  # or wild
+    at_work = set()
+    for cell, role in cases:
+        case = 1 << role | surroundings(field, cell, slot, is_simple=False)
+        at_work.update([n for n, rule in enumerate(rules) if rule & case == case][:1])
+    return [_rule(rule) | {"is_at_work": n in at_work} for n, rule in enumerate(rules)]
+
+
+def _rule(rule: int) -> Sight:
+    condition, _, outcome = rule_text(rule).partition(" -> ")
+    *_, action, _ = parts_of(rule)
+    colour = palette.ROLES[action] if action < REFUSE else palette.TEXT
+    return {"condition": condition, "outcome": outcome, "colour": colour}
+
+
+def diet_text(energies: Array) -> str:
+    """Say what share of some energy each diet gave, with the largest first."""
+    shares = energies / (energies.sum() or 1)
+    eaten = [n for n in np.argsort(-shares, kind="stable") if shares[n] > 0.005]
+    return ", ".join(f"{shares[n]:.0%} {DIETS[n]}" for n in eaten) or "nothing yet"
+
+
+def fate_of(turnover: Turnover, organism_id: int) -> str | None:
+    """Say how an organism ended, if it is among these dead."""
+    for dead in turnover.dead[turnover.dead["id"] == organism_id]:
+        return f"It {_FATES[CAUSES[dead['cause']]]} in step {dead['died']:,}."
+    return None

@@ -1,0 +1,122 @@
+"""The charts draw the present history against time, with the other histories of its world."""
+
+from collections.abc import Callable
+from math import ceil, floor
+from typing import NamedTuple
+
+import numpy as np
+
+from alife.render import palette
+from alife.scenario.schema.events import steps_of
+from alife.terms import Array
+from alife.web.counts import Counts
+from alife.web.histories import Histories, History
+from alife.web.protocol import Sight
+
+REWARD_POINTS = 80  # rewards are noisy, so each is a mean over more steps
+SIDE = 1000  # a chart's lines lie in a square of this side, which the page stretches
+MAX_TICKS = 30  # for each event
+MAX_OTHERS = 5  # of the histories that are drawn beside the present one. They are the latest.
+SHORTEST = 50  # steps
+
+Series = tuple[Array, Array]  # steps, and values as [step, line], which are NaN where there is none
+
+
+class Line(NamedTuple):
+    name: str
+    colour: str
+    steps: Array
+    values: Array
+    now: float  # at the step that is shown
+    is_faint: bool = False  # as that of another history is, which the legend leaves out
+
+
+def charts(histories: Histories, labels: dict[History, tuple[str, str]]) -> list[Sight]:
+    """Return every chart. `labels` has the name and colour of each history of the present world."""
+    world, own = histories.world, histories.now.history
+    others = [each for each in labels if each is not own][-MAX_OTHERS:]
+    counts = [histories.counts[each] for each in (own, *others)]
+    so_far, biology = counts[0].then(Counts.of(world)), world.scenario.organisms
+
+    def lines(series: Callable[[Counts], Series], names: list[tuple[str, str]]) -> list[Line]:
+        present = series(so_far)[1][-1]
+        return [
+            Line(*name, steps, column, present[n] if n < len(present) else np.nan, bool(k))
+            for k, (steps, values) in enumerate(map(series, counts))
+            for n, (name, column) in enumerate(zip(names, values.T, strict=False))
+        ]
+
+    noun = "Organisms" if biology else "Live cells"
+    bands = [(band.name, palette.distinct(n)) for n, band in enumerate(world.scenario.climate)]
+    shown = {f"{noun} by band": lines(lambda each: (each.steps, each.by_band), bands)}
+    if biology:
+        present = np.any([each.by_level.any(axis=0) for each in (so_far, *counts)], axis=0)
+        n_levels = max(np.flatnonzero(present), default=0) + 1
+        levels = [(str(n + 1), palette.LEVELS[n]) for n in range(n_levels)]
+        shown["Organisms by level"] = lines(lambda each: (each.steps, each.by_level), levels)
+    if others:
+        shown[f"{noun} in each history"] = [
+            Line(
+                *labels[history], each.steps, each.by_band.sum(axis=1), _total_at(each, world.step)
+            )
+            for history, each in zip((own, *others), counts, strict=True)
+        ]
+        totals = shown[f"{noun} in each history"]
+        totals[0] = totals[0]._replace(now=so_far.by_band[-1].sum())
+    if biology and biology.reference:  # in a trial the numbers are fixed, and only rewards move
+        shown = {}
+    if so_far.tallies.shape[2] > 1:
+        names = world.learners.distinct_labels
+        learners = [(name, palette.of_learner(n)) for n, name in enumerate(names)]
+        shown["Reward for each step"] = lines(_rewards, learners)
+    first, end = int(counts[0].steps[0]), counts[0].last
+    axis = {"first": first, "end": end, "last": max(first + SHORTEST, *(c.last for c in counts))}
+    forks = {own.fork_from(each) for each in others}
+    marks = {"ticks": sorted(_event_steps(histories)), "forks": sorted(forks)}
+    return [{"title": title} | axis | marks | _drawn(each, axis) for title, each in shown.items()]
+
+
+def _total_at(counts: Counts, step: int) -> float:
+    """Return the count of the whole world at a step, or NaN if that very step was not kept."""
+    return next(iter(counts.by_band[counts.steps == step].sum(axis=1)), np.nan)
+
+
+def _rewards(counts: Counts) -> Series:
+    tallies = (counts := counts.thinned(REWARD_POINTS)).tallies
+    n_steps, reward = np.diff(tallies, axis=0, prepend=tallies[:1]).swapaxes(0, 1)
+    return counts.steps, reward / np.where(n_steps > 0, n_steps, np.nan)
+
+
+def _drawn(lines: list[Line], axis: dict[str, int]) -> Sight:
+    """Scale lines to the chart's square."""
+    low, high = _bounds(np.concatenate([each.values for each in lines]))
+    drawn = []
+    for line in lines:
+        is_known = ~np.isnan(line.values)
+        across = (line.steps[is_known] - axis["first"]) * SIDE // (axis["last"] - axis["first"])
+        down = (SIDE - (line.values[is_known] - low) * SIDE // (high - low)).astype(int)
+        points = " ".join([f"{x},{y}" for x, y in np.c_[across, down].tolist()])
+        now = None if np.isnan(line.now) else round(float(line.now), 2)
+        drawn.append({"name": line.name, "colour": line.colour, "points": points, "now": now})
+    faint = [each for each, line in zip(drawn, lines, strict=True) if line.is_faint]
+    return {"lines": drawn[: len(drawn) - len(faint)], "faint": faint, "bottom": low, "top": high}
+
+
+def _bounds(values: Array) -> tuple[float, float]:
+    """Return round numbers that hold these values, and have a round number half way between."""
+    if values.dtype.kind == "f":
+        known = np.append(values[~np.isnan(values)], 0)
+        return floor(2 * known.min()) / 2, max(ceil(2 * known.max()) / 2, 0.5)
+    unit = 2 * 10 ** max(len(str(values.max() // 4)) - 1, 0)
+    return 0, max(ceil(values.max() / unit) * unit, 10)
+
+
+def _event_steps(histories: Histories) -> set[int]:
+    """Return the steps of the events, and those at which food and poison change places."""
+    scenario, history = histories.world.current, histories.now.history
+    first, end = int(histories.counts[history].steps[0]), histories.last_step(history) + 1
+    events = (*scenario.events, *history.events)
+    times = [steps_of(event, end) for event in events if event.every != 1]
+    if (biology := scenario.organisms) and biology.food and biology.food.reversal:
+        times.append(range(biology.food.reversal, end, biology.food.reversal))
+    return {step for steps in times for step in steps[-MAX_TICKS:] if step >= first}

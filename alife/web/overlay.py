@@ -1,0 +1,65 @@
+"""The overlay is the marks that the page draws over the picture, placed in its pixels."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from math import dist
+
+import numpy as np
+
+from alife.render import palette
+from alife.render.camera import Camera
+from alife.render.picture import Lens
+from alife.render.projection import NO_CELL
+from alife.terms import Array
+from alife.web.portraits import Spot, dots
+from alife.web.protocol import Sight
+from alife.web.snapshot import Snapshot
+
+# How the one that is followed is marked: the radius, in cell widths, of the dot on each of its
+# cells and of that at each ray's tip. Roles must show round the dots, and one of them is red.
+BOLD = {"colour": palette.ACCENT, "dot": 0.3, "tip": 1 / 6}
+AMONG_ROLES = {"colour": palette.TEXT, "dot": 0.1, "tip": 0.08}
+
+
+def overlay(lens: Lens, snapshot: Snapshot, stamped: Array) -> Sight:
+    """Place the bands' labels, the body and rays of the one followed, and the cells of a stamp."""
+    camera = lens.camera
+    rays = [_spots(camera, np.array(ray)) for ray in snapshot.rays]
+    # A longer line has gone over an edge.
+    lines = [pair for ray in rays for pair in pairwise(ray) if dist(*pair) < 3 * camera.scale]
+    return (AMONG_ROLES if "role" in snapshot.view["colourings"] else BOLD) | {
+        "labels": list(_labels(lens, snapshot)),
+        "rays": "".join(f"M{a:.1f} {b:.1f}L{c:.1f} {d:.1f}" for (a, b), (c, d) in lines),
+        "tips": dots(ray[-1] for ray in rays if ray),
+        "body": "" if snapshot.cells is None else dots(_spots(camera, snapshot.cells)),
+        "stamp": dots(_spots(camera, stamped)),
+        "scale": round(camera.scale, 2),
+    }
+
+
+def _labels(lens: Lens, snapshot: Snapshot) -> Iterator[Sight]:
+    """Put a label where each band meets the left edge of the world, unless one is there."""
+    band_of_row, (height, width) = snapshot.band_of_row, lens.shown.shape
+    lefts = (lens.shown != NO_CELL).argmax(axis=1)
+    cells = lens.shown[np.arange(height), lefts]
+    bands = np.where(cells == NO_CELL, -1, band_of_row[cells // lens.camera.lattice.width])
+    lefts[cells == NO_CELL], free_from = width, 0  # above and below the globe
+    for band in np.unique(bands[bands >= 0]).tolist():
+        lines = np.flatnonzero(bands == band)
+        y = int(lines[len(lines) // 2]) if np.ptp(band_of_row) else int(lines[0]) + 18
+        edge, y = int(lefts[max(y - 10, 0) : y + 10].min()), min(max(y, 11), height - 11)
+        if y >= free_from:
+            (name, rule), free_from = snapshot.labels[band], y + 20
+            yield {
+                "edge": edge,
+                "y": y,
+                "name": name,
+                "rule": rule,
+                "colour": palette.distinct(band),
+            }
+
+
+def _spots(camera: Camera, cells: Array) -> list[Spot]:
+    """Return the centres of those of these cells that face the eye."""
+    x, y, in_sight = camera.pixels_of(cells)
+    return list(zip(x[in_sight].tolist(), y[in_sight].tolist(), strict=True))

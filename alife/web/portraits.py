@@ -1,0 +1,52 @@
+"""A portrait is a body laid flat about its middle, as paths for the page to draw."""
+
+from collections.abc import Iterable, Sequence
+from math import sqrt
+
+import numpy as np
+
+from alife.organisms.body.drawing import laid_flat
+from alife.render import palette
+from alife.rules.shape import read_shape
+from alife.terms import ROLES
+from alife.web.protocol import Sight
+from alife.world.simulation import Simulation
+
+Spot = tuple[float, float]
+
+
+def portrait_of(world: Simulation, slot: int) -> Sight:
+    organism = world.population.table[slot]
+    cells = organism["cells"][: organism["n_cells"]].tolist()
+    places = laid_flat(world.field.grid, cells)
+    roles = world.roles_of(slot) if world.biology.tissues else None
+    return _portrait([places[cell] for cell in cells], roles, organism["level"])
+
+
+def drawn_portrait(body: str, level: int, has_roles: bool) -> Sight:
+    """Return the portrait of a body that is written as text. It is empty if that is not flat."""
+    try:
+        cells = read_shape(body)
+    except ValueError:
+        return {"parts": [], "reach": 1, "key": []}
+    roles = [cell.role for cell in cells] if has_roles else None
+    return _portrait([cell[:2] for cell in cells], roles, level)
+
+
+def _portrait(places: Sequence[tuple[int, int]], roles: list[int] | None, level: int) -> Sight:
+    """Return its `parts` by colour, its `reach` from the middle, and a `key` that counts roles."""
+    rows, columns = np.array(places).T
+    spots = np.c_[columns - rows / 2, rows * sqrt(3) / 2]
+    spots -= (spots.min(axis=0) + spots.max(axis=0)) / 2
+    if roles:
+        present = sorted({*roles})
+        parts = [(dots(spots[np.equal(roles, n)]), palette.ROLES[n]) for n in present]
+        key = [(f"{roles.count(n)} {ROLES[n]}", palette.ROLES[n]) for n in present]
+    else:
+        parts, key = [(dots(spots), palette.LEVELS[level - 1])], []
+    return {"parts": parts, "reach": round(max(float(spots.max()), 2.5) + 0.8, 1), "key": key}
+
+
+def dots(spots: Iterable[Spot]) -> str:
+    """Return an SVG path that round line caps turn into dots."""
+    return "".join(f"M{x:.2f} {y:.2f}h0" for x, y in spots)

@@ -1,0 +1,88 @@
+"""A snapshot holds all that is shown of one moment, and shares nothing with the running world."""
+
+from typing import NamedTuple
+
+from alife.laws.rays import rays_of
+from alife.maps.overruled import overruled
+from alife.render.colouring import Inked, Legend, usual_among
+from alife.render.projection import Lattice
+from alife.terms import NOBODY, Array
+from alife.web.card import card_of
+from alife.web.protocol import Sight
+from alife.web.species import members_of
+from alife.world import colours
+from alife.world.simulation import Simulation
+
+
+class Focus(NamedTuple):
+    """What the visitor has chosen to look at."""
+
+    colours: dict[tuple[str, ...], str]  # by the colourings on offer, the one chosen from them
+    followed: int | None = None  # an organism's id
+    lit: str | None = None  # a species' name
+
+
+class Snapshot(NamedTuple):
+    lattice: Lattice
+    band_of_row: Array
+    inked: Inked
+    legend: Legend
+    labels: list[tuple[str, str]]  # each band's name and rule
+    torus: bool
+    view: Sight
+    focus: Focus
+    card: Sight | None = None  # this and the next two are of the one followed, if it is alive
+    cells: Array | None = None
+    rays: list[list[int]] = []  # each is the body cell that it leaves, then the cells that it sees
+    extent: tuple[int, int] | None = None  # the width and height of a pattern that was opened
+    sights: Sight = {}  # those that only the whole page has
+
+
+def snapshot_of(world: Simulation, focus: Focus) -> Snapshot:
+    scene, scenario, offered = world.scene(), world.current, colours.offered(world.scenario)
+    is_trial = scenario.organisms and scenario.organisms.reference
+    colour = focus.colours.get(tuple(offered), "learner" if is_trial else usual_among(offered))
+    if focus.lit:
+        inked, legend = colours.lit_up(world, scene, focus.lit, members_of(focus.lit, world))
+    else:
+        inked, legend = colours.coloured(world, scene, colour)
+    view = {
+        "step": world.step,
+        "count": world.population.n if scenario.organisms else int(scene.cells.sum()),
+        "has_organisms": scenario.organisms is not None,
+        "colour": colour,
+        "colourings": offered,
+        "legend": legend._asdict(),
+        "food_notice": _food_notice(world),
+    }
+    is_torus, labels = scenario.world.topology == "torus", _labels(world)
+    shown = Snapshot(
+        Lattice.of(scene), scene.band_of_row, inked, legend, labels, is_torus, view, focus
+    )
+    if focus.followed is None or (slot := world.population.slot_of(focus.followed)) == NOBODY:
+        return shown
+    organism = world.population.table[slot]
+    rays = [ray for side in rays_of(world.field, organism) for ray in side]
+    cells = organism["cells"][: organism["n_cells"]].copy()
+    return shown._replace(card=card_of(world, slot), cells=cells, rays=rays)
+
+
+def _labels(world: Simulation) -> list[tuple[str, str]]:
+    """Return each band's name and rule. One that would say nothing true or new is empty."""
+    climate = world.current.climate
+    if "rule" in overruled(world.current, world.atlas):
+        return [(band.name, "") for band in climate]
+    return [(band.name if len(climate) > 1 else "", band.rule) for band in climate]
+
+
+def _food_notice(world: Simulation) -> str:
+    """Say what the two kinds of food are about to do."""
+    biology, told = world.current.organisms, []
+    if biology and (food := biology.food):
+        if food.cue:
+            state = "on, so the two have changed places" if world.menu().cue else "off"
+            told.append(f"The cue is {state}.")
+        if food.reversal:
+            step = (world.step // food.reversal + 1) * food.reversal
+            told.append(f"They next change places, unseen, after step {step:,}.")
+    return " ".join(told)

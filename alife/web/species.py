@@ -1,0 +1,194 @@
+"""The page keeps a tree of species, since a world itself forgets the extinct and old meals."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from alife.organisms.species import STEPS_BETWEEN_REVIEWS
+from alife.render import palette
+from alife.results.reading.reader import Reader
+from alife.terms import BY_BITING, BY_LIGHT, DIETS, Array
+from alife.web.card import diet_text
+from alife.web.portraits import drawn_portrait
+from alife.web.protocol import Sight
+from alife.world.simulation import Simulation
+
+MAX_LIVING = 20  # that are drawn, with the ancestors at which their lines part
+LEAST_PREY = 0.01  # the share of its bites from which a species is named as its prey
+
+
+class Species(NamedTuple):
+    parent: str | None
+    first: int  # the step at which it was counted
+    last: int  # at which it was last seen
+    level: int  # this and the next two are of its type
+    genome: str | None
+    body: str
+    is_animal: bool  # whether eating gives it more than light does
+    alive: int = 0
+
+
+class SpeciesTree(NamedTuple):
+    """The living species, the released ones and their ancestors. It is never changed in place."""
+
+    species: Mapping[str, Species] = {}
+    bites: Mapping[tuple[str, str], float] = {}  # by eater and prey, up to the last logged step
+    released: Mapping[str, str] = {}  # by species, the name of the specimen
+
+    @classmethod
+    def logged(cls, reader: Reader, world: Simulation) -> Self:
+        """Read the tree from the logs of the run that a world comes from, up to its step."""
+        if not world.species:
+            return cls()
+        seen = reader.read("species", []).query(f"step <= {world.step}")
+        last = seen.groupby("species", observed=True)["step"].max()
+        meals = reader.read("meals", None) if world.biology.tissues else None
+        animals, bites = set(), {}
+        if meals is not None:
+            meals = meals[meals["step"] <= world.step - world.step % world.meals.every]
+            balance = meals["energy"].where(meals["diet"] != DIETS[BY_LIGHT], -meals["energy"])
+            totals = balance.groupby(meals["species"], observed=True).sum()
+            animals = {*totals.index[totals > 0]}
+            bites = meals.groupby(["species", "prey"], observed=True)["energy"].sum().to_dict()
+        types = reader.read("types", None).astype(object)
+        species = {
+            (name := row.species): Species(
+                *(row.parent, row.counted, int(last.get(name, row.counted))),
+                *(row.level, row.genome, row.body, name in animals),
+            )
+            for row in types.where(types.notna(), None).itertuples()
+        }
+        return cls(species, bites)
+
+    def up_to(self, step: int) -> Self:
+        """Return the tree as it was by a step. The bites are kept only if none came later."""
+        species = {name: s._replace(last=min(s.last, step)) for name, s in self.species.items()}
+        return type(self)(species, self.bites if species == self.species else {})
+
+    def periods(self, world: Simulation) -> list[int]:
+        """Return the numbers at whose multiples a world must stop, for `after_steps`."""
+        return [STEPS_BETWEEN_REVIEWS, world.meals.every] if world.species else []
+
+    def after_steps(self, world: Simulation) -> Self:
+        if not world.species:
+            return self
+        tree = self._with_bites(world) if world.step % world.meals.every == 0 else self
+        return tree if world.step % STEPS_BETWEEN_REVIEWS else tree._with_census(world)
+
+    def with_released(self, world: Simulation, first_id: int, name: str) -> Self:
+        """Note the species of the organisms from this id on, which are copies of a specimen."""
+        if not world.species:
+            return self
+        numbers = world.population.column("species")[world.population.column("id") >= first_id]
+        released = dict.fromkeys(world.species.names(numbers), name)
+        return self._replace(released={**self.released, **released})._with_census(world)
+
+    def _with_bites(self, world: Simulation) -> Self:
+        assert world.species
+        meals, names = world.meals.listed(), world.species.names
+        meals, bites = meals[meals["source"] >= BY_BITING], Counter(self.bites)
+        pairs = zip(names(meals["eater"]), names(meals["source"] - BY_BITING), strict=True)
+        bites.update(dict(zip(pairs, meals["energy"].tolist(), strict=True)))
+        return self._replace(bites=bites)
+
+    def _with_census(self, world: Simulation) -> Self:
+        assert world.species
+        numbers, members = np.unique(world.population.column("species"), return_inverse=True)
+        diets = world.population.column("diet")
+        balances = np.bincount(members, diets.sum(axis=1) - 2 * diets[:, BY_LIGHT])
+        kept: dict[str, Species] = {}
+        for number, count, balance in zip(numbers, np.bincount(members), balances, strict=True):
+            own, name_of = world.species.varieties[int(number)], world.species.name_of
+            kept[str(name_of(int(number)))] = Species(
+                *(name_of(own.parent), own.counted or 0, world.step),
+                *(own.type.get("level", 1), own.type.get("genome"), own.body),
+                is_animal=bool(world.biology.tissues and balance > 0),
+                alive=int(count),
+            )
+        for name in [*(each.parent for each in kept.values()), *self.released]:
+            while name and name in self.species and name not in kept:
+                kept[name] = self.species[name]._replace(alive=0)
+                name = kept[name].parent
+        bites = {pair: energy for pair, energy in self.bites.items() if pair[0] in kept}
+        return self._replace(species=kept, bites=bites)
+
+    def sights(self, world: Simulation, lit: str | None) -> Sight:
+        """Return the drawing of the tree, and the page of the species that is lit up."""
+        if not world.species:
+            return {"tree": None, "guide": None}
+        tree = self._with_census(world)
+        if lit is None or lit not in tree.species:
+            return {"tree": tree._drawing(world.step, []), "guide": None}
+        tree = tree._with_bites(world) if world.step % world.meals.every else tree
+        return {"tree": tree._drawing(world.step, [lit]), "guide": tree._guide(world, lit)}
+
+    def _drawing(self, step: int, lit: list[str]) -> Sight | None:
+        """List the rows to draw, with each species after its ancestor, and every name to find."""
+        whole = self.species
+        by_size = sorted(whole, key=lambda name: -whole[name].alive)
+        living = [name for name in by_size if whole[name].alive]
+        if not by_size:
+            return None
+        shown = self._with_forks([*living[:MAX_LIVING], *lit, *self.released])
+        sources = {
+            name: next((n for n in self._ancestors(name) if n in shown), None) for name in shown
+        }
+        order = list(self._in_order(sources, None))
+        rows = [
+            {key: getattr(whole[name], key) for key in ("first", "last", "alive", "is_animal")}
+            | {
+                "name": name,
+                "colour": palette.of_species(name),
+                "released": self.released.get(name),
+            }
+            | {"source": None if (source := sources[name]) is None else order.index(source)}
+            for name in order
+        ]
+        return {"rows": rows, "names": sorted(whole), "n_living": len(living), "step": step}
+
+    def _ancestors(self, name: str) -> Iterator[str]:
+        while (parent := self.species[name].parent) is not None and parent in self.species:
+            yield (name := parent)
+
+    def _with_forks(self, names: list[str]) -> set[str]:
+        children: dict[str, set[str]] = {}
+        for name in names:
+            for parent in self._ancestors(name):
+                children.setdefault(parent, set()).add(name)
+                name = parent
+        return {*names, *(name for name, own in children.items() if len(own) > 1)}
+
+    def _in_order(self, sources: dict[str, str | None], source: str | None) -> Iterator[str]:
+        offshoots = [name for name, own in sources.items() if own == source]
+        for name in sorted(offshoots, key=lambda each: (-self.species[each].first, each)):
+            yield from (name, *self._in_order(sources, name))
+
+    def _guide(self, world: Simulation, name: str) -> Sight:
+        own, members = self.species[name], world.population.organisms[members_of(name, world)]
+        facts = {"alive": f"{own.alive:,}"} if own.alive else {"last seen": f"step {own.last:,}"}
+        facts |= {"since": f"step {own.first:,}", "from": own.parent or "no parent"}
+        facts |= {"level": str(own.level)}
+        facts |= {"released as": self.released[name]} if name in self.released else {}
+        bands = Counter(world.climate.names[n] for n in np.sort(members["band"]))
+        prey = Counter({prey: n for (eater, prey), n in self.bites.items() if eater == name})
+        shares = [(each, energy / prey.total()) for each, energy in prey.most_common()]
+        has_diet = world.biology.tissues and own.alive
+        return {
+            "name": name,
+            "is_alive": bool(own.alive),
+            "is_animal": own.is_animal,
+            "facts": list(facts.items()),
+            "diet": diet_text(members["diet"].sum(axis=0)) if has_diet else "",
+            "prey": [(each, round(share, 2)) for each, share in shares if share >= LEAST_PREY],
+            "range": [(band, round(n / own.alive, 2)) for band, n in bands.items()],
+            "portrait": drawn_portrait(own.body, own.level, own.genome is not None),
+            "genome": None if own.genome is None else own.genome.splitlines(),
+        }
+
+
+def members_of(name: str, world: Simulation) -> Array:
+    """Return for each organism whether it is of this species."""
+    numbers = world.population.column("species")
+    return world.species.names(numbers) == name if world.species else np.zeros(len(numbers), bool)

@@ -1,1 +1,0 @@
-"""The window of `alife view`, in pygame."""
