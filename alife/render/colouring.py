@@ -31,7 +31,6 @@ MAX_SPECIES_INKS = 63  # since an ink is a byte. Any rarer species are grey.
 class Legend(NamedTuple):
     title: str
     entries: list[tuple[str, str]]  # a label and its colour
-    n_columns: int = 2  # in the window
 
 
 class Scheme(NamedTuple):
@@ -137,9 +136,7 @@ def _by_commonest(noun: str, values: Array, label: Callable[[int], str]) -> Sche
     distinct, sizes = np.unique(values, return_counts=True)
     commonest = distinct[np.argsort(-sizes, kind="stable")[:N_LISTED]].tolist()
     entries = [(label(each), palette.FORMS[each % len(palette.FORMS)]) for each in commonest]
-    return Scheme(
-        palette.FORMS, values % len(palette.FORMS), Legend(f"Commonest {noun}", entries, 1)
-    )
+    return Scheme(palette.FORMS, values % len(palette.FORMS), Legend(f"Commonest {noun}", entries))
 
 
 def _by_energy(per_cell: Array, store: float) -> Scheme:

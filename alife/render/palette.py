@@ -69,7 +69,7 @@ ROCK = "#A8322D"
 SEA = "#4A86C8"  # a region that begins as rock, unless it has a colour of its own
 LANDS = ("#7FB24B", "#D9B54A", "#3F9B8F", "#F08A3C", "#A08CB4", "#0B7A3B", "#B5715A")  # the others
 
-# Lettering, and the furniture of the window.
+# Lettering, and the furniture of the page.
 TEXT = "#23272E"
 FAINT_TEXT = "#69707A"
 PANEL = "#F4F3EF"

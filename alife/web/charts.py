@@ -66,8 +66,7 @@ def charts(histories: Histories, labels: dict[History, tuple[str, str]]) -> list
     if biology and biology.reference:  # in a trial the numbers are fixed, and only rewards move
         shown = {}
     if so_far.tallies.shape[2] > 1:
-        names = world.learners.distinct_labels
-        learners = [(name, palette.of_learner(n)) for n, name in enumerate(names)]
+        learners = list(palette.of_learners(world.learners.distinct_labels).items())
         shown["Reward for each step"] = lines(_rewards, learners)
     first, end = int(counts[0].steps[0]), counts[0].last
     axis = {"first": first, "end": end, "last": max(first + SHORTEST, *(c.last for c in counts))}

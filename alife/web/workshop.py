@@ -121,7 +121,7 @@ def _change(taken: Specimen, edited: Specimen) -> str:
 
 
 def _nursery(scenario: Scenario) -> Scenario:
-    """Return a rich and empty world, with the world's tissues and the rule of its brightest band."""
+    """Return a rich and empty world, with a scenario's tissues and its brightest band's rule."""
     biology, band = scenario.organisms, max(scenario.climate, key=lambda each: each.light)
     tissues = biology.tissues.model_dump() if biology and biology.tissues else {}
     organisms = {"tissues": tissues | {"wear": 0}, "learners": "still", "arising": False}

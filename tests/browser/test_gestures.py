@@ -89,6 +89,8 @@ def test_undo_just_after_a_slider_takes_back_the_slider(visitor):
 
 def test_histories_are_named_switched_and_downloaded(visitor):
     page = visitor.page
+    visitor.enter("Seed", "2")  # a world that has not yet played
+    expect(visitor.button("Restart")).to_be_enabled()
     visitor.step(6)
     for step in ("5", "4"):
         page.locator(".chart svg").first.press("ArrowLeft")
@@ -99,10 +101,10 @@ def test_histories_are_named_switched_and_downloaded(visitor):
     expect(page.locator(".own .picked")).to_have_count(1)
     visitor.turn_to("Histories")
     for n, name in enumerate(["control", "<b>struck"]):
-        page.get_by_label("Name").nth(n).fill(name)
+        page.get_by_label("Name").nth(n + 1).fill(name)
         page.keyboard.press("Enter")
         expect(page.locator(".chart").last).to_contain_text(name)
-    visitor.press("Show")
+    visitor.button("Show").last.click()
     expect(page.locator(".step")).to_have_text("6")
     with page.expect_download() as download:
         visitor.press("Download these 2")

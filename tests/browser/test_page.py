@@ -39,7 +39,7 @@ def test_watching(visitor):
     expect(page.locator(".step")).to_have_text("3")
     for chart in page.locator(".chart").all():
         assert sum(map(int, chart.locator("li small").all_inner_texts())) == visitor.number("count")
-        assert len(chart.locator("polyline").first.get_attribute("points").split()) == 4
+        assert chart.locator("polyline").first.get_attribute("points").split()[3][:3] == "60,"
     for colouring in ("mind", "form", "energy", "lineage", "learner", "level"):
         with visitor.redrawing():
             page.get_by_label("Colour by").select_option(colouring)
@@ -129,6 +129,7 @@ def test_each_tab_has_its_own_world_and_keeps_it_through_a_reload_and_back(visit
     first.step(4)
     second.step(1)
     picture, page = first.picture(), first.page
+    points = page.locator("polyline").first.get_attribute("points")
     for leave_and_return in (
         page.reload,
         lambda: (page.goto(f"{address}/style.css"), page.go_back()),
@@ -136,7 +137,7 @@ def test_each_tab_has_its_own_world_and_keeps_it_through_a_reload_and_back(visit
         leave_and_return()
         expect(page.locator(".step")).to_have_text("4")
         assert first.picture() == picture and page.title() == "tiny · alife"
-        assert len(page.locator("polyline").first.get_attribute("points").split()) == 5
+        assert page.locator("polyline").first.get_attribute("points") == points
     assert second.number("step") == 1
 
 
