@@ -17,7 +17,7 @@ from urllib.parse import urlsplit
 
 LAPTOP = {"viewport": {"width": 1366, "height": 700}}
 TABLET = {"viewport": {"width": 820, "height": 1100}, "has_touch": True, "is_mobile": True}
-PATIENCE = int(os.getenv("PAT", 240_000))  # milliseconds: enough for compiling on a busy machine
+PATIENCE = 240_000  # milliseconds: enough for compiling on a busy machine
 QUIET = ("gpu", "quic", "background-networking", "component-update", "sync")
 
 

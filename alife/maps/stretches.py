@@ -7,9 +7,10 @@ from alife.terms import Array
 
 
 def cells_in(stretches: Stretches, width: int) -> Array:
-    """Each once, in rising order."""
+    """Return each cell of these stretches once, in rising order."""
     listed = [row * width + np.arange(first, last + 1) for row, first, last in stretches]
-    return np.unique(np.concatenate([np.zeros(0, np.int64), *listed]))
+    cells = np.sort(np.concatenate([np.zeros(0, np.int64), *listed]), kind="stable")
+    return cells[np.diff(cells, prepend=-1) > 0]  # many times quicker than `unique`
 
 
 def stretches_of(cells: Array, width: int) -> list[list[int]]:

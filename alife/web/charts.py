@@ -55,14 +55,14 @@ def charts(histories: Histories, labels: dict[History, tuple[str, str]]) -> list
         levels = [(str(n + 1), palette.LEVELS[n]) for n in range(n_levels)]
         shown["Organisms by level"] = lines(lambda each: (each.steps, each.by_level), levels)
     if others:
-        shown[f"{noun} in each history"] = [
+        shown[f"{noun} by history"] = [
             Line(
-                *labels[history], each.steps, each.by_band.sum(axis=1), _total_at(each, world.step)
+                *labels[history], each.steps, each.by_band.sum(axis=1), _total_at(known, world.step)
             )
-            for history, each in zip((own, *others), counts, strict=True)
+            for history, each, known in zip(
+                (own, *others), counts, (so_far, *counts[1:]), strict=True
+            )
         ]
-        totals = shown[f"{noun} in each history"]
-        totals[0] = totals[0]._replace(now=so_far.by_band[-1].sum())
     if biology and biology.reference:  # in a trial the numbers are fixed, and only rewards move
         shown = {}
     if so_far.tallies.shape[2] > 1:

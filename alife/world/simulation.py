@@ -132,8 +132,13 @@ class Simulation(Lives):
     def _reviewing(self) -> list[Stage]:
         if not (species := self.species):
             return []
+        draw = lambda: species.draw_roots(self.field, self.roles_of)  # noqa: E731
         review = lambda: species.review(self.step + 1, self.field, self.roles_of)  # noqa: E731
-        return [Stage("inherit", [Call(review, when=self.state.view_of("is_review_due"))])]
+        calls = [
+            Call(draw, when=species.view_of("has_new_root")),
+            Call(review, when=self.state.view_of("is_review_due")),
+        ]
+        return [Stage("inherit", calls)]
 
     def _forget_schedules(self) -> None:
         super()._forget_schedules()

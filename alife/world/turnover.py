@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alife.jit.schedule import Call, Schedule, Stage
+from alife.jit.schedule import Schedule, Stage
 from alife.laws.phases import turnover_of
 from alife.organisms import death
 from alife.organisms.birth import add_bodies
@@ -86,23 +86,23 @@ class Lives(Parts):
         if self._has_dead:
             self.turn_over()
 
-    def turn_over(self) -> None:
-        """Complete the newborn and bury the dead, as the phase `inherit` does."""
+    def turn_over(self, give_roles: Callable[[], None] | None = None) -> None:
+        """Complete the newborn and bury the dead, as the phase `inherit` does.
+
+        `give_roles` is called before a new species takes the body of its first member as its type.
+        """
         self.heredity.genomes.take_pool()
         self._turnover.run()
+        if give_roles:
+            give_roles()
+        if self.species and self.species.has_new_root:
+            self.species.draw_roots(self.field, self.roles_of)
         self._has_dead = False
         self._tell_listeners()
 
     def _turnover_stages(self) -> list[Stage]:
         renewing = [mechanism.renewing() for mechanism in self.mechanisms]
-        stages = turnover_of(self.state, self.learners.groups, self.species, renewing)
-        if species := self.species:
-            drawing = Call(
-                lambda: species.draw_roots(self.field, self.roles_of),
-                when=species.view_of("has_new_root"),
-            )
-            stages.append(Stage("inherit", [drawing]))
-        return stages
+        return turnover_of(self.state, self.learners.groups, self.species, renewing)
 
     @cached_property
     def _turnover(self) -> Schedule:

@@ -39,7 +39,7 @@ def test_watching(visitor):
     expect(page.locator(".step")).to_have_text("3")
     for chart in page.locator(".chart").all():
         assert sum(map(int, chart.locator("li small").all_inner_texts())) == visitor.number("count")
-        assert chart.locator("polyline").first.get_attribute("points").split()[3][:3] == "60,"
+        assert chart.locator("polyline").last.get_attribute("points").split()[3][:3] == "60,"
     for colouring in ("mind", "form", "energy", "lineage", "learner", "level"):
         with visitor.redrawing():
             page.get_by_label("Colour by").select_option(colouring)

@@ -315,6 +315,7 @@ def test_a_released_species_can_be_found_with_its_prey_as_the_logs_have_them(vis
     tab.act("take_from_zoo", "hunter")
     tab.act("release", "6", None, None, "wolf")
     (name,) = (row["name"] for row in tab.seen["tree"]["rows"] if row["released"] == "wolf")
+    assert tab.act("light_up", name)["guide"]["portrait"] == tab.seen["bench"]["portrait"]
     tab.step(23)
     guide = tab.act("light_up", name)["guide"]
     meals = run_here("again", alife.load_scenario(tab.download("scenario"))).meals

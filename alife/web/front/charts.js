@@ -30,7 +30,7 @@ function chart(page, shown) {
           h("path.tick", { d: upright(ticks) }),
           h("path.fork", { d: upright(forks) }),
           h("g.faint", null, faint.map(line)),
-          h("g.own", null, lines.map(line)),
+          h("g.own", null, lines.map(line).reverse()),
           (page.seen.is_past || dragged != null) && h("path.cursor", { d: upright([dragged ?? page.seen.view.step]) })),
         forks.map((step) => h("b", { style: `left: ${x(step) / 10}%`, title: `A fork at step ${figure(step)}` }))),
       h("div.steps", null, h("span", null, `step ${figure(first)}`), h("span", null, figure(last)))),

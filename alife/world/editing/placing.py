@@ -25,8 +25,14 @@ if TYPE_CHECKING:
 HEXAGON = 1 + N_DIRECTIONS
 
 
-def place(world: Simulation, bodies: Array, wanted: Place, origin: int = PLACED) -> Array:
-    """Make an organism of each row of `bodies`, whose cells must be free. Returns their ids."""
+def place(
+    world: Simulation,
+    bodies: Array,
+    wanted: Place,
+    origin: int = PLACED,
+    give_roles: Callable[[], None] | None = None,
+) -> Array:
+    """Make an organism of each row of `bodies`, whose cells must be free, and return their ids."""
     found = learner_for(world, wanted)
     if isinstance(found, Rival):
         world.admit(found)
@@ -42,7 +48,7 @@ def place(world: Simulation, bodies: Array, wanted: Place, origin: int = PLACED)
         else:
             table[kind.name][slots] = trait.start() if given is None else trait.read(given)
     table["origin"][slots] = PLACED  # for now, since only the placed keep the traits that they have
-    world.turn_over()
+    world.turn_over(give_roles)
     table["origin"][slots] = origin
     return table["id"][slots]
 

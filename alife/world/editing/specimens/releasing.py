@@ -56,13 +56,16 @@ def release(world: Simulation, bodies: Array, wanted: Place, origin: int = PLACE
         return placing.place(world, bodies, wanted, origin)
     arrays = fitted(world, wanted)
     check_shared(world, wanted)
-    ids = placing.place(world, bodies, wanted, origin)
+
+    def give_roles() -> None:
+        if world.biology.tissues and (specimen.genome is not None or _has_roles(specimen)):
+            _, _, roles, kinds = np.array(read_shape(specimen.body)).T
+            world.roles.give(bodies, roles, kinds)
+            world.reassess()
+
+    ids = placing.place(world, bodies, wanted, origin, give_roles if len(bodies) else None)
     if not len(ids):
         return ids
-    if world.biology.tissues and (specimen.genome is not None or _has_roles(specimen)):
-        _, _, roles, kinds = np.array(read_shape(specimen.body)).T
-        world.roles.give(bodies, roles, kinds)
-        world.reassess()
     for slot in world.population.slots[-len(ids) :].tolist():
         _give_memory(world, specimen, arrays, slot)
     return ids
