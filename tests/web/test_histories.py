@@ -1,10 +1,10 @@
 """No history is lost, and each can be reached, shown truly and run again."""
 
+import random
+
 import pytest
 from folders import command
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
-from visiting import Tab, write_tiny
+from visiting import write_tiny
 
 import alife
 from alife.web import histories
@@ -25,30 +25,30 @@ def regions(tab):
     return tab.world.land.names[:-1] if tab.world.land else []
 
 
-ACTIONS = st.one_of(
-    st.tuples(st.just("play"), st.integers(1, 9)),
-    st.tuples(st.just("play"), st.integers(1, 9)),
-    st.tuples(st.just("strike"), st.sampled_from(["20%", "50%"]), st.none(), st.none()),
-    st.tuples(st.just("invade"), st.just("2"), st.integers(1, 2), st.just("still"), st.none()),
-    st.tuples(st.just("set_climate"), st.just(0), st.just("light"), st.sampled_from("123")),
-    st.tuples(st.just("paint"), st.sampled_from(STROKES), st.just(1), st.booleans()),
-    st.tuples(st.just("paint_region"), st.sampled_from(STROKES), st.just(1), st.just("forest")),
-    st.tuples(st.just("go_to"), st.integers(0, 20)),
-    st.tuples(st.just("open"), st.just(0), st.none(), st.sampled_from(["1", "1", "2"])),
-    st.tuples(st.sampled_from(["undo", "undo", "redo", "leave_out_later"])),
-)
+def random_actions(rng, n):
+    """Each round plays, goes somewhere, and then does something there."""
+    for _ in range(n):
+        stroke = rng.choice(STROKES)
+        moves = [("undo",), ("redo",), ("open", 0, None, rng.choice("112")), ("leave_out_later",)]
+        deeds = [
+            ("strike", "30%", None, None),
+            ("invade", "2", 2, "still", None),
+            ("set_climate", 0, "light", rng.choice("123")),
+            ("paint", stroke, 1, rng.random() < 0.5),
+            ("paint_region", stroke, 1, "forest"),
+            ("undo",),
+        ]
+        yield "play", rng.randrange(7)
+        yield rng.choice([*moves, *[("go_to", rng.randrange(6))] * 4])
+        yield from rng.choices(deeds, k=rng.randrange(3))
 
 
-@settings(max_examples=8, suppress_health_check=list(HealthCheck))
-@given(st.lists(ACTIONS, min_size=14, max_size=20), st.sampled_from([0, 10**8]))
-def test_every_history_can_be_reached_and_its_download_runs_to_it(
-    tmp_path_factory, monkeypatch, actions, n_bytes
-):
-    monkeypatch.chdir(tmp_path_factory.mktemp("histories"))
-    monkeypatch.setattr(histories, "CHECKPOINT_BYTES", n_bytes)
+@pytest.mark.parametrize("seed", range(4))
+def test_every_history_can_be_reached_and_its_download_runs_to_it(visit, monkeypatch, seed):
+    monkeypatch.setattr(histories, "CHECKPOINT_BYTES", seed % 2 * 10**8)
     monkeypatch.setattr(histories, "CHECKPOINT_EVERY", 4)
     monkeypatch.setattr(histories, "WORTH_KEEPING", 2)
-    tab, seen = Tab(write_tiny()), {}
+    tab, seen = visit(write_tiny()), {}
 
     def note():
         """Each step that was played to, by its world and all that was done before it."""
@@ -58,7 +58,7 @@ def test_every_history_can_be_reached_and_its_download_runs_to_it(
         return *key, tab.world.step
 
     played = set()
-    for name, *arguments in actions:
+    for name, *arguments in random_actions(random.Random(seed), 10):
         for _ in range(arguments[0] if name == "play" else 0):
             tab.act("step")
             played.add(note())
@@ -84,8 +84,7 @@ def test_every_history_can_be_reached_and_its_download_runs_to_it(
         command(f"run {tab.download('histories')} --out again-{n} --no-figures --workers 1")
         results = alife.load(f"again-{n}")
         assert {*ends} <= {state(results.world(run=run)._simulation) for run in results.runs["run"]}
-    assert played <= reached
-    tab.session.close()
+    assert played <= reached and len(played) > 10
 
 
 def test_an_experiment_in_the_past_forks_and_both_are_drawn(tab):
