@@ -68,10 +68,10 @@ def test_every_history_can_be_reached_and_its_download_runs_to_it(visit, monkeyp
 
     reached = set()
     for n, world in enumerate(tab.seen["worlds"]):
-        ends = []
+        ends = {}
         for history in world["histories"]:
             tab.act("switch", history["number"])
-            ends.append(state(tab.world))
+            ends[history["number"]] = state(tab.world)
             for step in range(history["last"] + 1):
                 tab.act("go_to", step)
                 reached.add(note())
@@ -83,7 +83,8 @@ def test_every_history_can_be_reached_and_its_download_runs_to_it(visit, monkeyp
                     tab.act("switch", history["number"])
         command(f"run {tab.download('histories')} --out again-{n} --no-figures --workers 1")
         results = alife.load(f"again-{n}")
-        assert {*ends} <= {state(results.world(run=run)._simulation) for run in results.runs["run"]}
+        again = [state(results.world(run=run)._simulation) for run in results.runs["run"]]
+        assert again == [ends[each["number"]] for each in tab.listed.values()]
     assert played <= reached and len(played) > 10
 
 
