@@ -66,9 +66,7 @@ def at_home(home, monkeypatch):
     PROJECT["requires-python"] != ">={}.{}".format(*sys.version_info),
     reason="a newer Python may need newer releases",
 )
-@pytest.mark.parametrize(
-    "line", [*PROJECT["dependencies"], *EXTRAS["cluster"], *EXTRAS["view"], *EXTRAS["web"]]
-)
+@pytest.mark.parametrize("line", [*PROJECT["dependencies"], *EXTRAS["cluster"], *EXTRAS["web"]])
 def test_the_bound_is_what_was_installed(line):
     """The installer passes in silence over a release that cannot go with the others."""
     wanted = Requirement(line)

@@ -5,12 +5,12 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from alife.watching.opening import open_source
 from folders import LEARNER, PATTERN, TINY, command
 
 import alife
 from alife.errors import InputError
 from alife.scenario.reading import zipped
+from alife.web.opening import open_source
 
 pytestmark = pytest.mark.usefixtures("workdir")
 
