@@ -19,7 +19,7 @@ test-slow: .venv/installed-dev
 
 test-bounds: export NUMBA_BOUNDSCHECK = 1
 test-bounds: .venv/installed-dev
-	"$(BIN)/pytest" tests/automaton tests/organisms/test_invariants.py tests/organisms/test_twin.py -m "not slow"
+	"$(BIN)/pytest" tests/automaton/test_engine.py tests/laws/test_invariants.py tests/laws/test_twin.py -m "not slow"
 
 # Needs `chromium` on the PATH.
 test-browser: .venv/installed-test-browser

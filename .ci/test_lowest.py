@@ -25,7 +25,7 @@ from visiting import Tab
 
 import alife
 from alife import lab, web
-from alife.maps.atlas import atlas_of
+from alife.scenario.maps.atlas import atlas_of
 
 PROJECT = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
 EXTRAS = PROJECT["optional-dependencies"]

@@ -1,4 +1,4 @@
-"""Artificial life on a sphere: organisms that arise, evolve and learn in a Life-like automaton."""
+"""Simulate organisms that arise, evolve and learn in a Life-like automaton on a sphere."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING, Any
 from alife.errors import AlifeError, InputError, LearnerError, MechanismError
 
 if TYPE_CHECKING:
-    from alife.adapters.organism import Organism
-    from alife.adapters.rl.parallel import parallel_env
-    from alife.adapters.world import World
+    from alife.batch_results import Results, compare, load
+    from alife.experiments.batch import run
     from alife.extensions.declarations import Action, Field, File, State
     from alife.learners.protocol import Learner
     from alife.learners.turn import Outcome, Turn
     from alife.mechanisms.now import Now
     from alife.mechanisms.protocol import Mechanism
-    from alife.results.results import Results, compare, load
-    from alife.runs.batch import run
+    from alife.scenario.keys.scenario import Scenario
     from alife.scenario.loading import load_scenario
-    from alife.scenario.schema.scenario import Scenario
     from alife.settings import Setting
-    from alife.specimens.specimen import Specimen
     from alife.terms import FEATURES
+    from alife.world.organism import Organism
+    from alife.world.rl.parallel import parallel_env
+    from alife.world.specimens.specimen import Specimen
+    from alife.world.world import World
 
 __version__ = "0.4.0"
 
@@ -61,20 +61,20 @@ _HOMES = {
     "Learner": "alife.learners.protocol",
     "Mechanism": "alife.mechanisms.protocol",
     "Now": "alife.mechanisms.now",
-    "Organism": "alife.adapters.organism",
+    "Organism": "alife.world.organism",
     "Outcome": "alife.learners.turn",
-    "Results": "alife.results.results",
-    "Scenario": "alife.scenario.schema.scenario",
+    "Results": "alife.batch_results",
+    "Scenario": "alife.scenario.keys.scenario",
     "Setting": "alife.settings",
-    "Specimen": "alife.specimens.specimen",
+    "Specimen": "alife.world.specimens.specimen",
     "State": "alife.extensions.declarations",
     "Turn": "alife.learners.turn",
-    "World": "alife.adapters.world",
-    "compare": "alife.results.results",
-    "load": "alife.results.results",
+    "World": "alife.world.world",
+    "compare": "alife.batch_results",
+    "load": "alife.batch_results",
     "load_scenario": "alife.scenario.loading",
-    "parallel_env": "alife.adapters.rl.parallel",
-    "run": "alife.runs.batch",
+    "parallel_env": "alife.world.rl.parallel",
+    "run": "alife.experiments.batch",
 }
 
 

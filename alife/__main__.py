@@ -1,3 +1,5 @@
+"""Run the `alife` command, for `python -m alife`."""
+
 from alife.cli import main
 
 if __name__ == "__main__":

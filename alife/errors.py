@@ -1,16 +1,18 @@
-"""The errors that alife raises on purpose. The command line shows them without a traceback."""
+"""Define the errors that alife raises on purpose. The command line shows no traceback for them."""
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import TypeVar
 
+Item = TypeVar("Item")
+
 
 class AlifeError(Exception):
-    """Something failed, and the message says what and how to fix it."""
+    """An AlifeError is any failure that alife expects. Its message says how to fix it."""
 
 
 class InputError(AlifeError, ValueError):
-    """A scenario, file or argument cannot be used as it is."""
+    """An InputError says that a scenario, file or argument cannot be used as it is."""
 
 
 class CannotReplayError(InputError):
@@ -26,7 +28,7 @@ class MechanismError(AlifeError):
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """A sentence that offers the nearest choice, or all of them when none is near."""
+    """Return a sentence that offers the nearest choice, or all of them when none is near."""
     choices = list(choices)
     if nearest := get_close_matches(word.lower(), choices, n=1):
         return f'Did you mean "{nearest[0]}"?'
@@ -34,11 +36,11 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     return f"Choose from: {separator.join(choices)}."
 
 
-Item = TypeVar("Item")
-
-
 def one_variant(by_name: Mapping[str, Item], name: object, owner: str, option: str) -> Item:
-    """With only one, no name is needed. `owner` has them, and `option` is where a name is given."""
+    """Return the variant that has this name. If there is only one variant, `name` may be None.
+
+    In messages, `owner` is what holds the variants, and `option` is the key or flag that names one.
+    """
     names = list(by_name)
     if name is None and len(names) > 1:
         shown = "; ".join(names[:12])

@@ -1,4 +1,4 @@
-"""The settings of the built-in learners and mechanisms, with their defaults and limits.
+"""List the settings of the built-in learners and mechanisms, with their defaults and limits.
 
 They are plain data, so that a scenario can store every default without loading a kernel.
 """
@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Setting:
-    """A number that a scenario can set. As a gene, mutation scales it between its limits.
+    """A Setting is a number of a learner or a mechanism that a scenario can set.
 
-    A learner's setting is a gene, unless `evolves` is false.
+    `start` is its default, and `low` and `high` are the limits of its value. A learner's setting is
+    also a gene, which mutation scales between those limits, unless `evolves` is false.
     """
 
     start: float
@@ -21,7 +22,7 @@ class Setting:
 
 
 class Switch(Setting):
-    """A setting of a built-in learner that is true, unless a scenario makes it false."""
+    """A Switch is a built-in learner's setting that is true, unless a scenario makes it false."""
 
     def __init__(self) -> None:
         super().__init__(True, 0, 1, evolves=False)
@@ -169,7 +170,7 @@ def defaults(name: str) -> dict[str, float]:
     return {key: float(each.start) for table in tables for key, each in table.get(name, {}).items()}
 
 
-def unusual(name: str, settings: Mapping[str, float]) -> dict[str, float]:
+def non_default(name: str, settings: Mapping[str, float]) -> dict[str, float]:
     """Return those of a learner's or mechanism's settings that differ from its defaults."""
     usual = defaults(name)
     return {key: value for key, value in settings.items() if value != usual.get(key)}

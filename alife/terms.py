@@ -1,4 +1,4 @@
-"""The model's vocabulary, shared by the kernels, the scenario schema and the logs."""
+"""Define the model's constants and types, which the kernels, scenarios and logs all share."""
 
 from typing import Any, Literal, TypeAlias
 

@@ -1,4 +1,4 @@
-"""The kinds of value a scenario holds, each accepting the ways that people type it."""
+"""Define the kinds of value in a scenario, each accepting the ways that people type it."""
 
 import re
 from collections.abc import Sequence
@@ -21,20 +21,25 @@ from alife.terms import N_LEVELS
 KeyPath = tuple[str | int, ...]
 
 MAX_TEXT = 4096  # every variant of a sweep holds a copy
+DECIMAL_COMMA = "this looks like a decimal comma. Write the number with a point, like 0.35."
 
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-class Misfit(ValueError):
-    """A problem with the key at `path`, counted from the section that found it."""
+class ScenarioError(ValueError):
+    """A ScenarioError reports a problem with one key of a scenario.
+
+    `path` leads to the key from the section that found the problem. `place` is the key's file and
+    line, where those are known better than `path` can tell.
+    """
 
     def __init__(self, path: KeyPath, message: str, place: str = "") -> None:
-        """`place` is its file and line, where those are known better than `path` can tell."""
         super().__init__(message)
         self.path, self.place = path, place
 
 
 def describe(value: Any) -> str:
+    """Return a short phrase for a value, to follow "but found" in a message."""
     if isinstance(value, dict | list | tuple):
         return "a set of keys" if isinstance(value, dict) else "a list"
     return "nothing" if value is None else f'"{str(value)[:60]}"'
@@ -65,6 +70,7 @@ def as_whole(value: Any) -> int:
 
 
 def flag_or_none(value: Any) -> bool | None:
+    """Return the boolean that a word such as `yes` or `off` means, or None for any other value."""
     return _FLAGS.get(str(value).strip().lower())
 
 
@@ -99,17 +105,19 @@ def as_text(value: Any) -> str:
 
 
 def off_if_false(value: Any) -> Any:
+    """Return None in place of `false`, which switches a key off, and any other value as it is."""
     return None if flag_or_none(value) is False else value
 
 
 def as_list(value: Any) -> Any:
-    """One entry stands for a list of it, and nothing or `false` for an empty one."""
+    """Return a list or tuple as it is, `[]` for None or `false`, and any other value in a list."""
     if isinstance(value, list | tuple):
         return value
     return [] if value is None or flag_or_none(value) is False else [value]
 
 
 def choose(value: Any, choices: Sequence[str], kind: str) -> str:
+    """Return the choice that a value names, in any letter case. `kind` is for the message."""
     word = re.sub(r"[ _]", "-", normalize("NFKC", as_text(value)).lower())
     if word not in choices:
         raise ValueError(f"there is no {kind} named {describe(value)}. {suggest(word, choices)}")
@@ -117,6 +125,7 @@ def choose(value: Any, choices: Sequence[str], kind: str) -> str:
 
 
 def one_of(choices: Sequence[str], kind: str) -> BeforeValidator:
+    """Return a validator that accepts only these choices."""
     return BeforeValidator(lambda value: choose(value, choices, kind))
 
 
@@ -126,6 +135,7 @@ Chance = Annotated[Number, Field(ge=0, le=1)]
 Whole = Annotated[int, BeforeValidator(as_whole)]
 Count = Annotated[Whole, Field(ge=0, le=10**9)]
 Positive = Annotated[Whole, Field(ge=1, le=10**9)]
+Level = Annotated[Whole, Field(ge=1, le=N_LEVELS)]
 Flag = Annotated[bool, BeforeValidator(as_flag)]
 FlagOrFraction = Annotated[bool | float, BeforeValidator(as_flag_or_fraction)]
 NumberOrSwitch = Annotated[float, BeforeValidator(as_number_or_switch)]
@@ -134,12 +144,12 @@ Name = Annotated[Text, Field(min_length=1, max_length=100)]
 
 
 def _written(field: str) -> str:
-    """A key that is one of Python's own words has a field like `from_`."""
+    """Return the key that a field stands for. The field of the key `from` is named `from_`."""
     return field.removesuffix("_")
 
 
 class Section(BaseModel):
-    """A frozen group of keys that refuses unknown ones."""
+    """A Section is a frozen group of a scenario's keys, which refuses unknown ones."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -160,7 +170,7 @@ class Section(BaseModel):
         for key in given:
             if plain_key(key) not in known:
                 hint = suggest(str(key), known)
-                raise Misfit((key,), f"there is no such key. {hint}")
+                raise ScenarioError((key,), f"there is no such key. {hint}")
         return {plain_key(key): value for key, value in given.items()}
 
     @classmethod
@@ -169,19 +179,13 @@ class Section(BaseModel):
         return {} if given is None else given
 
 
-DECIMAL_COMMA = "this looks like a decimal comma. Write the number with a point, like 0.35."
-
-
 def plain_key(key: Any) -> str:
-    """A key as the schema spells it."""
+    """Return a key as the schema spells it: in lower case, and with underscores for hyphens."""
     return str(key).strip().lower().replace("neighborhood", "neighbourhood").replace("-", "_")
 
 
-Level = Annotated[Whole, Field(ge=1, le=N_LEVELS)]
-
-
 class Switchable(Section):
-    """A section that is off unless it is given. `true` switches it on as usual."""
+    """A Switchable is a section that is off unless it is given. `true` gives it its defaults."""
 
     @classmethod
     def expand(cls, given: Any) -> Any:

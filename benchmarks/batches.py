@@ -79,9 +79,9 @@ def checking(folder: str, tables: Sequence[str]) -> str:
 
     def load_unchecked() -> None:
         with (
-            patch("alife.store.checks._list_parts", lambda *_: (defaultdict(list), [])),
-            patch("alife.store.stored_run.StoredRun.quick_harms", lambda *_: ()),
-            patch("alife.store.stored_run.mismatch", lambda *_: None),
+            patch("alife.store.reader._list_parts", lambda *_: (defaultdict(list), [])),
+            patch("alife.store.stored_run.StoredRun.check_listing", lambda *_: ()),
+            patch("alife.store.stored_run.checksum_problem", lambda *_: None),
         ):
             load()
 

@@ -9,7 +9,7 @@ from statistics import median
 from timing import Row, seconds
 
 import alife
-from alife.results.plots.kinds import OF_EVOLUTION
+from alife.figures.kinds import OF_EVOLUTION
 from alife.world.simulation import Simulation
 
 SETTLED, ROUNDS = 2000, 8

@@ -12,7 +12,7 @@ import psutil
 from batches import SECONDS_BETWEEN_SAMPLES, command, resident_bytes
 from timing import Row, seconds
 
-from alife.results.plots.kinds import OF_EVOLUTION, OF_SPECIES, OF_THE_WORLD
+from alife.figures.kinds import OF_EVOLUTION, OF_SPECIES, OF_THE_WORLD
 
 STEPS = 200_000
 KINDS = [kind for kind in (*OF_SPECIES, *OF_THE_WORLD, *OF_EVOLUTION) if kind != "measures"]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from timing import Row
 
 import alife
-from alife.scenario.schema.code_names import BASELINES, LADDER
+from alife.scenario.keys.code import BASELINES, LADDER
 
 SETTLED = {"earth": 600, "eden": 4000, "arena": 300}
 STEPS = 200

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from alife.scenario.schema.climates import Band
-from alife.scenario.schema.events import Event, Kill, Place, Seasons
-from alife.scenario.schema.geography import Circle, Geography, Region
-from alife.scenario.schema.mechanisms import MechanismEntry
-from alife.scenario.schema.organisms import Food, Rival, SpeciesKeys
-from alife.scenario.schema.scenario import Scenario
-from alife.traits.listed import TRAITS
+from alife.organisms.traits.listed import TRAITS
+from alife.scenario.keys.climates import Band
+from alife.scenario.keys.code import MechanismEntry
+from alife.scenario.keys.events import Event, Kill, Place, Seasons
+from alife.scenario.keys.geography import Circle, Geography, Region
+from alife.scenario.keys.organisms import Rival, SpeciesKeys
+from alife.scenario.keys.scenario import Scenario
+from alife.scenario.keys.subsections import Food
 
 PAGE = Path(__file__).with_name("scenarios.md")
 LISTS = {

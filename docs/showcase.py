@@ -14,14 +14,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from alife.past.film import Caption
-from alife.render import palette
-from alife.render.camera import Camera
-from alife.render.picture import still
-from alife.render.projection import Lattice
-from alife.render.scene import Scene
+from alife.figures.film import Caption
 from alife.web.opening import open_source
 from alife.world.colours import coloured
+from alife.world.pictures import palette
+from alife.world.pictures.camera import Camera
+from alife.world.pictures.picture import still_picture
+from alife.world.pictures.scene import Scene
 from alife.world.simulation import Simulation
 
 PICTURE = Path(__file__).parent / "images" / "eden.webp"
@@ -33,7 +32,7 @@ MAX_BYTES = 1_500_000
 
 def most_varied(scene: Scene) -> Camera:
     """The close view in which the roles are most evenly common."""
-    lattice = Lattice.of(scene)
+    lattice = scene.lattice
     close = replace(Camera.over_map(lattice, (SIDE, SIDE)), scale=CLOSE_SCALE)
     pixels, half = np.arange(0, SIDE, CLOSE_SCALE), SIDE / CLOSE_SCALE / 2
 
@@ -55,7 +54,7 @@ def frames_of(simulation: Simulation) -> Iterator[Image.Image]:
         inked, legend = coloured(simulation, scene, "role")
         both = Image.new("RGB", (2 * SIDE + GAP, SIDE), palette.PAPER)
         for left, camera in ((0, globe.turned(-DEGREES_A_FRAME * n)), (SIDE + GAP, close)):
-            picture = still(inked, camera, scene.band_of_row, least_scale=2 * CLOSE_SCALE)
+            picture = still_picture(inked, camera, scene.band_of_row, least_scale=2 * CLOSE_SCALE)
             both.paste(Image.fromarray(picture), (left, 0))
         yield Caption(both.width, legend, may_grow=False).under(both, simulation.step, legend, "")
         simulation.advance()

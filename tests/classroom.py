@@ -5,11 +5,11 @@ import numpy as np
 import alife
 from alife.jit.draws import Clock
 from alife.learners.engine.finding import genes_of
-from alife.learners.engine.group import Offer, Seating
+from alife.learners.engine.group import LearnerContext, TurnPlaces
 from alife.learners.engine.learners import new_group
 from alife.learners.engine.turns import Turns
 from alife.organisms.population import Population
-from alife.scenario.schema.organisms import Rival
+from alife.scenario.keys.organisms import Rival
 from alife.terms import ALIVE, NOBODY
 
 FOOD, ROOM = (alife.FEATURES.index(name) for name in ("food", "room"))
@@ -43,7 +43,7 @@ class Classroom:
     def __init__(self, name, n, lineages=None, learning=True, signs=(), **settings):
         rival = Rival(name=name, label=name, learning=learning, inherit=True, settings=settings)
         population, self.n, self.rng = Population(), n, np.random.default_rng(0)
-        self.group = group = new_group(rival, Offer(population, Clock(), signs))
+        self.group = group = new_group(rival, LearnerContext(population, Clock(), signs))
         group.join(0, population.add_genes(genes_of(rival, type(group.learner), 0)).start)
         slots = add_newborns(population, n)
         if lineages is not None:
@@ -52,7 +52,7 @@ class Classroom:
         n_features = len(group.learner.names)
         self.turns, lessons = (Turns(1, n_features, len(group.features)) for _ in range(2))
         self.turns.make_room(n)
-        group.seat(Seating(0, self.turns, lessons, group.features, 2))
+        group.seat(TurnPlaces(0, self.turns, lessons, group.features, 2))
         group.renewing().make()
         self.turns.count[0], self.moves = n, self.turns.moves[:n]
         self.moves["row"] = population.table["memory_row"][slots]

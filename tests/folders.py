@@ -12,8 +12,8 @@ import pytest
 
 import alife
 from alife.cli import main
+from alife.experiments.workers.pools import InProcess
 from alife.logs.tables import TABLES
-from alife.runs.workers.pools import InProcess
 
 OF_FORMAT_1 = ("runs", "bands", "latitudes", "levels", "learners", "lives", "ages", "organisms")
 LATER_TABLES = ("measures", "climate", "events", "genes", "forms")
@@ -107,7 +107,7 @@ def write_study(folder):
 
 def without_workers():
     """Saves the seconds that a worker takes to start, in tests that are not about workers."""
-    return mock.patch("alife.runs.batch._local_pool", lambda *_: InProcess())
+    return mock.patch("alife.experiments.batch._local_pool", lambda *_: InProcess())
 
 
 def run_here(out, *scenarios):

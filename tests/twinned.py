@@ -14,9 +14,10 @@ from alife.jit.schedule import Call, Schedule, Stage
 from alife.laws.inherit import bury
 from alife.laws.learn import gather_outcomes
 from alife.laws.rays import rays_of
-from alife.organisms.body.touching import contacts
-from alife.organisms.state import EMPTY, N_RECENT, ROCK, WILD
-from alife.rules.body import body_rule_text
+from alife.organisms.body.cells import contacts
+from alife.organisms.field import EMPTY, ROCK, WILD
+from alife.organisms.records import N_RECENT
+from alife.organisms.traits.body_rule import body_rule_text
 from alife.terms import (
     BY_BITING,
     CAUSES,
@@ -29,7 +30,7 @@ from alife.terms import (
     ORIGINS,
 )
 from alife.world.checkpoint import SavedState
-from alife.world.looking import observe
+from alife.world.rl.environment import observe
 
 OF_ALL = ("id", "lineage", "born", "level", "mind_level", "learner", "band", "birth_band")
 OF_ALL += ("offspring", "total_reward", "variety", "species")
@@ -110,7 +111,7 @@ class Twinned:
 
     def kill_every(self, n):
         self.ours.kill(np.repeat(self.ours.population.slots[::n], 2), KILLED)
-        self.ours.drop_dead()
+        self.ours.bury_dead()
         for creature in self.twin.living[::n]:
             living.die(self.twin, creature, CAUSES[KILLED])
         step.inherit(self.twin)

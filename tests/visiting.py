@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from folders import TINY, command, wait_until
 
-from alife.files.archive import from_archive
+from alife.store.archive import from_archive
 from alife.web.menu import Menu
-from alife.web.opening import Opened, open_source
+from alife.web.opening import OpenedWorld, open_source
 from alife.web.session import Session
 
 SIZE = (410, 200)
@@ -22,7 +22,9 @@ class Tab:
         if isinstance(source, Tab):  # a duplicate
             self.session = Session(source.session._menu, source.session)
         else:
-            opened = source if isinstance(source, Opened) else open_source(str(source), **options)
+            opened = (
+                source if isinstance(source, OpenedWorld) else open_source(str(source), **options)
+            )
             self.session = Session(Menu(opened))
         self.seen, self.picture, self.file = {}, None, None
         self.wait()
@@ -30,8 +32,8 @@ class Tab:
 
     def ask(self, *actions):
         known = self.seen.get("files", [])
-        sights, picture = self.session.answer({"size": SIZE, "actions": actions})
-        self.seen |= json.loads(json.dumps(sights))
+        payloads, picture = self.session.answer({"size": SIZE, "actions": actions})
+        self.seen |= json.loads(json.dumps(payloads))
         self.picture = picture or self.picture
         for key, name in (each for each in self.seen["files"] if each not in known):
             self.file_name, self.file = name, self.session.file(key).content

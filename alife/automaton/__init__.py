@@ -1,1 +1,1 @@
-"""The Life-like automaton, 64 cells to a machine word."""
+"""Run the Life-like automaton, and read and write its rules and patterns."""

@@ -1,4 +1,4 @@
-"""The packed field, and the border of ghost cells that gives it a topology.
+"""Pack the field into bits, with a border of ghost cells that copy what lies beyond each edge.
 
 A board is one flat array of 64-bit words. Each row takes `stride` words; bit `column + 1` is the
 cell in that column, and the bits on either side are ghosts. Above and below lie MARGIN rows: the
@@ -18,11 +18,13 @@ ONE = np.uint64(1)
 
 @inlined
 def stride_of(grid: Grid) -> int:
+    """Return the number of words in a row of a board, with its two ghost cells."""
     return (grid.width + 2 + 63) // 64
 
 
 @inlined
 def row_start(grid: Grid, row: int) -> int:
+    """Return the index of a row's first word in a board."""
     return (row + MARGIN) * stride_of(grid)
 
 
@@ -41,13 +43,14 @@ def unpack(grid: Grid, board: Array) -> Array:
 
 @inlined
 def set_bit(board: Array, start: int, bit: int, value: np.uint64) -> None:
+    """Set one bit, to 0 or 1, in the row whose first word is at `start`."""
     word, place = u64(start + (bit >> 6)), np.uint64(bit & 63)
     board[word] = board[word] & ~(ONE << place) | (value << place)
 
 
 @inlined
 def get_bits(board: Array, start: int, bit: int, n: int) -> np.uint64:
-    """Return from 1 to 64 bits in a run."""
+    """Return `n` bits (1 to 64), from `bit` on, of the row whose first word is at `start`."""
     word, place = start + (bit >> 6), np.uint64(bit & 63)
     # Two shifts, because one shift by 64 is undefined.
     bits = (board[word] >> place) | (board[word + 1] << ONE << (np.uint64(63) - place))
@@ -56,7 +59,7 @@ def get_bits(board: Array, start: int, bit: int, n: int) -> np.uint64:
 
 @helper
 def _copy_turned(grid: Grid, board: Array, source_row: int, target_row: int, shift: int) -> None:
-    """Fill a ghost row so that its column x shows column x + shift of the source row."""
+    """Fill a ghost row with the source row rotated, so that its column x shows column x + shift."""
     source, target = row_start(grid, source_row), row_start(grid, target_row)
     column = (shift - 1) % grid.width
     for word in range(target, target + stride_of(grid)):
@@ -86,7 +89,7 @@ def _fill_ghost_rows(grid: Grid, board: Array) -> None:
 
 @helper
 def fill_border(grid: Grid, board: Array) -> None:
-    """Copy into the border whatever lies beyond each edge."""
+    """Copy into a board's ghost cells whatever lies beyond each edge."""
     wraps = np.uint64(grid.topology != PLANE)
     # Where a row's last cell and its eastern ghost lie. The first cell and its ghost share a word.
     last_word, last_place = grid.width >> 6, np.uint64(grid.width & 63)

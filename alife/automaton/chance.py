@@ -1,4 +1,4 @@
-"""What falls on the field by chance: spores and noise."""
+"""Change the field at random, by spores, which set cells live, and noise, which also kills them."""
 
 import numpy as np
 
@@ -10,25 +10,29 @@ from alife.jit.draws import below, fold, random_word
 from alife.terms import Array
 
 BLOCK = 256  # words
-DIGITS_FOR_ALL = 9  # after which seven words in eight are settled
+DIGITS_FOR_ALL = 9  # binary digits that are drawn for all words. They settle seven words in eight.
 
 
 @inlined
 def _next_digit(chance: float) -> tuple[Word, float]:
-    """Return the first binary digit of a chance, in all 64 bits, and the chance that follows."""
+    """Split off a chance's first binary digit. Return it in all 64 bits, and the rest doubled."""
     digit = chance >= 0.5
     return Word(-i64(digit)), 2 * chance - digit
 
 
 @inlined
 def _settle(undecided: Word, smaller: Word, digit: Word) -> tuple[Word, Word]:
-    """Return the bits that this digit makes spores, and those that it leaves undecided."""
+    """Compare one more binary digit of 64 random numbers with that digit of their chances.
+
+    Return a mask of the numbers now known to be below their chance, which become spores, and a mask
+    of those still tied. `smaller` has a 1 where the random digit is 0.
+    """
     return undecided & smaller & digit, undecided & (smaller ^ digit)
 
 
 @helper
 def sow_block(words: Array, key: int, first_word: int, chance: float) -> None:
-    """Set each bit with the given chance.
+    """Set each bit of up to BLOCK words with the given chance.
 
     Every bit compares a uniform number of its own with `chance`, one binary digit at a time, and
     each digit settles half of the undecided bits. The first digits are done for all words at once,
@@ -51,6 +55,7 @@ def sow_block(words: Array, key: int, first_word: int, chance: float) -> None:
 
 @inlined
 def _settle_the_rest(undecided: Word, key: int, chance: float) -> Word:
+    """Return which `undecided` bits become spores, drawing binary digits until all are decided."""
     all_spores, n_digits = Word(0), DIGITS_FOR_ALL
     while undecided and chance > 0:
         digit, chance = _next_digit(chance)
@@ -72,7 +77,7 @@ def sow(grid: Grid, board: Array, zones: Array, key: int, first: int, end: int) 
 
 
 def odds_of(grid: Grid, chances: Array) -> Array:
-    """Return uint64[word, bit] of a board: the first 64 binary digits of each cell's chance."""
+    """Return each cell's chance times 2**64, laid out like a board: uint64[word, bit]."""
     odds = np.zeros((grid.height + 2 * MARGIN, 64 * stride_of(grid)), np.uint64)
     is_sure = chances >= 1
     digits = (np.where(is_sure, 0, chances) * 2.0**64).astype(np.uint64)
@@ -82,7 +87,7 @@ def odds_of(grid: Grid, chances: Array) -> Array:
 
 @inlined
 def _digits_at(odds: Array, place: int) -> Word:
-    """Return one binary digit of each of 64 chances."""
+    """Return a word whose bit `i` is binary digit number `place` of the chance `odds[i]`."""
     digits = Word(0)
     for bit in range(64):
         digits |= (odds[bit] >> Word(63 - place) & Word(1)) << Word(bit)
@@ -91,7 +96,10 @@ def _digits_at(odds: Array, place: int) -> Word:
 
 @helper
 def sow_unevenly(grid: Grid, board: Array, odds: Array, key: int, first: int, end: int) -> None:
-    """Sow as `sow` does, and with the same draws, where each cell has a chance of its own."""
+    """Set each cell of rows `first` to `end - 1` live with its own chance in `odds`.
+
+    The random numbers are the same as those that `sow` draws.
+    """
     widest_vectors()
     for word in range(row_start(grid, first), row_start(grid, end)):
         own_key, undecided, place = fold(key, word), ~Word(0), 0

@@ -1,8 +1,9 @@
-"""Counting rules, applied to 64 cells at once by adders made of bit operations.
+"""Apply rules that count neighbours to 64 cells at once, with adders made of bit operations.
 
 Each function is one flat loop over slices, which is the shape that LLVM vectorises. The slices
-start one word early, so word `i` of the output lines up with word `i + 1` of each input.
-A cell's next state is what a dead cell's would be, changed where being alive makes a difference.
+start one word early, so word `i` of the output lines up with word `i + 1` of each input. A cell's
+next state is computed as if it were dead, and then flipped if it is live and the rule's birth and
+survival differ at its count.
 """
 
 import numpy as np
@@ -21,27 +22,30 @@ B3, S23 = i64(0b1000), i64(0b1100)
 
 @inlined
 def to_west(words: Array, i: int) -> Word:
-    """Return each cell's western neighbour."""
+    """Return the western neighbours of the 64 cells in word `i + 1`."""
     return (words[i + 1] << Word(1)) | (words[i] >> Word(63))
 
 
 @inlined
 def to_east(words: Array, i: int) -> Word:
+    """Return the eastern neighbours of the 64 cells in word `i + 1`."""
     return (words[i + 1] >> Word(1)) | (words[i + 2] << Word(63))
 
 
 @inlined
 def _add(a: Word, b: Word, c: Word) -> tuple[Word, Word]:
-    """Return the ones and the twos of a + b + c, as a full adder does."""
+    """Add three words as 64 full adders would, and return the sum bits and the carry bits."""
     return a ^ b ^ c, (a & b) | (c & (a ^ b))
 
 
 @inlined
 def _terms(counts: int) -> Terms:
-    """Return a set of counts, held as bits, as a polynomial in the binary digits of a count.
+    """Convert a set of counts to the coefficients of a Boolean polynomial that tests for them.
 
-    A count is in the set if an odd number of terms apply to it. Term `n` applies if it is set and
-    the count has all the digits that `n` has. This takes fewer operations than choosing by digits.
+    Bit `n` of `counts` is set if `n` is in the set. Each coefficient is a word of all ones or all
+    zeros. A count is in the set if an odd number of terms apply to it. Term `n` applies if its
+    coefficient is set and the count has every 1 bit of `n`. This takes fewer operations than
+    selecting by each bit of the count.
     """
     counts ^= (counts & 0x5555) << 1
     counts ^= (counts & 0x3333) << 2
@@ -62,7 +66,7 @@ def _terms(counts: int) -> Terms:
 
 @inlined
 def _up_to_three(terms: Terms, ones: Word, twos: Word) -> Word:
-    """Return the cells whose count is in the set."""
+    """Return a mask of the cells whose count, `ones + 2 * twos`, is in the set of `terms`."""
     return terms[0] ^ (ones & terms[1]) ^ (twos & (terms[2] ^ (ones & terms[3])))
 
 
@@ -85,6 +89,7 @@ def _up_to_eight(terms: Terms, ones: Word, twos: Word, fours: Word, eights: Word
 
 @inlined
 def _count_six(rows: Rows, diagonals: tuple[Array, Array], i: int) -> tuple[Word, Word, Word]:
+    """Count the six neighbours of 64 cells. Return the counts' bits as 3 words, low to high."""
     north, here, south = rows
     ones_a, twos_a = _add(north[i + 1], to_west(diagonals[0], i), to_west(here, i))
     ones_b, twos_b = _add(south[i + 1], to_east(diagonals[1], i), to_east(here, i))
@@ -94,6 +99,7 @@ def _count_six(rows: Rows, diagonals: tuple[Array, Array], i: int) -> tuple[Word
 
 @inlined
 def _count_eight(rows: Rows, i: int) -> tuple[Word, Word, Word, Word]:
+    """Count the eight neighbours of 64 cells. Return the counts' bits as 4 words, low to high."""
     north, here, south = rows
     ones_a, twos_a = _add(to_west(north, i), north[i + 1], to_east(north, i))
     ones_b, twos_b = _add(to_west(south, i), south[i + 1], to_east(south, i))
@@ -107,12 +113,16 @@ def _count_eight(rows: Rows, i: int) -> tuple[Word, Word, Word, Word]:
 
 @inlined
 def _is_low(birth: int, survival: int) -> bool:
-    """Say whether four neighbours or more always kill, as in Life. That takes half the logic."""
+    """Say whether a cell with four or more live neighbours is always dead next, as in Life.
+
+    Such a rule needs only half the bit operations.
+    """
     return birth | survival < 1 << 4
 
 
 @inlined
 def _if_low(births: Terms, changes: Terms, alive: Word, ones: Word, twos: Word) -> Word:
+    """Return the next state of 64 cells, supposing that each has fewer than four neighbours."""
     return _up_to_three(births, ones, twos) ^ (alive & _up_to_three(changes, ones, twos))
 
 
@@ -138,7 +148,11 @@ def _step_low_moore(out: Array, rows: Rows, birth: int, survival: int) -> None:
 def step_triangular(
     out: Array, rows: Rows, diagonals: tuple[Array, Array], birth: int, survival: int
 ) -> None:
-    """`diagonals` hold the NW and SE neighbours: the rows above and below, except at a pole."""
+    """Write into `out` the next generation of a counting rule on six neighbours.
+
+    `diagonals` hold the NW and SE neighbours: the rows above and below, except at a pole. Bit n of
+    `birth` or `survival` is set if n live neighbours lead to a live cell.
+    """
     widest_vectors()
     if birth == B2 and survival == S12:
         _step_low_triangular(out, rows, diagonals, B2, S12)
@@ -154,6 +168,7 @@ def step_triangular(
 
 @helper
 def step_moore(out: Array, rows: Rows, birth: int, survival: int) -> None:
+    """Write into `out` the next generation of a counting rule on eight neighbours."""
     widest_vectors()
     if birth == B3 and survival == S23:
         _step_low_moore(out, rows, B3, S23)
@@ -169,6 +184,7 @@ def step_moore(out: Array, rows: Rows, birth: int, survival: int) -> None:
 
 @helper
 def step_von_neumann(out: Array, rows: Rows, birth: int, survival: int) -> None:
+    """Write into `out` the next generation of a counting rule on four neighbours."""
     widest_vectors()
     north, here, south = rows
     births, changes = _terms(birth), _terms(birth ^ survival)

@@ -1,4 +1,4 @@
-"""The automaton as an object: a field, the zones' rules, and a step."""
+"""Define `Automaton`, which holds a field of cells and its rules, and steps them."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,23 +9,23 @@ import numpy as np
 from alife.automaton.board import MARGIN, fill_border, pack, row_start, unpack
 from alife.automaton.chance import BLOCK, add_noise, odds_of, sow, sow_block, sow_unevenly
 from alife.automaton.geometry import Grid
+from alife.automaton.rules.table import Rule
 from alife.automaton.stepping import ZONE, step_zones
 from alife.jit import threads
 from alife.jit.compiled import helper, inlined, kernel, vectorised, widest_vectors
 from alife.jit.draws import Clock, key_now, named, tick
 from alife.jit.schedule import Call, Schedule, Sharing, Stage, in_parts
 from alife.jit.structs import Struct, aligned_zeros, array, constant, counter, link
-from alife.rules.table import Rule
 from alife.terms import Array, Neighbourhood
 
-CELLS_PER_THREAD = 2_000_000  # at least
+CELLS_PER_THREAD = 2_000_000  # the fewest that are worth a thread
 CELLS_IN_A_PART = 500_000
 CELLS_IN_A_CALL = 200_000_000  # some hundredths of a second, in which Ctrl-C is not heard
 SPORES, NOISE, REGROWTH = named("spores"), named("noise"), named("regrowth")
 
 
 class Zone(NamedTuple):
-    """Rows that share a rule and a chance of spores."""
+    """A zone is a range of rows with one rule, and one chance of a spore per cell and step."""
 
     rows: range
     rule: Rule
@@ -33,7 +33,7 @@ class Zone(NamedTuple):
 
 
 class Automaton(Struct):
-    """A field of cells under Life-like rules. The zones must cover every row."""
+    """Steps a field of cells under Life-like rules. The zones must cover every row."""
 
     grid: Grid = constant(Grid)
     clock: Clock = link()
@@ -42,7 +42,7 @@ class Automaton(Struct):
     current: int = counter()  # which of the first two is the field
     zones: Array = array(ZONE)
     has_even_spores: int = counter()
-    odds: Array = array(np.uint64, 2)  # of spores, if each cell has its own
+    odds: Array = array(np.uint64, 2)  # each cell's own chance of a spore, if has_odds
     has_odds: int = counter()
     noise: int = constant(int)
     regrowth: float = constant(float)  # the chance that a birth which a rule calls for happens
@@ -68,7 +68,7 @@ class Automaton(Struct):
 
     @property
     def cells(self) -> Array:
-        """A copy of the field: bool[row, column]."""
+        """Return a copy of the field: bool[row, column]."""
         return unpack(self.grid, self.boards[self.current])
 
     @cells.setter
@@ -81,11 +81,11 @@ class Automaton(Struct):
         self.has_even_spores = not self.has_odds and any(zone.spores for zone in zones)
 
     def set_spores(self, chances: Array) -> None:
-        """Give each cell a chance of its own, in place of its zone's: [row, column]."""
+        """Give each cell its own chance of a spore, float[row, column], in place of its zone's."""
         self.odds, self.has_odds, self.has_even_spores = odds_of(self.grid, chances), True, False
 
     def overlay(self, rules: Sequence[tuple[Array, Rule]]) -> None:
-        """Give some cells, bool[row, column], another rule than their zone's."""
+        """Give the cells of each mask, bool[row, column], its rule in place of their zone's."""
         zones = []
         for mask, rule in rules:
             rows = np.flatnonzero(mask.any(axis=1))
@@ -100,7 +100,7 @@ class Automaton(Struct):
         self._clear_rocks()
 
     def stages(self, phase: str) -> list[Stage]:
-        """Return one generation: spores and noise fall, and then the rules apply."""
+        """Return the stages of one generation: spores and noise fall, and then the rules apply."""
         n = self.n_parts
         sowing = in_parts(_sow_evenly, self, n, when=self.view_of("has_even_spores"))
         sowing += in_parts(_sow_by_odds, self, n, when=self.view_of("has_odds"))
@@ -112,15 +112,15 @@ class Automaton(Struct):
         ]
 
     def advance(self, n_steps: int = 1) -> None:
-        """Take steps by itself, with no organisms to contest them."""
+        """Run the automaton alone for some generations, outside any world's schedule."""
         n_cells = self.grid.height * self.grid.width
         n_each = max(CELLS_IN_A_CALL // max(n_cells, 10_000), 1)
         for n_left in range(n_steps, 0, -n_each):
             n_threads = threads.n_threads(n_cells, CELLS_PER_THREAD)
-            self._alone.run(min(n_left, n_each), n_threads)
+            self._own_schedule.run(min(n_left, n_each), n_threads)
 
     @cached_property
-    def _alone(self) -> Schedule:
+    def _own_schedule(self) -> Schedule:
         return Schedule([*self.stages("grow"), Stage("grow", [Call(tick, self.clock)])])
 
     def _clear_rocks(self) -> None:
@@ -130,6 +130,7 @@ class Automaton(Struct):
 
 @inlined
 def _rows_of(automaton: Automaton, part: int) -> tuple[int, int]:
+    """Return the first row of one part of the field, and the row after its last."""
     height, n = automaton.grid.height, automaton.n_parts
     return height * part // n, height * (part + 1) // n
 
@@ -137,6 +138,7 @@ def _rows_of(automaton: Automaton, part: int) -> tuple[int, int]:
 @kernel
 @vectorised
 def _sow_evenly(automaton: Automaton, part: int) -> None:
+    """Let spores fall on one part of the field, with each zone's chance."""
     widest_vectors()
     (first, end), key = _rows_of(automaton, part), key_now(automaton.clock, SPORES)
     sow(automaton.grid, automaton.boards[automaton.current], automaton.zones, key, first, end)
@@ -145,6 +147,7 @@ def _sow_evenly(automaton: Automaton, part: int) -> None:
 @kernel
 @vectorised
 def _sow_by_odds(automaton: Automaton, part: int) -> None:
+    """Let spores fall on one part of the field, with each cell's own chance."""
     widest_vectors()
     (first, end), key = _rows_of(automaton, part), key_now(automaton.clock, SPORES)
     board = automaton.boards[automaton.current]
@@ -159,7 +162,7 @@ def _keep_off_rocks(board: Array, fertile: Array, first: int, end: int) -> None:
 
 @kernel
 def _prepare(automaton: Automaton) -> None:
-    """Let noise fall, and fill in what lies beyond the edges."""
+    """Add the noise, kill any live cell on a rock, and fill in the ghost cells beyond the edges."""
     board = automaton.boards[automaton.current]
     add_noise(automaton.grid, board, automaton.noise, key_now(automaton.clock, NOISE))
     _keep_off_rocks(board, automaton.fertile, 0, board.size)
@@ -168,18 +171,19 @@ def _prepare(automaton: Automaton) -> None:
 
 @helper
 def _thin_births(automaton: Automaton, board: Array, out: Array, first: int, end: int) -> None:
-    lots, key = automaton.boards[2], key_now(automaton.clock, REGROWTH)
-    lots[first:end] = 0
+    """Cancel births in `out` at random, keeping each with the chance `regrowth`."""
+    allowed, key = automaton.boards[2], key_now(automaton.clock, REGROWTH)
+    allowed[first:end] = 0
     for word in range(first, end, BLOCK):
-        sow_block(lots[word : min(word + BLOCK, end)], key, word, automaton.regrowth)
+        sow_block(allowed[word : min(word + BLOCK, end)], key, word, automaton.regrowth)
     for word in range(first, end):
-        out[word] &= board[word] | lots[word]
+        out[word] &= board[word] | allowed[word]
 
 
 @kernel
 @vectorised
 def _apply_rules(automaton: Automaton, part: int) -> None:
-    """Write one part of the next generation into the board that is not the field."""
+    """Compute the next generation for one part of the rows, and write it to the spare board."""
     widest_vectors()
     grid, boards, (top, bottom) = automaton.grid, automaton.boards, _rows_of(automaton, part)
     board, out, other = boards[automaton.current], boards[1 - automaton.current], boards[2]
@@ -196,11 +200,12 @@ def _apply_rules(automaton: Automaton, part: int) -> None:
 
 @kernel
 def _swap(automaton: Automaton) -> None:
+    """Swap the two boards, so that the generation just computed becomes the current one."""
     automaton.current = 1 - automaton.current
 
 
 def random_board(grid: Grid, chance: float, key: int) -> Array:
-    """Return a board on which each cell is live with that chance."""
+    """Return a board on which each cell is live with the given chance."""
     board = pack(grid, np.zeros((grid.height, grid.width), np.bool_))
     everywhere = np.zeros(1, ZONE)
     everywhere["end_row"], everywhere["spores"] = grid.height, chance
@@ -214,6 +219,7 @@ def _sow_board(grid: Grid, board: Array, zones: Array, key: int) -> None:
 
 
 def _as_record(zone: Zone, neighbourhood: Neighbourhood) -> tuple[object, ...]:
+    """Return a zone as the values of a ZONE record, which kernels can read."""
     counts = zone.rule.counts(neighbourhood)
     birth, survival = (sum(1 << n for n in half) for half in counts) if counts else (0, 0)
     return (

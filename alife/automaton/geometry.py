@@ -1,4 +1,4 @@
-"""Walking on the triangular lattice, over the edges of each topology.
+"""Step from cell to cell on the triangular lattice, and over the edges of each topology.
 
 A cell is `row * width + column`. Headings go round the ring E, SE, S, W, NW, N.
 """
@@ -19,6 +19,8 @@ OUTSIDE = -1  # the row or cell beyond an open edge
 
 
 class Grid(NamedTuple):
+    """Holds the size and topology of a field, as kernels take them. `make_grid` builds one."""
+
     height: int
     width: int
     topology: int
@@ -44,16 +46,17 @@ def mirror(heading: int) -> int:
 
 @inlined
 def seam_shift(width: int, heading: int) -> int:
-    """Return how many columns east a step over a pole lands.
+    """Return how many columns to the east a step over a pole lands.
 
-    Rounding up for N and SE and down for NW and S is what makes every link mutual.
+    Half the width is rounded up for N and SE, and down for NW and S, so that every cell is its
+    neighbours' neighbour.
     """
     return (width + 1) // 2 if heading == N or heading == SE else width // 2  # noqa: SIM109
 
 
 @inlined
 def walk(grid: Grid, row: int, column: int, heading: int) -> tuple[int, int, bool]:
-    """Take one step. Return the row (or OUTSIDE), the column, and whether it crossed a pole."""
+    """Return the row (or OUTSIDE) and column one step on, and whether the step crosses a pole."""
     new_row, new_column = row + ROW_STEP[heading], column + COLUMN_STEP[heading]
     if not 0 <= new_row < grid.height:
         if grid.topology == SPHERE:
@@ -107,7 +110,10 @@ def neighbour(grid: Grid, cell: int, heading: int) -> int:
 
 @inlined
 def row_after(grid: Grid, row: int, n_south: int) -> int:
-    """Return the row reached by going so far south. Past a pole the way leads back."""
+    """Return the row that is reached by going `n_south` rows south, turning back at a pole.
+
+    On a torus the rows wrap round instead.
+    """
     row += n_south
     if 0 <= row < grid.height:
         return row
@@ -119,11 +125,12 @@ def row_after(grid: Grid, row: int, n_south: int) -> int:
 
 @inlined
 def at_pole(grid: Grid, cell: int) -> bool:
+    """Say whether a cell lies in the first or last row of a sphere."""
     return grid.topology == SPHERE and not grid.width <= cell < (grid.height - 1) * grid.width
 
 
 @inlined
 def onward(grid: Grid, cell: int, heading: int) -> tuple[int, int]:
-    """Return the next cell on a straight way, and the heading there."""
+    """Return the next cell on a straight path, and the heading there, which a pole mirrors."""
     cell, crossed = cross_to(grid, cell, heading)
     return cell, mirror(heading) if crossed else heading

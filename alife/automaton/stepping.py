@@ -1,15 +1,21 @@
-"""One generation of a board whose rows are divided into zones, each with its own rule."""
+"""Compute one generation of a board whose rows are divided into zones, each with its own rule."""
 
 from typing import get_args
 
 import numpy as np
 
 from alife.automaton.board import row_start, stride_of
-from alife.automaton.counting import step_moore, step_triangular, step_von_neumann
+from alife.automaton.counting import (
+    Word,
+    step_moore,
+    step_triangular,
+    step_von_neumann,
+    to_east,
+    to_west,
+)
 from alife.automaton.geometry import SPHERE, Grid
-from alife.automaton.lookup import step_table
-from alife.jit.compiled import helper, widest_vectors
-from alife.rules.table import N_ARRANGEMENTS
+from alife.automaton.rules.table import N_ARRANGEMENTS
+from alife.jit.compiled import helper, inlined, widest_vectors
 from alife.terms import Array, Neighbourhood, Record
 
 TRIANGULAR, MOORE, VON_NEUMANN = range(len(get_args(Neighbourhood)))
@@ -31,9 +37,44 @@ ZONE = np.dtype(
 )
 
 
+@inlined
+def _look_up(table: Array, block: tuple[Word, ...]) -> Word:
+    """Return the next state of 64 cells, given one word for each place in their 3 x 3 blocks."""
+    states = Word(0)
+    for bit in range(64):
+        arrangement = Word(0)
+        for place in range(9):
+            arrangement = arrangement << Word(1) | (block[place] >> Word(bit)) & Word(1)
+        states |= np.uint64(table[arrangement]) << Word(bit)
+    return states
+
+
+@helper
+def step_table(
+    out: Array, rows: tuple[Array, Array, Array], diagonals: tuple[Array, Array], table: Array
+) -> None:
+    """Write into `out` the next generation of any rule, a cell at a time from its table.
+
+    This serves rules that depend on where the neighbours are. The slices start one word early, so
+    word `i` of the output lines up with word `i + 1` of each input.
+    """
+    north, here, south = rows
+    for i in range(out.size):
+        block = (
+            *(to_west(diagonals[0], i), north[i + 1], to_east(north, i)),
+            *(to_west(here, i), here[i + 1], to_east(here, i)),
+            *(to_west(south, i), south[i + 1], to_east(diagonals[1], i)),
+        )
+        out[i] = _look_up(table, block)
+
+
 @helper
 def _step_rows(grid: Grid, board: Array, out: Array, zone: Record, first: int, end: int) -> None:
-    """A pole row of the triangular sphere must come alone: its diagonal has its own ghost row."""
+    """Write rows `first` to `end - 1` of the next generation, which all lie in one zone.
+
+    On the triangular sphere, pass a pole row in a call of its own, since its diagonal neighbours
+    are in a separate ghost row.
+    """
     widest_vectors()
     start, stride = row_start(grid, first), stride_of(grid)
     seam = grid.topology == SPHERE and zone.neighbourhood == TRIANGULAR

@@ -1,4 +1,4 @@
-"""The `alife` command. Each command imports what it needs when it runs, so help is quick."""
+"""Provide the `alife` command. Each subcommand does its imports as it runs, so help is fast."""
 
 import atexit
 import gc
@@ -11,7 +11,7 @@ from alife.errors import AlifeError, InputError
 
 
 def main() -> None:
-    """Exit with 2 for bad input and 1 for any other failure that has a message."""
+    """Run the `alife` command. It exits with 2 for bad input, and 1 for other failures."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a user's names may not fit its encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     # The libraries make a great many lasting objects. Searching them for garbage, again and again

@@ -1,4 +1,4 @@
-"""The list of commands."""
+"""Build the Typer application, which lists the commands of `alife`."""
 
 from typing import Annotated
 
@@ -6,8 +6,7 @@ import typer
 
 from alife import __version__
 from alife.cli import assay, export, pattern, results, rule, run, view
-from alife.cli.home import expand_home_in
-from alife.cli.repeats import refuse_repeats_in
+from alife.cli.options import prepare_commands
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -45,5 +44,4 @@ for command in (
     app.command()(command)
 app.add_typer(pattern.app, name="pattern")
 app.add_typer(rule.app, name="rule")
-expand_home_in(app)
-refuse_repeats_in(app)
+prepare_commands(app)

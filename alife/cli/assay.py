@@ -1,4 +1,4 @@
-"""`alife assay`."""
+"""Define the command `alife assay`, which makes specimens compete."""
 
 import sys
 from pathlib import Path
@@ -6,67 +6,78 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from alife.cli.results import Confidence
+from alife import terminal
+from alife.cli.options import AsJson, Assignments, Confidence, Scheduler, Trust, Workers
 from alife.cli.run import INTERRUPTED, overrides_of
-from alife.cli.trust import Trust
 from alife.errors import InputError
-from alife.files import shell
 
 if TYPE_CHECKING:
-    from alife.runs.batch import Summary
-    from alife.store.claim import Claim
+    from alife.experiments.batch import Summary
+    from alife.store.lock import FolderLock
 
 
 def assay(
-    specimen: Annotated[list[str], typer.Argument(help="Specimens' files, or names in the zoo.")],
+    specimen: Annotated[
+        list[str], typer.Argument(help="The specimens: their files, or their names in the zoo.")
+    ],
     world: Annotated[
         str | None,
         typer.Option(
             "--in",
-            help="A scenario, which they have to themselves, or a run folder, to join its world.",
-            show_default="eden, or earth for those with no genome",
+            help="Where the specimens compete: a scenario, which they have to themselves, or a "
+            "run folder, whose world they join.",
+            show_default="eden, or earth for specimens with no genome",
         ),
     ] = None,
     at: Annotated[
-        int | None, typer.Option(metavar="STEP", help="Of that run.", show_default="its last")
+        int | None,
+        typer.Option(
+            metavar="STEP", help="The step at which to join a stored run.", show_default="its last"
+        ),
     ] = None,
     run: Annotated[
-        str | None, typer.Option(help="Which run of the folder.", show_default="the first")
+        str | None,
+        typer.Option(help="The run to join, if --in is a run folder.", show_default="the first"),
     ] = None,
     knock_outs: Annotated[
-        bool, typer.Option("--knock-outs", help="Set one against itself without each of its rules.")
+        bool,
+        typer.Option(
+            "--knock-outs",
+            help="Set one specimen against copies of itself that each lack one rule.",
+        ),
     ] = False,
-    n: Annotated[int, typer.Option("--n", min=1, help="The copies of each.")] = 20,
+    n: Annotated[
+        int, typer.Option("--n", min=1, help="The number of copies of each specimen.")
+    ] = 20,
     band: Annotated[
-        str | None, typer.Option(help="Where they are released.", show_default="anywhere")
+        str | None,
+        typer.Option(help="The band in which to release the specimens.", show_default="anywhere"),
     ] = None,
-    steps: Annotated[int, typer.Option(min=2, help="From their release on.")] = 400,
-    replicates: Annotated[int, typer.Option(min=1, help="Runs, each with its own seed.")] = 10,
-    seed: Annotated[str | None, typer.Option(metavar="N", help="The first run's.")] = None,
-    assignments: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Overrides any key. May be repeated."),
+    steps: Annotated[
+        int, typer.Option(min=2, help="The number of steps to run after the release.")
+    ] = 400,
+    replicates: Annotated[
+        int, typer.Option(min=1, help="The number of runs, each with its own seed.")
+    ] = 10,
+    seed: Annotated[
+        str | None, typer.Option(metavar="N", help="The seed of the first run.")
     ] = None,
+    assignments: Assignments = None,
     out: Annotated[
-        Path | None, typer.Option(help="The run folder.", show_default="runs/assay-NAMES")
+        Path | None, typer.Option(help="The run folder to write.", show_default="runs/assay-NAMES")
     ] = None,
-    workers: Annotated[
-        int | None, typer.Option(min=1, help="Worker processes.", show_default="one for each core")
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
-    ] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     confidence: Confidence = 0.95,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the rows as JSON.")] = False,
+    as_json: AsJson = False,
     trust: Trust = False,
 ) -> None:
     """Set specimens against each other, or one against its knock-outs, with mutation off."""
+    from alife.experiments.assays import Assay, check_room
+    from alife.experiments.batch import run_batch
+    from alife.experiments.planning.setups import plan, slug
     from alife.results.request import check_confidence
-    from alife.runs.batch import run_batch
-    from alife.runs.planning.assay_checks import check_room
-    from alife.runs.planning.assays import Assay
-    from alife.runs.planning.setups import plan, slug
-    from alife.specimens.specimen import Specimen
+    from alife.world.specimens.specimen import Specimen
 
     check_confidence(confidence)
     overrides = overrides_of(assignments or ())
@@ -83,12 +94,12 @@ def assay(
     names = ["knock-outs" if knock_outs else "assay", *(slug(each.name) for each in specimens)]
     folder, command = (
         out or Path("runs", "-".join(names)[:100]),
-        shell.join(["alife", *sys.argv[1:]]),
+        terminal.join(["alife", *sys.argv[1:]]),
     )
 
-    def conclude(summary: "Summary", claim: "Claim") -> None:
+    def conclude(summary: "Summary", claim: "FolderLock") -> None:
         if not summary.failures:
-            _tell(folder, claim, confidence, as_json)
+            _report(folder, claim, confidence, as_json)
 
     try:
         summary = run_batch(setups, folder, workers, scheduler, True, command, conclude)
@@ -99,16 +110,17 @@ def assay(
         raise typer.Exit(1)
 
 
-def _tell(folder: Path, claim: "Claim", confidence: float, as_json: bool) -> None:
-    from alife.results.plots import plotting
-    from alife.results.plots.drawing import figures
+def _report(folder: Path, claim: "FolderLock", confidence: float, as_json: bool) -> None:
+    """Print an assay's result, and save its figure in the run folder."""
+    from alife.figures import plotting
+    from alife.figures.drawing import canvas
     from alife.results.reading.reader import Reader
-    from alife.results.report.assays import assay_in_words
     from alife.results.request import ask
+    from alife.results.text.sheets import assay_in_words
 
     reader = Reader(folder)
     figure, path = plotting.plot(ask(reader, confidence=confidence), "assay"), reader.layout.figures
-    claim.write(path / "assay.png", figures.as_bytes(figure))
+    claim.write(path / "assay.png", canvas.as_bytes(figure))
     if as_json:
         print(figure.numbers.to_json(orient="records", indent=1))
     else:

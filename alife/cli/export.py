@@ -1,32 +1,40 @@
-"""`alife export`."""
+"""Define the command `alife export`, which writes a table, a phylogeny, a film or a specimen."""
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from alife.cli.results import Folder, check_suffix
-from alife.cli.trust import Trust
-from alife.cli.view import film
+from alife.cli.options import Folder, Trust, check_suffix, warnings_as_lines
 from alife.errors import InputError, suggest
-from alife.files.disk import write_atomically
+from alife.store.files import write_atomically
 
 
 def export(
     folder: Folder,
     what: Annotated[
-        str, typer.Argument(help="A table's name, `phylogeny`, `newick`, `film` or `specimen`.")
+        str,
+        typer.Argument(
+            help="What to write: a table's name, `phylogeny`, `newick`, `film` or `specimen`."
+        ),
     ],
     out: Annotated[
-        Path | None, typer.Option(help="The file.", show_default="standard output")
+        Path | None, typer.Option(help="The file to write.", show_default="standard output")
     ] = None,
     run: Annotated[str | None, typer.Option(help="Export only this run.")] = None,
     first_parents: Annotated[
-        bool, typer.Option("--first-parents", help="Give a merger one parent, for tree tools.")
+        bool,
+        typer.Option(
+            "--first-parents",
+            help="In a phylogeny, give a merger only its first parent, to make it a tree.",
+        ),
     ] = False,
     pruned: Annotated[
-        bool, typer.Option("--pruned", help="Keep only the survivors and their ancestors.")
+        bool,
+        typer.Option(
+            "--pruned", help="In a phylogeny, keep only the survivors and their ancestors."
+        ),
     ] = False,
     steps: Annotated[
         str | None,
@@ -46,15 +54,22 @@ def export(
     ] = None,
     width: Annotated[int | None, typer.Option(help="A film's longer side, in pixels.")] = None,
     at: Annotated[
-        int | None, typer.Option(metavar="STEP", help="Of a specimen.", show_default="the last")
+        int | None,
+        typer.Option(
+            metavar="STEP", help="The step at which to take a specimen.", show_default="the last"
+        ),
     ] = None,
     species: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="A specimen's.", show_default="the main one that evolved"
+            metavar="NAME",
+            help="The species to take a specimen of.",
+            show_default="the main one that evolved",
         ),
     ] = None,
-    id_: Annotated[int | None, typer.Option("--id", help="Take this very organism.")] = None,
+    id_: Annotated[
+        int | None, typer.Option("--id", help="Take the organism with this id as the specimen.")
+    ] = None,
     trust: Trust = False,
 ) -> None:
     """Write a table as CSV, a phylogeny (ALife Data Standards or Newick), a film or a specimen."""
@@ -74,7 +89,7 @@ def export(
         if out is None:
             raise InputError("a film needs a file. Add --out film.gif or --out film.webp")
         check_suffix(out, ".gif", ".webp")
-        film(folder, run, out, steps=steps, globe=globe, colour=colour or None, width=width)
+        _film(folder, run, out, steps=steps, globe=globe, colour=colour or None, width=width)
         return
     if globe or (steps, colour, width) != (None, None, None):
         raise InputError("--steps, --globe, --colour and --width go only with `film`.")
@@ -105,16 +120,17 @@ def _specimen(
     id_: int | None,
     species: str | None,
 ) -> None:
-    from alife.past.replay import Past
-    from alife.specimens.choosing import chosen_slot, specimen_of
-    from alife.store.layout import Layout
+    """Replay a run, and write one of its organisms as a specimen."""
+    from alife.store.layout import FolderLayout
+    from alife.world.replay import Replay
+    from alife.world.specimens.taking import chosen_slot, specimen_of
 
     if id_ is not None and species is not None:
         raise InputError("choose with --id or with --species, and not both.")
     if out is not None:
         check_suffix(out, ".yaml", ".yml")
         _check_replaceable(out)
-    world = Past(Layout(folder), run).world_at(at)
+    world = Replay(FolderLayout(folder), run).world_at(at)
     specimen = specimen_of(world, chosen_slot(world, id_, species))
     if out is None:
         sys.stdout.buffer.write(str(specimen).encode())
@@ -124,11 +140,19 @@ def _specimen(
 
 
 def _check_replaceable(out: Path) -> None:
-    """Scenarios have the same ending."""
-    from alife.specimens.specimen import Specimen
+    """Refuse to overwrite a YAML file that is not a specimen, since it may be a scenario."""
+    from alife.world.specimens.specimen import Specimen
 
     try:
         if out.exists():
             Specimen.load(out)
     except InputError:
         raise InputError(f"{out} exists, and is no specimen. Choose another --out.") from None
+
+
+def _film(folder: Path, run: str | None, out: Path, **script: Any) -> None:
+    from alife.figures.film import FilmPlan, make_film
+
+    with warnings_as_lines():
+        make_film(folder, run, out, FilmPlan(**script))
+    print(out)

@@ -1,9 +1,6 @@
-"""`alife pattern`: run, classify, convert and collide Life patterns."""
+"""Define the `alife pattern` commands, which run, classify, convert and collide Life patterns."""
 
 import json
-import os
-import sys
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
@@ -12,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from alife.cli.options import AsJson, check_output, warnings_as_lines
 from alife.errors import InputError
-from alife.files.disk import as_path
-from alife.progress import progress_bar
+from alife.terminal import progress_bar
 
 if TYPE_CHECKING:
     from alife.lab import Classification, Pattern
@@ -29,41 +26,32 @@ OtherRule = Annotated[
 ]
 Format = Annotated[
     str | None,
-    typer.Option(help="rle, life105, life106, plaintext or picture. Default: by the file's name."),
+    typer.Option(
+        help="The format to write: rle, life105, life106, plaintext or picture.",
+        show_default="by the output's name, else rle",
+    ),
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-MaxSteps = Annotated[int, typer.Option("--steps", min=1, help="Give up after this many steps.")]
+MaxSteps = Annotated[
+    int, typer.Option("--steps", min=1, help="Give up, and say `unknown`, after this many steps.")
+]
 
 _LARGEST_DRAWN = (40, 80)  # rows and columns
 
 
-def keep_inputs(out: Path | None, *inputs: Path | str | None) -> None:
-    """Refuse, before any work is done, an output that would replace an input or a folder."""
-    if out is None or not os.path.exists(out):  # noqa: PTH110 (a name may be too long for Path)
-        return
-    if out.is_dir():
-        raise InputError(f"{out} is a folder. Name a file to write.")
-    paths = [as_path(each) for each in inputs if each]
-    if any(os.path.exists(each) and out.samefile(each) for each in paths):  # noqa: PTH110
-        raise InputError(f"{out} is an input, and would be overwritten. Choose another name.")
-
-
 def _load(source: str, rule: str | None) -> "Pattern":
+    """Load a pattern. `rule`, which may be a notation or a rule file, replaces its own."""
     from alife import lab
-    from alife.rules.files import is_file_name
+    from alife.automaton.rules.files import is_file_name
 
     if rule and is_file_name(rule):
         rule = lab.format_rule(lab.load_rule(rule), "short")
-    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
-        pattern = lab.load_pattern(source, rule)
-    for warning in caught:
-        print(f"warning: {warning.message}", file=sys.stderr)
-    return pattern
+    with warnings_as_lines():
+        return lab.load_pattern(source, rule)
 
 
 @contextmanager
-def _about(source: str) -> Iterator[None]:
-    """Name the file in a refusal that comes after it was read."""
+def _naming_file(source: str) -> Iterator[None]:
+    """Put the name of a pattern's file before any InputError that the block raises."""
     try:
         yield
     except InputError as error:
@@ -81,13 +69,13 @@ def run(
 ) -> None:
     """Run a pattern, on the unbounded plane or on its file's own plane or torus."""
     from alife import lab
-    from alife.patterns.files import choose_format
-    from alife.patterns.parts import draw_rows
+    from alife.automaton.patterns.common import draw_rows
+    from alife.automaton.patterns.files import choose_format
 
-    keep_inputs(out, source, rule)
+    check_output(out, source, rule)
     format = choose_format(format, out)
     pattern = _load(source, rule)
-    with _about(source), progress_bar("Running") as on_progress:
+    with _naming_file(source), progress_bar("Running") as on_progress:
         result = lab.run(pattern, steps, on_progress)
     if out:
         lab.write_pattern(replace(result, name=pattern.name, author=pattern.author), out, format)
@@ -113,7 +101,7 @@ def classify(
     from alife import lab
 
     pattern = _load(source, rule)
-    with _about(source), progress_bar("Classifying"):
+    with _naming_file(source), progress_bar("Classifying"):
         found = lab.classify(pattern, steps)
     print(json.dumps(asdict(found)) if as_json else _in_words(found))
 
@@ -138,20 +126,23 @@ def _in_words(found: "Classification") -> str:
 def convert(
     source: Source,
     target: Annotated[
-        Path | None, typer.Argument(metavar="OUT", help="The file to write. Default: stdout.")
+        Path | None,
+        typer.Argument(metavar="OUT", help="The file to write.", show_default="standard output"),
     ] = None,
-    out: Annotated[Path | None, typer.Option(help="Another way to give OUT.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The file to write, in place of the argument OUT.")
+    ] = None,
     format: Format = None,
     rule: OtherRule = None,
 ) -> None:
     """Write a pattern in another format: .rle, .lif, _106.lif, .cells or .txt."""
     from alife import lab
-    from alife.patterns.files import choose_format
+    from alife.automaton.patterns.files import choose_format
 
     if target and out:
         raise InputError(f"two outputs were given, {target} and {out}. Give one.")
     out = out or target
-    keep_inputs(out, source, rule)
+    check_output(out, source, rule)
     format = choose_format(format, out)
     pattern = _load(source, rule)
     if out:
@@ -164,23 +155,30 @@ def convert(
 def collide(
     source: Source,
     heading: Annotated[
-        list[str] | None, typer.Option(help="SE, SW, NW or NE; may be repeated. Default: all.")
+        list[str] | None,
+        typer.Option(
+            help="Where the glider flies: SE, SW, NW or NE. May be repeated.",
+            show_default="all four",
+        ),
     ] = None,
     steps: MaxSteps = 10_000,
     rule: OtherRule = None,
-    out: Annotated[Path | None, typer.Option(help="Write every row to a .csv or .parquet.")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(help="Write the table of all the collisions to this .csv or .parquet file."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Fire a glider at a still life or oscillator, on every lane and at every phase."""
     from alife import lab
-    from alife.files.disk import write_atomically
-    from alife.lab.behaviour.colliding import HEADINGS
+    from alife.lab.colliding import HEADINGS
+    from alife.store.files import write_atomically
 
-    keep_inputs(out, source, rule)
+    check_output(out, source, rule)
     if out and out.suffix.lower() not in (".csv", ".parquet"):
         raise InputError(f"{out}: end the name with .csv or .parquet.")
     target = _load(source, rule)
-    with _about(source), progress_bar("Colliding") as on_progress:
+    with _naming_file(source), progress_bar("Colliding") as on_progress:
         table = lab.collide(target, heading or HEADINGS, steps, on_progress)
     if out:
         as_csv = out.suffix.lower() == ".csv"
@@ -197,7 +195,7 @@ def collide(
 
 @app.command("list")
 def list_catalogue() -> None:
-    """List the catalogue. Its names work wherever a pattern file does."""
+    """List the patterns that come with alife. Their names work wherever a pattern file does."""
     from alife import lab
 
     entries = lab.catalogue()

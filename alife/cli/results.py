@@ -1,4 +1,4 @@
-"""The commands that read a run folder: `plot`, `compare` and `report`."""
+"""Define the commands that read a run folder: `plot`, `compare` and `report`."""
 
 import sys
 from dataclasses import replace
@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from alife.cli import atlas
-from alife.cli.trust import Trust
-from alife.errors import AlifeError, InputError
-from alife.files.disk import write_atomically
+from alife.cli import preview
+from alife.cli.options import AsJson, Confidence, Folder, Trust, check_suffix
+from alife.errors import AlifeError
+from alife.store.files import write_atomically
 
 if TYPE_CHECKING:
     from alife.results.request import Request
 
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder written by `alife run`.")]
 Measure = Annotated[
     str | None,
     typer.Option(
-        help="share, score, organisms, density, mean_level, extinct, time_to_extinction, "
+        help="What to measure in each run: "
+        "share, score, organisms, density, mean_level, extinct, time_to_extinction, "
         "species, rarefied_species:20, 'time_to:organisms>=100', a column of the bands table, "
         "a mechanism's measure, and more.",
         show_default="score in a trial, share if there are rivals, else organisms",
@@ -28,20 +28,23 @@ Measure = Annotated[
 Baseline = Annotated[
     str | None, typer.Option(help="The learner or variant to compare the others with.")
 ]
-Confidence = Annotated[float, typer.Option(help="Of the intervals.")]
-Band = Annotated[list[str] | None, typer.Option(help="Only in this band. May be repeated.")]
-Region = Annotated[list[str] | None, typer.Option(help="Only in this region. May be repeated.")]
-Level = Annotated[list[int] | None, typer.Option(help="Only this level. May be repeated.")]
-Learner = Annotated[list[str] | None, typer.Option(help="Only this learner. May be repeated.")]
+Band = Annotated[list[str] | None, typer.Option(help="Count only this band. May be repeated.")]
+Region = Annotated[list[str] | None, typer.Option(help="Count only this region. May be repeated.")]
+Level = Annotated[list[int] | None, typer.Option(help="Count only this level. May be repeated.")]
+Learner = Annotated[
+    list[str] | None, typer.Option(help="Count only this learner. May be repeated.")
+]
 Steps = Annotated[
     str | None,
     typer.Option(
-        metavar="FROM:TO", help="Only these steps, or one. TO is left out, unlike in a film."
+        metavar="FROM:TO",
+        help="Use only these steps, or one step. TO is left out, unlike in a film.",
     ),
 ]
 
 
 def _ask(folder: Path, **options: Any) -> "Request":
+    """Return a Request to read a run folder, leaving out the options that are None or `[]`."""
     from alife.results.reading.reader import Reader
     from alife.results.request import ask
 
@@ -52,20 +55,23 @@ def plot(
     folder: Annotated[
         Path,
         typer.Argument(
-            metavar="DIR", help="A folder written by `alife run`, or for a map or globe a scenario."
+            metavar="DIR",
+            help="A folder written by `alife run`. For a map or a globe, a scenario will do.",
         ),
     ],
     kind: Annotated[
         str | None,
         typer.Argument(
-            help="bands, regions, latitudes, levels, map, globe, range, learners, shares, "
+            help="The kind of figure: "
+            "bands, regions, latitudes, levels, map, globe, range, learners, shares, "
             "learning, measures, guide, species, web, tissues, card, scores, recovery, series, "
             "comparison, response, sensitivity, ranking, and more.",
             show_default="all that apply",
         ),
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(help="A .png, .svg or .pdf file.", show_default="in DIR/figures")
+        Path | None,
+        typer.Option(help="The .png, .svg or .pdf file to write.", show_default="in DIR/figures"),
     ] = None,
     per_area: Annotated[
         bool, typer.Option("--per-area", help="Count per 1,000 cells that can be lived on.")
@@ -84,12 +90,15 @@ def plot(
     ] = False,
     against: Annotated[
         list[str] | None,
-        typer.Option(metavar="KEY", help="The axis of a response. Twice for a phase diagram."),
+        typer.Option(
+            metavar="KEY",
+            help="The varied key to draw a response against. Give two for a phase diagram.",
+        ),
     ] = None,
     baseline: Baseline = None,
     confidence: Confidence = 0.95,
     numbers: Annotated[
-        bool, typer.Option("--numbers", help="Write what each figure shows beside it, as CSV.")
+        bool, typer.Option("--numbers", help="Write each figure's numbers to a CSV file beside it.")
     ] = False,
     colour: Annotated[
         str | None,
@@ -100,15 +109,17 @@ def plot(
     ] = None,
     at: Annotated[
         int | None,
-        typer.Option(metavar="STEP", help="Of a map or a globe.", show_default="the last"),
+        typer.Option(
+            metavar="STEP", help="The step that a map or a globe shows.", show_default="the last"
+        ),
     ] = None,
     species: Annotated[
-        list[str] | None, typer.Option(help="Whose range is drawn. May be repeated.")
+        list[str] | None, typer.Option(help="Draw the range of this species. May be repeated.")
     ] = None,
     trust: Trust = False,
 ) -> None:
     """Draw figures of a run or a batch."""
-    from alife.results.plots import plotting, saving
+    from alife.figures import plotting
 
     options: dict[str, Any] = {
         **{"band": band, "region": region, "level": level, "learner": learner, "steps": steps},
@@ -116,22 +127,22 @@ def plot(
         **{"baseline": baseline, "confidence": confidence, "colour": colour},
         **{"at": at, "species": species},
     }
-    if atlas.is_scenario(folder):
+    if preview.is_scenario(folder):
         options |= {"confidence": confidence != 0.95, "at": at is not None}
         given = [name for name, value in options.items() if value]
-        print(*atlas.plot_scenario(folder, kind, out, variant, numbers, given), sep="\n")
+        print(*preview.plot_scenario(folder, kind, out, variant, numbers, given), sep="\n")
         return
     request = _ask(folder, **options)
     if kind or out:
         usual = "range" if species else "regions" if region else "bands" if at is None else "map"
         kinds = [(kind or usual).lower()]
-        plotting.check_heeded(request, kinds)
+        plotting.check_options_apply(request, kinds)
         figure = plotting.plot(request, kinds[0], variant)
-        paths = saving.save(figure, out or saving.usual_path(request, kinds[0]), numbers)
+        paths = plotting.save(figure, out or plotting.usual_path(request, kinds[0]), numbers)
     else:
         kinds = plotting.usual_kinds(request, request.given, variant) or ["bands"]
-        plotting.check_heeded(request, kinds)
-        paths = saving.save_all(request, kinds, variant, numbers)
+        plotting.check_options_apply(request, kinds)
+        paths = plotting.save_all(request, kinds, variant, numbers)
     print(*paths, sep="\n")
 
 
@@ -145,11 +156,11 @@ def compare(
     level: Level = None,
     learner: Learner = None,
     steps: Steps = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the rows as JSON.")] = False,
-    figures: Annotated[bool, typer.Option(help="Draw the comparison too.")] = True,
+    as_json: AsJson = False,
+    figures: Annotated[bool, typer.Option(help="Draw figures of the comparison too.")] = True,
 ) -> None:
     """Compare learners, or the variants of a sweep, with intervals over runs."""
-    from alife.results.report.wording import put_in_words
+    from alife.results.text.findings import put_in_words
 
     filters = {"band": band, "region": region, "level": level, "learner": learner, "steps": steps}
     request = _ask(folder, measure=measure, baseline=baseline, confidence=confidence, **filters)
@@ -165,13 +176,14 @@ def compare(
 
 
 def _draw_comparison(request: "Request") -> None:
-    from alife.results.plots import plotting, saving
+    """Save the figures that go with `alife compare`, or say why that cannot be done."""
+    from alife.figures import plotting
 
     kinds = plotting.comparing_kinds(request)
     if request.measure and "comparison" not in kinds:  # the others have their own subjects
         request = replace(request, measure=None)
     try:
-        paths = saving.save_all(request, kinds)
+        paths = plotting.save_all(request, kinds)
     except (AlifeError, OSError) as error:  # as in a folder that is only to be read
         print(f"No figures: {error}", file=sys.stderr)
     else:
@@ -181,7 +193,7 @@ def _draw_comparison(request: "Request") -> None:
 def report(
     folder: Folder,
     out: Annotated[
-        Path | None, typer.Option(help="The page.", show_default="DIR/report.html")
+        Path | None, typer.Option(help="The HTML file to write.", show_default="DIR/report.html")
     ] = None,
     measure: Measure = None,
     baseline: Baseline = None,
@@ -193,7 +205,7 @@ def report(
     steps: Steps = None,
 ) -> None:
     """Write one self-contained HTML page about a batch."""
-    from alife.results.report.page import report_page
+    from alife.figures.report import report_page
 
     out = out or folder / "report.html"
     check_suffix(out, ".html", ".htm")
@@ -201,9 +213,3 @@ def report(
     request = _ask(folder, measure=measure, baseline=baseline, confidence=confidence, **filters)
     write_atomically(out, report_page(request).encode())
     print(out)
-
-
-def check_suffix(out: Path, *suffixes: str) -> None:
-    """So that a slip cannot overwrite a log, a checkpoint or a scenario."""
-    if out.suffix.lower() not in suffixes:
-        raise InputError(f"--out {out}: the file's name must end in {' or '.join(suffixes)}.")

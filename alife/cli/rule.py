@@ -1,4 +1,4 @@
-"""`alife rule`: show, cross and breed rules, and apply them to images."""
+"""Define the `alife rule` commands, which show, cross and breed rules, and apply them to images."""
 
 import sys
 from pathlib import Path
@@ -6,32 +6,40 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from alife.cli.pattern import keep_inputs
+from alife.cli.options import check_output
 from alife.errors import InputError
 
 if TYPE_CHECKING:
-    from alife.rules.table import Rule
+    from alife.automaton.rules.table import Rule
 
 app = typer.Typer(no_args_is_help=True, help="Show, cross and breed rules, and clean images.")
 
 Source = Annotated[str, typer.Argument(help="A rule such as B3/S23, or a rule file.")]
 AnyFile = Annotated[
     bool,
-    typer.Option("--any-file", help="Take any file as a rule: the lowest bits of 512 bytes."),
+    typer.Option(
+        "--any-file", help="Take any file as a rule, by the lowest bits of its first 512 bytes."
+    ),
 ]
 Format = Annotated[
-    str, typer.Option(help="digits (a rule file), map, or short (the shortest notation).")
+    str,
+    typer.Option(
+        help="How to write the rule: digits (a rule file), map, or short (the shortest notation)."
+    ),
 ]
-AsMap = Annotated[bool, typer.Option("--map", help="The same as --format map.")]
-Out = Annotated[Path | None, typer.Option(help="Write the rule to this file. Default: stdout.")]
-Seed = Annotated[int, typer.Option(min=0, help="Seed of the random draws.")]
+AsMap = Annotated[bool, typer.Option("--map", help="Write the rule as MAP, as --format map does.")]
+Out = Annotated[
+    Path | None, typer.Option(help="Write the rule to this file.", show_default="standard output")
+]
+Seed = Annotated[int, typer.Option(min=0, help="The seed of the random draws.")]
 Threshold = Annotated[
     int, typer.Option(min=1, max=255, help="Pixels darker than this grey level are live.")
 ]
 
 
-def _put(rule: "Rule", format: str, out: Path | None) -> None:
-    from alife.rules.files import format_rule, write_rule
+def _write(rule: "Rule", format: str, out: Path | None) -> None:
+    """Write a rule to the output file, or print the rule if no file is given."""
+    from alife.automaton.rules.files import format_rule, write_rule
 
     if out:
         write_rule(rule, out, format)
@@ -48,17 +56,19 @@ def show(
     any_file: AnyFile = False,
 ) -> None:
     """Write any rule as the 512 digits of a rule file, or as MAP."""
-    from alife.rules.files import load_rule
+    from alife.automaton.rules.files import load_rule
 
-    keep_inputs(out, rule)
-    _put(load_rule(rule, any_file), "map" if as_map else format, out)
+    check_output(out, rule)
+    _write(load_rule(rule, any_file), "map" if as_map else format, out)
 
 
 @app.command()
 def cross(
     a: Source,
     b: Source,
-    by: Annotated[str, typer.Option(help="Where they differ: and, or, xor or coin.")] = "coin",
+    by: Annotated[
+        str, typer.Option(help="What decides where the parents differ: and, or, xor or coin.")
+    ] = "coin",
     seed: Seed = 0,
     format: Format = "digits",
     as_map: AsMap = False,
@@ -68,36 +78,50 @@ def cross(
     """Make a child of two rules. Where the parents agree, so does the child."""
     from alife import lab
 
-    keep_inputs(out, a, b)
+    check_output(out, a, b)
     child = lab.cross(lab.load_rule(a, any_file), lab.load_rule(b, any_file), by.lower(), seed)
-    _put(child, "map" if as_map else format, out)
+    _write(child, "map" if as_map else format, out)
 
 
 @app.command()
 def breed(
-    clean: Annotated[Path, typer.Option(help="The page as it should be.")],
+    clean: Annotated[
+        Path, typer.Option(help="An image of the page as it should be, with no specks.")
+    ],
     out: Annotated[Path, typer.Option(help="The rule file to write.")],
     noisy: Annotated[
-        Path | None, typer.Option(help="The same page with specks. Default: add them.")
+        Path | None,
+        typer.Option(
+            help="An image of the same page with specks.",
+            show_default="specks are added to --clean",
+        ),
     ] = None,
     noise: Annotated[
-        float | None, typer.Option(help="Share of pixels to flip, without --noisy. Default: 0.05.")
+        float | None,
+        typer.Option(
+            help="The share of the pixels to flip, if there is no --noisy.", show_default="0.05"
+        ),
     ] = None,
-    generations: Annotated[int, typer.Option(min=1, help="How long to breed.")] = 500,
+    generations: Annotated[
+        int, typer.Option(min=1, help="The number of generations to breed.")
+    ] = 500,
     seed: Seed = 0,
     threshold: Threshold = 128,
     picture: Annotated[
         Path | None,
-        typer.Option(help="Where to draw before and after. Default: OUT-before-after.png."),
+        typer.Option(
+            help="The .png file in which to show the page before and after cleaning.",
+            show_default="OUT-before-after.png",
+        ),
     ] = None,
 ) -> None:
     """Breed a rule that removes specks and keeps the letters."""
     from alife import lab
-    from alife.lab.cleaning.figures import draw_breeding
+    from alife.figures.breeding import draw_breeding
 
-    keep_inputs(out, clean, noisy)
+    check_output(out, clean, noisy)
     picture = picture or out.with_name(f"{out.stem}-before-after.png")
-    keep_inputs(picture, clean, noisy)
+    check_output(picture, clean, noisy)
     # Neither file may exist yet, and the disk may ignore case.
     is_out = str(picture.resolve()).casefold() == str(out.resolve()).casefold()
     if picture.suffix.lower() != ".png" or is_out:
@@ -136,9 +160,9 @@ def apply(
 ) -> None:
     """Apply a rule to an image."""
     from alife import lab
-    from alife.lab.cleaning.images import image_format
+    from alife.lab.images import image_format
 
-    keep_inputs(out, rule, image)
+    check_output(out, rule, image)
     image_format(out)
     table, before = lab.load_rule(rule, any_file), lab.read_image(image, threshold)
     if before.all() or not before.any():

@@ -1,4 +1,4 @@
-"""`alife run` and `alife scenarios`."""
+"""Define the commands `alife run` and `alife scenarios`."""
 
 import sys
 import time
@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from alife.cli.atlas import shares_of
-from alife.cli.trust import Trust
-from alife.files import shell
+from alife import terminal
+from alife.cli.options import Assignments, Scheduler, Seed, Trust, Workers
+from alife.cli.preview import describe_maps
 
 if TYPE_CHECKING:
-    from alife.runs.batch import Summary
-    from alife.runs.planning.setups import Setup
-    from alife.store.claim import Claim
+    from alife.experiments.batch import Summary
+    from alife.experiments.planning.setups import Setup
+    from alife.store.lock import FolderLock
 
 INTERRUPTED = 130
 WILL_RECUR = (
@@ -27,36 +27,36 @@ WILL_RECUR = (
 def run(
     scenario: Annotated[
         list[str],
-        typer.Argument(help="Shipped scenarios' names, YAML files, zips, or a run folder."),
+        typer.Argument(
+            help="What to run: shipped scenarios' names, YAML files, zips, or a run folder."
+        ),
     ],
     out: Annotated[
-        Path | None, typer.Option(help="The run folder.", show_default="runs/NAME")
+        Path | None, typer.Option(help="The run folder to write.", show_default="runs/NAME")
     ] = None,
-    steps: Annotated[str | None, typer.Option(metavar="N", help="Overrides `steps`.")] = None,
-    seed: Annotated[str | None, typer.Option(metavar="N", help="Overrides `seed`.")] = None,
-    assignments: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Overrides any key. May be repeated."),
+    steps: Annotated[
+        str | None, typer.Option(metavar="N", help="Override the scenario's `steps`.")
     ] = None,
+    seed: Seed = None,
+    assignments: Assignments = None,
     variants: Annotated[
         list[str] | None,
         typer.Option("--variant", metavar="NAME", help="Run only this variant. May be repeated."),
     ] = None,
-    workers: Annotated[
-        int | None, typer.Option(min=1, help="Worker processes.", show_default="one for each core")
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
-    ] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Only check and list the runs.")
+        bool, typer.Option("--dry-run", help="Check and list the runs, without running them.")
     ] = False,
-    figures: Annotated[bool, typer.Option(help="Draw the population and the last field.")] = True,
+    figures: Annotated[
+        bool,
+        typer.Option(help="Draw figures of the population and of the last map when the runs end."),
+    ] = True,
     trust: Trust = False,
 ) -> None:
     """Run scenarios into a folder of logs. The same command again goes on where it stopped."""
-    from alife.runs.batch import check_batch, run_batch
-    from alife.runs.planning.sources import plan_sources
+    from alife.experiments.batch import check_batch, run_batch
+    from alife.experiments.planning.sources import plan_sources
 
     given = {"steps": steps, "seed": seed}
     shortcuts = [f"{key}={value}" for key, value in given.items() if value is not None]
@@ -66,9 +66,9 @@ def run(
         check_batch(setups, folder, workers, scheduler)
         _list_runs(setups, folder)
         return
-    started, command = time.monotonic(), shell.join(["alife", *sys.argv[1:]])
+    started, command = time.monotonic(), terminal.join(["alife", *sys.argv[1:]])
 
-    def conclude(summary: "Summary", claim: "Claim") -> None:
+    def conclude(summary: "Summary", claim: "FolderLock") -> None:
         _summarise(summary, folder, claim, time.monotonic() - started, figures)
 
     try:
@@ -81,20 +81,22 @@ def run(
 
 
 def overrides_of(assignments: Sequence[str]) -> dict[str, Any]:
+    """Parse the `KEY=VALUE` texts of `--set` into a dict of overrides, in the order given."""
     from alife.scenario.loading import parse_assignment
-    from alife.scenario.written import like
+    from alife.scenario.written import located_like
 
     overrides: dict[str, Any] = {}
     for assignment in assignments:
         ((key, value),) = parse_assignment(assignment).items()
         # Each is applied in turn, so two `events+=` add two. A key's outer spaces do not count.
         while key in overrides:
-            key = like(key, f"{key} ")
+            key = located_like(key, f"{key} ")
         overrides[key] = value
     return overrides
 
 
 def _list_runs(setups: Sequence["Setup"], folder: Path) -> None:
+    """Print the runs that a batch would make, for `--dry-run`."""
     from alife.scenario.design.sample import is_sampled
 
     runs = [each for setup in setups if setup.is_chosen for each in setup.runs()]
@@ -103,7 +105,7 @@ def _list_runs(setups: Sequence["Setup"], folder: Path) -> None:
         if is_sampled(variant):  # its name does not tell its values
             variant += ": " + ", ".join(f"{k}={value}" for k, value in each.setup.values.items())
         print(f"{each.name}  seed {each.seed}  {each.steps} steps  {variant}")
-    for shares in dict.fromkeys(shares_of(each.scenario) for each in setups if each.is_chosen):
+    for shares in dict.fromkeys(describe_maps(each.scenario) for each in setups if each.is_chosen):
         print(shares, end="", file=sys.stderr)
     print(f"{_count(len(runs), 'run')} would go to {folder}.", file=sys.stderr)
 
@@ -117,16 +119,13 @@ def _listed(runs: Sequence[str]) -> str:
 
 
 def _tell_of_failures(summary: "Summary") -> None:
-    if summary.unmended:
-        print(f"Could not mend {_listed(summary.unmended)}. Nothing of theirs has been changed.")
-    failed = {run: why for run, why in summary.failures.items() if run not in summary.unmended}
     for recurs, advice in ((False, "The same command tries again."), (True, WILL_RECUR)):
-        if runs := [run for run, why in failed.items() if why.recurs == recurs]:
+        if runs := [run for run, why in summary.failures.items() if why.recurs == recurs]:
             print(f"{_listed(runs).replace(':', ' failed:', 1)}. {advice}")
 
 
 def _summarise(
-    summary: "Summary", folder: Path, claim: "Claim", seconds: float, draw: bool
+    summary: "Summary", folder: Path, claim: "FolderLock", seconds: float, draw: bool
 ) -> None:
     from alife.results.reading.reader import Reader
 
@@ -136,8 +135,6 @@ def _summarise(
     if summary.mended:
         print(f"Mended {_listed(summary.mended)}.")
     _tell_of_failures(summary)
-    if summary.unmended:  # so the folder cannot be read as a whole
-        return
     reader = Reader(folder)
     alive = reader.runs.loc[reader.runs["status"] == "finished", "organisms"].dropna()
     claim.check()
@@ -150,17 +147,19 @@ def _summarise(
     if n_failed == summary.n_runs:
         return
     if draw:
-        from alife.results.plots import plotting
-        from alife.results.plots.drawing import figures
+        from alife.figures import plotting
+        from alife.figures.drawing import canvas
         from alife.results.request import ask
 
         request = ask(reader)
-        for index, kind in enumerate(plotting.first_kinds(request)):
+        for index, kind in enumerate(plotting.kinds_after_run(request)):
             path = reader.layout.figures / f"{kind}.png"
-            claim.write(path, figures.as_bytes(plotting.plot(request, kind)))
+            claim.write(path, canvas.as_bytes(plotting.plot(request, kind)))
             print(f"{'' if index else 'Figures:':<10}{path}")
     commands = ["compare", "report"] if summary.n_runs > 1 else ["plot", "report"]
-    print("Next:    ", "   ".join(f"alife {each} {shell.quote(str(folder))}" for each in commands))
+    print(
+        "Next:    ", "   ".join(f"alife {each} {terminal.quote(str(folder))}" for each in commands)
+    )
 
 
 def scenarios() -> None:

@@ -1,15 +1,12 @@
-"""`alife view`, and the film that `alife export` makes."""
+"""Define the command `alife view`, which serves a world to the browser."""
 
-import sys
-import warnings
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
-from typing import Annotated, Any
+from contextlib import ExitStack
+from typing import Annotated
 
 import typer
 
-from alife.cli.trust import Trust
+from alife.cli.options import Assignments, Seed, Trust, warnings_as_lines
+from alife.cli.run import overrides_of
 from alife.errors import InputError
 
 
@@ -17,37 +14,49 @@ def view(
     source: Annotated[
         str | None,
         typer.Argument(
-            help="A scenario, a pattern, a checkpoint or a run folder.", show_default="earth"
+            help="What to open: a scenario, a pattern, a checkpoint or a run folder.",
+            show_default="earth",
         ),
     ] = None,
-    seed: Annotated[str | None, typer.Option(metavar="N", help="Overrides `seed`.")] = None,
-    assignments: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Overrides any key. May be repeated."),
+    seed: Seed = None,
+    assignments: Assignments = None,
+    rule: Annotated[
+        str | None, typer.Option(help="Give every band this rule or rule file.")
     ] = None,
-    rule: Annotated[str | None, typer.Option(help="A rule or rule file for every band.")] = None,
     run: Annotated[
-        str | None, typer.Option(help="Which run of a folder.", show_default="the first")
+        str | None,
+        typer.Option(
+            help="The run to open, if the source is a run folder.", show_default="the first"
+        ),
     ] = None,
     at: Annotated[
-        int | None, typer.Option(metavar="STEP", help="Its step.", show_default="the last")
+        int | None,
+        typer.Option(
+            metavar="STEP", help="The step at which to open a stored run.", show_default="the last"
+        ),
     ] = None,
-    blank: Annotated[bool, typer.Option("--blank", help="Draw on an empty plane.")] = False,
+    blank: Annotated[bool, typer.Option("--blank", help="Open an empty plane to draw on.")] = False,
     browser: Annotated[
         bool, typer.Option(help="Open the page in your browser, or only print its link.")
     ] = True,
     host: Annotated[
-        str | None, typer.Option(help="The address that the page is at.", show_default="localhost")
+        str | None,
+        typer.Option(help="The address at which to serve the page.", show_default="localhost"),
     ] = None,
     port: Annotated[
         int | None,
-        typer.Option(min=0, max=65535, help="Its port, or 0 for any.", show_default="8765"),
+        typer.Option(
+            min=0,
+            max=65535,
+            help="The port to serve on, or 0 for any free one.",
+            show_default="8765",
+        ),
     ] = None,
     private: Annotated[
         bool | None,
         typer.Option(
             "--private/--no-private",
-            help="Admit only those who have the link that it prints. Turn this off only behind "
+            help="Admit only those who have the printed link. Turn this off only behind "
             "a hub that checks its users itself.",
             show_default="private",
         ),
@@ -57,17 +66,14 @@ def view(
     """Watch and edit a world, on a page in your browser."""
     if blank and (source or seed or assignments or run or at is not None):
         raise InputError("--blank opens an empty plane, and takes nothing else but --rule.")
-    from alife.runs.workers.compilers import compiling_ahead
-    from alife.scenario.loading import parse_assignment
+    from alife.experiments.workers.compilers import compiling_ahead
     from alife.web import opening
     from alife.web.hosts import server
     from alife.web.menu import Menu
 
-    overrides: dict[str, Any] = {}
-    for assignment in [*(assignments or ()), *([] if seed is None else [f"seed={seed}"])]:
-        overrides |= parse_assignment(assignment)
+    overrides = overrides_of([*(assignments or ()), *([] if seed is None else [f"seed={seed}"])])
     with server.listen(host or "localhost", port) as listener, ExitStack() as stack:
-        with _warnings_as_lines():
+        with warnings_as_lines():
             if blank:
                 opened = opening.open_blank(rule)
             else:
@@ -75,19 +81,3 @@ def view(
             stack.enter_context(compiling_ahead(opened.scenario))
             menu = Menu(opened)
         server.serve(menu, listener, private is not False, browser)
-
-
-def film(folder: Path, run: str | None, out: Path, **script: Any) -> None:
-    from alife.past.film import Script, make_film
-
-    with _warnings_as_lines():
-        make_film(folder, run, out, Script(**script))
-    print(out)
-
-
-@contextmanager
-def _warnings_as_lines() -> Iterator[None]:
-    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
-        yield
-    for warning in caught:
-        print(f"warning: {warning.message}", file=sys.stderr)

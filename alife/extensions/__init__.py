@@ -1,1 +1,1 @@
-"""What learners and mechanisms share: declaring state, being loaded, and being called."""
+"""Declare the state of learners and mechanisms, and load, call and send their classes."""

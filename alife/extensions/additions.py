@@ -1,4 +1,4 @@
-"""What a world's mechanisms add to it, by the names that scenarios and learners use."""
+"""Name the senses and actions that mechanisms add, so that no two in a world share a name."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -6,20 +6,28 @@ from typing import NamedTuple
 
 
 class Addition(NamedTuple):
+    """Identifies a sense, action or other named thing that belongs to one mechanism."""
+
     mechanism: int  # its place in the scenario's list
-    name: str  # as that declares it
+    name: str  # as that mechanism declares it
 
 
 class Additions(NamedTuple):
+    """Holds the senses and actions of all of a world's mechanisms, by their names in that world."""
+
     senses: Mapping[str, Addition] = {}
     actions: Mapping[str, Addition] = {}
     heeded: tuple[str, ...] = ()  # the features that reflexes go by
 
 
-def by_name(
+def unique_names(
     labels: Sequence[str], names: Iterable[Iterable[str]], taken: Collection[str] = ()
 ) -> dict[str, Addition]:
-    """`names` has each mechanism's. One that is not its alone gets its label first: `flu.sick`."""
+    """Return an Addition for each name that the mechanisms declare, under a unique name.
+
+    `labels` and `names` have an entry for each mechanism. A name that two of them use, or that is
+    `taken`, gets the mechanism's label in front, as in `flu.sick`.
+    """
     every = [Addition(index, name) for index, own in enumerate(names) for name in own]
     n_users = Counter([*taken, *(each.name for each in every)])
     return {

@@ -1,4 +1,4 @@
-"""Calling a user's code, and saying whose it was and where when it goes wrong."""
+"""Call a user's code, and report errors with the class and the line at fault."""
 
 import sys
 import traceback
@@ -16,11 +16,14 @@ _NOT_THE_USERS = (str(Path(__file__).parents[1]), sys.prefix, "<")
 
 
 class Caller(NamedTuple):
+    """Calls the methods of one learner or mechanism, and writes the messages for their errors."""
+
     who: str  # such as: learner "bayes"
     error_type: type[AlifeError]
     if_read_only: str  # what to do in place of writing to a read-only array
 
     def call(self, name: str, method: Callable[..., Any], *arguments: Any) -> Any:
+        """Call a method, and turn whatever it raises into an error that names the user's line."""
         try:
             return method(*arguments)
         except MemoryError:
@@ -33,13 +36,17 @@ class Caller(NamedTuple):
         return self.error_type(f"{self.who}: {problem}")
 
     def error_in(self, method: Callable[..., Any], problem: str) -> AlifeError:
-        """For what is only noticed once the method has returned."""
+        """Return an error that names a method, for a fault that shows only after it returns."""
         code = getattr(method, "__code__", None)
         where = f" at {Path(code.co_filename).name}:{code.co_firstlineno}" if code else ""
         return self.error(f"`{getattr(method, '__name__', method)}`{where} {problem}")
 
     @contextmanager
     def restoring(self) -> Iterator[None]:
+        """Within this block, turn a KeyError or ValueError into an error about changed code.
+
+        The message says that the checkpoint lacks the arrays that the class now declares.
+        """
         try:
             yield
         except (KeyError, ValueError):
@@ -49,14 +56,14 @@ class Caller(NamedTuple):
             ) from None
 
 
-def name_the_step(error: AlifeError, step: int) -> None:
-    """Put the step before an error's message, unless it has one already."""
+def add_step_to_message(error: AlifeError, step: int) -> None:
+    """Put `step N:` before an error's message, unless the message already begins with a step."""
     if not str(error).startswith("step "):
         error.args = (f"step {step}: {error}",)
 
 
 def describe_failure(error: BaseException, method: object = None) -> str:
-    """An exception in a user's code, with the last of the user's lines on the way to it."""
+    """Return an exception's type and message, with the last user's line in its traceback."""
     file = getattr(getattr(method, "__code__", None), "co_filename", None)
     own = [
         frame
@@ -68,7 +75,7 @@ def describe_failure(error: BaseException, method: object = None) -> str:
 
 
 def numbers(what: str, given: Any, n: int) -> Array:
-    """One number for each of `n` organisms, or one for all. Anything else is a ValueError."""
+    """Return `given` as an array of shape (n,) or (), or raise a ValueError that names `what`."""
     try:
         values = np.asarray(given)
     except ValueError:  # a ragged list

@@ -1,4 +1,4 @@
-"""The files of data that a learner or mechanism declares: finding them, and reading them."""
+"""Find and read the files of data that a learner or mechanism declares."""
 
 import io
 import sys
@@ -11,13 +11,17 @@ import numpy as np
 
 from alife.errors import InputError, suggest
 from alife.extensions.calling import describe_failure
-from alife.files.text import read_limited
+from alife.store.files import read_limited
 
 MAX_BYTES = 64 * 2**20  # every run of a batch gets a copy
 
 
 def paths_of(name: str, kind: type[Any], given: Mapping[str, str]) -> dict[str, Path]:
-    """Return where a class's files lie, given its name in a scenario and that one's `files`."""
+    """Return the path of each data file that a class declares.
+
+    `name` is the scenario's name for the class. `given` is the scenario's `files`, which override
+    the declared paths.
+    """
     home = name.rpartition(":")[0]
     if not home.endswith(".py"):  # a notebook has no file, and goes by the current folder
         home = getattr(sys.modules.get(kind.__module__), "__file__", None) or "."
@@ -27,14 +31,19 @@ def paths_of(name: str, kind: type[Any], given: Mapping[str, str]) -> dict[str, 
     }
 
 
-class Data(NamedTuple):
-    """The contents and the checksum of each file, by the name that its class gives it."""
+class DataFiles(NamedTuple):
+    """Holds the contents and checksum of each data file, by the name that its class gives it."""
 
     contents: dict[str, Any]
     checksums: dict[str, int]
 
 
-def read_data(name: str, kind: type[Any], given: Mapping[str, str]) -> Data:
+def read_data(name: str, kind: type[Any], given: Mapping[str, str]) -> DataFiles:
+    """Read each data file that a class declares, and return the contents and the checksums.
+
+    `name` is the scenario's name for the class. `given` is the scenario's `files`, which override
+    the declared paths.
+    """
     data, checksums = {}, {}
     for key, path in paths_of(name, kind, given).items():
         read = kind.files[key].read
@@ -49,10 +58,11 @@ def read_data(name: str, kind: type[Any], given: Mapping[str, str]) -> Data:
         checksums[key] = zlib.crc32(content)
         if isinstance(array := data[key], np.ndarray):  # no checkpoint would keep a write
             array.flags.writeable = False
-    return Data(data, checksums)
+    return DataFiles(data, checksums)
 
 
 def data_named(name: str, data: Mapping[str, Any]) -> Any:
+    """Return the contents of one data file, or raise a KeyError that suggests another name."""
     if name not in data:
         hint = f'Declare it: files = {{"{name}": alife.File(PATH)}}'
         raise KeyError(f'there is no file "{name}". {suggest(name, data) if data else hint}')

@@ -1,27 +1,26 @@
-"""How a learner or mechanism says what the engine should keep for it."""
+"""Define the classes with which a learner or mechanism declares its state, actions and files."""
 
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from numbers import Real
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
 
 import numpy as np
-
-Kind = TypeVar("Kind")
 
 
 @dataclass(frozen=True)
 class State:
-    """An array that the engine keeps for a learner or a mechanism.
+    """Declares an array that the engine keeps for a learner or a mechanism.
 
-    It begins as `start` plus bell-shaped noise with the standard deviation `spread`. Offspring
-    copy the first parent's, unless `inherit` is false here or in the scenario; with `average`,
-    a merger takes the mean of both parents'. `dtype` is float32, float64, int32 or int64, and
-    `spread` and `average` need float32.
+    `shape` is the array's shape for one organism, and () is a single number. It begins as `start`
+    plus bell-shaped noise with the standard deviation `spread`. Offspring copy the first parent's,
+    unless `inherit` is false here or in the scenario. With `average`, a merger takes the mean of
+    both parents'. `dtype` is float32, float64, int32 or int64, and `spread` and `average` need
+    float32.
 
-    Where the scenario's `inherit` is a fraction, an offspring's goes that far from its start toward
-    its parent's. Whole numbers, and arrays with `blend=False`, pass whole with that chance.
+    Where the scenario's `inherit` is a fraction, an offspring's array goes that far from its start
+    toward its parent's. Whole numbers, and arrays with `blend=False`, pass whole with that chance.
     """
 
     shape: int | tuple[int, ...] = ()
@@ -44,10 +43,10 @@ class State:
 
 @dataclass(frozen=True, kw_only=True)
 class Field:
-    """A number for each cell, which begins at 0.
+    """Declares a number for each cell, such as a scent, which begins at 0.
 
-    In each step a cell passes the share `spread` on to its six neighbours, and then loses the
-    share `decay`. Either may be the name of one of the mechanism's settings.
+    In each step a cell passes the share `spread` on to its six neighbours, and then loses the share
+    `decay`. Each is a number from 0 to 1, or the name of one of the mechanism's settings.
     """
 
     spread: float | str = 0.0
@@ -61,11 +60,11 @@ class Field:
 
 @dataclass(frozen=True, kw_only=True)
 class Action:
-    """An amount from 0 to 1 that each organism chooses in each step.
+    """Declares an amount from 0 to 1 that each organism chooses in each step.
 
-    Unless its learner chooses, a reflex does. That begins as `start` whatever it senses, and can
-    evolve to depend on the features that it `heeds`: by default the usual thirteen, and the
-    mechanism's own senses.
+    Unless the organism's learner chooses it, an inherited reflex does. The reflex at first gives
+    `start` whatever it senses, and can evolve to depend on the features named in `heeds`. By
+    default these are the usual thirteen, and the mechanism's own senses.
     """
 
     start: float = 0.1
@@ -80,10 +79,10 @@ class Action:
 
 @dataclass(frozen=True)
 class File:
-    """A file of data, which travels with a run. Its path starts from the folder of the class.
+    """Declares a file of data, which is stored with a run and sent to its workers.
 
-    `read`, such as `np.loadtxt`, is given the open file once for each world. Without it, the
-    data are the file's bytes.
+    `path` starts from the folder of the class. `read`, such as `np.loadtxt`, is given the open
+    binary file once for each world. Without it, the data are the file's bytes.
     """
 
     path: str | os.PathLike[str]

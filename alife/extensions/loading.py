@@ -1,32 +1,59 @@
-"""From the name of a learner or mechanism to its class, checked against what it declares."""
+"""Load the class of a learner or mechanism by name, and check what it declares."""
 
 import hashlib
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from alife.errors import InputError, suggest
 from alife.extensions.calling import describe_failure
 from alife.extensions.declarations import File, State
-from alife.files import trust
-from alife.files.text import read_limited
 from alife.settings import Setting, Switch
+from alife.store import trust
+from alife.store.files import read_limited
 
 FILE_MODULE = "alife_extension_"  # how the name of a `file.py`'s module begins
 
 Kind = TypeVar("Kind")
 
+_copies = ContextVar[Mapping[str, Any] | None]("copies", default=None)
+
+
+@contextmanager
+def using_copies(classes: Mapping[str, type]) -> Iterator[None]:
+    """Within this block, make `find_class` return these classes instead of loading them.
+
+    `classes` maps the `class_key` of each class's name to the class.
+    """
+    token = _copies.set(classes)
+    try:
+        yield
+    finally:
+        _copies.reset(token)
+
+
+def class_key(name: str) -> str:
+    """Return a name for `file.py:Class` or `module:Class` that is the same on every machine."""
+    home, _, class_name = name.rpartition(":")
+    if home.endswith(".py"):
+        home = _module_name(read_limited(Path(home), trust.MAX_SOURCE_BYTES))
+    return f"{home}:{class_name}"
+
 
 def find_class(name: str, base: type[Kind], built_in_package: str) -> type[Kind]:
-    """`name` is a built-in one, `file.py:Class` or `module:Class`."""
+    """Load a subclass of `base`, given a built-in name, `file.py:Class` or `module:Class`."""
     if ":" not in name:
         return getattr(import_module(f"{built_in_package}.{name}"), name.capitalize())
+    if (copies := _copies.get()) and (key := class_key(name)) in copies:
+        return copies[key]
     home, _, class_name = name.rpartition(":")
     try:
-        module = home_of(home)
+        module = load_module(home)
     except InputError:
         raise
     except Exception as error:
@@ -45,8 +72,8 @@ def find_class(name: str, base: type[Kind], built_in_package: str) -> type[Kind]
     return classes[class_name]
 
 
-def home_of(name: str) -> ModuleType:
-    """Run a user's `file.py` or import their module, and note that they have run it."""
+def load_module(name: str) -> ModuleType:
+    """Run a user's `file.py` or import their module, and add it to the list of trusted code."""
     if name.endswith(".py"):
         return _run_file(Path(name))
     module = import_module(name)
@@ -54,11 +81,18 @@ def home_of(name: str) -> ModuleType:
     return module
 
 
+def _module_name(source: bytes) -> str:
+    return f"{FILE_MODULE}{hashlib.sha256(source).hexdigest()[:16]}"
+
+
 def _run_file(path: Path) -> ModuleType:
-    """Keyed by its content, so that an edited file is read afresh in a notebook."""
+    """Run a file as a module and return it, reusing the module if the contents are unchanged.
+
+    An edited file is run again, so that a notebook sees the edit.
+    """
     source = read_limited(path, trust.MAX_SOURCE_BYTES)
     trust.note(path.name, source)
-    name = f"{FILE_MODULE}{hashlib.sha256(source).hexdigest()[:16]}"
+    name = _module_name(source)
     if name not in sys.modules:
         sys.modules[name] = module = ModuleType(name)
         module.__file__ = str(path)
@@ -71,7 +105,10 @@ def _run_file(path: Path) -> ModuleType:
 
 
 def declaration_problem(kind: type, **more: type) -> str | None:
-    """Say what is wrong with a class's declarations, if anything. `more` has its own kinds."""
+    """Return what is wrong with a class's declarations, or None.
+
+    `more` names further attributes to check, each with the type of its values.
+    """
     groups = {"memory": State, "shared": State, "settings": Setting, "files": File, **more}
     group_of: dict[str, str] = {}
     for group, wanted in groups.items():
@@ -96,7 +133,10 @@ def declaration_problem(kind: type, **more: type) -> str | None:
 def check_settings(
     where: str, name: str, known: Mapping[str, Setting], given: Mapping[str, float]
 ) -> None:
-    """`where` is the scenario's key, for messages."""
+    """Refuse any of the `given` settings that the class lacks, or that is outside its limits.
+
+    `where` is the scenario's key and `name` is the class's name, both for the message.
+    """
     for key, value in given.items():
         setting = known.get(key)
         if setting is None:

@@ -1,21 +1,22 @@
-"""Finding state that a user's learner or mechanism keeps where no checkpoint would hold it."""
+"""Detect state that a user's learner or mechanism keeps where no checkpoint would hold it."""
 
 from functools import cached_property
 from typing import Any
 
 from alife.extensions.calling import Caller
-from alife.extensions.fingerprints import Fingerprint, digests_of
+from alife.extensions.fingerprints import Fingerprint, Hasher
 
 
 class LooseState:
-    """The attributes of a user's object as `__init__` left them, to compare at each checkpoint."""
+    """Detects changes to the attributes of a user's learner or mechanism since its `__init__`."""
 
     def __init__(self, instance: Any, caller: Caller) -> None:
         self._instance, self._caller = instance, caller
-        self._at_first = self._digests()
+        self._at_first = self._fingerprints()
 
     def check(self) -> None:
-        now = self._digests()
+        """Raise an error if an attribute has changed, since a checkpoint would lose the change."""
+        now = self._fingerprints()
         for name in now | self._at_first:
             if now.get(name) != self._at_first.get(name):
                 raise self._caller.error(
@@ -24,8 +25,11 @@ class LooseState:
                     f'alife.State()}}. If it changes no result, write: caches = ["{name}"].'
                 )
 
-    def _digests(self) -> Fingerprint:
-        """Class attributes count too, since `self.name` reads and changes those as well."""
+    def _fingerprints(self) -> dict[str, Fingerprint]:
+        """Return a fingerprint of each attribute, by name, leaving out the caches.
+
+        Attributes of the class are included, since `self.name` reads those too.
+        """
         kind, values = type(self._instance), dict[str, Any]()
         for owner in reversed(kind.__mro__):
             if owner.__module__.partition(".")[0] not in ("alife", "builtins"):
@@ -34,4 +38,4 @@ class LooseState:
         values |= vars(self._instance)
         ignored = {*caches, *kind.caches}
         kept = {n: v for n, v in values.items() if n not in ignored and not n.startswith("__")}
-        return digests_of(kind, kept)
+        return {name: Hasher(name, value).fingerprint for name, value in kept.items()}

@@ -1,4 +1,4 @@
-"""The arrays that a learner or mechanism declares: their layout, and what a newborn gets.
+"""Lay out the arrays that a learner or mechanism declares, and fill them in for each newborn.
 
 Each organism's memory is one row of a structured array, which it keeps for life. The kernels here
 see a row as plain 32-bit words, so one compiled copy serves every declaration.
@@ -12,9 +12,17 @@ import numpy as np
 from alife.extensions.declarations import State
 from alife.jit.compiled import copy_words, helper, i64, inlined, kernel, u64, words_of
 from alife.jit.draws import Clock, bell, fold, key_at, named, uniform
-from alife.jit.structs import Struct, aligned_zeros, array, constant, counter, enlarged, link
+from alife.jit.structs import (
+    Struct,
+    aligned_zeros,
+    array,
+    constant,
+    counter,
+    enlarged,
+    link,
+    record_type,
+)
 from alife.organisms.population import Population
-from alife.organisms.state import record_type
 from alife.terms import NOBODY, Array, Arrays, Record
 
 States = Mapping[str, State]
@@ -34,8 +42,12 @@ SPAN = record_type(
 )
 
 
-class Layout:
-    """Where some declared arrays lie in a row. Each may be the first corner of a padded one."""
+class RowLayout:
+    """Lays out declared arrays as the fields of one row of a structured array.
+
+    `padded` gives each array a larger shape to be stored in. The declared array then starts at
+    index 0 on every axis, and the rest is padding.
+    """
 
     def __init__(self, states: States, padded: States | None = None) -> None:
         self.states, self._room = states, padded or states
@@ -60,7 +72,10 @@ class Layout:
         return {name: self.view(rows, name) for name in self.states}
 
     def spans(self, genes: Mapping[str, int]) -> Array:
-        """Return a SPAN for each array. `genes` has the column of each that copies a gene."""
+        """Return a SPAN record for each array, with its words in a row and how it is inherited.
+
+        `genes` maps each array that is a copy of a gene to that gene's column.
+        """
         spans = []
         for name, state in self.states.items():
             kind, offset = cast(Any, self.dtype.fields)[name]
@@ -72,14 +87,14 @@ class Layout:
         return np.array(spans, SPAN)
 
     def new_row(self, key: int) -> Array:
-        """Return one row as it begins, with its noise."""
+        """Return one row with its starting values, plus noise that is drawn from `key`."""
         row = enlarged(self.start, 1)
         if any(state.spread for state in self.states.values()):
             _add_all_noise(row.view(np.float32), self.spans({}), key)
         return row
 
     def fill(self, rows: Array, prefix: str, arrays: Arrays) -> None:
-        """Copy a checkpoint's arrays into these rows. A wrong size is a ValueError."""
+        """Copy a checkpoint's arrays into these rows, or raise a ValueError if a size is wrong."""
         for name, view in self.views(rows).items():
             stored = arrays[f"{prefix}/{name}"]
             if self._room is self.states and stored.shape != view.shape:
@@ -88,12 +103,13 @@ class Layout:
 
 
 def _in_whole_vectors(shape: int | tuple[int, ...]) -> tuple[int, ...]:
+    """Round a shape's last axis up to a multiple of 8, unless it is 2 or shorter."""
     *others, last = np.atleast_1d(shape).tolist() or [0]
     return (*others, -(-last // 8) * 8) if last > 2 else tuple(np.atleast_1d(shape).tolist())
 
 
 class Memory(Struct):
-    """A row for each organism of one learner or, for a mechanism, one for each slot."""
+    """Holds a row for each organism of one learner or, for a mechanism, a row for each slot."""
 
     clock: Clock = link()
     population: Population = link()
@@ -106,7 +122,7 @@ class Memory(Struct):
     free: Array = array(np.int32)  # a stack of rows
     n_free: int = counter()
 
-    def __init__(self, layout: Layout, population: Population, clock: Clock, name: str) -> None:
+    def __init__(self, layout: RowLayout, population: Population, clock: Clock, name: str) -> None:
         self.layout, self.population, self.clock = layout, population, clock
         self.purpose, self.inherit, self.start = named(name), 0.0, layout.start.view(np.float32)
         self.free = np.zeros(0, np.int32)
@@ -114,18 +130,22 @@ class Memory(Struct):
         self._use(layout.start[:0])
 
     def serve(self, learner: int, genes: Mapping[str, int]) -> None:
-        """Say whose memory it is. `genes` has the column of each array that copies a gene."""
+        """Assign this memory to the learner with this index.
+
+        `genes` maps each array that is a copy of a gene to that gene's column.
+        """
         self.learner, self.spans = learner, self.layout.spans(genes)
 
     @property
     def rows_in_use(self) -> Array:
-        """The rows of its organisms, in order of id."""
+        """Return the indices of the rows that organisms hold, in order of the organisms' ids."""
         population = self.population
         if self.learner == EVERYONE:
             return population.slots
         return population.column("memory_row")[population.column("learner") == self.learner]
 
     def make_room(self, n_births: int) -> None:
+        """Add rows until `n_births` are free or, for a mechanism, until every slot has one."""
         n_before = len(self.rows)
         if self.learner == EVERYONE and n_before < len(self.population.table):
             self._use(enlarged(self.rows, len(self.population.table)))
@@ -136,13 +156,14 @@ class Memory(Struct):
             self.n_free += len(new)
 
     def arrays(self, prefix: str) -> Arrays:
+        """Return a copy of each declared array for a checkpoint, with its rows in order of id."""
         rows = self.rows_in_use
         return {
             f"{prefix}/{name}": view[rows] for name, view in self.layout.views(self.rows).items()
         }
 
     def restore(self, prefix: str, arrays: Arrays) -> None:
-        """Fill an empty memory, once the population has been restored."""
+        """Fill an empty memory from a checkpoint's arrays. Restore the population first."""
         table = self.population.table[: self.population.n]
         is_member = (table["learner"] == self.learner) | (self.learner == EVERYONE)
         self.make_room(n := int(is_member.sum()))
@@ -178,7 +199,7 @@ def _row_of(memory: Memory, slot: int) -> int:
 
 @helper
 def _blend(own: Array, first: Array, second: Array, fraction: float, span: range) -> None:
-    """Take each number a fraction of the way to the mean of two others."""
+    """Move the numbers of `own` in `span` a fraction of the way to the mean of the parents'."""
     for index in span:
         inherited = (
             first[index] if first[index] == second[index] else (first[index] + second[index]) / 2
@@ -191,7 +212,10 @@ def _blend(own: Array, first: Array, second: Array, fraction: float, span: range
 
 @helper
 def _fill_row(memory: Memory, child: Record, row: int, first: int, second: int) -> None:
-    """Write a newborn's row. Its parents' rows may be NOBODY, but not only the first."""
+    """Write a newborn's row of memory from the starting values and its parents' rows.
+
+    `first` and `second` are the parents' rows, or NOBODY. With one parent, it must be `first`.
+    """
     own, key = memory.words[row], fold(key_at(memory.clock, 0, memory.purpose), child.id)
     fraction = memory.inherit * (first != NOBODY)
     gets_whole = uniform(key, INHERITS) < fraction
@@ -228,7 +252,10 @@ def _has_room(memory: Memory, newborns: Array) -> bool:
 
 @kernel
 def renew(memory: Memory) -> bool:
-    """Give a row to each newborn, and then free those of the dead. It may first ask for room."""
+    """Give a row to each newborn, and then free the rows of the dead.
+
+    If there are too few rows, change nothing and return True, which asks for more room.
+    """
     population = memory.population
     newborns = population.order[population.n - population.n_born : population.n]
     if not _has_room(memory, newborns):
@@ -252,7 +279,7 @@ def renew(memory: Memory) -> bool:
 
 @kernel
 def start_all(memory: Memory) -> None:
-    """Give every organism the row of one with no parent, in a memory that has just been added."""
+    """Give every organism its starting values, in a memory that was just added to the world."""
     population = memory.population
     for slot in population.order[: population.n]:
         _fill_row(memory, population.table[slot], i64(slot), NOBODY, NOBODY)

@@ -1,1 +1,4 @@
-"""Compiling kernels, caching them, sharing them among threads, and their random draws."""
+"""Compile kernels, cache them, run them on threads and give them random draws.
+
+A kernel is a function that Numba compiles and that Python, or a compiled schedule, calls.
+"""

@@ -1,8 +1,8 @@
-"""How kernels are compiled: a few decorators, and scratch arrays that live on the stack.
+"""Define the decorators that compile kernels, and the operations on bits and memory they use.
 
-Kernels run without Numba's reference counting, which would otherwise cost more than most of
-the small helpers they call. The price is that they cannot allocate: callers pass the outputs
-in, and `scratch` serves for small temporaries.
+Kernels run without Numba's reference counting, which would otherwise cost more than most of the
+small helpers they call. The price is that they cannot allocate: callers pass the outputs in, and
+`scratch` serves for small temporaries. A word is a uint64.
 """
 
 from collections.abc import Callable, Iterator
@@ -43,7 +43,7 @@ def kernel(function: Function) -> Function:
 
 
 def vectorised(function: Function) -> Function:
-    """Put this under `@kernel` where vectorising its loops has been measured to pay."""
+    """Let LLVM vectorise a kernel. Put this under `@kernel`, if timing shows that it helps."""
     function.is_vectorised = True  # type: ignore[attr-defined]
     return function
 
@@ -55,7 +55,7 @@ def helper(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Compile a `helper` that is so small and so hot that it must be inlined."""
+    """Compile a function that only compiled code calls, and make LLVM inline it in each caller."""
     register_helper(function, forceinline=True, **_OPTIONS)
     return function
 
@@ -65,8 +65,36 @@ def view(function: Function) -> Function:
     return cast(Function, numba.njit(inline="always")(function))
 
 
-@intrinsic(prefer_literal=True)
-def _stack_array(_: Any, size: Any, dtype: Any) -> Any:
+@contextmanager
+def on_compile(notify: Callable[[str], None]) -> Iterator[None]:
+    """Within this context, call `notify` with the module's name whenever a kernel is compiled.
+
+    A kernel that is loaded from the cache does not count.
+    """
+
+    class Listener(event.Listener):
+        """The listener reports each kernel that Numba starts to compile, and ignores helpers."""
+
+        def on_start(self, started: Any) -> None:
+            dispatcher = started.data["dispatcher"]
+            if dispatcher.targetoptions.get("nogil"):
+                notify(dispatcher.py_func.__module__.rpartition(".")[2])
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
+
+
+def intrinsic_or(plain: Callable[..., Any]) -> Callable[[Any], Callable[..., Any]]:
+    """Return a decorator that makes a Numba intrinsic, or substitutes `plain` if the JIT is off."""
+    return lambda define: plain if JIT_IS_OFF else intrinsic(prefer_literal=True)(define)
+
+
+@intrinsic_or(np.empty)
+def scratch(_: Any, size: Any, dtype: Any) -> Any:
+    """Return an unfilled array of constant size, which is valid until the caller returns."""
     if not isinstance(size, types.IntegerLiteral):
         return None
     array_type = types.Array(dtype.dtype, 1, "C")
@@ -88,8 +116,13 @@ def _stack_array(_: Any, size: Any, dtype: Any) -> Any:
     return array_type(size, dtype), generate
 
 
-@intrinsic
-def _words_of(_: Any, array: Any, dtype: Any) -> Any:
+def _plain_words_of(array: Any, dtype: Any) -> Any:
+    return array.reshape(-1).view(dtype)
+
+
+@intrinsic_or(_plain_words_of)
+def words_of(_: Any, array: Any, dtype: Any) -> Any:
+    """Return a view of an array's memory as one row of 64-bit numbers of this type."""
     words_type = types.Array(dtype.dtype, 1, "C")
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
@@ -103,8 +136,9 @@ def _words_of(_: Any, array: Any, dtype: Any) -> Any:
     return words_type(array, dtype), generate
 
 
-@intrinsic
-def _flat(_: Any, array: Any) -> Any:
+@intrinsic_or(np.ravel)
+def flat(_: Any, array: Any) -> Any:
+    """Return a one-dimensional view of a contiguous array."""
     flat_type = types.Array(array.dtype, 1, "C")
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
@@ -118,25 +152,36 @@ def _flat(_: Any, array: Any) -> Any:
     return flat_type(array), generate
 
 
-def _plain_words_of(array: Any, dtype: Any) -> Any:
-    return array.reshape(-1).view(dtype)
-
-
-@intrinsic
-def _count_bits(_: Any, word: Any) -> Any:
+@intrinsic_or(np.bitwise_count)
+def count_bits(_: Any, word: Any) -> Any:
+    """Return the number of bits that are set in a word."""
     return types.int64(types.uint64), lambda _context, builder, _, words: builder.ctpop(words[0])
 
 
-@intrinsic
-def _lowest_bit(_: Any, word: Any) -> Any:
+def _plain_lowest_bit(word: Any) -> int:
+    return (int(word) & -int(word) or 2**64).bit_length() - 1
+
+
+@intrinsic_or(_plain_lowest_bit)
+def lowest_bit(_: Any, word: Any) -> Any:
+    """Return the place of the lowest bit that is set in a word, or 64 if none is."""
+
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], cgutils.false_bit)
 
     return types.int64(types.uint64), generate
 
 
-@intrinsic
-def _equal_lanes(_: Any, array: Any, start: Any, mask: Any, value: Any) -> Any:
+def _plain_equal_lanes(array: Any, start: int, mask: int, value: int) -> np.uint64:
+    return np.uint64(np.sum(1 << np.flatnonzero(array[start : start + LANES] & mask == value)))
+
+
+@intrinsic_or(_plain_equal_lanes)
+def equal_lanes(_: Any, array: Any, start: Any, mask: Any, value: Any) -> Any:
+    """Return a bit for each of LANES int32 items from `start`, set if `item & mask == value`.
+
+    This is one comparison of vectors, and reads nothing past the end of the array.
+    """
     if array.dtype != types.int32 or array.layout != "C":
         return None
     lanes, flags = ir.VectorType(cgutils.int32_t, LANES), ir.VectorType(cgutils.bool_t, LANES)
@@ -160,16 +205,16 @@ def _equal_lanes(_: Any, array: Any, start: Any, mask: Any, value: Any) -> Any:
     return types.uint64(array, types.intp, types.int32, types.int32), generate
 
 
-def _plain_equal_lanes(array: Any, start: int, mask: int, value: int) -> np.uint64:
-    return np.uint64(np.sum(1 << np.flatnonzero(array[start : start + LANES] & mask == value)))
+def _plain_copy_row(array: Any, source: int, target: int, _n_bytes: int) -> None:
+    array[target] = array[source]
 
 
-def _plain_lowest_bit(word: Any) -> int:
-    return (int(word) & -int(word) or 2**64).bit_length() - 1
+@intrinsic_or(_plain_copy_row)
+def copy_row(_: Any, array: Any, source: Any, target: Any, n_bytes: Any) -> Any:
+    """Copy at least the first `n_bytes` of an array's row `source` to its row `target`.
 
-
-@intrinsic
-def _copy_row(_: Any, array: Any, source: Any, target: Any, n_bytes: Any) -> Any:
+    Numba would copy a record whole, and twice, by way of the stack.
+    """
     if array.layout != "C":
         return None
 
@@ -185,12 +230,14 @@ def _copy_row(_: Any, array: Any, source: Any, target: Any, n_bytes: Any) -> Any
     return types.void(array, types.intp, types.intp, types.intp), generate
 
 
-def _plain_copy_row(array: Any, source: int, target: int, _n_bytes: int) -> None:
-    array[target] = array[source]
+def _plain_copy_words(target: Any, source: Any, first: int, end: int) -> None:
+    target[first:end] = source[first:end]
 
 
-@intrinsic
-def _copy_words(_: Any, target: Any, source: Any, first: Any, end: Any) -> Any:
+@intrinsic_or(_plain_copy_words)
+def copy_words(_: Any, target: Any, source: Any, first: Any, end: Any) -> Any:
+    """Copy `source[first:end]` to `target[first:end]`. Both arrays have 32-bit items."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         new, old = (
             builder.gep(context.make_array(kind)(context, builder, array).data, [arguments[2]])
@@ -201,12 +248,13 @@ def _copy_words(_: Any, target: Any, source: Any, first: Any, end: Any) -> Any:
     return types.void(target, source, types.intp, types.intp), generate
 
 
-def _plain_copy_words(target: Any, source: Any, first: int, end: int) -> None:
-    target[first:end] = source[first:end]
+@intrinsic_or(lambda *_: None)
+def prefetch(_: Any, array: Any, index: Any, byte: Any) -> Any:
+    """Start loading the cache line at this byte of an array's item.
 
+    This is only a hint, so an index out of range does no harm.
+    """
 
-@intrinsic
-def _prefetch(_: Any, array: Any, index: Any, byte: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         start = context.make_array(array)(context, builder, arguments[0]).data
         item = builder.gep(start, [arguments[1]])
@@ -219,8 +267,17 @@ def _prefetch(_: Any, array: Any, index: Any, byte: Any) -> Any:
     return types.void(array, types.intp, types.intp), generate
 
 
-@intrinsic
-def _bits_at_most(_: Any, array: Any, start: Any, value: Any) -> Any:
+def _plain_bits_at_most(array: Any, start: int, value: int) -> np.uint64:
+    places = np.flatnonzero(array[max(start, 0) : start + 64] <= value) + max(-start, 0)
+    return np.sum(np.uint64(1) << places.astype(np.uint64), dtype=np.uint64)
+
+
+@intrinsic_or(_plain_bits_at_most)
+def bits_at_most(_: Any, array: Any, start: Any, value: Any) -> Any:
+    """Return a bit for each of 64 int32 items from `start`, set if it is at most `value`.
+
+    This may read 64 items beyond either end, so the array must lie within a longer one.
+    """
     lanes = ir.VectorType(cgutils.int32_t, 64)
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
@@ -234,13 +291,14 @@ def _bits_at_most(_: Any, array: Any, start: Any, value: Any) -> Any:
     return types.uint64(array, types.intp, types.int32), generate
 
 
-def _plain_bits_at_most(array: Any, start: int, value: int) -> np.uint64:
-    places = np.flatnonzero(array[max(start, 0) : start + 64] <= value) + max(-start, 0)
-    return np.sum(np.uint64(1) << places.astype(np.uint64), dtype=np.uint64)
+def _plain_spread_bits(array: Any, start: int, word: Any) -> None:
+    array[start : start + 64] = word >> np.arange(64, dtype=np.uint64) & np.uint64(1)
 
 
-@intrinsic
-def _spread_bits(_: Any, array: Any, start: Any, word: Any) -> Any:
+@intrinsic_or(_plain_spread_bits)
+def spread_bits(_: Any, array: Any, start: Any, word: Any) -> Any:
+    """Write each bit of a word as a byte, 1 or 0, from item `start` of an array on."""
+
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         flags = builder.bitcast(arguments[2], ir.VectorType(cgutils.bool_t, 64))
         spread = builder.zext(flags, ir.VectorType(cgutils.int8_t, 64))
@@ -251,12 +309,17 @@ def _spread_bits(_: Any, array: Any, start: Any, word: Any) -> Any:
     return types.void(array, types.intp, types.uint64), generate
 
 
-def _plain_spread_bits(array: Any, start: int, word: Any) -> None:
-    array[start : start + 64] = word >> np.arange(64, dtype=np.uint64) & np.uint64(1)
+def _plain_bits_from(words: Any, first: int, bit: int) -> np.uint64:
+    return words[first:].view(np.uint8)[bit >> 3 :][:8].view("<u8")[0] >> np.uint64(bit & 7)
 
 
-@intrinsic
-def _bits_from(_: Any, words: Any, first: Any, bit: Any) -> Any:
+@intrinsic_or(_plain_bits_from)
+def bits_from(_: Any, words: Any, first: Any, bit: Any) -> Any:
+    """Return a word of the bits of `words[first:]`, starting at bit number `bit`.
+
+    Only its lowest 56 bits may be relied on.
+    """
+
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         items, number = context.make_array(words)(context, builder, arguments[0]), arguments[2]
         start, byte = builder.gep(items.data, [arguments[1]]), builder.lshr(number, number.type(3))
@@ -266,86 +329,22 @@ def _bits_from(_: Any, words: Any, first: Any, bit: Any) -> Any:
     return types.uint64(words, types.intp, types.intp), generate
 
 
-def _plain_bits_from(words: Any, first: int, bit: int) -> np.uint64:
-    return words[first:].view(np.uint8)[bit >> 3 :][:8].view("<u8")[0] >> np.uint64(bit & 7)
-
-
-@intrinsic
-def _reversed_bits(_: Any, word: Any) -> Any:
-    return types.uint64(types.uint64), lambda _, builder, __, words: builder.bitreverse(words[0])
-
-
 def _plain_reversed_bits(word: Any) -> np.uint64:
     return np.uint64(int(f"{word:064b}"[::-1], 2))
 
 
-@intrinsic
-def _widest_vectors(_: Any) -> Any:
+@intrinsic_or(_plain_reversed_bits)
+def reversed_bits(_: Any, word: Any) -> Any:
+    """Return a word with its 64 bits in the opposite order."""
+    return types.uint64(types.uint64), lambda _, builder, __, words: builder.bitreverse(words[0])
+
+
+@intrinsic_or(lambda: None)
+def widest_vectors(_: Any) -> Any:
+    """Let the calling function's loops use 512-bit vectors, where LLVM would stop at 256 bits."""
+
     def generate(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> None:
         # Past llvmlite's check, which knows only the attributes that have no value.
         set.add(builder.function.attributes, '"prefer-vector-width"="512"')
 
     return types.void(), generate
-
-
-# widest_vectors(): let this function's loops use AVX-512, of which LLVM would use only half.
-widest_vectors: Callable[[], None] = (lambda: None) if JIT_IS_OFF else _widest_vectors
-
-# prefetch(array, index, byte): start loading the cache line at that byte of an item. It is only a
-# hint, so an index out of range does no harm.
-prefetch: Callable[[Any, int, int], None] = (lambda *_: None) if JIT_IS_OFF else _prefetch
-
-# copy_row(array, source, target, n_bytes): at least its first bytes. Numba would copy a record
-# whole, and twice, by way of the stack.
-copy_row: Callable[..., None] = _plain_copy_row if JIT_IS_OFF else _copy_row
-
-# copy_words(target, source, first, end): the same stretch of two arrays of 32-bit items.
-copy_words: Callable[..., None] = _plain_copy_words if JIT_IS_OFF else _copy_words
-
-count_bits: Callable[[Any], int] = np.bitwise_count if JIT_IS_OFF else _count_bits
-
-# lowest_bit(word): the place of its lowest bit that is set, or 64.
-lowest_bit: Callable[[Any], int] = _plain_lowest_bit if JIT_IS_OFF else _lowest_bit
-
-# equal_lanes(array, start, mask, value): a bit for each of the next LANES int32 items that, under
-# the mask, is `value`. It is one comparison of vectors, and reads nothing past the end.
-equal_lanes: Callable[..., Any] = _plain_equal_lanes if JIT_IS_OFF else _equal_lanes
-
-# bits_at_most(array, start, value): a bit for each of 64 int32 items that is at most `value`. It
-# may read 64 items beyond either end, so the array must lie within a longer one.
-bits_at_most: Callable[..., Any] = _plain_bits_at_most if JIT_IS_OFF else _bits_at_most
-
-# spread_bits(array, start, word): write each bit of a word as a byte, 1 or 0.
-spread_bits: Callable[..., None] = _plain_spread_bits if JIT_IS_OFF else _spread_bits
-
-# bits_from(words, first, bit): the bits from this one on, counted from the word `first`, of
-# which at least 56 are right.
-bits_from: Callable[..., Any] = _plain_bits_from if JIT_IS_OFF else _bits_from
-
-reversed_bits: Callable[[Any], Any] = _plain_reversed_bits if JIT_IS_OFF else _reversed_bits
-
-# flat(array): a view of it with one dimension.
-flat: Callable[[Any], Any] = np.ravel if JIT_IS_OFF else _flat
-
-# words_of(array, dtype): its memory as one row of 64-bit numbers.
-words_of: Callable[[Any, Any], Any] = _plain_words_of if JIT_IS_OFF else _words_of
-
-# scratch(size, dtype): an unfilled array of constant size, valid until its function returns.
-scratch: Callable[[int, Any], Any] = np.empty if JIT_IS_OFF else _stack_array
-
-
-@contextmanager
-def on_compile(notify: Callable[[str], None]) -> Iterator[None]:
-    """Call `notify` with the module of each kernel that Numba did not find in the cache."""
-
-    class Listener(event.Listener):
-        def on_start(self, started: Any) -> None:
-            dispatcher = started.data["dispatcher"]
-            if dispatcher.targetoptions.get("nogil"):
-                notify(dispatcher.py_func.__module__.rpartition(".")[2])
-
-        def on_end(self, _: Any) -> None:
-            pass
-
-    with event.install_listener("numba:compile", Listener()):
-        yield

@@ -1,6 +1,6 @@
-"""Counter-based random draws: each one is a pure function of a key and a number.
+"""Make counter-based random draws, each of which is a pure function of a key and a number.
 
-Keys are folded down from the seed through the step, the purpose and the organism's id. No draw
+A key is made by hashing together the seed, the step, the purpose and the organism's id. No draw
 depends on how many were made before it, so a run is the same however it is threaded, logged,
 stopped or resumed.
 """
@@ -18,7 +18,10 @@ from alife.terms import Array
 
 @cache
 def named(name: str) -> int:
-    """Return the number of a purpose or draw, by name so that adding one moves no other."""
+    """Return the number that stands for a named purpose or draw.
+
+    It is a hash of the name, so that adding one purpose changes the draws of no other.
+    """
     return 2**60 + int(hashlib.sha256(name.encode()).hexdigest()[:15], 16)
 
 
@@ -33,7 +36,7 @@ def random_word(key: int, number: int) -> np.uint64:
 
 @inlined
 def fold(key: int, number: int) -> int:
-    """Return a new key, unrelated to the one for any other `number`."""
+    """Hash a key and a number into a new key, unrelated to the one for any other number."""
     return i64(random_word(key, number) >> np.uint64(1))
 
 
@@ -45,7 +48,7 @@ def uniform(key: int, number: int) -> float:
 
 @inlined
 def below(key: int, number: int, n: int) -> int:
-    """Return a whole number from 0 to n - 1."""
+    """Return a random whole number from 0 to n - 1, each equally likely."""
     return int(uniform(key, number) * n)
 
 
@@ -66,30 +69,32 @@ def _key_of(seed: int, step: int, purpose: int) -> int:
 
 @kernel
 def key_for(seed: int, step: int, purpose: int) -> int:
-    """Return the key of one purpose in one step."""
+    """Return the random key for the draws that serve one purpose, given the seed and the step."""
     return _key_of(seed, step, purpose)
 
 
 class Clock(Struct):
-    """A world's seed and its time, from which every key follows."""
+    """A clock holds a world's seed and step count, from which every random key is derived."""
 
     seed: int = counter()
-    step: int = counter()  # the last that is complete
+    step: int = counter()  # the last step that is complete
 
 
 @inlined
 def key_now(clock: Clock, purpose: int) -> int:
-    """Return the key of one purpose in the step that is under way."""
+    """Return the random key for the draws that serve one purpose in the step under way."""
     return _key_of(clock.seed, clock.step + 1, purpose)
 
 
 @inlined
 def key_at(clock: Clock, step: int, purpose: int) -> int:
+    """Return the random key for one purpose in any step. Step 0 gives a key for the whole run."""
     return _key_of(clock.seed, step, purpose)
 
 
 @kernel
 def tick(clock: Clock) -> None:
+    """Count the step that is under way as complete."""
     clock.step += 1
 
 
@@ -102,7 +107,7 @@ def _fill_uniform(out: Array, key: int, ids: Array, first: int) -> None:
 
 
 def uniforms(key: int, ids: Array, n: int, first: int = 0) -> Array:
-    """Return draws number `first` to `first + n - 1` for each id, shaped (ids, n)."""
+    """Return an array [id, n] of draws from [0, 1), numbered from `first` for each id."""
     out = np.empty((len(ids), n))
     _fill_uniform(out, key, np.array(ids, np.int64), first)
     return out

@@ -1,9 +1,9 @@
-"""Keeping compiled kernels on disk.
+"""Keep compiled kernels on disk.
 
 Numba notices an edit to a kernel's own file, but not to a helper or constant in another one. So
-each module's kernels go in a folder named after a hash of every source file that it imports.
-The folders are outside the package, which may be installed read-only.
-Whenever something is compiled, those that have long been unused are cleared away.
+each module's kernels go in a folder named after a hash of every source file that it imports. The
+folders are outside the package, which may be installed read-only. Whenever something is compiled,
+the folders that have long been unused are deleted.
 """
 
 import hashlib
@@ -27,7 +27,7 @@ from numba.core import caching
 from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
 
-from alife.files.disk import as_path
+from alife.store.files import as_path
 
 DAYS_KEPT = 30
 SECONDS_TO_WAIT = 60  # for another process that is compiling the same kernel
@@ -38,7 +38,7 @@ _IMPORT = re.compile(rb"^from (alife[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE
 
 
 def keep_on_disk(kernel: Any) -> None:
-    """Give a Numba dispatcher its cache. One that cannot be written is still read."""
+    """Give a Numba dispatcher its cache on disk, which is read even if it cannot be written."""
     kernel._cache = _Cache(kernel.py_func)
     if _is_writable():
         lock = _folder(kernel.__module__) / f"{kernel.__name__}.lock"
@@ -57,7 +57,10 @@ def _compile_once(load_or_compile: Callable[[Any], Any], lock: Path, signature: 
 
 
 class _Locator(caching._CacheLocator):
-    """Numba's own locators go by the path of the source, so installs could not share kernels."""
+    """The locator tells Numba which folder holds a module's kernels.
+
+    Numba's own locators go by the path of the source, so installs could not share kernels.
+    """
 
     def __init__(self, module: str) -> None:
         self._module = module
@@ -77,7 +80,7 @@ class _Locator(caching._CacheLocator):
 
 
 class _CheckedFiles(caching.IndexDataCacheFile):
-    """A kernel's index and data files. A damaged one counts as absent, and is written again.
+    """This class reads and writes a kernel's cache files, and treats a damaged one as absent.
 
     Unpickling a damaged file may raise almost any exception, or give machine code with a hole in
     it, so the data carries a digest. It carries its key too, since Numba reuses the names of data
@@ -104,6 +107,8 @@ class _CheckedFiles(caching.IndexDataCacheFile):
 
 
 class _Cache(caching.FunctionCache):
+    """This cache of one kernel is Numba's own, but uses our folders and detects damaged files."""
+
     class _impl_class(caching.CompileResultCacheImpl):
         _locator_classes = [_Locator]
 
@@ -113,7 +118,7 @@ class _Cache(caching.FunctionCache):
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        """Numba would first import all that it needs to compile, which takes half a second."""
+        """Load a cached kernel, skipping the import of the whole compiler that Numba does first."""
         return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
@@ -124,7 +129,10 @@ class _Cache(caching.FunctionCache):
 
 @cache
 def _clear_unused() -> None:
-    """Remove old folders, but only with names like ours, since the cache may be anywhere."""
+    """Delete the folders of kernels that have not been used for DAYS_KEPT days.
+
+    Only folders named like ours are touched, since the cache may share a directory with anything.
+    """
     for folder in _root().glob("alife.*-" + "[0-9a-f]" * 16):
         if time.time() - folder.stat().st_mtime > DAYS_KEPT * 24 * 3600:
             shutil.rmtree(folder, ignore_errors=True)
@@ -132,6 +140,7 @@ def _clear_unused() -> None:
 
 @cache
 def _folder(module: str) -> Path:
+    """Return the folder for a module's kernels, named by a hash of all that they depend on."""
     versions = [library.__version__ for library in (numba, llvmlite, np)]
     digest = hashlib.sha256(repr((versions, bool(numba.config.BOUNDSCHECK))).encode())
     for dependency in sorted(_dependencies(module)):
@@ -161,6 +170,7 @@ def _is_writable() -> bool:
 
 
 def _dependencies(module: str) -> set[str]:
+    """Return a module and every module of alife that it imports, directly or not."""
     found, waiting = {module}, [module]
     while waiting:
         new = _imports(waiting.pop()) - found

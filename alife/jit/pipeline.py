@@ -1,8 +1,9 @@
-"""Changes to how Numba compiles: helpers no further than their callers need, and which vectors.
+"""Adapt Numba's compiler, by overriding some of its private parts.
 
-Numba optimises every function and makes machine code of it, and then does both again to the copy
-in each caller. Python never calls a helper, so here it is left as it is until a
-kernel takes it in.
+One change is for correctness: code that would turn a uint64 into a float is refused. The others are
+for speed. Numba optimises every function and makes machine code of it, and then does both again to
+the copy in each caller. Python never calls a helper, so here a helper stays as plain LLVM code
+until it is linked into a kernel. LLVM is also kept from treating short loops as long ones.
 """
 
 import gc
@@ -10,20 +11,57 @@ from types import SimpleNamespace
 from typing import Any
 
 from llvmlite import ir
-from numba.core import codegen, config, registry, types
+from numba.core import codegen, compiler, config, registry, types
+from numba.core.ir import Expr
 from numba.core.types.misc import unliteral
 from numba.core.typing.templates import infer_global
-
-from alife.jit.exactness import ExactCompiler
 
 _NOWHERE = SimpleNamespace(set_env=lambda name, environment: None)
 _REGISTERED: list[Any] = []  # since Numba holds them only weakly
 
 
-def _keep_loops_whole(module: ir.Module) -> None:
-    """LLVM would unroll a loop of unknown length into two, whose ends both get mispredicted.
+class _ExactCompiler(compiler.Compiler):
+    """This compiler refuses code in which a uint64 would become a float.
 
-    Any branch may close a loop, so all get the hint. A loop of known length is still unrolled.
+    Where a uint64 meets a signed integer, Numba makes floats of both, and bits are lost unseen.
+    """
+
+    def _compile_bytecode(self) -> Any:
+        context = self.state.targetctx  # which is this function's own copy
+        convert = context.cast
+
+        def cast(builder: Any, value: Any, old: Any, new: Any) -> Any:
+            _check_cast(old, new)
+            return convert(builder, value, old, new)
+
+        context.cast = cast
+        compiled = super()._compile_bytecode()
+        self._check_extremes()
+        return compiled
+
+    def _check_extremes(self) -> None:
+        """Raise a TypeError if a call of `min` or `max` would turn a uint64 into a float.
+
+        Numba casts their arguments in code of its own, which the usual check does not see.
+        """
+        type_of = self.state.typemap
+        for call, signature in self.state.calltypes.items():
+            is_call = isinstance(call, Expr) and call.op == "call"
+            if is_call and getattr(type_of[call.func.name], "typing_key", None) in (min, max):
+                for argument in call.args:
+                    _check_cast(type_of[argument.name], signature.return_type)
+
+
+def _check_cast(old: types.Type, new: types.Type) -> None:
+    if unliteral(old) == types.uint64 and isinstance(new, types.Float):
+        raise TypeError("a uint64 would become a float here. Use u64() or i64() on both sides.")
+
+
+def _forbid_runtime_unrolling(module: ir.Module) -> None:
+    """Keep LLVM from unrolling loops of unknown length.
+
+    It would split each into two loops, and the processor would mispredict the end of both. Any
+    branch may close a loop, so all get the hint. A loop of known length is still unrolled.
     """
     hint = module.add_metadata([module.add_metadata(["llvm.loop.unroll.runtime.disable"])])
     hint.operands = (hint, *hint.operands)  # LLVM knows a loop's node by its naming itself
@@ -34,17 +72,19 @@ def _keep_loops_whole(module: ir.Module) -> None:
 
 
 class _Library(codegen.JITCodeLibrary):
-    """A library that is optimised once, as a whole."""
+    """This library of LLVM code is optimised once as a whole, and not function by function."""
 
     def add_ir_module(self, module: ir.Module) -> None:
-        _keep_loops_whole(module)
+        _forbid_runtime_unrolling(module)
         super().add_ir_module(module)
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
 
-class _Unfinished(_Library):
+class _HelperLibrary(_Library):
+    """This library holds a helper's LLVM code, and neither optimises it nor makes machine code."""
+
     def _optimize_final_module(self) -> None:
         pass
 
@@ -57,25 +97,32 @@ class _Unfinished(_Library):
 
     @property
     def codegen(self) -> Any:
-        """Numba would write into the machine code, of which there is none."""
+        """Return the code generator, or a dummy that does nothing once the library is final.
+
+        Numba would then use it to write in the helper's machine code, and there is none.
+        """
         return _NOWHERE if self._finalized else self._codegen
 
 
-class _HelperCompiler(ExactCompiler):
+class _HelperCompiler(_ExactCompiler):
+    """This compiler leaves each helper as LLVM code, to be linked into the kernels that call it."""
+
     def _compile_bytecode(self) -> Any:
         name = self.state.func_id.func_qualname
-        self.state.library = _Unfinished(self.state.targetctx.codegen(), name)
+        self.state.library = _HelperLibrary(self.state.targetctx.codegen(), name)
         return super()._compile_bytecode()
 
 
 class _Helper(registry.CPUDispatcher):
+    """This dispatcher compiles a helper, which is a function that only compiled code calls."""
+
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
-        """One copy serves all the constants that it is called with."""
+        """Type literal arguments as ordinary values, so that one compiled copy serves them all."""
         return super().get_call_template(tuple(map(unliteral, arguments)), keywords)
 
 
 def register_helper(function: Any, **options: Any) -> None:
-    """Let compiled code call it, while to Python it stays a plain function.
+    """Let compiled code call a function, while Python still calls the uncompiled one.
 
     Numba's `register_jitable` would compile it again for each set of options among its callers.
     """
@@ -85,11 +132,11 @@ def register_helper(function: Any, **options: Any) -> None:
     infer_global(function, types.Dispatcher(compiled))
 
 
-class KernelCompiler(ExactCompiler):
-    """Kernels are mostly short loops over a body's cells or a row of weights.
+class KernelCompiler(_ExactCompiler):
+    """This compiler compiles kernels, and vectorises only those marked `@vectorised`.
 
-    LLVM's loop vectoriser takes those for long ones, and makes them slower and slow to compile. So
-    only a kernel that asks is vectorised, both its loops and its straight-line code.
+    Kernels are mostly short loops over a body's cells or a row of weights. LLVM's vectoriser takes
+    those for long ones, which slows compiling and gains nothing.
     """
 
     def _compile_bytecode(self) -> Any:

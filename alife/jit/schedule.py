@@ -1,4 +1,4 @@
-"""A list of calls that one compiled loop makes in order, for many steps at a time.
+"""Make a list of calls in order from one compiled loop, for many steps at a time.
 
 Each kernel is compiled and cached by itself, and the loop knows only its address and that of the
 Struct that it takes. The loop comes back to Python for a call that is written in Python, for a
@@ -28,12 +28,15 @@ _ENTRY = np.dtype([(name, np.int64) for name in ("kernel", "state", "part", "whe
 
 
 class Call(NamedTuple):
-    """A kernel and its Struct or, with no Struct, a Python function of no arguments."""
+    """A call is an entry of a schedule: a kernel with its Struct, or a plain Python function.
+
+    A Python function takes no arguments.
+    """
 
     function: Callable[..., Any]
     state: Struct | None = None
     part: int | None = None  # a second argument, where several calls share one job
-    when: Array = ALWAYS  # a counter, as an array. The call is passed over while that is 0.
+    when: Array = ALWAYS  # a counter, as an array. The call is skipped while it is 0.
     make_room: Callable[[], None] | None = None  # is called when the kernel returns true
 
     @property
@@ -41,7 +44,10 @@ class Call(NamedTuple):
         return (self.state,) if self.part is None else (self.state, self.part)
 
     def make(self) -> None:
-        """Make the call from Python."""
+        """Call the function from Python, unless `when` is 0.
+
+        Each time that a kernel returns true, call `make_room` and then the kernel again.
+        """
         if self.when[0] and self.state is None:
             self.function()
         elif self.when[0]:
@@ -50,7 +56,7 @@ class Call(NamedTuple):
                 self.make_room()
 
     def compile(self) -> int:
-        """Compile its kernel, or load that from the cache, and return the address."""
+        """Compile the kernel, or load it from the cache, and return its address or IN_PYTHON."""
         if self.state is None or JIT_IS_OFF:
             return IN_PYTHON
         return _address_of(
@@ -67,21 +73,24 @@ def _address_of(function: Any, signature: tuple[Any, ...]) -> int:
 
 
 class Sharing(Enum):
-    """Which of a stage's calls threads may make at the same time."""
+    """Sharing says which of a stage's calls threads may make at the same time."""
 
     NONE = "none"
     ANY = "any"
-    # The first half are every other member of a ring. Each later one waits for its two neighbours.
+    # The calls work on a ring of strips, and two neighbours never run at once: see `each_on_ring`.
     RING = "ring"
 
 
 class Stage(NamedTuple):
+    """A stage is a group of one phase's calls, which all end before the next stage begins."""
+
     phase: str
     calls: Sequence[Call]
     sharing: Sharing = Sharing.NONE
 
 
 def in_parts(function: Callable[..., Any], state: Struct, n: int, **more: Any) -> list[Call]:
+    """Return `n` calls of one kernel, each with its own number as its `part`."""
     return [Call(function, state, part, **more) for part in range(n)]
 
 
@@ -90,6 +99,8 @@ def _entry_of(call: Call) -> tuple[int, ...]:
 
 
 class Schedule(Struct):
+    """A schedule holds the calls of a step in order, and the index of the next one to make."""
+
     entries: Array = array(_ENTRY)
     place: int = counter()  # of the next call
     n_steps_left: int = counter()  # counting the one that is under way
@@ -102,11 +113,16 @@ class Schedule(Struct):
         self.entries = np.array([*map(_entry_of, self.calls)], _ENTRY)
 
     def end_of(self, phase: str) -> int:
+        """Return the index in `calls` just after the last call of a phase."""
         pairs = zip(self.stages, self._ends, strict=True)
         return max(end for stage, end in pairs if stage.phase == phase)
 
     def run(self, n_steps: int = 1, n_threads: int = 1, end: int = 0) -> None:
-        """Take steps, of which the first may be under way and the last stops at `end`, if given."""
+        """Take `n_steps` steps, counting as the first any step that is already under way.
+
+        If `end` is given, the last step stops before the call with that index, and the next run
+        goes on from there.
+        """
         self.n_steps_left, self.end = n_steps, end or len(self.calls)
         if n_threads > 1 or JIT_IS_OFF:
             self._run_by_stages(n_threads)
@@ -116,7 +132,11 @@ class Schedule(Struct):
         self.place %= len(self.calls)
 
     def _serve(self, place: int) -> bool:
-        """Do what a compiled loop has stopped for, and return whether that completes the call."""
+        """Do in Python what the call at `place` needs, and return whether the call is now complete.
+
+        A Python function is called, which completes it. A kernel is compiled or given room, and
+        must then be called again.
+        """
         call, kernels = self.calls[place], self.entries["kernel"]
         if call.state is None:
             call.function()
@@ -138,7 +158,7 @@ class Schedule(Struct):
 
     def _run_stage(self, stage: Stage, end: int, n_threads: int) -> None:
         if stage.sharing is Sharing.RING:
-            threads.by_turns(Call.make, stage.calls, n_threads)
+            threads.each_on_ring(Call.make, stage.calls, n_threads)
         elif stage.sharing is Sharing.NONE or JIT_IS_OFF:
             threads.each(Call.make, stage.calls, 1)
         else:
@@ -146,7 +166,10 @@ class Schedule(Struct):
             threads.each(partial(self._take_part, end), [unclaimed] * n, n)
 
     def _take_part(self, end: int, unclaimed: Array) -> None:
-        """Make calls on this thread, until none before `end` is left unclaimed."""
+        """Claim and make calls on this thread, until every call before `end` has been claimed.
+
+        `unclaimed` holds the index of the next call, and is shared by all threads.
+        """
         place = _run_claimed(self, unclaimed, NO_PLACE, end)
         while place < end:
             place = _run_claimed(self, unclaimed, NO_PLACE if self._serve(place) else place, end)
@@ -154,7 +177,7 @@ class Schedule(Struct):
 
 @intrinsic
 def _claim(_: Any, counter: Any) -> Any:
-    """Add 1 to the number in an array and return what it was, with no thread in between."""
+    """Atomically add 1 to an array's first item, and return the value that it had before."""
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         address = context.make_array(counter)(context, builder, values[0]).data
@@ -194,7 +217,10 @@ def _call_kernel(_: Any, address: Any, state: Any, part: Any) -> Any:
 
 @inlined
 def _needs_python(entry: Record) -> bool:
-    """Make a call if it is due and compiled code can, and return whether Python has to step in."""
+    """Call an entry's kernel, unless its `when` is 0, and return whether Python must step in.
+
+    Python must do so if the entry has no compiled kernel, or if the kernel asks for room.
+    """
     if not _number_at(entry.when):
         return False
     return entry.kernel == IN_PYTHON or _call_kernel(entry.kernel, entry.state, entry.part) != 0
@@ -202,7 +228,10 @@ def _needs_python(entry: Record) -> bool:
 
 @kernel
 def _run_claimed(schedule: Schedule, unclaimed: Array, place: int, end: int) -> int:
-    """Make the call at `place`, if any, and then claim others. Return where it has stopped."""
+    """Make the call at `place`, if any, and then those before `end` that no thread has claimed.
+
+    Return the place of a call that needs Python, or one from `end` on if none is left.
+    """
     place = _claim(unclaimed) if place == NO_PLACE else place
     while place < end and not _needs_python(schedule.entries[place]):
         place = _claim(unclaimed)
@@ -211,7 +240,7 @@ def _run_claimed(schedule: Schedule, unclaimed: Array, place: int, end: int) -> 
 
 @kernel
 def _run_calls(schedule: Schedule) -> bool:
-    """Make calls until the steps are taken, and return whether it stopped for Python before."""
+    """Make calls until `n_steps_left` is 0. Return true on stopping at a call that needs Python."""
     entries = schedule.entries
     while True:
         while schedule.place < (entries.size if schedule.n_steps_left > 1 else schedule.end):

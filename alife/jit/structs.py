@@ -1,4 +1,4 @@
-"""Objects that Python and compiled code share, so that a kernel needs only one argument.
+"""Share objects between Python and compiled code, so that a kernel needs only one argument.
 
 A `Struct` is an ordinary Python object. The attributes that its class declares are also written
 into a small block of memory, where a kernel finds them by the same names. To a kernel the object
@@ -37,7 +37,10 @@ CACHE_LINE = 64  # bytes
 
 
 class _Member:
-    """An attribute that Python sets and kernels read. Python reads it from the object itself."""
+    """A member is an attribute of a Struct that Python sets and kernels read.
+
+    Setting it writes both the object and its block of memory. Python reads it from the object.
+    """
 
     n_words = 1
     name: str
@@ -52,14 +55,17 @@ class _Member:
         words[self.first] = value
 
     def variant_of(self, value: Any) -> Any:
-        """Return whatever about its value settles its type."""
+        """Return what decides the Numba type of `value`, such as its dtype, or None if fixed."""
         return None
 
     def type_of(self, variant: Any) -> Any:
+        """Return the attribute's Numba type, given the result of `variant_of`."""
         return types.int64
 
 
 class _Constant(_Member):
+    """A constant is a number, or a tuple of whole numbers, that only Python changes."""
+
     def __init__(self, kind: Any) -> None:
         self.kind, self.n_words = kind, len(getattr(kind, "_fields", [kind]))
 
@@ -72,6 +78,8 @@ class _Constant(_Member):
 
 
 class _Counter(_Member):
+    """A counter is a whole number that kernels may change, so Python reads it from their memory."""
+
     def __set__(self, owner: "Struct", value: int) -> None:
         owner._words[self.first] = value
 
@@ -80,6 +88,8 @@ class _Counter(_Member):
 
 
 class _Array(_Member):
+    """An array member is passed to kernels as its address and its shape."""
+
     def __init__(self, dtype: Any, n_dimensions: int) -> None:
         self.dtype, self.n_words = None if dtype is None else np.dtype(dtype), 1 + n_dimensions
 
@@ -98,6 +108,8 @@ class _Array(_Member):
 
 
 class _Link(_Member):
+    """A link is another Struct, which is passed to kernels as its address."""
+
     def write(self, words: Array, value: "Struct") -> None:
         words[self.first] = value.address
 
@@ -121,18 +133,22 @@ def counter() -> Any:
 def array(dtype: Any = None, n_dimensions: int = 1) -> Any:
     """Declare an array. Kernels may write in it, and only Python may put another in its place.
 
-    With no `dtype`, each object has that of its first array, and kernels are compiled for each.
+    With no `dtype`, each object keeps the dtype that its array has when a kernel first sees it, and
+    kernels are compiled once for each dtype.
     """
     return _Array(dtype, n_dimensions)
 
 
 def link() -> Any:
-    """Declare another Struct."""
+    """Declare an attribute that is another Struct."""
     return _Link()
 
 
 class Struct:
-    """An object whose declared attributes kernels can read. Set them all before a kernel runs."""
+    """A Struct is an object whose declared attributes kernels can read.
+
+    Set them all before a kernel runs.
+    """
 
     _declared: ClassVar[dict[str, _Member]] = {}
 
@@ -156,7 +172,7 @@ class Struct:
         return self._words.ctypes.data
 
     def view_of(self, name: str) -> Array:
-        """Return a counter as an array of one number, which follows it as it changes."""
+        """Return a one-item array that shares a counter's memory, and so always shows its value."""
         return self._words[self._declared[name].first :][:1]
 
     @cached_property
@@ -169,7 +185,7 @@ class Struct:
 
 
 def aligned_zeros(shape: int | tuple[int, ...], dtype: Any) -> Array:
-    """Return zeros that begin at a cache line, so that no vector in them lies across two."""
+    """Return an array of zeros that starts on a cache line, so no vector straddles two lines."""
     n_bytes = int(np.prod(shape)) * np.dtype(dtype).itemsize
     memory = np.zeros(n_bytes + CACHE_LINE, np.uint8)
     first = -memory.ctypes.data % CACHE_LINE
@@ -177,22 +193,49 @@ def aligned_zeros(shape: int | tuple[int, ...], dtype: Any) -> Array:
 
 
 def enlarged(rows: Array, n_wanted: int) -> Array:
-    """Return a copy of an array with room for `n_wanted` rows, and for half as many again."""
+    """Return a copy of an array, padded with zeros to one and a half times `n_wanted` rows."""
     longer = aligned_zeros((n_wanted + n_wanted // 2, *rows.shape[1:]), rows.dtype)
     longer[: len(rows)].view(np.uint8)[...] = rows.view(np.uint8)
     return longer
+
+
+def record_type(*fields: tuple[Any, ...], multiple_of: int = 1) -> np.dtype[Any]:
+    """Return a record dtype that kernels can read, padded to a multiple of `multiple_of` bytes."""
+    plain: Any = np.dtype(list(fields), align=True)
+    formats, offsets = zip(*plain.fields.values(), strict=True)
+    size = -(-plain.itemsize // multiple_of) * multiple_of
+    layout = {"names": plain.names, "formats": formats, "offsets": offsets, "itemsize": size}
+    return np.dtype((np.record, np.dtype(layout, align=True)))  # type: ignore[call-overload]
+
+
+def rows_at(records: Array, indices: Array) -> Array:
+    """Return a copy of the records at `indices`, copying each whole and not field by field."""
+    return records.view(f"V{records.itemsize}").take(indices).view(records.dtype)
+
+
+def put_rows(records: Array, indices: Array, rows: Array) -> None:
+    """Set `records[indices] = rows`, copying each record whole and not field by field."""
+    whole = f"V{records.itemsize}"
+    records.view(whole).put(indices, rows.view(whole))
 
 
 # What follows teaches Numba to read and write the declared attributes.
 
 
 class _Place(NamedTuple):
+    """A place gives the offset of one attribute in a Struct's memory, and its Numba type."""
+
     first: int  # word
     type: Any
     is_counter: bool
 
 
 class StructType(types.Type):
+    """This is the Numba type of a Struct.
+
+    Its name includes a hash of the layout, so that the kernel cache tells layouts apart.
+    """
+
     def __init__(self, name: str, places: dict[str, _Place], n_words: int) -> None:
         self.places, self.n_words = places, n_words
         super().__init__(f"{name}_{hashlib.sha256(str(places).encode()).hexdigest()[:12]}")
@@ -220,6 +263,8 @@ def _unbox(_: Any, struct: Any, unboxing: Any) -> Any:
 
 @infer_getattr
 class _Attributes(AttributeTemplate):
+    """This template tells Numba the type of each attribute of a Struct."""
+
     key = StructType
 
     def generic_resolve(self, struct: StructType, name: str) -> Any:
@@ -232,6 +277,7 @@ def _pointer_to(builder: Any, address: Any, word: int, kind: Any) -> Any:
 
 @lower_getattr_generic(StructType)
 def _read(context: Any, builder: Any, struct: StructType, address: Any, name: str) -> Any:
+    """Generate the code that reads one attribute of a Struct."""
     first, kind, is_counter = struct.places[name]
 
     def word(index: int, of_type: Any = cgutils.intp_t) -> Any:
@@ -262,6 +308,7 @@ def _read(context: Any, builder: Any, struct: StructType, address: Any, name: st
 
 @lower_setattr_generic(StructType)
 def _write(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
+    """Generate the code that sets one counter of a Struct."""
     (struct, given), (address, value) = signature.args, arguments
     if not struct.places[name].is_counter:
         raise TypeError(f"a kernel can change only a counter, and `{name}` is not one")

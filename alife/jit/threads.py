@@ -1,7 +1,8 @@
-"""Sharing work among threads. Kernels release the GIL.
+"""Share work among threads, which run at once because kernels release the GIL.
 
-`ALIFE_THREADS` sets how many. The default is one for each core, or one in a batch's worker.
-Each thread writes to its own part of the output, so the result never depends on their number.
+`ALIFE_THREADS` sets the number of threads. The default is one for each core, or one in a batch's
+worker. Each thread writes to its own part of the output, so the result never depends on their
+number.
 """
 
 import math
@@ -32,7 +33,7 @@ def n_cores() -> int:
 
 @cache
 def _cpu_quota() -> float | None:
-    """Return the quota in cores. It is read once, since every step asks."""
+    """Return the container's CPU quota in cores. It is read once, since every step asks."""
     return proclimits.get_cpu_limit()
 
 
@@ -52,9 +53,9 @@ def keep_to_one() -> None:
 
 
 def each(function: Callable[[Item], Result], items: Iterable[Item], n: int) -> list[Result]:
-    """Return `function` of each item, worked out on `n` threads. They are begun in order.
+    """Return `[function(item) for item in items]`, computed on `n` threads and begun in order.
 
-    This thread is one of them, since to wake another can take as long as an item does.
+    The calling thread is one of the `n`, since to wake another can take as long as an item does.
     """
     if n == 1:
         return list(map(function, items))
@@ -63,11 +64,12 @@ def each(function: Callable[[Item], Result], items: Iterable[Item], n: int) -> l
     return [own[future] if future in own else future.result() for _, future in offered]
 
 
-def by_turns(function: Callable[[Item], Result], items: Sequence[Item], n: int) -> list[Result]:
-    """Return `function` of each item, where two that are neighbours on a ring never run at once.
+def each_on_ring(function: Callable[[Item], Result], items: Sequence[Item], n: int) -> list[Result]:
+    """Return `[function(item) for item in items]`, never running two neighbours at once.
 
-    The first half of the items are every other one on the ring. Each of the second half lies
-    between the one in its place in the first half, and the next.
+    The items stand on a ring, and the first half of `items` take every other place on it. Item `i`
+    of the second half lies between items `i` and `i + 1` of the first, and waits for both. The work
+    is shared among `n` threads.
     """
     n_early = (len(items) + 1) // 2
     ended = [Event() for _ in items]
@@ -85,5 +87,5 @@ def by_turns(function: Callable[[Item], Result], items: Sequence[Item], n: int) 
 
 @cache
 def _pool(n: int, process: int) -> ThreadPoolExecutor:
-    """Return this process's pool. A forked process inherits a pool, but not its threads."""
+    """Return a pool of `n` threads, cached by process id since a fork does not inherit threads."""
     return ThreadPoolExecutor(n, "alife")

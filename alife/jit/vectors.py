@@ -1,8 +1,9 @@
-"""Short vectors of floats, which kernels hold in the processor's registers.
+"""Give kernels short vectors of floats, which they hold in the processor's registers.
 
-Arithmetic works lane by lane, as on NumPy arrays, and a comparison gives 1 or 0 in each lane.
-Nothing is reordered or fused, so every processor gets the same bits. With the compiler switched
-off, a vector is simply an array, so change one by `x = x + y` and never in place.
+Each position in a vector is a *lane*. Arithmetic works lane by lane, as on NumPy arrays, and a
+comparison gives 1 or 0 in each lane. Nothing is reordered or fused, so every processor gets the
+same bits. With the compiler switched off, a vector is simply an array, so change one by `x = x + y`
+and never in place.
 """
 
 import operator
@@ -14,14 +15,16 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import intrinsic, lower_builtin, models, register_model
+from numba.extending import lower_builtin, models, register_model
 
-from alife.jit.compiled import JIT_IS_OFF
+from alife.jit.compiled import intrinsic_or
 
 Vector = Any
 
 
 class VectorType(types.Type):
+    """This is the Numba type of a vector with a fixed number of lanes."""
+
     def __init__(self, dtype: Any, n_lanes: int) -> None:
         self.dtype, self.n_lanes = dtype, n_lanes
         super().__init__(f"{dtype}x{n_lanes}")
@@ -29,6 +32,8 @@ class VectorType(types.Type):
 
 @register_model(VectorType)
 class _Model(models.PrimitiveModel):
+    """This data model tells Numba to hold a vector as one LLVM value."""
+
     def __init__(self, manager: Any, kind: VectorType) -> None:
         lane = manager.lookup(kind.dtype).get_value_type()
         super().__init__(manager, kind, ir.VectorType(lane, kind.n_lanes))
@@ -40,7 +45,7 @@ def _shuffled(builder: Any, vector: Any, lanes: Any) -> Any:
 
 
 def _as_vector(context: Any, builder: Any, value: Any, given: Any, kind: VectorType) -> Any:
-    """Return a vector as it is, or a number in every lane."""
+    """Return `value` if it is a vector, and otherwise a vector with that number in every lane."""
     if isinstance(given, VectorType):
         return value
     number = context.cast(builder, value, given, kind.dtype)
@@ -49,10 +54,12 @@ def _as_vector(context: Any, builder: Any, value: Any, given: Any, kind: VectorT
 
 
 def _define(operation: Any, combine: Callable[[Any, Any, Any], Any]) -> None:
-    """Let an operator take two vectors, or a vector and a number, by these LLVM instructions."""
+    """Define an operator for two vectors, or a vector and a number. `combine` emits its code."""
 
     @infer_global(operation)
     class Template(AbstractTemplate):
+        """This template tells Numba that the result has the same type as the vector operand."""
+
         def generic(self, given: Any, _: Any) -> Any:
             kinds = {each for each in given if isinstance(each, VectorType)}
             return kinds.pop()(*given) if len(kinds) == 1 else None
@@ -76,10 +83,12 @@ def _choice(sign: str) -> Callable[[Any, Any, Any], Any]:
 
 
 def larger(one: Vector, other: Vector) -> Vector:
+    """Return the larger of two values in each lane."""
     return np.maximum(one, other)
 
 
 def smaller(one: Vector, other: Vector) -> Vector:
+    """Return the smaller of two values in each lane."""
     return np.minimum(one, other)
 
 
@@ -93,6 +102,8 @@ _define(smaller, _choice("<"))
 
 @infer_global(operator.getitem)
 class _Lane(AbstractTemplate):
+    """This template tells Numba the type of `vector[lane]`."""
+
     def generic(self, given: Any, _: Any) -> Any:
         return given[0].dtype(given[0], types.int64) if isinstance(given[0], VectorType) else None
 
@@ -100,11 +111,6 @@ class _Lane(AbstractTemplate):
 lower_builtin(operator.getitem, VectorType, types.Integer)(
     lambda _context, builder, _, values: builder.extract_element(*values)
 )
-
-
-def _compiled_from(plain: Callable[..., Any]) -> Callable[[Any], Callable[..., Any]]:
-    """Make an intrinsic, for which `plain` stands while the compiler is switched off."""
-    return lambda define: plain if JIT_IS_OFF else intrinsic(prefer_literal=True)(define)
 
 
 def _pointer(context: Any, builder: Any, kind: Any, array: Any, start: Any, vector: Any) -> Any:
@@ -116,9 +122,12 @@ def _plain_vector_at(array: Any, start: int, like: Any) -> Vector:
     return array.reshape(-1)[start : start + (len(like) if np.ndim(like) else like)].copy()
 
 
-@_compiled_from(_plain_vector_at)
+@intrinsic_or(_plain_vector_at)
 def vector_at(_: Any, array: Any, start: Any, like: Any) -> Any:
-    """Read an array from its item `start` on. `like` is a constant length, or a vector of it."""
+    """Read a vector from an array's item `start` on, with the length of `like`.
+
+    `like` is a constant length, or another vector.
+    """
     if not isinstance(like, VectorType | types.IntegerLiteral):
         return None
     n_lanes = like.n_lanes if isinstance(like, VectorType) else like.literal_value
@@ -130,9 +139,9 @@ def vector_at(_: Any, array: Any, start: Any, like: Any) -> Any:
     return kind(array, types.int64, like), generate
 
 
-@_compiled_from(lambda matrix, row: matrix.reshape(-1, matrix.shape[-1])[row].copy())
+@intrinsic_or(lambda matrix, row: matrix.reshape(-1, matrix.shape[-1])[row].copy())
 def row_of(_: Any, matrix: Any, row: Any) -> Any:
-    """Read one row of an array that is a field of a record, and so has a known length."""
+    """Read one row of a record's array field as a vector. Such a row has a known length."""
     kind = VectorType(matrix.dtype, matrix.shape[-1])
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
@@ -142,9 +151,9 @@ def row_of(_: Any, matrix: Any, row: Any) -> Any:
     return kind(matrix, types.int64), generate
 
 
-@_compiled_from(np.array)
+@intrinsic_or(np.array)
 def vector(_: Any, array: Any) -> Any:
-    """Read the whole of an array that is a field of a record."""
+    """Read the whole of a record's array field as a vector."""
     kind = VectorType(array.dtype, *array.shape)
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
@@ -169,58 +178,58 @@ def _plain_store_at(array: Any, start: int, values: Vector) -> None:
     array.reshape(-1)[start : start + len(values)] = values
 
 
-@_compiled_from(_plain_store_at)
+@intrinsic_or(_plain_store_at)
 def store_at(_: Any, array: Any, start: Any, values: Any) -> Any:
     """Write a vector into an array, from its item `start` on."""
     return types.void(array, types.int64, values), _storer(lambda _, start, kind: start)
 
 
-@_compiled_from(lambda matrix, row, values: _plain_store_at(matrix, row * len(values), values))
+@intrinsic_or(lambda matrix, row, values: _plain_store_at(matrix, row * len(values), values))
 def store_row(_: Any, matrix: Any, row: Any, values: Any) -> Any:
-    """Write a vector as one row of an array whose rows have its length."""
+    """Write a vector as row number `row` of an array whose rows are as long as the vector."""
     generate = _storer(lambda builder, row, kind: builder.mul(row, cgutils.intp_t(kind.n_lanes)))
     return types.void(matrix, types.int64, values), generate
 
 
-@_compiled_from(lambda array, values: _plain_store_at(array, 0, values))
+@intrinsic_or(lambda array, values: _plain_store_at(array, 0, values))
 def store(_: Any, array: Any, values: Any) -> Any:
     """Write a vector at the start of an array."""
     return types.void(array, values), _storer(lambda *_: cgutils.intp_t(0))
 
 
-@_compiled_from(lambda like: np.zeros(like if np.isscalar(like) else len(like), np.float32))
+@intrinsic_or(lambda like: np.zeros(like if np.isscalar(like) else len(like), np.float32))
 def zeros(_: Any, like: Any) -> Any:
-    """Return zeros. `like` is a constant length, for 32-bit floats, or a vector to be like."""
+    """Return a vector of zeros. `like` is another vector, or a constant number of float32 lanes."""
     if not isinstance(like, VectorType | types.IntegerLiteral):
         return None
     kind = like if isinstance(like, VectorType) else VectorType(types.float32, like.literal_value)
     return kind(like), lambda context, *_: context.get_value_type(kind)(None)
 
 
-@_compiled_from(lambda like: np.arange(len(like), dtype=like.dtype))
+@intrinsic_or(lambda like: np.arange(len(like), dtype=like.dtype))
 def lane_numbers(_: Any, like: Any) -> Any:
-    """Return 0, 1, 2 and so on, as a vector like this one."""
+    """Return the vector 0, 1, 2 and so on, with the length and type of `like`."""
     numbers = [*map(float, range(like.n_lanes))]
     return like(like), lambda context, *_: context.get_value_type(like)(numbers)
 
 
-@_compiled_from(lambda values: values.astype(np.float64))
-def doubled(_: Any, values: Any) -> Any:
-    """Return the same numbers as 64-bit floats."""
+@intrinsic_or(lambda values: values.astype(np.float64))
+def as_float64(_: Any, values: Any) -> Any:
+    """Return a vector's numbers as 64-bit floats."""
     kind = VectorType(types.float64, values.n_lanes)
     return kind(values), lambda c, builder, _, given: builder.fpext(*given, c.get_value_type(kind))
 
 
-@_compiled_from(lambda values: values.astype(np.float32))
-def halved(_: Any, values: Any) -> Any:
-    """Return the same numbers, rounded to 32-bit floats."""
+@intrinsic_or(lambda values: values.astype(np.float32))
+def as_float32(_: Any, values: Any) -> Any:
+    """Return a vector's numbers rounded to 32-bit floats."""
     kind = VectorType(types.float32, values.n_lanes)
     return kind(values), lambda c, build, _, given: build.fptrunc(*given, c.get_value_type(kind))
 
 
-@_compiled_from(lambda word: (int(word) >> np.arange(64) & 1).astype(np.float32))
+@intrinsic_or(lambda word: (int(word) >> np.arange(64) & 1).astype(np.float32))
 def bits_as_lanes(_: Any, word: Any) -> Any:
-    """Return 64 lanes, each of which is 1 or 0 as that bit of a whole number is."""
+    """Return a vector of 64 floats, in which lane `i` is bit `i` of `word`, as 1 or 0."""
     kind = VectorType(types.float32, 64)
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
@@ -241,19 +250,24 @@ def _llvm_function(name: str) -> Callable[..., Any]:
     return generate
 
 
-@_compiled_from(np.abs)
+@intrinsic_or(np.abs)
 def magnitudes(_: Any, values: Any) -> Any:
+    """Return the absolute value of each lane."""
     return values(values), _llvm_function("fabs")
 
 
-@_compiled_from(np.sqrt)
+@intrinsic_or(np.sqrt)
 def roots(_: Any, values: Any) -> Any:
+    """Return the square root of each lane."""
     return values(values), _llvm_function("sqrt")
 
 
-@_compiled_from(np.where)
+@intrinsic_or(np.where)
 def where(_: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
-    """Take each lane from `chosen` where the condition is not 0. Either may be a number."""
+    """Return a vector with `chosen` in the lanes where `condition` is not 0, else `otherwise`.
+
+    Both `chosen` and `otherwise` may be a vector or a number.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pairs = zip(values[1:], signature.args[1:], strict=True)
@@ -263,7 +277,7 @@ def where(_: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
     return condition(condition, chosen, otherwise), generate
 
 
-@_compiled_from(lambda condition: int(np.sum(1 << np.flatnonzero(condition))))
+@intrinsic_or(lambda condition: int(np.sum(1 << np.flatnonzero(condition))))
 def lane_bits(_: Any, condition: Any) -> Any:
     """Return a whole number with a bit set for each lane that is not 0."""
 
@@ -279,7 +293,11 @@ def _fewest_parts(n_lanes: int) -> int:
 
 
 def _reducer(combine: Callable[[Any, Any, Any], Any]) -> Callable[..., Any]:
-    """Combine the lanes in a fixed order: equal parts with each other, until one lane is left."""
+    """Return a code generator that reduces a vector to one number by `combine`, such as addition.
+
+    It cuts the vector into the fewest equal parts, combines those lane by lane, and repeats until
+    one lane is left. The order is thus the same on every processor.
+    """
 
     def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         (found,) = values
@@ -298,24 +316,29 @@ def _plain_total(values: Vector) -> float:
     return values[0]
 
 
-@_compiled_from(_plain_total)
+@intrinsic_or(_plain_total)
 def total(_: Any, values: Any) -> Any:
+    """Return the sum of the lanes, added in the same order on every processor."""
     return values.dtype(values), _reducer(ir.IRBuilder.fadd)
 
 
-@_compiled_from(np.max)
+@intrinsic_or(np.max)
 def highest(_: Any, values: Any) -> Any:
+    """Return the largest of the lanes."""
     return values.dtype(values), _reducer(_choice(">"))
 
 
-def _plain_turned(values: Vector, n: int, by: int) -> Vector:
+def _plain_rotated(values: Vector, n: int, by: int) -> Vector:
     return np.append(np.roll(values[:n], -by), values[n:])
 
 
-@_compiled_from(_plain_turned)
-def turned(_: Any, values: Any, n: Any, by: Any) -> Any:
-    """Turn the first `n` lanes as a ring, so that each holds the one that was `by` further on."""
+@intrinsic_or(_plain_rotated)
+def rotated(_: Any, values: Any, n: Any, by: Any) -> Any:
+    """Return a vector whose lane `i` is lane `(i + by) % n` of `values`, for each `i` below `n`.
+
+    The other lanes are unchanged. `n` and `by` must be constants.
+    """
     if not isinstance(n, types.IntegerLiteral) or not isinstance(by, types.IntegerLiteral):
         return None
-    lanes = _plain_turned(np.arange(values.n_lanes), n.literal_value, by.literal_value).tolist()
+    lanes = _plain_rotated(np.arange(values.n_lanes), n.literal_value, by.literal_value).tolist()
     return values(values, n, by), lambda _, builder, __, given: _shuffled(builder, given[0], lanes)

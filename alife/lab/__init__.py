@@ -1,19 +1,19 @@
-"""The Life lab: run, classify and collide patterns, and cross and breed rules.
+"""Run, classify and collide Life patterns, and cross and breed rules.
 
 docs/lab.md is the manual. The names here are the public interface.
 """
 
+from alife.automaton.patterns.files import format_pattern, parse_pattern, write_pattern
+from alife.automaton.patterns.pattern import Pattern
+from alife.automaton.rules.files import format_rule, load_rule, write_rule
+from alife.automaton.rules.table import Rule
 from alife.lab.arranging import combine, shifted, turned
-from alife.lab.behaviour.classifying import Classification, classify
-from alife.lab.behaviour.colliding import collide, collision
-from alife.lab.cleaning.breeding import Bred, breed, cross
-from alife.lab.cleaning.images import add_noise, apply_rule, read_image, sample_page, write_image
-from alife.lab.field import run
+from alife.lab.breeding import Bred, breed, cross
+from alife.lab.classifying import Classification, classify
+from alife.lab.colliding import collide, collision
+from alife.lab.images import add_noise, apply_rule, read_image, sample_page, write_image
 from alife.lab.named_patterns import catalogue, load_pattern
-from alife.patterns.files import format_pattern, parse_pattern, write_pattern
-from alife.patterns.pattern import Pattern
-from alife.rules.files import format_rule, load_rule, write_rule
-from alife.rules.table import Rule
+from alife.lab.running import run
 
 __all__ = [
     "Bred",

@@ -1,4 +1,4 @@
-"""Numbers as the lab's callers give them."""
+"""Check the whole numbers and seeds that the lab's functions are given."""
 
 from numbers import Integral
 from typing import Any
@@ -10,7 +10,10 @@ from alife.scenario.reading.python_values import plain_scalar
 
 
 def whole_number(given: Any, name: str) -> int:
-    """Python's own int, since NumPy's narrow ones overflow in the sums that follow."""
+    """Return an argument as Python's int, or raise an error that names the argument.
+
+    NumPy's narrow integers would overflow in the sums that follow.
+    """
     number = plain_scalar(given)
     if isinstance(number, Integral) or (isinstance(number, float) and number.is_integer()):
         return int(number)
@@ -18,6 +21,7 @@ def whole_number(given: Any, name: str) -> int:
 
 
 def random_source(seed: int) -> np.random.Generator:
+    """Return a random generator for a seed, which must be a whole number, 0 or more."""
     seed = whole_number(seed, "the seed")
     if seed < 0:
         raise InputError(f"the seed is {seed}. Give a whole number, 0 or more.")

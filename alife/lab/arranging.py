@@ -1,4 +1,4 @@
-"""Moving, turning and joining patterns, and taking them apart."""
+"""Move, turn and join patterns, and take them apart."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -6,20 +6,24 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
+from alife.automaton.patterns.pattern import Box, Pattern, check_size
 from alife.lab.arguments import whole_number
-from alife.patterns.pattern import Box, Pattern, check_size
 from alife.scenario.reading.python_values import plain_scalar
 from alife.terms import Array
 
 
 def shifted(pattern: Pattern, dx: int, dy: int) -> Pattern:
-    """The pattern moved right by `dx` and down by `dy`."""
+    """Return a pattern moved `dx` cells to the right and `dy` cells down."""
     dx, dy = plain_scalar(dx), plain_scalar(dy)
     return replace(pattern, corner=(pattern.box.left + dx, pattern.box.top + dy))
 
 
 def turned(pattern: Pattern, quarters: int = 1, mirror: bool = False) -> Pattern:
-    """The pattern mirrored left to right if asked, then turned clockwise, about the origin."""
+    """Return a pattern turned clockwise about the origin.
+
+    - `quarters`: the number of quarter turns. A negative number turns it anticlockwise.
+    - `mirror`: whether to mirror it left to right before turning it.
+    """
     cells, (left, top, right, bottom) = pattern.cells, pattern.box
     if mirror:
         cells, left, right = cells[:, ::-1], -right, -left
@@ -29,16 +33,18 @@ def turned(pattern: Pattern, quarters: int = 1, mirror: bool = False) -> Pattern
 
 
 def orientations(pattern: Pattern) -> list[Pattern]:
+    """Return the eight turns and reflections of a pattern."""
     return [turned(pattern, quarters, mirror) for mirror in (False, True) for quarters in range(4)]
 
 
 def enclosing(boxes: Iterable[Box]) -> Box:
+    """Return the smallest box that holds all the boxes."""
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
 
 def window(pattern: Pattern, box: Box) -> Array:
-    """What a rectangle of the plane shows of the pattern: bool[row, column]."""
+    """Return the cells of a pattern that lie in a box of the plane: bool[row, column]."""
     cells = np.zeros((box.bottom - box.top, box.right - box.left), np.bool_)
     x, y = pattern.box.left - box.left, pattern.box.top - box.top
     inside = pattern.cells[max(-y, 0) :, max(-x, 0) :]
@@ -48,7 +54,10 @@ def window(pattern: Pattern, box: Box) -> Array:
 
 
 def combine(first: Pattern, *others: Pattern) -> Pattern:
-    """All the patterns' live cells, each in its place, with the first one's rule and generation."""
+    """Return one pattern with the live cells of all those given, each in its own place.
+
+    The result has the rule and generation of the first. Use `shifted` to place them beforehand.
+    """
     parts = [part for part in (first, *others) if part.cells.size] or [first]
     left, top, right, bottom = enclosing(part.box for part in parts)
     check_size(right - left, bottom - top)
@@ -60,7 +69,7 @@ def combine(first: Pattern, *others: Pattern) -> Pattern:
 
 
 class Clusters:
-    """A pattern's groups of cells, none of which can affect another in the next step.
+    """Clusters split a pattern into groups of cells that cannot affect each other in one step.
 
     Cells up to two apart share a neighbour, so they are in one cluster. With `touching`, only
     cells that touch are.
@@ -90,6 +99,7 @@ class Clusters:
         return [self[index] for index in range(len(self.boxes))]
 
     def without(self, indices: Iterable[int]) -> Pattern:
+        """Return the pattern without the clusters that have these indices."""
         cells = self._pattern.cells.copy()
         for index in indices:
             cells[self._slices[index]] &= self._labels[self._slices[index]] != index + 1

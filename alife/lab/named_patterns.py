@@ -1,4 +1,4 @@
-"""The named patterns that come with alife. Each is an RLE file that says what it does."""
+"""Load the named patterns that come with alife. Each is an RLE file that says what it does."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -6,10 +6,10 @@ from importlib.resources import files
 from pathlib import Path
 from types import MappingProxyType
 
+from alife.automaton.patterns.files import parse_pattern, read_pattern
+from alife.automaton.patterns.pattern import Pattern
 from alife.errors import InputError, suggest
-from alife.files.disk import as_path
-from alife.patterns.files import parse_pattern, read_pattern
-from alife.patterns.pattern import Pattern
+from alife.store.files import as_path
 
 
 @cache
@@ -25,12 +25,19 @@ def _texts() -> dict[str, str]:
 
 @cache
 def catalogue() -> Mapping[str, Pattern]:
-    """Every entry by name. Its `author` credits the discoverer and its `comments` describe it."""
+    """Return the patterns that come with alife, by name.
+
+    Each one's `author` credits its discoverer, and its `comments` describe it.
+    """
     return MappingProxyType({name: parse_pattern(text) for name, text in _texts().items()})
 
 
 def load_pattern(source: Path | str, rule: str | None = None) -> Pattern:
-    """Read a file or, if there is no such file, a catalogue entry. `rule` replaces its own."""
+    """Return the Pattern in a file, or the one that has this name in the catalogue.
+
+    - `source`: the path of a file in any format or, if there is no such file, a name like `glider`.
+    - `rule`: a rule, such as `B36/S23`, to use in place of the pattern's own.
+    """
     path, name = as_path(source), str(source).lower()
     try:
         is_there = path.exists() and not (path.is_dir() and name in _texts())

@@ -1,1 +1,1 @@
-"""The laws of a world: a module of kernels for each phase of a step, and their order."""
+"""Define the laws of a world: a module of kernels for each phase of a step, and their order."""

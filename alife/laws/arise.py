@@ -1,22 +1,24 @@
-"""The phase `arise`: a small cluster of wild cells that have lasted becomes an organism."""
+"""Carry out the phase `arise`, in which small, lasting clusters of wild cells become organisms."""
 
 import numpy as np
 
 from alife.automaton.geometry import neighbour
 from alife.jit.compiled import bits_at_most, helper, inlined, kernel, lowest_bit, scratch, u64
 from alife.laws.state import WorldState, share_of
-from alife.organisms.birth import animate, conceive, must_wait, take_cursor
+from alife.organisms.birth_and_death import animate, conceive, must_wait, take_cursor
 from alife.organisms.body.cells import occupant_of
 from alife.organisms.body.pieces import find, whole
-from alife.organisms.state import WILD, Field
+from alife.organisms.field import WILD, CellField
 from alife.terms import AROSE, MAX_BODY, N_DIRECTIONS, NOBODY, Array
 
 
 @helper
-def _gather(field: Field, first: int, settled: int, cluster: Array) -> int:
-    """List the cluster of settled cells around `first`, and return its size.
+def _gather(field: CellField, first: int, settled: int, cluster: Array) -> int:
+    """List in `cluster` the settled wild cells that connect with `first`, and return how many.
 
-    Returns 0 if it overflows `cluster`, or if it has an earlier cell and so has been tried.
+    A wild cell is settled if it has lived long enough, so that its `occupant` is at most `settled`.
+    Return 0 if the cells overflow `cluster`, or if one has a lower number than `first`, since each
+    cluster is tried only from its lowest cell.
     """
     cluster[0] = first
     n_done, n_found = 0, 1
@@ -33,8 +35,12 @@ def _gather(field: Field, first: int, settled: int, cluster: Array) -> int:
 
 
 @inlined
-def _possible_firsts(field: Field, row: int, column: int, settled: int) -> np.uint64:
-    """Return a bit for each of a row's next 64 cells that may be the first of its cluster."""
+def _possible_firsts(field: CellField, row: int, column: int, settled: int) -> np.uint64:
+    """Return a bit for each of 64 cells from `column` on, set if a cluster may begin there.
+
+    Such a cell is a settled wild one, and no settled cell was seen to its west, north or
+    north-west.
+    """
     first = row * field.grid.width + column
     cells = bits_at_most(field.occupant, first, settled) & whole(min(64, field.grid.width - column))
     above = (
@@ -45,7 +51,7 @@ def _possible_firsts(field: Field, row: int, column: int, settled: int) -> np.ui
 
 @kernel
 def find_sprouts(world: WorldState, part: int) -> None:
-    """Mark the first cell of each cluster that will arise."""
+    """Mark in `sprouts` the first cell of each cluster that will arise in this part's rows."""
     field, settled = world.field, WILD - world.laws.settled_after
     cluster = scratch(MAX_BODY, np.int32)[: world.laws.max_cells]
     for row in share_of(world, field.grid.height, part):
@@ -60,7 +66,8 @@ def find_sprouts(world: WorldState, part: int) -> None:
 
 
 @inlined
-def _awaken(world: WorldState, first: int) -> None:
+def _bring_to_life(world: WorldState, first: int) -> None:
+    """Make an organism of the cluster that begins at the cell `first`."""
     laws, population, cluster = world.laws, world.population, scratch(MAX_BODY, np.int32)
     size = _gather(world.field, first, WILD - laws.settled_after, cluster)
     child = population.table[conceive(population, world.clock.step + 1, NOBODY, NOBODY)]
@@ -70,13 +77,18 @@ def _awaken(world: WorldState, first: int) -> None:
 
 @kernel
 def arise(world: WorldState) -> bool:
-    """Make an organism of each marked cluster, from north to south, and take its mark away."""
+    """Make an organism of each cluster marked in `sprouts`, north to south, and clear its mark.
+
+    Return true to ask for room in the table.
+    """
     for row in range(take_cursor(world.population), world.field.grid.height):
         sprouts = world.sprouts[row]
         for word in range(sprouts.size):
             while sprouts[word]:
                 if must_wait(world.population, row):
                     return True
-                _awaken(world, row * world.field.grid.width + 64 * word + lowest_bit(sprouts[word]))
+                _bring_to_life(
+                    world, row * world.field.grid.width + 64 * word + lowest_bit(sprouts[word])
+                )
                 sprouts[word] &= sprouts[word] - u64(1)
     return False

@@ -1,4 +1,7 @@
-"""Who can bite whom. It is written with & and |, since no branch here could be predicted."""
+"""Decide who can bite whom.
+
+The conditions use & and |, since the processor could not predict a branch here.
+"""
 
 from alife.jit.compiled import count_bits, i64, inlined, u64
 from alife.laws.constants import N_CELL_TYPES, N_GAPS, NO_GAP, Laws
@@ -7,7 +10,11 @@ from alife.terms import PLAIN, Record
 
 @inlined
 def is_spared(laws: Laws, hunter: Record, victim: Record) -> bool:
-    """Say whether a hunter leaves a victim alone as kin. With no genomes, kin are one lineage."""
+    """Say whether a hunter refrains from biting a victim because the two are kin.
+
+    Kin have similar scents or, if neither has a scent, the same lineage. A hunter always spares kin
+    of its own level or above, and lower ones too if it `spares_kin`.
+    """
     smells_alike = i64(count_bits(u64(hunter.scent ^ victim.scent))) <= laws.kin
     is_kin = smells_alike & (
         (hunter.scent | victim.scent != 0) | (hunter.lineage == victim.lineage)
@@ -17,15 +24,18 @@ def is_spared(laws: Laws, hunter: Record, victim: Record) -> bool:
 
 @inlined
 def bite_chance(laws: Laws, hunter: Record, tooth: int, victim: Record, flesh: int) -> float:
-    """Return the chance of a bite where two cells meet. Each is given by its role and kind."""
+    """Return the chance that a hunter's cell bites the victim's cell that it runs into.
+
+    `tooth` is the role and kind of the hunter's cell, and `flesh` those of the victim's.
+    """
     pair = (i64(tooth) * N_CELL_TYPES + i64(flesh)) * 2 + (victim.speed > 0)
     place = (pair * N_GAPS + NO_GAP + i64(hunter.level) - i64(victim.level)) * (
         not is_spared(laws, hunter, victim)
     )
-    return laws.bites[u64(place)]  # the first of them is 0
+    return laws.bites[u64(place)]  # place 0, for spared kin, holds a chance of 0
 
 
 @inlined
 def is_predator(laws: Laws, other: Record, organism: Record) -> bool:
-    """Say whether another can move, and could bite a plain cell of this one."""
+    """Say whether `other` can move, and could bite a plain cell of `organism`."""
     return (other.speed > 0) & (bite_chance(laws, other, other.tooth, organism, PLAIN) > 0)

@@ -1,12 +1,12 @@
-"""The constants of the laws: a scenario's `organisms` section, in the forms that kernels take."""
+"""Turn a scenario's `organisms` section into the constants and tables that kernels read."""
 
 from functools import lru_cache
 
 import numpy as np
 
-from alife.jit.structs import Struct, array, constant, counter
-from alife.organisms.state import record_type
-from alife.scenario.schema.organisms import Organisms
+from alife.jit.structs import Struct, array, constant, counter, record_type
+from alife.organisms.genome.tissues import Tissues
+from alife.scenario.keys.organisms import Organisms
 from alife.terms import (
     KIND_SHIFT,
     LEAF,
@@ -21,7 +21,6 @@ from alife.terms import (
     SHELL,
     Array,
 )
-from alife.traits.tissue_keys import Tissues
 
 # What stands for `organisms: false`: a world with no learners, and so nobody in it.
 LIFELESS = Organisms().model_copy(update={"learners": ()})
@@ -38,6 +37,8 @@ NO_GAP = N_LEVELS - 1  # the place of two equal levels, in the table of bites
 
 
 class Laws(Struct):
+    """The laws hold the numbers and tables that the phases read, derived from `organisms`."""
+
     bite_share: float = constant(float)
     new_cell: float = constant(float)
     keep_cell: float = constant(float)
@@ -74,7 +75,7 @@ class Laws(Struct):
     cell_energy: float = constant(float)
 
     def follow(self, biology: Organisms) -> None:
-        """Take up the `organisms` section, at first and whenever it changes."""
+        """Set every constant from the `organisms` section, at first and whenever that changes."""
         energy, tissues = biology.energy, biology.tissues or PLAIN_TISSUES
         for key in ("bite_share", "new_cell", "keep_cell", "cell_upkeep", "move", "store"):
             setattr(self, key, getattr(energy, key))
@@ -110,22 +111,30 @@ class Laws(Struct):
 
 @lru_cache(8)
 def _upkeep_of(unit: float, power: float) -> Array:
+    """Return the upkeep that each level costs in a step."""
     return unit * np.arange(N_LEVELS) ** float(power)
 
 
 @lru_cache(8)
 def _wear_of(chance: float) -> Array:
+    """Return an array whose item `n` is the chance that any of `n` condemned cells wears out.
+
+    A body's cell is condemned if the automaton's rule would have it die.
+    """
     return 1 - np.cumprod([1.0, *[1 - chance] * MAX_BODY])
 
 
 def _roles(is_neutral: bool) -> Array:
-    """Return the role that each type of cell acts in."""
+    """Return the role that each cell type (a role with a kind) acts in: plain, if `is_neutral`."""
     return np.full(len(_CELL_TYPES), PLAIN) if is_neutral else _CELL_TYPES & ROLE_BITS
 
 
 @lru_cache(8)
 def _work_by_role(tissues: Tissues) -> Array:
-    """Return what each type of cell does. Its `bite` is only a share of a cell's worth."""
+    """Return a WORK record for each cell type: its light, grazing, thrust, bite and role.
+
+    Here `bite` is the share of a bitten cell's worth that the biter gets.
+    """
     work = np.zeros(len(_CELL_TYPES), WORK)
     work["role"] = _roles(tissues.neutral)
     by_role = {
@@ -140,7 +149,10 @@ def _work_by_role(tissues: Tissues) -> Array:
 
 
 def _work_of(biology: Organisms, tissues: Tissues) -> Array:
-    """With tissues, a bite gives at most what the cell cost and what grazing it would give."""
+    """Return a WORK record for each cell type, with `bite` as the energy that a bite gives.
+
+    With tissues, a bite gives at most the cost of a new cell plus what grazing one would give.
+    """
     work, energy = _work_by_role(tissues).copy(), biology.energy
     worth = energy.new_cell + work["grazing"] * energy.food
     work["bite"] = work["bite"] * worth if biology.tissues else energy.bite
@@ -151,7 +163,11 @@ def _work_of(biology: Organisms, tissues: Tissues) -> Array:
 def _bites_of(
     prey_gap: int, is_neutral: bool, below: int, above: int, fitting: float, cracking: float
 ) -> Array:
-    """Return the chance that a cell bites another's, by the levels that the victim is lower."""
+    """Return the chance of a bite, as a table laid flat.
+
+    Its axes are the biting cell's type, the bitten cell's type, whether the victim can move, and
+    the hunter's level less the victim's, plus NO_GAP.
+    """
     teeth, fleshes, can_move, gap = np.ogrid[:N_CELL_TYPES, :N_CELL_TYPES, :2, :N_GAPS]
     tooth, flesh, gap = _roles(is_neutral)[teeth], _roles(is_neutral)[fleshes], gap - NO_GAP
     is_rooted = (flesh == LEAF) | (flesh == SHELL) & (can_move == 0)

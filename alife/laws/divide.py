@@ -1,12 +1,12 @@
-"""The phase `divide`: a full, well-fed body splits in two, and a body cut in pieces parts ways."""
+"""Carry out the phase `divide`, in which full, well-fed bodies halve and broken ones come apart."""
 
 import numpy as np
 
 from alife.jit.compiled import count_bits, helper, i64, inlined, kernel, scratch, u32
 from alife.jit.draws import below, key_now, named
 from alife.laws.state import WorldState, adults, share_of
-from alife.organisms.birth import conceive, deliver, must_wait, take_cursor
-from alife.organisms.body.cells import add_cell, cells_of
+from alife.organisms.birth_and_death import conceive, deliver, must_wait, take_cursor
+from alife.organisms.body.cells import CHANGED, add_cell, cells_of
 from alife.organisms.body.pieces import (
     NONE,
     ROOM_TO_LIST,
@@ -17,8 +17,9 @@ from alife.organisms.body.pieces import (
     only,
     whole,
 )
-from alife.organisms.prefetching import expect
-from alife.organisms.state import CHANGED, DIVIDE_ENERGY, WILD
+from alife.organisms.field import WILD
+from alife.organisms.records import prefetch_ahead
+from alife.organisms.traits.genes import DIVIDE_ENERGY
 from alife.terms import ALIVE, DIVIDED, FRAGMENTED, MIN_BODY, NOBODY, Array, Record
 
 DIVIDING = named("dividing")
@@ -26,7 +27,7 @@ DIVIDING = named("dividing")
 
 @helper
 def _bud(world: WorldState, parent: Record, piece: Piece, origin: int) -> None:
-    """Make one piece an offspring, with no energy yet."""
+    """Make an offspring, with no energy yet, of one piece of the parent's body."""
     slot = conceive(world.population, world.clock.step + 1, i64(parent.slot), NOBODY)
     child = world.population.table[slot]
     for index in range(parent.n_cells):
@@ -37,7 +38,10 @@ def _bud(world: WorldState, parent: Record, piece: Piece, origin: int) -> None:
 
 @helper
 def _part_with(world: WorldState, parent: Record, litter: Array) -> None:
-    """Forget the cells that have left, and share the energy with the litter cell for cell."""
+    """Drop the cells that a parent has lost, and share its energy with its new offspring by size.
+
+    `litter` holds the offspring's slots.
+    """
     table, n_kept = world.population.table, 0
     for cell in cells_of(parent):
         parent.cells[n_kept] = cell
@@ -53,7 +57,10 @@ def _part_with(world: WorldState, parent: Record, litter: Array) -> None:
 
 @inlined
 def _fragment(world: WorldState, parent: Record) -> None:
-    """The largest piece stays the parent, and pieces too small to live go wild."""
+    """Make an offspring of each piece of a broken body but the largest, which stays the parent.
+
+    Pieces that are too small to live become wild cells.
+    """
     field, cells = world.field, cells_of(parent)
     left = whole(cells.size) & ~largest_piece(field.grid, cells, whole(cells.size))[0]
     while left:
@@ -69,7 +76,7 @@ def _fragment(world: WorldState, parent: Record) -> None:
 
 @inlined
 def _far_half(world: WorldState, parent: Record, key: int) -> Piece:
-    """Return the piece that would split off, or NONE.
+    """Return the piece of a dividing body that would become the offspring, or NONE.
 
     The parent keeps the half nearest to one end, and any crumbs that the cut leaves. A shape that
     yields no second piece stays whole, and tries from another end next step.
@@ -88,16 +95,20 @@ def _far_half(world: WorldState, parent: Record, key: int) -> Piece:
 
 @inlined
 def _is_ripe(organism: Record, genes: Array) -> bool:
+    """Say whether an organism has the size and the energy to divide."""
     wanted = organism.n_cells * genes[u32(organism.slot), DIVIDE_ENERGY]
     return (organism.n_cells >= max(organism.full_size, 2 * MIN_BODY)) & (organism.energy >= wanted)
 
 
 @kernel
 def plan_divisions(world: WorldState, part: int) -> None:
-    """Note the piece that each ripe body will part with, and mark those that are in pieces."""
+    """Write in `plans` the piece that each body that is ready to divide will give its offspring.
+
+    The plan is 1 for a body that is in pieces, and 0 for one that will not divide.
+    """
     slots, table, key = adults(world), world.population.table, key_now(world.clock, DIVIDING)
     for index in share_of(world, slots.size, part):
-        expect(table, slots, index)
+        prefetch_ahead(table, slots, index)
         organism = table[u32(slots[index])]
         is_alive = organism.cause == ALIVE
         world.plans[index] = is_alive & organism.in_pieces
@@ -107,6 +118,7 @@ def plan_divisions(world: WorldState, part: int) -> None:
 
 @kernel
 def divide(world: WorldState) -> bool:
+    """Carry out the planned divisions, oldest first. Return true to ask for room in the table."""
     population, slots = world.population, adults(world)
     for index in range(take_cursor(population), slots.size):
         if not world.plans[index]:

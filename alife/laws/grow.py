@@ -1,4 +1,7 @@
-"""The phase `grow`: the automaton's verdict falls on wild cells and on bodies."""
+"""Carry out the phase `grow`: wild cells follow the automaton, and bodies lose and adopt cells.
+
+A body's cell is condemned if the automaton's rule would have it die.
+"""
 
 import numpy as np
 
@@ -18,10 +21,9 @@ from alife.jit.compiled import (
     vectorised,
 )
 from alife.jit.draws import below, fold, key_now, named, uniform
-from alife.laws.develop import NO_RULE_FITS, first_fit, surroundings
-from alife.laws.state import WorldState, share_of, slots_in
-from alife.laws.strips import strip_in_turn
+from alife.laws.state import WorldState, share_of, slots_in, strip_in_turn
 from alife.organisms.body.cells import (
+    CHANGED,
     add_cell,
     cells_of,
     is_inland,
@@ -30,10 +32,11 @@ from alife.organisms.body.cells import (
     occupant_of,
 )
 from alife.organisms.body.pieces import NONE, only
-from alife.organisms.breeding import rules_of
-from alife.organisms.prefetching import expect
-from alife.organisms.state import CHANGED, EMPTY, ROCK, WILD, Field
-from alife.rules.genome import ACTION, ANY_COUNT, COUNTS, GROW, JOIN
+from alife.organisms.field import EMPTY, ROCK, WILD, CellField
+from alife.organisms.genome.breeding import rules_of
+from alife.organisms.genome.development import NO_RULE_FITS, first_fit, surroundings
+from alife.organisms.genome.notation import ACTION, ANY_COUNT, COUNTS, GROW, JOIN
+from alife.organisms.records import prefetch_ahead
 from alife.terms import ERODED, MAX_BODY, N_DIRECTIONS, NO_RULE, PLAIN, S0, SHELL, Array, Record
 
 GROWING = named("growing")
@@ -43,7 +46,7 @@ MAX_BESIDE = MAX_BODY * N_DIRECTIONS
 
 
 @kernel
-def show_automaton(world: WorldState, part: int) -> None:
+def write_board(world: WorldState, part: int) -> None:
     """Write the live cells, wild or owned, on the automaton's board."""
     grid, occupant = world.field.grid, world.field.occupant
     board = world.automaton.boards[world.automaton.current]
@@ -56,6 +59,10 @@ def show_automaton(world: WorldState, part: int) -> None:
 
 @inlined
 def _age(cells: Array, lives: Array) -> None:
+    """Update the cells outside bodies and rocks, given in `lives` whether each is to be alive.
+
+    A cell that is to be alive is born or grows a step older. Any other becomes empty.
+    """
     for index in range(cells.size):
         before = cells[index]
         after = EMPTY + lives[index] * (before - 1 - EMPTY)  # EMPTY - 1 is a newborn wild cell
@@ -65,9 +72,9 @@ def _age(cells: Array, lives: Array) -> None:
 @kernel
 @vectorised
 def age_wild_cells(world: WorldState, part: int) -> None:
-    """Let each cell that no body or rock has live or die, as the automaton has decided.
+    """Let each cell outside bodies and rocks live or die, as the automaton has decided.
 
-    Its verdicts are unpacked for many rows at a time, since only a long loop is a quick one.
+    The automaton's bits are unpacked for many rows at a time, since only a long loop is quick.
     """
     grid, lives, n = world.field.grid, scratch(ROOM_FOR_VERDICTS, np.uint8), 0
     board = world.automaton.boards[world.automaton.current]
@@ -84,7 +91,7 @@ def age_wild_cells(world: WorldState, part: int) -> None:
 
 @inlined
 def _condemned(world: WorldState, organism: Record) -> np.uint64:
-    """Return a bit for each of its cells that the automaton wants dead."""
+    """Return a bit for each of an organism's cells that the automaton's rule would kill."""
     grid, condemned = world.field.grid, NONE
     board = world.automaton.boards[world.automaton.current]
     first, skipped = 64 * row_start(grid, 0) + 1, 64 * stride_of(grid) - grid.width
@@ -97,7 +104,10 @@ def _condemned(world: WorldState, organism: Record) -> np.uint64:
 
 @inlined
 def _worn_out(world: WorldState, organism: Record, left: np.uint64, key: int) -> np.uint64:
-    """Return those of these cells that wear out. One draw finds the next such cell, if any."""
+    """Draw which of the condemned cells in `left` die of wear, and return a bit for each.
+
+    A shell never does. Each draw skips to the next cell that wears out, if there is one.
+    """
     wear, worn = world.laws.wear, NONE
     while True:
         luck, n = uniform(key, lowest_bit(left)), 1
@@ -111,8 +121,8 @@ def _worn_out(world: WorldState, organism: Record, left: np.uint64, key: int) ->
 
 
 @inlined
-def _unwanted(field: Field, organism: Record) -> np.uint64:
-    """Return the cells that its body rule would not pay for."""
+def _unwanted(field: CellField, organism: Record) -> np.uint64:
+    """Return a bit for each of an organism's cells that its body rule would not pay to keep."""
     unwanted = NONE
     for index in range(organism.n_cells if organism.body_rule != NO_RULE else 0):
         n_own = n_touching(field, i64(organism.cells[index]), organism.slot)
@@ -121,8 +131,12 @@ def _unwanted(field: Field, organism: Record) -> np.uint64:
 
 
 @inlined
-def _keep_or_lose(world: WorldState, organism: Record, key: int, book: Record) -> None:
-    """Let a body pay for its condemned cells, oldest first, and lose those that it cannot keep."""
+def _keep_or_lose_cells(world: WorldState, organism: Record, key: int, book: Record) -> None:
+    """Charge a body for keeping its condemned cells, and remove those that it does not keep.
+
+    It loses those that wear out or that its body rule rejects, and pays for the rest, oldest first,
+    as far as its energy goes.
+    """
     condemned, cost = _condemned(world, organism), world.laws.keep_cell
     doomed = condemned & _unwanted(world.field, organism)
     doomed |= _worn_out(world, organism, condemned, key)
@@ -144,8 +158,11 @@ def _keep_or_lose(world: WorldState, organism: Record, key: int, book: Record) -
 
 
 @inlined
-def _list_newborns_beside(field: Field, organism: Record, beside: Array) -> int:
-    """List the cells just born against the body, once for each cell that they touch."""
+def _list_newborns_beside(field: CellField, organism: Record, beside: Array) -> int:
+    """List the wild cells just born beside a body, and return the length of the list.
+
+    Each is listed once for every cell of the body that it touches.
+    """
     n, is_simple = 0, is_inland(field.grid, organism)
     for own in cells_of(organism):
         if is_simple or clearance(field.grid, i64(own)) > 0:
@@ -161,7 +178,11 @@ def _list_newborns_beside(field: Field, organism: Record, beside: Array) -> int:
 
 @inlined
 def _wants(world: WorldState, organism: Record, cell: int) -> bool:
-    """Say whether a body adopts a cell: by its genome, else its body rule, else the usual count."""
+    """Say whether a body would adopt a newborn wild cell beside it.
+
+    The first rule of its genome that matches the cell decides, or failing that its body rule. With
+    neither, the cell must touch at least `join_neighbours` of the body's cells.
+    """
     around = surroundings(world.field, cell, organism.slot, clearance(world.field.grid, cell) > 0)
     rules, counts = rules_of(world.heredity.genomes, organism), around >> COUNTS & ANY_COUNT
     index = first_fit(rules, JOIN, around)
@@ -179,6 +200,10 @@ def _can_grow(organism: Record, cost: float) -> bool:
 
 @inlined
 def _adopt_newborns(world: WorldState, organism: Record, key: int, book: Record) -> None:
+    """Add to a body the newborn wild cells beside it that it wants, and charge it for each.
+
+    It stops at its full size, or when it cannot afford another cell.
+    """
     field, cost, beside = world.field, world.laws.new_cell, scratch(MAX_BESIDE, np.int32)
     n = _list_newborns_beside(field, organism, beside)
     first = below(key, MAX_BODY + 1, n)  # or all bodies would grow the same way
@@ -198,14 +223,17 @@ def _adopt_newborns(world: WorldState, organism: Record, key: int, book: Record)
 
 @kernel
 def grow(world: WorldState, turn: int) -> None:
-    """Let the bodies of the strip whose turn it is keep, lose and adopt cells, oldest first."""
+    """Let the bodies of one strip keep, lose and adopt cells, the oldest organism first.
+
+    `turn` is the strip's place in this step's order of strips.
+    """
     strip, key = strip_in_turn(world, turn), key_now(world.clock, GROWING)
     slots, table = slots_in(world, strip), world.population.table
     books = world.ledger.strip_books[strip]
     for index in range(slots.size):
-        expect(table, slots, index)
+        prefetch_ahead(table, slots, index)
         organism = table[u32(slots[index])]
         own_key, book = fold(key, organism.id), books[u32(organism.account)]
-        _keep_or_lose(world, organism, own_key, book)
+        _keep_or_lose_cells(world, organism, own_key, book)
         if _can_grow(organism, world.laws.new_cell):
             _adopt_newborns(world, organism, own_key, book)

@@ -1,10 +1,14 @@
-"""The phase `inherit`, around heredity's own part: priming the newborn, and burying the dead."""
+"""Prime the newborn and bury the dead, as parts of the phase `inherit`.
+
+A newborn whose learner differs from its parents' is primed: it learns from a parent's last moves,
+which are its lessons. `alife.organisms.heredity` passes on the traits.
+"""
 
 from alife.jit.compiled import inlined, kernel, u32, u64
 from alife.jit.draws import fold, key_at, named
 from alife.laws.state import WorldState
 from alife.organisms.population import Population
-from alife.organisms.state import N_RECENT
+from alife.organisms.records import N_RECENT
 from alife.terms import ALIVE, N_FEATURES, NOBODY, Array, Record
 
 PRIMING = named("priming")
@@ -24,7 +28,10 @@ def list_dead(population: Population) -> None:
 
 @inlined
 def _n_lessons(world: WorldState, child: Record) -> int:
-    """Return how many of its parent's last moves a newborn with a new learner is primed with."""
+    """Return how many of its parent's last moves a newborn will learn from.
+
+    That is none if it has the same learner as either parent.
+    """
     for parent in child.parent_slots:
         if parent != NOBODY and world.population.table[parent].learner == child.learner:
             return 0
@@ -33,6 +40,7 @@ def _n_lessons(world: WorldState, child: Record) -> int:
 
 @inlined
 def _recall(recent: Array, child: Record, number: int, key: int, lesson: Record) -> None:
+    """Copy into `lesson` the features and reward of a move that a newborn has from its parent."""
     kept = recent[child.slot, number % N_RECENT]
     lesson.row, lesson.lineage, lesson.key = child.memory_row, child.lineage, fold(key, number)
     for feature in range(N_FEATURES):
@@ -42,7 +50,10 @@ def _recall(recent: Array, child: Record, number: int, key: int, lesson: Record)
 
 @kernel
 def list_lessons(world: WorldState) -> bool:
-    """List, learner by learner, the moves that newborns are primed with. It may ask for room."""
+    """List in `lessons`, by learner, the parents' moves that newborns will learn from.
+
+    Return true to ask for a longer list.
+    """
     population, lessons = world.population, world.lessons
     key, n = key_at(world.clock, 0, PRIMING), 0
     for learner in range(lessons.count.size):
@@ -61,28 +72,33 @@ def list_lessons(world: WorldState) -> bool:
 
 
 @inlined
-def _write_epitaph(dead: Record, grave: Record) -> None:
-    grave.id, grave.lineage, grave.born = dead.id, dead.lineage, dead.born
-    grave.parent, grave.other_parent = dead.parent, dead.other_parent
-    grave.offspring = dead.offspring
-    grave.origin, grave.cause, grave.total_reward = dead.origin, dead.cause, dead.total_reward
-    grave.birth_band, grave.band = dead.birth_band, dead.band
-    grave.level, grave.mind_level, grave.learner = dead.level, dead.mind_level, dead.learner
-    grave.species, grave.variety = dead.species, dead.variety
-    grave.body_rule, grave.genome = dead.body_rule, dead.genome
+def _record_death(dead: Record, death: Record) -> None:
+    """Copy from a dead organism's row what its DEATH record keeps."""
+    death.id, death.lineage, death.born = dead.id, dead.lineage, dead.born
+    death.parent, death.other_parent = dead.parent, dead.other_parent
+    death.offspring = dead.offspring
+    death.origin, death.cause, death.total_reward = dead.origin, dead.cause, dead.total_reward
+    death.birth_band, death.band = dead.birth_band, dead.band
+    death.level, death.mind_level, death.learner = dead.level, dead.mind_level, dead.learner
+    death.species, death.variety = dead.species, dead.variety
+    death.body_rule, death.genome = dead.body_rule, dead.genome
 
 
 @kernel
 def bury(world: WorldState) -> bool:
-    """Free the slots of the dead, and count the newborn as grown. It may first ask for room."""
+    """Free the slots of the dead, and stop counting anyone as newborn.
+
+    If the population `keeps_dead`, write a DEATH record for each first. Return true to ask for room
+    for those records.
+    """
     population = world.population
     if population.keeps_dead and population.n_dead + population.n_dying > population.dead.size:
         return True
     for slot in population.dying[: population.n_dying]:
         if population.keeps_dead:
-            grave = population.dead[population.n_dead]
-            _write_epitaph(population.table[slot], grave)
-            grave.died = world.clock.step + 1 - world.is_closing
+            death = population.dead[population.n_dead]
+            _record_death(population.table[slot], death)
+            death.died = world.clock.step + 1 - world.is_closing
             for gene in range(population.genes.shape[1]):
                 population.dead_genes[population.n_dead, gene] = population.genes[slot, gene]
             population.n_dead += 1

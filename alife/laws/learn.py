@@ -1,11 +1,10 @@
-"""The phase `learn`, around the learners' own part: the outcome of each move, and payments."""
+"""Record each move's outcome and make learners' payments, as parts of the phase `learn`."""
 
 from alife.jit.compiled import inlined, kernel, u32, u64
 from alife.jit.draws import fold, key_now, named
 from alife.laws.state import WorldState, share_of
 from alife.organisms.population import Population
-from alife.organisms.prefetching import TURNS_AHEAD, expect_organism
-from alife.organisms.state import N_RECENT
+from alife.organisms.records import N_RECENT, TURNS_AHEAD, prefetch_organism
 from alife.terms import ALIVE, N_FEATURES, NOBODY, Record
 
 LEARNING = named("learning")
@@ -13,7 +12,10 @@ LEARNING = named("learning")
 
 @inlined
 def _remember(population: Population, organism: Record, move: Record) -> None:
-    """Keep a move in its ring of recent ones, for an offspring that has another learner."""
+    """Add a move's features and reward to the ring of an organism's recent moves.
+
+    An offspring that has a different learner will learn from these.
+    """
     kept = population.recent[u32(organism.slot), u64(organism.n_recent % N_RECENT)]
     for feature in range(N_FEATURES):
         kept[feature] = move.observed[feature]
@@ -23,10 +25,10 @@ def _remember(population: Population, organism: Record, move: Record) -> None:
 
 @kernel
 def gather_outcomes(world: WorldState, part: int) -> None:
-    """Write in each move's record what came of it."""
+    """Write in each move's record its reward, and the features of the direction taken."""
     turns, key = world.turns, key_now(world.clock, LEARNING)
     for place in share_of(world, world.n_turns, part):
-        expect_organism(
+        prefetch_organism(
             world.population.table,
             turns.moves[u64(min(place + TURNS_AHEAD, world.n_turns - 1))].slot,
         )
@@ -42,9 +44,10 @@ def gather_outcomes(world: WorldState, part: int) -> None:
 
 @kernel
 def pay(world: WorldState, learner: int) -> bool:
-    """Move a learner's payments to the neighbours. It stops at one that is impossible.
+    """Make the payments that one learner's organisms have chosen to give their neighbours.
 
-    The population's `cursor` then has that one's place.
+    Stop and return true at an impossible payment, leaving the index of its move in the population's
+    `cursor`.
     """
     moves, table, books = world.turns.moves, world.population.table, world.ledger.strip_books[0]
     first = world.turns.first[learner]

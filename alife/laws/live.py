@@ -1,15 +1,13 @@
-"""The phase `live`: light comes in, upkeep goes out, and some die."""
+"""Carry out the phase `live`, in which organisms gain light, pay their upkeep, and may die."""
 
 from alife.jit.compiled import i64, inlined, kernel, u32, u64
 from alife.laws.state import WorldState, slots_in
-from alife.organisms.body.cells import cells_of
+from alife.organisms.birth_and_death import die
+from alife.organisms.body.cells import cells_of, n_own_neighbours
 from alife.organisms.body.pieces import measure_pieces
-from alife.organisms.body.touching import n_own_neighbours
-from alife.organisms.breeding import rules_of
-from alife.organisms.death import die
-from alife.organisms.prefetching import expect
-from alife.organisms.state import Field
-from alife.organisms.terrain import light_at
+from alife.organisms.field import CellField, light_at
+from alife.organisms.genome.breeding import rules_of
+from alife.organisms.records import prefetch_ahead
 from alife.terms import ALIVE, BY_LIGHT, MIN_BODY, OLD_AGE, STARVED, Record
 
 MIDDLING_COMPACTNESS = 3
@@ -17,6 +15,7 @@ MIDDLING_COMPACTNESS = 3
 
 @inlined
 def _light_of(world: WorldState, organism: Record) -> float:
+    """Return the energy that an organism gets from light in this step."""
     field, laws, light = world.field, world.laws, 0.0
     for cell in cells_of(organism):
         light += light_at(field, cell) * laws.work[field.roles[u32(cell)]].light
@@ -28,14 +27,18 @@ def _light_of(world: WorldState, organism: Record) -> float:
 
 @inlined
 def _upkeep_of(world: WorldState, organism: Record) -> float:
+    """Return the energy that an organism's cells, levels and genome cost in this step."""
     laws, n_rules = world.laws, rules_of(world.heredity.genomes, organism).size
     due = organism.n_cells * laws.cell_upkeep + laws.level_upkeep[u32(organism.level - 1)]
     return due + (organism.mind_level - 1) * laws.mind_upkeep + n_rules * laws.rule_upkeep
 
 
 @inlined
-def _settle_up(organism: Record, light: float, due: float, store: float, book: Record) -> None:
-    """Give an organism its light, take what it owes and can pay, and spill what it cannot hold."""
+def _balance_energy(organism: Record, light: float, due: float, store: float, book: Record) -> None:
+    """Add `light` to an organism's energy, then take the upkeep `due` and any debt, if it can pay.
+
+    Energy above `store` for each cell is lost. Each flow is added to the ledger's record `book`.
+    """
     upkeep = min(due, organism.energy + light)
     energy = organism.energy + light - upkeep
     repaid = min(organism.owed, energy)
@@ -56,6 +59,7 @@ def _tally(tally: Record, reward: float) -> None:
 
 @inlined
 def _note_reward(world: WorldState, strip: int, organism: Record) -> None:
+    """Record an organism's reward: the energy that it has gained since before it moved."""
     world.rewards[u32(organism.slot)] = reward = organism.energy - organism.energy_before
     organism.total_reward += reward
     age, learner = u64(min(world.clock.step - organism.born, OLD_AGE)), u32(organism.learner)
@@ -64,8 +68,11 @@ def _note_reward(world: WorldState, strip: int, organism: Record) -> None:
 
 
 @inlined
-def _fate(field: Field, organism: Record) -> int:
-    """Return its cause of death, or ALIVE, and settle whether it is in pieces."""
+def _cause_of_death(field: CellField, organism: Record) -> int:
+    """Return what an organism dies of in this step, or ALIVE.
+
+    If `in_pieces` is set, count the body's pieces, and clear the flag if it is still whole.
+    """
     largest_piece = i64(organism.n_cells)
     if organism.in_pieces:
         n_pieces, largest_piece = measure_pieces(field.grid, cells_of(organism))
@@ -77,14 +84,18 @@ def _fate(field: Field, organism: Record) -> int:
 
 @kernel
 def live(world: WorldState, strip: int) -> None:
+    """Give one strip's organisms their light, charge their upkeep, and record their rewards.
+
+    An organism dies if it has no energy left, or no piece of its body is large enough to live.
+    """
     slots, table = slots_in(world, strip), world.population.table
     books = world.ledger.strip_books[strip]
     for index in range(slots.size):
-        expect(table, slots, index)
+        prefetch_ahead(table, slots, index)
         organism = table[u32(slots[index])]
         book, light = books[u32(organism.account)], _light_of(world, organism)
-        _settle_up(organism, light, _upkeep_of(world, organism), world.laws.store, book)
+        _balance_energy(organism, light, _upkeep_of(world, organism), world.laws.store, book)
         _note_reward(world, strip, organism)
-        cause = _fate(world.field, organism)
+        cause = _cause_of_death(world.field, organism)
         if cause != ALIVE and organism.cause == ALIVE:  # a mechanism may have killed it already
             die(world.field, organism, cause, book)

@@ -1,17 +1,16 @@
-"""The food web: the energy that each species has taken from light, wild cells and other species.
+"""Record the food web: the energy that each species takes from light, wild cells and other species.
 
-It covers the steps since the last one that is logged. The light and the grazing of the living are
-in their own rows, as `diet` less `diet_logged`. All else is in a hash table.
+The record covers the steps since the last logged one. What a living organism has had from light and
+grazing is in its own row, as `diet` less `diet_logged`. Everything else is in a hash table.
 """
 
 import numpy as np
 
-from alife.files.archive import by_field, fill_fields
 from alife.jit.compiled import helper, inlined, kernel
 from alife.jit.draws import fold
-from alife.jit.structs import Struct, array, constant, counter, link
+from alife.jit.structs import Struct, array, constant, counter, link, record_type
 from alife.organisms.population import Population
-from alife.organisms.state import record_type
+from alife.store.archive import by_field, fill_fields
 from alife.terms import BY_BITING, Array, Arrays, Record
 
 # A source is BY_LIGHT, BY_GRAZING, or BY_BITING plus the number of a species.
@@ -20,9 +19,11 @@ FREE = 0  # in place of an eater
 
 
 class Meals(Struct):
+    """The meals are a hash table of the energy that each species has had from each source."""
+
     population: Population = link()
     are_kept: int = counter()
-    every: int = constant(int)  # steps are logged
+    every: int = constant(int)  # the steps from one logged step to the next
     table: Array = array(MEAL)
     n_pairs: int = counter()
     bites: Array = array(MEAL, 2)  # [strip, bite]: those of this step
@@ -33,7 +34,10 @@ class Meals(Struct):
         self.table = np.zeros(1, MEAL)
 
     def lay_out_strips(self, n: int, n_cells: int) -> None:
-        """Each bite takes a cell, which is at most a strip away. Unused room takes no memory."""
+        """Make a list for the bites of each of `n` strips, with room for the most there can be.
+
+        Each bite takes a cell, which is at most a strip away. Unused room takes no memory.
+        """
         self.bites = np.empty((n, min(3 * n_cells // n, n_cells) * self.are_kept), MEAL)
         self.n_bites = np.zeros(n, np.int64)
 
@@ -43,9 +47,11 @@ class Meals(Struct):
         return meals[np.lexsort((meals["source"], meals["eater"]))]
 
     def make_room(self) -> None:
+        """Enlarge the table, so that this step's bites and deaths fit."""
         self._enter(self.listed(), int(self.n_bites.sum()) + 2 * self.population.n_dying)
 
     def forget(self) -> None:
+        """Discard every meal so far, so that the count starts from now."""
         self._enter(self.table[:0], 0)
         table = self.population.table
         table["diet_logged"] = table["diet"][:, :BY_BITING]
@@ -55,14 +61,20 @@ class Meals(Struct):
         return of_bodies | by_field("meals", self.listed())
 
     def restore(self, arrays: Arrays) -> None:
-        """Up to format 3, the table had the meals of the living too."""
+        """Read the meals from a checkpoint.
+
+        Up to format 3, a checkpoint's table also included the light and grazing of the living.
+        """
         rows = self.population.table[: self.population.n]
         rows["diet"] = arrays["organisms/diet"]
         rows["diet_logged"] = arrays.get("organisms/diet_logged", rows["diet"][:, :BY_BITING])
         self._enter(fill_fields("meals", np.zeros(len(arrays["meals/eater"]), MEAL), arrays), 0)
 
     def _enter(self, listed: Array, n_more: int) -> None:
-        """Make a table that holds these, and is at most a quarter full with so many more."""
+        """Rebuild the hash table from the meals in `listed`.
+
+        It is made so large that `n_more` more meals would leave it under a quarter full.
+        """
         self.table, self.n_pairs = np.zeros(1 << (4 * (len(listed) + n_more)).bit_length(), MEAL), 0
         if len(listed):
             _add_all(self, listed)
@@ -70,6 +82,7 @@ class Meals(Struct):
 
 @helper
 def _add(meals: Meals, eater: int, source: int, energy: float) -> None:
+    """Add energy to the entry for an eater and a source, making the entry if need be."""
     table = meals.table
     place = fold(eater, source) & table.size - 1
     while table[place].eater != FREE and (
@@ -89,6 +102,7 @@ def _add_all(meals: Meals, more: Array) -> None:
 
 @inlined
 def note_bite(meals: Meals, strip: int, hunter: Record, victim: Record, energy: float) -> None:
+    """Add a bite to its strip's list, from which `add_meals` will enter it in the table."""
     if meals.are_kept and energy > 0:
         bite = meals.bites[strip, meals.n_bites[strip]]
         bite.eater, bite.source, bite.energy = hunter.species, BY_BITING + victim.species, energy
@@ -97,7 +111,10 @@ def note_bite(meals: Meals, strip: int, hunter: Record, victim: Record, energy: 
 
 @kernel
 def add_meals(meals: Meals) -> bool:
-    """Enter this step's bites, and the diets of those who have died. It may first ask for room."""
+    """Add to the hash table this step's bites, and the unlogged light and grazing of the dead.
+
+    Return true to ask for a larger table.
+    """
     population, n_wanted = meals.population, meals.n_pairs + 2 * meals.population.n_dying
     for n in meals.n_bites:
         n_wanted += n
@@ -116,7 +133,8 @@ def add_meals(meals: Meals) -> bool:
 
 
 @inlined
-def start_anew(meals: Meals, population: Population) -> None:
+def clear_meals(meals: Meals, population: Population) -> None:
+    """Empty the hash table, and count the light and grazing of the living afresh from now."""
     for meal in meals.table:
         meal.eater, meal.energy = FREE, 0.0
     meals.n_pairs = 0

@@ -1,13 +1,16 @@
-"""The phase `merge`: two willing organisms of one level that touch become one of the next."""
+"""Carry out the phase `merge`, in which two touching organisms become one of the next level.
+
+Both must be willing, and of the same level.
+"""
 
 from alife.automaton.geometry import neighbour
 from alife.jit.compiled import helper, i64, inlined, kernel, u32
 from alife.jit.draws import key_now, named, uniform
 from alife.laws.state import WorldState, adults, share_of
-from alife.organisms.birth import conceive, deliver, give_all, must_wait, take_cursor
+from alife.organisms.birth_and_death import conceive, deliver, give_all, must_wait, take_cursor
 from alife.organisms.body.cells import cells_of, occupant_of
-from alife.organisms.prefetching import expect
-from alife.organisms.state import WILLINGNESS
+from alife.organisms.records import prefetch_ahead
+from alife.organisms.traits.genes import WILLINGNESS
 from alife.terms import ALIVE, BORN_OF_MERGER, MAX_BODY, MERGED, N_DIRECTIONS, NOBODY, Record
 
 MERGING = named("merging")
@@ -33,6 +36,7 @@ def _is_a_match(world: WorldState, one: Record, other: Record) -> bool:
 
 @helper
 def _find_partner(world: WorldState, organism: Record, key: int) -> int:
+    """Return the slot of a touching organism that is willing and able to merge, or NOBODY."""
     for cell in cells_of(organism):
         for heading in range(N_DIRECTIONS):
             slot = occupant_of(world.field, neighbour(world.field.grid, i64(cell), heading))
@@ -45,10 +49,13 @@ def _find_partner(world: WorldState, organism: Record, key: int) -> int:
 
 @kernel
 def find_suitors(world: WorldState, part: int) -> None:
-    """Mark those who are willing and touch a partner, whom an older suitor may yet take."""
+    """Mark in `plans` each organism that is willing to merge and touches a possible partner.
+
+    An older organism may still merge with that partner first.
+    """
     slots, table, key = adults(world), world.population.table, key_now(world.clock, MERGING)
     for index in share_of(world, slots.size, part):
-        expect(table, slots, index)
+        prefetch_ahead(table, slots, index)
         organism = table[u32(slots[index])]
         world.plans[index] = (
             _is_willing(world, organism, key) and _find_partner(world, organism, key) != NOBODY
@@ -57,6 +64,7 @@ def find_suitors(world: WorldState, part: int) -> None:
 
 @kernel
 def merge(world: WorldState) -> bool:
+    """Merge the marked organisms with their partners, oldest first. Return true to ask for room."""
     population, field, books = world.population, world.field, world.ledger.strip_books[0]
     slots, table, key = adults(world), population.table, key_now(world.clock, MERGING)
     for index in range(take_cursor(population), slots.size):

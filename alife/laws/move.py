@@ -1,14 +1,17 @@
-"""The phase `move`: bodies go in random order, one cell or *pace* at a time, and graze and bite."""
+"""Carry out the phase `move`, in which bodies move in random order, grazing and biting.
+
+A body goes one cell at a time, and each such advance is a *pace*.
+"""
 
 import numpy as np
 
 from alife.automaton.geometry import COLUMN_STEP, ROW_STEP, Grid, clearance, cross_to, offset
 from alife.jit.compiled import helper, i64, inlined, kernel, lowest_bit, scratch, u32, u64
 from alife.jit.draws import below, fold, key_now, named, uniform
+from alife.jit.structs import record_type
 from alife.laws.biting import bite_chance
 from alife.laws.meals import note_bite
-from alife.laws.state import BLUE, RED, WorldState, slots_in
-from alife.laws.strips import strip_in_turn
+from alife.laws.state import BLUE, RED, WorldState, slots_in, strip_in_turn
 from alife.organisms.body.cells import (
     bound,
     cells_of,
@@ -19,9 +22,8 @@ from alife.organisms.body.cells import (
     room_to_edge,
 )
 from alife.organisms.body.pieces import NONE, find, measure_pieces, whole
-from alife.organisms.prefetching import expect
-from alife.organisms.state import EMPTY, ROCK, WILD, Field, record_type
-from alife.organisms.terrain import effort_at, is_blue
+from alife.organisms.field import EMPTY, ROCK, WILD, CellField, effort_at, is_blue
+from alife.organisms.records import prefetch_ahead
 from alife.terms import (
     ALIVE,
     BY_BITING,
@@ -37,7 +39,7 @@ from alife.terms import (
 
 MOVE_ORDER, BITING = named("move order"), named("biting")
 
-# What a move has come to so far. `effort` is its paces, each weighed by its ground.
+# What a move has come to so far. `effort` is its paces, each weighed by its region.
 TRIP = record_type(
     ("grazed", "f8", 2),  # red and blue cells, each weighed by the cell that ate it
     ("effort", "f8"),
@@ -46,8 +48,11 @@ TRIP = record_type(
 
 
 @kernel
-def get_ready(world: WorldState, strip: int) -> None:
-    """Note the energy that rewards count from, and put a strip's movers in random order."""
+def shuffle_movers(world: WorldState, strip: int) -> None:
+    """List in `movers`, in random order, the organisms of one strip that have chosen to move.
+
+    For everyone in the strip, also save the energy from which this step's reward is counted.
+    """
     slots, key, n = slots_in(world, strip), key_now(world.clock, MOVE_ORDER), 0
     movers = world.movers[world.strip_ends[strip] :]
     for slot in slots:
@@ -63,7 +68,7 @@ def get_ready(world: WorldState, strip: int) -> None:
 
 @inlined
 def _graze(world: WorldState, mouth: int, cell: int, trip: Record) -> None:
-    """Let the body's cell `mouth` eat what is in `cell`, if that is wild."""
+    """Add `cell`, if it is wild, to the food in `trip`, as grazed by the body's cell `mouth`."""
     field = world.field
     is_wild = field.occupant[u64(cell)] <= WILD
     trip.grazed[u64(is_blue(field, cell))] += (
@@ -74,7 +79,7 @@ def _graze(world: WorldState, mouth: int, cell: int, trip: Record) -> None:
 
 @inlined
 def _shift(world: WorldState, organism: Record, targets: Array) -> None:
-    """Put each of its cells, with its role, in a new place."""
+    """Move each of an organism's cells, with its role, to its place in `targets`."""
     field, cells, roles = world.field, cells_of(organism), scratch(MAX_BODY, np.uint8)
     for index in range(cells.size if world.laws.has_tissues else 0):
         roles[index] = field.roles[u32(cells[index])]
@@ -89,8 +94,8 @@ def _shift(world: WorldState, organism: Record, targets: Array) -> None:
 
 
 @inlined
-def _list_front(field: Field, organism: Record, stride: int, front: Array) -> int:
-    """List the cells whose next one is not the body's own, and return how many they are."""
+def _list_front(field: CellField, organism: Record, stride: int, front: Array) -> int:
+    """List a body's leading cells, whose next cell is not its own, and return how many."""
     n = 0
     for cell in cells_of(organism):
         front[u64(n)] = cell  # written either way, since a branch could not be predicted
@@ -99,7 +104,8 @@ def _list_front(field: Field, organism: Record, stride: int, front: Array) -> in
 
 
 @inlined
-def _is_blocked(field: Field, slot: int, front: Array, shift: int) -> bool:
+def _is_blocked(field: CellField, slot: int, front: Array, shift: int) -> bool:
+    """Say whether a rock or another body lies at `cell + shift` for any cell in `front`."""
     is_blocked = False
     for cell in front:
         occupant = field.occupant[u64(cell + shift)]
@@ -109,9 +115,10 @@ def _is_blocked(field: Field, slot: int, front: Array, shift: int) -> bool:
 
 @inlined
 def _glide(world: WorldState, organism: Record, n_wanted: int, trip: Record) -> int:
-    """Take up to so many paces, none of which passes an edge, and return how many it took.
+    """Move a body up to `n_wanted` paces that pass no edge, and return how many it took.
 
-    Only its front cells clear the way, and the body follows once, at the end.
+    At each pace only the leading cells are checked for obstacles and graze. The whole body is moved
+    once, at the end.
     """
     field, cells, n = world.field, scratch(MAX_BODY, np.int32), 0
     stride = offset(field.grid, trip.direction)
@@ -133,8 +140,11 @@ def _glide(world: WorldState, organism: Record, n_wanted: int, trip: Record) -> 
 
 
 @helper
-def _aim(field: Field, organism: Record, direction: int, targets: Array) -> np.uint64:
-    """Find where each cell would go next. Return a bit for each that would cross a pole."""
+def _aim(field: CellField, organism: Record, direction: int, targets: Array) -> np.uint64:
+    """Write in `targets` where each of a body's cells would be after one pace.
+
+    Return a bit for each cell that would cross a pole.
+    """
     grid, crossing = field.grid, NONE
     is_straight = room_to_edge(grid, organism, direction) > 0
     for index in range(organism.n_cells):
@@ -149,7 +159,10 @@ def _aim(field: Field, organism: Record, direction: int, targets: Array) -> np.u
 
 @helper
 def _would_deform(grid: Grid, cells: Array, targets: Array) -> bool:
-    """Say whether two cells would land on one, or the body would tear: a risk of an even width."""
+    """Say whether a pace would put two cells on one, or tear the body.
+
+    That can happen at a pole, if the field's width is even.
+    """
     for index in range(targets.size):
         if find(targets[:index], i64(targets[index])):
             return True
@@ -159,7 +172,7 @@ def _would_deform(grid: Grid, cells: Array, targets: Array) -> bool:
 
 @helper
 def _pass_edge(world: WorldState, organism: Record, trip: Record) -> int:
-    """Take one pace that may pass an edge, and return 1, or else 0 if it cannot."""
+    """Move a body one pace, perhaps over an edge of the field. Return 1, or 0 if it is blocked."""
     field, targets = world.field, scratch(MAX_BODY, np.int32)[: organism.n_cells]
     crossing = _aim(field, organism, trip.direction, targets)
     for cell in targets:
@@ -181,6 +194,7 @@ def _pass_edge(world: WorldState, organism: Record, trip: Record) -> int:
 def _take_cell(
     world: WorldState, strip: int, hunter: Record, tooth: int, victim: Record, cell: int
 ) -> None:
+    """Remove a bitten cell from its victim, and give the hunter the energy for it."""
     share, books = victim.energy / victim.n_cells, world.ledger.strip_books[strip]
     gain = world.laws.work[tooth].bite + world.laws.bite_share * share
     victim.energy -= share
@@ -194,7 +208,7 @@ def _take_cell(
 
 @helper
 def _bite(world: WorldState, strip: int, hunter: Record, direction: int, key: int) -> bool:
-    """Let each of its cells try the one before it. Return whether a mouth has taken one."""
+    """Let each of a hunter's cells try to bite the cell ahead. Return whether a mouth did."""
     field, laws, targets, has_chewed = world.field, world.laws, scratch(MAX_BODY, np.int32), False
     _aim(field, hunter, direction, targets)
     touching = NONE
@@ -223,7 +237,10 @@ def _bite(world: WorldState, strip: int, hunter: Record, direction: int, key: in
 def _travel(
     world: WorldState, strip: int, organism: Record, n_left: int, trip: Record, key: int
 ) -> None:
-    """Go until something stops it. A bite ends the move, but that of a mouth only takes a pace."""
+    """Move a body until it has taken `n_left` paces or is blocked, and then let it try to bite.
+
+    Being blocked ends the move, unless a mouth bit a cell off, which only uses up one pace.
+    """
     while n_left > 0:
         n_wanted = min(n_left, room_to_edge(world.field.grid, organism, trip.direction))
         if n_wanted:
@@ -238,9 +255,13 @@ def _travel(
 
 
 @inlined
-def _pay_for_the_way(world: WorldState, organism: Record, trip: Record, book: Record) -> None:
-    """Food comes first, and then poison and the cost of moving, as far as its energy goes."""
-    red, blue = trip.grazed[RED] * world.menu[RED], trip.grazed[BLUE] * world.menu[BLUE]
+def _pay_for_trip(world: WorldState, organism: Record, trip: Record, book: Record) -> None:
+    """Give an organism the energy that it grazed, then charge it for poison and for moving.
+
+    It pays only as far as its energy goes.
+    """
+    red = trip.grazed[RED] * world.food_values[RED]
+    blue = trip.grazed[BLUE] * world.food_values[BLUE]
     food = max(red, 0.0) + max(blue, 0.0)
     poison = min(max(-red, 0.0) + max(-blue, 0.0), organism.energy + food)
     energy = organism.energy + food - poison
@@ -254,17 +275,17 @@ def _pay_for_the_way(world: WorldState, organism: Record, trip: Record, book: Re
 
 @kernel
 def move(world: WorldState, turn: int) -> None:
-    """Carry out the moves of the strip whose turn it is."""
+    """Carry out the moves in one strip. `turn` is its place in this step's order of strips."""
     strip, key, trip = strip_in_turn(world, turn), key_now(world.clock, BITING), scratch(1, TRIP)[0]
     movers = world.movers[world.strip_ends[strip] :][: world.n_movers[strip]]
     table, books = world.population.table, world.ledger.strip_books[strip]
     for index in range(movers.size):
-        expect(table, movers, index)
+        prefetch_ahead(table, movers, index)
         organism = table[u32(movers[index])]
         chosen = world.turns.moves[u32(world.looks[u32(movers[index])].place)]
         if organism.n_cells > 0:
             trip.grazed[RED] = trip.grazed[BLUE] = trip.effort = 0.0
             trip.direction, trip.travelled, trip.eaten = chosen.direction, 0, 0
             _travel(world, strip, organism, i64(chosen.distance), trip, fold(key, organism.id))
-            _pay_for_the_way(world, organism, trip, books[u32(organism.account)])
+            _pay_for_trip(world, organism, trip, books[u32(organism.account)])
             chosen.travelled, chosen.eaten = trip.travelled, trip.eaten

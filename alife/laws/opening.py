@@ -1,10 +1,10 @@
-"""What opens a step: the day's menu, and who takes a turn in which place."""
+"""Start a step by setting what food is worth, and listing the organisms that take a turn."""
 
 from alife.jit.compiled import inlined, kernel, prefetch, u32, u64
 from alife.jit.draws import key_at, named
-from alife.laws.meals import start_anew
+from alife.laws.meals import clear_meals
 from alife.laws.state import BLUE, CUE, RED, ROWS_IN_A_BELT, WorldState, adults
-from alife.organisms.prefetching import FAR_AHEAD
+from alife.organisms.records import FAR_AHEAD
 from alife.organisms.species import STEPS_BETWEEN_REVIEWS
 from alife.terms import NOBODY, Array, Record
 
@@ -12,33 +12,42 @@ CUES = named("cue")
 
 
 @inlined
-def _set_menu(world: WorldState) -> None:
+def _set_food_values(world: WorldState) -> None:
     laws, step = world.laws, world.clock.step
     is_reversed = laws.reversal > 0 and step // laws.reversal % 2 == 1
     cue = laws.cue > 0 and key_at(world.clock, step // laws.cue, CUES) % 2 == 1
     red = BLUE if is_reversed != cue else RED
-    world.menu[RED], world.menu[BLUE], world.menu[CUE] = laws.worths[red], laws.worths[1 - red], cue
+    values = world.food_values
+    values[RED], values[BLUE], values[CUE] = laws.worths[red], laws.worths[1 - red], cue
 
 
 @kernel
-def set_menu(world: WorldState) -> None:
-    """Work out what each kind of food is worth in the step that is under way, or in the next."""
-    _set_menu(world)
+def set_food_values(world: WorldState) -> None:
+    """Set `food_values` for the step under way or, between steps, for the next one.
+
+    They are the energy in a red and in a blue wild cell, and the cue that learners can sense.
+    """
+    _set_food_values(world)
 
 
 @kernel
 def open_step(world: WorldState) -> None:
-    _set_menu(world)
+    """Set what food is worth in a new step, and zero the counts of turns.
+
+    Also note whether species are reviewed in this step, and clear the food web after a logged step.
+    """
+    _set_food_values(world)
     world.is_review_due = (world.clock.step + 1) % STEPS_BETWEEN_REVIEWS == 0
     world.n_turns = 0
     for learner in range(world.turns.count.size):
         world.turns.count[learner] = 0
     if world.meals.are_kept and world.clock.step % world.meals.every == 0:
-        start_anew(world.meals, world.population)
+        clear_meals(world.meals, world.population)
 
 
 @inlined
 def _note_looks(organism: Record, looks: Record) -> None:
+    """Copy from an organism's row what others can see of it."""
     looks.scent, looks.lineage, looks.learner = organism.scent, organism.lineage, organism.learner
     looks.level, looks.speed, looks.row = organism.level, organism.speed, organism.row
     looks.tooth, looks.spares_kin = organism.tooth, organism.spares_kin
@@ -64,14 +73,18 @@ def _clear(counts: Array) -> None:
 
 @inlined
 def _add_up(counts: Array, ends: Array) -> None:
+    """Write the running totals of `counts` in `ends`."""
     total = 0
     for index in range(counts.size):
         ends[index] = total = total + counts[index]
 
 
 @inlined
-def _count_heads(world: WorldState) -> None:
-    """Count the turns of each learner and of each belt of rows, and the organisms of each strip."""
+def _count_organisms(world: WorldState) -> None:
+    """Count the organisms in each strip, and those that take a turn by learner and by belt.
+
+    A belt is ROWS_IN_A_BELT adjacent rows. This also refreshes each organism's `looks`.
+    """
     table, slots, counts = world.population.table, adults(world), world.turns.count
     _clear(counts)
     _clear(world.strip_ends)
@@ -87,13 +100,18 @@ def _count_heads(world: WorldState) -> None:
 
 @inlined
 def _count_down(ends: Array, stretch: int) -> int:
+    """Subtract 1 from `ends[stretch]` and return it, to fill that stretch of a list backwards."""
     ends[u64(stretch)] -= 1
     return u64(ends[u64(stretch)])
 
 
 @inlined
-def _deal_places(world: WorldState) -> None:
-    """Give out places from the youngest back, counting down from the end of each stretch."""
+def _assign_places(world: WorldState) -> None:
+    """Give each organism its place in the lists by strip, by learner and by belt of rows.
+
+    This is a counting sort. It fills each group from its end, youngest first, so that every group
+    is in order of id.
+    """
     slots, turns = adults(world), world.turns
     for index in range(slots.size - 1, -1, -1):
         slot = u32(slots[u64(index)])
@@ -108,10 +126,13 @@ def _deal_places(world: WorldState) -> None:
 
 @kernel
 def line_up(world: WorldState) -> bool:
-    """Sort the organisms by learner, by strip and by belt. It may first ask for room."""
+    """List the organisms by strip, and those that take a turn by learner and by belt of rows.
+
+    Return true to ask for longer lists.
+    """
     if world.looks.size < world.population.table.size:
         return True
-    _count_heads(world)
+    _count_organisms(world)
     _add_up(world.turns.count, world.turns.first)
     world.n_turns = world.turns.first[-1]
     if world.n_turns > world.turns.moves.size:
@@ -119,12 +140,12 @@ def line_up(world: WorldState) -> bool:
     _add_up(world.strip_ends[1:], world.n_movers)
     _add_up(world.strip_ends, world.strip_ends)
     _add_up(world.belt_ends, world.belt_ends)
-    _deal_places(world)
+    _assign_places(world)
     return False
 
 
 @kernel
-def show_all(world: WorldState) -> None:
-    """Bring everybody's looks up to date, for one who looks around outside the phase `sense`."""
+def update_looks(world: WorldState) -> None:
+    """Refresh `looks`, what others can see of each body, for use by `look_from` between steps."""
     for slot in adults(world):
         _note_looks(world.population.table[slot], world.looks[slot])

@@ -1,4 +1,4 @@
-"""What happens in a step, in order: the calls of each phase."""
+"""List the calls that each phase of a step makes, in order."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -21,7 +21,7 @@ from alife.laws import (
     sense,
 )
 from alife.laws.meals import add_meals
-from alife.laws.scenery import BLUE_FOOD, draw_plane
+from alife.laws.planes import BLUE_FOOD, draw_plane
 from alife.laws.state import WorldState
 from alife.learners.engine.group import LearnerGroup
 from alife.organisms.heredity import endow
@@ -33,7 +33,10 @@ Groups = Sequence[LearnerGroup]
 
 
 def stages_of(world: WorldState, groups: Groups, turnover: list[Stage]) -> list[Stage]:
-    """Return a whole step but for the tick of the clock. `turnover` is its phase `inherit`."""
+    """Return the stages of a step in order, except for the one that advances the clock.
+
+    `turnover` holds the stages of the phase `inherit`, which come last.
+    """
     return [
         *_sensing(world),
         *_of_learners("decide", [call for group in groups for call in group.choosing()]),
@@ -49,10 +52,13 @@ def stages_of(world: WorldState, groups: Groups, turnover: list[Stage]) -> list[
 def turnover_of(
     world: WorldState, groups: Groups, species: Species | None, renewing: Sequence[Call]
 ) -> list[Stage]:
-    """Return the phase `inherit`. `renewing` are the calls for the mechanisms' memories."""
+    """Return the stages of the phase `inherit`, which complete the newborn and bury the dead.
+
+    `renewing` are the calls that give the newborn their memory for each mechanism.
+    """
     population, lessons, meals = world.population, world.lessons, world.meals
     born, anybody = population.view_of("n_born"), population.view_of("n")
-    calls = [Call(endow, world.heredity, when=born, make_room=world.heredity.genomes.make_room)]
+    calls = [Call(endow, world.heredity, when=born, make_room=world.heredity.drop_unused_genomes)]
     calls += (
         [Call(sort_newborns, species, when=born, make_room=species.make_room)] if species else []
     )
@@ -72,12 +78,14 @@ def turnover_of(
     ]
 
 
-def drawing_scenery(world: WorldState, **more: Any) -> list[Call]:
+def drawing_planes(world: WorldState, **more: Any) -> list[Call]:
+    """Return the calls that bring the bit planes, which rays read, up to date."""
     n_planes = BLUE_FOOD + (world.turns.seen.shape[1] > N_FEATURES)
-    return in_parts(draw_plane, world.scenery, n_planes, **more)
+    return in_parts(draw_plane, world.planes, n_planes, **more)
 
 
 def check_phase(mechanism: str, after: object) -> None:
+    """Raise an InputError if a mechanism's `after` is not the name of a phase."""
     if after not in PHASES:
         raise InputError(
             f'mechanism "{mechanism}": `after` must name a phase, and there is none named '
@@ -90,13 +98,16 @@ def _sensing(world: WorldState) -> list[Stage]:
     lining_up = Call(opening.line_up, world, when=anybody, make_room=world.make_room)
     return [
         Stage("sense", [Call(opening.open_step, world), lining_up]),
-        Stage("sense", drawing_scenery(world, when=any_turns), Sharing.ANY),
+        Stage("sense", drawing_planes(world, when=any_turns), Sharing.ANY),
         Stage("sense", in_parts(sense.sense, world, world.n_parts, when=any_turns), Sharing.ANY),
     ]
 
 
 def _of_learners(phase: str, calls: list[Call]) -> list[Stage]:
-    """A user's code is called only from the thread that steps the world."""
+    """Split calls into two stages: the compiled learners', and then those written in Python.
+
+    A user's code is called only from the thread that steps the world.
+    """
     return [
         Stage(phase, [call for call in calls if call.state], Sharing.ANY),
         Stage(phase, [call for call in calls if not call.state]),
@@ -113,14 +124,14 @@ def _by_strips(
 
 def _moving(world: WorldState) -> list[Stage]:
     return [
-        _by_strips("move", move.get_ready, world, Sharing.ANY),
+        _by_strips("move", move.shuffle_movers, world, Sharing.ANY),
         _by_strips("move", move.move, world, Sharing.RING),
     ]
 
 
 def _growing(world: WorldState) -> list[Stage]:
     return [
-        Stage("grow", in_parts(grow.show_automaton, world, world.n_parts), Sharing.ANY),
+        Stage("grow", in_parts(grow.write_board, world, world.n_parts), Sharing.ANY),
         *world.automaton.stages("grow"),
         Stage("grow", in_parts(grow.age_wild_cells, world, world.n_parts), Sharing.ANY),
         _by_strips("grow", grow.grow, world, Sharing.RING),

@@ -1,11 +1,23 @@
-"""Casting rays. One leaves each outermost cell, counts wild cells, and stops at a body or rock."""
+"""Cast rays from a body. A ray leaves an outer cell, and stops at a body or a rock.
+
+It notes the wild cells on its way.
+"""
 
 from alife.automaton.geometry import OUTSIDE, clearance, mirror, offset, onward
 from alife.jit.compiled import helper, i64, inlined, lowest_bit, u64
-from alife.laws.scenery import BLUE_FOOD, EDGES, FOOD, GLANCE, OBSTACLES, Scenery, bit_after, glance
+from alife.jit.structs import record_type
+from alife.laws.planes import (
+    BLUE_FOOD,
+    EDGES,
+    FOOD,
+    GLANCE,
+    OBSTACLES,
+    BitPlanes,
+    bit_after,
+    glance,
+)
 from alife.organisms.body.cells import cells_of, heading_of, is_inland, occupant_of
-from alife.organisms.state import EMPTY, ROCK, WILD, Field, record_type
-from alife.organisms.terrain import is_blue
+from alife.organisms.field import EMPTY, ROCK, WILD, CellField, is_blue
 from alife.terms import MAX_BODY, N_DIRECTIONS, Array, Record
 
 MAX_RAYS = N_DIRECTIONS * MAX_BODY + 1
@@ -27,8 +39,11 @@ def _aim(ray: Record, cell: int, direction: int, heading: int) -> None:
 
 
 @inlined
-def _list_inland(field: Field, organism: Record, rays: Array) -> int:
-    """Each ray is written, and then kept if the next cell is not the body's own."""
+def _list_inland(field: CellField, organism: Record, rays: Array) -> int:
+    """List the rays of a body that touches no edge of the field, and return how many.
+
+    Each ray is written, and then kept if the next cell is not the body's own.
+    """
     n, slot = 0, organism.slot
     for cell in cells_of(organism):
         for direction in range(N_DIRECTIONS):
@@ -38,8 +53,11 @@ def _list_inland(field: Field, organism: Record, rays: Array) -> int:
 
 
 @helper
-def _list_at_edge(field: Field, organism: Record, rays: Array) -> int:
-    """A cell that lies on an edge gets all six, and those that meet the body are dropped later."""
+def _list_at_edge(field: CellField, organism: Record, rays: Array) -> int:
+    """List the rays of a body that touches an edge of the field, and return how many.
+
+    A cell on the edge gets all six rays, and those that meet the body are dropped later.
+    """
     n = 0
     for index in range(organism.n_cells):
         cell = i64(organism.cells[u64(index)])
@@ -54,34 +72,35 @@ def _list_at_edge(field: Field, organism: Record, rays: Array) -> int:
 
 @inlined
 def _fly(
-    scenery: Scenery, cell: int, heading: int, reach: int, sees_blue: bool
+    planes: BitPlanes, cell: int, heading: int, reach: int, sees_blue: bool
 ) -> tuple[int, int, int, int, int]:
-    """Go straight for up to `reach` cells and no further than an edge.
+    """Follow a straight line from a cell, for up to `reach` cells and no further than an edge.
 
-    Return a RAY's `food`, `blue`, `n_free`, `end` and `met`.
+    Return the bits of the wild cells on the way, the bits of the blue ones, the number of cells
+    passed, the last cell reached, and the body or rock that stopped the ray, or EMPTY.
     """
-    way = scenery.headings[u64(heading)]
+    way = planes.headings[u64(heading)]
     bit = bit_after(way, cell)
-    limits = glance(scenery, EDGES, bit) | u64(1) << u64(reach)
-    n_free = lowest_bit(glance(scenery, OBSTACLES, bit) | limits)
+    limits = glance(planes, EDGES, bit) | u64(1) << u64(reach)
+    n_free = lowest_bit(glance(planes, OBSTACLES, bit) | limits)
     is_stopped = i64(~limits >> u64(n_free) & u64(1))
-    food = glance(scenery, FOOD, bit) & (u64(1) << u64(n_free)) - u64(1)
-    blue = glance(scenery, BLUE_FOOD, bit) & food if sees_blue else u64(0)
+    food = glance(planes, FOOD, bit) & (u64(1) << u64(n_free)) - u64(1)
+    blue = glance(planes, BLUE_FOOD, bit) & food if sees_blue else u64(0)
     end = cell + (n_free + is_stopped) * way.stride
-    return food, blue, n_free, end, EMPTY + is_stopped * (scenery.field.occupant[u64(end)] - EMPTY)
+    return food, blue, n_free, end, EMPTY + is_stopped * (planes.field.occupant[u64(end)] - EMPTY)
 
 
 @helper
-def _fly_on(scenery: Scenery, ray: Record, vision: int) -> None:
-    """Take a ray one cell on, which may be over an edge, and from there straight ahead."""
-    field, n = scenery.field, i64(ray.n_free)
+def _fly_on(planes: BitPlanes, ray: Record, vision: int) -> None:
+    """Extend an unstopped ray by one cell, which may be over an edge, and then straight on."""
+    field, n = planes.field, i64(ray.n_free)
     cell, ray.heading = onward(field.grid, i64(ray.end), i64(ray.heading))
     met = occupant_of(field, cell)
     if met >= ROCK:
         ray.end, ray.met = cell, met
         return
     food, blue, n_more, ray.end, ray.met = _fly(
-        scenery, cell, i64(ray.heading), min(vision - n - 1, GLANCE), True
+        planes, cell, i64(ray.heading), min(vision - n - 1, GLANCE), True
     )
     ray.food |= (food << u64(1) | u64(met <= WILD)) << u64(n)
     ray.blue |= (blue << u64(1) | u64((met <= WILD) & is_blue(field, cell))) << u64(n)
@@ -89,8 +108,8 @@ def _fly_on(scenery: Scenery, ray: Record, vision: int) -> None:
 
 
 @inlined
-def list_rays(field: Field, organism: Record, rays: Array) -> int:
-    """Give `rays` their origins and directions, and return how many there are."""
+def list_rays(field: CellField, organism: Record, rays: Array) -> int:
+    """Write in `rays` the origin and direction of each of a body's rays, and return how many."""
     is_simple = is_inland(field.grid, organism)
     return (
         _list_inland(field, organism, rays) if is_simple else _list_at_edge(field, organism, rays)
@@ -98,15 +117,19 @@ def list_rays(field: Field, organism: Record, rays: Array) -> int:
 
 
 @inlined
-def cast(scenery: Scenery, ray: Record, vision: int, sees_blue: bool) -> None:
-    flight = _fly(scenery, i64(ray.origin), i64(ray.heading), min(vision, GLANCE), sees_blue)
+def cast(planes: BitPlanes, ray: Record, vision: int, sees_blue: bool) -> None:
+    """Follow a ray for up to `vision` cells, and fill its record with what it finds."""
+    flight = _fly(planes, i64(ray.origin), i64(ray.heading), min(vision, GLANCE), sees_blue)
     ray.food, ray.blue, ray.n_free, ray.end, ray.met = flight
     while (ray.met - EMPTY) * (GLANCE + vision) + ray.n_free < vision:  # one test, and seldom true
-        _fly_on(scenery, ray, vision)
+        _fly_on(planes, ray, vision)
 
 
-def rays_of(field: Field, organism: Record) -> list[list[list[int]]]:
-    """Return each direction's rays, to draw. Each is its own cell, and then those that it sees."""
+def rays_of(field: CellField, organism: Record) -> list[list[list[int]]]:
+    """Return an organism's rays in each direction, for drawing.
+
+    A ray is a list of cells: the one that it leaves, and then those that it sees.
+    """
     indices = range(organism["n_cells"])
     sides = (
         [_cells_along(field, organism, n, way) for n in indices] for way in range(N_DIRECTIONS)
@@ -114,7 +137,7 @@ def rays_of(field: Field, organism: Record) -> list[list[list[int]]]:
     return [[ray for ray in side if ray] for side in sides]
 
 
-def _cells_along(field: Field, organism: Record, index: int, direction: int) -> list[int]:
+def _cells_along(field: CellField, organism: Record, index: int, direction: int) -> list[int]:
     cells = [int(organism["cells"][index])]
     heading = mirror(direction) if int(organism["mirrored"]) >> index & 1 else direction
     for _ in range(organism["vision"]):

@@ -1,9 +1,9 @@
-"""The phase `replace`: an organism at the end of its lifespan leaves its body to an offspring."""
+"""Carry out the phase `replace`, in which an old organism leaves its body to an offspring."""
 
 from alife.jit.compiled import i64, inlined, kernel
 from alife.jit.draws import below, key_at, named
 from alife.laws.state import WorldState, adults
-from alife.organisms.birth import conceive, deliver, give_all, must_wait, take_cursor
+from alife.organisms.birth_and_death import conceive, deliver, give_all, must_wait, take_cursor
 from alife.terms import AGED, ALIVE, FOUNDED, NOBODY, REPLACED, Record
 
 LIFESPAN = named("lifespan")
@@ -11,13 +11,18 @@ LIFESPAN = named("lifespan")
 
 @inlined
 def _is_due(organism: Record, step: int, lifespan: int, key: int) -> bool:
-    """A founder has only a random part of a life left, or all would be replaced at once."""
+    """Say whether an organism has reached the end of its lifespan.
+
+    A founder starts with a random part of its life already spent, since otherwise all founders
+    would be replaced at once.
+    """
     head_start = below(key, organism.id, lifespan) if organism.origin == FOUNDED else 0
     return organism.cause == ALIVE and step - organism.born + head_start >= lifespan
 
 
 @kernel
 def replace(world: WorldState) -> bool:
+    """Replace each organism whose lifespan is over. Return true to ask for room in the table."""
     population, slots, books = world.population, adults(world), world.ledger.strip_books[0]
     step, key = world.clock.step + 1, key_at(world.clock, 0, LIFESPAN)
     for index in range(take_cursor(population), slots.size):

@@ -1,4 +1,7 @@
-"""The phase `sense`: what a body makes of its rays. docs/own-learner.md defines the features."""
+"""Carry out the phase `sense`, which turns a body's rays into the features its learner sees.
+
+docs/own-learner.md defines the features.
+"""
 
 import numpy as np
 
@@ -16,16 +19,15 @@ from alife.jit.compiled import (
     u64,
 )
 from alife.jit.draws import fold, key_now, named
-from alife.jit.structs import CACHE_LINE
-from alife.jit.vectors import Vector, store_row, turned, zeros
+from alife.jit.structs import CACHE_LINE, record_type
+from alife.jit.vectors import Vector, rotated, store_row, zeros
 from alife.laws.biting import bite_chance, is_predator
+from alife.laws.planes import BitPlanes
 from alife.laws.rays import MAX_RAYS, RAY, cast, list_rays
-from alife.laws.scenery import Scenery
 from alife.laws.state import BLUE, CUE, RED, WorldState, share_of
 from alife.learners.engine.built_in import across
-from alife.organisms.prefetching import expect_organism
-from alife.organisms.state import ROCK, Field, record_type
-from alife.organisms.terrain import cell_ahead, effort_at, light_at
+from alife.organisms.field import ROCK, CellField, cell_ahead, effort_at, light_at
+from alife.organisms.records import prefetch_organism
 from alife.terms import (
     BLOCKED,
     CROWD,
@@ -73,11 +75,12 @@ SIDE = record_type(
 
 @inlined
 def _cast_all(
-    scenery: Scenery, organism: Record, sees_blue: bool, rays: Array, sides: Array, meetings: Array
+    planes: BitPlanes, organism: Record, sees_blue: bool, rays: Array, sides: Array, meetings: Array
 ) -> int:
-    """Cast its rays, and find how far it could go on each side. List those that meet other bodies.
+    """Cast an organism's rays, and note in `sides` how far it could go in each direction.
 
-    A ray that meets the body itself was not from an outermost cell after all, and does not count.
+    List in `meetings` the rays that meet other bodies, and return how many they are. A ray that
+    meets the body itself was not from an outermost cell after all, and does not count.
     """
     n, slot, vision = 0, organism.slot, i64(organism.vision)
     for direction in range(N_DIRECTIONS):
@@ -86,7 +89,7 @@ def _cast_all(
         side.n_rays = side.n_stopped = side.near = side.food = side.blue = 0
     for index in range(rays.size):
         ray = rays[index]
-        cast(scenery, ray, vision, sees_blue)
+        cast(planes, ray, vision, sees_blue)
         side, counts = sides[ray.direction], ray.met != slot
         is_stopped = counts & (ray.met >= ROCK)
         side.room = min(i64(side.room), i64(ray.n_free) | FAR * (not is_stopped))
@@ -100,6 +103,7 @@ def _cast_all(
 
 @inlined
 def _count_food(rays: Array, sides: Array, sees_blue: bool) -> None:
+    """Add to `sides` the wild cells on each direction's rays: all, and those a move could reach."""
     for ray in rays:
         side = sides[ray.direction]
         near = ray.food & (u64(1) << u64(side.room)) - u64(1)
@@ -111,6 +115,10 @@ def _count_food(rays: Array, sides: Array, sees_blue: bool) -> None:
 
 @inlined
 def _read_side(side: Record, direction: int, seen: Array) -> None:
+    """Write in `seen` one direction's room, blockage, crowd, predator and food features.
+
+    `side` holds the totals of that direction's rays.
+    """
     _write(seen, ROOM, direction, side.room)
     _write(seen, BLOCKED, direction, side.room == 0)
     _write(seen, CROWD, direction, f32(side.n_stopped) / f32(max(side.n_rays, 1)))
@@ -123,7 +131,11 @@ def _read_side(side: Record, direction: int, seen: Array) -> None:
 def _read_bodies(
     world: WorldState, organism: Record, rays: Array, meetings: Array, sides: Array, seen: Array
 ) -> int:
-    """Return the nearest fellow: one with the same learner, that also takes a turn."""
+    """Write the prey features in `seen`, and each direction's distance to a predator in `sides`.
+
+    Return the nearest fellow, as `distance << 32 | place`, or at least NO_FELLOW if there is none.
+    A fellow is an organism with the same learner that also takes a turn.
+    """
     roles, own, fellow = world.field.roles, world.looks[u32(organism.slot)], NO_FELLOW
     store_row(seen, PREY, zeros(N_LANES))
     store_row(seen, PREY_BEYOND, zeros(N_LANES))
@@ -141,14 +153,21 @@ def _read_bodies(
 
 
 @inlined
-def _spores_ahead(field: Field, organism: Record, direction: int, distance: int) -> float:
-    if field.terrain.size:
-        return field.terrain[u64(cell_ahead(field.grid, organism, direction, distance))].spores
+def _spores_ahead(field: CellField, organism: Record, direction: int, distance: int) -> float:
+    if field.conditions.size:
+        return field.conditions[u64(cell_ahead(field.grid, organism, direction, distance))].spores
     return field.spores[u64(row_after(field.grid, organism.row, ROW_STEP[direction] * distance))]
 
 
 @inlined
-def _read_latitude(field: Field, organism: Record, room: int, direction: int, seen: Array) -> None:
+def _read_latitude(
+    field: CellField, organism: Record, room: int, direction: int, seen: Array
+) -> None:
+    """Write in `seen` one direction's features for the way to the equator and for spores.
+
+    The first is 1 towards the equator, -1 away from it, and otherwise 0. The second is the rate of
+    spores `room` cells ahead, times the body's size.
+    """
     equator_side = np.sign(field.grid.height - 1 - 2 * locate(field.grid, organism.cells[0])[0])
     _write(seen, EQUATORWARD, direction, ROW_STEP[direction] * equator_side)
     _write(
@@ -157,38 +176,46 @@ def _read_latitude(field: Field, organism: Record, room: int, direction: int, se
 
 
 @inlined
-def _tell(world: WorldState, sense: int, value: float, direction: int, seen: Array) -> None:
+def _write_sense(world: WorldState, sense: int, value: float, direction: int, seen: Array) -> None:
+    """Write in `seen` one direction's value of an optional sense, if any learner uses it."""
     if world.senses[sense] != NOBODY:
         _write(seen, world.senses[sense], direction, value)
 
 
 @inlined
-def _read_signs(world: WorldState, side: Record, direction: int, seen: Array) -> None:
-    n_red, n_blue, menu = side.near - side.blue, side.blue, world.menu
-    _tell(world, OF_RED, n_red, direction, seen)
-    _tell(world, OF_BLUE, n_blue, direction, seen)
-    _tell(world, OF_CUE, menu[CUE], direction, seen)
-    _tell(world, OF_WORTH, menu[RED] * n_red + menu[BLUE] * n_blue, direction, seen)
+def _read_food_senses(world: WorldState, side: Record, direction: int, seen: Array) -> None:
+    n_red, n_blue, values = side.near - side.blue, side.blue, world.food_values
+    _write_sense(world, OF_RED, n_red, direction, seen)
+    _write_sense(world, OF_BLUE, n_blue, direction, seen)
+    _write_sense(world, OF_CUE, values[CUE], direction, seen)
+    _write_sense(world, OF_WORTH, values[RED] * n_red + values[BLUE] * n_blue, direction, seen)
 
 
 @inlined
-def _read_ground(
+def _read_light_and_effort(
     world: WorldState, organism: Record, room: int, direction: int, seen: Array
 ) -> None:
+    """Write in `seen` the light and the factor on moving costs that are found `room` cells ahead.
+
+    Each is written only if some learner senses it.
+    """
     if max(world.senses[OF_LIGHT], world.senses[OF_EFFORT]) != NOBODY:
         cell = cell_ahead(world.field.grid, organism, direction, room)
-        _tell(world, OF_LIGHT, light_at(world.field, cell), direction, seen)
-        _tell(world, OF_EFFORT, effort_at(world.field, cell), direction, seen)
+        _write_sense(world, OF_LIGHT, light_at(world.field, cell), direction, seen)
+        _write_sense(world, OF_EFFORT, effort_at(world.field, cell), direction, seen)
 
 
 @inlined
 def _to_either_side(values: Vector) -> Vector:
-    return turned(values, N_DIRECTIONS, LEFT) + turned(values, N_DIRECTIONS, 1)
+    return rotated(values, N_DIRECTIONS, LEFT) + rotated(values, N_DIRECTIONS, 1)
 
 
 @inlined
 def _read_flanks(seen: Array) -> None:
-    """A move ends among what now lies to either side of it."""
+    """Write each direction's flank features, by adding up the two directions beside it.
+
+    They count prey, predators and crowding, since a move ends among what now lies to either side.
+    """
     store_row(seen, FLANK_PREY, _to_either_side(across(seen, PREY) + across(seen, PREY_BEYOND)))
     store_row(seen, FLANK_PREDATOR, _to_either_side(across(seen, PREDATOR)))
     store_row(seen, FLANK_CROWD, _to_either_side(across(seen, CROWD)))
@@ -196,28 +223,33 @@ def _read_flanks(seen: Array) -> None:
 
 @inlined
 def _look_around(world: WorldState, organism: Record, seen: Array) -> int:
-    """Fill `seen`, which is [feature, direction] laid flat. Return the nearest fellow's place."""
+    """Fill `seen` with an organism's features, and return the nearest fellow that it sees.
+
+    A fellow has the same learner and also takes a turn. It is returned as its index in `turns`, or
+    NOBODY. `seen` is [feature, direction], laid flat.
+    """
     rays, meetings = scratch(MAX_RAYS, RAY), scratch(MAX_RAYS, np.uint16)
     sides = scratch(N_DIRECTIONS, SIDE)
     has_senses = seen.size > N_FEATURES * N_LANES
     rays = rays[: list_rays(world.field, organism, rays)]
-    meetings = meetings[: _cast_all(world.scenery, organism, has_senses, rays, sides, meetings)]
+    meetings = meetings[: _cast_all(world.planes, organism, has_senses, rays, sides, meetings)]
     _count_food(rays, sides, has_senses)
     fellow = _read_bodies(world, organism, rays, meetings, sides, seen)
     for direction in range(N_DIRECTIONS):
         _read_side(sides[direction], direction, seen)
         _read_latitude(world.field, organism, i64(sides[direction].room), direction, seen)
     for direction in range(N_DIRECTIONS if has_senses else 0):
-        _read_signs(world, sides[direction], direction, seen)
-        _read_ground(world, organism, i64(sides[direction].room), direction, seen)
+        _read_food_senses(world, sides[direction], direction, seen)
+        _read_light_and_effort(world, organism, i64(sides[direction].room), direction, seen)
     _read_flanks(seen)
     return NOBODY if fellow >= NO_FELLOW else fellow & 2**32 - 1
 
 
 @inlined
-def _expect(world: WorldState, slot: int) -> None:
+def _prefetch_turn(world: WorldState, slot: int) -> None:
+    """Start loading the memory that an organism's turn will use."""
     place, seen = i64(world.looks[u32(slot)].place), world.turns.seen
-    expect_organism(world.population.table, slot)
+    prefetch_organism(world.population.table, slot)
     prefetch(world.turns.moves, place, 0)
     for byte in range(0, 4 * N_FEATURES * N_LANES, CACHE_LINE):
         prefetch(seen, place * seen.shape[1] * N_LANES, byte)
@@ -225,13 +257,13 @@ def _expect(world: WorldState, slot: int) -> None:
 
 @kernel
 def sense(world: WorldState, part: int) -> None:
-    """Let each organism that takes a turn look around, and begin the record of its move.
+    """Compute the features of each organism that takes a turn, and begin the record of its move.
 
-    They go from north to south, so that what they look at stays in the cache.
+    Organisms are taken from north to south, so that the cells they look at stay in the cache.
     """
     moves, table, key = world.turns.moves, world.population.table, key_now(world.clock, DECIDING)
     for index in share_of(world, world.n_turns, part):
-        _expect(world, world.by_belt[u64(min(index + 2, world.n_turns - 1))])
+        _prefetch_turn(world, world.by_belt[u64(min(index + 2, world.n_turns - 1))])
         slot = u32(world.by_belt[u64(index)])
         organism, place = table[slot], u32(world.looks[slot].place)
         move = moves[place]

@@ -1,24 +1,29 @@
-"""All that the kernels of a step work on, behind one address."""
+"""Hold the state that a step's kernels work on, and divide their work into parts and strips.
+
+Work that only reads the field is shared among threads in parts. Work that writes in it goes by
+strips of rows. Two strips that are not adjacent are too far apart for their bodies to touch one
+cell or one victim, so they may go in any order, or at once, with the same result.
+"""
 
 import numpy as np
 
 from alife.automaton.engine import Automaton
 from alife.jit.compiled import inlined, view
 from alife.jit.draws import Clock
-from alife.jit.structs import Struct, aligned_zeros, array, constant, counter, link
+from alife.jit.structs import Struct, aligned_zeros, array, constant, counter, link, record_type
 from alife.laws.constants import Laws
 from alife.laws.meals import Meals
-from alife.laws.scenery import Scenery
+from alife.laws.planes import BitPlanes
 from alife.learners.engine.turns import Turns
+from alife.organisms.field import CellField
 from alife.organisms.heredity import Heredity
 from alife.organisms.ledger import Ledger
 from alife.organisms.population import Population
-from alife.organisms.state import Field, record_type
-from alife.terms import Array
+from alife.terms import MAX_BODY, Array
 
-RED, BLUE, CUE = range(3)  # in the menu
+RED, BLUE, CUE = range(3)  # the places in `WorldState.food_values`
 
-# All that a ray can tell of a body. A table of these stays in the cache, as the organisms' cannot.
+# All that a ray can tell of a body. Unlike the organisms' table, one of these fits in the cache.
 LOOKS = record_type(
     ("scent", "i8"),
     ("lineage", "i8"),
@@ -28,31 +33,33 @@ LOOKS = record_type(
     *((name, "u1") for name in ("level", "speed", "tooth")),
     ("spares_kin", "?"),
 )
-ROWS_IN_A_BELT = 4
+ROWS_IN_A_BELT = 4  # organisms look around belt by belt, to keep what they see in the cache
 
 
 class WorldState(Struct):
+    """The state holds everything that the kernels of a step read and write, behind one address."""
+
     clock: Clock = link()
     laws: Laws = link()
     automaton: Automaton = link()
-    field: Field = link()
+    field: CellField = link()
     population: Population = link()
     heredity: Heredity = link()
     ledger: Ledger = link()
     meals: Meals = link()
     turns: Turns = link()
     lessons: Turns = link()  # the moves that newborns are primed with
-    scenery: Scenery = link()
+    planes: BitPlanes = link()
 
-    n_parts: int = constant(int)  # that work which only reads the field is shared out in
-    n_strips: int = constant(int)  # that work which writes in it is shared out in
+    n_parts: int = constant(int)  # into which work that only reads the field is divided
+    n_strips: int = constant(int)  # into which work that writes in the field is divided
     senses: Array = array(np.int64)  # the feature that each of SENSES is, or NOBODY
     least_speed: Array = array(np.int64)  # [learner]: slower organisms take no turn
     n_primed: Array = array(np.int64)  # [learner]: the moves that it primes a newborn with
     can_prime: bool = constant(bool)
 
-    # The rest is good for one step.
-    menu: Array = array(np.float64)  # the worth of each kind of wild cell, and the cue
+    # The rest is valid for one step.
+    food_values: Array = array(np.float64)  # the worth of each kind of wild cell, and the cue
     n_turns: int = counter()
     is_review_due: int = counter()
     is_closing: int = counter()  # whether what happens counts in the step that is complete
@@ -69,6 +76,7 @@ class WorldState(Struct):
     rewards: Array = array(np.float64)  # [slot]
 
     def lay_out_strips(self, n: int) -> None:
+        """Set the number of strips to `n`, and allocate the arrays by strip, row or belt."""
         self.n_strips, self.n_movers = n, np.zeros(n, np.int64)
         self.strip_ends = np.zeros(n + 1, np.int64)
         self.belt_ends = np.zeros(self.field.grid.height // ROWS_IN_A_BELT + 1, np.int64)
@@ -77,7 +85,7 @@ class WorldState(Struct):
         )
 
     def make_room(self) -> None:
-        """Fit the arrays of a step to the population. What they held is lost."""
+        """Reallocate a step's working arrays to fit the population, losing their contents."""
         n_slots = len(self.population.table)
         self.by_strip, self.movers, self.by_belt = np.zeros((3, n_slots), np.int32)
         self.looks, self.rewards = aligned_zeros(n_slots, LOOKS), np.zeros(n_slots)
@@ -87,12 +95,13 @@ class WorldState(Struct):
 
 @inlined
 def share_of(world: WorldState, n: int, part: int) -> range:
-    """Return one part of so many things."""
+    """Cut `range(n)` into `n_parts` nearly equal ranges, and return the one numbered `part`."""
     return range(n * part // world.n_parts, n * (part + 1) // world.n_parts)
 
 
 @view
 def slots_in(world: WorldState, strip: int) -> Array:
+    """Return the slots of the organisms in one strip, in order of id."""
     return world.by_strip[world.strip_ends[strip] : world.strip_ends[strip + 1]]
 
 
@@ -100,3 +109,23 @@ def slots_in(world: WorldState, strip: int) -> Array:
 def adults(world: WorldState) -> Array:
     """Return the slots of all who were there when the step began, in order of id."""
     return world.population.order[: world.population.n - world.population.n_born]
+
+
+def count_strips(height: int, top_speed: int) -> int:
+    """Return the number of strips that a field of this height is divided into.
+
+    A strip must be so high that hunters from the strips on either side cannot bite one victim. That
+    takes the longest body, and twice over half such a body, its move and its bite.
+    """
+    n_pairs = height // (MAX_BODY + 2 * (MAX_BODY // 2 + top_speed + 2)) // 2
+    return 2 * n_pairs if n_pairs > 1 else 1
+
+
+@inlined
+def strip_in_turn(world: WorldState, turn: int) -> int:
+    """Return the strip that comes at place `turn` in this step's order of strips.
+
+    The even strips go first in one step, and the odd ones in the next.
+    """
+    n_early = (world.n_strips + 1) // 2
+    return (2 * (turn % n_early) + turn // n_early + world.clock.step % 2) % world.n_strips

@@ -1,1 +1,1 @@
-"""How organisms choose their moves: the protocol, its engine, and the built-in learners."""
+"""Choose organisms' moves, through the `Learner` protocol, its engine and the built-in learners."""

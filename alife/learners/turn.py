@@ -1,4 +1,4 @@
-"""What a learner is handed each step: a Turn before the moves, and their Outcome after."""
+"""Define what a learner is handed in each step: a Turn before the moves, and an Outcome after."""
 
 from collections.abc import Collection, Mapping, Sequence
 from math import prod
@@ -11,7 +11,7 @@ from alife.errors import suggest
 from alife.extensions.calling import numbers
 from alife.extensions.data import data_named
 from alife.jit.draws import uniforms
-from alife.organisms.state import record_type, rows_at
+from alife.jit.structs import record_type, rows_at
 from alife.terms import N_DIRECTIONS, Array, Arrays, Record
 
 SELF = record_type(
@@ -28,6 +28,8 @@ SELF = record_type(
 
 
 def _column(name: str, doc: str) -> Any:
+    """Return a property that reads a copy of one field of `_rows`, with int8 widened."""
+
     def read(self: Any) -> Array:
         values = self._rows[name]
         return values.astype(np.int32 if values.dtype == np.int8 else values.dtype)
@@ -35,8 +37,8 @@ def _column(name: str, doc: str) -> Any:
     return property(read, doc=doc)
 
 
-class Equipment(NamedTuple):
-    """What is the same in all of a learner's turns."""
+class TurnConstants(NamedTuple):
+    """Holds the values that are the same in all of a learner's turns."""
 
     features: Sequence[str]
     constants: Mapping[str, float]  # the settings that do not evolve
@@ -46,17 +48,30 @@ class Equipment(NamedTuple):
 
 
 class Turn:
-    """One step for all of a learner's organisms. Every array has a row for each, in order of id."""
+    """A Turn holds what all of a learner's organisms see and remember in one step.
+
+    Every array has a row for each organism, in order of id, and `len(turn)` counts them.
+
+    - `observations`: float32[organism, direction, feature]. The directions are E, SE, S, W, NW and
+      N. The features are `alife.FEATURES`, and then the learner's `also_sees`.
+    - `memory[name]`: the organisms' own arrays, [organism, *shape], to be changed in place.
+    - `shared[name]`: an array of the whole label, which is read-only in `act`.
+    - `id`, `lineage`, `age`, `energy`, `level`, `speed`, `vision`, `size`, `neighbour`: facts about
+      the organisms, each [organism].
+    """
 
     id = _column("id", "Each organism's `unique_id`.")
-    lineage = _column("lineage", "The id of its first ancestor.")
-    age = _column("age", "The steps it has lived.")
-    energy = _column("energy", "Its energy before moving.")
-    level = _column("level", "Its level, from 1.")
-    speed = _column("speed", "The furthest it can move.")
-    vision = _column("vision", "The length of its rays.")
-    size = _column("n_cells", "The number of its cells.")
-    neighbour = _column("neighbour", "The row of the nearest fellow in sight, or -1.")
+    lineage = _column("lineage", "The id of each organism's first ancestor.")
+    age = _column("age", "The number of steps that each organism has lived.")
+    energy = _column("energy", "Each organism's energy before it moves.")
+    level = _column("level", "Each organism's level, from 1.")
+    speed = _column("speed", "The furthest that each organism can move in a step, in cells.")
+    vision = _column("vision", "The furthest that each organism can see, in cells.")
+    size = _column("n_cells", "The number of cells in each organism's body.")
+    neighbour = _column(
+        "neighbour",
+        "The row of the nearest organism in sight with the same learner and label, or -1.",
+    )
 
     def __init__(
         self,
@@ -65,13 +80,13 @@ class Turn:
         memory: Array,
         shared: Record,
         key: int,
-        equipment: Equipment,
+        fixed: TurnConstants,
     ) -> None:
         self.observations = observations  # float32[organism, direction, feature]
         self.memory = memory  # by name: [organism, ...]
         self.shared = shared  # by name
         self._rows = selves
-        self._key, self._own = key, equipment
+        self._key, self._fixed = key, fixed
         self._amounts: Arrays | None = {}  # by action, until they have been collected
         self._n_draws = 0
 
@@ -79,28 +94,31 @@ class Turn:
         return len(self._rows)
 
     def feature(self, name: str) -> Array:
-        """One feature of the observations: float32[organism, direction]."""
-        if name in self._own.features:
-            return self.observations[:, :, self._own.features.index(name)]
-        if name in self._own.senses:
+        """Return one feature of the observations, by its name: float32[organism, direction]."""
+        if name in self._fixed.features:
+            return self.observations[:, :, self._fixed.features.index(name)]
+        if name in self._fixed.senses:
             raise KeyError(f'to see "{name}", give the learner `also_sees = ["{name}"]`.')
-        raise KeyError(f'there is no feature "{name}". {suggest(name, self._own.features)}')
+        raise KeyError(f'there is no feature "{name}". {suggest(name, self._fixed.features)}')
 
     def setting(self, name: str) -> Array:
-        """Each organism's own value of one of the learner's settings."""
-        if name in self._own.constants:
-            return np.full(len(self), self._own.constants[name], np.float32)
+        """Return each organism's own value of one of the learner's settings: float32[organism]."""
+        if name in self._fixed.constants:
+            return np.full(len(self), self._fixed.constants[name], np.float32)
         return self.memory[name].copy()
 
     def file(self, name: str) -> Any:
-        """What was read from one of the learner's files."""
-        return data_named(name, self._own.data)
+        """Return the data of the file that the learner declares as `files[name]`."""
+        return data_named(name, self._fixed.data)
 
     def do(self, action: str, amounts: ArrayLike) -> None:
-        """Choose each organism's amount of a mechanism's action, in place of its reflex."""
+        """Choose how much of a mechanism's action each organism does, in place of its reflex.
+
+        `amounts` is [organism], or one number for all, from 0 to 1. Call this only in `act`.
+        """
         if self._amounts is None:
             raise TypeError("it is too late for this step's actions. Choose them in `act`.")
-        if action not in (actions := self._own.actions):
+        if action not in (actions := self._fixed.actions):
             hint = suggest(action, actions) if actions else "Add the mechanism that declares it."
             raise KeyError(f'this world has no action "{action}". {hint}')
         chosen = numbers("the amounts", amounts, len(self)).astype(np.float64)
@@ -109,13 +127,19 @@ class Turn:
         self._amounts[action] = chosen
 
     def random(self, *shape: int) -> Array:
-        """Fresh draws from [0, 1), shaped (organisms, *shape) and keyed by organism."""
+        """Return fresh uniform draws from [0, 1), shaped [organism, *shape].
+
+        They are keyed by the seed, the step and the organism's id, so a run can be repeated.
+        """
         draws = uniforms(self._key, self._rows["id"], prod(shape), self._n_draws)
         self._n_draws += prod(shape)
         return draws.reshape(len(self), *shape)
 
     def best(self, scores: ArrayLike) -> Array:
-        """The top direction of `scores[organism, direction]`, with ties broken at random."""
+        """Return each organism's top direction in `scores[organism, direction]`: int[organism].
+
+        Ties are broken at random.
+        """
         scores = np.asarray(scores)
         if np.isnan(scores).any():
             raise ValueError("the scores hold NaN")
@@ -124,20 +148,25 @@ class Turn:
 
 
 class Outcome:
-    """What came of a Turn, row for row."""
+    """An Outcome holds the results of the moves that were chosen in a Turn.
 
-    direction = _column("direction", "The direction that it chose.")
-    distance = _column("distance", "The distance that it chose.")
-    travelled = _column("travelled", "How far it got.")
-    eaten = _column("eaten", "The wild cells that it ate.")
-    reward = _column("reward", "The change in its energy over the step.")
-    energy = _column("energy", "Its energy now.")
-    died = _column("died", "Whether it has just died.")
+    Every array has a row for each organism, in the same order as the turn's. `direction`,
+    `distance`, `travelled`, `eaten`, `reward`, `energy` and `died` are each [organism], and
+    `observed` is [organism, feature].
+    """
+
+    direction = _column("direction", "The direction that each organism chose, from 0 to 5.")
+    distance = _column("distance", "The distance that each organism chose, in cells.")
+    travelled = _column("travelled", "The distance that each organism really moved, in cells.")
+    eaten = _column("eaten", "The number of wild cells that each organism ate.")
+    reward = _column("reward", "The change in each organism's energy over the step.")
+    energy = _column("energy", "Each organism's energy after the step.")
+    died = _column("died", "Whether each organism died in this step.")
 
     def __init__(self, moves: Array, observations: Array) -> None:
         self._rows, self._observations = rows_at(moves, np.arange(len(moves))), observations
 
     @property
     def observed(self) -> Array:
-        """The features of the direction that it chose: [organism, feature]."""
+        """Return the features of each organism's chosen direction: float32[organism, feature]."""
         return self._observations[np.arange(len(self._rows)), self._rows["direction"]]

@@ -1,1 +1,1 @@
-"""The log tables, and the recorder that fills them."""
+"""This package declares the log tables, and has the recorder that fills them from a world."""

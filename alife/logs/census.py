@@ -1,6 +1,7 @@
-"""Counting a world at each logged step, from within its compiled loop.
+"""Count a world at each logged step, from within its compiled loop.
 
-The counts of many steps gather here, so that the tables can be made of them all at once.
+The counts of one step are a sample. Many samples gather here, so that the tables can be made of
+them all at once.
 """
 
 import numpy as np
@@ -9,20 +10,19 @@ from alife.automaton.board import get_bits, row_start
 from alife.automaton.engine import Automaton
 from alife.automaton.geometry import locate
 from alife.jit.compiled import count_bits, inlined, kernel, lowest_bit, u32, u64
-from alife.jit.structs import Struct, array, constant, counter, link
+from alife.jit.structs import Struct, array, constant, counter, link, record_type
 from alife.laws.meals import FREE, MEAL, Meals
-from alife.organisms.body.cells import cells_of
-from alife.organisms.body.touching import n_own_neighbours
+from alife.organisms.body.cells import cells_of, n_own_neighbours
+from alife.organisms.field import CellField
 from alife.organisms.ledger import BOOKS, TALLY, Ledger
 from alife.organisms.population import Population
-from alife.organisms.state import Field, record_type
 from alife.terms import BY_BITING, N_LEVELS, ROLE_BITS, ROLES, Array, Record
 
 # An organism counts where its mean row is, and each of its cells where that cell is.
 COUNT = record_type(*((name, "i4") for name in ("organisms", "body_cells", "live_cells")))
 # An organism at a logged step. `sample` is that step's place among those that are held.
 MEMBER = record_type(
-    ("diet", "f8", BY_BITING),  # since the logged step before
+    ("diet", "f8", BY_BITING),  # the energy gained since the logged step before
     *((name, "i4") for name in ("sample", "account", "species")),
     *((name, "i2") for name in ("band", "learner", "body_rule", "own_neighbours")),
     *((name, "i1") for name in ("level", "mind_level", "n_cells")),
@@ -31,15 +31,17 @@ MEMBERS_AT_ONCE, BYTES_AT_ONCE, MAX_SAMPLES = 16_000, 2**20, 250
 
 
 class Census(Struct):
+    """A census holds the samples that have been taken since the recorder last emptied it."""
+
     automaton: Automaton = link()
-    field: Field = link()
+    field: CellField = link()
     population: Population = link()
     ledger: Ledger = link()
     meals: Meals = link()
     every: int = constant(int)
-    last_step: int = counter()  # that has been counted
+    last_step: int = counter()  # the last step that has been counted
     is_due: int = counter()
-    n: int = counter()  # samples are held, and each of the next arrays has a row for each
+    n: int = counter()  # how many samples are held. Each of the next arrays has a row for each.
     steps: Array = array(np.int64)
     by_row: Array = array(COUNT, 2)
     by_account: Array = array(COUNT, 2)  # a cell counts in the first account of its patch
@@ -57,7 +59,7 @@ class Census(Struct):
     eaten: Array = array(MEAL)
 
     def clear(self) -> None:
-        """Take new arrays, which fit the world as it is now."""
+        """Replace the arrays with empty ones, sized for the world's present organisms and genes."""
         books, rewards, height = self.ledger.books, self.ledger.by_band, self.field.grid.height
         n = min(max(BYTES_AT_ONCE // (books.nbytes + height * COUNT.itemsize), 1), MAX_SAMPLES)
         n_members = max(MEMBERS_AT_ONCE * bool(self.field.occupant.size), self.population.n)
@@ -77,6 +79,7 @@ class Census(Struct):
 
 @kernel
 def note_if_due(census: Census) -> None:
+    """Set `census.is_due` if this step is to be logged and has not been counted yet."""
     step = census.automaton.clock.step
     census.is_due = step % census.every == 0 and step > census.last_step
 
@@ -90,14 +93,17 @@ def _count_live_cells(census: Census, sample: int) -> None:
         for column in range(0, grid.width, 64):
             live = get_bits(board, row_start(grid, row), column + 1, min(64, grid.width - column))
             census.by_row[sample, row].live_cells += count_bits(live)
-            while live and field.terrain.size:
-                account = field.terrain[row * grid.width + column + lowest_bit(live)].first_account
+            while live and field.conditions.size:
+                account = field.conditions[
+                    row * grid.width + column + lowest_bit(live)
+                ].first_account
                 census.by_account[sample, account].live_cells += 1
                 live &= live - u64(1)
 
 
 @inlined
 def _copy_totals(census: Census, sample: int) -> None:
+    """Copy the ledger's running totals and the table of meals into a sample."""
     books, rewards = census.ledger.strip_books[0], census.ledger.strip_by_band[0]
     for account in range(books.size):
         census.books[sample, account] = books[account]
@@ -113,7 +119,11 @@ def _copy_totals(census: Census, sample: int) -> None:
 
 @kernel
 def begin_sample(census: Census) -> bool:
-    """Count the live cells, which must be on the automaton's board. It may first ask for room."""
+    """Begin a sample by counting the live cells and copying the ledger's running totals.
+
+    The live cells must be on the automaton's board. Return True, having done nothing, if the census
+    must first be emptied to make room.
+    """
     if (
         census.n == census.steps.size
         or census.n_members + census.population.n > census.members.size
@@ -129,6 +139,7 @@ def begin_sample(census: Census) -> bool:
 
 @inlined
 def _count_body(census: Census, sample: int, organism: Record) -> None:
+    """Add one organism and its cells to a sample's counts."""
     field, level, learner = census.field, u32(organism.level - 1), u32(organism.learner)
     census.by_row[sample, u32(organism.row)].organisms += 1
     census.by_account[sample, u32(organism.account)].organisms += 1
@@ -142,12 +153,13 @@ def _count_body(census: Census, sample: int, organism: Record) -> None:
         census.by_level[sample, band, level].body_cells += 1
         census.by_learner[sample, band, learner].body_cells += 1
         census.by_role[sample, band, field.roles[u32(cell)] & ROLE_BITS] += 1
-        if field.terrain.size:
-            census.by_account[sample, field.terrain[u32(cell)].first_account].body_cells += 1
+        if field.conditions.size:
+            census.by_account[sample, field.conditions[u32(cell)].first_account].body_cells += 1
 
 
 @inlined
-def _describe(field: Field, organism: Record, member: Record) -> None:
+def _describe(field: CellField, organism: Record, member: Record) -> None:
+    """Copy what the tables need to know of an organism into its record in `members`."""
     member.account, member.band, member.species = organism.account, organism.band, organism.species
     member.level = organism.level
     member.mind_level = organism.mind_level
@@ -160,7 +172,7 @@ def _describe(field: Field, organism: Record, member: Record) -> None:
 
 @kernel
 def count_organisms(census: Census) -> None:
-    """Complete the sample that has just been begun."""
+    """Add every organism to the newest sample's counts, and copy its details and genes."""
     population, sample = census.population, census.n - 1
     for slot in population.order[: population.n]:
         organism, index = population.table[u32(slot)], u64(census.n_members)

@@ -1,23 +1,25 @@
-"""Watching a world and taking each table's notes, until they are taken away as tables."""
+"""Record a running world for the log tables, until their rows are taken away to be stored."""
 
 import numpy as np
 import pyarrow as pa
 
-from alife.files.archive import by_field, fill
 from alife.jit.schedule import Call, Stage, in_parts
-from alife.laws.grow import show_automaton
+from alife.laws.grow import write_board
 from alife.logs.census import Census, begin_sample, count_organisms, note_if_due
-from alife.logs.samples import Samples, Setting
+from alife.logs.samples import Conditions, Samples
 from alife.logs.tables import LOG_TABLES
+from alife.mechanisms.engine import measures_of
 from alife.organisms.species import Variety
+from alife.store.archive import by_field, fill
 from alife.terms import Array, Arrays
-from alife.world.simulation import Simulation
-from alife.world.turnover import Turnover
+from alife.world.simulation import Simulation, Turnover
 
 ARRAY_BYTES = 128  # what an array takes before it holds anything
 
 
 class _Notes:
+    """The notes hold what has been recorded for each table, and count its bytes."""
+
     def __init__(self) -> None:
         self.by_table: dict[str, list[Arrays]] = {}
         self.n_bytes = 0
@@ -35,7 +37,10 @@ class _Notes:
 
 
 class Recorder:
-    """A logged step is counted as the next one opens, or by `observe` if that comes first."""
+    """A recorder watches one world, and gathers the rows of each log table.
+
+    A logged step is counted at the start of the next step, or by `observe` if that comes first.
+    """
 
     def __init__(self, world: Simulation) -> None:
         self._world, self._notes, scenario = world, _Notes(), world.scenario
@@ -44,12 +49,13 @@ class Recorder:
         )
         self._tables = [each for each in wanted if each.is_kept(scenario)]
         self._census = _census_of(world)
-        self._settings: list[Setting] = []  # one for each sample
-        self._habitable: tuple[Array, Array, Array] | None = None  # the rocks, and what they leave
+        self._conditions: list[Conditions] = []  # one for each sample
+        # The rocks that were last seen, and the habitable cells by row and by patch.
+        self._habitable: tuple[Array, Array, Array] | None = None
         # The ledger as it stood at the last regular row. A row's events are the change since.
         self._books = np.zeros_like(world.ledger.books)
         self._rewards = np.zeros_like(world.ledger.by_band)
-        world.be_observed(self)
+        world.set_observer(self)
         if any(table.at_deaths for table in self._tables):
             world.listen(self._note_deaths)
         if world.species:
@@ -57,34 +63,38 @@ class Recorder:
 
     @property
     def n_bytes(self) -> int:
+        """Return roughly how much memory the notes take."""
         return self._notes.n_bytes
 
     def begin(self) -> None:
-        """Log a run's first step. A branch opens with the species that it has from its trunk."""
+        """Log a run's first step. A branch starts with the species that it inherited."""
         if self._world.scenario.start.from_:
-            self._open_the_books()
+            self._start_branch_ledger()
         for number, variety in self._world.species.counted() if self._world.species else ():
             self._note_species(number, variety)
         self._take_sample()
         self.observe()
 
     def observe(self) -> None:
-        """Call this each time that the world has taken some steps."""
+        """Record the steps that the world has just taken. Call it each time that it advances."""
         for table in self._tables:
             if table.after_steps:
                 self._notes.add(table.name, table.after_steps(self._world))
         if self._world.step % self._census.every == 0 and self._world.step > self._census.last_step:
             self._take_sample()
-        self.note_setting()
+        self.note_conditions()
 
     def take_tables(self) -> dict[str, pa.Table]:
-        """Return everything recorded since the last call."""
+        """Return the rows recorded since the last call, as Arrow tables by name."""
         self._empty_census()
         notes, self._notes = self._notes, _Notes()
         return notes.joined(self._world)
 
     def tail(self) -> dict[str, pa.Table]:
-        """Return the rows that only hold if the run ends here. Call `take_tables` first."""
+        """Return the rows that are written only at a run's end, such as the survivors' in `lives`.
+
+        They are Arrow tables by name. Call `take_tables` first.
+        """
         world, before = self._world, (self._books, self._rewards, self._census.last_step)
         if world.step % self._census.every and world.step != world.scenario.start.step:
             self._take_sample()
@@ -96,34 +106,37 @@ class Recorder:
         return tables
 
     def arrays(self) -> Arrays:
-        """Return its part of a checkpoint."""
+        """Return the recorder's part of a checkpoint: the ledger as of the last logged row."""
         self._empty_census()
         return by_field("log/books", self._books) | by_field("log/by_band", self._all_rewards())
 
     def restore(self, arrays: Arrays) -> None:
+        """Restore the ledger's totals at the last logged row from a checkpoint's arrays."""
         fill(self.arrays(), arrays)
 
     def stages(self) -> list[Stage]:
+        """Return the stage that the world's compiled loop runs to take samples."""
         return [Stage("log", [Call(note_if_due, self._census), *self._counting()])]
 
-    def note_setting(self) -> None:
+    def note_conditions(self) -> None:
         """Note the climate and the rocks for the samples that have come since the last call."""
         world, climate = self._world, self._world.climate
-        if n_new := self._census.n - len(self._settings):
-            if self._habitable is None or self._habitable[0] is not world.ground.rocks:
-                self._habitable = world.ground.rocks, *_count_habitable(world)
+        if n_new := self._census.n - len(self._conditions):
+            if self._habitable is None or self._habitable[0] is not world.cell_grid.rocks:
+                self._habitable = world.cell_grid.rocks, *_count_habitable(world)
             rules = [band.rule for band in world.current.climate]
             of_rows = climate.light.copy(), climate.spores.copy(), climate.climate_of_row
-            self._settings += [Setting(*of_rows, rules, *self._habitable[1:])] * n_new
+            self._conditions += [Conditions(*of_rows, rules, *self._habitable[1:])] * n_new
 
     def make_way(self) -> None:
-        """Empty the census and leave it no room, so that it takes new arrays when next used."""
+        """Turn the census's samples into notes, and make it allocate new arrays when next used."""
         self._empty_census()
         self._census.steps = self._census.steps[:0]
 
     def _counting(self) -> list[Call]:
+        """Return the calls that take one sample. They run only while `census.is_due` is set."""
         world, census, due = self._world, self._census, self._census.view_of("is_due")
-        showing = in_parts(show_automaton, world.state, world.state.n_parts, when=due)
+        showing = in_parts(write_board, world.state, world.state.n_parts, when=due)
         has_life = bool(world.scenario.organisms)
         in_python = any(t.at_logged_step for t in self._tables)
         return [
@@ -139,38 +152,40 @@ class Recorder:
             call.make()
 
     def _empty_census(self) -> None:
+        """Turn the census's samples into notes for each table, and clear it."""
         census = self._census
         if census.n:
-            self.note_setting()
+            self.note_conditions()
             samples = Samples(
-                self._world, census, self._settings, (self._books, self._all_rewards())
+                self._world, census, self._conditions, (self._books, self._all_rewards())
             )
             for table in self._tables:
                 if table.of_samples:
                     self._notes.add(table.name, table.of_samples(samples))
             self._books = census.books[census.n - 1].copy()
             self._rewards = census.rewards[census.n - 1].copy()
-        self._settings = []
+        self._conditions = []
         census.clear()
 
-    def _open_the_books(self) -> None:
-        """A branch's first row counts no events, and has the energy that it starts with as born."""
+    def _start_branch_ledger(self) -> None:
+        """Make a branch's first row show no births or deaths, and its energy as `in_born`."""
         ledger, organisms = self._world.ledger, self._world.population.organisms
         self._books, self._rewards = ledger.books.copy(), ledger.by_band.copy()
         held = np.bincount(organisms["account"], organisms["energy"], len(self._books))
         self._books["born"] -= held
 
     def _all_rewards(self) -> Array:
-        """With zeros for any learner that has come since the last row."""
+        """Return the reward totals at the last row, with zeros for learners added since."""
         if self._rewards.shape != self._world.ledger.by_band.shape:
             earlier, self._rewards = self._rewards, np.zeros_like(self._world.ledger.by_band)
             self._rewards[:, : earlier.shape[1]] = earlier
         return self._rewards
 
     def _note_step(self) -> None:
+        measures = measures_of(self._world, self._world.mechanisms)
         for table in self._tables:
             if table.at_logged_step:
-                self._notes.add(table.name, table.at_logged_step(self._world))
+                self._notes.add(table.name, table.at_logged_step(self._world, measures))
 
     def _note_species(self, number: int, variety: Variety) -> None:
         for table in self._tables:
@@ -185,7 +200,7 @@ class Recorder:
 
 def _census_of(world: Simulation) -> Census:
     census = Census()
-    census.automaton = world.ground.automaton
+    census.automaton = world.cell_grid.automaton
     census.field = world.field
     census.population = world.population
     census.ledger, census.meals = world.ledger, world.meals
@@ -195,9 +210,9 @@ def _census_of(world: Simulation) -> Census:
 
 
 def _count_habitable(world: Simulation) -> tuple[Array, Array]:
-    """Return the cells that are not rock in each row, and in each patch."""
-    is_habitable, by_patch = ~world.ground.rocks, np.zeros(0, np.int64)
-    if world.land:
-        patches = world.land.patches
+    """Return the number of cells that are not rock in each row, and in each patch."""
+    is_habitable, by_patch = ~world.cell_grid.rocks, np.zeros(0, np.int64)
+    if world.region_grid:
+        patches = world.region_grid.patches
         by_patch = np.bincount(patches.of_cell[is_habitable.ravel()], minlength=len(patches.area))
     return np.count_nonzero(is_habitable, axis=1), by_patch

@@ -1,4 +1,4 @@
-"""A world at some logged steps, with the counts that several tables need."""
+"""Present the census's samples to the tables, with the sums that several of them need."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,14 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from alife.logs.census import Census
-from alife.logs.rows import named
-from alife.logs.table import CELL_COUNTS
+from alife.logs.table import CELL_COUNTS, names_at
 from alife.terms import Array, Arrays
 from alife.world.simulation import Simulation
 
 
-class Setting(NamedTuple):
-    """What only changes between calls of the compiled loop, and so is not counted in it."""
+class Conditions(NamedTuple):
+    """Conditions are the climate and rocks at a logged step. No kernel changes them."""
 
     light: Array  # [row]
     spores: Array
@@ -25,19 +24,27 @@ class Setting(NamedTuple):
 
 
 class Samples:
-    """Each array has a first dimension for the samples, but for those of the `members`."""
+    """Samples hold a world's counts at several logged steps.
+
+    The first dimension of each array is the sample. The exceptions are `members` and `genes`, which
+    have a row for each organism in each sample, and `meals`, of which each sample has `n_meals`.
+    """
 
     def __init__(
         self,
         world: Simulation,
         census: Census,
-        settings: Sequence[Setting],
+        conditions: Sequence[Conditions],
         before: tuple[Array, Array],
     ) -> None:
-        """`before` has the ledger's `books` and `by_band` as they stood at the row before."""
+        """Wrap the samples that a census holds.
+
+        `before` has the ledger's running totals, `books` and `by_band`, at the logged step before
+        the first sample.
+        """
         self.world = world
-        self.settings = settings
-        self.bands = named(world.climate.names)
+        self.conditions = conditions
+        self.bands = names_at(world.climate.names)
         n = census.n
         self.steps = census.steps[:n]
         self.by_row = census.by_row[:n]
@@ -55,15 +62,16 @@ class Samples:
         self.books = _changes(before[0].reshape(by_place[1:]), census.books[:n].reshape(by_place))
         self.rewards = _changes(before[1], census.rewards[:n])  # [sample, band, learner]
 
-    def of_settings(self, name: str) -> Array:
-        return np.array([getattr(setting, name) for setting in self.settings])
+    def condition(self, name: str) -> Array:
+        """Return one field of the `Conditions`, with a row for each sample."""
+        return np.array([getattr(each, name) for each in self.conditions])
 
-    def between(self, edges: Array) -> Arrays:
-        """Return counts for the stretches of rows between these edges: [sample, stretch]."""
+    def counts_between(self, edges: Array) -> Arrays:
+        """Return each of CELL_COUNTS for the strips between these rows, as [sample, strip]."""
         return dict(zip(CELL_COUNTS, np.diff(self._totals_above[..., edges]), strict=True))
 
     def groups(self, *facts: Array) -> tuple[Array, Array, Array]:
-        """Group the members by sample and then by these facts, which are whole numbers.
+        """Group the organisms in `members` by sample and then by each array of whole numbers.
 
         Return one member of each group, the group of each member, and each group's size.
         """
@@ -78,16 +86,18 @@ class Samples:
 
     @cached_property
     def _totals_above(self) -> Array:
+        """Return each of CELL_COUNTS summed over the rows above: [count, sample, row]."""
         by_row = self.by_row
         counts = np.zeros((len(CELL_COUNTS), len(by_row), by_row.shape[1] + 1), np.int64)
         counts[0, :, 1:] = self.world.field.grid.width
-        counts[1, :, 1:] = self.of_settings("habitable_by_row")
+        counts[1, :, 1:] = self.condition("habitable_by_row")
         counts[2, :, 1:] = by_row["live_cells"] - by_row["body_cells"]
         counts[3, :, 1:], counts[4, :, 1:] = by_row["body_cells"], by_row["organisms"]
         return counts.cumsum(axis=2)
 
 
 def _changes(before: Array, totals: Array) -> Arrays:
+    """Return how much each field of some running totals grew from one sample to the next."""
     return {
         name: np.diff(totals[name], axis=0, prepend=before[name][None])
         for name in totals.dtype.names or ()

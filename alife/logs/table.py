@@ -1,22 +1,23 @@
-"""How a log table is declared. Its writer and its readers both go by the one declaration."""
+"""Define how a log table is declared. Its writer and its readers both go by the declaration."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from alife.terms import Array, Arrays
 
-if TYPE_CHECKING:  # readers must not have to load the kernels
+if TYPE_CHECKING:
     from alife.logs.samples import Samples
     from alife.organisms.species import Variety
-    from alife.scenario.schema.scenario import Scenario
-    from alife.world.simulation import Simulation
-    from alife.world.turnover import Turnover
+    from alife.scenario.keys.scenario import Scenario
+    from alife.world.simulation import Simulation, Turnover
 
 
 class Column(NamedTuple):
+    """A column declares its Arrow type, how it marks a missing value, and its categories."""
+
     type: pa.DataType
     null: int | None = None  # the whole number that a writer gives for none, as NaN is for floats
     # For text: the categories that pandas gets, or "bands", "regions" or "learners" for a batch's.
@@ -31,27 +32,33 @@ REGION = Column(pa.string(), categories="regions")
 LEARNER = Column(pa.string(), categories="learners")
 GENE = Column(pa.float32())  # a column that is not declared is one of these
 
-HABITABLE = "habitable_cells"  # those that are not rock
-CELL_COUNTS = ("area", HABITABLE, "wild_cells", "body_cells", "organisms")  # of any place
+HABITABLE = "habitable_cells"  # the column of cells that are not rock
+CELL_COUNTS = ("area", HABITABLE, "wild_cells", "body_cells", "organisms")  # logged by place
 
 
 def concatenated(notes: list[Arrays], world: "Simulation") -> Arrays:
+    """Return a table's columns, by concatenating the arrays of the same name in its notes."""
     return {name: np.concatenate([note[name] for note in notes]) for name in notes[0]}
 
 
 class Table(NamedTuple):
-    """A table is made of notes, taken at various moments and joined at each checkpoint.
+    """A table declares its columns, and the functions that fill them from a running world.
 
-    A note is a dict of arrays, or None. By default its arrays are already the columns.
+    Each function is called at its own kind of moment, and returns a note: a dict of arrays, or
+    None. At each checkpoint, `join` makes columns of the notes. By default their arrays are already
+    the columns.
     """
 
     name: str
     summary: str
     keys: tuple[str, ...]  # the columns that identify a row of one run
     columns: Mapping[str, Column]
-    of_samples: Callable[["Samples"], Arrays | None] | None = None  # of many logged steps at once
-    at_logged_step: Callable[["Simulation"], Arrays | None] | None = None  # which leaves the loop
-    after_steps: Callable[["Simulation"], Arrays | None] | None = None  # of those last taken
+    # Takes many logged steps at once, as the compiled loop counted them.
+    of_samples: Callable[["Samples"], Arrays | None] | None = None
+    # Takes the world and its mechanisms' measures. It is slower, since it must leave that loop.
+    at_logged_step: Callable[["Simulation", Arrays], Arrays | None] | None = None
+    # Takes the world each time that it has been advanced, by one step or many.
+    after_steps: Callable[["Simulation"], Arrays | None] | None = None
     at_speciation: Callable[[int, "Variety", "Simulation"], Arrays] | None = None
     at_deaths: Callable[["Turnover", "Simulation"], Arrays | None] | None = None
     at_end: Callable[["Simulation"], Arrays | None] | None = None
@@ -64,6 +71,7 @@ class Table(NamedTuple):
         return pa.schema({name: column.type for name, column in self.columns.items()})
 
     def to_arrow(self, columns: Arrays) -> pa.Table:
+        """Return these columns as an Arrow table. An undeclared one is stored as a float32 gene."""
         undeclared = {name: GENE for name in columns if name not in self.columns}
         wanted = {**self.columns, **undeclared}
         return pa.table({name: _arrow(columns[name], each) for name, each in wanted.items()})
@@ -74,3 +82,27 @@ def _arrow(values: Array, column: Column) -> pa.Array:
         return values
     missing = None if column.null is None else values == column.null
     return pa.array(np.ascontiguousarray(values), column.type, missing, from_pandas=True)
+
+
+def names_at(names: Sequence[str], indices: Any = slice(-1)) -> Array:
+    """Return the names at these indices, with None for -1. By default, return them all."""
+    return np.array([*names, None], object)[indices]
+
+
+def arrow_names_at(names: Sequence[str | None], indices: Array) -> Array:
+    """Return the names at these indices as an Arrow array, which is quicker for a long column."""
+    return pa.array([*names, None], pa.string()).take(indices % (len(names) + 1))
+
+
+def long_form(axes: Mapping[str, Any], columns: Arrays) -> Arrays:
+    """Return a table's columns, with a row for each combination of the values of `axes`.
+
+    Each array in `columns` has a dimension for each axis, and is flattened.
+    """
+    rows, n_before, n_after = {}, 1, next(iter(columns.values())).size
+    for name, values in axes.items():
+        values = np.atleast_1d(values)
+        n_after //= len(values)
+        rows[name] = values[None].repeat(n_after, axis=1).repeat(n_before, axis=0).ravel()
+        n_before *= len(values)
+    return rows | {name: values.ravel() for name, values in columns.items()}

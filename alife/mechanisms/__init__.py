@@ -1,1 +1,1 @@
-"""Constants and measurements that a scenario adds to the step."""
+"""Run mechanisms, which are the laws and measurements that a scenario adds to the step."""

@@ -1,4 +1,4 @@
-"""Running a world's mechanisms: their state, and the checks on what they do."""
+"""Run a world's mechanisms: keep their state, and check what they do."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -6,26 +6,24 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from alife.errors import MechanismError
-from alife.extensions.additions import Addition, by_name
-from alife.extensions.calling import Caller, name_the_step, numbers
+from alife.extensions.additions import Addition, unique_names
+from alife.extensions.calling import Caller, add_step_to_message, numbers
 from alife.extensions.data import read_data
 from alife.extensions.declarations import State
 from alife.extensions.loose_state import LooseState
-from alife.extensions.memory import Layout, Memory, renew, start_all
-from alife.files.archive import fill
+from alife.extensions.memory import Memory, RowLayout, renew, start_all
 from alife.jit import draws
 from alife.jit.schedule import Call
 from alife.mechanisms import finding
 from alife.mechanisms.fields import spread_and_fade
-from alife.mechanisms.now import ActingNow, Belongings, Now
+from alife.mechanisms.now import ActingNow, MechanismState, Now
 from alife.mechanisms.protocol import Mechanism
 from alife.mechanisms.reflexes import react, senses_of
-from alife.scenario.schema.code_names import is_own
-from alife.scenario.schema.mechanisms import MechanismEntry
+from alife.scenario.keys.code import MechanismEntry, is_own
+from alife.store.archive import fill
 from alife.terms import PHASES, Array, Arrays
 
 if TYPE_CHECKING:
-    from alife.world.parts import Parts
     from alife.world.simulation import Simulation
 
 _HOW_TO_ACT = (
@@ -35,9 +33,12 @@ _HOW_TO_ACT = (
 
 
 class RunningMechanism:
-    """Its draws are keyed by its label, so no other mechanism can shift them."""
+    """Runs one mechanism in one world: it keeps the declared state, and checks each call.
 
-    def __init__(self, entry: MechanismEntry, world: "Parts") -> None:
+    The random draws are keyed by the mechanism's label, so no other mechanism can shift them.
+    """
+
+    def __init__(self, entry: MechanismEntry, world: "Simulation") -> None:
         self.label, self._population, self._seed = str(entry.label), world.population, world.seed
         self._prefix = f"mechanisms/{self.label}"
         self._caller = Caller(f'mechanism "{self.label}"', MechanismError, _HOW_TO_ACT)
@@ -49,20 +50,22 @@ class RunningMechanism:
         self._genes = finding.genes_of(entry, kind)
         first = self._population.add_genes(self._genes).start
         self._gene_columns = {name: n for n, name in enumerate(finding.all_genes(kind), first)}
-        self._shared_layout = Layout(kind.shared)
+        self._shared_layout = RowLayout(kind.shared)
         self._shared = self._shared_layout.new_row(self._key("shared", 0))
-        self._laws = kind.fields
-        self.fields = {name: np.zeros(world.field.grid[:2], np.float32) for name in self._laws}
+        self._declared_fields = kind.fields
+        self.fields = {
+            name: np.zeros(world.field.grid[:2], np.float32) for name in self._declared_fields
+        }
         self._actions = kind.actions
         self._sensed_memory = [name for name in senses_of(kind) if name in kind.memory]
         amounts = {name: State(start=each.start) for name, each in self._actions.items()}
-        layout = Layout({**kind.memory, **amounts})
+        layout = RowLayout({**kind.memory, **amounts})
         self._memory = Memory(layout, self._population, world.clock, f"{self._prefix}/memory")
         self.set_inheritance(float(world.biology.inherit))
         self.applies = kind.apply is not Mechanism.apply
 
     def join(self) -> None:
-        """Give its starting memory to all who are in a world that it is added to."""
+        """Give starting memory to every organism, when the mechanism joins a living world."""
         if self._population.n:
             self._memory.make_room(0)
             start_all(self._memory)
@@ -76,7 +79,7 @@ class RunningMechanism:
         finding.check_change(self.label, type(self.mechanism), name, value)
 
     def follow(self, entry: MechanismEntry) -> None:
-        """Take the values of its settings from the scenario."""
+        """Take the values of the mechanism's settings from its entry in the scenario."""
         self._settings = {
             name: entry.settings.get(name, each.start)
             for name, each in self.mechanism.settings.items()
@@ -86,7 +89,7 @@ class RunningMechanism:
         self._memory.inherit = inherit
 
     def react(self, action: Addition, world: "Simulation") -> None:
-        """Let each organism's reflex choose, by what it has seen if it takes a turn."""
+        """Set an action's amount for each organism from its reflex and what it saw in this step."""
         kind, genes, learners = type(self.mechanism), self._population.genes, world.learners
         heeded = finding.features_heeded(
             kind, self._actions[action.name], action.mechanism, world.additions.senses
@@ -99,13 +102,14 @@ class RunningMechanism:
         self.actions[action.name][slots] = amounts[slots]
 
     def apply(self, world: "Simulation") -> None:
+        """Call the mechanism's `apply`, refuse any NaN it left, and spread and fade its fields."""
         step = world.step + 1
         light_is_to_come = PHASES.index(self.mechanism.after) < PHASES.index("live")
-        now = ActingNow(world, self._belongings(), step, self._key("apply", step), light_is_to_come)
+        now = ActingNow(world, self._state(), step, self._key("apply", step), light_is_to_come)
         if self._caller.call("apply", self.mechanism.apply, now) is not None:
             problem = f"returned something, which nothing would use. {_HOW_TO_ACT}"
             raise self._caller.error_in(self.mechanism.apply, problem)
-        now._keep_memory()
+        now._store_memory()
         for group, rows in (("memory", now.memory), ("shared", self._shared)):
             for name in getattr(self.mechanism, group):
                 if np.isnan(rows[name]).any():
@@ -114,9 +118,9 @@ class RunningMechanism:
                     )
         for name, values in self.fields.items():
             self._check_finite(f'the field "{name}"', values)
-            shares = (self._laws[name].spread, self._laws[name].decay)
+            shares = (self._declared_fields[name].spread, self._declared_fields[name].decay)
             spread, decay = (self._settings[n] if isinstance(n, str) else n for n in shares)
-            spread_and_fade(world.field.grid, world.ground.rocks, values, spread, decay)
+            spread_and_fade(world.field.grid, world.cell_grid.rocks, values, spread, decay)
         for name in self._sensed_memory:
             self._check_finite(f'memory["{name}"], which is a sense', now.memory[name])
 
@@ -125,9 +129,9 @@ class RunningMechanism:
             raise self._caller.error_in(self.mechanism.apply, f"left NaN or infinity in {what}.")
 
     def measure(self, world: "Simulation") -> dict[str, Array]:
-        """Each value is of shape () or (organisms,). One that there is none of now is NaN."""
+        """Return the mechanism's measures, each of shape () or (organisms,). None becomes NaN."""
         method = self.mechanism.measure
-        now = Now(world, self._belongings(), world.step, self._key("measure", world.step))
+        now = Now(world, self._state(), world.step, self._key("measure", world.step))
         found = self._caller.call("measure", method, now)
         if not isinstance(found, Mapping) or not all(isinstance(n, str) and n for n in found):
             problem = f'must return a dict like {{"name": values}}, not {found!r:.60}.'
@@ -139,15 +143,19 @@ class RunningMechanism:
 
     @property
     def memory(self) -> Arrays:
-        """Views, by slot."""
+        """Return a view of each declared memory, indexed by slot."""
         return {name: self._memory.rows[name] for name in self.mechanism.memory}
 
     @property
     def actions(self) -> Arrays:
-        """Views of the amounts that were last chosen, by slot. They are inherited as memory is."""
+        """Return a view, by slot, of how much of each action every organism last chose.
+
+        The amounts are inherited as memory is.
+        """
         return {name: self._memory.rows[name] for name in self._actions}
 
     def arrays(self) -> Arrays:
+        """Return the memory, shared arrays and fields, under their names in a checkpoint."""
         shared = {
             f"{self._prefix}/shared/{n}": v
             for n, v in self._shared_layout.views(self._shared).items()
@@ -158,6 +166,7 @@ class RunningMechanism:
         return {f"{self._prefix}/fields/{name}": each for name, each in self.fields.items()}
 
     def restore(self, arrays: Arrays) -> None:
+        """Load the state that `arrays` saved, or refuse a checkpoint with other declarations."""
         with self._caller.restoring():
             if "organisms/id" in arrays:
                 self._memory.restore(f"{self._prefix}/memory", arrays)
@@ -169,15 +178,16 @@ class RunningMechanism:
             ):
                 raise KeyError
 
-    def _belongings(self) -> Belongings:
+    def _state(self) -> MechanismState:
         state = (self._memory.rows, self._shared, self.fields, self.actions)
-        return Belongings(*state, self._settings, self._gene_columns, self._data)
+        return MechanismState(*state, self._settings, self._gene_columns, self._data)
 
     def _key(self, purpose: str, step: int) -> int:
         return draws.key_for(self._seed, step, draws.named(f"{self._prefix}/{purpose}"))
 
 
 def _measured(name: str, value: Any, n: int) -> Array:
+    """Return one value from `measure` as float64, or raise a ValueError if it is not valid."""
     if value is None:
         return np.array(np.nan)
     values = numbers(f'the values of "{name}"', value, n).astype(np.float64)
@@ -190,11 +200,14 @@ def _measured(name: str, value: Any, n: int) -> Array:
 
 
 def measures_of(world: "Simulation", mechanisms: Sequence[RunningMechanism]) -> dict[str, Array]:
-    """Where two mechanisms use one name, each gets its label in front: `flu.sick`."""
+    """Return the measures of all these mechanisms, by name.
+
+    Where two mechanisms use the same name, each puts its label in front, as in `flu.sick`.
+    """
     try:
         found = [each.measure(world) for each in mechanisms]
     except MechanismError as error:
-        name_the_step(error, world.step)
+        add_step_to_message(error, world.step)
         raise
-    named = by_name([each.label for each in mechanisms], found)
+    named = unique_names([each.label for each in mechanisms], found)
     return {name: found[index][own_name] for name, (index, own_name) in named.items()}

@@ -1,4 +1,4 @@
-"""A mechanism's fields: how they spread and fade, and what bodies leave in them."""
+"""Spread and fade a mechanism's fields, and read and add to them under bodies."""
 
 import numpy as np
 
@@ -11,7 +11,11 @@ TRACE = 1e-20  # less counts as none, since processors are very slow with far sm
 
 
 def spread_and_fade(grid: Grid, rocks: Array, values: Array, spread: float, decay: float) -> None:
-    """What would go to a rock or over an open edge stays. Links are mutual, so none is lost."""
+    """Diffuse a field by one step and then decay it, in place.
+
+    A cell keeps the share that would go to a rock or over an open edge. Every cell is its
+    neighbours' neighbour, so spreading conserves the total.
+    """
     given = (grid, rocks.ravel(), values.flatten(), f32(spread / N_DIRECTIONS), f32(1 - decay))
     _spread_inland(*given, values.ravel())
     _spread_at_edges(*given, values.ravel())
@@ -28,7 +32,10 @@ def _faded(value: float, kept: float, is_rock: bool) -> float:
 def _spread_inland(
     grid: Grid, rocks: Array, old: Array, share: float, kept: float, new: Array
 ) -> None:
-    """It goes straight through the ends of the rows, which `_spread_at_edges` puts right."""
+    """Spread and fade a field from `old` into `new`, in all rows but the first and the last.
+
+    The cells at the ends of each row come out wrong, and `_spread_at_edges` overwrites them.
+    """
     for cell in range(grid.width + 1, old.size - grid.width - 1):
         own, gain = old[u64(cell)], f32(0)
         for heading in range(N_DIRECTIONS):
@@ -51,6 +58,7 @@ def _gain_at_edge(grid: Grid, rocks: Array, old: Array, cell: int) -> float:
 def _spread_at_edges(
     grid: Grid, rocks: Array, old: Array, share: float, kept: float, new: Array
 ) -> None:
+    """Spread and fade the cells on the grid's border, whose neighbours depend on the topology."""
     for row in range(grid.height):
         stride = max(grid.width - 1, 1) if 0 < row < grid.height - 1 else 1
         for cell in range(row * grid.width, (row + 1) * grid.width, stride):
@@ -60,7 +68,7 @@ def _spread_at_edges(
 
 @kernel
 def deposit(organisms: Array, slots: Array, amounts: Array, values: Array) -> None:
-    """Each amount is shared evenly among a body's cells."""
+    """Add each organism's amount to a field, shared evenly among its body's cells."""
     for place in range(slots.size):
         organism = organisms[slots[place]]
         for cell in cells_of(organism):

@@ -1,24 +1,27 @@
-"""From a mechanism's name to its class, checked against the protocol and the scenario."""
+"""Load a mechanism's class by name, and check it against the protocol and the scenario."""
 
 import inspect
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from alife.errors import InputError, suggest
-from alife.extensions.additions import Addition, Additions, by_name
+from alife.extensions.additions import Addition, Additions, unique_names
 from alife.extensions.declarations import Action, Field
 from alife.extensions.loading import check_settings, declaration_problem, find_class
 from alife.mechanisms.protocol import Mechanism
 from alife.mechanisms.reflexes import heeded_by, reflex_genes, senses_of
-from alife.organisms.genes import Gene
-from alife.scenario.schema.mechanisms import MechanismEntry
+from alife.organisms.traits.genes import Gene
+from alife.scenario.keys.code import MechanismEntry
 from alife.scenario.timeline.changes import GENES_STAY
 from alife.settings import Setting
 from alife.terms import FEATURES, SENSES
 
 
 def find_mechanism(name: str, settings: Mapping[str, float]) -> type[Mechanism]:
-    """`settings` may also give genes their starting values."""
+    """Return the class of a mechanism, or refuse it if its declarations or `settings` are wrong.
+
+    `settings` may also give genes their starting values.
+    """
     kind = find_class(name, Mechanism, "alife.mechanisms.builtin")
     problem = _method_problem(kind) or declaration_problem(
         kind, genes=Setting, fields=Field, actions=Action
@@ -30,11 +33,12 @@ def find_mechanism(name: str, settings: Mapping[str, float]) -> type[Mechanism]:
 
 
 def all_genes(kind: type[Mechanism]) -> dict[str, Setting]:
+    """Return the genes that a mechanism declares, and those of its actions' reflexes."""
     return {**kind.genes, **reflex_genes(kind)}
 
 
 def check_change(label: str, kind: type[Mechanism], name: str, value: float) -> None:
-    """Whether a setting can take this value in a living world."""
+    """Refuse a change in mid-run to a gene, to an unknown setting, or to a value out of limits."""
     if name in all_genes(kind):
         raise InputError(
             f"mechanisms.{label}.settings.{name} cannot change in a living world: {GENES_STAY}"
@@ -53,6 +57,7 @@ def _method_problem(kind: type[Mechanism]) -> str | None:
 
 
 def _addition_problems(kind: type[Mechanism]) -> Iterator[str | None]:
+    """Yield whatever is wrong with a mechanism's senses, fields and actions."""
     fields, actions = kind.fields, kind.actions
     if not isinstance(kind.senses, list | tuple):
         yield '`senses` must be a list of names, like ["scent"].'
@@ -77,6 +82,7 @@ def _addition_problems(kind: type[Mechanism]) -> Iterator[str | None]:
 
 
 def genes_of(entry: MechanismEntry, kind: type[Mechanism]) -> list[Gene]:
+    """Return a mechanism's genes, with the names and starting values that its entry gives them."""
     return [
         Gene(
             f"{entry.label}_{name}",
@@ -89,9 +95,10 @@ def genes_of(entry: MechanismEntry, kind: type[Mechanism]) -> list[Gene]:
 
 
 def additions_of(entries: Sequence[MechanismEntry]) -> Additions:
+    """Return the senses and actions that these mechanisms add to a world."""
     labels = [str(entry.label) for entry in entries]
     kinds = [find_mechanism(entry.name, entry.settings) for entry in entries]
-    senses = by_name(labels, map(senses_of, kinds), taken=(*FEATURES, *SENSES))
+    senses = unique_names(labels, map(senses_of, kinds), taken=(*FEATURES, *SENSES))
     actions = [kind.actions for kind in kinds]
     offered, heeded = (*FEATURES, *SENSES, *senses), []
     for index, kind in enumerate(kinds):
@@ -102,12 +109,16 @@ def additions_of(entries: Sequence[MechanismEntry]) -> Additions:
                 f'mechanism "{labels[index]}": an action heeds "{name}", which nothing can sense '
                 f"here. {suggest(name, offered)}"
             )
-    return Additions(senses, by_name(labels, actions), tuple(heeded))
+    return Additions(senses, unique_names(labels, actions), tuple(heeded))
 
 
 def features_heeded(
     kind: type[Mechanism], action: Action, index: int, senses: Mapping[str, Addition]
 ) -> list[str]:
-    """As the world names them, when it is the world's mechanism number `index`."""
+    """Return the names of the features that an action's reflex depends on.
+
+    A sense of this mechanism gets the name that it has in the world, which may begin with the
+    label. `index` is the mechanism's place in the scenario's list.
+    """
     own = {each.name: name for name, each in senses.items() if each.mechanism == index}
     return [own.get(name, name) for name in heeded_by(kind, action)]

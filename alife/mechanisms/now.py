@@ -1,4 +1,4 @@
-"""What a mechanism is handed: the world at one moment, and the ways to act on it."""
+"""Define `Now`, through which a mechanism reads the world at one moment and acts on it."""
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from alife.automaton.projection import latitudes_of_rows
 from alife.errors import suggest
 from alife.extensions.calling import numbers
 from alife.extensions.data import data_named
 from alife.jit.draws import uniforms
-from alife.latitude import latitudes_of_rows
+from alife.jit.structs import put_rows, rows_at
 from alife.mechanisms import fields
 from alife.organisms import ledger
-from alife.organisms.body.touching import contacts
-from alife.organisms.state import put_rows, rows_at
-from alife.scenario.schema.geography import ELSEWHERE
+from alife.organisms.body.cells import contacts
+from alife.scenario.keys.geography import ELSEWHERE
 from alife.terms import ALIVE, KILLED, NOBODY, STARVED, Array, Arrays, Record
 
 if TYPE_CHECKING:
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 
 
-class Belongings(NamedTuple):
-    """What is one mechanism's own."""
+class MechanismState(NamedTuple):
+    """Holds the arrays, settings and data that belong to one mechanism."""
 
     memory: Array  # by slot
     shared: Array  # one row
@@ -38,8 +38,8 @@ class Belongings(NamedTuple):
     data: Mapping[str, Any]
 
 
-def _seen(read: Callable[["Now"], Array], doc: str) -> Any:
-    """Read afresh each time, so that it shows what the mechanism has just done."""
+def _array_property(read: Callable[["Now"], Array], doc: str) -> Any:
+    """Return a read-only property. It is not cached, so it shows the mechanism's own changes."""
     return property(lambda self: _read_only(read(self)), doc=doc)
 
 
@@ -49,7 +49,8 @@ def _read_only(array: Array) -> Array:
     return view
 
 
-def _declared(kind: str, name: str, among: Mapping[str, Value]) -> Value:
+def _look_up(kind: str, name: str, among: Mapping[str, Value]) -> Value:
+    """Return `among[name]`, or raise a KeyError that suggests a similar name."""
     if name not in among:
         hint = suggest(name, among) if among else f"Declare it in `{kind}s`."
         raise KeyError(f'there is no {kind} "{name}". {hint}')
@@ -57,35 +58,60 @@ def _declared(kind: str, name: str, among: Mapping[str, Value]) -> Value:
 
 
 class Now:
-    """The world as `measure` sees it. Arrays have a row for each organism, in order of id."""
+    """Shows the world to a mechanism. Arrays have a row for each organism, in order of id.
 
-    id = _seen(lambda now: now._column("id"), "Each organism's `unique_id`.")
-    lineage = _seen(lambda now: now._column("lineage"), "The id of its first ancestor.")
-    level = _seen(lambda now: now._column("level"), "Its level, from 1.")
-    mind_level = _seen(
-        lambda now: now._column("mind_level").astype(np.int32), "Its mind's, or its level again."
+    `step` is the number of this step, and `len(now)` is the number of organisms. The methods that
+    change the world work only in `apply`.
+    """
+
+    id = _array_property(lambda now: now._column("id"), "Each organism's `unique_id`.")
+    lineage = _array_property(
+        lambda now: now._column("lineage"), "The id of each organism's first ancestor."
     )
-    size = _seen(lambda now: now._column("n_cells"), "The number of its cells.")
-    energy = _seen(lambda now: now._column("energy"), "Its energy.")
-    row = _seen(lambda now: now._column("row"), "The mean row of its cells as the step began.")
-    age = _seen(
-        lambda now: np.maximum(now._world.step - now._column("born"), 0), "The steps it has lived."
+    level = _array_property(lambda now: now._column("level"), "Each organism's level, from 1.")
+    mind_level = _array_property(
+        lambda now: now._column("mind_level").astype(np.int32),
+        "The level of each organism's mind, or its own level where the two are not separate.",
     )
-    latitude = _seen(lambda now: now._latitudes(), "That row's, in degrees north.")
-    band = _seen(
-        lambda now: np.array(now._world.climate.names)[now._column("band")], "The name of its band."
+    size = _array_property(
+        lambda now: now._column("n_cells"), "The number of each organism's cells."
     )
-    region = _seen(lambda now: now._regions(), "The name of its region, or `elsewhere`.")
-    light = _seen(lambda now: now._climate("light"), "The light where it is.")
-    spores = _seen(lambda now: now._climate("spores"), "The chance of a spore there.")
-    learner = _seen(
+    energy = _array_property(lambda now: now._column("energy"), "Each organism's energy.")
+    row = _array_property(
+        lambda now: now._column("row"), "The mean row of each organism's cells as the step began."
+    )
+    age = _array_property(
+        lambda now: np.maximum(now._world.step - now._column("born"), 0),
+        "The number of steps that each organism has lived.",
+    )
+    latitude = _array_property(
+        lambda now: now._latitudes(), "The latitude of each organism's `row`, in degrees north."
+    )
+    band = _array_property(
+        lambda now: np.array(now._world.climate.names)[now._column("band")],
+        "The name of each organism's band.",
+    )
+    region = _array_property(
+        lambda now: now._regions(), "The name of each organism's region, or `elsewhere`."
+    )
+    light = _array_property(lambda now: now._climate("light"), "The light where each organism is.")
+    spores = _array_property(
+        lambda now: now._climate("spores"), "The chance of a spore where each organism is."
+    )
+    learner = _array_property(
         lambda now: np.array(now._world.learners.labels, np.str_)[now._column("learner")],
-        "Its learner's label.",
+        "The label of each organism's learner.",
     )
-    cells = _seen(lambda now: now._world.ground.cells, "bool[row, column]: live, wild or owned.")
-    owners = _seen(lambda now: now._world.per_cell("id", NOBODY), "[row, column]: an id, or -1.")
+    cells = _array_property(
+        lambda now: now._world.cell_grid.cells,
+        "Whether each cell is live, be it wild or part of a body, as bool[row, column].",
+    )
+    owners = _array_property(
+        lambda now: now._world.per_cell("id", NOBODY),
+        "The id of the organism on each cell, or -1, as [row, column].",
+    )
 
-    def __init__(self, world: "Simulation", own: Belongings, step: int, key: int) -> None:
+    def __init__(self, world: "Simulation", own: MechanismState, step: int, key: int) -> None:
         self.step = step
         self._world: Simulation = world
         self._own, self._key = own, key
@@ -100,68 +126,83 @@ class Now:
 
     @property
     def memory(self) -> Array:
-        """By name: [organism, ...]."""
+        """Return the declared memory, in which `memory[name]` is shaped (organisms, *shape)."""
         return _read_only(self._memory)
 
     @property
     def shared(self) -> Record:
-        """By name."""
+        """Return the world's shared state, in which `shared[name]` has its declared shape."""
         return _read_only(self._own.shared)[0]
 
     @cached_property
     def touching(self) -> Array:
-        """Two arrays of rows: each pair of bodies in contact, once each way round."""
+        """Return two arrays of rows, which pair up the bodies that are in contact.
+
+        Each pair appears twice, as (a, b) and as (b, a).
+        """
         return _read_only(contacts(self._world.field, self._world.population.table, self._slots))
 
     def setting(self, name: str) -> float:
-        return _declared("setting", name, self._own.settings)
+        """Return the present value of one of the mechanism's settings."""
+        return _look_up("setting", name, self._own.settings)
 
     def gene(self, name: str) -> Array:
-        """Each organism's value."""
-        column = _declared("gene", name, self._own.gene_columns)
+        """Return each organism's value of one of the mechanism's genes."""
+        column = _look_up("gene", name, self._own.gene_columns)
         return _read_only(self._world.population.genes[self._slots, column])
 
     def field(self, name: str) -> Array:
-        """float32[row, column]."""
-        return _read_only(_declared("field", name, self._own.fields))
+        """Return a declared field, as float32[row, column]. `apply` may write to it."""
+        return _read_only(_look_up("field", name, self._own.fields))
 
     def under(self, name: str) -> Array:
-        """The mean of a field over each organism's cells."""
+        """Return the mean of a field over each organism's cells."""
         return fields.under(self._world.population.table, self._slots, self.field(name).ravel())
 
     def action(self, name: str) -> Array:
-        """The amount that each organism has chosen, from 0 to 1."""
-        return _read_only(_declared("action", name, self._own.actions)[self._slots].astype(float))
+        """Return the amount of an action that each organism has chosen, from 0 to 1."""
+        return _read_only(_look_up("action", name, self._own.actions)[self._slots].astype(float))
 
     def file(self, name: str) -> Any:
-        """What was read from one of its files."""
+        """Return a declared file's data: the result of its `read` function, or else its bytes."""
         return data_named(name, self._own.data)
 
     def random(self, *shape: int) -> Array:
-        """Fresh draws from [0, 1), shaped (organisms, *shape) and keyed by organism."""
+        """Return fresh uniform draws from [0, 1), shaped (organisms, *shape).
+
+        An organism's draws are keyed by its id, so they do not depend on which others are alive.
+        """
         draws = uniforms(self._key, self.id, prod(shape), self._n_draws)
         self._n_draws += prod(shape)
         return draws.reshape(len(self), *shape)
 
     def world_random(self, *shape: int) -> Array:
-        """Fresh draws from [0, 1) in just this shape, whoever is alive."""
+        """Return fresh uniform draws from [0, 1) in `shape`, which depend on no organism."""
         no_organism = np.zeros(1)
         draws = uniforms(self._key, no_organism, prod(shape), self._n_world_draws)
         self._n_world_draws += prod(shape)
         return draws.reshape(shape)[()]
 
     def charge(self, amounts: ArrayLike) -> None:
-        """Take energy from each organism. One that cannot pay within the step starves."""
+        """Take energy from each organism. One that cannot pay within the step starves.
+
+        `amounts` has a number from 0 up for each organism, or one number for all.
+        """
         self._refuse()
 
     def feed(self, amounts: ArrayLike) -> None:
-        """Give energy to each organism."""
+        """Give energy to each organism.
+
+        `amounts` has a number from 0 up for each organism, or one number for all.
+        """
         self._refuse()
 
     def give(self, givers: ArrayLike, takers: ArrayLike, amounts: ArrayLike) -> Array:
-        """Move energy between the organisms in these rows. Returns the amounts that were moved.
+        """Move energy from givers to takers, and return the amount of each gift that was moved.
 
-        One that has too little shares out what it has, and is left with nothing.
+        `givers` and `takers` are arrays of rows, as in `touching`. `amounts` has a number for each
+        gift, or one for all. A giver that has too little shares out what it has, and is left with
+        nothing.
         """
         self._refuse()
 
@@ -170,7 +211,7 @@ class Now:
         self._refuse()
 
     def kill(self, mask: ArrayLike) -> None:
-        """Kill the organisms where `mask` is true. Their cells go wild."""
+        """Kill the organisms where `mask[organism]` is true. Their cells go wild."""
         self._refuse()
 
     def sow(self, mask: ArrayLike) -> None:
@@ -185,15 +226,21 @@ class Now:
         raise TypeError("`measure` can change nothing. Do this in `apply`.")
 
     def _regions(self) -> Array:
-        if (land := self._world.land) is None:
+        if (region_grid := self._world.region_grid) is None:
             return np.full(len(self), ELSEWHERE)
-        return np.array(land.names)[land.region_of({"account": self._column("account")})]
+        return np.array(region_grid.names)[
+            region_grid.region_of({"account": self._column("account")})
+        ]
 
     def _climate(self, name: str) -> Array:
-        """With a geography, at its first cell. Otherwise in its mean row."""
+        """Return the light or the chance of a spore for each organism, as `name` says.
+
+        It is read at the organism's first cell if the world has a value for each cell, and
+        otherwise at its mean row.
+        """
         field = self._world.field
-        if field.terrain.size:
-            return field.terrain[name][self._world.population.table["cells"][self._slots, 0]]
+        if field.conditions.size:
+            return field.conditions[name][self._world.population.table["cells"][self._slots, 0]]
         return getattr(field, name)[self.row]
 
     def _latitudes(self) -> Array:
@@ -210,10 +257,13 @@ class Now:
 
 
 class ActingNow(Now):
-    """The world as `apply` sees it. An organism that it kills keeps its row until it returns."""
+    """Shows the world to `apply`, which may change it.
+
+    An organism that is killed keeps its row until `apply` returns.
+    """
 
     def __init__(
-        self, world: "Simulation", own: Belongings, step: int, key: int, light_is_to_come: bool
+        self, world: "Simulation", own: MechanismState, step: int, key: int, light_is_to_come: bool
     ) -> None:
         super().__init__(world, own, step, key)
         self._light_is_to_come = light_is_to_come
@@ -227,7 +277,7 @@ class ActingNow(Now):
         return self._own.shared[0]
 
     def field(self, name: str) -> Array:
-        return _declared("field", name, self._own.fields)
+        return _look_up("field", name, self._own.fields)
 
     def deposit(self, name: str, amounts: ArrayLike) -> None:
         amounts = np.full(len(self), numbers("the amounts", amounts, len(self)), np.float64)
@@ -238,7 +288,7 @@ class ActingNow(Now):
 
     def give(self, givers: ArrayLike, takers: ArrayLike, amounts: ArrayLike) -> Array:
         organisms, books = self._world.population.table, self._world.ledger.books
-        sources, sinks, amounts = _gifts(givers, takers, amounts, len(self))
+        sources, sinks, amounts = _checked_gifts(givers, takers, amounts, len(self))
         living = self._column("cause") == ALIVE
         amounts = amounts * (living[sources] & living[sinks])
         given = ledger.give(organisms, self._slots[sources], self._slots[sinks], amounts, books)
@@ -260,15 +310,20 @@ class ActingNow(Now):
         ledger.feed(organisms, *self._for_the_living(amounts), books)
 
     def kill(self, mask: ArrayLike) -> None:
-        self._world.kill(self._slots[_marked(mask, (len(self),), "organism")], KILLED)
+        self._world.kill(self._slots[_masked_indices(mask, (len(self),), "organism")], KILLED)
 
     def sow(self, mask: ArrayLike) -> None:
-        self._world.ground.set_wild(_marked(mask, self._world.field.grid[:2], "cell"), live=True)
+        self._world.cell_grid.set_wild(
+            _masked_indices(mask, self._world.field.grid[:2], "cell"), live=True
+        )
 
     def clear(self, mask: ArrayLike) -> None:
-        self._world.ground.set_wild(_marked(mask, self._world.field.grid[:2], "cell"), live=False)
+        self._world.cell_grid.set_wild(
+            _masked_indices(mask, self._world.field.grid[:2], "cell"), live=False
+        )
 
     def _for_the_living(self, given: ArrayLike) -> tuple[Array, Array]:
+        """Check the amounts, and return the slots and amounts of the organisms still alive."""
         amounts = np.broadcast_to(numbers("the amounts", given, len(self)), len(self))
         if len(wrong := np.flatnonzero(~(np.isfinite(amounts) & (amounts >= 0)))):
             raise ValueError(
@@ -278,13 +333,17 @@ class ActingNow(Now):
         living = self._column("cause") == ALIVE
         return self._slots[living], amounts[living].astype(np.float64)
 
-    def _keep_memory(self) -> None:
+    def _store_memory(self) -> None:
         put_rows(self._own.memory, self._slots, self._memory)
 
 
-def _gifts(
+def _checked_gifts(
     givers: ArrayLike, takers: ArrayLike, amounts: ArrayLike, n: int
 ) -> tuple[Array, Array, Array]:
+    """Return givers, takers and amounts as arrays, or raise a ValueError if they are not valid.
+
+    Givers and takers must be rows below `n`.
+    """
     ends = np.asarray(givers), np.asarray(takers)
     for rows in ends:
         is_of_rows = (
@@ -303,7 +362,8 @@ def _gifts(
     return ends[0].astype(np.intp), ends[1].astype(np.intp), sizes
 
 
-def _marked(given: ArrayLike, shape: tuple[int, ...], each: str) -> Array:
+def _masked_indices(given: ArrayLike, shape: tuple[int, ...], each: str) -> Array:
+    """Return the flat indices where a mask is true, or refuse a mask of the wrong shape or type."""
     mask = np.asarray(given)
     if mask.dtype != np.bool_ or mask.shape != shape:
         raise ValueError(

@@ -1,4 +1,4 @@
-"""What a mechanism is, built-in or a user's own."""
+"""Define `Mechanism`, the base class of every mechanism, whether built in or a user's own."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar
@@ -13,10 +13,10 @@ if TYPE_CHECKING:
 
 
 class Mechanism:
-    """A law or a measurement of your own. Subclass this, and write `apply`, `measure` or both.
+    """Adds a law or a measurement to the step. Subclass it, and write `apply`, `measure` or both.
 
-    Keep whatever changes in `memory`, `shared` and `fields`, never on the instance: only those
-    are inherited and checkpointed.
+    Keep whatever changes in `memory`, `shared` and `fields`, never on the instance: only those are
+    inherited and checkpointed.
     """
 
     memory: ClassVar[Mapping[str, State]] = {}  # for each organism
@@ -31,11 +31,12 @@ class Mechanism:
     after: ClassVar[str] = "grow"  # the phase that `apply` follows
 
     def apply(self, now: "Now") -> None:
-        """Act on the world, once a step."""
+        """Act on the world through `now`, once a step, following the phase that `after` names."""
 
     def measure(self, now: "Now") -> Mapping[str, ArrayLike | None]:
-        """By name: a number for each organism, one for the world, or None if there is none now.
+        """Return the values to log, by name. It is called at logged steps, and can change nothing.
 
-        It is called at logged steps, and can change nothing.
+        A value is an array with a number for each organism, one number for the world, or None if
+        there is no value now.
         """
         return {}

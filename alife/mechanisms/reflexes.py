@@ -1,8 +1,9 @@
-"""The reflex that chooses an action where no learner does.
+"""Choose the amount of an action by an inherited reflex, where no learner chooses it.
 
-It gives the odds of the amount. One gene is the odds when nothing is sensed, and each other gene
-multiplies them by up to its own value, the more as its feature is stronger. So mutation, which
-only ever scales a gene, can make a feature excite or inhibit.
+The reflex gives the odds, `amount / (1 - amount)`. One gene is the odds when nothing is sensed.
+Each other gene belongs to a feature, and multiplies the odds by the gene to the power of that
+feature's strength, from -1 to 1. So mutation, which only ever scales a gene, can make a feature
+excite or inhibit.
 """
 
 import math
@@ -17,16 +18,21 @@ LOWEST, HIGHEST = 1e-6, 1e6  # of a gene
 
 
 def senses_of(kind: type[Mechanism]) -> list[str]:
+    """Return the names of a mechanism's senses, with its fields before its memories."""
     return [name for name in (*kind.fields, *kind.memory) if name in kind.senses]
 
 
 def heeded_by(kind: type[Mechanism], action: Action) -> list[str]:
+    """Return the features that an action's reflex depends on, as the mechanism names them."""
     wanted = (*FEATURES, *senses_of(kind)) if action.heeds is None else action.heeds
     return list(dict.fromkeys(map(str, wanted)))
 
 
 def reflex_genes(kind: type[Mechanism]) -> dict[str, Setting]:
-    """Return a gene for the odds of each action, and one for each feature that it heeds."""
+    """Return the genes of a mechanism's reflexes, as Settings by name.
+
+    Each action has a gene for its odds, and one for each feature that its reflex depends on.
+    """
     genes = {}
     for name, action in kind.actions.items():
         genes[name] = Setting(action.start / (1 - action.start), LOWEST, HIGHEST)
@@ -36,7 +42,7 @@ def reflex_genes(kind: type[Mechanism]) -> dict[str, Setting]:
 
 @inlined
 def _strength(around: Array, feature: int) -> float:
-    """Return a feature's mean over the directions, squeezed to within -1 and 1."""
+    """Return `m / (1 + abs(m))`, where `m` is a feature's mean over the six directions."""
     total = 0.0
     for direction in range(N_DIRECTIONS):
         total += around[feature, direction]
@@ -47,7 +53,10 @@ def _strength(around: Array, feature: int) -> float:
 def react(
     seen: Array, moves: Array, features: Array, genes: Array, first: int, amounts: Array
 ) -> None:
-    """Fill `amounts[slot]` for those that have looked around. `first` is the column of the odds."""
+    """Fill `amounts[slot]` from the reflex of each organism that has looked around in this step.
+
+    `first` is the column of the gene for the odds. The gene for each of the `features` follows it.
+    """
     for place in range(moves.size):
         own = genes[moves[place].slot]
         log_odds = math.log(own[first])

@@ -1,4 +1,4 @@
-"""What a newborn inherits, and what its levels then give it."""
+"""Pass traits on at a birth: the levels, the learner, the body rule, the genome and the genes."""
 
 from collections.abc import Sequence
 from typing import Any, cast
@@ -7,12 +7,15 @@ import numpy as np
 
 from alife.jit.compiled import copy_row, helper, i64, inlined, kernel
 from alife.jit.draws import Clock, below, fold, key_at, named, uniform
-from alife.jit.structs import Struct, array, constant, link
-from alife.organisms.birth import take_cursor
-from alife.organisms.breeding import Genomes, breed, has_room, scent_all
-from alife.organisms.genes import LIMITS, Genes, pass_on_genes
+from alife.jit.structs import Struct, array, constant, link, record_type
+from alife.organisms.birth_and_death import take_cursor
+from alife.organisms.body.cells import BLANK, CHANGED
+from alife.organisms.genome.breeding import Genomes, breed, has_room, scent_all
+from alife.organisms.genome.pool import Genome
 from alife.organisms.population import Population
-from alife.organisms.state import BLANK, CHANGED, record_type
+from alife.organisms.trait import OrganismRows
+from alife.organisms.traits.genes import LIMITS, Genes, pass_on_genes
+from alife.organisms.traits.listed import TRAITS
 from alife.terms import (
     AROSE,
     FRAGMENTED,
@@ -24,9 +27,6 @@ from alife.terms import (
     Arrays,
     Record,
 )
-from alife.traits.genome import Genome
-from alife.traits.listed import TRAITS
-from alife.traits.trait import Rows
 
 LEVEL = record_type(("speed", "i4"), ("vision", "i4"), ("full_size", "i4"), ("light_share", "f8"))
 
@@ -37,7 +37,7 @@ LEARNER_DRAW, GIVER_DRAW = named("learner"), named("giver")
 
 
 class Heredity(Struct):
-    """One world's ladder and traits."""
+    """Heredity holds a world's traits, what each level gives a body, and the rates of mutation."""
 
     clock: Clock = link()
     population: Population = link()
@@ -45,14 +45,14 @@ class Heredity(Struct):
     levels: Array = array(LEVEL)  # [level - 1]
     spares_kin: Array = array(np.bool_)  # [learner]
     mates: Array = array(np.int32)  # [learner]: two can merge only if they have one number here
-    first_rung: Array = array(np.int32)  # [learner]: that for level 1 on its ladder, or NOBODY
+    first_rung: Array = array(np.int32)  # [learner]: its ladder's learner for level 1, or NOBODY
     first_learners: Array = array(np.int32)  # an organism that arises gets one of these
     n_evolving: int = constant(int)  # the first learners, which mutation offers, if they evolve
     max_level: int = constant(int)  # an event may have lowered it
     mutation: float = constant(float)
     mutation_size: float = constant(float)
     level_mutation: float = constant(float)
-    has_minds: bool = constant(bool)  # whether they have a ladder of their own
+    has_minds: bool = constant(bool)  # whether minds have a ladder of their own
     first_rule: int = constant(int)  # the body rule of an organism with no parent
     rule_mutation: float = constant(float)
     limits: Array = array(LIMITS)  # [gene]
@@ -60,15 +60,16 @@ class Heredity(Struct):
     def __init__(self, population: Population, clock: Clock) -> None:
         self.population, self.clock, self._genes = population, clock, Genes(population.gene_list)
         self.traits = {trait.name: trait for trait in (*(kind() for kind in TRAITS), self._genes)}
-        self.genomes = Genomes(cast(Genome, self.traits["genome"]), population)
+        self.genomes = Genomes(cast(Genome, self.traits["genome"]))
 
     def follow_learners(
         self, mode: object, spares_kin: Sequence[bool], rivals: Array, n_residents: int
     ) -> None:
-        """Take up the world's learners. Those after the residents have invaded.
+        """Set which learners a newborn can get, and which can merge with each other.
 
-        `mode` is the scenario's `organisms.learners`. `rivals` has, for each learner, the first
-        one with its label.
+        `mode` is the scenario's `organisms.learners`. `rivals` has, for each learner, the first one
+        with its label. The first `n_residents` learners began in the world, and the rest have
+        invaded.
         """
         n_as_one = n_residents if mode == "ladder" else len(rivals) if mode == "evolve" else 0
         self.mates = np.where(np.arange(len(rivals)) < n_as_one, 0, rivals).astype(np.int32)
@@ -79,7 +80,10 @@ class Heredity(Struct):
         self.spares_kin, self.limits = np.array(spares_kin, np.bool_), self._genes.limits
 
     def follow(self, biology: Any, n_levels: int) -> None:
-        """Take up the `organisms` section. `n_levels` is the `max_level` that it began with."""
+        """Set the levels and the rates of mutation from the `organisms` section.
+
+        `n_levels` is the `max_level` that the world began with.
+        """
         for trait in self.traits.values():
             trait.follow(biology)
         falloff = biology.energy.light_falloff
@@ -94,9 +98,23 @@ class Heredity(Struct):
         self.rule_mutation = biology.body_rule.mutation if biology.body_rule else 0
         self.genomes.follow(biology.tissues)
 
+    def drop_unused_genomes(self) -> None:
+        """Make room in the pool by dropping the unused genomes, and renumber the rest.
+
+        Those of organisms and of the records in `dead` are kept. Newborns from the population's
+        `cursor` on have no genome yet, unless the scenario placed them.
+        """
+        population = self.population
+        slots, numbers = population.order[: population.n], population.table["genome"]
+        is_placed = population.table["origin"][slots] == PLACED
+        slots = slots[(np.arange(len(slots)) < population.cursor) | is_placed]
+        of_dead = population.dead["genome"][: population.n_dead]
+        renumbered = self.genomes.keep_only(np.append(numbers[slots], of_dead))
+        numbers[slots], of_dead[:] = np.split(renumbered, [len(slots)])
+
     def of(self, slot: int) -> dict[str, Any]:
-        """Return one organism's traits that are switched on, by name and as users see them."""
-        rows = Rows(self.population.table, self.population.genes)
+        """Return a dict of one organism's traits as users see them, without those switched off."""
+        rows = OrganismRows(self.population.table, self.population.genes)
         return {name: trait.of(rows, slot) for name, trait in self.traits.items() if trait.keys}
 
     def arrays(self) -> Arrays:
@@ -106,7 +124,7 @@ class Heredity(Struct):
 
     def restore(self, arrays: Arrays) -> None:
         population = self.population
-        rows = Rows(population.table[: population.n], population.genes[: population.n])
+        rows = OrganismRows(population.table[: population.n], population.genes[: population.n])
         for trait in self.traits.values():
             trait.restore(rows, arrays)
         if not self.has_minds:
@@ -118,14 +136,15 @@ class Heredity(Struct):
 
 @inlined
 def _stepped(level: int, chance: float, key: int, draw: int) -> int:
-    """Return a level that has, with this chance, moved up or down by one."""
+    """Return `level`, or with this chance one level up or down, but never less than 1."""
     if uniform(key, draw) < chance:
         return max(level + 2 * below(key, draw + 1, 2) - 1, 1)
     return level
 
 
 @inlined
-def _take_after(heredity: Heredity, child: Record, parent: Record, key: int) -> None:
+def _inherit_from(heredity: Heredity, child: Record, parent: Record, key: int) -> None:
+    """Give a newborn its one parent's levels, learner and body rule, each perhaps mutated."""
     child.level = _stepped(i64(parent.level), heredity.level_mutation, key, LEVEL_DRAW)
     child.mind_level = _stepped(i64(parent.mind_level), heredity.level_mutation, key, MIND_DRAW)
     child.learner, child.body_rule = parent.learner, parent.body_rule
@@ -137,7 +156,11 @@ def _take_after(heredity: Heredity, child: Record, parent: Record, key: int) -> 
 
 @inlined
 def _cross(child: Record, first: Record, second: Record, key: int) -> None:
-    """Give a merger the next level, the mind of one parent, and each digit of either's rule."""
+    """Set the levels, learner and body rule of a newborn that two parents have merged into.
+
+    A random parent gives its learner, and its level and mind level plus one. Each digit of the body
+    rule comes from either parent at random.
+    """
     giver = second if below(key, GIVER_DRAW, 2) else first
     child.level, child.mind_level = giver.level + 1, giver.mind_level + 1
     coins = below(key, RULE_DRAW + 1, 1 << N_RULE_BITS)
@@ -147,7 +170,11 @@ def _cross(child: Record, first: Record, second: Record, key: int) -> None:
 
 @inlined
 def _start(heredity: Heredity, child: Record, key: int) -> None:
-    """Complete a newborn that has no parent. One that is placed has been given everything."""
+    """Give a newborn with no parent the starting mind level and body rule.
+
+    One that arose from wild cells also gets level 1 and a random learner. One that the scenario
+    placed keeps what it was given.
+    """
     if child.origin == AROSE:
         rival = below(key, LEARNER_DRAW, heredity.first_learners.size)
         child.level, child.learner = 1, heredity.first_learners[rival]
@@ -157,8 +184,9 @@ def _start(heredity: Heredity, child: Record, key: int) -> None:
 
 @inlined
 def _limit_levels(heredity: Heredity, child: Record) -> None:
+    """Lower a newborn's level and mind level to what the world and its size allow."""
     child.level = min(child.level, heredity.max_level)
-    # Or a high level could breed cheaply, by shedding the cells that hold it together.
+    # A small fragment drops in level. Otherwise a high level could breed cheaply by falling apart.
     if child.origin == FRAGMENTED:
         while child.level > 1 and child.n_cells < heredity.levels[child.level - 1].full_size // 2:
             child.level -= 1
@@ -168,7 +196,10 @@ def _limit_levels(heredity: Heredity, child: Record) -> None:
 
 @helper
 def express(levels: Array, organism: Record) -> None:
-    """Give an organism what its levels bring, but for its speed, which its body has a say in."""
+    """Set an organism's full size, light share and vision from its levels.
+
+    Its speed also depends on its cells' roles, and is set when its body develops.
+    """
     level = levels[organism.level - 1]
     organism.full_size, organism.light_share = level.full_size, level.light_share
     organism.vision = levels[organism.mind_level - 1].vision
@@ -176,7 +207,10 @@ def express(levels: Array, organism: Record) -> None:
 
 @kernel
 def endow(heredity: Heredity) -> bool:
-    """Give each newborn its levels, its learner, its body rule, its genome and its genes."""
+    """Give each newborn its levels, its learner, its body rule, its genome and its genes.
+
+    Return true to ask for room in the pool of genomes.
+    """
     population, table = heredity.population, heredity.population.table
     first, world_key = population.n - population.n_born, key_at(heredity.clock, 0, HEREDITY)
     for index in range(max(take_cursor(population), first), population.n):
@@ -188,7 +222,7 @@ def endow(heredity: Heredity) -> bool:
         if parents[0] == NOBODY:
             _start(heredity, child, key)
         elif parents[1] == NOBODY:
-            _take_after(heredity, child, table[parents[0]], key)
+            _inherit_from(heredity, child, table[parents[0]], key)
         else:
             _cross(child, table[parents[0]], table[parents[1]], key)
         if parents[0] != NOBODY and table[parents[0]].n_recent:

@@ -1,11 +1,10 @@
-"""The running totals of births, deaths, energy and rewards."""
+"""Keep the running totals of births, deaths, energy and rewards."""
 
 import numpy as np
 
-from alife.files.archive import by_field, fill
 from alife.jit.compiled import helper, kernel, words_of
-from alife.jit.structs import Struct, array
-from alife.organisms.state import record_type
+from alife.jit.structs import Struct, array, record_type
+from alife.store.archive import by_field, fill
 from alife.terms import CAUSES, INFLOWS, OLD_AGE, ORIGINS, OUTFLOWS, Array, Arrays, Record
 
 BOOKS = record_type(
@@ -22,10 +21,11 @@ TALLY = record_type(("n", "i8"), ("reward", "f8"))
 
 
 class Ledger(Struct):
-    """The totals since step 0. An organism's doings go to the place where it began the step.
+    """A ledger holds a world's totals since step 0, by account, by band and by age.
 
-    Each strip of the field has a copy to write in, so that threads share none. `add_up_strips`
-    moves those into the first, which is the one that counts.
+    An account is one band within one patch. What an organism does is added to the account where it
+    began the step. Each strip of the field has its own copy of the totals, so that no two threads
+    write in one. `add_up_strips` moves them all into the first copy, which is the one that is read.
     """
 
     strip_books: Array = array(BOOKS, 2)
@@ -39,17 +39,17 @@ class Ledger(Struct):
 
     @property
     def books(self) -> Array:
-        """BOOKS[account]: for each patch, one for each band."""
+        """Return a BOOKS record for each account: its births, deaths and flows of energy."""
         return self.strip_books[0]
 
     @property
     def by_band(self) -> Array:
-        """TALLY[band, learner]."""
+        """Return the steps that organisms have lived and their total reward, by [band, learner]."""
         return self.strip_by_band[0]
 
     @property
     def by_age(self) -> Array:
-        """TALLY[learner, age]."""
+        """Return the steps that organisms have lived and their total reward, by [learner, age]."""
         return self.strip_by_age[0]
 
     def resize(self, n_learners: int, n_strips: int) -> None:
@@ -69,7 +69,7 @@ class Ledger(Struct):
 
 @helper
 def _move_to_first(strips: Array, n_whole: int, width: int) -> None:
-    """Add each strip's records to the first's, and clear them.
+    """Add the records of each later strip to those of the first, and zero the later ones.
 
     A record is `width` words, of which the first `n_whole` are whole numbers and the rest floats.
     """
@@ -86,18 +86,23 @@ def _move_to_first(strips: Array, n_whole: int, width: int) -> None:
 
 @kernel
 def add_up_strips(ledger: Ledger) -> None:
+    """Move the totals of every strip into those of the first."""
     _move_to_first(ledger.strip_books, _N_COUNTS, _N_COUNTS + _N_FLOWS)
     _move_to_first(ledger.strip_by_band, 1, 2)
     _move_to_first(ledger.strip_by_age, 1, 2)
 
 
 def feed(organisms: Array, slots: Array, amounts: Array, books: Array) -> None:
+    """Give each organism in `slots` its amount of energy, and add that to the ledger's `fed`."""
     organisms["energy"][slots] += amounts
     books["fed"] += np.bincount(organisms["account"][slots], amounts, len(books))
 
 
 def charge(organisms: Array, slots: Array, amounts: Array, books: Array) -> Array:
-    """Make each organism pay as much as it has, and return what is left unpaid."""
+    """Take from each organism in `slots` its amount of energy, or all it has if that is less.
+
+    Add what was taken to the ledger's `charged`, and return the amount that each left unpaid.
+    """
     paid = np.minimum(amounts, organisms["energy"][slots])
     organisms["energy"][slots] -= paid
     books["charged"] += np.bincount(organisms["account"][slots], paid, len(books))
@@ -105,7 +110,10 @@ def charge(organisms: Array, slots: Array, amounts: Array, books: Array) -> Arra
 
 
 def give(organisms: Array, givers: Array, takers: Array, amounts: Array, books: Array) -> Array:
-    """Move gifts of energy, and return what each comes to. Nobody gives more than it had."""
+    """Move energy from each giver to its taker, and return the amounts that were moved.
+
+    The gifts of an organism that cannot afford them all are scaled down to what it has.
+    """
     energy, n = organisms["energy"], len(organisms)
     givers_pages, takers_pages = organisms["account"][givers], organisms["account"][takers]
     wanted = np.bincount(givers, amounts, n).astype(float)
@@ -119,6 +127,7 @@ def give(organisms: Array, givers: Array, takers: Array, amounts: Array, books: 
 
 
 def set_energy(organism: Record, energy: float, books: Array) -> None:
+    """Set an organism's energy, and add the difference to the ledger's `fed` or `charged`."""
     change = energy - organism["energy"]
     books["fed" if change > 0 else "charged"][organism["account"]] += abs(change)
     organism["energy"] = energy

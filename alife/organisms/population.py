@@ -1,4 +1,4 @@
-"""The table of organisms. Each keeps its slot, its row in the table, for as long as it lives.
+"""Keep the table of organisms. Each has one row of it, its slot, for as long as it lives.
 
 The slots of the dead are used again, so no result may depend on a slot's number. `order` lists
 the slots in order of id, which is the order that phases, logs and users go by.
@@ -8,12 +8,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from alife.files.archive import fill_fields
-from alife.jit.structs import Struct, array, counter, enlarged
-from alife.organisms.genes import Gene
-from alife.organisms.state import DEATH, N_RECENT, ORGANISM, RECENT_WIDTH, rows_at
+from alife.jit.structs import Struct, array, counter, enlarged, rows_at
+from alife.organisms.records import DEATH, N_RECENT, ORGANISM, RECENT_WIDTH
+from alife.organisms.trait import OrganismRows
+from alife.organisms.traits.genes import Gene
+from alife.store.archive import fill_fields
 from alife.terms import ALIVE, MAX_BODY, MIN_BODY, N_FEATURES, NOBODY, Array, Arrays
-from alife.traits.trait import Rows
 
 FIRST_ID = 1
 LARGEST_LITTER = MAX_BODY // MIN_BODY
@@ -27,12 +27,14 @@ _LASTING = (
 
 
 class Population(Struct):
+    """A population holds a world's organisms, their genes, and records of the recently dead."""
+
     table: Array = array(ORGANISM)  # [slot]
     genes: Array = array(np.float32, 2)  # [slot, gene]
     recent: Array = array(np.float32, 3)  # [slot, move, feature]: a ring of its last moves
     order: Array = array(np.int32)  # within a step it also has those who have just died
-    n: int = counter()  # of those in `order`
-    n_born: int = counter()  # the last of those, who have yet to inherit
+    n: int = counter()  # the number of slots in `order`
+    n_born: int = counter()  # the newborn at the end of `order`, who have yet to inherit
     free: Array = array(np.int32)  # a stack of slots
     n_free: int = counter()
     next_id: int = counter()
@@ -41,7 +43,7 @@ class Population(Struct):
     dying: Array = array(np.int32)
     n_dying: int = counter()
     n_changes: int = counter()
-    # Those who have died since anyone last asked, if anyone will.
+    # Those who have died since `take_dead` was last called. They are kept only if `keeps_dead`.
     keeps_dead: int = counter()
     dead: Array = array(DEATH)
     dead_genes: Array = array(np.float32, 2)
@@ -57,33 +59,33 @@ class Population(Struct):
 
     @property
     def slots(self) -> Array:
-        """The slots of all who have inherited, in order of id. It is a view."""
+        """Return a view of the slots in order of id, without newborns that have yet to inherit."""
         return self.order[: self.n - self.n_born]
 
     @property
     def organisms(self) -> Array:
-        """A read-only copy of their rows. To change an organism, write in `table`."""
+        """Return a read-only copy of the organisms' rows, in order of id. Write in `table`."""
         rows = rows_at(self.table, self.slots)
         rows.flags.writeable = False
         return rows
 
     @property
-    def rows(self) -> Rows:
-        """Copies of their rows and their genes."""
-        return Rows(self.organisms, self.genes.take(self.slots, axis=0))
+    def rows(self) -> OrganismRows:
+        """Return copies of the organisms' rows and genes, in order of id."""
+        return OrganismRows(self.organisms, self.genes.take(self.slots, axis=0))
 
     def column(self, name: str) -> Array:
-        """Return one field of their rows, in order of id."""
+        """Return one field of the organisms' rows, in order of id."""
         return self.table[name][self.slots]
 
     def by_slot(self, values: Array) -> Array:
-        """Return values that are in order of id as an array by slot."""
+        """Rearrange values given in order of id into an array by slot, with 0 in unused slots."""
         spread = np.zeros(len(self.table), values.dtype)
         spread[self.slots] = values
         return spread
 
     def slot_of(self, organism_id: int) -> int:
-        """Return the slot of the organism with this id, or NOBODY if it has none."""
+        """Return the slot of the organism with this id, or NOBODY if it is not in the table."""
         found = self.slots[self.column("id") == organism_id]
         return int(found[0]) if len(found) else NOBODY
 
@@ -97,7 +99,7 @@ class Population(Struct):
         return slice(first, len(self.gene_list))
 
     def make_room(self, n_births: int = LARGEST_LITTER) -> None:
-        """See that so many slots are free."""
+        """Enlarge the table, if need be, so that `n_births` slots are free."""
         if self.n_free >= n_births:
             return
         n_before, n_wanted = len(self.table), len(self.table) + n_births
@@ -110,18 +112,19 @@ class Population(Struct):
         self.n_free += len(new)
 
     def make_room_for_dead(self) -> None:
+        """Enlarge `dead`, if need be, so that it has room for a record of everyone in `dying`."""
         if (n_wanted := self.n_dead + self.n_dying) > len(self.dead):
             self.dead, self.dead_genes = (
                 enlarged(e, n_wanted) for e in (self.dead, self.dead_genes)
             )
 
-    def take_dead(self) -> Rows:
+    def take_dead(self) -> OrganismRows:
         """Return the DEATH rows and the genes of those who have died since the last call."""
         n, self.n_dead = self.n_dead, 0
-        return Rows(rows_at(self.dead, np.arange(n)), self.dead_genes[:n].copy())
+        return OrganismRows(rows_at(self.dead, np.arange(n)), self.dead_genes[:n].copy())
 
     def arrays(self) -> Arrays:
-        """Return its part of a checkpoint, with zeros in the places that are not in use."""
+        """Return the table's part of a checkpoint, with zeros in the places not in use."""
         arrays = {f"organisms/{name}": self.column(name) for name in _LASTING}
         arrays["organisms/cells"][np.arange(MAX_BODY) >= self.column("n_cells")[:, None]] = 0
         places, moves = np.nonzero(np.arange(N_RECENT) < self.column("n_recent")[:, None])
@@ -132,7 +135,7 @@ class Population(Struct):
         return arrays | {"next_id": np.array([self.next_id])}
 
     def restore(self, arrays: Arrays) -> None:
-        """Fill an empty table. Each organism's slot is then its place in order of id."""
+        """Fill an empty table from a checkpoint. Slots then follow the order of ids."""
         n = len(arrays["organisms/id"])
         self.make_room(n)
         self.n, self.n_free, self.next_id = n, self.n_free - n, arrays["next_id"][0]

@@ -1,7 +1,10 @@
-"""Sorting organisms into species. It only watches, unless merging is kept within them.
+"""Sort organisms into species. This affects a run only if merging is kept within species.
 
-A newborn that is far from its variety's type founds a variety of its own. That is counted as a
-species once it has lasted and spread. Until then its members are of the species that it came from.
+Every organism belongs to a *variety*, a group of relatives that resemble one set of traits, its
+*type*. A newborn that is far from the type of its parent's variety founds a new variety. That is
+*counted* as a species once it has lasted and spread. Until then its members stay in the species
+that it came from. Distance is measured on *signs*: the level, the mind level, the body rule and the
+scent. A *root* is a species founded by an organism with no parent.
 """
 
 import dataclasses
@@ -13,14 +16,15 @@ from typing import Any
 import numpy as np
 
 from alife.jit.compiled import count_bits, i64, inlined, kernel, scratch, u64
-from alife.jit.structs import Struct, array, constant, counter, enlarged, link
-from alife.organisms.birth import take_cursor
-from alife.organisms.body.drawing import drawn
+from alife.jit.structs import Struct, array, constant, counter, enlarged, link, record_type
+from alife.organisms.birth_and_death import take_cursor
+from alife.organisms.body.cells import drawn
+from alife.organisms.field import CellField
 from alife.organisms.heredity import Heredity
 from alife.organisms.population import Population
-from alife.organisms.state import N_SIGNS, Field, record_type
+from alife.organisms.records import N_SIGNS
+from alife.organisms.traits.listed import TRAITS
 from alife.terms import NO_RULE, NOBODY, Array, Arrays, Record
-from alife.traits.listed import TRAITS
 
 STEPS_BETWEEN_REVIEWS = 20
 NO_SPECIES = 0
@@ -38,6 +42,8 @@ Type = dict[str, Any]  # the level, and each trait as users see it
 
 @dataclasses.dataclass
 class Variety:
+    """A variety is a group of relatives with similar traits, which may become a species."""
+
     signs: list[int]  # of its type: the level, and each trait's
     source: int  # the nearest variety that it descends from and that is still kept
     species: int  # its own number, once it is counted
@@ -49,6 +55,8 @@ class Variety:
 
 
 class Species(Struct):
+    """This class keeps a world's species, and the groups of relatives that may become species."""
+
     population: Population = link()
     distance: float = constant(float)
     has_minds: bool = constant(bool)
@@ -56,7 +64,7 @@ class Species(Struct):
     foundings: Array = array(FOUNDING)  # the others, until Python has entered them in `varieties`
     n_foundings: int = counter()
     next_number: int = counter()
-    has_new_root: int = counter()  # which has no type yet
+    has_new_root: int = counter()  # whether any root has no type yet
 
     def __init__(self, keys: Any, population: Population, heredity: Heredity, seed: int) -> None:
         self._keys, self.population = keys, population
@@ -71,7 +79,10 @@ class Species(Struct):
 
     @property
     def varieties(self) -> dict[int, Variety]:
-        """The varieties by number, in order."""
+        """Return every group of relatives, species or not, in a dict by ascending number.
+
+        Those that kernels have founded since the last call are added first.
+        """
         if self.n_foundings:
             new, known = self.foundings[: self.n_foundings], self._varieties
             facts = (new["number"], new["source"], new["step"], new["signs"][:, self._in_use])
@@ -81,10 +92,11 @@ class Species(Struct):
         return self._varieties
 
     def counted(self) -> list[tuple[int, Variety]]:
-        """Return the species that are still kept, each with its number."""
+        """Return (number, variety) for each species that has not yet been forgotten."""
         return [(n, each) for n, each in self.varieties.items() if each.counted is not None]
 
     def name_of(self, number: int) -> str | None:
+        """Return the made-up name of the species with this number, or None for NO_SPECIES."""
         if number == NO_SPECIES:
             return None
         n_rounds, place = divmod(number, _N_NAMES)
@@ -93,6 +105,7 @@ class Species(Struct):
         return "".join(syllables).capitalize() + (f" {n_rounds + 1}" if n_rounds else "")
 
     def names(self, numbers: Array) -> Array:
+        """Return an array of the names of the species with these numbers."""
         distinct, indices = np.unique(numbers, return_inverse=True)
         return np.array([*map(self.name_of, distinct.tolist())], object)[indices]
 
@@ -100,7 +113,11 @@ class Species(Struct):
         return {self.name_of(number) for number in self.roots["number"].tolist()}
 
     def make_room(self) -> None:
-        """Give `sort_newborns` what it has stopped for: room, or a new root."""
+        """Supply what `sort_newborns` stopped for, so that it can go on.
+
+        If the waiting newborn has a parent, that is room to found more varieties. If it has none,
+        it is a new species of its own.
+        """
         population = self.population
         child = population.table[population.order[population.cursor]]
         if child["parent"] != NOBODY:
@@ -111,15 +128,21 @@ class Species(Struct):
         self.next_number, self.has_new_root = number + 1, True
         self._list_roots()
 
-    def draw_roots(self, field: Field, roles: Roles) -> None:
-        """Give each new root its type. It was counted before its first body had developed."""
+    def draw_roots(self, field: CellField, roles: Roles) -> None:
+        """Choose the typical member of each new species that was founded with no parent.
+
+        That could not be done at the founding, when the body's cells had no roles yet.
+        """
         self.has_new_root = False
         for number in self.roots["number"].tolist():
             if not self._varieties[number].body:
                 self._choose_type(number, field, roles)
 
-    def review(self, step: int, field: Field, roles: Roles) -> None:
-        """Forget the varieties that are gone, and count those that have lasted and spread."""
+    def review(self, step: int, field: CellField, roles: Roles) -> None:
+        """Make a species of each group of relatives that has become old and numerous enough.
+
+        First forget the groups that no organism belongs to, except those founded with no parent.
+        """
         population = self.population
         sizes = Counter(population.column("variety").tolist())
         in_use = {*population.column("species").tolist(), *self.roots["number"].tolist()}
@@ -158,7 +181,10 @@ class Species(Struct):
         return [int(organism[_SIGNS[n]]) for n in self._in_use]
 
     def _all_signs(self, variety: Variety) -> list[int]:
-        """Return the signs of a variety's type as kernels have them, with the unused ones too."""
+        """Return the level, mind level, body rule and scent that are typical of a variety.
+
+        A trait that is switched off gets the value that kernels use for its absence.
+        """
         signs = dict(zip(self._in_use, variety.signs, strict=True))
         return [signs.get(n, unused) for n, unused in enumerate((0, 0, NO_RULE, 0))]
 
@@ -174,6 +200,10 @@ class Species(Struct):
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
     def _keep_only(self, numbers: set[int]) -> None:
+        """Forget the varieties not in `numbers`, and link the rest to their nearest ancestors.
+
+        Only an ancestor that is itself kept counts.
+        """
         known = self.varieties
         for variety in known.values():  # a source comes first, and so is already linked
             if variety.source and variety.source not in numbers:
@@ -184,7 +214,7 @@ class Species(Struct):
         return self.population.slots[np.isin(self.population.column("variety"), numbers)]
 
     def _count(self, number: int, step: int) -> None:
-        """Make a variety a species. It takes with it the uncounted ones that have come from it."""
+        """Make a variety a species, and move into it its descendants that are not yet species."""
         own, moved = self._varieties[number], {number}
         own.parent, own.species, own.counted = own.species, number, step
         for other, variety in self._varieties.items():
@@ -193,8 +223,11 @@ class Species(Struct):
                 moved.add(other)
         self.population.table["species"][self._members([*moved])] = number
 
-    def _choose_type(self, number: int, field: Field, roles: Roles) -> None:
-        """Make a type of the oldest member with the commonest traits that is nearest full size."""
+    def _choose_type(self, number: int, field: CellField, roles: Roles) -> None:
+        """Record the traits and body of a species' typical member, and call the `listeners`.
+
+        Of the members with the commonest traits, it is the oldest of those nearest to full size.
+        """
         table, slots = self.population.table, self._members([number])
         types = [tuple(each.items()) for each in self._types(table[slots])]
         commonest, _ = Counter(types).most_common(1)[0]
@@ -218,7 +251,10 @@ def _read_signs(species: Species, organism: Record, signs: Array) -> None:
 
 @inlined
 def _distance(one: Array, other: Array) -> int:
-    """Return the number of mutations between two sets of signs."""
+    """Return how far apart two sets of level, mind level, body rule and scent are.
+
+    That is the gaps in the two levels, plus the number of bits that differ in the rule and scent.
+    """
     of_levels = abs(one[0] - other[0]) + abs(one[1] - other[1])
     return of_levels + i64(count_bits(u64(one[2] ^ other[2])) + count_bits(u64(one[3] ^ other[3])))
 
@@ -232,7 +268,10 @@ def _join(child: Record, variety: int, species: int, signs: Array) -> None:
 
 @inlined
 def _join_a_root(species: Species, child: Record, signs: Array) -> bool:
-    """Put one that has no parent with the first root that is near. Return whether any is."""
+    """Put a parentless newborn in the first similar species that was also founded with no parent.
+
+    Return whether there is one.
+    """
     for root in species.roots:
         if _distance(signs, root.signs) < species.distance:
             _join(child, root.number, root.number, root.signs)
@@ -242,7 +281,10 @@ def _join_a_root(species: Species, child: Record, signs: Array) -> bool:
 
 @inlined
 def _follow_or_found(species: Species, child: Record, parent: Record, signs: Array) -> bool:
-    """Put a child in its parent's variety or in a new one. Return whether there was room."""
+    """Put a child in its parent's variety, or found a new one if its traits are too different.
+
+    Return false if there is no room to record a new one.
+    """
     inherited = scratch(N_SIGNS, np.int64)
     _read_signs(species, parent, inherited)
     if _distance(signs, inherited) == 0 or _distance(signs, parent.type) < species.distance:
@@ -263,7 +305,11 @@ def _follow_or_found(species: Species, child: Record, parent: Record, signs: Arr
 
 @kernel
 def sort_newborns(species: Species) -> bool:
-    """Give each newborn a variety and a species. It stops for room, or for a new root."""
+    """Give each newborn its species, and its variety: the group of relatives that it resembles.
+
+    Return true to ask Python for room to record a variety, or for a new species for a newborn with
+    no parent.
+    """
     population, signs = species.population, scratch(N_SIGNS, np.int64)
     first = max(take_cursor(population), population.n - population.n_born)
     for index in range(first, population.n):

@@ -1,1 +1,1 @@
-"""Reading run folders: tables, statistics, figures and reports. No Numba or Mesa here."""
+"""This package reads run folders, and measures and compares runs. It needs no Numba or Mesa."""

@@ -1,4 +1,4 @@
-"""Tables as CSV, and the family tree in the form of the ALife Data Standards or as Newick."""
+"""Export tables as CSV, and a run's family tree as Newick or by the ALife Data Standards."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -7,8 +7,7 @@ import pandas as pd
 
 from alife.errors import InputError
 from alife.logs.tables import TABLES
-from alife.results.evolution.genealogy import PEDIGREE, Genealogy
-from alife.results.evolution.tree import newick, tree_of
+from alife.results.evolution.genealogy import PEDIGREE, Genealogy, newick, phylogeny_of
 from alife.results.reading.reader import Reader
 from alife.terms import NOBODY
 
@@ -18,7 +17,7 @@ ROWS_AT_A_TIME = 100_000
 
 
 def as_csv(reader: Reader, table: str) -> Iterator[str]:
-    """The table's text in pieces, so that only one run is in memory at a time."""
+    """Yield a table as CSV, in pieces, so that only one run is in memory at a time."""
     if table == "runs":
         yield from frame_as_csv(reader.runs)
         return
@@ -32,7 +31,11 @@ def as_csv(reader: Reader, table: str) -> Iterator[str]:
 
 
 def phylogeny(reader: Reader, first_parents: bool, pruned: bool = False) -> Iterator[str]:
-    """One run's organisms or, if `pruned`, its survivors and their ancestors."""
+    """Yield one run's organisms as pieces of CSV, with the columns of the ALife Data Standards.
+
+    With `first_parents`, an organism made by merging lists only its first parent. If `pruned`, only
+    the survivors and their ancestors are given.
+    """
     family = Genealogy.of(reader, _only_run(reader), None)
     lives, ids = family.lives, family.lives["id"].to_numpy()
     first, second = (
@@ -57,18 +60,21 @@ def phylogeny(reader: Reader, first_parents: bool, pruned: bool = False) -> Iter
 
 
 def as_newick(reader: Reader, pruned: bool) -> Iterator[str]:
+    """Yield one run's tree as Newick text. If `pruned`, only the survivors are its tips."""
     run = _only_run(reader)
     family = Genealogy.of(reader, run, PEDIGREE)
-    tree = tree_of(family, pruned)
+    tree = phylogeny_of(family, pruned)
     if not tree.roots:
-        raise InputError(f"{run} has no {'survivors' if pruned else 'organisms'}, so no tree.")
+        raise InputError(
+            f"{run} has no {'survivors' if pruned else 'organisms'}, so it has no tree."
+        )
     pieces = newick(tree, family.lives["id"].to_numpy()[tree.tips].tolist())
     while text := "".join(islice(pieces, ROWS_AT_A_TIME)):
         yield text
 
 
 def _only_run(reader: Reader) -> str:
-    """Ids begin at 1 in every run, so runs cannot share a file."""
+    """Return the reader's one run, and refuse several, since ids begin at 1 in every run."""
     runs = list(reader.entry_of)
     if len(runs) > 1:
         raise InputError(
@@ -80,9 +86,10 @@ def _only_run(reader: Reader) -> str:
 
 
 def _check_logged(reader: Reader, table: str) -> None:
+    """Refuse a table that none of the runs logged, and say how to get it."""
     entries = [entry for entry in reader.entries if entry.learners]
     if not entries and TABLES[table].needs_organisms:
-        raise InputError(f"the runs in {reader.folder} have no organisms, so no such table.")
+        raise InputError(f"the runs in {reader.folder} have no organisms, so they lack this table.")
     if table == "lives" and not any(entry.has_lives for entry in entries):
         reader.check_lives(reader.entry_of)
     if table == "organisms" and not any(entry.resolved["log"]["organisms"] for entry in entries):
@@ -90,6 +97,7 @@ def _check_logged(reader: Reader, table: str) -> None:
 
 
 def frame_as_csv(frame: pd.DataFrame, header: bool = True) -> Iterator[str]:
+    """Yield a DataFrame as CSV, in pieces, with text made safe for a spreadsheet."""
     frame = frame.rename(columns=_as_text)
     for name in frame.select_dtypes(exclude=["number", "bool"]):
         frame[name] = frame[name].map(_as_text, na_action="ignore")
@@ -99,7 +107,7 @@ def frame_as_csv(frame: pd.DataFrame, header: bool = True) -> Iterator[str]:
 
 
 def _as_text(value: object) -> object:
-    """A leading apostrophe keeps a spreadsheet from running a user's text."""
+    """Put an apostrophe before any text that a spreadsheet would run as a formula."""
     if not isinstance(value, str):
         return value
     text = value.replace("\r", "\n")  # which some Pythons leave unquoted, to start a row

@@ -1,4 +1,4 @@
-"""All that a user asked of a batch. What is worked out for it is kept for each table and figure."""
+"""Hold what a user asked of a batch, and the answers, for all tables and figures to share."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,12 +9,11 @@ import pandas as pd
 
 from alife.errors import InputError
 from alife.results.measures.comparison import compare_learners, compare_variants, report_card
-from alife.results.measures.functions import OwnMeasure
-from alife.results.measures.measurement import Measurement
+from alife.results.measures.measurement import Measurement, OwnMeasure
 from alife.results.reading.filters import FILTERS, Filters, select
 from alife.results.reading.reader import Reader
 from alife.results.reading.totals import Totals
-from alife.results.reading.variants import Entry, titles
+from alife.results.reading.variants import StoredVariant, titles
 
 MAX_PANELS = 48
 
@@ -26,6 +25,11 @@ def check_confidence(confidence: float) -> None:
 
 @dataclass
 class Request:
+    """A request holds a user's filters and options, and keeps the comparisons made for them.
+
+    Its fields are the options of `Results.plot`. Make one with `ask`.
+    """
+
     totals: Totals
     measure: str | OwnMeasure | None = None
     baseline: str | None = None
@@ -51,14 +55,14 @@ class Request:
 
     @property
     def given(self) -> list[str]:
-        """The options that only some figures take."""
+        """Return the names of the filters and figure-specific options that the user gave."""
         others = ("measure", "overlay", "against", "colour", "species")
         given = [*self.filters.given, *(name for name in others if getattr(self, name))]
         return given + ["at"] * (self.at is not None)
 
     @property
     def is_of_trials(self) -> bool:
-        """Whether `compare` gives a report card."""
+        """Tell whether the comparison is of learners' scores in trials, and so is a report card."""
         if self.filters.level or not any(entry.is_trial for entry in self.totals.entries):
             return False
         is_score = isinstance(self.measure, str) and self.measure.lower() == "score"
@@ -66,7 +70,7 @@ class Request:
 
     @property
     def is_of_learners(self) -> bool:
-        """Whether `compare` sets the learners of each variant against each other."""
+        """Tell whether `compare` sets the learners of each variant against each other."""
         if self.filters.learner or self.filters.level or self.is_of_trials:
             return False
         if self.measure:
@@ -77,6 +81,11 @@ class Request:
 
     @cached_property
     def measured(self) -> Measurement:
+        """Return the Measurement of the requested measure, or of a default one.
+
+        The default is density if `per_area` is set, a learner's score or share if only learners
+        were chosen, and otherwise the size of the population.
+        """
         if self.measure:
             return Measurement(self.totals, self.measure)
         of_a_learner = "score" if self.is_of_trials else "share"
@@ -87,7 +96,7 @@ class Request:
 
     @property
     def comparison(self) -> pd.DataFrame:
-        """What `alife.compare` returns."""
+        """Return the table that compares scores in trials, learners or variants, as requested."""
         if self.is_of_trials:
             return self.report_card
         return self.between_learners if self.is_of_learners else self.between_variants
@@ -104,7 +113,8 @@ class Request:
     def between_variants(self) -> pd.DataFrame:
         return compare_variants(self.measured, self.baseline, self.confidence)
 
-    def titles(self, entries: Iterable[Entry]) -> list[str]:
+    def titles(self, entries: Iterable[StoredVariant]) -> list[str]:
+        """Return a title for each variant, which tells it from the others of its batch."""
         return [self._titles[entry.key] for entry in entries]
 
     @cached_property
@@ -113,6 +123,9 @@ class Request:
 
 
 def ask(reader: Reader, **options: Any) -> Request:
-    """The options are the filters of a Filters and the fields of a Request."""
+    """Check a user's filters against the batch, and return a Request with all these options.
+
+    Each option is named after a field of Request or of Filters.
+    """
     filters = {name: options.pop(name, None) for name in FILTERS}
     return Request(Totals(reader, select(reader.entries, **filters)), **options)

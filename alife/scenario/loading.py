@@ -1,4 +1,4 @@
-"""From a name, a file or a dict, through `extends` and overrides, to a Scenario."""
+"""Load a Scenario from a name, a file or a dict, applying `extends` and overrides."""
 
 import os
 from collections.abc import Mapping
@@ -9,30 +9,29 @@ from typing import Any, NamedTuple
 from ruamel.yaml import YAML, YAMLError
 
 from alife.errors import InputError, suggest
-from alife.files.archive import stored_format
-from alife.files.disk import as_path, damaged, read_file
-from alife.files.formats import FORMAT_VERSION, migrate_scenario
-from alife.files.trust import check_trusted, trusting
 from alife.scenario.design.inherited import design_of, without_inherit_key
 from alife.scenario.design.sweep import variants, variants_with_keys
-from alife.scenario.effects.batches import keys_overswept, unchosen_steps
 from alife.scenario.effects.branches import check_ramps_are_meant, with_stored_maps
-from alife.scenario.effects.judging import check_effects
-from alife.scenario.reading.entries import field
-from alife.scenario.reading.layers import is_spelled_out, overlay
+from alife.scenario.effects.judging import check_effects, keys_overridden_by_sweep, unchosen_steps
+from alife.scenario.keys.invaders import code_named_in
+from alife.scenario.keys.notes import Notes
+from alife.scenario.keys.organisms import Organisms
+from alife.scenario.keys.scenario import KEY_BY_KEY, Scenario
+from alife.scenario.keys.start import Start, names_runs
+from alife.scenario.reading.layers import get_key, is_spelled_out, overlay
 from alife.scenario.reading.messages import validate_keys, validate_section
 from alife.scenario.reading.named_files import find_file, relocate_files
 from alife.scenario.reading.python_values import plain_document
 from alife.scenario.reading.yaml_text import is_of_a_run, parse_document, read_document, well_formed
 from alife.scenario.reading.zipped import is_zip, unpacked_scenario
-from alife.scenario.schema.invaders import code_named_in
-from alife.scenario.schema.notes import Notes
-from alife.scenario.schema.organisms import Organisms
-from alife.scenario.schema.scenario import KEY_BY_KEY, Scenario, Start
 from alife.scenario.timeline.event_checks import validate
-from alife.scenario.timeline.trunk import Trunk, inherited, is_complete
-from alife.scenario.written import place_of, written_at
+from alife.scenario.timeline.trunk import Trunk, inherited_keys, is_stored_branch
+from alife.scenario.written import located_at, place_of
+from alife.store.archive import stored_format
+from alife.store.files import as_path, damaged, read_file
+from alife.store.formats import FORMAT_VERSION, migrate_scenario
 from alife.store.layout import CHECKPOINT
+from alife.store.trust import check_trusted, trusting
 from alife.values import plain_key
 
 MAX_EXTENDS = 20
@@ -49,8 +48,8 @@ SHIPPED = _HERE / "shipped" if (_HERE / "shipped").is_dir() else _HERE.parents[1
 _DEFAULT_LISTS = {"organisms": Organisms().model_dump(include={"speed", "vision", "full_size"})}
 
 
-class _Ground(NamedTuple):
-    """What a scenario's own documents are laid over: the defaults, or a stored world."""
+class _Base(NamedTuple):
+    """A _Base is what a scenario's own documents are laid over: the defaults, or a stored world."""
 
     document: Mapping[str, Any] = _DEFAULT_LISTS
     trunk: Trunk | None = None
@@ -65,11 +64,12 @@ def shipped_names() -> list[str]:
 def load_scenario(
     source: Source = "earth", overrides: Mapping[str, Any] | None = None, *, trust: bool = False
 ) -> Scenario:
-    """Read and validate a scenario, and every variant of its sweep.
+    """Read and validate a scenario and every variant of its sweep, and return the Scenario.
 
     `source` is a shipped scenario's name, the path of a YAML file or a zip, a dict or a Scenario.
     `overrides` maps dotted keys to values: `{"world.width": 101}`. `trust` allows the code of a
-    stored world that it goes on from, though you have not run that code before.
+    stored world that it goes on from, though you have not run that code before. A scenario that
+    cannot be used raises an InputError, which names the file, the line and the key.
     """
     with trusting(trust):
         return _load(source, overrides)
@@ -79,21 +79,21 @@ def _load(source: Source, overrides: Mapping[str, Any] | None) -> Scenario:
     changes = plain_document({} if overrides is None else dict(overrides))
     layers = [*_layers(source, ()), changes]
     earlier = source.notes if isinstance(source, Scenario) else Notes()
-    ground = _ground_of(layers)
+    base = _base_of(layers)
     own, maps = [without_inherit_key(layer) for layer in layers], dict(earlier.maps)
     design = design_of(layers)
-    if ground.trunk:
-        *own, design = with_stored_maps([*own, design], ground.trunk, maps)
-    document = _merged([*own, design, ground.start], ground.document)
-    scenario = validate(document, ground.trunk, *own[ground.n_complete :])
+    if base.trunk:
+        *own, design = with_stored_maps([*own, design], base.trunk, maps)
+    document = _merged([*own, design, base.start], base.document)
+    scenario = validate(document, base.trunk, *own[base.n_complete :])
     varied = variants_with_keys(scenario)
-    if ground.trunk:
-        check_ramps_are_meant(own[ground.n_complete :], varied, ground.trunk)
-    beneath = ground.trunk.scenario if ground.trunk else Scenario()
+    if base.trunk:
+        check_ramps_are_meant(own[base.n_complete :], varied, base.trunk)
+    beneath = base.trunk.scenario if base.trunk else Scenario()
     notes = Notes(
         is_written=earlier.is_written or not all(is_spelled_out(each) for each in own if each),
         overruled=check_effects(own, varied, beneath, lambda n: _as_of(own[: n + 1]), earlier),
-        always_swept=keys_overswept(layers, scenario, earlier),
+        always_swept=keys_overridden_by_sweep(layers, scenario, earlier),
         unchosen_steps=unchosen_steps(own, scenario, earlier),
         maps=maps,
     )
@@ -105,10 +105,10 @@ def _merged(layers: list[Mapping[str, Any]], beneath: Mapping[str, Any]) -> dict
 
 
 def _as_of(layers: list[dict[str, Any]]) -> Scenario | None:
-    """Return the scenario that its first documents make, or None if they need the later ones."""
+    """Return the Scenario that these layers make by themselves, or None if it is not valid."""
     try:
-        ground = _ground_of(layers)
-        merged = _merged([*layers, ground.start], ground.document)
+        base = _base_of(layers)
+        merged = _merged([*layers, base.start], base.document)
         return validate_keys(merged, KEY_BY_KEY)
     except InputError:
         return None
@@ -144,49 +144,67 @@ def _only_start(layer: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in layer.items() if plain_key(key).split(".")[0] == "start"}
 
 
-def _ground_of(layers: list[dict[str, Any]]) -> _Ground:
-    start = field(reduce(overlay, map(_only_start, layers), {}), "start")
-    if not isinstance(start, Mapping) or field(start, "from") is None:
-        return _Ground()
+def _base_of(layers: list[dict[str, Any]]) -> _Base:
+    """Return the _Base under these layers: the stored world of `start.from`, or the defaults."""
+    start = get_key(reduce(overlay, map(_only_start, layers), {}), "start")
+    if not isinstance(start, Mapping) or get_key(start, "from") is None:
+        return _Base()
     from alife.scenario.timeline.start_from import find_trunk  # imports Arrow
 
-    n_complete = max((n + 1 for n, layer in enumerate(layers) if is_complete(layer)), default=0)
-    given, variant = _step_given(layers), field(start, "variant")
+    n_complete = max(
+        (n + 1 for n, layer in enumerate(layers) if is_stored_branch(layer)), default=0
+    )
+    given, variant = _step_given(layers), get_key(start, "variant")
     step = None if given is None else validate_section(Start, {"step": given}).step
-    checkpoints, trunk = find_trunk(field(start, "from"), variant, step, not n_complete)
+    source = get_key(start, "from")
+    if isinstance(source, list | tuple) and names_runs(source):
+        # A loaded branch spells out the keys of the step that it was loaded for.
+        loaded_for = _step_given(layers[:n_complete])
+        if loaded_for is None or str(loaded_for) != str(step):
+            raise InputError(
+                f"{place_of(given, *source)}start.step: for another step, let `start.from` name "
+                "the run's folder."
+            )
+    checkpoints, trunk = find_trunk(source, variant, step, not n_complete)
     if step not in (None, trunk.step):
         raise InputError(
             f"{place_of(given)}start.step: this checkpoint is of step {trunk.step:,}. Remove this "
             "key or, for another step, let `start.from` name the run's folder."
         )
-    beneath = {} if n_complete else inherited(trunk, checkpoints)
+    beneath = {} if n_complete else inherited_keys(trunk, checkpoints)
     found = {"start": {"from": checkpoints, "variant": None, "step": trunk.step}}
-    return _Ground(beneath, trunk, found, n_complete)
+    return _Base(beneath, trunk, found, n_complete)
 
 
 def _step_given(layers: list[dict[str, Any]]) -> Any:
-    """A step is of the stored world that is named with it or before it."""
+    """Return the last `start.step` that the layers give, or None if they give none.
+
+    A later `start.from` cancels an earlier step.
+    """
     given = None
     for layer in layers:
-        start = field(overlay({}, _only_start(layer)), "start")
+        start = get_key(overlay({}, _only_start(layer)), "start")
         if isinstance(start, Mapping) and any(
-            field(start, k) is not None for k in ("from", "step")
+            get_key(start, k) is not None for k in ("from", "step")
         ):
-            given = field(start, "step")
+            given = get_key(start, "step")
     return given
 
 
 def parse_assignment(assignment: str) -> dict[str, Any]:
-    """The override that `--set KEY=VALUE` stands for."""
+    """Return the override that `--set KEY=VALUE` stands for."""
     key, equals, text = assignment.partition("=")
     if not equals or not key.strip():
         raise InputError(f"--set {assignment}: write it as KEY=VALUE, like world.width=101.")
     value = parse_document(text, "--set", Path.cwd(), numbered=False)
-    return {written_at(well_formed(key.strip()), "--set", Path.cwd()): value}
+    return {located_at(well_formed(key.strip()), "--set", Path.cwd()): value}
 
 
 def _layers(source: Source, chain: tuple[Path, ...]) -> list[dict[str, Any]]:
-    """The document of `source`, after those of whatever it extends."""
+    """Return the documents of whatever a source extends, and then its own.
+
+    `chain` has the files that have led here through `extends`.
+    """
     if isinstance(source, Scenario):
         return [source.model_dump() if source.start.from_ else _without_unused(source)]
     if isinstance(source, Mapping):
@@ -213,7 +231,10 @@ def _layers(source: Source, chain: tuple[Path, ...]) -> list[dict[str, Any]]:
 
 
 def _without_unused(scenario: Scenario) -> dict[str, Any]:
-    """Return a scenario's keys, less those that would hide a stored world's events or invaders."""
+    """Return a scenario as a document, without its empty sections and unset branch keys.
+
+    If an override makes it a branch, those would hide the stored world's events or invaders.
+    """
     keys = scenario.model_dump()
     start = {key: value for key, value in keys["start"].items() if key not in _OF_A_BRANCH or value}
     used = {key: value for key, value in keys.items() if value not in (None, (), {})}
@@ -221,6 +242,7 @@ def _without_unused(scenario: Scenario) -> dict[str, Any]:
 
 
 def _find(source: str | os.PathLike[str], chain: tuple[Path, ...]) -> Path:
+    """Return the file that a name or a path stands for, and refuse a loop of `extends`."""
     name = os.fspath(source).strip()
     folder = chain[-1].parent if chain else Path()
     beside = [folder / as_path(each) for each in (name, name.replace("\\", "/"))]

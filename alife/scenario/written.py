@@ -1,14 +1,14 @@
-"""Text that remembers where it was written, for messages and for the paths in it."""
+"""Keep with each key and value the file and line that it came from, for messages and paths."""
 
 import os
 from pathlib import Path
 from typing import Any
 
-from alife.files.disk import as_path
+from alife.store.files import as_path
 
 
-class Written(str):
-    """A key or value, with its place for messages and the folder that its paths start from."""
+class Located(str):
+    """A Located is text that knows where it was written, and which folder its paths start from."""
 
     place: str
     folder: Path
@@ -16,15 +16,15 @@ class Written(str):
     is_folded = False  # whether YAML has joined some of its lines into one
 
 
-def written_at(text: str, place: str, folder: Path) -> Written:
-    written = Written(text)
+def located_at(text: str, place: str, folder: Path) -> Located:
+    written = Located(text)
     written.place, written.folder = place, folder
     return written
 
 
 def full_path(written: str | Path) -> Path:
-    """A path starts from the folder of the file that it was written in."""
-    folder = written.folder if isinstance(written, Written) else Path.cwd()
+    """Return a path, resolved against the folder of the file that it was written in."""
+    folder = written.folder if isinstance(written, Located) else Path.cwd()
     text = str(written).strip()
     path = folder / as_path(text)
     # A scenario written on Windows may separate folders with backslashes.
@@ -32,12 +32,12 @@ def full_path(written: str | Path) -> Path:
 
 
 def place_of(*written: Any) -> str:
-    """`file:line: ` for the first of these that came from a file."""
-    return next((f"{each.place}: " for each in written if isinstance(each, Written)), "")
+    """Return `file:line: ` for the first of these values that came from a file, or else ""."""
+    return next((f"{each.place}: " for each in written if isinstance(each, Located)), "")
 
 
-def like(original: Any, text: str) -> str:
-    """`text`, remembering where `original` was written."""
-    if not isinstance(original, Written):
+def located_like(original: Any, text: str) -> str:
+    """Return the text, marked with the place where `original` was written, if that is known."""
+    if not isinstance(original, Located):
         return text
-    return written_at(text, original.place, original.folder)
+    return located_at(text, original.place, original.folder)

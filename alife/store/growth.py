@@ -1,4 +1,4 @@
-"""Whether a batch may go on in a folder. It may add to what the folder holds, and change none."""
+"""Check that a batch only adds to the runs in its folder, and make the folder's new manifest."""
 
 import json
 import uuid
@@ -11,15 +11,23 @@ import pyarrow as pa
 
 from alife import __version__
 from alife.errors import InputError
-from alife.files import formats
-from alife.files.archive import header_of, stored_format
-from alife.files.disk import DamageError, read_file
-from alife.store.checks import read_state, stored_manifest
-from alife.store.harms import Harm
-from alife.store.layout import SCENARIO, STATE, STATUSES, Layout, run_of, state_name
-from alife.store.manifest import MAY_CHANGE, MAY_RISE, Key, Manifest, key_of, planned_runs, start_of
-from alife.store.other_laws import has_other_laws, other_laws
-from alife.store.status import Status
+from alife.store import formats
+from alife.store.archive import header_of, stored_format
+from alife.store.files import DamageError, read_file
+from alife.store.layout import SCENARIO, STATE, STATUSES, FolderLayout, read_manifest, run_of
+from alife.store.manifest import (
+    MAY_CHANGE,
+    MAY_RISE,
+    Key,
+    Manifest,
+    has_other_laws,
+    is_scenario_of,
+    key_of,
+    other_laws_error,
+    planned_runs,
+    start_of,
+)
+from alife.store.status import Status, read_status
 
 MAX_CONFLICTS_SHOWN = 12
 
@@ -27,17 +35,18 @@ Digests = dict[str, str]  # of the parts of a user's class
 
 
 class FolderPlan(NamedTuple):
-    """What a batch means its folder to hold."""
+    """A plan lists the variants, files, classes and tables that a batch's folder should hold."""
 
     variants: list[dict[str, Any]]  # the manifest's entries
-    files: dict[str, bytes]  # the user's, by the fingerprints that those give
+    files: dict[str, bytes]  # the user's files, by the fingerprints in the entries
     classes: dict[Key, dict[str, Digests]]  # the user's that each variant runs, by name
     edits: Callable[[Digests, Digests], list[str]]  # names what has changed in a class
-    tables: Collection[str]  # those that are written in parts
-    row: pa.Schema  # of a run's status
+    tables: Collection[str]  # the tables that are written in parts
+    row: pa.Schema  # the columns of a run's status file
 
 
-def check_ours(layout: Layout, plan: FolderPlan) -> None:
+def check_is_run_folder(layout: FolderLayout, plan: FolderPlan) -> None:
+    """Refuse a folder that alife did not make, if it has a subfolder that a batch would use."""
     taken = [name for name in (STATUSES, *plan.tables, STATE) if (layout.root / name).exists()]
     signs = (layout.manifest, layout.spare_manifest)
     if taken and not any(map(Path.exists, signs)) and not _runs_with_state(layout):
@@ -47,8 +56,8 @@ def check_ours(layout: Layout, plan: FolderPlan) -> None:
         )
 
 
-def next_manifest(layout: Layout, plan: FolderPlan, command: str | None) -> Manifest:
-    """The folder's next manifest, provided that these runs go on from those that it holds."""
+def next_manifest(layout: FolderLayout, plan: FolderPlan, command: str | None) -> Manifest:
+    """Return the folder's new manifest, or refuse a plan that would alter its existing runs."""
     before = stored_manifest(layout)
     manifest = {
         "format": formats.FORMAT_VERSION,
@@ -62,8 +71,8 @@ def next_manifest(layout: Layout, plan: FolderPlan, command: str | None) -> Mani
     is_same = before is not None and before["variants"] == manifest["variants"]
     if before and has_other_laws(before):
         if not is_same:
-            raise other_laws(layout, before, "extended")
-        return before  # which can still be checked
+            raise other_laws_error(layout, before, "extended")
+        return before  # so that the folder can still be verified
     if before is None:
         _check_stored_laws(layout)
         found = _conflicts_with_state(layout, manifest)
@@ -95,42 +104,73 @@ def next_manifest(layout: Layout, plan: FolderPlan, command: str | None) -> Mani
     return manifest
 
 
-def _runs_with_state(layout: Layout) -> list[str]:
+def stored_manifest(layout: FolderLayout) -> Manifest | None:
+    """Return the folder's manifest, or None if neither it nor its spare copy can be read.
+
+    If the two differ, the one that matches more of the runs' status files is returned.
+    """
+    copies = []
+    for path in filter(Path.is_file, (layout.manifest, layout.spare_manifest)):
+        with suppress(DamageError):
+            if (copy := read_manifest(path)) not in copies:
+                copies.append(copy)
+    if not copies:
+        return None
+    manifest, steps = max(((c, _steps_done(layout, c)) for c in copies), key=lambda c: len(c[1]))
+    for entry in manifest["variants"]:  # it may have been copied before the batch was extended
+        reached = (steps.get(run, 0) for run in entry["runs"])
+        entry["resolved"]["steps"] = max(entry["resolved"]["steps"], *reached)
+    return manifest
+
+
+def _steps_done(layout: FolderLayout, manifest: Manifest) -> dict[str, int]:
+    """Return the last committed step of each run whose status file matches this manifest."""
+    read = {run: read_status(layout, planned) for run, planned in planned_runs(manifest).items()}
+    return {run: status.steps for run, status in read.items() if isinstance(status, Status)}
+
+
+def _runs_with_state(layout: FolderLayout) -> list[str]:
+    """Return the runs whose `scenario.yaml` is in the folder."""
     return sorted(path.parent.name for path in layout.root.glob(f"{STATE}/*-r*/{SCENARIO}"))
 
 
-def _check_stored_laws(layout: Layout) -> None:
-    """With no manifest left, the checkpoints say which laws the runs were made under."""
+def _check_stored_laws(layout: FolderLayout) -> None:
+    """Refuse a folder with no manifest if its checkpoints were made under other laws."""
     for path in filter(Path.is_file, map(layout.checkpoint, _runs_with_state(layout))):
         with suppress(DamageError):
             header = header_of(content := read_file(path), path)
             made = {"format": stored_format(content, path), "laws": header["laws"], "variants": []}
             if has_other_laws(made):
-                raise other_laws(layout, made | header["versions"], "mended")
+                raise other_laws_error(layout, made | header["versions"], "mended")
             return
 
 
-def _conflicts_with_state(layout: Layout, manifest: Manifest) -> list[str]:
-    """With no manifest left, each run's own scenario says what the folder holds."""
+def _conflicts_with_state(layout: FolderLayout, manifest: Manifest) -> list[str]:
+    """List the runs whose stored scenario differs from the plan, in a folder with no manifest."""
     planned, runs = planned_runs(manifest), _runs_with_state(layout)
     if layout.manifest.exists() and not runs:
         layout.read_manifest()  # to refuse it: nothing shows that the file is alife's
     return [
         f"{layout.scenario(run)}: {'differs' if run in planned else 'left out'}"
         for run in runs
-        if run not in planned
-        or isinstance(read_state(layout, planned[run], Status(), state_name(run, SCENARIO)), Harm)
+        if run not in planned or not is_scenario_of(planned[run], read_file(layout.scenario(run)))
     ]
 
 
 def _classes(plan: FolderPlan, variants: Collection[Key]) -> dict[str, Digests]:
-    """Less the paths of files, which a copy of the folder has elsewhere."""
+    """Return the hashes of the user's classes that these variants run, by `file.py:Class`.
+
+    A file's directory is left out of the name, since it changes when the run folder is copied.
+    """
     used = (classes for key, classes in plan.classes.items() if key in variants)
     return {Path(name).name: digests for classes in used for name, digests in classes.items()}
 
 
 def _conflicts(old: Manifest, new: Manifest) -> list[str]:
-    """What `new` changes about work that `old` has begun. More of the same is no conflict."""
+    """Return a line for each way in which the manifest `new` alters or drops a variant of `old`.
+
+    More steps, replicates or variants are no conflict.
+    """
     wanted = {key_of(entry): entry for entry in new["variants"]}
     found = []
     for entry in old["variants"]:
@@ -150,6 +190,7 @@ def _conflicts(old: Manifest, new: Manifest) -> list[str]:
 
 
 def _differences(old: Any, new: Any, key: str) -> Iterator[str]:
+    """Yield a line for each key that differs between two scenarios, unless it may change."""
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         old, new = dict(enumerate(old)), dict(enumerate(new))
     if isinstance(old, dict) and isinstance(new, dict):

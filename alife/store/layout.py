@@ -1,6 +1,7 @@
-"""Where things are in a run folder.
+"""Name the files in a run folder, and read its manifest.
 
-A file's *name* is its path within the folder, with forward slashes on every system.
+A file's *name* is its path within the folder, with forward slashes on every system. A run's *state*
+is its subfolder of `state/`, with its scenario, its checkpoints and its field.
 """
 
 import json
@@ -11,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from alife.errors import InputError
-from alife.files.disk import DamageError, damaged, read_file
-from alife.files.formats import check_format, migrate_manifest
-from alife.files.shell import quote
+from alife.store.files import DamageError, damaged, read_file
+from alife.store.formats import check_format, migrate_manifest
+from alife.terminal import quote
 
 MANIFEST, STATUSES, STATE = "batch.json", "runs", "state"
 SCENARIO, CHECKPOINT, FIELD = "scenario.yaml", "checkpoint.npz", "field.npz"
@@ -37,18 +38,18 @@ def state_name(run: str, file: str) -> str:
 
 
 def kept_file(step: int) -> str:
-    """In a run's state, under `checkpoint.keep`."""
+    """Return the file name under which `checkpoint.keep` keeps the checkpoint of this step."""
     return f"checkpoint.{step:010d}.npz"
 
 
 def is_reserved(file: str) -> bool:
-    """Whether a user's file of this name would be taken for a run's own."""
+    """Say whether a file name is one that alife uses in a run's state, such as `field.npz`."""
     is_checkpoint = re.fullmatch(r"checkpoint(\.[0-9]+)?\.npz", file.lower())
     return bool(is_checkpoint) or file.lower() in (SCENARIO, FIELD, START)
 
 
 def staged_name(name: str) -> str:
-    """Where the next version of a run's state waits while it is being committed."""
+    """Return the name under which a file of a run's state waits while it is being committed."""
     folder, _, file = name.rpartition("/")
     return f"{folder}/.{file}.next"
 
@@ -62,7 +63,7 @@ def table_of(part: str) -> str:
 
 
 def run_of(name: str) -> str | None:
-    """The run of a part, or None if parts are not named like this."""
+    """Return the run that a part belongs to, or None if this is not the name of a part."""
     return match[1] if (match := _PART.fullmatch(name)) else None
 
 
@@ -71,7 +72,9 @@ def first_step_of(part: str) -> int:
 
 
 @dataclass(frozen=True)
-class Layout:
+class FolderLayout:
+    """A layout gives the paths within one run folder, which need not exist yet."""
+
     root: Path
 
     @property
@@ -83,7 +86,7 @@ class Layout:
         return self.root / ".spare" / "manifest.json"
 
     def spare_copy(self, file: str, fingerprint: str) -> Path:
-        """Of a user's file. These and the manifest are all that no run can make again."""
+        """Return the path of the backup of a user's file, which rerunning could not restore."""
         return self.root / ".spare" / fingerprint[:16] / file
 
     @property
@@ -96,7 +99,7 @@ class Layout:
 
     @property
     def is_batch(self) -> bool:
-        """Whether anything shows that a batch was run here."""
+        """Say whether the folder has a manifest, a spare manifest or a subfolder `state`."""
         has_manifest = self.manifest.is_file() or self.spare_manifest.is_file()
         return has_manifest or (self.root / STATE).is_dir()
 
@@ -113,7 +116,7 @@ class Layout:
         return self.state(run) / FIELD
 
     def names_in(self, table: str) -> list[str]:
-        """Those that a glob would take for the table's."""
+        """Return the names of the Parquet files in a table's subfolder, less any hidden ones."""
         try:
             files = os.listdir(self.root / table)  # noqa: PTH208 (a Path for each is slow)
         except (FileNotFoundError, NotADirectoryError):
@@ -122,10 +125,14 @@ class Layout:
 
     @property
     def command(self) -> str:
-        """It mends the folder. The slash keeps it from meaning a scenario of the same name."""
+        """Return the shell command that finishes and mends this folder.
+
+        The slash keeps the folder from being taken for a scenario of the same name.
+        """
         return f"alife run {quote(f'{self.root.as_posix()}/')}"
 
     def read_manifest(self) -> dict[str, Any]:
+        """Return the folder's manifest, or raise an error that says how to get it back."""
         if self.manifest.is_file():
             try:
                 return read_manifest(self.manifest)
@@ -149,6 +156,7 @@ class Layout:
 
 
 def read_manifest(path: Path) -> dict[str, Any]:
+    """Return the manifest at this path in today's form. Refuse a damaged or newer one."""
     content = read_file(path)
     try:
         manifest: dict[str, Any] = json.loads(content)
@@ -169,6 +177,7 @@ def read_manifest(path: Path) -> dict[str, Any]:
 
 
 def _is_variant(entry: object) -> bool:
+    """Say whether a manifest's entry has the keys and types that a variant must have."""
     kinds = {"scenario": str, "variant": str, "runs": list, "learners": list}
     kinds |= dict.fromkeys(("values", "files", "resolved"), dict)
     return (

@@ -1,39 +1,53 @@
-"""The manifest, `batch.json`: which runs a folder is meant to hold."""
+"""The manifest, `batch.json`, says what runs a folder is meant to hold.
+
+It also gives the version of the laws that they were made under. No step is taken in a folder of
+another version, since that would join two models in one run.
+"""
 
 import hashlib
 import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from alife.store.layout import START
+from ruamel.yaml import YAML, YAMLError
 
+from alife.errors import CannotReplayError
+from alife.store import formats
+from alife.store.layout import START, FolderLayout
+from alife.terminal import quote
+
+# The keys of a scenario that a later batch in the same folder may raise, and may change freely.
 MAY_RISE = ("steps", "replicates")
-
 MAY_CHANGE = ("description",)
+
+# The releases before the laws had a version, by the format that each wrote.
+_COMMITS = {1: "dd23aba", 2: "615db0a", 3: "5b90965"}
 
 Manifest = dict[str, Any]
 Key = tuple[str, str]  # the names of a scenario and of its variant
 
 
-class Planned(NamedTuple):
-    """What the manifest says of a run."""
+class PlannedRun(NamedTuple):
+    """A planned run holds all that the manifest says of one run."""
 
     run: str
     variant: Key
     replicate: int
     seed: int
-    origin: str
+    origin: str  # see `origin_of`
     scenario: dict[str, Any]  # of its variant, resolved
     files: dict[str, str]  # the fingerprints of the user's files
     as_stored: dict[str, Any]  # the scenario in the format of its folder
+    laws: int  # the version of the laws that its folder was made under
 
     def keeps(self, step: int) -> bool:
-        """Whether its checkpoint at this step stays when the next is written."""
+        """Say whether the run's checkpoint at this step stays when the next is written."""
         keys = self.scenario["checkpoint"]
         return keys.get("keep", False) and step > 0 and step % keys["every"] == 0
 
 
-def planned_runs(manifest: Mapping[str, Any]) -> dict[str, Planned]:
+def planned_runs(manifest: Mapping[str, Any]) -> dict[str, PlannedRun]:
+    """Return every run that a manifest lists, by its name."""
     planned = {}
     entries = manifest["variants"]
     all_stored = manifest.get("as_stored") or [entry["resolved"] for entry in entries]
@@ -42,37 +56,76 @@ def planned_runs(manifest: Mapping[str, Any]) -> dict[str, Planned]:
         for k, run in enumerate(entry["runs"]):
             files = entry["files"] | start_of(entry.get("starts"), k)
             seed = scenario["seed"] + k
-            planned[run] = Planned(run, key_of(entry), k, seed, origin, scenario, files, as_stored)
+            planned[run] = PlannedRun(
+                run, key_of(entry), k, seed, origin, scenario, files, as_stored, manifest["laws"]
+            )
     return planned
 
 
 def key_of(entry: Mapping[str, Any]) -> Key:
+    """Return the names of the scenario and the variant of a manifest's entry."""
     return entry["scenario"], entry["variant"]
 
 
 def start_of(starts: Any, replicate: int) -> dict[str, Any]:
-    """By its name, a replicate's start. A branch has a list with one for each, or one for all."""
+    """Return `{"start.npz": start}` for one replicate of a branch, and `{}` for any other run.
+
+    `starts` is a list with a start for each replicate, or one start for all.
+    """
     if starts is None:
         return {}
     return {START: starts[replicate] if isinstance(starts, list) else starts}
 
 
 def origin_of(batch: str | None, scenario: Mapping[str, Any]) -> str:
-    """Tells one batch's runs from another's of the same name, and stays as the batch grows."""
-    return fingerprint(json.dumps([batch, lasting(scenario)], sort_keys=True).encode())[:16]
+    """Return a hash of a batch's id and a scenario, which tells its runs from another batch's.
+
+    The hash does not change when steps or replicates are added, or the description is edited.
+    """
+    return fingerprint(json.dumps([batch, _fixed_keys(scenario)], sort_keys=True).encode())[:16]
 
 
-def lasting(scenario: Mapping[str, Any]) -> dict[str, Any]:
-    """The keys that never change in one folder."""
+def _fixed_keys(scenario: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a scenario without the keys that a later batch may change, such as `steps`."""
     return {key: value for key, value in scenario.items() if key not in MAY_RISE + MAY_CHANGE}
 
 
-def is_scenario_of(planned: Planned, scenario: object) -> bool:
-    """Say whether this is the run's scenario, as it was stored or as it reads today."""
+def is_scenario_of(planned: PlannedRun, text: bytes) -> bool:
+    """Say whether this YAML is the run's scenario, as it was stored or as it reads today."""
+    try:
+        scenario = YAML(typ="safe", pure=True).load(text)
+    except YAMLError:
+        return False
     forms = (planned.scenario, planned.as_stored)
-    wanted = [lasting(each) | {"seed": planned.seed} for each in forms]
-    return isinstance(scenario, dict) and lasting(scenario) in wanted
+    wanted = [_fixed_keys(each) | {"seed": planned.seed} for each in forms]
+    return isinstance(scenario, dict) and _fixed_keys(scenario) in wanted
 
 
 def fingerprint(content: bytes) -> str:
+    """Return the SHA-256 by which a manifest knows a user's file."""
     return hashlib.sha256(content).hexdigest()
+
+
+def has_other_laws(manifest: Manifest) -> bool:
+    """Say whether a folder was made under another version of the laws than this alife has."""
+    return manifest["laws"] != formats.LAWS_VERSION
+
+
+def maker_of(manifest: Manifest) -> str:
+    """Name the release that made a folder, such as "alife 0.1.0 (commit dd23aba)"."""
+    commit = _COMMITS.get(manifest["format"])
+    return f"alife {manifest.get('alife')}" + (f" (commit {commit})" if commit else "")
+
+
+def other_laws_error(layout: FolderLayout, manifest: Manifest, action: str) -> CannotReplayError:
+    """Return the error that refuses an `action`, such as "replayed", in a folder of other laws."""
+    folder = quote(f"{layout.root.as_posix()}/")
+    variant = " and `start.variant`" * (len(manifest["variants"]) > 1)
+    return CannotReplayError(
+        f"{layout.root} cannot be {action} here. It was made under version {manifest['laws']} of "
+        f"the laws, and this alife has version {formats.LAWS_VERSION}, which gives other numbers. "
+        "You can:\n"
+        f"  branch from it, with `start.from: {folder}`{variant} in a scenario with more `steps`\n"
+        f"  run it afresh: {layout.command} --out NEW\n"
+        f"  or install the version that made it, {maker_of(manifest)}."
+    )

@@ -1,4 +1,4 @@
-"""The page of `alife view`. It also shows in a notebook, and its map in Mesa's `SolaraViz`."""
+"""This package is the page of `alife view`, which also shows in notebooks and in `SolaraViz`."""
 
 from alife.web.components import Map, page
 

@@ -5,11 +5,11 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from alife.automaton.projection import NO_CELL, Lattice
 from alife.lab import catalogue
-from alife.render.camera import Camera
-from alife.render.projection import NO_CELL, Lattice
 from alife.terms import Array
 from alife.values import one_of
+from alife.world.pictures.camera import Camera
 
 Point = tuple[int, int]
 
@@ -24,7 +24,7 @@ def brushed(camera: Camera, points: list[Point], reach: int) -> Array:
 
 
 def stroke(camera: Camera, start: Point, end: Point) -> Array:
-    """Return the cells under a line, in order, with no gap even where a pixel holds many."""
+    """Return the cells under a line between two pixels, in order, with no gaps when zoomed out."""
     across, down = end[0] - start[0], end[1] - start[1]
     along = np.linspace(0, 1, max(abs(across), abs(down)) + 1)
     for _ in range(MAX_HALVINGS):
@@ -57,7 +57,7 @@ def widened(lattice: Lattice, cells: Array, reach: int) -> Array:
 def _shifted(
     lattice: Lattice, cells: Array | int, down: Array, right: Array, torus: bool = False
 ) -> Array:
-    """Return the cells so many rows and columns away, less those beyond an edge."""
+    """Return the cells at offsets `down` and `right` from these, less any beyond an edge."""
     rows, columns = down + cells // lattice.width, right + cells % lattice.width
     rows = rows % lattice.height if torus else rows
     columns = columns % lattice.width if lattice.wraps else columns
@@ -66,7 +66,7 @@ def _shifted(
 
 
 class Stamp(NamedTuple):
-    """A catalogue pattern, mirrored if asked and then turned clockwise."""
+    """A stamp is a pattern of the catalogue, mirrored if asked and then turned clockwise."""
 
     name: Annotated[str, one_of(catalogue(), "pattern")] = "glider"
     turns: int = 0  # quarters on the square lattice, and sixths on the triangular one

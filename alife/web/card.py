@@ -7,18 +7,17 @@ import numpy as np
 
 from alife.automaton.geometry import cross_to
 from alife.errors import LearnerError
-from alife.extensions.additions import by_name
-from alife.laws.develop import surroundings
+from alife.extensions.additions import unique_names
 from alife.organisms.body.cells import occupant_of
-from alife.organisms.state import EMPTY
-from alife.render import palette
-from alife.rules.genome import JOIN, REFUSE, parts_of, rule_text
+from alife.organisms.field import EMPTY
+from alife.organisms.genome.development import surroundings
+from alife.organisms.genome.notation import JOIN, REFUSE, parts_of, rule_text
+from alife.organisms.genome.pool import Genome
 from alife.terms import CAUSES, DIETS, N_DIRECTIONS, Array
-from alife.traits.genome import Genome
 from alife.web.portraits import portrait_of
-from alife.web.protocol import Sight
-from alife.world.simulation import Simulation
-from alife.world.turnover import Turnover
+from alife.web.protocol import Payload
+from alife.world.pictures import palette
+from alife.world.simulation import Simulation, Turnover
 
 _FATES = {
     "starved": "starved",
@@ -31,7 +30,7 @@ _FATES = {
 }
 
 
-def card_of(world: Simulation, slot: int) -> Sight:
+def card_of(world: Simulation, slot: int) -> Payload:
     organism, has_tissues = world.population.table[slot], bool(world.biology.tissues)
     group, traits = world.learners.groups[organism["learner"]], world.heredity.of(slot)
     genes, _ = traits.pop("genes"), traits.pop("genome", None)
@@ -47,8 +46,8 @@ def card_of(world: Simulation, slot: int) -> Sight:
         "speed": f"{organism['speed']}",
         "vision": f"{organism['vision']}",
     }
-    if (land := world.land) and land.geography.regions:
-        facts["region"] = land.names[land.region_of(organism)]
+    if (region_grid := world.region_grid) and region_grid.geography.regions:
+        facts["region"] = region_grid.names[region_grid.region_of(organism)]
     if rule := traits.pop("body_rule", None):
         facts["adopts"], facts["pays for"] = rule.split("/")
     facts |= {name.replace("_", " "): str(value) for name, value in traits.items()}
@@ -72,17 +71,20 @@ def card_of(world: Simulation, slot: int) -> Sight:
 
 
 def _of_mechanisms(world: Simulation, slot: int, taken: Collection[str]) -> dict[str, str]:
-    """Return what mechanisms remember of an organism, and how much of each action it chose."""
+    """Return, as text by name, an organism's values of each mechanism's memory and actions."""
     own = [each.memory | each.actions for each in world.mechanisms]
     facts = {}
-    for name, each in by_name([m.label for m in world.mechanisms], own, taken).items():
+    for name, each in unique_names([m.label for m in world.mechanisms], own, taken).items():
         numbers = own[each.mechanism][each.name][slot].ravel().tolist()
         facts[name] = " ".join(f"{n:.3g}" for n in numbers[:4]) + " ..." * (len(numbers) > 4)
     return facts
 
 
-def _rules(world: Simulation, slot: int) -> list[Sight]:
-    """List a genome's rules. One is at work if it is the first to fit a cell in or by the body."""
+def _rules(world: Simulation, slot: int) -> list[Payload]:
+    """Return the text and colour of each rule in an organism's genome, and whether it is at work.
+
+    A rule is at work if it is the first to match some cell in or beside the body.
+    """
     field, organism = world.field, world.population.table[slot]
     rules = list(cast(Genome, world.heredity.traits["genome"]).rules_of(organism["genome"]))
     cells = organism["cells"][: organism["n_cells"]].tolist()
@@ -96,7 +98,7 @@ def _rules(world: Simulation, slot: int) -> list[Sight]:
     return [_rule(rule) | {"is_at_work": n in at_work} for n, rule in enumerate(rules)]
 
 
-def _rule(rule: int) -> Sight:
+def _rule(rule: int) -> Payload:
     condition, _, outcome = rule_text(rule).partition(" -> ")
     *_, action, _ = parts_of(rule)
     colour = palette.ROLES[action] if action < REFUSE else palette.TEXT
@@ -104,14 +106,14 @@ def _rule(rule: int) -> Sight:
 
 
 def diet_text(energies: Array) -> str:
-    """Say what share of some energy each diet gave, with the largest first."""
+    """Return each diet's percentage of the total of `energies` as text, with the largest first."""
     shares = energies / (energies.sum() or 1)
     eaten = [n for n in np.argsort(-shares, kind="stable") if shares[n] > 0.005]
     return ", ".join(f"{shares[n]:.0%} {DIETS[n]}" for n in eaten) or "nothing yet"
 
 
 def fate_of(turnover: Turnover, organism_id: int) -> str | None:
-    """Say how an organism ended, if it is among these dead."""
+    """Return a sentence on how and when an organism died, or None if it is not in `turnover`."""
     for dead in turnover.dead[turnover.dead["id"] == organism_id]:
         return f"It {_FATES[CAUSES[dead['cause']]]} in step {dead['died']:,}."
     return None

@@ -1,17 +1,17 @@
 """The charts draw the present history against time, with the other histories of its world."""
 
 from collections.abc import Callable
-from math import ceil, floor
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib.ticker import MaxNLocator
 
-from alife.render import palette
-from alife.scenario.schema.events import steps_of
+from alife.scenario.keys.events import steps_of
 from alife.terms import Array
 from alife.web.counts import Counts
 from alife.web.histories import Histories, History
-from alife.web.protocol import Sight
+from alife.web.protocol import Payload
+from alife.world.pictures import palette
 
 REWARD_POINTS = 80  # rewards are noisy, so each is a mean over more steps
 SIDE = 1000  # a chart's lines lie in a square of this side, which the page stretches
@@ -22,7 +22,9 @@ SHORTEST = 50  # steps
 Series = tuple[Array, Array]  # steps, and values as [step, line], which are NaN where there is none
 
 
-class Line(NamedTuple):
+class ChartLine(NamedTuple):
+    """A chart's line has a value at each of some steps."""
+
     name: str
     colour: str
     steps: Array
@@ -31,17 +33,17 @@ class Line(NamedTuple):
     is_faint: bool = False  # as that of another history is, which the legend leaves out
 
 
-def charts(histories: Histories, labels: dict[History, tuple[str, str]]) -> list[Sight]:
+def charts(histories: Histories, labels: dict[History, tuple[str, str]]) -> list[Payload]:
     """Return every chart. `labels` has the name and colour of each history of the present world."""
     world, own = histories.world, histories.now.history
     others = [each for each in labels if each is not own][-MAX_OTHERS:]
     counts = [histories.counts[each] for each in (own, *others)]
     so_far, biology = counts[0].then(Counts.of(world)), world.scenario.organisms
 
-    def lines(series: Callable[[Counts], Series], names: list[tuple[str, str]]) -> list[Line]:
+    def lines(series: Callable[[Counts], Series], names: list[tuple[str, str]]) -> list[ChartLine]:
         present = series(so_far)[1][-1]
         return [
-            Line(*name, steps, column, present[n] if n < len(present) else np.nan, bool(k))
+            ChartLine(*name, steps, column, present[n] if n < len(present) else np.nan, bool(k))
             for k, (steps, values) in enumerate(map(series, counts))
             for n, (name, column) in enumerate(zip(names, values.T, strict=False))
         ]
@@ -56,7 +58,7 @@ def charts(histories: Histories, labels: dict[History, tuple[str, str]]) -> list
         shown["Organisms by level"] = lines(lambda each: (each.steps, each.by_level), levels)
     if others:
         shown[f"{noun} by history"] = [
-            Line(
+            ChartLine(
                 *labels[history], each.steps, each.by_band.sum(axis=1), _total_at(known, world.step)
             )
             for history, each, known in zip(
@@ -76,7 +78,7 @@ def charts(histories: Histories, labels: dict[History, tuple[str, str]]) -> list
 
 
 def _total_at(counts: Counts, step: int) -> float:
-    """Return the count of the whole world at a step, or NaN if that very step was not kept."""
+    """Return the total over all bands at a step, or NaN if `counts` has no row for that step."""
     return next(iter(counts.by_band[counts.steps == step].sum(axis=1)), np.nan)
 
 
@@ -86,8 +88,8 @@ def _rewards(counts: Counts) -> Series:
     return counts.steps, reward / np.where(n_steps > 0, n_steps, np.nan)
 
 
-def _drawn(lines: list[Line], axis: dict[str, int]) -> Sight:
-    """Scale lines to the chart's square."""
+def _drawn(lines: list[ChartLine], axis: dict[str, int]) -> Payload:
+    """Return a chart's lines as SVG points in a square of side SIDE, with its vertical limits."""
     low, high = _bounds(np.concatenate([each.values for each in lines]))
     drawn = []
     for line in lines:
@@ -102,12 +104,12 @@ def _drawn(lines: list[Line], axis: dict[str, int]) -> Sight:
 
 
 def _bounds(values: Array) -> tuple[float, float]:
-    """Return round numbers that hold these values, and have a round number half way between."""
-    if values.dtype.kind == "f":
-        known = np.append(values[~np.isnan(values)], 0)
-        return floor(2 * known.min()) / 2, max(ceil(2 * known.max()) / 2, 0.5)
-    unit = 2 * 10 ** max(len(str(values.max() // 4)) - 1, 0)
-    return 0, max(ceil(values.max() / unit) * unit, 10)
+    """Return round lower and upper limits for a chart's axis, which include these values and 0."""
+    are_counts = values.dtype.kind != "f"
+    known = np.append(values[~np.isnan(values)], [0, 10 if are_counts else 0.5])
+    locator = MaxNLocator(2, integer=True) if are_counts else MaxNLocator(6, steps=[1, 2, 5, 10])
+    ticks = locator.tick_values(known.min(), known.max())
+    return round(float(ticks[0]), 6), round(float(ticks[-1]), 6)
 
 
 def _event_steps(histories: Histories) -> set[int]:

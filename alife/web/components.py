@@ -1,16 +1,16 @@
-"""There are two ways to show a world from Python: the whole page, and only its map."""
+"""Show a world from Python, as the whole page or as only its map."""
 
 import os
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from alife.adapters.world import World
 from alife.errors import AlifeError, InputError
-from alife.files.trust import trusting
 from alife.scenario.loading import Source, load_scenario
+from alife.store.trust import trusting
 from alife.web.menu import Menu
 from alife.web.opening import open_scenario, open_source, open_world
 from alife.web.session import Session
+from alife.world.world import World
 
 if TYPE_CHECKING:
     import ipywidgets
@@ -47,7 +47,11 @@ def page(
 
 
 def Map(model: World, colour: str = "level", globe: bool = False) -> Any:
-    """Return a World's map, for `SolaraViz(model, components=[Map])`. It changes nothing."""
+    """Return a World's map, for `SolaraViz(model, components=[Map])`.
+
+    `colour` is any colouring that the page offers for that world, and `globe` starts it as a globe.
+    The map changes nothing in the world.
+    """
     _check_extra()
     if find_spec("solara") is None:
         raise AlifeError('Map is for SolaraViz. Install that with: pip install "mesa[viz]"')

@@ -1,4 +1,4 @@
-"""The charts draw these counts of a world through time."""
+"""Count a world's organisms and rewards through time, for the charts to draw."""
 
 from typing import Any, NamedTuple, Self
 
@@ -12,7 +12,10 @@ POINTS = 240  # about the most steps of a history that are kept
 
 
 class Counts(NamedTuple):
-    """Some steps of one history, with its first and last. It is never changed in place."""
+    """Counts hold the population and the learners' rewards at some steps of one history.
+
+    The first and last steps are always among them. Counts are never changed in place.
+    """
 
     rows: Array  # int64[step, 1 + band + level]
     tallies: Array  # [step, 2, rival]: the steps that each has lived so far, and their reward
@@ -47,7 +50,7 @@ class Counts(NamedTuple):
 
     @property
     def by_band(self) -> Array:
-        """The organisms, or the live cells of a world that has none, as [step, band]."""
+        """Return the number of organisms, or live cells in a bare automaton, as [step, band]."""
         return self.rows[:, 1:-N_LEVELS]
 
     @property
@@ -63,7 +66,10 @@ class Counts(NamedTuple):
         return type(self)(np.vstack([earlier.rows, later.rows]), tallies).thinned()
 
     def stride(self, n: int = POINTS) -> int:
-        """Return the steps between `n` points. It is a power of two, so a chart keeps still."""
+        """Return the spacing of steps that leaves at most about `n` points on a chart.
+
+        It is a power of two, so the points stay where they are as the history grows.
+        """
         return 2 ** ((self.last - int(self.steps[0])) // n).bit_length()
 
     def thinned(self, n: int = POINTS) -> Self:
@@ -79,7 +85,7 @@ def _count_by_band(world: Simulation) -> Array:
     n_bands = len(world.climate.names)
     if world.scenario.organisms:
         return np.bincount(world.population.column("band"), minlength=n_bands)
-    cells = world.ground.cells
+    cells = world.cell_grid.cells
     if n_bands == 1:
         return np.array([np.count_nonzero(cells)])
     return np.bincount(world.climate.band_of_row, cells.sum(axis=1), n_bands).astype(np.int64)

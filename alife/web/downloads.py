@@ -7,28 +7,29 @@ from typing import Literal
 import numpy as np
 from PIL import Image
 
+from alife.automaton.patterns.files import choose_format, format_pattern
+from alife.automaton.rules.notation import parse_rule, split_bounds, to_text
 from alife.errors import InputError
-from alife.files.archive import to_archive
+from alife.figures.film import WIDTHS, Caption
 from alife.lab import Pattern
-from alife.past.film import WIDTHS, Caption
-from alife.patterns.files import choose_format, format_pattern
-from alife.render.camera import Camera
-from alife.render.picture import Lens, as_png
-from alife.rules.bounds import split_bounds
-from alife.rules.notation import parse_rule, to_text
+from alife.store.archive import to_archive
 from alife.web import listing
 from alife.web.histories import Histories
-from alife.web.opening import Opened
-from alife.web.script import File, file_stem
+from alife.web.opening import OpenedWorld
+from alife.web.script import Download, file_stem
 from alife.web.snapshot import Focus, Snapshot, snapshot_of
 from alife.world.checkpoint import capture
+from alife.world.pictures.camera import Camera
+from alife.world.pictures.picture import Renderer, as_png
 from alife.world.simulation import Simulation
 
 Kind = Literal["scenario", "histories", "checkpoint", "picture", "pattern"]
 Ending = Literal[".rle", ".cells", ".lif", ".txt"]  # of a pattern
 
 
-def make(kind: Kind, ending: Ending, histories: Histories, camera: Camera, focus: Focus) -> File:
+def make(
+    kind: Kind, ending: Ending, histories: Histories, camera: Camera, focus: Focus
+) -> Download:
     (history, step), world = histories.now, histories.world
     *_, opened, script = history.origin
     if kind == "histories":
@@ -39,15 +40,15 @@ def make(kind: Kind, ending: Ending, histories: Histories, camera: Camera, focus
     if kind == "scenario":
         return script.file({"": (histories.events, step)})
     if kind == "checkpoint":
-        return File(f"{stem}.npz", to_archive(*capture(world)))
+        return Download(f"{stem}.npz", to_archive(*capture(world)))
     if kind == "pattern":
-        return File(f"{stem}{ending}", _pattern(world, opened, ending))
-    return File(f"{stem}.png", _picture(snapshot_of(world, focus), camera))
+        return Download(f"{stem}{ending}", _pattern(world, opened, ending))
+    return Download(f"{stem}.png", _picture(snapshot_of(world, focus), camera))
 
 
-def _pattern(world: Simulation, opened: Opened, ending: str) -> bytes:
-    """Write every live cell. A pattern has one rule, so it takes that of the band at its middle."""
-    if not (cells := world.ground.cells).any():
+def _pattern(world: Simulation, opened: OpenedWorld, ending: str) -> bytes:
+    """Return the live cells as a pattern file, with the rule of the band at their middle."""
+    if not (cells := world.cell_grid.cells).any():
         raise InputError("there is no live cell to save. Draw some first.")
     source = opened.pattern or Pattern(cells[:0])
     own = replace(source, cells=cells, corner=opened.corner)
@@ -60,7 +61,7 @@ def _pattern(world: Simulation, opened: Opened, ending: str) -> bytes:
 
 
 def _picture(snapshot: Snapshot, camera: Camera) -> bytes:
-    """Draw the view with the step and the legend under it, as in a film."""
-    view = Image.fromarray(Lens(camera, snapshot.band_of_row).draw(snapshot.inked))
+    """Return the view as a PNG, with the step and the legend under it."""
+    view = Image.fromarray(Renderer(camera, snapshot.band_of_row).draw(snapshot.inked))
     caption = Caption(max(camera.size[0], WIDTHS[0]), snapshot.legend, may_grow=False)
     return as_png(np.asarray(caption.under(view, snapshot.view["step"], snapshot.legend, "")))

@@ -5,24 +5,24 @@ from typing import Any
 
 import numpy as np
 
+from alife.automaton.rules.notation import parse_rule
 from alife.errors import InputError
-from alife.maps.overruled import CLIMATE_KEYS, check_change, overruled
-from alife.maps.stretches import stretches_of
-from alife.render import palette
-from alife.rules.notation import parse_rule
+from alife.scenario.keys.cells import stretches_of
+from alife.scenario.keys.code import LEARNERS
+from alife.scenario.keys.events import Event, Kill, Place
+from alife.scenario.maps.overruled import CLIMATE_KEYS, check_change, overruled_keys
 from alife.scenario.reading.layers import flattened, nested
 from alife.scenario.reading.messages import validate_section
-from alife.scenario.schema.code_names import LEARNERS
-from alife.scenario.schema.events import Event, Kill, Place
 from alife.scenario.timeline.changes import entry_key
-from alife.specimens.specimen import Specimen
 from alife.terms import Array
 from alife.values import KeyPath
 from alife.web import regions
-from alife.web.protocol import Sight
-from alife.world.editing import painting
-from alife.world.editing.specimens.sharing import kept_apart
+from alife.web.protocol import Payload
+from alife.world import painting
+from alife.world.pictures import palette
 from alife.world.simulation import Simulation
+from alife.world.specimens.fitting import with_own_label
+from alife.world.specimens.specimen import Specimen
 
 N_NEIGHBOURS = {"triangular": 6, "moore": 8, "von-neumann": 4}
 
@@ -30,7 +30,10 @@ Action = Mapping[str, Any]  # one key of an event, with its value. Empty, if the
 
 
 def setting(world: Simulation, place: int | None, key: str, text: str) -> Action:
-    """Set the light, spores or rule of a place. Regions follow bands, and None is all bands."""
+    """Return the action that sets a place's light, spores or rule, or {} if nothing would change.
+
+    `place` numbers the bands first and then the regions. None means every band.
+    """
     paths = [("climate", n) for n in range(len(world.scenario.climate))]
     is_region = place is not None and place >= len(paths)
     follows_bands = is_region and text.strip().lower() in ("", "false")
@@ -76,7 +79,7 @@ def invasion(
 
 def release(world: Simulation, specimen: Specimen, n: str, band: int | None) -> Action:
     given = {"n": n, "specimen": specimen.model_dump(), "band": _name_of(world, band)}
-    return {"place": kept_apart(world, validate_section(Place, given))}
+    return {"place": with_own_label(world, validate_section(Place, given))}
 
 
 def learners_on_offer(labels: list[str]) -> list[str]:
@@ -84,15 +87,15 @@ def learners_on_offer(labels: list[str]) -> list[str]:
 
 
 def brushwork(world: Simulation, cells: Array, live: bool) -> Action:
-    """Draw or erase these cells, which are in rising order."""
+    """Return the action that draws or erases these sorted cells, or {} if none would change."""
     if not painting.changeable(world, cells, live).size:
         return {}
     return {"draw" if live else "erase": stretches_of(cells, world.field.grid.width)}
 
 
 def clearing(world: Simulation) -> Action:
-    """Erase every live cell, with one stretch for each row that has any."""
-    cells = world.ground.cells
+    """Return the action that erases every live cell, as a span of columns in each row with any."""
+    cells = world.cell_grid.cells
     rows = np.flatnonzero(cells.any(axis=1))
     first, last = cells[rows].argmax(axis=1), cells.shape[1] - 1 - cells[rows, ::-1].argmax(axis=1)
     return {"erase": np.c_[rows, first, last].tolist()} if rows.size else {}
@@ -118,8 +121,8 @@ def _name_of(world: Simulation, band: int | None) -> str | None:
     return None if band is None else world.climate.names[band]
 
 
-def on_offer(world: Simulation) -> Sight:
-    """Return what the controls of the experiments start from."""
+def on_offer(world: Simulation) -> Payload:
+    """Return the bands, climates, levels, learners and regions that the page's controls offer."""
     scenario, biology = world.current, world.current.organisms
     has_several = biology and biology.has_rivals and len(biology.rivals()) > 1
     usual: list[str | None] = [] if has_several else [None]
@@ -132,11 +135,11 @@ def on_offer(world: Simulation) -> Sight:
     }
 
 
-def _climates(world: Simulation) -> list[Sight]:
-    """List the places that have a climate to change, numbered as `setting` takes them."""
+def _climates(world: Simulation) -> list[Payload]:
+    """List the bands and regions whose climate can be changed, each with its present values."""
     scenario, bands = world.current, world.current.climate
     keys = [key for key in CLIMATE_KEYS if scenario.organisms or key != "light"]
-    felt = [key for key in keys if key not in overruled(scenario, world.atlas)]
+    felt = [key for key in keys if key not in overruled_keys(scenario, world.atlas)]
     places: list[tuple[int | None, str, str | None, Sequence[Any], list[str]]] = [
         (n, band.name, palette.distinct(n), [band], felt) for n, band in enumerate(bands)
     ]

@@ -1,7 +1,7 @@
-"""All that a visitor does forms a tree of histories, in which any step can be had again.
+"""All that a visitor does forms a tree of histories, in which any step can be visited again.
 
-A history is an origin and a list of events. These are never dropped. Checkpoints only make it
-quicker to reach a step, so they are dropped when memory is short.
+A history is an origin (a starting world) and a list of events. These are never dropped. Checkpoints
+only make it quicker to reach a step, so they are dropped when memory is short.
 """
 
 import copy
@@ -12,13 +12,13 @@ from math import inf
 from typing import NamedTuple, Self
 
 from alife.errors import AlifeError
+from alife.scenario.keys.events import Event
 from alife.scenario.reading.layers import flattened
-from alife.scenario.schema.events import Event
 from alife.web.counts import Counts
 from alife.web.menu import CHECKPOINT_BYTES, Origin
 from alife.web.species import SpeciesTree
 from alife.world.checkpoint import SavedState
-from alife.world.editing.events import close_with, latest_event
+from alife.world.events import apply_before_log, describe_latest_event
 from alife.world.simulation import Simulation
 
 CHECKPOINT_EVERY = 100  # steps
@@ -27,7 +27,10 @@ WORTH_KEEPING = 10  # steps and events that a checkpoint must spare, where the v
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """An origin left alone or, if it has a parent, that history up to a step and then an event."""
+    """A history is a starting world and the events that the visitor has applied to it.
+
+    A root has no events. Any other follows its parent up to a step, and there adds one event.
+    """
 
     origin: Origin
     parent: "History | None" = None
@@ -36,7 +39,7 @@ class History:
 
     @property
     def step(self) -> int:
-        """The step at which it parts from its parent, or -1 if it has none."""
+        """Return the step at which this history parts from its parent, or -1 if it has none."""
         return self.event.at if self.event else -1
 
     @property
@@ -60,19 +63,21 @@ class History:
 
 
 class Moment(NamedTuple):
-    """One step of one history, after any events at that step."""
+    """A moment is one step of one history, after any events at that step."""
 
     history: History
     step: int
 
 
 class Checkpoint(NamedTuple):
+    """A checkpoint holds a moment's world in memory, with its tree of species."""
+
     state: SavedState
     species: SpeciesTree
 
 
 class Histories:
-    """The tree of one tab's histories, and the world at the moment that the tab shows.
+    """This keeps one tab's tree of histories, and the world of the moment that the tab shows.
 
     Methods that can be undone take a `gesture`. Calls in a row with the same one are undone as one.
     """
@@ -94,7 +99,7 @@ class Histories:
         self._to_come: list[Event] = []  # the present history's events that the world has not met
 
     def copy(self, on_world: Callable[[Simulation], None]) -> Self:
-        """Return a twin with no world yet, which `twin.go(twin.now)` then makes."""
+        """Return a copy that has no world until `go(now)` is called on it."""
         self._keep_checkpoint(least=1)
         twin = type(self)(on_world)
         for name in ("counts", "names", "_drafts", "_checkpoints", "_undos", "_redos", "now"):
@@ -103,12 +108,12 @@ class Histories:
 
     @property
     def origin(self) -> Origin | None:
-        """The origin of the present history, or None until one has been opened."""
+        """Return the origin of the present history, or None until one has been opened."""
         return self.now.history.origin if self.counts else None
 
     @property
     def events(self) -> list[Event]:
-        """The visitor's events that have happened in the present world."""
+        """Return the visitor's events that have happened in the present world."""
         return self.now.history.up_to(self.now.step).events
 
     def last_step(self, history: History) -> int:
@@ -133,7 +138,11 @@ class Histories:
     def open(
         self, origin: Origin, deed: str, gesture: object = None, is_redraft: bool = False
     ) -> None:
-        """Go to the first step of an origin. A redraft hides the last one, if that has no past."""
+        """Go to the first step of a starting world. `deed` describes this for Undo.
+
+        With `is_redraft`, the history that is left is no longer listed if it has no events or
+        steps.
+        """
         root = next((each for each in self.counts if each.origin.choice == origin.choice), None)
         moment = Moment(root or History(origin), origin.opened.step)
         if self.counts:
@@ -147,7 +156,7 @@ class Histories:
         self._redos, self._gesture = [], gesture
 
     def look_at(self, history: History, step: int | None) -> None:
-        """Go to a step of any history, or to the nearest that it has. None is its last."""
+        """Go to a step of any history, clamped to the steps it has. None means its last step."""
         first, last = int(self.counts[history].steps[0]), self.last_step(history)
         moment = Moment(history, last if step is None else min(max(step, first), last))
         if moment != self.now or self.world.is_broken:
@@ -156,13 +165,16 @@ class Histories:
             self._travel(moment, deed, "looking" if is_same else None)
 
     def advance(self, n_steps: int, gesture: object, seconds: float = inf) -> str | None:
-        """Take these steps, or as many as there is time for. Return a line on the last event."""
+        """Take up to `n_steps` within `seconds`. Return a message about the last event, or None."""
         self.check_whole()
         self._keep_undo(self.now, "", gesture)
         return self._run(self.now.step + n_steps, time.perf_counter() + seconds)
 
     def make_happen(self, event: Event, deed: str) -> str:
-        """Fork with an event, which has been checked and is for this step. Say what it did."""
+        """Apply an event, start a new history with it, and return a message on what it did.
+
+        The event must have been checked, and be for the present step. `deed` describes it for Undo.
+        """
         self.check_whole()
         self._keep_checkpoint()
         left, parent = self.now, self.now.history.up_to(self.now.step)
@@ -235,7 +247,11 @@ class Histories:
         self._run(moment.step)
 
     def _run(self, step: int, deadline: float = inf) -> str | None:
-        """Follow the present history to a step, and lengthen it if it ends before that."""
+        """Step the world to `step` or until the deadline, applying the present history's events.
+
+        The history grows if it ends before that step. Return a message about the last event, or
+        None.
+        """
         history, world, news = self.now.history, self.world, None
         while world.step < step:
             periods = [CHECKPOINT_EVERY, *self.species.periods(world)]
@@ -243,13 +259,17 @@ class Histories:
             stops = [step, *(each.at for each in self._to_come[:1])]
             world.advance_some(min(min(stops) - world.step, *(n - world.step % n for n in periods)))
             self.species = self.species.after_steps(world)
-            news = self._complete_step(history) or latest_event(world) or news
+            news = self._complete_step(history) or describe_latest_event(world) or news
             if time.perf_counter() > deadline:
                 break
         return news
 
     def _complete_step(self, history: History) -> str | None:
-        """Apply the events of the step that the world has reached, and take note of it."""
+        """Apply the history's events at the world's step, and make that step the present moment.
+
+        A new step is added to the counts, and now and then a checkpoint is kept. Return a message
+        about the last event, or None.
+        """
         step, news = self.world.step, None
         while self._to_come and self._to_come[0].at == step:
             news = self._apply(self._to_come.pop(0))
@@ -263,7 +283,7 @@ class Histories:
 
     def _apply(self, event: Event) -> str:
         first_id = self.world.population.next_id
-        details = [each.detail for each in close_with(self.world, event)]
+        details = [each.detail for each in apply_before_log(self.world, event)]
         if event.place and (specimen := event.place.specimen):
             self.species = self.species.with_released(self.world, first_id, specimen.name)
         return f"At step {event.at:,}: {'; '.join(details)}."
@@ -305,6 +325,10 @@ def _distance(moment: Moment) -> int:
 
 
 def _roundness(moment: Moment) -> int:
-    """Return how much longer than others a checkpoint is kept, so that old ones thin out evenly."""
+    """Return a weight for keeping a checkpoint, which is larger at rounder steps.
+
+    It doubles with each factor of two in `step / CHECKPOINT_EVERY`, so old checkpoints thin out
+    evenly.
+    """
     n, rest = divmod(moment.step, CHECKPOINT_EVERY)
     return 1 if rest or not n else 2 * (n & -n)

@@ -3,12 +3,12 @@
 from itertools import count
 
 from alife.errors import InputError
-from alife.render import palette
 from alife.values import plain_key
 from alife.web import regions
 from alife.web.experiments import gist
 from alife.web.histories import Histories, History
-from alife.web.protocol import Sight
+from alife.web.protocol import Payload
+from alife.world.pictures import palette
 
 MAX_NAME = 100  # characters
 
@@ -25,7 +25,7 @@ def labels(histories: Histories, like: History) -> dict[History, tuple[str, str]
 
 
 def rename(histories: Histories, history: History, name: str) -> None:
-    """Give a history a name, or take back the one that it was given if the new one is empty."""
+    """Give a history a name. An empty name restores its automatic one."""
     if not (name := " ".join(name.split())):
         histories.names.pop(history, None)
         return
@@ -37,8 +37,8 @@ def rename(histories: Histories, history: History, name: str) -> None:
     histories.names[history] = name
 
 
-def worlds(histories: Histories) -> list[Sight]:
-    """List each origin with its histories, which are numbered as `Histories.counts` has them."""
+def worlds(histories: Histories) -> list[Payload]:
+    """List each starting world with its histories, numbered in the order that they were made."""
     numbers = {history: n for n, history in enumerate(histories.counts)}
     firsts = {id(each.origin): each for each in histories.listed()}.values()
     return [

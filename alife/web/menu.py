@@ -1,4 +1,4 @@
-"""The menu lists the worlds that a visitor may open. They choose by number, and name no path."""
+"""The menu lists the worlds that may be opened. A visitor picks one by number, never by path."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -7,27 +7,31 @@ import psutil
 
 from alife.results.reading.reader import Reader
 from alife.scenario.design.sweep import UNSWEPT, variants
+from alife.scenario.keys.geography import Geography
+from alife.scenario.keys.scenario import Scenario
 from alife.scenario.loading import SHIPPED, load_scenario, shipped_names
 from alife.scenario.memory import memory_limit, memory_needed
 from alife.scenario.reading.messages import validate_keys
-from alife.scenario.schema.geography import Geography
-from alife.scenario.schema.scenario import Scenario
-from alife.web.opening import Opened, open_scenario, open_source
-from alife.web.protocol import Sight
-from alife.web.script import ONE_RUN, Script
+from alife.web.opening import OpenedWorld, open_scenario, open_source
+from alife.web.protocol import Payload
+from alife.web.script import ONE_RUN, ScenarioWriter
 
 MAX_VARIANTS = 100  # that are offered
 MEMORY_SHARE = 0.7  # of the machine's, past which no further world is opened
 CHECKPOINT_BYTES = 200_000_000  # for each tab, though its last two checkpoints are always kept
 
 
-class Entry(NamedTuple):
+class MenuEntry(NamedTuple):
+    """An entry of the menu offers one scenario or stored world, with its variants or runs."""
+
     name: str
     scenario: Scenario | None  # None for a stored world, which has no other seed
     variants: list[tuple[str, Scenario | str]]  # each has a scenario, or is a run of its folder
 
 
 class Choice(NamedTuple):
+    """A choice says which world a visitor wants, by its numbers in the menu."""
+
     entry: int = 0
     variant: int | None = None
     seed: str | None = None  # as it was typed
@@ -35,18 +39,21 @@ class Choice(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """Where a tree of histories begins. Two with equal choices are the same world."""
+    """An origin is the world at which a tree of histories begins.
+
+    Two origins with equal choices are the same world.
+    """
 
     choice: Choice
     title: str
-    opened: Opened
-    script: Script
+    opened: OpenedWorld
+    script: ScenarioWriter
 
 
 class Menu:
-    """What the page was started with, and then the shipped scenarios. All tabs share it."""
+    """The menu offers every tab the world that the page began with, and the shipped scenarios."""
 
-    def __init__(self, first: Opened) -> None:
+    def __init__(self, first: OpenedWorld) -> None:
         self.first = first
         if first.state is None:
             first.world()  # so that bad input is refused before there is any page
@@ -56,14 +63,14 @@ class Menu:
             name = (
                 f"{first.name}, at step {first.step:,}" if first.step and not runs else first.name
             )
-            own = Entry(name, None, runs)
+            own = MenuEntry(name, None, runs)
         shipped = [load_scenario(SHIPPED / f"{name}.yaml") for name in shipped_names()]
         others = [_entry(each.name, each) for each in shipped if each != own.scenario]
         if own.name in [each.name for each in others]:
             own = own._replace(name=f"{own.name} (yours)")
         self.entries = [own, *others]
 
-    def listed(self) -> list[Sight]:
+    def listed(self) -> list[Payload]:
         return [
             {
                 "name": name,
@@ -92,7 +99,7 @@ class Menu:
             opened = open_source(f"{self.first.run[0]}/", run=source)
         else:
             choice, name, opened = Choice(), entry.name, self.first
-        return Origin(choice, name, opened, Script(opened))
+        return Origin(choice, name, opened, ScenarioWriter(opened))
 
 
 def has_room_for(scenario: Scenario) -> bool:
@@ -100,14 +107,17 @@ def has_room_for(scenario: Scenario) -> bool:
     return wanted < MEMORY_SHARE * memory_limit()
 
 
-def _entry(name: str, scenario: Scenario) -> Entry:
+def _entry(name: str, scenario: Scenario) -> MenuEntry:
     offered = variants(scenario)[:MAX_VARIANTS]
     is_swept = offered[0].values or len(offered) > 1
-    return Entry(name, scenario, [(each.name, each.scenario) for each in offered if is_swept])
+    return MenuEntry(name, scenario, [(each.name, each.scenario) for each in offered if is_swept])
 
 
 def _runs(folder: Path, own: str) -> list[tuple[str, Scenario | str]]:
-    """List the run that was opened and then the others, or none if it is alone and unswept."""
+    """Return the label and name of each begun run in a folder, with the run `own` first.
+
+    The list is empty if there is only one such run, and it is not from a sweep.
+    """
     reader = Reader(folder)
     rows = reader.runs[reader.runs["run"].map(reader.has_begun).astype(bool)]
     rows = rows.assign(is_other=rows["run"] != own).sort_values(

@@ -1,4 +1,4 @@
-"""A mirror shows the map of a world that Mesa steps, perhaps in another thread, from copies."""
+"""Show the map of a world that Mesa steps. It draws copies, since Mesa may use another thread."""
 
 from alife.web.screen import Screen
 from alife.web.snapshot import Focus, Snapshot, snapshot_of
@@ -8,6 +8,8 @@ from alife.world.simulation import Simulation
 
 
 class Mirror(Screen):
+    """A mirror is a screen that shows the latest copy of a world that it does not step itself."""
+
     def __init__(self, world: Simulation, colour: str, globe: bool) -> None:
         super().__init__()
         self.viewer.focus = Focus({tuple(colours.offered(world.scenario)): colour})

@@ -1,4 +1,4 @@
-"""What the user names is opened here: a scenario, a pattern, a checkpoint or a run."""
+"""Open a scenario, a pattern, a checkpoint or a run as a world for the page to show."""
 
 import os
 from collections.abc import Mapping
@@ -9,31 +9,29 @@ from typing import Any
 
 import numpy as np
 
+from alife.automaton.patterns.pattern import Box
+from alife.automaton.rules.files import is_file_name
+from alife.automaton.rules.notation import LIFE, parse_bounds, parse_rule, split_bounds, to_text
 from alife.errors import InputError, suggest
-from alife.files.archive import from_archive
-from alife.files.disk import as_path, read_file
-from alife.files.formats import LAWS_VERSION
 from alife.lab import Pattern, catalogue, load_pattern, load_rule
 from alife.lab.arranging import window
-from alife.lab.field import placed
-from alife.past.replay import Past
-from alife.patterns.pattern import Box
+from alife.lab.running import placed
 from alife.results.reading.reader import Reader
-from alife.rules.bounds import parse_bounds, split_bounds
-from alife.rules.files import is_file_name
-from alife.rules.notation import LIFE, parse_rule, to_text
+from alife.scenario.keys.scenario import Scenario
 from alife.scenario.loading import load_scenario, shipped_names
-from alife.scenario.schema.scenario import Scenario
 from alife.scenario.timeline.changes import entry_key
-from alife.scenario.timeline.stored import stored_scenario
-from alife.store.layout import Layout
+from alife.scenario.timeline.trunk import stored_scenario
+from alife.store.archive import from_archive
+from alife.store.files import as_path, read_file
+from alife.store.formats import LAWS_VERSION
+from alife.store.layout import FolderLayout
 from alife.web.counts import Counts
 from alife.web.species import SpeciesTree
-from alife.world import checkpoint
-from alife.world.beginning.start import begin
+from alife.world import checkpoint, settings
 from alife.world.checkpoint import SavedState
-from alife.world.editing import settings
+from alife.world.replay import Replay, with_checkpoints
 from alife.world.simulation import Simulation
+from alife.world.start import begin
 
 MARGIN = 250  # cells of empty plane on each side of a pattern
 MAX_CELLS = 25_000_000
@@ -42,8 +40,8 @@ _BEGINNING = Lock()  # so that no tab sees a learner that another has half loade
 
 
 @dataclass(frozen=True)
-class Opened:
-    """A world as it was opened. It never changes, so tabs can share it."""
+class OpenedWorld:
+    """This holds a world as it was opened. It never changes, so tabs can share it."""
 
     name: str
     scenario: Scenario
@@ -65,7 +63,7 @@ class Opened:
             return self.state.revive() if self.state else begin(self.scenario, self.scenario.seed)
 
     def world_by(self, step: int) -> Simulation:
-        """Make a new world at that step or, if it is a later one, where it was opened."""
+        """Make a new world at `step` or at the step where it was opened, whichever is earlier."""
         if step >= self.step:
             return self.world()
         if not (self.run and self.can_replay):
@@ -73,7 +71,7 @@ class Opened:
                 f"The steps before {self.step:,} cannot be shown, since this world goes on under "
                 "another rule or other laws than its run had."
             )
-        return Past(Layout(self.run[0]), self.run[1]).world_at(step)
+        return Replay(FolderLayout(self.run[0]), self.run[1]).world_at(step)
 
 
 def open_source(
@@ -82,10 +80,11 @@ def open_source(
     rule: str | None = None,
     run: str | None = None,
     at: int | None = None,
-) -> Opened:
-    """Open a source, and give every band the `rule`, if there is one.
+) -> OpenedWorld:
+    """Open the scenario, pattern, checkpoint or run folder that `source` names.
 
-    `overrides` are for a scenario, and `run` and `at` for a run folder.
+    Every band gets the `rule`, if there is one. `overrides` are for a scenario, and `run` and `at`
+    for a run folder.
     """
     source = str(as_path(source)) if source.startswith("~") else source
     kind = _kind_of(source)
@@ -109,21 +108,21 @@ def open_source(
     return open_world(checkpoint.restore(scenario, header, arrays, path), rule)
 
 
-def open_scenario(scenario: Scenario) -> Opened:
+def open_scenario(scenario: Scenario) -> OpenedWorld:
     _check_size(scenario.world.width, scenario.world.height)
-    return Opened(scenario.name, scenario)
+    return OpenedWorld(scenario.name, with_checkpoints(scenario))
 
 
-def open_world(world: Simulation, rule: str | None = None, **known: Any) -> Opened:
-    """Keep a copy of a world, after giving every band the `rule`, if there is one."""
+def open_world(world: Simulation, rule: str | None = None, **known: Any) -> OpenedWorld:
+    """Return an OpenedWorld with a copy of a world, after giving every band the `rule`, if any."""
     if rule:
         settings.change(world, rule_changes(world.current, rule))
     known = {"name": world.scenario.name} | known
-    return Opened(scenario=world.scenario, state=SavedState.of(world), **known)
+    return OpenedWorld(scenario=world.scenario, state=SavedState.of(world), **known)
 
 
-def _open_run(folder: Path, run: str | None, step: int | None, rule: str | None) -> Opened:
-    past = Past(Layout(folder), run)
+def _open_run(folder: Path, run: str | None, step: int | None, rule: str | None) -> OpenedWorld:
+    past = Replay(FolderLayout(folder), run)
     _check_size(past.scenario.world.width, past.scenario.world.height)
     world, reader = past.world_at(step), Reader(folder, past.run)
     logged = {"counts": Counts.logged(reader, world), "species": SpeciesTree.logged(reader, world)}
@@ -133,11 +132,11 @@ def _open_run(folder: Path, run: str | None, step: int | None, rule: str | None)
     )
 
 
-def open_blank(rule: str | None = None) -> Opened:
+def open_blank(rule: str | None = None) -> OpenedWorld:
     return open_pattern(Pattern(np.zeros((0, 0)), rule_text(rule) if rule else None), "drawing")
 
 
-def open_pattern(pattern: Pattern, name: str) -> Opened:
+def open_pattern(pattern: Pattern, name: str) -> OpenedWorld:
     """Lay a pattern on its own bounded grid, or in the middle of a plane with room to grow."""
     text, grid = split_bounds(pattern.rule or LIFE)
     rule, bounds, pattern = to_text(parse_rule(text)), parse_bounds(grid), placed(pattern)
@@ -162,7 +161,7 @@ def open_pattern(pattern: Pattern, name: str) -> Opened:
 
 
 def rule_text(given: str) -> str:
-    """Return a rule's notation, from itself or from its file. No rule at all is Conway's."""
+    """Return a rule's notation, reading it from a file if one is named. Blank text means Life."""
     given = given.strip() or LIFE
     return to_text(load_rule(given)) if is_file_name(given) else given
 
@@ -180,7 +179,7 @@ def _kind_of(source: str) -> str:
     name, suffix = source.lower(), Path(source).suffix.lower()
     if is_folder(source):
         is_known = name in shipped_names() or name in catalogue()
-        if not is_known or Layout(Path(source)).manifest.exists():
+        if not is_known or FolderLayout(Path(source)).manifest.exists():
             return "run folder"
     if suffix == ".npz":
         return "checkpoint"

@@ -6,14 +6,14 @@ from math import dist
 
 import numpy as np
 
-from alife.render import palette
-from alife.render.camera import Camera
-from alife.render.picture import Lens
-from alife.render.projection import NO_CELL
+from alife.automaton.projection import NO_CELL
 from alife.terms import Array
 from alife.web.portraits import Spot, dots
-from alife.web.protocol import Sight
+from alife.web.protocol import Payload
 from alife.web.snapshot import Snapshot
+from alife.world.pictures import palette
+from alife.world.pictures.camera import Camera
+from alife.world.pictures.picture import Renderer
 
 # How the one that is followed is marked: the radius, in cell widths, of the dot on each of its
 # cells and of that at each ray's tip. Roles must show round the dots, and one of them is red.
@@ -21,8 +21,8 @@ BOLD = {"colour": palette.ACCENT, "dot": 0.3, "tip": 1 / 6}
 AMONG_ROLES = {"colour": palette.TEXT, "dot": 0.1, "tip": 0.08}
 
 
-def overlay(lens: Lens, snapshot: Snapshot, stamped: Array) -> Sight:
-    """Place the bands' labels, the body and rays of the one followed, and the cells of a stamp."""
+def overlay(lens: Renderer, snapshot: Snapshot, stamped: Array) -> Payload:
+    """Return the marks to draw: band labels, the followed organism's body and rays, and a stamp."""
     camera = lens.camera
     rays = [_spots(camera, np.array(ray)) for ray in snapshot.rays]
     # A longer line has gone over an edge.
@@ -37,8 +37,8 @@ def overlay(lens: Lens, snapshot: Snapshot, stamped: Array) -> Sight:
     }
 
 
-def _labels(lens: Lens, snapshot: Snapshot) -> Iterator[Sight]:
-    """Put a label where each band meets the left edge of the world, unless one is there."""
+def _labels(lens: Renderer, snapshot: Snapshot) -> Iterator[Payload]:
+    """Yield a label for each band at the world's left edge, skipping any that would overlap."""
     band_of_row, (height, width) = snapshot.band_of_row, lens.shown.shape
     lefts = (lens.shown != NO_CELL).argmax(axis=1)
     cells = lens.shown[np.arange(height), lefts]
@@ -60,6 +60,6 @@ def _labels(lens: Lens, snapshot: Snapshot) -> Iterator[Sight]:
 
 
 def _spots(camera: Camera, cells: Array) -> list[Spot]:
-    """Return the centres of those of these cells that face the eye."""
+    """Return the pixel positions of these cells' centres, less those behind the globe."""
     x, y, in_sight = camera.pixels_of(cells)
     return list(zip(x[in_sight].tolist(), y[in_sight].tolist(), strict=True))

@@ -1,21 +1,21 @@
 """A portrait is a body laid flat about its middle, as paths for the page to draw."""
 
 from collections.abc import Iterable, Sequence
-from math import sqrt
 
 import numpy as np
 
-from alife.organisms.body.drawing import laid_flat
-from alife.render import palette
-from alife.rules.shape import read_shape
+from alife.organisms.body.cells import laid_flat
+from alife.organisms.body.shape import read_shape
 from alife.terms import ROLES
-from alife.web.protocol import Sight
+from alife.web.protocol import Payload
+from alife.world.pictures import palette
+from alife.world.pictures.hexagons import hexagon_centres
 from alife.world.simulation import Simulation
 
 Spot = tuple[float, float]
 
 
-def portrait_of(world: Simulation, slot: int) -> Sight:
+def portrait_of(world: Simulation, slot: int) -> Payload:
     organism = world.population.table[slot]
     cells = organism["cells"][: organism["n_cells"]].tolist()
     places = laid_flat(world.field.grid, cells)
@@ -23,8 +23,8 @@ def portrait_of(world: Simulation, slot: int) -> Sight:
     return _portrait([places[cell] for cell in cells], roles, organism["level"])
 
 
-def drawn_portrait(body: str, level: int, has_roles: bool) -> Sight:
-    """Return the portrait of a body that is written as text. It is empty if that is not flat."""
+def drawn_portrait(body: str, level: int, has_roles: bool) -> Payload:
+    """Return the portrait of a body given as text, or an empty one if it cannot be laid flat."""
     try:
         cells = read_shape(body)
     except ValueError:
@@ -33,11 +33,14 @@ def drawn_portrait(body: str, level: int, has_roles: bool) -> Sight:
     return _portrait([cell[:2] for cell in cells], roles, level)
 
 
-def _portrait(places: Sequence[tuple[int, int]], roles: list[int] | None, level: int) -> Sight:
-    """Return its `parts` by colour, its `reach` from the middle, and a `key` that counts roles."""
-    rows, columns = np.array(places).T
-    spots = np.c_[columns - rows / 2, rows * sqrt(3) / 2]
-    spots -= (spots.min(axis=0) + spots.max(axis=0)) / 2
+def _portrait(places: Sequence[tuple[int, int]], roles: list[int] | None, level: int) -> Payload:
+    """Return the portrait of a body whose cells are at these places.
+
+    `parts` has an SVG path for each colour, `reach` is how far the drawing extends from its middle,
+    and `key` counts the cells of each role.
+    """
+    centres = hexagon_centres(places)
+    spots = np.c_[centres.real, centres.imag]
     if roles:
         present = sorted({*roles})
         parts = [(dots(spots[np.equal(roles, n)]), palette.ROLES[n]) for n in present]

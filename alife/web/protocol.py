@@ -1,7 +1,7 @@
 """The browser and Python talk in requests and answers, and the browser sets the pace.
 
-It sends what the visitor has done, gets what has changed, and asks again once it has drawn that.
-So a slow line gets fewer frames, and a closed tab takes no steps.
+The browser sends what the visitor has done, gets what has changed, and asks again once it has drawn
+that. So a slow connection gets fewer frames, and a closed tab takes no steps.
 """
 
 from collections.abc import Callable
@@ -9,18 +9,20 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, validate_call
 
-from alife.render.camera import Size
+from alife.world.pictures.camera import Size
 
 SMALLEST, LARGEST = 50, 2400  # pixels to a side of the picture
 
-Sight = dict[str, Any]  # plain data for the page's scripts, which treat all text as text
+Payload = dict[str, Any]  # plain data for the page's scripts, which treat all text as text
 Index = Annotated[int, Field(ge=0)]
 Typed = Annotated[str, Field(max_length=1000)]
 Pixel = Annotated[int, Field(ge=-LARGEST, le=2 * LARGEST)]
 Method = TypeVar("Method", bound=Callable[..., None])
 
 
-class Request(BaseModel):
+class PageRequest(BaseModel):
+    """A request tells what the visitor has done, and how large a picture the page wants."""
+
     size: Size
     actions: list[tuple[str, list[Any]]] = []  # controls, with their arguments
     # Its sender and number. A browser or a proxy may send it twice, and it must act only once.
@@ -31,12 +33,14 @@ class Request(BaseModel):
 
 
 class Answer(NamedTuple):
-    sights: Sight  # by name, those that have changed
+    """An answer brings the browser whatever has changed since the last one."""
+
+    payloads: Payload  # by name, those that have changed
     picture: bytes  # a PNG, or nothing if the last one still holds
 
 
 def control(method: Method) -> Method:
-    """Let a visitor call this method. Its arguments are checked against their annotations."""
+    """Mark a method as one that the browser may call, and validate its arguments by their types."""
     checked: Any = validate_call(config=ConfigDict(allow_inf_nan=False))(method)
     checked.is_control = True
     return checked

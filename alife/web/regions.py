@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from alife.errors import InputError
-from alife.maps.stretches import cells_in, stretches_of
+from alife.scenario.keys.cells import cells_in, stretches_of
+from alife.scenario.keys.geography import Geography
 from alife.scenario.reading.messages import validate_section
-from alife.scenario.schema.geography import Geography
 from alife.terms import Array
 from alife.values import plain_key
 
@@ -20,7 +20,10 @@ READY_MADE: dict[str, dict[str, Any]] = {
 
 
 def on_offer(geography: Geography | None) -> list[str]:
-    """List the world's own regions, less one that is the whole field, and the ready-made ones."""
+    """Return the names of the regions that can be painted: the world's own, then ready-made ones.
+
+    A region that covers the whole field is left out.
+    """
     own = geography.regions if geography else ()
     usable = [each.name for each in own if each.cells or _lies_elsewhere(geography, each.name)]
     others = [plain_key(each.name) for each in own if each.name not in usable]
@@ -31,7 +34,11 @@ def on_offer(geography: Geography | None) -> list[str]:
 def painted(
     geography: Geography | None, name: str | None, cells: Array, width: int
 ) -> Geography | None:
-    """Return a geography with a region on these cells or, with no name, with no paint there."""
+    """Return a geography in which these cells are painted with the region `name`.
+
+    If `name` is None, they are taken out of every painted region. Return None if no geography is
+    left.
+    """
     if name is not None and name not in on_offer(geography):
         raise InputError("choose a region from the list.")
     keys = geography.model_dump(mode="json") if geography else {}

@@ -1,4 +1,4 @@
-"""A screen answers a browser's requests, while its worker does all that touches a world."""
+"""A screen answers a browser's requests, and leaves all work on a world to its worker thread."""
 
 import logging
 import re
@@ -12,8 +12,8 @@ from pydantic import ValidationError
 
 from alife.errors import AlifeError
 from alife.jit.compiled import on_compile
-from alife.web.protocol import LARGEST, SMALLEST, Answer, Request, Sight, is_control
-from alife.web.script import File
+from alife.web.protocol import LARGEST, SMALLEST, Answer, PageRequest, Payload, is_control
+from alife.web.script import Download
 from alife.web.snapshot import Focus, Snapshot
 from alife.web.viewer import Viewer
 from alife.web.worker import Worker
@@ -26,20 +26,20 @@ Job = Callable[[], str | None]  # which may return a line for the visitor
 
 
 class Screen(ABC):
-    """What the whole page and the map for Mesa have in common."""
+    """A screen answers requests for either the whole page or the map for Mesa."""
 
     def __init__(self) -> None:
         self.viewer, self.worker = Viewer(), Worker()
         self.playing = False
         self.files: dict[
-            str, tuple[str, File]
+            str, tuple[str, Download]
         ] = {}  # the latest download of each kind, and its key
         self._snapshot: Snapshot | None = None  # the worker's latest
         self._focus = self.viewer.focus  # that the worker was last asked for
         self._message, self._is_error = "", False
         self._refusals: dict[str, str] = {}  # by the control that each is shown beside
         self._is_compiling = False
-        self._sent: Sight = {}
+        self._sent: Payload = {}
         self._ticket: tuple[str, int] | None = None
         self._n_answers = self._n_jobs = 0
         self._asked_at = self._idle_at = time.perf_counter()
@@ -47,27 +47,27 @@ class Screen(ABC):
 
     @abstractmethod
     def _look(self, focus: Focus) -> Snapshot | None:
-        """Take a snapshot in the worker's thread, if there is a sound world."""
+        """Return a snapshot, or None with no usable world. The worker's thread calls this."""
 
     @abstractmethod
     def _tick(self, seconds: float) -> None:
-        """Let this much time pass."""
+        """Queue whatever work is needed now that `seconds` have passed since the last request."""
 
     def close(self) -> None:
         self.worker.stop()
 
-    def file(self, key: str) -> File | None:
+    def file(self, key: str) -> Download | None:
         return next((file for own, file in [*self.files.values()] if own == key), None)
 
     def answer(self, message: object) -> Answer:
-        """Act on a request and answer it, whatever goes wrong, since the browser waits for that."""
+        """Act on a request, and return what has changed. A failed action still gets an answer."""
         with self._lock:
             self.viewer.show(self._snapshot)
             self._guarded(partial(self._take_in, message))
             is_working = bool(self.worker.n_pending)  # read first, so no last snapshot is missed
             if self.viewer.show(self._snapshot) or not is_working:
                 self._idle_at = time.perf_counter()
-            picture, now = self.viewer.picture(), self._sights() | {"is_working": is_working}
+            picture, now = self.viewer.picture(), self._payloads() | {"is_working": is_working}
             changed = {
                 name: each for name, each in now.items() if each != self._sent.get(name, ...)
             }
@@ -76,7 +76,7 @@ class Screen(ABC):
             return Answer(changed | {"number": self._n_answers}, picture)
 
     def _take_in(self, message: object) -> None:
-        request, before = Request.model_validate(message), self._asked_at
+        request, before = PageRequest.model_validate(message), self._asked_at
         self._asked_at = time.perf_counter()
         width, height = (min(max(side, SMALLEST), LARGEST) for side in request.size)
         self.viewer.resize((width, height))
@@ -95,9 +95,9 @@ class Screen(ABC):
         if self.viewer.focus != self._focus:
             self._ask(lambda: None)
 
-    def _sights(self) -> Sight:
+    def _payloads(self) -> Payload:
         is_slow = time.perf_counter() - self._idle_at > PATIENCE
-        return self.viewer.sights() | {
+        return self.viewer.payloads() | {
             "message": self._message,
             "is_error": self._is_error,
             "refusals": dict(self._refusals),
@@ -105,7 +105,7 @@ class Screen(ABC):
         }
 
     def _ask(self, job: Job, beside: str | None = None) -> None:
-        """Give the worker a job. If it is refused, the reason is shown beside a control."""
+        """Queue a job for the worker. An AlifeError from it is shown at the control `beside`."""
         self._refusals.pop(beside or "", None)
         self._focus, self._n_jobs = self.viewer.focus, self._n_jobs + 1
         self.worker.submit(partial(self._work, job, beside, self._n_jobs))
@@ -142,6 +142,6 @@ class Screen(ABC):
 
 
 def _without_key(reason: str) -> str:
-    """Make a message fit to stand beside its control, where it need not begin with its key."""
+    """Return an error message without its leading `key: `, and with its first word capitalised."""
     reason = re.sub(r"^[\w.]+: ", "", reason)
     return re.sub(r"^[a-z]+\b(?![.-])", lambda word: word[0].title(), reason)

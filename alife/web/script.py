@@ -1,4 +1,4 @@
-"""A script writes a page's histories as a scenario: where they began, and the visitor's events."""
+"""Write a page's histories as a scenario, with their starting world and the visitor's events."""
 
 import hashlib
 import io
@@ -14,21 +14,21 @@ from typing import Any, NamedTuple
 from ruamel.yaml import YAML
 
 from alife.errors import InputError
-from alife.files.archive import to_archive
-from alife.runs.planning.setups import plan
+from alife.experiments.planning.setups import plan
 from alife.scenario.effects.judging import has_idle_keys
+from alife.scenario.keys.events import MAX_EVENTS, Event, steps_of
+from alife.scenario.keys.scenario import Scenario
 from alife.scenario.loading import load_scenario
 from alife.scenario.reading.layers import flattened, nested
 from alife.scenario.reading.messages import validate_keys
 from alife.scenario.reading.yaml_text import MAX_FILE_BYTES
-from alife.scenario.schema.events import MAX_EVENTS, Event, steps_of
-from alife.scenario.schema.scenario import Scenario
 from alife.scenario.timeline.event_checks import checked_events
-from alife.scenario.timeline.stored import opening_timeline
-from alife.store.layout import SCENARIO, START, Layout
-from alife.values import Misfit, plain_key
+from alife.scenario.timeline.trunk import opening_timeline
+from alife.store.archive import to_archive
+from alife.store.layout import SCENARIO, START, FolderLayout
+from alife.values import ScenarioError, plain_key
 from alife.web.experiments import Action
-from alife.web.opening import Opened
+from alife.web.opening import OpenedWorld
 
 ONE_RUN = {"replicates": 1, "sweep": None, "sample": None}
 _FIRST_KEYS = ("name", "description", "steps", "seed", "events", "sweep")
@@ -36,7 +36,9 @@ _FIRST_KEYS = ("name", "description", "steps", "seed", "events", "sweep")
 Course = tuple[Sequence[Event], int]  # a visitor's events, and the step at which to end
 
 
-class File(NamedTuple):
+class Download(NamedTuple):
+    """A download is a file that the visitor is given."""
+
     name: str
     content: bytes
 
@@ -46,18 +48,20 @@ def file_stem(name: str) -> str:
     return re.sub(r"[^\w-]+", "-", name)[:60].strip("-") or "world"
 
 
-class Script:
-    def __init__(self, opened: Opened) -> None:
+class ScenarioWriter:
+    """This writes the scenarios of one opened world, and refuses events that a scenario forbids."""
+
+    def __init__(self, opened: OpenedWorld) -> None:
         self._opened = opened
 
     @cached_property
     def _base(self) -> Scenario:
-        """The scenario of the world as it was opened."""
+        """Return the scenario that leads to the world as it was opened."""
         opened = self._opened
         if opened.state is None:
             base = opened.scenario
         elif opened.run and opened.can_replay:
-            base = load_scenario(Layout(opened.run[0]).scenario(opened.run[1]))
+            base = load_scenario(FolderLayout(opened.run[0]).scenario(opened.run[1]))
         else:  # no scenario leads to this world, so the script branches off it
             self._folder = TemporaryDirectory(prefix="alife-")  # which goes when the script does
             start = Path(self._folder.name, START)
@@ -67,7 +71,7 @@ class Script:
         return base.model_copy(update=ONE_RUN)
 
     def next_event(self, events: Sequence[Event], step: int, action: Action) -> Event:
-        """Make an action the event that follows these, unless no scenario could say so."""
+        """Return an action as an event at `step`, or refuse it if it cannot follow `events`."""
         taken = {plain_key(each.name) for each in (*events, *self._base.events)}
         names = (f"{next(iter(action))} {n}" for n in count(1))  # an event's draws go by its name
         name = next(each for each in names if each not in taken)
@@ -78,12 +82,16 @@ class Script:
             raise InputError(f"a scenario holds at most {MAX_EVENTS:,} events. Undo, or restart.")
         try:
             checked_events(opening_timeline(scenario), scenario.start.step)
-        except Misfit as misfit:
+        except ScenarioError as misfit:
             raise InputError(str(misfit)) from None
         return event
 
-    def file(self, courses: Mapping[str, Course]) -> File:
-        """Write a course as a scenario, or several as its variants. Other files make it a zip."""
+    def file(self, courses: Mapping[str, Course]) -> Download:
+        """Return a scenario file that replays one history, or several as its variants.
+
+        Each of `courses` is a history's events and its last step. If the scenario needs other
+        files, the download is a zip.
+        """
         start = self._base.start
         courses = {k: v for k, v in courses.items() if v[0] or v[1] > start.step or not start.from_}
         if not courses:
@@ -107,12 +115,12 @@ class Script:
                 "bytes, which is the limit. Undo some of it, or keep a checkpoint."
             )
         if not files:
-            return File(f"{name}.yaml", text)
+            return Download(f"{name}.yaml", text)
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
             for file, content in (files | {SCENARIO: text}).items():
                 archive.writestr(file, content)
-        return File(f"{name}.zip", buffer.getvalue())
+        return Download(f"{name}.zip", buffer.getvalue())
 
     def _scenario(self, events: Sequence[Event], step: int) -> Scenario:
         # At one step, the visitor's events were made before those that open the next.
@@ -133,7 +141,10 @@ class Script:
 
 
 def _without_overwritten(events: Sequence[Event]) -> list[Event]:
-    """Leave out each key that is set again in the same step, which a scenario may not do."""
+    """Return the events without any setting that a later one overwrites in the same step.
+
+    A scenario may not set a key twice in one step.
+    """
     latest = {(each.at, key): each for each in events for key in flattened(each.set)}
     kept = []
     for each in events:

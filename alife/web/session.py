@@ -9,19 +9,19 @@ from pydantic import Base64Bytes, Field
 
 from alife.errors import InputError
 from alife.lab import catalogue
-from alife.scenario.reading.specimen_files import ZOO, zoo_names
-from alife.specimens.specimen import Specimen
+from alife.scenario.reading.named_files import ZOO, zoo_names
 from alife.web import downloads, experiments, listing, regions, workshop
 from alife.web.brushes import Stamp, brushed
 from alife.web.charts import charts
 from alife.web.experiments import Action
 from alife.web.histories import Histories, History
 from alife.web.menu import Choice, Menu, has_room_for
-from alife.web.protocol import Index, Pixel, Sight, Typed, control
+from alife.web.protocol import Index, Payload, Pixel, Typed, control
 from alife.web.screen import Job, Screen
-from alife.web.script import File
+from alife.web.script import Download
 from alife.web.snapshot import Focus, Snapshot, snapshot_of
 from alife.world.simulation import Simulation
+from alife.world.specimens.specimen import Specimen
 
 SPEEDS = (1, 2, 5, 10, 20, 60, 200, 1000, 100_000)  # steps a second; the last is flat out
 USUAL_SPEED = 20
@@ -34,7 +34,10 @@ Genome = Annotated[str, Field(max_length=20_000)] | None
 
 
 class Session(Screen):
-    """Controls are called in a request's thread, and only the worker touches `histories`."""
+    """A session answers one tab, and keeps its histories.
+
+    Controls are called in a request's thread, and only the worker's thread touches `histories`.
+    """
 
     def __init__(self, menu: Menu, original: Self | None = None) -> None:
         """Open the menu's first world or, for a duplicated tab, a copy of another session."""
@@ -67,7 +70,7 @@ class Session(Screen):
 
     def _note_world(self, world: Simulation) -> None:
         self.viewer.watch(world)
-        self._n_cells_left += world.ground.rocks.size + CELLS_TO_COLLECT // 50
+        self._n_cells_left += world.cell_grid.rocks.size + CELLS_TO_COLLECT // 50
         if self._n_cells_left > CELLS_TO_COLLECT:
             self._n_cells_left = 0
             gc.collect()
@@ -77,7 +80,7 @@ class Session(Screen):
         if (origin := histories.origin) is None or (world := histories.world).is_broken:
             return None
         history = histories.now.history
-        sights = histories.species.sights(world, focus.lit) | {
+        payloads = histories.species.payloads(world, focus.lit) | {
             "name": origin.opened.name,
             "chosen": origin.choice._replace(painted=None, seed=str(world.seed))._asdict(),
             "is_past": world.step < histories.last_step(history),
@@ -88,18 +91,18 @@ class Session(Screen):
             "laws": experiments.on_offer(world),
         }
         pattern = origin.opened.pattern
-        shown = snapshot_of(world, focus if sights["guide"] else focus._replace(lit=None))
+        shown = snapshot_of(world, focus if payloads["guide"] else focus._replace(lit=None))
         extent = None if pattern is None else (pattern.width, pattern.height)
-        return shown._replace(sights=sights, extent=extent)
+        return shown._replace(payloads=payloads, extent=extent)
 
-    def _sights(self) -> Sight:
+    def _payloads(self) -> Payload:
         return (
-            super()._sights()
+            super()._payloads()
             | self._fixed
             | {
                 "pace": {"playing": self.playing, "speed": self._speed, "speeds": SPEEDS},
                 "tool": self._tool,
-                "bench": self._workshop.sight,
+                "bench": self._workshop.payload,
                 "files": [(key, file.name) for key, file in [*self.files.values()]],
                 "is_opening": bool(self._n_openings),
             }
@@ -119,7 +122,7 @@ class Session(Screen):
         self._ask(lambda: self.histories.advance(n_steps, gesture, SECONDS_A_JOB))
 
     def _travel(self, move: Job, beside: str | None = None, goes_on: bool = False) -> None:
-        """Go to another moment, and pause unless the playing `goes_on`."""
+        """Have the worker run `move`, which goes to another moment. Pause unless `goes_on`."""
 
         def job() -> str | None:
             before = self.histories.origin
@@ -180,7 +183,7 @@ class Session(Screen):
 
     @control
     def go_to(self, step: Index) -> None:
-        """Look at a step of the present history. Of the many in a drag, only the last counts."""
+        """Go to a step of the present history, unless a later call has asked for another step."""
 
         def look() -> None:
             if self._wanted_step == step:
@@ -254,14 +257,14 @@ class Session(Screen):
 
     @control
     def take_tool(self, tool: Literal["look", "draw", "erase", "stamp", "regions"]) -> None:
-        """Take a tool. Any but `look` pauses the world, which would otherwise move under it."""
+        """Choose the mouse's tool. Any but `look` pauses the world and holds the camera still."""
         self._refusals.pop("pen", None)
         self._tool, self.viewer.is_held = tool, tool != "look"
         self.play(self.playing and tool == "look")
 
     @control
     def paint(self, points: Stroke, reach: Reach, live: bool) -> None:
-        """Draw or erase a whole stroke, as one event. The browser shows it until it ends."""
+        """Draw or erase the cells under a finished stroke of the brush, as one event."""
         camera = self.viewer.camera
         self._perform(
             "pen", lambda w: experiments.brushwork(w, brushed(camera, points, reach), live)
@@ -345,10 +348,10 @@ class Session(Screen):
 
     @control
     def download(self, kind: downloads.Kind, ending: downloads.Ending = ".rle") -> None:
-        """Make a file, which the browser then fetches by itself, however long that takes."""
+        """Have the worker make a file of this kind, for the browser to fetch when it is ready."""
         camera, focus = self.viewer.camera, self.viewer.focus
         self.play(self.playing and kind == "picture")  # so that what is shown is what was kept
         self._offer(kind, lambda: downloads.make(kind, ending, self.histories, camera, focus))
 
-    def _offer(self, kind: str, make: Callable[[], File]) -> None:
+    def _offer(self, kind: str, make: Callable[[], Download]) -> None:
         self._ask(lambda: self.files.update({kind: (secrets.token_hex(16), make())}), kind)

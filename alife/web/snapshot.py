@@ -2,20 +2,20 @@
 
 from typing import NamedTuple
 
+from alife.automaton.projection import Lattice
 from alife.laws.rays import rays_of
-from alife.maps.overruled import overruled
-from alife.render.colouring import Inked, Legend, usual_among
-from alife.render.projection import Lattice
+from alife.scenario.maps.overruled import overruled_keys
 from alife.terms import NOBODY, Array
 from alife.web.card import card_of
-from alife.web.protocol import Sight
+from alife.web.protocol import Payload
 from alife.web.species import members_of
 from alife.world import colours
+from alife.world.pictures.colouring import Inked, Legend, default_colouring
 from alife.world.simulation import Simulation
 
 
 class Focus(NamedTuple):
-    """What the visitor has chosen to look at."""
+    """The focus is what the visitor has chosen to see: a colouring, an organism and a species."""
 
     colours: dict[tuple[str, ...], str]  # by the colourings on offer, the one chosen from them
     followed: int | None = None  # an organism's id
@@ -23,27 +23,34 @@ class Focus(NamedTuple):
 
 
 class Snapshot(NamedTuple):
+    """A snapshot holds the picture's data, the legend and the panels for one moment of a world.
+
+    It is made in the worker's thread, and drawn in a request's.
+    """
+
     lattice: Lattice
     band_of_row: Array
     inked: Inked
     legend: Legend
     labels: list[tuple[str, str]]  # each band's name and rule
     torus: bool
-    view: Sight
+    view: Payload
     focus: Focus
-    card: Sight | None = None  # this and the next two are of the one followed, if it is alive
+    card: Payload | None = None  # this and the next two are of the one followed, if it is alive
     cells: Array | None = None
     rays: list[list[int]] = []  # each is the body cell that it leaves, then the cells that it sees
     extent: tuple[int, int] | None = None  # the width and height of a pattern that was opened
-    sights: Sight = {}  # those that only the whole page has
+    payloads: Payload = {}  # those that only the whole page has
 
 
 def snapshot_of(world: Simulation, focus: Focus) -> Snapshot:
     scene, scenario, offered = world.scene(), world.current, colours.offered(world.scenario)
     is_trial = scenario.organisms and scenario.organisms.reference
-    colour = focus.colours.get(tuple(offered), "learner" if is_trial else usual_among(offered))
+    colour = focus.colours.get(
+        tuple(offered), "learner" if is_trial else default_colouring(offered)
+    )
     if focus.lit:
-        inked, legend = colours.lit_up(world, scene, focus.lit, members_of(focus.lit, world))
+        inked, legend = colours.highlighted(world, scene, focus.lit, members_of(focus.lit, world))
     else:
         inked, legend = colours.coloured(world, scene, colour)
     view = {
@@ -56,9 +63,7 @@ def snapshot_of(world: Simulation, focus: Focus) -> Snapshot:
         "food_notice": _food_notice(world),
     }
     is_torus, labels = scenario.world.topology == "torus", _labels(world)
-    shown = Snapshot(
-        Lattice.of(scene), scene.band_of_row, inked, legend, labels, is_torus, view, focus
-    )
+    shown = Snapshot(scene.lattice, scene.band_of_row, inked, legend, labels, is_torus, view, focus)
     if focus.followed is None or (slot := world.population.slot_of(focus.followed)) == NOBODY:
         return shown
     organism = world.population.table[slot]
@@ -68,19 +73,23 @@ def snapshot_of(world: Simulation, focus: Focus) -> Snapshot:
 
 
 def _labels(world: Simulation) -> list[tuple[str, str]]:
-    """Return each band's name and rule. One that would say nothing true or new is empty."""
+    """Return each band's name and rule, for the labels on the map.
+
+    The rules are empty if the geography overrules them. Otherwise, a world's only band gets an
+    empty name.
+    """
     climate = world.current.climate
-    if "rule" in overruled(world.current, world.atlas):
+    if "rule" in overruled_keys(world.current, world.atlas):
         return [(band.name, "") for band in climate]
     return [(band.name if len(climate) > 1 else "", band.rule) for band in climate]
 
 
 def _food_notice(world: Simulation) -> str:
-    """Say what the two kinds of food are about to do."""
+    """Return text that says whether the cue is on, and when food and poison next change places."""
     biology, told = world.current.organisms, []
     if biology and (food := biology.food):
         if food.cue:
-            state = "on, so the two have changed places" if world.menu().cue else "off"
+            state = "on, so the two have changed places" if world.food_values().cue else "off"
             told.append(f"The cue is {state}.")
         if food.reversal:
             step = (world.step // food.reversal + 1) * food.reversal

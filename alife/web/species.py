@@ -1,25 +1,28 @@
 """The page keeps a tree of species, since a world itself forgets the extinct and old meals."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from alife.organisms.species import STEPS_BETWEEN_REVIEWS
-from alife.render import palette
+from alife.results.evolution.tree import Tree
 from alife.results.reading.reader import Reader
 from alife.terms import BY_BITING, BY_LIGHT, DIETS, Array
 from alife.web.card import diet_text
 from alife.web.portraits import drawn_portrait
-from alife.web.protocol import Sight
+from alife.web.protocol import Payload
+from alife.world.pictures import palette
 from alife.world.simulation import Simulation
 
 MAX_LIVING = 20  # that are drawn, with the ancestors at which their lines part
 LEAST_PREY = 0.01  # the share of its bites from which a species is named as its prey
 
 
-class Species(NamedTuple):
+class SpeciesRecord(NamedTuple):
+    """A record holds what the page knows of one species."""
+
     parent: str | None
     first: int  # the step at which it was counted
     last: int  # at which it was last seen
@@ -31,9 +34,12 @@ class Species(NamedTuple):
 
 
 class SpeciesTree(NamedTuple):
-    """The living species, the released ones and their ancestors. It is never changed in place."""
+    """The tree holds the living species, the released ones and their ancestors.
 
-    species: Mapping[str, Species] = {}
+    It is never changed in place, so checkpoints can share it.
+    """
+
+    species: Mapping[str, SpeciesRecord] = {}
     bites: Mapping[tuple[str, str], float] = {}  # by eater and prey, up to the last logged step
     released: Mapping[str, str] = {}  # by species, the name of the specimen
 
@@ -54,7 +60,7 @@ class SpeciesTree(NamedTuple):
             bites = meals.groupby(["species", "prey"], observed=True)["energy"].sum().to_dict()
         types = reader.read("types", None).astype(object)
         species = {
-            (name := row.species): Species(
+            (name := row.species): SpeciesRecord(
                 *(row.parent, row.counted, int(last.get(name, row.counted))),
                 *(row.level, row.genome, row.body, name in animals),
             )
@@ -63,12 +69,15 @@ class SpeciesTree(NamedTuple):
         return cls(species, bites)
 
     def up_to(self, step: int) -> Self:
-        """Return the tree as it was by a step. The bites are kept only if none came later."""
+        """Return the tree with no species' last sighting later than `step`.
+
+        The totals of who bit whom are dropped if any species was seen later.
+        """
         species = {name: s._replace(last=min(s.last, step)) for name, s in self.species.items()}
         return type(self)(species, self.bites if species == self.species else {})
 
     def periods(self, world: Simulation) -> list[int]:
-        """Return the numbers at whose multiples a world must stop, for `after_steps`."""
+        """Return the intervals, in steps, at which `after_steps` must be called."""
         return [STEPS_BETWEEN_REVIEWS, world.meals.every] if world.species else []
 
     def after_steps(self, world: Simulation) -> Self:
@@ -78,7 +87,10 @@ class SpeciesTree(NamedTuple):
         return tree if world.step % STEPS_BETWEEN_REVIEWS else tree._with_census(world)
 
     def with_released(self, world: Simulation, first_id: int, name: str) -> Self:
-        """Note the species of the organisms from this id on, which are copies of a specimen."""
+        """Return a tree that marks the species of the ids from `first_id` on as released.
+
+        `name` is that of the specimen which those organisms are copies of.
+        """
         if not world.species:
             return self
         numbers = world.population.column("species")[world.population.column("id") >= first_id]
@@ -98,24 +110,24 @@ class SpeciesTree(NamedTuple):
         numbers, members = np.unique(world.population.column("species"), return_inverse=True)
         diets = world.population.column("diet")
         balances = np.bincount(members, diets.sum(axis=1) - 2 * diets[:, BY_LIGHT])
-        kept: dict[str, Species] = {}
+        kept: dict[str, SpeciesRecord] = {}
         for number, count, balance in zip(numbers, np.bincount(members), balances, strict=True):
             own, name_of = world.species.varieties[int(number)], world.species.name_of
-            kept[str(name_of(int(number)))] = Species(
+            kept[str(name_of(int(number)))] = SpeciesRecord(
                 *(name_of(own.parent), own.counted or 0, world.step),
                 *(own.type.get("level", 1), own.type.get("genome"), own.body),
                 is_animal=bool(world.biology.tissues and balance > 0),
                 alive=int(count),
             )
-        for name in [*(each.parent for each in kept.values()), *self.released]:
-            while name and name in self.species and name not in kept:
-                kept[name] = self.species[name]._replace(alive=0)
-                name = kept[name].parent
+        whole = {**self.species, **kept}
+        for name in _tree_of(whole).with_ancestors({*kept, *self.released} & whole.keys()):
+            if name not in kept:
+                kept[name] = whole[name]._replace(alive=0)
         bites = {pair: energy for pair, energy in self.bites.items() if pair[0] in kept}
         return self._replace(species=kept, bites=bites)
 
-    def sights(self, world: Simulation, lit: str | None) -> Sight:
-        """Return the drawing of the tree, and the page of the species that is lit up."""
+    def payloads(self, world: Simulation, lit: str | None) -> Payload:
+        """Return the data to draw the tree, and the guide to the highlighted species `lit`."""
         if not world.species:
             return {"tree": None, "guide": None}
         tree = self._with_census(world)
@@ -124,18 +136,16 @@ class SpeciesTree(NamedTuple):
         tree = tree._with_bites(world) if world.step % world.meals.every else tree
         return {"tree": tree._drawing(world.step, [lit]), "guide": tree._guide(world, lit)}
 
-    def _drawing(self, step: int, lit: list[str]) -> Sight | None:
-        """List the rows to draw, with each species after its ancestor, and every name to find."""
+    def _drawing(self, step: int, lit: list[str]) -> Payload | None:
+        """Return the tree's rows, each species after its ancestor, and all names for searching."""
         whole = self.species
         by_size = sorted(whole, key=lambda name: -whole[name].alive)
         living = [name for name in by_size if whole[name].alive]
         if not by_size:
             return None
-        shown = self._with_forks([*living[:MAX_LIVING], *lit, *self.released])
-        sources = {
-            name: next((n for n in self._ancestors(name) if n in shown), None) for name in shown
-        }
-        order = list(self._in_order(sources, None))
+        shown, tree = [*living[:MAX_LIVING], *lit, *self.released], _tree_of(whole)
+        tree = tree.among([*shown, *tree.forks(shown)])
+        sources, order = tree.parents, tree.drawing_order()
         rows = [
             {key: getattr(whole[name], key) for key in ("first", "last", "alive", "is_animal")}
             | {
@@ -148,24 +158,7 @@ class SpeciesTree(NamedTuple):
         ]
         return {"rows": rows, "names": sorted(whole), "n_living": len(living), "step": step}
 
-    def _ancestors(self, name: str) -> Iterator[str]:
-        while (parent := self.species[name].parent) is not None and parent in self.species:
-            yield (name := parent)
-
-    def _with_forks(self, names: list[str]) -> set[str]:
-        children: dict[str, set[str]] = {}
-        for name in names:
-            for parent in self._ancestors(name):
-                children.setdefault(parent, set()).add(name)
-                name = parent
-        return {*names, *(name for name, own in children.items() if len(own) > 1)}
-
-    def _in_order(self, sources: dict[str, str | None], source: str | None) -> Iterator[str]:
-        offshoots = [name for name, own in sources.items() if own == source]
-        for name in sorted(offshoots, key=lambda each: (-self.species[each].first, each)):
-            yield from (name, *self._in_order(sources, name))
-
-    def _guide(self, world: Simulation, name: str) -> Sight:
+    def _guide(self, world: Simulation, name: str) -> Payload:
         own, members = self.species[name], world.population.organisms[members_of(name, world)]
         facts = {"alive": f"{own.alive:,}"} if own.alive else {"last seen": f"step {own.last:,}"}
         facts |= {"since": f"step {own.first:,}", "from": own.parent or "no parent"}
@@ -186,6 +179,11 @@ class SpeciesTree(NamedTuple):
             "portrait": drawn_portrait(own.body, own.level, own.genome is not None),
             "genome": None if own.genome is None else own.genome.splitlines(),
         }
+
+
+def _tree_of(species: Mapping[str, SpeciesRecord]) -> Tree[str]:
+    oldest_first = sorted(species, key=lambda name: (species[name].first, name))
+    return Tree({name: species[name].parent for name in oldest_first})
 
 
 def members_of(name: str, world: Simulation) -> Array:

@@ -6,18 +6,17 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from alife.automaton.projection import NO_CELL
 from alife.errors import InputError
-from alife.render.camera import Camera, Size
-from alife.render.picture import Lens
-from alife.render.projection import NO_CELL
 from alife.terms import Array
 from alife.web.brushes import Point, Stamp, nearby
 from alife.web.card import fate_of
 from alife.web.overlay import overlay
-from alife.web.protocol import Index, Pixel, Sight, Typed, control
+from alife.web.protocol import Index, Payload, Pixel, Typed, control
 from alife.web.snapshot import Focus, Snapshot
-from alife.world.simulation import Simulation
-from alife.world.turnover import Turnover
+from alife.world.pictures.camera import Camera, Size
+from alife.world.pictures.picture import Renderer
+from alife.world.simulation import Simulation, Turnover
 
 TURN_RATE = 8.0  # degrees a second
 FOLLOW_RATE = 8.0  # how briskly the camera closes in on an organism, each second
@@ -28,7 +27,7 @@ PATTERN_SCALE = 14.0
 
 
 class Viewer:
-    """It draws snapshots, and never touches a world. Its controls need a first snapshot."""
+    """A viewer draws snapshots, and never touches a world. Its controls need a first snapshot."""
 
     camera: Camera
 
@@ -38,9 +37,9 @@ class Viewer:
         self.is_held = False  # whether the camera keeps still, as it must under a pen
         self._size: Size = (900, 400)
         self._is_turning, self._is_tracking = True, False
-        self._lens: Lens | None = None
+        self._lens: Renderer | None = None
         self._drawn: Snapshot | None = None
-        self._card: Sight | None = None  # which stays when its organism has died
+        self._card: Payload | None = None  # which stays when its organism has died
         self._fates: dict[int, str] = {}  # of those that were followed in the present world
         self._aim: tuple[Point, Stamp | None] | None = None
 
@@ -50,7 +49,7 @@ class Viewer:
         return self.snapshot
 
     def watch(self, world: Simulation) -> None:
-        """Listen for the death of the one that is followed, in a world that has just been made."""
+        """Listen to a newly made world, to record how the followed organism dies."""
 
         def note_fate(turnover: Turnover) -> None:
             if (own := self.focus.followed) is not None and (fate := fate_of(turnover, own)):
@@ -60,7 +59,7 @@ class Viewer:
         world.listen(note_fate)
 
     def show(self, snapshot: Snapshot | None) -> bool:
-        """Take up a snapshot, and return whether it is new."""
+        """Make a snapshot the one to be drawn, and return whether it is a new one."""
         if snapshot is None or snapshot is self.snapshot:
             return False
         last, self.snapshot = self.snapshot, snapshot
@@ -82,7 +81,7 @@ class Viewer:
             self.camera = resized.zoomed(resized.whole.scale / self.camera.whole.scale)
 
     def drift(self, seconds: float) -> None:
-        """Move the camera by itself: after the one that is followed, or round the globe."""
+        """Move the camera for `seconds`, to track the followed organism or to turn the globe."""
         if self.snapshot is None or self.is_held:
             return
         camera, cells = self.camera, self.snapshot.cells
@@ -104,17 +103,17 @@ class Viewer:
         self._drawn = None
 
     def picture(self) -> bytes:
-        """Return the view as a PNG, or nothing if the last one still holds."""
+        """Return the view as a PNG, or empty bytes if it has not changed since the last call."""
         if (snapshot := self.snapshot) is None:
             return b""
         if self._lens is None or not self._lens.fits(self.camera, snapshot.band_of_row):
-            self._lens, self._drawn = Lens(self.camera, snapshot.band_of_row), None
+            self._lens, self._drawn = Renderer(self.camera, snapshot.band_of_row), None
         if snapshot is self._drawn:
             return b""
         self._drawn = snapshot
         return self._lens.png(snapshot.inked)
 
-    def sights(self) -> Sight:
+    def payloads(self) -> Payload:
         if (snapshot := self.snapshot) is None or self._lens is None:
             return {"view": None}
         card, is_globe = self._card, self.camera.globe
@@ -125,7 +124,7 @@ class Viewer:
         row = self.cell_at(point) // snapshot.lattice.width
         camera = {"globe": is_globe, "turning": self._is_turning}
         camera |= {"is_moving": is_globe and self._is_turning and not self.is_held}
-        return snapshot.sights | {
+        return snapshot.payloads | {
             "view": snapshot.view | camera,
             "overlay": overlay(self._lens, snapshot, self.stamped(point, stamp)),
             "card": card,
@@ -187,7 +186,7 @@ class Viewer:
 
     @control
     def pick(self, x: Pixel, y: Pixel, reach: Annotated[int, Field(ge=0, le=40)]) -> None:
-        """Follow the nearest organism within so many pixels, or nobody if there is none."""
+        """Follow the nearest organism within `reach` pixels, or nobody if there is none."""
         owners, cells = self._shown.inked.owners, nearby(self.camera, (x, y), reach)
         found = [] if owners is None else [each for each in owners[cells].tolist() if each >= 0]
         self.follow(found[0] if found else None)

@@ -10,7 +10,7 @@ Result = TypeVar("Result")
 
 
 class Worker:
-    """A queue of jobs with a thread that does them. A job must not raise."""
+    """A worker does a queue of jobs in a thread of its own. A job must not raise."""
 
     def __init__(self) -> None:
         self._jobs: Queue[Callable[[], None] | None] = Queue()
@@ -19,7 +19,7 @@ class Worker:
 
     @property
     def n_pending(self) -> int:
-        """The number of jobs that are waiting or under way."""
+        """Return the number of jobs that are waiting or under way."""
         return self._jobs.unfinished_tasks
 
     def submit(self, job: Callable[[], None]) -> None:

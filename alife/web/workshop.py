@@ -1,4 +1,4 @@
-"""The specimen that a visitor is working on, and the body that its genome grows."""
+"""In the workshop a visitor edits a specimen, and sees the body that its genome grows."""
 
 from collections import Counter
 from pathlib import Path
@@ -6,23 +6,23 @@ from pathlib import Path
 import numpy as np
 
 from alife.errors import InputError
-from alife.files.text import decode
-from alife.rules.genome import lines_of, read_rule
-from alife.rules.shape import read_shape
+from alife.organisms.body.shape import read_shape
+from alife.organisms.genome.notation import lines_of, read_rule
+from alife.scenario.keys.events import Place
+from alife.scenario.keys.scenario import Scenario
 from alife.scenario.loading import load_scenario
-from alife.scenario.reading.specimen_files import MAX_BYTES, parse_specimen
-from alife.scenario.schema.events import Place
-from alife.scenario.schema.scenario import Scenario
-from alife.specimens.choosing import chosen_slot, specimen_of
-from alife.specimens.regrowing import Regrowth
-from alife.specimens.specimen import Specimen
+from alife.scenario.reading.named_files import MAX_BYTES, parse_specimen
+from alife.store.files import decode
 from alife.terms import NOBODY
 from alife.web.portraits import drawn_portrait, portrait_of
-from alife.web.protocol import Sight
-from alife.web.script import File, file_stem
-from alife.world.beginning.start import begin
-from alife.world.editing import placing
+from alife.web.protocol import Payload
+from alife.web.script import Download, file_stem
+from alife.world import placing
 from alife.world.simulation import Simulation
+from alife.world.specimens.regrowing import Regrowth
+from alife.world.specimens.specimen import Specimen
+from alife.world.specimens.taking import chosen_slot, specimen_of
+from alife.world.start import begin
 
 SIDE = 41  # of the nursery
 SEED_CELLS = (np.array([0, 1, SIDE + 1]) + SIDE * SIDE // 2)[None]
@@ -32,23 +32,26 @@ MANY = ("plain cells", "leaves", "mouths", "muscles", "shells")
 
 
 class Workshop:
-    """Every edit starts from the specimen that was taken, so taking it back restores that one."""
+    """A workshop holds the specimen that a visitor has taken, and its latest edit.
+
+    Every edit starts from the specimen that was taken, so taking an edit back restores that one.
+    """
 
     def __init__(self) -> None:
-        self.sight: Sight | None = None
+        self.payload: Payload | None = None
         self._taken: Specimen | None = None
         self._n_taken = 0  # which tells the script when to fill its boxes again
 
     def take(self, specimen: Specimen, world: Scenario) -> None:
-        self.sight = _sight(specimen, specimen, world) | {"number": self._n_taken + 1}
+        self.payload = _payload(specimen, specimen, world) | {"number": self._n_taken + 1}
         self._taken, self._n_taken = specimen, self._n_taken + 1
 
     def edit(self, genome: str | None, name: str | None, world: Scenario) -> Specimen:
-        """Show and return the specimen with this genome and name. None keeps the one shown."""
-        if self.sight is None or self._taken is None:
+        """Show and return the specimen with this genome and name. None leaves either as it is."""
+        if self.payload is None or self._taken is None:
             raise InputError("choose a specimen first.")
-        genome = self.sight["genome"] if genome is None else genome
-        name = self.sight["name"] if name is None else name
+        genome = self.payload["genome"] if genome is None else genome
+        name = self.payload["name"] if name is None else name
         if not name.strip():
             raise InputError("give it a name.")
         specimen = self._taken
@@ -57,13 +60,13 @@ class Workshop:
             specimen = Regrowth(specimen, world).with_genome(genome)
         specimen = specimen.changed(name=name)
         as_typed = {"number": self._n_taken, "genome": genome}
-        self.sight = _sight(self._taken, specimen, world) | as_typed
+        self.payload = _payload(self._taken, specimen, world) | as_typed
         return specimen
 
-    def file(self, genome: str | None, name: str | None, world: Scenario) -> File:
+    def file(self, genome: str | None, name: str | None, world: Scenario) -> Download:
         """Return the edited specimen's file."""
         specimen = self.edit(genome, name, world)
-        return File(f"{file_stem(specimen.name)}.yaml", str(specimen).encode())
+        return Download(f"{file_stem(specimen.name)}.yaml", str(specimen).encode())
 
 
 def taken(world: Simulation, organism_id: int | None, species: str | None) -> Specimen:
@@ -76,7 +79,7 @@ def taken(world: Simulation, organism_id: int | None, species: str | None) -> Sp
 
 
 def uploaded(name: str, content: bytes) -> Specimen:
-    """Read a visitor's file. It is only ever data, since a specimen names no code and no file."""
+    """Parse an uploaded file as a specimen. It is only data, and names no code or file."""
     if len(content) > MAX_BYTES:
         raise InputError(f"a specimen has at most {MAX_BYTES:,} bytes. Is this the right file?")
     return parse_specimen(decode(content), Path(Path(name).name or "specimen"), Specimen)
@@ -90,7 +93,7 @@ def _check_lines(genome: str) -> None:
             raise InputError(f"line {number + 1}, {error}") from None
 
 
-def _sight(taken: Specimen, edited: Specimen, world: Scenario) -> Sight:
+def _payload(taken: Specimen, edited: Specimen, world: Scenario) -> Payload:
     has_genome, is_edited = edited.genome is not None, edited.genome != taken.genome
     before, after = (drawn_portrait(each.body, each.level, has_genome) for each in (taken, edited))
     return {
@@ -121,7 +124,10 @@ def _change(taken: Specimen, edited: Specimen) -> str:
 
 
 def _nursery(scenario: Scenario) -> Scenario:
-    """Return a rich and empty world, with a scenario's tissues and its brightest band's rule."""
+    """Return the scenario of a small, empty world in which to grow a specimen's body.
+
+    It has the given scenario's tissues, and the rule of its brightest band.
+    """
     biology, band = scenario.organisms, max(scenario.climate, key=lambda each: each.light)
     tissues = biology.tissues.model_dump() if biology and biology.tissues else {}
     organisms = {"tissues": tissues | {"wear": 0}, "learners": "still", "arising": False}
@@ -134,16 +140,19 @@ def _nursery(scenario: Scenario) -> Scenario:
     return load_scenario({"world": world, "climate": climate, "organisms": organisms})
 
 
-def _growth(specimen: Specimen, nursery: Scenario) -> list[tuple[int, Sight]]:
-    """Return each step that changes a growing body, which is fed and weeded."""
+def _growth(specimen: Specimen, nursery: Scenario) -> list[tuple[int, Payload]]:
+    """Grow a specimen from three cells, and return (step, portrait) for each change of its body.
+
+    Before every step, its energy is topped up and all wild cells are removed.
+    """
     world = begin(nursery, nursery.seed, np.zeros((SIDE, SIDE), bool))
     (own,) = placing.place(world, SEED_CELLS, Place(genome=specimen.genome, level=specimen.level))
-    frames: list[tuple[int, Sight]] = []
+    frames: list[tuple[int, Payload]] = []
     while world.step <= N_STEPS and (slot := world.population.slot_of(own)) != NOBODY:
         body = portrait_of(world, slot)
         if not frames or body != frames[-1][1]:
             frames.append((world.step, body))
         world.population.table["energy"][slot] = 100
-        world.ground.set_wild(np.arange(SIDE * SIDE), live=False)
+        world.cell_grid.set_wild(np.arange(SIDE * SIDE), live=False)
         world.advance()
     return frames[:MAX_FRAMES]

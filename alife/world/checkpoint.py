@@ -1,4 +1,7 @@
-"""The whole state of a world as a header and named arrays, and back. Each part names its own."""
+"""Turn a world's whole state into a header and named arrays, and back again.
+
+Each part of the world names its own arrays. `alife.store.archive` writes them to a file.
+"""
 
 from collections.abc import Mapping
 from functools import cache
@@ -11,49 +14,47 @@ import numpy as np
 
 from alife import __version__
 from alife.errors import InputError
-from alife.files import formats
-from alife.files.disk import damaged
 from alife.learners.engine.group import LearnerGroup
 from alife.mechanisms.engine import RunningMechanism
-from alife.organisms.state import ROCK
-from alife.scenario.schema.invaders import invaders_of
-from alife.scenario.schema.scenario import DESIGN_KEYS, Scenario
-from alife.scenario.timeline.stored import stored_timeline
+from alife.organisms.field import ROCK
+from alife.scenario.keys.invaders import invaders_of
+from alife.scenario.keys.scenario import DESIGN_KEYS, Scenario
 from alife.scenario.timeline.timeline import Timeline
+from alife.scenario.timeline.trunk import stored_timeline
+from alife.store import formats
+from alife.store.files import damaged
 from alife.terms import MAX_BODY, MIN_BODY, Arrays
-from alife.world.geography.land import stored_land
-from alife.world.parts import Part
-from alife.world.simulation import Simulation
+from alife.world.geography.region_grid import stored_stones_and_atlas
+from alife.world.simulation import Simulation, Stateful
 
 
 @cache
 def versions() -> dict[str, str]:
+    """Return the versions of alife, Python and the main libraries, which a checkpoint records."""
     libraries = {name: version(name) for name in ("numpy", "numba", "mesa")}
     return {"alife": __version__, "python": python_version(), **libraries}
 
 
 def capture(world: Simulation) -> tuple[dict[str, Any], Arrays]:
-    """For `alife.files.archive`. The arrays may be the world's own, and not copies."""
+    """Return the header and the arrays of a checkpoint. The arrays may be the world's own."""
     world.check_between_steps()
     for loose in filter(None, (each.loose_state for each in _extensions(world))):
         loose.check()
-    world.drop_dead()
+    world.bury_dead()
     header = {
         "kind": "checkpoint",
         "versions": versions(),
         "laws": formats.LAWS_VERSION,
         "step": world.step,
         "seed": world.seed,
-        "scenario": with_its_invaders(world, world.scenario).model_dump(
-            mode="json", exclude=DESIGN_KEYS
-        ),
+        "scenario": _scenario_with_invaders(world).model_dump(mode="json", exclude=DESIGN_KEYS),
         **world.timeline.stored(),
         "invaders": [invader.label for invader in world.learners.invaders],
     }
     if checksums := _checksums(world):
         header["checksums"] = checksums
     arrays = {name: array for part in world.parts for name, array in part.arrays().items()}
-    if "occupant" in arrays:  # slots say nothing that lasts, so owners go by their order of id
+    if "occupant" in arrays:  # slots are not stored, so each owner is given by its rank in id
         occupant, ranks = arrays["occupant"], np.arange(world.population.n, dtype=np.int32)
         arrays["occupant"] = np.where(occupant > ROCK, world.painted(ranks, ROCK), occupant)
     return header, arrays
@@ -68,23 +69,24 @@ def _checksums(world: Simulation) -> dict[str, int]:
     return {name: crc for each in _extensions(world) for name, crc in each.checksums.items()}
 
 
-def other_data(world: Simulation, header: Mapping[str, Any]) -> list[str]:
-    """The data files that a restored world has read anew, and that were otherwise before."""
+def changed_data_files(world: Simulation, header: Mapping[str, Any]) -> list[str]:
+    """Return the names of the data files that have changed since the checkpoint was taken."""
     before = header.get("checksums", {})
     return [name for name, now in _checksums(world).items() if before.get(name, now) != now]
 
 
-def with_same_data(world: Simulation, header: Mapping[str, Any]) -> Simulation:
-    for name in other_data(world, header):
+def check_same_data(world: Simulation, header: Mapping[str, Any]) -> None:
+    """Refuse a restored world if a data file has changed since its checkpoint was taken."""
+    for name in changed_data_files(world, header):
         raise InputError(
             f'the data file "{name}" has changed since this world read it. Put it back as it was '
             "or, to go on with the new data, branch from a checkpoint with `start.from`."
         )
-    return world
 
 
-def with_its_invaders(world: Simulation, scenario: Scenario) -> Scenario:
-    """The scenario, naming the code of the learners that have come since the world began."""
+def _scenario_with_invaders(world: Simulation) -> Scenario:
+    """Return the world's scenario, listing the learners that have come since the world began."""
+    scenario = world.scenario
     start = scenario.start.model_copy(update={"learners": tuple(world.learners.invaders)})
     return scenario.model_copy(update={"start": start})
 
@@ -92,33 +94,30 @@ def with_its_invaders(world: Simulation, scenario: Scenario) -> Scenario:
 def restore(
     scenario: Scenario, header: Mapping[str, Any], arrays: Arrays, path: Path
 ) -> Simulation:
-    """`path` is only for messages."""
-    world = _restore(stored_timeline(scenario, header, path), header, arrays, path)
-    return with_same_data(world, header)
-
-
-def restore_as(
-    timeline: Timeline, stored: Timeline, header: Mapping[str, Any], arrays: Arrays, path: Path
-) -> Simulation:
-    """For a branch or a fork. The organisms are checked by their old laws, and then get the new."""
-    old = {key: getattr(stored.current, key) for key in ("organisms", "geography")}
-    old_laws = timeline.current.model_copy(update=old)
-    world = _restore(timeline._replace(current=old_laws), header, arrays, path)
-    world.follow(timeline)
+    """Return the world that a checkpoint's header and arrays hold. `path` is only for messages."""
+    world = restore_on(stored_timeline(scenario, header, path), header, arrays, path)
+    check_same_data(world, header)
     return world
 
 
-def _restore(
+def restore_on(
     timeline: Timeline, header: Mapping[str, Any], arrays: Arrays, path: Path
 ) -> Simulation:
+    """Return a checkpoint's world, on the given timeline in place of the stored one.
+
+    A mechanism that the checkpoint lacks starts afresh. The world's data files are not compared.
+    """
     try:
         world = Simulation(
-            timeline, header["seed"], arrays["cells"], *stored_land(timeline.begun, arrays)
+            timeline,
+            header["seed"],
+            arrays["cells"],
+            *stored_stones_and_atlas(timeline.begun, arrays),
         )
         world.clock.step = header["step"]
         world.turn_seasons(world.step)
         _admit_invaders(world, header["invaders"])
-        joining = _not_in(header["scenario"].get("mechanisms", []), world.mechanisms)
+        joining = _added_mechanisms(header["scenario"].get("mechanisms", []), world.mechanisms)
         _restore_parts(world, [part for part in world.parts if part not in joining], arrays, path)
     except InputError:
         raise
@@ -129,8 +128,10 @@ def _restore(
     return world
 
 
-def _not_in(stored: list[Any], mechanisms: list[RunningMechanism]) -> list[RunningMechanism]:
-    """Those that a branch adds."""
+def _added_mechanisms(
+    stored: list[Any], mechanisms: list[RunningMechanism]
+) -> list[RunningMechanism]:
+    """Return the mechanisms that a branch has added to those of its checkpoint."""
     labels = [entry["label"] for entry in stored]
     return [mechanism for mechanism in mechanisms if mechanism.label not in labels]
 
@@ -141,9 +142,9 @@ def _admit_invaders(world: Simulation, labels: list[str]) -> None:
         world.admit(invaders[label])
 
 
-def _restore_parts(world: Simulation, parts: list[Part], arrays: Arrays, path: Path) -> None:
+def _restore_parts(world: Simulation, parts: list[Stateful], arrays: Arrays, path: Path) -> None:
     if not np.isin(arrays.get("organisms/learner", []), range(len(world.learners.groups))).all():
-        raise damaged(path)  # before any learner is blamed
+        raise damaged(path)  # or a learner's own restore would take the blame
     try:
         for part in parts:
             part.restore(arrays)
@@ -154,7 +155,10 @@ def _restore_parts(world: Simulation, parts: list[Part], arrays: Arrays, path: P
 
 
 def _bodies_are_sound(world: Simulation) -> bool:
-    """Kernels check no bounds, so what they will index with must be checked here."""
+    """Return whether the restored organisms agree with the field and with the world's laws.
+
+    Kernels check no bounds, so every number that they will use as an index is checked here.
+    """
     stored, occupant = world.population.organisms, world.field.occupant
     sizes, levels = stored["n_cells"], range(1, len(world.heredity.levels) + 1)
     cells = stored["cells"][np.arange(MAX_BODY) < sizes[:, None]]
@@ -175,7 +179,7 @@ def _bodies_are_sound(world: Simulation) -> bool:
 
 
 class SavedState(NamedTuple):
-    """A checkpoint that is kept in memory. It shares nothing with the world."""
+    """A saved state is a checkpoint kept in memory, which shares nothing with the world."""
 
     scenario: Scenario
     header: dict[str, Any]
@@ -183,13 +187,15 @@ class SavedState(NamedTuple):
 
     @classmethod
     def of(cls, world: Simulation) -> Self:
+        """Return a checkpoint of the world as it is now."""
         header, arrays = capture(world)
         copies = {name: array.copy() for name, array in arrays.items()}
-        return cls(with_its_invaders(world, world.scenario), header, copies)
+        return cls(_scenario_with_invaders(world), header, copies)
 
     @property
     def n_bytes(self) -> int:
         return sum(array.nbytes for array in self.arrays.values())
 
     def revive(self) -> Simulation:
+        """Return a new world in the saved state."""
         return restore(self.scenario, self.header, self.arrays, Path("memory"))

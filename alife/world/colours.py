@@ -1,23 +1,26 @@
-"""A running world is coloured here, for maps, films and the page."""
+"""Colour a running world for maps, films and the browser page.
+
+`pictures/colouring.py` needs only arrays. This module fetches them from a simulation.
+"""
 
 import numpy as np
 
-from alife.extensions.additions import Addition, by_name
+from alife.extensions.additions import Addition, unique_names
 from alife.mechanisms.finding import find_mechanism
-from alife.render import amounts, colouring, palette
-from alife.render.colouring import Inked, Legend, Scheme
-from alife.render.grounds import region_key
-from alife.render.scene import Scene
-from alife.scenario.schema.scenario import Scenario
+from alife.scenario.keys.scenario import Scenario
 from alife.terms import Array
-from alife.world.beginning.own_code import gene_columns
+from alife.world.own_code import gene_columns
+from alife.world.pictures import colouring, palette
+from alife.world.pictures.background import region_key
+from alife.world.pictures.colouring import Inked, Legend, Scheme
+from alife.world.pictures.scene import Scene
 from alife.world.simulation import Simulation
 
 _EVERYWHERE = ("level", "learner", "lineage", "energy", "form", "mind")
 
 
 def offered(scenario: Scenario) -> list[str]:
-    """The colourings that such a world can show. Genes come last."""
+    """Return the names of the colourings that this scenario's world can show, with genes last."""
     has = vars(scenario.organisms) if scenario.organisms else {}
     has = {**has, "role": has.get("tissues"), "species": scenario.species}
     usual = [by for by in colouring.COLOURINGS if by in _EVERYWHERE or has.get(by)]
@@ -27,11 +30,14 @@ def offered(scenario: Scenario) -> list[str]:
         of_bodies = [*numbers, *kind.actions] if scenario.organisms else []
         added.append([*kind.fields, *of_bodies])
     labels = [str(entry.label) for entry in scenario.mechanisms]
-    return [*usual, *by_name(labels, added, colouring.COLOURINGS), *gene_columns(scenario)]
+    return [*usual, *unique_names(labels, added, colouring.COLOURINGS), *gene_columns(scenario)]
 
 
 def shown_of_mechanisms(simulation: Simulation) -> dict[str, Array]:
-    """By colouring: a field, [row, column], or a number for each organism."""
+    """Return the mechanisms' arrays that can colour a map, by the name of the colouring.
+
+    Each is a field, [row, column], or has a number for each organism.
+    """
     slots = simulation.population.slots
     shown = [
         {name: each[slots] for name, each in (m.memory | m.actions).items() if each.ndim == 1}
@@ -42,15 +48,16 @@ def shown_of_mechanisms(simulation: Simulation) -> dict[str, Array]:
         for m, own in zip(simulation.mechanisms, shown, strict=True)
     ]
     labels = [each.label for each in simulation.mechanisms]
-    named: dict[str, Addition] = by_name(labels, shown, colouring.COLOURINGS)
+    named: dict[str, Addition] = unique_names(labels, shown, colouring.COLOURINGS)
     return {name: shown[index][own_name] for name, (index, own_name) in named.items()}
 
 
 def coloured(simulation: Simulation, scene: Scene, by: str) -> tuple[Inked, Legend]:
+    """Return the simulation's scene with its cells coloured `by` a colouring, and the legend."""
     rocks = [("rock", palette.ROCK)] if simulation.scenario.world.rocks else []
     values = None if by in colouring.COLOURINGS else _values(simulation, by)
     if values is not None and values.ndim == 2:
-        inked, legend = amounts.ink_field(scene, by, values)
+        inked, legend = colouring.ink_field(scene, by, values)
         return inked, legend._replace(entries=[*legend.entries, *rocks])
     rocks += regions if len(regions := region_key(scene)) <= colouring.N_LISTED else []
     if not simulation.scenario.organisms:
@@ -60,21 +67,25 @@ def coloured(simulation: Simulation, scene: Scene, by: str) -> tuple[Inked, Lege
         scheme = colouring.scheme_of_cells(by, scene)
         bodies = (scheme.choices + 1).astype(np.uint8)
     else:
-        scheme = _scheme(simulation, by) if values is None else amounts.scheme_of(by, values)
+        scheme = (
+            _scheme(simulation, by) if values is None else colouring.scheme_of_numbers(by, values)
+        )
         bodies = simulation.painted((scheme.choices + 1).astype(np.uint8), 0)
     colours, wild = scheme.colours, [("wild", palette.WILD)]
     if simulation.biology.food:  # the blue kind is inked as one more colour of body would be
-        colours, menu = (*colours, palette.BLUE_FOOD), simulation.menu()
+        colours, menu = (*colours, palette.BLUE_FOOD), simulation.food_values()
         wild = [(_food("red", menu.red), palette.RED_FOOD)]
         wild += [(_food("blue", menu.blue), palette.BLUE_FOOD)]
-        is_blue = simulation.soil.is_blue.reshape(bodies.shape)
+        is_blue = simulation.food_kinds.is_blue.reshape(bodies.shape)
         bodies[is_blue & scene.cells & (bodies == 0)] = len(colours)
     legend = scheme.legend._replace(entries=[*scheme.legend.entries, *wild, *rocks])
     return colouring.ink(scene, bodies, colours, wild[0][1], by), legend
 
 
-def lit_up(simulation: Simulation, scene: Scene, name: str, is_lit: Array) -> tuple[Inked, Legend]:
-    """Some organisms, which have this name, among all the others."""
+def highlighted(
+    simulation: Simulation, scene: Scene, name: str, is_lit: Array
+) -> tuple[Inked, Legend]:
+    """Return the scene with the organisms in `is_lit` highlighted, and a legend that names them."""
     bodies = simulation.painted(1 + is_lit.astype(np.uint8), 0)
     entries = [(name, palette.ACCENT), ("others", palette.UNLIT), ("wild", palette.WILD)]
     inked = colouring.ink(scene, bodies, (palette.UNLIT, palette.ACCENT), palette.WILD, "species")
@@ -82,12 +93,16 @@ def lit_up(simulation: Simulation, scene: Scene, name: str, is_lit: Array) -> tu
 
 
 def _food(kind: str, worth: float) -> str:
-    """As it is in the next step."""
+    """Return the legend's label for a kind of food, which says if it is poison in the next step."""
     return f"{kind} {'poison' if worth < 0 else 'food'}"
 
 
 def _values(simulation: Simulation, by: str) -> Array:
-    """A gene is NaN where it sleeps, as all an invader's do until it comes."""
+    """Return the values to colour by, from the mechanism's array or the gene that `by` names.
+
+    A gene is NaN in organisms that do not use it. The genes of a learner that an event has yet to
+    bring are NaN in all.
+    """
     if by in (shown := shown_of_mechanisms(simulation)):
         return shown[by]
     population = simulation.population
@@ -101,4 +116,4 @@ def _scheme(simulation: Simulation, by: str) -> Scheme:
         numbers = learners.label_numbers[organisms["learner"]]
         return colouring.by_learner(numbers, learners.distinct_labels)
     traits = simulation.heredity.traits.values()
-    return colouring.scheme(by, organisms, simulation.laws.store, traits)
+    return colouring.scheme_of_organisms(by, organisms, simulation.laws.store, traits)

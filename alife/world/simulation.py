@@ -1,84 +1,255 @@
-"""A running world: its steps, and the guard against a step that was broken off."""
+"""Define the Simulation, which holds the parts of a running world and steps them, without Mesa.
 
-from functools import cached_property, partial
-from typing import Protocol
+`kernel_state` builds what the kernels take, and `scheduling` lists the calls of a step.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from alife.automaton.engine import CELLS_IN_A_CALL, CELLS_PER_THREAD
+from alife.automaton.engine import Automaton
+from alife.automaton.geometry import make_grid
 from alife.errors import AlifeError, LearnerError, MechanismError
-from alife.extensions.calling import name_the_step
-from alife.jit import threads
-from alife.jit.draws import tick
-from alife.jit.schedule import Call, Schedule, Stage
-from alife.laws.phases import stages_of
-from alife.maps.atlas import Atlas
-from alife.mechanisms import acting
-from alife.mechanisms.engine import measures_of
-from alife.scenario.schema.code_names import is_own
-from alife.scenario.schema.organisms import Rival
+from alife.extensions.additions import Additions
+from alife.extensions.calling import add_step_to_message
+from alife.jit.draws import Clock
+from alife.jit.schedule import Schedule, Stage
+from alife.laws.constants import LIFELESS, Laws
+from alife.laws.develop import reassess
+from alife.laws.meals import Meals
+from alife.laws.opening import set_food_values
+from alife.laws.state import WorldState
+from alife.learners.engine.learners import Learners
+from alife.mechanisms.engine import RunningMechanism, measures_of
+from alife.mechanisms.finding import additions_of
+from alife.organisms import birth_and_death
+from alife.organisms.birth_and_death import add_bodies
+from alife.organisms.body.cells import keep_largest_piece
+from alife.organisms.body.roles import Roles
+from alife.organisms.field import EMPTY, CellField
+from alife.organisms.heredity import Heredity
+from alife.organisms.ledger import Ledger
+from alife.organisms.population import Population
+from alife.organisms.species import Species
+from alife.organisms.traits.genes import MARKER, body_genes
+from alife.organisms.traits.listed import TRAITS
+from alife.scenario.keys.invaders import invaders_of
+from alife.scenario.keys.organisms import Organisms, Rival, completed_rival
+from alife.scenario.keys.scenario import Scenario
+from alife.scenario.maps.atlas import Atlas
 from alife.scenario.timeline.timeline import Timeline
-from alife.terms import PHASES, Array, Arrays
-from alife.world.editing import events
-from alife.world.turnover import Lives
+from alife.terms import MIN_BODY, NOBODY, REMOVED, Array, Arrays
+from alife.world import events, kernel_state, scheduling
+from alife.world.geography.cell_grid import CellGrid, HabitableCellGrid
+from alife.world.geography.climate import Climate
+from alife.world.geography.food import FoodKinds, FoodValues
+from alife.world.geography.region_grid import RegionGrid
+from alife.world.pictures.scene import Scene, grid_and_regions
 
-# How much is done without a return to Python, where Ctrl-C is heard: some hundredths of a second.
-ORGANISM_STEPS_AT_ONCE = 60_000
-CELLS_LIKE_AN_ORGANISM = 25
-STEPS_AT_ONCE_WITH_PYTHON = 8  # where a user's code may make each step slow
+# Keys of `organisms`: those that the learners follow, and those that each organism's row holds.
+_KEYS_OF_LEARNERS = ("learning", "inherit", "learners")
+_KEYS_IN_THE_TABLE = ("speed", "vision", "full_size", *(trait.key for trait in TRAITS))
+
+
+class Stateful(Protocol):
+    """A stateful part of a world saves itself in a checkpoint, as arrays that it names itself."""
+
+    def arrays(self) -> Arrays: ...
+    def restore(self, arrays: Arrays) -> None: ...
 
 
 class Observer(Protocol):
-    """One that looks at a world from within its compiled loop, as a log does."""
+    """An observer looks at a world from within its compiled loop, as a log does."""
 
     def stages(self) -> list[Stage]:
         """Return the calls that look at the last step, before the next begins."""
 
-    def note_setting(self) -> None:
-        """Note the climate and the rocks of the steps last taken, which may be about to change."""
+    def note_conditions(self) -> None:
+        """Record the climate and the rocks of the steps last taken, before they can change."""
 
     def make_way(self) -> None:
         """Get ready for the world to gain a learner."""
 
 
-class Simulation(Lives):
-    """This makes a world with nobody in it. `start.begin` and `checkpoint.restore` fill one."""
+class Turnover(NamedTuple):
+    """A turnover lists the births and deaths of one step or of several."""
 
-    _observer: Observer | None = None
+    born: range  # ids, of which some may be among the dead
+    dead: Array  # DEATH rows
+    dead_genes: Array
+
+
+class Simulation:
+    """A simulation holds a running world's cells, organisms, learners, mechanisms and clock.
+
+    A new one has no organisms. `start.begin` and `checkpoint.restore` make one and fill it.
+    """
 
     def __init__(
         self, timeline: Timeline, seed: int, cells: Array, rocks: Array, atlas: Atlas | None = None
     ) -> None:
-        super().__init__(timeline, seed, cells, rocks, atlas)
-        self.happenings: list[events.Happening] = []  # in the steps that were last taken
+        """Build the parts of a world. `cells` and `rocks` are bool[row, column].
+
+        `rocks` leaves out those that regions make. A scenario with a geography needs its `atlas`.
+        """
+        scenario = timeline.begun
+        self.timeline = timeline._replace(current=scenario)  # as it began, until it is followed
+        self.clock, self.biology = Clock(), scenario.organisms or LIFELESS
+        self.seed: int = seed
+        self.clock.seed, self._n_levels = seed, self.biology.max_level
+        self.event_records: list[events.EventRecord] = []  # in the steps that were last taken
         self.is_broken = self.is_paused = False
+        self._observer: Observer | None = None
+        self._listeners: tuple[Callable[[Turnover], None], ...] = ()
+        self._first_untold = 0  # the id of the first organism that listeners have not heard of
+        self._has_dead = False  # whether any organism has been killed and not yet buried
+
+        self._make_geography(cells, rocks, atlas)
+        self._make_life()
+        self.laws: Laws = Laws()
+        self.laws.follow(self.biology)
+        self.state: WorldState = kernel_state.make_state(self)
+        self._fit_to_learners()
+        for invader in invaders_of(scenario):
+            self.learners.expect(completed_rival(self.biology, invader))
+        for invader in scenario.start.learners if scenario.organisms else ():
+            self.admit(invader)
         self.follow(timeline)
 
-    def follow(self, timeline: Timeline) -> None:
-        super().follow(timeline)
-        if self.land and self.land.rocks is not self.ground.rocks:
-            self.cut(np.flatnonzero(self.land.rocks))
-            self.ground.lay_rocks(self.land.rocks)
+    def _make_geography(self, cells: Array, rocks: Array, atlas: Atlas | None) -> None:
+        scenario, shape = self.scenario, self.scenario.world
+        grid = make_grid(shape.height, shape.width, shape.topology)
+        self.climate: Climate = Climate(self.timeline)
+        automaton = Automaton(
+            grid, shape.neighbourhood, self.climate.zones, shape.noise, self.clock
+        )
+        self.cell_grid: CellGrid = (HabitableCellGrid if scenario.organisms else CellGrid)(
+            automaton, cells, rocks
+        )
+        self.food_kinds: FoodKinds = FoodKinds(grid, self.biology.food, self.seed)
+        self.region_grid: RegionGrid | None = (
+            RegionGrid(scenario, atlas, rocks, automaton) if atlas else None
+        )
+        self.field: CellField = kernel_state.make_field(self)
+        self.roles: Roles = Roles(self.field)
 
-    def admit(self, invader: Rival) -> None:
-        self.drop_dead()
-        if self._observer:
-            self._observer.make_way()
-        super().admit(invader)
+    def _make_life(self) -> None:
+        scenario, population = self.scenario, Population()
+        self.population: Population = population
+        self.additions: Additions = additions_of(scenario.mechanisms)
+        population.add_genes(body_genes(self.biology.genes))
+        self.learners: Learners = Learners(
+            self.biology, population, self.clock, self.additions, scenario.files
+        )
+        population.add_genes([MARKER])
+        self.mechanisms = [RunningMechanism(entry, self) for entry in scenario.mechanisms]
+        self.heredity: Heredity = Heredity(population, self.clock)
+        self.heredity.follow(self.biology, self._n_levels)
+        keys = scenario.species
+        self.species = Species(keys, population, self.heredity, self.seed) if keys else None
+        self.meals: Meals = Meals(population, bool(self.biology.tissues), scenario.log.every)
+        n_patches = len(self.region_grid.patches.area) if self.region_grid else 1
+        self.ledger: Ledger = Ledger(
+            len(self.climate.names), len(self.learners.groups), n_patches, 1
+        )
 
-    def be_observed(self, observer: Observer) -> None:
-        self._observer = observer
-        self._forget_schedules()
+    # Reading the world.
+
+    @property
+    def step(self) -> int:
+        """Return the number of the last step that is complete."""
+        return self.clock.step
+
+    @property
+    def atlas(self) -> Atlas | None:
+        """Return the map of the world's regions, or None without a geography."""
+        return self.region_grid.atlas if self.region_grid else None
+
+    @property
+    def scenario(self) -> Scenario:
+        """Return the scenario as it was when the world began."""
+        return self.timeline.begun
+
+    @property
+    def current(self) -> Scenario:
+        """Return the scenario as it stands, after the events and changes so far."""
+        return self.timeline.current
+
+    @property
+    def parts(self) -> tuple[Stateful, ...]:
+        """Return the parts that a checkpoint saves, in the order in which they are restored."""
+        living: list[Stateful] = [self.population, self.heredity, self.learners, self.ledger]
+        living += [self.roles, self.meals] if self.biology.tissues else []
+        living += [self.species] if self.species else []
+        lifeless: list[Stateful] = [self.cell_grid, self.food_kinds]
+        lifeless += [self.region_grid] if self.region_grid else []
+        return (*lifeless, *(living if self.scenario.organisms else ()), *self.mechanisms)
+
+    def food_values(self) -> FoodValues:
+        """Return what food is worth in the step that is under way, or else in the next."""
+        set_food_values(self.state)
+        return FoodValues(*self.state.food_values.tolist())
+
+    def per_cell(self, column: str, elsewhere: int) -> Array:
+        """Return a grid in which each body cell has its organism's value in the table's `column`.
+
+        The grid is [row, column], and has `elsewhere` outside bodies.
+        """
+        return self.cell_grid.of_owners(self.population.table[column], elsewhere)
+
+    def painted(self, values: Array, elsewhere: int) -> Array:
+        """Return a grid in which each body cell has its organism's entry in `values`.
+
+        The grid is [row, column], and has `elsewhere` outside bodies. `values` has one entry for
+        each organism, in order of id.
+        """
+        return self.cell_grid.of_owners(self.population.by_slot(values), elsewhere)
+
+    def roles_of(self, slot: int) -> list[int]:
+        """Return the role of each of an organism's cells. Without tissues, all are plain."""
+        organism = self.population.table[slot]
+        return self.roles.of(organism["cells"][: organism["n_cells"]]).tolist()
+
+    def scene(self) -> Scene:
+        """Return a snapshot of all that is needed to draw the world."""
+        species = names = None
+        if self.species:
+            alive, indices = np.unique(self.population.column("species"), return_inverse=True)
+            species = self.painted(indices.astype(np.int32), -1)
+            names = self.species.names(alive).astype(str)
+        return Scene(
+            cells=self.cell_grid.cells,
+            rocks=self.cell_grid.rocks,
+            owners=self.per_cell("id", NOBODY),
+            levels=self.per_cell("level", 0).astype(np.int8),
+            band_of_row=self.climate.band_of_row,
+            climate_of_row=self.climate.climate_of_row,
+            roles=self.roles.by_cell() if self.biology.tissues else None,
+            species=species,
+            species_names=names,
+            **grid_and_regions(self.timeline, self.atlas),
+        )
+
+    def measures(self) -> Arrays:
+        """Return what the mechanisms measure now: by name, a number or one for each organism."""
+        self.check_between_steps()
+        self.bury_dead()
+        return measures_of(self, self.mechanisms)
+
+    # Stepping.
 
     def advance(self, pause_after: str | None = None) -> None:
-        """Take a step, or the rest of a paused one. `pause_after` is the name of a phase."""
+        """Take one step, or the rest of a paused one. Pause after the phase `pause_after`."""
         self._take_steps(1, pause_after)
 
     def advance_some(self, n_most: int) -> None:
-        """Take from one step to so many: as many as can be taken at once."""
-        self._take_steps(min(n_most, self._count_steps_at_once()), None)
+        """Take from 1 to `n_most` steps in one call of the compiled loop."""
+        self._take_steps(min(n_most, scheduling.count_steps_at_once(self)), None)
 
     def advance_to(self, step: int) -> None:
+        """Take steps until the world has completed step number `step`."""
         while self.step < step:
             self.advance_some(step - self.step)
 
@@ -87,16 +258,16 @@ class Simulation(Lives):
         self.is_broken = True  # until shown otherwise: an interruption can come at any line
         try:
             if not self.is_paused:
-                self.drop_dead()
-                self.happenings = []
+                self.bury_dead()
+                self.event_records = []
                 if self.species:
                     self.species.opened_step = self.step + 1
                 n = events.open_steps(self, n)
             self.heredity.genomes.take_pool()
             end = self.schedule.end_of(pause_after) if pause_after else 0
-            self.schedule.run(n, self._count_threads(), end)
+            self.schedule.run(n, scheduling.count_threads(self), end)
         except (LearnerError, MechanismError) as error:
-            name_the_step(error, self.step + 1)
+            add_step_to_message(error, self.step + 1)
             raise
         self.is_paused = bool(pause_after)
         if not self.is_paused:
@@ -106,63 +277,14 @@ class Simulation(Lives):
         self.is_broken = False
 
     def close_step(self) -> None:
+        """Apply the `before_log` events of the step just taken, which come before it is logged."""
         if self.scenario.events:
             if self._observer:
-                self._observer.note_setting()
+                self._observer.note_conditions()
             events.close_step(self)
 
-    @cached_property
-    def schedule(self) -> Schedule:
-        """Each mechanism comes after the phase that it names, even if that is left out."""
-        if self.scenario.organisms:
-            stages = stages_of(self.state, self.learners.groups, self._turnover_stages())
-            stages += [*self._reviewing(), *acting.stages_of(self)]
-        else:
-            stages = self.ground.automaton.stages("grow")
-        placed = [(PHASES.index(stage.phase), stage) for stage in stages]
-        for each in (each for each in self.mechanisms if each.applies):
-            stage = Stage(f"mechanism {each.label}", [Call(partial(each.apply, self))])
-            placed.append((PHASES.index(each.mechanism.after), stage))
-        stages = [stage for _, stage in sorted(placed, key=lambda pair: pair[0])]
-        may_kill_last = any(m.applies and m.mechanism.after == "inherit" for m in self.mechanisms)
-        burying = [Call(self.drop_dead)] * may_kill_last
-        observing = self._observer.stages() if self._observer else []
-        return Schedule([*observing, *stages, Stage("closing", [*burying, Call(tick, self.clock)])])
-
-    def _reviewing(self) -> list[Stage]:
-        if not (species := self.species):
-            return []
-        draw = lambda: species.draw_roots(self.field, self.roles_of)  # noqa: E731
-        review = lambda: species.review(self.step + 1, self.field, self.roles_of)  # noqa: E731
-        calls = [
-            Call(draw, when=species.view_of("has_new_root")),
-            Call(review, when=self.state.view_of("is_review_due")),
-        ]
-        return [Stage("inherit", calls)]
-
-    def _forget_schedules(self) -> None:
-        super()._forget_schedules()
-        vars(self).pop("schedule", None)
-
-    def _count_steps_at_once(self) -> int:
-        n_cells = self.ground.rocks.size
-        if self.scenario.organisms:
-            n = ORGANISM_STEPS_AT_ONCE // (
-                max(self.population.n, n_cells // CELLS_LIKE_AN_ORGANISM) + 20
-            )
-        else:
-            n = CELLS_IN_A_CALL // max(n_cells, 10_000)
-        calls_python = self.mechanisms or any(is_own(g.rival.name) for g in self.learners.groups)
-        return max(min(n, STEPS_AT_ONCE_WITH_PYTHON) if calls_python else n, 1)
-
-    def _count_threads(self) -> int:
-        if not self.scenario.organisms:
-            return threads.n_threads(self.ground.rocks.size, CELLS_PER_THREAD)
-        return min(
-            threads.n_threads(self.population.n, threads.ORGANISMS_PER_THREAD), self.state.n_parts
-        )
-
     def check_whole(self) -> None:
+        """Raise an AlifeError if a step was interrupted, which leaves the state unsound."""
         if self.is_broken:
             raise AlifeError(
                 "this world was interrupted in the middle of a step, so its state cannot be "
@@ -170,12 +292,166 @@ class Simulation(Lives):
             )
 
     def check_between_steps(self) -> None:
+        """Raise an AlifeError if a step was interrupted, or is paused."""
         self.check_whole()
         if self.is_paused:
             raise AlifeError("this world is paused in the middle of a step. Finish the step first.")
 
-    def measures(self) -> Arrays:
-        """Return what the mechanisms measure now: by name, a number or one for each organism."""
-        self.check_between_steps()
-        self.drop_dead()
-        return measures_of(self, self.mechanisms)
+    def set_observer(self, observer: Observer) -> None:
+        """Run an observer's calls before every step from now on."""
+        self._observer = observer
+        self._forget_schedules()
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        """Return the calls that make up a step."""
+        return scheduling.step_schedule(self, self._observer.stages() if self._observer else [])
+
+    @cached_property
+    def _turnover(self) -> Schedule:
+        return Schedule(scheduling.turnover_stages(self))
+
+    def _forget_schedules(self) -> None:
+        """Drop the lists of calls, which hold the addresses of arrays that have been replaced."""
+        for name in ("schedule", "_turnover"):
+            vars(self).pop(name, None)
+
+    # Following changes to the scenario.
+
+    def follow(self, timeline: Timeline) -> None:
+        """Switch to this timeline, and apply its present settings to every part of the world.
+
+        Sections of the scenario that are the same objects as before are left alone.
+        """
+        before, current, self.timeline = self.current, timeline.current, timeline
+        self.turn_seasons(self.step)
+        self.cell_grid.automaton.noise = current.world.noise
+        self.cell_grid.automaton.regrowth = current.world.regrowth
+        if current.mechanisms is not before.mechanisms:
+            for mechanism, entry in zip(self.mechanisms, current.mechanisms, strict=True):
+                mechanism.follow(entry)
+        if current.organisms and current.organisms is not before.organisms:
+            self._follow_biology(current.organisms)
+        if self.region_grid and self.region_grid.rocks is not self.cell_grid.rocks:
+            self.cut(np.flatnonzero(self.region_grid.rocks))
+            self.cell_grid.lay_rocks(self.region_grid.rocks)
+
+    def _follow_biology(self, biology: Organisms) -> None:
+        before, self.biology = self.biology, biology
+        changed = {key for key, value in vars(biology).items() if value is not vars(before)[key]}
+        self.laws.follow(biology)
+        self.heredity.follow(biology, self._n_levels)
+        has_new_strips = kernel_state.strips_needed(self) != self.state.n_strips
+        if has_new_strips or changed.intersection(_KEYS_OF_LEARNERS):
+            self.learners.follow(biology.model_copy(update={"max_level": self._n_levels}))
+            self._fit_to_learners()
+        for mechanism in self.mechanisms:
+            mechanism.set_inheritance(float(biology.inherit))
+        has_new_light = biology.energy.light_falloff != before.energy.light_falloff
+        if has_new_light or changed.intersection(_KEYS_IN_THE_TABLE):
+            self.reassess()
+
+    def reassess(self) -> None:
+        """Recompute each organism's vision, speed and the rest from its level and its body."""
+        if self.population.n:  # or merely making a world would compile
+            reassess(self.state)
+
+    def turn_seasons(self, step: int) -> None:
+        """Update the climate of each row, and the conditions in each region, for this step."""
+        if self.climate.follow(self.timeline, step):
+            self.cell_grid.automaton.set_zones(self.climate.zones)
+        if self.region_grid and self.current.geography:
+            self.region_grid.follow(self.current.geography, self.climate)
+
+    def admit(self, invader: Rival) -> None:
+        """Add a learner that the world did not begin with, and resize the kernels' arrays."""
+        self.bury_dead()
+        if self._observer:
+            self._observer.make_way()
+        self.learners.admit(invader, self.biology)
+        self._fit_to_learners()
+
+    def _fit_to_learners(self) -> None:
+        kernel_state.fit_to_learners(self)
+        self._forget_schedules()
+
+    # Births and deaths from outside a step.
+
+    def add_bodies(self, bodies: Array, energy: float, origin: int) -> Array:
+        """Make an organism of each row of cells in `bodies`, and return their slots.
+
+        The caller must give each a level and a learner, and then call `turn_over`.
+        """
+        population, books = self.population, self.ledger.books
+        population.make_room(len(bodies))
+        add_bodies(
+            self.field, population, self.step, bodies.astype(np.int32), float(energy), origin, books
+        )
+        return population.order[population.n - len(bodies) : population.n].copy()
+
+    def kill(self, slots: Array, cause: int) -> None:
+        """End the lives of the organisms in these slots.
+
+        Their rows are cleared from the table later, so that killing many one by one costs no more
+        than all at once.
+        """
+        if len(slots):
+            birth_and_death.kill(
+                self.field, self.population.table, slots.astype(np.int64), cause, self.ledger.books
+            )
+            self._has_dead = True
+
+    def cut(self, cells: Array) -> None:
+        """Take these cells from the bodies that have them.
+
+        A cut body keeps its largest piece and its energy, and the other pieces go wild. If the
+        largest is too small to live, the organism is removed, and the ledger counts its energy
+        under `died`.
+        """
+        self.bury_dead()
+        owners = self.per_cell("slot", NOBODY).take(cells)
+        if owners.max(initial=NOBODY) == NOBODY:
+            return
+        self.field.occupant[cells[owners != NOBODY]] = EMPTY
+        for slot in self.population.slots[np.isin(self.population.slots, owners)].tolist():
+            organism = self.population.table[slot]
+            keep_largest_piece(self.field, organism)
+            if organism["n_cells"] < MIN_BODY:
+                self.kill(np.array([slot]), REMOVED)
+        self.turn_over()
+
+    def bury_dead(self) -> None:
+        """Clear from the table any organisms that have been killed and are still in it."""
+        if self._has_dead:
+            self.turn_over()
+
+    def turn_over(self, give_roles: Callable[[], None] | None = None) -> None:
+        """Give the newborn their traits and memory and clear away the dead, as `inherit` does.
+
+        `give_roles` is called before a new species records its first member's body as its typical
+        one.
+        """
+        self.heredity.genomes.take_pool()
+        self._turnover.run()
+        if give_roles:
+            give_roles()
+        if self.species and self.species.has_new_root:
+            self.species.draw_roots(self.field, self.roles_of)
+        self._has_dead = False
+        self._tell_listeners()
+
+    def listen(self, listener: Callable[[Turnover], None]) -> None:
+        """Call `listener` between steps with every birth and death from now on."""
+        self.bury_dead()
+        self._listeners += (listener,)
+        self.population.keeps_dead, self._first_untold = True, self.population.next_id
+
+    def _tell_listeners(self) -> None:
+        population = self.population
+        if self._listeners and (population.n_dead or population.next_id > self._first_untold):
+            turnover = Turnover(
+                range(self._first_untold, population.next_id), *population.take_dead()
+            )
+            self._first_untold = population.next_id
+            for listener in self._listeners:
+                listener(turnover)

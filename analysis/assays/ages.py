@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 import alife
+from alife.experiments.assays import Assay
 from alife.results.measures.assay import assay_table
 from alife.results.reading.reader import Reader
-from alife.runs.planning.assays import Assay
-from alife.specimens.choosing import specimen_of, typical
 from alife.terms import BY_BITING, BY_LIGHT
+from alife.world.specimens.taking import specimen_of, typical_slot
 
 HERE = Path(__file__).parent
 ASSAY_SEED = 7001
@@ -46,7 +46,7 @@ class Age(NamedTuple):
         main = np.bincount(rows["species"][places], rows["n_cells"][places]).argmax()
         members = places[rows["species"][places] == main]
         band = world.climate.names[np.bincount(rows["band"][members]).argmax()]
-        return specimen_of(world, typical(world, world.population.slots[members])), band
+        return specimen_of(world, typical_slot(world, world.population.slots[members])), band
 
     def assay(self, name: str, specimens: list[alife.Specimen], step: int | None, **keys) -> Path:
         """In its own world at that step or, with None, in an empty world with the same laws."""

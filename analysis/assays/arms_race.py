@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 import alife
-from alife.scenario.schema.events import Place
+from alife.scenario.keys.events import Place
 from alife.terms import BY_BITING
-from alife.world.editing.specimens.releasing import free_bodies, release
+from alife.world.specimens.releasing import free_bodies, release
 from analysis.assays.ages import Age, Keys, ages
 from analysis.estimates import estimate, show
 

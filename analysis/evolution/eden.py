@@ -13,8 +13,8 @@ from numba import njit
 
 import alife
 from alife.organisms.body.cells import n_touching
+from alife.organisms.field import CellField
 from alife.organisms.species import Variety
-from alife.organisms.state import Field
 from alife.terms import DIETS, ERODED, ROLES
 from alife.world.simulation import Simulation
 from analysis.estimates import estimate, show
@@ -34,7 +34,7 @@ VARIANTS = {
 
 
 @njit
-def own_neighbours(field: Field, cells: np.ndarray, slots: np.ndarray) -> np.ndarray:
+def own_neighbours(field: CellField, cells: np.ndarray, slots: np.ndarray) -> np.ndarray:
     return np.array([n_touching(field, cell, slots[cell]) for cell in cells])
 
 

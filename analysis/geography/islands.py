@@ -11,8 +11,7 @@ import numpy as np
 import pandas as pd
 
 import alife
-from alife.render.projection import Lattice
-from alife.render.scene import Scene
+from alife.world.pictures.scene import Scene
 from analysis.estimates import COLOURS, error_bars, estimate, panels, save, show
 
 HERE = Path(__file__).parent
@@ -29,7 +28,7 @@ def counts(field: Scene) -> Iterator[dict[str, Any]]:
     """Of each island, and of compact samples of the mainland with as many cells as one ring's."""
     names, rng = field.region_names.tolist(), np.random.default_rng(SAMPLING_SEED)
     mainland = np.flatnonzero(field.regions == names.index("mainland"))
-    x, y = Lattice.of(field).centres(mainland)
+    x, y = field.lattice.centres(mainland)
     for index, name in enumerate(names):
         ring, _, size = name.partition(" ")
         if ring not in RINGS:

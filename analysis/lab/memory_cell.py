@@ -20,9 +20,8 @@ from matplotlib.figure import Figure
 
 from alife import lab
 from alife.lab.arranging import combine, orientations, shifted, turned, window
-from alife.lab.behaviour.colliding import Range
-from alife.lab.behaviour.cycles import Cycle
-from alife.lab.behaviour.fate import find_fate
+from alife.lab.colliding import FiringRange
+from alife.lab.fate import Cycle, find_fate
 
 ROOT = Path(__file__).parents[2]
 PERIOD = 30
@@ -84,7 +83,7 @@ def placements(name: str, glider: Cycle, times: range) -> Iterator[tuple[Cycle, 
     """A catalogue part, set to catch a glider at each of some times, and what then leaves it."""
     part = lab.load_pattern(name)
     aim = re.search(r"heading (\w+), lane (-?\d+), phase (\d+)", part.comments[-1])
-    firing_range = Range(part)
+    firing_range = FiringRange(part)
     wanted = firing_range.glider(aim[1], int(aim[2]), int(aim[3])).start
     ready = firing_range.target.at(wanted.generation)
     for time in times:

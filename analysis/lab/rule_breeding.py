@@ -11,8 +11,8 @@ import pandas as pd
 from scipy import ndimage
 
 from alife import lab
-from alife.lab.cleaning.breeding import tally
-from alife.lab.cleaning.figures import draw_breeding
+from alife.figures.breeding import draw_breeding
+from alife.lab.breeding import tally
 
 SEEDS = range(100, 110)
 TYPE_SIZES = (16, 24, 48)

@@ -77,7 +77,7 @@ def of_means(n_batches, rng):
     for name, (draw, truth, bounds) in POPULATIONS.items():
         batches = {n: draw(rng, (n_batches, n)) for n in SIZES}
         cells = [
-            held([estimates.of_mean(runs, CONFIDENCE, bounds) for runs in batches[n]], truth)
+            held([estimates.mean_interval(runs, CONFIDENCE, bounds) for runs in batches[n]], truth)
             for n in SIZES
         ]
         middles = [
@@ -87,7 +87,7 @@ def of_means(n_batches, rng):
         cells.append(held(middles, stats.trim_mean(draw(rng, 10**6), 0.25)))
         print(f"| {name} | {' | '.join(f'{cell:.1%}' for cell in cells)} |", flush=True)
     runs = rng.normal(0, 1, (n_batches, 10))
-    widths = np.ptp([estimates.of_mean(each, CONFIDENCE) for each in runs], axis=1)
+    widths = np.ptp([estimates.mean_interval(each, CONFIDENCE) for each in runs], axis=1)
     students = 2 * stats.t.ppf(0.975, 9) * stats.sem(runs, axis=1)
     print(f"\nFor ten normal runs, {np.mean(widths / students):.2f} times as wide as Student's.")
 

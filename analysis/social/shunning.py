@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import alife
-from alife.mechanisms.senses import meet
+from alife.mechanisms.acting import find_bodies_ahead
 from alife.terms import N_DIRECTIONS
 from analysis.estimates import estimate, show
 
@@ -28,7 +28,9 @@ def approaches(world: alife.World) -> float:
         moves = moves[simulation.mechanisms[0].memory["sick"][moves["slot"]] == 0]
         slots, directions = moves["slot"], moves["direction"]
         met = np.empty((len(slots), N_DIRECTIONS), np.intp)  # the slot ahead, or -1
-        meet(simulation.field, simulation.population.table, slots.astype(np.int64), met)
+        find_bodies_ahead(
+            simulation.field, simulation.population.table, slots.astype(np.int64), met
+        )
         is_sick = np.append(simulation.mechanisms[0].memory["sick"], 0)[met] > 0
         n_taken += is_sick[range(len(slots)), directions].sum()
         n_by_chance += is_sick.mean(axis=1).sum()

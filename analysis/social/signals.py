@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import alife
-from alife.world.looking import observe
+from alife.world.rl.environment import observe
 from analysis.estimates import estimate, show
 
 HERE = Path(__file__).parent

@@ -11,8 +11,8 @@ from twins import chance, lattice
 import alife
 from alife.automaton.engine import Automaton, Zone
 from alife.automaton.geometry import OUTSIDE, cross_to, make_grid, mirror, neighbour
+from alife.automaton.rules.table import Rule
 from alife.jit import draws
-from alife.rules.table import Rule
 
 TOPOLOGIES = ("sphere", "torus", "cylinder", "plane")
 SHAPES = [
@@ -106,7 +106,7 @@ def test_the_torus_equals_golly(tmp_path, rule, neighbourhood, suffix, width):
 @pytest.mark.parametrize("spores", [0.001, 0.06, 0.25, 1 / 3, 0.9])
 def test_spores_fall_at_their_rate_and_independently(spores):
     climate = [{"name": "all", "rule": "B/S0123456", "spores": spores}]
-    automaton = bare(301, 200, climate)._simulation.ground.automaton
+    automaton = bare(301, 200, climate)._simulation.cell_grid.automaton
     fields = []
     for _ in range(20):
         automaton.cells = np.zeros((200, 301), bool)

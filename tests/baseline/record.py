@@ -12,7 +12,7 @@ from pathlib import Path
 
 from baseline.cases import CASES
 
-from alife.files.formats import LAWS_VERSION
+from alife.store.formats import LAWS_VERSION
 
 PATH = Path(__file__).with_name("baseline.json").absolute()
 OF_THE_WORLD = ("field", "world", "fork", "traits")

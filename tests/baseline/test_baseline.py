@@ -4,7 +4,7 @@ import pytest
 from baseline.cases import CASES
 from baseline.record import other_worlds, recorded
 
-from alife.files.formats import LAWS_VERSION
+from alife.store.formats import LAWS_VERSION
 
 
 def test_the_baseline_is_of_these_laws():

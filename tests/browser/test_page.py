@@ -16,8 +16,8 @@ from visiting import assert_run_leads_to, write_tiny
 from worlds import small_tissues
 
 import alife
-from alife.render import palette
 from alife.web.hosts.desktop import _file_that_leads_to
+from alife.world.pictures import palette
 
 pytestmark = pytest.mark.browser
 

@@ -1,9 +1,11 @@
-"""An option that takes one value is refused when it is given twice."""
+"""An option that takes one value is refused when it is given twice, and `--set` adds up."""
 
 import typer
 from folders import command
 
+import alife
 from alife.cli.app import app
+from alife.errors import InputError
 
 
 def options_of(group, above=""):
@@ -29,3 +31,16 @@ def test_every_option_of_every_command(workdir, capsys):
 def test_an_option_that_takes_several_values_and_a_value_that_looks_like_an_option(workdir, capsys):
     command("compare nowhere --band a --band=b --measure --measure", code=2)
     assert "nowhere" in capsys.readouterr().err
+
+
+def test_view_applies_each_set_in_turn(monkeypatch):
+    opened = []
+
+    def open_source(source, overrides, *_):
+        opened.append(alife.load_scenario(source, overrides))
+        raise InputError("that is far enough")
+
+    monkeypatch.setattr("alife.web.opening.open_source", open_source)
+    additions = "--set organisms.learners+=greedy --set organisms.learners+=drift"
+    command(f"view arena --port 0 {additions}", code=2)
+    assert [each.name for each in opened[0].organisms.learners[2:]] == ["greedy", "drift"]

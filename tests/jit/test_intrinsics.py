@@ -108,8 +108,8 @@ def test_arithmetic_on_vectors(assert_forms_agree):
         lanes.store_row(out, 3, (a > b) * a + (a >= b) * b + (a < half) * a + (a == b) * b)
         lanes.store_row(out, 4, lanes.where(a > b, a, half) + lanes.lane_numbers(a))
         lanes.store_row(out, 5, lanes.roots(lanes.magnitudes(a)) + lanes.zeros(a))
-        lanes.store_row(out, 6, lanes.halved(lanes.doubled(a) * 0.1))
-        lanes.store_at(out, 59, lanes.turned(a, 6, 1) + lanes.zeros(8))
+        lanes.store_row(out, 6, lanes.as_float32(lanes.as_float64(a) * 0.1))
+        lanes.store_at(out, 59, lanes.rotated(a, 6, 1) + lanes.zeros(8))
         return a[3], lanes.lane_bits(a > b)
 
     assert_forms_agree(use, some_records())

@@ -5,7 +5,7 @@ import pytest
 from scipy import ndimage
 
 from alife import InputError, lab
-from alife.lab.cleaning.breeding import MEDIAN, tally
+from alife.lab.breeding import MEDIAN, tally
 
 A, B = (
     lab.Rule(bytes(row)) for row in np.random.default_rng(0).integers(2, size=(2, 512)).tolist()

@@ -8,7 +8,7 @@ import pytest
 
 from alife import InputError, lab
 from alife.lab.arranging import Clusters, window
-from alife.lab.behaviour.colliding import Range
+from alife.lab.colliding import FiringRange
 
 STILL_LIFES = "block beehive loaf boat tub ship pond eater1 eater2 snark".split()  # noqa: SIM905
 OSCILLATORS = {"blinker": 2, "toad": 2, "beacon": 2, "pulsar": 3, "pentadecathlon": 15}
@@ -66,7 +66,7 @@ def test_what_each_part_does_to_its_glider(name, outcome, leaving):
     ).groups()
     after = lab.run(lab.collision(part, heading, int(lane), int(phase)), 600 - int(phase))
     assert velocities(without(after, part)) == leaving
-    firing_range = Range(part)
+    firing_range = FiringRange(part)
     glider = firing_range.glider(heading, int(lane), int(phase))
     assert firing_range.fire(glider, 1000)["outcome"] == outcome
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from alife import lab
-from alife.lab.behaviour.fate import find_fate
+from alife.lab.fate import find_fate
 
 
 def part(name, dx=0, dy=0, quarters=0):

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from alife import InputError, lab
-from alife.patterns import pattern as limits
-from alife.rules.hensel import shapes
-from alife.rules.notation import to_map
+from alife.automaton.patterns import pattern as limits
+from alife.automaton.rules.hensel import shapes
+from alife.automaton.rules.notation import to_map
 
 needs_golly = pytest.mark.skipif(not shutil.which("bgolly"), reason="bgolly is not installed")
 

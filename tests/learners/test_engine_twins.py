@@ -10,14 +10,14 @@ from worlds import small
 
 import alife
 from alife import State
-from alife.extensions.memory import EVERYONE, INHERITS, Layout, Memory, renew, start_all
+from alife.extensions.memory import EVERYONE, INHERITS, Memory, RowLayout, renew, start_all
 from alife.jit import draws
 from alife.jit.schedule import Call
 from alife.laws.inherit import list_dead
 from alife.learners.engine.own_group import _set_moves
 from alife.learners.engine.turns import MOVE
-from alife.organisms.genes import MARKER
 from alife.organisms.population import Population
+from alife.organisms.traits.genes import MARKER
 from alife.terms import NOBODY, STARVED
 
 KEY = 2**62 + 12345
@@ -30,7 +30,7 @@ STATES = {
     "count": State(start=7, dtype="int32"),
     "exact": State(start=0.1, dtype="float64"),
 }
-LAYOUT = Layout(STATES)
+LAYOUT = RowLayout(STATES)
 FIRST_WORDS = {name: offset // 4 for name, (_, offset) in LAYOUT.dtype.fields.items()}
 
 

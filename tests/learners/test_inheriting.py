@@ -9,7 +9,7 @@ from puppets import Hoarder
 from worlds import small
 
 import alife
-from alife.scenario.schema.code_names import LADDER
+from alife.scenario.keys.code import LADDER
 
 
 def heirs(inherit, learner=None):

@@ -6,7 +6,7 @@ from folders import run_here, tiny
 from worlds import hexagon, small
 
 import alife
-from alife.scenario.schema.code_names import LADDER
+from alife.scenario.keys.code import LADDER
 
 LIVELY = {"mind": True, "level_mutation": 0.5, "max_level": 4, "maturity": 2}
 TWO = ["greedy", "ladder", {"name": "ladder", "label": "frozen", "learning": False}]

@@ -8,7 +8,7 @@ from worlds import small, stage
 
 import alife
 from alife.learners.builtin.rulebook import UNUSED
-from alife.scenario.schema.code_names import BASELINES, LADDER
+from alife.scenario.keys.code import BASELINES, LADDER
 from alife.terms import PREY
 
 

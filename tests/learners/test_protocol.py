@@ -8,7 +8,7 @@ import pytest
 from worlds import hexagon, small, stage
 
 import alife
-from alife.scenario.schema.code_names import LADDER
+from alife.scenario.keys.code import LADDER
 
 
 @pytest.fixture

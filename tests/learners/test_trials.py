@@ -182,7 +182,7 @@ def test_a_fork_keeps_its_soil_whatever_its_seed(workdir):
     world.run(5)
     world.change({"organisms.food.blue": -1})
     same, other = world.fork(), world.fork(rng=99)
-    assert np.array_equal(other._simulation.soil.blue, world._simulation.soil.blue)
+    assert np.array_equal(other._simulation.food_kinds.blue, world._simulation.food_kinds.blue)
     for each in (world, same):
         each.run(10)
     assert [o.energy for o in same.agents] == [o.energy for o in world.agents] != []

@@ -9,8 +9,8 @@ from twins import learners
 from twins.habits import UNITS
 
 import alife
-from alife.scenario.schema.code_names import BASELINES, LADDER
-from alife.scenario.schema.organisms import MAX_SENSES
+from alife.scenario.keys.code import BASELINES, LADDER
+from alife.scenario.keys.organisms import MAX_SENSES
 from alife.terms import SIGNS
 
 LINEAGES = [1, 1, 1, 2, 2, 3, 4, 5]

@@ -18,12 +18,12 @@ from worlds import crowded_scenarios, crowded_tissues, hexagon, small, stage
 import alife
 from alife.automaton.geometry import make_grid
 from alife.mechanisms import fields
-from alife.render import palette
-from alife.scenario.schema.code_names import LADDER
+from alife.scenario.keys.code import LADDER
 from alife.terms import ROOM
 from alife.web.card import card_of
 from alife.world.colours import coloured, offered
-from alife.world.looking import observe
+from alife.world.pictures import palette
+from alife.world.rl.environment import observe
 
 MUSK = {"mechanisms": [Musk]}
 FEATURES = (*alife.FEATURES, "musk", "rank")

@@ -8,7 +8,7 @@ import pytest
 from folders import run_here, tiny
 
 import alife
-from alife.results.report.wording import put_in_words
+from alife.results.text.findings import put_in_words
 
 MANUAL = Path(__file__).parents[2] / "docs" / "comparing.md"
 

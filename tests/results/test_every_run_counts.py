@@ -13,10 +13,10 @@ import pytest
 from folders import command, run_here, tiny
 
 import alife
+from alife.figures.drawing.canvas import NothingToDraw
+from alife.figures.kinds import KINDS
 from alife.logs.tables import TABLES
 from alife.results.measures.named import MEASURES
-from alife.results.plots.drawing.figures import NothingToDraw
-from alife.results.plots.kinds import KINDS
 
 FATES = ("some die", "all die", "nobody lives", "branch")
 CASES = [

@@ -11,11 +11,10 @@ from folders import command, run_here, tiny
 from phylotrackpy.systematics import Systematics
 
 import alife
+from alife.figures.kinds import OF_EVOLUTION
+from alife.figures.plotting import usual_kinds
 from alife.results.evolution import modes
-from alife.results.evolution.genealogy import Genealogy
-from alife.results.evolution.tree import newick, tree_of
-from alife.results.plots.kinds import OF_EVOLUTION
-from alife.results.plots.plotting import usual_kinds
+from alife.results.evolution.genealogy import Genealogy, newick, phylogeny_of
 from alife.results.reading.reader import Reader
 from alife.results.request import ask
 
@@ -73,7 +72,7 @@ def lines_of_descent(lives, parents):
 
 def test_newick_by_hand():
     def text(pruned):
-        tree = tree_of(SMALL, pruned)
+        tree = phylogeny_of(SMALL, pruned)
         return "".join(newick(tree, (tree.tips + 1).tolist()))
 
     assert text(pruned=True) == "((5:15,7:15):25);\n"

@@ -7,8 +7,8 @@ import pytest
 from folders import command, run_here, tiny
 
 import alife
-from alife.results.plots.kinds import KINDS, OF_SPECIES, OF_TRIALS
-from alife.results.report.wording import put_in_words
+from alife.figures.kinds import KINDS, OF_SPECIES, OF_TRIALS
+from alife.results.text.findings import put_in_words
 
 BRIEF = {"steps": 16, "events": [], "checkpoint.every": 100, "log.organisms": False}
 MORTAL = BRIEF | {"organisms.arising": False, "organisms.body_rule": True, "organisms.mind": True}
@@ -130,7 +130,7 @@ def uneven(tmp_path_factory):
     [
         name
         for name, kind in KINDS.items()
-        if "steps" in kind.takes and not kind.misfit and name not in (*OF_SPECIES, "regions")
+        if "steps" in kind.takes and not kind.why_unfit and name not in (*OF_SPECIES, "regions")
     ],
 )
 def test_a_window_that_only_the_longer_variant_reaches(uneven, kind):

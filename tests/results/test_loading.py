@@ -130,7 +130,7 @@ def test_an_unfinished_batch(workdir, n_commits, last_step):
     assert results.ages.empty and results.lives["died"].notna().all()
     with pytest.raises(alife.InputError, match="no finished run"):
         alife.compare(results)
-    from alife.results.report.page import report_page
+    from alife.figures.report import report_page
     from alife.results.request import ask
 
     assert "No run has finished yet" in report_page(ask(Reader(results.folder)))

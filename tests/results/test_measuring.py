@@ -8,7 +8,7 @@ import pytest
 from folders import command, run_here, tiny
 
 import alife
-from alife.results.report.wording import put_in_words
+from alife.results.text.findings import put_in_words
 
 NORTH = ["north polar", "north temperate"]
 WINDOWS = {None: [12, 16, 20, 22], "4:16": [4, 8, 12], "16:": [16, 20, 22], 8: [8]}

@@ -10,18 +10,18 @@ from folders import command, run_here
 from matplotlib.colors import to_hex
 
 import alife
+from alife.figures import plotting
+from alife.figures.drawing import bodies, canvas
+from alife.figures.kinds import KINDS, OF_SPECIES
+from alife.figures.species.food_web import trophic_levels
 from alife.organisms import species as sorting
-from alife.render import palette
-from alife.results.evolution import neutral_species
+from alife.results.evolution import modes
 from alife.results.evolution.genealogy import Genealogy
 from alife.results.evolution.species import RunSpecies
-from alife.results.plots import plotting
-from alife.results.plots.drawing import bodies, figures
-from alife.results.plots.kinds import KINDS, OF_SPECIES
-from alife.results.plots.species.web import trophic_levels
 from alife.results.request import ask
 from alife.results.statistics.rarefaction import chance_of_being_drawn
 from alife.terms import DIETS, ROLE_LETTERS, ROLES
+from alife.world.pictures import palette
 
 AT = ["run", "step"]
 GENOME = "any cell with 3-6 own neighbours -> leaf; plain with 1 -> mouth; plain with 2 -> muscle"
@@ -227,7 +227,7 @@ def test_the_guide_prefers_a_rare_stranger_to_a_common_twin(sweep):
 
 
 def test_a_body_is_drawn_with_its_neighbours_touching_and_its_roles_in_colour():
-    axes = figures.blank(2, 2).subplots()
+    axes = canvas.blank(2, 2).subplots()
     bodies.draw_body(axes, "LM.\n.US\n.o.", (0, 0), 1)
     (hexagons,) = axes.collections
     middles = [complex(*path.vertices[:6].mean(axis=0)) for path in hexagons.get_paths()]
@@ -309,12 +309,12 @@ def test_roles(results):
 
 
 def test_the_control_given_the_real_foundings_finds_the_real_species(sweep):
-    assert neutral_species.STEPS_BETWEEN_REVIEWS == sorting.STEPS_BETWEEN_REVIEWS
+    assert modes.STEPS_BETWEEN_REVIEWS == sorting.STEPS_BETWEEN_REVIEWS
     for run in firsts(sweep, "empty"):
         family = Genealogy.of(sweep._reader, run, None)
         keys = sweep._reader.scenario(run).species
-        is_founding = neutral_species.foundings(family)
-        found = neutral_species.sorted_into_species(family, is_founding, keys)
+        is_founding = modes.foundings(family)
+        found = modes.sorted_into_species(family, is_founding, keys)
         n_pairs = len(set(zip(found, family.species, strict=True)))
         assert 4 < len(set(found)) == n_pairs == len(set(family.species))
 
@@ -352,7 +352,7 @@ def test_a_figure_says_that_nobody_lived(sweep, kind):
 
 def test_a_run_ends_with_the_guide_and_the_report_has_them_all(branch):
     request = ask(branch._reader)
-    assert plotting.first_kinds(request) == ["bands", "map", "guide"]
+    assert plotting.kinds_after_run(request) == ["bands", "map", "guide"]
     assert {*OF_SPECIES, "muller", "modes", "diversity"} <= set(plotting.usual_kinds(request, []))
 
 

@@ -20,21 +20,21 @@ POPULATIONS = {
 @pytest.mark.parametrize("n", [10, 30])
 def test_95_percent_intervals_hold_the_mean_93_percent_of_the_time(population, n):
     (draw, truth, bounds), rng = POPULATIONS[population], np.random.default_rng(n)
-    found = [estimates.of_mean(draw(rng, n), 0.95, bounds) for _ in range(N_TRIALS)]
+    found = [estimates.mean_interval(draw(rng, n), 0.95, bounds) for _ in range(N_TRIALS)]
     assert 0.93 <= np.mean([low <= truth <= high for low, high in found]) < 0.998
 
 
 def test_runs_with_no_skew_get_students_interval():
     values = np.arange(8.0)
     expected = stats.t.interval(0.9, 7, values.mean(), stats.sem(values))
-    assert estimates.of_mean(values, 0.9) == pytest.approx(expected)
+    assert estimates.mean_interval(values, 0.9) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("successes", [0, 1, 7, 10])
 def test_a_proportion_gets_the_exact_interval(successes):
     outcomes = (np.arange(10) < successes) * 1.0
     expected = stats.binomtest(successes, 10).proportion_ci(0.95, "exact")
-    assert estimates.of_mean(outcomes, 0.95, FRACTION) == pytest.approx(tuple(expected))
+    assert estimates.mean_interval(outcomes, 0.95, FRACTION) == pytest.approx(tuple(expected))
 
 
 def test_the_interquartile_mean_ignores_the_extremes_and_is_repeatable():

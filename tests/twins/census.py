@@ -14,7 +14,7 @@ class Ground:
     patch_of: dict  # by (row, column)
 
     def account(self, cell, band=0):
-        """Each patch has an account for each band. A cell counts in the first of them."""
+        """Return a cell's account. Its patch has one for each band, and it counts in the first."""
         return self.patch_of.get(cell, 0) * (max(self.band_of_row) + 1) + band
 
 
@@ -33,7 +33,7 @@ def count_live_cells(ground, live_cells):
 
 
 def mean_row(ground, organism):
-    """A half goes north if the id is odd, and south if it is even."""
+    """Return a body's mean row. A half goes north if the id is odd, and south if it is even."""
     height, rows = ground.shape[0], [row for row, _ in organism.cells]
     if ground.topology == "torus":  # where a body may lie over the edge
         rows = [row - height * round((row - rows[0]) / height) for row in rows]

@@ -45,7 +45,10 @@ def bell(key, number):
 
 
 def is_spore(key, width, row, column, chance):
-    """Each cell's uniform number takes one binary digit from each of a series of random words."""
+    """Say whether a spore lands on a cell.
+
+    Each cell's uniform number takes one binary digit from each of a series of random words.
+    """
     word_key = fold(key, (row + 3) * math.ceil((width + 2) / 64) + (column + 1) // 64)
     low, span = 0.0, 1.0
     for digit in range(200):

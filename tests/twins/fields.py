@@ -24,7 +24,7 @@ def under(values, cells):
 
 
 def path(shape, topology, cell, is_mirrored, heading, length):
-    """The cells ahead, as far as an open edge."""
+    """List the cells ahead, as far as an open edge."""
     heading, cells = MIRRORED[heading] if is_mirrored else heading, []
     while len(cells) < length:
         cell, crossed = walk(shape, topology, cell, heading)
@@ -42,7 +42,7 @@ def smell(values, topology, body, heading, room):
 
 
 def meet(owners, rocks, topology, body, heading, vision):
-    """The id of the nearest other body, or None."""
+    """Return the id of the nearest other body, or None."""
     found = []
     for index, (cell, is_mirrored) in enumerate(body):
         ahead = path(owners.shape, topology, cell, is_mirrored, heading, vision)
@@ -53,7 +53,7 @@ def meet(owners, rocks, topology, body, heading, vision):
 
 
 def reflex(odds, weights, features):
-    """`features` has six values for each weight."""
+    """Return the amount that a reflex chooses. `features` has six values for each weight."""
     for weight, values in zip(weights, features, strict=True):
         mean = sum(values) / 6
         odds *= weight ** (mean / (1 + abs(mean)))

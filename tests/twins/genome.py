@@ -25,7 +25,7 @@ class Rule(NamedTuple):
         return self.action not in ROLES
 
     def fits(self, role, neighbours):
-        """`neighbours` has the role of each of the body's cells beside this one."""
+        """Say whether the rule fits a cell, whose own `neighbours` have these roles."""
         passed = {
             None: True,
             "beside": self.neighbour in neighbours,
@@ -49,12 +49,12 @@ class Rule(NamedTuple):
         return number + 2**23 * ACTIONS.index(self.action) + 2**26 * self.kind
 
     def mark(self):
-        """What it adds to a scent."""
+        """Return what the rule adds to a scent."""
         return chance.fold(0, self.number()) % 63
 
 
 def read(text):
-    """Only as the product spells it."""
+    """Read rules that are spelt exactly as the product writes them."""
     return [read_rule(*line.split(" -> ")) for line in text.splitlines()]
 
 
@@ -98,7 +98,7 @@ def changed_rule(rule, key, n_kinds):
 
 
 def breed(parents, keys, key):
-    """From the genomes of one parent or two. Returns what happened too."""
+    """Return the genome of a child of one parent or two, and what happened to it."""
     key = chance.fold(key, chance.named("genome"))
     if len(parents) == 2:
         cut = chance.below(key, PLACE, min(map(len, parents)) + 1)

@@ -9,7 +9,7 @@ Ground = namedtuple("Ground", "rule spores light move")
 
 
 def grounds_of(scenario, atlas):
-    """By cell."""
+    """Return the rule, spores, light and cost of moving of each cell."""
     shape, found = (scenario.world.height, scenario.world.width), {}
     bands = lattice.bands_by_row(scenario.climate, shape[0])
     regions = scenario.geography.regions if scenario.geography else ()
@@ -27,7 +27,7 @@ def grounds_of(scenario, atlas):
 
 
 class Automaton:
-    """Each cell goes by its own rule."""
+    """An automaton in which each cell goes by its own rule."""
 
     def __init__(self, shape, topology, neighbourhood, grounds):
         self.around = {c: lattice.neighbours(shape, topology, neighbourhood, c) for c in grounds}
@@ -43,7 +43,7 @@ class Automaton:
 
 
 def pieces(regions, topology, neighbourhood):
-    """The sets of cells that are joined within one region."""
+    """Return the sets of cells that are joined within one region."""
     joined_by = "triangular" if neighbourhood == "triangular" else "von-neumann"
     left, found = set(np.ndindex(regions.shape)), []
     while left:

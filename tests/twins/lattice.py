@@ -22,7 +22,10 @@ MIRRORED = {"E": "E", "W": "W", **{old: new for old, (_, new) in OVER_THE_POLE.i
 
 
 def shift(shape, topology, cell, step):
-    """Where a step lands, or None beyond an open edge. Not for the triangular sphere's poles."""
+    """Return where a step lands, or None beyond an open edge.
+
+    It does not handle the poles of the triangular sphere.
+    """
     height, width = shape
     row, column = cell[0] + step[0], cell[1] + step[1]
     if not 0 <= row < height:
@@ -37,7 +40,7 @@ def shift(shape, topology, cell, step):
 
 @cache
 def walk(shape, topology, cell, heading):
-    """The next cell on the triangular lattice, and whether the way there crosses a pole."""
+    """Return the next cell on the triangular lattice, and whether the way crosses a pole."""
     if topology == "sphere" and not 0 <= cell[0] + RING[heading][0] < shape[0]:
         rounded, _ = OVER_THE_POLE[heading]
         return (cell[0], (cell[1] + rounded(shape[1] / 2)) % shape[1]), True
@@ -53,7 +56,7 @@ def neighbours(shape, topology, neighbourhood, cell):
 
 
 class Automaton:
-    """`rules` holds the birth counts and the survival counts for each row."""
+    """An automaton whose `rules` hold the birth counts and the survival counts of each row."""
 
     def __init__(self, shape, topology, neighbourhood, rules):
         self.links = np.array(
@@ -78,7 +81,7 @@ class Automaton:
 
 
 def rules_by_row(climate, height):
-    """From bands with a share and a rule written B3/S23."""
+    """Return each row's rule, from bands with a share and a rule written like B3/S23."""
     rules = []
     for band in bands_by_row(climate, height):
         birth, survival = band.rule[1:].split("/S")

@@ -5,7 +5,10 @@ from twins import chance
 
 
 def start_row(states, first_words, key):
-    """A number's noise is keyed by its place in the row, so `first_words` has each state's."""
+    """Return the memory of an organism with no parent.
+
+    A number's noise is keyed by its place in the row, so `first_words` has each state's.
+    """
     row = {}
     for name, state in states.items():
         row[name] = np.full(state.shape, state.start, state.dtype)
@@ -17,7 +20,10 @@ def start_row(states, first_words, key):
 
 
 def newborn_row(states, first_words, key, parents, fraction, is_lucky):
-    """`parents` are the rows of those with its learner. If lucky, it gets what cannot be split."""
+    """Return a newborn's memory. `parents` are the rows of those with its learner.
+
+    If it is lucky, it gets what cannot be split.
+    """
     row = start_row(states, first_words, key)
     for name, state in states.items():
         if not parents or not state.inherit:

@@ -13,16 +13,16 @@ from worlds import crowded_scenarios, stage
 
 import alife
 from alife import lab
+from alife.automaton.projection import Lattice
 from alife.laws.rays import rays_of
-from alife.organisms.state import WILD
-from alife.render.camera import Camera
-from alife.render.projection import Lattice
+from alife.organisms.field import WILD
 from alife.terms import FOOD, FOOD_BEYOND
 from alife.web.brushes import Stamp, stroke
 from alife.web.opening import open_blank
+from alife.world import painting
 from alife.world.checkpoint import SavedState
-from alife.world.editing import painting
-from alife.world.looking import observe
+from alife.world.pictures.camera import Camera
+from alife.world.rl.environment import observe
 
 
 @settings(max_examples=20)
@@ -102,9 +102,9 @@ def test_draw_a_glider_save_it_load_it_and_run_it(visit, ending):
     saved = artist.download("pattern", ending)
     assert list(map(tuple, np.argwhere(lab.load_pattern(saved).cells))) == glider
     watcher = visit(saved)
-    before = np.argwhere(watcher.world.ground.cells)
+    before = np.argwhere(watcher.world.cell_grid.cells)
     watcher.step(8)
-    assert np.array_equal(np.argwhere(watcher.world.ground.cells), before + 2)
+    assert np.array_equal(np.argwhere(watcher.world.cell_grid.cells), before + 2)
     assert watcher.act("clear")["view"]["count"] == 0 and watcher.act("undo")["view"]["count"] == 5
 
 
@@ -116,7 +116,7 @@ def test_a_stamped_glider_flies_the_way_it_was_turned(visit, turns, mirrored, he
     artist, stamp = visit(open_blank()), ["glider", turns, mirrored]
     assert artist.act("aim", [99, 99], stamp)["overlay"]["stamp"].count("M") == 5
     artist.act("stamp", [99, 99], stamp)
-    fate = lab.classify(lab.Pattern(artist.world.ground.cells))
+    fate = lab.classify(lab.Pattern(artist.world.cell_grid.cells))
     assert (fate.period, fate.dx, fate.dy) == (4, *heading)
     assert "no sense" in artist.act("stamp", [9, 9], ["../glider", 0, False])["message"]
 

@@ -18,11 +18,11 @@ def tab(visit):
 
 
 def state(world):
-    return world.step, world.per_cell("energy", 0).tobytes(), world.ground.cells.tobytes()
+    return world.step, world.per_cell("energy", 0).tobytes(), world.cell_grid.cells.tobytes()
 
 
 def regions(tab):
-    return tab.world.land.names[:-1] if tab.world.land else []
+    return tab.world.region_grid.names[:-1] if tab.world.region_grid else []
 
 
 def random_actions(rng, n):

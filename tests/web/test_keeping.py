@@ -13,7 +13,7 @@ from visiting import SIZE, assert_run_leads_to, write_tiny
 from worlds import small_tissues
 
 import alife
-from alife.files.trust import trusting
+from alife.store.trust import trusting
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 LINE = [[40, 30], [200, 120], [380, 60]]
@@ -139,18 +139,18 @@ def test_regions_are_painted_kept_and_taken_off(visit):
     tab.step(3)
     tab.act("paint_region", LINE, 2, "sea")
     tab.act("paint_region", [[200, 120]], 1, "forest")
-    assert tab.world.land.names == ["sea", "forest", "elsewhere"]
+    assert tab.world.region_grid.names == ["sea", "forest", "elsewhere"]
     ((_, told),) = tab.seen["diary"]
     assert told.startswith("paint sea on") and "forest on" in told
     camera = tab.session.viewer.camera
     under = camera.cells_at(*np.transpose(LINE))
-    assert tab.world.land.atlas.regions.take(under).tolist() == [0, 1, 0]
+    assert tab.world.region_grid.atlas.regions.take(under).tolist() == [0, 1, 0]
     tab.act("open", 0, None, "9")
     tab.step(4)
-    assert tab.world.ground.rocks.take(under[0])
+    assert tab.world.cell_grid.rocks.take(under[0])
     assert_repeats(tab, ".yaml")
     tab.act("paint_region", LINE, 8, None)
-    assert tab.world.land is None and not tab.seen["refusals"]
+    assert tab.world.region_grid is None and not tab.seen["refusals"]
     assert "from the list" in tab.act("paint_region", LINE, 1, "../x")["refusals"]["pen"]
 
 

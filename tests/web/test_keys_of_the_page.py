@@ -3,7 +3,7 @@
 import alife
 from alife.web.experiments import setting
 from alife.web.opening import open_scenario, rule_changes
-from alife.web.script import Script
+from alife.web.script import ScenarioWriter
 
 SMALL = {"world": {"width": 21, "height": 10}}
 
@@ -20,6 +20,6 @@ def test_bands_that_are_named_by_digits():
 def test_a_saved_scenario_loads_though_some_of_its_keys_are_overruled(workdir):
     scenario = alife.load_scenario("arena", SMALL | {"organisms": False})
     opened = open_scenario(scenario)
-    _, text = Script(opened).file({"": ([], 0)})
+    _, text = ScenarioWriter(opened).file({"": ([], 0)})
     (workdir / "saved.yaml").write_bytes(text)
     assert alife.load_scenario("saved.yaml").climate == scenario.climate

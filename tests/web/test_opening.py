@@ -10,9 +10,9 @@ from PIL import Image
 import alife
 from alife import lab
 from alife.cli import main
-from alife.render.picture import map_picture
 from alife.web.opening import open_source
-from alife.world.beginning.start import begin
+from alife.world.pictures.picture import map_picture
+from alife.world.start import begin
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +38,7 @@ def command(monkeypatch, capsys, workdir):
 def test_a_run_opens_at_its_checkpoint(folder):
     simulation = open_source(str(folder), run="earth-r1").world()
     assert simulation.step == 12
-    assert np.array_equal(simulation.ground.cells, alife.load(folder).field("earth-r1").cells)
+    assert np.array_equal(simulation.cell_grid.cells, alife.load(folder).field("earth-r1").cells)
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_a_gif_of_the_globe(command, folder):
 def test_a_replay_that_strays_is_not_filmed(command, workdir, monkeypatch):
     scenario = {"world": {"width": 21, "height": 10}, "steps": 3, "organisms": False}
     alife.run(alife.load_scenario(scenario), out="run", workers=1)
-    monkeypatch.setattr("alife.past.replay.begin", lambda each, seed: begin(each, seed + 1))
+    monkeypatch.setattr("alife.world.replay.begin", lambda each, seed: begin(each, seed + 1))
     assert "differs from its log" in command("export", "run", "film", "--out", "a.gif")[1]
     assert not Path("a.gif").exists()
 

@@ -18,7 +18,7 @@ from worlds import small_tissues
 
 import alife
 from alife import web
-from alife.render import palette
+from alife.world.pictures import palette
 
 FRAGILE = """
 import alife
@@ -269,8 +269,8 @@ def test_a_request_that_comes_twice_acts_once_and_loses_no_download(tab):
     for _ in range(2):
         assert ask(0, ("step", []), ("download", ["checkpoint"])).picture
     assert tab.world.step == 1
-    ((key, name),) = ask(1).sights["files"]
-    assert ask(1).sights["files"] == [(key, name)] and tab.session.file(key).name == name
+    ((key, name),) = ask(1).payloads["files"]
+    assert ask(1).payloads["files"] == [(key, name)] and tab.session.file(key).name == name
 
 
 def test_a_run_of_a_sweep_names_its_variant_and_offers_the_others(visit):

@@ -9,9 +9,9 @@ from PIL import Image
 from visiting import write_tiny
 
 import alife
-from alife.render import palette
 from alife.terms import LEAF, MOUTH, PLAIN
 from alife.web.card import card_of
+from alife.world.pictures import palette
 
 SIX = ["level", "learner", "lineage", "energy", "form", "mind"]
 CHAIN = [(8, 5), (8, 6), (8, 7), (8, 8)]

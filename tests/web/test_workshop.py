@@ -48,7 +48,7 @@ def test_download_and_release_use_the_boxes_without_grow(tab):
     assert downloaded(tab, "hunter", HUNTER.genome) == HUNTER
     assert downloaded(tab, "Rex", HUNTER.genome) == HUNTER.changed(name="Rex")
     mine = downloaded(tab, "../my <b>", NO_MUSCLE)
-    assert tab.seen["file_name"] == "my-b.yaml" and mine.name == "../my <b>"
+    assert tab.file_name == "my-b.yaml" and mine.name == "../my <b>"
     assert mine.genome == NO_MUSCLE and "U" not in mine.body
     origin = "Organism 424721, a Subebu, of eden with seed 1, at step 5000"
     assert mine.note == f"Edited from hunter ({origin})."

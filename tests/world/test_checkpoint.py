@@ -3,8 +3,8 @@ import pytest
 from worlds import small
 
 import alife
-from alife.files.archive import from_archive, to_archive
-from alife.scenario.schema.code_names import LADDER
+from alife.scenario.keys.code import LADDER
+from alife.store.archive import from_archive, to_archive
 from alife.world.checkpoint import capture
 
 

@@ -8,7 +8,7 @@ from worlds import small, small_tissues
 
 import alife
 from alife.jit import threads
-from alife.world import parts
+from alife.world import kernel_state
 from alife.world.checkpoint import capture
 
 ALL_LEVELS = {"start.founder_levels": list(range(1, 11))}
@@ -51,11 +51,11 @@ def assert_same(found, expected):
 @pytest.mark.parametrize("n_threads", ["1", "3"])
 def test_threads_and_their_parts_change_nothing(monkeypatch, name, expected, n_threads):
     monkeypatch.setattr("alife.automaton.engine.CELLS_IN_A_PART", 150)
-    monkeypatch.setattr(parts, "CELLS_IN_A_PART", 150)
+    monkeypatch.setattr(kernel_state, "CELLS_IN_A_PART", 150)
     monkeypatch.setattr(threads, "ORGANISMS_PER_THREAD", 1)
     monkeypatch.setenv("ALIFE_THREADS", n_threads)
     world = begin(name)
-    assert min(world.state.n_parts, world.ground.automaton.n_parts) > 3
+    assert min(world.state.n_parts, world.cell_grid.automaton.n_parts) > 3
     assert (world.state.n_strips > 1) == name.endswith("tall")
     assert_same(end_of(world), expected)
     assert n_threads == "1" or any(t.name.startswith("alife") for t in threading.enumerate())
@@ -66,7 +66,7 @@ def test_threads_change_nothing_in_the_bare_automaton(monkeypatch):
     worlds = [small(keys)]
     worlds[0].run(30)
     monkeypatch.setattr("alife.automaton.engine.CELLS_IN_A_PART", 150)
-    monkeypatch.setattr("alife.world.simulation.CELLS_PER_THREAD", 1)
+    monkeypatch.setattr("alife.world.scheduling.CELLS_PER_THREAD", 1)
     monkeypatch.setenv("ALIFE_THREADS", "3")
     worlds.append(small(keys))
     worlds[1].run(30)

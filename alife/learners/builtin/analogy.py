@@ -1,7 +1,8 @@
-"""Level 3. A kernel machine: a move is worth the weighted sum of its likeness to kept cases.
+"""Predict a move's gain as a weighted sum of its likeness to remembered moves (level 3).
 
-The update is passive-aggressive. It is the least change of the weights that brings the prediction
-within TOLERANCE of what happened, with a squared penalty for falling short.
+This is a kernel machine, and each remembered move is a *case*. The update is passive-aggressive. It
+is the least change of the weights that brings the prediction within TOLERANCE of what happened,
+with a squared penalty for falling short.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,23 +11,12 @@ from typing import ClassVar
 import numpy as np
 
 from alife.extensions.declarations import State
+from alife.jit import vectors as vec
 from alife.jit.compiled import f32, inlined, kernel, lowest_bit, scratch, u64
-from alife.jit.vectors import (
-    Vector,
-    highest,
-    lane_bits,
-    lane_numbers,
-    larger,
-    magnitudes,
-    row_of,
-    store,
-    total,
-    vector,
-    where,
-    zeros,
-)
-from alife.learners.builtin.habit import MAX_LANES, SPREAD, contrasts, digest, habit, indivisible
-from alife.learners.engine.built_in import BuiltIn, Kernel, across, best_or_whim, table
+from alife.jit.vectors import Vector
+from alife.learners.builtin import habit
+from alife.learners.builtin.habit import MAX_LANES, SPREAD
+from alife.learners.engine.built_in import BuiltIn, Kernel, across, epsilon_greedy, format_table
 from alife.learners.engine.turns import MAX_WIDTH, Cohort, move_at, places
 from alife.settings import LEARNER_SETTINGS
 from alife.terms import N_DIRECTIONS, N_LANES, Array, Record
@@ -38,73 +28,81 @@ ENDLESS = f32(1e30)  # a reach at which distance counts for nothing
 
 @inlined
 def reach_of(shared: Record) -> float:
+    """Return the squared distance at which a case's likeness to a move is halved."""
     return f32(shared.reach) if shared.kernel else ENDLESS
 
 
 @inlined
 def _squares(kept: Record, n: int) -> Vector:
-    """Return the squared length of each case."""
-    squares = zeros(N_CASES)
+    """Return the sum of the squared terms of each remembered case."""
+    squares = vec.zeros(N_CASES)
     for feature in range(n):
-        row = row_of(kept.cases, feature)
+        row = vec.row_of(kept.cases, feature)
         squares = squares + row * row
     return squares
 
 
 @inlined
 def _agreements(kept: Record, terms: Array, first: int, stride: int, n: int) -> Vector:
-    """Return each case's dot product with a move, whose terms lie `stride` apart from `first`."""
-    agreements = zeros(N_CASES)
+    """Return each case's dot product with a move, whose term `i` is at `first + i * stride`."""
+    agreements = vec.zeros(N_CASES)
     for feature in range(n):
-        agreements = agreements + terms[u64(first + feature * stride)] * row_of(kept.cases, feature)
+        term = terms[u64(first + feature * stride)]
+        agreements = agreements + term * vec.row_of(kept.cases, feature)
     return agreements
 
 
 @inlined
 def _likeness(agreements: Vector, squares: Vector, square: float, reach: float) -> Vector:
-    """Return how like a move each case is: near it, and unusual in the same way."""
-    distances = larger(squares + square - 2 * agreements, 0)
+    """Return each case's likeness to a move: their dot product, scaled down by distance.
+
+    `agreements` holds the dot products. `squares` and `square` are the squared lengths of the cases
+    and of the move.
+    """
+    distances = vec.larger(squares + square - 2 * agreements, 0)
     return agreements * (reach / (reach + distances))
 
 
 @inlined
-def judge(state: Record, kept: Record, around: Array, n: int, reach: float) -> Vector:
-    """Return the worth of each direction, by the cases and weights in `kept`."""
+def score_directions(state: Record, kept: Record, around: Array, n: int, reach: float) -> Vector:
+    """Return the predicted gain of each direction, by the cases and weights in `kept`."""
     rows, scores = scratch(MAX_LANES, np.float32), scratch(N_LANES, np.float32)
-    contrasts(state.usual_view, around, n, rows)
-    own_squares, squares = zeros(N_LANES), _squares(kept, n)
+    habit.contrasts(state.usual_view, around, n, rows)
+    own_squares, squares = vec.zeros(N_LANES), _squares(kept, n)
     for feature in range(n):
         own_squares = own_squares + across(rows, feature) * across(rows, feature)
-    store(scores, zeros(N_LANES))
+    vec.store(scores, vec.zeros(N_LANES))
     for direction in range(N_DIRECTIONS):
         agreements = _agreements(kept, rows, direction, N_LANES, n)
         likeness = _likeness(agreements, squares, own_squares[direction], reach)
-        scores[direction] = total(vector(kept.weights) * likeness)
+        scores[direction] = vec.total(vec.vector(kept.weights) * likeness)
     return across(scores, 0)
 
 
 @inlined
-def absorb(
+def learn_case(
     kept: Record, unusual: Vector, target: float, softness: float, n: int, reach: float
 ) -> None:
-    """Learn from one move. It displaces the case that counts least, if it would count for more."""
-    terms, square, weights = (
-        scratch(MAX_WIDTH, np.float32),
-        total(unusual * unusual),
-        vector(kept.weights),
-    )
-    store(terms, unusual)
+    """Update the cases' weights so that their prediction for one move comes nearer `target`.
+
+    `unusual` is the move's features less the usual ones. The move replaces the case with the
+    smallest weight, if the move's own weight would be more than four times as large.
+    """
+    terms, weights = scratch(MAX_WIDTH, np.float32), vec.vector(kept.weights)
+    square = vec.total(unusual * unusual)
+    vec.store(terms, unusual)
     likeness = _likeness(_agreements(kept, terms, 0, 1, n), _squares(kept, n), square, reach)
-    error = target - total(weights * likeness)
+    error = target - vec.total(weights * likeness)
     excess = error - min(max(error, f32(-TOLERANCE)), f32(TOLERANCE))
-    weakness = 0 - magnitudes(weights)
-    if abs(excess) * square / (square * square + softness) > -4 * highest(weakness):
-        weakest = lowest_bit(u64(lane_bits(weakness == highest(weakness))))
+    weakness = 0 - vec.magnitudes(weights)
+    if abs(excess) * square / (square * square + softness) > -4 * vec.highest(weakness):
+        weakest = lowest_bit(u64(vec.lane_bits(weakness == vec.highest(weakness))))
         for feature in range(n):
             kept.cases[u64(feature), u64(weakest)] = terms[u64(feature)]
-        is_new = lane_numbers(weights) == weakest
-        weights, likeness = where(is_new, 0, weights), where(is_new, square, likeness)
-    store(kept.weights, weights + excess / (softness + total(likeness * likeness)) * likeness)
+        is_new = vec.lane_numbers(weights) == weakest
+        weights, likeness = vec.where(is_new, 0, weights), vec.where(is_new, square, likeness)
+    step = excess / (softness + vec.total(likeness * likeness))
+    vec.store(kept.weights, weights + step * likeness)
 
 
 @kernel
@@ -113,8 +111,8 @@ def _choose(cohort: Cohort, part: int) -> None:
     for place in places(cohort, part):
         move = move_at(cohort, place)
         state = cohort.memory[move.row]
-        scores = judge(state, state, turns.seen[place], turns.n_features, reach)
-        move.direction = best_or_whim(scores, move.key, state.curiosity, state.n_moves)
+        scores = score_directions(state, state, turns.seen[place], turns.n_features, reach)
+        move.direction = epsilon_greedy(scores, move.key, state.curiosity, state.n_moves)
 
 
 @kernel
@@ -123,29 +121,32 @@ def _study(cohort: Cohort, part: int) -> None:
     for place in places(cohort, part):
         move = move_at(cohort, place)
         state = cohort.memory[move.row]
-        unusual, gain = digest(state, move)
+        unusual, gain = habit.compare(state, move)
         softness = state.softness * min(state.n_moves, f32(shared.span))
-        absorb(state, unusual, gain, softness, n, reach_of(shared))
+        learn_case(state, unusual, gain, softness, n, reach_of(shared))
 
 
 def describe_cases(names: Sequence[str], cases: Array, weights: Array) -> str:
+    """Return a table of the four cases with the largest weights, for `explain`."""
     weightiest = [case for case in np.argsort(-abs(weights))[:4] if weights[case]]
     if not weightiest:
         return "none yet."
     columns = [
         (f"{weights[case]:+.3f}", cases[:, case] * SPREAD[: len(cases)]) for case in weightiest
     ]
-    return f"their weights, and how each differed from the usual:\n{table(names, columns)}"
+    return f"their weights, and how each differed from the usual:\n{format_table(names, columns)}"
 
 
 class Analogy(BuiltIn):
+    """The learner `analogy` judges a move by its likeness to remembered cases."""
+
     settings = LEARNER_SETTINGS["analogy"]
     choose: ClassVar[Kernel] = _choose
     study: ClassVar[Kernel] = _study
 
     def own_state(self, n_features: int) -> dict[str, State]:
         kept = {"cases": State((n_features, N_CASES)), "weights": State(N_CASES)}
-        return indivisible(kept | habit(n_features))
+        return habit.indivisible(kept | habit.declare(n_features))
 
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
         cases = describe_cases(self.names, memory["cases"], memory["weights"])

@@ -1,4 +1,4 @@
-"""Level 1. Bayesian linear regression on what a move pays, acted on by Thompson sampling.
+"""Learn what a move pays by Bayesian linear regression, and act by Thompson sampling (level 1).
 
 The posterior over the weights is normal, with covariance `root @ root.T`. Keeping that square root
 (Potter's form of the update) makes a sample one matrix product.
@@ -10,51 +10,29 @@ from collections.abc import Mapping
 import numpy as np
 
 from alife.extensions.declarations import State
+from alife.jit import vectors as vec
 from alife.jit.compiled import f32, inlined, kernel, scratch, u64
 from alife.jit.draws import bell
-from alife.jit.vectors import (
-    Vector,
-    lane_numbers,
-    row_of,
-    store,
-    store_row,
-    total,
-    vector,
-    vector_at,
-    zeros,
-)
-from alife.learners.builtin.habit import (
-    SCALE,
-    digest,
-    habit,
-)
-from alife.learners.engine.built_in import (
-    FIRST_DRAW,
-    BuiltIn,
-    across,
-    best,
-    table,
-)
+from alife.jit.vectors import Vector
+from alife.learners.builtin import habit
+from alife.learners.builtin.habit import SCALE
+from alife.learners.engine.built_in import FIRST_DRAW, BuiltIn, across, best, format_table
 from alife.learners.engine.turns import MAX_WIDTH, Cohort, move_at, places
 from alife.settings import LEARNER_SETTINGS
-from alife.terms import (
-    N_DIRECTIONS,
-    N_LANES,
-    Array,
-    Record,
-)
+from alife.terms import N_DIRECTIONS, N_LANES, Array, Record
 
 
 @inlined
 def _sampled_scores(state: Record, around: Array, n: int, key: int) -> Vector:
-    """Draw weights from what it believes, and return the score that they give each direction."""
+    """Draw weights from the posterior, and return the score that they give each direction."""
     draws = scratch(MAX_WIDTH, np.float32)
-    store(draws, zeros(MAX_WIDTH))
+    vec.store(draws, vec.zeros(MAX_WIDTH))
     for feature in range(n):
         draws[u64(feature)] = bell(key, FIRST_DRAW + feature)
-    daring, scores = vector_at(draws, 0, vector(state.centre)) * state.daring, zeros(N_LANES)
+    daring = vec.vector_at(draws, 0, vec.vector(state.centre)) * state.daring
+    scores = vec.zeros(N_LANES)
     for feature in range(n):
-        weight = state.centre[u64(feature)] + total(row_of(state.root, feature) * daring)
+        weight = state.centre[u64(feature)] + vec.total(vec.row_of(state.root, feature) * daring)
         scores = scores + weight * SCALE[u64(feature)] * across(around, feature)
     return scores
 
@@ -70,27 +48,30 @@ def _choose(cohort: Cohort, part: int) -> None:
 
 
 @inlined
-def _condition(state: Record, unusual: Vector, gain: float, n: int) -> None:
-    """Update its belief by what one move paid."""
-    doubt = zeros(unusual)
+def _update_posterior(state: Record, unusual: Vector, gain: float, n: int) -> None:
+    """Update an organism's posterior over the weights with the data of one move.
+
+    The inputs are `unusual`, the move's features less the usual ones, and the output is `gain`.
+    """
+    doubt = vec.zeros(unusual)
     for feature in range(n):
-        doubt = doubt + unusual[feature] * row_of(state.root, feature)
-    variance = total(doubt * doubt) + state.noise * state.noise
-    surprise = (gain - total(vector(state.centre) * unusual)) / variance
+        doubt = doubt + unusual[feature] * vec.row_of(state.root, feature)
+    variance = vec.total(doubt * doubt) + state.noise * state.noise
+    surprise = (gain - vec.total(vec.vector(state.centre) * unusual)) / variance
     shrunk = doubt * (f32(1) / (variance + state.noise * f32(math.sqrt(variance))))
     for feature in range(n):
-        row = row_of(state.root, feature)
-        lever = total(row * doubt)
+        row = vec.row_of(state.root, feature)
+        lever = vec.total(row * doubt)
         state.centre[u64(feature)] += lever * surprise
-        store_row(state.root, feature, row - lever * shrunk)
+        vec.store_row(state.root, feature, row - lever * shrunk)
 
 
 @inlined
-def _loosen(state: Record, drift: float, n: int) -> None:
-    """Take its doubt part of the way back to the prior's, in case the world has changed."""
+def _forget(state: Record, drift: float, n: int) -> None:
+    """Move the posterior's spread part of the way to the prior's, in case the world changes."""
     for feature in range(n):
-        row = row_of(state.root, feature)
-        store_row(state.root, feature, row + drift * ((lane_numbers(row) == feature) - row))
+        row = vec.row_of(state.root, feature)
+        vec.store_row(state.root, feature, row + drift * ((vec.lane_numbers(row) == feature) - row))
 
 
 @kernel
@@ -99,23 +80,24 @@ def _study(cohort: Cohort, part: int) -> None:
     for place in places(cohort, part):
         move = move_at(cohort, place)
         state = cohort.memory[move.row]
-        unusual, gain = digest(state, move)
-        _condition(state, unusual, gain, n)
+        unusual, gain = habit.compare(state, move)
+        _update_posterior(state, unusual, gain, n)
         if drift:
-            _loosen(state, drift, n)
+            _forget(state, drift, n)
 
 
 class Bayes(BuiltIn):
+    """The learner `bayes` acts on a sample from its beliefs about what each feature pays."""
+
     settings = LEARNER_SETTINGS["bayes"]
     choose, study = _choose, _study
 
     def own_state(self, n_features: int) -> dict[str, State]:
         root = State((n_features, n_features), start=np.eye(n_features))
-        return {"centre": State(n_features), "root": root, **habit(n_features)}
+        return {"centre": State(n_features), "root": root, **habit.declare(n_features)}
 
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
         doubt, scale = np.linalg.norm(memory["root"], axis=1), SCALE[: len(memory["centre"])]
         columns = [("mean", memory["centre"] * scale), ("+/-", doubt * scale)]
-        return (
-            f"Energy it expects from one unit more of each feature:\n{table(self.names, columns)}"
-        )
+        beliefs = format_table(self.names, columns)
+        return f"Energy it expects from one unit more of each feature:\n{beliefs}"

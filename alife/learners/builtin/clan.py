@@ -1,16 +1,16 @@
-"""Level 8. Analogy over one case memory for a whole lineage, whose members never bite each other.
+"""Learn by analogy from cases that a whole lineage shares, and never bite kin (level 8).
 
-Each lineage has a *pool* for its cases, which it keeps for as long as any of its members lives.
+Each lineage keeps its cases in a *pool*, a row of memory that lasts while any member lives.
 """
 
 from collections.abc import Mapping
 
 from alife.extensions.declarations import State
+from alife.jit import vectors as vec
 from alife.jit.compiled import f32, i64, inlined, kernel
-from alife.jit.vectors import zeros
-from alife.learners.builtin.analogy import N_CASES, Analogy, absorb, describe_cases, judge, reach_of
-from alife.learners.builtin.habit import digest, habit
-from alife.learners.engine.built_in import BuiltIn, best_or_whim
+from alife.learners.builtin import analogy, habit
+from alife.learners.builtin.analogy import N_CASES, Analogy
+from alife.learners.engine.built_in import BuiltIn, epsilon_greedy
 from alife.learners.engine.turns import Cohort, all_places, move_at, places
 from alife.settings import LEARNER_SETTINGS
 from alife.terms import N_LANES, NOBODY, Array
@@ -18,7 +18,10 @@ from alife.terms import N_LANES, NOBODY, Array
 
 @inlined
 def _find_pool(pools: Array, bookmark: int, lineage: int) -> int:
-    """Return the first pool of this lineage, or NOBODY. A free pool has that as its lineage."""
+    """Return the index of a lineage's pool, or NOBODY. `bookmark` is the index to try first.
+
+    A free pool has NOBODY as its lineage.
+    """
     if bookmark < pools.size and pools[bookmark].lineage == lineage:
         return bookmark
     for index in range(pools.size):
@@ -29,21 +32,24 @@ def _find_pool(pools: Array, bookmark: int, lineage: int) -> int:
 
 @kernel
 def _choose(cohort: Cohort, part: int) -> None:
-    turns, reach = cohort.turns, reach_of(cohort.shared[0])
+    turns, reach = cohort.turns, analogy.reach_of(cohort.shared[0])
     for place in places(cohort, part):
         move = move_at(cohort, place)
-        state, scores, experience = cohort.memory[move.row], zeros(N_LANES), f32(0)
+        state, scores, experience = cohort.memory[move.row], vec.zeros(N_LANES), f32(0)
         index = _find_pool(cohort.pools, i64(state.clan), move.lineage)
         if index != NOBODY:
-            pool = cohort.pools[index]
-            scores = judge(state, pool, turns.seen[place], turns.n_features, reach)
+            pool, around = cohort.pools[index], turns.seen[place]
+            scores = analogy.score_directions(state, pool, around, turns.n_features, reach)
             experience = pool.n_lessons
-        move.direction = best_or_whim(scores, move.key, state.curiosity, experience)
+        move.direction = epsilon_greedy(scores, move.key, state.curiosity, experience)
 
 
 @inlined
 def _give_pools(cohort: Cohort) -> bool:
-    """Bookmark each one's pool, which may be a new one. Return whether there were enough."""
+    """Store in each organism the index of its lineage's pool, claiming a free pool if need be.
+
+    Return False if the free pools ran out.
+    """
     for place in all_places(cohort):
         move = move_at(cohort, place)
         state = cohort.memory[move.row]
@@ -57,6 +63,10 @@ def _give_pools(cohort: Cohort) -> bool:
 
 @kernel
 def _study(cohort: Cohort) -> bool:
+    """Update the cases of each organism's lineage by the organism's move.
+
+    If there are too few pools, learn nothing and return True, which asks for more.
+    """
     if not _give_pools(cohort):
         return True
     shared, n = cohort.shared[0], cohort.turns.n_features
@@ -65,13 +75,15 @@ def _study(cohort: Cohort) -> bool:
         state = cohort.memory[move.row]
         pool = cohort.pools[state.clan]
         pool.n_lessons += 1
-        unusual, gain = digest(state, move)
+        unusual, gain = habit.compare(state, move)
         softness = state.softness * min(pool.n_lessons, f32(shared.span))
-        absorb(pool, unusual, gain, softness, n, reach_of(shared))
+        analogy.learn_case(pool, unusual, gain, softness, n, analogy.reach_of(shared))
     return False
 
 
 class Clan(Analogy):
+    """The learner `clan` is `analogy` with one memory for each lineage."""
+
     spares_kin, bookmarks = True, ("clan",)
     settings = LEARNER_SETTINGS["clan"]
     choose, study = _choose, _study
@@ -82,7 +94,7 @@ class Clan(Analogy):
     def own_state(self, n_features: int) -> dict[str, State]:
         if self.kernels() is Analogy:
             return super().own_state(n_features)
-        return {"clan": State(dtype="int32"), **habit(n_features)}
+        return {"clan": State(dtype="int32"), **habit.declare(n_features)}
 
     def pool_state(self, n_features: int) -> dict[str, State]:
         if self.kernels() is Analogy:
@@ -98,5 +110,5 @@ class Clan(Analogy):
             return super().explain(memory, shared)
         if not memory["n_moves"] or not shared:
             return "It has not yet drawn on its lineage's cases."
-        cases = describe_cases(self.names, shared["cases"], shared["weights"])
+        cases = analogy.describe_cases(self.names, shared["cases"], shared["weights"])
         return f"Its lineage has pooled {shared['n_lessons']:,.0f} moves. Its cases: {cases}"

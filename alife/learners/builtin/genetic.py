@@ -1,8 +1,9 @@
-"""Level 2. A genetic algorithm within one life.
+"""Evolve policies by a genetic algorithm, within one organism's life (level 2).
 
-A policy is a weight for each feature. The fittest one steers. Every move then counts for each
-policy as far as it favoured that move, so a good move rewards all that would have made it.
-After each generation the worst policy gives way to a mutated cross of the best two.
+A policy is a weight for each feature, and the fittest policy chooses the moves. Each move's gain is
+credited to every policy as far as that policy favoured the move, so a good move rewards all that
+would have made it. After each generation the worst policy gives way to a mutated cross of the best
+two.
 """
 
 import math
@@ -11,49 +12,26 @@ from collections.abc import Mapping
 import numpy as np
 
 from alife.extensions.declarations import State
+from alife.jit import vectors as vec
 from alife.jit.compiled import f32, helper, inlined, kernel, lowest_bit, u64
 from alife.jit.draws import bell, below
-from alife.jit.vectors import (
-    Vector,
-    highest,
-    lane_bits,
-    lane_numbers,
-    row_of,
-    store_row,
-    total,
-    vector,
-    where,
-)
-from alife.learners.builtin.habit import (
-    digest,
-    habit,
-    indivisible,
-    scales,
-)
-from alife.learners.engine.built_in import (
-    BuiltIn,
-    best,
-    table,
-    weighed,
-)
+from alife.jit.vectors import Vector
+from alife.learners.builtin import habit
+from alife.learners.engine.built_in import BuiltIn, best, format_table, weighted_sums
 from alife.learners.engine.turns import Cohort, move_at, places
 from alife.settings import LEARNER_SETTINGS
-from alife.terms import (
-    N_DIRECTIONS,
-    Array,
-    Record,
-)
+from alife.terms import N_DIRECTIONS, Array, Record
 
 N_POLICIES = 6
 
 
 @inlined
 def ranking(fitness: Array) -> tuple[int, int, int]:
-    """Return the best policy, the second best and the worst."""
-    scores = vector(fitness)
-    lanes = lane_numbers(scores)
+    """Return the indices of the fittest policy, the second fittest and the least fit."""
+    scores = vec.vector(fitness)
+    lanes = vec.lane_numbers(scores)
     first = _first_highest(scores, lanes < N_POLICIES)
-    second = _first_highest(scores, where(lanes == first, 0, lanes < N_POLICIES))
+    second = _first_highest(scores, vec.where(lanes == first, 0, lanes < N_POLICIES))
     worst = 0
     for policy in range(1, N_POLICIES):
         worst = policy if fitness[policy] <= fitness[u64(worst)] else worst
@@ -62,33 +40,35 @@ def ranking(fitness: Array) -> tuple[int, int, int]:
 
 @inlined
 def _first_highest(scores: Vector, among: Vector) -> int:
-    scores = where(among, scores, -np.inf)
-    return lowest_bit(u64(lane_bits(scores == highest(scores)) | 1 << N_POLICIES - 1))
+    """Return the index of the first highest score, of those where `among` is true."""
+    scores = vec.where(among, scores, -np.inf)
+    return lowest_bit(u64(vec.lane_bits(scores == vec.highest(scores)) | 1 << N_POLICIES - 1))
 
 
 @kernel
-def steer(cohort: Cohort, part: int) -> None:
+def _choose(cohort: Cohort, part: int) -> None:
     turns, is_elite = cohort.turns, cohort.shared[0].elite
     for place in places(cohort, part):
         move = move_at(cohort, place)
         state = cohort.memory[move.row]
         steering = ranking(state.fitness)[0] if is_elite else int(state.n_moves) % N_POLICIES
-        policy = row_of(state.policies, steering)
-        scores = weighed(policy * scales(policy), turns.seen[place], turns.n_features)
+        policy = vec.row_of(state.policies, steering)
+        scores = weighted_sums(policy * habit.scales(policy), turns.seen[place], turns.n_features)
         move.direction = best(scores, move.key, N_DIRECTIONS)
 
 
 @helper
 def _mutate(state: Record, policy: int, size: float, n: int, key: int) -> None:
-    """Add noise to a policy, and give it unit length, or a louder one would seem fitter."""
+    """Add noise to a policy, and scale it to length 1, since larger weights would seem fitter."""
     for feature in range(n):
         state.policies[u64(policy), u64(feature)] += f32(size * bell(key, feature))
-    weights = row_of(state.policies, policy)
-    store_row(state.policies, policy, weights / math.sqrt(total(weights * weights)))
+    weights = vec.row_of(state.policies, policy)
+    vec.store_row(state.policies, policy, weights / math.sqrt(vec.total(weights * weights)))
 
 
 @helper
 def _breed(state: Record, crosses: bool, n: int, key: int) -> None:
+    """Replace the worst policy with a mutated cross of the best two, or a mutant of the best."""
     first, second, worst = ranking(state.fitness)
     second = second if crosses else first
     for feature in range(n):
@@ -99,7 +79,7 @@ def _breed(state: Record, crosses: bool, n: int, key: int) -> None:
 
 
 @kernel
-def evolve(cohort: Cohort, part: int) -> None:
+def _study(cohort: Cohort, part: int) -> None:
     shared, n = cohort.shared[0], cohort.turns.n_features
     for place in places(cohort, part):
         move = move_at(cohort, place)
@@ -107,23 +87,25 @@ def evolve(cohort: Cohort, part: int) -> None:
         if state.n_moves == 0:  # born blank, it begins by inventing policies at random
             for policy in range(N_POLICIES):
                 _mutate(state, policy, 1.0, n, move.key ^ policy)
-        unusual, gain = digest(state, move)
+        unusual, gain = habit.compare(state, move)
         for policy in range(N_POLICIES):
-            credit = gain * total(row_of(state.policies, policy) * unusual)
+            credit = gain * vec.total(vec.row_of(state.policies, policy) * unusual)
             state.fitness[policy] += state.forgetting * (credit - state.fitness[policy])
         if int(state.n_moves) % int(shared.generation) == 0:
             _breed(state, shared.crossover > 0, n, move.key)
 
 
 class Genetic(BuiltIn):
+    """The learner `genetic` evolves a few policies within one organism's life."""
+
     settings = LEARNER_SETTINGS["genetic"]
-    choose, study = steer, evolve
+    choose, study = _choose, _study
 
     def own_state(self, n_features: int) -> dict[str, State]:
         pool = {"policies": State((N_POLICIES, n_features)), "fitness": State(N_POLICIES)}
-        return indivisible(pool | habit(n_features))
+        return habit.indivisible(pool | habit.declare(n_features))
 
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
         fittest = np.argsort(-memory["fitness"], kind="stable")[:3]
         columns = [(f"fit {memory['fitness'][n]:.2f}", memory["policies"][n]) for n in fittest]
-        return f"The weights of its three fittest policies:\n{table(self.names, columns)}"
+        return f"The weights of its three fittest policies:\n{format_table(self.names, columns)}"

@@ -1,7 +1,8 @@
-"""Judging a move against what is usual for the organism.
+"""Judge a move against the running means of the organism's rewards and features.
 
-Most of a reward comes from an organism's level and latitude, not from its choice. Taking away the
-usual reward and the usual view leaves the part that a choice can change.
+These means are the *usual* reward and the usual view. Most of a reward comes from an organism's
+level and latitude, not from its choice. Subtracting the means leaves the part that a choice can
+change.
 """
 
 from dataclasses import replace
@@ -9,8 +10,9 @@ from dataclasses import replace
 import numpy as np
 
 from alife.extensions.declarations import State
+from alife.jit import vectors as vec
 from alife.jit.compiled import f32, inlined, scratch, u64
-from alife.jit.vectors import Vector, store, store_row, total, vector, vector_at, zeros
+from alife.jit.vectors import Vector
 from alife.learners.engine.built_in import across
 from alife.learners.engine.turns import MAX_WIDTH
 from alife.terms import N_DIRECTIONS, N_LANES, Array, Record
@@ -24,59 +26,71 @@ MAX_LANES = MAX_WIDTH * N_LANES  # room for every feature of every direction
 HABIT_SPAN = 12  # steps
 
 
-def habit(n_features: int) -> dict[str, State]:
+def declare(n_features: int) -> dict[str, State]:
+    """Return the States for the running means of features and reward, and a count of moves."""
     return {"usual_view": State(n_features), "usual_reward": State(), "n_moves": State()}
 
 
 def indivisible(states: dict[str, State]) -> dict[str, State]:
-    """Make states pass on whole or not at all, since half a rule or half a case means nothing."""
+    """Return copies of States that are inherited whole or not at all, and never blended.
+
+    Half a rule or half a case would mean nothing.
+    """
     return {name: replace(state, blend=False) for name, state in states.items()}
 
 
 @inlined
 def scales(like: Vector) -> Vector:
-    return vector_at(SCALE, 0, like)
+    """Return 1 / SPREAD for each feature, in a vector as long as `like`.
+
+    Multiplying by it brings all the features to a similar size.
+    """
+    return vec.vector_at(SCALE, 0, like)
 
 
 @inlined
 def contrast(state: Record, observed: Array) -> Vector:
-    """Return how one direction's features differ from the usual."""
-    usual = vector(state.usual_view)
-    return (vector_at(observed, 0, usual) - usual) * scales(usual)
+    """Return one direction's features less the usual ones, each divided by its SPREAD."""
+    usual = vec.vector(state.usual_view)
+    return (vec.vector_at(observed, 0, usual) - usual) * scales(usual)
 
 
 @inlined
 def contrasts(usual: Array, around: Array, n: int, rows: Array) -> None:
-    """Write how all the directions differ from the usual, with a row for each of `n` features."""
+    """Fill `rows[feature, direction]` with the features less the usual ones, over their SPREAD."""
     for feature in range(n):
         unusual = across(around, feature) - usual[u64(feature)]
-        store_row(rows, feature, unusual * SCALE[u64(feature)])
+        vec.store_row(rows, feature, unusual * SCALE[u64(feature)])
 
 
 @inlined
 def mean_view(around: Array, n: int, like: Vector) -> Vector:
     """Return the mean of each of `n` features over the directions."""
     means = scratch(MAX_WIDTH, np.float32)
-    store(means, zeros(like))
+    vec.store(means, vec.zeros(like))
     for feature in range(n):
-        means[u64(feature)] = total(across(around, feature))
-    return vector_at(means, 0, like) * (1 / N_DIRECTIONS)
+        means[u64(feature)] = vec.total(across(around, feature))
+    return vec.vector_at(means, 0, like) * (1 / N_DIRECTIONS)
 
 
 @inlined
 def appraise(state: Record, move: Record) -> float:
-    """Return how far the reward was above the usual, and update what is usual."""
-    gain, usual = f32(move.reward - state.usual_reward), vector(state.usual_view)
+    """Return a move's reward less the usual one, and update the usual reward and features."""
+    gain, usual = f32(move.reward - state.usual_reward), vec.vector(state.usual_view)
     state.n_moves += f32(1)
     rate = f32(1) / min(state.n_moves, f32(HABIT_SPAN))
     state.usual_reward += rate * gain
-    store(state.usual_view, usual + rate * (vector_at(move.observed, 0, usual) - usual))
+    vec.store(state.usual_view, usual + rate * (vec.vector_at(move.observed, 0, usual) - usual))
     return gain
 
 
 @inlined
-def digest(state: Record, move: Record) -> tuple[Vector, float]:
-    """Return a move's contrast and its gain. A first move has nothing to be compared with."""
+def compare(state: Record, move: Record) -> tuple[Vector, float]:
+    """Return a move's `contrast` and its gain, and update the usual features and reward.
+
+    The contrast is the move's features less the usual ones, and the gain is its reward less the
+    usual one. Both are 0 for a first move, which has nothing to be compared with.
+    """
     counts = f32(state.n_moves > 0)
     unusual = contrast(state, move.observed) * counts
     return unusual, appraise(state, move) * counts

@@ -1,26 +1,29 @@
-"""Crediting a move with what it leads to, for learners that pool enough moves to afford it.
+"""Credit a move with the value of the next one, in learners that share enough data to afford it.
 
-A move is learned from one step late, when the next one shows where it led (SARSA). It is described
-by how it differs from its *surroundings*, the mean over all six directions, and by those. Without
-them a learner blames a direction for what would have happened whichever way it went.
+A move is learned from one step late, when the next one shows where it led (SARSA). The
+*surroundings* are the mean features over all six directions. A move's terms are its features less
+the surroundings, and then the surroundings themselves. Without the second part, a learner blames a
+direction for what would have happened whichever way it went.
 """
 
 from alife.extensions.declarations import State
+from alife.jit import vectors as vec
 from alife.jit.compiled import f32, inlined, u64
-from alife.jit.vectors import store, store_at, store_row, vector, vector_at, zeros
-from alife.learners.builtin.habit import HABIT_SPAN, contrast, contrasts, mean_view, scales
+from alife.learners.builtin import habit
+from alife.learners.builtin.habit import HABIT_SPAN
 from alife.learners.engine.built_in import across
 from alife.learners.engine.turns import MAX_WIDTH
 from alife.terms import N_LANES, Array, Record
 
 MAX_TERMS = 2 * MAX_WIDTH + N_LANES  # two for each feature, and room for a few of a learner's own
-YOUTH = 1500  # lessons. Until then the next move's value is a guess, not worth waiting for.
+WARM_UP = 1500  # lessons. Until then the next move's value is a guess, not worth waiting for.
 
 
-def hindsight(n_features: int, n_terms: int) -> dict[str, State]:
+def declare(n_features: int, n_terms: int) -> dict[str, State]:
+    """Return the States for an organism's surroundings, and for its last move's terms and gain."""
     return {
         "usual_surroundings": State(n_features),
-        "surroundings": State(n_features, inherit=False),  # less the usual
+        "surroundings": State(n_features, inherit=False),  # less the usual ones
         "last_move": State(n_terms, inherit=False),
         "last_gain": State(inherit=False),
         "has_last": State(inherit=False),
@@ -30,38 +33,38 @@ def hindsight(n_features: int, n_terms: int) -> dict[str, State]:
 
 @inlined
 def survey(state: Record, around: Array, n: int) -> None:
-    """Note how the view in all directions differs from the usual."""
+    """Store an organism's surroundings less their running mean, and update that mean."""
     state.n_surveys = min(state.n_surveys + f32(1), f32(HABIT_SPAN))
-    usual = vector(state.usual_surroundings)
-    mean = mean_view(around, n, usual)
+    usual = vec.vector(state.usual_surroundings)
+    mean = habit.mean_view(around, n, usual)
     usual = mean if state.n_surveys == 1 else usual
     if state.n_moves == 0:
-        store(state.usual_view, mean)
-    store(state.surroundings, (mean - usual) * scales(mean))
-    store(state.usual_surroundings, usual + (mean - usual) / state.n_surveys)
+        vec.store(state.usual_view, mean)
+    vec.store(state.surroundings, (mean - usual) * habit.scales(mean))
+    vec.store(state.usual_surroundings, usual + (mean - usual) / state.n_surveys)
 
 
 @inlined
 def describe(state: Record, observed: Array, n: int, terms: Array) -> None:
-    """Write a move's terms: one for each of `n` features of the move, then of its surroundings."""
-    surroundings = vector(state.surroundings)
-    store(terms, zeros(MAX_TERMS))
-    store(terms, contrast(state, observed) - surroundings)
-    store_at(terms, n, surroundings)
+    """Fill `terms` with a move's `n` features less the surroundings, then the `n` surroundings."""
+    surroundings = vec.vector(state.surroundings)
+    vec.store(terms, vec.zeros(MAX_TERMS))
+    vec.store(terms, habit.contrast(state, observed) - surroundings)
+    vec.store_at(terms, n, surroundings)
 
 
 @inlined
 def describe_all(state: Record, around: Array, n: int, rows: Array) -> None:
-    """Write the same terms for all the directions, with a row for each term."""
-    contrasts(state.usual_view, around, n, rows)
+    """Fill `rows[term, direction]` with the `2 * n` terms of a move in each direction."""
+    habit.contrasts(state.usual_view, around, n, rows)
     for feature in range(n):
-        surroundings = zeros(N_LANES) + state.surroundings[u64(feature)]
-        store_row(rows, feature, across(rows, feature) - surroundings)
-        store_row(rows, n + feature, surroundings)
+        surroundings = vec.zeros(N_LANES) + state.surroundings[u64(feature)]
+        vec.store_row(rows, feature, across(rows, feature) - surroundings)
+        vec.store_row(rows, n + feature, surroundings)
 
 
 @inlined
 def hold_over(state: Record, terms: Array, gain: float) -> None:
-    """Keep a move until the next lesson."""
-    store(state.last_move, vector_at(terms, 0, vector(state.last_move)))
+    """Keep a move's terms and gain, to be learned from once the next move is known."""
+    vec.store(state.last_move, vec.vector_at(terms, 0, vec.vector(state.last_move)))
     state.last_gain, state.has_last = gain, 1

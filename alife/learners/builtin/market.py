@@ -1,10 +1,10 @@
-"""Level 7. Genetic search in which neighbours buy each other's policies for energy."""
+"""Evolve policies as `genetic` does, and let neighbours buy them from each other (level 7)."""
 
 from collections.abc import Mapping
 
 from alife.extensions.declarations import State
+from alife.jit import vectors as vec
 from alife.jit.compiled import kernel
-from alife.jit.vectors import row_of, store_row
 from alife.learners.builtin.genetic import Genetic, ranking
 from alife.learners.engine.turns import Cohort, all_places
 from alife.settings import LEARNER_SETTINGS
@@ -15,7 +15,10 @@ RESERVE = 4  # it buys only with this many times the price in store
 
 @kernel
 def _shop(cohort: Cohort) -> None:
-    """Let each swap its worst policy for its neighbour's best, at the neighbour's price."""
+    """Let each organism replace its worst policy by buying its neighbour's best.
+
+    It buys only if that policy is clearly fitter than its own best, and it has energy to spare.
+    """
     moves = cohort.turns.moves
     for place in all_places(cohort) if cohort.shared[0].trade else range(0):
         move = moves[place]
@@ -26,7 +29,7 @@ def _shop(cohort: Cohort) -> None:
         offered = ranking(seller.fitness)[0]
         advantage = seller.fitness[offered] - buyer.fitness[own]
         if advantage > buyer.caution and move.energy > RESERVE * seller.price:
-            store_row(buyer.policies, worst, row_of(seller.policies, offered))
+            vec.store_row(buyer.policies, worst, vec.row_of(seller.policies, offered))
             buyer.fitness[worst] = seller.fitness[offered]
             move.payment = seller.price
             buyer.n_bought += 1
@@ -34,6 +37,8 @@ def _shop(cohort: Cohort) -> None:
 
 
 class Market(Genetic):
+    """The learner `market` is `genetic` with a trade in policies between neighbours."""
+
     settings = LEARNER_SETTINGS["market"]
     bargain = _shop
 

@@ -1,8 +1,8 @@
-"""A learner that evolution assembles. Each gene is the strength of one part of an algorithm.
+"""Let evolution assemble a learner, in which each gene sets the strength of one part.
 
-At its core it predicts a move's reward as a weighted sum of terms, and corrects the weights by its
+The learner predicts a move's reward as a weighted sum of terms, and corrects the weights by the
 error. A gene near its lower limit all but removes its part, and one near the upper limit makes that
-part rule.
+part dominate.
 """
 
 import math
@@ -11,41 +11,16 @@ from collections.abc import Mapping
 import numpy as np
 
 from alife.extensions.declarations import State
+from alife.jit import vectors as vec
 from alife.jit.compiled import f32, inlined, kernel, scratch, u64
 from alife.jit.draws import uniform
-from alife.jit.vectors import (
-    Vector,
-    roots,
-    row_of,
-    store,
-    store_row,
-    total,
-    vector,
-    vector_at,
-    where,
-    zeros,
-)
-from alife.learners.builtin.habit import (
-    HABIT_SPAN,
-    SCALE,
-    mean_view,
-    scales,
-)
-from alife.learners.engine.built_in import (
-    FIRST_DRAW,
-    BuiltIn,
-    across,
-    best_or_whim,
-    table,
-)
+from alife.jit.vectors import Vector
+from alife.learners.builtin import habit
+from alife.learners.builtin.habit import HABIT_SPAN, SCALE
+from alife.learners.engine.built_in import FIRST_DRAW, BuiltIn, across, epsilon_greedy, format_table
 from alife.learners.engine.turns import MAX_WIDTH, Cohort, all_places, move_at, places
 from alife.settings import LEARNER_SETTINGS
-from alife.terms import (
-    N_LANES,
-    NOBODY,
-    Array,
-    Record,
-)
+from alife.terms import N_LANES, NOBODY, Array, Record
 
 STANDS_OUT = 0.5  # a feature passes its test if it is this many units above its surroundings
 MARKED = 2  # a part shows in `explain` once its gene is this many times its start
@@ -81,104 +56,117 @@ PARTS: dict[str, dict[str, str]] = {
 # for each feature of the surroundings follows these two, and last come the surroundings alone.
 PLAIN, TESTS, PRODUCTS = range(3)
 N_OTHER_ROWS = 3
-ROOM_FOR_TERMS = (MAX_WIDTH + N_OTHER_ROWS) * MAX_WIDTH
+TERMS_SIZE = (MAX_WIDTH + N_OTHER_ROWS) * MAX_WIDTH
 
 
 @inlined
 def _surroundings(state: Record, mean: Vector) -> Vector:
-    """Return how the mean view differs from the usual one."""
-    return (mean - vector(state.usual_view)) * scales(mean) * f32(state.n_moves > 0)
+    """Return the features' mean over the six directions less its usual value, over SPREAD."""
+    return (mean - vec.vector(state.usual_view)) * habit.scales(mean) * f32(state.n_moves > 0)
 
 
 @inlined
 def _worths(state: Record, surroundings: Vector, n: int, key: int) -> Vector:
-    """Return what it takes each feature to be worth here, with a guess where it is in doubt."""
-    worths, guesses = row_of(state.weights, PLAIN), scratch(MAX_WIDTH, np.float32)
-    store(guesses, zeros(MAX_WIDTH))
+    """Return each feature's weight in these surroundings, plus noise that grows with its doubt."""
+    worths, guesses = vec.row_of(state.weights, PLAIN), scratch(MAX_WIDTH, np.float32)
+    vec.store(guesses, vec.zeros(MAX_WIDTH))
     for feature in range(n):
-        worths = worths + surroundings[feature] * row_of(state.weights, PRODUCTS + feature)
+        worths = worths + surroundings[feature] * vec.row_of(state.weights, PRODUCTS + feature)
         guesses[u64(feature)] = math.sqrt(12) * (uniform(key, FIRST_DRAW + feature) - 0.5)
-    return worths + state.daring * vector_at(guesses, 0, worths) * roots(row_of(state.doubt, PLAIN))
+    deviations = vec.roots(vec.row_of(state.doubt, PLAIN))
+    return worths + state.daring * vec.vector_at(guesses, 0, worths) * deviations
 
 
 @kernel
 def _choose(cohort: Cohort, part: int) -> None:
     turns, n = cohort.turns, cohort.turns.n_features
     for place in places(cohort, part):
-        move, around, scores = move_at(cohort, place), turns.seen[place], zeros(N_LANES)
+        move, around, scores = move_at(cohort, place), turns.seen[place], vec.zeros(N_LANES)
         state = cohort.memory[move.row]
-        mean = mean_view(around, n, vector(state.usual_view))
+        mean = habit.mean_view(around, n, vec.vector(state.usual_view))
         worths = _worths(state, _surroundings(state, mean), n, move.key)
         for feature in range(n):
             unusual = (across(around, feature) - mean[feature]) * SCALE[u64(feature)]
             of_test = state.weights[TESTS, u64(feature)] * (unusual > STANDS_OUT)
             scores = scores + worths[feature] * unusual + of_test
-        move.direction = best_or_whim(scores, move.key, state.curiosity, 0)
+        move.direction = epsilon_greedy(scores, move.key, state.curiosity, 0)
 
 
 @inlined
 def _describe(state: Record, observed: Array, mean: Vector, n: int, terms: Array) -> None:
-    unusual = (vector_at(observed, 0, mean) - mean) * scales(mean)
+    """Fill `terms[row, feature]` with the inputs from which a move's reward is predicted.
+
+    The rows hold the features less their mean over the directions, a 1 for each that exceeds
+    STANDS_OUT, their products with each feature of the surroundings, and the surroundings alone.
+    """
+    unusual = (vec.vector_at(observed, 0, mean) - mean) * habit.scales(mean)
     surroundings = _surroundings(state, mean)
-    store_row(terms, PLAIN, unusual)
-    store_row(terms, TESTS, where(unusual > STANDS_OUT, 1, zeros(mean)))
+    vec.store_row(terms, PLAIN, unusual)
+    vec.store_row(terms, TESTS, vec.where(unusual > STANDS_OUT, 1, vec.zeros(mean)))
     for feature in range(n):
-        store_row(terms, PRODUCTS + feature, surroundings[feature] * unusual)
-    store_row(terms, PRODUCTS + n, surroundings)
+        vec.store_row(terms, PRODUCTS + feature, surroundings[feature] * unusual)
+    vec.store_row(terms, PRODUCTS + n, surroundings)
 
 
 @inlined
 def _error(state: Record, terms: Array, n_rows: int) -> float:
-    """Return the error on the move before, now that `terms` shows where it led."""
-    errors = zeros(vector(state.usual_view))
+    """Return the temporal-difference error of the last move, given the `terms` of the next.
+
+    The error is shrunk by the gene `tolerance`, and clipped at 1 / `scepticism`.
+    """
+    errors = vec.zeros(vec.vector(state.usual_view))
     for row in range(n_rows):
-        ahead = state.foresight * vector_at(terms, row * state.usual_view.size, errors)
-        errors = errors + row_of(state.weights, row) * (ahead - row_of(state.last_terms, row))
-    error = state.last_gain + total(errors)
+        ahead = state.foresight * vec.vector_at(terms, row * state.usual_view.size, errors)
+        change = ahead - vec.row_of(state.last_terms, row)
+        errors = errors + vec.row_of(state.weights, row) * change
+    error = state.last_gain + vec.total(errors)
     excess = error - min(max(error, -state.tolerance), state.tolerance)
     return min(max(excess, f32(-1) / state.scepticism), f32(1) / state.scepticism)
 
 
 @inlined
-def _lever(state: Record, row: int, n_rows: int) -> Vector:
+def _kalman_gain(state: Record, row: int, n_rows: int) -> Vector:
+    """Return how far one row of weights moves for each unit of error, before damping."""
     strength = (
         state.tests if row == TESTS else state.products if PLAIN < row < n_rows - 1 else f32(1)
     )
-    return state.rate * strength * row_of(state.doubt, row) * row_of(state.last_terms, row)
+    return state.rate * strength * vec.row_of(state.doubt, row) * vec.row_of(state.last_terms, row)
 
 
 @inlined
 def _correct(state: Record, error: float, n_rows: int) -> None:
-    """Take a Kalman step with a doubt for each weight. With fixed doubts it is the delta rule."""
-    leverage = zeros(vector(state.usual_view))
+    """Correct the weights by a Kalman step, with a doubt (a variance) for each weight.
+
+    With fixed doubts this is the delta rule.
+    """
+    leverage = vec.zeros(vec.vector(state.usual_view))
     for row in range(n_rows):
-        leverage = leverage + _lever(state, row, n_rows) * row_of(state.last_terms, row)
-    damping = f32(1) / (f32(1) + total(leverage))
+        leverage = leverage + _kalman_gain(state, row, n_rows) * vec.row_of(state.last_terms, row)
+    damping = f32(1) / (f32(1) + vec.total(leverage))
     for row in range(n_rows):
-        lever = _lever(state, row, n_rows) * damping
-        store_row(state.weights, row, row_of(state.weights, row) + error * lever)
-        doubt = row_of(state.doubt, row) * (
-            1 - state.settling * lever * row_of(state.last_terms, row)
-        )
-        store_row(state.doubt, row, doubt + state.drift * (1 - doubt))
+        lever = _kalman_gain(state, row, n_rows) * damping
+        vec.store_row(state.weights, row, vec.row_of(state.weights, row) + error * lever)
+        kept = 1 - state.settling * lever * vec.row_of(state.last_terms, row)
+        doubt = vec.row_of(state.doubt, row) * kept
+        vec.store_row(state.doubt, row, doubt + state.drift * (1 - doubt))
 
 
 @inlined
 def _lean(state: Record, toward: Array, share: float, n_rows: int) -> None:
-    """Take its weights a share of the way to others."""
+    """Move an organism's weights a share of the way toward other weights."""
     for row in range(n_rows):
-        own = row_of(state.weights, row)
-        store_row(
-            state.weights,
-            row,
-            own + share * (vector_at(toward, row * state.usual_view.size, own) - own),
-        )
+        own = vec.row_of(state.weights, row)
+        other = vec.vector_at(toward, row * state.usual_view.size, own)
+        vec.store_row(state.weights, row, own + share * (other - own))
 
 
 @inlined
 def _share(cohort: Cohort, n_rows: int) -> None:
-    """Let each copy a neighbour that does better, oldest first, and then lean toward the mean."""
-    moves, mean = cohort.turns.moves, scratch(ROOM_FOR_TERMS, np.float32)
+    """Move each organism's weights toward a better neighbour's, then toward the label's mean.
+
+    A neighbour is better if its usual reward is higher. The oldest organism imitates first.
+    """
+    moves, mean = cohort.turns.moves, scratch(TERMS_SIZE, np.float32)
     mean[:], share = 0, f32(1 / len(all_places(cohort)))
     for place in all_places(cohort):
         state, neighbour = cohort.memory[moves[place].row], moves[place].neighbour
@@ -186,8 +174,9 @@ def _share(cohort: Cohort, n_rows: int) -> None:
         if other.usual_reward > state.usual_reward:
             _lean(state, other.weights, state.imitation, n_rows)
         for row in range(n_rows):
-            own = row_of(state.weights, row)
-            store_row(mean, row, vector_at(mean, row * state.usual_view.size, own) + share * own)
+            own = vec.row_of(state.weights, row)
+            so_far = vec.vector_at(mean, row * state.usual_view.size, own)
+            vec.store_row(mean, row, so_far + share * own)
     for place in all_places(cohort):
         state = cohort.memory[moves[place].row]
         _lean(state, mean, state.trust, n_rows)
@@ -195,25 +184,28 @@ def _share(cohort: Cohort, n_rows: int) -> None:
 
 @kernel
 def _study(cohort: Cohort) -> None:
-    turns, terms = cohort.turns, scratch(ROOM_FOR_TERMS, np.float32)
+    turns, terms = cohort.turns, scratch(TERMS_SIZE, np.float32)
     n, n_rows = turns.n_features, turns.n_features + N_OTHER_ROWS
     for place in all_places(cohort):
         move = move_at(cohort, place)
         state = cohort.memory[move.row]
-        usual = vector(state.usual_view)
-        mean = mean_view(turns.seen[place], n, usual)
+        usual = vec.vector(state.usual_view)
+        mean = habit.mean_view(turns.seen[place], n, usual)
         _describe(state, move.observed, mean, n, terms)
         _correct(state, _error(state, terms, n_rows), n_rows)
         for row in range(n_rows):
-            store_row(state.last_terms, row, vector_at(terms, row * state.usual_view.size, usual))
+            latest = vec.vector_at(terms, row * state.usual_view.size, usual)
+            vec.store_row(state.last_terms, row, latest)
         state.last_gain = move.reward - state.usual_reward
         state.n_moves = min(state.n_moves + 1, HABIT_SPAN)
         state.usual_reward += state.last_gain / state.n_moves
-        store(state.usual_view, usual + (mean - usual) / state.n_moves)
+        vec.store(state.usual_view, usual + (mean - usual) / state.n_moves)
     _share(cohort, n_rows)
 
 
 class Master(BuiltIn):
+    """The learner `master` has a gene for the strength of each part of its algorithm."""
+
     settings = LEARNER_SETTINGS["master"]
     choose, study, can_be_primed = _choose, _study, False
 
@@ -232,10 +224,11 @@ class Master(BuiltIn):
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
         lines = [self._in_words(job, memory) for job in PARTS]
         n = len(memory["usual_view"])
-        worth = table(self.names, [("worth", memory["weights"][PLAIN] * SCALE[:n])])
+        worth = format_table(self.names, [("worth", memory["weights"][PLAIN] * SCALE[:n])])
         return "\n".join([*lines, "Energy it expects from one unit more, as a rule:", worth])
 
     def _in_words(self, job: str, genes: Mapping[str, Array]) -> str:
+        """Return text that says how strongly an organism uses each part under `PARTS[job]`."""
         lines = [f"How it {job}:"]
         for name, doing in PARTS[job].items():
             ratio = genes[name] / self.settings[name].start

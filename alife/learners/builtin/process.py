@@ -1,8 +1,8 @@
-"""Level 6. Bayes over time: a hidden Markov model of the situation that an organism is in.
+"""Track the situation that an organism is in with a hidden Markov model (level 6).
 
 The label shares a Bayesian linear model of what moves pay in each of N_SITUATIONS situations. Which
-of them holds is hidden and may change at any step. Each organism filters its own belief about that
-from its rewards, and weighs the models by it.
+situation holds is hidden, and may change at any step. Each organism infers the chance of each from
+its own rewards, and weighs the models by those chances.
 """
 
 import math
@@ -11,45 +11,16 @@ from collections.abc import Mapping
 import numpy as np
 
 from alife.extensions.declarations import State
+from alife.jit import vectors as vec
 from alife.jit.compiled import helper, inlined, kernel, scratch, u64
-from alife.jit.vectors import (
-    Vector,
-    doubled,
-    halved,
-    row_of,
-    store,
-    store_row,
-    total,
-    vector_at,
-    zeros,
-)
-from alife.learners.builtin.habit import (
-    SCALE,
-    appraise,
-    habit,
-)
-from alife.learners.builtin.hindsight import (
-    MAX_TERMS,
-    YOUTH,
-    describe,
-    hindsight,
-    hold_over,
-    survey,
-)
-from alife.learners.engine.built_in import (
-    BuiltIn,
-    across,
-    best,
-    table,
-)
+from alife.jit.vectors import Vector
+from alife.learners.builtin import habit, hindsight
+from alife.learners.builtin.habit import SCALE
+from alife.learners.builtin.hindsight import MAX_TERMS, WARM_UP
+from alife.learners.engine.built_in import BuiltIn, across, best, format_table
 from alife.learners.engine.turns import Cohort, all_places, move_at, places
 from alife.settings import LEARNER_SETTINGS
-from alife.terms import (
-    N_DIRECTIONS,
-    N_LANES,
-    Array,
-    Record,
-)
+from alife.terms import N_DIRECTIONS, N_LANES, Array, Record
 
 N_SITUATIONS = 2
 PRIOR = 0.25  # the variance of a weight before any evidence
@@ -58,9 +29,10 @@ NOISE_SPAN = 500  # lessons
 
 @inlined
 def _expected_weights(state: Record, shared: Record) -> Vector:
-    weights = zeros(row_of(shared.weights, 0))
+    """Return the mean of the situations' weights, weighted by an organism's belief in each."""
+    weights = vec.zeros(vec.row_of(shared.weights, 0))
     for situation in range(N_SITUATIONS):
-        weights = weights + state.belief[situation] * row_of(shared.weights, situation)
+        weights = weights + state.belief[situation] * vec.row_of(shared.weights, situation)
     return weights
 
 
@@ -69,8 +41,8 @@ def _choose(cohort: Cohort, part: int) -> None:
     turns = cohort.turns
     for place in places(cohort, part):
         move, around = move_at(cohort, place), turns.seen[place]
-        state, scores = cohort.memory[move.row], zeros(N_LANES)
-        survey(state, around, turns.n_features)
+        state, scores = cohort.memory[move.row], vec.zeros(N_LANES)
+        hindsight.survey(state, around, turns.n_features)
         weights = _expected_weights(state, cohort.shared[0])
         for feature in range(turns.n_features):
             scores = scores + weights[feature] * SCALE[u64(feature)] * across(around, feature)
@@ -79,13 +51,16 @@ def _choose(cohort: Cohort, part: int) -> None:
 
 @inlined
 def _error(shared: Record, situation: int, terms: Array, target: float) -> float:
-    weights = row_of(shared.weights, situation)
-    return target - total(weights * vector_at(terms, 0, weights))
+    weights = vec.row_of(shared.weights, situation)
+    return target - vec.total(weights * vec.vector_at(terms, 0, weights))
 
 
 @inlined
 def _filter(state: Record, shared: Record, terms: Array, target: float) -> None:
-    """Allow that the situation may have changed, then weigh each by how well it foretold this."""
+    """Update an organism's belief in each situation by how well its model predicts `target`.
+
+    The beliefs first move toward equal chances, since the situation may have changed.
+    """
     all_beliefs = 0.0
     for situation in range(N_SITUATIONS):
         belief, variance = state.belief[situation], shared.noise[situation]
@@ -102,23 +77,23 @@ def _filter(state: Record, shared: Record, terms: Array, target: float) -> None:
 def _refit(
     shared: Record, situation: int, terms: Array, n: int, target: float, belief: float
 ) -> None:
-    """Make a Kalman update of one situation's weights, by a move that may have been made in it."""
-    weights, first = row_of(shared.weights, situation), situation * shared.doubt.shape[1]
-    inputs = doubled(vector_at(terms, 0, weights))
-    lever = zeros(inputs)
+    """Update one situation's weights by a Kalman step, from a move's `terms` and `target`.
+
+    The move counts in proportion to `belief`, the chance that it was made in that situation.
+    """
+    weights, first = vec.row_of(shared.weights, situation), situation * shared.doubt.shape[1]
+    inputs = vec.as_float64(vec.vector_at(terms, 0, weights))
+    lever = vec.zeros(inputs)
     for term in range(n):
-        lever = lever + terms[u64(term)] * row_of(shared.doubt, first + term)
-    trust = 1 / (shared.noise[situation] / belief + total(lever * inputs))
+        lever = lever + terms[u64(term)] * vec.row_of(shared.doubt, first + term)
+    trust = 1 / (shared.noise[situation] / belief + vec.total(lever * inputs))
     error, levers = _error(shared, situation, terms, target), scratch(MAX_TERMS, np.float64)
-    store_row(shared.weights, situation, weights + halved(lever * (error * trust)))
+    vec.store_row(shared.weights, situation, weights + vec.as_float32(lever * (error * trust)))
     lever = lever * math.sqrt(trust)  # so that the doubt stays exactly symmetric
-    store(levers, lever)
+    vec.store(levers, lever)
     for term in range(n):
-        store_row(
-            shared.doubt,
-            first + term,
-            row_of(shared.doubt, first + term) - levers[u64(term)] * lever,
-        )
+        row = vec.row_of(shared.doubt, first + term)
+        vec.store_row(shared.doubt, first + term, row - levers[u64(term)] * lever)
     for term in range(n):
         doubt = shared.doubt[u64(situation), u64(term), u64(term)]
         shared.doubt[u64(situation), u64(term), u64(term)] += shared.drift * (PRIOR - doubt)
@@ -127,6 +102,7 @@ def _refit(
 
 @helper
 def _learn(state: Record, shared: Record, terms: Array, n: int, target: float) -> None:
+    """Update an organism's belief by one move, and then the model of each likely situation."""
     if shared.hidden_state:
         _filter(state, shared, terms, target)
     else:
@@ -143,28 +119,33 @@ def _study(cohort: Cohort) -> None:
     for place in all_places(cohort):
         move = move_at(cohort, place)
         state = cohort.memory[move.row]
-        describe(state, move.observed, n, terms)
-        gain = appraise(state, move)
+        hindsight.describe(state, move.observed, n, terms)
+        gain = habit.appraise(state, move)
         shared.n_lessons += 1
-        if shared.n_lessons < YOUTH:
+        if shared.n_lessons < WARM_UP:
             _learn(state, shared, terms, 2 * n, gain)
             continue
         if state.has_last:
             weights = _expected_weights(state, shared)
-            target = state.last_gain + state.foresight * total(
-                weights * vector_at(terms, 0, weights)
-            )
+            expected = vec.total(weights * vec.vector_at(terms, 0, weights))
+            target = state.last_gain + state.foresight * expected
             _learn(state, shared, state.last_move[:], 2 * n, target)
-        hold_over(state, terms, gain)
+        hindsight.hold_over(state, terms, gain)
 
 
 class Process(BuiltIn):
+    """The learner `process` tracks a hidden situation, with a shared model of each situation."""
+
     settings = LEARNER_SETTINGS["process"]
     choose, study = _choose, _study
 
     def own_state(self, n_features: int) -> dict[str, State]:
         belief = State(N_SITUATIONS, start=1 / N_SITUATIONS, average=True)
-        return {"belief": belief, **habit(n_features), **hindsight(n_features, 2 * n_features)}
+        return {
+            "belief": belief,
+            **habit.declare(n_features),
+            **hindsight.declare(n_features, 2 * n_features),
+        }
 
     def shared_state(self, n_features: int) -> dict[str, State]:
         n = 2 * n_features
@@ -179,5 +160,5 @@ class Process(BuiltIn):
         pairs = zip(memory["belief"], shared["weights"], strict=True)
         n = len(memory["usual_view"])
         columns = [(f"{belief:.0%}", weights[:n] * SCALE[:n]) for belief, weights in pairs]
-        pays = table(self.names, columns)
+        pays = format_table(self.names, columns)
         return f"Its belief in each situation, and what one unit more pays there:\n{pays}"

@@ -1,8 +1,9 @@
-"""If-then rules: what they say of a move, and how they read. Shared by `rules` and `regulation`.
+"""Store, apply and print the if-then rules of the learners `rules` and `regulation`.
 
-A test is "this feature is at least so much". A move's *facts* are the tests that it passes, held as
-bits. A rule *needs* some tests, and to a move that passes them it adds its value: either flat, or
-for each unit by which one feature, its *subject*, is above the usual.
+A *book* is a record that holds a set of rules. A test is "this feature is at least so much". A
+move's *facts* are the tests that it passes, held as bits. A rule *needs* some tests, and adds its
+value to the score of a move that passes them: either once (a *flat* rule), or for each unit by
+which one feature, its *subject*, is above the usual.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,25 +11,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from alife.extensions.declarations import State
+from alife.jit import vectors as vec
 from alife.jit.compiled import f32, inlined, lowest_bit, scratch, u64
-from alife.jit.vectors import (
-    Vector,
-    lane_bits,
-    smaller,
-    store,
-    total,
-    vector,
-    vector_at,
-    zeros,
-)
+from alife.jit.vectors import Vector
 from alife.learners.builtin.habit import SCALE, SPREAD
 from alife.learners.engine.built_in import across
 from alife.learners.engine.turns import MAX_WIDTH
-from alife.terms import (
-    N_LANES,
-    Array,
-    Record,
-)
+from alife.terms import N_LANES, Array, Record
 
 THRESHOLDS = np.outer(SPREAD, (0.25, 0.75, 1.75)).astype(np.float32)  # [feature, grade]
 N_GRADES = THRESHOLDS.shape[1]
@@ -36,12 +25,13 @@ _BY_GRADE = THRESHOLDS.T.copy()
 _BY_TEST = np.append(THRESHOLDS.ravel()[:63], np.float32(-np.inf))  # all pass the last
 
 ALWAYS = 0
-UNUSED = -1  # needs more tests than there are
+UNUSED = -1  # the `needs` of an empty place in a book, which no move can meet
 FLAT = -1  # in place of a subject
 MAX_RULES = 32
 
 
-def rulebook(n_rules: int) -> dict[str, State]:
+def declare(n_rules: int) -> dict[str, State]:
+    """Return the States that hold a book of `n_rules` rules, all of which begin unused."""
     return {
         "needs": State(n_rules, start=UNUSED, dtype="int64"),
         "subjects": State(n_rules, dtype="int32"),
@@ -52,7 +42,7 @@ def rulebook(n_rules: int) -> dict[str, State]:
 
 @inlined
 def _to_every_third(bits: int) -> int:
-    """Return 21 bits with two zeros after each."""
+    """Spread 21 bits out, so that two zeros lie between each and the next."""
     bits = (bits | bits << 32) & 0x1F00000000FFFF
     bits = (bits | bits << 16) & 0x1F0000FF0000FF
     bits = (bits | bits << 8) & 0x100F00F00F00F00F
@@ -62,34 +52,39 @@ def _to_every_third(bits: int) -> int:
 
 @inlined
 def facts_of(observed: Array) -> int:
-    features, facts = vector(observed), 0
+    """Return the tests that a move's features pass, as bits."""
+    features, facts = vec.vector(observed), 0
     for grade in range(N_GRADES):
-        passed = lane_bits(features >= vector_at(_BY_GRADE, grade * MAX_WIDTH, features))
+        passed = vec.lane_bits(features >= vec.vector_at(_BY_GRADE, grade * MAX_WIDTH, features))
         facts |= _to_every_third(passed) << grade
     return facts
 
 
 @inlined
 def amount(needs: int, subject: int, facts: int, terms: Array) -> float:
-    """Return how many times a rule's value counts for a move."""
+    """Return the factor by which a rule's value is multiplied for one move.
+
+    It is 0 if the move fails the rule's tests, 1 for a flat rule, and otherwise the move's term for
+    the rule's subject.
+    """
     times = terms[u64(max(subject, 0))] * f32(subject != FLAT) + f32(subject == FLAT)
     return times * f32(needs & facts == needs)
 
 
 @inlined
 def amounts(book: Record, n_rules: int, facts: int, terms: Array) -> Vector:
-    """Return the amount of each rule in a book."""
-    found, like = scratch(MAX_RULES, np.float32), vector(book.values)
-    store(found, zeros(like))
+    """Return, for each rule in a book, the factor that multiplies its value for one move."""
+    found, like = scratch(MAX_RULES, np.float32), vec.vector(book.values)
+    vec.store(found, vec.zeros(like))
     for rule in range(n_rules):
         found[rule] = amount(book.needs[rule], book.subjects[rule], facts, terms)
-    return vector_at(found, 0, like)
+    return vec.vector_at(found, 0, like)
 
 
 @inlined
 def verdict(book: Record, times: Vector) -> float:
-    """Return what a book says that a move pays, given its rules' amounts."""
-    return total(vector(book.values) * times)
+    """Return a move's predicted gain: the sum of each rule's value by its factor in `times`."""
+    return vec.total(vec.vector(book.values) * times)
 
 
 @inlined
@@ -102,8 +97,11 @@ def _passes(test: int, around: Array, n: int) -> Vector:
 
 @inlined
 def verdicts(book: Record, n_rules: int, around: Array, n: int, rows: Array) -> Vector:
-    """Return a book's verdict on every direction. `rows` has one of ones, and then the terms."""
-    scores = zeros(N_LANES)
+    """Return the gain that a book's rules predict for a move in each direction.
+
+    `rows` has a row of ones, for the flat rules, and then a row for each term.
+    """
+    scores = vec.zeros(N_LANES)
     for rule in range(n_rules):
         tests = max(book.needs[rule], ALWAYS)
         times = across(rows, book.subjects[rule] - FLAT) * f32(book.needs[rule] != UNUSED)
@@ -117,11 +115,15 @@ def verdicts(book: Record, n_rules: int, around: Array, n: int, rows: Array) -> 
 
 @inlined
 def revise(book: Record, times: Vector, error: float, max_evidence: float) -> None:
-    """Share an error among the rules that applied, least to those with the most evidence."""
-    evidence = vector(book.evidence)
+    """Correct the values of the rules that applied to a move, so as to reduce its `error`.
+
+    The more evidence a rule already has, the less its value changes.
+    """
+    evidence = vec.vector(book.evidence)
     levers = times / (evidence + 1)
-    store(book.values, vector(book.values) + error / (1 + total(times * levers)) * levers)
-    store(book.evidence, smaller(evidence + times * times, max_evidence))
+    step = error / (1 + vec.total(times * levers))
+    vec.store(book.values, vec.vector(book.values) + step * levers)
+    vec.store(book.evidence, vec.smaller(evidence + times * times, max_evidence))
 
 
 @inlined
@@ -134,7 +136,10 @@ def strength(book: Record, rule: int) -> float:
 def adopt(
     book: Record, n_rules: int, needs: int, subject: int, value: float, evidence: float
 ) -> bool:
-    """Put a new rule in place of the weakest, if it is stronger. Return whether it was."""
+    """Replace a book's weakest rule with a new one, and return whether that was done.
+
+    It is not done if the book already has the rule, or if the new rule is no stronger.
+    """
     weakest = 0
     for rule in range(n_rules):
         if book.needs[rule] == needs and book.subjects[rule] == subject:
@@ -148,12 +153,12 @@ def adopt(
 
 
 @inlined
-def strike(book: Record, rule: int) -> None:
+def remove(book: Record, rule: int) -> None:
     book.needs[rule], book.values[rule], book.evidence[rule] = UNUSED, 0, 0
 
 
 def in_words(book: Mapping[str, Array], names: Sequence[str]) -> str:
-    """Return the rules that bear on the choice of a move, strongest first."""
+    """Return as text the rules of a book that bear on the choice of a move, strongest first."""
     lines = []
     for rule in np.argsort(-(book["values"] ** 2) * book["evidence"], kind="stable"):
         needs, subject, value = (book[name][rule] for name in ("needs", "subjects", "values"))

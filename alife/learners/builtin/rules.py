@@ -1,7 +1,8 @@
-"""Level 4. Induction of readable if-then rules.
+"""Induce readable if-then rules from an organism's last moves (level 4).
 
-Every few steps the organism looks over its diary for the rule that best explains what its rules so
-far do not. It tries the simplest ones, then narrows the best by one more test if that pays.
+Those moves are its *diary*. Every few steps the organism searches for the rule that best explains
+the errors that its present rules make on the diary. It tries the rules with no test, and then adds
+one test to the best of them if that removes enough further error.
 """
 
 from collections.abc import Mapping
@@ -10,36 +11,13 @@ from typing import ClassVar
 import numpy as np
 
 from alife.extensions.declarations import State
+from alife.jit import vectors as vec
 from alife.jit.compiled import f32, helper, i64, inlined, kernel, lowest_bit, scratch, u64
-from alife.jit.vectors import (
-    Vector,
-    bits_as_lanes,
-    highest,
-    lane_bits,
-    lane_numbers,
-    row_of,
-    store,
-    store_row,
-    vector,
-    vector_at,
-    where,
-    zeros,
-)
-from alife.learners.builtin.habit import MAX_LANES, contrasts, digest, habit, indivisible
-from alife.learners.builtin.rulebook import (
-    ALWAYS,
-    FLAT,
-    adopt,
-    amount,
-    amounts,
-    facts_of,
-    in_words,
-    revise,
-    rulebook,
-    verdict,
-    verdicts,
-)
-from alife.learners.engine.built_in import BuiltIn, Kernel, best_or_whim
+from alife.jit.vectors import Vector
+from alife.learners.builtin import habit, rulebook
+from alife.learners.builtin.habit import MAX_LANES
+from alife.learners.builtin.rulebook import ALWAYS, FLAT
+from alife.learners.engine.built_in import BuiltIn, Kernel, epsilon_greedy
 from alife.learners.engine.turns import MAX_WIDTH, Cohort, move_at, places
 from alife.settings import LEARNER_SETTINGS
 from alife.terms import N_LANES, Array, Record
@@ -48,29 +26,33 @@ N_RULES = 6
 DIARY = 16  # moves
 REVIEW = 8  # moves between inductions
 DAMPING = 2  # evidence that every rule is taken to have against it
-ROOM_FOR_ROWS = MAX_LANES + N_LANES
+ROWS_SIZE = MAX_LANES + N_LANES
 
 
 @inlined
 def _evidence(sums: Vector, squares: Vector, n_entries: int) -> Vector:
+    """Return each candidate rule's evidence: its input's sum of squared deviations, plus DAMPING.
+
+    `sums` and `squares` are the sums of that input, and of its square, over the diary.
+    """
     return squares - sums * sums / n_entries + DAMPING
 
 
 @inlined
 def _best_fit(agreements: Vector, evidence: Vector) -> tuple[int, float, float]:
-    """Return the candidate rule that would remove the most error, its value and its evidence."""
+    """Return the index, value and evidence of the candidate rule that removes the most error."""
     merits = agreements * agreements / evidence
-    tied = lane_bits(merits == highest(merits))
+    tied = vec.lane_bits(merits == vec.highest(merits))
     lane = lowest_bit(u64(tied | (tied == 0)))
     return lane, agreements[lane] / evidence[lane], evidence[lane]
 
 
 @inlined
 def _fit_subject(state: Record, errors: Array) -> tuple[int, float, float]:
-    """Return the best rule that always applies, as its subject, its value and its evidence."""
-    agreements = sums = squares = zeros(vector(state.usual_view))
+    """Fit `errors` with a rule that has no test, and return its subject, value and evidence."""
+    agreements = sums = squares = vec.zeros(vec.vector(state.usual_view))
     for entry in range(errors.size):
-        times = row_of(state.diary_moves, entry)
+        times = vec.row_of(state.diary_moves, entry)
         agreements = agreements + errors[entry] * times
         sums, squares = sums + times, squares + times * times
     return _best_fit(agreements, _evidence(sums, squares, errors.size))
@@ -78,11 +60,11 @@ def _fit_subject(state: Record, errors: Array) -> tuple[int, float, float]:
 
 @inlined
 def _fit_test(state: Record, errors: Array, subject: int) -> tuple[int, float, float]:
-    """Return the best rule on this subject with one test, as that test, its value and evidence."""
-    agreements = sums = squares = zeros(64)
+    """Fit `errors` with a rule on `subject` that has one test. Return the test, value, evidence."""
+    agreements = sums = squares = vec.zeros(64)
     for entry in range(errors.size):
-        times = amount(ALWAYS, subject, 0, state.diary_moves[entry])
-        passed = bits_as_lanes(state.diary_facts[entry]) * times
+        times = rulebook.amount(ALWAYS, subject, 0, state.diary_moves[entry])
+        passed = vec.bits_as_lanes(state.diary_facts[entry]) * times
         agreements = agreements + errors[entry] * passed
         sums, squares = sums + passed, squares + times * passed
     return _best_fit(agreements, _evidence(sums, squares, errors.size))
@@ -90,11 +72,11 @@ def _fit_test(state: Record, errors: Array, subject: int) -> tuple[int, float, f
 
 @inlined
 def _unexplained(state: Record, errors: Array) -> float:
-    """Fill `errors`, less their mean, and return their variance."""
+    """Fill `errors` with the rules' error on each diary move, centred on 0. Return the variance."""
     mean = variance = f32(0)
     for entry in range(errors.size):
-        times = amounts(state, N_RULES, state.diary_facts[entry], state.diary_moves[entry])
-        errors[entry] = state.diary_gains[entry] - verdict(state, times)
+        times = rulebook.amounts(state, N_RULES, state.diary_facts[entry], state.diary_moves[entry])
+        errors[entry] = state.diary_gains[entry] - rulebook.verdict(state, times)
         mean += errors[entry]
     for entry in range(errors.size):
         errors[entry] -= mean / f32(errors.size)
@@ -104,6 +86,7 @@ def _unexplained(state: Record, errors: Array) -> float:
 
 @helper
 def _induce(state: Record, has_conditions: bool) -> None:
+    """Find the rule that best explains the diary's errors, and adopt it if it is good enough."""
     errors = scratch(DIARY, np.float32)[: min(int(state.n_moves), DIARY)]
     bar = state.doubt * _unexplained(state, errors)
     subject, value, evidence = _fit_subject(state, errors)
@@ -115,31 +98,37 @@ def _induce(state: Record, has_conditions: bool) -> None:
         if narrow_value * narrow_value * narrow_evidence > merit + bar:  # it must earn its place
             needs, value, evidence = 1 << test, narrow_value, narrow_evidence
     if needs != ALWAYS or subject != FLAT:
-        adopt(state, N_RULES, needs, subject, value, evidence)
+        rulebook.adopt(state, N_RULES, needs, subject, value, evidence)
 
 
 @inlined
-def reflect(state: Record, shared: Record, facts: int, terms: Array, n: int, gain: float) -> None:
-    """Learn from the move that has just been counted in `n_moves`, by its first `n` terms."""
-    entry, own = (int(state.n_moves) - 1) % DIARY, vector_at(terms, 0, vector(state.usual_view))
+def learn_from_move(
+    state: Record, shared: Record, facts: int, terms: Array, n: int, gain: float
+) -> None:
+    """Add a move to the diary, correct the rules' values, and seek a new rule every REVIEW moves.
+
+    The move must already be counted in `n_moves`. The diary keeps its first `n` terms.
+    """
+    entry = (int(state.n_moves) - 1) % DIARY
+    own = vec.vector_at(terms, 0, vec.vector(state.usual_view))
     state.diary_facts[entry], state.diary_gains[entry] = facts, gain
-    store_row(state.diary_moves, entry, where(lane_numbers(own) < n, own, 0))
-    times = amounts(state, N_RULES, facts, terms)
-    revise(state, times, gain - verdict(state, times), shared.span)
+    vec.store_row(state.diary_moves, entry, vec.where(vec.lane_numbers(own) < n, own, 0))
+    times = rulebook.amounts(state, N_RULES, facts, terms)
+    rulebook.revise(state, times, gain - rulebook.verdict(state, times), shared.span)
     if int(state.n_moves) % REVIEW == 0:
         _induce(state, shared.conditions > 0)
 
 
 @kernel
 def _choose(cohort: Cohort, part: int) -> None:
-    turns, rows = cohort.turns, scratch(ROOM_FOR_ROWS, np.float32)
-    store(rows, zeros(N_LANES) + 1)
+    turns, rows = cohort.turns, scratch(ROWS_SIZE, np.float32)
+    vec.store(rows, vec.zeros(N_LANES) + 1)
     for place in places(cohort, part):
         move, around = move_at(cohort, place), turns.seen[place]
         state = cohort.memory[move.row]
-        contrasts(state.usual_view, around, turns.n_features, rows[N_LANES:])
-        scores = verdicts(state, N_RULES, around, turns.n_features, rows)
-        move.direction = best_or_whim(scores, move.key, state.curiosity, state.n_moves)
+        habit.contrasts(state.usual_view, around, turns.n_features, rows[N_LANES:])
+        scores = rulebook.verdicts(state, N_RULES, around, turns.n_features, rows)
+        move.direction = epsilon_greedy(scores, move.key, state.curiosity, state.n_moves)
 
 
 @kernel
@@ -148,12 +137,15 @@ def _study(cohort: Cohort, part: int) -> None:
     for place in places(cohort, part):
         move = move_at(cohort, place)
         state = cohort.memory[move.row]
-        unusual, gain = digest(state, move)
-        store(terms, unusual)
-        reflect(state, cohort.shared[0], facts_of(move.observed), terms, turns.n_features, gain)
+        unusual, gain = habit.compare(state, move)
+        vec.store(terms, unusual)
+        facts = rulebook.facts_of(move.observed)
+        learn_from_move(state, cohort.shared[0], facts, terms, turns.n_features, gain)
 
 
 class Rules(BuiltIn):
+    """The learner `rules` induces if-then rules from a diary of its last moves."""
+
     settings = LEARNER_SETTINGS["rules"]
     choose: ClassVar[Kernel] = _choose
     study: ClassVar[Kernel] = _study
@@ -164,10 +156,10 @@ class Rules(BuiltIn):
             "diary_moves": State((DIARY, n_features)),
             "diary_gains": State(DIARY),
         }
-        return indivisible(rulebook(N_RULES) | diary | habit(n_features))
+        return habit.indivisible(rulebook.declare(N_RULES) | diary | habit.declare(n_features))
 
     def indices(self, n_features: int) -> dict[str, range]:
         return {"subjects": range(FLAT, n_features)}
 
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
-        return f"Its rules, in energy:\n{in_words(memory, self.names)}"
+        return f"Its rules, in energy:\n{rulebook.in_words(memory, self.names)}"

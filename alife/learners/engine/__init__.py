@@ -1,1 +1,1 @@
-"""What serves the learners: their turns, their memory and their trade."""
+"""Run the learners: find their classes, and keep their organisms' moves and memory."""

@@ -1,20 +1,27 @@
-"""From a learner's name to its class, checked against the protocol and the scenario."""
+"""Find a learner's class by name, and check it against the protocol and the scenario."""
 
 import inspect
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 
 from alife.errors import InputError, suggest
 from alife.extensions.loading import check_settings, declaration_problem, find_class
 from alife.learners.protocol import Learner
-from alife.organisms.genes import Gene
-from alife.scenario.schema.code_names import short_name
-from alife.scenario.schema.organisms import Rival
+from alife.organisms.traits.genes import Gene
+from alife.scenario.keys.code import BASELINES, short_name
+from alife.scenario.keys.organisms import Rival
 from alife.settings import Setting
 from alife.terms import SENSES
 
+BUILT_IN = "alife.learners.builtin"
+
 
 def find_learner(name: str, settings: Mapping[str, float]) -> type[Learner]:
-    learner = find_class(name, Learner, "alife.learners.builtin")
+    """Return the learner class of this name, or refuse a faulty class or faulty `settings`."""
+    if name in BASELINES:  # which share a module
+        learner = getattr(import_module(f"{BUILT_IN}.baselines"), name.capitalize())
+    else:
+        learner = find_class(name, Learner, BUILT_IN)
     problem = _method_problem(learner) or declaration_problem(learner)
     if problem := problem or _feature_problem(learner):
         raise InputError(f'learner "{name}": {problem}')
@@ -23,6 +30,7 @@ def find_learner(name: str, settings: Mapping[str, float]) -> type[Learner]:
 
 
 def _method_problem(learner: type[Learner]) -> str | None:
+    """Say what is wrong with a learner's methods, if anything."""
     if hasattr(learner, "choose") and learner.__module__.startswith("alife."):  # it has kernels
         return None
     if learner.act is Learner.act:
@@ -41,6 +49,7 @@ def _feature_problem(learner: type[Learner]) -> str | None:
 
 
 def check_senses(name: str, learner: type[Learner], offered: Sequence[str]) -> None:
+    """Refuse a learner whose `also_sees` names a feature that the world does not offer."""
     for sense in (each for each in map(str, learner.also_sees) if each not in offered):
         raise InputError(
             f'learner "{name}": `also_sees` cannot add "{sense}". {suggest(sense, offered)}'
@@ -48,12 +57,12 @@ def check_senses(name: str, learner: type[Learner], offered: Sequence[str]) -> N
 
 
 def evolving(learner: type[Learner]) -> dict[str, Setting]:
-    """The settings that are genes."""
+    """Return those of a learner's settings that are genes."""
     return {name: each for name, each in learner.settings.items() if each.evolves}
 
 
 def genes_of(rival: Rival, kind: type[Learner], index: int, is_invader: bool = False) -> list[Gene]:
-    """Return the genes of a learner that is the world's number `index`."""
+    """Return a Gene for each setting of a learner that evolves. `index` numbers its group."""
     name = short_name(rival.name)
     # The rungs of a ladder have one label, so only an invader's is enough to tell it by.
     key = f"learners/{rival.label}" if is_invader else f"learners/{rival.label}/{name}"

@@ -1,4 +1,4 @@
-"""The organisms of a user's learner: what it is handed, and the checks on what it returns."""
+"""Run a user's learner: build the Turn that it is handed, and check what it returns."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,44 +8,46 @@ import numpy as np
 from alife.extensions.calling import numbers
 from alife.extensions.data import read_data
 from alife.extensions.loose_state import LooseState
-from alife.extensions.memory import Layout
+from alife.extensions.memory import RowLayout
 from alife.jit.compiled import kernel
 from alife.jit.draws import key_for, named
 from alife.jit.schedule import Call
+from alife.jit.structs import put_rows, rows_at
 from alife.learners.engine.finding import check_senses
-from alife.learners.engine.group import LearnerGroup, Offer, Seating
+from alife.learners.engine.group import LearnerContext, LearnerGroup, TurnPlaces
 from alife.learners.engine.turns import Turns
 from alife.learners.protocol import Learner
-from alife.learners.turn import SELF, Equipment, Outcome, Turn
+from alife.learners.turn import SELF, Outcome, Turn, TurnConstants
 from alife.organisms.population import Population
-from alife.organisms.state import put_rows, rows_at
-from alife.scenario.schema.organisms import Rival
+from alife.scenario.keys.organisms import Rival
 from alife.terms import FEATURES, N_DIRECTIONS, NOBODY, Array, Arrays
 
 ACTING = named("acting")
 
 
 class OwnGroup(LearnerGroup):
+    """Runs the organisms of a user's learner, by calling `act`, `learn` and `trade` in Python."""
+
     needs_speed = False
 
-    def __init__(self, rival: Rival, kind: type[Learner], offer: Offer) -> None:
-        super().__init__(rival, kind, offer)
-        check_senses(rival.name, kind, offer.senses)
+    def __init__(self, rival: Rival, kind: type[Learner], context: LearnerContext) -> None:
+        super().__init__(rival, kind, context)
+        check_senses(rival.name, kind, context.senses)
         self.learner = self.caller.call("__init__", kind)
         self.loose_state = LooseState(self.learner, self.caller)
         self.features, self.trades = (*FEATURES, *kind.also_sees), kind.trade is not Learner.trade
-        data, self.checksums = read_data(rival.name, kind, offer.files)
-        self._equipment = Equipment(
-            self.features, self.constants, data, offer.senses, offer.actions
+        data, self.checksums = read_data(rival.name, kind, context.files)
+        self._turn_constants = TurnConstants(
+            self.features, self.constants, data, context.senses, context.actions
         )
-        self._lay_out(Layout({**self._genes, **kind.memory}), Layout(kind.shared))
+        self._lay_out(RowLayout({**self._genes, **kind.memory}), RowLayout(kind.shared))
         self._shared_to_read = self.shared.view()
         self._shared_to_read.flags.writeable = False
-        self.amounts: Arrays = {}  # of the actions that it chose in its last turn
+        self.amounts: Arrays = {}  # by action: the amounts that it chose in its last turn
 
-    def seat(self, seating: Seating) -> None:
-        super().seat(seating)
-        self._columns = np.array([*map(seating.features.index, self.features)])
+    def seat(self, places: TurnPlaces) -> None:
+        super().seat(places)
+        self._columns = np.array([*map(places.features.index, self.features)])
 
     def choosing(self) -> list[Call]:
         return [Call(self._act, when=self._when)]
@@ -54,16 +56,17 @@ class OwnGroup(LearnerGroup):
         return [Call(self._learn, when=self._when)]
 
     def _act(self) -> None:
-        (index, turns, *_), (population, clock, *_) = self._seating, self._offer
+        """Hand the learner its Turn, and check and record the moves that it returns."""
+        (index, turns, *_), (population, clock, *_) = self._places, self._context
         places, act = turns.places_of(index), self.learner.act
         moves = self._moves = turns.moves[places]
         selves = np.empty(len(moves), SELF)
         observations = np.empty((len(moves), N_DIRECTIONS, len(self.features)), np.float32)
-        _introduce(turns, population, places.start, clock.step, self._columns, selves, observations)
-        memory = self._lent = rows_at(self.memory.rows, moves["row"])
+        _fill_turn(turns, population, places.start, clock.step, self._columns, selves, observations)
+        memory = self._memory_copy = rows_at(self.memory.rows, moves["row"])
         key = key_for(clock.seed, clock.step, ACTING)
         self._turn = Turn(
-            observations, selves, memory, self._shared_to_read[0], key, self._equipment
+            observations, selves, memory, self._shared_to_read[0], key, self._turn_constants
         )
         choices = self.caller.call("act", act, self._turn)
         self.amounts, self._turn._amounts = self._turn._amounts or {}, None
@@ -81,6 +84,7 @@ class OwnGroup(LearnerGroup):
             )
 
     def _learn(self) -> None:
+        """Call `learn` and `trade` unless learning is off, and store the turn's memory."""
         turn, moves, trade = self._turn, self._moves, self.learner.trade
         if self.learning:
             turn.shared, outcome = self.shared[0], Outcome(moves, turn.observations)
@@ -88,9 +92,10 @@ class OwnGroup(LearnerGroup):
             offers = self.caller.call("trade", trade, turn, outcome) if self.trades else None
             if offers is not None:
                 moves["payment"] = self._received(trade, "payments", offers)
-        put_rows(self.memory.rows, moves["row"], self._lent)
+        put_rows(self.memory.rows, moves["row"], self._memory_copy)
 
     def _received(self, method: Callable[..., Any], what: str, returned: Any) -> Array:
+        """Convert a method's result to an array with a number for each organism, or refuse it."""
         received = np.empty(len(self._moves))
         try:
             received[:] = numbers(what, returned, len(received))
@@ -100,7 +105,7 @@ class OwnGroup(LearnerGroup):
 
 
 @kernel
-def _introduce(
+def _fill_turn(
     turns: Turns,
     population: Population,
     first: int,
@@ -109,7 +114,10 @@ def _introduce(
     selves: Array,
     observations: Array,
 ) -> None:
-    """Tell each organism, from the place `first` on, about itself and what it sees."""
+    """Copy organisms' own facts into `selves`, and the features they see into `observations`.
+
+    The organisms are those at the indices from `first` on in `turns`.
+    """
     for index in range(selves.size):
         move, own, around = turns.moves[first + index], selves[index], turns.seen[first + index]
         organism = population.table[move.slot]
@@ -124,7 +132,7 @@ def _introduce(
 
 @kernel
 def _set_moves(moves: Array, directions: Array, distances: Array) -> int:
-    """Write down the chosen moves. Return the first that is impossible, or NOBODY."""
+    """Record the chosen moves. Return the index of the first impossible one, or NOBODY."""
     for index in range(moves.size):
         move, direction, distance = moves[index], directions[index], distances[index]
         if not (0 <= direction < N_DIRECTIONS and 0 <= distance <= move.distance):

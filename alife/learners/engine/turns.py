@@ -1,21 +1,20 @@
-"""The turns of one step: what each organism sees, the move that it chooses, and what came of it.
+"""Hold what each organism sees in one step, the move that it chooses, and the outcome.
 
-Each organism that takes a turn has a *place* in these arrays. Places go learner by learner, and
-then by id, so each learner's are one stretch.
+An organism's index in these arrays is its *place*. Places are sorted by learner and then by id, so
+each learner's are consecutive.
 """
 
 import numpy as np
 
 from alife.jit.compiled import inlined, prefetch, u64
-from alife.jit.structs import CACHE_LINE, Struct, aligned_zeros, array, constant, link
-from alife.organisms.state import record_type
+from alife.jit.structs import CACHE_LINE, Struct, aligned_zeros, array, constant, link, record_type
 from alife.terms import N_LANES, Array, Record
 
 MOST_PREFETCHED = 1024  # bytes
 MAX_WIDTH = 24  # the most features that a built-in learner can see, padded to whole vectors
 
 MOVE = record_type(
-    ("key", "i8"),  # of its own draws
+    ("key", "i8"),  # the key of the organism's random draws
     ("lineage", "i8"),
     ("reward", "f8"),
     ("energy", "f8"),  # after the step
@@ -34,9 +33,11 @@ MOVE = record_type(
 
 
 class Turns(Struct):
+    """Holds the moves and observations of all the organisms that take a turn in one step."""
+
     moves: Array = array(MOVE)  # [place]
     seen: Array = array(np.float32, 3)  # [place, feature, direction], with zeros in the padding
-    n_features: int = constant(int)  # the first ones, which the built-in learners see
+    n_features: int = constant(int)  # the built-in learners see only the first so many
     first: Array = array(np.int64)  # [learner]: its first place
     count: Array = array(np.int64)  # [learner]
 
@@ -48,44 +49,47 @@ class Turns(Struct):
         )
 
     def make_room(self, n: int) -> None:
-        """See that there are so many places. What they held is lost."""
+        """Make sure that there are at least `n` places. If the arrays grow, they are cleared."""
         if n > len(self.moves):
             self.moves = aligned_zeros(n + n // 2, MOVE)
             self.seen = aligned_zeros((len(self.moves), *self.seen.shape[1:]), np.float32)
 
     def places_of(self, learner: int) -> slice:
+        """Return the slice of `moves` and `seen` that holds one learner's organisms."""
         first = self.first.item(learner)
         return slice(first, first + self.count.item(learner))
 
 
 class Cohort(Struct):
-    """The organisms of one built-in learner, as its kernels see them."""
+    """A cohort gives a built-in learner's kernels the moves and memory of its organisms."""
 
     turns: Turns = link()
     learner: int = constant(int)
-    n_parts: int = constant(int)  # that its places are shared out in
+    n_parts: int = constant(int)  # how many parts its places are split into, for threads
     is_priming: bool = constant(bool)  # whether these are moves that were made by parents
     extra: int = constant(int)  # the feature that it alone sees, if there is one
     memory: Array = array()  # [row]
     shared: Array = array()  # one row, which also holds the settings that do not evolve
-    pools: Array = array()  # if it keeps a shared memory for each lineage
+    pools: Array = array()  # a row for each lineage, if the learner keeps pools
 
 
 @inlined
 def all_places(cohort: Cohort) -> range:
+    """Return the range of indices in `turns.moves` that holds a cohort's organisms."""
     first = cohort.turns.first[cohort.learner]
     return range(first, first + cohort.turns.count[cohort.learner])
 
 
 @inlined
 def places(cohort: Cohort, part: int) -> range:
+    """Return the range of indices in `turns.moves` for one thread's part of a cohort."""
     first, n = cohort.turns.first[cohort.learner], cohort.turns.count[cohort.learner]
     return range(first + n * part // cohort.n_parts, first + n * (part + 1) // cohort.n_parts)
 
 
 @inlined
 def move_at(cohort: Cohort, place: int) -> Record:
-    """Return a move, and start loading the memory that goes with the next."""
+    """Return the move at index `place`, and prefetch the next organism's memory."""
     moves, memory = cohort.turns.moves, cohort.memory
     row = moves[u64(min(place + 1, moves.size - 1))].row
     for byte in range(0, min(memory.itemsize, MOST_PREFETCHED), CACHE_LINE):

@@ -1,31 +1,17 @@
-"""The log tables, a module for each. docs/logs.md describes their columns."""
+"""This package declares the log tables, by subject. docs/logs.md describes their columns.
+
+To add a table, declare a `Table` at the top level of a module in this folder. It is found here.
+"""
 
 from importlib import import_module
+from pkgutil import iter_modules
 
 from alife.logs.table import Table
+from alife.logs.tables.runs import RUNS
 
-_NAMES = (
-    "runs",
-    "bands",
-    "latitudes",
-    "levels",
-    "learners",
-    "lives",
-    "ages",
-    "organisms",
-    "measures",
-    "climate",
-    "events",
-    "genes",
-    "forms",
-    "species",
-    "types",
-    "roles",
-    "meals",
-    "regions",
-    "residents",
-)
+_MODULES = [import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__)]
+_DECLARED = [each for module in _MODULES for each in vars(module).values() if type(each) is Table]
 
-TABLES: dict[str, Table] = {name: import_module(f"{__name__}.{name}").TABLE for name in _NAMES}
-RUNS = TABLES["runs"]
-LOG_TABLES = {name: table for name, table in TABLES.items() if table is not RUNS}
+# The tables that a recorder fills, by name, in alphabetical order.
+LOG_TABLES = dict(sorted((table.name, table) for table in _DECLARED if table is not RUNS))
+TABLES = {RUNS.name: RUNS, **LOG_TABLES}

@@ -1,4 +1,4 @@
-"""What the scenario's events did."""
+"""Declare the table `events`, which records what the scenario's events did."""
 
 from typing import TYPE_CHECKING
 
@@ -22,15 +22,15 @@ _COLUMNS = {
 
 
 def _rows(world: "Simulation") -> Arrays | None:
-    if not world.happenings:
+    if not world.event_records:
         return None
     return {
-        name: np.array([getattr(each, name) for each in world.happenings], object)
+        name: np.array([getattr(each, name) for each in world.event_records], object)
         for name in _COLUMNS
     }
 
 
-TABLE = Table(
+EVENTS = Table(
     "events",
     "A row for each time that an event set, killed, placed, erased or drew.",
     keys=("step", "name", "action"),

@@ -1,11 +1,10 @@
-"""How each gene is distributed among the living that it matters to."""
+"""Declare the table `genes`: each gene's distribution among the organisms that use it."""
 
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alife.logs.rows import named
-from alife.logs.table import BAND, NUMBER, TEXT, WHOLE, Table, concatenated
+from alife.logs.table import BAND, NUMBER, TEXT, WHOLE, Table, concatenated, names_at
 from alife.terms import Array, Arrays
 
 if TYPE_CHECKING:
@@ -16,7 +15,10 @@ _QUANTILES = {"low": 0.1, "median": 0.5, "high": 0.9}
 
 
 def _names(world: "Simulation") -> tuple[list[str], Array]:
-    """As in `lives`, rivals with one learner share their genes' names. Also each gene's index."""
+    """Return the genes' distinct names, and the index of each gene's name among them.
+
+    As in `lives`, competing entries of the same learner share their genes' names.
+    """
     columns = [gene.column.removeprefix("gene_") for gene in world.population.gene_list]
     indices = {name: index for index, name in enumerate(dict.fromkeys(columns))}
     return list(indices), np.array([indices[name] for name in columns], np.int32)
@@ -51,23 +53,23 @@ def _note(samples: "Samples") -> Arrays:
 
 
 def _in_order(groups: Array, values: Array) -> Array:
-    """By group and then by value. To sort them as one number is far quicker than `np.lexsort`."""
+    """Sort float32 values by group and then by value, far more quickly than `np.lexsort`."""
     keys = (groups << 32) + _ordinals(values.view(np.int32))
     return _ordinals(np.sort(keys, axis=None).astype(np.int32)).view(np.float32)
 
 
 def _ordinals(bits: Array) -> Array:
-    """From the bits of floats to whole numbers in the same order, and back."""
+    """Map the bits of floats to whole numbers that sort in the same order, or map them back."""
     return bits ^ (bits >> 31 & 2**31 - 1)
 
 
 def _join(notes: list[Arrays], world: "Simulation") -> Arrays:
     columns = concatenated(notes, world)
-    bands = named(world.climate.names, columns["band"])
-    return columns | {"band": bands, "gene": named(_names(world)[0], columns["gene"])}
+    bands = names_at(world.climate.names, columns["band"])
+    return columns | {"band": bands, "gene": names_at(_names(world)[0], columns["gene"])}
 
 
-TABLE = Table(
+GENES = Table(
     "genes",
     "A row for each step, gene and band, and one with a null band for the whole world.",
     keys=("step", "band", "gene"),

@@ -1,20 +1,20 @@
-"""Who is alive by learner, and what their steps have paid."""
+"""Declare the tables of learners' rewards: `learners` by step and band, and `ages` by age."""
 
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alife.logs.rows import grid, named
-from alife.logs.table import BAND, LEARNER, NUMBER, WHOLE, Table
+from alife.logs.table import BAND, LEARNER, NUMBER, WHOLE, Table, long_form, names_at
 from alife.terms import Arrays
 
 if TYPE_CHECKING:
     from alife.logs.samples import Samples
+    from alife.world.simulation import Simulation
 
 _COUNTS = ("organisms", "body_cells")
 
 
-def _rows(samples: "Samples") -> Arrays:
+def _learners_rows(samples: "Samples") -> Arrays:
     learners = samples.world.learners
     n_steps, reward = (learners.by_label(samples.rewards[name], 2) for name in ("n", "reward"))
     columns = {
@@ -22,11 +22,11 @@ def _rows(samples: "Samples") -> Arrays:
         "organism_steps": n_steps,
         "mean_reward": reward / np.where(n_steps > 0, n_steps, np.nan),
     }
-    labels = named(learners.distinct_labels)
-    return grid({"step": samples.steps, "band": samples.bands, "learner": labels}, columns)
+    labels = names_at(learners.distinct_labels)
+    return long_form({"step": samples.steps, "band": samples.bands, "learner": labels}, columns)
 
 
-TABLE = Table(
+LEARNERS = Table(
     "learners",
     "A row for each step, band and learner.",
     keys=("step", "band", "learner"),
@@ -37,5 +37,25 @@ TABLE = Table(
         **dict.fromkeys((*_COUNTS, "organism_steps"), WHOLE),
         "mean_reward": NUMBER,
     },
-    of_samples=_rows,
+    of_samples=_learners_rows,
+)
+
+
+def _ages_rows(world: "Simulation") -> Arrays:
+    n, reward = (world.learners.by_label(world.ledger.by_age[key], 0) for key in ("n", "reward"))
+    learner, age = np.nonzero(n)
+    return {
+        "learner": names_at(world.learners.distinct_labels, learner),
+        "age": age,
+        "organism_steps": n[learner, age],
+        "mean_reward": reward[learner, age] / n[learner, age],
+    }
+
+
+AGES = Table(
+    "ages",
+    "A row for each learner and age, once a run has finished.",
+    keys=("learner", "age"),
+    columns={"learner": LEARNER, "age": WHOLE, "organism_steps": WHOLE, "mean_reward": NUMBER},
+    at_end=_ages_rows,
 )

@@ -1,4 +1,4 @@
-"""Each organism's life: its parents, its birth and death, and its traits."""
+"""Declare the table `lives`, which has each organism's parents, birth, death and traits."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -6,15 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from alife.logs.rows import texts
-from alife.logs.table import BAND, GENE, LEARNER, NUMBER, TEXT, WHOLE, Table
+from alife.logs.table import BAND, GENE, LEARNER, NUMBER, TEXT, WHOLE, Table, arrow_names_at
+from alife.organisms.trait import OrganismRows
+from alife.organisms.traits.listed import TRAITS
 from alife.terms import ALIVE, CAUSES, NOBODY, ORIGINS, PLACED, Array, Arrays
-from alife.traits.listed import TRAITS
-from alife.traits.trait import Rows
 
 if TYPE_CHECKING:
-    from alife.world.simulation import Simulation
-    from alife.world.turnover import Turnover
+    from alife.world.simulation import Simulation, Turnover
 
 # The little of an organism's row that is kept until the notes are joined.
 _WHOLE_NUMBERS = (
@@ -30,12 +28,16 @@ _WHOLE_NUMBERS = (
         *(trait.name for trait in TRAITS),
     ),
 )
-_FACTS = np.dtype([*((name, "i8") for name in _WHOLE_NUMBERS), ("total_reward", "f8")])
+_RECORD = np.dtype([*((name, "i8") for name in _WHOLE_NUMBERS), ("total_reward", "f8")])
 
 
-def _note(world: "Simulation", rows: Rows, died: Array) -> Arrays:
-    """A trait whose numbers are used again must keep more than those."""
-    facts = rows.organisms[list(_FACTS.names or ())].astype(_FACTS)
+def _note(world: "Simulation", rows: OrganismRows, died: Array) -> Arrays:
+    """Return the arrays from which these organisms' rows of `lives` will later be made.
+
+    If organisms refer to a trait by a number that can be reused, the trait's value is copied, since
+    the number may soon mean something else.
+    """
+    facts = rows.organisms[list(_RECORD.names or ())].astype(_RECORD)
     note = {"facts": facts, "genes": rows.genes, "died": died}
     for name, trait in world.heredity.traits.items():
         if trait.is_renumbered and trait.keys:
@@ -44,7 +46,9 @@ def _note(world: "Simulation", rows: Rows, died: Array) -> Arrays:
 
 
 def _of_the_dead(turnover: "Turnover", world: "Simulation") -> Arrays:
-    return _note(world, Rows(turnover.dead, turnover.dead_genes), turnover.dead["died"].copy())
+    return _note(
+        world, OrganismRows(turnover.dead, turnover.dead_genes), turnover.dead["died"].copy()
+    )
 
 
 def _of_survivors(world: "Simulation") -> Arrays:
@@ -53,13 +57,13 @@ def _of_survivors(world: "Simulation") -> Arrays:
 
 def _join(notes: list[Arrays], world: "Simulation") -> Arrays:
     # Through bytes, since NumPy is slow to concatenate records.
-    facts = np.frombuffer(b"".join(note["facts"].tobytes() for note in notes), _FACTS)
+    facts = np.frombuffer(b"".join(note["facts"].tobytes() for note in notes), _RECORD)
     n_genes, bands = len(world.population.gene_list), world.climate.names
     genes = np.concatenate([_widened(note["genes"], n_genes) for note in notes])
     traits = [
         trait.unpacked(_joined_under(f"{name}/", notes))
         if trait.is_renumbered and trait.keys
-        else trait.columns(Rows(facts, genes))
+        else trait.columns(OrganismRows(facts, genes))
         for name, trait in world.heredity.traits.items()
     ]
     numbers, places = np.unique(facts["species"], return_inverse=True)
@@ -67,15 +71,15 @@ def _join(notes: list[Arrays], world: "Simulation") -> Arrays:
     as_they_are = ("id", "parent", "other_parent", "lineage", "level", "offspring", "variety")
     return {
         **{name: facts[name] for name in (*as_they_are, "total_reward")},
-        "origin": texts(ORIGINS, facts["origin"]),
+        "origin": arrow_names_at(ORIGINS, facts["origin"]),
         # What happens between two steps is logged with the later one.
         "born": facts["born"] + (facts["origin"] == PLACED),
         "died": np.concatenate([note["died"] for note in notes]),
-        "cause": texts(CAUSES, facts["cause"]),
-        "birth_band": texts(bands, facts["birth_band"]),
-        "death_band": texts(bands, np.where(facts["cause"] == ALIVE, -1, facts["band"])),
-        "species": texts(names, places),
-        "learner": texts(world.learners.labels, facts["learner"]),
+        "cause": arrow_names_at(CAUSES, facts["cause"]),
+        "birth_band": arrow_names_at(bands, facts["birth_band"]),
+        "death_band": arrow_names_at(bands, np.where(facts["cause"] == ALIVE, -1, facts["band"])),
+        "species": arrow_names_at(names, places),
+        "learner": arrow_names_at(world.learners.labels, facts["learner"]),
         **{name: column for each in traits for name, column in each.items()},
     }
 
@@ -86,12 +90,12 @@ def _joined_under(prefix: str, notes: list[Arrays]) -> Arrays:
 
 
 def _widened(genes: Array, n_genes: int) -> Array:
-    """Those who died before an invader came never had its genes."""
+    """Pad the genes with NaN, for organisms that died before an invader brought new genes."""
     missing = n_genes - genes.shape[1]
     return np.pad(genes, ((0, 0), (0, missing)), constant_values=np.nan) if missing else genes
 
 
-TABLE = Table(
+LIVES = Table(
     "lives",
     "A row for each organism that has lived.",
     keys=("id",),
@@ -121,4 +125,4 @@ TABLE = Table(
 
 def with_genes(genes: Iterable[str]) -> list[pa.Field]:
     """Return the columns of `lives` in a batch whose runs have these genes between them."""
-    return [*TABLE.schema, *(pa.field(gene, GENE.type) for gene in dict.fromkeys(genes))]
+    return [*LIVES.schema, *(pa.field(gene, GENE.type) for gene in dict.fromkeys(genes))]

@@ -1,4 +1,4 @@
-"""What the scenario's mechanisms measure."""
+"""Declare the table `measures`, which records what the scenario's mechanisms measure."""
 
 from typing import TYPE_CHECKING
 
@@ -11,10 +11,7 @@ if TYPE_CHECKING:
     from alife.world.simulation import Simulation
 
 
-def _rows(world: "Simulation") -> Arrays | None:
-    from alife.mechanisms.engine import measures_of  # which readers must not have to load
-
-    measures = measures_of(world, world.mechanisms)
+def _rows(world: "Simulation", measures: Arrays) -> Arrays | None:
     if not measures:
         return None
     rows: list[tuple[str | None, str, float]] = []
@@ -37,7 +34,7 @@ def _rows(world: "Simulation") -> Arrays | None:
     }
 
 
-TABLE = Table(
+MEASURES = Table(
     "measures",
     "A row for each step, measure of a mechanism, and band if it is of organisms.",
     keys=("step", "band", "name"),

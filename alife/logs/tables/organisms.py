@@ -1,19 +1,27 @@
-"""Where every organism is."""
+"""Declare the tables of living organisms: `organisms`, `levels`, `roles` and `forms`.
+
+A form is a level, a mind level and a body rule.
+"""
 
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alife.logs.table import NUMBER, WHOLE, Table
-from alife.terms import MAX_BODY, Arrays
+from alife.logs.table import BAND, NUMBER, TEXT, WHOLE, Table, concatenated, long_form, names_at
+from alife.organisms.traits.body_rule import form_numbers
+from alife.terms import MAX_BODY, N_LEVELS, ROLES, Arrays
 
 if TYPE_CHECKING:
+    from alife.logs.samples import Samples
     from alife.world.simulation import Simulation
 
+_COUNTS = ("organisms", "body_cells")
+_FORM_KEYS = ("band", "level", "mind_level", "body_rule")
 
-def _rows(world: "Simulation") -> Arrays | None:
+
+def _organisms_rows(world: "Simulation", measures: Arrays) -> Arrays | None:
     scenario, organisms = world.scenario, world.population.organisms
-    # Of its cells, the one nearest to its mean row: a mean column means nothing over a seam.
+    # Take the column of the cell nearest to the mean row. A mean column is wrong across a seam.
     rows, columns = np.divmod(organisms["cells"], scenario.world.width)
     in_body = np.arange(MAX_BODY) < organisms["n_cells"][:, None]
     nearest = np.where(in_body, abs(rows - organisms["row"][:, None]), np.inf).argmin(axis=1)
@@ -25,7 +33,7 @@ def _rows(world: "Simulation") -> Arrays | None:
     }
 
 
-TABLE = Table(
+ORGANISMS = Table(
     "organisms",
     "A row for each step and organism, if `log.organisms` was set.",
     keys=("step", "id"),
@@ -33,6 +41,78 @@ TABLE = Table(
         **dict.fromkeys(("step", "id", "row", "column", "level", "size"), WHOLE),
         "energy": NUMBER,
     },
-    at_logged_step=_rows,
+    at_logged_step=_organisms_rows,
     is_kept=lambda scenario: scenario.log.organisms,
+)
+
+
+def _levels_rows(samples: "Samples") -> Arrays:
+    axes = {"step": samples.steps, "band": samples.bands, "level": np.arange(1, N_LEVELS + 1)}
+    return long_form(axes, {name: samples.by_level[name] for name in _COUNTS})
+
+
+LEVELS = Table(
+    "levels",
+    "A row for each step, band and level.",
+    keys=("step", "band", "level"),
+    columns={"step": WHOLE, "band": BAND, **dict.fromkeys(("level", *_COUNTS), WHOLE)},
+    of_samples=_levels_rows,
+)
+
+
+def _roles_rows(samples: "Samples") -> Arrays:
+    axes = {"step": samples.steps, "band": samples.bands, "role": names_at(ROLES)}
+    return long_form(axes, {"body_cells": samples.by_role})
+
+
+ROLES_TABLE = Table(
+    "roles",
+    "A row for each step, band and role, in a world with tissues.",
+    keys=("step", "band", "role"),
+    columns={
+        "step": WHOLE,
+        "band": BAND,
+        "role": TEXT._replace(categories=ROLES),
+        "body_cells": WHOLE,
+    },
+    of_samples=_roles_rows,
+    is_kept=lambda scenario: scenario.organisms and scenario.organisms.tissues,
+)
+
+
+def _forms_note(samples: "Samples") -> Arrays:
+    members = samples.members
+    examples, groups, sizes = samples.groups(
+        form_numbers(*(members[key] for key in _FORM_KEYS[1:])), members["band"]
+    )
+    n_cells = np.bincount(groups, members["n_cells"])
+    return {
+        "step": samples.steps[examples["sample"]],
+        **{key: examples[key] for key in _FORM_KEYS},
+        "organisms": sizes,
+        "size": n_cells / sizes,
+        "compactness": np.bincount(groups, members["own_neighbours"]) / n_cells,
+    }
+
+
+def _join_forms(notes: list[Arrays], world: "Simulation") -> Arrays:
+    columns = concatenated(notes, world)
+    rules = world.heredity.traits["body_rule"].column(columns["body_rule"])
+    return columns | {"band": names_at(world.climate.names, columns["band"]), "body_rule": rules}
+
+
+FORMS = Table(
+    "forms",
+    "A row for each step, band and form that is alive there.",
+    keys=("step", *_FORM_KEYS),
+    columns={
+        "step": WHOLE,
+        "band": BAND,
+        **dict.fromkeys(("level", "mind_level"), WHOLE),
+        "body_rule": TEXT,
+        "organisms": WHOLE,
+        **dict.fromkeys(("size", "compactness"), NUMBER),
+    },
+    of_samples=_forms_note,
+    join=_join_forms,
 )

@@ -1,8 +1,8 @@
-"""Each run's status. The run folder writes it, and not the recorder."""
+"""Declare the table `runs`, of each run's status. The store writes it, and not the recorder."""
 
 from alife.logs.table import NUMBER, TEXT, WHOLE, Table
 
-TABLE = Table(
+RUNS = Table(
     "runs",
     "A row for each run, with its status.",
     keys=(),

@@ -1,1 +1,1 @@
-"""A module for each mechanism that ships. They use the public protocol and nothing else."""
+"""Define the built-in mechanisms, one to a module. They use only the public protocol."""

@@ -1,4 +1,4 @@
-"""Gifts between bodies that touch, worth more to the taker than they cost the giver."""
+"""Let bodies that touch give gifts, which are worth more to the taker than they cost the giver."""
 
 from collections.abc import Mapping
 
@@ -13,6 +13,8 @@ from alife.terms import Array
 
 
 class Gifts(Mechanism):
+    """Lets each body give energy to one that it touches, and measures how related the two are."""
+
     actions = {"give": Action(heeds=[])}
     shared = {"relatedness": State(start=np.inf, dtype="float64")}  # infinite until there is one
     settings = MECHANISM_SETTINGS["gifts"]
@@ -33,7 +35,10 @@ class Gifts(Mechanism):
         }
 
     def _pairs(self, now: Now) -> tuple[Array, Array]:
-        """Each body that touches any gives to one of those, at random."""
+        """Return the rows of givers and takers. A giver picks a body that it touches, at random.
+
+        Each pair then enters, with the chance `shuffle`, a set whose takers are shuffled.
+        """
         bodies, neighbours = now.touching
         givers, firsts, counts = np.unique(bodies, return_index=True, return_counts=True)
         which, coin, order = now.random(3)[givers].T

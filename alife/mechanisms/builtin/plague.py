@@ -1,4 +1,4 @@
-"""A disease that spreads by touch, and a gene for resistance that has its price."""
+"""Add a disease that spreads by touch, and a gene for resistance that costs energy."""
 
 from collections.abc import Mapping
 
@@ -12,6 +12,8 @@ from alife.settings import MECHANISM_GENES, MECHANISM_SETTINGS
 
 
 class Plague(Mechanism):
+    """Spreads a disease by touch, and charges energy for being sick and for resistance."""
+
     memory = {"sick": State(inherit=False)}
     senses = ["sick"]
     settings = MECHANISM_SETTINGS["plague"]

@@ -1,4 +1,4 @@
-"""A scent that organisms can leave, at a price. Nothing says what it means."""
+"""Add a scent that organisms can pay to leave. It has no built-in meaning."""
 
 from collections.abc import Mapping
 
@@ -12,6 +12,8 @@ from alife.settings import MECHANISM_SETTINGS
 
 
 class Scent(Mechanism):
+    """Lets organisms pay to mark their cells with a scent, which spreads and can be sensed."""
+
     fields = {"scent": Field(spread="spread", decay="decay")}
     senses = ["scent"]
     actions = {"mark": Action(heeds=["food", "predator", "crowd"])}

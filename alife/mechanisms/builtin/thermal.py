@@ -1,4 +1,4 @@
-"""A temperature that follows the light, and a gene for the one that an organism prefers."""
+"""Add a temperature that follows the light, and a gene for each organism's preferred one."""
 
 from collections.abc import Mapping
 
@@ -11,6 +11,8 @@ from alife.terms import Array
 
 
 class Thermal(Mechanism):
+    """Charges each organism for the gap between its temperature and the one that it prefers."""
+
     settings = MECHANISM_SETTINGS["thermal"]
     genes = MECHANISM_GENES["thermal"]
 

@@ -1,1 +1,1 @@
-"""A body on the lattice: its cells, its pieces, and what it touches."""
+"""Describe a body on the lattice: its cells, their roles, its pieces, and its shape as text."""

@@ -1,4 +1,6 @@
-"""A body's cells: adding and removing them, and finding its place."""
+"""Add and remove a body's cells, and find where the body stands and what it touches."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -18,25 +20,31 @@ from alife.automaton.geometry import (
     neighbour,
     offset,
 )
-from alife.jit.compiled import helper, i64, inlined, lowest_bit, scratch, u64, view
-from alife.organisms.body.pieces import NONE, find, only, whole
-from alife.organisms.state import CHANGED, EMPTY, ROCK, Field
-from alife.terms import MAX_BODY, N_DIRECTIONS, Array, Record
+from alife.jit.compiled import helper, i64, inlined, kernel, lowest_bit, scratch, u64, view
+from alife.organisms.body.pieces import NONE, find, only, pieces_of, whole
+from alife.organisms.body.shape import Cell, shape_text
+from alife.organisms.field import EMPTY, ROCK, WILD, CellField
+from alife.terms import MAX_BODY, N_DIRECTIONS, NOBODY, Array, Record
+
+# An organism's `n_developed` is one of these while its cells wait for their roles. A changed body
+# starts from the roles that it has, and a blank one from plain cells.
+CHANGED, BLANK = 0, -1
 
 
 @view
 def cells_of(organism: Record) -> Array:
+    """Return a view of the numbers of an organism's cells, oldest first."""
     return organism.cells[: organism.n_cells]
 
 
 @inlined
-def occupant_of(field: Field, cell: int) -> int:
+def occupant_of(field: CellField, cell: int) -> int:
     """Return what is in a cell. Beyond an open edge all is rock."""
     return ROCK if cell == OUTSIDE else field.occupant[np.uint64(cell)]
 
 
 @inlined
-def n_touching(field: Field, cell: int, slot: int) -> int:
+def n_touching(field: CellField, cell: int, slot: int) -> int:
     """Count those of a cell's neighbours that belong to the organism in `slot`."""
     n = 0
     if clearance(field.grid, cell) > 0:
@@ -49,15 +57,19 @@ def n_touching(field: Field, cell: int, slot: int) -> int:
 
 
 @inlined
-def add_cell(field: Field, organism: Record, cell: int) -> None:
+def add_cell(field: CellField, organism: Record, cell: int) -> None:
+    """Add a cell to an organism's body, and mark it as occupied in the field."""
     organism.cells[organism.n_cells] = cell
     organism.n_cells += 1
     field.occupant[cell] = organism.slot
 
 
 @inlined
-def _is_link(field: Field, cell: int, slot: int) -> bool:
-    """Say whether a body may fall apart without this cell. It cannot if one arc surrounds it."""
+def _is_link(field: CellField, cell: int, slot: int) -> bool:
+    """Say whether a body might fall apart if it lost this cell.
+
+    It cannot if the cell's neighbours in the body form one unbroken arc, away from the poles.
+    """
     n_arcs, was_own = 0, occupant_of(field, neighbour(field.grid, cell, N)) == slot
     for heading in range(N_DIRECTIONS):
         is_own = occupant_of(field, neighbour(field.grid, cell, heading)) == slot
@@ -67,8 +79,11 @@ def _is_link(field: Field, cell: int, slot: int) -> bool:
 
 
 @helper
-def lose_cell(field: Field, organism: Record, index: int, wound: int) -> None:
-    """Empty the body's cell number `index`. The others keep their order."""
+def lose_cell(field: CellField, organism: Record, index: int, wound: int) -> None:
+    """Remove a body's cell number `index`, and note `wound` as a possible cause of death.
+
+    The other cells keep their order.
+    """
     organism.in_pieces |= _is_link(field, i64(organism.cells[index]), organism.slot)
     field.occupant[organism.cells[index]] = EMPTY
     organism.n_cells -= 1
@@ -81,7 +96,10 @@ def lose_cell(field: Field, organism: Record, index: int, wound: int) -> None:
 
 @inlined
 def heading_of(organism: Record, index: int, direction: int) -> int:
-    """Return the way that one cell goes when the body goes in `direction`."""
+    """Return the heading of a body's cell number `index` when the body goes in `direction`.
+
+    It is mirrored for a cell that lies across a pole from the first.
+    """
     return mirror(direction) if organism.mirrored & only(index) else direction
 
 
@@ -100,7 +118,10 @@ def is_inland(grid: Grid, organism: Record) -> bool:
 
 @inlined
 def room_to_edge(grid: Grid, organism: Record, direction: int) -> int:
-    """Return a number of paces for which every cell of a body simply goes on by one offset."""
+    """Return how many paces a body can surely take in a direction without passing an edge.
+
+    It is 0 for a body that lies across a pole, whose cells do not all go the same way.
+    """
     south, east, unbounded = ROW_STEP[direction], COLUMN_STEP[direction], grid.height * grid.width
     to_south, to_east = grid.height - 1 - organism.bottom, grid.width - 1 - organism.right
     n_rows = to_south if south > 0 else organism.top if south < 0 else unbounded
@@ -130,7 +151,7 @@ def _across_pole(grid: Grid, cells: Array) -> np.uint64:
 
 @inlined
 def bound(grid: Grid, organism: Record) -> int:
-    """Fit the box around a body, and return the sum of the rows of its cells."""
+    """Set a body's bounding box, and return the sum of its cells' row numbers."""
     top, bottom, left, right, total = grid.height, 0, grid.width, 0, 0
     for cell in cells_of(organism):
         row, column = locate(grid, cell)
@@ -142,7 +163,10 @@ def bound(grid: Grid, organism: Record) -> int:
 
 @helper
 def _rows_over_edge(grid: Grid, cells: Array) -> int:
-    """Return what to add to the sum of the rows of a body that lies over the edge of a torus."""
+    """Return the correction to the sum of a body's row numbers, where it wraps round a torus.
+
+    With it, each cell counts as lying on the same side of the edge as the first.
+    """
     first, total = locate(grid, cells[0])[0], 0
     for cell in cells:
         row = locate(grid, cell)[0]
@@ -152,8 +176,8 @@ def _rows_over_edge(grid: Grid, cells: Array) -> int:
 
 
 @inlined
-def place(field: Field, organism: Record) -> None:
-    """Note where a body stands: its box, its mean row, its band and its page in the books."""
+def place(field: CellField, organism: Record) -> None:
+    """Set a body's bounding box, mean row, band, ledger account and cells across a pole."""
     grid, n = field.grid, i64(organism.n_cells)
     total = bound(grid, organism)
     if grid.topology == TORUS and 2 * (organism.bottom - organism.top) > grid.height:
@@ -162,8 +186,90 @@ def place(field: Field, organism: Record) -> None:
     row = (2 * total + n - organism.id % 2) // (2 * n)
     organism.row = row + grid.height * (row < 0) - grid.height * (row >= grid.height)
     organism.band = organism.account = field.band[u64(organism.row)]
-    if field.terrain.size:
-        organism.account += field.terrain[organism.cells[0]].first_account
+    if field.conditions.size:
+        organism.account += field.conditions[organism.cells[0]].first_account
     is_at_pole = touches_pole(grid, organism)
     organism.mirrored = _across_pole(grid, cells_of(organism)) if is_at_pole else NONE
     organism.has_moved = False
+
+
+@inlined
+def n_own_neighbours(field: CellField, organism: Record) -> int:
+    """Return the sum, over a body's cells, of their neighbours in the same body.
+
+    The mean for a cell is the body's compactness.
+    """
+    n = 0
+    for cell in cells_of(organism):
+        n += n_touching(field, i64(cell), organism.slot)
+    return n
+
+
+def contacts(field: CellField, organisms: Array, slots: Array) -> Array:
+    """Return the pairs of organisms that touch, as int64[2, pair] of indices into `slots`.
+
+    Each pair is listed once each way round.
+    """
+    if not len(slots):
+        return np.empty((2, 0), np.int64)
+    index_of_slot = np.full(len(organisms), NOBODY)
+    index_of_slot[slots] = np.arange(len(slots))
+    pairs = np.empty((2, N_DIRECTIONS * organisms["n_cells"][slots].sum()), np.int64)
+    last_met_by = np.full(len(organisms), NOBODY)
+    return pairs[:, : _list_contacts(field, organisms, slots, index_of_slot, last_met_by, pairs)]
+
+
+@kernel
+def _list_contacts(
+    field: CellField,
+    organisms: Array,
+    slots: Array,
+    index_of_slot: Array,
+    last_met_by: Array,
+    pairs: Array,
+) -> int:
+    n = 0
+    for index, slot in enumerate(slots):
+        last_met_by[slot] = slot  # so that it does not meet itself
+        for cell in cells_of(organisms[slot]):
+            for heading in range(N_DIRECTIONS):
+                other = occupant_of(field, neighbour(field.grid, cell, heading))
+                if other >= 0 and last_met_by[other] != slot and index_of_slot[other] != NOBODY:
+                    last_met_by[other] = slot
+                    pairs[0, n], pairs[1, n] = index, index_of_slot[other]
+                    n += 1
+    return n
+
+
+def keep_largest_piece(field: CellField, organism: Record) -> None:
+    """Shrink a body to the largest connected piece of the cells that it still occupies.
+
+    Its other pieces become wild cells.
+    """
+    body, slot = organism["cells"][: organism["n_cells"]], organism["slot"]
+    left = body[field.occupant[body] == slot].tolist()
+    kept = max(pieces_of(field.grid, left), key=len, default=[])
+    field.occupant[left] = WILD
+    field.occupant[kept] = slot
+    organism["cells"][: len(kept)], organism["n_cells"] = kept, len(kept)
+    organism["n_developed"] = CHANGED
+
+
+def drawn(grid: Grid, cells: Sequence[int], roles: Sequence[int]) -> str:
+    """Return a body as text: a line for each row, and a letter for each cell's role."""
+    places = laid_flat(grid, cells)
+    shape = [Cell(*places[cell], role, 0) for cell, role in zip(cells, roles, strict=True)]
+    return shape_text(shape, with_kinds=False)
+
+
+def laid_flat(grid: Grid, cells: Sequence[int]) -> dict[int, tuple[int, int]]:
+    """Map each cell to its (row, column) offset from the first, as if the field had no edges."""
+    places, found = {cells[0]: (0, 0)}, [(cells[0], False)]
+    for cell, is_mirrored in found:
+        for direction in range(N_DIRECTIONS):
+            other, crossed = cross_to(grid, cell, mirror(direction) if is_mirrored else direction)
+            if other in cells and other not in places:
+                row, column = places[cell]
+                places[other] = int(row + ROW_STEP[direction]), int(column + COLUMN_STEP[direction])
+                found.append((other, is_mirrored != crossed))
+    return places

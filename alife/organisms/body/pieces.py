@@ -1,6 +1,7 @@
-"""Which of a body's cells hang together.
+"""Find the connected pieces of a body.
 
-A *piece* is some of a list of cells, held as a word with a bit for each. No body has more than 64.
+A piece is a subset of a list of cells, held as a word with a bit for each. No body has more than 64
+cells.
 """
 
 import numpy as np
@@ -27,18 +28,19 @@ ROOM_TO_LIST = MAX_BODY + 1  # a list is written to before it is known whether t
 
 @inlined
 def only(index: int) -> Piece:
+    """Return the piece that has only the cell at this index."""
     return Piece(1) << Piece(index)
 
 
 @inlined
 def whole(n_cells: int) -> Piece:
-    """Return the piece that has all of so many cells. There must be at least one."""
+    """Return the piece that has all of `n_cells` cells. There must be at least one."""
     return ~NONE >> Piece(64 - n_cells)
 
 
 @inlined
 def find(cells: Array, cell: int) -> Piece:
-    """Return a bit for each of `cells` that is this one."""
+    """Return a bit for each entry of `cells` that equals `cell`."""
     found = equal_lanes(cells, 0, ALL_BITS, cell)
     start = LANES
     while start < cells.size:
@@ -49,7 +51,10 @@ def find(cells: Array, cell: int) -> Piece:
 
 @helper
 def flood(grid: Grid, cells: Array, among: Piece, start: int, order: Array) -> Piece:
-    """Return those of `among` that connect with `start`. `order` lists them, nearest first."""
+    """Return the cells of `among` that connect with the one at index `start`.
+
+    Their indices are written in `order`, nearest first.
+    """
     order[0], unseen = start, among & ~only(start)
     n_done, n_found = 0, 1
     while n_done < n_found and unseen:
@@ -65,6 +70,7 @@ def flood(grid: Grid, cells: Array, among: Piece, start: int, order: Array) -> P
 
 @inlined
 def first_piece(grid: Grid, cells: Array, among: Piece) -> Piece:
+    """Return the cells of `among` that connect with the one that has the lowest index."""
     return flood(grid, cells, among, lowest_bit(among), scratch(ROOM_TO_LIST, np.int64))
 
 
@@ -83,12 +89,13 @@ def largest_piece(grid: Grid, cells: Array, among: Piece) -> tuple[Piece, int]:
 
 @inlined
 def measure_pieces(grid: Grid, cells: Array) -> tuple[int, int]:
-    """Return the number of pieces, and the size of the largest."""
+    """Return the number of connected pieces among some cells, and the size of the largest."""
     largest, n_pieces = largest_piece(grid, cells, whole(cells.size) if cells.size else NONE)
     return n_pieces, count_bits(largest)
 
 
 def pieces_of(grid: Grid, cells: list[int]) -> list[list[int]]:
+    """Return a list of cells for each connected piece. This is plain Python, for any number."""
     unseen, pieces = set(cells), []
     while unseen:
         piece = [min(unseen)]

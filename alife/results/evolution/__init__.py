@@ -1,1 +1,1 @@
-"""What is worked out from who descends from whom."""
+"""This package works out descent: genealogies, trees, species and the MODES measures."""

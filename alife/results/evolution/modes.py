@@ -1,31 +1,71 @@
-"""The MODES measures of open-ended evolution (Dolson and others, 2019), with a neutral control.
+"""Compute the MODES measures of open-ended evolution (Dolson and others, 2019), and a control.
 
 docs/evolution.md defines them, and says where they depart from the paper.
 """
 
 from collections.abc import Iterator, Sequence
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from alife.errors import InputError
-from alife.results.evolution.genealogy import OF_FORMS, OF_SPECIES, Genealogy
-from alife.results.evolution.neutral_species import foundings, sorted_into_species
+from alife.organisms.trait import Births, Trait
+from alife.organisms.traits.mind import Mind
+from alife.results.evolution.genealogy import FORM_COLUMNS, SPECIES_COLUMNS, Genealogy
 from alife.results.reading.reader import Reader
-from alife.results.reading.variants import Entry
+from alife.results.reading.variants import StoredVariant
 from alife.terms import N_RULE_BITS, NOBODY, Array
-from alife.traits.mind import Mind
-from alife.traits.trait import Births, Trait
 
 MEASURES = ("change", "novelty", "diversity", "complexity")
 USUAL_PERSISTENCE = 500  # steps, or a tenth of a shorter run
 MAX_POINTS = 10_000
 SHUFFLED_WITHIN = 100  # steps, so that the control follows a rate of mutation that changes
+STEPS_BETWEEN_REVIEWS = 20  # as in `organisms.species`, which would load the kernels
 
 
-def modes_table(reader: Reader, entries: Sequence[Entry], persistence: int | None) -> pd.DataFrame:
-    """A row for each finished run, step, and the real forms or the neutral ones."""
+def foundings(family: Genealogy) -> Array:
+    """Return a mask of the organisms that founded a variety, and so did not join their parent's.
+
+    A variety is a lineage of similar organisms, which becomes a species if it lasts and grows.
+    """
+    varieties = family.lives["variety"].to_numpy(np.int64)
+    return (family.parent != NOBODY) & (varieties != varieties[family.parent])
+
+
+def sorted_into_species(family: Genealogy, is_founding: Array, keys: Any) -> Array:
+    """Return the species that each organism would end in, if `is_founding` marked the founders.
+
+    Each founder starts a variety, a lineage that becomes a species once it is as old and as
+    numerous as `keys`, the scenario's `species` section, requires. A new species is numbered by its
+    founder's row, and that of an organism with no parent gets a negative number.
+    """
+    is_first = family.parent == NOBODY
+    variety = family.nearest(is_founding)
+    counted = np.where(is_first, -np.inf, np.inf)
+    could_count = is_founding & (np.bincount(variety, minlength=len(family)) >= keys.members)
+    rows = np.flatnonzero(could_count[variety])
+    reviews = np.arange(0, family.last_step + 1, STEPS_BETWEEN_REVIEWS)
+    for founder, places in pd.Series(rows).groupby(variety[rows]).indices.items():
+        born, died = family.born[rows[places]], np.sort(family.died[rows[places]])
+        steps = reviews[slice(*reviews.searchsorted([born[0] + keys.lasting, died[-1]]))]
+        n_alive = born.searchsorted(steps, "right") - died.searchsorted(steps, "right")
+        counted[founder] = np.min(steps[n_alive >= keys.members].astype(float), initial=np.inf)
+    above = family.nearest(counted < np.inf)
+    found = above.copy()
+    while (is_early := counted[found] >= family.died).any():
+        found[is_early] = above[family.parent[found[is_early]]]
+    return np.where(is_first[found], -1 - family.species[found], found)
+
+
+def modes_table(
+    reader: Reader, entries: Sequence[StoredVariant], persistence: int | None
+) -> pd.DataFrame:
+    """Return a table of the MODES measures of each finished run, every `persistence` steps.
+
+    Each such step has two rows: one for the real run, and one for its neutral control.
+    """
     if persistence is not None and not (isinstance(persistence, Integral) and persistence > 0):
         raise InputError(f"persistence is a number of steps from 1 up, not {persistence!r}.")
     reader.check_whole("modes")
@@ -44,7 +84,7 @@ def modes_table(reader: Reader, entries: Sequence[Entry], persistence: int | Non
     for entry, run in runs:
         about = {"run": run, **entry.about, "replicate": entry.runs.index(run)}
         top = entry.resolved["organisms"]["max_level"]
-        family = Genealogy.of(reader, run, OF_SPECIES if entry.has_species else OF_FORMS)
+        family = Genealogy.of(reader, run, SPECIES_COLUMNS if entry.has_species else FORM_COLUMNS)
         species = _with_control(reader, run, family) if entry.has_species else None
         rows += [about | row for row in measure(family, persistence, top, species)]
     table = pd.DataFrame(rows)
@@ -53,22 +93,32 @@ def modes_table(reader: Reader, entries: Sequence[Entry], persistence: int | Non
 
 
 def _with_control(reader: Reader, run: str, family: Genealogy) -> Array:
-    """[2, organism]: the real species, and those from the same foundings, dealt out afresh."""
+    """Return each organism's real species and its species in the control, as [2, organism].
+
+    The control shuffles which births founded a variety (a lineage that may become a species), and
+    then applies the usual test for becoming one. Real species are the few varieties that did well,
+    so to shuffle only their founders would handicap the control.
+    """
     keys = reader.scenario(run).species
     is_founding = foundings(family)
     children = np.flatnonzero(family.parent != NOBODY)
-    is_founding[children] = is_founding[_dealt(family, children, np.random.default_rng(0))]
+    is_founding[children] = is_founding[_shuffled(family, children, np.random.default_rng(0))]
     return np.array([family.species, sorted_into_species(family, is_founding, keys)])
 
 
-def _dealt(family: Genealogy, rows: Array, rng: np.random.Generator) -> Array:
+def _shuffled(family: Genealogy, rows: Array, rng: np.random.Generator) -> Array:
+    """Shuffle these rows among those born in the same span of SHUFFLED_WITHIN steps."""
     return rows[(family.born[rows] // SHUFFLED_WITHIN + rng.random(len(rows))).argsort()]
 
 
 def measure(
     family: Genealogy, persistence: int, max_level: int, species: Array | None = None
 ) -> Iterator[dict[str, object]]:
-    """Its components are forms, unless it is given the real and the neutral species."""
+    """Yield a row of one run's MODES measures for every `persistence` steps.
+
+    All the real rows come first, and then those of the neutral control. The measures count forms,
+    unless `species` gives each organism's real and neutral species, as [2, organism].
+    """
     steps = range(family.first_step, family.last_step - persistence + 1, persistence)
     persistent = [persistent_at(family, step, step + persistence) for step in steps]
     spans = [_generations(family, step, step + persistence) for step in steps]
@@ -93,13 +143,16 @@ def measure(
 
 
 def persistent_at(family: Genealogy, step: int, later: int) -> Array:
-    """Those alive at `step` who still are at `later`, or whose births since have descendants."""
+    """Return the rows of the organisms alive at `step` whose line is still alive at `later`.
+
+    Either the organism itself is alive then, or a descendant through a birth after `step` is.
+    """
     ancestry = family.ancestry(family.alive_at(later), both_parents=True, since=step)
     return ancestry[family.born[ancestry] <= step]
 
 
 def _generations(family: Genealogy, step: int, later: int) -> float:
-    """The mean number of births between those alive at `later` and their ancestors at `step`."""
+    """Return the mean number of generations since `step`, over the organisms alive at `later`."""
     rows = family.alive_at(later)
     n_alive, n_births = len(rows), 0
     while len(rows := family.parent[rows[family.born[rows] > step]]):
@@ -109,10 +162,10 @@ def _generations(family: Genealogy, step: int, later: int) -> float:
 
 
 def neutral_traits(family: Genealogy, max_level: int) -> Array:
-    """Like `family.traits`, for forms that pass down the same pedigree and do nothing.
+    """Return traits like `family.traits`, which pass down the same pedigree but have no effect.
 
-    The run's own mutations are dealt out afresh among its births, so they are as frequent, and
-    have no bearing on who lives.
+    The run's own mutations are shuffled among its births, so they are as frequent, and have no
+    bearing on who lives.
     """
     rng, traits = np.random.default_rng(0), family.traits.copy()
     children = np.flatnonzero(family.parent != NOBODY)
@@ -125,7 +178,7 @@ def neutral_traits(family: Genealogy, max_level: int) -> Array:
         [kind.mutations(own, inherited, is_merger) for kind, own, inherited in pairs]
     )
     budded = np.flatnonzero(~is_merger)
-    changes[:, budded] = changes[:, children.searchsorted(_dealt(family, children[budded], rng))]
+    changes[:, budded] = changes[:, children.searchsorted(_shuffled(family, children[budded], rng))]
 
     parents = np.array([family.parent[children], family.other_parent[children]])
     parents[1, ~is_merger] = parents[0, ~is_merger]

@@ -1,25 +1,27 @@
-"""The species of one run: their types, their numbers and what they lived on."""
+"""Read the species of one run: their types, their numbers and what they lived on."""
 
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from alife.results.evolution.tree import Tree
 from alife.results.reading.totals import Totals
-from alife.results.reading.variants import Entry
+from alife.results.reading.variants import StoredVariant
 from alife.terms import DIETS, ROLE_LETTERS, ROLES
 
 ALIKE = 0.01  # the difference between twins, so that abundance still orders them
 
 
 class RunSpecies:
-    """By default of a variant's first run that has begun. In the chosen bands and steps.
+    """A RunSpecies describes one run's species, in the bands and steps that the filters choose.
 
-    If no steps were chosen, it takes the `last_part` of the run.
+    By default the run is the variant's first that has begun. If the filters choose no steps, the
+    final fraction `last_part` of the run is used.
     """
 
     def __init__(
-        self, totals: Totals, entry: Entry, run: str | None = None, last_part: float = 1
+        self, totals: Totals, entry: StoredVariant, run: str | None = None, last_part: float = 1
     ) -> None:
         self.entry, self._totals = entry, totals
         self.run = run or totals.reader.begun_runs(entry)[0]
@@ -38,7 +40,11 @@ class RunSpecies:
 
     @cached_property
     def types(self) -> pd.DataFrame:
-        """By name, in the order of counting. In a branch, a parent may have no row."""
+        """Return each species' parent, genome, typical body and cell counts, oldest first.
+
+        The rows come from the table `types`, and are indexed by the species' name. In a branched
+        run, a species' parent may have no row.
+        """
         rows = self._read("types", "parent", "body_rule", "genome", "body")
         rows = rows.sort_values(["counted", "founded"], kind="stable").set_index("species")
         rows = rows.loc[:, "parent":].assign(body=rows["body"].fillna("").astype(str))
@@ -59,32 +65,32 @@ class RunSpecies:
 
     @cached_property
     def organisms(self) -> pd.DataFrame:
-        """By step, with a column for each species. The one with most body cells comes first."""
+        """Return the number alive by step, with a column for each species, ordered as `shares`."""
         counts = self._chosen_rows.groupby(["step", "species"])["organisms"].sum().unstack()
         return counts.reindex(self.steps, columns=self.shares.index).fillna(0).astype(int)
 
     @cached_property
     def shares(self) -> pd.Series:
-        """Of all the body cells that were logged, largest first."""
+        """Return each species' share of all the body cells that were logged, largest first."""
         cells = self._chosen_rows.groupby("species")["body_cells"].sum()
         return (cells / cells.sum()).sort_values(ascending=False, kind="stable")
 
     @cached_property
     def last_seen(self) -> pd.Series:
-        """In any band and step. NaN for those that are alive at the run's last."""
+        """Return each species' last logged step, whatever the filters, or NaN if it survives."""
         steps = self._rows.groupby("species")["step"].max()
         return steps.where(steps < self.every_step.max())
 
     @cached_property
     def ranges(self) -> pd.DataFrame:
-        """The share of each one's organisms that was in each band, chosen or not."""
+        """Return the share of each species' organisms in every band, ignoring any band filter."""
         rows = self._rows[self._rows["step"].isin(self.steps)]
         counts = rows.groupby(["species", "band"])["organisms"].sum().unstack()
         return _as_shares(counts.reindex(columns=self.entry.bands))
 
     @cached_property
     def flows(self) -> pd.DataFrame:
-        """The `energy` per step that each `species` had by each `diet`, and from each `prey`."""
+        """Return the `energy` per step that each `species` gained, by `diet` and `prey`."""
         # A row covers the steps since the one before, so the first covers none of this run's.
         spans = self.every_step.to_series().diff().loc[self.steps].dropna()
         rows = self._read("meals", "diet", "prey")
@@ -94,14 +100,16 @@ class RunSpecies:
 
     @cached_property
     def diets(self) -> pd.DataFrame:
-        """The share of each one's energy that came by each diet. Without tissues it has no rows."""
+        """Return the share of each species' energy by diet. Without tissues there are no rows."""
         energy = self.flows.groupby(["species", "diet"])["energy"].sum().unstack()
         return _as_shares(energy.reindex(columns=list(DIETS)))
 
     def main(self, n: int) -> list[str]:
-        """The most abundant, and then each time the best by abundance and difference together.
+        """Return the names of up to `n` species that are both abundant and unlike each other.
 
-        docs/evolution.md states the rule.
+        The most abundant comes first. Each next one is picked by its share of the body cells, and
+        by how far it is from those already picked in roles, diet and size.
+        analysis/methods/evolution_figures.md states the rule.
         """
         names = self.shares.index
         types = self.types.reindex(names)
@@ -116,12 +124,10 @@ class RunSpecies:
             chosen.append(int((worth * nearest).argmax()))
         return list(names[chosen])
 
-    def sources(self, shown: pd.Index) -> dict[str, str | None]:
-        """For each of these, in the order of counting: its nearest ancestor among them."""
-        nearest: dict[str, str | None] = {}
-        for name, parent in self.types["parent"].items():
-            nearest[name] = parent if parent in shown else nearest.get(parent)
-        return {name: source for name, source in nearest.items() if name in shown}
+    @cached_property
+    def tree(self) -> Tree[str]:
+        """Return the tree of all the run's species, by name."""
+        return Tree(self.types["parent"].to_dict())
 
 
 def _as_shares(amounts: pd.DataFrame) -> pd.DataFrame:

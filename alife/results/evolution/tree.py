@@ -1,78 +1,70 @@
-"""A genealogy as a tree in time, through first parents.
+"""Find ancestors, forks and the order of drawing in a tree of descent.
 
-Each birth is a fork: the parent goes on along one branch, and the child along the other. So every
-tip is an organism, at its death or at the last step.
+The figures and the live page all use this, for species, forms and organisms. It reads no logs.
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from typing import Generic, TypeVar
 
-import numpy as np
-
-from alife.results.evolution.genealogy import Genealogy
-from alife.terms import NOBODY, Array
+Node = TypeVar("Node", bound=Hashable)
 
 
-class Tree(NamedTuple):
-    """Nodes go by number: the tips, and then the forks, each after the two that it leads to."""
+class Tree(Generic[Node]):
+    """A tree gives each node's parent. It may have several roots, whose parent is None.
 
-    tips: Array  # [node]: an organism's row
-    forks: list[tuple[int, int]]
-    steps: list[int]  # [node]
-    roots: list[tuple[int, int]]  # a node, and the step at which its branch begins
-    # A branch of a pruned tree runs through many lives. [stretch, 4]: an organism's row, the node
-    # that the stretch leads to, and its first and last step.
-    stretches: Array
+    Give the nodes from oldest to youngest. One whose parent is not among them becomes a root, as
+    happens at the start of a branched run.
+    """
 
+    def __init__(self, parents: Mapping[Node, Node | None]) -> None:
+        self.parents = {node: each if each in parents else None for node, each in parents.items()}
 
-def tree_of(family: Genealogy, pruned: bool) -> Tree:
-    """If `pruned`, the tips are just the survivors."""
-    tips = np.flatnonzero(family.survives) if pruned else np.arange(len(family))
-    rows = family.ancestry(tips, both_parents=False) if pruned else tips
-    steps = np.minimum(family.died[tips], family.last_step).tolist()
-    forks, roots, stretches = [], [], list[int]()
-    # Going back in time, each organism's line is drawn down to a step, and leads to a node.
-    lines = {row: (node, steps[node]) for node, row in enumerate(tips.tolist())}
-    for row, parent, born in np.c_[rows, family.parent[rows], family.born[rows]][::-1].tolist():
-        node, until = lines.pop(row)
-        stretches += row, node, born, until
-        if parent == NOBODY:
-            roots.append((node, born))
-            continue
-        if parent in lines:
-            later, until = lines[parent]
-            stretches += parent, later, born, until
-            forks.append((later, node))
-            node = len(steps)
-            steps.append(born)
-        lines[parent] = node, born
-    return Tree(tips, forks, steps, roots[::-1], np.array(stretches, np.int64).reshape(-1, 4))
+    def ancestors(self, node: Node) -> Iterator[Node]:
+        """Yield the node's parent, then its grandparent, and so on up to its root."""
+        while (parent := self.parents[node]) is not None:
+            yield (node := parent)
 
+    def with_ancestors(self, nodes: Iterable[Node]) -> list[Node]:
+        """Return these nodes and all their ancestors, oldest first."""
+        found = set(nodes)
+        for node in list(found):
+            for ancestor in self.ancestors(node):
+                if ancestor in found:
+                    break
+                found.add(ancestor)
+        return [node for node in self.parents if node in found]
 
-def tips_in_order(tree: Tree) -> Iterator[int]:
-    waiting, n_tips = [node for node, _ in reversed(tree.roots)], len(tree.tips)
-    while waiting:
-        if (node := waiting.pop()) < n_tips:
-            yield node
-        else:
-            waiting += reversed(tree.forks[node - n_tips])
+    def forks(self, nodes: Iterable[Node]) -> list[Node]:
+        """Return the ancestors at which the lines that lead to these nodes part."""
+        n_lines = Counter(self.parents[node] for node in self.with_ancestors(nodes))
+        return [node for node, n in n_lines.items() if node is not None and n > 1]
 
+    def among(self, nodes: Iterable[Node]) -> "Tree[Node]":
+        """Return the tree of just these nodes, each under its nearest ancestor among them."""
+        kept = set(nodes)
+        return Tree(
+            {
+                node: next((each for each in self.ancestors(node) if each in kept), None)
+                for node in self.parents
+                if node in kept
+            }
+        )
 
-def newick(tree: Tree, names: list[int]) -> Iterator[str]:
-    """`names` are the tips'. Separate lineages hang from one root, at the first one's birth."""
-    first_step, n_tips = min(born for _, born in tree.roots), len(tree.tips)
-    # What is yet to be written: text, or a node with the step at which its branch begins.
-    waiting: list[str | tuple[int, int]] = [");\n"]
-    for node, _ in reversed(tree.roots):
-        waiting += (node, first_step), ","
-    waiting[-1] = "("
-    while waiting:
-        if isinstance(item := waiting.pop(), str):
-            yield item
-            continue
-        node, step = item[0], tree.steps[item[0]]
-        if node < n_tips:
-            yield f"{names[node]}:{step - item[1]}"
-        else:
-            left, right = tree.forks[node - n_tips]
-            waiting += f"):{step - item[1]}", (right, step), ",", (left, step), "("
+    def drawing_order(self, nested: bool = False) -> list[Node]:
+        """Return the nodes in the order to draw them, each before its descendants.
+
+        Roots go from oldest to youngest. Children go from youngest to oldest, so that the line to
+        one crosses none of the others. If `nested`, each node comes again after its descendants.
+        """
+        children = defaultdict(list)
+        for node, parent in self.parents.items():
+            children[parent].append(node)
+        order, waiting = [], [(root, True) for root in reversed(children[None])]
+        while waiting:  # with no recursion, since a line of organisms can be very long
+            node, is_first_visit = waiting.pop()
+            order.append(node)
+            if is_first_visit:
+                waiting += [(node, False)] * nested
+                waiting += [(child, True) for child in children.get(node, ())]
+        return order

@@ -1,1 +1,1 @@
-"""From the logs to one number for each run, and comparisons of those numbers."""
+"""This package reduces each run's logs to one number, and compares those numbers."""

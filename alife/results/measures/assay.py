@@ -1,4 +1,7 @@
-"""What came of an assay: each specimen's share of the cells of all that were released."""
+"""Measure an assay, which releases saved organisms (specimens) to compete in one world.
+
+A specimen is judged by its share of the body cells of all the specimens.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,22 +10,25 @@ from typing import Any
 import pandas as pd
 
 from alife.results.reading.reader import Reader
-from alife.results.reading.variants import Entry
+from alife.results.reading.variants import StoredVariant
 from alife.results.statistics import estimates
 from alife.results.statistics.estimates import BASELINE, FRACTION
 
-Keys = dict[str, Any]  # of a specimen
+Keys = dict[str, Any]  # a specimen's keys, as the scenario stores them
 
 
-def released(entry: Entry) -> dict[str, Keys]:
-    """By label, the specimens that its events release under labels of their own, if several."""
+def released(entry: StoredVariant) -> dict[str, Keys]:
+    """Map labels to the specimens that a variant releases, or return {} if fewer than two."""
     places = (event["place"] for event in _releases(entry))
     found = {each["learner"]["label"]: each["specimen"] for each in places}
     return found if len(found) > 1 else {}
 
 
-def _releases(entry: Entry) -> Iterator[Keys]:
-    """Yield the events that release specimens. Those of `alife assay` rule out the world's own."""
+def _releases(entry: StoredVariant) -> Iterator[Keys]:
+    """Yield a variant's events that place labelled specimens.
+
+    If `alife assay` added any events, the scenario's other events are ignored.
+    """
     events = entry.resolved["events"]
     for event in [e for e in events if re.fullmatch(r"assay \d+", e["name"] or "")] or events:
         learner = place["learner"] if (place := event["place"]) and place["specimen"] else None
@@ -30,10 +36,13 @@ def _releases(entry: Entry) -> Iterator[Keys]:
             yield event
 
 
-def assay_table(reader: Reader, entries: Sequence[Entry], confidence: float) -> pd.DataFrame:
-    """A row for each specimen, which is judged against the first.
+def assay_table(
+    reader: Reader, entries: Sequence[StoredVariant], confidence: float
+) -> pd.DataFrame:
+    """Return a row for each specimen of an assay, with its share, cost and verdict.
 
-    Where there are several variants, as with knock-outs, the first has no rows of its own.
+    The cost and the verdict compare it with the first specimen. Where there are several variants,
+    as with knock-outs, that first specimen has no rows of its own.
     """
     rows, family = [], []
     for entry in entries:
@@ -62,8 +71,11 @@ def assay_table(reader: Reader, entries: Sequence[Entry], confidence: float) -> 
     return pd.DataFrame(rows).rename(columns={"verdict": "corrected_verdict"})
 
 
-def crowded_out(reader: Reader, entries: Sequence[Entry]) -> set[str]:
-    """The runs in which a release found too little room. That favours those released first."""
+def crowded_out(reader: Reader, entries: Sequence[StoredVariant]) -> set[str]:
+    """Return the names of the finished runs that lacked room to place all their specimens.
+
+    Such a run is unfair, since it favours the specimens that were placed first.
+    """
     runs = [run for entry in entries for run in reader.finished_runs(entry)]
     events = reader.read("events", ["action", "detail"], runs)
     is_short = events["detail"].astype(str).str.startswith("found") & (events["action"] == "place")
@@ -72,8 +84,13 @@ def crowded_out(reader: Reader, entries: Sequence[Entry]) -> set[str]:
     return set(events.loc[is_short, "run"])
 
 
-def _shares(reader: Reader, entry: Entry, runs: list[str], labels: list[str]) -> pd.DataFrame:
-    """By run and label, over the second half. A run in which all had died by then is left out."""
+def _shares(
+    reader: Reader, entry: StoredVariant, runs: list[str], labels: list[str]
+) -> pd.DataFrame:
+    """Return each label's share of the specimens' cells, by run, over the second half.
+
+    A run in which all the specimens had died by then is left out.
+    """
     middle = (entry.resolved["start"]["step"] + entry.resolved["steps"]) / 2
     rows = reader.read("learners", ["body_cells"], runs).astype({"run": str, "learner": str})
     cells = rows[rows["step"] > middle].groupby(["run", "learner"])["body_cells"].sum().unstack()
@@ -82,13 +99,16 @@ def _shares(reader: Reader, entry: Entry, runs: list[str], labels: list[str]) ->
 
 
 def _cost(share: float, first_share: float) -> float:
-    """0 if it does as well as the first, and 1 if it dies out beside it."""
+    """Return a specimen's cost: 0 if it does as well as the first, and 1 if it alone dies out."""
     total = share + first_share
     return (first_share - share) / total if total else float("nan")
 
 
 def _change(first: Keys, other: Keys) -> str:
-    """In a few words, if it is a variant of the first."""
+    """Return text with a line for each way that specimen `other` differs from `first`.
+
+    The text is empty if they differ in more than three ways.
+    """
     old, new = ((each.get("genome") or "").splitlines() for each in (first, other))
     lost, gained = list(old), []
     for rule in new:

@@ -1,4 +1,4 @@
-"""Comparing the variants with each other, or the learners within each, by share or by score."""
+"""Compare the variants with each other, or the learners within each, by share or by score."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -10,7 +10,7 @@ from alife.errors import InputError, suggest
 from alife.results.measures import named
 from alife.results.measures.measurement import SECOND_HALF, WHOLE_RUN, Measurement, finished_entries
 from alife.results.reading.totals import Totals, by_run, for_each_variant
-from alife.results.reading.variants import Entry, all_labels, find_variant, titles
+from alife.results.reading.variants import StoredVariant, all_labels, find_variant, titles
 from alife.results.statistics import estimates
 from alife.results.statistics.estimates import (
     BASELINE,
@@ -34,12 +34,6 @@ AGE_SPANS = {
 }
 # For each mean that some runs may lack, the column that counts those that have it.
 RUNS_OF = {"extinct": "runs_lived"} | {span: span.replace("reward", "runs") for span in AGE_SPANS}
-# These come last, so that a program can go on finding the other columns by their places.
-_LAST = (
-    *("corrected_verdict", "wins", "ties", "losses", "p_beats_low", "p_beats_high"),
-    *("extinct_low", "extinct_high", "undefined", "censored"),
-    *RUNS_OF.values(),
-)
 _NO_CONTRAST = estimates.contrast(np.empty(0), 0.95) | dict.fromkeys(
     ("verdict", "corrected_verdict"), BASELINE
 )
@@ -48,8 +42,12 @@ _NO_CONTRAST = estimates.contrast(np.empty(0), 0.95) | dict.fromkeys(
 def _as_table(
     rows: list[Row], totals: Totals, measure: str, words: str, confidence: float, about: Row
 ) -> pd.DataFrame:
+    """Return the rows as a DataFrame, with the measure, its title and the confidence in `attrs`.
+
+    `attrs` also gets `about`, the sampled keys and the number of variants left out, which are all
+    needed to describe the table in words.
+    """
     table = pd.DataFrame(rows)
-    table = table[[*(c for c in table if c not in _LAST), *(c for c in _LAST if c in table)]]
     table.attrs = {"measure": measure, "confidence": confidence, "words": words} | about
     table.attrs["n_left_out"] = len(totals.reader.entries) - len(totals.entries)
     sampled = (entry.about for entry in totals.entries if is_sampled(entry.variant))
@@ -60,6 +58,10 @@ def _as_table(
 def compare_variants(
     measured: Measurement, baseline: str | None, confidence: float
 ) -> pd.DataFrame:
+    """Return a row for each variant, with its mean and its difference from the baseline variant.
+
+    Runs are paired by seed. If `baseline` is None, the first variant is the baseline.
+    """
     entries = finished_entries(measured.totals)
     reference = entries[0] if baseline is None else find_variant(entries, str(baseline))
     title, rows, family = titles(each.key for each in entries)[reference.key], [], []
@@ -85,7 +87,11 @@ def compare_variants(
 
 
 def _correct(family: Sequence[tuple[list[Row], Array]], confidence: float, bounds: Bounds) -> None:
-    """Each comparison is one row, or two that tell it from either side."""
+    """Add a `corrected_verdict` to each comparison's rows, allowing for multiple comparisons.
+
+    Each item of `family` holds a comparison's rows and its paired differences. A second row, if
+    there is one, is from the rival's side, and gets the opposite verdict.
+    """
     verdicts = estimates.corrected_verdicts([each for _, each in family], confidence, bounds)
     for (rows, _), verdict in zip(family, verdicts, strict=True):
         mirrored = {HIGHER: LOWER, LOWER: HIGHER}.get(verdict, verdict)
@@ -93,12 +99,13 @@ def _correct(family: Sequence[tuple[list[Row], Array]], confidence: float, bound
             row["corrected_verdict"] = told
 
 
-def _by_level(entries: Sequence[Entry]) -> bool:
+def _by_level(entries: Sequence[StoredVariant]) -> bool:
+    """Tell whether any variant hands out its learners by level."""
     return any(len(entry.learners) > 1 and not entry.is_contest for entry in entries)
 
 
 def mean_shares(totals: Totals) -> pd.DataFrame:
-    """By run, with a column for each label: its `share`, as that measure would give it."""
+    """Return each learner's mean share of body cells, as a table of finished runs by learner."""
     shares = named.shares(totals).reindex(columns=all_labels(totals.entries), fill_value=0)
     means = by_run(shares[totals.in_window(shares.index, second_half=True)]).mean()
     return means[means.index.isin(totals.reader.finished)]
@@ -110,10 +117,11 @@ def _check_baseline(baseline: str | None, labels: Sequence[str]) -> None:
 
 
 def compare_learners(totals: Totals, baseline: str | None, confidence: float) -> pd.DataFrame:
+    """Return a row for each variant, learner and rival, which compares their shares by run."""
     entries = finished_entries(totals)
     labels = all_labels(entries)
     if not labels:
-        raise InputError("these runs have no organisms, so no shares. Try --measure wild_cells.")
+        raise InputError("these runs have no organisms to have shares. Try --measure wild_cells.")
     _check_baseline(baseline, labels)
     entries = [e for e in entries if e.learners and (baseline is None or baseline in e.labels)]
     shares, fates = mean_shares(totals.among(entries)), _fates(totals.among(entries))
@@ -138,7 +146,11 @@ def compare_learners(totals: Totals, baseline: str | None, confidence: float) ->
 
 
 def _learner_rows(
-    entry: Entry, shares: pd.DataFrame, fates: pd.DataFrame, baseline: str | None, confidence: float
+    entry: StoredVariant,
+    shares: pd.DataFrame,
+    fates: pd.DataFrame,
+    baseline: str | None,
+    confidence: float,
 ) -> Iterator[Row]:
     for label in entry.labels:
         values, own = shares[label].to_numpy(), fates[fates["learner"] == label]
@@ -159,7 +171,10 @@ def _learner_rows(
 
 
 def _fates(totals: Totals) -> pd.DataFrame:
-    """For each run and learner that lived in it: whether it ended `extinct`, and its rewards."""
+    """Return a row for each run and learner that lived, with its rewards by age and `extinct`.
+
+    `extinct` is 1 if the learner had no body cells at the last chosen step, and 0 if it had some.
+    """
     runs = [run for entry in totals.entries for run in totals.reader.finished_runs(entry)]
     ages = totals.reader.read("ages", None, runs)
     ages = ages.assign(reward=ages["mean_reward"] * ages["organism_steps"])
@@ -180,7 +195,10 @@ def _fates(totals: Totals) -> pd.DataFrame:
 
 
 def report_card(totals: Totals, baseline: str | None, confidence: float) -> pd.DataFrame:
-    """With a `baseline`, each learner is also set against that one, run by run."""
+    """Return a row for each trial and learner, with the learner's mean score and its interval.
+
+    With a `baseline` learner, each other learner is also compared with it, run by run.
+    """
     entries = [entry for entry in finished_entries(totals) if entry.is_trial]
     if not entries:
         raise InputError(f"{totals.reader.folder} has no finished trial. Run it to its end.")

@@ -1,29 +1,107 @@
-"""One number for each finished run. Comparisons and figures all get theirs from here."""
+"""Reduce each finished run to one number. Comparisons and figures all get theirs from here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from alife.errors import InputError
-from alife.results.measures.functions import OwnMeasure, apply_to_run, as_measure
+from alife.errors import InputError, suggest
+from alife.logs.tables import LOG_TABLES, TABLES
 from alife.results.measures.named import Measure, find_measure
 from alife.results.reading.names import counted
-from alife.results.reading.totals import Totals, by_run, for_each_variant, steps_of
-from alife.results.reading.variants import Entry
+from alife.results.reading.totals import RUN_AND_STEP, Totals, by_run, for_each_variant, steps_of
+from alife.results.reading.variants import StoredVariant
 from alife.results.statistics import estimates
 from alife.results.statistics.estimates import FRACTION, Bounds, seen_bounds
 from alife.terms import Array
+from alife.world.pictures.scene import Scene
+
+OwnMeasure = Callable[[Any], Any]
 
 SECOND_HALF = "in the second half"
 WHOLE_RUN = "over the whole run"
 OUTSIDE = "no step of theirs is in the window"
 
 
-def finished_entries(totals: Totals) -> list[Entry]:
-    """The variants that can be measured. There must be one."""
+def as_measure(function: OwnMeasure) -> Measure:
+    """Wrap a user's function as a Measure. It is handed the tables of one run at a time."""
+    name = getattr(function, "__name__", "")
+    name = name if name.isidentifier() else "value"
+    return Measure(name, _not_at_steps, "", bounds=None, function=function)
+
+
+def _not_at_steps(totals: Totals) -> pd.Series:
+    raise InputError(
+        "a function gives one number for a run, which cannot be drawn against time. "
+        "Choose from: comparison, response, sensitivity."
+    )
+
+
+class OneRun:
+    """A user's measure is given one of these, to read the tables of one run.
+
+    As in `Results`, each table is an attribute, but it has only the rows that pass the filters.
+    """
+
+    def __init__(self, totals: Totals, run: str) -> None:
+        self._totals, self._run = totals, run
+
+    def __getattr__(self, table: str) -> pd.DataFrame:
+        if table not in TABLES:
+            raise AttributeError(f'there is no table "{table}". {suggest(table, TABLES)}')
+        rows = vars(self)[table] = self._read(table)
+        return rows
+
+    def __getitem__(self, table: str) -> pd.DataFrame:
+        return getattr(self, table)
+
+    def field(self) -> Scene:
+        """Return the grid at the run's last step, or refuse if the filters exclude that step."""
+        reader, run = self._totals.reader, self._run
+        last = pd.MultiIndex.from_arrays([[run], [reader.last_step(run)]], names=RUN_AND_STEP)
+        if not self._totals.in_window(last).any():
+            raise reader.no_field_in_steps(run)
+        return reader.field(run)
+
+    def _read(self, table: str) -> pd.DataFrame:
+        reader, filters = self._totals.reader, self._totals.filters
+        if table not in LOG_TABLES:
+            return reader.runs[reader.runs["run"] == self._run].reset_index(drop=True)
+        rows = reader.read(table, None, [self._run])
+        for name in filters._replace(steps=None).given:
+            if name not in rows:
+                raise InputError(
+                    f"the table {table} has no {name}, so it cannot be filtered by one. Leave that "
+                    "filter out, and choose the rows in your function."
+                )
+            rows = rows[rows[name].isin(getattr(filters, name))]
+        if filters.steps and "step" in rows:
+            rows = rows[self._totals.in_window(pd.MultiIndex.from_frame(rows[RUN_AND_STEP]))]
+        return rows.reset_index(drop=True)
+
+
+def apply_to_run(function: OwnMeasure, totals: Totals, run: str) -> float:
+    """Call a user's measure on one run, and check that it gives one number. None becomes NaN."""
+    try:
+        value = function(OneRun(totals, run))
+    except Exception as error:
+        error.add_note(f"It happened while measuring the run {run}.")
+        raise
+    if value is None or value is pd.NA:
+        return np.nan
+    if np.ndim(value) > 0 or np.asarray(value).dtype.kind not in "biuf" or np.isinf(value):
+        found = repr(value) if np.isscalar(value) else f"a {type(value).__name__}"
+        raise InputError(
+            f"the measure gave {found} for the run {run}. It must return one finite number, or "
+            "None where there is none."
+        )
+    return float(value)
+
+
+def finished_entries(totals: Totals) -> list[StoredVariant]:
+    """Return the variants that have a finished run, or refuse if nothing can be measured."""
     reader = totals.reader
     if reader.steps is not None:
         raise InputError(
@@ -39,7 +117,7 @@ def finished_entries(totals: Totals) -> list[Entry]:
 
 
 class Measurement:
-    """A measure, taken of the runs and rows that pass some filters."""
+    """A measurement holds one measure's values for the runs and rows that pass some filters."""
 
     def __init__(self, totals: Totals, measure: str | OwnMeasure) -> None:
         self.totals = totals
@@ -50,14 +128,18 @@ class Measurement:
 
     @cached_property
     def step_bounds(self) -> Bounds:
+        """Return the lowest and highest values that the measure can take at one logged step."""
         if self.measure.function:
             return seen_bounds(self.runs["value"])
         return self.measure.bounds_of(
             None if self.measure.bounds else self.measure.at_steps(self.totals)
         )
 
-    def at_steps(self, entries: Sequence[Entry]) -> pd.Series:
-        """By run and logged step. A time is 1 while the run waits, and 0 once it has come."""
+    def at_steps(self, entries: Sequence[StoredVariant]) -> pd.Series:
+        """Return the measure's values in these variants, indexed by run and logged step.
+
+        A measure of the time until something happens is 1 before it happens, and 0 from then on.
+        """
         if self.measure.looks_back and not self.measure.function:
             self.totals.reader.check_whole(self.name)
         values = self.measure.at_steps(self.totals.among(entries)).astype(float)
@@ -68,14 +150,17 @@ class Measurement:
 
     @property
     def words(self) -> str:
-        """The measure and its filters, for a title."""
+        """Return the name of the measure and its filters, for a title."""
         of_a_mean = WHOLE_RUN if self.measure.from_the_start else SECOND_HALF
         usual_steps = {"mean": of_a_mean, "last": "at the end"}.get(self.measure.summary, "")
         return self.name + self.totals.filters.words(usual_steps)
 
     @cached_property
     def bounds(self) -> Bounds:
-        """A measure of a user's that is 0 or 1 in every run is taken for a proportion."""
+        """Return the lowest and highest values that the measure can take for a whole run.
+
+        A user's measure that is 0 or 1 in every run is taken for a proportion.
+        """
         if self.is_time:
             return 0, self.runs["watched"].max()
         if not self.measure.bounds and self.runs["value"].dropna().isin([0, 1]).all():
@@ -84,9 +169,10 @@ class Measurement:
 
     @cached_property
     def runs(self) -> pd.DataFrame:
-        """By run: its `seed`, its `value`, and where that is NaN, `why`.
+        """Return a row for each finished run: its `seed`, its `value`, and `why` if that is NaN.
 
-        A time also has the steps that were `watched`, and is `censored` there if it never came.
+        A measure of the time until something happens also has `watched`, the number of steps
+        observed. If the thing never happened, `censored` is true and `value` equals `watched`.
         """
         reader, entries = self.totals.reader, finished_entries(self.totals)
         names = [run for entry in entries for run in reader.finished_runs(entry)]
@@ -99,7 +185,10 @@ class Measurement:
         return found.assign(why=why, seed=reader.runs.set_index("run")["seed"])
 
     def _of_function(self, function: OwnMeasure, runs: list[str]) -> pd.DataFrame:
-        """It is not asked about a run that the window misses, which would look like a dead one."""
+        """Return each run's `value` from a user's function, and `why` that may be NaN.
+
+        A run that logged none of the chosen steps is skipped, since it would look extinct.
+        """
         found, asked = pd.DataFrame({"value": np.nan, "why": OUTSIDE}, runs), runs
         if self.totals.filters.steps:
             logged = self.totals.logged()
@@ -109,8 +198,8 @@ class Measurement:
         found.loc[asked, "why"] = "the function gave no value"
         return found
 
-    def caveats(self, entries: Sequence[Entry]) -> list[str]:
-        """For a title: how many runs of these variants have no value, or only a lower bound."""
+    def caveats(self, entries: Sequence[StoredVariant]) -> list[str]:
+        """Return notes for a title, on how many runs have no value or only a lower bound."""
         runs = pd.concat([self.of(entry) for entry in entries])
         of_all = f"of {counted(len(runs), 'run')}"
         notes = [
@@ -121,8 +210,8 @@ class Measurement:
             notes.append(f"censored in {n_censored:,} {of_all}, which ended before it came")
         return notes
 
-    def of(self, entry: Entry) -> pd.DataFrame:
-        """One variant's rows, by seed."""
+    def of(self, entry: StoredVariant) -> pd.DataFrame:
+        """Return one variant's rows of `runs`, indexed by seed."""
         return self._of_variants[entry.key]
 
     @cached_property
@@ -131,12 +220,13 @@ class Measurement:
         found = for_each_variant(entries, self.runs.set_index("seed"), self.runs.index)
         return {entry.key: own for entry, own in zip(entries, found, strict=True)}
 
-    def values(self, entry: Entry) -> Array:
+    def values(self, entry: StoredVariant) -> Array:
+        """Return the values of those of a variant's runs that have one."""
         values = self.of(entry)["value"].to_numpy()
         return values[~np.isnan(values)]
 
-    def estimate(self, entry: Entry, confidence: float) -> dict[str, Any]:
-        """A row for one variant, with its `mean`."""
+    def estimate(self, entry: StoredVariant, confidence: float) -> dict[str, Any]:
+        """Return a dict of one variant's name, number of runs, and mean with its interval."""
         values = self.values(entry)
         row = entry.about | {"measure": self.name, "runs": len(values)}
         row |= estimates.mean("mean", values, confidence, self.bounds)
@@ -144,8 +234,12 @@ class Measurement:
             row["censored"] = int(self.of(entry)["censored"].eq(True).sum())
         return row
 
-    def differences(self, entry: Entry, baseline: Entry) -> Array:
-        """Between runs with the same seed. Two times are cut where the shorter watch ended."""
+    def differences(self, entry: StoredVariant, baseline: StoredVariant) -> Array:
+        """Return a variant's values less the baseline's, for each seed at which both have one.
+
+        If the values are times until something happens, both are first capped at the number of
+        steps for which the shorter of the two runs was observed.
+        """
         ours, theirs = self.of(entry), self.of(baseline)
         _, *rows = np.intersect1d(ours.index, theirs.index, return_indices=True)
 
@@ -159,7 +253,10 @@ class Measurement:
         return differences[~np.isnan(differences)]
 
     def table(self) -> pd.DataFrame:
-        """What `Results.measure` returns."""
+        """Return a row for each finished run, with its variant, seed and the measure's `value`.
+
+        A measure of the time until something happens also has `censored`: true if it never did.
+        """
         runs = self.totals.reader.runs
         runs = runs[runs["run"].isin(self.totals.reader.finished)].reset_index(drop=True)
         found = self.runs.reindex(runs["run"]).reset_index(drop=True)
@@ -168,6 +265,10 @@ class Measurement:
 
 
 def _summarised(measure: Measure, totals: Totals) -> pd.DataFrame:
+    """Return a row for each run, with the measure reduced over its steps to one `value`.
+
+    The column `why` has the reason to give if that value is NaN.
+    """
     logged = measure.at_steps(totals).astype(float)
     second_half = measure.summary == "mean" and not measure.from_the_start
     values = logged[totals.in_window(logged.index, second_half)]
@@ -185,7 +286,11 @@ def _summarised(measure: Measure, totals: Totals) -> pd.DataFrame:
 
 
 def _times(waiting: pd.Series, logged: pd.Series, totals: Totals) -> pd.DataFrame:
-    """From the window's start, or the run's if that is later, to the first step that is 0."""
+    """Return, for each run, the number of steps until `waiting` is first 0, as `value`.
+
+    Steps count from the start of the chosen window or of the run, whichever is later. `watched` is
+    the number of steps observed, and `censored` marks the runs in which 0 never came.
+    """
     window, steps = totals.filters.steps, steps_of(waiting.index)
     last = by_run(steps).max()
     start = by_run(steps_of(logged.index)).min().reindex(last.index)

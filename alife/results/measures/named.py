@@ -1,4 +1,4 @@
-"""The measures: what each is at a logged step, and how a run's steps become one number."""
+"""Define the named measures: each one's value at a logged step, and its summary over a run."""
 
 import operator
 import re
@@ -13,17 +13,17 @@ from alife.errors import InputError, suggest
 from alife.logs.table import CELL_COUNTS, HABITABLE
 from alife.logs.tables import TABLES
 from alife.results.reading.filters import FILTERS
-from alife.results.reading.reader import OF_A_GENE
+from alife.results.reading.reader import GENE_PREFIX
 from alife.results.reading.totals import WHOLE_WORLD, Totals, by_run, steps_of
 from alife.results.reading.variants import all_labels
 from alife.results.statistics.estimates import FRACTION, POSITIVE, UNBOUNDED, Bounds, seen_bounds
-from alife.scenario.schema.code_names import RANDOM, REFERENCE
+from alife.scenario.keys.code import RANDOM, REFERENCE
 from alife.terms import N_LEVELS
 
 Counts: TypeAlias = pd.Series | pd.DataFrame
 
 PER_CELLS = 1000
-OF_A_MECHANISM = "measures."  # reaches a name that a built-in measure also has
+MECHANISM_PREFIX = "measures."  # reaches a name that a built-in measure also has
 NO_SCALE = "nobody lived, it is not a trial, or its reference did no better than random"
 SPECIES, RAREFIED, USUAL_HEADCOUNT = "species", "rarefied_species", 20
 
@@ -32,6 +32,8 @@ _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.
 
 
 class Measure(NamedTuple):
+    """A measure says how to get a value at each logged step, and one number from a run's steps."""
+
     name: str
     at_steps: Callable[[Totals], pd.Series]  # NaN where it is undefined
     # What makes one number of a window: the `mean` of its steps, their `last`, or the `time` until
@@ -43,11 +45,11 @@ class Measure(NamedTuple):
     filters: tuple[str, ...] = FILTERS
     undefined_because: str = "nobody lived"
     from_the_start: bool = False  # whether a mean's usual window is the whole run, and not half
-    function: Callable[[Any], Any] | None = None  # a user's, of a run, in place of `at_steps`
+    function: Callable[[Any], Any] | None = None  # a user's measure, in place of `at_steps`
 
     @property
     def looks_back(self) -> bool:
-        """Whether its value at a step depends on the steps before."""
+        """Tell whether the measure's value at a step depends on the steps before."""
         return self.summary != "mean" or self.name in _RATES
 
     @property
@@ -56,14 +58,15 @@ class Measure(NamedTuple):
 
     @property
     def step_label(self) -> str:
+        """Return the label for an axis that shows the measure against time."""
         return "share of runs still waiting" if self.summary == "time" else self.axis_label
 
     def bounds_of(self, at_steps: pd.Series | pd.DataFrame | None) -> Bounds:
-        """Those that it declares, or else those that these values of it keep to."""
+        """Return the measure's declared bounds or, if it has none, a guess from these values."""
         if self.bounds:
             return FRACTION if self.summary == "time" else self.bounds
         low, high = seen_bounds(at_steps)
-        return low, np.inf if self.name.startswith(OF_A_GENE) else high
+        return low, np.inf if self.name.startswith(GENE_PREFIX) else high
 
 
 def per_area(counts: Counts, habitable: Counts) -> Counts:
@@ -76,33 +79,37 @@ def _density(totals: Totals) -> pd.Series:
 
 
 def shares(totals: Totals, key: str = "learner") -> pd.DataFrame:
-    """Of body cells, for each learner or level. Where nobody is alive, every share is 0."""
+    """Return each learner's or level's share of the body cells, which is 0 if nobody is alive."""
     cells = totals.by(key, "body_cells").fillna(0)
     return cells.div(cells.sum(axis=1).clip(lower=1), axis=0)
 
 
 def _share(totals: Totals) -> pd.Series:
     cells = totals.of("body_cells")
-    return cells / totals.of_everyone("body_cells").clip(lower=1).reindex(cells.index)
+    return cells / totals.unfiltered_total("body_cells").clip(lower=1).reindex(cells.index)
 
 
 def _reward(totals: Totals) -> pd.Series:
-    return _of_learners("reward", totals) / _of_learners("organism_steps", totals)
+    return _learners_total("reward", totals) / _learners_total("organism_steps", totals)
 
 
 def _score(totals: Totals) -> pd.Series:
-    """Each run has one scale, from all the chosen steps."""
+    """Return the chosen learner's reward at each step, scaled so random is 0 and the reference 1.
+
+    The scale comes from those two learners' mean rewards over all of the run's chosen steps.
+    """
     rewards = _reward(totals).to_frame("score")
     of_runs = mean_rewards(totals).reindex(rewards.index.get_level_values("run"))
     return as_scores(rewards, of_runs)["score"]
 
 
-def _of_learners(column: str, totals: Totals) -> pd.Series:
+def _learners_total(column: str, totals: Totals) -> pd.Series:
     sums = totals.by("learner", column)
     return sums.reindex(columns=list(totals.filters.learner or sums.columns)).sum(axis=1)
 
 
 def by_level(totals: Totals) -> pd.DataFrame:
+    """Return the organisms alive by run and step, with a column for each chosen level."""
     levels = sorted(totals.filters.level) or range(1, N_LEVELS + 1)
     return totals.by("level", "organisms").reindex(columns=levels).fillna(0)
 
@@ -122,7 +129,7 @@ def _levels_alive(totals: Totals) -> pd.Series:
 
 
 def _durations(column: str, totals: Totals) -> pd.Series:
-    """The steps that each row's counts cover. A run of no steps counts as one."""
+    """Return the number of steps that each row's counts cover. A run of no steps counts as one."""
     steps = by_run(steps_of(totals.of(column).index))
     return steps.diff().fillna(0).where(steps.transform("size") > 1, 1)
 
@@ -133,24 +140,26 @@ def _rate(column: str, totals: Totals) -> pd.Series:
 
 
 def _extinct(totals: Totals) -> pd.Series:
-    """A world that starts empty has not died out."""
+    """Return 1 at the steps where everybody has died, 0 where not, and NaN until any has lived."""
     alive = (totals.of(totals.counted) > 0).astype(float)
     return (1 - alive).where(by_run(alive).cummax() > 0)
 
 
 def _below_level(totals: Totals) -> pd.Series:
+    """Return 1 at the steps where nobody has the chosen level or a higher one, and else 0."""
     counts = totals.by("level", "organisms")
     high = counts.loc[:, [level >= min(totals.filters.level) for level in counts]]
     return (high.sum(axis=1) == 0).astype(float)
 
 
-def _short_of(inner: Measure, sign: str, value: float, totals: Totals) -> pd.Series:
+def _still_waiting(inner: Measure, sign: str, value: float, totals: Totals) -> pd.Series:
+    """Return 0 at the steps where the condition `inner sign value` holds, and 1 at the others."""
     values = inner.at_steps(totals)
     return 1 - _SIGNS[sign](values, value).astype(float)
 
 
-def _of_mechanism(name: str, totals: Totals) -> pd.Series:
-    """A measure of organisms is a mean over all of them, so each band counts by its number."""
+def _mechanism_measure(name: str, totals: Totals) -> pd.Series:
+    """Return a mechanism's measure at each step. Bands are weighted by their organisms."""
     counts, measured = totals.by("band", "organisms"), totals.measured()[name]
     names = totals.measure_names()
     counts = counts[counts.index.isin(names.index[names["name"] == name], "run")]
@@ -166,12 +175,12 @@ def _gene(name: str, totals: Totals) -> pd.Series:
 
 
 _STOCKS = ("organisms", "body_cells", "wild_cells", "energy")
-_NO_RATES = ("step", "band", *CELL_COUNTS, *_STOCKS)
-_RATES = [name for name in TABLES["bands"].columns if name not in _NO_RATES]
-_of_levels = partial(Measure, bounds=(0, N_LEVELS))
-_of_rewards = partial(
+_NOT_RATES = ("step", "band", *CELL_COUNTS, *_STOCKS)
+_RATES = [name for name in TABLES["bands"].columns if name not in _NOT_RATES]
+_level_measure = partial(Measure, bounds=(0, N_LEVELS))
+_reward_measure = partial(
     Measure,
-    weights=partial(_of_learners, "organism_steps"),
+    weights=partial(_learners_total, "organism_steps"),
     bounds=UNBOUNDED,
     filters=("band", "learner", "steps"),
 )
@@ -191,9 +200,9 @@ MEASURES = {
             unit=f"per {PER_CELLS:,} habitable cells",
             undefined_because="no cell there can be lived on",
         ),
-        _of_levels("mean_level", _mean_level, bounds=(1, N_LEVELS)),
-        _of_levels("top_level", _top_level),
-        _of_levels("levels_alive", _levels_alive),
+        _level_measure("mean_level", _mean_level, bounds=(1, N_LEVELS)),
+        _level_measure("top_level", _top_level),
+        _level_measure("levels_alive", _levels_alive),
         Measure(
             "compactness",
             lambda totals: totals.compactness()["mean"].reindex(totals.logged()),
@@ -201,8 +210,8 @@ MEASURES = {
             filters=("band", "level", "steps"),
             undefined_because="nobody lived, or forms were not logged",
         ),
-        _of_rewards("reward", _reward, unit="per step"),
-        _of_rewards(
+        _reward_measure("reward", _reward, unit="per step"),
+        _reward_measure(
             "score",
             _score,
             unit="0 is random, 1 the reference",
@@ -237,8 +246,8 @@ MIND_LEVEL = Measure(
 )
 
 
-def of_species(name: str) -> Measure | None:
-    """`species`, or `rarefied_species` with or without `:HEADCOUNT`."""
+def _species_measure(name: str) -> Measure | None:
+    """Return the measure `species` or `rarefied_species[:HEADCOUNT]`, or None for other names."""
     kind, has_headcount, given = name.lower().partition(":")
     if (kind, has_headcount) == (SPECIES, ""):
         return Measure(SPECIES, Totals.richness, filters=_BY_PLACE)
@@ -258,21 +267,24 @@ def of_species(name: str) -> Measure | None:
 
 
 def _is_taken(totals: Totals, name: str) -> bool:
-    """In a batch without species, a mechanism may have their measures' names."""
+    """Tell whether a built-in measure has this name.
+
+    The measures that count species reserve their names only in a batch that has species.
+    """
     has_species = any(entry.has_species for entry in totals.reader.entries)
     return name.lower() in MEASURES or (has_species and name.lower() in (SPECIES, RAREFIED))
 
 
 def mechanism_measures(totals: Totals) -> dict[str, Measure]:
-    """By the names that the mechanisms gave."""
+    """Return the measures that the runs' mechanisms logged, by the names that they gave."""
     runs = (run for entry in totals.entries for run in entry.runs)
     if not totals.reader.has_rows("measures", runs):
         return {}
     is_by_band = totals.measure_names().groupby("name")["by_band"].any()
     return {
         name: Measure(
-            f"{OF_A_MECHANISM}{name}" if _is_taken(totals, name) else name,
-            partial(_of_mechanism, name),
+            f"{MECHANISM_PREFIX}{name}" if _is_taken(totals, name) else name,
+            partial(_mechanism_measure, name),
             bounds=None,
             filters=_BY_BAND if is_by_band[name] else ("steps",),
             undefined_because="nobody lived, or the mechanism gave no value",
@@ -283,7 +295,7 @@ def mechanism_measures(totals: Totals) -> dict[str, Measure]:
 
 
 def find_measure(totals: Totals, name: str) -> Measure:
-    """The measure of that name, if it can take the filters."""
+    """Return the measure of this name, or refuse it if it cannot take the chosen filters."""
     measure, filters = _named(totals, name.strip()), totals.filters
     if unfit := [each for each in filters.given if each not in measure.filters]:
         others = [each.name for each in MEASURES.values() if unfit[0] in each.filters]
@@ -308,25 +320,27 @@ def _named(totals: Totals, name: str) -> Measure:
         return MEASURES[name.lower()]
     if name.lower().startswith("time_to:"):
         return _time_to(totals, name)
-    if any(entry.has_species for entry in totals.entries) and (measure := of_species(name)):
+    if any(entry.has_species for entry in totals.entries) and (measure := _species_measure(name)):
         return measure
     own = mechanism_measures(totals)
-    for spelling in (name, name.removeprefix(OF_A_MECHANISM)):
+    for spelling in (name, name.removeprefix(MECHANISM_PREFIX)):
         if spelling in own:
             return own[spelling]
     if name.lower() == MIND_LEVEL.name:
         return MIND_LEVEL
-    if of_species(name):
+    if _species_measure(name):
         raise InputError("these runs have no species. Run them with --set species=true.")
-    genes = [OF_A_GENE + gene for gene in totals.gene_means()] if name.startswith(OF_A_GENE) else []
+    genes = (
+        [GENE_PREFIX + gene for gene in totals.gene_means()] if name.startswith(GENE_PREFIX) else []
+    )
     if name not in genes:  # `lives` has even those that were awake in nobody
         genes += totals.reader.gene_columns(totals.entries)
     # Where nobody ever lived no table names the genes, so any name may be one.
-    is_unknown = not genes and totals.counted == "organisms" and name.startswith(OF_A_GENE)
+    is_unknown = not genes and totals.counted == "organisms" and name.startswith(GENE_PREFIX)
     if name in genes or is_unknown:
         return Measure(
             name,
-            partial(_gene, name.removeprefix(OF_A_GENE)),
+            partial(_gene, name.removeprefix(GENE_PREFIX)),
             bounds=None,
             filters=_BY_BAND,
             undefined_because="nobody had that gene",
@@ -337,6 +351,7 @@ def _named(totals: Totals, name: str) -> Measure:
 
 
 def _time_to(totals: Totals, name: str) -> Measure:
+    """Parse a name like `time_to:organisms>=100`, and return its measure."""
     parts = re.fullmatch(r"[^:]*:(.+?)([<>]=?)(.+)", name)
     value = pd.to_numeric(parts[3].strip(), errors="coerce") if parts else np.nan
     if not parts or not np.isfinite(value):
@@ -347,22 +362,25 @@ def _time_to(totals: Totals, name: str) -> Measure:
     inner = find_measure(totals, parts[1])
     return Measure(
         f"time_to:{inner.name}{parts[2]}{parts[3].strip()}",
-        partial(_short_of, inner, parts[2], value),
+        partial(_still_waiting, inner, parts[2], value),
         "time",
         unit="steps",
         filters=inner.filters,
     )
 
 
-def as_scores(rewards: pd.DataFrame, yardsticks: pd.DataFrame) -> pd.DataFrame:
-    """From 0 for `random` to 1 for the reference. Row for row, `yardsticks` has their rewards."""
-    ends = yardsticks.reindex(columns=[RANDOM, REFERENCE]).set_axis(rewards.index)
+def as_scores(rewards: pd.DataFrame, scale: pd.DataFrame) -> pd.DataFrame:
+    """Rescale rewards so that `random` scores 0 and the reference scores 1.
+
+    `scale` has the rewards of those two, in a row for each row of `rewards`.
+    """
+    ends = scale.reindex(columns=[RANDOM, REFERENCE]).set_axis(rewards.index)
     gap = ends[REFERENCE] - ends[RANDOM]
     return rewards.sub(ends[RANDOM], axis=0).div(gap.where(gap > 0), axis=0)
 
 
 def mean_rewards(totals: Totals) -> pd.DataFrame:
-    """By run, with a column for each label, over the chosen steps or all."""
+    """Return the reward per step by run, with a column for each learner, in the chosen steps."""
     rewards, n_steps = (totals.by("learner", name) for name in ("reward", "organism_steps"))
     chosen = totals.in_window(rewards.index)
     return by_run(rewards[chosen]).sum() / by_run(n_steps[chosen]).sum()

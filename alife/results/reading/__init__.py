@@ -1,1 +1,1 @@
-"""A run folder's variants and tables, filtered and summed."""
+"""This package reads a run folder's variants and tables, and filters and sums them."""

@@ -1,4 +1,4 @@
-"""Which part of each run is asked about: bands, regions, levels, learners and a window of steps."""
+"""Define the filters, which choose bands, regions, levels, learners and a window of steps."""
 
 from collections.abc import Iterable, Sequence
 from numbers import Integral
@@ -6,7 +6,12 @@ from typing import Any, NamedTuple
 
 from alife.errors import InputError
 from alife.results.reading.names import listing
-from alife.results.reading.variants import Entry, all_labels, all_regions, bands_north_to_south
+from alife.results.reading.variants import (
+    StoredVariant,
+    all_labels,
+    all_regions,
+    bands_north_to_south,
+)
 from alife.terms import N_LEVELS
 
 Levels = int | Iterable[int] | None
@@ -16,6 +21,8 @@ FILTERS = ("band", "level", "learner", "steps", "region")
 
 
 class Window(NamedTuple):
+    """A window is the steps from `start` up to but not including `stop`."""
+
     start: int
     stop: int | None  # left out, as in a slice
 
@@ -28,7 +35,7 @@ class Window(NamedTuple):
 
 
 class Filters(NamedTuple):
-    """Where a filter is empty, everything passes."""
+    """Filters say which part of each run is asked about. An empty one lets everything pass."""
 
     band: tuple[str, ...] = ()
     level: tuple[int, ...] = ()
@@ -38,10 +45,14 @@ class Filters(NamedTuple):
 
     @property
     def given(self) -> list[str]:
+        """Return the names of the filters that are not empty."""
         return [name for name in FILTERS if getattr(self, name)]
 
-    def fits(self, entry: Entry) -> bool:
-        """Whether the variant has any of the chosen places, and any of the chosen organisms."""
+    def fits(self, entry: StoredVariant) -> bool:
+        """Tell whether a variant has at least one band, region or learner from each filter given.
+
+        A filter by level requires only that the variant has organisms.
+        """
         return (
             (not self.band or not set(self.band).isdisjoint(entry.bands))
             and (not self.region or not set(self.region).isdisjoint(all_regions([entry])))
@@ -50,7 +61,7 @@ class Filters(NamedTuple):
         )
 
     def words(self, usual_steps: str = "") -> str:
-        """To follow the name of a measure: ` of greedy in equator, in steps 10 to 19`."""
+        """Return words to follow a measure's name: ` of greedy in equator, in steps 10 to 19`."""
         whose = [" + ".join(self.learner)] * bool(self.learner)
         whose += [f"level {' + '.join(map(str, self.level))}"] * bool(self.level)
         text = f" of {' at '.join(whose)}" * bool(whose)
@@ -61,14 +72,17 @@ class Filters(NamedTuple):
 
 
 def select(
-    entries: Sequence[Entry],
+    entries: Sequence[StoredVariant],
     band: Any = None,
     level: Any = None,
     learner: Any = None,
     steps: Span = None,
     region: Any = None,
 ) -> Filters:
-    """Check a user's filters against the batch. Each but `steps` is one value or several."""
+    """Check a user's choices against the batch's variants, and return them as Filters.
+
+    Each choice but `steps` may be one value or several.
+    """
     levels = [str(each) for each in range(1, N_LEVELS + 1)]
     filters = Filters(
         _chosen("band", band, bands_north_to_south(entries)),
@@ -85,6 +99,7 @@ def select(
 
 
 def _chosen(kind: str, given: Any, choices: Sequence[str]) -> tuple[str, ...]:
+    """Return the members of `choices` that a user named in `given`, in order and each once."""
     if given is None:
         return ()
     several = isinstance(given, Iterable) and not isinstance(given, str)
@@ -95,6 +110,7 @@ def _chosen(kind: str, given: Any, choices: Sequence[str]) -> tuple[str, ...]:
 
 
 def _one_of(kind: str, name: str, choices: Sequence[str]) -> str:
+    """Return the choice that a name means. Case, hyphens and underscores may differ."""
     for spell in (str, lambda text: text.lower().replace("_", " ").replace("-", " ")):
         if len(found := [each for each in choices if spell(each) == spell(name)]) == 1:
             return found[0]
@@ -104,6 +120,7 @@ def _one_of(kind: str, name: str, choices: Sequence[str]) -> str:
 
 
 def _window(steps: Any) -> Window:
+    """Parse one step, a slice, a range or text like `1500:2000` as a window."""
     ends: list[Any] = []
     if isinstance(steps, str):
         parts = [part.strip().replace(",", "").replace("_", "") for part in steps.split(":")]

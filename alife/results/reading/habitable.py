@@ -1,19 +1,20 @@
-"""Counting the habitable cells of a run whose logs, being of format 3 or older, lack the column."""
+"""Count the habitable cells of a run whose logs, of format 3 or older, lack that column."""
 
 from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
 
-from alife.render.scene import Scene
-from alife.results.reading.variants import Entry
-from alife.scenario.schema.events import steps_of
+from alife.results.reading.variants import StoredVariant
+from alife.scenario.keys.events import steps_of
+from alife.scenario.maps.patches import patches_of
 from alife.scenario.timeline.changes import read_changes
 from alife.scenario.timeline.timeline import Timeline
 from alife.terms import Array
+from alife.world.pictures.scene import Scene
 
 
-def may_have_rocks(entry: Entry) -> bool:
+def may_have_rocks(entry: StoredVariant) -> bool:
     """Tell whether any cell of a variant can be rock. A branch may have inherited pens' walls."""
     keys = entry.resolved
     return bool(keys["world"]["rocks"] or keys["start"]["pens"] or entry.regions or entry.starts)
@@ -22,10 +23,11 @@ def may_have_rocks(entry: Entry) -> bool:
 def count_habitable(
     rows: pd.DataFrame, last: Scene, timeline: Timeline, read_stones: Callable[[], Array]
 ) -> Array:
-    """Return the cells that were not rock, for one run's rows of `bands`, `latitudes` or `regions`.
+    """Return the number of cells that were not rock, for each of one run's `rows`.
 
-    `last` is the run's last field, and `timeline` is the one that it began with. `read_stones`
-    gives the rocks that belong to no region, and is called only if land rose or sank.
+    The rows are from the table `bands`, `latitudes` or `regions`. `last` is the run's last field,
+    and `timeline` is the run's timeline as it began. `read_stones` gives the rocks that belong to
+    no region, and is called only if land rose or sank.
     """
     changes = sorted(_sea_changes(timeline))
     if not changes:
@@ -62,7 +64,10 @@ def _sea_changes(timeline: Timeline) -> Iterator[tuple[int, bool, int, int, bool
 
 
 def _count(rows: pd.DataFrame, last: Scene, rocks: Array) -> Array:
-    """Count each row's cells that are not rock. Each step has a row for every place, in order."""
+    """Return, for each of a log's `rows`, the number of cells in its place that are not rock.
+
+    At every step, the log must have one row for each place, in order.
+    """
     place = rows.groupby("step").cumcount().to_numpy()
     areas = rows["area"].groupby(place).first()
     # Bands and bins run from north to south, and hold whole rows of the field.
@@ -71,9 +76,5 @@ def _count(rows: pd.DataFrame, last: Scene, rocks: Array) -> Array:
 
 
 def _patch_of_cell(last: Scene) -> Array:
-    from alife.automaton.geometry import make_grid  # which loads the kernels
-    from alife.world.geography.patches import patches_of
-
     assert last.regions is not None
-    grid = make_grid(last.rocks.shape[0], last.rocks.shape[1], last.topology)
-    return patches_of(grid, last.regions, last.neighbourhood == "triangular").of_cell
+    return patches_of(last.regions, last.topology, last.neighbourhood).of_cell

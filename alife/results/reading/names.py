@@ -1,4 +1,4 @@
-"""Making names short enough to draw, without making different names look alike."""
+"""Format names and numbers for messages and figures, so that different ones stay different."""
 
 import re
 from collections import Counter
@@ -10,18 +10,19 @@ MAX_LISTED = 50
 
 
 def listing(names: Iterable[str], most: int = MAX_LISTED) -> str:
-    """For a message."""
+    """Join names with commas for a message, and only count those beyond the first `most`."""
     names = list(names)
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
 
 
 def counted(n: int, noun: str) -> str:
+    """Return a number with its noun, like `1 run` or `1,200 runs`."""
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
 def decimals_for(values: Iterable[float]) -> int:
-    """Enough for three digits of the largest, and two of the range between them."""
+    """Return enough decimals for three digits of the largest value, and two of their range."""
     known = [value for value in values if not isnan(value)] or [0]
     largest, spread = max(map(abs, known)), max(known) - min(known)
     decimals = 3 - sum(largest >= limit for limit in (1, 100, 1000))
@@ -29,7 +30,7 @@ def decimals_for(values: Iterable[float]) -> int:
 
 
 def short_keys(keys: Iterable[str]) -> dict[str, str]:
-    """For each dotted key, its shortest ending that is a word and ends no other key."""
+    """Map each dotted key to its shortest ending that starts with a word and ends no other key."""
     keys = list(dict.fromkeys(keys))
 
     def ending(key: str) -> str:
@@ -44,7 +45,7 @@ def short_keys(keys: Iterable[str]) -> dict[str, str]:
 
 
 def shortened(names: Iterable[str], limit: int = 60) -> list[str]:
-    """Each cut to `limit` letters if it can be. Names that differ always stay different."""
+    """Cut each name to `limit` letters where possible. Names that differ always stay different."""
     names = list(names)
     distinct = list(dict.fromkeys(names))
     if all(len(name) <= limit for name in distinct):
@@ -63,13 +64,14 @@ def shortened(names: Iterable[str], limit: int = 60) -> list[str]:
 
 
 def _cut(name: str, limit: int, n_first: int) -> str:
+    """Cut a name to `limit` letters, with an ellipsis after the first `n_first`."""
     if len(name) <= limit:
         return name
     return f"{name[:n_first]}{CUT}{name[len(name) - (limit - 1 - n_first) :]}"
 
 
 def with_short_keys(names: Sequence[str]) -> list[str]:
-    """A sweep names its variants `a.b.c=1, a.d=2`, which becomes `c=1, d=2`."""
+    """Shorten the keys in variants' names, so that `a.b.c=1, a.d=2` becomes `c=1, d=2`."""
     key = re.compile(r"(?:^|(?<=[,:] ))[^,:=]+(?==)")
     short = short_keys(found for name in names for found in key.findall(name))
     return [key.sub(lambda found: short[found[0]], name) for name in names]

@@ -1,4 +1,4 @@
-"""Reading many Parquet files as one table, and only the rows and columns wanted."""
+"""Read many Parquet files as one table, taking only the rows and columns that are wanted."""
 
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -12,10 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from alife.errors import InputError
-from alife.files.formats import OWN_COLUMNS, SameAs, columns_added_to
 from alife.logs.table import Table
 from alife.logs.tables import RUNS
-from alife.logs.tables.lives import TABLE as LIVES
+from alife.store.formats import OWN_COLUMNS, SameAs, columns_added_to
 from alife.store.parts import opened
 from alife.store.status import ROW, Status
 
@@ -28,6 +27,7 @@ MAX_THREADS = 4  # for small parts, which are too brief to keep more from waitin
 
 
 def step_filter(steps: Steps) -> StepFilter | None:
+    """Return a function that marks the rows of the chosen steps, or None if all are wanted."""
     if steps is None:
         return None
     if isinstance(steps, slice):
@@ -47,6 +47,7 @@ def _within(span: slice, steps: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def status_rows(statuses: Sequence[Status]) -> pd.DataFrame:
+    """Return the columns of the table `runs` that come from the runs' statuses."""
     columns = {name: [getattr(status, name) for status in statuses] for name in ROW}
     return pa.table(columns, pa.schema(map(RUNS.schema.field, ROW))).to_pandas()
 
@@ -54,7 +55,10 @@ def status_rows(statuses: Sequence[Status]) -> pd.DataFrame:
 def read_parts(
     table: Table, parts: Iterable[bytes], columns: Collection[str] | None, steps: StepFilter | None
 ) -> pd.DataFrame:
-    """Of the very bytes that were checked, since a file may change at any time."""
+    """Decode a table's parts into one DataFrame, with only the chosen columns and steps.
+
+    It takes the very bytes that were checked, and not paths, since a file may change at any time.
+    """
     decoder = _Decoder(table, columns, steps)
     pieces: list[pa.Table] = []
     with ThreadPoolExecutor(min(pa.cpu_count(), MAX_THREADS)) as pool:
@@ -69,19 +73,25 @@ def read_parts(
 
 
 def columns_of(parts: Iterable[bytes]) -> list[str]:
-    """With repeats."""
+    """Return the names of the columns of each of these parts, with repeats."""
     return [name for part in parts for name in _own_columns(opened(part))]
 
 
 def _own_columns(file: Any) -> dict[str, int]:
-    """With their places. A part may also hold, empty, the genes of other runs' learners."""
+    """Map the names of the columns that this part's run wrote to their indices in the file.
+
+    The file may also have empty columns for other runs' genes, which are left out.
+    """
     places = {path[0]: place for place, path in enumerate(file.column_paths)}
     own = (file.metadata.metadata or {}).get(OWN_COLUMNS)
     return {name: places[name] for name in json.loads(own)} if own else places
 
 
 class _Decoder:
-    """Arrow's datasets could do this, but take longer to set a small file up than to read it."""
+    """A decoder turns Parquet parts into Arrow tables that have today's declared columns.
+
+    Arrow's datasets could do this, but take longer to set a small file up than to read it.
+    """
 
     def __init__(
         self, table: Table, columns: Collection[str] | None, steps: StepFilter | None
@@ -89,12 +99,13 @@ class _Decoder:
         declared = table.schema.insert(0, pa.field("run", pa.string()))
         self.schema = pa.schema(f for f in declared if columns is None or f.name in columns)
         self._steps = steps if "step" in table.columns else None
-        self._fillings, self._has_genes = columns_added_to(table.name), table is LIVES
+        self._defaults, self._has_genes = columns_added_to(table.name), table.name == "lives"
         self._columns = columns
-        fillings = (self._fillings.get(name) for name in self.schema.names)
-        self._stand_ins = {each.column for each in fillings if isinstance(each, SameAs)}
+        defaults = (self._defaults.get(name) for name in self.schema.names)
+        self._stand_ins = {each.column for each in defaults if isinstance(each, SameAs)}
 
     def pieces_of(self, parts: list[bytes]) -> list[pa.Table]:
+        """Decode these parts into Arrow tables, joining consecutive parts that share a schema."""
         found = (rows for part in parts if (rows := self._rows_of(part)) is not None)
         alike = (list(each) for _, each in groupby(found, lambda rows: rows.schema))
         return [self._as_declared(pa.concat_tables(each).combine_chunks()) for each in alike]
@@ -102,14 +113,14 @@ class _Decoder:
     def _rows_of(self, part: bytes) -> pa.Table | None:
         file, is_large = opened(part), len(part) > BYTES_FOR_A_THREAD
         if self._steps is None:
-            return file.read_all(self._places(file), use_threads=is_large)
+            return file.read_all(self._column_indices(file), use_threads=is_large)
         steps = file.read_all([file.column_name_idx("step")], use_threads=False)["step"]
         if not pc.any(chosen := self._steps(steps)).as_py():
             return None
-        return file.read_all(self._places(file), use_threads=is_large).filter(chosen)
+        return file.read_all(self._column_indices(file), use_threads=is_large).filter(chosen)
 
-    def _places(self, file: Any) -> list[int] | None:
-        """Of the columns to read."""
+    def _column_indices(self, file: Any) -> list[int] | None:
+        """Return the indices of the file's columns that must be read, or None for all."""
         if not self._has_genes and self._columns is None:
             return None
         return [
@@ -120,17 +131,18 @@ class _Decoder:
         return self._columns is None or name in self._columns
 
     def _as_declared(self, rows: pa.Table) -> pa.Table:
+        """Give these rows the declared columns and types, filling in what an old part lacks."""
         stored = dict(zip(rows.column_names, rows.columns, strict=True))
         columns = {}
         for field in self.schema:
             # What stands for a column in the parts that were written before it existed.
-            filling = self._fillings.get(field.name)
+            default = self._defaults.get(field.name)
             if field.name in stored:
                 column = stored[field.name]
-            elif isinstance(filling, SameAs):
-                column = stored[filling.column]
+            elif isinstance(default, SameAs):
+                column = stored[default.column]
             else:
-                column = pa.repeat(pa.scalar(filling, field.type), len(rows))
+                column = pa.repeat(pa.scalar(default, field.type), len(rows))
             columns[field.name] = column if column.type == field.type else column.cast(field.type)
         for name in filter(self._is_wanted, stored) if self._has_genes else ():
             columns.setdefault(name, stored[name])
@@ -138,6 +150,7 @@ class _Decoder:
 
 
 def _in_groups(parts: Iterable[bytes], size: int) -> Iterator[list[bytes]]:
+    """Yield the parts in groups of just over `size` bytes."""
     group, n_bytes = [], 0
     for part in parts:
         group.append(part)

@@ -1,56 +1,63 @@
-"""Reading a run folder's tables as pandas DataFrames, for all else in this package."""
+"""Read a run folder's tables as pandas DataFrames, for everything else in this package."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from alife.errors import InputError, suggest
-from alife.files.archive import from_archive, header_of
-from alife.files.disk import as_path, damaged
 from alife.logs.table import HABITABLE
 from alife.logs.tables import LOG_TABLES, TABLES
-from alife.render.scene import Scene
 from alife.results.reading.habitable import count_habitable, may_have_rocks
 from alife.results.reading.parquet import Steps, columns_of, read_parts, status_rows, step_filter
-from alife.results.reading.variants import Entry, all_labels, all_regions, bands_north_to_south
+from alife.results.reading.variants import (
+    StoredVariant,
+    all_labels,
+    all_regions,
+    bands_north_to_south,
+)
+from alife.scenario.keys.scenario import Scenario
 from alife.scenario.reading.messages import validate_keys
-from alife.scenario.schema.scenario import Scenario
-from alife.scenario.timeline.stored import stored_trunk
 from alife.scenario.timeline.timeline import Timeline, by_row
-from alife.scenario.timeline.trunk import branched
-from alife.store.layout import CHECKPOINT, FIELD, FINISHED, START, UNFINISHED, Layout
+from alife.scenario.timeline.trunk import branch_timeline, stored_trunk
+from alife.store.archive import from_archive, header_of
+from alife.store.files import as_path, damaged
+from alife.store.layout import CHECKPOINT, FIELD, FINISHED, START, UNFINISHED, FolderLayout
 from alife.store.reader import CheckedFolder
 from alife.terms import Array
-
-if TYPE_CHECKING:
-    from alife.past.replay import Past
+from alife.world.pictures.scene import Scene
 
 Names = str | Iterable[str] | None
 
-OF_A_GENE = "gene_"
+GENE_PREFIX = "gene_"
 
 
-def listed(names: Names) -> list[str] | None:
+def as_list(names: Names) -> list[str] | None:
     return None if names is None else [names] if isinstance(names, str) else list(names)
 
 
 class Reader:
+    """A reader gives the variants, runs and tables of one run folder, checked as they are read.
+
+    `runs` and `steps` limit what it reads. `entries` lists the variants, and `entry_of` maps each
+    run's name to its variant.
+    """
+
     def __init__(self, folder: Path, runs: Names = None, steps: Steps = None) -> None:
         self.folder = as_path(folder)
-        self.layout = Layout(self.folder)
+        self.layout = FolderLayout(self.folder)
         self.manifest = self.layout.read_manifest()
         try:
-            entries = [Entry(**entry) for entry in self.manifest["variants"]]
+            entries = [StoredVariant(**entry) for entry in self.manifest["variants"]]
         except TypeError:
             raise damaged(self.layout.manifest) from None
         self.entry_of = {run: entry for entry in entries for run in entry.runs}
-        if (named := listed(runs)) is not None:
+        if (named := as_list(runs)) is not None:
             chosen = {self._known(run) for run in named}
             self.entry_of = {run: entry for run, entry in self.entry_of.items() if run in chosen}
         self.entries = [e for e in entries if any(run in self.entry_of for run in e.runs)]
@@ -59,11 +66,12 @@ class Reader:
         self._checked = CheckedFolder(self.layout, self.manifest, LOG_TABLES, limit)
 
     def check_columns(self, columns: Iterable[str]) -> None:
+        """Refuse any of these names that is not a column of some table."""
         for column in columns:
             known = [*self._about, *(name for table in TABLES.values() for name in table.columns)]
             if column in known or column in self.gene_columns(self.entries):
                 continue
-            if column.startswith(OF_A_GENE):
+            if column.startswith(GENE_PREFIX):
                 whole = Reader(self.folder)  # since a run that is left out may have it
                 known = list(whole.gene_columns(whole.entries))
                 # One may be yet to come, and where nobody ever lived no part names any.
@@ -74,7 +82,7 @@ class Reader:
 
     @cached_property
     def runs(self) -> pd.DataFrame:
-        """A row for each run, with its status."""
+        """Return the table `runs`, which has a row for each run, with its status."""
         planned = pd.DataFrame(
             [e.resolved for e in self.entry_of.values()], columns=["seed", "steps"]
         )
@@ -86,7 +94,7 @@ class Reader:
         return runs.astype({"steps": "int64", "organisms": "Int64", "laws": "Int64"})
 
     def field(self, run: str | None = None) -> Scene:
-        """A run's last `cells`, `owners`, `levels` and `rocks`. By default the first run's."""
+        """Return the grid as a run left it. By default, take the first run that has begun."""
         run = self._known(run) if run else next(filter(self.has_begun, self.entry_of), "")
         if not self.has_begun(run):
             raise InputError(
@@ -105,27 +113,30 @@ class Reader:
         parts.update(arrays)
         return Scene(**parts)
 
-    def past(self, run: str | None = None) -> "Past":
-        """By default, of the first run that has begun."""
-        from alife.past.replay import Past  # which loads the kernels
+    def run_or_first(self, run: str | None) -> str | None:
+        """Return `run` after checking that it exists or, by default, the first run that has begun.
 
-        first = next(filter(self.has_begun, self.entry_of), next(iter(self.entry_of), None))
-        return Past(self.layout, self._known(run) if run else first)
+        If no run has begun, the default is the batch's first run.
+        """
+        if run:
+            return self._known(run)
+        return next(filter(self.has_begun, self.entry_of), next(iter(self.entry_of), None))
 
     def scenario(self, run: str) -> Scenario:
         return validate_keys(self.entry_of[run].resolved)
 
     def timeline(self, run: str) -> Timeline:
-        """As the run begins."""
+        """Return a run's timeline as it stood when the run began."""
         scenario = self.scenario(run)
         if not scenario.start.from_:
             return Timeline.of(scenario)
         path = self.layout.state(run) / START
-        return branched(
+        return branch_timeline(
             stored_trunk(header_of(self._checked.state(run, START), path), path), scenario
         )
 
     def no_field_in_steps(self, run: str) -> InputError:
+        """Return the error for asking for a run's grid when its last step was left out."""
         return InputError(
             f"{run} keeps only its field at step {self.last_step(run):,}, which is not among the "
             "chosen steps. Leave `steps` out or, for an earlier field, use `results.world(step)` "
@@ -133,13 +144,14 @@ class Reader:
         )
 
     def check_whole(self, subject: str) -> None:
-        """For what would be wrong, or the same, if it were worked out from only some steps."""
+        """Refuse to work out `subject`, which needs every step, if only some were loaded."""
         if self.steps is not None:
             raise InputError(
                 f"{subject} needs every step of a run. Load the folder without `steps`."
             )
 
     def check_lives(self, runs: Iterable[str]) -> None:
+        """Refuse if any of these runs did not log the table `lives`."""
         for run in runs:
             if not self.entry_of[run].has_lives:
                 raise InputError(
@@ -155,7 +167,7 @@ class Reader:
 
     @cached_property
     def _about(self) -> pd.DataFrame:
-        """For each run, the columns that say which it is."""
+        """Return a row for each run, with its name, scenario, variant and swept keys."""
         rows = [
             {"run": run, "scenario": None, "variant": None, "replicate": k} | e.about
             for e in self.entries
@@ -168,7 +180,10 @@ class Reader:
 
     @cached_property
     def _row_labels(self) -> pd.DataFrame:
-        """The same as categories, in the batch's order, to be repeated on every row of a log."""
+        """Return each run's scenario, variant and swept keys, to repeat on every row of a log.
+
+        Text columns are made categorical, in the batch's order.
+        """
         about = self._about.drop(columns="run")
         for name in about.select_dtypes(exclude=["number", "bool"]):
             about[name] = pd.Categorical(about[name], about[name].dropna().unique())
@@ -176,16 +191,17 @@ class Reader:
 
     @cached_property
     def finished(self) -> set[str]:
+        """Return the names of the runs that have finished."""
         return set(self.runs.loc[self.runs["status"] == FINISHED, "run"])
 
-    def begun_runs(self, entry: Entry) -> list[str]:
+    def begun_runs(self, entry: StoredVariant) -> list[str]:
         return list(filter(self.has_begun, entry.runs))
 
-    def finished_runs(self, entry: Entry) -> list[str]:
+    def finished_runs(self, entry: StoredVariant) -> list[str]:
         return [run for run in entry.runs if run in self.finished]
 
     def failures(self) -> str:
-        """Sentences on the runs that failed, to end a message about missing results. Or none."""
+        """Return sentences on the runs that failed, if any, to end a message with."""
         errors = self.runs["error"].dropna()
         if errors.empty:
             return ""
@@ -196,7 +212,7 @@ class Reader:
         return run in self.entry_of and self._checked.statuses[run].has_begun
 
     def first_step(self, run: str) -> int:
-        """0, unless it is a branch."""
+        """Return a run's first logged step, which is 0 unless it is a branch."""
         parts = self._checked.parts("bands", run).values()
         return int(read_parts(TABLES["bands"], parts, ["step"], None)["step"].min())
 
@@ -209,12 +225,16 @@ class Reader:
     def read(
         self, table: str, columns: Sequence[str] | None, runs: Sequence[str] | None = None
     ) -> pd.DataFrame:
+        """Return a table's rows for these runs, or all, each labelled with its variant.
+
+        The columns that identify a row are always read, beside `columns`. None reads every column.
+        """
         begun = filter(self.has_begun, self.entry_of if runs is None else runs)
         parts = (part for run in begun for part in self._checked.parts(table, run).values())
         return self._frame(table, columns, parts)
 
     def survivors(self, run: str, columns: Sequence[str]) -> pd.DataFrame:
-        """Their rows of `lives`, which in a finished run are its last part."""
+        """Return the rows of `lives` of a finished run's survivors, which are in its last part."""
         lives = self._frame(
             "lives", ["died", *columns], [*self._checked.parts("lives", run).values()][-1:]
         )
@@ -242,7 +262,7 @@ class Reader:
         return pd.concat([frame[["run"]], about, frame.drop(columns="run")], axis=1)
 
     def _habitable(self, rows: pd.DataFrame) -> pd.Series:
-        """Return the rows' habitable cells, worked out where they were not logged."""
+        """Return each row's count of cells that are not rock, computed if the log lacks it."""
         counts = rows[HABITABLE].fillna(rows["area"]).astype(np.int64)
         for run, own in rows[rows[HABITABLE].isna()].groupby("run", observed=True):
             if may_have_rocks(self.entry_of[run]):
@@ -251,17 +271,22 @@ class Reader:
         return counts
 
     def _stones(self, run: str) -> Array:
+        """Return a run's rocks that belong to no region, from its checkpoint."""
         path = self.layout.state(run) / CHECKPOINT
         return from_archive(self._checked.state(run, CHECKPOINT), path)[1]["land/stones"]
 
-    def gene_columns(self, entries: Iterable[Entry]) -> Iterator[str]:
-        """Those of `lives`, with repeats. A finished run has met every invader, so has them all."""
+    def gene_columns(self, entries: Iterable[StoredVariant]) -> Iterator[str]:
+        """Yield the names of the gene columns of `lives` in these variants, with repeats.
+
+        One finished run is enough for a variant, since it has logged the genes of every learner
+        that events bring in.
+        """
         for entry in entries:
             runs = [run for run in entry.runs if self.has_rows("lives", [run])]
             for run in [run for run in runs if run in self.finished][:1] or runs:
                 with self._decoding("lives"):
                     names = columns_of(self._checked.parts("lives", run).values())
-                yield from (name for name in names if name.startswith(OF_A_GENE))
+                yield from (name for name in names if name.startswith(GENE_PREFIX))
 
     @contextmanager
     def _decoding(self, table: str) -> Iterator[None]:
@@ -275,7 +300,7 @@ class Reader:
 
     @cached_property
     def _categories(self) -> dict[object, pd.Index]:
-        """Those that depend on the batch. Kept, so that reading one run costs the same in any."""
+        """Return the batch's runs, bands, regions and learners, as categories for columns."""
         return {
             "runs": pd.Index(list(self.entry_of)),
             "bands": pd.Index(bands_north_to_south(self.entries)),

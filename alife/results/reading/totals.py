@@ -1,4 +1,4 @@
-"""The logs, filtered and summed at each logged step. Nothing is read twice."""
+"""Filter the logs and sum them at each logged step. Nothing is read twice."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
@@ -12,62 +12,75 @@ from alife.logs.table import HABITABLE
 from alife.logs.tables import TABLES
 from alife.results.reading.filters import Filters
 from alife.results.reading.reader import Reader
-from alife.results.reading.variants import Entry
+from alife.results.reading.variants import StoredVariant
 from alife.results.statistics.rarefaction import chance_of_being_drawn
 from alife.terms import Array
 
 RUN_AND_STEP = ["run", "step"]
 # In place of a band's name, which cannot be blank. Pandas would drop a level that is all "".
 WHOLE_WORLD = " "
-STEPS_AT_A_TIME = 40_000  # logged ones, which bounds the memory that a large batch takes
-_OF_PLACES = ("area", HABITABLE)  # the same whichever level or learner is chosen
+STEPS_AT_A_TIME = 40_000  # logged steps read at once, to bound a large batch's memory
+_AREA_COLUMNS = ("area", HABITABLE)  # the same whichever level or learner is chosen
 
 
-def _kept(
+def _read_once(
     read: Callable[["Totals", list[str]], pd.DataFrame],
 ) -> Callable[["Totals"], pd.DataFrame]:
-    """Makes a method that reads some runs into one that gives all, and reads each only once."""
+    """Decorate a method that reads a list of runs, so that it takes no list and caches its rows.
+
+    The new method returns the rows of all the chosen runs, and reads each run only once.
+    """
     return lambda totals: totals._cached(read, partial(read, totals))
 
 
 class Totals:
-    """Its frames have a row for each run and logged step, with each run's steps in order."""
+    """Totals sum the logs of the variants, places and organisms that pass some filters.
+
+    Its frames have a row for each run and logged step, with each run's steps in order. They have
+    all the steps: `in_window` applies that filter.
+    """
 
     def __init__(self, reader: Reader, filters: Filters) -> None:
         self.reader, self.filters = reader, filters
         self.entries = [entry for entry in reader.entries if filters.fits(entry)]
         self._read: dict[Hashable, tuple[pd.DataFrame, set[str]]] = {}
 
-    def among(self, entries: Sequence[Entry]) -> "Totals":
-        """The same for fewer variants. What either one reads, both have."""
+    def among(self, entries: Sequence[StoredVariant]) -> "Totals":
+        """Return a copy that covers only these variants, and shares this object's cache."""
         fewer = copy(self)
         fewer.entries = list(entries)
         return fewer
 
     @property
     def counted(self) -> str:
-        """What a population is made of."""
+        """Return the column that counts the population: `organisms`, or else `wild_cells`."""
         return "organisms" if any(each.learners for each in self.reader.entries) else "wild_cells"
 
     def by(self, key: str, column: str) -> pd.DataFrame:
-        """A column for each `band`, `region`, `level` or `learner`. Of the last two, for all."""
+        """Return a log's `column`, summed for each `band`, `region`, `level` or `learner`.
+
+        Each of those gets a column. Every level or learner gets one, even if only some were chosen.
+        """
         return self._cached((key, column), lambda runs: self._summed(column, key, runs))
 
     def of(self, column: str) -> pd.Series:
-        """The total of all that passes the filters."""
+        """Return a log's `column`, summed over all that passes the filters."""
         for key in ("level", "learner"):
-            if (chosen := getattr(self.filters, key)) and column not in _OF_PLACES:
+            if (chosen := getattr(self.filters, key)) and column not in _AREA_COLUMNS:
                 return self.by(key, column).reindex(columns=list(chosen)).sum(axis=1)
         return self.by("region" if self.filters.region else "band", column).sum(axis=1)
 
-    def of_everyone(self, column: str) -> pd.Series:
-        """Return the total in the chosen places, over all levels and learners."""
+    def unfiltered_total(self, column: str) -> pd.Series:
+        """Return a log's `column` summed at each step, ignoring the level and learner filters."""
         everyone = Totals(self.reader, self.filters._replace(level=(), learner=()))
         read = partial(everyone._summed, column, "level")
         return self._cached(("everyone", column), read).sum(axis=1)
 
     def in_window(self, index: pd.Index, second_half: bool = False) -> Array:
-        """Which of these rows are in the chosen steps. If none were chosen: all, or a half."""
+        """Return a mask of the rows of `index` whose step passes the filter on steps.
+
+        Without that filter all rows pass or, with `second_half`, those in each run's second half.
+        """
         steps, window = steps_of(index), self.filters.steps
         if window is None and second_half:
             first, last = (by_run(steps).transform(end) for end in ("min", "max"))
@@ -77,7 +90,10 @@ class Totals:
         return ((steps >= window.start) & (steps < (window.stop or np.inf))).to_numpy()
 
     def check_window(self) -> None:
-        """Some run must have logged one of the chosen steps, whether or not anybody lived then."""
+        """Raise an InputError if no run logged any of the chosen steps.
+
+        A step at which nobody was alive still counts as logged.
+        """
         window, steps = self.filters.steps, set[int]()
         if window is None and self.reader.steps is None:
             return
@@ -99,14 +115,18 @@ class Totals:
             )
 
     def logged(self) -> pd.Index:
-        """Each run and logged step. `forms` and `genes` lack those at which nobody lived."""
+        """Return an index of every run and logged step, including steps with nobody alive.
+
+        The tables `forms` and `genes` have no rows for such steps.
+        """
         return self.by("band", "area").index
 
-    def furthest_run(self, entry: Entry) -> str:
-        """For what all of a variant's runs have alike, as far as each has got."""
+    def furthest_run(self, entry: StoredVariant) -> str:
+        """Return the variant's run that has taken the most steps."""
         return max(filter(self.reader.entry_of.__contains__, entry.runs), key=self.reader.last_step)
 
     def _cached(self, key: Hashable, read: Callable[[list[str]], pd.DataFrame]) -> pd.DataFrame:
+        """Return the frame kept under `key`, after calling `read` for the runs that it lacks."""
         wanted = [run for each in self.entries for run in self.reader.begun_runs(each)]
         frame, done = self._read.get(key, (None, set()))
         missing = [run for run in wanted if run not in done]
@@ -125,7 +145,7 @@ class Totals:
         if key == "region" or (self.filters.region and key != "band"):
             return self._summed_in_regions(column, key, runs)
         table = f"{key}s"
-        if key == "band" and column not in _OF_PLACES:
+        if key == "band" and column not in _AREA_COLUMNS:
             table = (
                 "levels" if self.filters.level else "learners" if self.filters.learner else table
             )
@@ -148,7 +168,7 @@ class Totals:
     def _summed_in_regions(self, column: str, key: str, runs: list[str]) -> pd.DataFrame:
         whose = [kind for kind in ("level", "learner") if getattr(self.filters, kind)]
         table = (
-            "regions" if key == "region" and (column in _OF_PLACES or not whose) else "residents"
+            "regions" if key == "region" and (column in _AREA_COLUMNS or not whose) else "residents"
         )
         if column not in TABLES[table].columns:
             raise InputError("rewards and scores are not logged by region. Leave that filter out.")
@@ -158,11 +178,11 @@ class Totals:
                 rows = rows[rows[kind].isin(chosen)]
         sums = rows.groupby([*RUN_AND_STEP, key], observed=True)[column].sum().unstack(key)
         sums = sums.set_axis(list(sums.columns), axis=1).astype(float)
-        # Nobody's row is not there, where a band's would hold 0.
+        # An empty region has no rows in `residents`, so its zeros are filled in.
         return sums.reindex(self._summed("area", "band", runs).index).fillna(0)
 
     def _from_lives(self, column: str, key: str, runs: list[str]) -> pd.DataFrame:
-        """No log counts by both level and learner, but `lives` has both for every organism."""
+        """Count organisms by both level and learner from `lives`, since no other log has both."""
         if column != "organisms" or key == "band" or self.filters.band:
             raise InputError(
                 "by both level and learner the logs count only organisms, and only in the whole "
@@ -184,28 +204,31 @@ class Totals:
             counts[name] = pd.concat(parts)
         return counts.fillna(0)
 
-    @_kept
+    @_read_once
     def compactness(self, runs: list[str]) -> pd.DataFrame:
-        """Its `mean` over the chosen organisms' cells. There is no row where there are none."""
-        rows = self.reader.read("forms", ["organisms", "size", "compactness"], runs)
-        for key in ("band", "level"):
-            if chosen := getattr(self.filters, key):
-                rows = rows[rows[key].isin(chosen)]
+        """Return the `mean` compactness of the chosen organisms' cells, where there are any."""
+        rows = self._chosen_forms(["organisms", "size", "compactness"], runs)
         return mean_compactness(rows, RUN_AND_STEP).to_frame("mean")
 
-    @_kept
+    @_read_once
     def mind_levels(self, runs: list[str]) -> pd.DataFrame:
-        """Their `mean` over the chosen organisms. There is no row where there are none."""
-        rows = self.reader.read("forms", ["organisms"], runs)
+        """Return the `mean` mind level of the chosen organisms, where there are any."""
+        rows = self._chosen_forms(["organisms"], runs)
+        return _weighted_means(rows, "mind_level", rows["organisms"], RUN_AND_STEP).to_frame("mean")
+
+    def _chosen_forms(self, columns: list[str], runs: list[str]) -> pd.DataFrame:
+        rows = self.reader.read("forms", columns, runs)
         for key in ("band", "level"):
             if chosen := getattr(self.filters, key):
                 rows = rows[rows[key].isin(chosen)]
-        rows = rows.assign(levels=rows["mind_level"] * rows["organisms"])
-        sums = rows.groupby(RUN_AND_STEP, observed=True)[["levels", "organisms"]].sum()
-        return (sums["levels"] / sums["organisms"]).to_frame("mean")
+        return rows
 
     def richness(self, headcount: int | None = None) -> pd.Series:
-        """The species alive or, NaN where fewer live, those to expect among so many organisms."""
+        """Return the number of species alive at each step.
+
+        With a `headcount`, return the number to expect among so many organisms, or NaN where fewer
+        live.
+        """
 
         def read(runs: list[str]) -> pd.DataFrame:
             place, table = ("region", "residents") if self.filters.region else ("band", "species")
@@ -223,32 +246,39 @@ class Totals:
         found = own._cached(("richness", headcount), read)["n"].reindex(own.logged())
         return found if headcount else found.fillna(0)
 
-    @_kept
+    @_read_once
     def gene_means(self, runs: list[str]) -> pd.DataFrame:
-        """A column for each gene: its mean over the chosen organisms in whom it is awake."""
+        """Return each gene's mean by run and step, with a column for each gene.
+
+        The mean is over the organisms in the chosen bands that use the gene: for a learner's
+        setting, those that have that learner.
+        """
         rows = self.reader.read("genes", ["organisms", "mean"], runs).astype({"gene": str})
         bands = self.filters.band
         rows = rows[rows["band"].isin(bands) if bands else rows["band"].isna()]
         return _weighted_means(rows, "mean", rows["organisms"], [*RUN_AND_STEP, "gene"]).unstack()
 
-    @_kept
+    @_read_once
     def measured(self, runs: list[str]) -> pd.DataFrame:
-        """What mechanisms measured: a column for each name and band, or WHOLE_WORLD."""
+        """Return what mechanisms measured, with a column for each name and band or WHOLE_WORLD."""
         rows = self.reader.read("measures", None, runs).astype({"name": str, "band": object})
         rows["band"] = rows["band"].fillna(WHOLE_WORLD)
         wide = rows.pivot(index=RUN_AND_STEP, columns=["name", "band"], values="value")
         return wide.sort_index()
 
-    @_kept
+    @_read_once
     def measure_names(self, runs: list[str]) -> pd.DataFrame:
-        """By run: each `name` that it measured, if only of nobody, and whether `by_band`."""
+        """Return a row for each run and `name` that its mechanisms logged, even with no value.
+
+        The column `by_band` says whether the name was logged for bands or for the whole world.
+        """
         rows = self.reader.read("measures", [], runs)
         rows = rows.assign(by_band=rows["band"].notna())[["run", "name", "by_band"]]
         return rows.drop_duplicates().astype({"name": str}).set_index("run")
 
 
 def mean_compactness(forms: pd.DataFrame, by: list[str]) -> pd.Series:
-    """Of rows of `forms`, with each cell counted once."""
+    """Return the mean compactness in groups of rows of `forms`, with each cell counted once."""
     return _weighted_means(forms, "compactness", forms["organisms"] * forms["size"], by)
 
 
@@ -271,9 +301,9 @@ def by_run(values: pd.Series | pd.DataFrame) -> "pd.api.typing.SeriesGroupBy":
 
 
 def for_each_variant(
-    entries: Sequence[Entry], rows: pd.DataFrame, runs: Iterable[str]
+    entries: Sequence[StoredVariant], rows: pd.DataFrame, runs: Iterable[str]
 ) -> list[pd.DataFrame]:
-    """Its own rows, in one pass over them all. `runs` has the run of each row."""
+    """Split rows by variant, in one pass over them all. `runs` has the run of each row."""
     place_of = {run: place for place, entry in enumerate(entries) for run in entry.runs}
     found = rows.groupby(np.array([place_of.get(run, -1) for run in runs], int)).indices
     return [rows.iloc[found.get(place, [])] for place in range(len(entries))]

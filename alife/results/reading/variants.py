@@ -1,23 +1,32 @@
-"""What a folder's manifest says of its variants."""
+"""Describe a batch's variants from its manifest: their names, and the design that they make.
+
+The design is which keys vary, on what scale, and whether they form a sweep, a sample or pairs.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from alife.errors import InputError, suggest
-from alife.results.reading.names import with_short_keys
+from alife.results.reading.names import listing, short_keys, with_short_keys
+from alife.scenario.design.sample import is_sampled
 from alife.scenario.design.sweep import UNSWEPT
-from alife.scenario.schema.geography import ELSEWHERE
-from alife.terms import Projection
+from alife.scenario.keys.geography import ELSEWHERE
+from alife.terms import Array, Projection
 
 # These keys are also columns of the logs, where they mean something else.
 _TAKEN = ("organisms", "seed", "species", "steps")
 
+SAMPLES_PER_KEY = 3  # the fewest that `sensitivity` takes, with as many more for the mean
+MAX_SETTINGS = 4  # the most sampled values that are shown beside a variant's name
+
 
 @dataclass(frozen=True)
-class Entry:
-    """One variant of one scenario."""
+class StoredVariant:
+    """A stored variant is what a folder's manifest says of one variant of one scenario."""
 
     scenario: str
     variant: str
@@ -34,7 +43,7 @@ class Entry:
 
     @property
     def about(self) -> dict[str, Any]:
-        """The columns that say which variant a row is of."""
+        """Return a dict of the scenario, variant and swept values, to label a table's rows with."""
         swept = {f"sweep.{k}" if k in _TAKEN else k: value for k, value in self.values.items()}
         return {"scenario": self.scenario, "variant": self.variant, **swept}
 
@@ -44,7 +53,7 @@ class Entry:
 
     @property
     def regions(self) -> list[str]:
-        """Without `elsewhere`."""
+        """Return the names of the variant's regions, without `elsewhere`."""
         return [region["name"] for region in (self.resolved["geography"] or {}).get("regions", ())]
 
     @property
@@ -53,11 +62,12 @@ class Entry:
 
     @property
     def labels(self) -> list[str]:
+        """Return the labels of the variant's learners."""
         return [learner["label"] for learner in self.learners]
 
     @property
     def is_contest(self) -> bool:
-        """Whether its learners compete as such, and are not just handed out by level."""
+        """Tell whether several learners compete, and are not just handed out by level."""
         return len(self.learners) > 1 and self.resolved["organisms"]["learners"] != "ladder"
 
     @property
@@ -77,13 +87,13 @@ class Entry:
         return self.has("reference")
 
     def has(self, key: str) -> bool:
-        """Tell whether the variant has organisms, and this section of theirs is switched on."""
+        """Tell whether the variant's scenario switches on the section `organisms.<key>`."""
         biology = self.resolved["organisms"]
         return bool(biology) and biology[key] is not None
 
 
 def titles(variants: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
-    """For each scenario and variant, enough to tell it from the others."""
+    """Map each pair of scenario and variant to a title that tells it from the others."""
     distinct = dict.fromkeys(variants)
     sizes = Counter(scenario for scenario, _ in distinct)
 
@@ -95,8 +105,8 @@ def titles(variants: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
     return {key: title(*key) for key in distinct}
 
 
-def find_variant(entries: Sequence[Entry], name: str) -> Entry:
-    """By its title, its name or its swept value, whichever tells it from the others."""
+def find_variant(entries: Sequence[StoredVariant], name: str) -> StoredVariant:
+    """Return the one variant that has this title, name or swept value."""
     title_of = titles((entry.scenario, entry.variant) for entry in entries)
     as_drawn = dict(zip(title_of, with_short_keys([*title_of.values()]), strict=True))
     for names_of in (
@@ -113,15 +123,18 @@ def find_variant(entries: Sequence[Entry], name: str) -> Entry:
 
 
 def _loosely(name: str) -> str | float:
-    """So that 1 finds the variant whose value is 1.0."""
+    """Return a name as a number or in lower case, so that `1` finds the value `1.0`."""
     try:
         return float(name)
     except ValueError:
         return name.lower()
 
 
-def bands_north_to_south(entries: Sequence[Entry]) -> list[str]:
-    """Every band's name. Where climates differ, ordered by its middle in the first that has it."""
+def bands_north_to_south(entries: Sequence[StoredVariant]) -> list[str]:
+    """Return the name of every band, from north to south.
+
+    Where climates differ, a band is placed by its middle in the first variant that has it.
+    """
     middles: dict[str, float] = {}
     for entry in entries:
         above = 0.0
@@ -131,10 +144,133 @@ def bands_north_to_south(entries: Sequence[Entry]) -> list[str]:
     return sorted(middles, key=middles.__getitem__)
 
 
-def all_regions(entries: Sequence[Entry]) -> list[str]:
+def all_regions(entries: Sequence[StoredVariant]) -> list[str]:
     names = dict.fromkeys(name for entry in entries for name in entry.regions)
     return [*names, ELSEWHERE] if names else []
 
 
-def all_labels(entries: Sequence[Entry]) -> list[str]:
+def all_labels(entries: Sequence[StoredVariant]) -> list[str]:
+    """Return the label of every learner in these variants, each once."""
     return list(dict.fromkeys(label for entry in entries for label in entry.labels))
+
+
+class SweptKey(NamedTuple):
+    """A swept key is a key of the scenario, with the values that it takes across a batch."""
+
+    name: str
+    values: list[Any]  # each once. Numbers are sorted.
+    is_numeric: bool
+
+    @property
+    def is_logarithmic(self) -> bool:
+        """Tell whether the values are much more evenly spaced by ratio than by difference."""
+        if not self.is_numeric or len(self.values) < 3 or self.values[0] <= 0:
+            return False
+        values = np.array(self.values, float)
+        return bool(_unevenness(np.log(values)) < _unevenness(values) / 2)
+
+
+def _unevenness(values: Array) -> float:
+    return np.abs((values - values[0]) / np.ptp(values) - np.linspace(0, 1, len(values))).max()
+
+
+def as_text(value: Any) -> str:
+    """Format a swept value as a scenario would have it, like `true` or `2`."""
+    return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(".0")
+
+
+def as_setting(value: Any) -> str:
+    """Format a sampled value to four digits. NaN, for a variant that lacks the key, is blank."""
+    if not isinstance(value, float):
+        return as_text(value)
+    return "" if np.isnan(value) else f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
+def varied_keys(entries: Sequence[StoredVariant]) -> list[SweptKey]:
+    """Return the swept keys that take two values or more among these variants.
+
+    A variant, such as a control, may lack a key. A whole section is left out if a key within it
+    varies too, since the section's values only repeat that key's.
+    """
+    keys = []
+    for name in {name: None for entry in entries for name in entry.values}:
+        values = list({entry.values.get(name): None for entry in entries})
+        values = [value for value in values if value is not None]
+        is_numeric = all(type(value) in (int, float) for value in values)
+        if len(values) > 1:
+            keys.append(SweptKey(name, sorted(values) if is_numeric else values, is_numeric))
+    return [key for key in keys if not any(each.name.startswith(f"{key.name}.") for each in keys)]
+
+
+def find_key(keys: Sequence[SweptKey], name: str) -> SweptKey:
+    """Return the swept key that has this name, or that alone has this ending."""
+    short = short_keys(key.name for key in keys)
+    for key in keys:
+        if f".{key.name}".endswith(f".{name.lower()}") and len(name) >= len(short[key.name]):
+            return key
+    raise InputError(f'"{name}" does not name one key that varies. Choose from: {listing(short)}.')
+
+
+def is_sample(entries: Sequence[StoredVariant]) -> bool:
+    """Tell whether these variants were all made by sampling the keys of one scenario."""
+    one_scenario = len({entry.scenario for entry in entries}) == 1
+    return one_scenario and all(is_sampled(entry.variant) for entry in entries)
+
+
+def duels(entries: Sequence[StoredVariant]) -> list[StoredVariant]:
+    """Return the variants in which exactly two learners compete."""
+    return [entry for entry in entries if entry.is_contest and len(entry.learners) == 2]
+
+
+def why_not_a_sweep(entries: Sequence[StoredVariant]) -> str | None:
+    """Return the reason why these variants are not a sweep, or None if they are."""
+    if varied_keys(entries):
+        return None
+    return "no key varies. Sweep one, like {organisms.mutation: {from: 0.01, to: 0.3, n: 5}}."
+
+
+def why_not_a_sample(entries: Sequence[StoredVariant]) -> str | None:
+    """Return the reason why these variants are not a large enough sample, or None if they are."""
+    keys = varied_keys(entries)
+    if not is_sample(entries) or not keys or not all(key.is_numeric for key in keys):
+        return "this figure needs one scenario with a `sample` of some keys."
+    if len(entries) < (fewest := SAMPLES_PER_KEY * (len(keys) + 1)):
+        return f"these keys take {fewest} samples or more, and it has {len(entries)}. Raise `n`."
+    return None
+
+
+def why_not_pairs(entries: Sequence[StoredVariant]) -> str | None:
+    """Return the reason why these variants' duels cannot rank the learners, or None if they can."""
+    pairs = [set(entry.labels) for entry in duels(entries)]
+    labels = set[str]().union(*pairs)
+    if len(labels) < 3:
+        return (
+            "this figure needs arenas of two, among three learners or more. Sweep "
+            "{organisms.learners: {pairs: [bayes, rules, greedy]}}."
+        )
+    linked = set(pairs[0])
+    while more := [pair for pair in pairs if pair & linked and not pair <= linked]:
+        linked.update(*more)
+    if apart := labels - linked:
+        return f"no chain of arenas links {min(linked)} with {min(apart)}. Add one that does."
+    return None
+
+
+def why_not_trials(entries: Sequence[StoredVariant]) -> str | None:
+    """Return the reason why these variants hold no trial, or None if they hold one."""
+    if not any(entry.is_trial for entry in entries):
+        return "no variant has `organisms.reference`, which makes it a trial."
+    return None
+
+
+def why_no_reversals(entries: Sequence[StoredVariant]) -> str | None:
+    """Return the reason why no trial here has a reversal of its food, or None if one has."""
+    if not any(entry.is_trial and reversals(entry) for entry in entries):
+        return "no trial's food has changed places. Set `organisms.food.reversal`."
+    return None
+
+
+def reversals(entry: StoredVariant) -> range:
+    """Return the steps at which a variant's foods change places."""
+    every = (entry.resolved["organisms"]["food"] or {}).get("reversal", 0)
+    return range(every, entry.resolved["steps"], every) if every else range(0)

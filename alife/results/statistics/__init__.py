@@ -1,1 +1,1 @@
-"""Estimates, intervals and tests on plain arrays. They know nothing of run folders."""
+"""This package has estimates, intervals and tests on plain arrays, with no run folders."""

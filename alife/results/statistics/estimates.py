@@ -1,5 +1,6 @@
-"""Estimates over runs. The run is the unit: organisms and steps within one are not independent.
+"""Estimate means and differences over runs, with intervals and verdicts.
 
+The run is the unit, since the organisms and steps within one are not independent.
 analysis/methods/interval_coverage.py measures how often the intervals hold the truth.
 """
 
@@ -12,7 +13,7 @@ import scipy  # which loads its slow parts only when they are used
 
 from alife.terms import Array
 
-Bounds = tuple[float, float]  # that a measure cannot pass
+Bounds = tuple[float, float]  # the least and the most that a measure can be
 
 UNBOUNDED: Bounds = (-np.inf, np.inf)
 POSITIVE: Bounds = (0, np.inf)
@@ -24,18 +25,27 @@ FRACTION: Bounds = (0, 1)
 UNSEEN_SKEW = 30
 MAX_STRETCH = 2.5
 
+N_RESAMPLES = 4000
+SEED = 0  # of the bootstrap, so that a comparison is the same each time it is made
+
+HIGHER, LOWER, NOT_ESTABLISHED = "higher", "lower", "not established"
+TOO_FEW, TIED, UNDEFINED, BASELINE = "too few runs", "tied", "undefined", "baseline"
+
 
 def seen_bounds(values: Any) -> Bounds:
-    """For a measure that declares none: one never below 0 is a count, or up to 1 a share."""
+    """Guess a measure's bounds from its values: 0 to 1, or else from 0 up, or else none."""
     if np.any(values < 0):
         return UNBOUNDED
     return POSITIVE if np.any(values > 1) else FRACTION
 
 
-def stretched_t(mean: Any, error: Any, skew: Any, n: Any, confidence: float) -> tuple[Any, Any]:
-    """Student's interval, lengthened on the side to which the runs are skewed.
+def skewed_t_interval(
+    mean: Any, error: Any, skew: Any, n: Any, confidence: float
+) -> tuple[Any, Any]:
+    """Return Student's interval for a mean, lengthened on the side to which the runs are skewed.
 
-    The addition is the skewness term of the Cornish-Fisher expansion of t, enlarged for few runs.
+    `error` is the mean's standard error. The addition is the skewness term of the Cornish-Fisher
+    expansion of t, enlarged for few runs.
     """
     t = scipy.special.stdtrit(n - 1, (1 + confidence) / 2)
     stretch = (1 + UNSEEN_SKEW / np.maximum(n, 10)) * skew * (2 * t**2 + 1) / (6 * np.sqrt(n) * t)
@@ -43,16 +53,16 @@ def stretched_t(mean: Any, error: Any, skew: Any, n: Any, confidence: float) -> 
     return mean - error * t * below, mean + error * t * above
 
 
-def of_proportion(successes: Any, n: Any, confidence: float) -> tuple[Any, Any]:
-    """Clopper and Pearson's exact interval. A tie may count as half a success."""
+def proportion_interval(successes: Any, n: Any, confidence: float) -> tuple[Any, Any]:
+    """Return Clopper and Pearson's exact interval for a proportion. A tie may count as a half."""
     quantile, tail = scipy.special.betaincinv, (1 - confidence) / 2
     low = np.where(successes > 0, quantile(successes, n - successes + 1, tail), 0)
     high = np.where(successes < n, quantile(successes + 1, n - successes, 1 - tail), 1)
     return low, high
 
 
-def of_paired_proportions(differences: Array, confidence: float) -> tuple[float, float]:
-    """Bonett and Price's interval, for differences that are each -1, 0 or 1."""
+def paired_proportions_interval(differences: Array, confidence: float) -> tuple[float, float]:
+    """Return Bonett and Price's interval for the mean of differences that are each -1, 0 or 1."""
     n = len(differences) + 2
     up, down = ((np.sum(differences == sign) + 1) / n for sign in (1, -1))
     error = np.sqrt((up + down - (up - down) ** 2) / n)
@@ -61,30 +71,29 @@ def of_paired_proportions(differences: Array, confidence: float) -> tuple[float,
 
 
 def fewest_runs(confidence: float) -> int:
-    """With fewer, even winning every run would be too likely by luck."""
+    """Return the fewest runs for a verdict. With fewer, even winning them all could be luck."""
     return int(np.ceil(np.log2(2 / (1 - confidence))))
 
 
-def of_mean(values: Array, confidence: float, bounds: Bounds = UNBOUNDED) -> tuple[float, float]:
-    """By whichever of the methods above suits the values. There must be three or more."""
+def mean_interval(
+    values: Array, confidence: float, bounds: Bounds = UNBOUNDED
+) -> tuple[float, float]:
+    """Return a confidence interval for the mean of three or more values, within `bounds`.
+
+    Proportions and differences of proportions get intervals made for them. Other values get
+    Student's interval, corrected for skew.
+    """
     n, mean = len(values), values.mean()
     all_or_nothing = np.isin(values, (-1, 0, 1)).all()
     if all_or_nothing and bounds == FRACTION:
-        low, high = of_proportion(values.sum(), n, confidence)
+        low, high = proportion_interval(values.sum(), n, confidence)
     elif all_or_nothing and bounds == (-1, 1):
-        low, high = of_paired_proportions(values, confidence)
+        low, high = paired_proportions_interval(values, confidence)
     else:
         spread = values.std(ddof=1)
         skew = np.sum(((values - mean) / spread) ** 3) * n / ((n - 1) * (n - 2)) if spread else 0
-        low, high = stretched_t(mean, spread / np.sqrt(n), skew, n, confidence)
+        low, high = skewed_t_interval(mean, spread / np.sqrt(n), skew, n, confidence)
     return float(max(low, bounds[0])), float(min(high, bounds[1]))
-
-
-N_RESAMPLES = 4000
-SEED = 0  # of the bootstrap, so that a comparison is the same each time it is made
-
-HIGHER, LOWER, NOT_ESTABLISHED = "higher", "lower", "not established"
-TOO_FEW, TIED, UNDEFINED, BASELINE = "too few runs", "tied", "undefined", "baseline"
 
 
 def _columns(
@@ -96,18 +105,21 @@ def _columns(
 def mean(
     name: str, values: Array, confidence: float, bounds: Bounds = UNBOUNDED
 ) -> dict[str, float]:
-    """Columns for a table: the mean as `name`, and its interval unless there are too few runs."""
+    """Return the columns `name`, `name_low` and `name_high`: a mean, and its interval or NaN."""
     if len(values) < fewest_runs(confidence):
         return _columns(name, values.mean() if len(values) else np.nan)
-    return _columns(name, values.mean(), *of_mean(values, confidence, bounds))
+    return _columns(name, values.mean(), *mean_interval(values, confidence, bounds))
 
 
 def proportion(name: str, outcomes: Array, confidence: float) -> dict[str, float]:
-    """The same for outcomes that are 0, 1 or, for a tie, a half."""
+    """Return the proportion of successes and its interval, as `name`, `name_low` and `name_high`.
+
+    Each outcome is 1 for a success, 0 for a failure, or a half for a tie.
+    """
     if len(outcomes) < fewest_runs(confidence):
         return mean(name, outcomes, confidence)
     return _columns(
-        name, outcomes.mean(), *of_proportion(outcomes.sum(), len(outcomes), confidence)
+        name, outcomes.mean(), *proportion_interval(outcomes.sum(), len(outcomes), confidence)
     )
 
 
@@ -116,10 +128,11 @@ def _middle_half(values: Array, axis: int = -1) -> Any:
 
 
 def interquartile_mean(values: Array, confidence: float) -> dict[str, float]:
-    """With a percentile bootstrap interval.
+    """Return the columns `iqm`, `iqm_low` and `iqm_high`: the middle half's mean and interval.
 
-    Plain percentiles are too narrow for small samples, so they are widened by the ratio of
-    Student's interval to the normal one (Hesterberg's expanded percentile interval).
+    The interval is a percentile bootstrap's. Plain percentiles are too narrow for small samples, so
+    they are widened by the ratio of Student's interval to the normal one (Hesterberg's expanded
+    percentile interval).
     """
     n = len(values)
     if n < fewest_runs(confidence):
@@ -137,18 +150,23 @@ def interquartile_mean(values: Array, confidence: float) -> dict[str, float]:
     return _columns("iqm", _middle_half(values), *resampled.confidence_interval)
 
 
-def _of_differences(bounds: Bounds) -> Bounds:
+def _bounds_of_differences(bounds: Bounds) -> Bounds:
     return bounds[0] - bounds[1], bounds[1] - bounds[0]
 
 
 def _verdict(differences: Array, confidence: float, bounds: Bounds) -> str:
-    low, high = of_mean(differences, confidence, _of_differences(bounds))
+    low, high = mean_interval(differences, confidence, _bounds_of_differences(bounds))
     return HIGHER if low > 0 else LOWER if high < 0 else NOT_ESTABLISHED
 
 
 def contrast(differences: Array, confidence: float, bounds: Bounds = UNBOUNDED) -> dict[str, Any]:
-    """Columns for the paired differences of a measure with these bounds."""
-    columns: dict[str, Any] = mean("difference", differences, confidence, _of_differences(bounds))
+    """Summarise paired differences as a dict: their mean, wins, ties, losses and a verdict.
+
+    `difference` is the mean and `p_beats` is the chance of a win. Each has an interval.
+    """
+    columns: dict[str, Any] = mean(
+        "difference", differences, confidence, _bounds_of_differences(bounds)
+    )
     signs = np.sign(differences)
     columns |= proportion("p_beats", (signs + 1) / 2, confidence)
     columns |= {
@@ -163,10 +181,11 @@ def contrast(differences: Array, confidence: float, bounds: Bounds = UNBOUNDED) 
 def by_holm(
     tests: Iterable[int], passes: Callable[[int, float], bool], confidence: float
 ) -> set[int]:
-    """The tests that pass, when the chance of even one false finding is to be 1 - confidence.
+    """Return the tests that pass by Holm's correction for multiple comparisons.
 
-    That chance is shared among the tests that are still open, and `passes` is told each one's
-    share. Each one that passes leaves the others a larger share, so they are tried again.
+    The allowed chance of any false finding, 1 - confidence, is divided among the tests that have
+    not passed yet. `passes(test, risk)` says whether a test passes with its share. Each pass leaves
+    the remaining tests a larger share, so they are tried again.
     """
     still_open, passed = set(tests), set[int]()
     while found := {i for i in still_open if passes(i, (1 - confidence) / len(still_open))}:
@@ -177,6 +196,7 @@ def by_holm(
 def corrected_verdicts(
     family: Sequence[Array], confidence: float, bounds: Bounds = UNBOUNDED
 ) -> list[str]:
+    """Return a verdict for each array of paired differences, corrected for their number."""
     verdicts = [NOT_ESTABLISHED if each.any() else TIED for each in family]
     judged = {i for i, each in enumerate(family) if len(each) >= fewest_runs(confidence)}
 

@@ -1,25 +1,21 @@
-"""How many species a sample of a fixed size would hold (Hurlbert, 1971)."""
-
-from math import lgamma
+"""Work out how many species a sample of a fixed size would hold: rarefaction (Hurlbert, 1971)."""
 
 import numpy as np
+import scipy  # which loads its slow parts only when they are used
 
 from alife.terms import Array
 
-_log_gamma = np.vectorize(lgamma, otypes=[float])
-
 
 def chance_of_being_drawn(members: Array, everyone: Array, headcount: int) -> Array:
-    """That any of a species' members is among so many, drawn without replacement from everyone.
+    """Return the chance that a random sample of `headcount` organisms includes each species.
 
-    NaN where there are too few to draw. Summed over species, it is the number to expect.
+    Each species has `members` organisms among `everyone`. The chance is NaN where there are too
+    few to draw. Summed over species, it is the number of species to expect.
     """
-    others = everyone - members
-    ways = _log_ordered_draws(others, headcount) - _log_ordered_draws(everyone, headcount)
-    chances = np.where(others < headcount, 1, -np.expm1(ways))
-    return np.where(everyone < headcount, np.nan, chances)
 
+    def log_ordered_draws(n: Array) -> Array:  # -inf where there are too few
+        return scipy.special.gammaln(n + 1) - scipy.special.gammaln(n - headcount + 1)
 
-def _log_ordered_draws(sizes: Array, headcount: int) -> Array:
-    distinct, places = np.unique(np.maximum(sizes, float(headcount)), return_inverse=True)
-    return (_log_gamma(distinct + 1) - _log_gamma(distinct - headcount + 1))[places]
+    # This is `scipy.stats.hypergeom.logpmf(0, ...)`, which takes five times as long.
+    with np.errstate(invalid="ignore"):
+        return -np.expm1(log_ordered_draws(everyone - members) - log_ordered_draws(everyone))

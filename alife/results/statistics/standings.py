@@ -1,4 +1,4 @@
-"""From duels to an order of learners, its uncertainty, and the cycles that no order can show."""
+"""Rank learners from their duels, with intervals, and find the cycles that no ranking shows."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ PRIOR = 0.5  # a win and a loss of this weight for each pair that met keep ratin
 
 
 class Standings(NamedTuple):
-    """Learners are in order, best first. The matrices are [learner, rival]."""
+    """Standings list the learners, best first. The matrices are [learner, rival], in that order."""
 
     order: pd.DataFrame  # learner, rating, rank, rank_low, rank_high
     wins: Array
@@ -24,7 +24,7 @@ class Standings(NamedTuple):
 
 
 def standings(duels: pd.DataFrame, confidence: float) -> Standings:
-    """A row for each run, with its `seed`, `learner`, `rival` and the learner's `lead`."""
+    """Rank the learners. `duels` has a row for each run: `seed`, `learner`, `rival` and `lead`."""
     codes, labels = pd.factorize(pd.concat([duels["learner"], duels["rival"]]))
     seed_of, seeds = pd.factorize(duels["seed"])
     (ours, theirs), n = codes.reshape(2, -1), len(labels)
@@ -48,9 +48,9 @@ def standings(duels: pd.DataFrame, confidence: float) -> Standings:
 
 
 def _ratings(scores: Array) -> Array:
-    """Bradley and Terry's: the log-odds of a win is the difference of two. By Newton's method.
+    """Fit Bradley and Terry's ratings, whose difference is the log-odds of a win.
 
-    `scores` is [..., learner, rival], so that all resamples are fitted at once.
+    `scores` is [..., learner, rival], so that Newton's method fits all resamples at once.
     """
     scores = scores + PRIOR * (scores + scores.mT > 0)
     games, ratings, n = scores + scores.mT, np.zeros(scores.shape[:-1]), scores.shape[-1]
@@ -72,7 +72,10 @@ def _ranks(ratings: Array, of_ties: str) -> Array:
 
 
 def _rank_intervals(scores: Array, confidence: float) -> Array:
-    """[2, learner], by a bootstrap. Pairs share their seeds, so it is seeds that are resampled."""
+    """Return a bootstrap interval for each learner's rank, as [2, learner].
+
+    Pairs share their seeds, so it is seeds that are resampled.
+    """
     n_seeds, n_learners, _ = scores.shape
     if n_seeds < fewest_runs(confidence):
         return np.full((2, n_learners), np.nan)
@@ -84,7 +87,10 @@ def _rank_intervals(scores: Array, confidence: float) -> Array:
 
 
 def _established(wins: Array, confidence: float) -> Array:
-    """Exact sign tests of all pairs, with Holm's correction."""
+    """Return a mask [learner, rival] of the pairs in which the learner wins significantly more.
+
+    The tests are exact sign tests, with Holm's correction.
+    """
     ahead = (wins > wins.T) | np.triu((wins == wins.T) & (wins > 0))
     p_values = 2 * scipy.stats.binom.cdf(wins.T, wins + wins.T, 0.5)
     passed = by_holm(np.flatnonzero(ahead), lambda i, risk: p_values.flat[i] <= risk, confidence)
@@ -92,9 +98,10 @@ def _established(wins: Array, confidence: float) -> Array:
 
 
 def _cycles(beats: Array) -> list[list[int]]:
-    """The shortest cycle through each win of a learner over one that stands above it.
+    """Return cycles of wins, such as A beats B beats C beats A, as lists of places in the ranking.
 
-    Every cycle has such a win, so there are none if the list is empty.
+    For each win of a learner over a higher-ranked one, the shortest cycle through that win is
+    given. Every cycle has such a win, so an empty list means that there are no cycles.
     """
     _, before = scipy.sparse.csgraph.shortest_path(beats, unweighted=True, return_predecessors=True)
     found: dict[frozenset[int], list[int]] = {}

@@ -1,8 +1,8 @@
-"""How much of a measure's variance each sampled key explains by itself: first-order Sobol' indices.
+"""Estimate how much of a measure's variance each sampled key explains by itself.
 
-The usual estimators need a special design, of n (keys + 2) runs. This one takes any sample of
-independent keys. It fits a sum of polynomials, one in the rank of each key, and reads the shares
-off their variances.
+These shares are first-order Sobol' indices. The usual estimators need a special design, of n (keys
++ 2) runs. This one takes any sample of independent keys. It fits a sum of polynomials, one in the
+rank of each key, and reads the shares off their variances.
 """
 
 import numpy as np
@@ -17,10 +17,11 @@ MAX_FOLDS = 100
 
 
 def variance_shares(points: Array, values: Array, confidence: float) -> pd.DataFrame:
-    """`points` is [sample, key]. A row for each key, and a last one for what none explains alone.
+    """Return a row for each key, with the `share` of the values' variance that it explains alone.
 
-    `share` has a jackknife interval. `trend` is the correlation of a key's rank with what the other
-    keys leave unexplained.
+    A last row has the share that remains. `points` is [sample, key], and `values` has the measure
+    for each sample. `share` has a jackknife interval. `trend` is the correlation of a key's rank
+    with what the other keys leave unexplained.
     """
     n, n_keys = points.shape
     degree = int(np.clip(n // (SAMPLES_PER_TERM * n_keys), 1, MAX_DEGREE))
@@ -45,7 +46,11 @@ def variance_shares(points: Array, values: Array, confidence: float) -> pd.DataF
 
 
 def _polynomials(column: Array, degree: int) -> Array:
-    """Of the ranks, each with mean 0 and variance 1 in the sample, and uncorrelated."""
+    """Return the regression terms for one key, as an array [sample, term].
+
+    The terms are polynomials in the rank of the key's value, of degree 1 up to `degree` at most.
+    They are uncorrelated, and each has mean 0 and variance 1.
+    """
     ranks = 2 * (scipy.stats.rankdata(column) - 0.5) / len(column) - 1
     degree = min(degree, len(np.unique(column)) - 1)
     orthonormal, _ = np.linalg.qr(np.polynomial.legendre.legvander(ranks, degree))
@@ -53,7 +58,11 @@ def _polynomials(column: Array, degree: int) -> Array:
 
 
 def _shares(terms: Array, values: Array, owners: Array, n_keys: int) -> tuple[Array, Array]:
-    """Noise alone gives every weight some size, so what it would give is taken off."""
+    """Regress the values on the terms, and return the shares of variance and the coefficients.
+
+    `owners` gives each term's key. There is a share for each key, and a last for the residual.
+    Noise alone gives every coefficient some size, so that much is taken off each key's share.
+    """
     inverse = scipy.linalg.pinvh(terms.T @ terms)
     weights = inverse @ (terms.T @ values)
     noise = np.sum((values - terms @ weights) ** 2) / (len(values) - len(weights))

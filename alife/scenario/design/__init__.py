@@ -1,1 +1,1 @@
-"""From one scenario to its variants: sweeps, samples and pairs."""
+"""Turn one scenario into its variants, by a sweep or a sample."""

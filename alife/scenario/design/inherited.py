@@ -1,15 +1,13 @@
-"""Combining a sweep or a sample with the one that a scenario inherits."""
+"""Combine a sweep or a sample with the one that a scenario inherits."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from alife.errors import InputError
-from alife.scenario.design.columns import column_of
 from alife.scenario.design.sample import flattened_keys
-from alife.scenario.design.sweep import CROSS, crossed_sweeps, is_off, swept_values
-from alife.scenario.reading.entries import field
-from alife.scenario.reading.layers import overlay
-from alife.scenario.schema.scenario import DESIGN_KEYS
+from alife.scenario.design.sweep import CROSS, column_of, crossed_sweeps, is_off, swept_values
+from alife.scenario.keys.scenario import DESIGN_KEYS
+from alife.scenario.reading.layers import get_key, overlay
 from alife.scenario.written import place_of
 from alife.values import as_flag, plain_key
 
@@ -17,14 +15,17 @@ INHERIT = "inherit_sweep"
 
 
 def design_of(layers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    """Return the `sweep` and `sample` that these documents add up to. The inherited come first."""
+    """Combine the documents' sweeps and samples, and return a dict with `sweep` and `sample`.
+
+    Inherited documents come first in `layers`. A key that no document gives is left out.
+    """
     design: dict[str, Any] = {}
     for layer in layers:
         if not _inherits(layer):
             design = dict.fromkeys(design)
         for key, value in layer.items():
             if (kind := plain_key(str(key).partition(".")[0])) in DESIGN_KEYS:
-                old, new = design.get(kind), field(overlay({}, {key: value}), kind)
+                old, new = design.get(kind), get_key(overlay({}, {key: value}), kind)
                 combine = _both_sweeps if kind == "sweep" else _both_samples
                 design[kind] = combine(old, new) if _can_combine(old, new) else new
     return design
@@ -36,7 +37,7 @@ def without_inherit_key(layer: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _inherits(layer: Mapping[str, Any]) -> bool:
-    given = field(layer, INHERIT)
+    given = get_key(layer, INHERIT)
     try:
         return given is None or as_flag(given)
     except ValueError as error:
@@ -44,12 +45,19 @@ def _inherits(layer: Mapping[str, Any]) -> bool:
 
 
 def _can_combine(old: Any, new: Any) -> bool:
-    """What is empty or malformed is left as it is, for the reader of sweeps to refuse."""
+    """Tell whether a new sweep or sample is to be combined with the old, and not replace it.
+
+    A malformed new one replaces the old, and is refused later.
+    """
     return bool(old and new) and not is_off(old) and isinstance(new, Mapping | list | tuple)
 
 
 def _both_sweeps(old: Any, new: Any) -> Any:
-    """Grids merge key by key. A list of named variants is crossed with whatever else there is."""
+    """Combine an inherited sweep with a new one, and return the result as a `sweep` value.
+
+    Two dicts of swept keys merge key by key. A list of named variants is crossed with the other
+    sweeps, which gives every combination of their variants.
+    """
     sweeps = crossed_sweeps(old)
     for sweep in crossed_sweeps(new):
         grids = [n for n, each in enumerate(sweeps) if isinstance(each, Mapping)]
@@ -65,7 +73,7 @@ def _both_sweeps(old: Any, new: Any) -> Any:
 def _both_samples(old: Any, new: Any) -> Any:
     if not (isinstance(old, Mapping) and isinstance(new, Mapping)):
         return new
-    merged, keys = _by_key(old, new), [field(each, "keys") for each in (old, new)]
+    merged, keys = _by_key(old, new), [get_key(each, "keys") for each in (old, new)]
     if not all(isinstance(each, Mapping) for each in keys):
         return merged
     return _by_key(merged, {"keys": _by_key(*map(flattened_keys, keys))})

@@ -1,21 +1,27 @@
-"""A range of one key's values, for a sweep to step along or a sample to draw from."""
+"""Read the shorthands for many values of one key: ranges of numbers, and pairs of learners."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import combinations
 from math import ceil, floor, log10
 from typing import Any, NamedTuple, TypeVar
 
 from alife.errors import InputError, suggest
-from alife.scenario.reading.entries import field
+from alife.scenario.keys.code import short_name
+from alife.scenario.keys.organisms import MAX_RIVALS
+from alife.scenario.reading.layers import get_key, overlay
 from alife.scenario.written import place_of
-from alife.values import as_flag, as_number, as_whole, plain_key
+from alife.values import as_flag, as_list, as_number, as_whole, plain_key
 
 DIGITS = 4  # values are rounded, so that a variant's name says exactly what was run
 
 T = TypeVar("T")
 
 
-class Options:
-    """The keys under one part of a design, read with errors that give the line."""
+class DesignKeys:
+    """DesignKeys reads the keys of one part of a sweep or a sample.
+
+    An unknown, missing or invalid key raises an InputError that gives its file and line.
+    """
 
     def __init__(self, given: Mapping[str, Any], where: str, known: Sequence[str]) -> None:
         self._given, self._where = given, where
@@ -25,8 +31,8 @@ class Options:
                 raise InputError(f'{place_of(key)}{where}: there is no key "{key}" here. {hint}')
 
     def get(self, name: str, convert: Callable[[Any], T], default: T | None = None) -> T:
-        """Without a default, it is required."""
-        value = field(self._given, name)
+        """Return a key's converted value. A key with no default is required."""
+        value = get_key(self._given, name)
         if value is None and default is not None:
             return default
         try:
@@ -45,13 +51,18 @@ def as_count(value: Any) -> int:
 
 
 class Range(NamedTuple):
+    """A Range is an interval of numbers, from which a sweep or a sample takes one key's values."""
+
     first: float
     last: float
     log: bool
     n: int = 0  # of its points, in a sweep
 
     def points(self, whole: bool) -> list[float]:
-        """Evenly spaced, with both ends. Whole numbers that come out alike are given once."""
+        """Return `n` values from `first` to `last`, evenly spaced on the range's scale.
+
+        If `whole` is true, they are rounded to whole numbers and repeats are dropped.
+        """
         exact = [self._at(place / (self.n - 1)) for place in range(1, self.n - 1)]
         if whole:
             return list(dict.fromkeys(map(round, (self.first, *exact, self.last))))
@@ -59,7 +70,11 @@ class Range(NamedTuple):
         return [self.first, *(_rounded(each, digits) for each in exact), self.last]
 
     def draw(self, fraction: float, whole: bool) -> float:
-        """The value for a fraction in [0, 1). Whole numbers at the ends get a full part too."""
+        """Return the value that lies a fraction of the way through the range, from 0 up to 1.
+
+        If `whole` is true it is a whole number, and each end of the range gets a full unit's width,
+        where rounding would give it half.
+        """
         low, high = sorted((self.first, self.last))
         if whole:
             value = floor(Range(low, high + 1, self.log)._at(fraction))
@@ -73,7 +88,7 @@ class Range(NamedTuple):
 
     @property
     def _digits(self) -> int:
-        """More for a range that is narrow beside its size, like 1000 to 1001."""
+        """Return how many significant digits to keep: more for a range like 1000 to 1001."""
         size = max(abs(self.first), abs(self.last))
         return DIGITS + max(floor(log10(size / abs(self.last - self.first))), 0)
 
@@ -83,19 +98,22 @@ def _rounded(value: float, digits: int) -> float:
 
 
 def _end(value: Any) -> float:
-    """A whole number stays one, since some keys take nothing else."""
+    """Parse one end of a range, as an int if it is whole, since some keys take only ints."""
     number = as_number(value)
     return int(number) if number.is_integer() else number
 
 
 def is_range(given: Any) -> bool:
-    """One of its keys is not enough to tell: `start` has a `from`, and an event an `n`."""
+    """Tell whether a value is a range, by its having at least two of `from`, `to` and `n`.
+
+    One is not enough: `start` has a `from`, and an event has an `n`.
+    """
     return isinstance(given, Mapping) and len({"from", "to", "n"} & {*map(plain_key, given)}) > 1
 
 
 def read_range(given: Mapping[str, Any], where: str, counted: bool) -> Range:
-    """`counted` is whether it must say how many points it has."""
-    options = Options(given, where, ("from", "to", "log", *["n"] * counted))
+    """Read a range. `where` is its key, for messages, and `counted` is whether it needs an `n`."""
+    options = DesignKeys(given, where, ("from", "to", "log", *["n"] * counted))
     first, last = options.get("from", _end), options.get("to", _end)
     log, at = options.get("log", as_flag, False), place_of(*given, *given.values())
     if first == last:
@@ -106,3 +124,40 @@ def read_range(given: Mapping[str, Any], where: str, counted: bool) -> Range:
             "above 0, or leave out `log`."
         )
     return Range(first, last, log, options.get("n", as_count) if counted else 0)
+
+
+def is_pairs(key: str, given: Any) -> bool:
+    of_learners = plain_key(key).endswith("organisms.learners")
+    return of_learners and isinstance(given, Mapping) and "pairs" in map(plain_key, given)
+
+
+def read_pairs(given: Mapping[str, Any], where: str) -> list[list[Any]]:
+    """Return every pair of the learners or, if opponents are named, each learner with each one."""
+    options = DesignKeys(given, where, ("pairs", "against", "frozen_against"))
+    learners = options.get("pairs", _learners)
+    against: list[Any] = options.get("against", _learners, [])
+    frozen_against: list[Any] = options.get("frozen_against", _learners, [])
+    if not against and not frozen_against:
+        if len(learners) < 2:
+            raise InputError(f"{place_of(*given)}{where}.pairs: list at least two learners.")
+        return [list(pair) for pair in combinations(learners, 2)]
+    return [
+        [entrant, opponent]
+        for learner in learners
+        for entrant, opponents in ((learner, against), (_frozen(learner), frozen_against))
+        for opponent in opponents
+    ]
+
+
+def _learners(given: Any) -> list[Any]:
+    learners = list(as_list(given))
+    if not 1 <= len(learners) <= MAX_RIVALS:
+        raise ValueError(f"list from 1 to {MAX_RIVALS} learners.")
+    return learners
+
+
+def _frozen(learner: Any) -> dict[str, Any]:
+    rival = learner if isinstance(learner, Mapping) else {"name": learner}
+    name = get_key(rival, "name")
+    label = get_key(rival, "label") or getattr(name, "__name__", short_name(str(name)))
+    return overlay(rival, {"label": f"frozen {label}", "learning": False})

@@ -1,12 +1,12 @@
-"""`sample`: variants spread evenly over the ranges of many keys, where a grid would be too big."""
+"""Read a `sample`, which spreads variants over many keys' ranges where a grid would be too big."""
 
 import warnings
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from alife.errors import InputError
-from alife.scenario.design.ranges import Options, Range, as_count, is_range, read_range
-from alife.scenario.written import like, place_of
+from alife.scenario.design.ranges import DesignKeys, Range, as_count, is_range, read_range
+from alife.scenario.written import located_like, place_of
 from alife.values import as_whole, choose, describe
 
 METHODS = ("lhs", "sobol")
@@ -16,12 +16,18 @@ _EXAMPLE = "{n: 64, keys: {organisms.energy.bite: [0, 3]}}"
 
 
 class Sample(NamedTuple):
+    """A Sample says how many points to draw from the ranges of some keys, and by which method."""
+
     n: int
     method: str
     seed: int
     ranges: dict[str, Range]
 
     def points(self, whole_keys: Collection[str]) -> list[dict[str, float]]:
+        """Draw the sample, and return for each variant a dict of its values by dotted key.
+
+        The values of `whole_keys` are whole numbers.
+        """
         from scipy.stats import qmc  # slow to import
 
         sampler = qmc.Sobol if self.method == "sobol" else qmc.LatinHypercube
@@ -50,7 +56,7 @@ def read_sample(given: Any, scenario_seed: int) -> Sample:
         raise InputError(
             f"{place_of(given)}sample: expected keys like {_EXAMPLE}, not {describe(given)}."
         )
-    options = Options(given, "sample", ("n", "method", "seed", "keys"))
+    options = DesignKeys(given, "sample", ("n", "method", "seed", "keys"))
     n = options.get("n", as_count)
     method = options.get("method", lambda name: choose(name, METHODS, "method"), "lhs")
     seed = options.get("seed", _seed, scenario_seed)
@@ -70,10 +76,10 @@ def _keys(given: Any) -> Mapping[str, Any]:
 
 
 def flattened_keys(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Return what a sample's `keys` give, by dotted key."""
+    """Flatten a sample's nested `keys` into a dict of each dotted key's range, as written."""
     flat: dict[str, Any] = {}
     for part, given in nested.items():
-        key = like(part, f"{prefix}{part}")
+        key = located_like(part, f"{prefix}{part}")
         is_section = isinstance(given, Mapping) and given and not is_range(given)
         flat |= flattened_keys(given, f"{key}.") if is_section else {key: given}
     return flat

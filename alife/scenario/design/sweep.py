@@ -1,23 +1,24 @@
-"""Expanding a scenario's `sweep` or `sample` into its variants."""
+"""Expand a scenario's `sweep` or `sample` into its variants, and name each of them."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations, product
 from math import prod
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from alife.errors import InputError
-from alife.scenario.design.columns import column_of, shown, spell_out_false
-from alife.scenario.design.pairs import is_pairs, read_pairs
-from alife.scenario.design.ranges import Range, is_range, read_range
+from alife.scenario.design.ranges import Range, is_pairs, is_range, read_pairs, read_range
 from alife.scenario.design.sample import read_sample, sampled_name
-from alife.scenario.reading.entries import field, is_entry
-from alife.scenario.reading.layers import look_up, overlay
+from alife.scenario.keys.climates import preset_climate
+from alife.scenario.keys.scenario import DESIGN_KEYS, Scenario
+from alife.scenario.reading.layers import get_key, is_entry, look_up, overlay
 from alife.scenario.reading.messages import validate_keys
-from alife.scenario.schema.scenario import DESIGN_KEYS, Scenario
+from alife.scenario.reading.named_files import relocate_files
 from alife.scenario.timeline.event_checks import validate
-from alife.scenario.timeline.stored import trunk_of
-from alife.scenario.timeline.trunk import Trunk
-from alife.scenario.written import like, place_of
+from alife.scenario.timeline.trunk import Trunk, trunk_of
+from alife.scenario.written import located_like, place_of
+from alife.settings import non_default
 from alife.values import describe, flag_or_none, plain_key
 
 MAX_VARIANTS = 10_000
@@ -30,13 +31,15 @@ _NOT_SWEEPABLE |= {f"start.{key}" for key in ("from", "variant", "step")}
 
 
 class Variant(NamedTuple):
+    """A Variant is one scenario of a sweep or a sample, with its name and its swept values."""
+
     name: str
     values: dict[str, Any]  # for each swept key a number, a boolean or text
     scenario: Scenario
 
 
 class _Grid(NamedTuple):
-    """Every combination of some keys' values: a whole sweep, or one entry of a list of variants."""
+    """A _Grid is every combination of some keys' values: a whole sweep, or one entry of a list."""
 
     axes: dict[str, Sequence[Any] | Range]
     name: str = ""
@@ -48,12 +51,12 @@ class _Grid(NamedTuple):
 
 
 def variants(scenario: Scenario) -> list[Variant]:
-    """Return every variant, validated. A scenario with no sweep or sample has one."""
+    """Return every variant, validated. A scenario with no sweep or sample has one variant."""
     return [variant for _, variant in variants_with_keys(scenario)]
 
 
 def variants_with_keys(scenario: Scenario) -> list[tuple[dict[str, Any], Variant]]:
-    """Return every variant, after the keys that the sweep or sample sets in it."""
+    """Return a pair for each variant: the overrides that make it, and the Variant itself."""
     base = scenario.model_dump(exclude=DESIGN_KEYS)
     grids, trunk = _grids(scenario, base), trunk_of(scenario)
     swept = {column_of(key): key for grid in grids for key in grid.axes}
@@ -62,7 +65,9 @@ def variants_with_keys(scenario: Scenario) -> list[tuple[dict[str, Any], Variant
         for layer in _layers(grid, base):
             varied = _varied(base, layer, grid, trunk)
             given = {column_of(key): value for key, value in layer.items()}
-            values = {name: shown(varied, key, given.get(name)) for name, key in swept.items()}
+            values = {
+                name: column_value(varied, key, given.get(name)) for name, key in swept.items()
+            }
             name = _name(grid, values)
             if name in found:
                 place = place_of(grid.name, *layer)
@@ -88,7 +93,7 @@ def _varied(
 
 
 def keys_always_swept(scenario: Scenario, keys: Iterable[str]) -> list[str]:
-    """Those of these keys that every variant sets, so that setting them elsewhere does nothing."""
+    """Return those keys that every variant sets, so that setting them elsewhere does nothing."""
     grids = _grids(scenario, scenario.model_dump(exclude=DESIGN_KEYS))
     set_by = [set(map(column_of, grid.axes)) for grid in grids]
     return [key for key in keys if all(column_of(key) in each for each in set_by)]
@@ -116,8 +121,8 @@ def _grids(scenario: Scenario, base: Mapping[str, Any]) -> list[_Grid]:
 
 
 def crossed_sweeps(sweep: Any) -> list[Any]:
-    """Return the sweeps that `cross` lists, or else the one sweep."""
-    if not isinstance(sweep, Mapping) or (sweeps := field(sweep, CROSS)) is None:
+    """Return the sweeps listed under a sweep's `cross` key or, if it has none, `[sweep]`."""
+    if not isinstance(sweep, Mapping) or (sweeps := get_key(sweep, CROSS)) is None:
         return [sweep]
     if len(sweep) > 1 or not isinstance(sweeps, list | tuple) or not sweeps:
         raise InputError(
@@ -138,7 +143,11 @@ def _grids_of(sweep: Any) -> list[_Grid]:
 
 
 def _crossed(grids: Sequence[_Grid]) -> _Grid:
-    """Join one grid of each sweep. Its variants are named by the names, and then by the values."""
+    """Merge one grid from each crossed sweep into a grid of all their keys.
+
+    A variant of the merged grid is named by the grids' names, followed by its swept values. A key
+    that would overwrite an earlier grid's is refused.
+    """
     for first, second in combinations(grids, 2):
         for old, new in product(first.axes, second.axes):
             if _undoes(new, old, first.axes[old]):
@@ -154,7 +163,10 @@ def _crossed(grids: Sequence[_Grid]) -> _Grid:
 
 
 def _undoes(new: str, old: str, old_values: Sequence[Any] | Range) -> bool:
-    """A key within an earlier one only refines it, unless that one switches its section off."""
+    """Tell whether a swept key would overwrite an earlier one that it is crossed with.
+
+    A key within an earlier one only refines it, unless that one switches its section off.
+    """
     new, old = f"{column_of(new)}.", f"{column_of(old)}."
     return old.startswith(new) or (new.startswith(old) and any(map(is_off, old_values)))
 
@@ -195,9 +207,12 @@ def _axis(key: str, given: Any) -> Sequence[Any] | Range:
 
 
 def _listed(entry: Any) -> _Grid:
-    """One named variant, or several if it holds a range or pairs."""
+    """Return the grid for one entry of a sweep that is written as a list of variants.
+
+    The grid has one variant, or several if the entry holds a range or `pairs` of learners.
+    """
     keys = entry if isinstance(entry, Mapping) else {}
-    name = field(keys, "name")
+    name = get_key(keys, "name")
     overrides = swept_values(
         {key: value for key, value in keys.items() if plain_key(key) != "name"}
     )
@@ -208,7 +223,7 @@ def _listed(entry: Any) -> _Grid:
             "{name: calm, organisms.mutation: 0.01}."
         )
     axes = {key: _axis(key, given) if key in many else [given] for key, given in overrides.items()}
-    return _Grid(axes, "" if name is None else like(name, str(name)), many or None)
+    return _Grid(axes, "" if name is None else located_like(name, str(name)), many or None)
 
 
 def _name(grid: _Grid, values: Mapping[str, Any]) -> str:
@@ -222,7 +237,7 @@ def _name(grid: _Grid, values: Mapping[str, Any]) -> str:
 
 
 def _layers(grid: _Grid, base: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """The overrides of each of its variants."""
+    """Return the overrides of each of a grid's variants."""
     whole = _whole_keys(grid.axes, base)
     axes = [
         axis.points(key in whole) if isinstance(axis, Range) else axis
@@ -232,7 +247,11 @@ def _layers(grid: _Grid, base: Mapping[str, Any]) -> list[dict[str, Any]]:
 
 
 def _whole_keys(axes: Mapping[str, Sequence[Any] | Range], base: Mapping[str, Any]) -> set[str]:
-    """The keys with ranges that take whole numbers. The schema tells, when it checks both ends."""
+    """Return the keys that are given a range and take only whole numbers.
+
+    The scenario is validated at both ends of the ranges, and each key's type is read from the
+    result.
+    """
     ranges = {key: axis for key, axis in axes.items() if isinstance(axis, Range)}
     if not ranges:
         return set()
@@ -244,15 +263,15 @@ def _whole_keys(axes: Mapping[str, Sequence[Any] | Range], base: Mapping[str, An
 
 
 def _is_whole(value: Any) -> bool:
-    """One number may stand for a list, as in `organisms.speed`."""
+    """Tell whether a key holds a whole number, or a list of them as `organisms.speed` does."""
     return isinstance(value[0] if isinstance(value, list | tuple) else value, int)
 
 
 def swept_values(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Return what a sweep gives, by dotted key."""
+    """Flatten a sweep's nested keys into a dict by dotted key. Refuse any that cannot be swept."""
     flat: dict[str, Any] = {}
     for part, value in nested.items():
-        key = like(part, f"{prefix}{part}")
+        key = located_like(part, f"{prefix}{part}")
         _check_sweepable(key, "sweep")
         is_section = isinstance(value, Mapping) and value and not is_entry(value)
         if is_section and not _stands_for_many(key, value):
@@ -280,6 +299,71 @@ def _check_size(n_variants: int, replicates: int, design: str = "sweep") -> None
             f"replicates: {replicates:,} for each variant makes {n_variants * replicates:,} runs, "
             f"over the limit of {MAX_RUNS:,}. Use fewer, or split the batch."
         )
+
+
+def column_of(key: str) -> str:
+    """Return the name of a swept key's column in the logs."""
+    return ".".join(plain_key(part) for part in key.split("."))
+
+
+def column_value(scenario: Scenario, key: str, given: Any) -> Any:
+    """Return a swept key's value in one variant, as a number, boolean or text for a table."""
+    section = scenario.model_dump(include={column_of(key).partition(".")[0]})
+    document = relocate_files(section, lambda path: Path(path).name)
+    value = look_up(_with_specimens_named(document), key)
+    if column_of(key) == "mechanisms":
+        value = [each | {"settings": non_default(each["name"], each["settings"])} for each in value]
+        if not any(each["settings"] for each in value):
+            return " + ".join(each["label"] for each in value) or "none"
+    if column_of(key) == "organisms.settings" and value:
+        value = {name: non_default(name, settings) for name, settings in value.items()}
+    if value is None and isinstance(given, str | bool) and flag_or_none(given) is False:
+        return False
+    if not isinstance(value, Mapping | list):
+        return value
+    if given is None and isinstance(value, Mapping):  # a section that another variant turns off
+        return True
+    if isinstance(given, str | bool):  # a preset's name, or `true` for a whole section
+        return flag_or_none(given) or str(given).lower()
+    if column_of(key) == "climate" and (name := _preset_name(scenario)):
+        return name
+    value = _without_blanks(value)
+    is_arena = column_of(key) == "organisms.learners"
+    if is_arena and all("label" in rival or len(rival) == 1 for rival in value):
+        return " vs ".join(rival.get("label", rival["name"]) for rival in value)
+    return json.dumps(value, ensure_ascii=False)
+
+
+def spell_out_false(cells: Sequence[dict[str, Any]]) -> None:
+    """Replace False by "false" in each column that has numbers, where it would pass for 0.
+
+    `cells` has each variant's values, by column.
+    """
+    numeric = {name for row in cells for name, value in row.items() if type(value) in (int, float)}
+    for row in cells:
+        row.update({name: "false" for name in numeric if row[name] is False})
+
+
+def _preset_name(scenario: Scenario) -> str | None:
+    bands = [band.model_dump() for band in scenario.climate]
+    return next(
+        (name for name in ("earth", "barren", "lush") if preset_climate(name) == bands), None
+    )
+
+
+def _with_specimens_named(node: Any) -> Any:
+    if isinstance(node, Mapping):
+        is_specimen = node.keys() >= {"format", "body"}
+        return (
+            node["name"] if is_specimen else {k: _with_specimens_named(v) for k, v in node.items()}
+        )
+    return [*map(_with_specimens_named, node)] if isinstance(node, list) else node
+
+
+def _without_blanks(node: Any) -> Any:
+    if isinstance(node, Mapping):
+        return {key: _without_blanks(v) for key, v in node.items() if v not in (None, {}, [])}
+    return [_without_blanks(item) for item in node] if isinstance(node, list) else node
 
 
 def _text(value: Any) -> str:

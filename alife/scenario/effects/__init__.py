@@ -1,1 +1,1 @@
-"""Refusing the keys that a user gives and that would have no effect."""
+"""Refuse the keys that a user gives and that would have no effect."""

@@ -1,15 +1,14 @@
-"""What a branch or a fork gives that its stored world would otherwise overrule in silence."""
+"""Keep a branch's or a fork's maps and events from being silently overruled by its stored world."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from alife.errors import InputError
 from alife.scenario.design.sweep import UNSWEPT, Variant
-from alife.scenario.reading.entries import is_entry
-from alife.scenario.reading.layers import flattened
+from alife.scenario.reading.layers import flattened, is_entry
 from alife.scenario.reading.named_files import find_file, relocate_maps
 from alife.scenario.timeline.timeline import Timeline
-from alife.scenario.timeline.trunk import Trunk, branched, is_complete
+from alife.scenario.timeline.trunk import Trunk, branch_timeline, is_stored_branch
 from alife.values import plain_key
 
 Layer = Mapping[str, Any]
@@ -18,9 +17,10 @@ Layer = Mapping[str, Any]
 def with_stored_maps(
     layers: Sequence[Layer], trunk: Trunk, files: dict[tuple[str, ...], str]
 ) -> list[dict[str, Any]]:
-    """Return a branch's documents with each map named as the stored world names it.
+    """Return a branch's documents, with each map's path replaced by the stored world's name for it.
 
-    The files that they named go into `files`, for their content to be compared with its maps.
+    The original paths are added to `files`, so that their content can later be compared with the
+    stored world's maps.
     """
 
     def note(keys: tuple[str, ...], path: str) -> str:
@@ -32,7 +32,7 @@ def with_stored_maps(
         return stored
 
     given = set(files.values())
-    done = [dict(each) if is_complete(each) else relocate_maps(each, note) for each in layers]
+    done = [dict(each) if is_stored_branch(each) else relocate_maps(each, note) for each in layers]
     files.update({keys: find_file(path) for keys, path in files.items() if path not in given})
     return done
 
@@ -48,16 +48,19 @@ def replaces_events(layer: Layer) -> bool:
 def check_ramps_are_meant(
     layers: Sequence[Layer], varied: Sequence[tuple[Layer, Variant]], trunk: Trunk
 ) -> None:
-    """Refuse a variant of a branch that replaces the events, and leaves a ramp of theirs going."""
+    """Refuse a variant of a branch that replaces the events while an old event's ramp goes on."""
     for keys, variant in varied if trunk.timeline.ramps else ():
         if any(map(replaces_events, [*layers, keys])):
             which = "" if variant.name == UNSWEPT else f' in the variant "{variant.name}"'
             advice = f"set it{which} or list it in `start.hold`"
-            check_ramps_have_events(branched(trunk, variant.scenario), trunk.step, advice)
+            check_ramps_have_events(branch_timeline(trunk, variant.scenario), trunk.step, advice)
 
 
 def check_ramps_have_events(timeline: Timeline, step: int, how_to_end: str) -> None:
-    """Refuse a ramp whose event is gone, which would go on in what is meant as a control."""
+    """Refuse a ramp that is still changing a key although its event has been removed.
+
+    Removing the events usually means a control run, which such a ramp would spoil.
+    """
     begun = [event for event in timeline.begun.events if event.at <= step]
     scripted = {key for event in begun for key in flattened(event.set)}
     for key, ramp in sorted(timeline.ramps.items()):

@@ -1,11 +1,11 @@
-"""The keys that have no effect in a world, now or after any change that it could live through."""
+"""Find the idle keys of a world: those that have no effect now, or after any of its events."""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
+from alife.scenario.keys.scenario import Scenario
 from alife.scenario.reading.layers import flattened
-from alife.scenario.schema.scenario import Scenario
 from alife.scenario.timeline.changes import BAND_KEYS, path_of
 from alife.values import KeyPath, plain_key
 
@@ -17,7 +17,7 @@ _OF_FOUNDERS = ("founders", "founder_levels", "founder_energy")
 
 
 class IdleKeys:
-    """The judge of one scenario's keys.
+    """IdleKeys says which keys of one scenario have no effect, and why.
 
     `is_covered` says whether every cell lies in some region, which only the map can tell.
     """
@@ -27,13 +27,16 @@ class IdleKeys:
         self._sections: dict[str, Any] = {}
 
     def path_of(self, key: str) -> KeyPath:
-        """Return a dotted key's path. Only the sections that are asked about are dumped."""
+        """Convert a dotted key to its path in the scenario, with list entries by position.
+
+        Each section is converted to a document only when a key in it is first asked for.
+        """
         if (section := plain_key(key.partition(".")[0])) not in self._sections:
             self._sections |= self._scenario.model_dump(mode="json", include={section})
         return path_of(self._sections, key)
 
     def why(self, path: KeyPath) -> str | None:
-        """Return why a key that the world starts with has no effect, with the fix, or None."""
+        """Return why a key has no effect and how to fix that, or None if it has an effect."""
         scenario, start = self._scenario, self._scenario.start
         biology = scenario.organisms
         match path:
@@ -70,7 +73,11 @@ class IdleKeys:
         return None
 
     def among_changes(self, keys: Iterable[str]) -> Iterator[tuple[str, str | None]]:
-        """Yield each key of a change to a living world, with why it has no effect or None."""
+        """Yield `(key, reason)` for the climate, geography and seasons keys among these.
+
+        The reason says why changing the key in a living world would have no effect, and is None if
+        it would have one.
+        """
         paths = {key: self.path_of(key) for key in keys if key.startswith(SECTIONS[:3])}
         of_bands = [key for key, path in paths.items() if path[0] == "climate"]
         if len(of_bands) == len(BAND_KEYS) * len(self._scenario.climate):  # such as a preset
@@ -81,7 +88,7 @@ class IdleKeys:
             yield key, self.why(("climate",) if path[-1] == "share" else path)
 
     def is_overruled(self, name: str) -> bool:
-        """Tell whether regions overrule the bands' light, spores or rule in every open cell."""
+        """Tell whether regions replace the bands' light, spores or rule everywhere but on rock."""
         return name in self._overruled
 
     def _why_no_band_is_felt(self) -> str | None:
@@ -99,7 +106,10 @@ class IdleKeys:
 
     @cached_property
     def _overruled(self) -> list[str]:
-        """The climate keys that no open cell takes from its band, and that no event gives back."""
+        """Return those of light, spores and rule that regions replace everywhere but on rock.
+
+        A key is left out if an event makes some region follow the bands again.
+        """
         if not (self._is_covered and self._scenario.geography):
             return []
         switched_off = {

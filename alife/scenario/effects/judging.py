@@ -1,7 +1,9 @@
-"""Refusing a key that has no effect in any variant of the scenario that gives it.
+"""Refuse a key that has no effect in any variant of the scenario that gives it.
 
 A key that had an effect where it was written is never refused, since a later document is free to
-overrule it: `--set organisms=false` makes any world bare, whatever light its regions have.
+overrule it: `--set organisms=false` makes any world bare, whatever light its regions have. A key
+that has no effect only in a batch of runs is recorded in the scenario's Notes, for the batch to
+refuse.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,18 +11,17 @@ from functools import cache
 from typing import Any
 
 from alife.errors import InputError
-from alife.scenario.design.columns import column_of
-from alife.scenario.design.sweep import Variant
-from alife.scenario.effects.given import keys_given
+from alife.scenario.design.inherited import INHERIT, design_of
+from alife.scenario.design.sweep import Variant, column_of, keys_always_swept
 from alife.scenario.effects.idle import SECTIONS, IdleKeys, has_no_effect
-from alife.scenario.reading.layers import flattened, is_spelled_out
-from alife.scenario.schema.climates import Band
-from alife.scenario.schema.geography import Region
-from alife.scenario.schema.notes import Notes, Overruled
-from alife.scenario.schema.scenario import Scenario
-from alife.scenario.timeline.changes import held_at
-from alife.scenario.written import place_of
-from alife.values import KeyPath
+from alife.scenario.keys.climates import Band
+from alife.scenario.keys.geography import Region
+from alife.scenario.keys.notes import Notes, Overruled
+from alife.scenario.keys.scenario import DESIGN_KEYS, Scenario
+from alife.scenario.reading.layers import flattened, is_spelled_out, names_of
+from alife.scenario.timeline.changes import scenario_value_at
+from alife.scenario.written import located_like, place_of
+from alife.values import KeyPath, plain_key
 
 Layer = Mapping[str, Any]
 Judge = Callable[[Scenario], IdleKeys]
@@ -30,6 +31,70 @@ _DETAILS = {
     "organisms": ("start.founders", *_OF_FOUNDERS, "log.organisms"),
     "start.founders": _OF_FOUNDERS,
 }
+_SWEEPABLE = tuple(Scenario.model_fields.keys() - DESIGN_KEYS)
+
+
+def section_of(key: str) -> str:
+    return plain_key(str(key).partition(".")[0]).rstrip("+ ")
+
+
+def keys_given(layer: Mapping[str, Any], sections: tuple[str, ...]) -> list[str]:
+    """Return the dotted key of each value that a document gives within these sections."""
+    return [
+        leaf
+        for key, value in layer.items()
+        if section_of(key) in sections
+        for leaf in _leaves(located_like(key, str(key)), value)
+    ]
+
+
+def _leaves(key: str, value: Any) -> Iterator[str]:
+    if isinstance(value, list | tuple) and value and all(isinstance(v, Mapping) for v in value):
+        value = dict(zip(names_of(value), value, strict=True))
+    if not isinstance(value, Mapping) or not value:
+        yield key
+        return
+    for part, inner in value.items():
+        yield from _leaves(located_like(part, f"{key}.{part}"), inner)
+
+
+def keys_overridden_by_sweep(
+    layers: Sequence[Mapping[str, Any]], scenario: Scenario, earlier: Notes
+) -> tuple[str, ...]:
+    """Return the keys that a document gives and its inherited sweep sets in every variant."""
+    found = list(earlier.always_swept)
+    for n, layer in enumerate(layers):
+        inherited = design_of([*layers[:n], {k: v for k, v in layer.items() if _is_switch(k, v)}])
+        if any(inherited.values()) and (keys := keys_given(layer, _SWEEPABLE)):
+            before = scenario.model_copy(update=dict.fromkeys(DESIGN_KEYS) | inherited)
+            try:
+                found += keys_always_swept(before, keys)
+            except InputError:  # that sweep does not fit this scenario, and has been replaced
+                continue
+    return tuple(keys_always_swept(scenario, found)) if found else ()
+
+
+def _is_switch(key: str, value: Any) -> bool:
+    """Tell whether a document's key can switch an inherited sweep off."""
+    is_of_design = section_of(key) in (*DESIGN_KEYS, INHERIT)
+    return is_of_design and not isinstance(value, Mapping | list | tuple) and "." not in key
+
+
+def unchosen_steps(
+    layers: Sequence[Mapping[str, Any]], scenario: Scenario, earlier: Notes
+) -> int | None:
+    """Return the scenario's `steps` if its events were written without setting it, or else None.
+
+    The run's length is then a default or inherited, and was not chosen with those events in mind.
+    """
+    for layer in reversed(layers):
+        if is_spelled_out(layer):
+            return earlier.unchosen_steps
+        if "steps" in (sections := set(map(section_of, layer))):
+            return None
+        if "events" in sections:
+            return scenario.steps
+    return None
 
 
 def check_effects(
@@ -39,11 +104,13 @@ def check_effects(
     as_of: Callable[[int], Scenario | None],
     earlier: Notes,
 ) -> tuple[Overruled, ...]:
-    """Refuse what has no effect, and return what has none if the regions cover the whole map.
+    """Refuse keys that have no effect, and return those whose effect depends on the map.
 
-    `varied` has each variant after its own keys. `beneath` holds the values that the layers start
-    from, and `as_of(n)` is the scenario that the layers up to that one make, if it is valid.
-    `earlier` are the notes of a Scenario that is the first layer.
+    Each Overruled that is returned names a key that has no effect if regions cover every cell.
+
+    `varied` pairs each variant's overrides with the variant. `beneath` holds the values that the
+    layers start from, and `as_of(n)` is the scenario that the layers up to that one make, if it is
+    valid. `earlier` are the notes of a Scenario that is the first layer.
     """
     found: dict[bool, list[Overruled]] = {}
     for is_covered in (False, True):
@@ -59,13 +126,17 @@ def check_effects(
 
 
 def has_idle_keys(scenario: Scenario) -> bool:
-    """Tell whether it may be refused if all its keys are written in one document."""
+    """Tell whether a scenario has a key that differs from its default and may have no effect.
+
+    Such a scenario may be refused if all its keys are written in one document.
+    """
     judge, usual = _judge(is_covered=True), Scenario()
     keys = [*keys_given(scenario.model_dump(), SECTIONS), "climate"]
-    return any(_if_idle(key, [scenario], usual, judge) for key in keys)
+    return any(_verdict_if_idle(key, [scenario], usual, judge) for key in keys)
 
 
 def _judge(is_covered: bool) -> Judge:
+    """Return a function that gives the IdleKeys of a scenario, the same object each time."""
     judges: dict[int, IdleKeys] = {}  # by identity, since a scenario with dicts has no hash
     return lambda each: judges.setdefault(id(each), IdleKeys(each, is_covered))
 
@@ -78,32 +149,43 @@ def _idle_keys(
     earlier: Notes,
     judge: Judge,
 ) -> Iterator[Overruled]:
+    """Yield the keys that a layer or a variant gives, and that have no effect anywhere."""
     everywhere, as_of = [variant.scenario for _, variant in varied], cache(as_of)
     for n, layer in enumerate(layers):
         carried = [each.key for each in earlier.overruled] if n == 0 else []
         for key in carried if is_spelled_out(layer) else _keys_to_judge(layer):
-            if idle := _if_idle(key, everywhere, beneath, judge):
+            if idle := _verdict_if_idle(key, everywhere, beneath, judge):
                 then = as_of(n) if any(layers[n + 1 :]) else None
-                if not any(layers[n + 1 :]) or (then and _if_idle(key, [then], beneath, judge)):
+                if not any(layers[n + 1 :]) or (
+                    then and _verdict_if_idle(key, [then], beneath, judge)
+                ):
                     yield idle
     # A named variant answers for its own keys, and the variants of a grid share theirs.
     setters: dict[str, list[Scenario]] = {}
     for layer, variant in varied:
         for key in _keys_to_judge(layer):
             setters.setdefault(key, []).append(variant.scenario)
-    yield from filter(None, (_if_idle(*each, beneath, judge) for each in setters.items()))
+    yield from filter(None, (_verdict_if_idle(*each, beneath, judge) for each in setters.items()))
 
 
 def _keys_to_judge(layer: Layer) -> list[str]:
-    """A document that itself switches the organisms or founders off may keep their details."""
+    """Return the dotted keys of a document that are to be checked for having no effect.
+
+    If the document sets `organisms` or `start.founders` as a whole, the keys that depend on that
+    one, such as `start.founder_energy`, are left out.
+    """
     keys = keys_given(layer, SECTIONS)
     excused = {detail for key in keys for detail in _DETAILS.get(column_of(key), ())}
     return [key for key in keys if column_of(key) not in excused]
 
 
-def _if_idle(
+def _verdict_if_idle(
     key: str, worlds: Sequence[Scenario], beneath: Scenario, judge: Judge
 ) -> Overruled | None:
+    """Return an Overruled if a key has no effect in any of these worlds, or else None.
+
+    A key that has its usual value in all of them also gives None.
+    """
     reason, is_usual = None, True
     for world in worlds:
         try:
@@ -117,18 +199,18 @@ def _if_idle(
 
 
 def _is_usual(path: KeyPath, world: Scenario, beneath: Scenario) -> bool:
-    """To spell out the value that a key would have anyway asks for nothing."""
-    value, owner = held_at(world, path), held_at(world, path[:-1])
+    """Tell whether a key is unset, or has the value that it would have if it were left out."""
+    value, owner = scenario_value_at(world, path), scenario_value_at(world, path[:-1])
     if isinstance(owner, Band | Region):
-        entries = held_at(beneath, path[:-2]) or ()
+        entries = scenario_value_at(beneath, path[:-2]) or ()
         blank = type(owner).model_construct(name=owner.name)
         usual = next((each for each in entries if each.name == owner.name), blank)
         return value is None or value == getattr(usual, str(path[-1]))
-    return value is None or value == held_at(beneath, path)
+    return value is None or value == scenario_value_at(beneath, path)
 
 
 def _idle_plans(worlds: Sequence[Scenario], judge: Judge) -> Iterator[Overruled]:
-    """Events and seasons are an experiment, so it is no excuse that they were inherited."""
+    """Yield the keys of events and seasons that have no effect, even if they were inherited."""
     verdicts: dict[str, list[tuple[Scenario, str | None]]] = {}
     for world in worlds:
         changes = {tuple(flattened(event.set)) for event in world.events}

@@ -1,1 +1,1 @@
-"""From YAML text or Python values, layer upon layer, to checked keys."""
+"""Read YAML text, zips and Python values into documents, and merge and validate those."""

@@ -1,21 +1,22 @@
-"""Laying one scenario document over another, as `extends`, `--set` and sweeps all do."""
+"""Lay one scenario document over another, as `extends`, `--set` and sweeps all do.
 
-from collections.abc import Mapping
+A key can name an entry of a list: a band, region, event, mechanism or rival. A name wins over a
+position. A position counts from 0, and can be written `@1` where another entry is named `1`.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
-from alife.errors import InputError
-from alife.scenario.reading.entries import (
-    changes_by_entry,
-    entry_of,
-    field,
-    is_entry,
-    loose,
-    names_of,
-)
+from alife.errors import InputError, suggest
+from alife.scenario.keys.climates import preset_climate
+from alife.scenario.keys.code import short_name, unused_label
 from alife.scenario.reading.yaml_text import MAX_DEPTH, TOO_DEEP
-from alife.scenario.schema.climates import preset
-from alife.scenario.written import like, place_of
-from alife.values import as_list, flag_or_none, plain_key
+from alife.scenario.written import located_like, place_of
+from alife.values import as_list, as_number, flag_or_none, plain_key
+
+Names = tuple[str, ...]  # of a list's entries, with "" for one that has none
+
 
 # A mixture of two would surprise, and the keys of the first two are dotted paths.
 _REPLACED_WHOLE = {"sweep", "sample", "specimen", "specimens"}
@@ -28,9 +29,135 @@ _ALWAYS_STORED = {
 _ALWAYS_IN_START = {"density", "founders", "founder_levels", "founder_energy", "pattern", "at"}
 
 
+def get_key(section: Mapping[str, Any], name: str) -> Any:
+    """Return the value of a key however it is spelled, or None."""
+    if name in section:
+        return section[name]
+    return dict(zip(map(canonical_name, section), section.values(), strict=True)).get(
+        canonical_name(name)
+    )
+
+
+@lru_cache(maxsize=4096, typed=True)
+def canonical_name(name: Any) -> str:
+    """Return a name in lower case, with underscores for its hyphens and spaces."""
+    return plain_key(name).replace(" ", "_")
+
+
+def is_entry(section: Mapping[str, Any], key: str = "name") -> bool:
+    """Tell whether a dict is a whole entry of a list, and not changes to existing entries.
+
+    It is a whole entry if its `key` holds a plain value. A dict there would be changes to an entry
+    that happens to be called `key`.
+    """
+    return not isinstance(get_key(section, key), Mapping | None)
+
+
+def names_of(items: Sequence[Any]) -> Names:
+    """Return the label or name of each entry of a list, or "" for one with none, like a number."""
+    return tuple(map(_name_of, items))
+
+
+def _name_of(item: Any) -> str:
+    if isinstance(item, Mapping):
+        item = get_key(item, "name") if (label := get_key(item, "label")) is None else label
+    elif _is_number(item):
+        return ""
+    return "" if item is None else getattr(item, "__name__", str(item).strip())
+
+
+def _is_number(item: Any) -> bool:
+    try:
+        as_number(item)
+    except ValueError:
+        return False
+    return True
+
+
+def index_among(names: Names, key: str) -> int:
+    """Return the index of the entry that `key` names or, failing that, gives the position of."""
+    if (index := _named(names, key)) is not None:
+        return index
+    if (position := key.strip().lstrip("@")) in _positions(len(names)):
+        return int(position)
+    known = [short_name(name) or str(index) for index, name in enumerate(names)]
+    hint = suggest(key, known) if names else "The list is empty."
+    raise InputError(f'{place_of(key)}there is no entry "{key}". {hint}')
+
+
+def entry_of(names: Names, key: str) -> tuple[int, list[str]]:
+    """Return the index of the list entry that a dotted key begins with, and the key's other parts.
+
+    A name may have dots in it, so the longest name that leaves a part of the key over is preferred.
+    """
+    parts = key.split(".")
+    for n in (*range(len(parts) - 1, 0, -1), len(parts)):
+        if (index := _named(names, ".".join(parts[:n]))) is not None:
+            return index, parts[n:]
+    return index_among(names, located_like(key, parts[0])), parts[1:]
+
+
+def changes_by_entry(
+    names: Names, changes: Mapping[str, Any], above: str = ""
+) -> Iterator[tuple[int, Any]]:
+    """Yield `(index, change)` for each change to a list, with the index of the entry to change."""
+    for part, change in changes.items():
+        key = located_like(part, f"{above}{part}")
+        if isinstance(change, Mapping) and change and _begins_a_name(names, key):
+            yield from changes_by_entry(names, change, f"{key}.")
+        elif isinstance(change, Mapping) and (index := _named(names, key)) is not None:
+            yield index, change
+        else:
+            index, rest = entry_of(names, key)
+            yield index, {located_like(key, ".".join(rest)): change} if rest else change
+
+
+def position_key(names: Names, index: int) -> str:
+    """Return an entry's position as a part of a dotted key, prefixed by `@` if a name clashes."""
+    key = str(index)
+    while _named(names, key) not in (None, index) or _begins_a_name(names, key):
+        key = f"@{key}"
+    return key
+
+
+def _named(names: Names, key: str) -> int | None:
+    exactly, loosely = _indices(names)
+    return exactly.get(key.strip(), loosely.get(canonical_name(key)))
+
+
+def _begins_a_name(names: Names, key: str) -> bool:
+    return any(
+        canonical_name(name).startswith(f"{canonical_name(key)}.") for name in names if "." in name
+    )
+
+
+@lru_cache(maxsize=64)
+def _indices(names: Names) -> tuple[dict[str, int], dict[str, int]]:
+    """Return two dicts from an entry's name to its index: by exact and by canonical spelling.
+
+    Both also have the labels that the logs give to users' classes and to repeated names. A name
+    wins over a label.
+    """
+    labels: dict[str, int] = {}
+    for index, name in enumerate(map(short_name, names)):
+        if name and not name.isdigit():
+            labels[unused_label(name, labels)] = index
+    exactly: dict[str, int] = {}
+    loosely: dict[str, int] = {}
+    for name, index in (*((name, n) for n, name in enumerate(names) if name), *labels.items()):
+        exactly.setdefault(name, index)
+        loosely.setdefault(canonical_name(name), index)
+    return exactly, loosely
+
+
+@lru_cache(maxsize=64)
+def _positions(n_entries: int) -> frozenset[str]:
+    return frozenset(map(str, range(n_entries)))
+
+
 def is_spelled_out(layer: Mapping[str, Any]) -> bool:
-    """Tell whether a document gives every key, as one does that a run has stored."""
-    start = field(layer, "start")
+    """Tell whether a document gives every key, like the scenario file that a run stores."""
+    start = get_key(layer, "start")
     has_start = isinstance(start, Mapping) and start.keys() >= _ALWAYS_IN_START
     return has_start and layer.keys() >= _ALWAYS_STORED
 
@@ -38,8 +165,9 @@ def is_spelled_out(layer: Mapping[str, Any]) -> bool:
 def overlay(base: Mapping[str, Any], layer: Mapping[str, Any], within: str = "") -> dict[str, Any]:
     """Return a new document, with the layer's keys laid over the base's.
 
-    Sections merge key by key, `a.b: 1` is short for `a: {b: 1}`, and a key that ends in `+` adds
-    to a list. `within` is the key that both lie under.
+    Sections merge key by key, `a.b: 1` is short for `a: {b: 1}`, and a key that ends in `+` adds to
+    a list. When `base` and `layer` are sections of larger documents, `within` is that section's
+    key.
     """
     merged = {plain_key(key): (key, value) for key, value in base.items()}
     for dotted, value in layer.items():
@@ -48,7 +176,7 @@ def overlay(base: Mapping[str, Any], layer: Mapping[str, Any], within: str = "")
         for part in reversed(rest):
             value = {part: value}
         if str(head).rstrip().endswith("+"):
-            head = like(head, head.rstrip("+ "))
+            head = located_like(head, head.rstrip("+ "))
             _, old = merged.pop(plain_key(head), (None, None))
             merged[plain_key(head)] = head, [*_list_to_add_to(head, old), *as_list(value)]
             continue
@@ -77,7 +205,7 @@ def _list_to_add_to(key: str, old: Any) -> Any:
 
 
 def flattened(changes: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Nested keys as dotted ones."""
+    """Return nested keys as dotted ones."""
     flat: dict[str, Any] = {}
     for key, value in changes.items():
         if prefix.count(".") > MAX_DEPTH:
@@ -85,7 +213,7 @@ def flattened(changes: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
         if isinstance(value, Mapping) and value:
             flat |= flattened(value, f"{prefix}{key}.")
         else:
-            flat[like(key, f"{prefix}{key}")] = value
+            flat[located_like(key, f"{prefix}{key}")] = value
     return flat
 
 
@@ -98,17 +226,17 @@ def nested(changes: Mapping[str, Any]) -> dict[str, Any]:
         for part in sections:
             part = part if is_in_list else _spelling_in(node, part)
             node[part] = node = node[part] if isinstance(node.get(part), dict) else {}
-            is_in_list = is_in_list or loose(part) in _NAMED_LISTS
+            is_in_list = is_in_list or canonical_name(part) in _NAMED_LISTS
         node[last if is_in_list else _spelling_in(node, last)] = value
     return top
 
 
 def _spelling_in(section: Mapping[str, Any], name: str) -> str:
-    return next((key for key in section if loose(key) == loose(name)), name)
+    return next((key for key in section if canonical_name(key) == canonical_name(name)), name)
 
 
 def _split(dotted: Any) -> list[str]:
-    parts = [like(dotted, part) for part in str(dotted).split(".")]
+    parts = [located_like(dotted, part) for part in str(dotted).split(".")]
     if len(parts) > MAX_DEPTH:
         raise InputError(f"{place_of(dotted)}{TOO_DEEP}")
     return parts
@@ -116,7 +244,7 @@ def _split(dotted: Any) -> list[str]:
 
 def _bands(climate: Any) -> Any:
     try:
-        return preset(climate) if isinstance(climate, str) else climate
+        return preset_climate(climate) if isinstance(climate, str) else climate
     except ValueError as error:
         raise InputError(f"{place_of(climate)}climate: {error}") from None
 
@@ -150,5 +278,5 @@ def look_up(node: Any, key: str) -> Any:
             node = node[index]
         else:
             part, *parts = parts
-            node = field(node, plain_key(part)) if isinstance(node, Mapping) else None
+            node = get_key(node, plain_key(part)) if isinstance(node, Mapping) else None
     return node

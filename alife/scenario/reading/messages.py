@@ -1,4 +1,4 @@
-"""Validation errors as messages that give the file, the line, the key and the fix."""
+"""Validate a document, and word each error with its file, its line, its key and the fix."""
 
 from collections.abc import Mapping
 from typing import Any, TypeVar
@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from alife.errors import InputError
-from alife.scenario.schema.scenario import Scenario
+from alife.scenario.keys.scenario import Scenario
 from alife.scenario.written import place_of
 from alife.values import KeyPath, Section, describe, plain_key
 
@@ -28,7 +28,7 @@ _WORDING = {
 
 
 def validate_keys(document: Mapping[str, Any], context: Any = None) -> Scenario:
-    """All but the checks of events against their world."""
+    """Return the Scenario that a document describes, without checking events against the world."""
     return validate_section(Scenario, document, context)
 
 
@@ -44,6 +44,7 @@ def validate_section(kind: type[Kind], document: Mapping[str, Any], context: Any
 
 
 def problem_at(document: Mapping[str, Any], path: KeyPath, message: str, place: str = "") -> str:
+    """Return a message about a key, beginning with its file, its line and its dotted name."""
     key = ".".join(str(part) for part in path if part != "[key]")
     return f"{place or place_of(*reversed(_trail(document, path)))}{key}: {message}"
 
@@ -64,7 +65,7 @@ def _message(document: Mapping[str, Any], error: Any) -> str:
 
 
 def _trail(node: Any, path: KeyPath) -> list[Any]:
-    """The keys and values met on the way down `path`, as far as the document goes."""
+    """Return the keys and values met on the way down a path, as far as the document goes."""
     trail = []
     for part in path:
         if isinstance(node, Mapping):

@@ -1,16 +1,24 @@
-"""The files that a scenario names: what it starts from, its maps, users' code and its data."""
+"""Find the files that a scenario names: its start, maps, specimens, code and data.
+
+A specimen's file is read into the scenario, so the file itself need not travel with it.
+"""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from alife.errors import InputError
-from alife.scenario.reading.entries import field
-from alife.scenario.reading.specimen_files import read_specimen
-from alife.scenario.schema.geography import FILE_KEYS
-from alife.scenario.schema.specimens import SpecimenKeys
-from alife.scenario.written import full_path, like, place_of
+from alife.errors import InputError, suggest
+from alife.scenario.keys.geography import FILE_KEYS
+from alife.scenario.keys.specimens import SpecimenKeys
+from alife.scenario.reading.layers import get_key
+from alife.scenario.reading.messages import Kind, validate_section
+from alife.scenario.reading.yaml_text import parse_document, well_formed
+from alife.scenario.written import full_path, located_like, place_of
+from alife.store.files import decode, read_limited
 from alife.values import flag_or_none, plain_key
+
+MAX_BYTES = 2**20
+ZOO = Path(__file__).parents[2] / "world" / "specimens" / "zoo"
 
 Relocate = Callable[[str], str]
 RelocateMap = Callable[[tuple[str, ...], str], str]  # which is also told the key
@@ -19,14 +27,52 @@ _NAME_CODE = {"learners", "learner", "reference", "mechanisms"}  # these can nam
 _SPECIMENS = (("place", "specimen"), ("start", "specimens"))
 
 
-def relocate_files(document: Any, relocate: Relocate) -> Any:
-    """A copy of a scenario document in which each file's path has gone through `relocate`.
+def zoo_names() -> list[str]:
+    return sorted(path.stem for path in ZOO.glob("*.yaml"))
 
-    A specimen's file is read instead, and nothing in a specimen is taken for a path.
-    A branch finds its maps in its checkpoint, so it keeps only their names.
+
+def read_specimen(given: str | Path, kind: type[Kind]) -> Kind:
+    """Read a specimen, given the path of its file or its name in the zoo."""
+    path = _find(given)
+    return parse_specimen(decode(read_limited(path, MAX_BYTES)), path, kind)
+
+
+def parse_specimen(text: str, path: Path, kind: type[Kind]) -> Kind:
+    """Parse a specimen's text. `path` only gives it a default name, and is shown in messages."""
+    document = parse_document(text, str(path), path.parent)
+    keys = list(map(plain_key, document)) if isinstance(document, dict) else []
+    if "body" not in keys:
+        raise InputError(
+            f"{path} is no specimen, since it has no `body`. "
+            "Make one with: alife export DIR specimen --out NAME.yaml"
+        )
+    name = {} if "name" in keys else {"name": well_formed(path.stem[:100])}
+    return validate_section(kind, document | name)
+
+
+def _find(given: str | Path) -> Path:
+    try:
+        path = full_path(given)
+        if path.is_file():
+            return path
+    except (OSError, ValueError, RuntimeError):
+        raise InputError(f'{place_of(given)}"{str(given)[:60]}" cannot be a path.') from None
+    if (name := str(given).strip().lower()) in zoo_names():
+        return ZOO / f"{name}.yaml"
+    raise InputError(
+        f'{place_of(given)}there is no file "{path}", and no such specimen in the zoo. '
+        + suggest(name, zoo_names())
+    )
+
+
+def relocate_files(document: Any, relocate: Relocate) -> Any:
+    """Return a copy of a document in which each file's path has gone through `relocate`.
+
+    A specimen's file is read instead, and nothing in a specimen is taken for a path. A branch finds
+    its maps in its checkpoint, so it keeps only their names.
     """
-    start = field(document, "start") if isinstance(document, Mapping) else None
-    is_branch = isinstance(start, Mapping) and field(start, "from") is not None
+    start = get_key(document, "start") if isinstance(document, Mapping) else None
+    is_branch = isinstance(start, Mapping) and get_key(start, "from") is not None
     of_maps = file_name if is_branch else relocate
     return _relocated(document, relocate, lambda _, path: of_maps(path), ())
 
@@ -37,7 +83,7 @@ def relocate_maps(document: Any, relocate: RelocateMap) -> Any:
 
 
 def file_name(path: str) -> str:
-    """As written on any system."""
+    """Return the last part of a path that was written on any system."""
     return PureWindowsPath(path).name
 
 
@@ -81,11 +127,11 @@ def _relocate_code(name: Any, relocate: Relocate) -> Any:
     if not isinstance(name, str) or ".py:" not in name:
         return name
     file, _, class_name = name.rpartition(":")
-    return like(name, f"{relocate(like(name, file))}:{class_name}")
+    return located_like(name, f"{relocate(located_like(name, file))}:{class_name}")
 
 
 def find_file(written: str) -> str:
-    """The absolute path of a file that must exist."""
+    """Return the absolute path of a file that a scenario names, or refuse it if there is none."""
     try:
         path = full_path(written)
         found = path.is_file()
@@ -96,4 +142,4 @@ def find_file(written: str) -> str:
             f'{place_of(written)}there is no file "{path}". '
             "A path starts from the folder of the scenario that names it."
         )
-    return like(written, str(path.resolve()))
+    return located_like(written, str(path.resolve()))

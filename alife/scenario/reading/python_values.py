@@ -1,4 +1,4 @@
-"""Scenarios given from Python, as the plain dicts, lists and numbers that a file would give."""
+"""Convert a scenario from Python into the plain dicts, lists and numbers that a file gives."""
 
 from collections.abc import Mapping, MappingView, Sequence, Sized
 from typing import Any
@@ -13,7 +13,7 @@ MAX_VALUES = 2_000_000  # room for the largest sweep, written as named variants
 
 
 def plain_scalar(value: Any) -> Any:
-    """Python's own number, flag or text for one of NumPy's. Anything else is left as it is."""
+    """Return Python's own number, flag or text for one of NumPy's, and anything else as it is."""
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value[()]
     if isinstance(value, np.floating):
@@ -22,7 +22,7 @@ def plain_scalar(value: Any) -> Any:
 
 
 def plain_document(document: Mapping[str, Any]) -> dict[str, Any]:
-    """A copy in which every sequence is a list and no scalar is NumPy's."""
+    """Return a copy of a document in which every sequence is a list and no scalar is NumPy's."""
     n_values = 0
 
     def copy(node: Any, keys: tuple[str, ...], depth: int) -> Any:

@@ -1,7 +1,7 @@
-"""YAML text to plain dicts and lists whose scalars remember where they were written.
+"""Parse YAML into plain dicts and lists, whose scalars remember where they were written.
 
-Scalars stay text. The schema knows what each key should hold, so it alone decides whether `no`
-is a word or a boolean and whether `2024` is a name or a number.
+Scalars stay text. The schema knows what each key should hold, so it alone decides whether `no` is a
+word or a boolean and whether `2024` is a name or a number.
 """
 
 import re
@@ -15,15 +15,15 @@ from ruamel.yaml import YAML, MappingNode, ScalarNode, SequenceNode, YAMLError
 from ruamel.yaml.composer import MaxDepthExceededError
 
 from alife.errors import InputError
-from alife.files.text import decode, read_limited
-from alife.scenario.written import Written, written_at
+from alife.scenario.written import Located, located_at
+from alife.store.files import decode, read_limited
 from alife.store.layout import CHECKPOINT, SCENARIO, STATE
 from alife.values import DECIMAL_COMMA, plain_key
 
 MAX_FILE_BYTES = 256 * 1024
 MAX_DEPTH = 20
 MAX_VALUES = 200_000  # after aliases are expanded
-MAX_CHARACTERS = 10_000_000  # likewise
+MAX_CHARACTERS = 10_000_000  # after aliases are expanded
 # A run's own scenario spells everything out, and may have come from Python. So it gets this many
 # times each limit on size.
 STORED_ROOM = 400
@@ -49,7 +49,7 @@ def read_document(path: Path, shown: Path | None = None) -> dict[str, Any]:
 
 
 def is_of_a_run(path: Path) -> bool:
-    """Whether it lies in a run's own folder, in its batch or copied out of it."""
+    """Tell whether a file is the scenario that a run stored, in its batch or copied out of it."""
     is_in_place = path.absolute().parent.parent.name == STATE or path.with_name(CHECKPOINT).exists()
     return path.name == SCENARIO and is_in_place
 
@@ -74,7 +74,11 @@ def _refuse_repeats(node: Any, above: tuple[str, ...], seen: set[Any]) -> None:
 def parse_document(
     text: str, source: str, folder: Path, numbered: bool = True, is_stored: bool = False
 ) -> Any:
-    """`source` names the text in messages, with a line number if `numbered`."""
+    """Parse YAML text, whose paths start from `folder`.
+
+    `source` names the text in messages, with a line number if `numbered`. A scenario that a run
+    stored gets higher limits.
+    """
     reader = _Reader(source, folder, numbered, is_stored)
     yaml = YAML(typ="safe", pure=True)
     yaml.max_depth = MAX_DEPTH
@@ -93,6 +97,8 @@ def parse_document(
 
 
 class _Reader:
+    """A _Reader converts YAML nodes to plain values, and refuses too many or too deep a nesting."""
+
     def __init__(self, source: str, folder: Path, numbered: bool, is_stored: bool) -> None:
         self.source, self.folder, self.numbered = source, folder, numbered
         self.is_stored, self.room = is_stored, STORED_ROOM if is_stored else 1
@@ -133,7 +139,7 @@ class _Reader:
             return [self.convert(item, depth + 1) for item in node.value]
         return None if str(node.tag).endswith(":null") else self.scalar(node)
 
-    def scalar(self, node: ScalarNode) -> Written:
+    def scalar(self, node: ScalarNode) -> Located:
         self.n_characters += len(node.value)
         if self.n_characters > MAX_CHARACTERS * self.room:
             raise InputError(
@@ -143,7 +149,7 @@ class _Reader:
         text = well_formed(node.value)
         if "\N{REPLACEMENT CHARACTER}" in text and not self.is_stored:
             raise self.error(node, "this text is in an unknown encoding. Save the file as UTF-8.")
-        written = written_at(text, self.place(node.start_mark.line), self.folder)
+        written = located_at(text, self.place(node.start_mark.line), self.folder)
         written.is_block = node.style == "|"
         written.is_folded = not self.is_stored and _has_joined_lines(node)
         return written
@@ -180,7 +186,10 @@ def _has_joined_lines(node: ScalarNode) -> bool:
 
 
 def _has_decimal_commas(items: list[Any]) -> bool:
-    """Whether a list is like `[0,05]` or `[0,1, 0,2]`, and not like `[1,2]` or `[1, 2]`."""
+    """Tell whether a list of numbers seems to have commas where decimal points were meant.
+
+    `[0,05]` and `[0,1, 0,2]` do, and `[1,2]` and `[1, 2]` do not.
+    """
     if not all(isinstance(item, ScalarNode) and item.value.isdigit() for item in items):
         return False
     tight = [b.start_mark.index - a.end_mark.index == 1 for a, b in pairwise(items)]

@@ -1,4 +1,4 @@
-"""A scenario that comes in a zip with the files that it names, as the page gives it."""
+"""Unpack a zip of a scenario and the files that it names, as downloaded from `alife view`."""
 
 import atexit
 import os
@@ -44,7 +44,10 @@ def unpacked_scenario(path: Path) -> Path:
 
 @cache
 def _unpack(path: Path, contents: object) -> Path:
-    """Unpack a zip once, and again only if its `contents` have changed."""
+    """Unpack a zip into a temporary folder, and return the path of its scenario file.
+
+    The result is cached. `contents` is only there so that a changed zip misses the cache.
+    """
     with ZipFile(path) as archive:
         members = _members(archive)
         scenario = _scenario_among(list(members))
@@ -61,7 +64,7 @@ def _unpack(path: Path, contents: object) -> Path:
 
 
 def _members(archive: ZipFile) -> dict[PurePosixPath, ZipInfo]:
-    """Return the files by name, without any folder that lies around them all."""
+    """Return a zip's files by their paths, less any leading folders that all of them share."""
     listed = archive.infolist()
     if len(listed) > MAX_FILES:
         raise InputError(f"it holds over {MAX_FILES:,} files, which is the limit. {_UNPACK}")

@@ -1,1 +1,1 @@
-"""A scenario through time: changes, ramps, seasons and branches."""
+"""Follow a scenario's keys through time: events, ramps, seasons and branches."""

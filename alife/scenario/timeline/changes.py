@@ -1,20 +1,26 @@
-"""Changing the scenario of a living world: which keys can change, and what they are set to."""
+"""Decide which keys can change in a living world, and read, compare and apply changes."""
 
 from collections.abc import Collection, Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from alife.errors import InputError
-from alife.scenario.reading.entries import Names, entry_of, names_of, position_key
-from alife.scenario.reading.layers import flattened, overlay
+from alife.organisms.traits.listed import TRAITS
+from alife.scenario.keys.code import short_name
+from alife.scenario.keys.events import Seasons
+from alife.scenario.keys.scenario import KEY_BY_KEY, Scenario
+from alife.scenario.keys.subsections import Arising
+from alife.scenario.reading.layers import (
+    Names,
+    entry_of,
+    flattened,
+    names_of,
+    overlay,
+    position_key,
+)
 from alife.scenario.reading.messages import validate_keys
-from alife.scenario.schema.code_names import short_name
-from alife.scenario.schema.events import Seasons
-from alife.scenario.schema.organisms import Arising
-from alife.scenario.schema.scenario import KEY_BY_KEY, Scenario
-from alife.scenario.written import like, place_of
-from alife.traits.listed import TRAITS
-from alife.values import KeyPath, Misfit, Section, plain_key
+from alife.scenario.written import located_like, place_of
+from alife.values import KeyPath, ScenarioError, Section, plain_key
 
 # The sections that say what a world is, and not how it starts, is logged or is scripted.
 WORLD_KEYS = ("world", "climate", "geography", "seasons", "organisms", "species", "mechanisms")
@@ -65,12 +71,17 @@ _WHY_NOT = {
 
 
 class Change(NamedTuple):
+    """A Change is the path of a key and its new value."""
+
     path: KeyPath
     value: Any  # as a Scenario holds it, so None for what is switched off
 
     @property
     def written(self) -> Any:
-        """As a document holds it. Only a rival leaves a key unset, and does not switch it off."""
+        """Return the value as a document holds it.
+
+        What is switched off is False there, but a rival's unset key stays None.
+        """
         if self.value is None:
             return None if "learners" in self.path else False
         if isinstance(self.value, Section):
@@ -79,18 +90,22 @@ class Change(NamedTuple):
 
 
 def read_changes(scenario: Scenario, given: Mapping[str, Any]) -> dict[str, Change]:
-    """By their one proper spelling. A section stands for all the keys in it."""
+    """Validate new values for a scenario's keys, and return a Change for each, by dotted key.
+
+    The keys are spelled as `key_of` spells them. A whole section gives a Change for each key in it.
+    """
     if not (given := flattened(given)):
         return {}
-    before = world_of(scenario)
+    before = world_keys_of(scenario)
     paths = {key: _changeable_path(before, key, value) for key, value in given.items()}
     new = validate_keys(overlay(before, given), KEY_BY_KEY)
-    after = world_of(new)
+    after = world_keys_of(new)
     leaves = [each for key, path in paths.items() for each in _leaves(key, path, before, after)]
-    return {key_of(after, path): Change(path, held_at(new, path)) for path in leaves}
+    return {key_of(after, path): Change(path, scenario_value_at(new, path)) for path in leaves}
 
 
 def _changeable_path(document: Mapping[str, Any], key: str, value: Any) -> KeyPath:
+    """Return a key's path, or refuse the key if it cannot change in a living world."""
     path = judged = path_of(document, key)
     if any(str(part).endswith("+") for part in path):
         raise InputError(
@@ -110,15 +125,15 @@ def _changeable_path(document: Mapping[str, Any], key: str, value: Any) -> KeyPa
 
 
 def changes_between(before: Scenario, after: Scenario) -> dict[str, Any]:
-    """What `read_changes` would take to get from one to the other."""
+    """Return the keys and values that turn one scenario's world into the other's."""
     if before is after:
         return {}
-    old, new = world_of(before), world_of(after)
+    old, new = world_keys_of(before), world_keys_of(after)
     return {key_of(new, path): value_at(new, path) for path in sorted(differences(old, new))}
 
 
-def held_at(node: Any, path: KeyPath) -> Any:
-    """What a Scenario holds there. None if that is switched off or not set."""
+def scenario_value_at(node: Any, path: KeyPath) -> Any:
+    """Return the value at a path in a Scenario, or None if it is switched off or not set."""
     for part in path:
         if isinstance(node, tuple):
             node = node[int(part)] if int(part) < len(node) else None
@@ -128,7 +143,10 @@ def held_at(node: Any, path: KeyPath) -> Any:
 
 
 def with_values(node: Any, values: Mapping[KeyPath, Any], above: KeyPath = ()) -> Any:
-    """A copy of a Scenario with these in it, unchecked. What they do not touch is shared."""
+    """Return a copy of a Scenario with new values at these paths, without validating it.
+
+    The sections that do not change are shared with the original.
+    """
     if () in values:
         return values[()]
     by_part: dict[Any, dict[KeyPath, Any]] = {}
@@ -136,36 +154,42 @@ def with_values(node: Any, values: Mapping[KeyPath, Any], above: KeyPath = ()) -
         by_part.setdefault(path[0], {})[path[1:]] = value
     node = _SWITCHED_ON[above] if node is None else node
     new = {
-        part: with_values(held_at(node, (part,)), inner, (*above, part))
+        part: with_values(scenario_value_at(node, (part,)), inner, (*above, part))
         for part, inner in by_part.items()
     }
     if not isinstance(node, tuple):
         return node | new if isinstance(node, dict) else node.model_copy(update=new)
     if max(new) >= len(node):
-        raise Misfit((*above, max(new)), f"the list has only {len(node)} values by then.")
+        raise ScenarioError((*above, max(new)), f"the list has only {len(node)} values by then.")
     return tuple(new.get(index, item) for index, item in enumerate(node))
 
 
-def is_in(key: str, sections: Collection[str]) -> bool:
-    """Whether it is one of these keys, or lies within one."""
+def is_within(key: str, sections: Collection[str]) -> bool:
+    """Tell whether a dotted key is one of these keys, or lies within one."""
     parts = key.split(".")
     return any(".".join(parts[: n + 1]) in sections for n in range(len(parts)))
 
 
 def check_mechanisms_stay(before: Scenario, after: Scenario) -> None:
+    """Refuse a scenario that leaves out a mechanism which the world already has."""
     kinds = {entry.label: short_name(entry.name) for entry in after.mechanisms}
     for entry in before.mechanisms:
         if kinds.get(entry.label) != short_name(entry.name):
             raise InputError(f'mechanisms: "{entry.label}" is left out: {_WHY_NOT["mechanisms"]}')
 
 
-def world_of(scenario: Scenario) -> dict[str, Any]:
-    """Return the keys that say what a world is, less the sections that are switched off."""
+def world_keys_of(scenario: Scenario) -> dict[str, Any]:
+    """Return a document of the sections that describe the world itself, the `WORLD_KEYS`.
+
+    Whatever is switched off is left out, except that `organisms` is then False.
+    """
     keys = scenario.model_dump(mode="json", include=set(WORLD_KEYS), exclude_none=True)
     return {"organisms": False} | keys
 
 
 def why_fixed(path: KeyPath) -> str | None:
+    """Return the reason why a key cannot change in a living world, or None if it can."""
+
     def is_under(pattern: str) -> bool:
         parts = pattern.split(".")
         return len(path) >= len(parts) and all(map(fnmatchcase, map(str, path), parts))
@@ -177,12 +201,12 @@ def why_fixed(path: KeyPath) -> str | None:
 
 
 def path_of(document: Any, key: str) -> KeyPath:
-    """Return a dotted key in the document's own spelling, with entries of lists by position."""
+    """Convert a dotted key to its path in a document: a tuple of keys and list positions."""
     path: list[str | int] = []
     parts = key.split(".")
     while parts:
         if isinstance(document, list):
-            index, parts = entry_of(_names_in(document), like(key, ".".join(parts)))
+            index, parts = entry_of(_names_in(document), located_like(key, ".".join(parts)))
             path.append(index)
             document = document[index]
         elif document is False and path == ["organisms"]:
@@ -197,7 +221,11 @@ def path_of(document: Any, key: str) -> KeyPath:
 
 
 def key_of(document: Any, path: KeyPath) -> str:
-    """Return the one proper spelling of a path. An entry goes by its name, if that reaches it."""
+    """Convert a path to its canonical dotted key, the one spelling under which it is stored.
+
+    An entry of a list is given by its name where that is unambiguous, and otherwise by its
+    position.
+    """
     parts: list[str] = []
     for n in reversed(range(len(path))):
         if isinstance(part := path[n], int):
@@ -207,8 +235,8 @@ def key_of(document: Any, path: KeyPath) -> str:
 
 
 def entry_key(scenario: Scenario, path: KeyPath) -> str:
-    """Return the key that reaches a band or a region by its position, whatever the names are."""
-    names = tuple(entry.name for entry in held_at(scenario, path[:-1]))
+    """Return the dotted key of a band or a region, using its position and not its name."""
+    names = tuple(entry.name for entry in scenario_value_at(scenario, path[:-1]))
     return ".".join([*map(str, path[:-1]), position_key(names, int(path[-1]))])
 
 
@@ -224,14 +252,14 @@ def _name_or_position(names: Names, index: int, rest: list[str]) -> str:
 
 
 def _names_in(items: list[Any]) -> Names:
-    """A dump spells its keys properly, so it need not be searched as a user's document is."""
+    """Return the names of a dumped list's entries, faster than `names_of` would."""
     if items and isinstance(items[0], dict):
         return tuple([item.get("label") or item["name"] or "" for item in items])
     return names_of(items)
 
 
 def value_at(document: Any, path: KeyPath) -> Any:
-    """False where a section is switched off or a key is not set."""
+    """Return the value at a path in a document, or False if it is switched off or not set."""
     for part in path:
         if isinstance(document, Mapping):
             document = document.get(part, False)
@@ -241,6 +269,7 @@ def value_at(document: Any, path: KeyPath) -> Any:
 
 
 def differences(old: Any, new: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
+    """Yield the path of each value that differs between two documents."""
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         old, new = dict(enumerate(old)), dict(enumerate(new))
     if isinstance(old, dict) and isinstance(new, dict):
@@ -251,7 +280,10 @@ def differences(old: Any, new: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
 
 
 def _leaves(key: str, path: KeyPath, before: Any, after: Any) -> list[KeyPath]:
-    """A whole climate stands for all that its bands have."""
+    """Return the paths of the values that setting a key changes: its own, or those in its section.
+
+    Setting `climate` changes every band's share, rule, spores and light.
+    """
     if path != ("climate",):
         section = value_at(after, path)
         return [(*path, name) for name in section] if isinstance(section, dict) else [path]
@@ -262,7 +294,7 @@ def _leaves(key: str, path: KeyPath, before: Any, after: Any) -> list[KeyPath]:
 
 
 def _check_it_exists(document: Mapping[str, Any], key: str, value: Any) -> None:
-    """So that a misspelt key is told as such, and not as one that cannot change."""
+    """Raise "there is no such key" for a misspelt key, before it is called unchangeable."""
     try:
         validate_keys(overlay(document, {key: value}), KEY_BY_KEY)
     except InputError as error:

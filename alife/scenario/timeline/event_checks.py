@@ -1,33 +1,158 @@
-"""Checking a scenario's events against its world and against each other, before anything runs."""
+"""Check a scenario's events against its world and against each other, before anything runs.
 
-from collections.abc import Iterator, Mapping, Sequence
+It steps the timeline through the events, with no world, to see what a run will meet.
+"""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, islice, pairwise, product
 from math import gcd
 from typing import Any
 
 from alife.errors import InputError, suggest
-from alife.scenario.reading.entries import index_among
-from alife.scenario.reading.layers import flattened, nested
+from alife.scenario.keys.cells import check_stretches
+from alife.scenario.keys.events import Event, steps_of, times_of
+from alife.scenario.keys.invaders import invaders_of, learner_to_place
+from alife.scenario.keys.organisms import Rival
+from alife.scenario.keys.scenario import Scenario
+from alife.scenario.reading.layers import flattened, index_among, nested
 from alife.scenario.reading.messages import problem_at, validate_keys
-from alife.scenario.schema.cells import check_stretches
-from alife.scenario.schema.events import Event, steps_of
-from alife.scenario.schema.invaders import invaders_of, learner_to_place
-from alife.scenario.schema.organisms import Rival
-from alife.scenario.schema.scenario import Scenario
 from alife.scenario.timeline.changes import Change
-from alife.scenario.timeline.future import check_future, times_of
-from alife.scenario.timeline.timeline import Timeline, cannot_ramp, is_number
-from alife.scenario.timeline.trunk import Trunk, branched, with_holds
+from alife.scenario.timeline.timeline import Ramp, Timeline, cannot_ramp, is_number
+from alife.scenario.timeline.trunk import Trunk, branch_timeline, with_holds
 from alife.scenario.written import place_of
-from alife.values import Misfit, plain_key
+from alife.values import ScenarioError, plain_key
+
+MAX_FOLLOWED = 100_000  # times that an event happens
+
+_OF_CLIMATE = {"climate", "seasons"}
+_SIZES = ("organisms.arising.min_cells", "organisms.arising.max_cells")
+_BY_LEVEL = ("max_level", "speed", "vision", "full_size")
+# A ramp on one of these needs it to be a number when it begins.
+_MAY_BE_OFF = ("arising", "lifespan", "armour", "compact_light", "level_mutation", "inherit")
 
 # `seasons: true` stands for the seasons as they then are, after so many repeats of other events.
 REPEATS_READ = 3
 _PLACES = ("band", "region")
 
 
+def constraint_of(key: str) -> str | None:
+    """Return the name of the constraint that links a key to others, or None if there is none.
+
+    Keys share a constraint if the value of one decides what another can be set to.
+    """
+    section, name, *_ = *key.split("."), ""
+    if section == "climate":
+        return "shares" if key.endswith(".share") or not name else None
+    if section == "geography":  # a ramp needs the region to have a value of its own by then
+        return key if key.endswith((".light", ".spores")) else None
+    if section != "organisms":
+        return "seasons" if section == "seasons" else None
+    if name in _BY_LEVEL:
+        return "levels"
+    return name if name in _MAY_BE_OFF else "inherit" if key.endswith(".inherit") else None
+
+
+def check_future(timeline: Timeline, step: int) -> None:
+    """Raise a ScenarioError if the events after this step will ever give keys conflicting values.
+
+    Each key has been checked by itself, so the only events that are followed are those that place
+    organisms, or set a key whose valid values depend on another key.
+    """
+    events, end = timeline.begun.events, timeline.begun.steps
+    constraints = [_constraints_of(event) for event in events]
+    times = _times_to_follow(timeline, constraints, step)
+    changes: dict[int, dict[str, Change]] = {}
+    last_setter: dict[str | None, int] = {}
+    try:
+        for when, event, index in islice(times_of(events, times), MAX_FOLLOWED):
+            while timeline.ramps and step < when:
+                step = _next_turn(timeline, step, when)
+                timeline = timeline.ramped_to(step).check()
+            step, last_setter = when, last_setter | dict.fromkeys(constraints[index], index)
+            if index not in changes:
+                changes[index] = timeline.read(event.set)
+            timeline = _after(timeline, event, changes[index], step)
+        while timeline.ramps and step < end:
+            step = _next_turn(timeline, step, end)
+            timeline = timeline.ramped_to(step).check()
+    except ScenarioError as error:
+        key = ".".join(map(str, error.path))
+        culprit = last_setter.get(constraint_of(key))
+        path = error.path if culprit is None else ("events", culprit)
+        raise ScenarioError(path, f"at step {step:,} there is a clash in {key}: {error}") from None
+
+
+def climates_at(timeline: Timeline, step: int, steps: Iterable[int]) -> Iterator[Timeline]:
+    """Yield, for each of these rising steps, a timeline with the climate of that step."""
+    events = [event for event in timeline.begun.events if event.set.keys() & _OF_CLIMATE]
+    changes = [timeline.read({k: e.set[k] for k in e.set.keys() & _OF_CLIMATE}) for e in events]
+    for wanted in steps:
+        times = (steps_of(event, wanted, step) for event in events)
+        for when, event, index in times_of(events, times):
+            timeline = timeline.skipped(step, when)
+            step, timeline = when, timeline.after(changes[index], when, event.over)
+        step, timeline = wanted, timeline.skipped(step, wanted)
+        yield timeline
+
+
+def _constraints_of(event: Event) -> set[str]:
+    constraints = {*map(constraint_of, flattened(event.set)), "levels" if event.place else None}
+    return {constraint for constraint in constraints if constraint}
+
+
+def _times_to_follow(
+    timeline: Timeline, constraints: Sequence[set[str]], step: int
+) -> Iterator[range]:
+    """Yield, for each event, the range of steps at which it must be checked.
+
+    An event that no other affects does the same from its second time on, so two times are enough.
+    """
+    scenario = timeline.begun
+    setters = Counter(map(constraint_of, timeline.ramps))
+    own_constraints = [set(map(constraint_of, flattened(event.set))) for event in scenario.events]
+    setters.update(constraint for own in own_constraints for constraint in own)
+    for event, tied, own in zip(scenario.events, constraints, own_constraints, strict=True):
+        times = steps_of(event, scenario.steps, step)
+        is_affected = any(setters[constraint] > (constraint in own) for constraint in tied)
+        yield times if is_affected else times[: 2 * bool(tied)]
+
+
+def _next_turn(timeline: Timeline, step: int, limit: int) -> int:
+    """Return the next step, up to `limit`, at which the ramps need to be checked.
+
+    That is when a ramp ends, or a ramp on `min_cells` or `max_cells` of `organisms.arising` reaches
+    a new whole number. Until then, the keys change linearly.
+    """
+    turns = [limit, *(ramp.end for ramp in timeline.ramps.values())]
+    turns += [_next_jump(timeline.ramps[key], step) for key in _SIZES if key in timeline.ramps]
+    return max(min(turns), step + 1)
+
+
+def _next_jump(ramp: Ramp, step: int) -> int:
+    """Return the first step at which a ramp of whole numbers has a new value."""
+    steps, value = range(step, ramp.end), ramp.value_in(step)
+    return step + bisect_left(steps, True, key=lambda at: ramp.value_in(at) != value)
+
+
+def _after(timeline: Timeline, event: Event, changes: dict[str, Change], step: int) -> Timeline:
+    timeline = timeline.after(changes, step, event.over).check()
+    place, biology = event.place, timeline.current.organisms
+    if place and biology and (level := max(place.level, place.mind)) > biology.max_level:
+        raise ScenarioError(
+            ("organisms", "max_level"),
+            f"level {level} is placed above the top one, which is then {biology.max_level}. "
+            "Place a lower one, or at another step.",
+        )
+    return timeline
+
+
 def checked_events(timeline: Timeline, step: int) -> Timeline:
-    """With the events from this step on in their proper spelling. A problem is a Misfit."""
+    """Check the events from this step on, and return the timeline with their spelling normalised.
+
+    Keys, bands and regions get their canonical names. A problem raises a ScenarioError.
+    """
     scenario, now = timeline.begun, timeline
     events, invaders = list(scenario.events), _first_invaders(scenario)
     _check_names(events)
@@ -40,8 +165,8 @@ def checked_events(timeline: Timeline, step: int) -> Timeline:
                 changes[index] = _read(event, now)
                 events[index] = _checked(event, changes[index], scenario, invaders)
             now = now.after(changes[index], when)
-        except Misfit as misfit:
-            raise Misfit(("events", index, *misfit.path), str(misfit), misfit.place) from None
+        except ScenarioError as error:
+            raise ScenarioError(("events", index, *error.path), str(error), error.place) from None
     _check_fights(events, end)
     update = {"events": tuple(events)}
     timeline = timeline._replace(
@@ -55,27 +180,34 @@ def _first_invaders(scenario: Scenario) -> list[Rival]:
     try:
         return invaders_of(scenario.model_copy(update={"events": ()}))
     except ValueError as error:
-        raise Misfit(("start", "specimens"), str(error)) from None
+        raise ScenarioError(("start", "specimens"), str(error)) from None
 
 
 def _check_names(events: Sequence[Event]) -> None:
     seen = set()
     for index, event in enumerate(events):
         if event.name and plain_key(event.name) in seen:
-            raise Misfit(("events", index, "name"), "another event has this name. Rename one.")
+            raise ScenarioError(
+                ("events", index, "name"), "another event has this name. Rename one."
+            )
         seen.add(plain_key(event.name or ""))
 
 
 def _checked(
     event: Event, changes: dict[str, Change], begun: Scenario, invaders: list[Rival]
 ) -> Event:
-    """Adds to `invaders`."""
+    """Check one event, and return it with the canonical names of its keys, bands and regions.
+
+    If the event places a new learner, that learner is appended to `invaders`.
+    """
     update: dict[str, Any] = {"set": nested({key: each.written for key, each in changes.items()})}
     for action in ("kill", "place"):
         if (section := getattr(event, action)) is None:
             continue
         if begun.organisms is None:
-            raise Misfit((action,), "the bare automaton has no organisms. Remove this event.")
+            raise ScenarioError(
+                (action,), "the bare automaton has no organisms. Remove this event."
+            )
         places = {kind: _named(begun, kind, getattr(section, kind), action) for kind in _PLACES}
         update[action] = section.model_copy(update=places)
     for action in ("erase", "draw"):
@@ -86,12 +218,12 @@ def _checked(
         assert begun.organisms
         try:
             place.check(begun.organisms)
-        except Misfit as misfit:
-            raise Misfit(("place", *misfit.path), str(misfit)) from None
+        except ScenarioError as error:
+            raise ScenarioError(("place", *error.path), str(error)) from None
         try:
             found = learner_to_place(place, begun.organisms, invaders)
         except ValueError as error:
-            raise Misfit(("place", "learner"), str(error)) from None
+            raise ScenarioError(("place", "learner"), str(error)) from None
         invaders += [found] if isinstance(found, Rival) else []
     return event.model_copy(update=update)
 
@@ -103,17 +235,17 @@ def _read(event: Event, now: Timeline) -> dict[str, Change]:
     except InputError as error:
         places = [place_of(each) for pair in given.items() for each in pair]
         place = max(filter(str(error).startswith, places), key=len, default="")
-        raise Misfit(("set",), str(error).removeprefix(place), place) from None
+        raise ScenarioError(("set",), str(error).removeprefix(place), place) from None
     if given and not changes:
-        raise Misfit(("set",), "this sets nothing. Name a setting, and give it a value.")
+        raise ScenarioError(("set",), "this sets nothing. Name a setting, and give it a value.")
     for key, change in changes.items() if event.over else ():
         if not is_number(change.value):
-            raise Misfit(("over",), str(cannot_ramp(key)))
+            raise ScenarioError(("over",), str(cannot_ramp(key)))
     return changes
 
 
 def _named(scenario: Scenario, kind: str, given: str | None, action: str) -> str | None:
-    """A band's or a region's name in its proper spelling."""
+    """Return a band's or a region's name as the scenario spells it, or refuse an unknown one."""
     names = [band.name for band in scenario.climate]
     if kind == "region":
         names = scenario.geography.names if scenario.geography else []
@@ -123,7 +255,7 @@ def _named(scenario: Scenario, kind: str, given: str | None, action: str) -> str
         return names[index_among(tuple(names), given)]
     except InputError:
         hint = suggest(given, names) if names else "This world has no `geography`."
-        raise Misfit((action, kind), f'there is no {kind} "{given}". {hint}') from None
+        raise ScenarioError((action, kind), f'there is no {kind} "{given}". {hint}') from None
 
 
 def _check_label(begun: Scenario, invaders: Sequence[Rival], label: str | None) -> None:
@@ -131,21 +263,28 @@ def _check_label(begun: Scenario, invaders: Sequence[Rival], label: str | None) 
     labels = [str(rival.label) for rival in (*begun.organisms.rivals(), *invaders)]
     if label is not None and label not in labels:
         hint = suggest(label, labels)
-        raise Misfit(("kill", "learner"), f'no learner has the label "{label}" by then. {hint}')
+        raise ScenarioError(
+            ("kill", "learner"), f'no learner has the label "{label}" by then. {hint}'
+        )
 
 
 def _check_fights(events: Sequence[Event], end: int) -> None:
+    """Refuse two events that set the same key at the same step."""
     for key, (first, second) in _sharing_a_key(events):
         if (step := _first_overlap(events[first], events[second], end)) is not None:
             other = f'"{events[first].name}"' if events[first].name else f"events.{first}"
-            raise Misfit(
+            raise ScenarioError(
                 ("events", second, "set"),
                 f"this and {other} both set {key} at step {step:,}. Move one, or shorten a ramp.",
             )
 
 
 def _sharing_a_key(events: Sequence[Event]) -> Iterator[tuple[str, tuple[int, int]]]:
-    """Of those that happen once, only neighbours in time, since any overlap shows in those."""
+    """Yield each key that two events set, with the indices of those events.
+
+    Events that happen once are paired only with their neighbours in time, since any overlap shows
+    there.
+    """
     exact: dict[str, list[int]] = {}
     for index, event in enumerate(events):
         for key in flattened(event.set):
@@ -162,7 +301,7 @@ def _sharing_a_key(events: Sequence[Event]) -> Iterator[tuple[str, tuple[int, in
 
 
 def _first_overlap(one: Event, other: Event, end: int) -> int | None:
-    """A step at which both are at work on their keys."""
+    """Return a step at which both events are setting or ramping their keys, or None."""
     sparse, dense = sorted((one, other), key=lambda event: len(steps_of(event, end)))
     starts, length, others = steps_of(sparse, end), max(sparse.over, 1), steps_of(dense, end)
     first = max((others.start - length - starts.start) // starts.step, 0)
@@ -178,13 +317,16 @@ def _first_overlap(one: Event, other: Event, end: int) -> int | None:
 def validate(
     document: Mapping[str, Any], trunk: Trunk | None = None, *layers: Mapping[str, Any]
 ) -> Scenario:
-    """For a branch, `layers` are the parts of the document that the user has set."""
+    """Return the Scenario that a document describes, after checking its keys and its events.
+
+    For a branch, `layers` are the parts of the document that the user has set.
+    """
     scenario = validate_keys(document)
     try:
         if trunk:
             scenario = with_holds(trunk, scenario, layers)
-            return checked_events(branched(trunk, scenario), trunk.step).begun
+            return checked_events(branch_timeline(trunk, scenario), trunk.step).begun
         has_plans = scenario.events or scenario.start.specimens
         return checked_events(Timeline.of(scenario), 0).begun if has_plans else scenario
-    except Misfit as misfit:
-        raise InputError(problem_at(document, misfit.path, str(misfit), misfit.place)) from None
+    except ScenarioError as error:
+        raise InputError(problem_at(document, error.path, str(error), error.place)) from None

@@ -1,18 +1,17 @@
-"""Finding the stored world, the trunk, that `start.from` names."""
+"""Find the stored world that `start.from` names, which is called the branch's trunk."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from alife.errors import InputError, one_variant
-from alife.files.archive import from_archive, header_of
-from alife.files.disk import read_file
+from alife.scenario.keys.start import names_runs
 from alife.scenario.reading.named_files import find_file
-from alife.scenario.timeline.stored import read_trunk
-from alife.scenario.timeline.trunk import Trunk
+from alife.scenario.timeline.trunk import Trunk, past_trunk, read_trunk
 from alife.scenario.written import full_path, place_of
-from alife.store import unrecorded
-from alife.store.layout import CHECKPOINT, Layout
+from alife.store.archive import from_archive, header_of
+from alife.store.files import read_file
+from alife.store.layout import CHECKPOINT, SCENARIO, START, FolderLayout
 from alife.store.reader import CheckedFolder
 from alife.values import describe
 
@@ -20,7 +19,12 @@ from alife.values import describe
 def find_trunk(
     given: Any, variant: Any, step: int | None, find_code: bool
 ) -> tuple[str | list[str], Trunk]:
-    """Its checkpoint, or one for each replicate, and what the first of them holds."""
+    """Return the files that `start.from` stands for, and the trunk of the first replicate.
+
+    The files are one checkpoint, or a list with one for each replicate. For a past step of a folder
+    they are the runs' scenario files, and whoever builds the world replays those runs. `find_code`
+    is whether the user's code that the trunk names must be found and trusted.
+    """
     written = given if isinstance(given, list | tuple) else [given]
     try:
         if not written or not all(isinstance(each, str | Path) for each in written):
@@ -29,6 +33,8 @@ def find_trunk(
         paths = [
             Path(each) for each in ([checkpoints] if isinstance(checkpoints, str) else checkpoints)
         ]
+        if names_runs(paths) and step is not None and not isinstance(checkpoints, str):
+            return checkpoints, past_trunk(paths[0], step, find_code)
         _check_alike(paths)
         from_archive(read_file(paths[0]), paths[0])  # to refuse one whose arrays are damaged
         return checkpoints, read_trunk(paths[0], find_code)
@@ -39,7 +45,7 @@ def find_trunk(
 
 def _checkpoints(given: Any, variant: Any, step: int | None) -> str | list[str]:
     if isinstance(given, str | Path) and _is_folder(given):
-        return _of_folder(Layout(full_path(given).resolve()), variant, step)
+        return _of_folder(FolderLayout(full_path(given).resolve()), variant, step)
     if variant is not None:
         raise InputError("`start.variant` chooses from a run folder, and this is not one.")
     if isinstance(given, list | tuple):
@@ -58,14 +64,23 @@ def _is_folder(given: str | Path) -> bool:
         return False
 
 
-def _of_folder(layout: Layout, variant: Any, step: int | None) -> list[str]:
+def _of_folder(layout: FolderLayout, variant: Any, step: int | None) -> list[str]:
+    """Check a variant's runs, and return the paths of their checkpoints.
+
+    For a step other than the runs' last, return the paths of their scenario files instead.
+    """
     manifest = layout.read_manifest()
     entry = _chosen(manifest["variants"], variant, layout)
-    folder = CheckedFolder(layout, manifest, unrecorded.TABLES, entry["runs"])
+    folder = CheckedFolder(layout, manifest, runs=entry["runs"])
     if step is not None and step != entry["resolved"]["steps"]:
-        from alife.past.checkpoints import checkpoints_at  # which loads the kernels
-
-        return checkpoints_at(layout, entry["runs"], step)
+        first_step = entry["resolved"]["start"].get("step", 0)
+        for run, status in folder.statuses.items():
+            if not status.has_begun:
+                raise InputError(f"{run} has no checkpoint yet. Let the run reach one.")
+            check_has_step(run, step, first_step, status.steps)
+            for file in (SCENARIO, CHECKPOINT, *[START] * ("starts" in entry), *entry["files"]):
+                folder.state(run, file)  # which checks it
+        return [str(layout.scenario(run)) for run in entry["runs"]]
     for run, status in folder.statuses.items():
         if not status.is_finished or status.steps != entry["resolved"]["steps"]:
             raise InputError(f"the run {run} has not finished. Finish it with: {layout.command}")
@@ -74,13 +89,24 @@ def _of_folder(layout: Layout, variant: Any, step: int | None) -> list[str]:
     return [str(layout.checkpoint(run)) for run in entry["runs"]]
 
 
-def _chosen(entries: list[Any], variant: Any, layout: Layout) -> Mapping[str, Any]:
+def check_has_step(run: str, step: int, first_step: int, last_step: int) -> None:
+    """Refuse a step that a stored run has not been through."""
+    if not first_step <= step <= last_step:
+        earlier = " Its trunk has the earlier ones." * (0 <= step < first_step)
+        raise InputError(
+            f"{run} has no step {step:,}. Choose one from {first_step:,} to {last_step:,}.{earlier}"
+        )
+
+
+def _chosen(entries: list[Any], variant: Any, layout: FolderLayout) -> Mapping[str, Any]:
     has_several = len({entry["scenario"] for entry in entries}) > 1
     names = {f"{entry['scenario']}: " * has_several + entry["variant"]: entry for entry in entries}
     return one_variant(names, variant, str(layout.root), "start.variant")
 
 
 def _check_alike(paths: list[Path]) -> None:
+    """Refuse a list of checkpoints that are not replicates of one world at one step."""
+
     def history(path: Path) -> Any:
         header = header_of(read_file(path), path)
         keys = dict(header.get("scenario", {}), seed=None, steps=None, description=None)

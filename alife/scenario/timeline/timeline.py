@@ -1,31 +1,31 @@
-"""A world's settings as they go through time. It needs no kernel, so a dry run can step it too.
+"""Track a world's keys as events, ramps and seasons change them. It needs no world to do so.
 
 A Timeline never changes. Each method returns a new one, so a refusal leaves nothing half done.
 """
 
 from collections.abc import Collection, Mapping
-from math import sin, tau
+from math import isnan, sin, tau
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from alife.errors import InputError
-from alife.scenario.schema.climates import band_heights, equal_area_bands
-from alife.scenario.schema.events import Seasons
-from alife.scenario.schema.scenario import Scenario, check_ties, heights_of_bands
+from alife.scenario.keys.climates import band_heights, equal_area_bands
+from alife.scenario.keys.events import Seasons
+from alife.scenario.keys.scenario import Scenario, check_constraints, heights_of_bands
 from alife.scenario.timeline.changes import (
     Change,
     changes_between,
-    held_at,
-    is_in,
+    is_within,
     key_of,
     path_of,
     read_changes,
+    scenario_value_at,
     with_values,
-    world_of,
+    world_keys_of,
 )
 from alife.terms import Array
-from alife.values import KeyPath, Misfit
+from alife.values import KeyPath, ScenarioError
 
 TOP_LEVEL = "organisms.max_level"
 MERGING = ("organisms", "merging")
@@ -33,10 +33,10 @@ NO_SPECIES_YET = "a world has species from the start or never. Begin with `speci
 
 
 class Ramp(NamedTuple):
-    """A key on its way from one value to another."""
+    """A Ramp moves a key steadily from `start` to `target`, in `over` steps after step `began`."""
 
     path: KeyPath
-    start: float
+    start: float  # NaN if it is a default that only a user's mechanism knows
     target: float
     began: int
     over: int
@@ -53,16 +53,21 @@ class Ramp(NamedTuple):
 
 
 class Calendar(NamedTuple):
-    """The part of a year that had gone by at one step. Seasons count on from there."""
+    """A Calendar records how much of the year had gone by at one step, to count seasons from."""
 
     step: int = 0
     part: float = 0.0
 
     def part_at(self, step: int, period: int) -> float:
+        """Return the part of the year, from 0 to 1, that has gone by at a step."""
         return (self.part * period + step - self.step) % period / period
 
     def following(self, before: Seasons | None, after: Seasons | None, step: int) -> "Calendar":
-        """A year of another length goes on from the same season, if there was any to be felt."""
+        """Return the calendar after the seasons' keys change at a step.
+
+        If the year's length changes, the new year goes on from the same season. If there was no
+        tilt before, it is counted from step 0 instead.
+        """
         if before and after and before.period == after.period:
             return self
         if before and after and before.tilt:
@@ -71,6 +76,8 @@ class Calendar(NamedTuple):
 
 
 class Timeline(NamedTuple):
+    """A Timeline holds a world's scenario as it began and as it is now, with its ramps."""
+
     begun: Scenario
     current: Scenario
     bands: tuple[int, ...]  # the rows in each. They stay put while the climate moves over them.
@@ -82,7 +89,10 @@ class Timeline(NamedTuple):
         return cls(scenario, scenario, heights_of_bands(scenario))
 
     def read(self, given: Mapping[str, Any]) -> dict[str, Change]:
-        """Check each key and value by itself. `check` is for how they go together."""
+        """Validate each new value by itself, and return a Change for each, by dotted key.
+
+        `check` tests whether the values go together.
+        """
         changes = read_changes(self.current, given)
         if TOP_LEVEL in changes and changes[TOP_LEVEL].value > self.n_levels:
             raise InputError(
@@ -94,8 +104,8 @@ class Timeline(NamedTuple):
         return changes
 
     def holding(self, keys: Collection[str]) -> Self:
-        """With the ramps on these keys ended where they are."""
-        return self._replace(ramps={k: r for k, r in self.ramps.items() if not is_in(k, keys)})
+        """Return the timeline with the ramps on these keys ended at their present values."""
+        return self._replace(ramps={k: r for k, r in self.ramps.items() if not is_within(k, keys)})
 
     def after(
         self,
@@ -104,9 +114,11 @@ class Timeline(NamedTuple):
         over: int = 0,
         defaults: Mapping[KeyPath, float] = {},
     ) -> Self:
-        """Set from the next step on, which ends any ramp on such a key, or ramped `over` some.
+        """Return the timeline with the changes made at once, or as ramps that last `over` steps.
 
-        `defaults` are those of mechanisms' settings. A dry run can do without them.
+        Changes apply from the step after `step`, and setting a key ends any ramp on it. `defaults`
+        has the values that mechanisms' unset settings ramp from, and can be left out when the
+        timeline is only being checked.
         """
         if not over:
             return self._with(dict(changes.values()), step).holding(changes)
@@ -118,32 +130,48 @@ class Timeline(NamedTuple):
             ramps[key] = Ramp(path, start, target, step, over)
         return self._replace(ramps=ramps)
 
-    def climbed(self, step: int) -> Self:
-        """With each key that is on a ramp at its value for this step."""
+    def ramped_to(self, step: int) -> Self:
+        """Return the timeline with each key that is on a ramp at its value for this step."""
         if not self.ramps:
             return self
         values = {ramp.path: ramp.value_in(step) for ramp in self.ramps.values()}
+        values = {path: value for path, value in values.items() if not isnan(value)}
         ramps = {key: ramp for key, ramp in self.ramps.items() if step < ramp.end}
         return self._with(values, step - 1)._replace(ramps=ramps)
 
+    def skipped(self, step: int, goal: int) -> Self:
+        """Return the timeline with its ramps advanced from `step` to `goal`, applying no events."""
+        timeline = self
+        # The season depends on every length that the year has had. All else can be jumped to.
+        while "seasons.period" in timeline.ramps and step < goal:
+            step += 1
+            timeline = timeline.ramped_to(step)
+        return timeline.ramped_to(goal) if step < goal else timeline
+
     def check(self) -> Self:
-        """That a world can run like this. A problem is a Misfit."""
-        check_ties(self.current, self.n_levels)
+        """Return the timeline, or raise a ScenarioError if its keys do not go together."""
+        check_constraints(self.current, self.n_levels)
         return self
 
     @property
     def n_levels(self) -> int:
-        """Those above a lowered `max_level` live on, so this is the one that it began with."""
+        """Return the `max_level` that the world began with, or 0 if it has no organisms.
+
+        An event may lower `max_level`, but the bodies above the new limit live on.
+        """
         return self.begun.organisms.max_level if self.begun.organisms else 0
 
     def value_at(self, path: KeyPath, default: float | None = None) -> Any:
-        """As the scenario holds it. `default` is for a mechanism's setting that it leaves unset."""
-        if (value := held_at(self.current, path)) is not None:
+        """Return a key's present value. `default` is for a mechanism's setting that is unset."""
+        if (value := scenario_value_at(self.current, path)) is not None:
             return value
         return default if path[0] == "mechanisms" else 0.0 if path == ("seasons", "tilt") else None
 
     def rows_north(self, step: int) -> int:
-        """How far the seasons have moved the climate, in rows of the mean height."""
+        """Return how many rows north the seasons have moved the climate at a step.
+
+        A row counts as 180 / height degrees, whatever the projection.
+        """
         if (seasons := self.current.seasons) is None:
             return 0
         degrees = seasons.tilt * sin(tau * self.calendar.part_at(step, seasons.period))
@@ -151,7 +179,10 @@ class Timeline(NamedTuple):
         return round(round(degrees / 180 * self.current.world.height, 9))
 
     def climate_of_row(self, step: int) -> Array:
-        """The band whose climate each row has. What slides off a pole is lost, but on a torus."""
+        """Return the band whose climate each row has at a step, as int32[row].
+
+        The climate that slides off a pole is lost, except on a torus, where it wraps.
+        """
         shape = self.current.world
         if shape.projection == "equal-area":
             degrees = self.rows_north(step) * 180 / shape.height
@@ -161,15 +192,18 @@ class Timeline(NamedTuple):
         return at_equinox.take(rows, mode="wrap" if shape.topology == "torus" else "clip")
 
     def moved_to(self, begun: Scenario, current: Scenario) -> Self:
-        """For a branch or a fork, whose mechanisms may be in another order."""
-        document = world_of(current) if self.ramps else {}
+        """Return the timeline with the scenarios of a branch or a fork in place of its own.
+
+        The ramps are found again by key, since the new mechanisms may be in another order.
+        """
+        document = world_keys_of(current) if self.ramps else {}
         ramps = {
             key: ramp._replace(path=path_of(document, key)) for key, ramp in self.ramps.items()
         }
         return self._replace(begun=begun, current=current, ramps=ramps)
 
     def stored(self) -> dict[str, Any]:
-        """For a checkpoint's header. It says how things stand, and not how they came to."""
+        """Return the changed keys, ramps, calendar and band heights, for a checkpoint's header."""
         ramps = {key: ramp._asdict() for key, ramp in sorted(self.ramps.items())}
         return {
             "changes": changes_between(self.begun, self.current),
@@ -180,10 +214,13 @@ class Timeline(NamedTuple):
 
     @classmethod
     def restored(cls, begun: Scenario, header: Mapping[str, Any]) -> Self:
-        """Up to format 2, a world's bands were always those of its own scenario."""
+        """Rebuild a timeline from the scenario that it began with and a checkpoint's header.
+
+        Up to format 2 a header has no bands, which were always those of the scenario.
+        """
         timeline = cls.of(begun)
         timeline = timeline.after(timeline.read(header["changes"]), header["step"])
-        document, bands = world_of(timeline.current), tuple(header["bands"] or timeline.bands)
+        document, bands = world_keys_of(timeline.current), tuple(header["bands"] or timeline.bands)
         if len(bands) != len(begun.climate) or sum(bands) != begun.world.height:
             raise ValueError(bands)
         paths = {path_of(document, key): ramp for key, ramp in header["ramps"].items()}
@@ -198,7 +235,7 @@ class Timeline(NamedTuple):
 
 
 def by_row(heights: tuple[int, ...]) -> Array:
-    """int32[row]: its band."""
+    """Return each row's band as int32[row], given the number of rows in each band."""
     return np.repeat(np.arange(len(heights), dtype=np.int32), heights)
 
 
@@ -206,8 +243,8 @@ def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def cannot_ramp(key: str) -> Misfit:
-    return Misfit(
+def cannot_ramp(key: str) -> ScenarioError:
+    return ScenarioError(
         tuple(key.split(".")),
         f"a ramp goes from one number to another, which {key} cannot. Set it in an event of its "
         "own, with no `over`.",

@@ -1,30 +1,45 @@
-"""A scenario with `start.from`: what it takes from its trunk, and how it may differ from it."""
+"""Read a branch's trunk, and check how the branch differs from it.
+
+A *branch* is a scenario with `start.from`, and its *trunk* is the stored world that it goes on
+from.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import reduce
+from math import isnan, nan
+from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
-from alife.errors import suggest
-from alife.scenario.reading.entries import field
-from alife.scenario.reading.layers import is_spelled_out, look_up, overlay
-from alife.scenario.reading.named_files import file_name, relocate_files
-from alife.scenario.schema.events import events_from
-from alife.scenario.schema.organisms import Rival
-from alife.scenario.schema.scenario import Scenario, Start
+from alife.errors import InputError, suggest
+from alife.scenario.keys.events import events_from, happens_by, steps_of, times_of
+from alife.scenario.keys.invaders import code_named_in, invaders_of
+from alife.scenario.keys.organisms import Rival
+from alife.scenario.keys.scenario import Scenario
+from alife.scenario.keys.start import Start
+from alife.scenario.reading.layers import get_key, is_spelled_out, look_up, overlay
+from alife.scenario.reading.messages import validate_keys
+from alife.scenario.reading.named_files import file_name, find_file, relocate_files
 from alife.scenario.timeline.changes import (
     WORLD_KEYS,
+    Change,
     check_mechanisms_stay,
     differences,
-    is_in,
+    is_within,
     key_of,
     path_of,
     value_at,
     why_fixed,
     with_values,
-    world_of,
+    world_keys_of,
 )
 from alife.scenario.timeline.timeline import MERGING, NO_SPECIES_YET, TOP_LEVEL, Timeline
-from alife.values import KeyPath, Misfit, plain_key
+from alife.scenario.written import located_at
+from alife.store.archive import header_of
+from alife.store.files import damaged, read_file
+from alife.store.layout import CHECKPOINT, START, FolderLayout
+from alife.store.manifest import planned_runs
+from alife.store.trust import check_trusted
+from alife.values import KeyPath, ScenarioError, plain_key
 
 _INHERITED = {*WORLD_KEYS, "files", "events", "seed", "steps", "log", "checkpoint"}
 _ONLY_AT_STEP_0 = (
@@ -35,7 +50,7 @@ _TOP_LEVEL: KeyPath = ("organisms", "max_level")
 
 
 class Trunk(NamedTuple):
-    """A stored world, less its field and its organisms."""
+    """A Trunk describes a stored world at one step, without its field and its organisms."""
 
     timeline: Timeline
     step: int
@@ -44,7 +59,11 @@ class Trunk(NamedTuple):
 
     @property
     def scenario(self) -> Scenario:
-        """As it stands, with the events to come. It keeps the levels that it began with."""
+        """Return the stored world's keys at its step, as the Scenario that a branch starts from.
+
+        It has only the events that are still to come, and the `max_level` that the world began
+        with.
+        """
         now, begun = self.timeline.current, self.timeline.begun
         now = with_values(now, {_TOP_LEVEL: self.timeline.n_levels}) if now.organisms else now
         start = begun.start.model_copy(update={"step": self.step, "learners": self.invaders})
@@ -53,17 +72,22 @@ class Trunk(NamedTuple):
 
 
 class Difference(NamedTuple):
+    """A Difference is a key's value in the trunk and in the branch."""
+
     old: Any  # False if it was not set
     new: Any
 
 
-def is_complete(layer: Mapping[str, Any]) -> bool:
-    """Whether it gives every key, as a stored branch does. What it leaves out is then off."""
-    return is_spelled_out(layer) and "from" in field(layer, "start")
+def is_stored_branch(layer: Mapping[str, Any]) -> bool:
+    """Tell whether a document is a branch as a run stores it, with `start.from` and every key.
+
+    A section that such a document leaves out is switched off, and not inherited.
+    """
+    return is_spelled_out(layer) and "from" in get_key(layer, "start")
 
 
-def inherited(trunk: Trunk, checkpoints: str | list[str]) -> dict[str, Any]:
-    """The document that lies beneath a branch's own, in place of the defaults."""
+def inherited_keys(trunk: Trunk, checkpoints: str | list[str]) -> dict[str, Any]:
+    """Return the keys that a branch inherits from its stored world, in place of the defaults."""
     replicates = 1 if isinstance(checkpoints, str) else len(checkpoints)
     scenario = trunk.scenario
     start = scenario.start.model_dump(include={"learners"})
@@ -71,20 +95,25 @@ def inherited(trunk: Trunk, checkpoints: str | list[str]) -> dict[str, Any]:
 
 
 def with_holds(trunk: Trunk, branch: Scenario, layers: Sequence[Mapping[str, Any]]) -> Scenario:
-    """Noting each key on a ramp that the layers set to the value that it has, and so hold there."""
+    """Return the branch, with `start.hold` listing ramped keys that it sets to their present value.
+
+    Setting a key ends its ramp, but such a key would not show as a difference from the trunk.
+    """
     _check_top_level(trunk, branch, layers)
     if not trunk.timeline.ramps:
         return branch
-    differing, held = departures(trunk.scenario, branch), list(branch.start.hold)
+    differing, held = branch_changes(trunk.scenario, branch), list(branch.start.hold)
     for key in keys_set_by(layers, trunk.timeline, trunk.timeline.ramps):
-        if key != TOP_LEVEL and not is_in(key, {*differing, *held}):
+        if key != TOP_LEVEL and not is_within(key, {*differing, *held}):
+            if isnan((ramp := trunk.timeline.ramps[key]).start):
+                raise ScenarioError(ramp.path, "this is on a ramp at that step. Give it a value.")
             held.append(key)
     start = branch.start.model_copy(update={"hold": tuple(held)})
     return branch.model_copy(update={"start": start})
 
 
 def _check_top_level(trunk: Trunk, branch: Scenario, layers: Sequence[Mapping[str, Any]]) -> None:
-    """A branch holds the `max_level` that its trunk began with, so only an event sets another."""
+    """Refuse a branch that sets `max_level` after events have changed it. It must use an event."""
     timeline = trunk.timeline
     if not (branch.organisms and timeline.current.organisms):
         return
@@ -92,7 +121,7 @@ def _check_top_level(trunk: Trunk, branch: Scenario, layers: Sequence[Mapping[st
     has_moved = now != timeline.n_levels or TOP_LEVEL in timeline.ramps
     if has_moved and keys_set_by(layers, timeline, [TOP_LEVEL]):
         event = f"{{at: {trunk.step}, set: {{{TOP_LEVEL}: {wanted}}}}}"
-        raise Misfit(
+        raise ScenarioError(
             _TOP_LEVEL,
             f"the stored world began with {timeline.n_levels}, and has been set to {now}. Leave "
             f"this key out, or set it with an event: {event}",
@@ -106,7 +135,7 @@ def keys_set_by(
     untouched = object()
     marks = dict.fromkeys(sorted(keys), untouched)
     own = ({k: v for k, v in each.items() if _is_of_the_world(k)} for each in layers)
-    document = reduce(overlay, [marks, *own], world_of(timeline.current))
+    document = reduce(overlay, [marks, *own], world_keys_of(timeline.current))
     return [key for key in marks if look_up(document, key) is not untouched]
 
 
@@ -114,9 +143,9 @@ def _is_of_the_world(key: str) -> bool:
     return plain_key(key).partition(".")[0].rstrip("+ ") in WORLD_KEYS
 
 
-def branched(trunk: Trunk, branch: Scenario) -> Timeline:
-    """The timeline that the branch opens with. A problem is a Misfit."""
-    before, differing, current = trunk.timeline, departures(trunk.scenario, branch), branch
+def branch_timeline(trunk: Trunk, branch: Scenario) -> Timeline:
+    """Return the timeline that a branch begins with, or raise a ScenarioError."""
+    before, differing, current = trunk.timeline, branch_changes(trunk.scenario, branch), branch
     if before.current.organisms:
         current = with_values(branch, {_TOP_LEVEL: before.current.organisms.max_level})
     after = before.holding({*differing, *held_keys(trunk, branch)}).moved_to(branch, current)
@@ -127,25 +156,28 @@ def branched(trunk: Trunk, branch: Scenario) -> Timeline:
 
 
 def held_keys(trunk: Trunk, branch: Scenario) -> list[str]:
-    """`start.hold`, in the proper spelling."""
+    """Return the canonical keys of the ramps that `start.hold` ends. Refuse a key with no ramp."""
     if not branch.start.hold:
         return []
-    document, ramps = world_of(trunk.timeline.current), trunk.timeline.ramps
+    document, ramps = world_keys_of(trunk.timeline.current), trunk.timeline.ramps
     by_path = {ramp.path: key for key, ramp in ramps.items()}
     for key in branch.start.hold:
         if path_of(document, key) not in by_path:
             hint = suggest(key, ramps) if ramps else "It has none. Remove this key."
-            raise Misfit(("start", "hold"), f"the stored world has no ramp on {key}. {hint}")
+            raise ScenarioError(("start", "hold"), f"the stored world has no ramp on {key}. {hint}")
     return [by_path[path_of(document, key)] for key in branch.start.hold]
 
 
-def departures(trunk: Scenario, branch: Scenario) -> dict[str, Difference]:
-    """By key, what the branch changes as it starts. One that it cannot change is a Misfit."""
+def branch_changes(trunk: Scenario, branch: Scenario) -> dict[str, Difference]:
+    """Return the keys that a branch changes as it starts, with their old and new values.
+
+    A key that cannot change raises a ScenarioError.
+    """
     _check_start(trunk.start, branch.start)
     check_mechanisms_stay(trunk, branch)
     if branch.species and not trunk.species:
         is_for_merging = branch.organisms and branch.organisms.merging == "species"
-        raise Misfit(MERGING if is_for_merging else ("species",), NO_SPECIES_YET)
+        raise ScenarioError(MERGING if is_for_merging else ("species",), NO_SPECIES_YET)
     old, new = _world_of(trunk), _world_of(branch)
     # By the branch's order, and with those that it adds taken as they are.
     kept = {entry["label"]: entry for entry in old.get("mechanisms", ())}
@@ -155,31 +187,141 @@ def departures(trunk: Scenario, branch: Scenario) -> dict[str, Difference]:
         key, was = key_of(new, path), value_at(old, path)
         if key == TOP_LEVEL:
             event = f"{{at: {trunk.start.step}, set: {{{key}: {value_at(new, path)}}}}}"
-            raise Misfit(path, f"the stored world has {was}. Lower it with an event: {event}")
+            raise ScenarioError(
+                path, f"the stored world has {was}. Lower it with an event: {event}"
+            )
         if reason := why_fixed(path):
-            raise Misfit(path, f"this differs from the stored world's, and cannot: {reason}")
+            raise ScenarioError(path, f"this differs from the stored world's, and cannot: {reason}")
         found[key] = Difference(was, value_at(new, path))
     return found
 
 
 def _world_of(scenario: Scenario) -> dict[str, Any]:
-    """Less the paths of users' code and the folders of maps, which a copy has elsewhere."""
+    """Return the keys that describe a world, with the paths of its files reduced for comparing.
+
+    A copy of a world keeps its files elsewhere, so a map keeps only its name and every Python file
+    becomes `code.py`.
+    """
     return relocate_files(
-        world_of(scenario), lambda path: "code.py" if path.endswith(".py") else file_name(path)
+        world_keys_of(scenario), lambda path: "code.py" if path.endswith(".py") else file_name(path)
     )
 
 
 def _check_start(trunk: Start, branch: Start) -> None:
-    """What the trunk began with may be repeated, as `extends` would."""
+    """Refuse keys of `start` that only a new world can use, unless they repeat the trunk's."""
     unused = [
         key
         for key in _ONLY_AT_STEP_0
         if getattr(branch, key) not in (getattr(trunk, key), Start.model_fields[key].default)
     ]
     if [each.label for each in trunk.learners] != [each.label for each in branch.learners]:
-        raise Misfit(("start", "learners"), "these are not the stored world's. Remove this key.")
+        raise ScenarioError(
+            ("start", "learners"), "these are not the stored world's invaders. Remove this key."
+        )
     for key in unused + ["pattern"] * bool(branch.pattern and not trunk.pattern):
-        raise Misfit(
+        raise ScenarioError(
             ("start", key),
             "this does nothing with `start.from`. Remove it. An event can `place` organisms.",
         )
+
+
+def stored_scenario(header: Mapping[str, Any], path: Path, find_code: bool = True) -> Scenario:
+    """Return the scenario that a checkpoint's world began with.
+
+    With `find_code`, the user's code and data are looked for beside the checkpoint and then where
+    they were, and the code must be trusted.
+    """
+    if header.get("kind") != "checkpoint" or not isinstance(header.get("scenario"), dict):
+        raise damaged(path)
+    files = header["scenario"].get("files")
+    data = list(files.values()) if isinstance(files, dict) else []
+
+    def find(name: str) -> str:
+        beside = path.with_name(PureWindowsPath(name).name)
+        if not (find_code and (name.endswith(".py") or name in data)):
+            return name  # what it started from has done its job
+        found = beside.name if beside.is_file() else name
+        return find_file(located_at(found, str(path), path.absolute().parent))
+
+    scenario = validate_keys(relocate_files(header["scenario"], find))
+    if find_code:
+        check_trusted(code_named_in(scenario), path)
+    return scenario
+
+
+def stored_timeline(begun: Scenario, header: Mapping[str, Any], path: Path) -> Timeline:
+    """Return the timeline in a checkpoint's header. `begun` is the scenario that it began with."""
+    try:
+        return Timeline.restored(begun, header)
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError):
+        raise damaged(path) from None
+
+
+def stored_trunk(header: Mapping[str, Any], path: Path, find_code: bool = False) -> Trunk:
+    timeline = stored_timeline(stored_scenario(header, path, find_code), header, path)
+    known = {invader.label: invader for invader in invaders_of(timeline.begun)}
+    try:
+        invaders = tuple(known[label] for label in header["invaders"])
+        return Trunk(timeline, header["step"], header["seed"], invaders)
+    except (KeyError, TypeError):
+        raise damaged(path) from None
+
+
+def read_trunk(path: Path, find_code: bool = False) -> Trunk:
+    return stored_trunk(header_of(read_file(path), path), path, find_code)
+
+
+def past_trunk(run_file: Path, step: int, find_code: bool = False) -> Trunk:
+    """Return a stored run as it was at a past step, by stepping its timeline without a world.
+
+    `run_file` is the run's scenario file. A ramp that began at the default of a user's mechanism
+    has NaN for its start, and its key is left unset, since only that code knows the default.
+    """
+    layout, run = FolderLayout(run_file.parent.parent.parent), run_file.parent.name
+    if (planned := planned_runs(layout.read_manifest()).get(run)) is None:
+        raise InputError(f"{layout.root} holds another batch now. Load the scenario again.")
+    latest = read_trunk(run_file.with_name(CHECKPOINT), find_code)
+    keys = planned.scenario
+    start = latest.timeline.begun.start
+    first_invaders = start.learners[: len(keys["start"].get("learners", ()))]
+    start = start.model_copy(update={"learners": first_invaders})
+    begun = latest.timeline.begun.model_copy(update={"steps": keys["steps"], "start": start})
+    if start.from_:
+        opening = branch_timeline(read_trunk(run_file.with_name(START)), begun)
+    else:
+        opening = Timeline.of(begun)
+    events = tuple(event for event in begun.events if happens_by(event, step))
+    arrived = {each.label for each in invaders_of(begun.model_copy(update={"events": events}))}
+    invaders = tuple(each for each in latest.invaders if each.label in arrived)
+    return Trunk(_stepped(opening, start.step, step), step, latest.seed, invaders)
+
+
+def _stepped(timeline: Timeline, step: int, goal: int) -> Timeline:
+    """Return the timeline with all its events and ramps applied, from `step` to `goal`."""
+    setters = [event for event in timeline.begun.events if event.set]
+    setters.sort(key=lambda event: not event.before_log)
+    times = (steps_of(event, goal + event.before_log, step) for event in setters)
+    changes: dict[int, dict[str, Change]] = {}
+    for when, event, index in times_of(setters, times):
+        step, timeline = when, timeline.skipped(step, when)
+        if index not in changes:
+            changes[index] = timeline.read(event.set)
+        unknown = {path: nan for path, _ in changes[index].values()}
+        timeline = timeline.after(changes[index], step, event.over, unknown)
+    return timeline.skipped(step, goal)
+
+
+def trunk_of(scenario: Scenario) -> Trunk | None:
+    """Return the trunk of a branch's first replicate. The others differ only in their seeds."""
+    start = scenario.start
+    if not start.from_:
+        return None
+    if start.needs_replay:
+        return past_trunk(Path(start.from_[0]), start.step)
+    return read_trunk(Path(start.checkpoint_of(0)))
+
+
+def opening_timeline(scenario: Scenario) -> Timeline:
+    """Return the timeline that a scenario's world begins with, whether or not it is a branch."""
+    trunk = trunk_of(scenario)
+    return branch_timeline(trunk, scenario) if trunk else Timeline.of(scenario)

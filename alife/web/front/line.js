@@ -53,7 +53,7 @@ export class Line {
       const answer = await this.answerTo(request);
       if (!answer) return;
       await this.screen.show(answer).catch(reportError);
-      shown = answer.sights.number;
+      shown = answer.payloads.number;
       if (!this.isDue) await this.rest(askedAt, answer.picture.byteLength || this.screen.wantsMore());
     }
   }

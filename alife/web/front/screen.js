@@ -61,15 +61,15 @@ function layout(page) {
       seen.charts && charts(page)));
 }
 
-async function show(page, host, { sights, picture }) {
+async function show(page, host, { payloads, picture }) {
   if (picture.byteLength) await paint(page.root.querySelector("canvas"), picture);
-  const before = page.seen, isNewCard = sights.card && sights.card.id !== before.card?.id;
-  page.seen = { ...before, ...sights };
+  const before = page.seen, isNewCard = payloads.card && payloads.card.id !== before.card?.id;
+  page.seen = { ...before, ...payloads };
   if (JSON.stringify(page.seen.chosen) !== JSON.stringify(before.chosen)) page.own.world = {}; // typed for another
   if (isNewCard) page.own.tab = "Inspect";
   page.set({ warning: null });
   if (isNewCard) page.root.querySelector(".card h2")?.scrollIntoView({ block: "nearest" });
-  for (const [key, name] of (before.files && sights.files) ?? []) { // and not those from before a reload
+  for (const [key, name] of (before.files && payloads.files) ?? []) { // and not those from before a reload
     if (!before.files.some(([known]) => known === key)) host.download(key, name);
   }
 }

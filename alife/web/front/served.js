@@ -18,11 +18,11 @@ async function send(request, signal) {
   if ([403, 429].includes(response.status)) throw new Refusal(await response.text());
   if (!response.ok) throw new Error(response.statusText);
   const bytes = new Uint8Array(await response.arrayBuffer()), start = bytes.indexOf(10) + 1;
-  const sights = JSON.parse(new TextDecoder().decode(bytes.subarray(0, start)));
-  if (sights.name) document.title = `${sights.name} · alife`;
-  if (sights.number === 1 && kept.hasWorld) sights.is_replaced = true;
+  const payloads = JSON.parse(new TextDecoder().decode(bytes.subarray(0, start)));
+  if (payloads.name) document.title = `${payloads.name} · alife`;
+  if (payloads.number === 1 && kept.hasWorld) payloads.is_replaced = true;
   if (!kept.hasWorld) keep({ hasWorld: true, original: null });
-  return { sights, picture: bytes.subarray(start) };
+  return { payloads, picture: bytes.subarray(start) };
 }
 
 // A download's key is its address, so the browser fetches it as it does any file.

@@ -11,7 +11,7 @@ function linked(scripts, name, urls = {}) {
 async function render({ model, el }) {
   const { mount, save } = await import(linked(model.get("_scripts"), "screen.js"));
   const awaited = new Map(); // by a request's ticket or a file's key
-  const receive = ({ to, sights }, [content]) => awaited.get(String(to))?.({ sights, picture: content });
+  const receive = ({ to, payloads }, [content]) => awaited.get(String(to))?.({ payloads, picture: content });
   const exchange = (to, request, signal) => new Promise((resolve, reject) => {
     awaited.set(to, resolve);
     signal?.addEventListener("abort", () => reject(signal.reason));

@@ -31,7 +31,7 @@ def shown_in_browser(url: str) -> Iterator[None]:
 
 @contextmanager
 def _file_that_leads_to(url: str) -> Iterator[Path | None]:
-    """Write a short-lived page that only this user can read, or give None if that fails."""
+    """Yield the path of a private, short-lived page that redirects to `url`, or None on failure."""
     path = None
     # A browser that is installed as a snap can read neither /tmp nor hidden folders.
     with suppress(OSError):

@@ -19,7 +19,7 @@ USUAL_PORT = 8765
 
 
 def listen(host: str, port: int | None) -> socket.socket:
-    """Listen on a port. With none given, take the usual one or else any that is free."""
+    """Return a listening socket. With no port given, use USUAL_PORT or else any that is free."""
     if port is None:
         with suppress(InputError):
             return listen(host, USUAL_PORT)

@@ -1,11 +1,11 @@
-"""A server has a session for each tab, which outlasts the tab until its room is needed."""
+"""A server keeps a session for each tab, and drops an idle one only to make room for another."""
 
 import time
 from threading import Lock
 
 from alife.errors import AlifeError
 from alife.web.menu import Menu, has_room_for
-from alife.web.script import File
+from alife.web.script import Download
 from alife.web.session import Session
 
 MAX_SESSIONS = 50
@@ -13,12 +13,14 @@ GRACE = 600  # seconds of silence, after which a session may have to make room
 
 
 class Sessions:
+    """This holds a server's sessions, by the name that each tab gives its own."""
+
     def __init__(self, menu: Menu) -> None:
         self._menu, self._lock = menu, Lock()
         self._sessions: dict[str, tuple[Session, float]] = {}  # the longest silent first
 
     def named(self, name: str, original: str | None = None) -> Session:
-        """Return a tab's session. A new one is a copy of the `original`, if that is here."""
+        """Return a tab's session. A new one copies the session named `original`, if that exists."""
         with self._lock:
             if name in self._sessions:
                 session, _ = self._sessions.pop(name)
@@ -28,7 +30,7 @@ class Sessions:
             self._sessions[name] = session, time.monotonic()
         return session
 
-    def file(self, key: str) -> File | None:
+    def file(self, key: str) -> Download | None:
         with self._lock:
             return next(filter(None, (s.file(key) for s, _ in self._sessions.values())), None)
 

@@ -1,4 +1,4 @@
-"""The server gives the page's files, answers and downloads by a path's end, under any prefix."""
+"""Serve the page's files, answers and downloads, routing by only the last part of a URL's path."""
 
 import json
 import re
@@ -49,7 +49,11 @@ def site(sessions: Sessions, key: str | None, is_local: bool) -> Starlette:
 
 
 def _refusal(request: Request, folders: list[str], key: str | None, is_local: bool) -> str | None:
-    """Say why a request is refused. Another site must not reach us through a visitor's browser."""
+    """Return the reason to refuse a request, or None if it is allowed.
+
+    The checks of host and origin keep other sites from reaching the page through a visitor's
+    browser.
+    """
     host, origin = request.headers.get("host", ""), request.headers.get("origin")
     if key and not secrets.compare_digest(key.encode(), folders[-1].encode(errors="replace")):
         return "This page is private. Use the whole link that it printed, with its last slash."
@@ -62,7 +66,7 @@ def _refusal(request: Request, folders: list[str], key: str | None, is_local: bo
 
 
 async def _answer(request: Request, sessions: Sessions) -> Response:
-    """Answer with a line of JSON that holds the sights, and then the picture."""
+    """Answer with a line of JSON that holds the payloads, and then the picture."""
     name, body = request.headers.get(SESSION_HEADER, ""), b""
     if not re.fullmatch("[0-9a-f]{32}", name):
         return PlainTextResponse("Only the page itself may ask for this.", 403)
@@ -77,6 +81,6 @@ async def _answer(request: Request, sessions: Sessions) -> Response:
         session = sessions.named(name, request.headers.get(ORIGINAL_HEADER))
     except AlifeError as error:
         return PlainTextResponse(str(error), 429)
-    sights, picture = await run_in_threadpool(session.answer, message)
-    content = b"\n".join([json.dumps(sights).encode(), picture])
+    payloads, picture = await run_in_threadpool(session.answer, message)
+    content = b"\n".join([json.dumps(payloads).encode(), picture])
     return Response(content, headers={"cache-control": "no-store"})

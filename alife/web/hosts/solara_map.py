@@ -1,4 +1,4 @@
-"""The map as a component of Solara, which only this module needs."""
+"""Make the map a Solara component. No other module needs Solara."""
 
 from contextlib import suppress
 from typing import Any
@@ -6,12 +6,12 @@ from typing import Any
 import solara
 from mesa.visualization.utils import update_counter
 
-from alife.adapters.world import World
 from alife.errors import AlifeError, InputError
-from alife.render.colouring import check_offered
 from alife.web.hosts.widget import Widget
 from alife.web.mirror import Mirror
 from alife.world import colours
+from alife.world.pictures.colouring import check_offered
+from alife.world.world import World
 
 
 @solara.component

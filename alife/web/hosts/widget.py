@@ -1,4 +1,4 @@
-"""The widget carries requests from the scripts in `front` to a screen, and answers back."""
+"""The widget passes the browser's requests to a Screen, and the Screen's answers back."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ def _read(name: str) -> str:
 
 
 class Widget(anywidget.AnyWidget):
-    """The page or its map in a notebook. Closing it frees its world."""
+    """A widget shows the page or its map in a notebook. Closing it frees its world."""
 
     _esm, _css = _read("widget.js"), _read("style.css")
     _scripts = traitlets.Dict({path.name: _read(path.name) for path in FRONT.glob("*.js")}).tag(
@@ -27,13 +27,16 @@ class Widget(anywidget.AnyWidget):
         self.on_msg(self._answer)
 
     def _answer(self, _widget: object, request: Any, _buffers: object) -> None:
-        """Answer a request, or send a file. Every view gets it, so it says whose it is."""
+        """Answer a request, or send a file.
+
+        Every view of the widget receives the reply, so its `to` names the request that it is for.
+        """
         if "file" in request:
             file = self.screen.file(request["file"])
             self.send({"to": request["file"]}, [file.content] if file else [])
         else:
-            sights, picture = self.screen.answer(request)
-            self.send({"to": request.get("ticket"), "sights": sights}, [picture])
+            payloads, picture = self.screen.answer(request)
+            self.send({"to": request.get("ticket"), "payloads": payloads}, [picture])
 
     def close(self) -> None:
         self.screen.close()

@@ -1,1 +1,1 @@
-"""What the field is like: its ground, its soil and its climate."""
+"""Hold the cells, climate, regions and food of a running world."""

@@ -1,14 +1,18 @@
-"""The rule, spores and light of every row, in the forms that the kernels take."""
+"""Work out the rule, spores and light of every row, in the forms that the kernels take."""
 
 import numpy as np
 
 from alife.automaton.engine import Zone
-from alife.rules.notation import parse_rule
+from alife.automaton.rules.notation import parse_rule
 from alife.scenario.timeline.timeline import Timeline, by_row
 
 
 class Climate:
-    """A band is a fixed stretch of rows. Its climate may move away, and another's over it."""
+    """The climate gives each row its rule, spores and light at the present step.
+
+    A band is a fixed stretch of rows. With seasons its climate may move away, and another band's
+    may move over it.
+    """
 
     def __init__(self, timeline: Timeline) -> None:
         scenario = timeline.current
@@ -20,7 +24,10 @@ class Climate:
         self.follow(timeline, step=0)
 
     def follow(self, timeline: Timeline, step: int) -> bool:
-        """Bring it to this step. Returns whether the automaton's zones have changed."""
+        """Update each row's climate for this step, and return whether `zones` was rebuilt.
+
+        A zone is a stretch of rows in which the automaton has one rule and one chance of spores.
+        """
         bands, rows_north = timeline.current.climate, timeline.rows_north(step)
         if bands is self._bands and rows_north == self._rows_north:
             return False
@@ -33,6 +40,7 @@ class Climate:
         return has_new_zones
 
     def _lay_out(self, timeline: Timeline, step: int) -> None:
+        """Work out each row's climate and spores, and group rows of one climate into `zones`."""
         bands, shape = self._bands, timeline.begun.world
         self.climate_of_row = of_row = timeline.climate_of_row(step)
         self.spores[:] = np.take([band.spores for band in bands], of_row)
@@ -44,4 +52,5 @@ class Climate:
         ]
 
     def rule_at(self, row: int) -> str:
+        """Return the rule of the climate that now lies over a row."""
         return self._bands[self.climate_of_row[row]].rule

@@ -32,7 +32,7 @@ def grow(world):
 
 
 def worn_out(world, creature, condemned, key):
-    """Each cell wears out with one chance. A draw decides for all up to the next that does."""
+    """Find the cells that wear out. One draw decides for all up to the next that does."""
     worn, luck = [], None
     for cell in condemned:
         if luck is None:

@@ -35,7 +35,7 @@ def endow(world, child):
 
 
 def start(world, child, key):
-    """A founder has been given its level and its learner."""
+    """Complete a newborn with no parent. A founder has its level and its learner already."""
     if child.origin == "arose":
         rivals = sorted({kindred(world, n)[0] for n in range(len(world.learners))})
         child.level, child.learner = 1, genome.pick(rivals, key, LEARNER)

@@ -1,1 +1,0 @@
-"""The running world as other libraries expect it."""

@@ -1,1 +1,0 @@
-"""Keeping each part of a Mesa model in step with the simulation."""

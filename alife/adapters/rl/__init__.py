@@ -1,1 +1,0 @@
-"""The world as a PettingZoo environment."""

@@ -1,0 +1,1 @@
+"""Read and write Life patterns. The module `files` handles any of the formats."""

@@ -1,0 +1,1 @@
+"""Run many worlds: plan a batch, hand its runs to workers, and build assays."""

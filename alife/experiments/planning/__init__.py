@@ -1,0 +1,1 @@
+"""Turn what the user asked for into a list of runs, each checked before any starts."""

@@ -1,0 +1,1 @@
+"""Workers do a batch's runs, in this process, in child processes, or on a Dask cluster."""

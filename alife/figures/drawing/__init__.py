@@ -1,0 +1,1 @@
+"""Provide what all figures draw with: panels, curves, line styles, event marks and bodies."""

@@ -1,0 +1,61 @@
+"""Draw a body as hexagons, in the colours of its cells' roles."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.patches import Patch
+
+from alife.terms import NO_CELL_LETTER, ROLE_LETTERS, ROLES, Array
+from alife.world.pictures import palette
+from alife.world.pictures.hexagons import CORNERS, hexagon_centres, span_of
+
+
+def role_patches() -> dict[str, Artist]:
+    """Return a legend's patch for each role, by the role's name."""
+    return {role: Patch(color=colour) for role, colour in zip(ROLES, palette.ROLES, strict=True)}
+
+
+def _cells(body: str) -> tuple[Array, list[str]]:
+    """Return the centres of a body's hexagons, as complex numbers, and their roles' letters."""
+    cells = {
+        (row, column): letter
+        for row, line in enumerate(body.split("\n"))
+        for column, letter in enumerate(line)
+        if letter != NO_CELL_LETTER
+    }
+    return hexagon_centres(list(cells) or [(0, 0)]), list(cells.values())
+
+
+def span(body: str) -> float:
+    """Return the side of a square that holds a body written as text, in cell widths."""
+    return span_of(_cells(body)[0])
+
+
+def draw_body(
+    axes: Axes, body: str, at: Sequence[float], cell: float, colour: str | None = None
+) -> None:
+    """Draw a body with its middle `at` a point in the axes' data coordinates.
+
+    `body` is text, as in the table `types`, and `cell` is a cell's width in inches. A `colour`
+    replaces the colours of the roles.
+    """
+    points, letters = _cells(body)
+    if not letters:
+        return
+    corners = cell * (points.conj()[:, None] + CORNERS)  # a figure's y runs up
+    hexagons = PolyCollection(
+        list(np.stack([corners.real, corners.imag], axis=2)),
+        facecolors=colour or [palette.ROLES[ROLE_LETTERS.index(each)] for each in letters],
+        edgecolors=palette.TEXT,
+        linewidths=min(4 * cell, 0.8),
+        offsets=[at],
+        offset_transform=axes.transData,
+        transform=axes.figure.dpi_scale_trans,
+        zorder=5,
+        clip_on=False,
+        in_layout=False,
+    )
+    axes.add_collection(hexagons, autolim=False)

@@ -1,0 +1,1 @@
+"""Draw the figures of evolution: bodies, genes, diversity and descent."""

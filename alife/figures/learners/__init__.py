@@ -1,0 +1,1 @@
+"""Draw the figures that compare learners in contests and trials, and specimens in assays."""

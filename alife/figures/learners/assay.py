@@ -1,0 +1,68 @@
+"""Draw the result of an assay, which compares specimens by releasing them in one world."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+
+from alife.figures.drawing import canvas
+from alife.figures.drawing.bodies import draw_body, role_patches, span
+from alife.figures.drawing.canvas import Plot
+from alife.organisms.body.shape import read_shape, shape_text
+from alife.results.measures.assay import assay_table, released
+from alife.results.reading.names import shortened
+from alife.results.reading.variants import StoredVariant
+from alife.results.request import Request
+from alife.results.statistics.estimates import HIGHER, LOWER
+from alife.world.pictures import palette
+
+ROW_INCHES, MAX_ROWS = 0.72, 60
+COLOURS = {LOWER: palette.DISTINCT[2], HIGHER: palette.DISTINCT[0]}
+
+
+def assay(request: Request, entries: Sequence[StoredVariant]) -> Plot:
+    """Draw a row for each specimen, with its name, its body, its share of cells and its cost."""
+    table = assay_table(request.reader, entries, request.confidence)
+    rows, specimens = table.head(MAX_ROWS).to_dict("records"), released(entries[0])
+    first, interval = shortened([next(iter(specimens))])[0], canvas.interval_note(request)
+    title = f"Each specimen's share of cells, and its cost against {first} ({interval})"
+    title += canvas.truncation_note(len(rows), len(table), "row")
+    if n_crowded := table.drop_duplicates("variant")["runs_crowded"].sum():
+        title += f"\nRuns left out because not all the copies found room: {n_crowded:,}"
+    figure = canvas.blank(11.5, ROW_INCHES * len(rows) + 1.3, title)
+    words, bodies, shares = figure.subplots(1, 3, sharey=True, width_ratios=[4.4, 1, 4.6])
+    drawings = [shape_text(read_shape(row["body"]), with_kinds=False) for row in rows]
+    cell = min(0.95 * ROW_INCHES / max(map(span, drawings)), 0.16)
+    for place, (row, drawing) in enumerate(zip(rows, drawings, strict=True)):
+        _describe(words, place, row)
+        draw_body(bodies, drawing, (0.5, place), cell)
+        colour = COLOURS.get(row["corrected_verdict"], palette.FAINT_TEXT)
+        canvas.draw_estimate(shares, place, row, "share", colour)
+        shares.text(1.05, place, _verdict(row), color=colour, va="center", fontsize=9)
+    shares.axvline(1 / len(specimens), color=palette.FAINT_TEXT, linewidth=0.8, zorder=0)
+    shares.set(xlim=(-0.03, 1.03), ylim=(len(rows) - 0.5, -0.5), yticks=[])
+    shares.set_xlabel(
+        "share of the specimens' cells in the second half\nthe line marks equal shares"
+    )
+    shares.spines["left"].set_visible(False)
+    for axes in (words, bodies):
+        axes.set_axis_off()
+    if any(entry.has_tissues for entry in entries):
+        canvas.add_legend(figure, role_patches(), "role")
+    figure.add_numbers(table)
+    return figure
+
+
+def _describe(axes: Axes, place: int, row: Any) -> None:
+    change = "\n".join(textwrap.fill(line, 66) for line in row["change"].splitlines())
+    name, up = shortened([row["specimen"]], 44)[0], 0.3 * bool(change)
+    axes.text(0, place - up, name, weight="bold", va="center_baseline", in_layout=False)
+    axes.text(0, place - 0.15, change, fontsize=canvas.SMALL, va="top", in_layout=False)
+
+
+def _verdict(row: Any) -> str:
+    if not row["runs"]:
+        return "too little room" if row["runs_crowded"] else "all died out"
+    cost = f"cost {row['cost']:.0%}\n" * (row["corrected_verdict"] != "baseline")
+    return f"{cost}{row['corrected_verdict']}"

@@ -1,0 +1,1 @@
+"""Draw the figures of the world: maps, populations by place and time, and mechanisms' measures."""

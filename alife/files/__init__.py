@@ -1,1 +1,0 @@
-"""Archives of arrays, text, and writing that is all or nothing."""

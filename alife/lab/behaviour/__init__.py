@@ -1,1 +1,0 @@
-"""What becomes of a pattern, alone or when a glider hits it."""

@@ -1,1 +1,0 @@
-"""Rules that clean specked pages: breeding them, and applying them to images."""

@@ -1,0 +1,166 @@
+"""Lay the field out for rays, as planes of bits in which the cells along a heading are adjacent.
+
+One load then gives a ray the next 56 cells, and a scan for the lowest bit says where it stops.
+Going east, a cell's bit is simply its number. Going south or south-east, cells are a *pitch* apart,
+so those planes are the first one, cut into lines of that length and transposed. The planes of the
+opposite headings are the same bits backwards.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from alife.automaton.board import get_bits
+from alife.automaton.geometry import COLUMN_STEP, ROW_STEP, E, Grid, divider, offset
+from alife.jit.compiled import (
+    bits_at_most,
+    bits_from,
+    inlined,
+    kernel,
+    reversed_bits,
+    scratch,
+    u64,
+    vectorised,
+    view,
+)
+from alife.jit.structs import Struct, array, constant, link, record_type
+from alife.organisms.field import EMPTY, WILD, CellField
+from alife.terms import N_DIRECTIONS, Array, Record
+
+# A bit of EDGES is set where the way to its place passes an edge, and so really leads elsewhere.
+OBSTACLES, FOOD, BLUE_FOOD, EDGES = range(N_PLANES := 4)
+GLANCE = 56  # cells
+N_AXES = N_DIRECTIONS // 2
+
+# With `along = cell * inverse >> shift`, the next cell's bit is `first + cell * a + along * b`.
+HEADING = record_type(
+    *((name, "i8") for name in ("stride", "inverse", "shift", "first", "a", "b")), multiple_of=64
+)
+
+
+class BitPlanes(Struct):
+    """The planes hold a bit for each cell, for obstacles, food, blue food and edges.
+
+    Each of the four is laid out once for each of the six directions.
+    """
+
+    field: CellField = link()
+    n_words: int = constant(int)  # in a plane
+    words: Array = array(np.uint64)  # [direction, plane, word], laid flat
+    headings: Array = array(HEADING)
+
+    def __init__(self, field: CellField) -> None:
+        self.field, n_cells = field, field.occupant.size
+        pitches = [int(offset(field.grid, axis)) for axis in range(N_AXES)]
+        lengths = [_words_in_a_line(n_cells, pitch) for pitch in pitches]
+        self.n_words = 2 + max(pitch * n for pitch, n in zip(pitches, lengths, strict=True))
+        self.words = np.zeros(N_DIRECTIONS * N_PLANES * self.n_words + 1, np.uint64)
+        self.headings = np.zeros(N_DIRECTIONS, HEADING)
+        for axis, (pitch, length) in enumerate(zip(pitches, lengths, strict=True)):
+            a, b = 64 * length, 1 - 64 * length * pitch
+            first, back = (64 * N_PLANES * self.n_words * n for n in (axis, axis + N_AXES))
+            end = back + 64 * (self.n_words - 1)  # the last word is for the step beyond cell 0
+            self.headings[axis] = (pitch, *divider(pitch), first + 1, a, b)
+            self.headings[axis + N_AXES] = (-pitch, *divider(pitch), end, -a, -b)
+        for direction in range(N_DIRECTIONS if n_cells else 0):
+            last: Any = _last_cells(field.grid, direction)
+            bits = np.asarray(bit_after(self.headings.view(np.recarray)[direction], last))
+            edges = self.words[EDGES * self.n_words :].view(np.uint8)
+            np.bitwise_or.at(edges, bits >> 3, (1 << (bits & 7)).astype(np.uint8))
+
+
+def _last_cells(grid: Grid, direction: int) -> Array:
+    """Return the cells from which a step in this direction passes an edge."""
+    south, east = ROW_STEP[direction], COLUMN_STEP[direction]
+    of_row = (south > 0) * (grid.height - 1) * grid.width + np.arange(grid.width * abs(south))
+    of_column = (east > 0) * (grid.width - 1) + grid.width * np.arange(grid.height * abs(east))
+    return np.append(of_row, of_column)
+
+
+@inlined
+def _words_in_a_line(n_cells: int, pitch: int) -> int:
+    return (n_cells + 64 * pitch - 1) // (64 * pitch)
+
+
+@view
+def _plane(planes: BitPlanes, direction: int, plane: int) -> Array:
+    """Return the words of one plane for one direction."""
+    first = (direction * N_PLANES + plane) * planes.n_words
+    return planes.words[first : first + planes.n_words]
+
+
+@inlined
+def bit_after(heading: Record, cell: int) -> int:
+    """Return the index of the bit, in the plane of obstacles, for the next cell along a heading."""
+    return (
+        heading.first
+        + cell * heading.a
+        + (cell * heading.inverse >> (heading.shift & 63)) * heading.b
+    )
+
+
+@inlined
+def glance(planes: BitPlanes, plane: int, bit: int) -> int:
+    """Return a plane's next GLANCE bits from `bit` on. The word's higher bits mean nothing."""
+    return bits_from(planes.words, plane * planes.n_words, bit)
+
+
+@inlined
+def _pack(field: CellField, plane: int, east: Array) -> None:
+    """Write in `east` one plane's bit for each cell, in the order of the cells' numbers."""
+    for word in range((field.occupant.size + 63) // 64):
+        if plane == OBSTACLES:
+            east[word] = ~bits_at_most(field.occupant, 64 * word, EMPTY)
+        else:
+            bits = bits_at_most(field.occupant, 64 * word, WILD)
+            east[word] = bits & field.blue[word] if plane == BLUE_FOOD else bits
+
+
+@inlined
+def _swap_corners(block: Array, size: int, mask: int) -> None:
+    """Swap the two off-diagonal quarters of each square of `2 * size` by `2 * size` bits."""
+    for first in range(0, 64, 2 * size):
+        for row in range(first, first + size):
+            swapped = (block[u64(row)] >> u64(size) ^ block[u64(row + size)]) & u64(mask)
+            block[u64(row)] ^= swapped << u64(size)
+            block[u64(row + size)] ^= swapped
+
+
+@inlined
+def _transpose_block(block: Array) -> None:
+    """Transpose a square of 64 by 64 bits in place."""
+    _swap_corners(block, 32, 0x00000000FFFFFFFF)
+    _swap_corners(block, 16, 0x0000FFFF0000FFFF)
+    _swap_corners(block, 8, 0x00FF00FF00FF00FF)
+    _swap_corners(block, 4, 0x0F0F0F0F0F0F0F0F)
+    _swap_corners(block, 2, 0x3333333333333333)
+    _swap_corners(block, 1, 0x5555555555555555)
+
+
+@inlined
+def _transpose(east: Array, n_cells: int, pitch: int, out: Array) -> None:
+    """Write in `out` the bits of `east`, reordered so that cells `pitch` apart are adjacent."""
+    block, length = scratch(64, np.uint64), _words_in_a_line(n_cells, pitch)
+    for word in range(length):
+        for line in range(0, pitch, 64):
+            for along in range(64):
+                block[along] = get_bits(
+                    east, 0, min((64 * word + along) * pitch + line, n_cells), 64
+                )
+            _transpose_block(block)
+            for other in range(min(64, pitch - line)):
+                out[u64((line + other) * length + word)] = block[other]
+
+
+@kernel
+@vectorised
+def draw_plane(planes: BitPlanes, plane: int) -> None:
+    """Bring one plane up to date with the field, for all six headings."""
+    field, east = planes.field, _plane(planes, E, plane)
+    _pack(field, plane, east)
+    for axis in range(N_AXES):
+        onward, back = _plane(planes, axis, plane), _plane(planes, axis + N_AXES, plane)
+        if axis != E:
+            _transpose(east, field.occupant.size, offset(field.grid, axis), onward)
+        for word in range(onward.size - 1):
+            back[u64(onward.size - 2 - word)] = reversed_bits(onward[word])

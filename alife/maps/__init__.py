@@ -1,1 +1,0 @@
-"""From a scenario's pictures, grids and circles to what lies under each cell."""

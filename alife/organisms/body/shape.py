@@ -1,0 +1,94 @@
+"""Read and write a body as text: a letter for each cell's role, then its kind if that is not 1.
+
+M2 M2 .
+M2 U  M2
+.  M2 o
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from alife.terms import MAX_BODY, MIN_BODY, MOUTH, N_KINDS, NO_CELL_LETTER, ROLE_LETTERS, SHELL
+
+_MARK = re.compile(r"(\S)(\d*)")
+NEIGHBOURS = ((0, 1), (1, 1), (1, 0), (0, -1), (-1, -1), (-1, 0))
+_LETTERS = "o for plain, L for leaf, M for mouth, U for muscle, S for shell, or . for no cell"
+
+
+class Cell(NamedTuple):
+    """A cell of a drawn body has a position, a role and a kind."""
+
+    row: int
+    column: int
+    role: int
+    kind: int  # from 0
+
+
+def read_shape(text: str) -> list[Cell]:
+    """Return the cells of a drawn body row by row, counted from its top row and left column.
+
+    Raise a ValueError if the text is not one connected body of an allowed size.
+    """
+    cells = []
+    for row, line in enumerate(text.splitlines()):
+        for column, (letter, kind) in enumerate(_MARK.findall(line)):
+            if letter + kind != NO_CELL_LETTER:
+                cells.append(Cell(row, column, *_role_and_kind(letter, kind)))
+            if len(cells) > MAX_BODY:
+                raise ValueError(f"a body has at most {MAX_BODY} cells. Draw fewer.")
+    if len(cells) < MIN_BODY:
+        raise ValueError(
+            f"a body has at least {MIN_BODY} cells. Draw more, a row to a line below `body: |`."
+        )
+    _check_connected(cells)
+    return _from_the_corner(cells)
+
+
+def shape_text(cells: Sequence[Cell], with_kinds: bool = True) -> str:
+    """Return a body as text, with a line for each row and a letter for each cell's role.
+
+    `read_shape` reads it back. Without kinds it also has no spaces, as in the table `types`.
+    """
+    marks = {
+        (row, column): ROLE_LETTERS[role] + str(kind + 1) * bool(kind and with_kinds)
+        for row, column, role, kind in _from_the_corner(cells)
+    }
+    height, width = (max(each) + 1 for each in zip(*marks, strict=True))
+    room = max(map(len, marks.values())) + with_kinds
+    lines = (
+        "".join(marks.get((row, column), NO_CELL_LETTER).ljust(room) for column in range(width))
+        for row in range(height)
+    )
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def _role_and_kind(letter: str, kind: str) -> tuple[int, int]:
+    if (role := ROLE_LETTERS.upper().find(letter.upper())) < 0 or not letter.isascii():
+        raise ValueError(f'"{(letter + kind)[:9]}" is no cell. Write {_LETTERS}.')
+    if kind and (role not in (MOUTH, SHELL) or kind not in map(str, range(1, N_KINDS + 1))):
+        raise ValueError(
+            f'"{(letter + kind)[:9]}": only a mouth or a shell has a kind, from 1 to {N_KINDS}.'
+        )
+    return role, int(kind or 1) - 1
+
+
+def _from_the_corner(cells: Sequence[Cell]) -> list[Cell]:
+    top, left = min(cell.row for cell in cells), min(cell.column for cell in cells)
+    return sorted(cell._replace(row=cell.row - top, column=cell.column - left) for cell in cells)
+
+
+def _check_connected(cells: Sequence[Cell]) -> None:
+    found, *others = [cell[:2] for cell in cells]
+    reached, apart = [found], set(others)
+    for row, column in reached:
+        touching = apart & {(row + down, column + right) for down, right in NEIGHBOURS}
+        reached += touching
+        apart -= touching
+    if apart:
+        row, column = min(apart)
+        raise ValueError(
+            f"cell {column + 1} of line {row + 1} does not hang together with the first. A cell "
+            "touches those left, right, above, below, above left and below right. Begin a line "
+            "with . for each cell that is not there, since spaces do not count."
+        )

@@ -1,1 +1,0 @@
-"""Pattern files in the common Life formats. Nothing here imports a kernel."""

@@ -1,1 +1,0 @@
-"""Arrays are drawn as images here, for plots, films, notebooks and the page alike."""

@@ -1,1 +1,0 @@
-"""What figures share: panels, lines, legends and marks."""

@@ -1,1 +1,0 @@
-"""Figures of forms, genes and descent."""

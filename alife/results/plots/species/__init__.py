@@ -1,1 +1,0 @@
-"""Figures of species, their bodies and their food."""

@@ -1,1 +1,0 @@
-"""Figures of one measure across a batch's variants."""

@@ -1,1 +1,0 @@
-"""Figures of what lives where."""

@@ -1,1 +1,0 @@
-"""Comparisons in words, and the HTML page."""

@@ -1,0 +1,227 @@
+"""Put a comparison into words, for the terminal and the report alike."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import pandas as pd
+
+from alife.results.measures.comparison import Row
+from alife.results.reading.names import counted, shortened
+from alife.results.reading.variants import MAX_SETTINGS, titles
+from alife.results.statistics.estimates import (
+    BASELINE,
+    HIGHER,
+    LOWER,
+    NOT_ESTABLISHED,
+    TIED,
+    TOO_FEW,
+    fewest_runs,
+)
+from alife.results.text import sheets
+from alife.results.text.sheets import MAX_SENTENCES, Sheet, estimate
+from alife.scenario.keys.code import RANDOM, REFERENCE
+
+_JUDGED = (HIGHER, LOWER, NOT_ESTABLISHED, TIED)
+
+
+class Findings(NamedTuple):
+    """Findings hold a comparison as text: its tables, sentences on its results, and notes."""
+
+    sheets: list[Sheet]
+    findings: list[str]
+    notes: list[str]
+
+    def __str__(self) -> str:
+        told = "\n\n".join("\n".join(lines) for lines in (self.findings, self.notes) if lines)
+        return "\n\n".join([*map(str, self.sheets), told])
+
+
+def put_in_words(table: pd.DataFrame) -> Findings:
+    """Turn a table from `alife.compare` into text tables, sentences and notes.
+
+    The sentences use the verdicts that are corrected for multiple comparisons.
+    """
+    about = table.attrs
+    title_of = titles(zip(table["scenario"], table["variant"], strict=True))
+    title_of = dict(zip(title_of, shortened(title_of.values(), 40), strict=True))
+    settings = sheets.settings_of(table, title_of)
+    rows = [r | {"title": title_of[r["scenario"], r["variant"]]} for r in table.to_dict("records")]
+    if "score" in table:
+        return _card_in_words(table, rows, sheets.settings_sheets(settings))
+    rows = [row | {"verdict": row["corrected_verdict"]} for row in rows]
+    if "rival" in table:
+        contrasts = _pairs_once(rows)
+        tables = sheets.learner_sheets(rows, contrasts, about["words"]) + sheets.settings_sheets(
+            settings
+        )
+        findings = _learner_findings(contrasts)
+    else:
+        contrasts = [row for row in rows if row["verdict"] != BASELINE]
+        baseline = next(row["title"] for row in rows if row["verdict"] == BASELINE)
+        if max(map(len, settings.values()), default=0) <= MAX_SETTINGS:
+            tables = [sheets.variants_sheet(rows, about["words"], settings)]
+        else:
+            tables = [
+                sheets.variants_sheet(rows, about["words"], {}),
+                *sheets.settings_sheets(settings),
+            ]
+        findings = _variant_findings(contrasts, baseline)
+    if len(findings) > MAX_SENTENCES:
+        findings = [_tally(contrasts)]
+    findings += _caveats(table)
+    return Findings(
+        tables, findings, _notes(table, sum(r["verdict"] in _JUDGED for r in contrasts))
+    )
+
+
+def glossary(tables: list[Sheet]) -> list[str]:
+    """Return sentences that explain the words and signs that these tables use."""
+    headings = {heading for sheet in tables for heading in sheet.headings}
+    cells = {cell for sheet in tables for row in sheet.rows for cell in row}
+    meanings = {
+        "extinct": "“Extinct” is the share of the runs by whose end the learner had died out, so "
+        "100% means in every run.",
+        "interquartile mean": "The interquartile mean leaves out the lowest and the highest "
+        "quarter of the runs.",
+    }
+    dash = "A dash is no value: nobody lived to give one, or there is nothing to compare."
+    return [text for word, text in meanings.items() if word in headings] + [dash] * ("-" in cells)
+
+
+def _card_in_words(table: pd.DataFrame, rows: list[Row], appended: list[Sheet]) -> Findings:
+    """Turn a table of learners' scores in trials into text tables, sentences and notes."""
+    about, fewest = table.attrs, fewest_runs(table.attrs["confidence"])
+    tables = [sheets.trials_sheet(about["words"].capitalize(), rows)]
+    notes = [f"0 is the reward of {RANDOM} and 1 that of the {REFERENCE}, in the same run."]
+    if table["runs"].max() >= fewest:
+        notes.append(f"Brackets hold {about['confidence'] * 100:g}% intervals over runs.")
+    if judged := [row for row in rows if row.get("corrected_verdict") in _JUDGED]:
+        title = f"Lead over {judged[0]['baseline']}"
+        tables.append(sheets.trials_sheet(title, judged, sheets.starred_lead))
+        notes.append(f"* is established after correcting for {counted(len(judged), 'comparison')}.")
+    else:
+        notes.append("To judge them all against one, add --baseline and its label.")
+    findings = []
+    if table["undefined"].any():
+        findings.append(
+            "A run gives no score if the learner did not live in those steps, or if the reference "
+            f"did no better than {RANDOM}. That left out "
+            f"{counted(table['undefined'].sum(), 'score')}."
+        )
+    finished = table["runs"] + table["undefined"]
+    if (finished < fewest).any() or table["runs"].between(1, fewest - 1).any():
+        findings.append(f"Too few runs: an interval takes {fewest}. Raise `replicates`.")
+    return Findings(tables + appended, findings, notes)
+
+
+def _caveats(table: pd.DataFrame) -> list[str]:
+    """Return sentences on what could not be measured or judged, and why."""
+    about, fewest = table.attrs, fewest_runs(table.attrs["confidence"])
+    finished = table["runs"] + table.get("undefined", 0)
+    gaps = [
+        f"{about['measure']} is undefined in {n:,} of {counted(finished.sum(), 'run')}, because "
+        f"{why}."
+        for why, n in about.get("undefined", {}).items()
+    ]
+    if about.get("n_empty"):
+        gaps.append(
+            f"Nobody lived in those steps in {about['n_empty']:,} of "
+            f"{counted(about['n_runs'], 'run')}. There every share is 0, which is a tie."
+        )
+    if n_outside := about.get("n_outside"):
+        gaps.append(f"Runs left out because no step of theirs is in the window: {n_outside:,}.")
+    if n_censored := sum(table.get("censored", [])):
+        gaps.append(
+            f"In {n_censored:,} of {counted(table['runs'].sum(), 'run')} it never came. They are "
+            "censored: each counts for the steps that it was watched, so those means are "
+            "lower bounds."
+        )
+    is_short = (finished < fewest) | (table["corrected_verdict"] == TOO_FEW)
+    if (is_short & (finished > 0)).any():
+        which = "finished runs" + " with a value" * bool(about.get("undefined"))
+        gaps.append(
+            f"Too few runs: an interval or a verdict takes {fewest} {which} of a variant, "
+            "with the seeds of what it is compared with. Raise `replicates` and run it again."
+        )
+    return gaps
+
+
+def _notes(table: pd.DataFrame, n_judged: int) -> list[str]:
+    """Return sentences on how to read the comparison's tables."""
+    about, notes = table.attrs, []
+    if table["runs"].max() >= fewest_runs(about["confidence"]):
+        notes.append(f"Brackets hold {about['confidence'] * 100:g}% intervals over runs.")
+    if n_judged > 1:
+        notes.append(
+            f"Verdicts are corrected for the {n_judged:,} comparisons, by Holm's method. Intervals "
+            "are not, so one may exclude 0 with nothing established."
+        )
+    if about["n_left_out"]:
+        notes.append(f"Variants left out, which lack what was chosen: {about['n_left_out']:,}.")
+    if "rival" in table:
+        notes.append(
+            "Reward by age counts only survivors, so it can rise without learning. Judge it "
+            "beside a frozen copy: {name: NAME, label: frozen, learning: false}."
+        )
+    if about["by_level"]:
+        notes.append("Under `ladder` the level picks the learner, so this compares levels too.")
+    return notes
+
+
+def _tally(contrasts: list[Row]) -> str:
+    """Return one sentence that counts the verdicts, to replace a sentence for each comparison."""
+    counts = Counter(row["verdict"] for row in contrasts)
+    ties = f" Tied on every seed: {counts[TIED]:,}." * bool(counts[TIED])
+    return (
+        f"Of {len(contrasts):,} comparisons, a difference is established in "
+        f"{counts[HIGHER] + counts[LOWER]:,} and not established in "
+        f"{counts[NOT_ESTABLISHED]:,}.{ties}"
+    )
+
+
+def _record(row: Row, up: str, down: str, unit: str) -> str:
+    """Describe a row's wins, ties and losses, like `higher on 4 and lower on 2 of 6 seeds`."""
+    counts = {up: row["wins"], f"tied {up.split()[1]}": row["ties"], down: row["losses"]}
+    *others, last = [f"{words} {n:,}" for words, n in counts.items() if n]
+    told = f"{', '.join(others)} and {last}" if others else last
+    return f"{told} of {counted(sum(counts.values()), unit)}"
+
+
+def _pairs_once(rows: list[Row]) -> list[Row]:
+    """Return one row for each pair of rivals, from the side of the one that is listed first."""
+    pairs: dict[object, Row] = {}
+    for row in rows:
+        if row["verdict"] != BASELINE:
+            pairs.setdefault((row["title"], frozenset((row["learner"], row["rival"]))), row)
+    return list(pairs.values())
+
+
+def _learner_findings(pairs: list[Row]) -> list[str]:
+    claims = {
+        HIGHER: "{learner} beats {rival}",
+        LOWER: "{learner} loses to {rival}",
+        TIED: "{learner} ties with {rival}",
+        NOT_ESTABLISHED: "No difference is established between {learner} and {rival}",
+    }
+    several = len({row["title"] for row in pairs}) > 1
+    return [
+        f"{claims[row['verdict']].format_map(row)}{' in ' + row['title'] if several else ''}: "
+        f"share {estimate(row, 'difference', '+')}, {_record(row, 'ahead in', 'behind in', 'run')}."
+        for row in pairs
+        if row["verdict"] in claims
+    ]
+
+
+def _variant_findings(contrasts: list[Row], baseline: str) -> list[str]:
+    claims = {
+        HIGHER: "{title} is higher in {measure} than {baseline}",
+        LOWER: "{title} is lower in {measure} than {baseline}",
+        TIED: "{title} ties with {baseline} in {measure}",
+        NOT_ESTABLISHED: "No difference in {measure} is established: {title} against {baseline}",
+    }
+    return [
+        f"{claims[row['verdict']].format_map(row | {'baseline': baseline})} "
+        f"({_record(row, 'higher on', 'lower on', 'seed')})."
+        for row in contrasts
+        if row["verdict"] in claims
+    ]

@@ -1,0 +1,240 @@
+"""Lay out a comparison or an assay as tables of text, for the terminal and the report alike."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+import pandas as pd
+
+from alife.results.measures.comparison import AGE_SPANS, RUNS_OF, Row
+from alife.results.reading.names import decimals_for, short_keys
+from alife.results.reading.variants import as_setting
+from alife.results.statistics.estimates import BASELINE, HIGHER, LOWER, TOO_FEW, fewest_runs
+from alife.scenario.keys.code import RANDOM, REFERENCE
+
+MAX_COLUMNS = 6  # the most trials that get a column each
+MAX_SENTENCES = 6  # more findings than this are counted, and left to the tables
+
+_OUTCOMES = {HIGHER: "wins", LOWER: "loses"}
+_REWARD = "Reward per step, in the whole world and run"
+_AGES = ["age 0-9", "10-39", "40+"]
+
+
+class Sheet(NamedTuple):
+    """A sheet is a table of text with a title. It prints with its columns aligned."""
+
+    title: str
+    headings: list[str]
+    rows: list[list[str]]
+
+    def __str__(self) -> str:
+        widths = [max(map(len, column)) for column in zip(self.headings, *self.rows, strict=True)]
+        lines = ("  ".join(map(str.ljust, row, widths)) for row in (self.headings, *self.rows))
+        return "\n".join([self.title, *(f"  {line.rstrip()}" for line in lines)])
+
+
+def settings_of(table: pd.DataFrame, title_of: dict[tuple[str, str], str]) -> dict[str, Row]:
+    """Map each variant's title to its sampled values as text, since its name does not give them."""
+    keys = short_keys(key for key in table.attrs["sampled"] if key in table)
+    return {
+        title_of[row["scenario"], row["variant"]]: {
+            short: as_setting(row[key]) for key, short in keys.items()
+        }
+        for row in (table.to_dict("records") if keys else ())
+    }
+
+
+def settings_sheets(settings: dict[str, Row]) -> list[Sheet]:
+    """Return a sheet of each variant's sampled values, or no sheet if nothing was sampled."""
+    rows = [{"variant": title} | own for title, own in settings.items()]
+    return [_sheet("The sampled settings", rows)] if rows else []
+
+
+def _score_of(row: Row) -> str:
+    return estimate(row, "score") + _runs_note(row["runs"], row["runs"] + row["undefined"])
+
+
+def _runs_note(n: int, n_runs: int) -> str:
+    """Return words like ` (4 of 6 runs)`, to follow a mean that only some of the runs have."""
+    return f" ({n:,} of {n_runs:,} runs)" * (0 < n < n_runs)
+
+
+def starred_lead(row: Row) -> str:
+    """Format a learner's lead over the baseline, with a star if the difference is significant."""
+    return estimate(row, "difference", "+") + "*" * (row["corrected_verdict"] in (HIGHER, LOWER))
+
+
+def trials_sheet(title: str, rows: list[Row], cell: Callable[[Row], str] = _score_of) -> Sheet:
+    """Return a sheet with a row for each learner and a column for each trial.
+
+    If there are too many trials for that, each pair of trial and learner gets a row.
+    """
+    cells = {(row["learner"], row["title"]): cell(row) for row in rows}
+    labels, trials = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
+    labels = [label for label in labels if label not in (RANDOM, REFERENCE)] or labels
+    if len(trials) > MAX_COLUMNS:
+        lines = [[trial, label, text] for (label, trial), text in cells.items() if label in labels]
+        return Sheet(title, ["variant", "learner", "score"], lines)
+    lines = [[label, *(cells.get((label, trial), "") for trial in trials)] for label in labels]
+    return Sheet(title, ["learner", *trials], lines)
+
+
+def _record(row: Row) -> str:
+    counts = row["wins"], row["ties"], row["losses"]
+    return "-".join(map(str, counts)) if any(counts) else "-"
+
+
+def _number(value: float, sign: str = "", decimals: int = 2) -> str:
+    return "-" if pd.isna(value) else f"{value:{sign}z,.{decimals}f}"
+
+
+def estimate(row: Row, name: str, sign: str = "", decimals: int = 2) -> str:
+    """Format a row's column `name` with its interval, like `0.52 [0.40, 0.61]`."""
+    parts = (name, f"{name}_low", f"{name}_high")
+    value, low, high = (_number(row[part], sign, decimals) for part in parts)
+    return value if low == "-" else f"{value} [{low}, {high}]"
+
+
+def _percent(value: float) -> str:
+    """Format a fraction as a percentage, which is 0% only for none and 100% only for all."""
+    if pd.isna(value):
+        return "-"
+    return "<1%" if 0 < value < 0.01 else ">99%" if 0.99 < value < 1 else f"{value:.0%}"
+
+
+def _sheet(title: str, rows: list[Row]) -> Sheet:
+    """Return a sheet of rows, each of which maps headings to text.
+
+    If every row has the same variant or number of runs, that goes in the title instead.
+    """
+    headings = list(rows[0])
+    for heading in ("variant", "runs"):
+        if heading in headings and len({row[heading] for row in rows}) == 1:
+            headings.remove(heading)
+            text = rows[0][heading]
+            runs = "1 run" if text == "1" else f"{'defined in ' * (' of ' in text)}{text} runs"
+            title += f", {runs if heading == 'runs' else text}"
+    return Sheet(title, headings, [[row[heading] for heading in headings] for row in rows])
+
+
+def _standing(row: Row) -> Row:
+    return {
+        "runs": str(row["runs"]),
+        "share": estimate(row, "share"),
+        "interquartile mean": estimate(row, "iqm"),
+        "extinct": _extinct(row),
+    }
+
+
+def _extinct(row: Row) -> str:
+    return _percent(row["extinct"]) + _runs_note(row[RUNS_OF["extinct"]], row["runs"])
+
+
+def _outcome(row: Row) -> Row:
+    verdict = _OUTCOMES.get(row["verdict"], row["verdict"])
+    return {"won-tied-lost": _record(row), "verdict": verdict}
+
+
+def _rewards(row: Row, prefix: str = "") -> Row:
+    """Map column headings to the text of a learner's reward in each span of age.
+
+    Only the first heading shows `prefix`. If there is a prefix, the others end in a space, to keep
+    them distinct from the headings without one.
+    """
+    headings = [prefix + _AGES[0], *(age + " " * bool(prefix) for age in _AGES[1:])]
+    cells = (_number(row[s], "+") + _runs_note(row[RUNS_OF[s]], row["runs"]) for s in AGE_SPANS)
+    return dict(zip(headings, cells, strict=True))
+
+
+def learner_sheets(rows: list[Row], pairs: list[Row], words: str) -> list[Sheet]:
+    """Return the sheets that compare learners: their shares, their rewards and their duels."""
+    learners = {(row["title"], row["learner"]): row for row in rows}
+    sizes = Counter(title for title, _ in learners)
+    if len(sizes) > 1 and set(sizes.values()) == {2}:
+        return _duel_sheets(pairs, learners, words)
+    named = [
+        ({"variant": title, "learner": label}, row) for (title, label), row in learners.items()
+    ]
+    sheets = [
+        _sheet(words[0].upper() + words[1:], [n | _standing(row) for n, row in named]),
+        _sheet(_REWARD, [names | _rewards(row) for names, row in named]),
+    ]
+    if len(judged := [row for row in pairs if row["verdict"] != TOO_FEW]) > MAX_SENTENCES:
+        leads = [
+            _pair_names(row) | {"lead": estimate(row, "difference", "+")} | _outcome(row)
+            for row in judged
+        ]
+        sheets.append(_sheet("Head to head", leads))
+    return sheets
+
+
+def _pair_names(row: Row) -> Row:
+    return {"variant": row["title"], "learner": row["learner"], "rival": row["rival"]}
+
+
+def _duel_sheets(duels: list[Row], learners: dict[tuple[str, str], Row], words: str) -> list[Sheet]:
+    """Return a sheet of shares and a sheet of rewards, each with a line for each duel.
+
+    One line serves both learners, since the share of one gives that of the other.
+    """
+    shares, rewards = [], []
+    labels_suffice = len({(row["learner"], row["rival"]) for row in duels}) == len(duels)
+    for row in duels:
+        names, rival = _pair_names(row), learners[row["title"], row["rival"]]
+        if labels_suffice:
+            del names["variant"]
+        extinct = f"{_extinct(row)} / {_extinct(rival)}"
+        shares.append(names | _standing(row) | {"extinct": extinct} | _outcome(row))
+        rewards.append(names | _rewards(row) | _rewards(rival, "rival: "))
+    return [_sheet(f"The learner's {words}", shares), _sheet(_REWARD, rewards)]
+
+
+def variants_sheet(rows: list[Row], title: str, settings: dict[str, Row]) -> Sheet:
+    """Return the sheet that compares variants, with any `settings` beside their names."""
+    decimals, lines = decimals_for([row["mean"] for row in rows]), []
+    for row in rows:
+        of_all = f" of {row['runs'] + row['undefined']}" * bool(row["undefined"])
+        line = {
+            "variant": row["title"],
+            **settings.get(row["title"], {}),
+            "runs": f"{row['runs']}{of_all}",
+            "mean": estimate(row, "mean", "", decimals),
+            "interquartile mean": estimate(row, "iqm", "", decimals),
+        }
+        if "censored" in row:
+            line["censored"] = str(row["censored"])
+        if len(rows) > 1:
+            line["paired difference"] = estimate(row, "difference", "+", decimals)
+            line["higher-tied-lower"] = _record(row)
+            line["verdict"] = row["verdict"]
+        lines.append(line)
+    return _sheet(title, lines)
+
+
+def assay_in_words(table: pd.DataFrame, confidence: float) -> str:
+    """Return an assay's table as text for the terminal, with notes on how to read it."""
+    rows = [
+        [
+            row["specimen"],
+            "" if pd.isna(row["share"]) else estimate(row, "share"),
+            ""
+            if pd.isna(row["cost"]) or row["corrected_verdict"] == BASELINE
+            else f"{row['cost']:.0%}",
+            row["corrected_verdict"],
+            row["change"].replace("\n", "; "),
+        ]
+        for row in table.to_dict("records")
+    ]
+    title = (
+        f"Share of the specimens' cells in the second half, with a {confidence * 100:g}% interval"
+    )
+    notes = ["Verdicts are against the first specimen, and are corrected for their number."]
+    if n_empty := table.drop_duplicates("variant")["runs_empty"].sum():
+        notes.append(
+            f"Runs left out because all the specimens had died: {n_empty:,}. Release more with "
+            "--n, or where they can live with --band."
+        )
+    if (table["corrected_verdict"] == TOO_FEW).any():
+        notes.append(f"A verdict takes {fewest_runs(confidence)} runs. Raise --replicates.")
+    sheet = Sheet(title, ["specimen", "share", "cost", "verdict", "change"], rows)
+    return "\n\n".join([str(sheet), *notes])

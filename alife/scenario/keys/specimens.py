@@ -1,0 +1,141 @@
+"""Define the keys of a specimen's file, and the traits of any organism that is to be placed."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, create_model, model_serializer
+
+from alife.organisms.body.shape import read_shape, shape_text
+from alife.organisms.traits.listed import TRAITS
+from alife.scenario.keys.code import is_own
+from alife.scenario.keys.organisms import Organisms
+from alife.scenario.written import Located
+from alife.terms import PLAIN
+from alife.values import (
+    DECIMAL_COMMA,
+    Level,
+    Name,
+    Number,
+    NumberOrSwitch,
+    Positive,
+    ScenarioError,
+    Section,
+    Text,
+    as_list,
+    as_text,
+    as_whole,
+    describe,
+)
+
+FORMAT = 1  # of a specimen's file
+
+_given: dict[str, Any] = {trait.name: (trait.Given, None) for trait in TRAITS}
+TRAIT_NAMES = tuple(_given)
+_GivenTraits: Any = create_model("GivenTraits", __base__=Section, **_given)
+
+
+class TraitKeys(_GivenTraits):
+    """TraitKeys holds the traits of an organism to be placed. A subclass adds its `level`."""
+
+    @property
+    def mind(self) -> int:
+        """Return the level that picks the organism's learner from a ladder."""
+        return self.mind_level or self.level
+
+    def check(self, biology: Organisms) -> None:
+        """Raise a ScenarioError unless a world with these laws can have such an organism."""
+        if self.level > biology.max_level:
+            raise ScenarioError(
+                ("level",), f"{self.level} is above organisms.max_level, {biology.max_level}."
+            )
+        for trait in TRAITS:
+            if problem := trait.check_placed(self, biology):
+                raise ScenarioError((trait.name,), problem)
+
+
+def without_shared_keys(biology: Organisms) -> Organisms:
+    """Return a copy of the `organisms` section with `learning` and `inherit` unset.
+
+    Its rivals then have those keys only where they set their own. A copy of such a rival under
+    another label follows the world's keys just as the rival does.
+    """
+    return biology.model_copy(update={"learning": None, "inherit": None})
+
+
+def _body(given: Any) -> str:
+    lines = given if isinstance(given, list | tuple) else [given]
+    if any(isinstance(line, Located) and line.is_folded for line in lines):
+        raise ValueError(
+            "YAML joins these rows into one. Write `body: |`, and each row on a line below it."
+        )
+    return shape_text(read_shape("\n".join(map(as_text, lines))))
+
+
+def _learner(given: Any) -> str | None:
+    if given is not None and is_own(as_text(given)):
+        raise ValueError(
+            "a specimen names no code. Give only the class's name here, and give the class to the "
+            "world that it is placed in."
+        )
+    return given
+
+
+def _numbers(given: Any) -> str:
+    """Check numbers and join them with spaces. Such text is far quicker to load than a list."""
+    text = " ".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
+    for word in text.split() or [""]:
+        try:
+            float(word)
+        except ValueError:
+            problem = f"expected numbers with spaces between, but found {describe(word)}."
+            raise ValueError(problem + f" Or {DECIMAL_COMMA}" * ("," in word)) from None
+    return " ".join(text.split())
+
+
+_OR_NOTHING = BeforeValidator(lambda given: {} if given is None else given)
+Stored = Annotated[dict[Name, Annotated[str, BeforeValidator(_numbers)]], _OR_NOTHING]
+
+
+class SpecimenKeys(TraitKeys):
+    """SpecimenKeys holds all that a specimen's file says."""
+
+    format: Positive = FORMAT
+    name: Name = "specimen"
+    note: Annotated[Text, BeforeValidator(lambda given: given or "")] = ""
+    body: Annotated[str, BeforeValidator(_body)]
+    level: Level = 1
+    learner: Annotated[Name | None, BeforeValidator(_learner)] = None
+    settings: Annotated[dict[Name, NumberOrSwitch], _OR_NOTHING] = Field(default={})
+    genes: Annotated[dict[Name, Number], _OR_NOTHING] = Field(default={})
+    senses: Annotated[tuple[Name, ...], BeforeValidator(as_list)] = ()
+    memory: Stored = Field(default={})
+    shared: Stored = Field(default={})
+    mechanisms: Annotated[dict[Name, Stored], _OR_NOTHING] = Field(default={})
+
+    @model_serializer(mode="wrap")
+    def _with_keys_as_written(self, write: Any) -> Any:
+        """Leave unset keys out when a specimen is dumped, so that its new world decides them."""
+        keys = write(self).items()
+        return {key: value for key, value in keys if value or (key, value) == ("genome", "")}
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        """Refuse a specimen of a later format, before its unknown keys are refused."""
+        if isinstance(given, dict) and as_whole(given.get("format") or FORMAT) > FORMAT:
+            raise ScenarioError(
+                ("format",),
+                f"this alife reads specimens up to format {FORMAT}. Upgrade alife to open it.",
+            )
+        return given
+
+    def check(self, biology: Organisms) -> None:
+        super().check(biology)
+        if not biology.tissues and any(cell.role != PLAIN for cell in read_shape(self.body)):
+            raise ScenarioError(
+                ("body",),
+                "cells have no roles here. Draw each as o, or set organisms.tissues: true.",
+            )
+        if not self.learner and (self.settings or self.memory or self.shared):
+            raise ScenarioError(
+                ("learner",),
+                "the specimen has settings or memory. Say which learner they belong to.",
+            )

@@ -1,1 +1,0 @@
-"""Changing a living world, by an event or by hand."""

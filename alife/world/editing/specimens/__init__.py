@@ -1,1 +1,0 @@
-"""Taking a specimen of an organism, and releasing copies of one into a world."""

@@ -1,0 +1,266 @@
+"""Choose the colour of each cell, and the legend that explains the colours.
+
+A *colouring* is what bodies are coloured by, such as "level". An *ink* is an index into a table of
+colours, so that a field can be held as one byte for each cell.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from math import floor
+from typing import NamedTuple
+
+import numpy as np
+
+from alife.errors import InputError, suggest
+from alife.organisms.trait import Trait
+from alife.organisms.traits.body_rule import form_name, form_numbers
+from alife.organisms.traits.listed import TRAITS
+from alife.terms import ROLES, Array
+from alife.world.pictures import background, palette, rounded_bodies
+from alife.world.pictures.scene import Scene
+
+COLOURINGS = (
+    "level",
+    "learner",
+    "lineage",
+    "energy",
+    "form",
+    *(trait.key for trait in TRAITS if trait.has_colouring),
+    "role",
+    "species",
+)
+OF_A_SCENE = ("level", "role", "species")  # the others need the living organisms
+N_LISTED = 10  # of lineages, forms or species
+MAX_SPECIES_INKS = 63  # since an ink is a byte. Any rarer species are grey.
+
+# These are for numbers whose range is not known beforehand: a gene, a memory or a field.
+N_GRADES = len(palette.ENERGY)
+OUTLYING = 1  # percent at each end, which would squeeze the rest into one colour
+MAX_SAMPLES = 20_000
+WILD_SHADE = 0.9
+
+
+class Legend(NamedTuple):
+    """A legend holds the title and the labelled colours that explain a picture."""
+
+    title: str
+    entries: list[tuple[str, str]]  # a label and its colour
+
+
+class Scheme(NamedTuple):
+    """A scheme holds some colours, the index of each organism's or cell's colour, and a legend."""
+
+    colours: Sequence[str]
+    choices: Array  # [organism] or [row, column]: an index into `colours`, or -1 outside bodies
+    legend: Legend
+
+
+class Inked(NamedTuple):
+    """An inked scene holds a table of colours and each cell's index into it, ready to be drawn.
+
+    Each flat array has one more entry at its end, for NO_CELL.
+    """
+
+    inks: Array  # uint8[cell]: an index into `colours`
+    colours: Array  # uint8[ink, 3]
+    owners: Array | None  # int32[cell], if there are bodies to outline
+    shapes: Array | None = None  # uint8[cell], if they are to be rounded instead
+    background: Array | None = None  # uint8[cell]: the ink that shows between rounded bodies
+
+
+def check_offered(by: str, offered: Sequence[str], subject: str = "this world") -> None:
+    """Refuse a colouring that is not among those offered, and say what it needs."""
+    if by in offered:
+        return
+    if by not in COLOURINGS:
+        raise InputError(f'there is no colouring "{by}". {suggest(by, offered)}')
+    key = {"role": "organisms.tissues", "species": "species"}.get(by, f"organisms.{by}")
+    raise InputError(
+        f"{subject} cannot be coloured by {by}, which needs `{key}: true`. "
+        f"Set that, or choose from: {', '.join(offered)}."
+    )
+
+
+def offered_by(scene: Scene) -> list[str]:
+    """Return the colourings that can be drawn from this scene alone."""
+    needs = (scene.levels, scene.roles, scene.species)
+    return [by for by, need in zip(OF_A_SCENE, needs, strict=True) if need is not None]
+
+
+def default_colouring(offered: Sequence[str]) -> str:
+    """Return the default colouring: by role if that is offered, and otherwise by level."""
+    return "role" if "role" in offered else "level"
+
+
+def scheme_of_cells(by: str, scene: Scene, of_species: Mapping[str, str] | None = None) -> Scheme:
+    """Return the scheme that colours a scene's cells by level, role or species.
+
+    The scene must offer the colouring `by`. `of_species` gives species' colours by name.
+    """
+    if by == "role" and scene.roles is not None:
+        entries = list(zip(ROLES, palette.ROLES, strict=True))
+        return Scheme(palette.ROLES, scene.roles, Legend("Role", entries))
+    if by == "species" and scene.species is not None and scene.species_names is not None:
+        return _by_species(scene.species, scene.species_names.tolist(), of_species)
+    return _by_ladder("Level", scene.levels, palette.LEVELS)._replace(choices=scene.levels - 1)
+
+
+def _by_species(species: Array, names: list[str], given: Mapping[str, str] | None) -> Scheme:
+    colours = [given[name] if given else palette.of_species(name) for name in names]
+    largest = np.argsort(-np.bincount(species[species >= 0]), kind="stable")
+    inks = list(dict.fromkeys(colours[n] for n in largest))[:MAX_SPECIES_INKS]
+    places = [inks.index(colour) if colour in inks else len(inks) for colour in colours]
+    legend = Legend("Main species", [(names[n], colours[n]) for n in largest[:N_LISTED]])
+    return Scheme([*inks, palette.NO_AMOUNT], np.array([*places, -1], np.int8)[species], legend)
+
+
+def by_learner(numbers: Array, labels: Sequence[str]) -> Scheme:
+    """Return the scheme that colours organisms by learner. `numbers` index into `labels`."""
+    colours = palette.of_learners(labels)
+    places = np.array([palette.LEARNERS.index(colours[label]) for label in labels], int)
+    return Scheme(palette.LEARNERS, places[numbers], Legend("Learner", list(colours.items())))
+
+
+def scheme_of_organisms(by: str, organisms: Array, store: float, traits: Iterable[Trait]) -> Scheme:
+    """Return the scheme that colours organisms by lineage, energy, form or a trait.
+
+    `organisms` are rows of their table, and `store` is the most energy that a body holds for each
+    cell.
+    """
+    if by == "lineage":
+        return _by_lineage(organisms["lineage"])
+    if by == "energy":
+        return _by_energy(organisms["energy"] / organisms["n_cells"], store or 1.0)
+    if by == "form":
+        forms = form_numbers(*(organisms[n] for n in ("level", "mind_level", "body_rule")))
+        return _by_commonest("forms", forms, form_name)
+    trait = next(each for each in traits if each.key == by)
+    return _by_trait(trait, organisms[trait.name])
+
+
+def _by_trait(trait: Trait, values: Array) -> Scheme:
+    name = trait.name.replace("_", " ")
+    if trait.ladder:
+        return _by_ladder(name.capitalize(), values, trait.ladder)
+    return _by_commonest(f"{name}s", values, lambda value: str(trait.shown(value) or "none"))
+
+
+def _by_ladder(title: str, rungs: Array, colours: Sequence[str]) -> Scheme:
+    """Return the scheme for values that count from 1, as levels do, with a colour for each."""
+    entries = [(str(rung), colour) for rung, colour in enumerate(colours, start=1)]
+    return Scheme(colours, np.maximum(rungs, 1) - 1, Legend(title, entries))
+
+
+def _by_lineage(lineages: Array) -> Scheme:
+    """Return the scheme that colours organisms by lineage, and lists the largest in its legend.
+
+    A lineage always has the same colour, which other lineages may have too.
+    """
+    founders, sizes = np.unique(lineages, return_counts=True)
+    largest = np.argsort(-sizes, kind="stable")[:N_LISTED]
+    entries = [(f"{founders[n]} ({sizes[n]:,})", palette.distinct(founders[n])) for n in largest]
+    legend = Legend("Largest lineages", entries)
+    return Scheme(palette.DISTINCT, lineages % len(palette.DISTINCT), legend)
+
+
+def _by_commonest(noun: str, values: Array, label: Callable[[int], str]) -> Scheme:
+    """Return the scheme in which each value has a fixed colour, and the commonest are listed."""
+    distinct, sizes = np.unique(values, return_counts=True)
+    commonest = distinct[np.argsort(-sizes, kind="stable")[:N_LISTED]].tolist()
+    entries = [(label(each), palette.FORMS[each % len(palette.FORMS)]) for each in commonest]
+    return Scheme(palette.FORMS, values % len(palette.FORMS), Legend(f"Commonest {noun}", entries))
+
+
+def _by_energy(per_cell: Array, store: float) -> Scheme:
+    n_steps = len(palette.ENERGY)
+    choices = np.minimum(per_cell / store * n_steps, n_steps - 1).astype(np.int64)
+    entries = [(f"{store * n / n_steps:.3g}+", colour) for n, colour in enumerate(palette.ENERGY)]
+    return Scheme(palette.ENERGY, choices, Legend("Energy for each cell", entries))
+
+
+def ink(scene: Scene, bodies: Array, colours: Sequence[str], wild: str, by: str = "level") -> Inked:
+    """Return the scene as an `Inked`: a table of colours, and each cell's index into that table.
+
+    `bodies[row, column]` is 0 outside bodies. Inside a body it is 1 plus an index into `colours`.
+    Wild cells get the colour `wild`, and empty cells are tinted by their climate or their region.
+    """
+    paper, rock = 1 + len(colours), 2 + len(colours)
+    ground, tints = background.background_of(scene)
+    ground += rock + 1
+    # Arithmetic is faster than `np.where` on a mask as random as this one.
+    inks = bodies.astype(np.uint8) + ground * ~scene.cells
+    inks[scene.rocks & ~background.sea_of(scene)] = rock
+    table = np.vstack([palette.rgb(wild, *colours, palette.PAPER, palette.ROCK), tints])
+    owners = np.append(scene.owners.astype(np.int32), np.int32(-1)) if bodies.any() else None
+    inked = Inked(np.append(inks, np.uint8(paper)), table, owners)
+    if scene.roles is None and by != "species":
+        return inked
+    shapes = rounded_bodies.shapes_of(scene.owners, scene.cells)
+    return inked._replace(
+        shapes=np.append(shapes, np.uint8(rounded_bodies.BARE)),
+        background=np.append(np.where(scene.cells, ground, inks), np.uint8(paper)),
+    )
+
+
+def ink_background(scene: Scene, in_full: bool = False) -> Inked:
+    """Return the scene with each cell coloured by its climate or region, as if it were empty."""
+    ground, tints = background.background_of(scene, in_full)
+    inks = np.append(np.broadcast_to(ground, scene.cells.shape), np.uint8(len(tints)))
+    return Inked(inks, np.vstack([tints, palette.rgb(palette.PAPER)]), None)
+
+
+def ink_scene(
+    scene: Scene, by: str | None = None, of_species: Mapping[str, str] | None = None
+) -> Inked:
+    """Return the scene coloured by level, role or species, or by its default colouring."""
+    by = by or default_colouring(offered_by(scene))
+    colours, choices, _ = scheme_of_cells(by, scene, of_species)
+    wild = palette.WILD if scene.levels.any() else palette.WILD_ALONE
+    return ink(scene, choices + 1, colours, wild, by)
+
+
+def _grades(values: Array, shown: Array) -> tuple[Array, list[str]]:
+    """Sort values into N_GRADES bins of equal width, and return each value's bin and the labels.
+
+    The bins span the values in `shown`, less outliers. Their bounds are round, so they seldom
+    change from frame to frame.
+    """
+    from matplotlib.ticker import MaxNLocator  # slow to import, and every world imports this file
+
+    known = shown[np.isfinite(shown)]
+    known = known[:: len(known) // MAX_SAMPLES + 1] if len(known) else np.zeros(1)
+    low, high = np.percentile(known.astype(float), [OUTLYING, 100 - OUTLYING])
+    span = high - low or float(known.max()) - low or abs(low) or 1.0
+    step = MaxNLocator(N_GRADES, steps=[1, 2, 5, 10]).tick_values(0, span)[1]
+    bounds = (floor(low / step) + np.arange(N_GRADES)) * step
+    return np.searchsorted(bounds[1:], values, "right"), [f"{each:.6g}+" for each in bounds]
+
+
+def scheme_of_numbers(title: str, values: Array) -> Scheme:
+    """Return the scheme that colours organisms by a number, which is NaN for any that lack it."""
+    is_missing = np.isnan(values)
+    if np.isin(values, (0, 1)).all():
+        colours = [palette.ENERGY[0], palette.ENERGY[-1]]
+        grades, labels = values.astype(int), ["0", "1"]
+    else:
+        colours, (grades, labels) = list(palette.ENERGY), _grades(values, values)
+    entries = list(zip(labels, colours, strict=True))
+    entries += [("none", palette.NO_AMOUNT)] * bool(is_missing.any())
+    choices = np.where(is_missing, len(colours), grades)
+    return Scheme([*colours, palette.NO_AMOUNT], choices, Legend(title, entries))
+
+
+def ink_field(scene: Scene, title: str, values: Array) -> tuple[Inked, Legend]:
+    """Return a scene coloured by a mechanism's field of `values`, and its legend.
+
+    The field's colours replace the background, and show through wild cells.
+    """
+    is_body, shades = scene.owners >= 0, palette.rgb(*palette.FIELD)
+    grades, labels = _grades(values, values[~(is_body | scene.rocks)])
+    plain = ink(scene._replace(roles=None), is_body, [palette.ON_A_FIELD], palette.WILD)
+    own = len(plain.colours) + grades + N_GRADES * scene.cells
+    inks = np.where(is_body | scene.rocks, plain.inks[:-1].reshape(own.shape), own)
+    colours = np.vstack([plain.colours, shades, (WILD_SHADE * shades).astype(np.uint8)])
+    entries = list(zip(labels, palette.FIELD, strict=True))
+    entries += [("body", palette.ON_A_FIELD)] * bool(is_body.any())
+    inked = plain._replace(inks=np.append(inks, plain.inks[-1]).astype(np.uint8), colours=colours)
+    return inked, Legend(title, entries)

@@ -1,0 +1,1 @@
+"""Offer the world for reinforcement learning, through PettingZoo. Start at `parallel.py`."""

@@ -1,0 +1,64 @@
+"""Provide `alife.parallel_env`, which imports PettingZoo only when it is called."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from typing import TYPE_CHECKING
+
+from alife.errors import AlifeError, InputError, one_variant, suggest
+from alife.scenario.design.sweep import variants
+from alife.scenario.keys.invaders import learners_of
+from alife.scenario.loading import Source, load_scenario
+
+if TYPE_CHECKING:
+    from alife.world.rl.environment import Environment
+    from alife.world.rl.slots import SlottedEnvironment
+
+MAX_SLOTS = 100_000
+
+
+def parallel_env(
+    scenario: Source = "arena",
+    learner: str | None = None,
+    *,
+    variant: str | None = None,
+    render_mode: str | None = None,
+    slots: int | None = None,
+    actions: Sequence[str] = (),
+) -> "Environment | SlottedEnvironment":
+    """Return a PettingZoo `ParallelEnv` whose agents are the organisms with the label `learner`.
+
+    `scenario` is anything that `load_scenario` takes, and `variant` names one variant of its sweep.
+    `learner` may be left out if the world has only one label. `render_mode` is "rgb_array" or None.
+    With `slots`, there is always that number of agents, which organisms fill in turn. `actions`
+    names the mechanisms' actions that the agents choose, besides their moves.
+    """
+    try:
+        from alife.mechanisms.finding import additions_of
+        from alife.world.rl.environment import Environment
+        from alife.world.rl.slots import SlottedEnvironment
+    except ModuleNotFoundError as error:
+        raise AlifeError(
+            f"parallel_env needs {error.name}. Install it with: pip install 'alife-sphere[rl]'"
+        ) from None
+    by_name = {each.name: each.scenario for each in variants(load_scenario(scenario))}
+    config = one_variant(by_name, variant, "this scenario", "variant")
+    labels = [str(rival.label) for rival in learners_of(config)]
+    if not labels:
+        raise InputError("the bare automaton has no organisms to be agents.")
+    if learner is None and len(labels) > 1:
+        raise InputError(
+            f"say whose organisms are the agents: learner= one of {', '.join(labels)}."
+        )
+    if learner is not None and learner not in labels:
+        raise InputError(f'no learner has the label "{learner}". {suggest(str(learner), labels)}')
+    actions = [actions] if isinstance(actions, str) else list(dict.fromkeys(actions))
+    offered = additions_of(config.mechanisms).actions
+    for name in (each for each in actions if each not in offered):
+        hint = suggest(str(name), offered) if offered else "Add the mechanism that declares it."
+        raise InputError(f'this world has no action "{name}". {hint}')
+    environment = Environment(config, learner or labels[0], render_mode, actions)
+    if slots is None:
+        return environment
+    if isinstance(slots, bool) or not isinstance(slots, Integral) or not 1 <= slots <= MAX_SLOTS:
+        raise InputError(f"slots must be a whole number from 1 to {MAX_SLOTS:,}, not {slots!r}.")
+    return SlottedEnvironment(environment, int(slots))
