@@ -1,0 +1,1 @@
+"""Define the methods of search, which work on plain numbers and know nothing of worlds."""
