@@ -7,12 +7,12 @@ from alife.errors import AlifeError, InputError, LearnerError, MechanismError
 
 if TYPE_CHECKING:
     from alife.batch_results import Results, compare, load
-    from alife.experiments.batch import run
     from alife.extensions.declarations import Action, Field, File, State
     from alife.learners.protocol import Learner
     from alife.learners.turn import Outcome, Turn
     from alife.mechanisms.now import Now
     from alife.mechanisms.protocol import Mechanism
+    from alife.running import evaluate, run
     from alife.scenario.keys.scenario import Scenario
     from alife.scenario.loading import load_scenario
     from alife.settings import Setting
@@ -46,6 +46,7 @@ __all__ = [
     "Turn",
     "World",
     "compare",
+    "evaluate",
     "load",
     "load_scenario",
     "parallel_env",
@@ -74,7 +75,8 @@ _HOMES = {
     "load": "alife.batch_results",
     "load_scenario": "alife.scenario.loading",
     "parallel_env": "alife.world.rl.parallel",
-    "run": "alife.experiments.batch",
+    "evaluate": "alife.running",
+    "run": "alife.running",
 }
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from alife.errors import InputError, suggest
 from alife.logs.tables import LOG_TABLES, TABLES
+from alife.results.answer import read_answer
 from alife.results.evolution.modes import modes_table
 from alife.results.measures.measurement import Measurement
 from alife.results.reading.filters import Levels, Span
@@ -74,6 +75,14 @@ class Results:
     def runs(self) -> pd.DataFrame:
         """Return the table `runs`, which has a row for each run, with its status."""
         return self._reader.runs.copy()
+
+    @cached_property
+    def answer(self) -> pd.DataFrame:
+        """Return what a search found: a `value`, `low` and `high` for each key and result by name.
+
+        `attrs["sentences"]` has the same in words, with whatever limits it.
+        """
+        return read_answer(self._reader.layout, self._reader.manifest).table
 
     def field(self, run: str | None = None) -> Scene:
         """Return the field as a run left it. By default, take the first run that has begun.

@@ -65,7 +65,7 @@ def plot(
             help="The kind of figure: "
             "bands, regions, latitudes, levels, map, globe, range, learners, shares, "
             "learning, measures, guide, species, web, tissues, card, scores, recovery, series, "
-            "comparison, response, sensitivity, ranking, and more.",
+            "comparison, response, sensitivity, ranking, search, and more.",
             show_default="all that apply",
         ),
     ] = None,
@@ -168,7 +168,11 @@ def compare(
     if n_left_out := int((request.reader.runs["status"] != "finished").sum()):
         print(f"Runs left out because they are not finished: {n_left_out:,}.", file=sys.stderr)
     if as_json:
-        print(table.to_json(orient="records", indent=1))
+        print(
+            (table.reset_index() if request.is_of_a_search else table).to_json(
+                orient="records", indent=1
+            )
+        )
         return
     print(put_in_words(table))
     if figures:

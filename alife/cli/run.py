@@ -56,15 +56,19 @@ def run(
 ) -> None:
     """Run scenarios into a folder of logs. The same command again goes on where it stopped."""
     from alife.experiments.batch import check_batch, run_batch
-    from alife.experiments.planning.sources import plan_sources
+    from alife.running import plan_batch
 
     given = {"steps": steps, "seed": seed}
     shortcuts = [f"{key}={value}" for key, value in given.items() if value is not None]
     overrides = overrides_of([*(assignments or ()), *shortcuts])
-    setups, folder = plan_sources(scenario, overrides, scheduler is None, out, variants or ())
+    setups, folder, steering = plan_batch(
+        scenario, overrides, scheduler is None, out, variants or ()
+    )
     if dry_run:
-        check_batch(setups, folder, workers, scheduler)
+        check_batch(setups, folder, workers, scheduler, bool(steering and steering.is_search))
         _list_runs(setups, folder)
+        if steering:
+            print(steering.about, file=sys.stderr)
         return
     started, command = time.monotonic(), terminal.join(["alife", *sys.argv[1:]])
 
@@ -72,7 +76,7 @@ def run(
         _summarise(summary, folder, claim, time.monotonic() - started, figures)
 
     try:
-        summary = run_batch(setups, folder, workers, scheduler, True, command, conclude)
+        summary = run_batch(setups, folder, workers, scheduler, True, command, conclude, steering)
     except KeyboardInterrupt:
         print("Stopped. The same command goes on from the last checkpoints.", file=sys.stderr)
         raise typer.Exit(INTERRUPTED) from None
@@ -128,6 +132,7 @@ def _summarise(
     summary: "Summary", folder: Path, claim: "FolderLock", seconds: float, draw: bool
 ) -> None:
     from alife.results.reading.reader import Reader
+    from alife.store.layout import SCENARIO
 
     n_failed = len(summary.failures)
     skipped = f", {summary.n_skipped:,} of them earlier" if summary.n_skipped else ""
@@ -143,6 +148,10 @@ def _summarise(
         n_empty = (alive == 0).sum()
         empty = f" None in {_count(n_empty, 'run')}." if n_empty and len(alive) > 1 else ""
         print(f"Organisms at the end: {span}.{empty}")
+    for sentence in summary.sentences:
+        print(sentence)
+    if (reader.layout.best / SCENARIO).is_file():
+        print(f"Winner:   {reader.layout.best / SCENARIO}")
     print(f"Logs:     {folder}  (in Python: alife.load({str(folder)!r}))")
     if n_failed == summary.n_runs:
         return

@@ -1,18 +1,16 @@
 """Run a batch to its end, from wherever it last stopped."""
 
-import os
 import warnings
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from alife import __version__
 from alife.errors import AlifeError, InputError
 from alife.experiments.planning.setups import Run, Setup, folder_plan
-from alife.experiments.planning.sources import plan_sources
 from alife.experiments.progress import BatchProgress
 from alife.experiments.workers.cluster import Cluster, import_dask
 from alife.experiments.workers.compilers import Compilers
@@ -20,13 +18,10 @@ from alife.experiments.workers.jobs import Failure, Job
 from alife.experiments.workers.pools import InProcess, LocalWorkers, WorkerPool
 from alife.jit.threads import n_cores
 from alife.logs.tables import lives
-from alife.scenario.loading import Source
 from alife.scenario.memory import memory_limit, memory_needed
-from alife.store.files import as_path
 from alife.store.lock import FolderLock
 from alife.store.mending import Rerun
 from alife.store.parts import Chunk
-from alife.store.trust import trusting
 from alife.store.writer import Writer, check_folder, open_folder
 
 MAX_TRIES = 3  # for a chunk of steps whose worker keeps dying
@@ -40,36 +35,18 @@ class Summary(NamedTuple):
     n_skipped: int
     failures: dict[str, Failure]  # by run
     mended: list[str]  # the damaged runs that have been made again
+    sentences: list[str]  # on the answer, if the batch chose its own runs
 
 
-def run(
-    *scenarios: Source,
-    out: str | os.PathLike[str] | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    progress: bool = True,
-    trust: bool = False,
-) -> Path:
-    """Run a batch as `alife run` does, less the figures, and return its folder for `alife.load`.
+class Steering(Protocol):
+    """A steering chooses a batch's next runs by the results so far, as a search does."""
 
-    Each of `scenarios` is a name, a path, a dict or a loaded scenario, and the default is `earth`.
-    A run folder, given alone, is finished and mended. `out` is the folder to write, by default
-    `runs/NAME`. `workers` is the number of processes, by default one for each core or as many as
-    fit in memory. `scheduler` is the address of a Dask scheduler to use instead. `progress` shows
-    progress on stderr. `trust` allows the code that is stored in a folder or checkpoint to be run,
-    though you have not run it before.
+    setups: list[Setup]  # the first that it asks for
+    is_search: bool
+    about: str  # a sentence for the dry run, on what would follow those
 
-    If any run fails, or a damaged one gives other numbers when it is made again, the rest are
-    finished and then an AlifeError is raised.
-    """
-    given = None if out is None else as_path(out)
-    with trusting(trust):
-        setups, folder = plan_sources(scenarios or ["earth"], {}, scheduler is None, given)
-    summary = run_batch(setups, folder, workers, scheduler, progress)
-    for name, failure in summary.failures.items():
-        n_failed = len(summary.failures)
-        raise AlifeError(f"{n_failed} of the runs in {folder} failed. {name}: {failure.error}")
-    return folder
+    def finish(self, batch: "Batch") -> list[str]:
+        """Make all the runs that are needed, and return sentences on what came of them."""
 
 
 def run_batch(
@@ -80,40 +57,43 @@ def run_batch(
     progress: bool,
     command: str | None = None,
     conclude: Callable[[Summary, FolderLock], None] = lambda summary, lock: None,
+    steering: Steering | None = None,
+    pool: WorkerPool | None = None,
 ) -> Summary:
     """Finish these setups' runs in the folder `root`, and return a summary of the batch.
 
     `command` is recorded in the manifest. `conclude` is called at the end, while the folder is
-    still locked.
+    still locked. A `steering` takes over once the folder is open. A `pool` does the jobs, in
+    place of the usual one.
     """
     _check_options(setups, workers, scheduler)
-    # Replicate by replicate, so that the variants of an unfinished batch can be compared.
-    runs = sorted((run for setup in setups for run in setup.runs()), key=lambda run: run.replicate)
     with ExitStack() as stack:
         # First, so that a wrong address writes nothing.
         cluster = stack.enter_context(closing(Cluster(scheduler))) if scheduler else None
-        folder = stack.enter_context(open_folder(root, folder_plan(setups), command))
-        runs = [run for run in runs if run.setup.is_chosen or run.name in folder.runs_set_aside]
-        pending = [run for run in runs if not folder.is_finished(run.name)]
-        genes = [gene for setup in setups for gene in setup.genes] if pending else []
-        if pending:
-            folder.widen(lives.LIVES.name, lives.with_genes(genes))
-        with closing(cluster or _local_pool(pending, workers)) as pool:
-            failures = _Batch(folder, pending, genes, progress, workers).finish(pool)
+        plan = folder_plan(setups, bool(steering and steering.is_search))
+        folder = stack.enter_context(open_folder(root, plan, command))
+        with closing(Batch(folder, cluster or pool, workers, progress)) as batch:
+            sentences = steering.finish(batch) if steering else []
+            if steering is None:
+                batch.finish(setups)
         folder.lock.check()
         _check_reruns(reruns := folder.compare_reruns())
         mended = [each.run for each in reruns]
-        summary = Summary(len(runs), len(runs) - len(pending), failures, mended)
+        summary = Summary(batch.n_runs, batch.n_skipped, batch.failures, mended, sentences)
         conclude(summary, folder.lock)
     return summary
 
 
 def check_batch(
-    setups: Sequence[Setup], root: Path, workers: int | None, scheduler: str | None
+    setups: Sequence[Setup],
+    root: Path,
+    workers: int | None,
+    scheduler: str | None,
+    is_search: bool = False,
 ) -> None:
     """Refuse bad options or an unusable folder, without writing or contacting a scheduler."""
     _check_options(setups, workers, scheduler)
-    check_folder(root, folder_plan(setups))
+    check_folder(root, folder_plan(setups, is_search))
 
 
 def _check_reruns(reruns: Sequence[Rerun]) -> None:
@@ -148,61 +128,98 @@ def _refuse_code_only_here(setups: Sequence[Setup]) -> None:
         raise InputError(f"your classes cannot be sent to Dask workers: {problem}")
 
 
-def _local_pool(pending: Sequence[Run], workers: int | None) -> WorkerPool:
+def _local_pool(pending: Sequence[Run], workers: int | None, n_to_come: int) -> WorkerPool:
     """Return a pool of worker processes, or a pool that runs its jobs in this process.
 
-    This process is used if at most one run is pending, or if a user's class cannot be sent to a
+    This process is used if one run is all that there will be, or if a user's class cannot be sent to a
     worker.
     """
-    if len(pending) <= 1 or any(run.setup.classes.problem for run in pending):
+    n_runs = len(pending) + n_to_come
+    if n_runs <= 1 or any(run.setup.classes.problem for run in pending):
         return InProcess()
     largest = max(memory_needed(run.setup.scenario) for run in pending)
     n_that_fit = max(memory_limit() // (largest + WORKER_BYTES), 1)
-    return LocalWorkers(min(workers or min(n_cores(), n_that_fit), len(pending)))
+    return LocalWorkers(min(workers or min(n_cores(), n_that_fit), n_runs))
 
 
-class _Batch:
-    """A batch hands jobs to a pool of workers, and commits the chunks that come back."""
+class Batch:
+    """A batch hands jobs to a pool of workers, and commits the chunks that come back.
+
+    `finish` may be called many times. The workers and the display of progress last until `close`.
+    """
 
     def __init__(
-        self,
-        folder: Writer,
-        pending: Sequence[Run],
-        genes: list[str],
-        progress: bool,
-        workers: int | None,
+        self, folder: Writer, cluster: WorkerPool | None, workers: int | None, progress: bool
     ) -> None:
-        self._folder, self._genes = folder, tuple(dict.fromkeys(genes))
-        self._runs = {run.name: run for run in pending}
+        self.lock, self._folder = folder.lock, folder
+        self.failures: dict[str, Failure] = {}  # by run
+        self.n_runs = self.n_skipped = 0
+        self._pool, self._n_workers = cluster, workers
         self._compilers = Compilers(workers or n_cores())
-        self._unstarted = deque(pending)
+        self._genes: tuple[str, ...] = ()
+        self._runs: dict[str, Run] = {}  # all that have been pending
+        self._asked: set[str] = set()  # those, and the ones that were finished already
+        self._unstarted: deque[Run] = deque()
         self._next_jobs: deque[Job] = deque()
-        self._steps = {
-            run.name: max(folder.statuses[run.name].steps, run.first_step) for run in pending
-        }
+        self._steps: dict[str, int] = {}
         self._n_steps_done = self._n_runs_done = 0
         self._tries: Counter[tuple[str, int]] = Counter()
-        self._failures: dict[str, Failure] = {}
-        n_steps = sum(run.steps for run in pending) - sum(self._steps.values())
-        self._display = BatchProgress(len(pending), n_steps, progress)
+        self._display = BatchProgress(progress)
+        for notice in folder.notices:
+            self._display.say(notice)
 
-    def finish(self, pool: WorkerPool) -> dict[str, Failure]:
-        """Take every pending run to its end, and return the failures by run."""
-        with closing(self._display), closing(self._compilers):
-            for notice in self._folder.notices:
-                self._display.say(notice)
-            for problem in filter(None, (run.setup.classes.problem for run in self._runs.values())):
-                self.notice(f"Your classes run in this process, one run at a time: {problem}")
-            self._submit_jobs(pool)
-            while self._n_runs_done < len(self._runs):
-                ended = pool.collect(self)
-                for job, result in ended:
-                    self._follow_up(job, result)
-                self._submit_jobs(pool)  # before the writing, so that no worker waits for the disk
-                for job, result in ended:
-                    if isinstance(result, Chunk):
-                        self._commit(job, result)
-        return self._failures
+    def close(self) -> None:
+        for each in (self._display, self._compilers, self._pool):
+            if each:
+                each.close()
+
+    def finish(self, setups: Sequence[Setup], n_to_come: int = 0) -> None:
+        """Add these setups to the folder, and take each of their runs to its end.
+
+        `n_to_come` is the number of runs that will be asked for later, for the display.
+        """
+        pending = self._take_on(setups)
+        steps_left = [run.steps - self._steps[run.name] for run in pending]
+        n_later_steps = n_to_come * sum(steps_left) // max(len(pending), 1)
+        self._display.expect(
+            len(self._runs) + n_to_come, self._n_steps_done + sum(steps_left) + n_later_steps
+        )
+        if pending and self._pool is None:
+            self._pool = _local_pool(pending, self._n_workers, n_to_come)
+        for problem in filter(None, (run.setup.classes.problem for run in pending)):
+            self.notice(f"Your classes run in this process, one run at a time: {problem}")
+        while self._pool and self._n_runs_done < len(self._runs):
+            self._submit_jobs(self._pool)
+            ended = self._pool.collect(self)
+            for job, result in ended:
+                self._follow_up(job, result)
+            self._submit_jobs(self._pool)  # before the writing, so no worker waits for the disk
+            for job, result in ended:
+                if isinstance(result, Chunk):
+                    self._commit(job, result)
+
+    def _take_on(self, setups: Sequence[Setup]) -> list[Run]:
+        """Make room in the folder for these setups, and queue and return their unfinished runs."""
+        folder = self._folder
+        if self._asked:  # the first setups are those that the folder was opened for
+            folder.extend(folder_plan(setups))
+        runs = [run for setup in setups for run in setup.runs() if run.name not in self._asked]
+        runs = [run for run in runs if run.setup.is_chosen or run.name in folder.runs_set_aside]
+        # Replicate by replicate, so that the variants of an unfinished batch can be compared.
+        runs.sort(key=lambda run: run.replicate)
+        pending = [run for run in runs if not folder.is_finished(run.name)]
+        self._asked |= {run.name for run in runs}
+        self.n_runs, self.n_skipped = len(self._asked), self.n_skipped + len(runs) - len(pending)
+        if pending:
+            genes = (*self._genes, *(gene for setup in setups for gene in setup.genes))
+            if not self._runs or len({*genes}) > len(self._genes):
+                self._genes = tuple(dict.fromkeys(genes))
+                folder.widen(lives.LIVES.name, lives.with_genes(self._genes))
+        for run in pending:
+            self._runs[run.name] = run
+            self._steps[run.name] = max(folder.statuses[run.name].steps, run.first_step)
+        self._unstarted += pending
+        return pending
 
     def at_step(self, run: str, step: int) -> None:
         """Move the progress display on, now that a run has reached this step."""
@@ -254,7 +271,7 @@ class _Batch:
 
     def _fail(self, run: Run, failure: Failure) -> None:
         self._folder.record_failure(run.name, failure.error)
-        self._failures[run.name] = failure
+        self.failures[run.name] = failure
         self._n_runs_done += 1
         which = f"{run.name} ({run.setup.variant}, seed {run.seed})"
         self._display.failed(which, failure.error)

@@ -45,7 +45,7 @@ class SpeedEstimate:
 class BatchProgress:
     """This shows a progress bar in a terminal, or an occasional line when stderr is a file."""
 
-    def __init__(self, n_runs: int, n_steps: int, shown: bool) -> None:
+    def __init__(self, shown: bool) -> None:
         self._console = Console(stderr=True, quiet=not shown, markup=False, highlight=False)
         self._bar = Progress(
             TextColumn("{task.description}", markup=False),
@@ -56,9 +56,9 @@ class BatchProgress:
             transient=True,
             disable=not (shown and self._console.is_terminal),
         )
-        self._task = self._bar.add_task("starting", total=n_steps, left="")
+        self._task = self._bar.add_task("starting", left="")
         self._speed = SpeedEstimate()
-        self._n_runs, self._n_steps = n_runs, n_steps
+        self._n_runs = self._n_steps = 0
         self._said: set[str] = set()
         self._last_error = ""
         self._last_line = time.monotonic()
@@ -67,6 +67,11 @@ class BatchProgress:
     def close(self) -> None:
         if not self._bar.disable:
             self._bar.stop()
+
+    def expect(self, n_runs: int, n_steps: int) -> None:
+        """Set the runs and the steps that the whole batch is thought to take."""
+        self._n_runs, self._n_steps = n_runs, n_steps
+        self._bar.update(self._task, total=n_steps)
 
     def update(self, n_runs_done: int, n_steps_done: int) -> None:
         text = f"{n_steps_done:,} of {self._n_steps:,} steps"

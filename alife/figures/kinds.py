@@ -8,7 +8,7 @@ from alife.figures.drawing.canvas import Plot
 from alife.figures.evolution import descent, diversity, gallery, genes
 from alife.figures.learners import assay, contests, trials
 from alife.figures.species import food_web, guide, roles, tree
-from alife.figures.variants import comparison, response, sensitivity
+from alife.figures.variants import comparison, response, search, sensitivity
 from alife.figures.world import maps, mechanisms, population, ranges
 from alife.results.measures.assay import released
 from alife.results.reading import variants
@@ -330,6 +330,15 @@ OF_EVOLUTION = {
         is_usual=lambda r: _evolves(r) and any(e.resolved["steps"] for e in r.totals.entries),
     ),
 }
+OF_SEARCHES = {
+    "search": FigureKind(
+        search.search,
+        "How the answer was found",
+        affected_by=(),
+        needs=(lambda reader, _: reader.manifest.get("is_search"),),
+        why_no_data="its scenario has no `search`.",
+    )
+}
 # The most informative kinds come first.
-KINDS = OF_ASSAYS | OF_TRIALS | OF_PAIRS | OF_VARIANTS | OF_LEARNERS
+KINDS = OF_SEARCHES | OF_ASSAYS | OF_TRIALS | OF_PAIRS | OF_VARIANTS | OF_LEARNERS
 KINDS |= OF_SPECIES | OF_THE_WORLD | OF_EVOLUTION

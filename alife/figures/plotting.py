@@ -62,6 +62,8 @@ def kinds_after_run(request: Request) -> list[str]:
     They begin with `card` for trials or else `bands`, and then `map`. Others are added for what the
     scenarios have, such as regions or species.
     """
+    if request.is_of_a_search:
+        return ["search"]
     added = (k for k in KINDS if any(map(KINDS[k].is_drawn_after_run, request.totals.entries)))
     first = "card" if fits(request, "card") else "bands"
     return [first, "map", *(kind for kind in added if fits(request, kind))]
@@ -74,6 +76,8 @@ def usual_kinds(
 
     They are the kinds that fit the batch and take all these options.
     """
+    if request.is_of_a_search and not options and not variants:
+        return ["search"]
     kinds = [k for k in _kinds_taking(options) if KINDS[k].is_usual(request) and fits(request, k)]
     if not variants:
         return kinds
@@ -84,6 +88,8 @@ def usual_kinds(
 
 def comparing_kinds(request: Request) -> list[str]:
     """Return the kinds of figure that illustrate what `alife compare` reports."""
+    if request.is_of_a_search:
+        return ["search"]
     if not request.is_of_learners and not request.is_of_trials:
         return ["comparison"]
     own = OF_TRIALS if request.is_of_trials else OF_PAIRS | OF_LEARNERS

@@ -8,12 +8,14 @@ from typing import Any
 import pandas as pd
 
 from alife.errors import InputError
+from alife.results.answer import read_answer
 from alife.results.measures.comparison import compare_learners, compare_variants, report_card
 from alife.results.measures.measurement import Measurement, OwnMeasure
 from alife.results.reading.filters import FILTERS, Filters, select
 from alife.results.reading.reader import Reader
 from alife.results.reading.totals import Totals
 from alife.results.reading.variants import StoredVariant, titles
+from alife.terminal import quote
 
 MAX_PANELS = 48
 
@@ -61,6 +63,10 @@ class Request:
         return given + ["at"] * (self.at is not None)
 
     @property
+    def is_of_a_search(self) -> bool:
+        return bool(self.reader.manifest.get("is_search"))
+
+    @property
     def is_of_trials(self) -> bool:
         """Tell whether the comparison is of learners' scores in trials, and so is a report card."""
         if self.filters.level or not any(entry.is_trial for entry in self.totals.entries):
@@ -96,7 +102,17 @@ class Request:
 
     @property
     def comparison(self) -> pd.DataFrame:
-        """Return the table that compares scores in trials, learners or variants, as requested."""
+        """Return the table that compares scores in trials, learners or variants, as requested.
+
+        For a search it is the answer, which takes no options.
+        """
+        if self.is_of_a_search:
+            if self.given or self.baseline or self.confidence != Request.confidence:
+                raise InputError(
+                    "a search has answered its own question, so this takes no options. To ask "
+                    f"another, run its winner: alife run {quote(str(self.reader.layout.best))}"
+                )
+            return read_answer(self.reader.layout, self.reader.manifest).table
         if self.is_of_trials:
             return self.report_card
         return self.between_learners if self.is_of_learners else self.between_variants

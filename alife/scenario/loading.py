@@ -10,6 +10,7 @@ from ruamel.yaml import YAML, YAMLError
 
 from alife.errors import InputError, suggest
 from alife.scenario.design.inherited import design_of, without_inherit_key
+from alife.scenario.design.search import as_written, searched_variants, with_search_settled
 from alife.scenario.design.sweep import variants, variants_with_keys
 from alife.scenario.effects.branches import check_ramps_are_meant, with_stored_maps
 from alife.scenario.effects.judging import check_effects, keys_overridden_by_sweep, unchosen_steps
@@ -85,8 +86,10 @@ def _load(source: Source, overrides: Mapping[str, Any] | None) -> Scenario:
     if base.trunk:
         *own, design = with_stored_maps([*own, design], base.trunk, maps)
     document = _merged([*own, design, base.start], base.document)
+    document = with_search_settled(document)
     scenario = validate(document, base.trunk, *own[base.n_complete :])
     varied = variants_with_keys(scenario)
+    varied += searched_variants(scenario, varied)
     if base.trunk:
         check_ramps_are_meant(own[base.n_complete :], varied, base.trunk)
     beneath = base.trunk.scenario if base.trunk else Scenario()
@@ -206,7 +209,7 @@ def _layers(source: Source, chain: tuple[Path, ...]) -> list[dict[str, Any]]:
     `chain` has the files that have led here through `extends`.
     """
     if isinstance(source, Scenario):
-        return [source.model_dump() if source.start.from_ else _without_unused(source)]
+        return [as_written(source.model_dump() if source.start.from_ else _without_unused(source))]
     if isinstance(source, Mapping):
         document = plain_document(source)
     elif not isinstance(source, str | os.PathLike):

@@ -43,6 +43,7 @@ class FolderPlan(NamedTuple):
     edits: Callable[[Digests, Digests], list[str]]  # names what has changed in a class
     tables: Collection[str]  # the tables that are written in parts
     row: pa.Schema  # the columns of a run's status file
+    is_search: bool = False  # if so, the folder also keeps the variants that the plan leaves out
 
 
 def check_is_run_folder(layout: FolderLayout, plan: FolderPlan) -> None:
@@ -68,6 +69,11 @@ def next_manifest(layout: FolderLayout, plan: FolderPlan, command: str | None) -
         "variants": json.loads(json.dumps(plan.variants)),
         "classes": _classes(plan, plan.classes),
     }
+    if before and plan.is_search != bool(before.get("is_search")):
+        held = "a batch that is no search" if plan.is_search else "a search"
+        raise InputError(f"{layout.root} holds {held}. Choose another folder with --out.")
+    if plan.is_search:
+        manifest = (grown(before, manifest) if before else manifest) | {"is_search": True}
     is_same = before is not None and before["variants"] == manifest["variants"]
     if before and has_other_laws(before):
         if not is_same:
@@ -94,14 +100,36 @@ def next_manifest(layout: FolderLayout, plan: FolderPlan, command: str | None) -
             manifest["command"] = before.get("command")
             manifest["classes"] |= recorded
             manifest["alife"] = before["alife"]
-    if found:
-        listed = "".join(f"\n  {conflict}" for conflict in found[:MAX_CONFLICTS_SHOWN])
+    _refuse_conflicts(layout, found)
+    return manifest
+
+
+def extended_manifest(layout: FolderLayout, manifest: Manifest, plan: FolderPlan) -> Manifest:
+    """Return an open folder's manifest with a plan's variants added, or grown by replicates."""
+    added = {
+        "variants": json.loads(json.dumps(plan.variants)),
+        "classes": _classes(plan, plan.classes),
+    }
+    keys = {*map(key_of, added["variants"])}
+    again = [entry for entry in manifest["variants"] if key_of(entry) in keys]
+    _refuse_conflicts(layout, _conflicts({"variants": again}, added))
+    return grown(manifest, manifest | added)
+
+
+def grown(old: Manifest, new: Manifest) -> Manifest:
+    """Return the new manifest with those variants and classes of the old that it lacks."""
+    variants = {key_of(entry): entry for each in (old, new) for entry in each["variants"]}
+    return new | {"variants": [*variants.values()], "classes": old["classes"] | new["classes"]}
+
+
+def _refuse_conflicts(layout: FolderLayout, conflicts: list[str]) -> None:
+    if conflicts:
+        listed = "".join(f"\n  {conflict}" for conflict in conflicts[:MAX_CONFLICTS_SHOWN])
         raise InputError(
             f"{layout.root} holds runs of a different scenario:{listed}\n"
             "Choose another folder with --out, or delete this one. In the same folder you can "
             "only raise steps or replicates, or add values to a sweep."
         )
-    return manifest
 
 
 def stored_manifest(layout: FolderLayout) -> Manifest | None:

@@ -90,6 +90,20 @@ class FolderLayout:
         return self.root / ".spare" / fingerprint[:16] / file
 
     @property
+    def question(self) -> Path:
+        """Return the subfolder that holds the scenario of a batch that chooses its own runs."""
+        return self.root / "question"
+
+    @property
+    def answer(self) -> Path:
+        return self.root / "answer.json"
+
+    @property
+    def best(self) -> Path:
+        """Return the subfolder that holds the scenario that won a search."""
+        return self.root / "best"
+
+    @property
     def figures(self) -> Path:
         return self.root / "figures"
 

@@ -21,7 +21,7 @@ from alife import __version__
 from alife.store import formats
 from alife.store.damage import Damage, checksum_of, damage_error
 from alife.store.files import DamageError, read_file, read_if_there
-from alife.store.growth import FolderPlan, check_is_run_folder, next_manifest
+from alife.store.growth import FolderPlan, check_is_run_folder, extended_manifest, next_manifest
 from alife.store.layout import (
     CHECKPOINT,
     FAILED,
@@ -40,7 +40,15 @@ from alife.store.layout import (
     table_of,
 )
 from alife.store.lock import FolderLock, check_writable, claimed
-from alife.store.manifest import Key, Manifest, has_other_laws, other_laws_error, planned_runs
+from alife.store.manifest import (
+    Key,
+    Manifest,
+    PlannedRun,
+    has_other_laws,
+    key_of,
+    other_laws_error,
+    planned_runs,
+)
 from alife.store.mending import (
     Inspection,
     Rerun,
@@ -111,6 +119,27 @@ class Writer:
             self._finish_last_commit(stored)
             if run in found.damage:
                 self._mend(stored, found.damage[run])
+
+    def extend(self, plan: FolderPlan) -> None:
+        """Add a plan's variants to the folder, or more replicates of those that it has."""
+        manifest = extended_manifest(self.layout, self._manifest, plan)
+        if manifest == self._manifest:
+            return
+        if has_other_laws(manifest):
+            raise other_laws_error(self.layout, manifest, "extended")
+        keys = {*map(key_of, plan.variants)}
+        added = planned_runs(
+            manifest | {"variants": [e for e in manifest["variants"] if key_of(e) in keys]}
+        )
+        self._plan = plan._replace(files=self._plan.files | plan.files)
+        self._manifest, self._planned = manifest, self._planned | added
+        self.statuses = {run: self.statuses.get(run) or Status() for run in self._planned}
+        text = json.dumps(manifest).encode()
+        for path, content in self._spare_copies(added).items():
+            if not path.exists():
+                self.lock.write(path, content)
+        for path in (self.layout.spare_manifest, self.layout.manifest):
+            self.lock.write(path, text)
 
     def is_finished(self, run: str) -> bool:
         """Say whether a run has reached the last step that this batch asks of it."""
@@ -221,17 +250,32 @@ class Writer:
         planned = self._planned[run]
         # Once for each variant, since dumping takes as long as a small run's steps.
         if planned.variant not in self._yaml:
-            self._yaml[planned.variant] = _as_yaml(planned.as_stored | {"replicates": 1})
+            self._yaml[planned.variant] = as_yaml(planned.as_stored | {"replicates": 1})
         text = re.sub(rb"(?m)^seed: \d+", b"seed: %d" % planned.seed, self._yaml[planned.variant])
-        files = {name: self._plan.files[each] for name, each in planned.files.items()}
+        files = {name: self._content(name, each) for name, each in planned.files.items()}
         return files | {SCENARIO: text}
+
+    def _content(self, name: str, fingerprint: str) -> bytes:
+        """Return a user's file from the plan or, for a run that it leaves out, from its spare."""
+        if fingerprint in self._plan.files:
+            return self._plan.files[fingerprint]
+        return read_file(self.layout.spare_copy(name, fingerprint))
+
+    def _spare_copies(self, runs: Mapping[str, PlannedRun]) -> dict[Path, bytes]:
+        """Return the spare copy of each file of these runs that the plan has, by its path."""
+        users, known = (
+            {each for run in runs.values() for each in run.files.items()},
+            self._plan.files,
+        )
+        return {
+            self.layout.spare_copy(name, key): known[key] for name, key in users if key in known
+        }
 
     def _write_manifest(self) -> None:
         """Write the manifest, and spare copies of it and of the user's files."""
         layout, manifest = self.layout, self._manifest
         text = self._stored_text() if has_other_laws(manifest) else json.dumps(manifest).encode()
-        users = {each for planned in self._planned.values() for each in planned.files.items()}
-        files = {layout.spare_copy(name, each): self._plan.files[each] for name, each in users}
+        files = self._spare_copies(self._planned)
         for path, content in (files | {layout.spare_manifest: text, layout.manifest: text}).items():
             if (found := read_if_there(path)) == content:
                 continue
@@ -270,7 +314,7 @@ def _is_version_of(manifest: Manifest, path: Path) -> bool:
         return False
 
 
-def _as_yaml(scenario: object) -> bytes:
+def as_yaml(scenario: object) -> bytes:
     yaml, text = YAML(typ="safe", pure=True), io.BytesIO()
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     yaml.dump(scenario, text)

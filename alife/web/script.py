@@ -30,7 +30,7 @@ from alife.values import ScenarioError, plain_key
 from alife.web.experiments import Action
 from alife.web.opening import OpenedWorld
 
-ONE_RUN = {"replicates": 1, "sweep": None, "sample": None}
+ONE_RUN = {"replicates": 1, "sweep": None, "sample": None, "search": None}
 _FIRST_KEYS = ("name", "description", "steps", "seed", "events", "sweep")
 
 Course = tuple[Sequence[Event], int]  # a visitor's events, and the step at which to end

@@ -145,11 +145,11 @@ def set_up(wanted: Sequence[Variant], runs_here: bool) -> list[Setup]:
             variant = variant._replace(scenario=with_data_files(variant.scenario))
         starts = _starts(variant.scenario, contents)
         classes = packed(tuple(filter(is_own, code_named_in(variant.scenario))))
-        setups.append(Setup(*variant, *_portable(variant.scenario, contents), starts, classes))
+        setups.append(Setup(*variant, *portable(variant.scenario, contents), starts, classes))
     return setups
 
 
-def folder_plan(setups: Sequence[Setup]) -> FolderPlan:
+def folder_plan(setups: Sequence[Setup], is_search: bool = False) -> FolderPlan:
     """Return what a folder must hold for these setups: the manifest's entries, and their files."""
     files: dict[str, bytes] = {}
 
@@ -160,7 +160,7 @@ def folder_plan(setups: Sequence[Setup]) -> FolderPlan:
     entries = [_entry(setup, keep) for setup in setups]
     classes = {setup.key: setup.classes.fingerprints for setup in setups}
     row = RUNS.schema.insert(0, pa.field("run", pa.string()))
-    return FolderPlan(entries, files, classes, changed_names, tuple(LOG_TABLES), row)
+    return FolderPlan(entries, files, classes, changed_names, tuple(LOG_TABLES), row, is_search)
 
 
 def _entry(setup: Setup, keep: Callable[[bytes], str]) -> dict[str, Any]:
@@ -196,10 +196,13 @@ def _starts(scenario: Scenario, contents: dict[str, bytes]) -> bytes | list[byte
     return None if paths is None else _read_once(paths, contents)
 
 
-def _portable(
-    scenario: Scenario, contents: dict[str, bytes]
+def portable(
+    scenario: Scenario, contents: dict[str, bytes], document: dict[str, Any] | None = None
 ) -> tuple[dict[str, Any], dict[str, bytes]]:
-    """Return a scenario's keys with bare names in place of paths, and the files by those names."""
+    """Return a scenario's keys with bare names in place of paths, and the files by those names.
+
+    `contents` holds the files read so far. By default the `document` is that of one run.
+    """
     files: dict[str, bytes] = {}
 
     def attach(path: str) -> str:
@@ -209,7 +212,7 @@ def _portable(
         files[name] = content
         return name
 
-    document = scenario.model_dump(mode="json", exclude=DESIGN_KEYS)
+    document = document or scenario.model_dump(mode="json", exclude=DESIGN_KEYS)
     if document["start"]["from"]:
         document["start"]["from"] = START  # which each run has its own of
     return relocate_files(document, lambda path: path if path == START else attach(path)), files

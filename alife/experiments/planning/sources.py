@@ -11,6 +11,7 @@ from typing import Any
 
 from alife.errors import InputError, suggest
 from alife.experiments.planning.setups import Setup, default_folder, set_up, variants_of
+from alife.scenario.design.search import function_named, search_of
 from alife.scenario.design.sweep import (
     CROSS,
     Variant,
@@ -22,43 +23,61 @@ from alife.scenario.design.sweep import (
 from alife.scenario.keys.scenario import DESIGN_KEYS, Scenario
 from alife.scenario.loading import Source, load_scenario, load_stored, load_trusted, shipped_names
 from alife.scenario.reading.named_files import relocate_files
+from alife.scenario.reading.yaml_text import read_document
 from alife.store.files import damaged, read_file
 from alife.store.growth import stored_manifest
 from alife.store.layout import SCENARIO, START, FolderLayout
 from alife.store.manifest import MAY_RISE, Key, fingerprint, planned_runs
 from alife.store.reader import CheckedFolder
+from alife.store.trust import check_trusted
 
 Overrides = Mapping[str, Any]
 
 
-def plan_sources(
-    sources: Sequence[Source],
-    overrides: Overrides,
-    runs_here: bool,
-    out: Path | None = None,
-    names: Sequence[str] = (),
-) -> tuple[list[Setup], Path]:
-    """Return the setups of these scenarios, or of one run folder, and the folder that they go to.
+def read_sources(
+    sources: Sequence[Source], overrides: Overrides, out: Path | None
+) -> tuple[list[Scenario], list[Variant], Path]:
+    """Load these scenarios, or one run folder, and return them with their variants and folder.
 
-    With `names`, only those variants are chosen to run.
+    A folder gives only variants, unless its batch chooses its own runs.
     """
     folders = [each for each in map(_folder_named, sources) if each and FolderLayout(each).is_batch]
     if folders and len(sources) > 1:
         raise InputError(f"{folders[0]} is a run folder. Give it alone, with no other scenario.")
-    if folders:
-        scenarios, offered = [], _stored_variants(FolderLayout(folders[0]), overrides)
-    else:
+    if not folders:
         scenarios = [load_scenario(_scenario_in(each) or each, overrides) for each in sources]
-        offered = variants_of(scenarios)
+    elif (question := FolderLayout(folders[0]).question / SCENARIO).is_file():
+        scenarios = [load_scenario(_stored_question(question), overrides)]
+    else:
+        return [], _stored_variants(FolderLayout(folders[0]), overrides), out or folders[0]
     folder = out or (folders[0] if folders else default_folder(scenarios))
+    return scenarios, variants_of(scenarios), folder
+
+
+def _stored_question(path: Path) -> Scenario:
+    """Load the scenario that a folder's search came from, unless it names untrusted code."""
+    scenario = load_trusted(read_document(path), path)
+    measure = getattr(search_of(scenario), "measure", None)
+    check_trusted([str(measure)] if function_named(measure) else [], path)
+    return scenario
+
+
+def choose_setups(
+    scenarios: Sequence[Scenario],
+    offered: Sequence[Variant],
+    folder: Path,
+    overrides: Overrides,
+    runs_here: bool,
+    names: Sequence[str],
+) -> list[Setup]:
+    """Return the setups of what `read_sources` gave. With `names`, only those variants will run."""
     if not names:
         _check_overrides(scenarios, overrides, "variant")
-        return set_up(offered, runs_here), folder
+        return set_up(offered, runs_here)
     chosen = _variants_named(offered, names)
     _check_overrides([_narrowed(each, chosen) for each in scenarios], overrides, "chosen variant")
     planned = _with_stored_variants(offered, chosen, FolderLayout(folder))
-    setups = set_up(planned, runs_here)
-    return [replace(setup, is_chosen=setup.key in chosen) for setup in setups], folder
+    return [replace(setup, is_chosen=setup.key in chosen) for setup in set_up(planned, runs_here)]
 
 
 def _key_of(variant: Variant) -> Key:

@@ -46,6 +46,7 @@ class Learners:
             population, clock, signs, senses, tuple(additions.actions), files
         )
         self.groups: list[LearnerGroup] = []
+        self._fixed = biology.fixed
         for rival in with_rungs(biology, biology.rivals()):
             self._add(new_group(rival, self._context), is_invader=False)
         self.n_residents = len(self.groups)  # the first groups. The rest have invaded.
@@ -129,5 +130,7 @@ class Learners:
 
     def _add(self, group: LearnerGroup, is_invader: bool) -> None:
         genes = genes_of(group.rival, type(group.learner), len(self.groups), is_invader)
+        if group.rival.label in self._fixed:
+            genes = [gene._replace(low=gene.start, high=gene.start) for gene in genes]
         group.join(len(self.groups), self._population.add_genes(genes).start)
         self.groups.append(group)

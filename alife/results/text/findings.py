@@ -42,6 +42,9 @@ def put_in_words(table: pd.DataFrame) -> Findings:
     The sentences use the verdicts that are corrected for multiple comparisons.
     """
     about = table.attrs
+    if "sentences" in about:  # the answer of a search
+        answer, *notes = about["sentences"]
+        return Findings([sheets.answer_sheet(table)], [answer], notes)
     title_of = titles(zip(table["scenario"], table["variant"], strict=True))
     title_of = dict(zip(title_of, shortened(title_of.values(), 40), strict=True))
     settings = sheets.settings_of(table, title_of)

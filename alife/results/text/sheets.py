@@ -33,6 +33,13 @@ class Sheet(NamedTuple):
         return "\n".join([self.title, *(f"  {line.rstrip()}" for line in lines)])
 
 
+def answer_sheet(table: pd.DataFrame) -> Sheet:
+    """Return the answer of a search as a sheet."""
+    cells = table.map(lambda number: "-" if pd.isna(number) else f"{number:.4g}")
+    rows = [[name, *own] for name, *own in cells.itertuples()]
+    return Sheet("The answer, with 95% intervals", ["name", *table.columns], rows)
+
+
 def settings_of(table: pd.DataFrame, title_of: dict[tuple[str, str], str]) -> dict[str, Row]:
     """Map each variant's title to its sampled values as text, since its name does not give them."""
     keys = short_keys(key for key in table.attrs["sampled"] if key in table)

@@ -60,7 +60,7 @@ def read_sample(given: Any, scenario_seed: int) -> Sample:
     n = options.get("n", as_count)
     method = options.get("method", lambda name: choose(name, METHODS, "method"), "lhs")
     seed = options.get("seed", _seed, scenario_seed)
-    return Sample(n, method, seed, _ranges(options.get("keys", _keys)))
+    return Sample(n, method, seed, read_ranges(options.get("keys", _keys), "sample"))
 
 
 def _seed(given: Any) -> int:
@@ -85,15 +85,16 @@ def flattened_keys(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any
     return flat
 
 
-def _ranges(nested: Mapping[str, Any]) -> dict[str, Range]:
+def read_ranges(nested: Mapping[str, Any], design: str) -> dict[str, Range]:
+    """Read the `keys` of a sample or a search, and return the range of each by its dotted key."""
     ranges = {}
     for key, given in flattened_keys(nested).items():
         if isinstance(given, list | tuple) and len(given) == 2:
             given = {"from": given[0], "to": given[1]}
         if not is_range(given):
             raise InputError(
-                f"{place_of(key)}sample.keys.{key}: give its two ends, like [0, 3] or "
+                f"{place_of(key)}{design}.keys.{key}: give its two ends, like [0, 3] or "
                 "{from: 0.01, to: 1, log: true}."
             )
-        ranges[key] = read_range(given, f"sample.keys.{key}", counted=False)
+        ranges[key] = read_range(given, f"{design}.keys.{key}", counted=False)
     return ranges

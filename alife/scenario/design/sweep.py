@@ -63,11 +63,9 @@ def variants_with_keys(scenario: Scenario) -> list[tuple[dict[str, Any], Variant
     found: dict[str, tuple[dict[str, Any], Variant]] = {}
     for grid in grids:
         for layer in _layers(grid, base):
-            varied = _varied(base, layer, grid, trunk)
+            own = _varied(base, layer, grid, trunk)
             given = {column_of(key): value for key, value in layer.items()}
-            values = {
-                name: column_value(varied, key, given.get(name)) for name, key in swept.items()
-            }
+            values = {name: column_value(own, key, given.get(name)) for name, key in swept.items()}
             name = _name(grid, values)
             if name in found:
                 place = place_of(grid.name, *layer)
@@ -75,7 +73,7 @@ def variants_with_keys(scenario: Scenario) -> list[tuple[dict[str, Any], Variant
                     f'{place}sweep: "{name}" occurs twice. Remove one. If they differ, list the '
                     "variants, each with a `name` of its own."
                 )
-            found[name] = layer, Variant(name, values, varied.with_notes(scenario.notes))
+            found[name] = layer, Variant(name, values, own.with_notes(scenario.notes))
     spell_out_false([variant.values for _, variant in found.values()])
     return list(found.values())
 
@@ -90,6 +88,11 @@ def _varied(
             raise
         name = grid.name or ", ".join(f"{key}={_text(value)}" for key, value in layer.items())
         raise InputError(f'in the variant "{name}": {error}') from None
+
+
+def varied(scenario: Scenario, base: Mapping[str, Any], layer: Mapping[str, Any]) -> Scenario:
+    """Return a scenario with some keys overridden. `base` is its document, less its designs."""
+    return validate(overlay(base, layer), trunk_of(scenario), layer).with_notes(scenario.notes)
 
 
 def keys_always_swept(scenario: Scenario, keys: Iterable[str]) -> list[str]:
@@ -179,7 +182,7 @@ def _sampled(scenario: Scenario, base: Mapping[str, Any]) -> list[_Grid]:
             "has both. Remove one, or turn an inherited one off with `sweep: false`."
         )
     for key in sample.ranges:
-        _check_sweepable(key, "sample.keys")
+        check_sweepable(key, "sample.keys")
     _check_size(sample.n, scenario.replicates, "sample")
     points = sample.points(_whole_keys(sample.ranges, base))
     return [
@@ -259,10 +262,10 @@ def _whole_keys(axes: Mapping[str, Sequence[Any] | Range], base: Mapping[str, An
     firsts = {key: axis.first if isinstance(axis, Range) else axis[0] for key, axis in axes.items()}
     validate(overlay(base, firsts | {key: span.last for key, span in ranges.items()}), trunk)
     document = validate(overlay(base, firsts), trunk).model_dump()
-    return {key for key in ranges if _is_whole(look_up(document, key))}
+    return {key for key in ranges if is_whole(look_up(document, key))}
 
 
-def _is_whole(value: Any) -> bool:
+def is_whole(value: Any) -> bool:
     """Tell whether a key holds a whole number, or a list of them as `organisms.speed` does."""
     return isinstance(value[0] if isinstance(value, list | tuple) else value, int)
 
@@ -272,7 +275,7 @@ def swept_values(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for part, value in nested.items():
         key = located_like(part, f"{prefix}{part}")
-        _check_sweepable(key, "sweep")
+        check_sweepable(key, "sweep")
         is_section = isinstance(value, Mapping) and value and not is_entry(value)
         if is_section and not _stands_for_many(key, value):
             flat |= swept_values(value, f"{key}.")
@@ -281,7 +284,7 @@ def swept_values(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def _check_sweepable(key: str, design: str) -> None:
+def check_sweepable(key: str, design: str) -> None:
     if {plain_key(key), plain_key(key).partition(".")[0]} & _NOT_SWEEPABLE:
         raise InputError(f"{place_of(key)}{design}.{key}: this key cannot be swept.")
 

@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from alife.errors import suggest
 from alife.organisms.trait import Trait
 from alife.organisms.traits.listed import TRAITS
 from alife.scenario.keys.code import (
@@ -177,6 +178,9 @@ class Organisms(_TraitSections):
         validate_default=True,
         description="Starting values of learners' settings, by learner: `{bayes: {noise: 2}}`.",
     )
+    fixed: Annotated[tuple[Name, ...], BeforeValidator(as_list)] = Field(
+        default=(), description="The labels of the learners whose settings never mutate."
+    )
     senses: Annotated[tuple[Name, ...], Field(max_length=MAX_SENSES), BeforeValidator(as_list)] = (
         Field(
             default=(),
@@ -291,6 +295,15 @@ class Organisms(_TraitSections):
         for path, is_set, reason in unlike_usual if self.tissues else ():
             if is_set:
                 raise ScenarioError(path, f"with tissues, {reason}. Leave this out.")
+        return self
+
+    @model_validator(mode="after")
+    def _check_fixed(self) -> Self:
+        labels = [str(rival.label) for rival in self.rivals()] if self.fixed else []
+        for label in (each for each in self.fixed if each not in labels):
+            raise ScenarioError(
+                ("fixed",), f'no learner has the label "{label}". {suggest(label, labels)}'
+            )
         return self
 
     @model_validator(mode="after")

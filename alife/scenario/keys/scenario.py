@@ -45,7 +45,7 @@ FOUNDER_SIZE = 7
 NARROWEST_PEN = 6  # columns, with its wall
 SHARES_TOLERANCE = 0.002  # leaves room for thirds written as 0.333
 KEY_BY_KEY = {"key_by_key": True}  # the context of a validation that leaves `check_constraints` out
-DESIGN_KEYS = {"sweep", "sample"}  # these make variants, which have none of their own
+DESIGN_KEYS = {"sweep", "sample", "search"}  # these make variants, which have none of their own
 
 Seed = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
 
@@ -97,7 +97,10 @@ class Scenario(Section):
         description="The seed of the random numbers. Replicate `k`, counted from 0, runs with "
         "`seed + k`.",
     )
-    replicates: Positive = Field(default=1, description="The number of runs of each variant.")
+    replicates: Positive = Field(
+        default=1,
+        description="The number of runs of each variant, or [a precision](searches.md#replicates-until-the-answer-is-precise) to run them until.",
+    )
     world: WorldKeys = WorldKeys()
     climate: Annotated[tuple[Band, ...], Field(min_length=1, max_length=MAX_BANDS)] = Field(
         default="earth",
@@ -143,6 +146,11 @@ class Scenario(Section):
     sample: Any = Field(
         default=None,
         description="Keys with ranges to draw variants from at random, in place of a sweep.",
+    )
+    search: Any = Field(
+        default=None,
+        description="A [search](searches.md) for the settings that are best, that cross a "
+        "threshold or that match a target.",
     )
     log: Log = Log()
     checkpoint: CheckpointKeys = CheckpointKeys()

@@ -19,7 +19,7 @@ Names = tuple[str, ...]  # of a list's entries, with "" for one that has none
 
 
 # A mixture of two would surprise, and the keys of the first two are dotted paths.
-_REPLACED_WHOLE = {"sweep", "sample", "specimen", "specimens"}
+_REPLACED_WHOLE = {"sweep", "sample", "search", "specimen", "specimens"}
 _ONE_OR_MANY = {"mechanisms", "events"}  # lists that may be written as their one entry
 _NAMED_LISTS = {"climate", "regions", "learners", "mechanisms"}  # those that an event can change
 # Every release has stored all of these, and nobody writes them all by hand.

@@ -1,0 +1,72 @@
+"""Measure the runs that a search has asked for, from the folder that they are in."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from alife.errors import InputError
+from alife.extensions.loading import load_module
+from alife.results.measures.measurement import Measurement
+from alife.results.measures.named import PER_CELLS
+from alife.results.reading.reader import Reader
+from alife.results.reading.totals import RUN_AND_STEP, Totals, by_run
+from alife.results.request import ask
+from alife.scenario.design.search import function_named
+from alife.scenario.design.targets import Target
+from alife.terms import Array
+
+ONLY_FROM_PYTHON = "the Python function "  # and its name, in a stored scenario
+
+
+def resolved(measure: Any) -> Any:
+    """Return the function that a measure like `mine.py:spread` names, or else the measure."""
+    if isinstance(measure, str) and measure.startswith(ONLY_FROM_PYTHON):
+        raise InputError(f"this search measures by {measure}. Go on with it by `alife.run` there.")
+    if (named := function_named(measure)) is None:
+        return measure
+    if not callable(function := getattr(load_module(named[0]), named[1], None)):
+        raise InputError(f'"{named[0]}" has no function named "{named[1]}".')
+    return function
+
+
+def needs_lives(measure: Any, filters: dict[str, Any]) -> bool:
+    """Tell whether a measure may read the large table `lives`."""
+    has_both = filters.get("level") is not None and filters.get("learner") is not None
+    return callable(measure) or has_both
+
+
+def measured(
+    folder: Path, runs: Sequence[str], measure: Any, filters: dict[str, Any]
+) -> Measurement:
+    return Measurement(ask(Reader(folder, runs), **filters).totals, measure)
+
+
+def of_targets(folder: Path, runs: Sequence[str], targets: Sequence[Target]) -> Array:
+    """Return each of these finished runs' value of each target's measure, as float[run, target]."""
+    reader, totals, columns = Reader(folder, runs), dict[str, Totals](), []
+    has_latitudes = any(each.latitude is not None for each in targets)
+    bins = reader.read("latitudes", None) if has_latitudes else None
+    for measure, _, filters, latitude in targets:
+        if (key := repr(filters)) not in totals:  # so that each table is summed once
+            totals[key] = ask(reader, **filters).totals
+        if latitude is None:
+            columns.append(Measurement(totals[key], measure).runs["value"])
+        else:
+            columns.append(_at_latitude(bins, totals[key], measure.lower(), latitude))
+    return np.column_stack([each.reindex(runs).to_numpy(float) for each in columns])
+
+
+def _at_latitude(rows: pd.DataFrame, totals: Totals, measure: str, latitude: float) -> pd.Series:
+    """Return each run's mean of a count in the bin of the table `latitudes` that is nearest."""
+    nearest = rows["latitude"].iloc[(rows["latitude"] - latitude).abs().argmin()]
+    rows = rows[rows["latitude"] == nearest].set_index(RUN_AND_STEP)
+    if measure == "density":
+        cells = rows["habitable_cells"]
+        values = PER_CELLS * rows[totals.counted] / cells.where(cells > 0)
+    else:
+        values = rows[measure]
+    means = by_run(values[totals.in_window(values.index, second_half=True)]).mean()
+    return means.set_axis(means.index.astype(str))

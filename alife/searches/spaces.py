@@ -1,0 +1,133 @@
+"""Say which keys a search moves, and make the scenario that stands at each point."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from alife.errors import InputError, suggest
+from alife.scenario.design.ranges import Range
+from alife.scenario.design.search import Search, trial_values
+from alife.scenario.design.sweep import column_of, is_whole, varied
+from alife.scenario.keys.code import LEARNERS
+from alife.scenario.keys.organisms import with_rungs
+from alife.scenario.keys.scenario import DESIGN_KEYS, Scenario
+from alife.scenario.reading.layers import look_up
+from alife.scenario.written import place_of
+from alife.searches.methods.protocol import Axis, Point
+from alife.settings import Setting, Switch
+
+DECADES = 4  # the most that the range of a learner's setting spans
+LOG_FROM = 20  # the ratio of a range's ends from which it is searched on a logarithmic scale
+
+
+class Space(NamedTuple):
+    """A space is the keys that a search moves, for one learner if it tunes."""
+
+    axes: list[Axis]
+    own: Point | None  # the scenario's own values, if each is a number
+    measure: Any
+    filters: dict[str, Any]
+    learner: str | None = None
+
+    def values_at(self, point: Point | None) -> dict[str, float]:
+        """Return the keys' values by column. A point of None stands for the scenario's own."""
+        values = zip(self.axes, (self.own or ()) if point is None else point, strict=False)
+        return {axis.name: int(each) if axis.whole else float(each) for axis, each in values}
+
+    def scenario_at(self, scenario: Scenario, point: Point | None) -> Scenario:
+        """Return the scenario with its keys at a point. An invalid one raises an InputError."""
+        values: dict[str, Any] = {} if point is None else self.values_at(point)
+        if self.learner:
+            settings = {name.rpartition(".")[2]: value for name, value in values.items()}
+            values = _tuned(scenario, self.learner, settings)
+        return varied(scenario, scenario.model_dump(exclude=DESIGN_KEYS), values)
+
+
+def spaces_of(search: Search, scenario: Scenario, measure: Any) -> dict[str | None, Space]:
+    """Return the space of each learner that a search tunes, or else its one space under None."""
+    if search.learners:
+        for key in search.ranges:
+            if key.rpartition(".")[0] not in search.learners:
+                raise InputError(
+                    f"{place_of(key)}search.keys.{key}: name a learner that is tuned and its "
+                    f"setting, like {search.learners[0]}.SETTING."
+                )
+        return {name: _learner_space(search, scenario, name, measure) for name in search.learners}
+    axes, document = [], scenario.model_dump()
+    for key, span in search.ranges.items():
+        (_, valid), *_ = trial_values(scenario, key, span)
+        axes.append(_axis(column_of(key), span, is_whole(look_up(valid.model_dump(), key))))
+    own = tuple(look_up(document, key) for key in search.ranges)
+    has_own = all(type(each) in (int, float) for each in own)
+    return {None: Space(axes, own if has_own else None, measure, search.filters)}
+
+
+def _axis(name: str, span: Range, whole: bool = False) -> Axis:
+    low, high = sorted((span.first, span.last))
+    return Axis(name, low, high, span.log, whole)
+
+
+def _learner_space(search: Search, scenario: Scenario, label: str, measure: Any) -> Space:
+    from alife.learners.engine.finding import find_learner  # which loads Numba
+
+    if scenario.organisms is None:
+        raise InputError("search.tune: the bare automaton has no learners. Switch organisms on.")
+    world = Space([], (), None, {}, label).scenario_at(scenario, None).organisms
+    assert world
+    rival = next(each for each in world.rivals() if each.label == label)
+    declared = find_learner(rival.name, {}).settings
+    ranges = {
+        key.rpartition(".")[2]: span
+        for key, span in search.ranges.items()
+        if key.rpartition(".")[0] == label
+    }
+    for name in ranges.keys() - declared.keys():
+        raise InputError(f'search.keys: {label} has no setting "{name}". {suggest(name, declared)}')
+    ranges = ranges or {
+        name: _range_of(each)
+        for name, each in declared.items()
+        if not isinstance(each, Switch) and each.low < each.high
+    }
+    own = tuple(rival.settings.get(name, declared[name].start) for name in ranges)
+    usual = "score" if world.reference else "share" if len(world.rivals()) > 1 else "organisms"
+    filters = search.filters | ({"learner": label} if len(world.rivals()) > 1 else {})
+    axes = [_axis(f"{label}.{name}", span) for name, span in ranges.items()]
+    return Space(axes, own, measure or usual, filters, label)
+
+
+def _range_of(setting: Setting) -> Range:
+    """Return the range in which a setting is tuned: its limits, cut to DECADES powers of ten."""
+    low, high = setting.low, setting.high
+    if low > 0:
+        return Range(low, min(high, low * 10**DECADES), high / low >= LOG_FROM)
+    if low == 0 and 0 < setting.start < high / LOG_FROM:  # so its small values are what matter
+        top = min(high, setting.start * 10 ** (DECADES // 2))
+        return Range(top / 10**DECADES, top, True)
+    return Range(low, high, False)
+
+
+def _tuned(scenario: Scenario, label: str, settings: Mapping[str, float]) -> dict[str, Any]:
+    """Return the overrides that give a learner these settings, and keep them from mutating.
+
+    A learner that the world lacks takes the place of the world's own.
+    """
+    biology = scenario.organisms
+    assert biology
+    rivals = biology.rivals()
+    labels = [each.label for each in rivals]
+    changes: dict[str, Any] = {}
+    if label not in labels:
+        if label not in LEARNERS:
+            hint = suggest(label, dict.fromkeys([*map(str, labels), *LEARNERS]))
+            raise InputError(f'search.tune: there is no learner "{label}". {hint}')
+        changes = {"learners": [{"name": label, "settings": settings}], "fixed": [label]}
+    elif isinstance(biology.learners, str):
+        changes = {"settings": {rivals[labels.index(label)].name: settings}}
+    else:
+        listed = [each.model_dump() for each in biology.learners]
+        if (n := labels.index(label)) >= len(listed) or with_rungs(biology, [rivals[n]])[1:]:
+            raise InputError(
+                f"search.tune: {label} is a yardstick or a ladder, and cannot be tuned."
+            )
+        listed[n]["settings"] |= settings
+        changes = {"learners": listed}
+    return {"organisms": {"fixed": list(dict.fromkeys([*biology.fixed, label]))} | changes}

@@ -1,0 +1,76 @@
+"""Put the answer of a search into sentences."""
+
+from collections.abc import Sequence
+from math import isnan
+from typing import Any
+
+from alife.results.reading.names import counted
+from alife.scenario.design.search import Search
+from alife.scenario.design.sweep import column_of
+from alife.searches.methods.protocol import Estimate, Finding
+
+
+def sentences(
+    search: Search, words: str, finding: Finding, trail: Sequence[dict[str, Any]], n_variants: int
+) -> list[str]:
+    """Return the answer in a sentence, and then one on each thing that limits it.
+
+    `words` says what was measured, and `trail` has a row for each setting that was tried.
+    """
+    rows = finding.rows
+    told = [_of_tuning(search, words, rows) if search.learners else _answer(search, words, rows)]
+    told += finding.notes
+    if n_variants > 1:
+        told.append(f"Each value is a mean over the {n_variants} variants of the sweep.")
+    if invalid := [row["invalid"] for row in trail if row["invalid"]]:
+        told.append(
+            f"{len(invalid):,} of the {len(trail):,} settings were invalid, such as: {invalid[0]}"
+        )
+    if n := sum(row["undefined"] for row in trail if not row["invalid"]):
+        told.append(f"{counted(n, 'run')} failed or had no value, as when nobody lived.")
+    return told
+
+
+def _answer(search: Search, words: str, rows: dict[str, Estimate]) -> str:
+    keys = [column_of(key) for key in search.ranges]
+    if search.kind == "threshold":
+        if isnan(rows[keys[0]].value):
+            return f"The search found no value of {keys[0]} at which {words} crosses {search.at:g}."
+        return f"The mean of {words} crosses {search.at:g} where {keys[0]} is {_with_interval(rows[keys[0]])}."
+    if any(isnan(rows[key].value) for key in keys):
+        return "The search found no setting that gives a value."
+    setting = " and ".join(f"{key} = {rows[key].value:g}" for key in keys)
+    if search.targets:
+        return f"The closest match is at {setting}. On fresh seeds its error is {_with_interval(rows['error'])}."
+    most = "highest" if search.kind == "maximise" else "lowest"
+    return (
+        f"The search found {words} {most} at {setting}. On fresh seeds it is "
+        f"{_with_interval(rows['best'])} there, and the gain over the scenario's own values is "
+        f"{_with_interval(rows['gain'])}."
+    )
+
+
+def _of_tuning(search: Search, words: str, rows: dict[str, Estimate]) -> str:
+    first, *others = search.learners
+    if not others:
+        best, gain = (_with_interval(rows[f"{first}.{name}"]) for name in ("best", "gain"))
+        return f"Once tuned, {first} has a {words} of {best} on fresh seeds, which is a gain of {gain}."
+    told = []
+    for other in others:
+        gap = rows["difference" if len(others) == 1 else f"{other}.difference"]
+        verdict = (
+            "better than"
+            if gap.low > 0
+            else "worse than"
+            if gap.high < 0
+            else "not shown to differ from"
+        )
+        told.append(f"{other} is {verdict} {first}: the difference is {_with_interval(gap)}")
+    return f"By {words} on fresh seeds, once each is tuned, {'; '.join(told)}."
+
+
+def _with_interval(found: Estimate) -> str:
+    if isnan(found.value):
+        return "unknown"
+    interval = "" if isnan(found.low) else f" (95% interval {found.low:.4g} to {found.high:.4g})"
+    return f"{found.value:.4g}{interval}"
