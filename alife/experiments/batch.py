@@ -131,7 +131,7 @@ def _refuse_code_only_here(setups: Sequence[Setup]) -> None:
 def _local_pool(pending: Sequence[Run], workers: int | None, n_to_come: int) -> WorkerPool:
     """Return a pool of worker processes, or a pool that runs its jobs in this process.
 
-    This process is used if one run is all that there will be, or if a user's class cannot be sent to a
+    This process is used if there will be only one run, or if a user's class cannot be sent to a
     worker.
     """
     n_runs = len(pending) + n_to_come

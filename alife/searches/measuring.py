@@ -59,6 +59,18 @@ def of_targets(folder: Path, runs: Sequence[str], targets: Sequence[Target]) -> 
     return np.column_stack([each.reindex(runs).to_numpy(float) for each in columns])
 
 
+def scales_of(targets: Sequence[Target]) -> Array:
+    """Return the unit in which a match counts its miss of each of a target's numbers.
+
+    It is 1 if they are all of one measure. Otherwise it is the mean size of that measure's numbers.
+    """
+    names = np.array([each.measure.lower() for each in targets])
+    sizes = np.abs([each.value for each in targets])
+    if len({*names}) == 1:
+        return np.ones(len(names))
+    return np.array([sizes[names == name].mean() or 1.0 for name in names])
+
+
 def _at_latitude(rows: pd.DataFrame, totals: Totals, measure: str, latitude: float) -> pd.Series:
     """Return each run's mean of a count in the bin of the table `latitudes` that is nearest."""
     nearest = rows["latitude"].iloc[(rows["latitude"] - latitude).abs().argmin()]

@@ -42,7 +42,10 @@ class Space(NamedTuple):
         return varied(scenario, scenario.model_dump(exclude=DESIGN_KEYS), values)
 
 
-def spaces_of(search: Search, scenario: Scenario, measure: Any) -> dict[str | None, Space]:
+Spaces = dict[str | None, Space]  # by the learner that is tuned, or one under None
+
+
+def spaces_of(search: Search, scenario: Scenario, measure: Any) -> Spaces:
     """Return the space of each learner that a search tunes, or else its one space under None."""
     if search.learners:
         for key in search.ranges:

@@ -8,6 +8,7 @@ from alife.results.reading.names import counted
 from alife.scenario.design.search import Search
 from alife.scenario.design.sweep import column_of
 from alife.searches.methods.protocol import Estimate, Finding
+from alife.searches.methods.space import listed
 
 
 def sentences(
@@ -34,17 +35,19 @@ def sentences(
 def _answer(search: Search, words: str, rows: dict[str, Estimate]) -> str:
     keys = [column_of(key) for key in search.ranges]
     if search.kind == "threshold":
-        if isnan(rows[keys[0]].value):
-            return f"The search found no value of {keys[0]} at which {words} crosses {search.at:g}."
-        return f"The mean of {words} crosses {search.at:g} where {keys[0]} is {_with_interval(rows[keys[0]])}."
+        key, crosses = keys[0], f"the mean of {words} crosses {search.at:g}"
+        if isnan(rows[key].value):
+            return f"The search found no value of {key} at which {crosses}."
+        return f"On fresh seeds, {crosses} where {key} is {_with_interval(rows[key])}."
     if any(isnan(rows[key].value) for key in keys):
         return "The search found no setting that gives a value."
-    setting = " and ".join(f"{key} = {rows[key].value:g}" for key in keys)
+    setting = listed([f"{key} = {rows[key].value:g}" for key in keys])
     if search.targets:
-        return f"The closest match is at {setting}. On fresh seeds its error is {_with_interval(rows['error'])}."
+        error = _with_interval(rows["error"])
+        return f"The closest match is at {setting}. On fresh seeds its error is {error}."
     most = "highest" if search.kind == "maximise" else "lowest"
     return (
-        f"The search found {words} {most} at {setting}. On fresh seeds it is "
+        f"The search found the {most} mean of {words} at {setting}. On fresh seeds it is "
         f"{_with_interval(rows['best'])} there, and the gain over the scenario's own values is "
         f"{_with_interval(rows['gain'])}."
     )
@@ -54,17 +57,12 @@ def _of_tuning(search: Search, words: str, rows: dict[str, Estimate]) -> str:
     first, *others = search.learners
     if not others:
         best, gain = (_with_interval(rows[f"{first}.{name}"]) for name in ("best", "gain"))
-        return f"Once tuned, {first} has a {words} of {best} on fresh seeds, which is a gain of {gain}."
+        return f"On fresh seeds the tuned {first} has {words} {best}, which is a gain of {gain}."
     told = []
     for other in others:
         gap = rows["difference" if len(others) == 1 else f"{other}.difference"]
-        verdict = (
-            "better than"
-            if gap.low > 0
-            else "worse than"
-            if gap.high < 0
-            else "not shown to differ from"
-        )
+        verdict = "better than" if gap.low > 0 else "not shown to differ from"
+        verdict = "worse than" if gap.high < 0 else verdict
         told.append(f"{other} is {verdict} {first}: the difference is {_with_interval(gap)}")
     return f"By {words} on fresh seeds, once each is tuned, {'; '.join(told)}."
 

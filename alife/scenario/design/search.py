@@ -69,7 +69,7 @@ def with_search_settled(document: Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(replicates, Mapping):
         if not is_off(given):
             raise InputError(
-                f"{place_of(*replicates)}replicates: a search chooses its own. Remove one of the two."
+                f"{place_of(*replicates)}replicates: a search chooses its own. Remove this."
             )
         first = min(FIRST_REPLICATES, _read_precision(replicates).most)
         moved = {"replicates": _with_files_found(replicates)}
@@ -134,7 +134,7 @@ def search_of(scenario: Scenario) -> Search | Precision | None:
         "tune": ("measure", "band", "region", "steps"),
     }
     options = DesignKeys(given, "search", (kind, "keys", "runs", *others.get(kind, FILTERS)))
-    keys = options.get("keys", _keys, {} if kind == "tune" else None)
+    keys: Mapping[str, Any] = options.get("keys", _keys, {} if kind == "tune" else None)
     search = Search(
         str(kind),
         options.get("runs", _budget),

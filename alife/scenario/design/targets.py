@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Mapping
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -45,7 +46,7 @@ def as_target(row: Any) -> Target:
     for name in {"measure", "value"} - cells.keys():
         raise ValueError(f"this row has no `{name}`. Fill it in, or delete the row.")
     measure = as_text(cells["measure"])
-    filters = {name: as_text(cells[name]) for name in FILTERS if name in cells}
+    filters: dict[str, Any] = {name: as_text(cells[name]) for name in FILTERS if name in cells}
     filters |= {"level": as_whole(cells["level"])} if "level" in cells else {}
     latitude = as_number(cells["latitude"]) if "latitude" in cells else None
     if latitude is not None and abs(latitude) > 90:
@@ -63,7 +64,7 @@ def read_rows(given: str | Path) -> list[dict[str, Any]]:
         raise InputError(f'{place_of(given)}search.match: there is no file "{path}".')
     if (content := read_limited(path, MAX_BYTES)).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path} is a workbook. In the spreadsheet, save it as CSV.")
-    header, lines, delimiter = _table(decode(content), path)
+    lines, delimiter = _table(decode(content), path)
     numbers = [cells[name] for _, cells in lines for name in ("value", "latitude") if name in cells]
     rows = []
     for number, cells in lines:
@@ -72,8 +73,8 @@ def read_rows(given: str | Path) -> list[dict[str, Any]]:
                 cells[name] = _with_a_point(cells[name], delimiter, numbers)
             if "" in cells:
                 raise ValueError(
-                    f"this row has a cell under no column's name ({', '.join(filter(None, header))})."
-                    " If it is half of a number with a decimal comma, write a point."
+                    "this row has a cell under no column's name. If it is half of a number with a "
+                    "decimal comma, write a point."
                 )
             measure, value, filters, latitude = as_target(cells)
         except ValueError as error:
@@ -82,8 +83,8 @@ def read_rows(given: str | Path) -> list[dict[str, Any]]:
     return rows
 
 
-def _table(text: str, path: Path) -> tuple[list[str], list[tuple[int, dict[str, str]]], str]:
-    """Return a file's column names, its rows that are not blank by line, and its delimiter."""
+def _table(text: str, path: Path) -> tuple[list[tuple[int, dict[str, str]]], str]:
+    """Return the rows of a target's CSV file, each with its line number, and the delimiter."""
     text = re.sub(r'(?i)\A"?sep=.*', "", text)  # a hint to Excel
     for delimiter in ",;\t":
         reader = csv.reader(
@@ -104,18 +105,8 @@ def _table(text: str, path: Path) -> tuple[list[str], list[tuple[int, dict[str, 
         raise InputError(f"{path}: its first line must name the columns `measure` and `value`.")
     for name in (name for name in header if name and header.count(name) > 1):
         raise InputError(f'{path}:{lines[0][0]}: two columns are named "{name}". Remove one.')
-    rows = [
-        (
-            n,
-            {
-                name: cell
-                for name, cell in zip([*header, *[""] * len(row)], row, strict=False)
-                if cell
-            },
-        )
-        for n, row in lines[1:]
-    ]
-    return header, rows, delimiter
+    rows = [(n, {k: v for k, v in zip_longest(header, row, fillvalue="") if v}) for n, row in lines]
+    return rows[1:], delimiter
 
 
 def _with_a_point(number: str, delimiter: str, all_numbers: list[str]) -> str:

@@ -99,7 +99,8 @@ class Scenario(Section):
     )
     replicates: Positive = Field(
         default=1,
-        description="The number of runs of each variant, or [a precision](searches.md#replicates-until-the-answer-is-precise) to run them until.",
+        description="The number of runs of each variant, or "
+        "[a precision](searches.md#replicates-until-the-answer-is-precise) to run them until.",
     )
     world: WorldKeys = WorldKeys()
     climate: Annotated[tuple[Band, ...], Field(min_length=1, max_length=MAX_BANDS)] = Field(

@@ -33,6 +33,10 @@ class Probe(NamedTuple):
     n: int
     learner: str | None = None  # the one that is being tuned
 
+    @property
+    def stage(self) -> str:
+        return "confirm" if self.first_seed >= FIRST_FRESH_SEED else "search"
+
 
 class Estimate(NamedTuple):
     """An estimate is a value with its 95% interval. What cannot be told is NaN."""
