@@ -64,8 +64,9 @@ def run(
     setups, folder, steering = plan_batch(
         scenario, overrides, scheduler is None, out, variants or ()
     )
+    is_search = bool(steering and steering.is_search)
     if dry_run:
-        check_batch(setups, folder, workers, scheduler, bool(steering and steering.is_search))
+        check_batch(setups, folder, workers, scheduler, is_search)
         _list_runs(setups, folder)
         if steering:
             print(steering.about, file=sys.stderr)
@@ -80,7 +81,7 @@ def run(
     except KeyboardInterrupt:
         print("Stopped. The same command goes on from the last checkpoints.", file=sys.stderr)
         raise typer.Exit(INTERRUPTED) from None
-    if summary.failures:
+    if summary.failures and not is_search:  # a search notes its failures in its answer
         raise typer.Exit(1)
 
 
@@ -139,11 +140,12 @@ def _summarise(
     print(f"Finished {_count(summary.n_runs - n_failed, 'run')}{skipped}, in {seconds:,.1f} s.")
     if summary.mended:
         print(f"Mended {_listed(summary.mended)}.")
-    _tell_of_failures(summary)
     reader = Reader(folder)
+    if not (is_search := reader.manifest.get("is_search")):
+        _tell_of_failures(summary)
     alive = reader.runs.loc[reader.runs["status"] == "finished", "organisms"].dropna()
     claim.check()
-    if len(alive):
+    if len(alive) and not is_search:
         span = " to ".join(dict.fromkeys(f"{n:,}" for n in (alive.min(), alive.max())))
         n_empty = (alive == 0).sum()
         empty = f" None in {_count(n_empty, 'run')}." if n_empty and len(alive) > 1 else ""

@@ -19,6 +19,7 @@ from alife.experiments.workers.pools import InProcess, LocalWorkers, WorkerPool
 from alife.jit.threads import n_cores
 from alife.logs.tables import lives
 from alife.scenario.memory import memory_limit, memory_needed
+from alife.store.layout import SCENARIO
 from alife.store.lock import FolderLock
 from alife.store.mending import Rerun
 from alife.store.parts import Chunk
@@ -75,6 +76,8 @@ def run_batch(
         with closing(Batch(folder, cluster or pool, workers, progress)) as batch:
             sentences = steering.finish(batch) if steering else []
             if steering is None:
+                # From now on the folder's own variants say what `alife run DIR` should do.
+                (folder.layout.question / SCENARIO).unlink(missing_ok=True)
                 batch.finish(setups)
         folder.lock.check()
         _check_reruns(reruns := folder.compare_reruns())
@@ -273,6 +276,7 @@ class Batch:
         self._folder.record_failure(run.name, failure.error)
         self.failures[run.name] = failure
         self._n_runs_done += 1
-        which = f"{run.name} ({run.setup.variant}, seed {run.seed})"
+        seed = f", seed {run.seed}"  # which the name of a search's variant may have already
+        which = f"{run.name} ({run.setup.variant.removesuffix(seed)}{seed})"
         self._display.failed(which, failure.error)
         self.at_step(run.name, run.steps)

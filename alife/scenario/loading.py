@@ -10,7 +10,12 @@ from ruamel.yaml import YAML, YAMLError
 
 from alife.errors import InputError, suggest
 from alife.scenario.design.inherited import design_of, without_inherit_key
-from alife.scenario.design.search import as_written, searched_variants, with_search_settled
+from alife.scenario.design.search import (
+    as_written,
+    check_replicates_unset,
+    searched_variants,
+    with_search_settled,
+)
 from alife.scenario.design.sweep import variants, variants_with_keys
 from alife.scenario.effects.branches import check_ramps_are_meant, with_stored_maps
 from alife.scenario.effects.judging import check_effects, keys_overridden_by_sweep, unchosen_steps
@@ -86,6 +91,7 @@ def _load(source: Source, overrides: Mapping[str, Any] | None) -> Scenario:
     if base.trunk:
         *own, design = with_stored_maps([*own, design], base.trunk, maps)
     document = _merged([*own, design, base.start], base.document)
+    check_replicates_unset([each for each in own if not is_spelled_out(each)])
     document = with_search_settled(document)
     scenario = validate(document, base.trunk, *own[base.n_complete :])
     varied = variants_with_keys(scenario)

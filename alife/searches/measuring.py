@@ -1,21 +1,26 @@
 """Measure the runs that a search has asked for, from the folder that they are in."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from alife.errors import InputError
+from alife.experiments.planning.setups import Setup, folder_plan
 from alife.extensions.loading import load_module
 from alife.results.measures.measurement import Measurement
-from alife.results.measures.named import PER_CELLS
+from alife.results.measures.named import MEASURES, PER_CELLS
 from alife.results.reading.reader import Reader
 from alife.results.reading.totals import RUN_AND_STEP, Totals, by_run
 from alife.results.request import ask
 from alife.scenario.design.search import function_named
 from alife.scenario.design.targets import Target
+from alife.store.growth import next_manifest
+from alife.store.layout import FolderLayout
 from alife.terms import Array
 
 ONLY_FROM_PYTHON = "the Python function "  # and its name, in a stored scenario
@@ -38,9 +43,26 @@ def needs_lives(measure: Any, filters: dict[str, Any]) -> bool:
     return callable(measure) or has_both
 
 
+def check_measures(setups: Sequence[Setup], asked: Iterable[tuple[Any, dict[str, Any]]]) -> None:
+    """Refuse any of these measures and filters that the planned runs could not answer.
+
+    A mechanism names its measures only as it runs, so such names are checked later.
+    """
+    has_mechanisms = any(setup.scenario.mechanisms for setup in setups)
+    with TemporaryDirectory(prefix="alife-") as folder:
+        layout = FolderLayout(Path(folder))
+        layout.manifest.write_text(json.dumps(next_manifest(layout, folder_plan(setups), None)))
+        reader = Reader(layout.root)
+        for measure, filters in asked:
+            totals = ask(reader, **filters).totals
+            if not has_mechanisms or str(measure).lower() in MEASURES:
+                Measurement(totals, measure)
+
+
 def measured(
     folder: Path, runs: Sequence[str], measure: Any, filters: dict[str, Any]
 ) -> Measurement:
+    """Return one measure of some finished runs in a folder, under the given filters."""
     return Measurement(ask(Reader(folder, runs), **filters).totals, measure)
 
 

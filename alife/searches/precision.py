@@ -31,6 +31,7 @@ class Replicator:
         stored = stored_manifest(self._layout) or {"variants": []}
         self._n = max([scenario.replicates, *(len(each["runs"]) for each in stored["variants"])])
         self.setups = self._setups()
+        measuring.check_measures(self.setups, [(self._measure, wanted.filters)])
         self.about = f"Replicates are then added as they are needed, up to {self._most:,}."
 
     def _setups(self) -> list[Setup]:
@@ -55,17 +56,11 @@ class Replicator:
             excess = max(self._excess(e["mean"], e["mean_low"], e["mean_high"]) for e in estimates)
             told = f"With {counted(self._n, 'replicate')}, the interval of {found.words} is"
             if excess <= 1:
-                return [
-                    f"{told} within {width} of the mean"
-                    + " in every variant" * (len(setups) > 1)
-                    + "."
-                ]
+                where = " in every variant" if len(setups) > 1 else ""
+                return [f"{told} within {width} of the mean{where}."]
             if self._n >= self._most:
-                fix = (
-                    "Raise `replicates.most`"
-                    if self._most == wanted.most
-                    else "Run more of the trunk"
-                )
+                is_capped = self._most < wanted.most
+                fix = "Run more of the trunk" if is_capped else "Raise `replicates.most`"
                 warnings.warn(f"{told} still not within {width} of the mean. {fix}.", stacklevel=1)
                 return []
             growth = min(max(excess**2, LEAST_GROWTH), MOST_GROWTH)

@@ -21,7 +21,7 @@ from alife.searches.methods.protocol import Finding, Probe
 from alife.searches.spaces import Space, spaces_of
 from alife.searches.starting import start_method
 from alife.searches.trail import Trail
-from alife.store.layout import FolderLayout
+from alife.store.layout import SCENARIO, FolderLayout
 from alife.terms import Array
 
 
@@ -62,6 +62,11 @@ class Searcher:
         if not self.setups:
             problem = self._round[0].problem
             raise InputError(f"none of the search's first settings is valid: {problem}")
+        for learner, space in self._spaces.items():
+            first = [p.setups for p in self._round if p.setups and p.probe.learner == learner]
+            asked = [(each.measure, each.filters) for each in search.targets or [space]]
+            for setups in first[:1]:
+                measuring.check_measures(setups, asked)
         self.about = f"They are the first round of a search of at most {search.runs:,} runs."
 
     def finish(self, batch: Batch) -> list[str]:
@@ -85,6 +90,7 @@ class Searcher:
             except StopIteration as end:
                 finding = end.value
                 break
+        (self._layout.best / SCENARIO).unlink(missing_ok=True)  # that of a smaller budget
         if winner := self._winner(finding):
             storing.write(batch.lock, self._layout.best, storing.files_of(winner))
         answer = trail.answer(finding, self._words)

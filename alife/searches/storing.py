@@ -9,12 +9,14 @@ from ruamel.yaml import YAML
 from alife.errors import InputError
 from alife.experiments.planning.setups import portable
 from alife.scenario.design.search import as_written, function_named
-from alife.scenario.keys.scenario import Scenario
+from alife.scenario.keys.scenario import DESIGN_KEYS, Scenario
 from alife.searches.measuring import ONLY_FROM_PYTHON
-from alife.store.files import read_file
+from alife.store.files import read_file, read_if_there
 from alife.store.layout import SCENARIO, FolderLayout
 from alife.store.lock import FolderLock
 from alife.store.writer import as_yaml
+
+MEASURE_PREFIX = "measure-"  # of the stored copy of a file that holds a user's measure
 
 
 def files_of(scenario: Scenario) -> dict[str, bytes]:
@@ -32,21 +34,20 @@ def files_of(scenario: Scenario) -> dict[str, bytes]:
             return {str(key): stored(value) for key, value in node.items()}
         if isinstance(node, list | tuple):
             return [*map(stored, node)]
-        if function := function_named(node):
-            files[name := f"measure-{Path(function[0]).name.removeprefix('measure-')}"] = read_file(
-                Path(function[0])
-            )
-            return f"{name}:{function[1]}"
+        if named := function_named(node):
+            path = Path(named[0])
+            name = MEASURE_PREFIX + path.name.removeprefix(MEASURE_PREFIX)
+            files[name] = read_file(path)
+            return f"{name}:{named[1]}"
+        if isinstance(node, type):
+            return node.__name__
         if callable(node):
-            return (
-                node.__name__
-                if isinstance(node, type)
-                else ONLY_FROM_PYTHON + getattr(node, "__name__", "")
-            )
+            return ONLY_FROM_PYTHON + getattr(node, "__name__", "")
         return str(node) if isinstance(node, str) else node
 
     document = as_written(document | {"search": stored(scenario.search)})
-    return files | {SCENARIO: as_yaml({k: v for k, v in document.items() if v is not None})}
+    kept = {key: each for key, each in document.items() if each or key not in DESIGN_KEYS}
+    return files | {SCENARIO: as_yaml(kept)}
 
 
 def write(lock: FolderLock, folder: Path, files: Mapping[str, bytes]) -> None:
@@ -55,24 +56,29 @@ def write(lock: FolderLock, folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def check_same_question(layout: FolderLayout, files: Mapping[str, bytes]) -> None:
-    """Refuse a folder whose search asked anything else. Only its budget may change."""
+    """Refuse to run a search in a folder that holds another. `files` are those of the new one.
+
+    The budget may always change, and so may the rest of `search` until there is an answer.
+    """
     if not (stored := layout.question / SCENARIO).is_file():
         return
-    old, new = (_question(each) for each in (read_file(stored), files[SCENARIO]))
+    old, new = (_keys_of(each) for each in (read_file(stored), files[SCENARIO]))
     changed = [key for key in old | new if old.get(key) != new.get(key)]
-    measures = (name for name in files if name.startswith("measure-"))
     changed += [
-        n
-        for n in measures
-        if (layout.question / n).is_file() and read_file(layout.question / n) != files[n]
+        name
+        for name in files.keys() - {SCENARIO}
+        if read_if_there(layout.question / name) not in (None, files[name])
     ]
-    if changed:
+    free = ("description", "search.runs")
+    free += () if layout.answer.exists() else ("search.", MEASURE_PREFIX)
+    if changed := [each for each in changed if not each.startswith(free)]:
         raise InputError(
             f"{layout.root} holds another search, which differs in: {', '.join(changed)}. Choose "
             "another folder with --out. In the same folder you can only change `search.runs`."
         )
 
 
-def _question(text: bytes) -> dict[str, Any]:
-    search = YAML(typ="safe", pure=True).load(text).get("search") or {}
-    return {f"search.{key}": value for key, value in search.items() if key != "runs"}
+def _keys_of(text: bytes) -> dict[str, Any]:
+    document = YAML(typ="base", pure=True).load(text)  # as text, so that 1 equals "1"
+    search = document.pop("search", {})
+    return document | {f"search.{key}": value for key, value in search.items()}

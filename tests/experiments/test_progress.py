@@ -19,7 +19,8 @@ def clock(monkeypatch):
 
 
 def test_compiling_does_not_count_as_running(clock, capsys):
-    display = progress.BatchProgress(1, 2000, shown=True)
+    display = progress.BatchProgress(shown=True)
+    display.expect(1, 2000)
     display.update(0, 0)
     for done in range(100, 700, 100):  # at 100 steps a second
         if done in (100, 500):

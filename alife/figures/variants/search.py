@@ -22,6 +22,7 @@ from alife.world.pictures import palette
 
 MAX_KEYS = 24  # that get a panel
 MAX_NAMED_TARGETS = 12
+N_GROUPS = 6
 
 _ROUNDS = LinearSegmentedColormap.from_list("rounds", palette.FIELD[3:])
 
@@ -32,13 +33,16 @@ def search(request: Request, entries: Sequence[StoredVariant]) -> Plot:
     trail, keys = pd.DataFrame(answer.trail).astype({"mean": float}), [*answer.axes][:MAX_KEYS]
     notes = [f"{answer.n_runs:,} runs", canvas.truncation_note(len(keys), len(answer.axes), "key")]
     title = f"How the search found its answer{canvas.in_brackets(notes)}"
-    n_panels = max(len(keys), 1) + bool(answer.targets)
+    has_crossing = answer.at is not None and answer.rows[keys[0]][0] is not None
+    n_panels = max(len(keys), 1) + bool(answer.targets) + has_crossing
     figure, panels = canvas.panels(title, [""] * n_panels, share=False, aspect=0.7)
     colours = ScalarMappable(Normalize(1, trail["round"].max()), _ROUNDS)
     for axes, key in zip(panels, keys, strict=False):
         _draw_key(axes, answer, trail, key, colours)
     if not keys:
         canvas.explain_empty(panels[0], "these learners have no settings")
+    if has_crossing:
+        _draw_crossing(panels[-1], answer, trail, keys[0])
     if answer.targets:
         _draw_targets(panels[-1], answer.targets)
     bar = canvas.add_colour_bar(figure, colours, "round of the search", panels)
@@ -67,24 +71,46 @@ def search(request: Request, entries: Sequence[StoredVariant]) -> Plot:
 def _draw_key(
     axes: Axes, answer: StoredAnswer, trail: pd.DataFrame, key: str, colours: ScalarMappable
 ) -> None:
-    span, (value, low, high) = answer.axes[key], answer.rows[key]
+    span = answer.axes[key]
     rows = trail if span["learner"] is None else trail[trail["learner"] == span["learner"]]
     own, rows = rows[rows["is_own"]].dropna(subset="mean"), rows[~rows["is_own"]]
     tried, fresh = (rows[rows["stage"] == stage] for stage in ("search", "confirm"))
     sizes = np.clip(10 * np.sqrt(tried["runs"]), 0, 60)
     axes.scatter(tried[key], tried["mean"], sizes, colours.to_rgba(tried["round"].to_numpy()))
-    axes.plot(fresh[key], fresh["mean"], "D", color=palette.ACCENT, markersize=6)
+    axes.plot(
+        fresh[key], fresh["mean"], "D", color=palette.ACCENT, markersize=6 if len(fresh) < 4 else 3
+    )
     lacking = rows.loc[rows["mean"].isna(), key]
     at_the_foot = {"transform": axes.get_xaxis_transform(), "color": palette.FAINT_TEXT}
     axes.plot(lacking, np.full(len(lacking), 0.02), "x", **at_the_foot)  # type: ignore[arg-type]
     level = np.average(own["mean"], weights=own["runs"]) if len(own) else answer.at
+    _draw_answer(axes, answer, key, None if level is None else float(level))
+
+
+def _draw_crossing(axes: Axes, answer: StoredAnswer, trail: pd.DataFrame, key: str) -> None:
+    """Draw a close view of a threshold, with the fresh runs pooled into a few groups along its key.
+
+    One run often gives only 0 or 1, so that the slope shows only in the groups' means.
+    """
+    fresh = trail[trail["stage"] == "confirm"].dropna(subset="mean")
+    runs = fresh.loc[fresh.index.repeat(fresh["runs"] - fresh["undefined"]), [key, "mean"]]
+    group = np.ceil(runs[key].rank(pct=True) * N_GROUPS)
+    means = runs.groupby(group).mean()
+    axes.plot(means[key], means["mean"], "D", color=palette.ACCENT, markersize=6)
+    axes.set_title(f"The {len(runs):,} fresh runs, pooled into {len(means)} groups")
+    _draw_answer(axes, answer, key, answer.at)
+
+
+def _draw_answer(axes: Axes, answer: StoredAnswer, key: str, level: float | None) -> None:
+    """Mark a key's answer and its interval on a panel, and draw a dotted line at a `level`."""
+    value, low, high = answer.rows[key]
     if level is not None:
-        axes.axhline(float(level), color=palette.TEXT, linestyle=":", linewidth=1.2)
+        axes.axhline(level, color=palette.TEXT, linestyle=":", linewidth=1.2)
     if value is not None:
         axes.axvline(value, color=palette.ACCENT, linewidth=1.2)
     if low is not None and high is not None:
-        axes.axvspan(low, high, color=palette.ACCENT, alpha=0.12, linewidth=0)
-    axes.set(xlabel=key, xscale="log" if span["log"] else "linear")
+        axes.axvspan(low, high, color=palette.ACCENT, alpha=0.12, linewidth=0, zorder=0)
+    axes.set(xlabel=key, xscale="log" if answer.axes[key]["log"] else "linear")
     axes.set_ylabel(canvas.wrapped(answer.words, 2.8))
 
 

@@ -5,7 +5,7 @@ under its key `search`.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -84,6 +84,21 @@ def with_search_settled(document: Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(log, Mapping) and get_key(log, "lives") is None:
         document = {**document, keys.get("log", "log"): {**log, "lives": False}}
     return {**document, keys["search"]: _with_files_found(given)}
+
+
+def check_replicates_unset(layers: Sequence[Mapping[str, Any]]) -> None:
+    """Refuse a number of `replicates` that is set beside a search or after it, as it does nothing.
+
+    `layers` are the files and overrides of a scenario. An inherited number passes to the winner.
+    """
+    is_searching = False
+    for layer in layers:
+        keys = {plain_key(key): key for key in layer}
+        is_searching = not is_off(layer[keys["search"]]) if "search" in keys else is_searching
+        if is_searching and "replicates" in keys:
+            raise InputError(
+                f"{place_of(keys['replicates'])}replicates: a search chooses its own. Remove this."
+            )
 
 
 def as_written(document: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,8 @@ import csv
 import io
 import re
 from collections.abc import Mapping
-from itertools import zip_longest
+from itertools import dropwhile, zip_longest
+from operator import not_
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -84,29 +85,41 @@ def read_rows(given: str | Path) -> list[dict[str, Any]]:
 
 
 def _table(text: str, path: Path) -> tuple[list[tuple[int, dict[str, str]]], str]:
-    """Return the rows of a target's CSV file, each with its line number, and the delimiter."""
-    text = re.sub(r'(?i)\A"?sep=.*', "", text)  # a hint to Excel
+    """Return the rows of a target's CSV file, each with its line number, and the delimiter.
+
+    Lines above the columns' names are a title, and unnamed columns to their left are an index.
+    """
     for delimiter in ",;\t":
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
-        )
+        stream = io.StringIO(text, newline="")
+        reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
         try:
-            lines = [
-                (reader.line_num, [c.strip() for c in row])
-                for row in reader
-                if "".join(row).strip()
-            ]
+            lines = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
         except csv.Error as error:
             raise InputError(f"{path}:{reader.line_num}: this is not CSV: {error}.") from None
-        header = [plain_key(name) for name in lines[0][1]] if lines else []
-        if {"measure", "value"} <= {*header}:
+        if lines := [*dropwhile(lambda line: not _is_header(line[1]), lines)]:
             break
     else:
-        raise InputError(f"{path}: its first line must name the columns `measure` and `value`.")
+        raise InputError(f"{path}: a line at its top must name the columns `measure` and `value`.")
+    header = [*dropwhile(not_, map(plain_key, lines[0][1]))]
+    n_unnamed = len(lines[0][1]) - len(header)
     for name in (name for name in header if name and header.count(name) > 1):
         raise InputError(f'{path}:{lines[0][0]}: two columns are named "{name}". Remove one.')
-    rows = [(n, {k: v for k, v in zip_longest(header, row, fillvalue="") if v}) for n, row in lines]
-    return rows[1:], delimiter
+    rows = [
+        (
+            n,
+            {
+                name: cell
+                for name, cell in zip_longest(header, row[n_unnamed:], fillvalue="")
+                if cell
+            },
+        )
+        for n, row in lines[1:]
+    ]
+    return [(n, cells) for n, cells in rows if cells], delimiter
+
+
+def _is_header(cells: list[str]) -> bool:
+    return {"measure", "value"} <= {*map(plain_key, cells)}
 
 
 def _with_a_point(number: str, delimiter: str, all_numbers: list[str]) -> str:
