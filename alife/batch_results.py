@@ -119,9 +119,9 @@ class Results:
     def modes(self, persistence: int | None = None) -> pd.DataFrame:
         """Return the MODES measures of open-ended evolution, with their neutral control.
 
-        There is a real row and a neutral one for each finished run, every `persistence` steps: by
-        default 500, or a tenth of a shorter run. A form counts only if its lineage lasts that long.
-        docs/evolution.md describes the columns.
+        Each finished run has a real row and a neutral one every `persistence` steps, and a form
+        counts only if its lineage lasts that long. The default is 500 steps, or a tenth of the
+        shortest run if that is less. docs/evolution.md describes the columns.
         """
         return modes_table(self._reader, self._reader.entries, persistence)
 
@@ -184,7 +184,7 @@ class Results:
 
 
 def _table(name: str) -> "cached_property[pd.DataFrame]":
-    """Return the property of `Results` that reads this table when it is first used."""
+    """Return a property for `Results` that reads the named log table when it is first used."""
     table = cached_property(lambda results: results._reader.read(name, results._columns))
     table.__doc__ = f"Return the table `{name}` as a DataFrame. {TABLES[name].summary}"
     table.__set_name__(Results, name)

@@ -16,19 +16,23 @@ class InputError(AlifeError, ValueError):
 
 
 class CannotReplayError(InputError):
-    """A stored run can be read, but its world may not be stepped or built again here."""
+    """This error says that a stored run's world cannot be rebuilt or stepped by this alife.
+
+    The run was made under another version of the laws, or names code that the user has not trusted.
+    Its tables can still be read.
+    """
 
 
 class LearnerError(AlifeError):
-    """A learner raised an exception or returned something that makes no sense."""
+    """This error says that a learner raised an exception or returned an unusable value."""
 
 
 class MechanismError(AlifeError):
-    """A mechanism raised an exception, or gave or stored something that makes no sense."""
+    """This error says that a mechanism raised an exception, or gave or stored an unusable value."""
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """Return a sentence that offers the nearest choice, or all of them when none is near."""
+    """Return a "Did you mean" hint for a mistyped word, or list the choices if none is close."""
     choices = list(choices)
     if nearest := get_close_matches(word.lower(), choices, n=1):
         return f'Did you mean "{nearest[0]}"?'
@@ -37,9 +41,10 @@ def suggest(word: str, choices: Iterable[str]) -> str:
 
 
 def one_variant(by_name: Mapping[str, Item], name: object, owner: str, option: str) -> Item:
-    """Return the variant that has this name. If there is only one variant, `name` may be None.
+    """Return the variant that a user has named, or the only variant if no name was given.
 
-    In messages, `owner` is what holds the variants, and `option` is the key or flag that names one.
+    Anything else is refused. The message calls the variants' scenario or batch `owner`, and tells
+    the user to set `option`, which is a key or a command-line flag.
     """
     names = list(by_name)
     if name is None and len(names) > 1:

@@ -26,13 +26,16 @@ def quote(text: str) -> str:
 
 
 def join(words: Iterable[str]) -> str:
-    """Return the command that is made of these words."""
+    """Join words into one command line, and quote each word as the user's shell needs."""
     return " ".join(quote(word) for word in words)
 
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[OnProgress]:
-    """Show a bar on stderr, in a terminal or a notebook, and yield the function that moves it."""
+    """Show a progress bar on stderr, and yield a function of (done, total) that moves it.
+
+    The bar is shown only in a terminal or a notebook.
+    """
     from rich.console import Console
     from rich.progress import Progress
 

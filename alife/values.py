@@ -105,19 +105,25 @@ def as_text(value: Any) -> str:
 
 
 def off_if_false(value: Any) -> Any:
-    """Return None in place of `false`, which switches a key off, and any other value as it is."""
+    """Return a scenario key's value, or None if the user wrote `false` to switch the key off."""
     return None if flag_or_none(value) is False else value
 
 
 def as_list(value: Any) -> Any:
-    """Return a list or tuple as it is, `[]` for None or `false`, and any other value in a list."""
+    """Let a user write one value for a scenario key that takes a list, by wrapping it in a list.
+
+    A list or a tuple is returned as it is, and None or `false` gives `[]`.
+    """
     if isinstance(value, list | tuple):
         return value
     return [] if value is None or flag_or_none(value) is False else [value]
 
 
 def choose(value: Any, choices: Sequence[str], kind: str) -> str:
-    """Return the choice that a value names, in any letter case. `kind` is for the message."""
+    """Return the word in `choices` that a user's value spells, in any letter case, or refuse it.
+
+    `kind` is a noun for what is being chosen, which the error message uses.
+    """
     word = re.sub(r"[ _]", "-", normalize("NFKC", as_text(value)).lower())
     if word not in choices:
         raise ValueError(f"there is no {kind} named {describe(value)}. {suggest(word, choices)}")
@@ -125,7 +131,7 @@ def choose(value: Any, choices: Sequence[str], kind: str) -> str:
 
 
 def one_of(choices: Sequence[str], kind: str) -> BeforeValidator:
-    """Return a validator that accepts only these choices."""
+    """Return a pydantic validator for a scenario key whose value must be one of these words."""
     return BeforeValidator(lambda value: choose(value, choices, kind))
 
 
@@ -144,7 +150,7 @@ Name = Annotated[Text, Field(min_length=1, max_length=100)]
 
 
 def _written(field: str) -> str:
-    """Return the key that a field stands for. The field of the key `from` is named `from_`."""
+    """Return the scenario key that a pydantic field stands for, such as `from` for `from_`."""
     return field.removesuffix("_")
 
 
@@ -175,7 +181,10 @@ class Section(BaseModel):
 
     @classmethod
     def expand(cls, given: Any) -> Any:
-        """Turn a shorthand for this section into its keys."""
+        """Turn a short way of writing a scenario's section into a dict of the section's keys.
+
+        By default the only short way is None, which stands for no keys.
+        """
         return {} if given is None else given
 
 

@@ -18,39 +18,42 @@ ONE = np.uint64(1)
 
 @inlined
 def stride_of(grid: Grid) -> int:
-    """Return the number of words in a row of a board, with its two ghost cells."""
+    """Return how many uint64s a row of the bit-packed field takes, with its two border cells."""
     return (grid.width + 2 + 63) // 64
 
 
 @inlined
 def row_start(grid: Grid, row: int) -> int:
-    """Return the index of a row's first word in a board."""
+    """Return the index of the uint64 at which a row begins in the bit-packed field."""
     return (row + MARGIN) * stride_of(grid)
 
 
 def pack(grid: Grid, cells: Array) -> Array:
-    """Return a new board from a boolean [row, column] array."""
+    """Pack a boolean [row, column] array into a new board, the automaton's bit-packed field."""
     padded = np.zeros((grid.height + 2 * MARGIN, 64 * stride_of(grid)), np.bool_)
     padded[MARGIN:-MARGIN, 1 : grid.width + 1] = cells
     return np.packbits(padded, bitorder="little").view("<u8")
 
 
 def unpack(grid: Grid, board: Array) -> Array:
-    """Return a board's cells as a new boolean [row, column] array."""
+    """Unpack a bit-packed field into a new boolean [row, column] array."""
     bits = np.unpackbits(board.view(np.uint8), bitorder="little").view(np.bool_)
     return bits.reshape(-1, 64 * stride_of(grid))[MARGIN:-MARGIN, 1 : grid.width + 1].copy()
 
 
 @inlined
 def set_bit(board: Array, start: int, bit: int, value: np.uint64) -> None:
-    """Set one bit, to 0 or 1, in the row whose first word is at `start`."""
+    """Set one bit of a row of the bit-packed field to 0 or 1. The row begins at `board[start]`."""
     word, place = u64(start + (bit >> 6)), np.uint64(bit & 63)
     board[word] = board[word] & ~(ONE << place) | (value << place)
 
 
 @inlined
 def get_bits(board: Array, start: int, bit: int, n: int) -> np.uint64:
-    """Return `n` bits (1 to 64), from `bit` on, of the row whose first word is at `start`."""
+    """Read `n` bits (1 to 64) from a row of the bit-packed field, starting at bit number `bit`.
+
+    The row begins at `board[start]`.
+    """
     word, place = start + (bit >> 6), np.uint64(bit & 63)
     # Two shifts, because one shift by 64 is undefined.
     bits = (board[word] >> place) | (board[word + 1] << ONE << (np.uint64(63) - place))
@@ -59,7 +62,10 @@ def get_bits(board: Array, start: int, bit: int, n: int) -> np.uint64:
 
 @helper
 def _copy_turned(grid: Grid, board: Array, source_row: int, target_row: int, shift: int) -> None:
-    """Fill a ghost row with the source row rotated, so that its column x shows column x + shift."""
+    """Copy a row of the bit-packed field into a row of its border, rotated by `shift` columns.
+
+    Column x of the copy shows column x + shift of the source.
+    """
     source, target = row_start(grid, source_row), row_start(grid, target_row)
     column = (shift - 1) % grid.width
     for word in range(target, target + stride_of(grid)):
@@ -74,7 +80,10 @@ def _copy_turned(grid: Grid, board: Array, source_row: int, target_row: int, shi
 
 @helper
 def _fill_ghost_rows(grid: Grid, board: Array) -> None:
-    """Fill the rows above and below the field. Beyond an open edge they stay empty."""
+    """Fill the border rows above and below the bit-packed field with what lies beyond its edges.
+
+    Beyond an open edge they stay empty.
+    """
     last = grid.height - 1
     if grid.topology == TORUS:
         _copy_turned(grid, board, last, -1, 0)
@@ -89,7 +98,7 @@ def _fill_ghost_rows(grid: Grid, board: Array) -> None:
 
 @helper
 def fill_border(grid: Grid, board: Array) -> None:
-    """Copy into a board's ghost cells whatever lies beyond each edge."""
+    """Fill the border of the bit-packed field with copies of the cells beyond each edge."""
     wraps = np.uint64(grid.topology != PLANE)
     # Where a row's last cell and its eastern ghost lie. The first cell and its ghost share a word.
     last_word, last_place = grid.width >> 6, np.uint64(grid.width & 63)

@@ -15,28 +15,35 @@ DIGITS_FOR_ALL = 9  # binary digits that are drawn for all words. They settle se
 
 @inlined
 def _next_digit(chance: float) -> tuple[Word, float]:
-    """Split off a chance's first binary digit. Return it in all 64 bits, and the rest doubled."""
+    """Split a probability into its first binary digit and the fraction that the others make.
+
+    The digit is returned in all 64 bits of a uint64. The fraction is doubled, so that the next
+    digit comes first.
+    """
     digit = chance >= 0.5
     return Word(-i64(digit)), 2 * chance - digit
 
 
 @inlined
 def _settle(undecided: Word, smaller: Word, digit: Word) -> tuple[Word, Word]:
-    """Compare one more binary digit of 64 random numbers with that digit of their chances.
+    """Take one step in deciding which of 64 cells get a spore, by comparing one binary digit.
 
-    Return a mask of the numbers now known to be below their chance, which become spores, and a mask
-    of those still tied. `smaller` has a 1 where the random digit is 0.
+    A cell gets one if its random number is below its chance. Each argument has a bit for each cell:
+    `undecided` marks those tied so far, `smaller` those whose random digit is 0, and `digit` holds
+    the chance's digit. Return a mask of the cells now known to get a spore, and a mask of those
+    still tied.
     """
     return undecided & smaller & digit, undecided & (smaller ^ digit)
 
 
 @helper
 def sow_block(words: Array, key: int, first_word: int, chance: float) -> None:
-    """Set each bit of up to BLOCK words with the given chance.
+    """Set bits at random in an array of uint64, each with the probability `chance`.
 
-    Every bit compares a uniform number of its own with `chance`, one binary digit at a time, and
-    each digit settles half of the undecided bits. The first digits are done for all words at once,
-    which vectorises. The few words that are then left go on one by one.
+    The array may have up to BLOCK words. Every bit compares a uniform number of its own with
+    `chance`, one binary digit at a time, and each digit settles half of the undecided bits. The
+    first digits are done for all words at once, which vectorises. The few words that are then left
+    go on one by one.
     """
     widest_vectors()
     keys, undecided = scratch(BLOCK, np.int64), scratch(BLOCK, np.uint64)
@@ -55,7 +62,11 @@ def sow_block(words: Array, key: int, first_word: int, chance: float) -> None:
 
 @inlined
 def _settle_the_rest(undecided: Word, key: int, chance: float) -> Word:
-    """Return which `undecided` bits become spores, drawing binary digits until all are decided."""
+    """Finish drawing which of 64 cells get a spore, and return a mask of those that do.
+
+    `undecided` is a mask of the cells whose random number has so far tied with their chance. More
+    binary digits are drawn until none is tied.
+    """
     all_spores, n_digits = Word(0), DIGITS_FOR_ALL
     while undecided and chance > 0:
         digit, chance = _next_digit(chance)
@@ -67,7 +78,10 @@ def _settle_the_rest(undecided: Word, key: int, chance: float) -> Word:
 
 @helper
 def sow(grid: Grid, board: Array, zones: Array, key: int, first: int, end: int) -> None:
-    """Set each cell of rows `first` to `end - 1` live with its zone's chance of a spore."""
+    """Let spores fall on rows `first` to `end - 1` of the field, setting random cells live.
+
+    Each cell's chance is that of its zone, the range of rows in `zones` that it lies in.
+    """
     widest_vectors()
     for zone in zones:
         if zone.spores > 0:
@@ -77,7 +91,10 @@ def sow(grid: Grid, board: Array, zones: Array, key: int, first: int, end: int) 
 
 
 def odds_of(grid: Grid, chances: Array) -> Array:
-    """Return each cell's chance times 2**64, laid out like a board: uint64[word, bit]."""
+    """Convert each cell's chance of a spore to the form that kernels draw from.
+
+    That is the chance times 2**64, laid out like the bit-packed field, as uint64[word, bit].
+    """
     odds = np.zeros((grid.height + 2 * MARGIN, 64 * stride_of(grid)), np.uint64)
     is_sure = chances >= 1
     digits = (np.where(is_sure, 0, chances) * 2.0**64).astype(np.uint64)
@@ -87,7 +104,11 @@ def odds_of(grid: Grid, chances: Array) -> Array:
 
 @inlined
 def _digits_at(odds: Array, place: int) -> Word:
-    """Return a word whose bit `i` is binary digit number `place` of the chance `odds[i]`."""
+    """Collect one binary digit from each of 64 cells' chances of a spore, as the bits of a uint64.
+
+    `odds` holds the chances times 2**64, and `place` counts their digits from the highest, which is
+    0.
+    """
     digits = Word(0)
     for bit in range(64):
         digits |= (odds[bit] >> Word(63 - place) & Word(1)) << Word(bit)
@@ -96,9 +117,10 @@ def _digits_at(odds: Array, place: int) -> Word:
 
 @helper
 def sow_unevenly(grid: Grid, board: Array, odds: Array, key: int, first: int, end: int) -> None:
-    """Set each cell of rows `first` to `end - 1` live with its own chance in `odds`.
+    """Let spores fall on rows `first` to `end - 1` of the field, with a chance for each cell.
 
-    The random numbers are the same as those that `sow` draws.
+    A spore sets its cell live, and `odds` holds the chances times 2**64. The random numbers are the
+    same as those that `sow` draws.
     """
     widest_vectors()
     for word in range(row_start(grid, first), row_start(grid, end)):
@@ -112,7 +134,10 @@ def sow_unevenly(grid: Grid, board: Array, odds: Array, key: int, first: int, en
 
 @helper
 def add_noise(grid: Grid, board: Array, n: int, key: int) -> None:
-    """Set `n` random cells live and `n` dead, by turns. A cell may be drawn twice."""
+    """Add noise to the field, by setting `n` random cells live and `n` dead, by turns.
+
+    A cell may be drawn twice.
+    """
     for number in range(2 * n):
         row, column = locate(grid, below(key, number, grid.height * grid.width))
         set_bit(board, row_start(grid, row), column + 1, np.uint64(number & 1))

@@ -1,9 +1,9 @@
 """Apply rules that count neighbours to 64 cells at once, with adders made of bit operations.
 
-Each function is one flat loop over slices, which is the shape that LLVM vectorises. The slices
-start one word early, so word `i` of the output lines up with word `i + 1` of each input. A cell's
-next state is computed as if it were dead, and then flipped if it is live and the rule's birth and
-survival differ at its count.
+Each function is one flat loop over slices of the bit-packed field, which is the shape that LLVM
+vectorises. The slices start one 64-bit word early, so word `i` of the output lines up with word `i
++ 1` of each input. A cell's next state is computed as if it were dead, and then flipped if it is
+live and the rule's birth and survival differ at its count.
 """
 
 import numpy as np
@@ -22,30 +22,30 @@ B3, S23 = i64(0b1000), i64(0b1100)
 
 @inlined
 def to_west(words: Array, i: int) -> Word:
-    """Return the western neighbours of the 64 cells in word `i + 1`."""
+    """Return the western neighbours of the 64 bit-packed cells in `words[i + 1]`, as bits."""
     return (words[i + 1] << Word(1)) | (words[i] >> Word(63))
 
 
 @inlined
 def to_east(words: Array, i: int) -> Word:
-    """Return the eastern neighbours of the 64 cells in word `i + 1`."""
+    """Return the eastern neighbours of the 64 bit-packed cells in `words[i + 1]`, as bits."""
     return (words[i + 1] >> Word(1)) | (words[i + 2] << Word(63))
 
 
 @inlined
 def _add(a: Word, b: Word, c: Word) -> tuple[Word, Word]:
-    """Add three words as 64 full adders would, and return the sum bits and the carry bits."""
+    """Add three uint64s bit by bit, as 64 full adders would, and return the sums and carries."""
     return a ^ b ^ c, (a & b) | (c & (a ^ b))
 
 
 @inlined
 def _terms(counts: int) -> Terms:
-    """Convert a set of counts to the coefficients of a Boolean polynomial that tests for them.
+    """Turn a rule's set of neighbour counts into a Boolean polynomial that tests for them.
 
-    Bit `n` of `counts` is set if `n` is in the set. Each coefficient is a word of all ones or all
-    zeros. A count is in the set if an odd number of terms apply to it. Term `n` applies if its
-    coefficient is set and the count has every 1 bit of `n`. This takes fewer operations than
-    selecting by each bit of the count.
+    Bit `n` of `counts` is set if `n` is in the set. The result is the polynomial's coefficients,
+    each a uint64 of all ones or all zeros. A count is in the set if an odd number of terms apply to
+    it. Term `n` applies if its coefficient is set and the count has every 1 bit of `n`. This takes
+    fewer operations than selecting by each bit of the count.
     """
     counts ^= (counts & 0x5555) << 1
     counts ^= (counts & 0x3333) << 2
@@ -66,7 +66,11 @@ def _terms(counts: int) -> Terms:
 
 @inlined
 def _up_to_three(terms: Terms, ones: Word, twos: Word) -> Word:
-    """Return a mask of the cells whose count, `ones + 2 * twos`, is in the set of `terms`."""
+    """Test 64 cells at once for whether their count of live neighbours, 0 to 3, is in a set.
+
+    `ones` and `twos` hold the counts' binary digits, and `terms` is the set as `_terms` encodes it.
+    The result has a bit for each cell.
+    """
     return terms[0] ^ (ones & terms[1]) ^ (twos & (terms[2] ^ (ones & terms[3])))
 
 
@@ -89,7 +93,10 @@ def _up_to_eight(terms: Terms, ones: Word, twos: Word, fours: Word, eights: Word
 
 @inlined
 def _count_six(rows: Rows, diagonals: tuple[Array, Array], i: int) -> tuple[Word, Word, Word]:
-    """Count the six neighbours of 64 cells. Return the counts' bits as 3 words, low to high."""
+    """Count the live cells among the six neighbours of each of 64 bit-packed cells.
+
+    Return three uint64s, which hold the counts' binary digits from low to high.
+    """
     north, here, south = rows
     ones_a, twos_a = _add(north[i + 1], to_west(diagonals[0], i), to_west(here, i))
     ones_b, twos_b = _add(south[i + 1], to_east(diagonals[1], i), to_east(here, i))
@@ -99,7 +106,10 @@ def _count_six(rows: Rows, diagonals: tuple[Array, Array], i: int) -> tuple[Word
 
 @inlined
 def _count_eight(rows: Rows, i: int) -> tuple[Word, Word, Word, Word]:
-    """Count the eight neighbours of 64 cells. Return the counts' bits as 4 words, low to high."""
+    """Count the live cells among the eight neighbours of each of 64 bit-packed cells.
+
+    Return four uint64s, which hold the counts' binary digits from low to high.
+    """
     north, here, south = rows
     ones_a, twos_a = _add(to_west(north, i), north[i + 1], to_east(north, i))
     ones_b, twos_b = _add(to_west(south, i), south[i + 1], to_east(south, i))
@@ -113,7 +123,7 @@ def _count_eight(rows: Rows, i: int) -> tuple[Word, Word, Word, Word]:
 
 @inlined
 def _is_low(birth: int, survival: int) -> bool:
-    """Say whether a cell with four or more live neighbours is always dead next, as in Life.
+    """Say whether a rule leaves dead every cell with four or more live neighbours, as Life does.
 
     Such a rule needs only half the bit operations.
     """
@@ -122,7 +132,10 @@ def _is_low(birth: int, survival: int) -> bool:
 
 @inlined
 def _if_low(births: Terms, changes: Terms, alive: Word, ones: Word, twos: Word) -> Word:
-    """Return the next state of 64 cells, supposing that each has fewer than four neighbours."""
+    """Return the next state of 64 cells, as bits, if each has fewer than four live neighbours.
+
+    `ones` and `twos` hold the two binary digits of each cell's count of live neighbours.
+    """
     return _up_to_three(births, ones, twos) ^ (alive & _up_to_three(changes, ones, twos))
 
 
@@ -148,10 +161,11 @@ def _step_low_moore(out: Array, rows: Rows, birth: int, survival: int) -> None:
 def step_triangular(
     out: Array, rows: Rows, diagonals: tuple[Array, Array], birth: int, survival: int
 ) -> None:
-    """Write into `out` the next generation of a counting rule on six neighbours.
+    """Write into `out` the next generation of a Life-like rule that counts six neighbours.
 
-    `diagonals` hold the NW and SE neighbours: the rows above and below, except at a pole. Bit n of
-    `birth` or `survival` is set if n live neighbours lead to a live cell.
+    `diagonals` are the bit-packed rows that hold the NW and SE neighbours: the rows above and
+    below, except at a pole. Bit n of `birth` or `survival` is set if n live neighbours lead to a
+    live cell.
     """
     widest_vectors()
     if birth == B2 and survival == S12:
@@ -168,7 +182,7 @@ def step_triangular(
 
 @helper
 def step_moore(out: Array, rows: Rows, birth: int, survival: int) -> None:
-    """Write into `out` the next generation of a counting rule on eight neighbours."""
+    """Write into `out` the next generation of a Life-like rule that counts eight neighbours."""
     widest_vectors()
     if birth == B3 and survival == S23:
         _step_low_moore(out, rows, B3, S23)
@@ -184,7 +198,7 @@ def step_moore(out: Array, rows: Rows, birth: int, survival: int) -> None:
 
 @helper
 def step_von_neumann(out: Array, rows: Rows, birth: int, survival: int) -> None:
-    """Write into `out` the next generation of a counting rule on four neighbours."""
+    """Write into `out` the next generation of a Life-like rule that counts four neighbours."""
     widest_vectors()
     north, here, south = rows
     births, changes = _terms(birth), _terms(birth ^ survival)

@@ -25,7 +25,10 @@ SPORES, NOISE, REGROWTH = named("spores"), named("noise"), named("regrowth")
 
 
 class Zone(NamedTuple):
-    """A zone is a range of rows with one rule, and one chance of a spore per cell and step."""
+    """A zone is a range of the field's rows that share a Life-like rule and a rate of spores.
+
+    `spores` is the chance, for each cell and step, that the cell is set live at random.
+    """
 
     rows: range
     rule: Rule
@@ -33,7 +36,11 @@ class Zone(NamedTuple):
 
 
 class Automaton(Struct):
-    """Steps a field of cells under Life-like rules. The zones must cover every row."""
+    """An automaton steps a field of live and dead cells under Life-like rules.
+
+    Each of its `zones` is a range of rows with a rule of its own, and together they must cover
+    every row.
+    """
 
     grid: Grid = constant(Grid)
     clock: Clock = link()
@@ -68,7 +75,7 @@ class Automaton(Struct):
 
     @property
     def cells(self) -> Array:
-        """Return a copy of the field: bool[row, column]."""
+        """Return a copy of the automaton's cells as bool[row, column], true for the live ones."""
         return unpack(self.grid, self.boards[self.current])
 
     @cells.setter
@@ -81,11 +88,17 @@ class Automaton(Struct):
         self.has_even_spores = not self.has_odds and any(zone.spores for zone in zones)
 
     def set_spores(self, chances: Array) -> None:
-        """Give each cell its own chance of a spore, float[row, column], in place of its zone's."""
+        """Give each cell its own chance of a spore, which sets it live, in place of its row's.
+
+        `chances` is float[row, column].
+        """
         self.odds, self.has_odds, self.has_even_spores = odds_of(self.grid, chances), True, False
 
     def overlay(self, rules: Sequence[tuple[Array, Rule]]) -> None:
-        """Give the cells of each mask, bool[row, column], its rule in place of their zone's."""
+        """Give some areas of the field Life-like rules of their own, in place of their rows' rules.
+
+        `rules` pairs each area, a bool[row, column] mask, with its rule.
+        """
         zones = []
         for mask, rule in rules:
             rows = np.flatnonzero(mask.any(axis=1))
@@ -95,12 +108,15 @@ class Automaton(Struct):
         self.masks = masks.reshape(len(rules), self.boards.shape[1])
 
     def lay_rocks(self, rocks: Array) -> None:
-        """Mark cells that never live: bool[row, column]."""
+        """Make rocks, which never live, of the cells that are true in a [row, column] array."""
         self.fertile = pack(self.grid, ~rocks) if rocks.any() else np.zeros(0, np.uint64)
         self._clear_rocks()
 
     def stages(self, phase: str) -> list[Stage]:
-        """Return the stages of one generation: spores and noise fall, and then the rules apply."""
+        """Return the calls that advance the automaton by one generation, grouped in stages.
+
+        Spores and noise first change cells at random, and then the rules are applied.
+        """
         n = self.n_parts
         sowing = in_parts(_sow_evenly, self, n, when=self.view_of("has_even_spores"))
         sowing += in_parts(_sow_by_odds, self, n, when=self.view_of("has_odds"))
@@ -130,7 +146,7 @@ class Automaton(Struct):
 
 @inlined
 def _rows_of(automaton: Automaton, part: int) -> tuple[int, int]:
-    """Return the first row of one part of the field, and the row after its last."""
+    """Return the first row in one thread's share of the field, and the row after its last."""
     height, n = automaton.grid.height, automaton.n_parts
     return height * part // n, height * (part + 1) // n
 
@@ -138,7 +154,7 @@ def _rows_of(automaton: Automaton, part: int) -> tuple[int, int]:
 @kernel
 @vectorised
 def _sow_evenly(automaton: Automaton, part: int) -> None:
-    """Let spores fall on one part of the field, with each zone's chance."""
+    """Let spores set cells live in one share of the field's rows, each row with its own chance."""
     widest_vectors()
     (first, end), key = _rows_of(automaton, part), key_now(automaton.clock, SPORES)
     sow(automaton.grid, automaton.boards[automaton.current], automaton.zones, key, first, end)
@@ -147,7 +163,7 @@ def _sow_evenly(automaton: Automaton, part: int) -> None:
 @kernel
 @vectorised
 def _sow_by_odds(automaton: Automaton, part: int) -> None:
-    """Let spores fall on one part of the field, with each cell's own chance."""
+    """Let spores set cells live in one share of the field's rows, each cell with its own chance."""
     widest_vectors()
     (first, end), key = _rows_of(automaton, part), key_now(automaton.clock, SPORES)
     board = automaton.boards[automaton.current]
@@ -162,7 +178,11 @@ def _keep_off_rocks(board: Array, fertile: Array, first: int, end: int) -> None:
 
 @kernel
 def _prepare(automaton: Automaton) -> None:
-    """Add the noise, kill any live cell on a rock, and fill in the ghost cells beyond the edges."""
+    """Get the field ready for the automaton's rules to be applied to it.
+
+    This sets random cells live or dead as noise, and kills any live cell on a rock. It then fills
+    the field's border with copies of the cells that lie beyond each edge.
+    """
     board = automaton.boards[automaton.current]
     add_noise(automaton.grid, board, automaton.noise, key_now(automaton.clock, NOISE))
     _keep_off_rocks(board, automaton.fertile, 0, board.size)
@@ -171,7 +191,10 @@ def _prepare(automaton: Automaton) -> None:
 
 @helper
 def _thin_births(automaton: Automaton, board: Array, out: Array, first: int, end: int) -> None:
-    """Cancel births in `out` at random, keeping each with the chance `regrowth`."""
+    """Cancel at random some of the births in the automaton's next generation, which is in `out`.
+
+    Each birth is kept with the chance `automaton.regrowth`.
+    """
     allowed, key = automaton.boards[2], key_now(automaton.clock, REGROWTH)
     allowed[first:end] = 0
     for word in range(first, end, BLOCK):
@@ -183,7 +206,11 @@ def _thin_births(automaton: Automaton, board: Array, out: Array, first: int, end
 @kernel
 @vectorised
 def _apply_rules(automaton: Automaton, part: int) -> None:
-    """Compute the next generation for one part of the rows, and write it to the spare board."""
+    """Compute the automaton's next generation for one thread's share of the field's rows.
+
+    The result goes in a second bit-packed copy of the field, so that the current one can still be
+    read.
+    """
     widest_vectors()
     grid, boards, (top, bottom) = automaton.grid, automaton.boards, _rows_of(automaton, part)
     board, out, other = boards[automaton.current], boards[1 - automaton.current], boards[2]
@@ -200,12 +227,12 @@ def _apply_rules(automaton: Automaton, part: int) -> None:
 
 @kernel
 def _swap(automaton: Automaton) -> None:
-    """Swap the two boards, so that the generation just computed becomes the current one."""
+    """Make the generation that the automaton has just computed its current one."""
     automaton.current = 1 - automaton.current
 
 
 def random_board(grid: Grid, chance: float, key: int) -> Array:
-    """Return a board on which each cell is live with the given chance."""
+    """Return a new bit-packed field in which each cell is live with the given chance."""
     board = pack(grid, np.zeros((grid.height, grid.width), np.bool_))
     everywhere = np.zeros(1, ZONE)
     everywhere["end_row"], everywhere["spores"] = grid.height, chance
@@ -219,7 +246,7 @@ def _sow_board(grid: Grid, board: Array, zones: Array, key: int) -> None:
 
 
 def _as_record(zone: Zone, neighbourhood: Neighbourhood) -> tuple[object, ...]:
-    """Return a zone as the values of a ZONE record, which kernels can read."""
+    """Convert a zone, a range of the field's rows under one rule, to a record for kernels."""
     counts = zone.rule.counts(neighbourhood)
     birth, survival = (sum(1 << n for n in half) for half in counts) if counts else (0, 0)
     return (

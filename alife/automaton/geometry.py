@@ -1,6 +1,7 @@
 """Step from cell to cell on the triangular lattice, and over the edges of each topology.
 
-A cell is `row * width + column`. Headings go round the ring E, SE, S, W, NW, N.
+A cell is given by its number, `row * width + column`. A heading is a number from 0 to 5, for E, SE,
+S, W, NW and N.
 """
 
 from typing import NamedTuple, get_args
@@ -19,7 +20,7 @@ OUTSIDE = -1  # the row or cell beyond an open edge
 
 
 class Grid(NamedTuple):
-    """Holds the size and topology of a field, as kernels take them. `make_grid` builds one."""
+    """A grid holds a field's size and topology, as kernels take them. `make_grid` builds one."""
 
     height: int
     width: int
@@ -40,23 +41,26 @@ def divider(n: int) -> tuple[int, int]:
 
 @inlined
 def mirror(heading: int) -> int:
-    """Return the heading after crossing a pole: north and south swap, east and west stay."""
+    """Return what a heading becomes across a pole: north and south swap, east and west stay."""
     return N_DIRECTIONS - heading if heading else E
 
 
 @inlined
 def seam_shift(width: int, heading: int) -> int:
-    """Return how many columns to the east a step over a pole lands.
+    """Return how many columns to the east something lands when it crosses a pole on a heading.
 
-    Half the width is rounded up for N and SE, and down for NW and S, so that every cell is its
-    neighbours' neighbour.
+    That is half the field's width. It is rounded up for N and SE, and down for NW and S, so that
+    every cell is its neighbours' neighbour.
     """
     return (width + 1) // 2 if heading == N or heading == SE else width // 2  # noqa: SIM109
 
 
 @inlined
 def walk(grid: Grid, row: int, column: int, heading: int) -> tuple[int, int, bool]:
-    """Return the row (or OUTSIDE) and column one step on, and whether the step crosses a pole."""
+    """Return the row and column of a cell's neighbour on a heading, and whether a pole is crossed.
+
+    The row is OUTSIDE if the neighbour would lie beyond an open edge of the field.
+    """
     new_row, new_column = row + ROW_STEP[heading], column + COLUMN_STEP[heading]
     if not 0 <= new_row < grid.height:
         if grid.topology == SPHERE:
@@ -74,14 +78,17 @@ def walk(grid: Grid, row: int, column: int, heading: int) -> tuple[int, int, boo
 
 @inlined
 def locate(grid: Grid, cell: int) -> tuple[int, int]:
-    """Return the row and column of a cell."""
+    """Convert a cell's number to its row and column in the field."""
     row = int(cell) * grid.inverse >> (grid.shift & 63)
     return row, cell - row * grid.width
 
 
 @helper
 def cross_to(grid: Grid, cell: int, heading: int) -> tuple[int, bool]:
-    """Return the next cell on a heading (or OUTSIDE), and whether the way crosses a pole."""
+    """Return a cell's neighbour on a heading, and whether the way there crosses a pole.
+
+    The neighbour is OUTSIDE if it would lie beyond an open edge of the field.
+    """
     row, column = locate(grid, cell)
     row, column, crossed = walk(grid, row, column, heading)
     return (OUTSIDE if row == OUTSIDE else row * grid.width + column), crossed
@@ -89,20 +96,20 @@ def cross_to(grid: Grid, cell: int, heading: int) -> tuple[int, bool]:
 
 @inlined
 def offset(grid: Grid, heading: int) -> int:
-    """Return what a step adds to a cell's number, away from the edges."""
+    """Return what to add to a cell's number to get its neighbour on a heading, away from edges."""
     return ROW_STEP[heading] * grid.width + COLUMN_STEP[heading]
 
 
 @inlined
 def clearance(grid: Grid, cell: int) -> int:
-    """Count the steps that can be taken from a cell, on any heading, without passing an edge."""
+    """Return how many cells lie between a cell and the nearest edge of the field."""
     row, column = locate(grid, cell)
     return min(row, grid.height - 1 - row, column, grid.width - 1 - column)
 
 
 @inlined
 def neighbour(grid: Grid, cell: int, heading: int) -> int:
-    """Return the next cell on a heading, or OUTSIDE."""
+    """Return a cell's neighbour on a heading, or OUTSIDE beyond an open edge of the field."""
     if clearance(grid, cell) > 0:
         return cell + offset(grid, heading)
     return cross_to(grid, cell, heading)[0]
@@ -110,7 +117,7 @@ def neighbour(grid: Grid, cell: int, heading: int) -> int:
 
 @inlined
 def row_after(grid: Grid, row: int, n_south: int) -> int:
-    """Return the row that is reached by going `n_south` rows south, turning back at a pole.
+    """Return the row of the field that lies `n_south` rows south of `row`, turning back at a pole.
 
     On a torus the rows wrap round instead.
     """
@@ -125,12 +132,15 @@ def row_after(grid: Grid, row: int, n_south: int) -> int:
 
 @inlined
 def at_pole(grid: Grid, cell: int) -> bool:
-    """Say whether a cell lies in the first or last row of a sphere."""
+    """Say whether a cell is at a pole: in the first or last row of a field that is a sphere."""
     return grid.topology == SPHERE and not grid.width <= cell < (grid.height - 1) * grid.width
 
 
 @inlined
 def onward(grid: Grid, cell: int, heading: int) -> tuple[int, int]:
-    """Return the next cell on a straight path, and the heading there, which a pole mirrors."""
+    """Go one cell along a straight path, and return the new cell and the heading from there.
+
+    The heading is mirrored if the path crosses a pole.
+    """
     cell, crossed = cross_to(grid, cell, heading)
     return cell, mirror(heading) if crossed else heading

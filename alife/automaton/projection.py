@@ -31,7 +31,7 @@ def depth_at(latitude: ArrayLike, projection: Projection) -> Array:
 
 
 def latitudes_of_rows(height: int, projection: Projection) -> Array:
-    """Return the latitude of the middle of each row, in degrees north."""
+    """Return the latitude of the middle of each row of the field, in degrees north."""
     middles = np.arange(height) + 0.5
     if projection == "equal-area":
         return latitude_at(middles / height, projection)
@@ -40,7 +40,7 @@ def latitudes_of_rows(height: int, projection: Projection) -> Array:
 
 @dataclass(frozen=True)
 class Lattice:
-    """Lays out a field's cells on the map, and converts between cells and positions."""
+    """A lattice says where a field's cells are drawn on a map, and which cell is at a point."""
 
     height: int
     width: int
@@ -50,37 +50,41 @@ class Lattice:
 
     @property
     def row_height(self) -> float:
-        """Return the distance between two rows, in cell widths."""
+        """Return how far apart two adjacent rows of the field are drawn, in cell widths."""
         return sqrt(3) / 2 if self.hexagonal else 1.0
 
     @property
     def lean(self) -> float:
-        """Return how far each row lies to the left of the one above, in cell widths."""
+        """Return the slant of the drawn field: how far each row shifts left, in cell widths."""
         return 0.5 if self.hexagonal else 0.0
 
     @property
     def bounds(self) -> tuple[float, float, float, float]:
-        """Return the left, top, right and bottom edges of the map, in cell widths."""
+        """Return the left, top, right and bottom edges of the field as drawn, in cell widths."""
         left = -0.5 - (0 if self.wraps else self.lean * (self.height - 1))
         return left, -self.row_height / 2, self.width - 0.5, (self.height - 0.5) * self.row_height
 
     @property
     def extent(self) -> tuple[float, float]:
-        """Return the width and height of the map, in cell widths."""
+        """Return the width and height of the field as it is drawn flat, in cell widths."""
         left, top, right, bottom = self.bounds
         return right - left, bottom - top
 
     def centres(self, cells: Array) -> tuple[Array, Array]:
-        """Return the x and y of the centres of cells, which are given by number."""
+        """Return the x and y at which cells' centres are drawn, given the cells' numbers."""
         row, column = np.divmod(cells, self.width)
         return column - self.lean * row, row * self.row_height
 
     def shorter_way(self, dx: Array) -> Array:
-        """Return each eastward distance as the shorter way round the map, negative if westward."""
+        """Wrap eastward distances on the map, so that each goes the shorter way round the world.
+
+        A result is negative if the shorter way is westward. On a map that does not wrap, nothing
+        changes.
+        """
         return (dx + self.width / 2) % self.width - self.width / 2 if self.wraps else dx
 
     def cell_at(self, x: Array, y: Array) -> Array:
-        """Return the number of the cell whose centre is nearest to each position, or NO_CELL."""
+        """Return the number of the cell nearest to each x and y on the map, or NO_CELL off it."""
         row, column = self._nearest(x, y)
         inside = (row >= 0) & (row < self.height)
         if self.wraps:
@@ -100,15 +104,18 @@ class Lattice:
         return row.astype(np.int32) + below, column.astype(np.int32) + (below & (along >= column))
 
     def longitude_of(self, x: Array) -> Array:
-        """Return the longitude of each x, in degrees east of the map's middle."""
+        """Convert x positions on the flat map to longitudes, in degrees east of its middle."""
         return (x - self.bounds[0]) % self.extent[0] / self.extent[0] * 360 - 180
 
     def latitude_of(self, y: Array) -> Array:
-        """Return the latitude of each y, in radians north."""
+        """Convert y positions on the flat map to latitudes, in radians north."""
         return np.radians(latitude_at((y / self.row_height + 0.5) / self.height, self.projection))
 
     def y_of(self, latitude: Array) -> Array:
-        """Return the y of each latitude, given in radians north, kept within the rows."""
+        """Convert latitudes, in radians north, to y positions on the flat map.
+
+        The results are clipped to lie between the centres of the first and last rows.
+        """
         row = depth_at(np.degrees(latitude), self.projection) * self.height - 0.5
         return np.clip(row, 0, self.height - 1) * self.row_height
 
@@ -125,9 +132,10 @@ def onto_globe(right: Array, up: Array, tilt: float) -> tuple[Array, Array, Arra
 
 
 def off_globe(longitude: Array, latitude: Array, tilt: float) -> tuple[Array, Array, Array]:
-    """Return where points of a globe appear in its picture: right, up, and their facing.
+    """Project longitudes and latitudes into a picture of a globe, as the inverse of `onto_globe`.
 
-    This is the inverse of `onto_globe`. The facing is negative on the far side.
+    Return how far right of and above the centre each point appears, and how squarely its surface
+    faces the eye, which is negative on the far side.
     """
     north, near = np.sin(latitude), np.cos(latitude) * np.cos(longitude)
     up, facing = north * cos(tilt) - near * sin(tilt), north * sin(tilt) + near * cos(tilt)

@@ -1,4 +1,7 @@
-"""Compute one generation of a board whose rows are divided into zones, each with its own rule."""
+"""Compute the automaton's next generation on the bit-packed field.
+
+The field's rows are divided into ranges, called zones, each with its own rule.
+"""
 
 from typing import get_args
 
@@ -39,7 +42,11 @@ ZONE = np.dtype(
 
 @inlined
 def _look_up(table: Array, block: tuple[Word, ...]) -> Word:
-    """Return the next state of 64 cells, given one word for each place in their 3 x 3 blocks."""
+    """Look up the next state of 64 cells in a rule's table, and return the states as bits.
+
+    `block` has nine uint64s, one for each place in the 3 x 3 block round a cell, with a bit for
+    each of the 64 cells.
+    """
     states = Word(0)
     for bit in range(64):
         arrangement = Word(0)
@@ -53,10 +60,11 @@ def _look_up(table: Array, block: tuple[Word, ...]) -> Word:
 def step_table(
     out: Array, rows: tuple[Array, Array, Array], diagonals: tuple[Array, Array], table: Array
 ) -> None:
-    """Write into `out` the next generation of any rule, a cell at a time from its table.
+    """Write into `out` the automaton's next generation, looking each cell up in a rule's table.
 
-    This serves rules that depend on where the neighbours are. The slices start one word early, so
-    word `i` of the output lines up with word `i + 1` of each input.
+    This works for any rule, and serves those that depend on where the neighbours are. The inputs
+    are slices of the bit-packed field that start one 64-bit word early, so word `i` of `out` lines
+    up with word `i + 1` of each.
     """
     north, here, south = rows
     for i in range(out.size):
@@ -70,10 +78,10 @@ def step_table(
 
 @helper
 def _step_rows(grid: Grid, board: Array, out: Array, zone: Record, first: int, end: int) -> None:
-    """Write rows `first` to `end - 1` of the next generation, which all lie in one zone.
+    """Write into `out` the automaton's next generation for some rows that share one rule.
 
-    On the triangular sphere, pass a pole row in a call of its own, since its diagonal neighbours
-    are in a separate ghost row.
+    The rows are `first` to `end - 1`. On a sphere with the triangular lattice, pass a pole's row in
+    a call of its own, since its diagonal neighbours are in a separate row of the field's border.
     """
     widest_vectors()
     start, stride = row_start(grid, first), stride_of(grid)
@@ -95,7 +103,10 @@ def _step_rows(grid: Grid, board: Array, out: Array, zone: Record, first: int, e
 
 @helper
 def step_zones(grid: Grid, board: Array, out: Array, zones: Array, first: int, end: int) -> None:
-    """Write rows `first` to `end - 1` of the next generation into `out`."""
+    """Write into `out` the automaton's next generation, for rows `first` to `end - 1`.
+
+    Each of `zones` is a range of rows, and gives the rule for them.
+    """
     widest_vectors()
     last = grid.height - 1
     for zone in zones:

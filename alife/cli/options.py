@@ -30,7 +30,8 @@ def prepare_commands(app: typer.Typer) -> None:
 def _with_paths_expanded(command: Callable[..., Any]) -> Callable[..., Any]:
     """Wrap a command so that `~` is expanded in each of its Path parameters.
 
-    A shell leaves it alone in `--out=~/runs`. Text that may name a file is left to its reader.
+    A shell does not expand the `~` in `--out=~/runs`. A str parameter that may name a file is left
+    for the code that opens the file to expand.
     """
 
     @wraps(command)
@@ -116,7 +117,10 @@ def check_output(out: Path | None, *inputs: Path | str | None) -> None:
 
 @contextmanager
 def warnings_as_lines() -> Iterator[None]:
-    """Print each warning of the block as a line, once the block has ended without an error."""
+    """Hold back the warnings raised in a `with` block, and then print each as one line.
+
+    Nothing is printed if the block ends in an error.
+    """
     with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
         yield
     for warning in caught:

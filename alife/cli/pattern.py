@@ -39,7 +39,10 @@ _LARGEST_DRAWN = (40, 80)  # rows and columns
 
 
 def _load(source: str, rule: str | None) -> "Pattern":
-    """Load a pattern. `rule`, which may be a notation or a rule file, replaces its own."""
+    """Load a Life pattern by its name or its path, and print any warnings about it.
+
+    `rule` is a rule's notation or a rule file. If it is given, it replaces the pattern's own rule.
+    """
     from alife import lab
     from alife.automaton.rules.files import is_file_name
 

@@ -26,9 +26,10 @@ def plot_scenario(
     numbers: bool,
     options: list[str],
 ) -> list[Path]:
-    """Draw a scenario's map or globe, and return the paths of the files.
+    """Save a map or a globe of a scenario's world, and return the paths of the files written.
 
-    `options` names the given options that only a run folder can take, which are refused.
+    `options` lists any options that the user gave to `alife plot` which need a run folder. They are
+    refused.
     """
     from alife.experiments.planning.setups import slug
     from alife.figures import plotting

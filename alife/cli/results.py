@@ -44,7 +44,10 @@ Steps = Annotated[
 
 
 def _ask(folder: Path, **options: Any) -> "Request":
-    """Return a Request to read a run folder, leaving out the options that are None or `[]`."""
+    """Turn a command's options into a `Request`, which says what to read from a run folder.
+
+    Options that the user did not give, which are None or `[]`, are left out.
+    """
     from alife.results.reading.reader import Reader
     from alife.results.request import ask
 

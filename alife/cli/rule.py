@@ -38,7 +38,7 @@ Threshold = Annotated[
 
 
 def _write(rule: "Rule", format: str, out: Path | None) -> None:
-    """Write a rule to the output file, or print the rule if no file is given."""
+    """Write an automaton's rule to the file `out`, or print the rule if no file is given."""
     from alife.automaton.rules.files import format_rule, write_rule
 
     if out:

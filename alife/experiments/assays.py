@@ -33,7 +33,10 @@ RELEASE = "assay {}"  # the name of the event that releases each specimen, count
 
 
 def _keys_switched_off(world: Scenario) -> Iterator[tuple[KeyPath, Any]]:
-    """Yield each key that an assay in this world switches off, with the value that does so."""
+    """Yield each scenario key that an assay switches off, with the value that does so.
+
+    These are the keys by which the competing specimens could change or meet outsiders.
+    """
     biology = world.organisms
     assert biology
     yield ("organisms", "mutation"), 0
@@ -50,7 +53,7 @@ def _keys_switched_off(world: Scenario) -> Iterator[tuple[KeyPath, Any]]:
 
 
 def _check_keys_stay_off(world: Scenario) -> None:
-    """Refuse a `--set` or an event of the world's own that undoes what an assay switches off."""
+    """Refuse an assay if `--set` or an event turns on what it keeps off, such as mutation."""
     paths = [path for path, _ in _keys_switched_off(world)]
     for path in paths:
         if scenario_value_at(world, path):
@@ -63,7 +66,11 @@ def _check_keys_stay_off(world: Scenario) -> None:
 
 
 def _check_event(event: Event, world: Scenario, off: list[KeyPath]) -> None:
-    """Refuse an event that switches on a key in `off`, or that would miss the specimens."""
+    """Refuse an event that would spoil an assay, a contest between specimens.
+
+    It must not switch on any scenario key in `off`. Nor may it change a listed learner, since the
+    specimens have learners of their own and would not be affected.
+    """
     if event.name == RELEASE.format(1):
         raise InputError("that run is an assay that has not begun. Choose a later step with --at.")
     advice = 'Take that event out, or all of them with --set "events=[]".'
@@ -108,7 +115,10 @@ def check_room(assay: Scenario, n_specimens: int) -> None:
 
 
 class Assay(NamedTuple):
-    """An assay holds the options of `alife assay`, and builds a scenario from them."""
+    """An assay is a contest between specimens, which this class turns into a scenario.
+
+    Its fields are the options of `alife assay`.
+    """
 
     specimens: Sequence[Specimen]
     world: Source | None = None  # a scenario, or a run folder
@@ -122,7 +132,11 @@ class Assay(NamedTuple):
     overrides: Mapping[str, Any] = {}
 
     def scenario(self) -> Scenario:
-        """Return the scenario that releases the specimens, with a variant for each knock-out."""
+        """Return the scenario that runs this assay, by releasing its specimens to compete.
+
+        With `knock_outs`, each variant sets the one specimen against a mutant that lacks one of its
+        rules, and a control sets it against an unchanged copy.
+        """
         self._check()
         world = self._world()
         specimens, sweep = list(self.specimens), None
@@ -148,7 +162,10 @@ class Assay(NamedTuple):
             )
 
     def _world(self) -> Scenario:
-        """Return the assay's scenario before specimens are added, with mutation and merging off."""
+        """Return the scenario of an assay's world before the competing specimens are added.
+
+        Mutation and merging are switched off in it.
+        """
         source = self._starting_scenario()
         begun = load_scenario(source, self.overrides)
         if begun.organisms is None:
@@ -174,7 +191,10 @@ class Assay(NamedTuple):
         return world
 
     def _starting_scenario(self) -> Source:
-        """Return the scenario to start from, which is a branch if `world` is a run folder."""
+        """Return the scenario of the world in which an assay is to be held.
+
+        If the user named a run folder, it is a scenario that branches from one of its runs.
+        """
         world = self._default_world() if self.world is None else self.world
         is_path = isinstance(world, str | Path) and world not in shipped_names()
         if is_path and FolderLayout(Path(str(world)).expanduser()).is_batch:
@@ -184,14 +204,21 @@ class Assay(NamedTuple):
         return world
 
     def _default_world(self) -> Source:
-        """Return `eden` if any specimen has a genome, or else `earth` with their traits enabled."""
+        """Choose the scenario in which to hold an assay, for a user who named none.
+
+        It is `eden` if any specimen has a genome, or else `earth` with the specimens' traits
+        switched on.
+        """
         if any(each.genome is not None for each in self.specimens):
             return "eden"
         had = (t.key for t in TRAITS if any(getattr(each, t.name) for each in self.specimens))
         return {"extends": "earth", "organisms": dict.fromkeys(had, True)}
 
     def _events(self, world: Scenario, specimens: Sequence[Specimen]) -> Iterator[dict[str, Any]]:
-        """Yield an event for each specimen, which places its copies under a label of their own."""
+        """Yield, for each specimen of an assay, the event that places its copies in the world.
+
+        Each specimen's learner gets a label of its own, by which the logs tell them apart.
+        """
         assert world.organisms
         listed = without_shared_keys(world.organisms)
         known = with_rungs(listed, [*listed.rivals(), *invaders_of(world)])

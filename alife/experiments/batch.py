@@ -34,7 +34,10 @@ WORKER_BYTES = 400 * 2**20  # before it holds a world
 
 
 class Summary(NamedTuple):
-    """A summary counts a batch's runs and those skipped, and names the failed and mended ones."""
+    """A summary is the result of a batch: how many runs it has, and how many were already done.
+
+    It also names the runs that failed, and the damaged ones that were run again.
+    """
 
     n_runs: int
     n_skipped: int
@@ -81,10 +84,10 @@ def run_batch(
     command: str | None = None,
     conclude: Callable[[Summary, FolderLock], None] = lambda summary, lock: None,
 ) -> Summary:
-    """Finish these setups' runs in the folder `root`, and return a summary of the batch.
+    """Do a batch's unfinished runs in the run folder `root`, and return a summary.
 
-    `command` is recorded in the manifest. `conclude` is called at the end, while the folder is
-    still locked.
+    `setups` are its variants, each with its files. `command` is the command line to record in
+    `batch.json`. The function `conclude` is called at the end, while the folder is still locked.
     """
     _check_options(setups, workers, scheduler)
     # Replicate by replicate, so that the variants of an unfinished batch can be compared.
@@ -111,13 +114,19 @@ def run_batch(
 def check_batch(
     setups: Sequence[Setup], root: Path, workers: int | None, scheduler: str | None
 ) -> None:
-    """Refuse bad options or an unusable folder, without writing or contacting a scheduler."""
+    """Refuse a batch that has bad options or cannot use its run folder.
+
+    Nothing is written, and no Dask scheduler is contacted.
+    """
     _check_options(setups, workers, scheduler)
     check_folder(root, folder_plan(setups))
 
 
 def _check_reruns(reruns: Sequence[Rerun]) -> None:
-    """Raise an error if a mended run gave other numbers, and warn if it could not be compared."""
+    """Raise an error if a damaged run, when run again, gave other numbers than it had before.
+
+    Warn if none of its old rows were left to compare.
+    """
     if unchecked := [str(each.old_files) for each in reruns if each.is_same is None]:
         warnings.warn(
             "a damaged run was made again, and no old rows were left to show that it gave the same "
@@ -149,10 +158,10 @@ def _refuse_code_only_here(setups: Sequence[Setup]) -> None:
 
 
 def _local_pool(pending: Sequence[Run], workers: int | None) -> WorkerPool:
-    """Return a pool of worker processes, or a pool that runs its jobs in this process.
+    """Return the pool that will do a batch's pending runs on this machine.
 
-    This process is used if at most one run is pending, or if a user's class cannot be sent to a
-    worker.
+    It uses worker processes, unless at most one run is pending or a user's class cannot be sent to
+    a worker. Then it does the runs in this process.
     """
     if len(pending) <= 1 or any(run.setup.classes.problem for run in pending):
         return InProcess()
@@ -187,7 +196,7 @@ class _Batch:
         self._display = BatchProgress(len(pending), n_steps, progress)
 
     def finish(self, pool: WorkerPool) -> dict[str, Failure]:
-        """Take every pending run to its end, and return the failures by run."""
+        """Do all of a batch's unfinished runs, and return any failures by the run's name."""
         with closing(self._display), closing(self._compilers):
             for notice in self._folder.notices:
                 self._display.say(notice)
@@ -214,7 +223,7 @@ class _Batch:
         self._display.say_once(message)
 
     def compiling(self, kernel: str) -> None:
-        """Show that a kernel is being compiled, and start compiling the others beside it."""
+        """Tell the user that a kernel is being compiled, and compile the rest on other cores."""
         self._display.compiling(kernel)
         self._compilers.start(run.setup.scenario for run in self._runs.values())
 
@@ -234,7 +243,11 @@ class _Batch:
         return replace(job, checkpoint=self._folder.checkpoint(run.name), first_step=status.steps)
 
     def _follow_up(self, job: Job, result: Chunk | Failure) -> None:
-        """Queue a run's next job, queue the same job again, or record that the run failed."""
+        """Decide what a run does next, now that a worker has answered one of its jobs.
+
+        After a success its next job, if any, is queued. After a lost worker the same job is queued
+        again, a few times at most. Otherwise the run is recorded as failed.
+        """
         if isinstance(result, Chunk):
             if not result.is_last:
                 following = replace(job, checkpoint=result.checkpoint, first_step=result.step)

@@ -13,7 +13,7 @@ COMPILING = "Compiling kernels. Each is cached, so it is slow only the first tim
 
 
 class SpeedEstimate:
-    """This estimates a batch's recent steps a second, leaving out time spent compiling kernels."""
+    """This estimates a batch's recent speed in steps per second, not counting compiling time."""
 
     LEAST, MOST = 1.0, 120.0  # the seconds of running that an estimate rests on
 
@@ -22,7 +22,7 @@ class SpeedEstimate:
         self._totals = deque([(0.0, 0)])  # of seconds and of steps
 
     def note(self, now: float, n_steps_done: int) -> None:
-        """Record how many steps had been done at the time `now`, in seconds."""
+        """Record how many steps a batch had done at the time `now`, in seconds."""
         if self._last:
             seconds, steps = self._totals[-1]
             seconds += now - self._last[0]
@@ -32,11 +32,11 @@ class SpeedEstimate:
         self._last = now, n_steps_done
 
     def pause(self) -> None:
-        """Leave out of the estimate the time between the last call of `note` and the next."""
+        """Stop timing a batch's speed until its progress is next recorded."""
         self._last = None
 
     def seconds_for(self, n_steps: int) -> float | None:
-        """Return the seconds that so many steps will take, or None if it is too soon to say."""
+        """Estimate the seconds that a batch needs for `n_steps`, or return None if too early."""
         (start, first), (end, last) = self._totals[0], self._totals[-1]
         is_known = end - start >= self.LEAST and last > first
         return n_steps * (end - start) / (last - first) if is_known else None
@@ -82,7 +82,7 @@ class BatchProgress:
         self._show(f"compiling {kernel}")
 
     def failed(self, run: str, error: str) -> None:
-        """Report a failed run. An error that repeats the last one is not given in full again."""
+        """Tell the user that a run failed, and why, unless the last one failed the same way."""
         self.say(f"{run} failed" + (" likewise." if error == self._last_error else f": {error}"))
         self._last_error = error
 

@@ -23,9 +23,10 @@ class Additions(NamedTuple):
 def unique_names(
     labels: Sequence[str], names: Iterable[Iterable[str]], taken: Collection[str] = ()
 ) -> dict[str, Addition]:
-    """Return an Addition for each name that the mechanisms declare, under a unique name.
+    """Name the senses, actions or the like of a world's mechanisms so that no two names clash.
 
-    `labels` and `names` have an entry for each mechanism. A name that two of them use, or that is
+    Return an Addition for each, by its unique name. `labels` has each mechanism's label, and
+    `names` has the names that each declares. A name that two mechanisms use, or that is already
     `taken`, gets the mechanism's label in front, as in `flu.sick`.
     """
     every = [Addition(index, name) for index, own in enumerate(names) for name in own]

@@ -36,16 +36,20 @@ class Caller(NamedTuple):
         return self.error_type(f"{self.who}: {problem}")
 
     def error_in(self, method: Callable[..., Any], problem: str) -> AlifeError:
-        """Return an error that names a method, for a fault that shows only after it returns."""
+        """Return an error that blames a method of a learner or mechanism, with its file and line.
+
+        It is for a fault that shows only after the method has returned, and so has no traceback.
+        """
         code = getattr(method, "__code__", None)
         where = f" at {Path(code.co_filename).name}:{code.co_firstlineno}" if code else ""
         return self.error(f"`{getattr(method, '__name__', method)}`{where} {problem}")
 
     @contextmanager
     def restoring(self) -> Iterator[None]:
-        """Within this block, turn a KeyError or ValueError into an error about changed code.
+        """Guard a block that restores a learner's or mechanism's arrays from a checkpoint.
 
-        The message says that the checkpoint lacks the arrays that the class now declares.
+        A KeyError or ValueError in the block becomes an InputError, which says that the checkpoint
+        lacks the arrays that the class now declares.
         """
         try:
             yield
@@ -75,7 +79,11 @@ def describe_failure(error: BaseException, method: object = None) -> str:
 
 
 def numbers(what: str, given: Any, n: int) -> Array:
-    """Return `given` as an array of shape (n,) or (), or raise a ValueError that names `what`."""
+    """Check that a user's code has given one number, or one for each of `n` organisms.
+
+    Return the numbers as an array of shape () or (n,). Anything else raises a ValueError, whose
+    message calls the numbers `what`.
+    """
     try:
         values = np.asarray(given)
     except ValueError:  # a ragged list

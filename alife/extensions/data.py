@@ -62,7 +62,10 @@ def read_data(name: str, kind: type[Any], given: Mapping[str, str]) -> DataFiles
 
 
 def data_named(name: str, data: Mapping[str, Any]) -> Any:
-    """Return the contents of one data file, or raise a KeyError that suggests another name."""
+    """Return the contents of a data file that a learner or mechanism asks for by name.
+
+    An unknown name raises a KeyError, which suggests a similar name or says how to declare a file.
+    """
     if name not in data:
         hint = f'Declare it: files = {{"{name}": alife.File(PATH)}}'
         raise KeyError(f'there is no file "{name}". {suggest(name, data) if data else hint}')

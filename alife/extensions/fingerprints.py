@@ -36,7 +36,11 @@ _LOADS = ("LOAD_GLOBAL", "LOAD_NAME")
 
 
 def changed_names(old: Fingerprint, new: Fingerprint) -> list[str]:
-    """Return the names that are in both fingerprints, but whose hashes differ."""
+    """Return the names of the functions, classes and values that a user has edited.
+
+    `old` and `new` are fingerprints of the user's code, with a hash for each name. A name that is
+    in only one of them does not count.
+    """
     return [name for name, digest in old.items() if new.get(name, digest) != digest]
 
 
@@ -83,7 +87,10 @@ def _members_of(owner: type | ModuleType) -> dict[str, Any]:
 
 
 def imports_in(code: CodeType, package: str | None = None) -> Iterator[str]:
-    """Yield the name of each module that the code imports. Relative ones start from `package`."""
+    """Yield the name of each module that a compiled code object imports.
+
+    Relative imports start from `package`.
+    """
     steps = list(_instructions(code))
     for index, step in enumerate(steps):
         if step.opname == "IMPORT_NAME":
@@ -92,11 +99,12 @@ def imports_in(code: CodeType, package: str | None = None) -> Iterator[str]:
 
 
 class Hasher:
-    """Hashes a value and every object that it refers to, into a `fingerprint` of hashes by name.
+    """Hashes a value and every object that it refers to, so that a change can be detected.
 
-    Each object counts toward the nearest variable or attribute through which it is reached. Given
-    the `package` that the user's class comes from, the hasher looks inside the user's functions,
-    classes and modules. Otherwise these count only by their names, as those of libraries always do.
+    The result is `fingerprint`, a dict with a hash for each variable or attribute that was met.
+    Each object counts toward the nearest one through which it is reached. Given the `package` that
+    a user's class comes from, the hasher looks inside the user's functions, classes and modules.
+    Otherwise these count only by their names, as those of libraries always do.
     """
 
     def __init__(self, name: str, value: Any, package: str | None = None) -> None:
@@ -117,9 +125,10 @@ class Hasher:
         self.fingerprint = {name: each.hexdigest()[:16] for name, each in hashes.items()}
 
     def _token(self, name: str, value: Any) -> str:
-        """Return the text that stands for a value in a hash.
+        """Return the text that stands for a value when the object that holds it is hashed.
 
-        A value that may be mutable is queued to be hashed later, and its text is `name#number`.
+        A value that may be mutable is queued to be hashed later. Its text is `name#number`, where
+        `name` is the variable or attribute through which it was first reached.
         """
         if isinstance(value, _PLAIN):
             return repr(value)
@@ -140,7 +149,10 @@ class Hasher:
         return self._seen[id(value)][1]
 
     def _contents(self, value: Any) -> tuple[list[Any], dict[str, Any]]:
-        """Return what an object refers to: a list of unnamed parts, and a dict of named ones."""
+        """Return the parts of an object that must be hashed to detect a change in it.
+
+        They come as a list of unnamed parts, and a dict of named ones such as a class's attributes.
+        """
         if not isinstance(value, FunctionType | type | ModuleType):
             with suppress(Exception):  # one that cannot be pickled counts only by its type
                 return _state_of(value), {}

@@ -26,9 +26,10 @@ _copies = ContextVar[Mapping[str, Any] | None]("copies", default=None)
 
 @contextmanager
 def using_copies(classes: Mapping[str, type]) -> Iterator[None]:
-    """Within this block, make `find_class` return these classes instead of loading them.
+    """Make a run use ready-made copies of a user's classes, instead of loading them by name.
 
-    `classes` maps the `class_key` of each class's name to the class.
+    Within the block, `find_class` returns these copies. `classes` maps the `class_key` of each
+    class's name to its copy.
     """
     token = _copies.set(classes)
     try:
@@ -86,9 +87,10 @@ def _module_name(source: bytes) -> str:
 
 
 def _run_file(path: Path) -> ModuleType:
-    """Run a file as a module and return it, reusing the module if the contents are unchanged.
+    """Run a user's Python file as a module, and return that module.
 
-    An edited file is run again, so that a notebook sees the edit.
+    A file whose contents have been run before is not run again. An edited one is, so that a
+    notebook sees the edit.
     """
     source = read_limited(path, trust.MAX_SOURCE_BYTES)
     trust.note(path.name, source)
@@ -105,9 +107,10 @@ def _run_file(path: Path) -> ModuleType:
 
 
 def declaration_problem(kind: type, **more: type) -> str | None:
-    """Return what is wrong with a class's declarations, or None.
+    """Say what is wrong with the state, settings or files that a learner or mechanism declares.
 
-    `more` names further attributes to check, each with the type of its values.
+    Return None if nothing is. `more` names further dicts that the class declares, each with the
+    type that its values must have.
     """
     groups = {"memory": State, "shared": State, "settings": Setting, "files": File, **more}
     group_of: dict[str, str] = {}
@@ -133,9 +136,10 @@ def declaration_problem(kind: type, **more: type) -> str | None:
 def check_settings(
     where: str, name: str, known: Mapping[str, Setting], given: Mapping[str, float]
 ) -> None:
-    """Refuse any of the `given` settings that the class lacks, or that is outside its limits.
+    """Refuse a scenario's setting that its learner or mechanism lacks, or that is out of range.
 
-    `where` is the scenario's key and `name` is the class's name, both for the message.
+    `known` has the settings that the class declares, and `given` has the scenario's values. The
+    message names `where`, the scenario's key, and `name`, the class's name.
     """
     for key, value in given.items():
         setting = known.get(key)

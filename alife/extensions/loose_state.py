@@ -15,7 +15,10 @@ class LooseState:
         self._at_first = self._fingerprints()
 
     def check(self) -> None:
-        """Raise an error if an attribute has changed, since a checkpoint would lose the change."""
+        """Raise an error if a user's learner or mechanism has changed one of its own attributes.
+
+        No checkpoint holds such attributes, so a resumed world would lose the change.
+        """
         now = self._fingerprints()
         for name in now | self._at_first:
             if now.get(name) != self._at_first.get(name):
@@ -26,9 +29,10 @@ class LooseState:
                 )
 
     def _fingerprints(self) -> dict[str, Fingerprint]:
-        """Return a fingerprint of each attribute, by name, leaving out the caches.
+        """Hash each attribute of a user's learner or mechanism, so that a change can be detected.
 
-        Attributes of the class are included, since `self.name` reads those too.
+        Caches are left out. Attributes of its class are included, since `self.name` reads those
+        too.
         """
         kind, values = type(self._instance), dict[str, Any]()
         for owner in reversed(kind.__mro__):

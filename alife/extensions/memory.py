@@ -43,7 +43,7 @@ SPAN = record_type(
 
 
 class RowLayout:
-    """Lays out declared arrays as the fields of one row of a structured array.
+    """Lays out the arrays that a learner or mechanism declares as one row of a structured array.
 
     `padded` gives each array a larger shape to be stored in. The declared array then starts at
     index 0 on every axis, and the rest is padding.
@@ -64,7 +64,10 @@ class RowLayout:
             self.view(self.start, name)[...] = state.start
 
     def view(self, rows: Array, name: str) -> Array:
-        """Return one declared array of each of these rows, without its padding."""
+        """Return a view of one array that a learner or mechanism declares, across rows of memory.
+
+        Any padding that the array is stored with is left out.
+        """
         shape = np.atleast_1d(self.states[name].shape).tolist()
         return rows[name][(slice(None), *map(slice, shape))]
 
@@ -72,9 +75,10 @@ class RowLayout:
         return {name: self.view(rows, name) for name in self.states}
 
     def spans(self, genes: Mapping[str, int]) -> Array:
-        """Return a SPAN record for each array, with its words in a row and how it is inherited.
+        """Describe for the kernels each array that a learner or mechanism declares.
 
-        `genes` maps each array that is a copy of a gene to that gene's column.
+        Each array gets a SPAN record, which says where it lies in an organism's row of memory and
+        how it is inherited. `genes` maps each array that is a copy of a gene to that gene's column.
         """
         spans = []
         for name, state in self.states.items():
@@ -87,14 +91,20 @@ class RowLayout:
         return np.array(spans, SPAN)
 
     def new_row(self, key: int) -> Array:
-        """Return one row with its starting values, plus noise that is drawn from `key`."""
+        """Return a fresh row of a learner's or mechanism's memory, at its starting values.
+
+        Arrays that are declared with a `spread` get noise, which is drawn from the random `key`.
+        """
         row = enlarged(self.start, 1)
         if any(state.spread for state in self.states.values()):
             _add_all_noise(row.view(np.float32), self.spans({}), key)
         return row
 
     def fill(self, rows: Array, prefix: str, arrays: Arrays) -> None:
-        """Copy a checkpoint's arrays into these rows, or raise a ValueError if a size is wrong."""
+        """Copy a checkpoint's arrays into rows of a learner's or mechanism's memory.
+
+        An array of the wrong size raises a ValueError.
+        """
         for name, view in self.views(rows).items():
             stored = arrays[f"{prefix}/{name}"]
             if self._room is self.states and stored.shape != view.shape:
@@ -103,13 +113,20 @@ class RowLayout:
 
 
 def _in_whole_vectors(shape: int | tuple[int, ...]) -> tuple[int, ...]:
-    """Round a shape's last axis up to a multiple of 8, unless it is 2 or shorter."""
+    """Pad an array's shape so that its last axis fills whole vectors of 8 numbers.
+
+    A last axis of 2 or fewer is left as it is.
+    """
     *others, last = np.atleast_1d(shape).tolist() or [0]
     return (*others, -(-last // 8) * 8) if last > 2 else tuple(np.atleast_1d(shape).tolist())
 
 
 class Memory(Struct):
-    """Holds a row for each organism of one learner or, for a mechanism, a row for each slot."""
+    """Holds the arrays that one learner or mechanism keeps for each organism.
+
+    A learner's memory has a row for each organism that uses it. A mechanism's has one for each
+    slot.
+    """
 
     clock: Clock = link()
     population: Population = link()
@@ -130,22 +147,28 @@ class Memory(Struct):
         self._use(layout.start[:0])
 
     def serve(self, learner: int, genes: Mapping[str, int]) -> None:
-        """Assign this memory to the learner with this index.
+        """Say which learner a table of organisms' memory belongs to, by the learner's index.
 
-        `genes` maps each array that is a copy of a gene to that gene's column.
+        `genes` maps each of the learner's arrays that is a copy of a gene to that gene's column.
         """
         self.learner, self.spans = learner, self.layout.spans(genes)
 
     @property
     def rows_in_use(self) -> Array:
-        """Return the indices of the rows that organisms hold, in order of the organisms' ids."""
+        """Return the rows of a learner's or mechanism's memory that living organisms hold.
+
+        They are given as indices, in order of the organisms' ids.
+        """
         population = self.population
         if self.learner == EVERYONE:
             return population.slots
         return population.column("memory_row")[population.column("learner") == self.learner]
 
     def make_room(self, n_births: int) -> None:
-        """Add rows until `n_births` are free or, for a mechanism, until every slot has one."""
+        """Grow a learner's or mechanism's memory so that it has rows for the next newborns.
+
+        A learner's grows until `n_births` rows are free, and a mechanism's until each slot has one.
+        """
         n_before = len(self.rows)
         if self.learner == EVERYONE and n_before < len(self.population.table):
             self._use(enlarged(self.rows, len(self.population.table)))
@@ -156,14 +179,20 @@ class Memory(Struct):
             self.n_free += len(new)
 
     def arrays(self, prefix: str) -> Arrays:
-        """Return a copy of each declared array for a checkpoint, with its rows in order of id."""
+        """Copy the arrays that a learner or mechanism keeps for each organism, for a checkpoint.
+
+        The rows of each are in order of the organisms' ids.
+        """
         rows = self.rows_in_use
         return {
             f"{prefix}/{name}": view[rows] for name, view in self.layout.views(self.rows).items()
         }
 
     def restore(self, prefix: str, arrays: Arrays) -> None:
-        """Fill an empty memory from a checkpoint's arrays. Restore the population first."""
+        """Fill a learner's or mechanism's empty memory from a checkpoint's arrays.
+
+        The world's population must have been restored first.
+        """
         table = self.population.table[: self.population.n]
         is_member = (table["learner"] == self.learner) | (self.learner == EVERYONE)
         self.make_room(n := int(is_member.sum()))
@@ -190,7 +219,7 @@ def _add_all_noise(words: Array, spans: Array, key: int) -> None:
 
 @inlined
 def _row_of(memory: Memory, slot: int) -> int:
-    """Return an organism's row in this memory, or NOBODY if it has none."""
+    """Return an organism's row in one learner's or mechanism's memory, or NOBODY if it has none."""
     if slot == NOBODY or memory.learner == EVERYONE:
         return slot
     organism = memory.population.table[slot]
@@ -199,7 +228,11 @@ def _row_of(memory: Memory, slot: int) -> int:
 
 @helper
 def _blend(own: Array, first: Array, second: Array, fraction: float, span: range) -> None:
-    """Move the numbers of `own` in `span` a fraction of the way to the mean of the parents'."""
+    """Move part of a newborn's memory a fraction of the way to the mean of its parents' memories.
+
+    `own` is the newborn's row, `first` and `second` are its parents', and `span` has the indices of
+    the numbers to move.
+    """
     for index in span:
         inherited = (
             first[index] if first[index] == second[index] else (first[index] + second[index]) / 2
@@ -212,9 +245,10 @@ def _blend(own: Array, first: Array, second: Array, fraction: float, span: range
 
 @helper
 def _fill_row(memory: Memory, child: Record, row: int, first: int, second: int) -> None:
-    """Write a newborn's row of memory from the starting values and its parents' rows.
+    """Fill a newborn's row of a learner's or mechanism's memory, by inheritance or afresh.
 
-    `first` and `second` are the parents' rows, or NOBODY. With one parent, it must be `first`.
+    `first` and `second` are its parents' rows in that memory, or NOBODY. A lone parent must be
+    `first`. Whatever is not inherited gets its declared starting value.
     """
     own, key = memory.words[row], fold(key_at(memory.clock, 0, memory.purpose), child.id)
     fraction = memory.inherit * (first != NOBODY)
@@ -252,9 +286,10 @@ def _has_room(memory: Memory, newborns: Array) -> bool:
 
 @kernel
 def renew(memory: Memory) -> bool:
-    """Give a row to each newborn, and then free the rows of the dead.
+    """Update a learner's or mechanism's memory after a step's births and deaths.
 
-    If there are too few rows, change nothing and return True, which asks for more room.
+    Each newborn gets a row, and then the rows of the dead are freed. If there are too few rows,
+    change nothing and return True, which asks for more room.
     """
     population = memory.population
     newborns = population.order[population.n - population.n_born : population.n]
@@ -279,7 +314,7 @@ def renew(memory: Memory) -> bool:
 
 @kernel
 def start_all(memory: Memory) -> None:
-    """Give every organism its starting values, in a memory that was just added to the world."""
+    """Give every living organism its starting memory for a mechanism that has just been added."""
     population = memory.population
     for slot in population.order[: population.n]:
         _fill_row(memory, population.table[slot], i64(slot), NOBODY, NOBODY)

@@ -34,7 +34,10 @@ _CACHED = type(functools.cache(len))
 
 
 class PackedClasses(NamedTuple):
-    """Holds the fingerprints and the pickle of the user's classes that one scenario names."""
+    """Holds the user's classes that one scenario names, ready to be sent to a batch's workers.
+
+    It has their pickle, and the hashes by which an edit to them is detected.
+    """
 
     fingerprints: dict[str, Fingerprint]  # by the scenario's name for each class
     pickled: bytes | None = None  # None if runs are to load the classes by name
@@ -42,7 +45,10 @@ class PackedClasses(NamedTuple):
     python: str = _PYTHON
 
     def unpack(self) -> dict[str, type]:
-        """Return a fresh copy of each class that was pickled, by its `class_key`."""
+        """Unpickle a fresh copy of each of a user's classes, for one run to use.
+
+        The result maps the `class_key` of each class's name to its copy.
+        """
         if self.pickled is None:
             return {}
         if self.python != _PYTHON:
@@ -97,7 +103,7 @@ def _pickle(classes: dict[str, type], modules: set[str]) -> bytes:
             cloudpickle.unregister_pickle_by_value(sys.modules[name])
 
     class WithoutModules(pickle.Unpickler):
-        """Loads a pickle as a worker would, refusing to import any of the user's modules."""
+        """Loads a pickle as a batch's worker would, refusing to import the user's modules."""
 
         def find_class(self, module: str, name: str) -> Any:
             if module == "__main__" or module in modules:
@@ -109,7 +115,7 @@ def _pickle(classes: dict[str, type], modules: set[str]) -> bytes:
 
 
 class _Call(dict[str, Any]):
-    """Stands in for `function(*arguments)`, which is called when the pickle is loaded.
+    """Stands in a pickle for `function(*arguments)`, which is called when that is loaded.
 
     Any items that are set on the placeholder are then set on the result.
     """
@@ -154,7 +160,10 @@ class _Pickler(cloudpickle.Pickler):
         return reduced
 
     def _globals(self, scope: dict[str, Any]) -> _Call:
-        """Return a placeholder for the globals of a module's copy, which its functions share."""
+        """Return a placeholder that, once unpickled, is the globals of a copy of a user's module.
+
+        All the functions of that module get the same one, so that their copies share their globals.
+        """
         module = _Call(ModuleType, scope["__name__"])
         return self.globals_ref.setdefault(id(scope), _Call(vars, module))
 

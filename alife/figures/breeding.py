@@ -16,7 +16,7 @@ _DETAIL = (130, 260)  # rows and columns; few enough for single pixels to show
 
 
 def _inkiest_part(clean: Array) -> tuple[slice, ...]:
-    """Return the row and column slices of a part of the image to show close up.
+    """Return the row and column slices of the part of a page's image to show close up.
 
     The part is the one that is nearest to half covered in ink, as text usually is.
     """
@@ -28,7 +28,11 @@ def _inkiest_part(clean: Array) -> tuple[slice, ...]:
 
 
 def draw_breeding(bred: Bred, noisy: Array, clean: Array, path: Path) -> None:
-    """Write a PNG of the page before and after the rule cleans it, and the error by generation."""
+    """Write a PNG that shows how well a rule bred in the Life lab cleans a noisy image.
+
+    It shows the image before cleaning, after it and without noise, and plots the error of the
+    fittest rule in each generation.
+    """
     figure = Figure(figsize=(11, 6.6), layout="constrained")
     *pages, curve = figure.subplots(2, 2).flat
     curve.set_box_aspect(_DETAIL[0] / _DETAIL[1])

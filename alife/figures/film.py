@@ -34,7 +34,11 @@ FONT = "fonts/ttf/DejaVuSans.ttf"  # which comes with Matplotlib, and so is on e
 
 @dataclass(frozen=True)
 class FilmPlan:
-    """A film plan holds a film's options: its steps, view, colouring and width in pixels."""
+    """A film plan holds the user's options for filming a run.
+
+    They are the steps to film, a flat map or a globe, what to colour cells by, and the width in
+    pixels.
+    """
 
     steps: str | None = None  # FIRST:LAST:EVERY, of which any may be left out
     globe: bool = False
@@ -46,7 +50,10 @@ class FilmPlan:
             raise InputError(f"--width {self.width}: give {WIDTHS[0]} to {WIDTHS[-1]} pixels.")
 
     def shots(self, first_step: int, last_step: int) -> list[int]:
-        """Return the steps that get a frame. The last chosen step is always among them."""
+        """Return the steps of a run that get a frame in its film.
+
+        The last step of the range that the user chose is always among them.
+        """
         parts = (self.steps or ":").replace(" ", "").split(":")
         are_numbers = all(not part or (part.isdecimal() and len(part) < 19) for part in parts)
         if len(parts) not in (2, 3) or not are_numbers:
@@ -104,10 +111,10 @@ def _frames(past: Replay, shots: list[int], camera: Camera, colour: str) -> Iter
 
 
 class Caption:
-    """A caption writes the latest event at the top of each frame, and the step and legend below.
+    """A caption adds text to a film's frames: the latest event on top, the step and legend below.
 
-    All frames must have one size, so the first legend sets the number of lines. If later legends
-    `may_grow`, room is kept for CAPTION_LINES.
+    All frames must have one size, so the first frame's legend sets the number of lines of text. If
+    later legends `may_grow`, room is kept for CAPTION_LINES lines.
     """
 
     def __init__(self, width: int, legend: Legend, may_grow: bool) -> None:
@@ -117,7 +124,10 @@ class Caption:
         self._n_lines = CAPTION_LINES if may_grow else min(needed, CAPTION_LINES)
 
     def under(self, picture: Image.Image, step: int, legend: Legend, news: str) -> Image.Image:
-        """Return a frame of the picture, with the step and legend below and `news` at its top."""
+        """Make a film's frame from a picture of the world, with the step and legend below it.
+
+        `news` is a line of text, such as the latest event, to write at the top.
+        """
         size = (self._width, picture.height + self._n_lines * CAPTION_LINE + 6)
         frame = Image.new("RGB", size, palette.PAPER)
         frame.paste(picture, ((self._width - picture.width) // 2, 0))
@@ -135,7 +145,10 @@ class Caption:
         return frame
 
     def _laid_out(self, legend: Legend) -> Iterator[tuple[int, int, str, str]]:
-        """Yield the x, line number, label and colour of the legend's title and of each entry."""
+        """Lay out the legend under a film's frame, wrapping it to the frame's width.
+
+        Yield the x in pixels, line number, label and colour of its title, and then of each entry.
+        """
         x, line = 84, 0
         for label, colour in [(legend.title, ""), *legend.entries]:
             label = _printable(label)
@@ -151,10 +164,10 @@ def _printable(text: str) -> str:
 
 
 def _encoded(frames: list[Image.Image], format: str, is_shaded: bool) -> bytes:
-    """Return the frames as the bytes of an animation.
+    """Encode a film's frames as the bytes of an animated GIF or WebP.
 
-    Cells come out smaller and sharper as 256 colours with lossless compression than as a
-    photograph.
+    Pictures of cells come out smaller and sharper in 256 colours with lossless compression than
+    when compressed like a photograph.
     """
     if format == "GIF" or is_shaded:
         for index, frame in enumerate(frames):

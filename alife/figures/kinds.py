@@ -73,18 +73,21 @@ def _has_rivals(request: Request) -> bool:
 
 
 def _is_of_variants(request: Request) -> bool:
-    """Return whether the request compares variants, as opposed to learners."""
+    """Tell whether the user is asking to compare a batch's variants, as opposed to learners."""
     return bool(request.against) or not (request.is_of_learners or request.is_of_trials)
 
 
 def _has_curve(request: Request) -> bool:
-    """Return whether a key was named in `against`, or a numeric key varies, to serve as x axis."""
+    """Tell whether there is a scenario key to plot a measure against.
+
+    There is if the user named one with `--against`, or if a numeric key varies in the batch.
+    """
     keys = variants.varied_keys(request.totals.entries)
     return bool(request.against) or any(key.is_numeric for key in keys)
 
 
 def _has_alternatives(request: Request) -> bool:
-    """Return whether there are several variants, and they are not a sample of one scenario."""
+    """Tell whether a batch has several variants, other than by sampling one scenario's keys."""
     return len(request.totals.entries) > 1 and not variants.is_sample(request.totals.entries)
 
 

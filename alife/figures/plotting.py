@@ -36,14 +36,17 @@ def _why_unfit(kind: str, entries: Sequence[StoredVariant]) -> str | None:
 
 
 def fits(request: Request, kind: str, variants: Sequence[str] | None = None) -> bool:
-    """Return whether the batch has the data and the design that this kind of figure needs."""
+    """Tell whether a kind of figure can be drawn from a batch's variants and their logs."""
     return _why_unfit(kind, _drawable_variants(request, kind, variants)) is None
 
 
 def _drawable_variants(
     request: Request, kind: str, variants: Sequence[str] | None
 ) -> list[StoredVariant]:
-    """Return the named variants, or all, among those that have the data for this kind."""
+    """Return the variants that have the data that a kind of figure needs.
+
+    If `variants` lists names, only the variants so named are returned.
+    """
     needs = (Reader.begun_runs, *KINDS[kind].needs)
     entries = [e for e in request.totals.entries if all(need(request.reader, e) for need in needs)]
     if entries and variants:
@@ -59,8 +62,8 @@ def _kinds_taking(options: Sequence[str]) -> list[str]:
 def kinds_after_run(request: Request) -> list[str]:
     """Return the kinds of figure that `alife run` draws when it ends.
 
-    They begin with `card` for trials or else `bands`, and then `map`. Others are added for what the
-    scenarios have, such as regions or species.
+    First comes the learners' report card if there are trials, or else the population by band, and
+    then the map. Others are added for what the scenarios have, such as regions or species.
     """
     added = (k for k in KINDS if any(map(KINDS[k].is_drawn_after_run, request.totals.entries)))
     first = "card" if fits(request, "card") else "bands"
@@ -70,7 +73,7 @@ def kinds_after_run(request: Request) -> list[str]:
 def usual_kinds(
     request: Request, options: Sequence[str], variants: Sequence[str] | None = None
 ) -> list[str]:
-    """Return the kinds to draw when none is named, with the most informative first.
+    """Return the kinds of figure to draw if the user names none, the most informative first.
 
     They are the kinds that fit the batch and take all these options.
     """
@@ -101,7 +104,10 @@ def plot(request: Request, kind: str, variants: Sequence[str] | None = None) -> 
 
 
 def plot_or_notice(request: Request, kind: str, variants: Sequence[str] | None = None) -> Plot:
-    """Draw a figure or, if it would be empty, a notice, so that other figures can follow."""
+    """Draw one kind of figure or, if the runs left nothing to draw, a notice that says why.
+
+    Returning a notice instead of raising lets the caller go on to its other figures.
+    """
     try:
         return plot(request, kind, variants)
     except NothingToDraw as why:
@@ -110,7 +116,7 @@ def plot_or_notice(request: Request, kind: str, variants: Sequence[str] | None =
 
 
 def check_options_apply(request: Request, kinds: Sequence[str]) -> None:
-    """Refuse an option that the user gave, if it would change none of these figures."""
+    """Refuse an option like `--baseline` if it would change none of the figures asked for."""
     for option in (PER_AREA, BASELINE, CONFIDENCE):
         if getattr(request, option) == getattr(Request, option):
             continue
@@ -133,7 +139,10 @@ def check_options_apply(request: Request, kinds: Sequence[str]) -> None:
 def _checked_variants(
     request: Request, kind: str, variants: Sequence[str] | None
 ) -> list[StoredVariant]:
-    """Return the variants to draw, or refuse a kind that does not suit the request."""
+    """Return the variants to draw in one kind of figure, after checking that it can be drawn.
+
+    Raise an InputError if the kind is unknown, or does not suit the batch or the user's options.
+    """
     if kind not in KINDS:
         raise InputError(f'there is no figure named "{kind}". {suggest(kind, KINDS)}')
     if unfit := [option for option in request.given if option not in KINDS[kind].takes]:

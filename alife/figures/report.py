@@ -30,7 +30,10 @@ PIXELS_PER_INCH = 110  # where the page has room
 
 
 class ReportImage(NamedTuple):
-    """A report image is a figure as a PNG in base 64, with its usual and its least width."""
+    """A report image is a figure for the HTML report, as a PNG in base 64.
+
+    It has the width at which it is usually shown, and the least width to which it may shrink.
+    """
 
     content: str  # a PNG, in base 64
     width: int  # in pixels, where the page has room
@@ -74,9 +77,9 @@ def _with_code(text: str) -> str:
 
 
 def _images(request: Request) -> dict[str, ReportImage]:
-    """Draw the report's figures, and return them by caption.
+    """Draw the figures of a batch's HTML report, and return them by caption.
 
-    Only the figures that compare variants are given the request's measure.
+    A measure that the user asked for is used only by the figures that compare variants.
     """
     kinds = plotting.usual_kinds(request, request.filters.given)
     n_variants = len(request.totals.entries)

@@ -35,7 +35,10 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. It is cached on disk and releases the GIL."""
+    """Compile a function as a kernel, which Python or the step's compiled loop can call.
+
+    It is cached on disk and releases the GIL.
+    """
     compiled = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     if not JIT_IS_OFF:
         keep_on_disk(compiled)
@@ -61,7 +64,10 @@ def inlined(function: Function) -> Function:
 
 
 def view(function: Function) -> Function:
-    """Compile a helper that returns part of an array, and so must be pasted into its caller."""
+    """Compile a kernel's helper that returns a view of an array.
+
+    Numba must paste such a helper into its caller, rather than call it.
+    """
     return cast(Function, numba.njit(inline="always")(function))
 
 
@@ -73,7 +79,7 @@ def on_compile(notify: Callable[[str], None]) -> Iterator[None]:
     """
 
     class Listener(event.Listener):
-        """The listener reports each kernel that Numba starts to compile, and ignores helpers."""
+        """This listener reports each kernel that Numba starts to compile, and ignores helpers."""
 
         def on_start(self, started: Any) -> None:
             dispatcher = started.data["dispatcher"]
@@ -88,13 +94,19 @@ def on_compile(notify: Callable[[str], None]) -> Iterator[None]:
 
 
 def intrinsic_or(plain: Callable[..., Any]) -> Callable[[Any], Callable[..., Any]]:
-    """Return a decorator that makes a Numba intrinsic, or substitutes `plain` if the JIT is off."""
+    """Return a decorator that makes a Numba intrinsic, with a fallback for when the JIT is off.
+
+    The fallback is `plain`, a Python function that does the same.
+    """
     return lambda define: plain if JIT_IS_OFF else intrinsic(prefer_literal=True)(define)
 
 
 @intrinsic_or(np.empty)
 def scratch(_: Any, size: Any, dtype: Any) -> Any:
-    """Return an unfilled array of constant size, which is valid until the caller returns."""
+    """Give compiled code a small unfilled array on the stack, valid until the caller returns.
+
+    Its size must be a constant.
+    """
     if not isinstance(size, types.IntegerLiteral):
         return None
     array_type = types.Array(dtype.dtype, 1, "C")
@@ -122,7 +134,7 @@ def _plain_words_of(array: Any, dtype: Any) -> Any:
 
 @intrinsic_or(_plain_words_of)
 def words_of(_: Any, array: Any, dtype: Any) -> Any:
-    """Return a view of an array's memory as one row of 64-bit numbers of this type."""
+    """View an array's memory as one flat row of 64-bit numbers, of the type `dtype`."""
     words_type = types.Array(dtype.dtype, 1, "C")
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
@@ -154,7 +166,7 @@ def flat(_: Any, array: Any) -> Any:
 
 @intrinsic_or(np.bitwise_count)
 def count_bits(_: Any, word: Any) -> Any:
-    """Return the number of bits that are set in a word."""
+    """Return the number of bits that are set in a uint64."""
     return types.int64(types.uint64), lambda _context, builder, _, words: builder.ctpop(words[0])
 
 
@@ -164,7 +176,7 @@ def _plain_lowest_bit(word: Any) -> int:
 
 @intrinsic_or(_plain_lowest_bit)
 def lowest_bit(_: Any, word: Any) -> Any:
-    """Return the place of the lowest bit that is set in a word, or 64 if none is."""
+    """Return the index of the lowest bit that is set in a uint64, or 64 if none is."""
 
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], cgutils.false_bit)
@@ -178,9 +190,10 @@ def _plain_equal_lanes(array: Any, start: int, mask: int, value: int) -> np.uint
 
 @intrinsic_or(_plain_equal_lanes)
 def equal_lanes(_: Any, array: Any, start: Any, mask: Any, value: Any) -> Any:
-    """Return a bit for each of LANES int32 items from `start`, set if `item & mask == value`.
+    """Test 16 adjacent items of an int32 array at once, and return a bit for each.
 
-    This is one comparison of vectors, and reads nothing past the end of the array.
+    The items begin at index `start`, and a bit is set if `item & mask == value`. This is one
+    comparison of vectors, and reads nothing past the end of the array.
     """
     if array.dtype != types.int32 or array.layout != "C":
         return None
@@ -250,7 +263,7 @@ def copy_words(_: Any, target: Any, source: Any, first: Any, end: Any) -> Any:
 
 @intrinsic_or(lambda *_: None)
 def prefetch(_: Any, array: Any, index: Any, byte: Any) -> Any:
-    """Start loading the cache line at this byte of an array's item.
+    """Ask the processor to start loading the memory that lies `byte` bytes into `array[index]`.
 
     This is only a hint, so an index out of range does no harm.
     """
@@ -274,9 +287,10 @@ def _plain_bits_at_most(array: Any, start: int, value: int) -> np.uint64:
 
 @intrinsic_or(_plain_bits_at_most)
 def bits_at_most(_: Any, array: Any, start: Any, value: Any) -> Any:
-    """Return a bit for each of 64 int32 items from `start`, set if it is at most `value`.
+    """Test 64 adjacent items of an int32 array, and return a bit set for each that is <= `value`.
 
-    This may read 64 items beyond either end, so the array must lie within a longer one.
+    The items begin at index `start`. This may read 64 items beyond either end of the array, which
+    must therefore lie within a longer one.
     """
     lanes = ir.VectorType(cgutils.int32_t, 64)
 
@@ -297,7 +311,7 @@ def _plain_spread_bits(array: Any, start: int, word: Any) -> None:
 
 @intrinsic_or(_plain_spread_bits)
 def spread_bits(_: Any, array: Any, start: Any, word: Any) -> Any:
-    """Write each bit of a word as a byte, 1 or 0, from item `start` of an array on."""
+    """Unpack the 64 bits of a uint64 into an array of bytes, each 1 or 0, from index `start` on."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         flags = builder.bitcast(arguments[2], ir.VectorType(cgutils.bool_t, 64))
@@ -315,9 +329,10 @@ def _plain_bits_from(words: Any, first: int, bit: int) -> np.uint64:
 
 @intrinsic_or(_plain_bits_from)
 def bits_from(_: Any, words: Any, first: Any, bit: Any) -> Any:
-    """Return a word of the bits of `words[first:]`, starting at bit number `bit`.
+    """Read an array of uint64 as one string of bits, and return a uint64 from any place in it.
 
-    Only its lowest 56 bits may be relied on.
+    The result starts `bit` bits after the start of `words[first]`. Only its lowest 56 bits may be
+    relied on.
     """
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
@@ -335,7 +350,7 @@ def _plain_reversed_bits(word: Any) -> np.uint64:
 
 @intrinsic_or(_plain_reversed_bits)
 def reversed_bits(_: Any, word: Any) -> Any:
-    """Return a word with its 64 bits in the opposite order."""
+    """Return a uint64 with its bits in the opposite order."""
     return types.uint64(types.uint64), lambda _, builder, __, words: builder.bitreverse(words[0])
 
 

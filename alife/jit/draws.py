@@ -18,7 +18,7 @@ from alife.terms import Array
 
 @cache
 def named(name: str) -> int:
-    """Return the number that stands for a named purpose or draw.
+    """Turn the name of a purpose, such as "spores", into a number that keys its random draws.
 
     It is a hash of the name, so that adding one purpose changes the draws of no other.
     """
@@ -36,13 +36,16 @@ def random_word(key: int, number: int) -> np.uint64:
 
 @inlined
 def fold(key: int, number: int) -> int:
-    """Hash a key and a number into a new key, unrelated to the one for any other number."""
+    """Derive a new random key by hashing a key with a number, such as an organism's id.
+
+    The result is unrelated to the one for any other number.
+    """
     return i64(random_word(key, number) >> np.uint64(1))
 
 
 @inlined
 def uniform(key: int, number: int) -> float:
-    """Return a draw from [0, 1)."""
+    """Return a uniform random number from [0, 1), which depends only on `key` and `number`."""
     return (fold(key, number) >> 10) * 2.0**-53
 
 
@@ -94,7 +97,7 @@ def key_at(clock: Clock, step: int, purpose: int) -> int:
 
 @kernel
 def tick(clock: Clock) -> None:
-    """Count the step that is under way as complete."""
+    """Advance a world's clock, so that the step under way counts as complete."""
     clock.step += 1
 
 
@@ -107,7 +110,10 @@ def _fill_uniform(out: Array, key: int, ids: Array, first: int) -> None:
 
 
 def uniforms(key: int, ids: Array, n: int, first: int = 0) -> Array:
-    """Return an array [id, n] of draws from [0, 1), numbered from `first` for each id."""
+    """Return `n` uniform random numbers from [0, 1) for each organism's id, as an array [id, n].
+
+    Each id has its own sequence of draws under `key`, and these begin at number `first` in it.
+    """
     out = np.empty((len(ids), n))
     _fill_uniform(out, key, np.array(ids, np.int64), first)
     return out

@@ -57,7 +57,7 @@ def _compile_once(load_or_compile: Callable[[Any], Any], lock: Path, signature: 
 
 
 class _Locator(caching._CacheLocator):
-    """The locator tells Numba which folder holds a module's kernels.
+    """This class tells Numba which folder holds a module's cached kernels.
 
     Numba's own locators go by the path of the source, so installs could not share kernels.
     """
@@ -107,7 +107,7 @@ class _CheckedFiles(caching.IndexDataCacheFile):
 
 
 class _Cache(caching.FunctionCache):
-    """This cache of one kernel is Numba's own, but uses our folders and detects damaged files."""
+    """This is Numba's cache of one kernel, changed to use our folders and detect damaged files."""
 
     class _impl_class(caching.CompileResultCacheImpl):
         _locator_classes = [_Locator]
@@ -118,7 +118,7 @@ class _Cache(caching.FunctionCache):
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        """Load a cached kernel, skipping the import of the whole compiler that Numba does first."""
+        """Load a kernel from the cache, without first importing the compiler as Numba would."""
         return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
@@ -129,7 +129,7 @@ class _Cache(caching.FunctionCache):
 
 @cache
 def _clear_unused() -> None:
-    """Delete the folders of kernels that have not been used for DAYS_KEPT days.
+    """Delete the cache's folders of compiled kernels that have not been used for 30 days.
 
     Only folders named like ours are touched, since the cache may share a directory with anything.
     """
@@ -140,7 +140,7 @@ def _clear_unused() -> None:
 
 @cache
 def _folder(module: str) -> Path:
-    """Return the folder for a module's kernels, named by a hash of all that they depend on."""
+    """Return the cache folder for a module's kernels, named by a hash of all they depend on."""
     versions = [library.__version__ for library in (numba, llvmlite, np)]
     digest = hashlib.sha256(repr((versions, bool(numba.config.BOUNDSCHECK))).encode())
     for dependency in sorted(_dependencies(module)):

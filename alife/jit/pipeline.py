@@ -72,7 +72,7 @@ def _forbid_runtime_unrolling(module: ir.Module) -> None:
 
 
 class _Library(codegen.JITCodeLibrary):
-    """This library of LLVM code is optimised once as a whole, and not function by function."""
+    """This Numba code library optimises its LLVM code once as a whole, not function by function."""
 
     def add_ir_module(self, module: ir.Module) -> None:
         _forbid_runtime_unrolling(module)
@@ -83,7 +83,10 @@ class _Library(codegen.JITCodeLibrary):
 
 
 class _HelperLibrary(_Library):
-    """This library holds a helper's LLVM code, and neither optimises it nor makes machine code."""
+    """This Numba code library holds a kernel's helper as LLVM code, without compiling it further.
+
+    It neither optimises the helper nor makes machine code of it.
+    """
 
     def _optimize_final_module(self) -> None:
         pass
@@ -97,9 +100,9 @@ class _HelperLibrary(_Library):
 
     @property
     def codegen(self) -> Any:
-        """Return the code generator, or a dummy that does nothing once the library is final.
+        """Return Numba's code generator or, once a helper's LLVM code is final, a harmless dummy.
 
-        Numba would then use it to write in the helper's machine code, and there is none.
+        Numba would then use the generator to write in the helper's machine code, and there is none.
         """
         return _NOWHERE if self._finalized else self._codegen
 
@@ -114,10 +117,13 @@ class _HelperCompiler(_ExactCompiler):
 
 
 class _Helper(registry.CPUDispatcher):
-    """This dispatcher compiles a helper, which is a function that only compiled code calls."""
+    """This Numba dispatcher compiles a helper, a function that only compiled code calls."""
 
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
-        """Type literal arguments as ordinary values, so that one compiled copy serves them all."""
+        """Have Numba type a helper's literal arguments as ordinary values.
+
+        One compiled copy of the helper then serves them all.
+        """
         return super().get_call_template(tuple(map(unliteral, arguments)), keywords)
 
 

@@ -1,4 +1,4 @@
-"""Make a list of calls in order from one compiled loop, for many steps at a time.
+"""Run the calls that make up a step from one compiled loop, for many steps at a time.
 
 Each kernel is compiled and cached by itself, and the loop knows only its address and that of the
 Struct that it takes. The loop comes back to Python for a call that is written in Python, for a
@@ -44,9 +44,10 @@ class Call(NamedTuple):
         return (self.state,) if self.part is None else (self.state, self.part)
 
     def make(self) -> None:
-        """Call the function from Python, unless `when` is 0.
+        """Make this call of a schedule from Python, rather than from the compiled loop.
 
-        Each time that a kernel returns true, call `make_room` and then the kernel again.
+        It is skipped while the counter `when` is 0. Each time that a kernel returns true to ask for
+        room, `make_room` is called and then the kernel again.
         """
         if self.when[0] and self.state is None:
             self.function()
@@ -56,7 +57,10 @@ class Call(NamedTuple):
                 self.make_room()
 
     def compile(self) -> int:
-        """Compile the kernel, or load it from the cache, and return its address or IN_PYTHON."""
+        """Compile this call's kernel, or load it from the cache, and return its address.
+
+        Return IN_PYTHON if the call is of a Python function, or if the JIT is off.
+        """
         if self.state is None or JIT_IS_OFF:
             return IN_PYTHON
         return _address_of(
@@ -73,7 +77,7 @@ def _address_of(function: Any, signature: tuple[Any, ...]) -> int:
 
 
 class Sharing(Enum):
-    """Sharing says which of a stage's calls threads may make at the same time."""
+    """This enum says which calls in one stage of a step may run on different threads at once."""
 
     NONE = "none"
     ANY = "any"
@@ -82,7 +86,10 @@ class Sharing(Enum):
 
 
 class Stage(NamedTuple):
-    """A stage is a group of one phase's calls, which all end before the next stage begins."""
+    """A stage is a group of a step's calls that must all end before the next group begins.
+
+    Its calls all belong to one phase of the step.
+    """
 
     phase: str
     calls: Sequence[Call]
@@ -90,7 +97,10 @@ class Stage(NamedTuple):
 
 
 def in_parts(function: Callable[..., Any], state: Struct, n: int, **more: Any) -> list[Call]:
-    """Return `n` calls of one kernel, each with its own number as its `part`."""
+    """Split a kernel's work into `n` calls for a schedule, which threads can then share.
+
+    Each call passes the kernel its own number, from 0 to `n - 1`, as the second argument.
+    """
     return [Call(function, state, part, **more) for part in range(n)]
 
 
@@ -113,14 +123,14 @@ class Schedule(Struct):
         self.entries = np.array([*map(_entry_of, self.calls)], _ENTRY)
 
     def end_of(self, phase: str) -> int:
-        """Return the index in `calls` just after the last call of a phase."""
+        """Return the index, in the step's list of calls, just after the last call of a phase."""
         pairs = zip(self.stages, self._ends, strict=True)
         return max(end for stage, end in pairs if stage.phase == phase)
 
     def run(self, n_steps: int = 1, n_threads: int = 1, end: int = 0) -> None:
-        """Take `n_steps` steps, counting as the first any step that is already under way.
+        """Run the schedule for `n_steps` steps, of which any step under way is the first.
 
-        If `end` is given, the last step stops before the call with that index, and the next run
+        If `end` is given, the last step pauses before the call with that index, and the next run
         goes on from there.
         """
         self.n_steps_left, self.end = n_steps, end or len(self.calls)
@@ -132,10 +142,11 @@ class Schedule(Struct):
         self.place %= len(self.calls)
 
     def _serve(self, place: int) -> bool:
-        """Do in Python what the call at `place` needs, and return whether the call is now complete.
+        """Serve a call at which the compiled loop has stopped, and say whether it is now complete.
 
-        A Python function is called, which completes it. A kernel is compiled or given room, and
-        must then be called again.
+        `place` is the call's index in the schedule. A Python function is called, which completes
+        it. A kernel is compiled, or given the room that it asked for, and must then be called
+        again.
         """
         call, kernels = self.calls[place], self.entries["kernel"]
         if call.state is None:
@@ -166,9 +177,10 @@ class Schedule(Struct):
             threads.each(partial(self._take_part, end), [unclaimed] * n, n)
 
     def _take_part(self, end: int, unclaimed: Array) -> None:
-        """Claim and make calls on this thread, until every call before `end` has been claimed.
+        """Take calls from a step's schedule and make them on this thread, until none is left.
 
-        `unclaimed` holds the index of the next call, and is shared by all threads.
+        Only calls before the index `end` are taken. `unclaimed` is a one-item array, shared by all
+        threads, that holds the index of the next call to take.
         """
         place = _run_claimed(self, unclaimed, NO_PLACE, end)
         while place < end:
@@ -196,9 +208,10 @@ def _number_at(_: Any, address: Any) -> Any:
 
 @intrinsic
 def _call_kernel(_: Any, address: Any, state: Any, part: Any) -> Any:
-    """Call a kernel as Numba itself would, so that an exception in it reaches Python.
+    """Call the compiled kernel at an address as Numba would, so that its exceptions reach Python.
 
-    A kernel that has no `part` never reads it, and one that returns None gives 0.
+    The kernel is passed the address of its Struct, and the number `part`, which a kernel of one
+    argument never reads. A kernel that returns None gives 0.
     """
     given = (types.voidptr, types.int64)
 
@@ -217,9 +230,10 @@ def _call_kernel(_: Any, address: Any, state: Any, part: Any) -> Any:
 
 @inlined
 def _needs_python(entry: Record) -> bool:
-    """Call an entry's kernel, unless its `when` is 0, and return whether Python must step in.
+    """Try one call of a step's schedule from compiled code, and say whether Python must step in.
 
-    Python must do so if the entry has no compiled kernel, or if the kernel asks for room.
+    Python must if the call has no compiled kernel, or if the kernel asks for room. The call is
+    skipped while the counter that `entry.when` points to is 0.
     """
     if not _number_at(entry.when):
         return False
@@ -228,9 +242,11 @@ def _needs_python(entry: Record) -> bool:
 
 @kernel
 def _run_claimed(schedule: Schedule, unclaimed: Array, place: int, end: int) -> int:
-    """Make the call at `place`, if any, and then those before `end` that no thread has claimed.
+    """Take calls from a step's schedule and make them on this thread, until one needs Python.
 
-    Return the place of a call that needs Python, or one from `end` on if none is left.
+    The first is the call at index `place`, if one is given. The rest are those before index `end`
+    that no other thread has taken. Return the index of the call that needs Python, or at least
+    `end` if none is left.
     """
     place = _claim(unclaimed) if place == NO_PLACE else place
     while place < end and not _needs_python(schedule.entries[place]):
@@ -240,7 +256,10 @@ def _run_claimed(schedule: Schedule, unclaimed: Array, place: int, end: int) -> 
 
 @kernel
 def _run_calls(schedule: Schedule) -> bool:
-    """Make calls until `n_steps_left` is 0. Return true on stopping at a call that needs Python."""
+    """Make a schedule's calls in order, step after step, until it has no steps left to take.
+
+    Return true on stopping early at a call that needs Python.
+    """
     entries = schedule.entries
     while True:
         while schedule.place < (entries.size if schedule.n_steps_left > 1 else schedule.end):

@@ -55,16 +55,22 @@ class _Member:
         words[self.first] = value
 
     def variant_of(self, value: Any) -> Any:
-        """Return what decides the Numba type of `value`, such as its dtype, or None if fixed."""
+        """Return what the Numba type of this attribute of a Struct depends on in its `value`.
+
+        That may be an array's dtype, for example. Return None if the type is always the same.
+        """
         return None
 
     def type_of(self, variant: Any) -> Any:
-        """Return the attribute's Numba type, given the result of `variant_of`."""
+        """Return the Numba type of this attribute of a Struct.
+
+        `variant` is what the type depends on, such as an array's dtype, as `variant_of` found it.
+        """
         return types.int64
 
 
 class _Constant(_Member):
-    """A constant is a number, or a tuple of whole numbers, that only Python changes."""
+    """This attribute of a Struct is a number, or a tuple of ints, that only Python changes."""
 
     def __init__(self, kind: Any) -> None:
         self.kind, self.n_words = kind, len(getattr(kind, "_fields", [kind]))
@@ -78,7 +84,10 @@ class _Constant(_Member):
 
 
 class _Counter(_Member):
-    """A counter is a whole number that kernels may change, so Python reads it from their memory."""
+    """This attribute of a Struct is a whole number that kernels may change.
+
+    Python therefore reads it from the block of memory that it shares with them.
+    """
 
     def __set__(self, owner: "Struct", value: int) -> None:
         owner._words[self.first] = value
@@ -88,7 +97,7 @@ class _Counter(_Member):
 
 
 class _Array(_Member):
-    """An array member is passed to kernels as its address and its shape."""
+    """This attribute of a Struct is an array, which kernels get as its address and its shape."""
 
     def __init__(self, dtype: Any, n_dimensions: int) -> None:
         self.dtype, self.n_words = None if dtype is None else np.dtype(dtype), 1 + n_dimensions
@@ -108,7 +117,7 @@ class _Array(_Member):
 
 
 class _Link(_Member):
-    """A link is another Struct, which is passed to kernels as its address."""
+    """This attribute of a Struct holds another Struct, which kernels get as its address."""
 
     def write(self, words: Array, value: "Struct") -> None:
         words[self.first] = value.address
@@ -121,26 +130,30 @@ class _Link(_Member):
 
 
 def constant(kind: Any) -> Any:
-    """Declare an int, a float, a bool or a NamedTuple of ints that only Python may change."""
+    """Declare an attribute of a Struct that kernels can read and only Python may change.
+
+    `kind` is int, float, bool or a NamedTuple of ints.
+    """
     return _Constant(kind)
 
 
 def counter() -> Any:
-    """Declare a whole number that kernels may change too. It starts at 0."""
+    """Declare an attribute of a Struct as an integer that kernels may change. It starts at 0."""
     return _Counter()
 
 
 def array(dtype: Any = None, n_dimensions: int = 1) -> Any:
-    """Declare an array. Kernels may write in it, and only Python may put another in its place.
+    """Declare an attribute of a Struct that holds an array.
 
-    With no `dtype`, each object keeps the dtype that its array has when a kernel first sees it, and
-    kernels are compiled once for each dtype.
+    Kernels may write in the array, and only Python may put another in its place. With no `dtype`,
+    each object keeps the dtype that its array has when a kernel first sees it, and kernels are
+    compiled once for each dtype.
     """
     return _Array(dtype, n_dimensions)
 
 
 def link() -> Any:
-    """Declare an attribute that is another Struct."""
+    """Declare an attribute of a Struct that holds another Struct, which kernels can then reach."""
     return _Link()
 
 
@@ -172,7 +185,7 @@ class Struct:
         return self._words.ctypes.data
 
     def view_of(self, name: str) -> Array:
-        """Return a one-item array that shares a counter's memory, and so always shows its value."""
+        """Return a live view of one of this Struct's counters, as an array with one item."""
         return self._words[self._declared[name].first :][:1]
 
     @cached_property
@@ -193,7 +206,10 @@ def aligned_zeros(shape: int | tuple[int, ...], dtype: Any) -> Array:
 
 
 def enlarged(rows: Array, n_wanted: int) -> Array:
-    """Return a copy of an array, padded with zeros to one and a half times `n_wanted` rows."""
+    """Return a longer copy of an array, with room for `n_wanted` rows and half as many again.
+
+    The new rows are zeros.
+    """
     longer = aligned_zeros((n_wanted + n_wanted // 2, *rows.shape[1:]), rows.dtype)
     longer[: len(rows)].view(np.uint8)[...] = rows.view(np.uint8)
     return longer
@@ -223,7 +239,7 @@ def put_rows(records: Array, indices: Array, rows: Array) -> None:
 
 
 class _Place(NamedTuple):
-    """A place gives the offset of one attribute in a Struct's memory, and its Numba type."""
+    """This tuple gives the offset of one attribute in a Struct's memory, and its Numba type."""
 
     first: int  # word
     type: Any

@@ -23,7 +23,7 @@ Vector = Any
 
 
 class VectorType(types.Type):
-    """This is the Numba type of a vector with a fixed number of lanes."""
+    """This is the Numba type of a short vector of floats, whose length is fixed."""
 
     def __init__(self, dtype: Any, n_lanes: int) -> None:
         self.dtype, self.n_lanes = dtype, n_lanes
@@ -45,7 +45,7 @@ def _shuffled(builder: Any, vector: Any, lanes: Any) -> Any:
 
 
 def _as_vector(context: Any, builder: Any, value: Any, given: Any, kind: VectorType) -> Any:
-    """Return `value` if it is a vector, and otherwise a vector with that number in every lane."""
+    """Generate code that repeats a number to fill a vector. A vector is returned as it is."""
     if isinstance(given, VectorType):
         return value
     number = context.cast(builder, value, given, kind.dtype)
@@ -58,7 +58,7 @@ def _define(operation: Any, combine: Callable[[Any, Any, Any], Any]) -> None:
 
     @infer_global(operation)
     class Template(AbstractTemplate):
-        """This template tells Numba that the result has the same type as the vector operand."""
+        """This template tells Numba that an operator on a vector gives a vector of that type."""
 
         def generic(self, given: Any, _: Any) -> Any:
             kinds = {each for each in given if isinstance(each, VectorType)}
@@ -83,12 +83,12 @@ def _choice(sign: str) -> Callable[[Any, Any, Any], Any]:
 
 
 def larger(one: Vector, other: Vector) -> Vector:
-    """Return the larger of two values in each lane."""
+    """Return a vector that holds, at each position, the larger of two vectors' numbers."""
     return np.maximum(one, other)
 
 
 def smaller(one: Vector, other: Vector) -> Vector:
-    """Return the smaller of two values in each lane."""
+    """Return a vector that holds, at each position, the smaller of two vectors' numbers."""
     return np.minimum(one, other)
 
 
@@ -141,7 +141,10 @@ def vector_at(_: Any, array: Any, start: Any, like: Any) -> Any:
 
 @intrinsic_or(lambda matrix, row: matrix.reshape(-1, matrix.shape[-1])[row].copy())
 def row_of(_: Any, matrix: Any, row: Any) -> Any:
-    """Read one row of a record's array field as a vector. Such a row has a known length."""
+    """Read one row of a matrix as a vector.
+
+    The matrix must be a field of a record, so that the row's length is known when compiling.
+    """
     kind = VectorType(matrix.dtype, matrix.shape[-1])
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
@@ -153,7 +156,7 @@ def row_of(_: Any, matrix: Any, row: Any) -> Any:
 
 @intrinsic_or(np.array)
 def vector(_: Any, array: Any) -> Any:
-    """Read the whole of a record's array field as a vector."""
+    """Read the whole of a fixed-length array, which is a field of a record, as a vector."""
     kind = VectorType(array.dtype, *array.shape)
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
@@ -199,7 +202,11 @@ def store(_: Any, array: Any, values: Any) -> Any:
 
 @intrinsic_or(lambda like: np.zeros(like if np.isscalar(like) else len(like), np.float32))
 def zeros(_: Any, like: Any) -> Any:
-    """Return a vector of zeros. `like` is another vector, or a constant number of float32 lanes."""
+    """Return a vector of zeros, for a kernel to hold in the processor's registers.
+
+    `like` is either a vector whose length and type to copy, or a constant length for a vector of
+    float32.
+    """
     if not isinstance(like, VectorType | types.IntegerLiteral):
         return None
     kind = like if isinstance(like, VectorType) else VectorType(types.float32, like.literal_value)
@@ -229,7 +236,7 @@ def as_float32(_: Any, values: Any) -> Any:
 
 @intrinsic_or(lambda word: (int(word) >> np.arange(64) & 1).astype(np.float32))
 def bits_as_lanes(_: Any, word: Any) -> Any:
-    """Return a vector of 64 floats, in which lane `i` is bit `i` of `word`, as 1 or 0."""
+    """Unpack the bits of a uint64 into a vector of 64 floats, each 1 or 0, lowest bit first."""
     kind = VectorType(types.float32, 64)
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
@@ -252,21 +259,22 @@ def _llvm_function(name: str) -> Callable[..., Any]:
 
 @intrinsic_or(np.abs)
 def magnitudes(_: Any, values: Any) -> Any:
-    """Return the absolute value of each lane."""
+    """Return the absolute value of each number in a vector."""
     return values(values), _llvm_function("fabs")
 
 
 @intrinsic_or(np.sqrt)
 def roots(_: Any, values: Any) -> Any:
-    """Return the square root of each lane."""
+    """Return the square root of each number in a vector."""
     return values(values), _llvm_function("sqrt")
 
 
 @intrinsic_or(np.where)
 def where(_: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
-    """Return a vector with `chosen` in the lanes where `condition` is not 0, else `otherwise`.
+    """Choose between two vectors item by item, as `np.where` does for arrays.
 
-    Both `chosen` and `otherwise` may be a vector or a number.
+    An item comes from `chosen` where the vector `condition` is not 0, and from `otherwise`
+    elsewhere. Either of those two may be a single number.
     """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -279,7 +287,7 @@ def where(_: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
 
 @intrinsic_or(lambda condition: int(np.sum(1 << np.flatnonzero(condition))))
 def lane_bits(_: Any, condition: Any) -> Any:
-    """Return a whole number with a bit set for each lane that is not 0."""
+    """Return an integer in which bit `i` is set if item `i` of a vector is not 0."""
 
     def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         holds = builder.fcmp_ordered("!=", values[0], values[0].type(None))
@@ -295,8 +303,8 @@ def _fewest_parts(n_lanes: int) -> int:
 def _reducer(combine: Callable[[Any, Any, Any], Any]) -> Callable[..., Any]:
     """Return a code generator that reduces a vector to one number by `combine`, such as addition.
 
-    It cuts the vector into the fewest equal parts, combines those lane by lane, and repeats until
-    one lane is left. The order is thus the same on every processor.
+    It cuts the vector into the fewest equal parts, combines those item by item, and repeats until
+    one number is left. The order is thus the same on every processor.
     """
 
     def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
@@ -318,13 +326,13 @@ def _plain_total(values: Vector) -> float:
 
 @intrinsic_or(_plain_total)
 def total(_: Any, values: Any) -> Any:
-    """Return the sum of the lanes, added in the same order on every processor."""
+    """Return the sum of a vector's numbers, added in the same order on every processor."""
     return values.dtype(values), _reducer(ir.IRBuilder.fadd)
 
 
 @intrinsic_or(np.max)
 def highest(_: Any, values: Any) -> Any:
-    """Return the largest of the lanes."""
+    """Return the largest number in a vector."""
     return values.dtype(values), _reducer(_choice(">"))
 
 
@@ -334,9 +342,9 @@ def _plain_rotated(values: Vector, n: int, by: int) -> Vector:
 
 @intrinsic_or(_plain_rotated)
 def rotated(_: Any, values: Any, n: Any, by: Any) -> Any:
-    """Return a vector whose lane `i` is lane `(i + by) % n` of `values`, for each `i` below `n`.
+    """Rotate the first `n` numbers of a vector, so that item `i` comes from item `(i + by) % n`.
 
-    The other lanes are unchanged. `n` and `by` must be constants.
+    The other numbers are unchanged. `n` and `by` must be constants.
     """
     if not isinstance(n, types.IntegerLiteral) or not isinstance(by, types.IntegerLiteral):
         return None

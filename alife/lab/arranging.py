@@ -38,7 +38,7 @@ def orientations(pattern: Pattern) -> list[Pattern]:
 
 
 def enclosing(boxes: Iterable[Box]) -> Box:
-    """Return the smallest box that holds all the boxes."""
+    """Return the smallest rectangle that covers all of these rectangles."""
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
@@ -69,9 +69,9 @@ def combine(first: Pattern, *others: Pattern) -> Pattern:
 
 
 class Clusters:
-    """Clusters split a pattern into groups of cells that cannot affect each other in one step.
+    """This splits a Life pattern into clusters of cells that cannot interact in one step.
 
-    Cells up to two apart share a neighbour, so they are in one cluster. With `touching`, only
+    Cells up to two apart share a neighbour, so they are in one cluster. If `touching` is true, only
     cells that touch are.
     """
 
@@ -99,7 +99,7 @@ class Clusters:
         return [self[index] for index in range(len(self.boxes))]
 
     def without(self, indices: Iterable[int]) -> Pattern:
-        """Return the pattern without the clusters that have these indices."""
+        """Return a Life pattern with some of its clusters of cells removed, by their indices."""
         cells = self._pattern.cells.copy()
         for index in indices:
             cells[self._slices[index]] &= self._labels[self._slices[index]] != index + 1

@@ -57,14 +57,15 @@ def cross(a: Rule, b: Rule, how: str = "coin", seed: int = 0) -> Rule:
 
 
 def _toss(first: Array, second: Array, rng: np.random.Generator) -> Array:
-    """Return an array with each entry taken at random from one of two arrays."""
+    """Cross two rule tables, taking each entry from one or the other at random."""
     return np.where(rng.random(first.shape) < 0.5, first, second)
 
 
 def tally(noisy: Array, clean: Array) -> Array:
-    """Count how often each 3 x 3 block of the noisy page has a light or a dark centre when clean.
+    """Count how often each 3 x 3 block of a specked image has a dark centre in the clean image.
 
-    The result is int[arrangement, state], with a row for each of the 512 possible blocks.
+    The result is int[block, state], with a row for each of the 512 possible blocks. Its columns
+    count the light centres and the dark ones.
     """
     if noisy.shape != clean.shape:
         raise InputError(
@@ -79,7 +80,11 @@ def tally(noisy: Array, clean: Array) -> Array:
 
 
 def _share_wrong(tables: Array, counts: Array) -> Array:
-    """Return the share of the tallied pixels that each rule's table gets wrong."""
+    """Return, for each rule, the share of a specked image's pixels that it would leave wrong.
+
+    `tables` has each rule's output for every 3 x 3 block. `counts` says how often each block's
+    centre should become light, and how often dark.
+    """
     return (tables @ counts[:, 0] + (1 - tables) @ counts[:, 1]) / counts.sum()
 
 
@@ -104,7 +109,7 @@ class Bred:
 
     @property
     def after(self) -> float:
-        """Return the share of the pixels that are wrong after one step of the bred rule."""
+        """Return the share of an image's pixels still wrong once the bred rule has cleaned it."""
         return self.history[-1]
 
 
@@ -153,16 +158,17 @@ def breed(
 
 
 def _fittest(tables: Array, counts: Array) -> Array:
-    """Return the rule tables that get the fewest pixels wrong, best first, as the next parents."""
+    """Return the rules that clean an image best, in order, as the next generation's parents."""
     return tables[np.argsort(_share_wrong(tables, counts), kind="stable")[:_N_PARENTS]]
 
 
 def _training_counts(
     clean: Array, noisy: Array | None, noise: float, rng: np.random.Generator
 ) -> Array:
-    """Return pixel counts, int[noisy 3 x 3 block, clean state], by which to score rules.
+    """Count how often each 3 x 3 block of a specked image should get a light or a dark centre.
 
-    If `noisy` is None, they are summed over many copies of the clean page with random specks.
+    The result, int[block, clean state], is what rules are scored on. If no specked image is given
+    as `noisy`, the counts are summed over many copies of the clean one with random specks.
     """
     if clean.all() or not clean.any():
         raise InputError(

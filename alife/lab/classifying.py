@@ -65,12 +65,18 @@ def classify(pattern: Pattern, max_steps: int = 10_000) -> Classification:
 
 
 def _first_phases(core: Cycle) -> tuple[Pattern, Pattern]:
-    """Return a cycle's first two phases, since under B0 an empty grid comes to life again."""
+    """Return a repeating Life pattern at its first two steps, to see whether it has died.
+
+    One step is not enough, since under a rule with B0 an empty grid comes to life again.
+    """
     return core.start, run(core.start, 1)
 
 
 def _as_one_cycle(pattern: Pattern, fate: Fate) -> Cycle | None:
-    """Return the cycle of the whole pattern, or None if it does not repeat from its very start."""
+    """Return the period and motion of a Life pattern as a whole, as a Cycle.
+
+    Return None unless the pattern repeats from its very first step.
+    """
     if any(ship.velocity != fate.core.velocity for ship in fate.escaped):
         return None
     later = run(pattern, math.lcm(fate.core.period, *(ship.period for ship in fate.escaped)))
@@ -78,7 +84,10 @@ def _as_one_cycle(pattern: Pattern, fate: Fate) -> Cycle | None:
 
 
 def _settles_into_ships(fate: Fate, after: int) -> Classification:
-    """Classify a pattern that leaves only spaceships, with dx and dy if all have one velocity."""
+    """Return the Classification of a Life pattern that ends as nothing but spaceships.
+
+    It has a `dx` and `dy` only if they all have the same velocity.
+    """
     ships = fate.ships()
     period = math.lcm(*(ship.period for ship in ships))
     shifts = {tuple(round(speed * period) for speed in ship.velocity) for ship in ships}

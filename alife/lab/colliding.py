@@ -1,4 +1,4 @@
-"""Fire a glider at a target along every lane and at every phase, and name what is left."""
+"""Fire a glider at a Life pattern along every path and at every timing, and name the debris."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
@@ -33,9 +33,9 @@ _LONGEST_NAMED_PERIOD = 30
 
 @cache
 def _names() -> dict[Hashable, str]:
-    """Return a dict from fingerprint to name, for each of the catalogue's periodic patterns.
+    """Return the names of the known periodic Life patterns, by the fingerprints of their shapes.
 
-    Every phase of each is there, in every orientation.
+    Each is there at every step of its period, and in every orientation.
     """
     names: dict[Hashable, str] = {}
     for name, pattern in catalogue().items():
@@ -52,10 +52,10 @@ def _name(piece: Pattern) -> str | None:
 
 
 def _objects(core: Cycle) -> list[str]:
-    """Return the name, or else the size, of each object that a reaction has left in place.
+    """Return the name, or else the size, of each stationary object that a collision has left.
 
-    An object is a cluster of the cells that are live in any phase. If a cluster is made of separate
-    pieces that all have names, each piece counts as an object.
+    An object is a cluster of the cells that are live at any step of the debris's period. If a
+    cluster is made of separate pieces that all have names, each piece counts as an object.
     """
     if whole := _name(core.start):
         return [whole]
@@ -70,7 +70,7 @@ def _objects(core: Cycle) -> list[str]:
 
 
 def _within(pattern: Pattern, mask: Pattern) -> Pattern:
-    """Return the cells of a pattern that are live in the mask too."""
+    """Return the cells of a Life pattern that are also live in a second pattern, `mask`."""
     cells = window(pattern, mask.box) & mask.cells
     return Pattern(cells, pattern.rule, mask.corner, pattern.generation)
 
@@ -80,7 +80,7 @@ def _name_or_size(piece: Pattern, noun: str) -> str:
 
 
 def census(fate: Fate) -> str:
-    """Say what a reaction leaves, with the commonest first: `2 x block, beehive, glider`."""
+    """List what a Life pattern ends as, with the commonest first: `2 x block, beehive, glider`."""
     found = [] if fate.core.moves else _objects(fate.core)
     found += [_name_or_size(ship.start, "spaceship") for ship in fate.ships()]
     ranked = sorted(Counter(found).items(), key=lambda item: (-item[1], item[0]))
@@ -88,7 +88,7 @@ def census(fate: Fate) -> str:
 
 
 class FiringRange:
-    """A firing range holds a target, and makes and fires gliders at it."""
+    """A firing range holds one Life pattern as a target, and collides gliders with it."""
 
     def __init__(self, target: Pattern) -> None:
         if rule_setup(target.rule).bounds != UNBOUNDED:
@@ -107,9 +107,10 @@ class FiringRange:
         self.lanes = range(-reach, reach + 1)
 
     def glider(self, heading: str, lane: int, phase: int) -> Cycle:
-        """Return a glider aimed at the target, starting once the target has run `phase` steps.
+        """Return a glider that is aimed at the target of a collision.
 
-        Lane 0 runs through the target's centre, and lane n lies n cells to the east of it.
+        It starts once the target has run `phase` steps. Its path lies `lane` cells to the east of
+        the target's centre.
         """
         if heading not in HEADINGS:
             raise InputError(f'"{heading}" is not a heading. {suggest(heading, HEADINGS)}')
@@ -121,14 +122,14 @@ class FiringRange:
         return ship
 
     def shot(self, glider: Cycle) -> Pattern:
-        """Return one pattern with the glider and the target, at the glider's first generation."""
+        """Return one Life pattern that has a glider at its start and the target it is aimed at."""
         return combine(self.target.at(glider.start.generation), glider.start)
 
     def fire(self, glider: Cycle, max_steps: int) -> dict[str, object]:
-        """Run one collision, and return a dict of its results.
+        """Run a glider's collision with a target pattern, and return a dict of the results.
 
         The keys are `outcome`, `restored` (whether the target is as it would have been), `ships`
-        (how many leave) and `left` (the names of all that remains).
+        (how many spaceships leave) and `left` (the names of all that remains).
         """
         fate = find_fate(self.shot(glider), max_steps, _STRIDE if max_steps >= 10 * _STRIDE else 1)
         if fate is None:

@@ -33,7 +33,7 @@ _MEAN_AREA = 250_000  # a pattern that is larger on average is followed for fewe
 
 
 def fingerprint(pattern: Pattern) -> Hashable:
-    """Return a key that is equal for two states of a run that will evolve alike.
+    """Return a key that is equal for two states of a Life pattern that will evolve alike.
 
     Position is ignored along any axis on which the grid is unbounded.
     """
@@ -49,7 +49,7 @@ def fingerprint(pattern: Pattern) -> Hashable:
 
 @dataclass(frozen=True)
 class Cycle:
-    """A cycle is a pattern that returns after `period` steps, moved by `dx` and `dy`."""
+    """A cycle is a Life pattern that repeats after `period` steps, moved by `dx` and `dy` cells."""
 
     start: Pattern
     period: int
@@ -58,7 +58,7 @@ class Cycle:
 
     @classmethod
     def between(cls, start: Pattern, end: Pattern) -> "Cycle":
-        """Return the cycle that leads from one state to a later one with the same fingerprint."""
+        """Return a Life pattern's period and motion, given a state and a later repeat of it."""
         shift = (end.box.left - start.box.left, end.box.top - start.box.top)
         return cls(start, end.generation - start.generation, *shift if start.cells.size else (0, 0))
 
@@ -68,21 +68,21 @@ class Cycle:
 
     @property
     def velocity(self) -> Vector:
-        """Return how many cells the pattern moves in a step, rightwards and downwards."""
+        """Return how many cells a repeating Life pattern moves right and down in each step."""
         return self.dx / self.period, self.dy / self.period
 
     def at(self, generation: int) -> Pattern:
-        """Return the pattern at any generation, earlier or later."""
+        """Return a repeating Life pattern as it is at any generation, even before its start."""
         laps, rest = divmod(generation - self.start.generation, self.period)
         phase = run(self.start, rest) if rest else self.start
         return replace(shifted(phase, laps * self.dx, laps * self.dy), generation=generation)
 
     def delayed(self, steps: int) -> "Cycle":
-        """Return the same cycle, starting some steps later."""
+        """Return a copy of a repeating Life pattern that does everything `steps` steps later."""
         return replace(self, start=replace(self.start, generation=self.start.generation + steps))
 
     def phases(self) -> list[Pattern]:
-        """Return the pattern at each step of one period."""
+        """Return a repeating Life pattern as it is at each step of one period."""
         running, phases = RunningPattern(self.start), []
         for _ in range(self.period):
             phases.append(running.pattern)
@@ -91,7 +91,7 @@ class Cycle:
 
     @cached_property
     def path(self) -> "Trajectory":
-        """Return the moving rectangle that covers the pattern in every phase."""
+        """Return a steadily moving rectangle that always covers a repeating Life pattern."""
         vx, vy = self.velocity
         shifts = np.outer(np.arange(self.period) + self.start.generation, (vx, vy, vx, vy))
         boxes = np.array([phase.box for phase in self.phases()]) - shifts
@@ -100,17 +100,27 @@ class Cycle:
 
 @dataclass(frozen=True)
 class Trajectory:
-    """A trajectory is a rectangle in steady motion that always covers some pattern."""
+    """A trajectory is a steadily moving rectangle that always covers a Life pattern.
+
+    It serves to work out when two patterns can no longer meet.
+    """
 
     outline: Outline  # where it is at generation 0
     velocity: Vector = (0, 0)
 
     def time_apart(self, other: "Trajectory", gap: float) -> float:
-        """Return a generation after which two rectangles stay `gap` cells apart, or infinity."""
+        """Return a generation after which two moving rectangles stay `gap` cells apart.
+
+        Return infinity if there is none.
+        """
         return min(self.time_apart_along(axis, other, gap) for axis in ((1, 0), (0, 1)))
 
     def time_apart_along(self, axis: Vector, other: "Trajectory", gap: float) -> float:
-        """Return a generation after which two rectangles stay apart on an axis, or infinity."""
+        """Return a generation after which two moving rectangles stay apart along one direction.
+
+        `axis` is that direction, and `gap` the least distance. Return infinity if there is no such
+        generation.
+        """
         (low, high, speed), (other_low, other_high, other_speed) = (
             each._project(axis) for each in (self, other)
         )
@@ -121,14 +131,14 @@ class Trajectory:
         return -(ahead if speed > other_speed else behind) / abs(speed - other_speed)
 
     def _project(self, axis: Vector) -> tuple[float, float, float]:
-        """Return the two ends of the rectangle, and its speed, projected on an axis."""
+        """Return a moving rectangle's two ends and its speed, measured along one direction."""
         corners = product(self.outline[::2], self.outline[1::2])
         places = [x * axis[0] + y * axis[1] for x, y in corners]
         return min(places), max(places), self.velocity[0] * axis[0] + self.velocity[1] * axis[1]
 
 
 def as_ship(cluster: Pattern) -> Cycle | None:
-    """Return a cluster's cycle if it is a small spaceship when run alone, and otherwise None."""
+    """Return a group of Life cells as a Cycle if, run alone, it is a small spaceship, or None."""
     if max(cluster.cells.shape) > MAX_SHIP_SIDE:
         return None
     parity = cluster.generation % len(rule_setup(cluster.rule).rules)
@@ -138,7 +148,7 @@ def as_ship(cluster: Pattern) -> Cycle | None:
 
 @lru_cache(maxsize=20_000)
 def _motion(cells: bytes, width: int, rule: str | None, parity: int) -> tuple[int, int, int] | None:
-    """Return the period, dx and dy of some cells if they are a spaceship, and otherwise None."""
+    """Return the period, dx and dy of a small Life pattern if it is a spaceship, or else None."""
     start = Pattern(np.frombuffer(cells, np.bool_).reshape(-1, width), rule, (0, 0), parity)
     running, first = RunningPattern(start), fingerprint(start)
     seen = {first}
@@ -153,7 +163,7 @@ def _motion(cells: bytes, width: int, rule: str | None, parity: int) -> tuple[in
 
 
 def split_off_ships(pattern: Pattern, gap: int) -> tuple[Pattern, list[Cycle]]:
-    """Return the pattern without its departing spaceships, and a list of those ships.
+    """Return a Life pattern without its departing spaceships, and a list of those ships.
 
     A ship is departing if it is at least `gap` cells from the rest, and will stay so.
     """
@@ -172,9 +182,10 @@ def split_off_ships(pattern: Pattern, gap: int) -> tuple[Pattern, list[Cycle]]:
 
 
 def _find_outer_ships(clusters: Clusters) -> tuple[Trajectory, dict[int, Cycle]]:
-    """Return the outline of everything that is not a ship, and the ships that stick out of it.
+    """Return a rectangle that covers a Life pattern except for its spaceships.
 
-    Each side is searched from the outside in, so most clusters need never be run.
+    The ships that stick out of it are returned too. Each side is searched from the outside in, so
+    most clusters of cells need never be run to see whether they are ships.
     """
     ship_at = cache(lambda index: as_ship(clusters[index]))
     boxes, outer, edges = clusters.boxes, {}, []
@@ -192,7 +203,7 @@ def _find_outer_ships(clusters: Clusters) -> tuple[Trajectory, dict[int, Cycle]]
 
 @dataclass(frozen=True)
 class Fate:
-    """A fate is a pattern's end state: a core that repeats, and the spaceships that leave it."""
+    """A fate is what a Life pattern ends as: a core that repeats, and spaceships that leave it."""
 
     core: Cycle  # what stays
     escaped: list[Cycle]  # the ships that have left
@@ -200,14 +211,22 @@ class Fate:
     since: int  # a generation by which the core was repeating
 
     def ships(self) -> list[Cycle]:
-        """Return the spaceships that have left the core, plus the core's own if it moves too."""
+        """Return the spaceships that a Life pattern ends with.
+
+        These are the ones that have flown off and, if the rest of the pattern moves too, the ones
+        that it is made of.
+        """
         if not self.core.moves:
             return self.escaped
         flotilla = [as_ship(cluster) for cluster in Clusters(self.core.start).all()]
         return self.escaped + (list(filter(None, flotilla)) if all(flotilla) else [self.core])
 
     def at(self, laps: int) -> Pattern:
-        """Return the whole pattern, `laps` periods of the core after the core's start."""
+        """Predict a settled Life pattern, with its spaceships, `laps` periods after it settled.
+
+        The periods are those of its core, the part that repeats, and are counted from the core's
+        start.
+        """
         period = self.core.period
         stream = [ship.delayed(lap * period) for ship in self.fired for lap in range(laps)]
         generation = self.core.start.generation + laps * period
@@ -215,9 +234,10 @@ class Fate:
 
 
 def find_fate(pattern: Pattern, max_steps: int, stride: int = 1) -> Fate | None:
-    """Return a pattern's fate, or None if it is not certain within about `max_steps`.
+    """Work out what a Life pattern ends as: a part that repeats, and spaceships that leave it.
 
-    The pattern is checked for a repeat every `stride` steps.
+    Return None if that is not certain within about `max_steps` steps. The pattern is checked for a
+    repeat every `stride` steps.
     """
     pattern, gap, end = placed(pattern), _FIRST_GAP, pattern.generation + max_steps
     try:
@@ -242,7 +262,10 @@ def find_fate(pattern: Pattern, max_steps: int, stride: int = 1) -> Fate | None:
 
 
 def _forecast(pattern: Pattern, max_steps: int, stride: int, gap: int) -> Fate | None:
-    """Run a pattern, taking off the ships that leave, and return its fate once the rest repeats."""
+    """Guess what a Life pattern ends as, by running it and removing the spaceships that leave.
+
+    The guess is made once the rest repeats. Return None if it does not do so in time.
+    """
     running = RunningPattern(pattern)
     seen: dict[Hashable, int] = {}
     escaped: list[Cycle] = []
@@ -264,7 +287,10 @@ def _forecast(pattern: Pattern, max_steps: int, stride: int, gap: int) -> Fate |
 
 
 def _shortest_cycle(now: Pattern, since: int, escaped: list[Cycle], gap: int) -> Fate | None:
-    """Return the fate with the shortest period, since a noticed repeat may span several."""
+    """Return the end state of a Life pattern that has just repeated, with its shortest period.
+
+    The repeat that was noticed may span several periods. Return None if no period is confirmed.
+    """
     span = now.generation - since
     core, ships = split_off_ships(now, gap)
     running = RunningPattern(core)
@@ -279,7 +305,7 @@ def _shortest_cycle(now: Pattern, since: int, escaped: list[Cycle], gap: int) ->
 
 
 def _last_encounter(fate: Fate) -> float:
-    """Return a generation by which a fate's core and ships have all passed each other for good."""
+    """Return a generation after which a settled Life pattern and its spaceships cannot meet."""
     ships = [ship.path for ship in fate.escaped + fate.fired]
     paths = [fate.core.path, *ships] if fate.core.start.population else ships
     times: list[float] = [fate.core.start.generation]

@@ -56,7 +56,7 @@ def write_image(cells: Array, path: Path | str) -> None:
 
 
 def as_cells(cells: Array) -> Array:
-    """Return a page as bool[row, column], or refuse one that holds anything but 0 and 1."""
+    """Return a black-and-white image as bool[row, column]. Refuse values other than 0 and 1."""
     cells = np.asarray(cells)
     if cells.ndim != 2 or not cells.size or not ((cells == 0) | (cells == 1)).all():
         raise InputError(
@@ -83,7 +83,9 @@ def apply_rule(rule: Rule, cells: Array, steps: int = 1) -> Array:
 
 
 def sample_page(seed: int = 0, size: int = 24, width: int = 1000, height: int = 1000) -> Array:
-    """Return a clean page of random words to practise on: bool[row, column], true for ink.
+    """Return an image of random words on which to practise removing specks.
+
+    It is bool[row, column], true for ink.
 
     - `seed`: the seed of the words.
     - `size`: the height of the type, in pixels.

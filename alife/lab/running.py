@@ -26,7 +26,10 @@ _LEAST_MARGIN = 32
 
 
 class RuleSetup(NamedTuple):
-    """A setup holds the rules that a pattern's generations use in turn, and its grid's bounds."""
+    """This holds what is needed to run a Life pattern: its rules, and the bounds of its grid.
+
+    There is one rule, or two that alternate if the empty background flashes.
+    """
 
     rules: tuple[Rule, ...]  # generation g is followed by rules[g % len(rules)]
     bounds: Bounds
@@ -96,7 +99,7 @@ class RunningPattern:
 
     @property
     def pattern(self) -> Pattern:
-        """Return the pattern at the current generation."""
+        """Return a running Life pattern as it is at the generation that it has reached."""
         pattern = Pattern(self._current.cells, self._rule, self._corner, self.generation)
         check_size(pattern.width, pattern.height, f"by generation {self.generation:,} the pattern")
         return pattern
@@ -106,7 +109,10 @@ class RunningPattern:
         return self._automata[self.generation % len(self._automata)]
 
     def _fit(self, pattern: Pattern) -> None:
-        """Put the pattern in a new window, with a margin on each side that is not bounded."""
+        """Copy a running Life pattern onto a new grid that leaves it room to grow.
+
+        There is a margin on every side on which its rule sets no bound.
+        """
         bounds, box = self._bounds, pattern.box
         # Refitting costs as much as dozens of steps, so a large pattern gets a wider margin.
         margin = _LEAST_MARGIN + min(pattern.width, pattern.height) // 32
@@ -121,9 +127,9 @@ class RunningPattern:
 
 
 def placed(pattern: Pattern) -> Pattern:
-    """Return the pattern with its `corner` position set, or refuse one that lies outside its grid.
+    """Give a Life pattern a position if it has none, and refuse one that lies outside its grid.
 
-    A pattern with no corner is centred on a bounded grid, and starts at the origin on the plane.
+    A pattern with no `corner` is centred on a bounded grid, and starts at the origin on the plane.
     """
     bounds = rule_setup(pattern.rule).bounds
     if bounds == UNBOUNDED:

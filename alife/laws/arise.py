@@ -14,11 +14,11 @@ from alife.terms import AROSE, MAX_BODY, N_DIRECTIONS, NOBODY, Array
 
 @helper
 def _gather(field: CellField, first: int, settled: int, cluster: Array) -> int:
-    """List in `cluster` the settled wild cells that connect with `first`, and return how many.
+    """Find the cluster of long-lived wild cells that connect with the cell `first`.
 
-    A wild cell is settled if it has lived long enough, so that its `occupant` is at most `settled`.
-    Return 0 if the cells overflow `cluster`, or if one has a lower number than `first`, since each
-    cluster is tried only from its lowest cell.
+    A wild cell is old enough if its value in the field is at most `settled`. List the cells in the
+    array `cluster`, and return how many they are. Return 0 if they overflow it, or if one has a
+    lower number than `first`, since each cluster is tried only from its lowest cell.
     """
     cluster[0] = first
     n_done, n_found = 0, 1
@@ -36,10 +36,11 @@ def _gather(field: CellField, first: int, settled: int, cluster: Array) -> int:
 
 @inlined
 def _possible_firsts(field: CellField, row: int, column: int, settled: int) -> np.uint64:
-    """Return a bit for each of 64 cells from `column` on, set if a cluster may begin there.
+    """Return a mask of the cells, among 64 in a row, at which a new organism's cluster may begin.
 
-    Such a cell is a settled wild one, and no settled cell was seen to its west, north or
-    north-west.
+    Organisms arise from clusters of settled wild cells, which are those that have lived long
+    enough. A cluster may begin at such a cell if no other was seen to its west, north or
+    north-west. The mask's lowest bit is for the cell at `row` and `column`.
     """
     first = row * field.grid.width + column
     cells = bits_at_most(field.occupant, first, settled) & whole(min(64, field.grid.width - column))
@@ -51,7 +52,11 @@ def _possible_firsts(field: CellField, row: int, column: int, settled: int) -> n
 
 @kernel
 def find_sprouts(world: WorldState, part: int) -> None:
-    """Mark in `sprouts` the first cell of each cluster that will arise in this part's rows."""
+    """Find the clusters of wild cells that will become organisms in this step.
+
+    The first cell of each is marked in `world.sprouts`. One call searches the share of the field's
+    rows numbered `part`.
+    """
     field, settled = world.field, WILD - world.laws.settled_after
     cluster = scratch(MAX_BODY, np.int32)[: world.laws.max_cells]
     for row in share_of(world, field.grid.height, part):
@@ -67,7 +72,7 @@ def find_sprouts(world: WorldState, part: int) -> None:
 
 @inlined
 def _bring_to_life(world: WorldState, first: int) -> None:
-    """Make an organism of the cluster that begins at the cell `first`."""
+    """Make an organism of the cluster of long-lived wild cells that includes the cell `first`."""
     laws, population, cluster = world.laws, world.population, scratch(MAX_BODY, np.int32)
     size = _gather(world.field, first, WILD - laws.settled_after, cluster)
     child = population.table[conceive(population, world.clock.step + 1, NOBODY, NOBODY)]
@@ -77,9 +82,10 @@ def _bring_to_life(world: WorldState, first: int) -> None:
 
 @kernel
 def arise(world: WorldState) -> bool:
-    """Make an organism of each cluster marked in `sprouts`, north to south, and clear its mark.
+    """Turn into organisms the clusters of wild cells that were found ready, from north to south.
 
-    Return true to ask for room in the table.
+    Each is marked in `world.sprouts`, and its mark is cleared. Return true to ask for more room in
+    the organisms' table.
     """
     for row in range(take_cursor(world.population), world.field.grid.height):
         sprouts = world.sprouts[row]

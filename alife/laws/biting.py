@@ -37,5 +37,8 @@ def bite_chance(laws: Laws, hunter: Record, tooth: int, victim: Record, flesh: i
 
 @inlined
 def is_predator(laws: Laws, other: Record, organism: Record) -> bool:
-    """Say whether `other` can move, and could bite a plain cell of `organism`."""
+    """Say whether the organism `other` is a threat: it can move, and could bite `organism`.
+
+    The bite is judged against a cell whose role is plain.
+    """
     return (other.speed > 0) & (bite_chance(laws, other, other.tooth, organism, PLAIN) > 0)

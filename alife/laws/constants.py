@@ -37,7 +37,10 @@ NO_GAP = N_LEVELS - 1  # the place of two equal levels, in the table of bites
 
 
 class Laws(Struct):
-    """The laws hold the numbers and tables that the phases read, derived from `organisms`."""
+    """This Struct holds the constants and tables that kernels need to apply a world's laws.
+
+    They are derived from the scenario's `organisms` section.
+    """
 
     bite_share: float = constant(float)
     new_cell: float = constant(float)
@@ -75,7 +78,10 @@ class Laws(Struct):
     cell_energy: float = constant(float)
 
     def follow(self, biology: Organisms) -> None:
-        """Set every constant from the `organisms` section, at first and whenever that changes."""
+        """Set the constants that kernels read from a scenario's `organisms` section.
+
+        This is called at the start, and whenever that section changes.
+        """
         energy, tissues = biology.energy, biology.tissues or PLAIN_TISSUES
         for key in ("bite_share", "new_cell", "keep_cell", "cell_upkeep", "move", "store"):
             setattr(self, key, getattr(energy, key))
@@ -111,7 +117,7 @@ class Laws(Struct):
 
 @lru_cache(8)
 def _upkeep_of(unit: float, power: float) -> Array:
-    """Return the upkeep that each level costs in a step."""
+    """Return an array of the energy that an organism pays in each step for its level, by level."""
     return unit * np.arange(N_LEVELS) ** float(power)
 
 
@@ -125,15 +131,19 @@ def _wear_of(chance: float) -> Array:
 
 
 def _roles(is_neutral: bool) -> Array:
-    """Return the role that each cell type (a role with a kind) acts in: plain, if `is_neutral`."""
+    """Return an array of the role that each type of body cell acts in.
+
+    A type is a role with a kind. If `is_neutral` is true, every type acts as a plain cell.
+    """
     return np.full(len(_CELL_TYPES), PLAIN) if is_neutral else _CELL_TYPES & ROLE_BITS
 
 
 @lru_cache(8)
 def _work_by_role(tissues: Tissues) -> Array:
-    """Return a WORK record for each cell type: its light, grazing, thrust, bite and role.
+    """Tabulate how well each type of body cell takes light, grazes, pushes and bites.
 
-    Here `bite` is the share of a bitten cell's worth that the biter gets.
+    A type is a role with a kind, and its record also holds the role that it acts in. The field
+    `bite` is the share of a bitten cell's worth that the biter gets.
     """
     work = np.zeros(len(_CELL_TYPES), WORK)
     work["role"] = _roles(tissues.neutral)
@@ -149,9 +159,10 @@ def _work_by_role(tissues: Tissues) -> Array:
 
 
 def _work_of(biology: Organisms, tissues: Tissues) -> Array:
-    """Return a WORK record for each cell type, with `bite` as the energy that a bite gives.
+    """Tabulate what each type of body cell does, including the energy that it gains by a bite.
 
-    With tissues, a bite gives at most the cost of a new cell plus what grazing one would give.
+    A type is a role with a kind. If the scenario has `tissues`, a bite gives at most the cost of a
+    new cell plus what grazing one would give.
     """
     work, energy = _work_by_role(tissues).copy(), biology.energy
     worth = energy.new_cell + work["grazing"] * energy.food
@@ -163,10 +174,10 @@ def _work_of(biology: Organisms, tissues: Tissues) -> Array:
 def _bites_of(
     prey_gap: int, is_neutral: bool, below: int, above: int, fitting: float, cracking: float
 ) -> Array:
-    """Return the chance of a bite, as a table laid flat.
+    """Tabulate the chance that one body's cell bites another's, for every case, as a flat array.
 
     Its axes are the biting cell's type, the bitten cell's type, whether the victim can move, and
-    the hunter's level less the victim's, plus NO_GAP.
+    the hunter's level less the victim's. NO_GAP is added to the last, so that it is never negative.
     """
     teeth, fleshes, can_move, gap = np.ogrid[:N_CELL_TYPES, :N_CELL_TYPES, :2, :N_GAPS]
     tooth, flesh, gap = _roles(is_neutral)[teeth], _roles(is_neutral)[fleshes], gap - NO_GAP

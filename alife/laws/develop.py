@@ -21,10 +21,10 @@ from alife.terms import MOUTH, PLAIN, Record
 
 @inlined
 def _derive_speed_and_tooth(world: WorldState, organism: Record) -> None:
-    """Set an organism's speed and its `tooth` from the roles of its cells.
+    """Set an organism's speed, and the type of cell that it bites with, from its cells' roles.
 
-    The tooth is the role and kind of its first mouth, or failing that of its first plain cell, or
-    else of its first cell.
+    That type, its `tooth`, is the role and kind of its first mouth, or failing that of its first
+    plain cell, or else of its first cell.
     """
     roles, top_speed = world.field.roles, world.heredity.levels[organism.level - 1].speed
     thrust, mouths, plains = 0.0, u64(0), u64(0)
@@ -40,9 +40,9 @@ def _derive_speed_and_tooth(world: WorldState, organism: Record) -> None:
 
 @inlined
 def _develop(world: WorldState, organism: Record) -> None:
-    """Give a body's cells their roles, and then set its speed and its best biting cell.
+    """Run an organism's genome to give its cells their roles, then set its speed and biting cell.
 
-    The genome is applied until no role changes, but at most `rounds` times.
+    The genome is applied until no role changes, but at most `tissues.rounds` times.
     """
     if organism.n_developed == BLANK and world.laws.has_tissues:
         for cell in cells_of(organism):
@@ -70,7 +70,11 @@ def settle(world: WorldState, part: int) -> None:
 
 @kernel
 def reassess(world: WorldState) -> None:
-    """Recompute each organism's vision, full size, light share, position, speed and biting cell."""
+    """Recompute what follows from each organism's levels, its cells' roles and their places.
+
+    That is its vision, full size, share of light, position, speed and the type of cell that it
+    bites with.
+    """
     for slot in world.population.order[: world.population.n]:
         organism = world.population.table[slot]
         express(world.heredity.levels, organism)

@@ -38,9 +38,10 @@ def _bud(world: WorldState, parent: Record, piece: Piece, origin: int) -> None:
 
 @helper
 def _part_with(world: WorldState, parent: Record, litter: Array) -> None:
-    """Drop the cells that a parent has lost, and share its energy with its new offspring by size.
+    """Finish a division: drop the cells that the parent has lost, and share out its energy.
 
-    `litter` holds the offspring's slots.
+    The parent and its new offspring, whose slots are in `litter`, get the same energy for each
+    cell.
     """
     table, n_kept = world.population.table, 0
     for cell in cells_of(parent):
@@ -76,10 +77,11 @@ def _fragment(world: WorldState, parent: Record) -> None:
 
 @inlined
 def _far_half(world: WorldState, parent: Record, key: int) -> Piece:
-    """Return the piece of a dividing body that would become the offspring, or NONE.
+    """Choose the cells that a dividing body would give its offspring, and return a mask of them.
 
     The parent keeps the half nearest to one end, and any crumbs that the cut leaves. A shape that
-    yields no second piece stays whole, and tries from another end next step.
+    yields no second piece gives an empty mask, so it stays whole and tries from another end next
+    step.
     """
     field, cells, order = world.field, cells_of(parent), scratch(ROOM_TO_LIST, np.int64)
     end = below(key, parent.id, cells.size)
@@ -102,9 +104,11 @@ def _is_ripe(organism: Record, genes: Array) -> bool:
 
 @kernel
 def plan_divisions(world: WorldState, part: int) -> None:
-    """Write in `plans` the piece that each body that is ready to divide will give its offspring.
+    """Decide how each body will divide in this step, and write that in `world.plans`.
 
-    The plan is 1 for a body that is in pieces, and 0 for one that will not divide.
+    A plan is a mask of the cells that the offspring will get. It is 1 for a body that is already in
+    pieces, and 0 for one that will not divide. One call handles the share of the organisms numbered
+    `part`.
     """
     slots, table, key = adults(world), world.population.table, key_now(world.clock, DIVIDING)
     for index in share_of(world, slots.size, part):
@@ -118,7 +122,10 @@ def plan_divisions(world: WorldState, part: int) -> None:
 
 @kernel
 def divide(world: WorldState) -> bool:
-    """Carry out the planned divisions, oldest first. Return true to ask for room in the table."""
+    """Divide each body that is due to divide or has broken apart, the oldest organism first.
+
+    Return true to ask for more room in the organisms' table.
+    """
     population, slots = world.population, adults(world)
     for index in range(take_cursor(population), slots.size):
         if not world.plans[index]:

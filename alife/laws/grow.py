@@ -47,7 +47,7 @@ MAX_BESIDE = MAX_BODY * N_DIRECTIONS
 
 @kernel
 def write_board(world: WorldState, part: int) -> None:
-    """Write the live cells, wild or owned, on the automaton's board."""
+    """Pack the field's live cells, both wild ones and bodies', into bits for the automaton."""
     grid, occupant = world.field.grid, world.field.occupant
     board = world.automaton.boards[world.automaton.current]
     for row in share_of(world, grid.height, part):
@@ -59,9 +59,10 @@ def write_board(world: WorldState, part: int) -> None:
 
 @inlined
 def _age(cells: Array, lives: Array) -> None:
-    """Update the cells outside bodies and rocks, given in `lives` whether each is to be alive.
+    """Apply the automaton's verdicts to a stretch of the field, leaving bodies and rocks alone.
 
-    A cell that is to be alive is born or grows a step older. Any other becomes empty.
+    `lives` is 1 for each of `cells` that is to be alive, and that cell is born wild or grows a step
+    older. Any other becomes empty.
     """
     for index in range(cells.size):
         before = cells[index]
@@ -91,7 +92,7 @@ def age_wild_cells(world: WorldState, part: int) -> None:
 
 @inlined
 def _condemned(world: WorldState, organism: Record) -> np.uint64:
-    """Return a bit for each of an organism's cells that the automaton's rule would kill."""
+    """Return a mask of the cells of a body that the automaton's rule would kill in this step."""
     grid, condemned = world.field.grid, NONE
     board = world.automaton.boards[world.automaton.current]
     first, skipped = 64 * row_start(grid, 0) + 1, 64 * stride_of(grid) - grid.width
@@ -104,9 +105,11 @@ def _condemned(world: WorldState, organism: Record) -> np.uint64:
 
 @inlined
 def _worn_out(world: WorldState, organism: Record, left: np.uint64, key: int) -> np.uint64:
-    """Draw which of the condemned cells in `left` die of wear, and return a bit for each.
+    """Draw which of a body's cells die of wear in this step, and return a mask of them.
 
-    A shell never does. Each draw skips to the next cell that wears out, if there is one.
+    `left` is a mask of the cells at risk, which are those that the automaton's rule would kill. A
+    cell with the role of shell never wears out. Each draw skips to the next cell that does, if
+    there is one.
     """
     wear, worn = world.laws.wear, NONE
     while True:
@@ -122,7 +125,10 @@ def _worn_out(world: WorldState, organism: Record, left: np.uint64, key: int) ->
 
 @inlined
 def _unwanted(field: CellField, organism: Record) -> np.uint64:
-    """Return a bit for each of an organism's cells that its body rule would not pay to keep."""
+    """Return a mask of the cells that an organism would not pay to keep alive.
+
+    Its inherited `body_rule` decides, by how many of the body's own cells each one touches.
+    """
     unwanted = NONE
     for index in range(organism.n_cells if organism.body_rule != NO_RULE else 0):
         n_own = n_touching(field, i64(organism.cells[index]), organism.slot)
@@ -132,10 +138,10 @@ def _unwanted(field: CellField, organism: Record) -> np.uint64:
 
 @inlined
 def _keep_or_lose_cells(world: WorldState, organism: Record, key: int, book: Record) -> None:
-    """Charge a body for keeping its condemned cells, and remove those that it does not keep.
+    """Charge a body for keeping alive those of its cells that the automaton's rule would kill.
 
-    It loses those that wear out or that its body rule rejects, and pays for the rest, oldest first,
-    as far as its energy goes.
+    It loses those that wear out or that its inherited `body_rule` rejects. It pays for the others,
+    oldest first, as far as its energy goes, and loses any that it cannot pay for.
     """
     condemned, cost = _condemned(world, organism), world.laws.keep_cell
     doomed = condemned & _unwanted(world.field, organism)
@@ -159,7 +165,7 @@ def _keep_or_lose_cells(world: WorldState, organism: Record, key: int, book: Rec
 
 @inlined
 def _list_newborns_beside(field: CellField, organism: Record, beside: Array) -> int:
-    """List the wild cells just born beside a body, and return the length of the list.
+    """List in `beside` the newborn wild cells that touch a body, and return the list's length.
 
     Each is listed once for every cell of the body that it touches.
     """
@@ -180,8 +186,9 @@ def _list_newborns_beside(field: CellField, organism: Record, beside: Array) -> 
 def _wants(world: WorldState, organism: Record, cell: int) -> bool:
     """Say whether a body would adopt a newborn wild cell beside it.
 
-    The first rule of its genome that matches the cell decides, or failing that its body rule. With
-    neither, the cell must touch at least `join_neighbours` of the body's cells.
+    The first rule of its genome that matches the cell decides, or failing that its inherited
+    `body_rule`. With neither, the cell must touch at least as many of the body's cells as the
+    scenario's `join_neighbours`.
     """
     around = surroundings(world.field, cell, organism.slot, clearance(world.field.grid, cell) > 0)
     rules, counts = rules_of(world.heredity.genomes, organism), around >> COUNTS & ANY_COUNT
@@ -223,7 +230,7 @@ def _adopt_newborns(world: WorldState, organism: Record, key: int, book: Record)
 
 @kernel
 def grow(world: WorldState, turn: int) -> None:
-    """Let the bodies of one strip keep, lose and adopt cells, the oldest organism first.
+    """Let the bodies in one strip of the field keep, lose and adopt cells, the oldest first.
 
     `turn` is the strip's place in this step's order of strips.
     """

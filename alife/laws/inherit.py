@@ -16,7 +16,10 @@ PRIMING = named("priming")
 
 @kernel
 def list_dead(population: Population) -> None:
-    """Move the slots of the dead from `order` to `dying`."""
+    """Move the slots of the organisms that have died out of the list of the living.
+
+    They go from `population.order` to `population.dying`.
+    """
     n_living = n_dying = 0
     for slot in population.order[: population.n]:
         is_dead = population.table[u32(slot)].cause != ALIVE
@@ -40,7 +43,10 @@ def _n_lessons(world: WorldState, child: Record) -> int:
 
 @inlined
 def _recall(recent: Array, child: Record, number: int, key: int, lesson: Record) -> None:
-    """Copy into `lesson` the features and reward of a move that a newborn has from its parent."""
+    """Copy one of the moves that a newborn inherited from its parent into a record to learn from.
+
+    `number` says which move, and the record `lesson` gets its features and its reward.
+    """
     kept = recent[child.slot, number % N_RECENT]
     lesson.row, lesson.lineage, lesson.key = child.memory_row, child.lineage, fold(key, number)
     for feature in range(N_FEATURES):
@@ -50,9 +56,10 @@ def _recall(recent: Array, child: Record, number: int, key: int, lesson: Record)
 
 @kernel
 def list_lessons(world: WorldState) -> bool:
-    """List in `lessons`, by learner, the parents' moves that newborns will learn from.
+    """List the moves of their parents that this step's newborns will learn from.
 
-    Return true to ask for a longer list.
+    They are written in `world.lessons`, grouped by the newborn's learner. Return true to ask for a
+    longer list.
     """
     population, lessons = world.population, world.lessons
     key, n = key_at(world.clock, 0, PRIMING), 0
@@ -73,7 +80,7 @@ def list_lessons(world: WorldState) -> bool:
 
 @inlined
 def _record_death(dead: Record, death: Record) -> None:
-    """Copy from a dead organism's row what its DEATH record keeps."""
+    """Copy what is remembered of a dead organism from its row `dead` to the record `death`."""
     death.id, death.lineage, death.born = dead.id, dead.lineage, dead.born
     death.parent, death.other_parent = dead.parent, dead.other_parent
     death.offspring = dead.offspring
@@ -86,10 +93,10 @@ def _record_death(dead: Record, death: Record) -> None:
 
 @kernel
 def bury(world: WorldState) -> bool:
-    """Free the slots of the dead, and stop counting anyone as newborn.
+    """Free the slots of the organisms that have died, and stop counting anyone as newborn.
 
-    If the population `keeps_dead`, write a DEATH record for each first. Return true to ask for room
-    for those records.
+    If the population keeps records of its dead, write one for each first. Return true to ask for
+    room for those records.
     """
     population = world.population
     if population.keeps_dead and population.n_dead + population.n_dying > population.dead.size:

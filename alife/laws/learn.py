@@ -1,4 +1,7 @@
-"""Record each move's outcome and make learners' payments, as parts of the phase `learn`."""
+"""Record how each organism's move turned out, and make the payments that learners have chosen.
+
+Both are parts of the phase `learn`.
+"""
 
 from alife.jit.compiled import inlined, kernel, u32, u64
 from alife.jit.draws import fold, key_now, named
@@ -12,7 +15,7 @@ LEARNING = named("learning")
 
 @inlined
 def _remember(population: Population, organism: Record, move: Record) -> None:
-    """Add a move's features and reward to the ring of an organism's recent moves.
+    """Add a move's features and reward to the circular buffer of an organism's recent moves.
 
     An offspring that has a different learner will learn from these.
     """
@@ -25,7 +28,11 @@ def _remember(population: Population, organism: Record, move: Record) -> None:
 
 @kernel
 def gather_outcomes(world: WorldState, part: int) -> None:
-    """Write in each move's record its reward, and the features of the direction taken."""
+    """Record how each organism's move in this step turned out, for its learner to learn from.
+
+    The record gets the reward, and the features that the organism saw in the direction that it
+    took.
+    """
     turns, key = world.turns, key_now(world.clock, LEARNING)
     for place in share_of(world, world.n_turns, part):
         prefetch_organism(
@@ -44,10 +51,10 @@ def gather_outcomes(world: WorldState, part: int) -> None:
 
 @kernel
 def pay(world: WorldState, learner: int) -> bool:
-    """Make the payments that one learner's organisms have chosen to give their neighbours.
+    """Transfer the energy that one learner's organisms have chosen to pay their neighbours.
 
-    Stop and return true at an impossible payment, leaving the index of its move in the population's
-    `cursor`.
+    At an impossible payment, stop and return true. The payer's index in `world.turns` is then left
+    in `population.cursor`, for the error message.
     """
     moves, table, books = world.turns.moves, world.population.table, world.ledger.strip_books[0]
     first = world.turns.first[learner]

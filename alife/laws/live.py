@@ -35,9 +35,10 @@ def _upkeep_of(world: WorldState, organism: Record) -> float:
 
 @inlined
 def _balance_energy(organism: Record, light: float, due: float, store: float, book: Record) -> None:
-    """Add `light` to an organism's energy, then take the upkeep `due` and any debt, if it can pay.
+    """Settle an organism's energy for a step: add its light, then take its upkeep and any debt.
 
-    Energy above `store` for each cell is lost. Each flow is added to the ledger's record `book`.
+    `due` is the upkeep, and it pays only as far as its energy goes. Energy above `store` for each
+    cell is lost. Each flow is added to `book`, a record in the world's energy ledger.
     """
     upkeep = min(due, organism.energy + light)
     energy = organism.energy + light - upkeep
@@ -71,7 +72,8 @@ def _note_reward(world: WorldState, strip: int, organism: Record) -> None:
 def _cause_of_death(field: CellField, organism: Record) -> int:
     """Return what an organism dies of in this step, or ALIVE.
 
-    If `in_pieces` is set, count the body's pieces, and clear the flag if it is still whole.
+    If its flag `in_pieces` says that its body may have broken, count the pieces, and clear the flag
+    if it is still whole.
     """
     largest_piece = i64(organism.n_cells)
     if organism.in_pieces:
@@ -84,7 +86,7 @@ def _cause_of_death(field: CellField, organism: Record) -> int:
 
 @kernel
 def live(world: WorldState, strip: int) -> None:
-    """Give one strip's organisms their light, charge their upkeep, and record their rewards.
+    """Give light to the organisms in one strip of the field, charge upkeep, and record rewards.
 
     An organism dies if it has no energy left, or no piece of its body is large enough to live.
     """

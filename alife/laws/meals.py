@@ -1,7 +1,8 @@
 """Record the food web: the energy that each species takes from light, wild cells and other species.
 
 The record covers the steps since the last logged one. What a living organism has had from light and
-grazing is in its own row, as `diet` less `diet_logged`. Everything else is in a hash table.
+grazing is in its own row of the organisms' table, as `diet` less `diet_logged`. Everything else is
+in a hash table of *meals*, each of which is the energy that one species has had from one source.
 """
 
 import numpy as np
@@ -19,7 +20,7 @@ FREE = 0  # in place of an eater
 
 
 class Meals(Struct):
-    """The meals are a hash table of the energy that each species has had from each source."""
+    """This hash table holds the food web: the energy that each species has had from each source."""
 
     population: Population = link()
     are_kept: int = counter()
@@ -34,24 +35,25 @@ class Meals(Struct):
         self.table = np.zeros(1, MEAL)
 
     def lay_out_strips(self, n: int, n_cells: int) -> None:
-        """Make a list for the bites of each of `n` strips, with room for the most there can be.
+        """Allocate a list for the bites in each of the field's `n` strips of rows.
 
-        Each bite takes a cell, which is at most a strip away. Unused room takes no memory.
+        Each list has room for the most that one step can bring, since a bite takes a cell that is
+        at most a strip away. Unused room takes no memory.
         """
         self.bites = np.empty((n, min(3 * n_cells // n, n_cells) * self.are_kept), MEAL)
         self.n_bites = np.zeros(n, np.int64)
 
     def listed(self) -> Array:
-        """Return the table's meals in order of eater and source."""
+        """Return the entries of the food web's hash table, sorted by eater and then by source."""
         meals = self.table[self.table["eater"] != FREE]
         return meals[np.lexsort((meals["source"], meals["eater"]))]
 
     def make_room(self) -> None:
-        """Enlarge the table, so that this step's bites and deaths fit."""
+        """Enlarge the food web's hash table, so that this step's bites and deaths fit in it."""
         self._enter(self.listed(), int(self.n_bites.sum()) + 2 * self.population.n_dying)
 
     def forget(self) -> None:
-        """Discard every meal so far, so that the count starts from now."""
+        """Clear the record of the food web, so that it counts only what is eaten from now on."""
         self._enter(self.table[:0], 0)
         table = self.population.table
         table["diet_logged"] = table["diet"][:, :BY_BITING]
@@ -61,9 +63,9 @@ class Meals(Struct):
         return of_bodies | by_field("meals", self.listed())
 
     def restore(self, arrays: Arrays) -> None:
-        """Read the meals from a checkpoint.
+        """Restore the record of the food web from a checkpoint's arrays.
 
-        Up to format 3, a checkpoint's table also included the light and grazing of the living.
+        Up to format 3, a checkpoint's hash table also included the light and grazing of the living.
         """
         rows = self.population.table[: self.population.n]
         rows["diet"] = arrays["organisms/diet"]
@@ -71,9 +73,9 @@ class Meals(Struct):
         self._enter(fill_fields("meals", np.zeros(len(arrays["meals/eater"]), MEAL), arrays), 0)
 
     def _enter(self, listed: Array, n_more: int) -> None:
-        """Rebuild the hash table from the meals in `listed`.
+        """Rebuild the food web's hash table, so that it holds just the entries in `listed`.
 
-        It is made so large that `n_more` more meals would leave it under a quarter full.
+        It is made so large that `n_more` more entries would leave it under a quarter full.
         """
         self.table, self.n_pairs = np.zeros(1 << (4 * (len(listed) + n_more)).bit_length(), MEAL), 0
         if len(listed):
@@ -82,7 +84,7 @@ class Meals(Struct):
 
 @helper
 def _add(meals: Meals, eater: int, source: int, energy: float) -> None:
-    """Add energy to the entry for an eater and a source, making the entry if need be."""
+    """Add to the food web some energy that the species `eater` has had from one source of food."""
     table = meals.table
     place = fold(eater, source) & table.size - 1
     while table[place].eater != FREE and (
@@ -102,7 +104,10 @@ def _add_all(meals: Meals, more: Array) -> None:
 
 @inlined
 def note_bite(meals: Meals, strip: int, hunter: Record, victim: Record, energy: float) -> None:
-    """Add a bite to its strip's list, from which `add_meals` will enter it in the table."""
+    """Note the energy that a hunter gained by a bite, for the record of the food web.
+
+    Each strip of the field's rows has its own list of bites, which `add_meals` later adds up.
+    """
     if meals.are_kept and energy > 0:
         bite = meals.bites[strip, meals.n_bites[strip]]
         bite.eater, bite.source, bite.energy = hunter.species, BY_BITING + victim.species, energy
@@ -111,8 +116,9 @@ def note_bite(meals: Meals, strip: int, hunter: Record, victim: Record, energy: 
 
 @kernel
 def add_meals(meals: Meals) -> bool:
-    """Add to the hash table this step's bites, and the unlogged light and grazing of the dead.
+    """Add this step's bites to the food web's hash table, and the last meals of those who died.
 
+    Those meals are the energy that they had from light and grazing since the last logged step.
     Return true to ask for a larger table.
     """
     population, n_wanted = meals.population, meals.n_pairs + 2 * meals.population.n_dying
@@ -134,7 +140,7 @@ def add_meals(meals: Meals) -> bool:
 
 @inlined
 def clear_meals(meals: Meals, population: Population) -> None:
-    """Empty the hash table, and count the light and grazing of the living afresh from now."""
+    """Clear the record of the food web, including the light and grazing of the living so far."""
     for meal in meals.table:
         meal.eater, meal.energy = FREE, 0.0
     meals.n_pairs = 0

@@ -49,9 +49,9 @@ def _find_partner(world: WorldState, organism: Record, key: int) -> int:
 
 @kernel
 def find_suitors(world: WorldState, part: int) -> None:
-    """Mark in `plans` each organism that is willing to merge and touches a possible partner.
+    """Find each organism that is willing to merge and touches a possible partner.
 
-    An older organism may still merge with that partner first.
+    They are marked in `world.plans`. An older organism may still merge with that partner first.
     """
     slots, table, key = adults(world), world.population.table, key_now(world.clock, MERGING)
     for index in share_of(world, slots.size, part):
@@ -64,7 +64,11 @@ def find_suitors(world: WorldState, part: int) -> None:
 
 @kernel
 def merge(world: WorldState) -> bool:
-    """Merge the marked organisms with their partners, oldest first. Return true to ask for room."""
+    """Merge each willing organism with a willing one that it touches, the oldest first.
+
+    Only those marked in `world.plans` look for a partner. Return true to ask for more room in the
+    organisms' table.
+    """
     population, field, books = world.population, world.field, world.ledger.strip_books[0]
     slots, table, key = adults(world), population.table, key_now(world.clock, MERGING)
     for index in range(take_cursor(population), slots.size):

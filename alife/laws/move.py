@@ -49,9 +49,10 @@ TRIP = record_type(
 
 @kernel
 def shuffle_movers(world: WorldState, strip: int) -> None:
-    """List in `movers`, in random order, the organisms of one strip that have chosen to move.
+    """Put in random order the organisms that have chosen to move, in one strip of the field.
 
-    For everyone in the strip, also save the energy from which this step's reward is counted.
+    Their slots are written in `world.movers`. This also saves the energy of everyone in the strip,
+    from which this step's reward is counted.
     """
     slots, key, n = slots_in(world, strip), key_now(world.clock, MOVE_ORDER), 0
     movers = world.movers[world.strip_ends[strip] :]
@@ -68,7 +69,10 @@ def shuffle_movers(world: WorldState, strip: int) -> None:
 
 @inlined
 def _graze(world: WorldState, mouth: int, cell: int, trip: Record) -> None:
-    """Add `cell`, if it is wild, to the food in `trip`, as grazed by the body's cell `mouth`."""
+    """Let a moving body's cell `mouth` graze the field's cell `cell`, if a wild cell is there.
+
+    The food is added to `trip`, the record of the move so far.
+    """
     field = world.field
     is_wild = field.occupant[u64(cell)] <= WILD
     trip.grazed[u64(is_blue(field, cell))] += (
@@ -79,7 +83,7 @@ def _graze(world: WorldState, mouth: int, cell: int, trip: Record) -> None:
 
 @inlined
 def _shift(world: WorldState, organism: Record, targets: Array) -> None:
-    """Move each of an organism's cells, with its role, to its place in `targets`."""
+    """Move a body on the field, taking its cell `i`, with its role, to the cell `targets[i]`."""
     field, cells, roles = world.field, cells_of(organism), scratch(MAX_BODY, np.uint8)
     for index in range(cells.size if world.laws.has_tissues else 0):
         roles[index] = field.roles[u32(cells[index])]
@@ -95,7 +99,10 @@ def _shift(world: WorldState, organism: Record, targets: Array) -> None:
 
 @inlined
 def _list_front(field: CellField, organism: Record, stride: int, front: Array) -> int:
-    """List a body's leading cells, whose next cell is not its own, and return how many."""
+    """List in `front` the leading cells of a moving body, and return how many there are.
+
+    A cell leads if the one ahead, whose number is `stride` more, is not the body's own.
+    """
     n = 0
     for cell in cells_of(organism):
         front[u64(n)] = cell  # written either way, since a branch could not be predicted
@@ -105,7 +112,10 @@ def _list_front(field: CellField, organism: Record, stride: int, front: Array) -
 
 @inlined
 def _is_blocked(field: CellField, slot: int, front: Array, shift: int) -> bool:
-    """Say whether a rock or another body lies at `cell + shift` for any cell in `front`."""
+    """Say whether a rock or another body is in the way of a moving body's leading cells.
+
+    `front` lists those cells, and the move would add `shift` to each one's number.
+    """
     is_blocked = False
     for cell in front:
         occupant = field.occupant[u64(cell + shift)]
@@ -115,10 +125,10 @@ def _is_blocked(field: CellField, slot: int, front: Array, shift: int) -> bool:
 
 @inlined
 def _glide(world: WorldState, organism: Record, n_wanted: int, trip: Record) -> int:
-    """Move a body up to `n_wanted` paces that pass no edge, and return how many it took.
+    """Move a body up to `n_wanted` cells, and return how far it went. It must not pass an edge.
 
-    At each pace only the leading cells are checked for obstacles and graze. The whole body is moved
-    once, at the end.
+    At each cell of the way only its leading cells graze and are checked for obstacles. The whole
+    body is moved once, at the end.
     """
     field, cells, n = world.field, scratch(MAX_BODY, np.int32), 0
     stride = offset(field.grid, trip.direction)
@@ -141,9 +151,9 @@ def _glide(world: WorldState, organism: Record, n_wanted: int, trip: Record) -> 
 
 @helper
 def _aim(field: CellField, organism: Record, direction: int, targets: Array) -> np.uint64:
-    """Write in `targets` where each of a body's cells would be after one pace.
+    """Write in `targets` where each of a body's cells would be if the body moved by one cell.
 
-    Return a bit for each cell that would cross a pole.
+    Return a mask of the cells that would cross a pole.
     """
     grid, crossing = field.grid, NONE
     is_straight = room_to_edge(grid, organism, direction) > 0
@@ -159,7 +169,7 @@ def _aim(field: CellField, organism: Record, direction: int, targets: Array) -> 
 
 @helper
 def _would_deform(grid: Grid, cells: Array, targets: Array) -> bool:
-    """Say whether a pace would put two cells on one, or tear the body.
+    """Say whether moving a body's cells to `targets` would put two on one cell, or tear the body.
 
     That can happen at a pole, if the field's width is even.
     """
@@ -172,7 +182,7 @@ def _would_deform(grid: Grid, cells: Array, targets: Array) -> bool:
 
 @helper
 def _pass_edge(world: WorldState, organism: Record, trip: Record) -> int:
-    """Move a body one pace, perhaps over an edge of the field. Return 1, or 0 if it is blocked."""
+    """Move a body by one cell, perhaps over the field's edge. Return 1, or 0 if it is blocked."""
     field, targets = world.field, scratch(MAX_BODY, np.int32)[: organism.n_cells]
     crossing = _aim(field, organism, trip.direction, targets)
     for cell in targets:
@@ -208,7 +218,10 @@ def _take_cell(
 
 @helper
 def _bite(world: WorldState, strip: int, hunter: Record, direction: int, key: int) -> bool:
-    """Let each of a hunter's cells try to bite the cell ahead. Return whether a mouth did."""
+    """Let each of a hunter's cells try to bite the cell ahead of it, if that is another body's.
+
+    Return whether a cell with the role of mouth bit one off.
+    """
     field, laws, targets, has_chewed = world.field, world.laws, scratch(MAX_BODY, np.int32), False
     _aim(field, hunter, direction, targets)
     touching = NONE
@@ -237,9 +250,10 @@ def _bite(world: WorldState, strip: int, hunter: Record, direction: int, key: in
 def _travel(
     world: WorldState, strip: int, organism: Record, n_left: int, trip: Record, key: int
 ) -> None:
-    """Move a body until it has taken `n_left` paces or is blocked, and then let it try to bite.
+    """Move a body by `n_left` cells or until it is blocked, in which case it tries to bite.
 
-    Being blocked ends the move, unless a mouth bit a cell off, which only uses up one pace.
+    Being blocked ends the move, unless a mouth bit a cell off, which only uses up one cell of the
+    distance.
     """
     while n_left > 0:
         n_wanted = min(n_left, room_to_edge(world.field.grid, organism, trip.direction))
@@ -275,7 +289,10 @@ def _pay_for_trip(world: WorldState, organism: Record, trip: Record, book: Recor
 
 @kernel
 def move(world: WorldState, turn: int) -> None:
-    """Carry out the moves in one strip. `turn` is its place in this step's order of strips."""
+    """Move the organisms in one strip of the field's rows as they chose, grazing and biting.
+
+    `turn` is the strip's place in this step's order of strips.
+    """
     strip, key, trip = strip_in_turn(world, turn), key_now(world.clock, BITING), scratch(1, TRIP)[0]
     movers = world.movers[world.strip_ends[strip] :][: world.n_movers[strip]]
     table, books = world.population.table, world.ledger.strip_books[strip]

@@ -1,4 +1,4 @@
-"""Start a step by setting what food is worth, and listing the organisms that take a turn."""
+"""Start a step by setting what food is worth, and listing the organisms that will choose a move."""
 
 from alife.jit.compiled import inlined, kernel, prefetch, u32, u64
 from alife.jit.draws import key_at, named
@@ -23,18 +23,20 @@ def _set_food_values(world: WorldState) -> None:
 
 @kernel
 def set_food_values(world: WorldState) -> None:
-    """Set `food_values` for the step under way or, between steps, for the next one.
+    """Set the energy in a red and in a blue wild cell, and the cue to them that learners can sense.
 
-    They are the energy in a red and in a blue wild cell, and the cue that learners can sense.
+    The values are written in `world.food_values`. They are for the step under way or, between
+    steps, for the next one.
     """
     _set_food_values(world)
 
 
 @kernel
 def open_step(world: WorldState) -> None:
-    """Set what food is worth in a new step, and zero the counts of turns.
+    """Begin a step: set what food is worth, and zero the counts of organisms that choose moves.
 
-    Also note whether species are reviewed in this step, and clear the food web after a logged step.
+    Also note whether species are reviewed in this step, and clear the record of the food web after
+    a logged step.
     """
     _set_food_values(world)
     world.is_review_due = (world.clock.step + 1) % STEPS_BETWEEN_REVIEWS == 0
@@ -47,7 +49,7 @@ def open_step(world: WorldState) -> None:
 
 @inlined
 def _note_looks(organism: Record, looks: Record) -> None:
-    """Copy from an organism's row what others can see of it."""
+    """Copy what others can see of an organism, such as its level and speed, into `looks`."""
     looks.scent, looks.lineage, looks.learner = organism.scent, organism.lineage, organism.learner
     looks.level, looks.speed, looks.row = organism.level, organism.speed, organism.row
     looks.tooth, looks.spares_kin = organism.tooth, organism.spares_kin
@@ -73,7 +75,6 @@ def _clear(counts: Array) -> None:
 
 @inlined
 def _add_up(counts: Array, ends: Array) -> None:
-    """Write the running totals of `counts` in `ends`."""
     total = 0
     for index in range(counts.size):
         ends[index] = total = total + counts[index]
@@ -81,9 +82,11 @@ def _add_up(counts: Array, ends: Array) -> None:
 
 @inlined
 def _count_organisms(world: WorldState) -> None:
-    """Count the organisms in each strip, and those that take a turn by learner and by belt.
+    """Count the organisms in each group that a step will list them by.
 
-    A belt is ROWS_IN_A_BELT adjacent rows. This also refreshes each organism's `looks`.
+    All are counted by strip of the field. Those that will choose a move are also counted by
+    learner, and by belt of a few adjacent rows. This also refreshes `world.looks`, which holds what
+    others can see of each.
     """
     table, slots, counts = world.population.table, adults(world), world.turns.count
     _clear(counts)
@@ -100,17 +103,21 @@ def _count_organisms(world: WorldState) -> None:
 
 @inlined
 def _count_down(ends: Array, stretch: int) -> int:
-    """Subtract 1 from `ends[stretch]` and return it, to fill that stretch of a list backwards."""
+    """Take the last free index in one group of a list that is being filled backwards.
+
+    `ends[stretch]` is the end of that group's free space. It is lowered by 1 and returned.
+    """
     ends[u64(stretch)] -= 1
     return u64(ends[u64(stretch)])
 
 
 @inlined
 def _assign_places(world: WorldState) -> None:
-    """Give each organism its place in the lists by strip, by learner and by belt of rows.
+    """Write each organism in the step's lists by strip of the field, by learner and by latitude.
 
-    This is a counting sort. It fills each group from its end, youngest first, so that every group
-    is in order of id.
+    This is the last pass of a counting sort. It fills each group from its end, youngest first, so
+    that every group is in order of id. Only organisms that will choose a move go in the last two
+    lists.
     """
     slots, turns = adults(world), world.turns
     for index in range(slots.size - 1, -1, -1):
@@ -126,9 +133,10 @@ def _assign_places(world: WorldState) -> None:
 
 @kernel
 def line_up(world: WorldState) -> bool:
-    """List the organisms by strip, and those that take a turn by learner and by belt of rows.
+    """Sort the organisms into the lists from which a step's kernels take their work.
 
-    Return true to ask for longer lists.
+    All are listed by the strip of the field that they are in. Those that will choose a move are
+    also listed by learner, and from north to south. Return true to ask for longer lists.
     """
     if world.looks.size < world.population.table.size:
         return True
@@ -146,6 +154,9 @@ def line_up(world: WorldState) -> bool:
 
 @kernel
 def update_looks(world: WorldState) -> None:
-    """Refresh `looks`, what others can see of each body, for use by `look_from` between steps."""
+    """Refresh the table of what others can see of each body, such as its level and speed.
+
+    `look_from` needs this before it can compute what organisms see between steps.
+    """
     for slot in adults(world):
         _note_looks(world.population.table[slot], world.looks[slot])

@@ -33,9 +33,10 @@ Groups = Sequence[LearnerGroup]
 
 
 def stages_of(world: WorldState, groups: Groups, turnover: list[Stage]) -> list[Stage]:
-    """Return the stages of a step in order, except for the one that advances the clock.
+    """Return the calls that make up a step, in order and grouped in stages.
 
-    `turnover` holds the stages of the phase `inherit`, which come last.
+    The call that advances the clock is left out. `turnover` holds the stages of the phase
+    `inherit`, which come last.
     """
     return [
         *_sensing(world),
@@ -52,9 +53,10 @@ def stages_of(world: WorldState, groups: Groups, turnover: list[Stage]) -> list[
 def turnover_of(
     world: WorldState, groups: Groups, species: Species | None, renewing: Sequence[Call]
 ) -> list[Stage]:
-    """Return the stages of the phase `inherit`, which complete the newborn and bury the dead.
+    """Return the calls of the phase `inherit`, which complete the newborn and bury the dead.
 
-    `renewing` are the calls that give the newborn their memory for each mechanism.
+    They are grouped in stages. `renewing` are the calls that give the newborn their memory for each
+    mechanism.
     """
     population, lessons, meals = world.population, world.lessons, world.meals
     born, anybody = population.view_of("n_born"), population.view_of("n")
@@ -79,13 +81,13 @@ def turnover_of(
 
 
 def drawing_planes(world: WorldState, **more: Any) -> list[Call]:
-    """Return the calls that bring the bit planes, which rays read, up to date."""
+    """Return the calls that copy the field into the arrays of bits that sight rays read."""
     n_planes = BLUE_FOOD + (world.turns.seen.shape[1] > N_FEATURES)
     return in_parts(draw_plane, world.planes, n_planes, **more)
 
 
 def check_phase(mechanism: str, after: object) -> None:
-    """Raise an InputError if a mechanism's `after` is not the name of a phase."""
+    """Raise an InputError unless the phase that a mechanism asks to run after exists."""
     if after not in PHASES:
         raise InputError(
             f'mechanism "{mechanism}": `after` must name a phase, and there is none named '
@@ -104,9 +106,10 @@ def _sensing(world: WorldState) -> list[Stage]:
 
 
 def _of_learners(phase: str, calls: list[Call]) -> list[Stage]:
-    """Split calls into two stages: the compiled learners', and then those written in Python.
+    """Group the learners' calls in a phase into two stages: compiled ones, and then Python ones.
 
-    A user's code is called only from the thread that steps the world.
+    Only the first stage is shared among threads, so a user's code is called only from the thread
+    that steps the world.
     """
     return [
         Stage(phase, [call for call in calls if call.state], Sharing.ANY),

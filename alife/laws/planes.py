@@ -1,9 +1,12 @@
-"""Lay the field out for rays, as planes of bits in which the cells along a heading are adjacent.
+"""Copy the field into arrays of bits, called planes, so that sight rays can read it quickly.
 
-One load then gives a ray the next 56 cells, and a scan for the lowest bit says where it stops.
-Going east, a cell's bit is simply its number. Going south or south-east, cells are a *pitch* apart,
-so those planes are the first one, cut into lines of that length and transposed. The planes of the
-opposite headings are the same bits backwards.
+Each of the six headings has its own planes, in which the cells along that heading are adjacent
+bits. One load then gives a ray the next 56 cells, and a scan for the lowest set bit says where it
+stops.
+
+Going east, a cell's bit is simply its number. Going south or south-east, the numbers of successive
+cells differ by a fixed *pitch*, so those planes are the eastward one, cut into lines of that length
+and transposed. The planes of the opposite headings are the same bits backwards.
 """
 
 from typing import Any
@@ -39,9 +42,10 @@ HEADING = record_type(
 
 
 class BitPlanes(Struct):
-    """The planes hold a bit for each cell, for obstacles, food, blue food and edges.
+    """This Struct holds the bit-packed copies of the field, called planes, that sight rays read.
 
-    Each of the four is laid out once for each of the six directions.
+    There are planes that mark obstacles, food, blue food and edges. Each of the four is laid out
+    once for each of the six directions.
     """
 
     field: CellField = link()
@@ -70,7 +74,7 @@ class BitPlanes(Struct):
 
 
 def _last_cells(grid: Grid, direction: int) -> Array:
-    """Return the cells from which a step in this direction passes an edge."""
+    """Return the cells whose neighbour in this direction lies across an edge of the field."""
     south, east = ROW_STEP[direction], COLUMN_STEP[direction]
     of_row = (south > 0) * (grid.height - 1) * grid.width + np.arange(grid.width * abs(south))
     of_column = (east > 0) * (grid.width - 1) + grid.width * np.arange(grid.height * abs(east))
@@ -84,14 +88,21 @@ def _words_in_a_line(n_cells: int, pitch: int) -> int:
 
 @view
 def _plane(planes: BitPlanes, direction: int, plane: int) -> Array:
-    """Return the words of one plane for one direction."""
+    """Return a view of one bit-packed copy of the field, as laid out for one direction of sight.
+
+    `plane` says what the bits mark: obstacles, food, blue food or edges.
+    """
     first = (direction * N_PLANES + plane) * planes.n_words
     return planes.words[first : first + planes.n_words]
 
 
 @inlined
 def bit_after(heading: Record, cell: int) -> int:
-    """Return the index of the bit, in the plane of obstacles, for the next cell along a heading."""
+    """Return the bit at which a sight ray from a cell starts to read the bit-packed field.
+
+    That is the bit for the next cell along `heading`, in the copy of the field that marks
+    obstacles.
+    """
     return (
         heading.first
         + cell * heading.a
@@ -101,13 +112,20 @@ def bit_after(heading: Record, cell: int) -> int:
 
 @inlined
 def glance(planes: BitPlanes, plane: int, bit: int) -> int:
-    """Return a plane's next GLANCE bits from `bit` on. The word's higher bits mean nothing."""
+    """Read the next 56 cells along a sight ray, as bits, from one bit-packed copy of the field.
+
+    `plane` chooses the copy, such as that of food, and `bit` is the first cell's index in it. The
+    result's higher bits mean nothing.
+    """
     return bits_from(planes.words, plane * planes.n_words, bit)
 
 
 @inlined
 def _pack(field: CellField, plane: int, east: Array) -> None:
-    """Write in `east` one plane's bit for each cell, in the order of the cells' numbers."""
+    """Pack the field into the array `east`, with one bit for each cell in order of their numbers.
+
+    `plane` says which cells get a 1: obstacles, food or blue food.
+    """
     for word in range((field.occupant.size + 63) // 64):
         if plane == OBSTACLES:
             east[word] = ~bits_at_most(field.occupant, 64 * word, EMPTY)
@@ -118,7 +136,11 @@ def _pack(field: CellField, plane: int, east: Array) -> None:
 
 @inlined
 def _swap_corners(block: Array, size: int, mask: int) -> None:
-    """Swap the two off-diagonal quarters of each square of `2 * size` by `2 * size` bits."""
+    """Do one round of transposing a matrix of 64 by 64 bits.
+
+    The matrix is tiled with squares of side `2 * size`, and the two off-diagonal quarters of each
+    are swapped.
+    """
     for first in range(0, 64, 2 * size):
         for row in range(first, first + size):
             swapped = (block[u64(row)] >> u64(size) ^ block[u64(row + size)]) & u64(mask)
@@ -139,7 +161,11 @@ def _transpose_block(block: Array) -> None:
 
 @inlined
 def _transpose(east: Array, n_cells: int, pitch: int, out: Array) -> None:
-    """Write in `out` the bits of `east`, reordered so that cells `pitch` apart are adjacent."""
+    """Reorder a bit-packed copy of the field, so that the cells along a heading are adjacent bits.
+
+    `east` has the bits in order of the cells' numbers, and those numbers rise by `pitch` along the
+    heading. The result is written in `out`.
+    """
     block, length = scratch(64, np.uint64), _words_in_a_line(n_cells, pitch)
     for word in range(length):
         for line in range(0, pitch, 64):
@@ -155,7 +181,10 @@ def _transpose(east: Array, n_cells: int, pitch: int, out: Array) -> None:
 @kernel
 @vectorised
 def draw_plane(planes: BitPlanes, plane: int) -> None:
-    """Bring one plane up to date with the field, for all six headings."""
+    """Copy the field into the bits that sight rays read, laid out for each of the six headings.
+
+    `plane` says which copy to make: that of obstacles, food or blue food.
+    """
     field, east = planes.field, _plane(planes, E, plane)
     _pack(field, plane, east)
     for axis in range(N_AXES):

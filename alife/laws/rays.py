@@ -1,6 +1,6 @@
-"""Cast rays from a body. A ray leaves an outer cell, and stops at a body or a rock.
+"""Let a body see, by casting straight rays from its outer cells.
 
-It notes the wild cells on its way.
+A ray notes the wild cells on its way, and stops at a body or a rock.
 """
 
 from alife.automaton.geometry import OUTSIDE, clearance, mirror, offset, onward
@@ -40,9 +40,10 @@ def _aim(ray: Record, cell: int, direction: int, heading: int) -> None:
 
 @inlined
 def _list_inland(field: CellField, organism: Record, rays: Array) -> int:
-    """List the rays of a body that touches no edge of the field, and return how many.
+    """List the sight rays of a body that touches no edge of the field, and return how many.
 
-    Each ray is written, and then kept if the next cell is not the body's own.
+    A ray is written for every cell and direction, and is kept if the next cell is not the body's
+    own.
     """
     n, slot = 0, organism.slot
     for cell in cells_of(organism):
@@ -54,9 +55,10 @@ def _list_inland(field: CellField, organism: Record, rays: Array) -> int:
 
 @helper
 def _list_at_edge(field: CellField, organism: Record, rays: Array) -> int:
-    """List the rays of a body that touches an edge of the field, and return how many.
+    """List the sight rays of a body that touches an edge of the field, and return how many.
 
-    A cell on the edge gets all six rays, and those that meet the body are dropped later.
+    A ray leaves each cell in each direction in which the next cell is not the body's own. A cell on
+    the field's edge gets all six rays, and any that meet the body are dropped later.
     """
     n = 0
     for index in range(organism.n_cells):
@@ -74,10 +76,10 @@ def _list_at_edge(field: CellField, organism: Record, rays: Array) -> int:
 def _fly(
     planes: BitPlanes, cell: int, heading: int, reach: int, sees_blue: bool
 ) -> tuple[int, int, int, int, int]:
-    """Follow a straight line from a cell, for up to `reach` cells and no further than an edge.
+    """Follow a sight ray from a cell, for up to `reach` cells and no further than the field's edge.
 
-    Return the bits of the wild cells on the way, the bits of the blue ones, the number of cells
-    passed, the last cell reached, and the body or rock that stopped the ray, or EMPTY.
+    Return a mask of the wild cells on the way, a mask of the blue ones among them, the number of
+    cells passed, the last cell reached, and the body or rock that stopped the ray, or EMPTY.
     """
     way = planes.headings[u64(heading)]
     bit = bit_after(way, cell)
@@ -92,7 +94,10 @@ def _fly(
 
 @helper
 def _fly_on(planes: BitPlanes, ray: Record, vision: int) -> None:
-    """Extend an unstopped ray by one cell, which may be over an edge, and then straight on."""
+    """Continue a sight ray that has met no obstacle yet, and add what it finds to its record.
+
+    It goes one cell, which may take it over an edge of the field, and then straight on.
+    """
     field, n = planes.field, i64(ray.n_free)
     cell, ray.heading = onward(field.grid, i64(ray.end), i64(ray.heading))
     met = occupant_of(field, cell)
@@ -109,7 +114,10 @@ def _fly_on(planes: BitPlanes, ray: Record, vision: int) -> None:
 
 @inlined
 def list_rays(field: CellField, organism: Record, rays: Array) -> int:
-    """Write in `rays` the origin and direction of each of a body's rays, and return how many."""
+    """List the sight rays that leave a body's outer cells, and return how many there are.
+
+    The origin and direction of each are written in `rays`.
+    """
     is_simple = is_inland(field.grid, organism)
     return (
         _list_inland(field, organism, rays) if is_simple else _list_at_edge(field, organism, rays)
@@ -118,7 +126,7 @@ def list_rays(field: CellField, organism: Record, rays: Array) -> int:
 
 @inlined
 def cast(planes: BitPlanes, ray: Record, vision: int, sees_blue: bool) -> None:
-    """Follow a ray for up to `vision` cells, and fill its record with what it finds."""
+    """Follow a sight ray for up to `vision` cells, and record the food and obstacle it meets."""
     flight = _fly(planes, i64(ray.origin), i64(ray.heading), min(vision, GLANCE), sees_blue)
     ray.food, ray.blue, ray.n_free, ray.end, ray.met = flight
     while (ray.met - EMPTY) * (GLANCE + vision) + ray.n_free < vision:  # one test, and seldom true
@@ -126,9 +134,9 @@ def cast(planes: BitPlanes, ray: Record, vision: int, sees_blue: bool) -> None:
 
 
 def rays_of(field: CellField, organism: Record) -> list[list[list[int]]]:
-    """Return an organism's rays in each direction, for drawing.
+    """Return the lines along which an organism sees in each direction, for drawing.
 
-    A ray is a list of cells: the one that it leaves, and then those that it sees.
+    Each is a list of cells: the one that it leaves, and then those that it sees.
     """
     indices = range(organism["n_cells"])
     sides = (

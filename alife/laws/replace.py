@@ -22,7 +22,10 @@ def _is_due(organism: Record, step: int, lifespan: int, key: int) -> bool:
 
 @kernel
 def replace(world: WorldState) -> bool:
-    """Replace each organism whose lifespan is over. Return true to ask for room in the table."""
+    """Hand the body of each organism whose lifespan is over to a new offspring.
+
+    Return true to ask for more room in the organisms' table.
+    """
     population, slots, books = world.population, adults(world), world.ledger.strip_books[0]
     step, key = world.clock.step + 1, key_at(world.clock, 0, LIFESPAN)
     for index in range(take_cursor(population), slots.size):

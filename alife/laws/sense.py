@@ -77,10 +77,11 @@ SIDE = record_type(
 def _cast_all(
     planes: BitPlanes, organism: Record, sees_blue: bool, rays: Array, sides: Array, meetings: Array
 ) -> int:
-    """Cast an organism's rays, and note in `sides` how far it could go in each direction.
+    """Cast an organism's sight rays, and return how many of them meet other bodies.
 
-    List in `meetings` the rays that meet other bodies, and return how many they are. A ray that
-    meets the body itself was not from an outermost cell after all, and does not count.
+    The indices of those rays are written in `meetings`. `sides` has a record for each direction,
+    which gets how far the organism could move that way. A ray that meets its own body was not from
+    an outermost cell after all, and does not count.
     """
     n, slot, vision = 0, organism.slot, i64(organism.vision)
     for direction in range(N_DIRECTIONS):
@@ -103,7 +104,11 @@ def _cast_all(
 
 @inlined
 def _count_food(rays: Array, sides: Array, sees_blue: bool) -> None:
-    """Add to `sides` the wild cells on each direction's rays: all, and those a move could reach."""
+    """Count the wild cells on a body's sight rays, in all and within reach of one move.
+
+    The counts are added to `sides`, which has a record for each direction. If `sees_blue` is true,
+    the blue cells within reach are counted too.
+    """
     for ray in rays:
         side = sides[ray.direction]
         near = ray.food & (u64(1) << u64(side.room)) - u64(1)
@@ -115,9 +120,10 @@ def _count_food(rays: Array, sides: Array, sees_blue: bool) -> None:
 
 @inlined
 def _read_side(side: Record, direction: int, seen: Array) -> None:
-    """Write in `seen` one direction's room, blockage, crowd, predator and food features.
+    """Turn the totals of an organism's sight rays in one direction into features for its learner.
 
-    `side` holds the totals of that direction's rays.
+    `side` holds the totals. The features, which are written in `seen`, are the room to move,
+    whether the way is blocked, crowding, predators and food.
     """
     _write(seen, ROOM, direction, side.room)
     _write(seen, BLOCKED, direction, side.room == 0)
@@ -131,10 +137,12 @@ def _read_side(side: Record, direction: int, seen: Array) -> None:
 def _read_bodies(
     world: WorldState, organism: Record, rays: Array, meetings: Array, sides: Array, seen: Array
 ) -> int:
-    """Write the prey features in `seen`, and each direction's distance to a predator in `sides`.
+    """Note the prey and predators that an organism's rays meet, and return its nearest fellow.
 
-    Return the nearest fellow, as `distance << 32 | place`, or at least NO_FELLOW if there is none.
-    A fellow is an organism with the same learner that also takes a turn.
+    The prey features are written in `seen`, and each direction's distance to a predator in `sides`.
+    A fellow is an organism that has the same learner and also chooses a move in this step. It is
+    returned as `distance << 32 | place`, where `place` is its index in `world.turns`. With no
+    fellow in sight, the result is at least NO_FELLOW.
     """
     roles, own, fellow = world.field.roles, world.looks[u32(organism.slot)], NO_FELLOW
     store_row(seen, PREY, zeros(N_LANES))
@@ -163,10 +171,11 @@ def _spores_ahead(field: CellField, organism: Record, direction: int, distance: 
 def _read_latitude(
     field: CellField, organism: Record, room: int, direction: int, seen: Array
 ) -> None:
-    """Write in `seen` one direction's features for the way to the equator and for spores.
+    """Let an organism sense whether one direction leads to the equator, and the spores that way.
 
-    The first is 1 towards the equator, -1 away from it, and otherwise 0. The second is the rate of
-    spores `room` cells ahead, times the body's size.
+    Both are written in `seen`, the array of its features. The first is 1 towards the equator, -1
+    away from it, and otherwise 0. The second is the rate of spores `room` cells ahead, times the
+    body's size.
     """
     equator_side = np.sign(field.grid.height - 1 - 2 * locate(field.grid, organism.cells[0])[0])
     _write(seen, EQUATORWARD, direction, ROW_STEP[direction] * equator_side)
@@ -177,7 +186,10 @@ def _read_latitude(
 
 @inlined
 def _write_sense(world: WorldState, sense: int, value: float, direction: int, seen: Array) -> None:
-    """Write in `seen` one direction's value of an optional sense, if any learner uses it."""
+    """Write one optional sense, for one direction, in `seen`, the array of an organism's features.
+
+    Nothing is written if no learner uses that sense.
+    """
     if world.senses[sense] != NOBODY:
         _write(seen, world.senses[sense], direction, value)
 
@@ -195,9 +207,10 @@ def _read_food_senses(world: WorldState, side: Record, direction: int, seen: Arr
 def _read_light_and_effort(
     world: WorldState, organism: Record, room: int, direction: int, seen: Array
 ) -> None:
-    """Write in `seen` the light and the factor on moving costs that are found `room` cells ahead.
+    """Let an organism sense the light and the cost of moving, `room` cells ahead in one direction.
 
-    Each is written only if some learner senses it.
+    The cost is given as a factor on the usual one. Each value is written in `seen`, the array of
+    the organism's features, only if some learner senses it.
     """
     if max(world.senses[OF_LIGHT], world.senses[OF_EFFORT]) != NOBODY:
         cell = cell_ahead(world.field.grid, organism, direction, room)
@@ -212,9 +225,10 @@ def _to_either_side(values: Vector) -> Vector:
 
 @inlined
 def _read_flanks(seen: Array) -> None:
-    """Write each direction's flank features, by adding up the two directions beside it.
+    """Compute the features that tell a learner what flanks each direction in which it could move.
 
-    They count prey, predators and crowding, since a move ends among what now lies to either side.
+    They add up the prey, predators and crowding in the two directions beside that one, since a move
+    ends among what now lies to either side.
     """
     store_row(seen, FLANK_PREY, _to_either_side(across(seen, PREY) + across(seen, PREY_BEYOND)))
     store_row(seen, FLANK_PREDATOR, _to_either_side(across(seen, PREDATOR)))
@@ -223,10 +237,11 @@ def _read_flanks(seen: Array) -> None:
 
 @inlined
 def _look_around(world: WorldState, organism: Record, seen: Array) -> int:
-    """Fill `seen` with an organism's features, and return the nearest fellow that it sees.
+    """Compute the features that an organism sees, and return the nearest fellow in its sight.
 
-    A fellow has the same learner and also takes a turn. It is returned as its index in `turns`, or
-    NOBODY. `seen` is [feature, direction], laid flat.
+    The features are written in `seen`, which is [feature, direction] laid flat. A fellow is an
+    organism that has the same learner and also chooses a move in this step. It is returned as its
+    index in `world.turns`, or as NOBODY if none is in sight.
     """
     rays, meetings = scratch(MAX_RAYS, RAY), scratch(MAX_RAYS, np.uint16)
     sides = scratch(N_DIRECTIONS, SIDE)
@@ -247,7 +262,7 @@ def _look_around(world: WorldState, organism: Record, seen: Array) -> int:
 
 @inlined
 def _prefetch_turn(world: WorldState, slot: int) -> None:
-    """Start loading the memory that an organism's turn will use."""
+    """Start loading into the processor's cache the memory that an organism needs to look around."""
     place, seen = i64(world.looks[u32(slot)].place), world.turns.seen
     prefetch_organism(world.population.table, slot)
     prefetch(world.turns.moves, place, 0)
@@ -257,9 +272,10 @@ def _prefetch_turn(world: WorldState, slot: int) -> None:
 
 @kernel
 def sense(world: WorldState, part: int) -> None:
-    """Compute the features of each organism that takes a turn, and begin the record of its move.
+    """Compute what each organism that will choose a move sees, and begin the record of that move.
 
-    Organisms are taken from north to south, so that the cells they look at stay in the cache.
+    One call handles the share of them numbered `part`. They are taken from north to south, so that
+    the cells they look at stay in the processor's cache.
     """
     moves, table, key = world.turns.moves, world.population.table, key_now(world.clock, DECIDING)
     for index in share_of(world, world.n_turns, part):
@@ -277,6 +293,9 @@ def sense(world: WorldState, part: int) -> None:
 
 @kernel
 def look_from(world: WorldState, slots: Array, seen: Array) -> None:
-    """Fill `seen[index]` with what the organism in `slots[index]` sees. Nothing else changes."""
+    """Compute the features that some organisms see now, without changing the world.
+
+    Those of the organism in `slots[index]` are written in `seen[index]`.
+    """
     for index in range(slots.size):
         _look_around(world, world.population.table[slots[index]], flat(seen[index]))

@@ -37,7 +37,7 @@ ROWS_IN_A_BELT = 4  # organisms look around belt by belt, to keep what they see 
 
 
 class WorldState(Struct):
-    """The state holds everything that the kernels of a step read and write, behind one address."""
+    """This Struct holds all of a world that a step's kernels read and write, behind one address."""
 
     clock: Clock = link()
     laws: Laws = link()
@@ -76,7 +76,11 @@ class WorldState(Struct):
     rewards: Array = array(np.float64)  # [slot]
 
     def lay_out_strips(self, n: int) -> None:
-        """Set the number of strips to `n`, and allocate the arrays by strip, row or belt."""
+        """Divide the field into `n` strips of rows, for threads to share.
+
+        This allocates the step's working arrays whose sizes depend on the strips or on the field's
+        height.
+        """
         self.n_strips, self.n_movers = n, np.zeros(n, np.int64)
         self.strip_ends = np.zeros(n + 1, np.int64)
         self.belt_ends = np.zeros(self.field.grid.height // ROWS_IN_A_BELT + 1, np.int64)
@@ -95,27 +99,31 @@ class WorldState(Struct):
 
 @inlined
 def share_of(world: WorldState, n: int, part: int) -> range:
-    """Cut `range(n)` into `n_parts` nearly equal ranges, and return the one numbered `part`."""
+    """Return the indices in one thread's share of `n` items of work.
+
+    `range(n)` is cut into `world.n_parts` nearly equal ranges, and `part` says which to return.
+    """
     return range(n * part // world.n_parts, n * (part + 1) // world.n_parts)
 
 
 @view
 def slots_in(world: WorldState, strip: int) -> Array:
-    """Return the slots of the organisms in one strip, in order of id."""
+    """Return the slots of the organisms in one strip of the field's rows, in order of id."""
     return world.by_strip[world.strip_ends[strip] : world.strip_ends[strip + 1]]
 
 
 @view
 def adults(world: WorldState) -> Array:
-    """Return the slots of all who were there when the step began, in order of id."""
+    """Return the slots of the organisms that were alive when the step began, in order of id."""
     return world.population.order[: world.population.n - world.population.n_born]
 
 
 def count_strips(height: int, top_speed: int) -> int:
-    """Return the number of strips that a field of this height is divided into.
+    """Return how many strips of rows to cut a field into, so that threads can share the work.
 
-    A strip must be so high that hunters from the strips on either side cannot bite one victim. That
-    takes the longest body, and twice over half such a body, its move and its bite.
+    A strip must be so high that hunters from the strips on either side cannot bite one victim. It
+    must therefore span the longest body and, for each side, half such a body with its move and its
+    bite.
     """
     n_pairs = height // (MAX_BODY + 2 * (MAX_BODY // 2 + top_speed + 2)) // 2
     return 2 * n_pairs if n_pairs > 1 else 1
@@ -123,7 +131,7 @@ def count_strips(height: int, top_speed: int) -> int:
 
 @inlined
 def strip_in_turn(world: WorldState, turn: int) -> int:
-    """Return the strip that comes at place `turn` in this step's order of strips.
+    """Return which strip of the field's rows is worked on at place `turn` in this step's order.
 
     The even strips go first in one step, and the odd ones in the next.
     """

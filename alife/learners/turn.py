@@ -28,7 +28,10 @@ SELF = record_type(
 
 
 def _column(name: str, doc: str) -> Any:
-    """Return a property that reads a copy of one field of `_rows`, with int8 widened."""
+    """Return a property of a Turn or an Outcome that gives one value for each organism.
+
+    The property copies the field `name` of the object's records, and widens int8 to int32.
+    """
 
     def read(self: Any) -> Array:
         values = self._rows[name]
@@ -38,7 +41,7 @@ def _column(name: str, doc: str) -> Any:
 
 
 class TurnConstants(NamedTuple):
-    """Holds the values that are the same in all of a learner's turns."""
+    """Holds what a user's learner is handed unchanged in every step, such as its files' data."""
 
     features: Sequence[str]
     constants: Mapping[str, float]  # the settings that do not evolve

@@ -31,7 +31,10 @@ MEMBERS_AT_ONCE, BYTES_AT_ONCE, MAX_SAMPLES = 16_000, 2**20, 250
 
 
 class Census(Struct):
-    """A census holds the samples that have been taken since the recorder last emptied it."""
+    """A census holds the counts of a world at recent logged steps, until they become log rows.
+
+    The counts of one step are a sample. The recorder empties the census from time to time.
+    """
 
     automaton: Automaton = link()
     field: CellField = link()
@@ -59,7 +62,10 @@ class Census(Struct):
     eaten: Array = array(MEAL)
 
     def clear(self) -> None:
-        """Replace the arrays with empty ones, sized for the world's present organisms and genes."""
+        """Empty the census of the counts that it has taken for a run's log.
+
+        Its arrays are replaced by new ones, sized for the world's present organisms and genes.
+        """
         books, rewards, height = self.ledger.books, self.ledger.by_band, self.field.grid.height
         n = min(max(BYTES_AT_ONCE // (books.nbytes + height * COUNT.itemsize), 1), MAX_SAMPLES)
         n_members = max(MEMBERS_AT_ONCE * bool(self.field.occupant.size), self.population.n)
@@ -79,7 +85,7 @@ class Census(Struct):
 
 @kernel
 def note_if_due(census: Census) -> None:
-    """Set `census.is_due` if this step is to be logged and has not been counted yet."""
+    """Set `census.is_due` if the world's present step is to be logged and is not yet counted."""
     step = census.automaton.clock.step
     census.is_due = step % census.every == 0 and step > census.last_step
 
@@ -103,7 +109,10 @@ def _count_live_cells(census: Census, sample: int) -> None:
 
 @inlined
 def _copy_totals(census: Census, sample: int) -> None:
-    """Copy the ledger's running totals and the table of meals into a sample."""
+    """Copy a world's running totals into the census's counts for one logged step.
+
+    They are the totals of births, deaths, energy and rewards, and the table of who has eaten whom.
+    """
     books, rewards = census.ledger.strip_books[0], census.ledger.strip_by_band[0]
     for account in range(books.size):
         census.books[sample, account] = books[account]
@@ -119,10 +128,11 @@ def _copy_totals(census: Census, sample: int) -> None:
 
 @kernel
 def begin_sample(census: Census) -> bool:
-    """Begin a sample by counting the live cells and copying the ledger's running totals.
+    """Begin the census's counts for a logged step, with the live cells and the running totals.
 
-    The live cells must be on the automaton's board. Return True, having done nothing, if the census
-    must first be emptied to make room.
+    The totals are those of births, deaths, energy and rewards. The field's live cells must already
+    be packed into the automaton's bits. If the census is full, do nothing and return True, which
+    asks for it to be emptied.
     """
     if (
         census.n == census.steps.size
@@ -139,7 +149,7 @@ def begin_sample(census: Census) -> bool:
 
 @inlined
 def _count_body(census: Census, sample: int, organism: Record) -> None:
-    """Add one organism and its cells to a sample's counts."""
+    """Add one organism and its cells to the census's counts for a logged step."""
     field, level, learner = census.field, u32(organism.level - 1), u32(organism.learner)
     census.by_row[sample, u32(organism.row)].organisms += 1
     census.by_account[sample, u32(organism.account)].organisms += 1
@@ -159,7 +169,7 @@ def _count_body(census: Census, sample: int, organism: Record) -> None:
 
 @inlined
 def _describe(field: CellField, organism: Record, member: Record) -> None:
-    """Copy what the tables need to know of an organism into its record in `members`."""
+    """Copy what the log tables need to know of an organism into its record in the census."""
     member.account, member.band, member.species = organism.account, organism.band, organism.species
     member.level = organism.level
     member.mind_level = organism.mind_level
@@ -172,7 +182,10 @@ def _describe(field: CellField, organism: Record, member: Record) -> None:
 
 @kernel
 def count_organisms(census: Census) -> None:
-    """Add every organism to the newest sample's counts, and copy its details and genes."""
+    """Add every organism to the census's counts for the step that is being logged.
+
+    Each organism's genes, and the details that the log tables need, are copied too.
+    """
     population, sample = census.population, census.n - 1
     for slot in population.order[: population.n]:
         organism, index = population.table[u32(slot)], u64(census.n_members)

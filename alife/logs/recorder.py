@@ -18,7 +18,7 @@ ARRAY_BYTES = 128  # what an array takes before it holds anything
 
 
 class _Notes:
-    """The notes hold what has been recorded for each table, and count its bytes."""
+    """Holds the arrays that have been recorded for each log table, and counts their bytes."""
 
     def __init__(self) -> None:
         self.by_table: dict[str, list[Arrays]] = {}
@@ -63,11 +63,14 @@ class Recorder:
 
     @property
     def n_bytes(self) -> int:
-        """Return roughly how much memory the notes take."""
+        """Estimate the bytes of log data that have been recorded and not yet taken to be stored."""
         return self._notes.n_bytes
 
     def begin(self) -> None:
-        """Log a run's first step. A branch starts with the species that it inherited."""
+        """Log a run's first step.
+
+        A run that branches from a stored world also logs the species that it has inherited.
+        """
         if self._world.scenario.start.from_:
             self._start_branch_ledger()
         for number, variety in self._world.species.counted() if self._world.species else ():
@@ -76,7 +79,10 @@ class Recorder:
         self.observe()
 
     def observe(self) -> None:
-        """Record the steps that the world has just taken. Call it each time that it advances."""
+        """Record for a run's log the steps that its world has just taken.
+
+        Call this each time that the world advances.
+        """
         for table in self._tables:
             if table.after_steps:
                 self._notes.add(table.name, table.after_steps(self._world))
@@ -85,15 +91,16 @@ class Recorder:
         self.note_conditions()
 
     def take_tables(self) -> dict[str, pa.Table]:
-        """Return the rows recorded since the last call, as Arrow tables by name."""
+        """Hand over the log rows recorded since the last call, as Arrow tables by table name."""
         self._empty_census()
         notes, self._notes = self._notes, _Notes()
         return notes.joined(self._world)
 
     def tail(self) -> dict[str, pa.Table]:
-        """Return the rows that are written only at a run's end, such as the survivors' in `lives`.
+        """Return the log rows that are written only at a run's end, as Arrow tables by name.
 
-        They are Arrow tables by name. Call `take_tables` first.
+        An example is the survivors' rows in the table `lives`. Call `take_tables` first, to take
+        the ordinary rows away.
         """
         world, before = self._world, (self._books, self._rewards, self._census.last_step)
         if world.step % self._census.every and world.step != world.scenario.start.step:
@@ -106,20 +113,26 @@ class Recorder:
         return tables
 
     def arrays(self) -> Arrays:
-        """Return the recorder's part of a checkpoint: the ledger as of the last logged row."""
+        """Return what a checkpoint must hold for a run's log to go on from where it was.
+
+        That is the running totals of births, deaths, energy and rewards at the last logged step.
+        """
         self._empty_census()
         return by_field("log/books", self._books) | by_field("log/by_band", self._all_rewards())
 
     def restore(self, arrays: Arrays) -> None:
-        """Restore the ledger's totals at the last logged row from a checkpoint's arrays."""
+        """Restore from a checkpoint the running totals that a run's next log row is counted from.
+
+        They are those of births, deaths, energy and rewards at the last logged step.
+        """
         fill(self.arrays(), arrays)
 
     def stages(self) -> list[Stage]:
-        """Return the stage that the world's compiled loop runs to take samples."""
+        """Return the stage of a world's compiled loop that counts it at each logged step."""
         return [Stage("log", [Call(note_if_due, self._census), *self._counting()])]
 
     def note_conditions(self) -> None:
-        """Note the climate and the rocks for the samples that have come since the last call."""
+        """Record a world's climate and rocks for each step logged since the last call."""
         world, climate = self._world, self._world.climate
         if n_new := self._census.n - len(self._conditions):
             if self._habitable is None or self._habitable[0] is not world.cell_grid.rocks:
@@ -129,12 +142,19 @@ class Recorder:
             self._conditions += [Conditions(*of_rows, rules, *self._habitable[1:])] * n_new
 
     def make_way(self) -> None:
-        """Turn the census's samples into notes, and make it allocate new arrays when next used."""
+        """Prepare a run's log for a new learner, which changes the shapes of the census's arrays.
+
+        The counts that the census holds become log data, and it allocates new arrays when next
+        used.
+        """
         self._empty_census()
         self._census.steps = self._census.steps[:0]
 
     def _counting(self) -> list[Call]:
-        """Return the calls that take one sample. They run only while `census.is_due` is set."""
+        """Return the calls with which the compiled loop counts a world at a logged step.
+
+        They run only while `census.is_due` is set.
+        """
         world, census, due = self._world, self._census, self._census.view_of("is_due")
         showing = in_parts(write_board, world.state, world.state.n_parts, when=due)
         has_life = bool(world.scenario.organisms)
@@ -152,7 +172,7 @@ class Recorder:
             call.make()
 
     def _empty_census(self) -> None:
-        """Turn the census's samples into notes for each table, and clear it."""
+        """Turn the counts that the census holds into data for each log table, and clear it."""
         census = self._census
         if census.n:
             self.note_conditions()
@@ -168,14 +188,21 @@ class Recorder:
         census.clear()
 
     def _start_branch_ledger(self) -> None:
-        """Make a branch's first row show no births or deaths, and its energy as `in_born`."""
+        """Start the log's totals afresh for a run that branches from a stored world.
+
+        Its first row then shows no births or deaths, and shows the energy that its organisms
+        already hold in the column `in_born`.
+        """
         ledger, organisms = self._world.ledger, self._world.population.organisms
         self._books, self._rewards = ledger.books.copy(), ledger.by_band.copy()
         held = np.bincount(organisms["account"], organisms["energy"], len(self._books))
         self._books["born"] -= held
 
     def _all_rewards(self) -> Array:
-        """Return the reward totals at the last row, with zeros for learners added since."""
+        """Return each band's and learner's total reward as of the last logged step.
+
+        Learners that have joined the world since then get zeros.
+        """
         if self._rewards.shape != self._world.ledger.by_band.shape:
             earlier, self._rewards = self._rewards, np.zeros_like(self._world.ledger.by_band)
             self._rewards[:, : earlier.shape[1]] = earlier
@@ -210,7 +237,7 @@ def _census_of(world: Simulation) -> Census:
 
 
 def _count_habitable(world: Simulation) -> tuple[Array, Array]:
-    """Return the number of cells that are not rock in each row, and in each patch."""
+    """Count the cells that are not rock, by row of the field and by connected piece of a region."""
     is_habitable, by_patch = ~world.cell_grid.rocks, np.zeros(0, np.int64)
     if world.region_grid:
         patches = world.region_grid.patches

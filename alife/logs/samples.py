@@ -1,4 +1,4 @@
-"""Present the census's samples to the tables, with the sums that several of them need."""
+"""Present a world's counts at logged steps to the log tables, with the sums that they share."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,7 +13,7 @@ from alife.world.simulation import Simulation
 
 
 class Conditions(NamedTuple):
-    """Conditions are the climate and rocks at a logged step. No kernel changes them."""
+    """Conditions are a world's climate and rocks at a logged step. No kernel changes them."""
 
     light: Array  # [row]
     spores: Array
@@ -24,10 +24,11 @@ class Conditions(NamedTuple):
 
 
 class Samples:
-    """Samples hold a world's counts at several logged steps.
+    """Samples hold a world's counts at several logged steps, from which log tables are made.
 
-    The first dimension of each array is the sample. The exceptions are `members` and `genes`, which
-    have a row for each organism in each sample, and `meals`, of which each sample has `n_meals`.
+    The first dimension of each array is the logged step, with three exceptions. `members` and
+    `genes` have a row for each organism at each step. `meals` lists who has eaten whom, and
+    `n_meals` says how many of its rows belong to each step.
     """
 
     def __init__(
@@ -37,10 +38,10 @@ class Samples:
         conditions: Sequence[Conditions],
         before: tuple[Array, Array],
     ) -> None:
-        """Wrap the samples that a census holds.
+        """Wrap the counts that a census has taken at logged steps, for the log tables to read.
 
         `before` has the ledger's running totals, `books` and `by_band`, at the logged step before
-        the first sample.
+        the first of these. The first step's births, deaths and rewards are counted from there.
         """
         self.world = world
         self.conditions = conditions
@@ -63,17 +64,26 @@ class Samples:
         self.rewards = _changes(before[1], census.rewards[:n])  # [sample, band, learner]
 
     def condition(self, name: str) -> Array:
-        """Return one field of the `Conditions`, with a row for each sample."""
+        """Return one fact about the climate or the rocks, such as "light", at each logged step.
+
+        `name` is a field of `Conditions`. The result has a row for each step.
+        """
         return np.array([getattr(each, name) for each in self.conditions])
 
     def counts_between(self, edges: Array) -> Arrays:
-        """Return each of CELL_COUNTS for the strips between these rows, as [sample, strip]."""
+        """Count the cells and organisms in strips of the field, at each logged step.
+
+        `edges` has the rows at which the strips begin and end. The result has a [step, strip] array
+        for each of five log columns: the area, the habitable, wild and body cells, and the
+        organisms.
+        """
         return dict(zip(CELL_COUNTS, np.diff(self._totals_above[..., edges]), strict=True))
 
     def groups(self, *facts: Array) -> tuple[Array, Array, Array]:
-        """Group the organisms in `members` by sample and then by each array of whole numbers.
+        """Group the organisms that were counted for the log, by step and then by each of `facts`.
 
-        Return one member of each group, the group of each member, and each group's size.
+        Each fact is an array with a whole number, such as a level, for each organism in `members`.
+        Return one organism of each group, the group of each organism, and each group's size.
         """
         keys = self.members["sample"].astype(np.int64)
         for fact in facts:
@@ -86,7 +96,11 @@ class Samples:
 
     @cached_property
     def _totals_above(self) -> Array:
-        """Return each of CELL_COUNTS summed over the rows above: [count, sample, row]."""
+        """Count the cells and organisms that lie above each row of the field, at each logged step.
+
+        The result is [count, step, row]. The counts are the area, the habitable, wild and body
+        cells, and the organisms.
+        """
         by_row = self.by_row
         counts = np.zeros((len(CELL_COUNTS), len(by_row), by_row.shape[1] + 1), np.int64)
         counts[0, :, 1:] = self.world.field.grid.width
@@ -97,7 +111,10 @@ class Samples:
 
 
 def _changes(before: Array, totals: Array) -> Arrays:
-    """Return how much each field of some running totals grew from one sample to the next."""
+    """Return how much each of some running totals grew from one logged step to the next.
+
+    `totals` has records for several steps, and `before` has those of the step before the first.
+    """
     return {
         name: np.diff(totals[name], axis=0, prepend=before[name][None])
         for name in totals.dtype.names or ()

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Column(NamedTuple):
-    """A column declares its Arrow type, how it marks a missing value, and its categories."""
+    """Declares a log table's column: its Arrow type, its mark for no value, and its categories."""
 
     type: pa.DataType
     null: int | None = None  # the whole number that a writer gives for none, as NaN is for floats
@@ -37,16 +37,19 @@ CELL_COUNTS = ("area", HABITABLE, "wild_cells", "body_cells", "organisms")  # lo
 
 
 def concatenated(notes: list[Arrays], world: "Simulation") -> Arrays:
-    """Return a table's columns, by concatenating the arrays of the same name in its notes."""
+    """Join the pieces that were recorded for a log table into whole columns.
+
+    Each of `notes` is a dict with a piece of every column, by the column's name.
+    """
     return {name: np.concatenate([note[name] for note in notes]) for name in notes[0]}
 
 
 class Table(NamedTuple):
-    """A table declares its columns, and the functions that fill them from a running world.
+    """Declares a log table: its columns, and the functions that fill them from a running world.
 
-    Each function is called at its own kind of moment, and returns a note: a dict of arrays, or
-    None. At each checkpoint, `join` makes columns of the notes. By default their arrays are already
-    the columns.
+    Each function is called at its own kind of moment, such as a death or a run's end, and returns a
+    note: a dict of arrays, or None. At each checkpoint, `join` makes the table's columns from the
+    notes. By default it concatenates their arrays.
     """
 
     name: str
@@ -71,7 +74,10 @@ class Table(NamedTuple):
         return pa.schema({name: column.type for name, column in self.columns.items()})
 
     def to_arrow(self, columns: Arrays) -> pa.Table:
-        """Return these columns as an Arrow table. An undeclared one is stored as a float32 gene."""
+        """Convert a log table's columns to an Arrow table with the declared types.
+
+        A column that the table does not declare is taken for a gene, and stored as float32.
+        """
         undeclared = {name: GENE for name in columns if name not in self.columns}
         wanted = {**self.columns, **undeclared}
         return pa.table({name: _arrow(columns[name], each) for name, each in wanted.items()})
@@ -85,19 +91,26 @@ def _arrow(values: Array, column: Column) -> pa.Array:
 
 
 def names_at(names: Sequence[str], indices: Any = slice(-1)) -> Array:
-    """Return the names at these indices, with None for -1. By default, return them all."""
+    """Turn indices into the names that they stand for, for a text column of a log table.
+
+    An index of -1 gives None. With no indices, every name is returned.
+    """
     return np.array([*names, None], object)[indices]
 
 
 def arrow_names_at(names: Sequence[str | None], indices: Array) -> Array:
-    """Return the names at these indices as an Arrow array, which is quicker for a long column."""
+    """Turn indices into the names that they stand for, as an Arrow column of a log table.
+
+    An index of -1 gives null. For a long column this is quicker than NumPy's array of names.
+    """
     return pa.array([*names, None], pa.string()).take(indices % (len(names) + 1))
 
 
 def long_form(axes: Mapping[str, Any], columns: Arrays) -> Arrays:
-    """Return a table's columns, with a row for each combination of the values of `axes`.
+    """Flatten arrays such as [step, band] into a log table's columns, with a row for each element.
 
-    Each array in `columns` has a dimension for each axis, and is flattened.
+    `axes` has the name and the values of each dimension, and each becomes a column too. Every array
+    in `columns` has those dimensions.
     """
     rows, n_before, n_after = {}, 1, next(iter(columns.values())).size
     for name, values in axes.items():

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 def _sum_near_edge(
     grid: Grid, values: Array, organism: Record, direction: int, distance: int
 ) -> float:
-    """Return the sum of a field under a body after a move that crosses an edge of the grid."""
+    """Sum a mechanism's field over the cells that a body would cover after crossing an edge."""
     total = f32(0)
     for index in range(organism.n_cells):
         cell, heading = i64(organism.cells[index]), heading_of(organism, index, direction)
@@ -38,7 +38,7 @@ def _sum_near_edge(
 
 @inlined
 def _sum_ahead(grid: Grid, values: Array, organism: Record, direction: int, distance: int) -> float:
-    """Return the sum of a field over the cells that a body would cover after a move."""
+    """Sum a mechanism's field over the cells that a body would cover after a move."""
     if distance > room_to_edge(grid, organism, direction):
         return _sum_near_edge(grid, values, organism, direction, distance)
     total, shift = f32(0), distance * offset(grid, direction)
@@ -51,9 +51,10 @@ def _sum_ahead(grid: Grid, values: Array, organism: Record, direction: int, dist
 def mean_field_ahead(
     grid: Grid, values: Array, organisms: Array, slots: Array, seen: Array, means: Array
 ) -> None:
-    """Fill `means[organism, direction]` with a field's mean over the cells a body would move to.
+    """Work out the mean of a mechanism's field over the cells that each body could move to.
 
-    The move goes as far as there is room, and at least one cell.
+    The results go in `means[organism, direction]`. Each move goes as far as there is room, and at
+    least one cell.
     """
     for place in range(slots.size):
         organism = organisms[u64(slots[place])]
@@ -67,7 +68,10 @@ def mean_field_ahead(
 def _first_obstacle(
     field: CellField, organism: Record, index: int, direction: int, reach: int
 ) -> tuple[int, int]:
-    """Return the first body or rock straight ahead of one cell, or EMPTY, and its distance."""
+    """Look straight ahead from one of an organism's cells, for the first body or rock in reach.
+
+    Return that body's slot, or ROCK, or EMPTY if there is neither, and the distance to it.
+    """
     cell, heading = i64(organism.cells[index]), heading_of(organism, index, direction)
     to_edge = room_to_edge(field.grid, organism, direction)
     for distance in range(1, reach + 1):
@@ -99,7 +103,10 @@ def find_bodies_ahead(field: CellField, organisms: Array, slots: Array, met: Arr
 
 
 def add_senses(world: "Simulation", slots: Array, seen: Array) -> None:
-    """Fill in those features of `seen[organism, feature, direction]` that mechanisms add."""
+    """Fill in what organisms see through the senses that mechanisms add.
+
+    The values go in those senses' own columns of `seen[organism, feature, direction]`.
+    """
     table, shape = world.population.table, (len(slots), N_DIRECTIONS)
     for column, feature in enumerate(world.learners.features):
         if feature not in world.additions.senses:
@@ -118,7 +125,10 @@ def add_senses(world: "Simulation", slots: Array, seen: Array) -> None:
 
 
 def stages_of(world: "Simulation") -> list[Stage]:
-    """Return the stages that mechanisms add to the ends of the phases `sense` and `decide`."""
+    """Return the calls in a step that serve the senses and actions which mechanisms add.
+
+    They come at the ends of the phases `sense` and `decide`.
+    """
     is_sensed = any(name in world.additions.senses for name in world.learners.features)
     sensing = Call(partial(_sense, world), when=world.state.view_of("n_turns"))
     deciding = Call(partial(_choose_amounts, world), when=world.population.view_of("n"))

@@ -71,7 +71,10 @@ class RunningMechanism:
             start_all(self._memory)
 
     def renewing(self) -> Call:
-        """Return the call that gives memory to the newborn. An organism's row is its slot."""
+        """Return the call in a step that gives newborns their row of this mechanism's memory.
+
+        The row's number is the organism's slot.
+        """
         born = self._population.view_of("n_born")
         return Call(renew, self._memory, when=born, make_room=lambda: self._memory.make_room(0))
 
@@ -89,7 +92,10 @@ class RunningMechanism:
         self._memory.inherit = inherit
 
     def react(self, action: Addition, world: "Simulation") -> None:
-        """Set an action's amount for each organism from its reflex and what it saw in this step."""
+        """Set how much of a mechanism's action each organism does, by its inherited reflex.
+
+        The reflex responds to what the organism saw in this step.
+        """
         kind, genes, learners = type(self.mechanism), self._population.genes, world.learners
         heeded = finding.features_heeded(
             kind, self._actions[action.name], action.mechanism, world.additions.senses
@@ -143,7 +149,7 @@ class RunningMechanism:
 
     @property
     def memory(self) -> Arrays:
-        """Return a view of each declared memory, indexed by slot."""
+        """Return, by name, a view of each array that a mechanism keeps for organisms, by slot."""
         return {name: self._memory.rows[name] for name in self.mechanism.memory}
 
     @property
@@ -155,7 +161,7 @@ class RunningMechanism:
         return {name: self._memory.rows[name] for name in self._actions}
 
     def arrays(self) -> Arrays:
-        """Return the memory, shared arrays and fields, under their names in a checkpoint."""
+        """Return a mechanism's memory, shared arrays and fields, named for a checkpoint."""
         shared = {
             f"{self._prefix}/shared/{n}": v
             for n, v in self._shared_layout.views(self._shared).items()
@@ -166,7 +172,10 @@ class RunningMechanism:
         return {f"{self._prefix}/fields/{name}": each for name, each in self.fields.items()}
 
     def restore(self, arrays: Arrays) -> None:
-        """Load the state that `arrays` saved, or refuse a checkpoint with other declarations."""
+        """Load a mechanism's state from a checkpoint, or refuse if it does not fit the class.
+
+        It does not fit if the class now declares other arrays or genes than were saved.
+        """
         with self._caller.restoring():
             if "organisms/id" in arrays:
                 self._memory.restore(f"{self._prefix}/memory", arrays)
@@ -187,7 +196,10 @@ class RunningMechanism:
 
 
 def _measured(name: str, value: Any, n: int) -> Array:
-    """Return one value from `measure` as float64, or raise a ValueError if it is not valid."""
+    """Convert one value from a mechanism's `measure` method to float64, with NaN for None.
+
+    Raise a ValueError unless it is one finite number, or one for each of the `n` organisms.
+    """
     if value is None:
         return np.array(np.nan)
     values = numbers(f'the values of "{name}"', value, n).astype(np.float64)

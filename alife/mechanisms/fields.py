@@ -1,4 +1,7 @@
-"""Spread and fade a mechanism's fields, and read and add to them under bodies."""
+"""Diffuse and decay mechanisms' fields, and read and add to them where bodies stand.
+
+Such a field has a number for each cell, as a scent does.
+"""
 
 import numpy as np
 
@@ -11,7 +14,7 @@ TRACE = 1e-20  # less counts as none, since processors are very slow with far sm
 
 
 def spread_and_fade(grid: Grid, rocks: Array, values: Array, spread: float, decay: float) -> None:
-    """Diffuse a field by one step and then decay it, in place.
+    """Diffuse a mechanism's field, such as a scent, by one step and then decay it, in place.
 
     A cell keeps the share that would go to a rock or over an open edge. Every cell is its
     neighbours' neighbour, so spreading conserves the total.
@@ -32,9 +35,10 @@ def _faded(value: float, kept: float, is_rock: bool) -> float:
 def _spread_inland(
     grid: Grid, rocks: Array, old: Array, share: float, kept: float, new: Array
 ) -> None:
-    """Spread and fade a field from `old` into `new`, in all rows but the first and the last.
+    """Diffuse and decay a mechanism's field by one step, except in its first and last rows.
 
-    The cells at the ends of each row come out wrong, and `_spread_at_edges` overwrites them.
+    It reads `old` and writes `new`. The cells at the ends of each row come out wrong, and
+    `_spread_at_edges` overwrites them.
     """
     for cell in range(grid.width + 1, old.size - grid.width - 1):
         own, gain = old[u64(cell)], f32(0)
@@ -58,7 +62,10 @@ def _gain_at_edge(grid: Grid, rocks: Array, old: Array, cell: int) -> float:
 def _spread_at_edges(
     grid: Grid, rocks: Array, old: Array, share: float, kept: float, new: Array
 ) -> None:
-    """Spread and fade the cells on the grid's border, whose neighbours depend on the topology."""
+    """Diffuse and decay a mechanism's field by one step, in the cells on the grid's border.
+
+    They are done apart because their neighbours depend on how the world's edges are joined.
+    """
     for row in range(grid.height):
         stride = max(grid.width - 1, 1) if 0 < row < grid.height - 1 else 1
         for cell in range(row * grid.width, (row + 1) * grid.width, stride):
@@ -68,7 +75,7 @@ def _spread_at_edges(
 
 @kernel
 def deposit(organisms: Array, slots: Array, amounts: Array, values: Array) -> None:
-    """Add each organism's amount to a field, shared evenly among its body's cells."""
+    """Add an amount for each organism to a mechanism's field, shared evenly among its cells."""
     for place in range(slots.size):
         organism = organisms[slots[place]]
         for cell in cells_of(organism):
@@ -76,7 +83,7 @@ def deposit(organisms: Array, slots: Array, amounts: Array, values: Array) -> No
 
 
 def under(organisms: Array, slots: Array, values: Array) -> Array:
-    """Return the mean of a field over each body's cells."""
+    """Return the mean of a mechanism's field over each body's cells."""
     means = np.empty(len(slots))
     _average(organisms, slots, values, means)
     return means

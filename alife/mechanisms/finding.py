@@ -38,7 +38,10 @@ def all_genes(kind: type[Mechanism]) -> dict[str, Setting]:
 
 
 def check_change(label: str, kind: type[Mechanism], name: str, value: float) -> None:
-    """Refuse a change in mid-run to a gene, to an unknown setting, or to a value out of limits."""
+    """Refuse a change to a mechanism's setting in mid-run, if it is not allowed.
+
+    It is refused if `name` is a gene or is unknown, or if `value` is outside the setting's limits.
+    """
     if name in all_genes(kind):
         raise InputError(
             f"mechanisms.{label}.settings.{name} cannot change in a living world: {GENES_STAY}"
@@ -82,7 +85,7 @@ def _addition_problems(kind: type[Mechanism]) -> Iterator[str | None]:
 
 
 def genes_of(entry: MechanismEntry, kind: type[Mechanism]) -> list[Gene]:
-    """Return a mechanism's genes, with the names and starting values that its entry gives them."""
+    """Return a mechanism's genes, with the names and starting values that the scenario gives."""
     return [
         Gene(
             f"{entry.label}_{name}",
@@ -115,10 +118,10 @@ def additions_of(entries: Sequence[MechanismEntry]) -> Additions:
 def features_heeded(
     kind: type[Mechanism], action: Action, index: int, senses: Mapping[str, Addition]
 ) -> list[str]:
-    """Return the names of the features that an action's reflex depends on.
+    """Return the names of the features that decide how much of an action organisms do by reflex.
 
-    A sense of this mechanism gets the name that it has in the world, which may begin with the
-    label. `index` is the mechanism's place in the scenario's list.
+    A sense of the action's own mechanism gets the name that it has in the world, which may begin
+    with the mechanism's label. `index` is the mechanism's place in the scenario's list.
     """
     own = {each.name: name for name, each in senses.items() if each.mechanism == index}
     return [own.get(name, name) for name in heeded_by(kind, action)]

@@ -39,7 +39,10 @@ class MechanismState(NamedTuple):
 
 
 def _array_property(read: Callable[["Now"], Array], doc: str) -> Any:
-    """Return a read-only property. It is not cached, so it shows the mechanism's own changes."""
+    """Return a property through which a mechanism reads, but cannot write, an array of the world.
+
+    It is not cached, so it shows the changes that the mechanism itself has just made.
+    """
     return property(lambda self: _read_only(read(self)), doc=doc)
 
 
@@ -50,7 +53,7 @@ def _read_only(array: Array) -> Array:
 
 
 def _look_up(kind: str, name: str, among: Mapping[str, Value]) -> Value:
-    """Return `among[name]`, or raise a KeyError that suggests a similar name."""
+    """Return a mechanism's setting, gene, field or action by name, or raise a helpful KeyError."""
     if name not in among:
         hint = suggest(name, among) if among else f"Declare it in `{kind}s`."
         raise KeyError(f'there is no {kind} "{name}". {hint}')
@@ -126,19 +129,26 @@ class Now:
 
     @property
     def memory(self) -> Array:
-        """Return the declared memory, in which `memory[name]` is shaped (organisms, *shape)."""
+        """Return the arrays that the mechanism keeps for each organism.
+
+        `memory[name]` is shaped (organisms, *shape), with the shape that the mechanism declares.
+        """
         return _read_only(self._memory)
 
     @property
     def shared(self) -> Record:
-        """Return the world's shared state, in which `shared[name]` has its declared shape."""
+        """Return the arrays that the mechanism keeps once for the whole world.
+
+        `shared[name]` has the shape that the mechanism declares.
+        """
         return _read_only(self._own.shared)[0]
 
     @cached_property
     def touching(self) -> Array:
-        """Return two arrays of rows, which pair up the bodies that are in contact.
+        """Return the pairs of organisms whose bodies touch, as two arrays of row numbers.
 
-        Each pair appears twice, as (a, b) and as (b, a).
+        The rows are those of the other arrays that a mechanism is shown. Each pair appears twice,
+        as (a, b) and as (b, a).
         """
         return _read_only(contacts(self._world.field, self._world.population.table, self._slots))
 
@@ -152,11 +162,14 @@ class Now:
         return _read_only(self._world.population.genes[self._slots, column])
 
     def field(self, name: str) -> Array:
-        """Return a declared field, as float32[row, column]. `apply` may write to it."""
+        """Return one of the mechanism's fields, a number for each cell, as float32[row, column].
+
+        The mechanism's `apply` method may write to it.
+        """
         return _read_only(_look_up("field", name, self._own.fields))
 
     def under(self, name: str) -> Array:
-        """Return the mean of a field over each organism's cells."""
+        """Return the mean of one of the mechanism's fields over each organism's cells."""
         return fields.under(self._world.population.table, self._slots, self.field(name).ravel())
 
     def action(self, name: str) -> Array:
@@ -164,7 +177,10 @@ class Now:
         return _read_only(_look_up("action", name, self._own.actions)[self._slots].astype(float))
 
     def file(self, name: str) -> Any:
-        """Return a declared file's data: the result of its `read` function, or else its bytes."""
+        """Return the data of a file that the mechanism declares.
+
+        That is the result of the declaration's `read` function, or else the file's bytes.
+        """
         return data_named(name, self._own.data)
 
     def random(self, *shape: int) -> Array:
@@ -177,7 +193,7 @@ class Now:
         return draws.reshape(len(self), *shape)
 
     def world_random(self, *shape: int) -> Array:
-        """Return fresh uniform draws from [0, 1) in `shape`, which depend on no organism."""
+        """Return an array of fresh uniform draws from [0, 1) that belong to no one organism."""
         no_organism = np.zeros(1)
         draws = uniforms(self._key, no_organism, prod(shape), self._n_world_draws)
         self._n_world_draws += prod(shape)
@@ -207,7 +223,10 @@ class Now:
         self._refuse()
 
     def deposit(self, name: str, amounts: ArrayLike) -> None:
-        """Add each organism's amount to a field, shared evenly among its cells."""
+        """Add an amount for each organism to one of the mechanism's fields, at its body.
+
+        The amount is shared evenly among the organism's cells.
+        """
         self._refuse()
 
     def kill(self, mask: ArrayLike) -> None:
@@ -233,10 +252,10 @@ class Now:
         ]
 
     def _climate(self, name: str) -> Array:
-        """Return the light or the chance of a spore for each organism, as `name` says.
+        """Return the light, or the chance of a spore, at the place where each organism is.
 
-        It is read at the organism's first cell if the world has a value for each cell, and
-        otherwise at its mean row.
+        `name` is "light" or "spores". The value is read at the organism's first cell if the world
+        has one for each cell, and otherwise at its mean row.
         """
         field = self._world.field
         if field.conditions.size:
@@ -257,9 +276,9 @@ class Now:
 
 
 class ActingNow(Now):
-    """Shows the world to `apply`, which may change it.
+    """Shows the world to a mechanism's `apply` method, and lets that method change it.
 
-    An organism that is killed keeps its row until `apply` returns.
+    An organism that is killed keeps its row in the arrays until `apply` returns.
     """
 
     def __init__(
@@ -323,7 +342,10 @@ class ActingNow(Now):
         )
 
     def _for_the_living(self, given: ArrayLike) -> tuple[Array, Array]:
-        """Check the amounts, and return the slots and amounts of the organisms still alive."""
+        """Check the energy that a mechanism charges or feeds to each organism, and skip the dead.
+
+        Return the slots of the living organisms, and the amount for each.
+        """
         amounts = np.broadcast_to(numbers("the amounts", given, len(self)), len(self))
         if len(wrong := np.flatnonzero(~(np.isfinite(amounts) & (amounts >= 0)))):
             raise ValueError(
@@ -340,9 +362,10 @@ class ActingNow(Now):
 def _checked_gifts(
     givers: ArrayLike, takers: ArrayLike, amounts: ArrayLike, n: int
 ) -> tuple[Array, Array, Array]:
-    """Return givers, takers and amounts as arrays, or raise a ValueError if they are not valid.
+    """Check the gifts of energy that a mechanism asks for, and raise a ValueError if invalid.
 
-    Givers and takers must be rows below `n`.
+    Return the givers, takers and amounts as arrays. Givers and takers must be row numbers below
+    `n`, the number of organisms.
     """
     ends = np.asarray(givers), np.asarray(takers)
     for rows in ends:
@@ -363,7 +386,10 @@ def _checked_gifts(
 
 
 def _masked_indices(given: ArrayLike, shape: tuple[int, ...], each: str) -> Array:
-    """Return the flat indices where a mask is true, or refuse a mask of the wrong shape or type."""
+    """Return the flat indices of the organisms or cells that a mechanism picks with a mask.
+
+    Raise a ValueError if the mask is not boolean, or has the wrong shape.
+    """
     mask = np.asarray(given)
     if mask.dtype != np.bool_ or mask.shape != shape:
         raise ValueError(

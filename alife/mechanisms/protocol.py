@@ -31,7 +31,10 @@ class Mechanism:
     after: ClassVar[str] = "grow"  # the phase that `apply` follows
 
     def apply(self, now: "Now") -> None:
-        """Act on the world through `now`, once a step, following the phase that `after` names."""
+        """Let the mechanism act on the world, which it reads and changes through `now`.
+
+        This is called once a step, following the phase that the class attribute `after` names.
+        """
 
     def measure(self, now: "Now") -> Mapping[str, ArrayLike | None]:
         """Return the values to log, by name. It is called at logged steps, and can change nothing.

@@ -18,12 +18,18 @@ LOWEST, HIGHEST = 1e-6, 1e6  # of a gene
 
 
 def senses_of(kind: type[Mechanism]) -> list[str]:
-    """Return the names of a mechanism's senses, with its fields before its memories."""
+    """Return the names of the senses that a mechanism adds to a world.
+
+    Those that show one of its fields come before those that show an array of its memory.
+    """
     return [name for name in (*kind.fields, *kind.memory) if name in kind.senses]
 
 
 def heeded_by(kind: type[Mechanism], action: Action) -> list[str]:
-    """Return the features that an action's reflex depends on, as the mechanism names them."""
+    """Return the features that decide how much of a mechanism's action organisms do by reflex.
+
+    They have the names that the mechanism itself uses.
+    """
     wanted = (*FEATURES, *senses_of(kind)) if action.heeds is None else action.heeds
     return list(dict.fromkeys(map(str, wanted)))
 
@@ -42,7 +48,10 @@ def reflex_genes(kind: type[Mechanism]) -> dict[str, Setting]:
 
 @inlined
 def _strength(around: Array, feature: int) -> float:
-    """Return `m / (1 + abs(m))`, where `m` is a feature's mean over the six directions."""
+    """Return how strongly an organism senses one feature, from -1 to 1, as input to a reflex.
+
+    That is `m / (1 + abs(m))`, where `m` is the feature's mean over the six directions.
+    """
     total = 0.0
     for direction in range(N_DIRECTIONS):
         total += around[feature, direction]
@@ -53,9 +62,11 @@ def _strength(around: Array, feature: int) -> float:
 def react(
     seen: Array, moves: Array, features: Array, genes: Array, first: int, amounts: Array
 ) -> None:
-    """Fill `amounts[slot]` from the reflex of each organism that has looked around in this step.
+    """Work out how much of an action each organism does by reflex, from what it has just seen.
 
-    `first` is the column of the gene for the odds. The gene for each of the `features` follows it.
+    The results go in `amounts[slot]`, for the organisms that have looked around in this step.
+    `first` is the column of the gene for the action's odds when nothing is sensed. It is followed
+    by a gene for each of the `features` that the reflex responds to.
     """
     for place in range(moves.size):
         own = genes[moves[place].slot]

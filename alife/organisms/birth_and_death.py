@@ -34,9 +34,10 @@ def kill(field: CellField, organisms: Array, slots: Array, cause: int, books: Ar
 
 @inlined
 def must_wait(population: Population, cursor: int) -> bool:
-    """Say whether the table has too few free slots for the most offspring one body can have.
+    """Say whether a kernel that gives birth must stop until the table of organisms is enlarged.
 
-    If so, save `cursor` as the place from which the calling kernel will resume.
+    It must if there are too few free slots for the most offspring that one body can have. `cursor`
+    is then saved as the place in its loop at which it will resume.
     """
     if population.n_free < LARGEST_LITTER:
         population.cursor = cursor
@@ -45,14 +46,20 @@ def must_wait(population: Population, cursor: int) -> bool:
 
 @inlined
 def take_cursor(population: Population) -> int:
-    """Return the place where a kernel that asked for room resumes, or 0, and clear the cursor."""
+    """Return the place in its loop at which a kernel stopped to ask for room, or 0 if it did not.
+
+    The saved place is then cleared.
+    """
     cursor, population.cursor = population.cursor, 0
     return cursor
 
 
 @helper
 def conceive(population: Population, step: int, parent_slot: int, other_slot: int) -> int:
-    """Enter a new organism, with no cells yet, and return its slot. A parent may be NOBODY."""
+    """Add a new organism to the population, with no cells yet, and return its slot.
+
+    The slot of a parent that it does not have is given as NOBODY.
+    """
     population.n_free -= 1
     slot = population.order[population.n] = population.free[population.n_free]
     child = population.table[slot]
@@ -80,7 +87,7 @@ def conceive(population: Population, step: int, parent_slot: int, other_slot: in
 
 @helper
 def give_all(field: CellField, parent: Record, child: Record, cause: int, books: Array) -> None:
-    """End the parent's life, and give its cells and its energy to the child."""
+    """End a parent's life, and pass all of its cells and energy to its child."""
     for cell in cells_of(parent):
         add_cell(field, child, cell)
     child.energy += parent.energy
@@ -91,7 +98,7 @@ def give_all(field: CellField, parent: Record, child: Record, cause: int, books:
 
 @helper
 def deliver(field: CellField, child: Record, origin: int, books: Array) -> None:
-    """Set a newborn's position and origin, and count its birth, once it has its cells."""
+    """Finish a birth once the newborn has its cells: note where and how it arose, and count it."""
     place(field, child)
     child.origin, child.birth_band = origin, child.band
     books[child.account].births[origin] += 1
@@ -119,7 +126,10 @@ def add_bodies(
     origin: int,
     books: Array,
 ) -> None:
-    """Make an organism of each row of cells in `bodies`. The table must have room for them all."""
+    """Create an organism with no parents from each row of `bodies`, which lists its cells.
+
+    The table of organisms must already have room for them all.
+    """
     for index in range(len(bodies)):
         organism = population.table[conceive(population, step, NOBODY, NOBODY)]
         animate(field, organism, bodies[index], energy, origin, books)

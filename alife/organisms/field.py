@@ -48,9 +48,9 @@ def effort_at(field: CellField, cell: int) -> float:
 
 @inlined
 def cell_ahead(grid: Grid, organism: Record, direction: int, distance: int) -> int:
-    """Return the cell where a move of this direction and distance would end.
+    """Return the cell at which a body would arrive after a move of this direction and distance.
 
-    It is counted from the body's mean row and its first cell's column.
+    The move is taken to start at the body's mean row, in the column of its first cell.
     """
     n_south = ROW_STEP[direction] * distance
     column = locate(grid, organism.cells[0])[1] + COLUMN_STEP[direction] * distance

@@ -65,11 +65,11 @@ class Heredity(Struct):
     def follow_learners(
         self, mode: object, spares_kin: Sequence[bool], rivals: Array, n_residents: int
     ) -> None:
-        """Set which learners a newborn can get, and which can merge with each other.
+        """Set which learners a newborn can get, and which learners' organisms can merge.
 
-        `mode` is the scenario's `organisms.learners`. `rivals` has, for each learner, the first one
-        with its label. The first `n_residents` learners began in the world, and the rest have
-        invaded.
+        `mode` is the scenario's `organisms.learners`. `rivals` gives, for each learner, the index
+        of the first learner with the same label. The first `n_residents` learners were there when
+        the world began, and the rest have invaded since.
         """
         n_as_one = n_residents if mode == "ladder" else len(rivals) if mode == "evolve" else 0
         self.mates = np.where(np.arange(len(rivals)) < n_as_one, 0, rivals).astype(np.int32)
@@ -80,9 +80,10 @@ class Heredity(Struct):
         self.spares_kin, self.limits = np.array(spares_kin, np.bool_), self._genes.limits
 
     def follow(self, biology: Any, n_levels: int) -> None:
-        """Set the levels and the rates of mutation from the `organisms` section.
+        """Read what each level gives a body, and the rates of mutation, from the scenario.
 
-        `n_levels` is the `max_level` that the world began with.
+        `biology` is its `organisms` section, and `n_levels` is the `max_level` that the world began
+        with.
         """
         for trait in self.traits.values():
             trait.follow(biology)
@@ -99,10 +100,10 @@ class Heredity(Struct):
         self.genomes.follow(biology.tissues)
 
     def drop_unused_genomes(self) -> None:
-        """Make room in the pool by dropping the unused genomes, and renumber the rest.
+        """Make room for new genomes by dropping those that are unused, and renumber the rest.
 
-        Those of organisms and of the records in `dead` are kept. Newborns from the population's
-        `cursor` on have no genome yet, unless the scenario placed them.
+        A genome is in use if an organism has it, or a dead one whose record is still kept. Newborns
+        that are still waiting to inherit have none yet, unless the scenario placed them.
         """
         population = self.population
         slots, numbers = population.order[: population.n], population.table["genome"]
@@ -136,7 +137,7 @@ class Heredity(Struct):
 
 @inlined
 def _stepped(level: int, chance: float, key: int, draw: int) -> int:
-    """Return `level`, or with this chance one level up or down, but never less than 1."""
+    """Mutate a level: with the given chance it goes up or down by one, but never below 1."""
     if uniform(key, draw) < chance:
         return max(level + 2 * below(key, draw + 1, 2) - 1, 1)
     return level

@@ -39,21 +39,28 @@ class Ledger(Struct):
 
     @property
     def books(self) -> Array:
-        """Return a BOOKS record for each account: its births, deaths and flows of energy."""
+        """Return the running totals of births, deaths and flows of energy in each part of a world.
+
+        There is a record for each account, which is one band within one patch.
+        """
         return self.strip_books[0]
 
     @property
     def by_band(self) -> Array:
-        """Return the steps that organisms have lived and their total reward, by [band, learner]."""
+        """Return the total steps lived and reward earned by organisms, as [band, learner]."""
         return self.strip_by_band[0]
 
     @property
     def by_age(self) -> Array:
-        """Return the steps that organisms have lived and their total reward, by [learner, age]."""
+        """Return the total steps lived and reward earned by organisms, as [learner, age]."""
         return self.strip_by_age[0]
 
     def resize(self, n_learners: int, n_strips: int) -> None:
-        """Make room for new learners, or for another number of strips. Call it between steps."""
+        """Resize a world's running totals for new learners, or for another number of strips.
+
+        The field is split into strips for threads, and each has its own totals. Call this between
+        steps.
+        """
         books, by_band, by_age = self.books, self.by_band, self.by_age
         Ledger.__init__(self, len(by_band), n_learners, len(books) // len(by_band), n_strips)
         self.books[:], self.by_age[: len(by_age)] = books, by_age
@@ -69,9 +76,10 @@ class Ledger(Struct):
 
 @helper
 def _move_to_first(strips: Array, n_whole: int, width: int) -> None:
-    """Add the records of each later strip to those of the first, and zero the later ones.
+    """Add every thread's copy of some running totals into the first copy, and zero the others.
 
-    A record is `width` words, of which the first `n_whole` are whole numbers and the rest floats.
+    `strips` has a row of records for each copy. A record is `width` 64-bit words, of which the
+    first `n_whole` are whole numbers and the rest floats.
     """
     n_words = strips.size // len(strips) * width
     whole, floats = words_of(strips, np.int64), words_of(strips, np.float64)
@@ -86,14 +94,17 @@ def _move_to_first(strips: Array, n_whole: int, width: int) -> None:
 
 @kernel
 def add_up_strips(ledger: Ledger) -> None:
-    """Move the totals of every strip into those of the first."""
+    """Move the running totals that each thread keeps for its strip of the field into one copy.
+
+    That is the first strip's copy, which is the one that is read.
+    """
     _move_to_first(ledger.strip_books, _N_COUNTS, _N_COUNTS + _N_FLOWS)
     _move_to_first(ledger.strip_by_band, 1, 2)
     _move_to_first(ledger.strip_by_age, 1, 2)
 
 
 def feed(organisms: Array, slots: Array, amounts: Array, books: Array) -> None:
-    """Give each organism in `slots` its amount of energy, and add that to the ledger's `fed`."""
+    """Give each organism in `slots` its amount of energy, and add it to the world's total `fed`."""
     organisms["energy"][slots] += amounts
     books["fed"] += np.bincount(organisms["account"][slots], amounts, len(books))
 
@@ -101,7 +112,7 @@ def feed(organisms: Array, slots: Array, amounts: Array, books: Array) -> None:
 def charge(organisms: Array, slots: Array, amounts: Array, books: Array) -> Array:
     """Take from each organism in `slots` its amount of energy, or all it has if that is less.
 
-    Add what was taken to the ledger's `charged`, and return the amount that each left unpaid.
+    Count what was taken in the world's total `charged`, and return what each organism left unpaid.
     """
     paid = np.minimum(amounts, organisms["energy"][slots])
     organisms["energy"][slots] -= paid
@@ -127,7 +138,7 @@ def give(organisms: Array, givers: Array, takers: Array, amounts: Array, books: 
 
 
 def set_energy(organism: Record, energy: float, books: Array) -> None:
-    """Set an organism's energy, and add the difference to the ledger's `fed` or `charged`."""
+    """Set an organism's energy, and count the change in the world's total `fed` or `charged`."""
     change = energy - organism["energy"]
     books["fed" if change > 0 else "charged"][organism["account"]] += abs(change)
     organism["energy"] = energy

@@ -59,12 +59,18 @@ class Population(Struct):
 
     @property
     def slots(self) -> Array:
-        """Return a view of the slots in order of id, without newborns that have yet to inherit."""
+        """Return a view of the organisms' slots, in order of id.
+
+        Newborns that have not yet inherited their traits are left out.
+        """
         return self.order[: self.n - self.n_born]
 
     @property
     def organisms(self) -> Array:
-        """Return a read-only copy of the organisms' rows, in order of id. Write in `table`."""
+        """Return a read-only copy of every organism's record, in order of id.
+
+        To change an organism, write in the population's `table` instead.
+        """
         rows = rows_at(self.table, self.slots)
         rows.flags.writeable = False
         return rows
@@ -75,22 +81,28 @@ class Population(Struct):
         return OrganismRows(self.organisms, self.genes.take(self.slots, axis=0))
 
     def column(self, name: str) -> Array:
-        """Return one field of the organisms' rows, in order of id."""
+        """Return one column of the table of organisms, such as `energy`, in order of id."""
         return self.table[name][self.slots]
 
     def by_slot(self, values: Array) -> Array:
-        """Rearrange values given in order of id into an array by slot, with 0 in unused slots."""
+        """Rearrange a value for each organism from order of id to order of slot.
+
+        Unused slots get 0.
+        """
         spread = np.zeros(len(self.table), values.dtype)
         spread[self.slots] = values
         return spread
 
     def slot_of(self, organism_id: int) -> int:
-        """Return the slot of the organism with this id, or NOBODY if it is not in the table."""
+        """Return the slot of the organism with this id, or NOBODY if the world has no such one."""
         found = self.slots[self.column("id") == organism_id]
         return int(found[0]) if len(found) else NOBODY
 
     def add_genes(self, genes: Sequence[Gene]) -> slice:
-        """Give everyone these genes at their starting values, and return their columns."""
+        """Add new genes to every organism, and return their columns in the table of genes.
+
+        Each gene begins at its starting value.
+        """
         first, starts = len(self.gene_list), np.array([gene.start for gene in genes], np.float32)
         self.gene_list += genes
         self.genes = np.hstack([self.genes, np.tile(starts, (len(self.genes), 1))])
@@ -99,7 +111,7 @@ class Population(Struct):
         return slice(first, len(self.gene_list))
 
     def make_room(self, n_births: int = LARGEST_LITTER) -> None:
-        """Enlarge the table, if need be, so that `n_births` slots are free."""
+        """Enlarge the table of organisms, if need be, so that `n_births` slots are free."""
         if self.n_free >= n_births:
             return
         n_before, n_wanted = len(self.table), len(self.table) + n_births
@@ -112,19 +124,22 @@ class Population(Struct):
         self.n_free += len(new)
 
     def make_room_for_dead(self) -> None:
-        """Enlarge `dead`, if need be, so that it has room for a record of everyone in `dying`."""
+        """Enlarge the records of dead organisms, if need be, to take those dying in this step."""
         if (n_wanted := self.n_dead + self.n_dying) > len(self.dead):
             self.dead, self.dead_genes = (
                 enlarged(e, n_wanted) for e in (self.dead, self.dead_genes)
             )
 
     def take_dead(self) -> OrganismRows:
-        """Return the DEATH rows and the genes of those who have died since the last call."""
+        """Return the records and genes of the organisms that have died since the last call."""
         n, self.n_dead = self.n_dead, 0
         return OrganismRows(rows_at(self.dead, np.arange(n)), self.dead_genes[:n].copy())
 
     def arrays(self) -> Arrays:
-        """Return the table's part of a checkpoint, with zeros in the places not in use."""
+        """Return the table of organisms as named arrays for a checkpoint.
+
+        The unused ends of each organism's lists of cells and of recent moves are set to 0.
+        """
         arrays = {f"organisms/{name}": self.column(name) for name in _LASTING}
         arrays["organisms/cells"][np.arange(MAX_BODY) >= self.column("n_cells")[:, None]] = 0
         places, moves = np.nonzero(np.arange(N_RECENT) < self.column("n_recent")[:, None])
@@ -135,7 +150,7 @@ class Population(Struct):
         return arrays | {"next_id": np.array([self.next_id])}
 
     def restore(self, arrays: Arrays) -> None:
-        """Fill an empty table from a checkpoint. Slots then follow the order of ids."""
+        """Fill an empty table of organisms from a checkpoint, giving out slots in order of id."""
         n = len(arrays["organisms/id"])
         self.make_room(n)
         self.n, self.n_free, self.next_id = n, self.n_free - n, arrays["next_id"][0]

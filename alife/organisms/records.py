@@ -1,4 +1,4 @@
-"""Lay out an organism's row in the table, and the record that is kept of a dead one."""
+"""Lay out an organism's row in the table of organisms, and the record kept of a dead one."""
 
 from alife.jit.compiled import inlined, prefetch, u64
 from alife.jit.structs import CACHE_LINE, record_type
@@ -76,16 +76,16 @@ DEATH = record_type(
 
 @inlined
 def prefetch_organism(table: Array, slot: int) -> None:
-    """Start loading into the cache the part of an organism's row that every step reads."""
+    """Start loading into the processor's cache the part of an organism that every step reads."""
     for byte in range(0, HOT_BYTES, CACHE_LINE):
         prefetch(table, slot, byte)
 
 
 @inlined
 def prefetch_ahead(table: Array, slots: Array, turn: int) -> None:
-    """Start loading into the cache the row of the organism a few places after `slots[turn]`.
+    """Load into the processor's cache an organism that a loop over `slots` will soon reach.
 
-    Only the speed depends on this. Organisms are visited by age or at random, so in a large world
-    each one would be a long wait for memory.
+    `turn` is the loop's present index. This changes only the speed of a run. Organisms are visited
+    by age or at random, so in a large world each one would be a long wait for memory.
     """
     prefetch_organism(table, slots[u64(min(turn + TURNS_AHEAD, slots.size - 1))])

@@ -79,9 +79,10 @@ class Species(Struct):
 
     @property
     def varieties(self) -> dict[int, Variety]:
-        """Return every group of relatives, species or not, in a dict by ascending number.
+        """Return the groups of similar relatives that are or may become species, by number.
 
-        Those that kernels have founded since the last call are added first.
+        The dict is in ascending order. Groups that kernels have founded since the last call are
+        added to it first.
         """
         if self.n_foundings:
             new, known = self.foundings[: self.n_foundings], self._varieties
@@ -92,7 +93,10 @@ class Species(Struct):
         return self._varieties
 
     def counted(self) -> list[tuple[int, Variety]]:
-        """Return (number, variety) for each species that has not yet been forgotten."""
+        """Return the number and the record of each species that the world still remembers.
+
+        A species is forgotten soon after it dies out, unless its founder had no parent.
+        """
         return [(n, each) for n, each in self.varieties.items() if each.counted is not None]
 
     def name_of(self, number: int) -> str | None:
@@ -113,10 +117,10 @@ class Species(Struct):
         return {self.name_of(number) for number in self.roots["number"].tolist()}
 
     def make_room(self) -> None:
-        """Supply what `sort_newborns` stopped for, so that it can go on.
+        """Let the kernel that sorts newborns into species go on, after it has stopped at one.
 
-        If the waiting newborn has a parent, that is room to found more varieties. If it has none,
-        it is a new species of its own.
+        If that newborn has a parent, make room to record more groups of relatives. If it has none,
+        found a new species for it.
         """
         population = self.population
         child = population.table[population.order[population.cursor]]
@@ -139,9 +143,9 @@ class Species(Struct):
                 self._choose_type(number, field, roles)
 
     def review(self, step: int, field: CellField, roles: Roles) -> None:
-        """Make a species of each group of relatives that has become old and numerous enough.
+        """Make a species of each group of similar relatives that is old and numerous enough.
 
-        First forget the groups that no organism belongs to, except those founded with no parent.
+        Groups that no organism belongs to are first forgotten, unless their founder had no parent.
         """
         population = self.population
         sizes = Counter(population.column("variety").tolist())
@@ -181,7 +185,7 @@ class Species(Struct):
         return [int(organism[_SIGNS[n]]) for n in self._in_use]
 
     def _all_signs(self, variety: Variety) -> list[int]:
-        """Return the level, mind level, body rule and scent that are typical of a variety.
+        """Return the level, mind level, body rule and scent that typify a group of relatives.
 
         A trait that is switched off gets the value that kernels use for its absence.
         """
@@ -200,9 +204,9 @@ class Species(Struct):
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
     def _keep_only(self, numbers: set[int]) -> None:
-        """Forget the varieties not in `numbers`, and link the rest to their nearest ancestors.
+        """Forget every species and candidate species except those with these numbers.
 
-        Only an ancestor that is itself kept counts.
+        Each that is kept is linked to its nearest ancestor that is also kept.
         """
         known = self.varieties
         for variety in known.values():  # a source comes first, and so is already linked
@@ -214,7 +218,10 @@ class Species(Struct):
         return self.population.slots[np.isin(self.population.column("variety"), numbers)]
 
     def _count(self, number: int, step: int) -> None:
-        """Make a variety a species, and move into it its descendants that are not yet species."""
+        """Promote a group of similar relatives to a species.
+
+        The groups that descend from it join the new species, unless they are species already.
+        """
         own, moved = self._varieties[number], {number}
         own.parent, own.species, own.counted = own.species, number, step
         for other, variety in self._varieties.items():
@@ -224,9 +231,10 @@ class Species(Struct):
         self.population.table["species"][self._members([*moved])] = number
 
     def _choose_type(self, number: int, field: CellField, roles: Roles) -> None:
-        """Record the traits and body of a species' typical member, and call the `listeners`.
+        """Record the traits and body of a species' typical member, and announce the species.
 
-        Of the members with the commonest traits, it is the oldest of those nearest to full size.
+        Of the members with the commonest traits, the typical one is the oldest of those nearest to
+        full size. The species is announced by calling each function in `listeners`.
         """
         table, slots = self.population.table, self._members([number])
         types = [tuple(each.items()) for each in self._types(table[slots])]
@@ -251,9 +259,10 @@ def _read_signs(species: Species, organism: Record, signs: Array) -> None:
 
 @inlined
 def _distance(one: Array, other: Array) -> int:
-    """Return how far apart two sets of level, mind level, body rule and scent are.
+    """Return how different two organisms' traits are, for sorting them into species.
 
-    That is the gaps in the two levels, plus the number of bits that differ in the rule and scent.
+    Each argument holds a level, a mind level, a body rule and a scent. The result is the gaps in
+    the two levels, plus the number of bits that differ in the rule and the scent.
     """
     of_levels = abs(one[0] - other[0]) + abs(one[1] - other[1])
     return of_levels + i64(count_bits(u64(one[2] ^ other[2])) + count_bits(u64(one[3] ^ other[3])))
@@ -281,9 +290,9 @@ def _join_a_root(species: Species, child: Record, signs: Array) -> bool:
 
 @inlined
 def _follow_or_found(species: Species, child: Record, parent: Record, signs: Array) -> bool:
-    """Put a child in its parent's variety, or found a new one if its traits are too different.
+    """Put a newborn in its parent's group of similar relatives, or found a new group for it.
 
-    Return false if there is no room to record a new one.
+    It founds one if its traits are too different. Return false if there is no room to record that.
     """
     inherited = scratch(N_SIGNS, np.int64)
     _read_signs(species, parent, inherited)

@@ -16,16 +16,17 @@ from alife.values import Section
 
 
 class OrganismRows(NamedTuple):
-    """These rows hold the records of some organisms, and their genes as [organism, gene]."""
+    """Holds some organisms' rows of the population's table, and their genes as [organism, gene]."""
 
     organisms: Array
     genes: Array
 
 
 class Births(NamedTuple):
-    """Births hold what `passed_on` needs to work out one trait for some newborns in a pedigree.
+    """Holds what is needed to work out one trait of some newborns when a pedigree is replayed.
 
-    The two parents are in random order, or are the same one twice.
+    `first` and `second` are the trait's values in each newborn's two parents, in random order. With
+    only one parent, they are the same.
     """
 
     first: Array
@@ -54,31 +55,34 @@ class Trait:
     ladder: ClassVar[Sequence[str]] = ()  # the colours of 1, 2 and so on, if it has an order
 
     def follow(self, biology: Any) -> None:
-        """Read the trait's settings from the `organisms` section, at first and on any change."""
+        """Read this trait's settings from the scenario's `organisms` section.
+
+        This is called when the world is made, and whenever the section changes.
+        """
         self.biology, self.keys = biology, getattr(biology, self.key)
 
     # What each trait must say.
 
     def start(self) -> int:
-        """Return the value of an organism with no parent."""
+        """Return this trait's value in an organism that has no parent."""
         raise NotImplementedError
 
     # What a trait may say.
 
     def shown(self, value: int) -> Any:
-        """Convert the number that an organism carries into the value that users see."""
+        """Convert the number that stores this trait in an organism into the value users see."""
         return None if value == self.absent else value
 
     def read(self, given: Any) -> int:
-        """Convert a value as users write it into the number that an organism carries."""
+        """Convert a value of this trait, as users write it, into the number that stores it."""
         return given
 
     @classmethod
     def check_placed(cls, place: Any, biology: Any) -> str | None:
-        """Return an error message if `place` gives this trait a value that the world forbids.
+        """Return an error message if organisms are to be placed with a forbidden value of a trait.
 
-        `place` describes organisms to be placed, and `biology` is the `organisms` section. Return
-        None if all is well.
+        `place` is the scenario's description of those organisms, and `biology` is its `organisms`
+        section. Return None if all is well.
         """
         if getattr(place, cls.name) is not None and getattr(biology, cls.key) is None:
             return (
@@ -90,49 +94,57 @@ class Trait:
 
     @staticmethod
     def mutations(own: Array, inherited: Array, is_merger: Array) -> Array:
-        """Return the mutation at each birth, from the newborn's value and its parent's.
+        """Return a code for how this trait mutated at each birth, or 0 where it did not.
 
-        0 means none. By default each mutant has a number of its own.
+        `own` holds the newborns' values of the trait, and `inherited` their parents'. By default
+        every mutant gets a different code.
         """
         return np.where((own != inherited) & ~is_merger, -2 - np.arange(len(own)), 0)
 
     @staticmethod
     def passed_on(birth: Births) -> Array:
-        """Return each newborn's value, given its parents' values and its mutation."""
+        """Return this trait's value in each newborn, given its parents' values and its mutation."""
         return np.where(birth.mutations, birth.mutations, birth.first)
 
     # How the rest of the program uses it.
 
     def of(self, rows: OrganismRows, slot: int) -> Any:
-        """Return one organism's value as users see it."""
+        """Return one organism's value of this trait, as users see it."""
         return self.shown(int(rows.organisms[self.name][slot]))
 
     def columns(self, rows: OrganismRows) -> Arrays:
-        """Return the trait's columns of the table `lives` for these organisms."""
+        """Return the columns that this trait adds to the table `lives`, for some organisms."""
         return {self.name: self.column(rows.organisms[self.name])}
 
     def packed(self, rows: OrganismRows) -> Arrays:
-        """Return the values of the dead in a form that the log can keep until it is written.
+        """Return dead organisms' values of this trait, in a form that can wait to be logged.
 
-        The log uses this if the trait `is_renumbered`.
+        The log uses this for a trait that sets `is_renumbered`, whose numbers may soon mean other
+        values.
         """
         return self.columns(rows)
 
     def unpacked(self, packed: Arrays) -> Arrays:
-        """Return the trait's columns of the table `lives`, from concatenated `packed` results."""
+        """Turn values of this trait that were waiting to be logged into columns of `lives`.
+
+        The argument is several results of the method `packed`, joined end to end.
+        """
         return packed
 
     def column(self, values: Array) -> Array:
-        """Return an array of these values as users see them."""
+        """Convert an array of the numbers that store this trait into the values that users see."""
         distinct, indices = np.unique(values, return_inverse=True)
         shown = [self.shown(value) for value in distinct.tolist()]
         return np.array(shown, object if None in shown or self.is_text else int)[indices]
 
     def arrays(self, rows: OrganismRows) -> Arrays:
-        """Return the trait's part of a checkpoint."""
+        """Return the organisms' values of this trait, as named arrays for a checkpoint."""
         return {f"organisms/{self.name}": rows.organisms[self.name]}
 
     def restore(self, rows: OrganismRows, arrays: Arrays) -> None:
-        """Read the trait's values from a checkpoint, which may lack them if it is switched off."""
+        """Load the organisms' values of this trait from a checkpoint.
+
+        The checkpoint may lack them if the trait is switched off.
+        """
         name = f"organisms/{self.name}"
         rows.organisms[self.name] = arrays[name] if self.keys else arrays.get(name, self.absent)

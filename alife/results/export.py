@@ -74,7 +74,10 @@ def as_newick(reader: Reader, pruned: bool) -> Iterator[str]:
 
 
 def _only_run(reader: Reader) -> str:
-    """Return the reader's one run, and refuse several, since ids begin at 1 in every run."""
+    """Return the name of the one run whose family tree is to be exported.
+
+    Several runs are refused, since organisms' ids begin at 1 in every run.
+    """
     runs = list(reader.entry_of)
     if len(runs) > 1:
         raise InputError(

@@ -1,4 +1,7 @@
-"""Hold what a user asked of a batch, and the answers, for all tables and figures to share."""
+"""Hold a user's options for viewing a batch, and the comparisons worked out for them.
+
+All tables and figures share these, so that nothing is worked out twice.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -25,9 +28,9 @@ def check_confidence(confidence: float) -> None:
 
 @dataclass
 class Request:
-    """A request holds a user's filters and options, and keeps the comparisons made for them.
+    """A request holds what a user asked to see of a batch, and caches the comparisons made for it.
 
-    Its fields are the options of `Results.plot`. Make one with `ask`.
+    Its fields are the options of `Results.plot`. Make one with the function `ask`.
     """
 
     totals: Totals
@@ -62,7 +65,7 @@ class Request:
 
     @property
     def is_of_trials(self) -> bool:
-        """Tell whether the comparison is of learners' scores in trials, and so is a report card."""
+        """Tell whether the user's request is to compare learners by their scores in trials."""
         if self.filters.level or not any(entry.is_trial for entry in self.totals.entries):
             return False
         is_score = isinstance(self.measure, str) and self.measure.lower() == "score"
@@ -70,7 +73,10 @@ class Request:
 
     @property
     def is_of_learners(self) -> bool:
-        """Tell whether `compare` sets the learners of each variant against each other."""
+        """Tell whether `alife compare` should compare the learners within each variant.
+
+        If not, it compares variants with each other, or learners' scores in trials.
+        """
         if self.filters.learner or self.filters.level or self.is_of_trials:
             return False
         if self.measure:
@@ -81,10 +87,11 @@ class Request:
 
     @cached_property
     def measured(self) -> Measurement:
-        """Return the Measurement of the requested measure, or of a default one.
+        """Return the Measurement of the measure that the user asked for, or of a default one.
 
-        The default is density if `per_area` is set, a learner's score or share if only learners
-        were chosen, and otherwise the size of the population.
+        The default is density if the user asked for counts per area. If they chose learners but no
+        level, it is those learners' score in a trial, or else their share of the body cells.
+        Otherwise it is the size of the population.
         """
         if self.measure:
             return Measurement(self.totals, self.measure)
@@ -96,7 +103,11 @@ class Request:
 
     @property
     def comparison(self) -> pd.DataFrame:
-        """Return the table that compares scores in trials, learners or variants, as requested."""
+        """Return the table that answers a user's request to compare the runs of a batch.
+
+        It compares learners' scores in trials, or the learners within each variant, or else the
+        variants with each other.
+        """
         if self.is_of_trials:
             return self.report_card
         return self.between_learners if self.is_of_learners else self.between_variants
@@ -123,7 +134,7 @@ class Request:
 
 
 def ask(reader: Reader, **options: Any) -> Request:
-    """Check a user's filters against the batch, and return a Request with all these options.
+    """Make a Request from a user's options for viewing a batch, after checking its filters.
 
     Each option is named after a field of Request or of Filters.
     """

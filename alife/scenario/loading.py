@@ -49,7 +49,7 @@ _DEFAULT_LISTS = {"organisms": Organisms().model_dump(include={"speed", "vision"
 
 
 class _Base(NamedTuple):
-    """A _Base is what a scenario's own documents are laid over: the defaults, or a stored world."""
+    """A _Base holds the keys that a scenario is laid over: the defaults, or a stored world's."""
 
     document: Mapping[str, Any] = _DEFAULT_LISTS
     trunk: Trunk | None = None
@@ -105,7 +105,10 @@ def _merged(layers: list[Mapping[str, Any]], beneath: Mapping[str, Any]) -> dict
 
 
 def _as_of(layers: list[dict[str, Any]]) -> Scenario | None:
-    """Return the Scenario that these layers make by themselves, or None if it is not valid."""
+    """Merge some of a scenario's files and overrides by themselves, and return that Scenario.
+
+    Return None if it is not valid.
+    """
     try:
         base = _base_of(layers)
         merged = _merged([*layers, base.start], base.document)
@@ -145,7 +148,10 @@ def _only_start(layer: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _base_of(layers: list[dict[str, Any]]) -> _Base:
-    """Return the _Base under these layers: the stored world of `start.from`, or the defaults."""
+    """Return what a scenario's files and overrides are to be laid over.
+
+    That is the stored world that their `start.from` names, or else the defaults.
+    """
     start = get_key(reduce(overlay, map(_only_start, layers), {}), "start")
     if not isinstance(start, Mapping) or get_key(start, "from") is None:
         return _Base()
@@ -177,7 +183,7 @@ def _base_of(layers: list[dict[str, Any]]) -> _Base:
 
 
 def _step_given(layers: list[dict[str, Any]]) -> Any:
-    """Return the last `start.step` that the layers give, or None if they give none.
+    """Return the last `start.step` that a scenario's files and overrides give, or None.
 
     A later `start.from` cancels an earlier step.
     """
@@ -201,9 +207,10 @@ def parse_assignment(assignment: str) -> dict[str, Any]:
 
 
 def _layers(source: Source, chain: tuple[Path, ...]) -> list[dict[str, Any]]:
-    """Return the documents of whatever a source extends, and then its own.
+    """Return the keys of each scenario that a scenario extends, and then its own, as dicts.
 
-    `chain` has the files that have led here through `extends`.
+    `source` is the scenario's name, path, dict or Scenario. `chain` has the files that have led to
+    it through `extends`.
     """
     if isinstance(source, Scenario):
         return [source.model_dump() if source.start.from_ else _without_unused(source)]
@@ -231,9 +238,10 @@ def _layers(source: Source, chain: tuple[Path, ...]) -> list[dict[str, Any]]:
 
 
 def _without_unused(scenario: Scenario) -> dict[str, Any]:
-    """Return a scenario as a document, without its empty sections and unset branch keys.
+    """Convert a Scenario to a dict for overrides to be laid over, leaving out what is empty.
 
-    If an override makes it a branch, those would hide the stored world's events or invaders.
+    If an override sets `start.from`, empty sections and unset keys of `start` would hide the stored
+    world's events, or the learners that were placed in it.
     """
     keys = scenario.model_dump()
     start = {key: value for key, value in keys["start"].items() if key not in _OF_A_BRANCH or value}
@@ -242,7 +250,7 @@ def _without_unused(scenario: Scenario) -> dict[str, Any]:
 
 
 def _find(source: str | os.PathLike[str], chain: tuple[Path, ...]) -> Path:
-    """Return the file that a name or a path stands for, and refuse a loop of `extends`."""
+    """Return the file that a scenario's name or path stands for, and refuse a loop of `extends`."""
     name = os.fspath(source).strip()
     folder = chain[-1].parent if chain else Path()
     beside = [folder / as_path(each) for each in (name, name.replace("\\", "/"))]

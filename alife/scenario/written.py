@@ -1,4 +1,7 @@
-"""Keep with each key and value the file and line that it came from, for messages and paths."""
+"""Keep with each of a scenario's keys and values the file and line that it was written on.
+
+Error messages name that place, and relative paths start from that file's folder.
+"""
 
 import os
 from pathlib import Path
@@ -23,7 +26,7 @@ def located_at(text: str, place: str, folder: Path) -> Located:
 
 
 def full_path(written: str | Path) -> Path:
-    """Return a path, resolved against the folder of the file that it was written in."""
+    """Resolve a path in a scenario against the folder of the file that it was written in."""
     folder = written.folder if isinstance(written, Located) else Path.cwd()
     text = str(written).strip()
     path = folder / as_path(text)
@@ -37,7 +40,10 @@ def place_of(*written: Any) -> str:
 
 
 def located_like(original: Any, text: str) -> str:
-    """Return the text, marked with the place where `original` was written, if that is known."""
+    """Mark `text` with the file and line of the scenario's key or value that it was made from.
+
+    That key or value is `original`. If its place is not known, the text is returned unmarked.
+    """
     if not isinstance(original, Located):
         return text
     return located_at(text, original.place, original.folder)

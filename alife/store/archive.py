@@ -28,7 +28,10 @@ def by_field(prefix: str, records: Array, names: Iterable[str] = ()) -> Arrays:
 
 
 def fill(targets: Arrays, stored: Arrays) -> None:
-    """Overwrite each array in `targets` with the stored array of the same name and shape."""
+    """Copy arrays that were loaded from a file into the arrays of the same names in `targets`.
+
+    Raise ValueError if a shape differs.
+    """
     for name, target in targets.items():
         if stored[name].shape != target.shape:
             raise ValueError(name)
@@ -79,7 +82,10 @@ def stored_format(content: bytes, path: Path) -> int:
 
 @contextmanager
 def _opened(content: bytes, path: Path) -> Iterator[tuple[dict[str, Any], zipfile.ZipFile]]:
-    """Yield the stored header and the open zip. A failure to read either is a DamageError."""
+    """Open the bytes of an `.npz` archive, and yield its JSON header, as stored, and its zip.
+
+    A failure to read either is raised as a DamageError.
+    """
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             header = json.loads(archive.read(_HEADER))

@@ -46,7 +46,7 @@ def checksum_problem(content: bytes | None, checksum: Checksum) -> str | None:
 
 
 def size_problem(size: int | None, written: int) -> str:
-    """Say what is wrong with a file that no longer has the size that it was written with."""
+    """Say whether a file whose size has changed is missing, empty, cut short or another file."""
     if not size:
         return MISSING if size is None else EMPTY
     return f"is cut short, or {FOREIGN}" if size < written else FOREIGN

@@ -32,7 +32,7 @@ Result = TypeVar("Result")
 
 
 class DamageError(InputError):
-    """A stored file is not as it was written."""
+    """This error says that a file which alife stored is missing, damaged or changed."""
 
 
 def is_a_device(name: str) -> bool:

@@ -28,7 +28,7 @@ LAWS_VERSION = 3
 
 
 class SameAs(NamedTuple):
-    """This marker says that, in older rows, a new column copies the values of `column`."""
+    """This tells a migration to fill a table's new column, in older rows, by copying `column`."""
 
     column: str
 
@@ -73,7 +73,10 @@ def _with_wider_books(arrays: Arrays) -> Arrays:
 
 
 def _checkpoint_from_2(arrays: Arrays) -> Arrays:
-    """Zero the unused entries of each organism's recent moves, where format 2 left stale data."""
+    """Upgrade a checkpoint's arrays from format 2, which left stale data in one of them.
+
+    The unused entries of each organism's recent moves are set to zero.
+    """
     if (recent := arrays.get("organisms/recent")) is None:
         return arrays
     is_made = np.arange(recent.shape[1]) < arrays["organisms/n_recent"][:, None]
@@ -81,7 +84,10 @@ def _checkpoint_from_2(arrays: Arrays) -> Arrays:
 
 
 def _field_from_2(arrays: Arrays) -> Arrays:
-    """Rename a stored field's array `band_of_row` to `climate_of_row`, its meaning in format 2."""
+    """Upgrade a run's `field.npz` from format 2, by renaming one of its arrays.
+
+    What was stored as `band_of_row` is what is now called `climate_of_row`.
+    """
     return {"climate_of_row" if name == "band_of_row" else name: a for name, a in arrays.items()}
 
 
@@ -135,7 +141,7 @@ def check_format(version: object, maker: object, path: Path) -> None:
 
 
 def migrate_header(header: Json) -> Json:
-    """Return the header of a checkpoint or a field in today's format."""
+    """Upgrade the JSON header of a checkpoint or a run's `field.npz` to the current format."""
     if header.get("kind") == "checkpoint":
         for version in range(header["format"], FORMAT_VERSION):
             header = MIGRATIONS[version].timeline(header | MIGRATIONS[version].header)
@@ -144,7 +150,7 @@ def migrate_header(header: Json) -> Json:
 
 
 def migrate_archive(header: Json, arrays: Arrays) -> tuple[Json, Arrays]:
-    """Return the header and arrays of a checkpoint or a field in today's format."""
+    """Upgrade the header and arrays of a checkpoint or a `field.npz` to the current format."""
     for version in range(header["format"], FORMAT_VERSION):
         migration = MIGRATIONS[version]
         arrays = (migration.field if header.get("kind") == "field" else migration.checkpoint)(
@@ -161,9 +167,10 @@ def migrate_scenario(scenario: Json, version: int) -> Json:
 
 
 def migrate_manifest(manifest: Json) -> Json:
-    """Return a manifest upgraded to today's format, with the original scenarios in `as_stored`.
+    """Upgrade the contents of a run folder's manifest, `batch.json`, to the current format.
 
-    Its `format` stays what it was, since the folder's other files have not changed.
+    The scenarios as they were written are kept under the key `as_stored`. The key `format` stays
+    what it was, since the folder's other files have not changed.
     """
     for version in range(manifest["format"], FORMAT_VERSION):
         manifest = MIGRATIONS[version].manifest(manifest)

@@ -1,4 +1,4 @@
-"""Check that a batch only adds to the runs in its folder, and make the folder's new manifest."""
+"""Check that a batch only adds to the runs in its run folder, and make the new `batch.json`."""
 
 import json
 import uuid
@@ -35,7 +35,7 @@ Digests = dict[str, str]  # of the parts of a user's class
 
 
 class FolderPlan(NamedTuple):
-    """A plan lists the variants, files, classes and tables that a batch's folder should hold."""
+    """A plan lists the variants, files, classes and tables that a run folder should hold."""
 
     variants: list[dict[str, Any]]  # the manifest's entries
     files: dict[str, bytes]  # the user's files, by the fingerprints in the entries
@@ -57,7 +57,10 @@ def check_is_run_folder(layout: FolderLayout, plan: FolderPlan) -> None:
 
 
 def next_manifest(layout: FolderLayout, plan: FolderPlan, command: str | None) -> Manifest:
-    """Return the folder's new manifest, or refuse a plan that would alter its existing runs."""
+    """Return the manifest, `batch.json`, that a run folder should have for a new batch.
+
+    Refuse a batch that would alter the runs which are already there.
+    """
     before = stored_manifest(layout)
     manifest = {
         "format": formats.FORMAT_VERSION,
@@ -105,7 +108,7 @@ def next_manifest(layout: FolderLayout, plan: FolderPlan, command: str | None) -
 
 
 def stored_manifest(layout: FolderLayout) -> Manifest | None:
-    """Return the folder's manifest, or None if neither it nor its spare copy can be read.
+    """Return a run folder's manifest, or None if neither it nor its spare copy can be read.
 
     If the two differ, the one that matches more of the runs' status files is returned.
     """
@@ -124,18 +127,25 @@ def stored_manifest(layout: FolderLayout) -> Manifest | None:
 
 
 def _steps_done(layout: FolderLayout, manifest: Manifest) -> dict[str, int]:
-    """Return the last committed step of each run whose status file matches this manifest."""
+    """Return the last step that each run in a run folder has stored, by the run's name.
+
+    A run is left out if its status file is damaged, or belongs to another batch than `manifest`
+    describes.
+    """
     read = {run: read_status(layout, planned) for run, planned in planned_runs(manifest).items()}
     return {run: status.steps for run, status in read.items() if isinstance(status, Status)}
 
 
 def _runs_with_state(layout: FolderLayout) -> list[str]:
-    """Return the runs whose `scenario.yaml` is in the folder."""
+    """Return the names of the runs that have a `scenario.yaml` in a run folder."""
     return sorted(path.parent.name for path in layout.root.glob(f"{STATE}/*-r*/{SCENARIO}"))
 
 
 def _check_stored_laws(layout: FolderLayout) -> None:
-    """Refuse a folder with no manifest if its checkpoints were made under other laws."""
+    """Refuse to mend a run folder that was made under another version of the model's laws.
+
+    This is for a folder that has lost its manifest, so the version is read from a checkpoint.
+    """
     for path in filter(Path.is_file, map(layout.checkpoint, _runs_with_state(layout))):
         with suppress(DamageError):
             header = header_of(content := read_file(path), path)
@@ -146,7 +156,10 @@ def _check_stored_laws(layout: FolderLayout) -> None:
 
 
 def _conflicts_with_state(layout: FolderLayout, manifest: Manifest) -> list[str]:
-    """List the runs whose stored scenario differs from the plan, in a folder with no manifest."""
+    """List the runs in a folder whose stored scenario a new batch would change or leave out.
+
+    This is for a folder that has lost its old manifest. `manifest` is the new batch's.
+    """
     planned, runs = planned_runs(manifest), _runs_with_state(layout)
     if layout.manifest.exists() and not runs:
         layout.read_manifest()  # to refuse it: nothing shows that the file is alife's
@@ -190,7 +203,10 @@ def _conflicts(old: Manifest, new: Manifest) -> list[str]:
 
 
 def _differences(old: Any, new: Any, key: str) -> Iterator[str]:
-    """Yield a line for each key that differs between two scenarios, unless it may change."""
+    """Yield a line of text for each key in which a new scenario conflicts with a stored one.
+
+    A new description, or more steps or replicates, is no conflict.
+    """
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         old, new = dict(enumerate(old)), dict(enumerate(new))
     if isinstance(old, dict) and isinstance(new, dict):

@@ -92,7 +92,7 @@ def only_page(file: IO[bytes]) -> TiffImagePlugin.ImageFileDirectory_v2:
 
 
 def in_srgb(image: Image.Image) -> Image.Image | None:
-    """Return the picture converted to sRGB, or None if it has no usable colour profile."""
+    """Return a picture converted to sRGB, or None if it has no usable colour profile."""
     if not (profile := image.info.get("icc_profile")):
         return None
     mode = {"CMYK": "CMYK", "L": "L", "LA": "L"}.get(image.mode, "RGB")

@@ -49,7 +49,7 @@ def is_reserved(file: str) -> bool:
 
 
 def staged_name(name: str) -> str:
-    """Return the name under which a file of a run's state waits while it is being committed."""
+    """Return the temporary name of a run's file, such as its checkpoint, until it is committed."""
     folder, _, file = name.rpartition("/")
     return f"{folder}/.{file}.next"
 
@@ -63,7 +63,10 @@ def table_of(part: str) -> str:
 
 
 def run_of(name: str) -> str | None:
-    """Return the run that a part belongs to, or None if this is not the name of a part."""
+    """Return the run that wrote one of a table's Parquet files, going by the file's name.
+
+    Return None if the name is not of that form.
+    """
     return match[1] if (match := _PART.fullmatch(name)) else None
 
 
@@ -86,7 +89,10 @@ class FolderLayout:
         return self.root / ".spare" / "manifest.json"
 
     def spare_copy(self, file: str, fingerprint: str) -> Path:
-        """Return the path of the backup of a user's file, which rerunning could not restore."""
+        """Return where a run folder keeps its backup of a user's file, such as a map.
+
+        Such a file needs one, since running again could not restore it.
+        """
         return self.root / ".spare" / fingerprint[:16] / file
 
     @property
@@ -99,7 +105,10 @@ class FolderLayout:
 
     @property
     def is_batch(self) -> bool:
-        """Say whether the folder has a manifest, a spare manifest or a subfolder `state`."""
+        """Say whether a folder looks like a run folder, even a damaged one.
+
+        It must have a manifest, a spare manifest or a subfolder `state`.
+        """
         has_manifest = self.manifest.is_file() or self.spare_manifest.is_file()
         return has_manifest or (self.root / STATE).is_dir()
 
@@ -125,14 +134,14 @@ class FolderLayout:
 
     @property
     def command(self) -> str:
-        """Return the shell command that finishes and mends this folder.
+        """Return the shell command that finishes this run folder's runs and mends its damage.
 
-        The slash keeps the folder from being taken for a scenario of the same name.
+        The slash after the path keeps the folder from being taken for a scenario of the same name.
         """
         return f"alife run {quote(f'{self.root.as_posix()}/')}"
 
     def read_manifest(self) -> dict[str, Any]:
-        """Return the folder's manifest, or raise an error that says how to get it back."""
+        """Return the run folder's manifest, or raise an error that says how to restore it."""
         if self.manifest.is_file():
             try:
                 return read_manifest(self.manifest)
@@ -156,7 +165,10 @@ class FolderLayout:
 
 
 def read_manifest(path: Path) -> dict[str, Any]:
-    """Return the manifest at this path in today's form. Refuse a damaged or newer one."""
+    """Read a run folder's manifest, `batch.json`, and upgrade it to the current format.
+
+    Refuse one that is damaged, or was written in a newer format.
+    """
     content = read_file(path)
     try:
         manifest: dict[str, Any] = json.loads(content)
@@ -177,7 +189,7 @@ def read_manifest(path: Path) -> dict[str, Any]:
 
 
 def _is_variant(entry: object) -> bool:
-    """Say whether a manifest's entry has the keys and types that a variant must have."""
+    """Say whether an entry of `batch.json` has the keys and types that a variant must have."""
     kinds = {"scenario": str, "variant": str, "runs": list, "learners": list}
     kinds |= dict.fromkeys(("values", "files", "resolved"), dict)
     return (

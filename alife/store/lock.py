@@ -60,7 +60,10 @@ def _unwritable(root: Path, reason: str | None) -> InputError:
 
 
 class FolderLock:
-    """A lock changes its folder atomically, and fails if the folder was moved or replaced."""
+    """A batch changes its run folder only through this lock.
+
+    Each change is atomic, and fails if the folder has been moved or replaced.
+    """
 
     def __init__(self, root: Path, drafts: Path) -> None:
         self._root, self._drafts, self._numbers = root, drafts, count()
@@ -70,9 +73,9 @@ class FolderLock:
         self.move(self.draft(path, content), path)
 
     def draft(self, path: Path, content: bytes) -> Path:
-        """Write the content meant for `path` to a temporary file, and return that file's path.
+        """Write what is meant for `path` in a run folder to a temporary file, and return that.
 
-        The file is deleted when the batch ends, unless it has been moved into place.
+        The temporary file is deleted when the batch ends, unless it has been moved into place.
         """
         draft = self._new_draft()
         with self._changing(path):
@@ -80,7 +83,7 @@ class FolderLock:
         return draft
 
     def move(self, source: Path, target: Path) -> None:
-        """Move a file within the folder, making any subfolders that it needs."""
+        """Move a file within a locked run folder, making any subfolders that it needs."""
         with self._changing(target):
             for folder in reversed(target.relative_to(self._root).parents[:-1]):
                 self._guarded(self._root / folder).mkdir(exist_ok=True)
@@ -99,7 +102,7 @@ class FolderLock:
                 draft.unlink()
 
     def check(self) -> None:
-        """Raise an error if the folder is no longer the one that was locked."""
+        """Raise an error if a batch's run folder was deleted, moved or replaced since locking."""
         if not self._drafts.is_dir():
             raise AlifeError(
                 f"{self._root} is not the folder that this batch began in: that one was deleted, "
@@ -108,7 +111,10 @@ class FolderLock:
             )
 
     def _guarded(self, path: Path) -> Path:
-        """Return a way to `path` that exists only while the folder is the one that was locked."""
+        """Rewrite a path in a locked run folder so that it fails if the folder is replaced.
+
+        The new path goes into a subfolder that only this batch's folder has, and out by `..`.
+        """
         return self._drafts / ".." / path.relative_to(self._root)
 
     def _new_draft(self) -> Path:
@@ -116,7 +122,10 @@ class FolderLock:
 
     @contextmanager
     def _changing(self, path: Path) -> Iterator[None]:
-        """Check that the folder is still the locked one, and turn an OSError into an AlifeError."""
+        """Guard a block that writes in a locked run folder.
+
+        It checks that the folder has not been replaced, and turns an OSError into an AlifeError.
+        """
         self.check()
         with writing(path):
             try:

@@ -28,7 +28,7 @@ Key = tuple[str, str]  # the names of a scenario and of its variant
 
 
 class PlannedRun(NamedTuple):
-    """A planned run holds all that the manifest says of one run."""
+    """A planned run holds all that a run folder's manifest, `batch.json`, says of one run."""
 
     run: str
     variant: Key
@@ -41,13 +41,13 @@ class PlannedRun(NamedTuple):
     laws: int  # the version of the laws that its folder was made under
 
     def keeps(self, step: int) -> bool:
-        """Say whether the run's checkpoint at this step stays when the next is written."""
+        """Say whether a run keeps its checkpoint of this step, and does not just overwrite it."""
         keys = self.scenario["checkpoint"]
         return keys.get("keep", False) and step > 0 and step % keys["every"] == 0
 
 
 def planned_runs(manifest: Mapping[str, Any]) -> dict[str, PlannedRun]:
-    """Return every run that a manifest lists, by its name."""
+    """Return every run that a run folder's manifest lists, by the run's name."""
     planned = {}
     entries = manifest["variants"]
     all_stored = manifest.get("as_stored") or [entry["resolved"] for entry in entries]
@@ -63,14 +63,15 @@ def planned_runs(manifest: Mapping[str, Any]) -> dict[str, PlannedRun]:
 
 
 def key_of(entry: Mapping[str, Any]) -> Key:
-    """Return the names of the scenario and the variant of a manifest's entry."""
+    """Return the scenario's name and the variant's name, from an entry of `batch.json`."""
     return entry["scenario"], entry["variant"]
 
 
 def start_of(starts: Any, replicate: int) -> dict[str, Any]:
-    """Return `{"start.npz": start}` for one replicate of a branch, and `{}` for any other run.
+    """Return the checkpoint from which one replicate branches, as `{"start.npz": checkpoint}`.
 
-    `starts` is a list with a start for each replicate, or one start for all.
+    `starts` is a list with a checkpoint for each replicate, or one for all. If it is None the run
+    is no branch, and the result is `{}`.
     """
     if starts is None:
         return {}
@@ -86,12 +87,16 @@ def origin_of(batch: str | None, scenario: Mapping[str, Any]) -> str:
 
 
 def _fixed_keys(scenario: Mapping[str, Any]) -> dict[str, Any]:
-    """Return a scenario without the keys that a later batch may change, such as `steps`."""
+    """Return a scenario without `steps` and the other keys that may change when it is extended."""
     return {key: value for key, value in scenario.items() if key not in MAY_RISE + MAY_CHANGE}
 
 
 def is_scenario_of(planned: PlannedRun, text: bytes) -> bool:
-    """Say whether this YAML is the run's scenario, as it was stored or as it reads today."""
+    """Say whether some YAML text is the scenario that a run folder's manifest gives a run.
+
+    It may be in the folder's format or the current one. Steps, replicates and the description are
+    not compared.
+    """
     try:
         scenario = YAML(typ="safe", pure=True).load(text)
     except YAMLError:
@@ -102,7 +107,7 @@ def is_scenario_of(planned: PlannedRun, text: bytes) -> bool:
 
 
 def fingerprint(content: bytes) -> str:
-    """Return the SHA-256 by which a manifest knows a user's file."""
+    """Return the SHA-256 of a user's file, by which a run folder's manifest refers to it."""
     return hashlib.sha256(content).hexdigest()
 
 
@@ -118,7 +123,10 @@ def maker_of(manifest: Manifest) -> str:
 
 
 def other_laws_error(layout: FolderLayout, manifest: Manifest, action: str) -> CannotReplayError:
-    """Return the error that refuses an `action`, such as "replayed", in a folder of other laws."""
+    """Return the error for a run folder that was made under another version of the model's laws.
+
+    `action` is what cannot be done to the folder, such as "replayed".
+    """
     folder = quote(f"{layout.root.as_posix()}/")
     variant = " and `start.variant`" * (len(manifest["variants"]) > 1)
     return CannotReplayError(

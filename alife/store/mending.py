@@ -31,7 +31,10 @@ _COMPARED_TABLES = ("bands", "latitudes")
 
 
 class Inspection(NamedTuple):
-    """An inspection holds a folder's runs, their damage, and the files that do not belong there."""
+    """An inspection is the result of checking every file in a run folder.
+
+    It holds the runs, the damage to each, and the files that do not belong there.
+    """
 
     runs: dict[str, StoredRun]
     damage: dict[str, list[Damage]]  # by run, for the runs that have any
@@ -39,7 +42,7 @@ class Inspection(NamedTuple):
 
 
 class Rerun(NamedTuple):
-    """A rerun records whether a damaged run, made again, gave the same rows as its old files."""
+    """A rerun records whether a damaged run, when run again, logged the same rows as before."""
 
     run: str
     old_files: Path
@@ -49,7 +52,7 @@ class Rerun(NamedTuple):
 def inspect(
     layout: FolderLayout, planned: Mapping[str, PlannedRun], tables: Collection[str]
 ) -> Inspection:
-    """Read every file of a folder, and return all that is wrong with it. Nothing is changed."""
+    """Read every file of a run folder, and return all that is wrong with it. Nothing is changed."""
     runs, found = survey(layout, planned, tables)
     found += [each for stored in runs.values() for each in stored.check_contents()]
     by_run, strays = defaultdict[str, dict[str, Damage]](dict), []
@@ -97,7 +100,10 @@ def set_run_aside(stored: StoredRun, lock: FolderLock) -> Path:
 def compare_reruns(
     layout: FolderLayout, lock: FolderLock, finished: Mapping[str, StoredRun]
 ) -> list[Rerun]:
-    """Compare each finished run with the files that were set aside for it, if not yet done."""
+    """Check whether damaged runs that have been run again logged the same rows as before.
+
+    Each is compared, once only, with its old files in `set-aside/`.
+    """
     reruns = []
     for marker in sorted(layout.set_aside.glob(f"*/{_MARKER}")):
         if new := finished.get(run := marker.parent.name.partition(".")[0]):
@@ -108,9 +114,9 @@ def compare_reruns(
 
 
 def _is_same(new: StoredRun, old: FolderLayout) -> bool | None:
-    """Say whether a rerun's rows equal the old ones at the steps that both have logged.
+    """Say whether a damaged run, when run again, logged the same rows as its old files hold.
 
-    Return None if they have no step in common.
+    Only the steps that both have are compared. Return None if there are none.
     """
     is_same = None
     for table in _COMPARED_TABLES:
@@ -125,7 +131,10 @@ def _is_same(new: StoredRun, old: FolderLayout) -> bool | None:
 
 
 def _sound_rows(old: FolderLayout, planned: PlannedRun, table: str) -> Iterator[pa.Table]:
-    """Yield the old parts that match their checksums, or all that open if the status is lost."""
+    """Yield the rows of each undamaged Parquet file that a damaged run had written to a table.
+
+    A file is undamaged if it matches its checksum. If the checksums are lost, it need only open.
+    """
     status = read_status(old, planned)
     if isinstance(status, Status):
         yield from map(rows_in, StoredRun(old, planned, status).read_table(table)[0].values())
@@ -144,5 +153,5 @@ def _at_steps_of(rows: pa.Table, other: pa.Table) -> pa.Table:
 
 
 def _numbered(path: Path) -> Iterator[Path]:
-    """Yield a path, and then the same with `.1`, `.2` and so on after it."""
+    """Yield `path`, `path.1`, `path.2` and so on, from which to pick a name that is free."""
     return (path.with_name(f"{path.name}.{n}") if n else path for n in count())

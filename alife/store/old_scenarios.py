@@ -173,14 +173,18 @@ def with_old_defaults(stored: Json) -> Json:
 
 
 def _filled(keys: Json, defaults: Json) -> Json:
-    """Return `keys` with the missing defaults filled into each section that is switched on."""
+    """Return an old scenario or event with missing defaults added to the sections that it uses.
+
+    `defaults` gives them by section. A section that is absent or switched off is left alone.
+    """
     return keys | {name: usual | keys[name] for name, usual in defaults.items() if keys.get(name)}
 
 
 def header_with_positions(header: Json) -> Json:
-    """Return a checkpoint's header with ambiguous list positions rewritten as `@1`.
+    """Upgrade an old checkpoint's header, so that numbers in its keys still mean list positions.
 
-    The positions are in the keys of its `changes` and `ramps`.
+    In the keys of its `changes` and `ramps`, a position such as `1` becomes `@1` if it would now be
+    read as the name of an entry in that list.
     """
     return header | {
         part: {_key(key, header["scenario"]): value for key, value in header[part].items()}
@@ -189,14 +193,21 @@ def header_with_positions(header: Json) -> Json:
 
 
 def scenario_with_positions(scenario: Json) -> Json:
-    """Return a scenario with ambiguous positions in events and `start.hold` written as `@1`."""
+    """Upgrade an old scenario, so that numbers in its dotted keys still mean list positions.
+
+    In events and `start.hold`, a position such as `1` becomes `@1` if it would now be read as the
+    name of an entry in that list.
+    """
     events = [event | {"set": _nested(event["set"], scenario)} for event in scenario["events"]]
     hold = [_key(key, scenario) for key in scenario["start"]["hold"]]
     return scenario | {"events": events, "start": scenario["start"] | {"hold": hold}}
 
 
 def _nested(keys: Any, scenario: Json, above: str = "") -> Any:
-    """Return a nested mapping of keys with ambiguous list positions rewritten as `@1`."""
+    """Upgrade the nested keys that an old event sets, so that numbers still mean list positions.
+
+    A position such as `1` becomes `@1` if it would now be read as the name of an entry.
+    """
     if not isinstance(keys, dict):
         return keys
     if above in _LISTS:
@@ -205,7 +216,10 @@ def _nested(keys: Any, scenario: Json, above: str = "") -> Any:
 
 
 def _key(key: str, scenario: Json) -> str:
-    """Return a dotted key with `@` before its list position, if that is also an entry's name."""
+    """Upgrade one dotted key of an old scenario, so that its number still means a list position.
+
+    `climate.1.light` becomes `climate.@1.light` if some band is named "1".
+    """
     for prefix in _LISTS:
         position, dot, rest = key[len(prefix) :].partition(".")
         if key.lower().startswith(prefix) and position.isdigit():

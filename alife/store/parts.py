@@ -32,9 +32,10 @@ class Chunk(NamedTuple):
 
 
 def arrow_copy(content: bytes) -> pa.Buffer:
-    """Copy bytes into a buffer that Arrow owns.
+    """Copy bytes into a buffer that Arrow owns, so that Arrow can read them safely.
 
-    Arrow's threads may let go of a buffer late. If it is Python's, that can abort the exit.
+    Arrow's threads may release a buffer while Python is exiting. If Python owns that buffer, the
+    process can abort.
     """
     stream = pa.BufferOutputStream()
     stream.write(content)
@@ -50,7 +51,7 @@ def opened(content: bytes) -> pq.ParquetReader:
 
 
 def rows_in(content: bytes, columns: list[str] | None = None) -> pa.Table:
-    """Return the rows of a part, with all its columns or only these."""
+    """Read the bytes of a Parquet file as a table, with all its columns or only `columns`."""
     return pq.ParquetFile(pa.BufferReader(arrow_copy(content))).read(columns)
 
 
@@ -64,7 +65,10 @@ def as_part(run: str, rows: pa.Table, shared: Sequence[pa.Field]) -> bytes:
 
 
 def with_columns(content: bytes, shared: Sequence[pa.Field]) -> bytes:
-    """Return a part's bytes with null columns added for those of `shared` that it lacks."""
+    """Return a Parquet file's bytes with a null column added for each that it lacks.
+
+    `shared` lists the columns that every file of its table must have.
+    """
     if opened(content).schema_arrow.names == ["run", *(field.name for field in shared)]:
         return content
     rows = rows_in(content)
@@ -74,10 +78,10 @@ def with_columns(content: bytes, shared: Sequence[pa.Field]) -> bytes:
 
 
 def _with_all(shared: Sequence[pa.Field], rows: pa.Table) -> pa.Table:
-    """Return the rows with null columns added for those of `shared` that they lack.
+    """Return a table with a null column added for each of the columns in `shared` that it lacks.
 
-    The metadata lists the original columns. Other tools need the same columns in every part, but
-    alife's readers leave the added ones out.
+    The metadata lists the original columns. Other tools need the same columns in every Parquet file
+    of a table, but alife's readers leave the added ones out.
     """
     own, types = rows.column_names, {field.name: field.type for field in shared}
     names = list(dict.fromkeys(["run", *types, *own]))
@@ -94,7 +98,7 @@ def _as_parquet(rows: pa.Table) -> bytes:
 
 
 def _encoding(rows: pa.Table) -> dict[str, Any]:
-    """Return the Parquet options that make a part of this size quickest to read."""
+    """Return the options that make a Parquet file of these rows quickest to read."""
     if len(rows) > FEW_ROWS:
         text = [field.name for field in rows.schema if field.type == pa.string()]
         return {"compression": "zstd", "use_dictionary": text}

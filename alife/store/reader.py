@@ -1,7 +1,7 @@
 """Read a run folder, returning only committed data and raising an error for a damaged file.
 
-The first use checks the names and sizes of the parts of the runs to be read. Each file is checked
-in full when it is read.
+The first use checks the names and sizes of the Parquet files of the runs to be read. Each file is
+checked in full when it is read.
 """
 
 from collections import defaultdict
@@ -38,15 +38,19 @@ class CheckedFolder:
 
     @cached_property
     def statuses(self) -> dict[str, Status]:
-        """Return each run's status as first read, so that all of its tables end at one step."""
+        """Return how far each run in a run folder had got when the folder was first read.
+
+        This is never refreshed, so all of a run's tables end at one step even if it is still
+        running.
+        """
         return {run: stored.status for run, stored in self._runs.items()}
 
     def names(self, table: str, run: str) -> list[str]:
-        """Return the names of the parts that a run has committed to a table, in order of step."""
+        """Return the names of the Parquet files that a run has committed to a table, in order."""
         return self._runs[run].names(table)
 
     def parts(self, table: str, run: str) -> dict[str, bytes]:
-        """Return the content of each part that a run has committed to a table, by its name."""
+        """Return the bytes of each Parquet file that a run has committed to a table, by name."""
         parts, damage = self._runs[run].read_table(table)
         if damage and read_status(self._layout, self._planned[run]) != self.statuses[run]:
             raise AlifeError(
@@ -58,9 +62,10 @@ class CheckedFolder:
         return parts
 
     def state(self, run: str, file: str) -> bytes:
-        """Return a file of a run's state, such as its checkpoint.
+        """Return the bytes of a file in a run's own subfolder, such as its checkpoint.
 
-        The file is of the run's last commit, which is later than `statuses` if the run has gone on.
+        The file is the latest that the run has committed. If the run is still going, that may be
+        later than the tables which this reader gives.
         """
         layout, planned = self._layout, self._planned[run]
         status = read_status(layout, planned)
@@ -75,7 +80,7 @@ class CheckedFolder:
 
     @cached_property
     def _runs(self) -> dict[str, StoredRun]:
-        """Return the runs to be read by name, or raise an error if their files are damaged.
+        """Return a reader for each chosen run of a folder, or raise an error if any is damaged.
 
         A batch that is still writing can look like damage, so damage is checked for again before it
         is reported.
@@ -93,7 +98,7 @@ class CheckedFolder:
         return {run: each for run, each in found.runs.items() if run in self._planned}
 
     def _planned_now(self) -> dict[str, PlannedRun]:
-        """Read the planned runs again, since the batch may have been extended meanwhile."""
+        """Read a run folder's list of runs again, since its batch may have been extended."""
         now = planned_runs(self._layout.read_manifest())
         if any(
             run not in now or now[run].origin != was.origin for run, was in self._planned.items()
@@ -103,7 +108,10 @@ class CheckedFolder:
 
 
 class Survey(NamedTuple):
-    """A survey holds a folder's runs, and the damage found in their statuses and file listings."""
+    """A survey holds a run folder's runs, and the damage that a quick check of it found.
+
+    The check reads the status files, but only the names and sizes of the tables' files.
+    """
 
     runs: dict[str, StoredRun]  # a run whose status is lost stands as `waiting`
     damage: list[Damage]
@@ -115,9 +123,10 @@ def survey(
     tables: Iterable[str],
     runs: Collection[str] | None = None,
 ) -> Survey:
-    """Check the statuses of these `runs`, and the names and sizes of their parts.
+    """Check a run folder quickly, by its status files and the names and sizes of its tables' files.
 
-    Without `runs`, check every run, and look for files that belong to none.
+    `runs` names the runs to check. Without it, check every run, and look for files that belong to
+    none.
     """
     # Statuses first: a running batch writes a part before the status that names it.
     read = {run: read_status(layout, planned[run]) for run in (planned if runs is None else runs)}
@@ -139,7 +148,7 @@ def survey(
 def _list_parts(
     layout: FolderLayout, planned: Mapping[str, PlannedRun], tables: Iterable[str]
 ) -> tuple[dict[str, list[str]], list[Damage]]:
-    """Return the names of the parts on disk by run, and the files that belong to no run."""
+    """List the Parquet files of a run folder's tables by run, and any that belong to no run."""
     parts, strays = defaultdict[str, list[str]](list), []
     for table in tables:
         for name in sorted(layout.names_in(table)):

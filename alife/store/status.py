@@ -42,7 +42,7 @@ class Status:
 
     @property
     def is_recorded(self) -> bool:
-        """Say whether the status lists the run's files, as it does from format 2 on."""
+        """Say whether a run's status has the checksums of its files, as from format 2 on."""
         return self.origin is not None
 
     @property
@@ -51,22 +51,28 @@ class Status:
 
     @property
     def has_begun(self) -> bool:
-        """Say whether the run has committed any rows."""
+        """Say whether a run has stored any rows of its logs yet."""
         if self.is_recorded:
             return not all(map(is_state, self.files))
         return self.steps > 0 or self.is_finished
 
     def has_finished_at(self, step: int) -> bool:
-        """Say whether the run has finished at this step. One that is being extended has not."""
+        """Say whether a run is marked as finished, with `step` as its last step."""
         return self.is_finished and self.steps == step
 
     def covers(self, part: str) -> bool:
-        """Say whether a part starts at a committed step, or is the tail of a finished run."""
+        """Say whether a Parquet file, by its name, falls within the steps a run has committed.
+
+        A finished run's closing files, which are named for the step after its last, count too.
+        """
         return self.has_begun and first_step_of(part) <= self.steps + self.is_finished
 
 
 def status_file(status: Status, planned: PlannedRun, schema: pa.Schema) -> bytes:
-    """Return a status as a Parquet file of one row, with the files' checksums in its metadata."""
+    """Return the bytes of a run's status file: one row of Parquet on how far it has got.
+
+    The checksums of the run's other files are in its metadata.
+    """
     row: dict[str, Any] = {"run": planned.run, "replicate": planned.replicate, "seed": planned.seed}
     row["scenario"], row["variant"] = planned.variant
     row |= {name: getattr(status, name) for name in ROW}
@@ -80,7 +86,7 @@ def status_file(status: Status, planned: PlannedRun, schema: pa.Schema) -> bytes
 
 
 def read_status(layout: FolderLayout, planned: PlannedRun) -> Status | Damage:
-    """Return a run's status, or what is wrong with its status file."""
+    """Read how far a run has got from its status file, or return a Damage if that file is bad."""
     name = status_name(planned.run)
     content = read_if_there(layout.root / name)
     if not content:

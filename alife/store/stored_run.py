@@ -61,12 +61,15 @@ class StoredRun:
     on_disk: Sequence[str] = ()  # the names of its parts, committed or not
 
     def names(self, table: str) -> list[str]:
-        """Return the names of a table's committed parts, in order of step."""
+        """Return the names of the Parquet files that this run has committed to a table.
+
+        They are in order of step.
+        """
         prefix = f"{table}/"
         return sorted(name for name in self._committed() if name.startswith(prefix))
 
     def read(self, name: str) -> bytes | Damage:
-        """Return the content of a file, or what is wrong with it."""
+        """Return the bytes of one of a run's files, or a Damage that says what is wrong with it."""
         # A staged file comes first, since it moves to the other's place once it is committed.
         if is_state(name) and (staged := self.staged(name)) is not None:
             return staged
@@ -75,20 +78,29 @@ class StoredRun:
         return self._damage(name, problem) if problem else content or b""
 
     def read_table(self, table: str) -> tuple[dict[str, bytes], list[Damage]]:
-        """Return a table's sound parts by name, and what is wrong with the others."""
+        """Read a run's Parquet files for one table.
+
+        Return the bytes of the undamaged ones by name, and a Damage for each of the others.
+        """
         found = {name: self.read(name) for name in self.names(table)}
         parts = {name: each for name, each in found.items() if isinstance(each, bytes)}
         return parts, [each for each in found.values() if isinstance(each, Damage)]
 
     def staged(self, name: str) -> bytes | None:
-        """Return the content of a committed file still under its temporary name, or None."""
+        """Return the bytes of a run's file if it is committed but still has its temporary name.
+
+        Otherwise return None.
+        """
         if checksum := self.status.files.get(name):
             content = read_if_there(self.layout.root / staged_name(name))
             return None if checksum_problem(content, checksum) else content
         return None
 
     def check_listing(self) -> Iterator[Damage]:
-        """Yield the damage that shows in the names and sizes of the parts, without reading any."""
+        """Yield the damage that shows in the names and sizes of a run's Parquet files.
+
+        No file is read.
+        """
         status, root = self.status, os.fspath(self.layout.root)
         for name, checksum in status.files.items():
             if not is_state(name) and (size := _size(f"{root}/{name}")) != checksum[0]:
@@ -99,7 +111,7 @@ class StoredRun:
                 yield self._damage(name, "was not written by this run", is_stray=True)
 
     def check_contents(self) -> Iterator[Damage]:
-        """Read every committed file, and yield what is wrong with any."""
+        """Read every file that a run has committed, and yield a Damage for each bad one."""
         return (found for name in self.status.files if isinstance(found := self.read(name), Damage))
 
     def _committed(self) -> Iterable[str]:
@@ -162,7 +174,10 @@ class Format1Run(StoredRun):
             return UNREADABLE
 
     def _is_own(self, name: str, content: bytes) -> bool:
-        """Say whether a file's content suits its name, as a part must have its table's columns."""
+        """Say whether a run's file holds what its name says, for a run with no checksums.
+
+        For example, a table's Parquet file must have that table's columns.
+        """
         if not is_state(name):
             columns = opened(content).schema_arrow.names
             return FORMAT_1_TABLES.get(table_of(name), set()).issubset(columns)
@@ -176,7 +191,7 @@ class Format1Run(StoredRun):
         return f"{header.get('kind')}.npz" == file and header["step"] >= self.status.steps
 
     def _is_whole(self, table: str, parts: Iterable[bytes], bands: Iterable[bytes]) -> bool:
-        """Say whether a table's parts have all the rows that the run must have logged.
+        """Say whether a table's Parquet files have all the rows that a run must have logged.
 
         Most tables must have every logged step. `lives` and `organisms` must have a row for each
         organism that the table `bands` counts.
@@ -194,7 +209,7 @@ class Format1Run(StoredRun):
         return n_rows >= n_due if column == "deaths" else n_rows == n_due
 
     def _tables_due(self) -> list[str]:
-        """Return the names of the tables that the run should have written to by now."""
+        """Return the names of the tables in which a run of format 1 should have rows by now."""
         scenario = self.planned.scenario
         if not self.status.has_begun:
             return []

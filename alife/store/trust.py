@@ -23,12 +23,18 @@ _noted_here: set[Path] = set()  # which serves even where the data folder is rea
 
 
 class UntrustedCodeError(CannotReplayError):
-    """A folder or checkpoint names code that this user has neither run nor trusted."""
+    """This error refuses a run folder or checkpoint that names code which the user does not trust.
+
+    Code is trusted if the user has run it before, or has said that they trust it.
+    """
 
 
 @contextmanager
 def trusting(trust: bool = True) -> Iterator[None]:
-    """Within this block, add any stored code to the trusted list instead of refusing it."""
+    """Within this block, trust any Python code that a run folder or checkpoint names.
+
+    Such code is added to the user's list of trusted code, where it would otherwise be refused.
+    """
     token = _is_trusting.set(trust or _is_trusting.get())
     try:
         yield
@@ -37,7 +43,10 @@ def trusting(trust: bool = True) -> Iterator[None]:
 
 
 def note(home: str, source: bytes | None = None) -> None:
-    """Add a module, by its name, or a `.py` file, by its content, to the trusted list."""
+    """Add a module or a `.py` file to the list of code that this user trusts.
+
+    A module is listed by its name, and a file by its content.
+    """
     if (entry := _entry(home, source)) not in _noted_here:
         _noted_here.add(entry)
         with suppress(OSError):
@@ -68,7 +77,7 @@ def _is_listed(entry: Path) -> bool:
 
 
 def _entry(home: str, source: bytes | None = None) -> Path:
-    """Return the path of the list's entry for a module's name or a `.py` file."""
+    """Return the path of the empty file whose presence marks a module or `.py` file as trusted."""
     if home.endswith(".py"):
         source = read_limited(Path(home), MAX_SOURCE_BYTES) if source is None else source
         name = f"file-{hashlib.sha256(source).hexdigest()}"

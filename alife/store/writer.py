@@ -1,9 +1,10 @@
 """Make every change to a run folder, in an order that survives a crash.
 
-A chunk of steps is committed in this order: its table parts; the run's state, under temporary
-(staged) names; the status, whose record names them all; and then the state moves into place.
-Readers trust only what the record names, and a resumed run first deletes any later part. So a crash
-at any point loses and doubles no row.
+A chunk of a run's steps is committed in this order. First come its tables' Parquet files. Next come
+its checkpoint and other state, under temporary (staged) names. Then comes the run's status file,
+which lists them all. Last, the staged files get their real names. Readers trust only what the
+status lists, and a resumed run first deletes any later file of a table. So a crash at any point
+loses and doubles no row.
 """
 
 import io
@@ -56,7 +57,10 @@ from alife.store.stored_run import StoredRun
 
 @contextmanager
 def open_folder(root: Path, plan: FolderPlan, command: str | None) -> Iterator["Writer"]:
-    """Lock a folder for this batch and yield its Writer, or refuse and leave it as it is."""
+    """Lock a run folder for a batch, and yield the Writer that stores the batch's runs there.
+
+    A folder that cannot take the batch is refused, and left as it is.
+    """
     layout = FolderLayout(root)
     check_is_run_folder(layout, plan)  # before the lock, which is a file
     with claimed(root) as lock:
@@ -64,7 +68,7 @@ def open_folder(root: Path, plan: FolderPlan, command: str | None) -> Iterator["
 
 
 def check_folder(root: Path, plan: FolderPlan) -> None:
-    """Refuse a folder that cannot take this plan, without locking it or writing anything."""
+    """Refuse a run folder that cannot take a planned batch, without locking or writing in it."""
     check_writable(root)
     check_is_run_folder(FolderLayout(root), plan)
     if has_other_laws(manifest := next_manifest(FolderLayout(root), plan, None)):
@@ -73,7 +77,11 @@ def check_folder(root: Path, plan: FolderPlan) -> None:
 
 
 def _check_needs_no_steps(layout: FolderLayout, manifest: Manifest, found: Inspection) -> None:
-    """Refuse a folder of another version of the laws if any run is damaged or unfinished."""
+    """Refuse a run folder if any of its runs is damaged or unfinished.
+
+    This is for a folder that was made under another version of the model's laws, where no step may
+    be taken.
+    """
     if found.damage:
         raise other_laws_error(layout, manifest, "mended")
     for stored in found.runs.values():
@@ -117,7 +125,7 @@ class Writer:
         return self.statuses[run].has_finished_at(self._planned[run].scenario["steps"])
 
     def checkpoint(self, run: str) -> bytes:
-        """Return the checkpoint that a run goes on from."""
+        """Return the bytes of the checkpoint from which a run is to be resumed."""
         found = self._stored(run).read(state_name(run, CHECKPOINT))
         if isinstance(found, Damage):  # it was sound when the batch began
             self.lock.check()
@@ -125,7 +133,10 @@ class Writer:
         return found
 
     def commit(self, run: str, chunk: Chunk) -> None:
-        """Add a chunk to its run: write the parts, then commit the status with the new state."""
+        """Store a chunk of a run's steps in the run folder, so that a crash loses no row.
+
+        Its tables' Parquet files are written first, and then its status and its checkpoint.
+        """
         before = self.statuses[run]
         if before.status != UNFINISHED:  # so no part is ever without a status, or after a tail
             before = _going_on(before, UNFINISHED if before.has_begun else WAITING)
@@ -147,9 +158,9 @@ class Writer:
         self._write_status(run, replace(after, files=files), state)
 
     def widen(self, table: str, columns: Sequence[pa.Field]) -> None:
-        """Rewrite a table's stored parts so that each has all of `columns`, adding them as nulls.
+        """Rewrite a table's Parquet files so that each has all of `columns`, adding them as nulls.
 
-        Other tools would drop a column that only the parts of new runs have.
+        Other tools would drop a column that only the files of new runs have.
         """
         for run, status in self.statuses.items():
             checksums, drafts = {}, {}
@@ -169,7 +180,7 @@ class Writer:
         self._write_status(run, status, self._description(run))
 
     def compare_reruns(self) -> list[Rerun]:
-        """Compare each run that was set aside, and has finished again, with its old files."""
+        """Check whether the damaged runs that were run again logged the same rows as before."""
         finished = {run: self._stored(run) for run in self.statuses if self.is_finished(run)}
         return compare_reruns(self.layout, self.lock, finished)
 
@@ -177,13 +188,20 @@ class Writer:
         return StoredRun(self.layout, self._planned[run], self.statuses[run])
 
     def _finish_last_commit(self, stored: StoredRun) -> None:
-        """Move into place any state that a killed batch committed and left under a staged name."""
+        """Give their real names to a run's files that a killed batch left under temporary ones.
+
+        Only files that the run had committed are renamed.
+        """
         for name in filter(is_state, stored.status.files):
             if stored.staged(name) is not None:
                 self.lock.move(self.layout.root / staged_name(name), self.layout.root / name)
 
     def _mend(self, stored: StoredRun, damage: Sequence[Damage]) -> None:
-        """Set a damaged run aside, unless only its scenario or the user's files need rewriting."""
+        """Move a damaged run's files into `set-aside/`, so that it is run again from its start.
+
+        If only its `scenario.yaml` or its copies of the user's files are damaged, just write those
+        again.
+        """
         run, status = stored.planned.run, stored.status
         described = {state_name(run, file) for file in (SCENARIO, *stored.planned.files)}
         if all(each.name in described for each in damage):
@@ -198,7 +216,10 @@ class Writer:
         self._write_status(run, status, self._description(run))
 
     def _write_status(self, run: str, status: Status, state: Mapping[str, bytes] = {}) -> None:
-        """Write a run's status, and in the same commit these files of its state."""
+        """Write a run's status file, together with files of its own such as its checkpoint.
+
+        `state` has those files' bytes by name. After a crash, either all of them count or none.
+        """
         root, planned = self.layout.root, self._planned[run]
         named = {state_name(run, file): content for file, content in state.items()}
         checksums = {name: checksum_of(content) for name, content in named.items()}
@@ -227,7 +248,7 @@ class Writer:
         return files | {SCENARIO: text}
 
     def _write_manifest(self) -> None:
-        """Write the manifest, and spare copies of it and of the user's files."""
+        """Write a run folder's `batch.json`, and spare copies of it and of the user's files."""
         layout, manifest = self.layout, self._manifest
         text = self._stored_text() if has_other_laws(manifest) else json.dumps(manifest).encode()
         users = {each for planned in self._planned.values() for each in planned.files.items()}
@@ -241,21 +262,24 @@ class Writer:
             self.lock.write(path, content)
 
     def _stored_text(self) -> bytes:
-        """Return the stored manifest's bytes unchanged, so that its own release can read it."""
+        """Return the bytes of a run folder's `batch.json` as they are, with no upgrade.
+
+        The release that made the folder can then still read it.
+        """
         manifest, copies = self._manifest, (self.layout.manifest, self.layout.spare_manifest)
         return next(read_file(p) for p in copies if p.is_file() and _is_version_of(manifest, p))
 
 
 def _with_our_versions(status: Status) -> Status:
-    """Return a status that names this release and its laws as the run's maker."""
+    """Return a run's status, marked with the present versions of alife and of the model's laws."""
     return replace(status, version=__version__, laws=formats.LAWS_VERSION)
 
 
 def _going_on(status: Status, word: str) -> Status:
-    """Return a copy of a status that is set to `word`, for a run that is resumed or has failed.
+    """Return a copy of a run's status for when the run is resumed or has failed.
 
-    The error is cleared, and a finished run's tail (the parts after its last step) is no longer
-    listed.
+    `word` is its new state, such as "unfinished". The error is cleared, and the files that a
+    finished run wrote after its last step are no longer listed.
     """
     status = _with_our_versions(replace(status, status=word, error=None))
     kept = {name: c for name, c in status.files.items() if is_state(name) or status.covers(name)}
@@ -263,7 +287,10 @@ def _going_on(status: Status, word: str) -> Status:
 
 
 def _is_version_of(manifest: Manifest, path: Path) -> bool:
-    """Say whether a file is a readable manifest with this batch's id, or none as in format 1."""
+    """Say whether a file is a readable copy, perhaps older, of this batch's manifest.
+
+    It must have the same batch id, or none, as in format 1.
+    """
     try:
         return read_manifest(path).get("id") in (None, manifest.get("id"))
     except DamageError:

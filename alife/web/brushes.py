@@ -1,4 +1,4 @@
-"""These functions find the cells that a stroke of the mouse or a stamp covers."""
+"""Find the cells of the page's map that a brush stroke or a stamped pattern covers."""
 
 from itertools import pairwise
 from typing import Annotated, NamedTuple
@@ -18,13 +18,16 @@ TOUCHING = 1.5  # the centres of neighbours are no further apart than this
 
 
 def brushed(camera: Camera, points: list[Point], reach: int) -> Array:
-    """Return the cells that a brush covers on its way through these pixels, in rising order."""
+    """Return, sorted, the cells that a brush covers on its way through these pixels of the map."""
     lines = pairwise([points[0], *points])
     return widened(camera.lattice, np.concatenate([stroke(camera, *each) for each in lines]), reach)
 
 
 def stroke(camera: Camera, start: Point, end: Point) -> Array:
-    """Return the cells under a line between two pixels, in order, with no gaps when zoomed out."""
+    """Return, in order, the cells under a line between two pixels of the page's map.
+
+    There are no gaps between them, even when the map is zoomed out.
+    """
     across, down = end[0] - start[0], end[1] - start[1]
     along = np.linspace(0, 1, max(abs(across), abs(down)) + 1)
     for _ in range(MAX_HALVINGS):
@@ -39,7 +42,10 @@ def stroke(camera: Camera, start: Point, end: Point) -> Array:
 
 
 def nearby(camera: Camera, point: Point, reach: int) -> Array:
-    """Return the cell, or NO_CELL, of each pixel within `reach` of a point, nearest first."""
+    """Return the cells that the page's map shows within `reach` pixels of a point, nearest first.
+
+    There is one entry for each pixel, which is NO_CELL if the pixel is off the world.
+    """
     across, down = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
     distance = np.hypot(across, down)
     order = distance.argsort()[: np.count_nonzero(distance <= reach)]
@@ -47,7 +53,7 @@ def nearby(camera: Camera, point: Point, reach: int) -> Array:
 
 
 def widened(lattice: Lattice, cells: Array, reach: int) -> Array:
-    """Return these cells and all within `reach` cell widths of them, in rising order."""
+    """Widen a brush stroke: return its cells and all within `reach` cells of them, sorted."""
     down, right = np.mgrid[-2 * reach : 2 * reach + 1, -2 * reach : 2 * reach + 1].reshape(2, -1)
     across, below = right - lattice.lean * down, down * lattice.row_height
     near = np.hypot(across, below) < reach + 0.5
@@ -57,7 +63,10 @@ def widened(lattice: Lattice, cells: Array, reach: int) -> Array:
 def _shifted(
     lattice: Lattice, cells: Array | int, down: Array, right: Array, torus: bool = False
 ) -> Array:
-    """Return the cells at offsets `down` and `right` from these, less any beyond an edge."""
+    """Return the cells that lie `down` rows and `right` columns away from the given `cells`.
+
+    Any that would fall beyond an edge of the world are left out.
+    """
     rows, columns = down + cells // lattice.width, right + cells % lattice.width
     rows = rows % lattice.height if torus else rows
     columns = columns % lattice.width if lattice.wraps else columns
@@ -66,14 +75,20 @@ def _shifted(
 
 
 class Stamp(NamedTuple):
-    """A stamp is a pattern of the catalogue, mirrored if asked and then turned clockwise."""
+    """A stamp is a named Life pattern that the visitor can put down on the page's map.
+
+    It is mirrored if asked, and then turned clockwise.
+    """
 
     name: Annotated[str, one_of(catalogue(), "pattern")] = "glider"
     turns: int = 0  # quarters on the square lattice, and sixths on the triangular one
     mirrored: bool = False
 
     def cells(self, lattice: Lattice, middle: int, torus: bool = False) -> Array:
-        """Return its cells when put down on the cell `middle`, less those beyond an edge."""
+        """Return the world's cells that a stamped pattern covers if centred on the cell `middle`.
+
+        Any that would fall beyond an edge are left out.
+        """
         return _shifted(lattice, middle, *self._offsets(lattice.hexagonal), torus)
 
     def _offsets(self, hexagonal: bool) -> tuple[Array, Array]:

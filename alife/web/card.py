@@ -1,4 +1,4 @@
-"""The card shows the organism that is being followed: its body, its genes and its mind."""
+"""The card is the page's panel on the organism that is followed: its body, genes and mind."""
 
 from collections.abc import Collection
 from typing import cast
@@ -71,7 +71,10 @@ def card_of(world: Simulation, slot: int) -> Payload:
 
 
 def _of_mechanisms(world: Simulation, slot: int, taken: Collection[str]) -> dict[str, str]:
-    """Return, as text by name, an organism's values of each mechanism's memory and actions."""
+    """Return what the mechanisms hold for one organism, as a dict from each value's name to text.
+
+    The values are the organism's memory in each mechanism, and the actions that it last chose.
+    """
     own = [each.memory | each.actions for each in world.mechanisms]
     facts = {}
     for name, each in unique_names([m.label for m in world.mechanisms], own, taken).items():
@@ -106,14 +109,18 @@ def _rule(rule: int) -> Payload:
 
 
 def diet_text(energies: Array) -> str:
-    """Return each diet's percentage of the total of `energies` as text, with the largest first."""
+    """Say what share of some energy came from light, grazing and biting, with the largest first."""
     shares = energies / (energies.sum() or 1)
     eaten = [n for n in np.argsort(-shares, kind="stable") if shares[n] > 0.005]
     return ", ".join(f"{shares[n]:.0%} {DIETS[n]}" for n in eaten) or "nothing yet"
 
 
 def fate_of(turnover: Turnover, organism_id: int) -> str | None:
-    """Return a sentence on how and when an organism died, or None if it is not in `turnover`."""
+    """Return a sentence on how and when an organism died, for the page to show.
+
+    `turnover` holds the latest births and deaths. Return None if the organism is not among its
+    dead.
+    """
     for dead in turnover.dead[turnover.dead["id"] == organism_id]:
         return f"It {_FATES[CAUSES[dead['cause']]]} in step {dead['died']:,}."
     return None

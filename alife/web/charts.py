@@ -1,4 +1,4 @@
-"""The charts draw the present history against time, with the other histories of its world."""
+"""Draw the page's charts: the history that is shown, and others of its world, against time."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -34,7 +34,11 @@ class ChartLine(NamedTuple):
 
 
 def charts(histories: Histories, labels: dict[History, tuple[str, str]]) -> list[Payload]:
-    """Return every chart. `labels` has the name and colour of each history of the present world."""
+    """Return the data for each of the page's charts of population and reward against time.
+
+    `labels` has the name and colour of each history that starts from the same world as the one
+    shown.
+    """
     world, own = histories.world, histories.now.history
     others = [each for each in labels if each is not own][-MAX_OTHERS:]
     counts = [histories.counts[each] for each in (own, *others)]
@@ -78,7 +82,7 @@ def charts(histories: Histories, labels: dict[History, tuple[str, str]]) -> list
 
 
 def _total_at(counts: Counts, step: int) -> float:
-    """Return the total over all bands at a step, or NaN if `counts` has no row for that step."""
+    """Return a history's whole population at a step, or NaN if it was not counted at that step."""
     return next(iter(counts.by_band[counts.steps == step].sum(axis=1)), np.nan)
 
 
@@ -89,7 +93,10 @@ def _rewards(counts: Counts) -> Series:
 
 
 def _drawn(lines: list[ChartLine], axis: dict[str, int]) -> Payload:
-    """Return a chart's lines as SVG points in a square of side SIDE, with its vertical limits."""
+    """Return a chart's lines as SVG points, with the lowest and highest values of its axis.
+
+    The points lie in a square of fixed size, which the page stretches.
+    """
     low, high = _bounds(np.concatenate([each.values for each in lines]))
     drawn = []
     for line in lines:
@@ -113,7 +120,7 @@ def _bounds(values: Array) -> tuple[float, float]:
 
 
 def _event_steps(histories: Histories) -> set[int]:
-    """Return the steps of the events, and those at which food and poison change places."""
+    """Return the steps to mark on the page's charts: events, and swaps of food and poison."""
     scenario, history = histories.world.current, histories.now.history
     first, end = int(histories.counts[history].steps[0]), histories.last_step(history) + 1
     events = (*scenario.events, *history.events)

@@ -22,14 +22,17 @@ class Counts(NamedTuple):
 
     @classmethod
     def of(cls, world: Simulation) -> Self:
-        """Count a world at its present step."""
+        """Count a world's population and its learners' rewards now, for the page's charts."""
         by_level = np.bincount(world.population.column("level"), minlength=N_LEVELS + 1)[1:]
         row = np.concatenate([[world.step], _count_by_band(world), by_level])
         return cls(row[None], _tallies(world)[None])
 
     @classmethod
     def logged(cls, reader: Reader, world: Simulation) -> Self:
-        """Read the counts from the logs of the run that a world comes from, up to its step."""
+        """Read a run's past population and rewards from its logs, for the page's charts.
+
+        `world` is a world of that run, and the counts end at its step.
+        """
         counted = "organisms" if world.scenario.organisms else "wild_cells"
         bands = reader.read("bands", [counted]).astype({"band": str})
         by_band = bands.pivot(index="step", columns="band", values=counted)[world.climate.names]
@@ -58,7 +61,7 @@ class Counts(NamedTuple):
         return self.rows[:, -N_LEVELS:]
 
     def then(self, later: Self) -> Self:
-        """Return these counts, cut off where the later ones begin and followed by them."""
+        """Join two series of population counts, cutting this one off where `later` begins."""
         earlier = self._at(self.steps < later.steps[0])
         n, n_rivals = len(earlier.rows), min(self.tallies.shape[2], later.tallies.shape[2])
         tallies = np.zeros((n + len(later.rows), *later.tallies.shape[1:]))  # invaders add rivals

@@ -47,7 +47,10 @@ def make(
 
 
 def _pattern(world: Simulation, opened: OpenedWorld, ending: str) -> bytes:
-    """Return the live cells as a pattern file, with the rule of the band at their middle."""
+    """Return a world's live cells as a Life pattern file, for the visitor to download.
+
+    The file gets the rule of the band in which the pattern's middle lies.
+    """
     if not (cells := world.cell_grid.cells).any():
         raise InputError("there is no live cell to save. Draw some first.")
     source = opened.pattern or Pattern(cells[:0])
@@ -61,7 +64,7 @@ def _pattern(world: Simulation, opened: OpenedWorld, ending: str) -> bytes:
 
 
 def _picture(snapshot: Snapshot, camera: Camera) -> bytes:
-    """Return the view as a PNG, with the step and the legend under it."""
+    """Return the page's map as a PNG to download, with the step and the legend under it."""
     view = Image.fromarray(Renderer(camera, snapshot.band_of_row).draw(snapshot.inked))
     caption = Caption(max(camera.size[0], WIDTHS[0]), snapshot.legend, may_grow=False)
     return as_png(np.asarray(caption.under(view, snapshot.view["step"], snapshot.legend, "")))

@@ -30,9 +30,10 @@ Action = Mapping[str, Any]  # one key of an event, with its value. Empty, if the
 
 
 def setting(world: Simulation, place: int | None, key: str, text: str) -> Action:
-    """Return the action that sets a place's light, spores or rule, or {} if nothing would change.
+    """Return the part of an event that sets the light, spores or rule of a band or region.
 
-    `place` numbers the bands first and then the regions. None means every band.
+    `place` numbers the bands first and then the regions, and None means every band. Return {} if
+    nothing would change.
     """
     paths = [("climate", n) for n in range(len(world.scenario.climate))]
     is_region = place is not None and place >= len(paths)
@@ -51,7 +52,10 @@ def setting(world: Simulation, place: int | None, key: str, text: str) -> Action
 
 
 def _check_rule(text: str, neighbourhood: str) -> None:
-    """Refuse a bad rule, and a path to a rule file, which only a scenario may give."""
+    """Refuse an automaton rule that a visitor typed if it is invalid, or is a file's path.
+
+    Only a scenario may name a rule file.
+    """
     if "." in text:
         raise InputError("write the rule itself, like B3/S23. The page reads no rule files.")
     try:
@@ -87,14 +91,20 @@ def learners_on_offer(labels: list[str]) -> list[str]:
 
 
 def brushwork(world: Simulation, cells: Array, live: bool) -> Action:
-    """Return the action that draws or erases these sorted cells, or {} if none would change."""
+    """Return the part of an event that draws or erases the cells under a visitor's brush.
+
+    `cells` must be sorted. Return {} if none of them would change.
+    """
     if not painting.changeable(world, cells, live).size:
         return {}
     return {"draw" if live else "erase": stretches_of(cells, world.field.grid.width)}
 
 
 def clearing(world: Simulation) -> Action:
-    """Return the action that erases every live cell, as a span of columns in each row with any."""
+    """Return the part of an event that erases every live cell of a world.
+
+    It gives one span of columns for each row that has any.
+    """
     cells = world.cell_grid.cells
     rows = np.flatnonzero(cells.any(axis=1))
     first, last = cells[rows].argmax(axis=1), cells.shape[1] - 1 - cells[rows, ::-1].argmax(axis=1)

@@ -39,7 +39,7 @@ class History:
 
     @property
     def step(self) -> int:
-        """Return the step at which this history parts from its parent, or -1 if it has none."""
+        """Return the step of a history's last event, where it leaves its parent, or else -1."""
         return self.event.at if self.event else -1
 
     @property
@@ -54,7 +54,7 @@ class History:
             history = history.parent
 
     def up_to(self, step: int) -> "History":
-        """Return this history without its events after a step."""
+        """Return the ancestor of this history that has only its events up to `step`, or itself."""
         return next(each for each in self.lineage() if each.step <= step)
 
     def fork_from(self, other: "History") -> int:
@@ -63,14 +63,14 @@ class History:
 
 
 class Moment(NamedTuple):
-    """A moment is one step of one history, after any events at that step."""
+    """A moment is one step of one of a tab's histories, after any events at that step."""
 
     history: History
     step: int
 
 
 class Checkpoint(NamedTuple):
-    """A checkpoint holds a moment's world in memory, with its tree of species."""
+    """A checkpoint holds in memory a tab's world at one step, with its tree of species."""
 
     state: SavedState
     species: SpeciesTree
@@ -87,7 +87,10 @@ class Histories:
     species: SpeciesTree
 
     def __init__(self, on_world: Callable[[Simulation], None]) -> None:
-        """Begin with nothing. `on_world` is called with each new world, before it takes a step."""
+        """Make an empty tree of histories for a tab of the page.
+
+        The function `on_world` is called with each world that is made, before it takes a step.
+        """
         self.counts: dict[History, Counts] = {}  # of every history, in the order of their making
         self.names: dict[History, str] = {}  # that the visitor has given
         self._on_world = on_world
@@ -99,7 +102,10 @@ class Histories:
         self._to_come: list[Event] = []  # the present history's events that the world has not met
 
     def copy(self, on_world: Callable[[Simulation], None]) -> Self:
-        """Return a copy that has no world until `go(now)` is called on it."""
+        """Copy a tab's tree of histories, for a duplicated tab.
+
+        The copy has no running world until `go(now)` is called on it.
+        """
         self._keep_checkpoint(least=1)
         twin = type(self)(on_world)
         for name in ("counts", "names", "_drafts", "_checkpoints", "_undos", "_redos", "now"):
@@ -108,19 +114,23 @@ class Histories:
 
     @property
     def origin(self) -> Origin | None:
-        """Return the origin of the present history, or None until one has been opened."""
+        """Return the starting world of the history that a tab shows, or None if there is none."""
         return self.now.history.origin if self.counts else None
 
     @property
     def events(self) -> list[Event]:
-        """Return the visitor's events that have happened in the present world."""
+        """Return the events that the visitor has caused, up to the step that the tab shows."""
         return self.now.history.up_to(self.now.step).events
 
     def last_step(self, history: History) -> int:
         return self.counts[history].last
 
     def listed(self) -> list[History]:
-        """Return the histories, less those that are only the beginning of another."""
+        """Return the histories that the page lists for a tab.
+
+        Those that are only the beginning of another, or that a slider or brush passed through, are
+        left out unless they are named or being shown.
+        """
         continued = {
             each.parent
             for each in self.counts
@@ -138,10 +148,10 @@ class Histories:
     def open(
         self, origin: Origin, deed: str, gesture: object = None, is_redraft: bool = False
     ) -> None:
-        """Go to the first step of a starting world. `deed` describes this for Undo.
+        """Make a tab show a starting world at its first step.
 
-        With `is_redraft`, the history that is left is no longer listed if it has no events or
-        steps.
+        `deed` is the text by which Undo describes this. `is_redraft` says that the world replaces
+        the one shown, whose history is then no longer listed if it has no events or steps.
         """
         root = next((each for each in self.counts if each.origin.choice == origin.choice), None)
         moment = Moment(root or History(origin), origin.opened.step)
@@ -156,7 +166,10 @@ class Histories:
         self._redos, self._gesture = [], gesture
 
     def look_at(self, history: History, step: int | None) -> None:
-        """Go to a step of any history, clamped to the steps it has. None means its last step."""
+        """Make a tab show a step of one of its histories, or the nearest step that it has.
+
+        None means the history's last step.
+        """
         first, last = int(self.counts[history].steps[0]), self.last_step(history)
         moment = Moment(history, last if step is None else min(max(step, first), last))
         if moment != self.now or self.world.is_broken:
@@ -165,15 +178,19 @@ class Histories:
             self._travel(moment, deed, "looking" if is_same else None)
 
     def advance(self, n_steps: int, gesture: object, seconds: float = inf) -> str | None:
-        """Take up to `n_steps` within `seconds`. Return a message about the last event, or None."""
+        """Step a tab's world up to `n_steps` times, stopping early once `seconds` have passed.
+
+        Return a message for the visitor about the last event on the way, or None.
+        """
         self.check_whole()
         self._keep_undo(self.now, "", gesture)
         return self._run(self.now.step + n_steps, time.perf_counter() + seconds)
 
     def make_happen(self, event: Event, deed: str) -> str:
-        """Apply an event, start a new history with it, and return a message on what it did.
+        """Apply a visitor's event to a tab's world, which starts a new history.
 
-        The event must have been checked, and be for the present step. `deed` describes it for Undo.
+        The event must have been checked, and be for the present step. `deed` is the text by which
+        Undo describes it. Return a message on what the event did.
         """
         self.check_whole()
         self._keep_checkpoint()
@@ -229,7 +246,10 @@ class Histories:
     # Making the world of a moment
 
     def go(self, moment: Moment) -> None:
-        """Make the world of a moment, from the nearest checkpoint or else from its origin."""
+        """Make a tab show one step of one history, by rebuilding the world of that step.
+
+        It is replayed from the nearest checkpoint, or else from the history's starting world.
+        """
         self._keep_checkpoint()
         opened, events = moment.history.origin.opened, moment.history.events
         untouched = min([moment.step, *(each.at for each in events)])
@@ -247,7 +267,7 @@ class Histories:
         self._run(moment.step)
 
     def _run(self, step: int, deadline: float = inf) -> str | None:
-        """Step the world to `step` or until the deadline, applying the present history's events.
+        """Step a tab's world to `step` or until a deadline, applying its history's events.
 
         The history grows if it ends before that step. Return a message about the last event, or
         None.
@@ -265,10 +285,10 @@ class Histories:
         return news
 
     def _complete_step(self, history: History) -> str | None:
-        """Apply the history's events at the world's step, and make that step the present moment.
+        """Finish the step that a tab's world has just reached, by applying a history's events.
 
-        A new step is added to the counts, and now and then a checkpoint is kept. Return a message
-        about the last event, or None.
+        That step becomes the one shown. If it is new it is counted for the charts, and now and then
+        a checkpoint is kept. Return a message about the last event, or None.
         """
         step, news = self.world.step, None
         while self._to_come and self._to_come[0].at == step:
@@ -320,15 +340,15 @@ def _is_same(one: Event | None, other: Event) -> bool:
 
 
 def _distance(moment: Moment) -> int:
-    """Return the number of steps and events that lead to a moment."""
+    """Return how far into a tab's history a moment lies, as its step plus its number of events."""
     return moment.step + moment.history.n_events
 
 
 def _roundness(moment: Moment) -> int:
-    """Return a weight for keeping a checkpoint, which is larger at rounder steps.
+    """Return how much a checkpoint deserves to be kept when memory is short, going by its step.
 
-    It doubles with each factor of two in `step / CHECKPOINT_EVERY`, so old checkpoints thin out
-    evenly.
+    The weight doubles with each factor of two in the number of checkpoint intervals up to that
+    step, so old checkpoints thin out evenly.
     """
     n, rest = divmod(moment.step, CHECKPOINT_EVERY)
     return 1 if rest or not n else 2 * (n & -n)

@@ -14,7 +14,10 @@ MAX_NAME = 100  # characters
 
 
 def labels(histories: Histories, like: History) -> dict[History, tuple[str, str]]:
-    """Return the name and colour of each listed history that has the same origin as this one."""
+    """Return the page's name and colour for each listed history of one starting world.
+
+    That is the world from which the history `like` starts.
+    """
     own = [each for each in histories.listed() if each.origin is like.origin]
     names = {each: histories.names[each] for each in own if each in histories.names}
     for each in (each for each in own if each not in names):
@@ -57,7 +60,7 @@ def worlds(histories: Histories) -> list[Payload]:
 
 
 def diary(histories: Histories) -> list[tuple[int, str]]:
-    """Return the step and the gist of each thing that the visitor has done to the present world."""
+    """List what the visitor has done to the world that is shown, each as a step and a few words."""
     origin = histories.now.history.origin
     painted = [(0, regions.gist(*origin.choice.painted))] if origin.choice.painted else []
     return [*painted, *((event.at, gist(event)) for event in histories.events)]

@@ -22,7 +22,7 @@ CHECKPOINT_BYTES = 200_000_000  # for each tab, though its last two checkpoints 
 
 
 class MenuEntry(NamedTuple):
-    """An entry of the menu offers one scenario or stored world, with its variants or runs."""
+    """An entry of the page's menu offers a scenario or stored world, with its variants or runs."""
 
     name: str
     scenario: Scenario | None  # None for a stored world, which has no other seed
@@ -30,7 +30,10 @@ class MenuEntry(NamedTuple):
 
 
 class Choice(NamedTuple):
-    """A choice says which world a visitor wants, by its numbers in the menu."""
+    """A choice says which world a visitor wants to open from the page's menu.
+
+    It has the numbers of an entry and of its variant, a seed, and any regions painted on the map.
+    """
 
     entry: int = 0
     variant: int | None = None
@@ -39,9 +42,9 @@ class Choice(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """An origin is the world at which a tree of histories begins.
+    """An origin is a starting world on the page, from which a tree of histories grows.
 
-    Two origins with equal choices are the same world.
+    Two origins that come from the same choice in the menu are the same world.
     """
 
     choice: Choice
@@ -51,7 +54,7 @@ class Origin(NamedTuple):
 
 
 class Menu:
-    """The menu offers every tab the world that the page began with, and the shipped scenarios."""
+    """The page's menu offers the world that the page started with, and alife's own scenarios."""
 
     def __init__(self, first: OpenedWorld) -> None:
         self.first = first
@@ -114,9 +117,10 @@ def _entry(name: str, scenario: Scenario) -> MenuEntry:
 
 
 def _runs(folder: Path, own: str) -> list[tuple[str, Scenario | str]]:
-    """Return the label and name of each begun run in a folder, with the run `own` first.
+    """List a run folder's started runs for the page's menu, each as a label and the run's name.
 
-    The list is empty if there is only one such run, and it is not from a sweep.
+    The run named `own` comes first. The list is empty if there is only one run, and it is not from
+    a sweep.
     """
     reader = Reader(folder)
     rows = reader.runs[reader.runs["run"].map(reader.has_begun).astype(bool)]

@@ -8,7 +8,10 @@ from alife.world.simulation import Simulation
 
 
 class Mirror(Screen):
-    """A mirror is a screen that shows the latest copy of a world that it does not step itself."""
+    """A mirror answers the browser with the map of a world that Mesa, not the page, steps.
+
+    It draws the latest copy that it has been given of that world.
+    """
 
     def __init__(self, world: Simulation, colour: str, globe: bool) -> None:
         super().__init__()

@@ -41,7 +41,10 @@ _BEGINNING = Lock()  # so that no tab sees a learner that another has half loade
 
 @dataclass(frozen=True)
 class OpenedWorld:
-    """This holds a world as it was opened. It never changes, so tabs can share it."""
+    """This holds the world that the page was asked to open, as it was before any visitor acted.
+
+    It never changes, so tabs can share it.
+    """
 
     name: str
     scenario: Scenario
@@ -58,12 +61,15 @@ class OpenedWorld:
         return self.state.header["step"] if self.state else self.scenario.start.step
 
     def world(self) -> Simulation:
-        """Make a new world, at the step where it was opened."""
+        """Make a fresh running copy of a world, as it was when the page opened it."""
         with _BEGINNING:
             return self.state.revive() if self.state else begin(self.scenario, self.scenario.seed)
 
     def world_by(self, step: int) -> Simulation:
-        """Make a new world at `step` or at the step where it was opened, whichever is earlier."""
+        """Make a running copy of a world as the page opened it, or at `step` if that is earlier.
+
+        An earlier step is replayed from the run that the world came from.
+        """
         if step >= self.step:
             return self.world()
         if not (self.run and self.can_replay):
@@ -81,10 +87,10 @@ def open_source(
     run: str | None = None,
     at: int | None = None,
 ) -> OpenedWorld:
-    """Open the scenario, pattern, checkpoint or run folder that `source` names.
+    """Open the scenario, pattern, checkpoint or run folder that `source` names, for the page.
 
-    Every band gets the `rule`, if there is one. `overrides` are for a scenario, and `run` and `at`
-    for a run folder.
+    If an automaton `rule` is given, every band gets it. `overrides` changes keys of a scenario.
+    `run` and `at` choose a run and a step from a run folder.
     """
     source = str(as_path(source)) if source.startswith("~") else source
     kind = _kind_of(source)
@@ -114,7 +120,10 @@ def open_scenario(scenario: Scenario) -> OpenedWorld:
 
 
 def open_world(world: Simulation, rule: str | None = None, **known: Any) -> OpenedWorld:
-    """Return an OpenedWorld with a copy of a world, after giving every band the `rule`, if any."""
+    """Save a copy of a running world, as a starting point for the page.
+
+    If an automaton `rule` is given, every band of the world is first set to it.
+    """
     if rule:
         settings.change(world, rule_changes(world.current, rule))
     known = {"name": world.scenario.name} | known
@@ -137,7 +146,10 @@ def open_blank(rule: str | None = None) -> OpenedWorld:
 
 
 def open_pattern(pattern: Pattern, name: str) -> OpenedWorld:
-    """Lay a pattern on its own bounded grid, or in the middle of a plane with room to grow."""
+    """Make a world for the page from a Life pattern.
+
+    The pattern lies on its own bounded grid, or in the middle of a plane with room to grow.
+    """
     text, grid = split_bounds(pattern.rule or LIFE)
     rule, bounds, pattern = to_text(parse_rule(text)), parse_bounds(grid), placed(pattern)
     left = bounds.corner[0] if bounds.width else pattern.box.left - MARGIN
@@ -161,13 +173,16 @@ def open_pattern(pattern: Pattern, name: str) -> OpenedWorld:
 
 
 def rule_text(given: str) -> str:
-    """Return a rule's notation, reading it from a file if one is named. Blank text means Life."""
+    """Return an automaton rule as text like `B3/S23`, reading it from a file if one is named.
+
+    Blank text means Conway's Life.
+    """
     given = given.strip() or LIFE
     return to_text(load_rule(given)) if is_file_name(given) else given
 
 
 def rule_changes(scenario: Scenario, rule: str) -> dict[str, str]:
-    """Return the keys that set this rule in every band."""
+    """Return the scenario keys, with their values, that give every band one automaton rule."""
     parse_rule(rule, scenario.world.neighbourhood)  # to refuse it once, and not for each band
     bands = range(len(scenario.climate))
     return {f"{entry_key(scenario, ('climate', each))}.rule": rule for each in bands}

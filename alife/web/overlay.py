@@ -1,4 +1,4 @@
-"""The overlay is the marks that the page draws over the picture, placed in its pixels."""
+"""Work out the labels and marks that the page draws over its map, in the map's pixels."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -22,7 +22,11 @@ AMONG_ROLES = {"colour": palette.TEXT, "dot": 0.1, "tip": 0.08}
 
 
 def overlay(lens: Renderer, snapshot: Snapshot, stamped: Array) -> Payload:
-    """Return the marks to draw: band labels, the followed organism's body and rays, and a stamp."""
+    """Return the marks that the page draws over its map.
+
+    They are the bands' labels, the body and lines of sight of the organism that is followed, and
+    the cells where a pattern is about to be stamped.
+    """
     camera = lens.camera
     rays = [_spots(camera, np.array(ray)) for ray in snapshot.rays]
     # A longer line has gone over an edge.
@@ -38,7 +42,7 @@ def overlay(lens: Renderer, snapshot: Snapshot, stamped: Array) -> Payload:
 
 
 def _labels(lens: Renderer, snapshot: Snapshot) -> Iterator[Payload]:
-    """Yield a label for each band at the world's left edge, skipping any that would overlap."""
+    """Yield a label for each band, at the left edge of the page's map, unless it would overlap."""
     band_of_row, (height, width) = snapshot.band_of_row, lens.shown.shape
     lefts = (lens.shown != NO_CELL).argmax(axis=1)
     cells = lens.shown[np.arange(height), lefts]
@@ -60,6 +64,6 @@ def _labels(lens: Renderer, snapshot: Snapshot) -> Iterator[Payload]:
 
 
 def _spots(camera: Camera, cells: Array) -> list[Spot]:
-    """Return the pixel positions of these cells' centres, less those behind the globe."""
+    """Return the pixel of each cell's centre on the page's map, except cells behind the globe."""
     x, y, in_sight = camera.pixels_of(cells)
     return list(zip(x[in_sight].tolist(), y[in_sight].tolist(), strict=True))

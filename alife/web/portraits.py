@@ -1,4 +1,4 @@
-"""A portrait is a body laid flat about its middle, as paths for the page to draw."""
+"""Draw an organism's body for the page, laid flat and centred, as SVG paths."""
 
 from collections.abc import Iterable, Sequence
 
@@ -24,7 +24,10 @@ def portrait_of(world: Simulation, slot: int) -> Payload:
 
 
 def drawn_portrait(body: str, level: int, has_roles: bool) -> Payload:
-    """Return the portrait of a body given as text, or an empty one if it cannot be laid flat."""
+    """Return the page's drawing of an organism's body, from the body's shape written as text.
+
+    The drawing is empty if the body cannot be laid flat.
+    """
     try:
         cells = read_shape(body)
     except ValueError:
@@ -34,10 +37,10 @@ def drawn_portrait(body: str, level: int, has_roles: bool) -> Payload:
 
 
 def _portrait(places: Sequence[tuple[int, int]], roles: list[int] | None, level: int) -> Payload:
-    """Return the portrait of a body whose cells are at these places.
+    """Return the page's drawing of an organism's body, whose cells are at these places.
 
-    `parts` has an SVG path for each colour, `reach` is how far the drawing extends from its middle,
-    and `key` counts the cells of each role.
+    In the result, `parts` has an SVG path for each colour, `reach` is how far the drawing extends
+    from its middle, and `key` counts the cells of each role.
     """
     centres = hexagon_centres(places)
     spots = np.c_[centres.real, centres.imag]
@@ -51,5 +54,5 @@ def _portrait(places: Sequence[tuple[int, int]], roles: list[int] | None, level:
 
 
 def dots(spots: Iterable[Spot]) -> str:
-    """Return an SVG path that round line caps turn into dots."""
+    """Return an SVG path that shows a dot at each of these points if drawn with round line caps."""
     return "".join(f"M{x:.2f} {y:.2f}h0" for x, y in spots)

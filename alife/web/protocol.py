@@ -21,7 +21,7 @@ Method = TypeVar("Method", bound=Callable[..., None])
 
 
 class PageRequest(BaseModel):
-    """A request tells what the visitor has done, and how large a picture the page wants."""
+    """A request from the browser says what the visitor has done, and what size of map it wants."""
 
     size: Size
     actions: list[tuple[str, list[Any]]] = []  # controls, with their arguments
@@ -33,7 +33,7 @@ class PageRequest(BaseModel):
 
 
 class Answer(NamedTuple):
-    """An answer brings the browser whatever has changed since the last one."""
+    """An answer gives the browser whatever has changed on the page since its last request."""
 
     payloads: Payload  # by name, those that have changed
     picture: bytes  # a PNG, or nothing if the last one still holds

@@ -1,4 +1,8 @@
-"""Regions are part of how a world begins, so each stroke of the brush makes a new geography."""
+"""Let a visitor paint regions, such as seas and forests, on the page's map.
+
+Regions are part of how a world begins, so each stroke of the brush makes a new `geography` for its
+scenario.
+"""
 
 from typing import Any
 
@@ -34,7 +38,7 @@ def on_offer(geography: Geography | None) -> list[str]:
 def painted(
     geography: Geography | None, name: str | None, cells: Array, width: int
 ) -> Geography | None:
-    """Return a geography in which these cells are painted with the region `name`.
+    """Return a scenario's geography after a visitor has painted these cells as the region `name`.
 
     If `name` is None, they are taken out of every painted region. Return None if no geography is
     left.
@@ -64,7 +68,7 @@ def _lies_elsewhere(geography: Geography | None, name: str) -> bool:
 
 
 def gist(geography: Geography | None) -> str:
-    """Say in a few words how a map is painted."""
+    """Say in a few words which regions a visitor has painted on the map, and on how many cells."""
     sizes = [
         f"{each.name} on {sum(last - first + 1 for _, first, last in each.cells):,} cells"
         for each in (geography.regions if geography else ())

@@ -26,7 +26,7 @@ Job = Callable[[], str | None]  # which may return a line for the visitor
 
 
 class Screen(ABC):
-    """A screen answers requests for either the whole page or the map for Mesa."""
+    """A screen answers a browser's requests, for the whole page or for the map alone in Mesa."""
 
     def __init__(self) -> None:
         self.viewer, self.worker = Viewer(), Worker()
@@ -47,11 +47,14 @@ class Screen(ABC):
 
     @abstractmethod
     def _look(self, focus: Focus) -> Snapshot | None:
-        """Return a snapshot, or None with no usable world. The worker's thread calls this."""
+        """Return a snapshot of all that the page shows of its world, or None with no usable world.
+
+        This is called in the worker thread.
+        """
 
     @abstractmethod
     def _tick(self, seconds: float) -> None:
-        """Queue whatever work is needed now that `seconds` have passed since the last request."""
+        """Queue the work, such as steps, that falls due in the `seconds` between two requests."""
 
     def close(self) -> None:
         self.worker.stop()
@@ -60,7 +63,10 @@ class Screen(ABC):
         return next((file for own, file in [*self.files.values()] if own == key), None)
 
     def answer(self, message: object) -> Answer:
-        """Act on a request, and return what has changed. A failed action still gets an answer."""
+        """Do what a browser's request asks, and return what has changed on the page.
+
+        A request whose action fails still gets an answer.
+        """
         with self._lock:
             self.viewer.show(self._snapshot)
             self._guarded(partial(self._take_in, message))
@@ -105,7 +111,10 @@ class Screen(ABC):
         }
 
     def _ask(self, job: Job, beside: str | None = None) -> None:
-        """Queue a job for the worker. An AlifeError from it is shown at the control `beside`."""
+        """Queue a function for the page's worker thread to call.
+
+        If it raises an AlifeError, the message is shown next to the control that `beside` names.
+        """
         self._refusals.pop(beside or "", None)
         self._focus, self._n_jobs = self.viewer.focus, self._n_jobs + 1
         self.worker.submit(partial(self._work, job, beside, self._n_jobs))
@@ -142,6 +151,9 @@ class Screen(ABC):
 
 
 def _without_key(reason: str) -> str:
-    """Return an error message without its leading `key: `, and with its first word capitalised."""
+    """Tidy an error message for the page, by dropping the scenario key that it starts with.
+
+    Its first word is then capitalised.
+    """
     reason = re.sub(r"^[\w.]+: ", "", reason)
     return re.sub(r"^[a-z]+\b(?![.-])", lambda word: word[0].title(), reason)

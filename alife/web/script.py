@@ -49,14 +49,17 @@ def file_stem(name: str) -> str:
 
 
 class ScenarioWriter:
-    """This writes the scenarios of one opened world, and refuses events that a scenario forbids."""
+    """This writes what a visitor has done to one starting world as a scenario that replays it.
+
+    It also refuses any event that such a scenario could not hold.
+    """
 
     def __init__(self, opened: OpenedWorld) -> None:
         self._opened = opened
 
     @cached_property
     def _base(self) -> Scenario:
-        """Return the scenario that leads to the world as it was opened."""
+        """Return a scenario that gives the page's starting world, before any visitor's event."""
         opened = self._opened
         if opened.state is None:
             base = opened.scenario
@@ -71,7 +74,10 @@ class ScenarioWriter:
         return base.model_copy(update=ONE_RUN)
 
     def next_event(self, events: Sequence[Event], step: int, action: Action) -> Event:
-        """Return an action as an event at `step`, or refuse it if it cannot follow `events`."""
+        """Turn something that a visitor does at `step` into an event of a scenario.
+
+        Refuse it if no scenario could hold it after the visitor's earlier `events`.
+        """
         taken = {plain_key(each.name) for each in (*events, *self._base.events)}
         names = (f"{next(iter(action))} {n}" for n in count(1))  # an event's draws go by its name
         name = next(each for each in names if each not in taken)
@@ -87,9 +93,9 @@ class ScenarioWriter:
         return event
 
     def file(self, courses: Mapping[str, Course]) -> Download:
-        """Return a scenario file that replays one history, or several as its variants.
+        """Return a scenario file that replays one of the page's histories, or several as variants.
 
-        Each of `courses` is a history's events and its last step. If the scenario needs other
+        `courses` has each history's events and last step, by its name. If the scenario needs other
         files, the download is a zip.
         """
         start = self._base.start
@@ -141,7 +147,7 @@ class ScenarioWriter:
 
 
 def _without_overwritten(events: Sequence[Event]) -> list[Event]:
-    """Return the events without any setting that a later one overwrites in the same step.
+    """Return a visitor's events, keeping only the last change to each key within each step.
 
     A scenario may not set a key twice in one step.
     """
@@ -155,7 +161,10 @@ def _without_overwritten(events: Sequence[Event]) -> list[Event]:
 
 
 def _as_yaml(document: dict[str, Any]) -> bytes:
-    """Write a scenario for people to read, with the page's keys first and without defaults."""
+    """Return a scenario as YAML for people to read, with its main keys first.
+
+    Keys that have their default values are left out, where that is safe.
+    """
     first = {key: document[key] for key in _FIRST_KEYS if document.get(key) not in ("", None)}
     if "events" in first:
         first["events"] = _brief(first["events"])

@@ -40,7 +40,7 @@ class Session(Screen):
     """
 
     def __init__(self, menu: Menu, original: Self | None = None) -> None:
-        """Open the menu's first world or, for a duplicated tab, a copy of another session."""
+        """Start a tab's session on the menu's first world, or as a copy for a duplicated tab."""
         super().__init__()
         self.histories, self._menu = Histories(self._note_world), menu
         self._workshop = workshop.Workshop()
@@ -122,7 +122,10 @@ class Session(Screen):
         self._ask(lambda: self.histories.advance(n_steps, gesture, SECONDS_A_JOB))
 
     def _travel(self, move: Job, beside: str | None = None, goes_on: bool = False) -> None:
-        """Have the worker run `move`, which goes to another moment. Pause unless `goes_on`."""
+        """Queue the function `move`, which takes a tab to another step, history or world.
+
+        Play is paused, unless `goes_on` is true.
+        """
 
         def job() -> str | None:
             before = self.histories.origin
@@ -138,7 +141,10 @@ class Session(Screen):
 
     @control
     def open(self, entry: Index, variant: Index | None, seed: Typed | None) -> None:
-        """Open a world of the menu, or restart this one. A painted map stays with its scenario."""
+        """Open a world from the page's menu, or restart the one that is shown.
+
+        Any regions that the visitor has painted are kept if the scenario is the same.
+        """
 
         def job() -> str | None:
             last = self.histories.origin
@@ -183,7 +189,11 @@ class Session(Screen):
 
     @control
     def go_to(self, step: Index) -> None:
-        """Go to a step of the present history, unless a later call has asked for another step."""
+        """Show another step of the history that a tab is in.
+
+        The work is skipped if the visitor has asked for a different step by the time it would
+        start.
+        """
 
         def look() -> None:
             if self._wanted_step == step:
@@ -212,7 +222,7 @@ class Session(Screen):
 
     @control
     def leave_out_later(self) -> None:
-        """Stay at this step, but in the history that has none of the later events."""
+        """Keep a tab at its step, but switch to the history without the visitor's later events."""
 
         def move() -> None:
             history, step = self.histories.now
@@ -348,7 +358,10 @@ class Session(Screen):
 
     @control
     def download(self, kind: downloads.Kind, ending: downloads.Ending = ".rle") -> None:
-        """Have the worker make a file of this kind, for the browser to fetch when it is ready."""
+        """Start making a file for the visitor to download, such as a checkpoint or a picture.
+
+        The worker thread makes it, and the browser fetches it when it is ready.
+        """
         camera, focus = self.viewer.camera, self.viewer.focus
         self.play(self.playing and kind == "picture")  # so that what is shown is what was kept
         self._offer(kind, lambda: downloads.make(kind, ending, self.histories, camera, focus))

@@ -1,4 +1,4 @@
-"""A snapshot holds all that is shown of one moment, and shares nothing with the running world."""
+"""Copy all that the page shows of a world at one step, so it can be drawn as the world runs on."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,10 @@ from alife.world.simulation import Simulation
 
 
 class Focus(NamedTuple):
-    """The focus is what the visitor has chosen to see: a colouring, an organism and a species."""
+    """The focus is what a visitor has chosen to see on the page's map.
+
+    That is a way to colour it, an organism to follow, and a species to highlight.
+    """
 
     colours: dict[tuple[str, ...], str]  # by the colourings on offer, the one chosen from them
     followed: int | None = None  # an organism's id
@@ -23,9 +26,9 @@ class Focus(NamedTuple):
 
 
 class Snapshot(NamedTuple):
-    """A snapshot holds the picture's data, the legend and the panels for one moment of a world.
+    """A snapshot holds what the page shows of a world at one step: its map, legend and panels.
 
-    It is made in the worker's thread, and drawn in a request's.
+    It is made in the worker thread, and drawn in the thread that answers the browser.
     """
 
     lattice: Lattice
@@ -85,7 +88,10 @@ def _labels(world: Simulation) -> list[tuple[str, str]]:
 
 
 def _food_notice(world: Simulation) -> str:
-    """Return text that says whether the cue is on, and when food and poison next change places."""
+    """Return the page's notice of whether food and poison are swapped, and when they next swap.
+
+    A swap is either signalled to the organisms by a cue, or comes unseen at regular steps.
+    """
     biology, told = world.current.organisms, []
     if biology and (food := biology.food):
         if food.cue:

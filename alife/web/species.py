@@ -1,4 +1,4 @@
-"""The page keeps a tree of species, since a world itself forgets the extinct and old meals."""
+"""Keep the page's tree of species, since a world forgets extinct species and who ate whom."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -34,9 +34,10 @@ class SpeciesRecord(NamedTuple):
 
 
 class SpeciesTree(NamedTuple):
-    """The tree holds the living species, the released ones and their ancestors.
+    """This is the page's family tree of species.
 
-    It is never changed in place, so checkpoints can share it.
+    It holds the living ones, those that the visitor has released, and the ancestors of both. It is
+    never changed in place, so checkpoints can share it.
     """
 
     species: Mapping[str, SpeciesRecord] = {}
@@ -45,7 +46,7 @@ class SpeciesTree(NamedTuple):
 
     @classmethod
     def logged(cls, reader: Reader, world: Simulation) -> Self:
-        """Read the tree from the logs of the run that a world comes from, up to its step."""
+        """Build the page's tree of species from a run's logs, up to the step of its `world`."""
         if not world.species:
             return cls()
         seen = reader.read("species", []).query(f"step <= {world.step}")
@@ -69,7 +70,7 @@ class SpeciesTree(NamedTuple):
         return cls(species, bites)
 
     def up_to(self, step: int) -> Self:
-        """Return the tree with no species' last sighting later than `step`.
+        """Wind the page's tree of species back, so that none was last seen later than `step`.
 
         The totals of who bit whom are dropped if any species was seen later.
         """
@@ -77,7 +78,7 @@ class SpeciesTree(NamedTuple):
         return type(self)(species, self.bites if species == self.species else {})
 
     def periods(self, world: Simulation) -> list[int]:
-        """Return the intervals, in steps, at which `after_steps` must be called."""
+        """Return the intervals, in steps, at which the page's tree of species must be updated."""
         return [STEPS_BETWEEN_REVIEWS, world.meals.every] if world.species else []
 
     def after_steps(self, world: Simulation) -> Self:
@@ -87,9 +88,10 @@ class SpeciesTree(NamedTuple):
         return tree if world.step % STEPS_BETWEEN_REVIEWS else tree._with_census(world)
 
     def with_released(self, world: Simulation, first_id: int, name: str) -> Self:
-        """Return a tree that marks the species of the ids from `first_id` on as released.
+        """Return the page's tree of species, with those that a visitor has just released marked.
 
-        `name` is that of the specimen which those organisms are copies of.
+        The released organisms have the ids from `first_id` on, and are copies of the specimen
+        called `name`.
         """
         if not world.species:
             return self
@@ -127,7 +129,10 @@ class SpeciesTree(NamedTuple):
         return self._replace(species=kept, bites=bites)
 
     def payloads(self, world: Simulation, lit: str | None) -> Payload:
-        """Return the data to draw the tree, and the guide to the highlighted species `lit`."""
+        """Return the data for the page's tree of species, and for its panel on one species.
+
+        `lit` names that species, which the visitor has highlighted.
+        """
         if not world.species:
             return {"tree": None, "guide": None}
         tree = self._with_census(world)
@@ -137,7 +142,10 @@ class SpeciesTree(NamedTuple):
         return {"tree": tree._drawing(world.step, [lit]), "guide": tree._guide(world, lit)}
 
     def _drawing(self, step: int, lit: list[str]) -> Payload | None:
-        """Return the tree's rows, each species after its ancestor, and all names for searching."""
+        """Return the rows in which the page draws its tree of species, each after its ancestor.
+
+        The names of all the species come too, for the visitor to search.
+        """
         whole = self.species
         by_size = sorted(whole, key=lambda name: -whole[name].alive)
         living = [name for name in by_size if whole[name].alive]
@@ -187,6 +195,6 @@ def _tree_of(species: Mapping[str, SpeciesRecord]) -> Tree[str]:
 
 
 def members_of(name: str, world: Simulation) -> Array:
-    """Return for each organism whether it is of this species."""
+    """Return a boolean for each organism of a world: whether it is of the species `name`."""
     numbers = world.population.column("species")
     return world.species.names(numbers) == name if world.species else np.zeros(len(numbers), bool)

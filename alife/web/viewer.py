@@ -1,4 +1,4 @@
-"""The viewer is the part of a page that only looks: the map, its camera and the card."""
+"""The viewer is the part of the page that only looks: the map, and the followed organism's card."""
 
 from dataclasses import replace
 from typing import Annotated
@@ -27,7 +27,10 @@ PATTERN_SCALE = 14.0
 
 
 class Viewer:
-    """A viewer draws snapshots, and never touches a world. Its controls need a first snapshot."""
+    """A viewer draws the page's map from snapshots of a world, and never touches the world.
+
+    Its controls, such as zoom and pan, work only once it has had a snapshot.
+    """
 
     camera: Camera
 
@@ -49,7 +52,7 @@ class Viewer:
         return self.snapshot
 
     def watch(self, world: Simulation) -> None:
-        """Listen to a newly made world, to record how the followed organism dies."""
+        """Listen for deaths in a new world, so the page can say how a followed organism died."""
 
         def note_fate(turnover: Turnover) -> None:
             if (own := self.focus.followed) is not None and (fate := fate_of(turnover, own)):
@@ -59,7 +62,7 @@ class Viewer:
         world.listen(note_fate)
 
     def show(self, snapshot: Snapshot | None) -> bool:
-        """Make a snapshot the one to be drawn, and return whether it is a new one."""
+        """Take a snapshot of the world as the one for the page to draw, and say if it is new."""
         if snapshot is None or snapshot is self.snapshot:
             return False
         last, self.snapshot = self.snapshot, snapshot
@@ -81,7 +84,7 @@ class Viewer:
             self.camera = resized.zoomed(resized.whole.scale / self.camera.whole.scale)
 
     def drift(self, seconds: float) -> None:
-        """Move the camera for `seconds`, to track the followed organism or to turn the globe."""
+        """Move the map's camera by `seconds` worth of tracking an organism or turning the globe."""
         if self.snapshot is None or self.is_held:
             return
         camera, cells = self.camera, self.snapshot.cells
@@ -103,7 +106,7 @@ class Viewer:
         self._drawn = None
 
     def picture(self) -> bytes:
-        """Return the view as a PNG, or empty bytes if it has not changed since the last call."""
+        """Return the page's map as a PNG, or empty bytes if it is the same as at the last call."""
         if (snapshot := self.snapshot) is None:
             return b""
         if self._lens is None or not self._lens.fits(self.camera, snapshot.band_of_row):
@@ -137,14 +140,14 @@ class Viewer:
         return int(self.camera.cells_at(np.array(point[:1]), np.array(point[1:]))[0])
 
     def stamped(self, point: Point, stamp: Stamp | None) -> Array:
-        """Return the cells that a stamp would cover at a pixel, in rising order."""
+        """Return, sorted, the cells that a Life pattern would cover if stamped at a map's pixel."""
         if stamp is None or (cell := self.cell_at(point)) == NO_CELL:
             return np.zeros(0, np.int64)
         return np.unique(stamp.cells(self.camera.lattice, cell, self._shown.torus))
 
     @control
     def aim(self, point: tuple[Pixel, Pixel] | None, stamp: Stamp | None) -> None:
-        """Note where the pointer is, to show where a stamp would fall and which band is there."""
+        """Note where the mouse is on the map, to show its band and where a stamp would fall."""
         self._aim = point and (point, stamp)
 
     @control

@@ -10,7 +10,7 @@ Result = TypeVar("Result")
 
 
 class Worker:
-    """A worker does a queue of jobs in a thread of its own. A job must not raise."""
+    """The page's worker calls queued functions in a thread of its own. They must not raise."""
 
     def __init__(self) -> None:
         self._jobs: Queue[Callable[[], None] | None] = Queue()
@@ -19,14 +19,17 @@ class Worker:
 
     @property
     def n_pending(self) -> int:
-        """Return the number of jobs that are waiting or under way."""
+        """Return the number of jobs that the page's worker thread has yet to finish."""
         return self._jobs.unfinished_tasks
 
     def submit(self, job: Callable[[], None]) -> None:
         self._jobs.put(job)
 
     def call(self, function: Callable[[], Result]) -> Result:
-        """Call a function after the jobs that are waiting, and return or raise as it does."""
+        """Call a function in the page's worker thread, after any queued jobs, and wait for it.
+
+        Its result is returned, or its exception raised.
+        """
         future: Future[Result] = Future()
 
         def job() -> None:
@@ -39,7 +42,7 @@ class Worker:
         return future.result()
 
     def stop(self) -> None:
-        """End the thread once its jobs are done, without waiting for that."""
+        """Tell the page's worker thread to end once its jobs are done, and do not wait for it."""
         self._jobs.put(None)
 
     def _work(self) -> None:

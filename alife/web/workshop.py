@@ -47,7 +47,10 @@ class Workshop:
         self._taken, self._n_taken = specimen, self._n_taken + 1
 
     def edit(self, genome: str | None, name: str | None, world: Scenario) -> Specimen:
-        """Show and return the specimen with this genome and name. None leaves either as it is."""
+        """Give the specimen that a visitor is editing a new genome and name, and return it.
+
+        The page then shows the result. None leaves the genome or the name as it is.
+        """
         if self.payload is None or self._taken is None:
             raise InputError("choose a specimen first.")
         genome = self.payload["genome"] if genome is None else genome
@@ -64,7 +67,7 @@ class Workshop:
         return specimen
 
     def file(self, genome: str | None, name: str | None, world: Scenario) -> Download:
-        """Return the edited specimen's file."""
+        """Apply a visitor's edit to a specimen, and return it as a YAML file to download."""
         specimen = self.edit(genome, name, world)
         return Download(f"{file_stem(specimen.name)}.yaml", str(specimen).encode())
 
@@ -79,7 +82,10 @@ def taken(world: Simulation, organism_id: int | None, species: str | None) -> Sp
 
 
 def uploaded(name: str, content: bytes) -> Specimen:
-    """Parse an uploaded file as a specimen. It is only data, and names no code or file."""
+    """Parse a file that a visitor has uploaded as a specimen, which is one saved organism.
+
+    A specimen is only data, and names no code or file.
+    """
     if len(content) > MAX_BYTES:
         raise InputError(f"a specimen has at most {MAX_BYTES:,} bytes. Is this the right file?")
     return parse_specimen(decode(content), Path(Path(name).name or "specimen"), Specimen)
@@ -108,7 +114,7 @@ def _payload(taken: Specimen, edited: Specimen, world: Scenario) -> Payload:
 
 
 def _change(taken: Specimen, edited: Specimen) -> str:
-    """Say what became of the cells, such as that 6 muscles became mouths."""
+    """Say how a genome edit changed a specimen's body, such as that 6 muscles became mouths."""
     changes = Counter(
         (old.role, new.role, f" of kind {new.kind + 1}" * (old.role == new.role))
         for old, new in zip(read_shape(taken.body), read_shape(edited.body), strict=True)

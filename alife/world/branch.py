@@ -52,10 +52,10 @@ _PLAN_KEYS = ("name", "description", "steps", "events", "mechanisms")
 
 
 def branch(scenario: Scenario, seed: int) -> Simulation:
-    """Return the starting world of a scenario with `start.from`, restored from a checkpoint.
+    """Return the starting world of a scenario that branches from earlier runs with `start.from`.
 
-    The seed picks the replicate whose checkpoint is used. A seed that is no replicate's uses the
-    first replicate's.
+    Each earlier run, or replicate, has a checkpoint, and `seed` picks the one to restore. A seed
+    that belongs to no replicate picks the first.
     """
     assert not scenario.start.needs_replay, "call `replay.with_checkpoints` first"
     path = Path(scenario.start.checkpoint_of(seed - scenario.seed))
@@ -105,7 +105,7 @@ def fork(world: Simulation, changes: Mapping[str, Any], seed: int) -> Simulation
 def _diverge(
     old: Timeline, new: Timeline, seed: int, header: Mapping[str, Any], arrays: Arrays, path: Path
 ) -> Simulation:
-    """Restore a checkpoint taken under the settings `old`, and switch the world to those of `new`.
+    """Restore a checkpoint's world under its `old` timeline, and then switch it to the `new` one.
 
     The organisms are checked against the settings that they lived under, and then get the new ones.
     """
@@ -119,7 +119,10 @@ def _diverge(
 def _real_changes(
     world: Simulation, changes: Mapping[str, Difference]
 ) -> Iterator[tuple[str, Difference]]:
-    """Yield the changes, less those that only spell out the default of a mechanism's setting."""
+    """Yield the scenario keys that a branch really changes, each with its old and its new value.
+
+    Writing out the default of a mechanism's setting does not count as a change.
+    """
     document, defaults = world_keys_of(world.scenario), settings.defaults_of(world)
     for key, change in changes.items():
         if key.startswith("mechanisms."):
@@ -167,12 +170,12 @@ def _check_mechanisms(scenario: Scenario, changes: Mapping[str, Difference]) -> 
 
 
 def _is_plan(key: str) -> bool:
-    """Return whether a key is one that only a fork can set, and `World.change` cannot."""
+    """Return whether a scenario key, such as `steps`, can be set only by forking a world."""
     return plain_key(key).rstrip("+ ") in _PLAN_KEYS or plain_key(key).startswith("events.")
 
 
 def _timeline_with_plans(world: Simulation, begun: Scenario, plans: Mapping[str, Any]) -> Timeline:
-    """Return the world's timeline with a fork's new `steps`, `events` and `mechanisms`.
+    """Return a world's timeline with the `steps`, `events` and `mechanisms` that a fork sets.
 
     `begun` is the scenario that the world began with, plus the learners that have come since.
     """

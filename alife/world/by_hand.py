@@ -31,7 +31,7 @@ def as_changes(given: object) -> dict[str, Any]:
 
 
 def cells_in_mask(world: Simulation, given: ArrayLike) -> Array:
-    """Return the numbers of the cells at which a user's [row, column] mask is true."""
+    """Check a user's [row, column] mask, and return the flat index of each cell that it marks."""
     mask, shape = np.asarray(given), world.cell_grid.rocks.shape
     if mask.shape != shape or not (mask.dtype == np.bool_ or np.isin(mask, (0, 1)).all()):
         raise InputError(

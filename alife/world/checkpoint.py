@@ -36,7 +36,10 @@ def versions() -> dict[str, str]:
 
 
 def capture(world: Simulation) -> tuple[dict[str, Any], Arrays]:
-    """Return the header and the arrays of a checkpoint. The arrays may be the world's own."""
+    """Return a running world's whole state, as the header and the arrays of a checkpoint.
+
+    The arrays may be the world's own, and not copies.
+    """
     world.check_between_steps()
     for loose in filter(None, (each.loose_state for each in _extensions(world))):
         loose.check()
@@ -65,18 +68,18 @@ def _extensions(world: Simulation) -> list[RunningMechanism | LearnerGroup]:
 
 
 def _checksums(world: Simulation) -> dict[str, int]:
-    """Return the checksum of each data file that the world's classes have read."""
+    """Return the checksum of each data file that a world's learners and mechanisms have read."""
     return {name: crc for each in _extensions(world) for name, crc in each.checksums.items()}
 
 
 def changed_data_files(world: Simulation, header: Mapping[str, Any]) -> list[str]:
-    """Return the names of the data files that have changed since the checkpoint was taken."""
+    """Name the data files of learners and mechanisms that have changed since a checkpoint."""
     before = header.get("checksums", {})
     return [name for name, now in _checksums(world).items() if before.get(name, now) != now]
 
 
 def check_same_data(world: Simulation, header: Mapping[str, Any]) -> None:
-    """Refuse a restored world if a data file has changed since its checkpoint was taken."""
+    """Refuse a restored world if a data file that it uses has changed since the checkpoint."""
     for name in changed_data_files(world, header):
         raise InputError(
             f'the data file "{name}" has changed since this world read it. Put it back as it was '
@@ -85,7 +88,7 @@ def check_same_data(world: Simulation, header: Mapping[str, Any]) -> None:
 
 
 def _scenario_with_invaders(world: Simulation) -> Scenario:
-    """Return the world's scenario, listing the learners that have come since the world began."""
+    """Return a world's scenario, with `start.learners` set to the learners added since it began."""
     scenario = world.scenario
     start = scenario.start.model_copy(update={"learners": tuple(world.learners.invaders)})
     return scenario.model_copy(update={"start": start})
@@ -94,7 +97,10 @@ def _scenario_with_invaders(world: Simulation) -> Scenario:
 def restore(
     scenario: Scenario, header: Mapping[str, Any], arrays: Arrays, path: Path
 ) -> Simulation:
-    """Return the world that a checkpoint's header and arrays hold. `path` is only for messages."""
+    """Rebuild a world from a checkpoint's header and arrays.
+
+    `path` is the checkpoint's file, and is used only in error messages.
+    """
     world = restore_on(stored_timeline(scenario, header, path), header, arrays, path)
     check_same_data(world, header)
     return world
@@ -103,9 +109,10 @@ def restore(
 def restore_on(
     timeline: Timeline, header: Mapping[str, Any], arrays: Arrays, path: Path
 ) -> Simulation:
-    """Return a checkpoint's world, on the given timeline in place of the stored one.
+    """Rebuild a world from a checkpoint, but with this timeline in place of the stored one.
 
-    A mechanism that the checkpoint lacks starts afresh. The world's data files are not compared.
+    A mechanism that the checkpoint lacks starts afresh. This does not check whether the data files
+    of the learners and mechanisms have changed.
     """
     try:
         world = Simulation(
@@ -131,7 +138,7 @@ def restore_on(
 def _added_mechanisms(
     stored: list[Any], mechanisms: list[RunningMechanism]
 ) -> list[RunningMechanism]:
-    """Return the mechanisms that a branch has added to those of its checkpoint."""
+    """Return the mechanisms that a branch has, but the checkpoint that it starts from lacks."""
     labels = [entry["label"] for entry in stored]
     return [mechanism for mechanism in mechanisms if mechanism.label not in labels]
 
@@ -155,7 +162,7 @@ def _restore_parts(world: Simulation, parts: list[Stateful], arrays: Arrays, pat
 
 
 def _bodies_are_sound(world: Simulation) -> bool:
-    """Return whether the restored organisms agree with the field and with the world's laws.
+    """Return whether the organisms read from a checkpoint agree with the world's field and laws.
 
     Kernels check no bounds, so every number that they will use as an index is checked here.
     """
@@ -187,7 +194,7 @@ class SavedState(NamedTuple):
 
     @classmethod
     def of(cls, world: Simulation) -> Self:
-        """Return a checkpoint of the world as it is now."""
+        """Return a checkpoint of a running world, which is kept in memory."""
         header, arrays = capture(world)
         copies = {name: array.copy() for name, array in arrays.items()}
         return cls(_scenario_with_invaders(world), header, copies)
@@ -197,5 +204,5 @@ class SavedState(NamedTuple):
         return sum(array.nbytes for array in self.arrays.values())
 
     def revive(self) -> Simulation:
-        """Return a new world in the saved state."""
+        """Build a new running world from this checkpoint, which is kept in memory."""
         return restore(self.scenario, self.header, self.arrays, Path("memory"))

@@ -20,7 +20,7 @@ _EVERYWHERE = ("level", "learner", "lineage", "energy", "form", "mind")
 
 
 def offered(scenario: Scenario) -> list[str]:
-    """Return the names of the colourings that this scenario's world can show, with genes last."""
+    """List what a map of this scenario's world can be coloured by, with the genes last."""
     has = vars(scenario.organisms) if scenario.organisms else {}
     has = {**has, "role": has.get("tissues"), "species": scenario.species}
     usual = [by for by in colouring.COLOURINGS if by in _EVERYWHERE or has.get(by)]
@@ -34,9 +34,9 @@ def offered(scenario: Scenario) -> list[str]:
 
 
 def shown_of_mechanisms(simulation: Simulation) -> dict[str, Array]:
-    """Return the mechanisms' arrays that can colour a map, by the name of the colouring.
+    """Return, by name, each array of a world's mechanisms that a map can be coloured by.
 
-    Each is a field, [row, column], or has a number for each organism.
+    Each has a number for each cell, as [row, column], or a number for each organism.
     """
     slots = simulation.population.slots
     shown = [
@@ -53,7 +53,10 @@ def shown_of_mechanisms(simulation: Simulation) -> dict[str, Array]:
 
 
 def coloured(simulation: Simulation, scene: Scene, by: str) -> tuple[Inked, Legend]:
-    """Return the simulation's scene with its cells coloured `by` a colouring, and the legend."""
+    """Colour a scene of a running world, and return it with its legend.
+
+    `by` names what the colours show, such as "level", a gene or a mechanism's array.
+    """
     rocks = [("rock", palette.ROCK)] if simulation.scenario.world.rocks else []
     values = None if by in colouring.COLOURINGS else _values(simulation, by)
     if values is not None and values.ndim == 2:
@@ -85,7 +88,10 @@ def coloured(simulation: Simulation, scene: Scene, by: str) -> tuple[Inked, Lege
 def highlighted(
     simulation: Simulation, scene: Scene, name: str, is_lit: Array
 ) -> tuple[Inked, Legend]:
-    """Return the scene with the organisms in `is_lit` highlighted, and a legend that names them."""
+    """Colour a scene so that some organisms stand out, and return it with its legend.
+
+    `is_lit` says for each organism whether it stands out. The legend calls those that do `name`.
+    """
     bodies = simulation.painted(1 + is_lit.astype(np.uint8), 0)
     entries = [(name, palette.ACCENT), ("others", palette.UNLIT), ("wild", palette.WILD)]
     inked = colouring.ink(scene, bodies, (palette.UNLIT, palette.ACCENT), palette.WILD, "species")
@@ -93,12 +99,15 @@ def highlighted(
 
 
 def _food(kind: str, worth: float) -> str:
-    """Return the legend's label for a kind of food, which says if it is poison in the next step."""
+    """Return the words for a kind of food in a map's legend, such as "red food" or "red poison".
+
+    It is poison if `worth`, the energy that it gives in the next step, is negative.
+    """
     return f"{kind} {'poison' if worth < 0 else 'food'}"
 
 
 def _values(simulation: Simulation, by: str) -> Array:
-    """Return the values to colour by, from the mechanism's array or the gene that `by` names.
+    """Return the numbers by which a map is coloured, when `by` names a gene or a mechanism's array.
 
     A gene is NaN in organisms that do not use it. The genes of a learner that an event has yet to
     bring are NaN in all.

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class EventRecord(NamedTuple):
-    """A record says what one action of an event did, and is a row of the `events` table."""
+    """An event record says what one action of an event did, as a row of the `events` table."""
 
     step: int
     action: str
@@ -36,7 +36,7 @@ class EventRecord(NamedTuple):
 
 
 def open_steps(world: Simulation, n_most: int) -> int:
-    """Apply the events, ramps and seasons that are scheduled before the next step.
+    """Apply the events, ramps and changes of season that are due before a world's next step.
 
     Return how many steps, up to `n_most`, can then be taken before the next scheduled change.
     """
@@ -58,14 +58,17 @@ def open_steps(world: Simulation, n_most: int) -> int:
 
 
 def close_step(world: Simulation) -> None:
-    """Apply the `before_log` events of the step that has just been taken."""
+    """Apply the events that are due at the end of a world's latest step, before it is logged."""
     for event in world.scenario.events:
         if event.before_log and event.at == world.step:
             world.event_records += apply_before_log(world, event)
 
 
 def apply_before_log(world: Simulation, event: Event) -> list[EventRecord]:
-    """Apply an event at the end of the step just taken, so that its deaths date from that step."""
+    """Apply an event as part of the step just taken, and return a record of each of its actions.
+
+    Any organism that the event kills is logged as having died in that step.
+    """
     world.state.is_closing = True
     event_records = apply_event(world, event)
     world.state.is_closing = False
@@ -91,7 +94,7 @@ def _key(world: Simulation, event: Event, action: str) -> int:
 
 
 def _set(world: Simulation, event: Event) -> EventRecord:
-    """Change the scenario's keys as an event's `set` asks, and return a record of the changes."""
+    """Give scenario keys the values in an event's `set`, and return a record for the log."""
     before, changes = world.timeline, settings.read(world, event.set)
     defaults, living = settings.defaults_of(world), _living(world)
     with settings.as_input_errors(f"step {world.step:,}: "):
@@ -114,13 +117,16 @@ def _living(world: Simulation) -> Arrays:
 
 
 def _with_losses(record: EventRecord, world: Simulation, before: Arrays) -> EventRecord:
-    """Return the record with the number and the energy of those who have died since `before`."""
+    """Fill in an event's log record with how many organisms it killed, and the energy lost.
+
+    `before` holds the id and the energy of each organism that was alive before the event.
+    """
     lost = before["energy"][~np.isin(before["id"], world.population.column("id"))]
     return record._replace(organisms=len(lost), energy=0.0 - lost.sum())
 
 
 def describe_latest_event(world: Simulation) -> str | None:
-    """Return one line that describes the latest event in the steps last taken, or None."""
+    """Describe in one line the latest event in the steps that a world just took, or return None."""
     if not world.event_records:
         return None
     last = world.event_records[-1]
@@ -157,7 +163,10 @@ def _kill(world: Simulation, kill: Kill, key: int) -> EventRecord:
 
 
 def _matching(world: Simulation, kill: Kill) -> Array:
-    """Return the slots of the organisms that `kill` selects by level, band, region and learner."""
+    """Return the slots of the organisms that an event's `kill` action applies to.
+
+    The action can select them by level, band, region and learner.
+    """
     organisms = world.population.organisms
     matches = np.isin(organisms["level"], kill.level) | (not kill.level)
     if kill.band is not None:

@@ -33,7 +33,11 @@ def make_field(world: Simulation) -> CellField:
 
 
 def make_state(world: Simulation) -> WorldState:
-    """Return the Struct that a step's kernels take. `fit_to_learners` must then complete it."""
+    """Return the struct through which the kernels of a step reach every part of a world.
+
+    It is not ready for use until `fit_to_learners` has added the arrays that depend on the
+    learners.
+    """
     state = WorldState()
     for name in ("clock", "laws", "field", "population", "heredity", "ledger", "meals"):
         setattr(state, name, getattr(world, name))
@@ -45,7 +49,10 @@ def make_state(world: Simulation) -> WorldState:
 
 
 def fit_to_learners(world: Simulation) -> None:
-    """Rebuild the kernels' arrays that have an entry for each learner or each strip of rows."""
+    """Rebuild the kernels' arrays whose sizes depend on a world's learners or on its strips.
+
+    A strip is a stretch of the field's rows that one thread can work on by itself.
+    """
     state, learners, groups = world.state, world.learners, world.learners.groups
     learners.seat(state.n_parts)
     state.turns, state.lessons, features = learners.turns, learners.lessons, learners.features
@@ -67,7 +74,10 @@ def fit_to_learners(world: Simulation) -> None:
 
 
 def strips_needed(world: Simulation) -> int:
-    """Return how many strips of rows to cut the world into, given its height and its top speed."""
+    """Return how many strips of rows to cut a field into, so that threads can share its work.
+
+    The number depends on the field's height and on the speed of the fastest organisms.
+    """
     if not world.scenario.organisms:
         return 1
     return count_strips(world.field.grid.height, max(world.biology.speed))

@@ -21,7 +21,7 @@ from alife.world.specimens.taking import specimen_of
 
 
 def _field(name: str, doc: str) -> Any:
-    """Return a read-only property for one column of the organisms' table."""
+    """Return a read-only property that reads one column of an organism's row in its table."""
     return property(lambda self: self._roster.read(name, self.unique_id), doc=doc)
 
 
@@ -117,7 +117,10 @@ class Organism(mesa.Agent):
 
     @property
     def roles(self) -> list[str]:
-        """Return the role of each of `cells`, as a new list. Without tissues, all are `plain`."""
+        """Return the role of each of the organism's cells, as a new list in the order of `cells`.
+
+        In a world without tissues, every role is `plain`.
+        """
         return [ROLES[role] for role in self._roster.simulation.roles_of(self._slot)]
 
     @property

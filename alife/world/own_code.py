@@ -60,7 +60,7 @@ def check_mechanisms(scenario: Scenario) -> None:
 
 
 def check_senses(scenario: Scenario) -> None:
-    """Refuse a sense that nothing offers, that is listed twice, or that no learner would use."""
+    """Refuse a scenario that asks for a sense that is unknown, repeated or used by no learner."""
     added, learners = additions_of(scenario.mechanisms).senses, rungs_of(scenario)
     wanted = scenario.organisms.senses if scenario.organisms else ()
     offered = (*OPTIONAL_SENSES, *added)
@@ -91,9 +91,10 @@ def _own_classes(scenario: Scenario) -> list[tuple[str, type]]:
 
 
 def check_files(scenario: Scenario) -> dict[str, str]:
-    """Return the path of each data file that the scenario's classes declare.
+    """Return the path of each data file that a scenario's learners and mechanisms declare.
 
-    Two files of one name are refused, and so is a key of `files` that no class declares.
+    Two files of one name are refused, and so is an entry in the scenario's `files` that none of
+    them declares.
     """
     found: dict[str, Path] = {}
     for name, kind in _own_classes(scenario):
@@ -107,9 +108,10 @@ def check_files(scenario: Scenario) -> dict[str, str]:
 
 
 def with_data_files(scenario: Scenario) -> Scenario:
-    """Return the scenario with every declared data file in `files`, to be stored and sent.
+    """Return a scenario whose `files` lists every data file of its learners and mechanisms.
 
-    Each file is read once, to refuse a bad one early.
+    The files can then be stored with a run and sent to workers. Each is read once here, to refuse a
+    bad one early.
     """
     files = check_files(scenario)
     for name, kind in _own_classes(scenario) if files else ():

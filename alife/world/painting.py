@@ -11,14 +11,17 @@ if TYPE_CHECKING:
 
 
 def changeable(simulation: Simulation, cells: Array, live: bool) -> Array:
-    """Return those of the cells that drawing (`live`) or erasing would change, less any rocks."""
+    """Return those of these cells that drawing would bring to life, or that erasing would kill.
+
+    `live` is true for drawing and false for erasing. Rocks are never returned.
+    """
     return cells[
         (simulation.cell_grid.cells.take(cells) != live) & ~simulation.cell_grid.rocks.take(cells)
     ]
 
 
 def unowned(simulation: Simulation, cells: Array) -> Array:
-    """Return those of the cells that are part of no organism."""
+    """Return those of the given cells that are not part of any organism's body."""
     return cells[simulation.per_cell("slot", NOBODY).take(cells) == NOBODY]
 
 

@@ -30,10 +30,11 @@ def place(
     origin: int = PLACED,
     give_roles: Callable[[], None] | None = None,
 ) -> Array:
-    """Make an organism of each row of `bodies`, whose cells must be free, and return their ids.
+    """Add organisms to a running world, and return their ids.
 
-    `origin` is what the logs give as the way they arose. `give_roles`, if given, is called to set
-    the roles of their cells, before any new species records its first member's body.
+    Each row of `bodies` lists one organism's cells, which must be free. `origin` is what the logs
+    give as the way they arose. `give_roles`, if given, is called to set the roles of their cells,
+    before any new species records its first member's body.
     """
     found = learner_for(world, wanted)
     if isinstance(found, Rival):
@@ -56,9 +57,10 @@ def place(
 
 
 def learner_for(world: Simulation, wanted: Place) -> str | Rival:
-    """Return the learner of the organisms to be placed: a label that the world has, or a new one.
+    """Return the learner for organisms that are about to be placed in a world.
 
-    It also refuses a level or a trait that the world's laws do not allow.
+    It is a label if the world has that learner already, and otherwise a new learner's entry. This
+    also refuses a level or a trait that the world's laws do not allow.
     """
     assert world.scenario.organisms
     try:
@@ -89,8 +91,9 @@ def check_body(world: Simulation, cells: list[int]) -> None:
 def free_bodies(
     world: Simulation, wanted: Place, key: int, body_at: Callable[[int], list[int]]
 ) -> Iterator[list[int]]:
-    """Yield bodies at random free places in the wanted band and region, until no more fit.
+    """Yield the cells of new bodies at random free places in a world, until no more fit.
 
+    `wanted` is the request to place them, which may name a band and a region for their centres.
     `body_at` gives the cells of a body around a centre. No two bodies overlap.
     """
     is_taken = world.field.occupant > EMPTY
@@ -105,7 +108,7 @@ def free_bodies(
 
 
 def _is_within(world: Simulation, wanted: Place) -> Array:
-    """Return, for each cell, whether it lies in the wanted band and region."""
+    """Return whether each cell is in the band and region where organisms are to be placed."""
     bands = np.array(world.climate.names)[world.climate.band_of_row]
     is_within = np.repeat((bands == wanted.band) | (wanted.band is None), world.field.grid.width)
     if wanted.region is not None and world.region_grid:

@@ -64,25 +64,28 @@ class Replay:
 
     @cached_property
     def scenario(self) -> Scenario:
-        """Return the run's stored scenario, which is loaded once its files have been checked."""
+        """Check a run's stored scenario and its files for damage, and then load the scenario."""
         for file in (SCENARIO, *self._planned.files):
             self._folder.state(self.run, file)  # which checks it
         return load_stored(self._layout.scenario(self.run), self._manifest["format"])
 
     def world_at(self, step: int | None = None) -> Simulation:
-        """Return the world as it was at a step, by default the last."""
+        """Replay a stored run, and return its world as it was at a step, by default the last."""
         step = self.checked(self.last_step if step is None else step)
         *_, world = self.replay(step, step)
         return world
 
     def inked_at(self, step: int | None, by: str) -> tuple[Scene, Inked, Legend]:
-        """Replay to a step, and return its scene, that scene coloured `by`, and the legend."""
+        """Replay a run to a step, and return the field's scene, its colours and their legend.
+
+        `by` names what the bodies are coloured by, such as "level".
+        """
         check_offered(by, colours.offered(self.scenario), self.run)
         scene = (world := self.world_at(step)).scene()
         return scene, *colours.coloured(world, scene, by)
 
     def checked(self, step: int) -> int:
-        """Return the step as an int, or refuse one that the run does not have."""
+        """Return a user's step number as an int, or refuse one that the stored run lacks."""
         try:
             step = operator.index(step)
         except TypeError:
@@ -91,9 +94,10 @@ class Replay:
         return step
 
     def replay(self, first: int, last: int) -> Iterator[Simulation]:
-        """Yield the world at each step from `first` to `last`. It is the same object each time.
+        """Replay a stored run, and yield its world at each step from `first` to `last`.
 
-        Trust none of the steps until the iteration has ended, since a later check may still fail.
+        The world is the same object each time. Trust none of the steps until the iteration has
+        ended, since a later check against the run's log may still fail.
         """
         world, is_stored = self._nearest_start(first)
         start = world.step
@@ -112,9 +116,10 @@ class Replay:
             self._check_ahead(checkpoint.SavedState.of(world).revive())
 
     def _nearest_start(self, step: int) -> tuple[Simulation, bool]:
-        """Return the world of the last checkpoint at or before a step, and True.
+        """Return a world from which to replay a run to a step, and whether a checkpoint gave it.
 
-        If there is no such checkpoint, return a new world at the start of the run, and False.
+        It comes from the last checkpoint at or before the step. If there is none, it is a new world
+        at the start of the run.
         """
         every, files = self.scenario.checkpoint.every, self._status.files
         kept = (kept_file(each) for each in range(step // every * every, 0, -every))
@@ -128,7 +133,7 @@ class Replay:
         return begin(self.scenario, self.scenario.seed), False
 
     def _check_ahead(self, world: Simulation) -> None:
-        """Run on to the next logged step, and raise an error if the world differs from the log."""
+        """Run a replayed world to its next logged step, and raise an error if the log differs."""
         while world.step < self.last_step:
             world.advance()
             if self._agrees(world):
@@ -139,7 +144,10 @@ class Replay:
             raise self._mismatch_error(world.step)
 
     def _agrees(self, world: Simulation) -> bool:
-        """Say whether the log has rows for this step, and raise an error if the world differs."""
+        """Check a replayed world against its run's log, and return whether this step was logged.
+
+        Raise an error if the world's counts differ from those in the log.
+        """
         steps, logged = self._log
         rows = logged[steps.searchsorted(world.step) : steps.searchsorted(world.step, "right")]
         if len(rows) and not np.array_equal(rows, _counts(world)):
@@ -148,9 +156,10 @@ class Replay:
 
     @cached_property
     def _log(self) -> tuple[Array, Array]:
-        """Return the step of each row of the `bands` table, and the COMPARED columns of those rows.
+        """Return the steps that a run logged, and the counts that a replay must match at each.
 
-        The second is an array [row, column].
+        Both have an entry for each row of the run's `bands` table. The counts are an array [row,
+        4]: wild cells, body cells, organisms and energy.
         """
         parts = self._folder.parts("bands", self.run).values()
         rows = pa.concat_tables(rows_in(part, ["step", *COMPARED]) for part in parts)
@@ -184,9 +193,10 @@ def _counts(world: Simulation) -> Array:
 
 
 def with_checkpoints(scenario: Scenario) -> Scenario:
-    """Replay the past step that a scenario branches from, and return it pointing at checkpoints.
+    """Make the checkpoints that a branch starts from, by replaying its parent runs to that step.
 
-    A scenario that does not branch from a past step is returned as it is.
+    Return the branch's scenario, with `start.from` set to those checkpoints. A scenario that does
+    not branch from a past step is returned as it is.
     """
     start = scenario.start
     if not (start.from_ and start.needs_replay):
@@ -200,9 +210,10 @@ def with_checkpoints(scenario: Scenario) -> Scenario:
 
 
 def _settings_on_ramps(branch: Scenario, trunk: Timeline) -> dict[KeyPath, Any]:
-    """Return the parent run's value of each ramped mechanism setting that the branch leaves unset.
+    """Return the mechanism settings that a branch inherits from ramps under way in its parent run.
 
-    Loading the branch could not fill these in, since their ramps began at a class's default.
+    Only settings that the branch leaves unset are returned. Loading the branch's scenario could not
+    fill these in, since their ramps began at a default that only the mechanism's class knows.
     """
     labels = [entry.label for entry in branch.mechanisms]
     values = {}
@@ -215,7 +226,10 @@ def _settings_on_ramps(branch: Scenario, trunk: Timeline) -> dict[KeyPath, Any]:
 
 
 def checkpoints_at(layout: FolderLayout, runs: list[str], step: int) -> list[str]:
-    """Return the path of each run's checkpoint at a step. Each is replayed once in a process."""
+    """Return the path of a checkpoint of each run at a step, replaying the run to make it.
+
+    A process replays a run to a given step only once.
+    """
     planned = planned_runs(layout.read_manifest())
     for run in runs:
         if run not in planned or not _checkpoint_path(planned[run].origin, run, step).exists():

@@ -28,10 +28,10 @@ STEPS_AT_ONCE_WITH_PYTHON = 8  # where a user's code may make each step slow
 
 
 def step_schedule(world: Simulation, observing: list[Stage]) -> Schedule:
-    """Return the calls of a whole step in order, starting with those in `observing`.
+    """Return all the calls that make up one step of a world, in order.
 
-    Those look at the previous step. Each mechanism comes after the phase that it names, even if the
-    world leaves that phase out.
+    The calls in `observing` come first, and record the previous step for the log. Each mechanism is
+    called after the phase that it names, even if the world leaves that phase out.
     """
     if world.scenario.organisms:
         stages = stages_of(world.state, world.learners.groups, turnover_stages(world))
@@ -50,7 +50,7 @@ def step_schedule(world: Simulation, observing: list[Stage]) -> Schedule:
 
 
 def turnover_stages(world: Simulation) -> list[Stage]:
-    """Return the stages that give the newborn their traits and memory, and clear away the dead."""
+    """Return the calls that give newborn organisms their traits and memory, and remove the dead."""
     renewing = [mechanism.renewing() for mechanism in world.mechanisms]
     return turnover_of(world.state, world.learners.groups, world.species, renewing)
 

@@ -19,14 +19,15 @@ if TYPE_CHECKING:
 
 
 def change(world: Simulation, given: Mapping[str, Any]) -> None:
-    """Give keys of the scenario new values, from the next step on."""
+    """Give keys of a running world's scenario new values, from the next step on."""
     world.follow(timeline_after(world, given))
 
 
 def timeline_after(world: Simulation, given: Mapping[str, Any]) -> Timeline:
-    """Return the world's timeline with a user's changes applied, leaving the world as it is.
+    """Return the timeline that a world would have after a user's changes to its scenario's keys.
 
-    Refuse a change that is invalid, or that later events would clash with.
+    The world is left as it is. Refuse a change that is invalid, or that later events would clash
+    with.
     """
     changes = read(world, given)
     with as_input_errors():
@@ -38,10 +39,10 @@ def timeline_after(world: Simulation, given: Mapping[str, Any]) -> Timeline:
 
 
 def read(world: Simulation, given: Mapping[str, Any]) -> dict[str, Change]:
-    """Parse and check a user's keys and values, and return a `Change` for each key.
+    """Parse and check the new values that a user gives to scenario keys of a running world.
 
-    The timeline checks most of them. A mechanism's settings are checked here, since only its class
-    knows their limits.
+    Return a `Change` for each key. The world's timeline checks most of them. A mechanism's settings
+    are checked here, since only its class knows their limits.
     """
     changes = world.timeline.read(given)
     for path, value in changes.values():
@@ -64,7 +65,10 @@ def defaults_of(world: Simulation) -> dict[KeyPath, float]:
 
 @contextmanager
 def as_input_errors(when: str = "") -> Iterator[None]:
-    """Turn a ScenarioError into an InputError that starts with `when` and names the key."""
+    """Turn a ScenarioError raised in a `with` block into an InputError that names the faulty key.
+
+    The message starts with the text `when`, such as "step 10: ".
+    """
     try:
         yield
     except ScenarioError as error:

@@ -54,7 +54,7 @@ _KEYS_IN_THE_TABLE = ("speed", "vision", "full_size", *(trait.key for trait in T
 
 
 class Stateful(Protocol):
-    """A stateful part of a world saves itself in a checkpoint, as arrays that it names itself."""
+    """This is any part of a world that a checkpoint saves and restores, as named arrays."""
 
     def arrays(self) -> Arrays: ...
     def restore(self, arrays: Arrays) -> None: ...
@@ -64,17 +64,17 @@ class Observer(Protocol):
     """An observer looks at a world from within its compiled loop, as a log does."""
 
     def stages(self) -> list[Stage]:
-        """Return the calls that look at the last step, before the next begins."""
+        """Return the calls with which this observer records each step, before the next begins."""
 
     def note_conditions(self) -> None:
-        """Record the climate and the rocks of the steps last taken, before they can change."""
+        """Record the climate and the rocks of a world's latest steps, before they can change."""
 
     def make_way(self) -> None:
-        """Get ready for the world to gain a learner."""
+        """Prepare this observer's records for a learner that is about to be added to the world."""
 
 
 class Turnover(NamedTuple):
-    """A turnover lists the births and deaths of one step or of several."""
+    """A turnover lists the organisms that were born and that died in one or more steps."""
 
     born: range  # ids, of which some may be among the dead
     dead: Array  # DEATH rows
@@ -90,9 +90,10 @@ class Simulation:
     def __init__(
         self, timeline: Timeline, seed: int, cells: Array, rocks: Array, atlas: Atlas | None = None
     ) -> None:
-        """Build the parts of a world. `cells` and `rocks` are bool[row, column].
+        """Build the parts of a world that has these live cells and rocks, and no organisms yet.
 
-        `rocks` leaves out those that regions make. A scenario with a geography needs its `atlas`.
+        `cells` and `rocks` are bool[row, column], and `rocks` leaves out regions that are all rock.
+        A scenario with a geography needs `atlas`, the map of its regions.
         """
         scenario = timeline.begun
         self.timeline = timeline._replace(current=scenario)  # as it began, until it is followed
@@ -174,12 +175,12 @@ class Simulation:
 
     @property
     def current(self) -> Scenario:
-        """Return the scenario as it stands, after the events and changes so far."""
+        """Return the world's scenario, with every change that events and users have made so far."""
         return self.timeline.current
 
     @property
     def parts(self) -> tuple[Stateful, ...]:
-        """Return the parts that a checkpoint saves, in the order in which they are restored."""
+        """Return the world's parts that a checkpoint saves, in the order of restoring them."""
         living: list[Stateful] = [self.population, self.heredity, self.learners, self.ledger]
         living += [self.roles, self.meals] if self.biology.tissues else []
         living += [self.species] if self.species else []
@@ -188,14 +189,17 @@ class Simulation:
         return (*lifeless, *(living if self.scenario.organisms else ()), *self.mechanisms)
 
     def food_values(self) -> FoodValues:
-        """Return what food is worth in the step that is under way, or else in the next."""
+        """Return the energy in red and in blue food, and the cue that says if the two are swapped.
+
+        The values are those of the step that is under way or, between steps, of the next one.
+        """
         set_food_values(self.state)
         return FoodValues(*self.state.food_values.tolist())
 
     def per_cell(self, column: str, elsewhere: int) -> Array:
-        """Return a grid in which each body cell has its organism's value in the table's `column`.
+        """Return a grid in which each body cell has one value from its organism's row.
 
-        The grid is [row, column], and has `elsewhere` outside bodies.
+        `column` names the value. The grid is two-dimensional, and has `elsewhere` outside bodies.
         """
         return self.cell_grid.of_owners(self.population.table[column], elsewhere)
 
@@ -233,7 +237,10 @@ class Simulation:
         )
 
     def measures(self) -> Arrays:
-        """Return what the mechanisms measure now: by name, a number or one for each organism."""
+        """Return the present value of each quantity that the world's mechanisms measure, by name.
+
+        Each value is one number, or an array with a number for each organism.
+        """
         self.check_between_steps()
         self.bury_dead()
         return measures_of(self, self.mechanisms)
@@ -241,11 +248,17 @@ class Simulation:
     # Stepping.
 
     def advance(self, pause_after: str | None = None) -> None:
-        """Take one step, or the rest of a paused one. Pause after the phase `pause_after`."""
+        """Advance the world by one step, or finish a step that was paused.
+
+        If `pause_after` names a phase of the step, pause when that phase is done.
+        """
         self._take_steps(1, pause_after)
 
     def advance_some(self, n_most: int) -> None:
-        """Take from 1 to `n_most` steps in one call of the compiled loop."""
+        """Advance the world by up to `n_most` steps, in one call of the compiled loop.
+
+        It always takes at least one step.
+        """
         self._take_steps(min(n_most, scheduling.count_steps_at_once(self)), None)
 
     def advance_to(self, step: int) -> None:
@@ -277,7 +290,7 @@ class Simulation:
         self.is_broken = False
 
     def close_step(self) -> None:
-        """Apply the `before_log` events of the step just taken, which come before it is logged."""
+        """Apply the events that are due at the end of the step just taken, before it is logged."""
         if self.scenario.events:
             if self._observer:
                 self._observer.note_conditions()
@@ -292,19 +305,19 @@ class Simulation:
             )
 
     def check_between_steps(self) -> None:
-        """Raise an AlifeError if a step was interrupted, or is paused."""
+        """Raise an AlifeError if the world is in the middle of a step, paused or interrupted."""
         self.check_whole()
         if self.is_paused:
             raise AlifeError("this world is paused in the middle of a step. Finish the step first.")
 
     def set_observer(self, observer: Observer) -> None:
-        """Run an observer's calls before every step from now on."""
+        """Attach an observer, such as a run's log, whose calls then run before each step."""
         self._observer = observer
         self._forget_schedules()
 
     @cached_property
     def schedule(self) -> Schedule:
-        """Return the calls that make up a step."""
+        """Return the calls that make up one step of this world, in order."""
         return scheduling.step_schedule(self, self._observer.stages() if self._observer else [])
 
     @cached_property
@@ -312,16 +325,20 @@ class Simulation:
         return Schedule(scheduling.turnover_stages(self))
 
     def _forget_schedules(self) -> None:
-        """Drop the lists of calls, which hold the addresses of arrays that have been replaced."""
+        """Discard the cached lists of a step's kernel calls, so that they are built again.
+
+        They hold the addresses of arrays, so they go stale when an array is replaced.
+        """
         for name in ("schedule", "_turnover"):
             vars(self).pop(name, None)
 
     # Following changes to the scenario.
 
     def follow(self, timeline: Timeline) -> None:
-        """Switch to this timeline, and apply its present settings to every part of the world.
+        """Give the world a new timeline, and apply its present settings to every part of the world.
 
-        Sections of the scenario that are the same objects as before are left alone.
+        To save time, the settings of organisms and of mechanisms are skipped if they are the same
+        objects as before.
         """
         before, current, self.timeline = self.current, timeline.current, timeline
         self.turn_seasons(self.step)
@@ -352,7 +369,7 @@ class Simulation:
             self.reassess()
 
     def reassess(self) -> None:
-        """Recompute each organism's vision, speed and the rest from its level and its body."""
+        """Recompute what each organism's level and body decide, such as its vision and speed."""
         if self.population.n:  # or merely making a world would compile
             reassess(self.state)
 
@@ -378,9 +395,10 @@ class Simulation:
     # Births and deaths from outside a step.
 
     def add_bodies(self, bodies: Array, energy: float, origin: int) -> Array:
-        """Make an organism of each row of cells in `bodies`, and return their slots.
+        """Add an organism for each row of `bodies`, which lists its cells, and return their slots.
 
-        The caller must give each a level and a learner, and then call `turn_over`.
+        The caller must give each a level and a learner, and then call `turn_over`, which gives them
+        their traits and memory.
         """
         population, books = self.population, self.ledger.books
         population.make_room(len(bodies))
@@ -421,15 +439,15 @@ class Simulation:
         self.turn_over()
 
     def bury_dead(self) -> None:
-        """Clear from the table any organisms that have been killed and are still in it."""
+        """Remove the rows of any killed organisms that are still in the organisms' table."""
         if self._has_dead:
             self.turn_over()
 
     def turn_over(self, give_roles: Callable[[], None] | None = None) -> None:
-        """Give the newborn their traits and memory and clear away the dead, as `inherit` does.
+        """Give new organisms their traits and memory, and remove the dead, as a step would.
 
-        `give_roles` is called before a new species records its first member's body as its typical
-        one.
+        `give_roles`, if given, is called to set the roles of the new bodies' cells, before a new
+        species records its first member's body as its typical one.
         """
         self.heredity.genomes.take_pool()
         self._turnover.run()

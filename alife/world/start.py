@@ -37,12 +37,15 @@ SOUP, ROCKS, FOUNDERS = draws.named("soup"), draws.named("rocks"), draws.named("
 
 
 def soup(grid: Grid, density: float, seed: int) -> Array:
-    """Return bool[row, column], in which each cell is live with the chance `density`."""
+    """Return a world's random starting cells, each live with the chance `density`.
+
+    The result is bool[row, column].
+    """
     return unpack(grid, random_board(grid, density, draws.key_for(seed, 0, SOUP)))
 
 
 def clear_path(grid: Grid, seed: int) -> Array:
-    """Return the strip from pole to pole that is kept free of rocks, as bool[row, column].
+    """Return a path from pole to pole on which no random rock may lie, as bool[row, column].
 
     From each row it goes south or south-east, at random.
     """
@@ -59,7 +62,10 @@ def clear_path(grid: Grid, seed: int) -> Array:
 
 
 def lay_rocks(grid: Grid, n: int, seed: int) -> Array:
-    """Return `n` random two-cell rocks, as bool[row, column]. None is on the clear path."""
+    """Scatter `n` two-cell rocks over a field at random, and return them as bool[row, column].
+
+    A path from pole to pole is left clear.
+    """
     if n == 0:
         return np.zeros((grid.height, grid.width), np.bool_)
     path = clear_path(grid, seed)
@@ -75,9 +81,10 @@ def lay_rocks(grid: Grid, n: int, seed: int) -> Array:
 def scattered_founders(
     grid: Grid, rocks: Array, n: int, seed: int, among: Array | None = None
 ) -> Array:
-    """Return the cells of `n` random hexagons that overlap nothing, as int32[founder, 7].
+    """Pick random places for a world's first `n` organisms, and return their cells.
 
-    If `among` is given, each has its centre on one of those cells.
+    Each is a hexagon that overlaps no rock and no other, so the result is int32[founder, 7]. If
+    `among` lists some cells, each hexagon has its centre on one of them.
     """
     if among is not None and not len(among):
         raise InputError("start.founders: every region is rock, so there is no room for any.")
@@ -89,7 +96,7 @@ def scattered_founders(
 
 
 def _random_places(grid: Grid, key: int, among: Array | None = None) -> Iterator[list[int]]:
-    """Yield random pairs of a cell and a heading, without end."""
+    """Yield endless pairs of a random cell and direction, as places to try a rock or a body."""
     n_cells = grid.height * grid.width if among is None else len(among)
     for first in count(0, 1024):
         drawn = draws.uniforms(key, np.arange(first, first + 1024), 2)
@@ -100,9 +107,10 @@ def _random_places(grid: Grid, key: int, among: Array | None = None) -> Iterator
 
 
 def _claim(shapes: Iterator[list[int]], taken: Array, n: int, key: str) -> list[list[int]]:
-    """Return the first `n` shapes that fit on free cells, and mark their cells in `taken`.
+    """Find room for `n` rocks or bodies, by taking the first `shapes` that lie on free cells.
 
-    If there is too little room, the error names the scenario's `key`.
+    Each shape is a list of cells. Those that are returned are marked in the mask `taken`. If there
+    is too little room, the error names `key`, the scenario key that asked for them.
     """
     claimed: list[list[int]] = []
     for tries, shape in enumerate(shapes):
@@ -117,7 +125,7 @@ def _claim(shapes: Iterator[list[int]], taken: Array, n: int, key: str) -> list[
 
 
 def walls(grid: Grid, n_pens: int) -> Array:
-    """Return the rocks that divide the field into pens, as bool[row, column].
+    """Return the walls of rock that divide a field into separate pens, as bool[row, column].
 
     They fill the first column of each pen, and any columns that are left over.
     """
@@ -128,9 +136,10 @@ def walls(grid: Grid, n_pens: int) -> Array:
 
 
 def penned_founders(grid: Grid, rocks: Array, n_each: int, n_pens: int, seed: int) -> Array:
-    """Return the cells of `n_each` founders for each pen, as int32[founder, 7].
+    """Pick places for the first organisms of a field that walls divide into pens.
 
-    The founders are dealt to the pens in turn, and stand at the same places in every pen.
+    Return their cells, as int32[founder, 7]. Each pen gets `n_each` founders. They are dealt to the
+    pens in turn, and stand at the same places in every pen.
     """
     pen = make_grid(grid.height, grid.width // n_pens, "plane")
     in_any = np.logical_or.reduce(np.hsplit(rocks[:, : n_pens * pen.width], n_pens))
@@ -190,7 +199,7 @@ def founder_bodies(scenario: Scenario, grid: Grid, rocks: Array, seed: int) -> A
 
 
 def _release_founders(world: Simulation, wanted: Place, key: int) -> None:
-    """Place all the copies of one of `start.specimens`, or refuse if there is too little room."""
+    """Place the copies of a specimen that a world starts with, or refuse if they do not all fit."""
     bodies = free_bodies(world, wanted, key)
     if len(bodies) < wanted.n:
         raise InputError(
@@ -201,7 +210,10 @@ def _release_founders(world: Simulation, wanted: Place, key: int) -> None:
 
 
 def _place_founders(world: Simulation, start: Start) -> None:
-    """Place the seven-cell founders. Each rival learner gets the same levels in the same order."""
+    """Place the seven-cell organisms that a world starts with, and deal them among its learners.
+
+    Each learner's organisms get the same levels in the same order.
+    """
     learners = world.heredity.first_learners
     bodies = founder_bodies(world.scenario, world.field.grid, world.cell_grid.rocks, world.seed)
     slots, table = world.add_bodies(bodies, start.founder_energy, FOUNDED), world.population.table

@@ -176,7 +176,7 @@ class World(KeepsArguments, mesa.Model):
             self.step()
 
     def _can_step_unobserved(self) -> bool:
-        """Return whether steps can be taken many at once, since no user's code would notice."""
+        """Return whether the world may take many steps at once, as no user's code would notice."""
         is_plain = type(self) is World and self.step == self._guarded_step
         return is_plain and self._own_collector is None and clock.only_steps(self)
 
@@ -319,17 +319,17 @@ class World(KeepsArguments, mesa.Model):
 
     @classmethod
     def _of(cls, simulation: Simulation) -> Self:
-        """Return a world that wraps this simulation, without running `__init__`."""
+        """Return a World that wraps an existing simulation, without running `__init__`."""
         world = cls.__new__(cls)
         world._adopt(simulation)
         return world
 
     @classmethod
     def _remake_with(cls, simulation: Simulation, arguments: Arguments) -> Self:
-        """Run a subclass's `__init__` with these arguments, and then swap in the saved simulation.
+        """Make an instance of a World subclass around a simulation loaded from a checkpoint.
 
-        `__init__` works on a simulation of its own, so nothing that it does can touch the saved
-        one.
+        The subclass's `__init__` is run with these arguments, on a simulation of its own, and the
+        loaded one is swapped in afterwards. So nothing that `__init__` does can touch it.
         """
         if cls.__init__ is World.__init__:
             raise InputError(
@@ -345,7 +345,10 @@ class World(KeepsArguments, mesa.Model):
 
     @classmethod
     def _remake_as_saved(cls, simulation: Simulation, saved: Mapping[str, Any]) -> Self:
-        """Run a subclass's `__init__` with the arguments that the checkpoint has kept."""
+        """Make a World around a loaded simulation, with the arguments that its checkpoint kept.
+
+        The arguments are for the `__init__` of a user's subclass of World, if it has its own.
+        """
         if cls.__init__ is World.__init__:
             return cls._of(simulation)
         try:
@@ -400,17 +403,17 @@ class World(KeepsArguments, mesa.Model):
         self._within_guard(self._mesa_step)
 
     def _advance_time(self, until: float) -> None:
-        """Run Mesa's clock on to `until`, and mark the simulation as broken if that raises.
+        """Run Mesa's clock on to the time `until`, and mark the world as broken if that fails.
 
         Mesa 3.5's `run_for` and `run_until` come through here, and never call `self.step`.
         """
         self._within_guard(super()._advance_time, until)
 
     def _within_guard(self, advance: Callable[..., None], *arguments: Any) -> None:
-        """Call `advance`, and mark the simulation as broken if it raises.
+        """Call a function that steps the world, and mark the world as broken if it raises.
 
-        The simulation guards its own part of a step. This also covers Mesa's part, and a
-        subclass's.
+        The simulation does this for its own part of a step. This also covers the parts that Mesa
+        and a user's subclass of World carry out.
         """
         self._simulation.check_whole()
         try:

@@ -1,4 +1,4 @@
-"""Provide the parts that the readers and writers of all the pattern formats share."""
+"""Provide what the readers and writers of all the Life pattern file formats share."""
 
 import re
 from collections.abc import Iterable
@@ -27,7 +27,7 @@ _LABEL = re.compile(
 
 
 class NumberedLine(NamedTuple):
-    """Holds a line of a pattern file, and its number from 1 for messages."""
+    """This holds a line of a Life pattern file, and its number from 1 for use in messages."""
 
     number: int
     text: str  # without white space at either end
@@ -39,7 +39,10 @@ class NumberedLine(NamedTuple):
 
 
 class BadLine(InputError):
-    """Reports an error on one line of a pattern file. `parse_pattern` adds the file's name."""
+    """This error reports a problem on one line of a Life pattern file.
+
+    `parse_pattern` adds the file's name to the message.
+    """
 
     def __init__(self, line: NumberedLine, problem: str) -> None:
         super().__init__(problem)
@@ -48,7 +51,7 @@ class BadLine(InputError):
 
 @dataclass
 class PatternHeader:
-    """Collects everything that a file says apart from its cells, while the file is read."""
+    """A header collects all that a Life pattern file says besides its cells, as it is read."""
 
     override: str | None = None  # a rule to use instead of the file's own
     rule: str | None = None
@@ -71,7 +74,11 @@ class PatternHeader:
                 raise BadLine(line, str(error)) from None
 
     def add_comment(self, text: str, line: NumberedLine) -> None:
-        """Store a comment or, if it is a label such as `Rule: B36/S23`, set that field instead."""
+        """Store a comment from a Life pattern file in this header.
+
+        A comment with a known label, such as `Rule: B36/S23`, sets the attribute that it names
+        instead.
+        """
         label = _LABEL.fullmatch(text.strip())
         if label is None:
             self.comments.append(text.strip())
@@ -85,7 +92,7 @@ class PatternHeader:
             self.name, self.author = label["name"] or self.name, label["author"] or self.author
 
     def with_cells(self, cells: Array) -> Pattern:
-        """Return the Pattern that has this header and these cells."""
+        """Build a Life pattern from its cells and what its file said, such as its rule and name."""
         rule, corner = self.override or self.rule, self.corner
         if split_bounds(rule or "")[1] not in ("", split_bounds(self.rule or "")[1]):
             corner = None  # a place on one grid says nothing about another
@@ -94,9 +101,10 @@ class PatternHeader:
 
 
 def cells_from_rows(rows: Iterable[tuple[int, int, str]]) -> tuple[Array, int, int]:
-    """Build bool[row, column] from rows given as (x, y, symbols), cropped to the live cells.
+    """Build a Life pattern's bool[row, column] array from rows of text, cropped to the live cells.
 
-    Return the array, and the x and y of its top-left corner.
+    Each row is given as the x and y of its start, and its text. Return the array, and the x and y
+    of its top-left corner.
     """
     strips = [
         (x + len(row) - len(row.lstrip(_DEAD)), y, symbols)
@@ -117,7 +125,7 @@ def cells_from_rows(rows: Iterable[tuple[int, int, str]]) -> tuple[Array, int, i
 
 
 def draw_rows(cells: Array, dead: str, live: str) -> list[str]:
-    """Return each row of cells as a string of the characters `dead` and `live`."""
+    """Draw a Life pattern as one string for each row, with the characters `dead` and `live`."""
     symbols = np.where(cells, np.uint8(ord(live)), np.uint8(ord(dead)))
     return [row.tobytes().decode() for row in symbols]
 
@@ -134,7 +142,10 @@ def single_lines(texts: Iterable[str]) -> list[str]:
 
 
 def labelled(**values: object) -> list[str]:
-    """Return comments such as `Name: Glider`, for the values that are set."""
+    """Turn keyword arguments into comments for a pattern file, such as `Name: Glider`.
+
+    Arguments whose values are empty or 0 are left out.
+    """
     return [
         f"{label.title()}: {' '.join(str(value).split())}"
         for label, value in values.items()

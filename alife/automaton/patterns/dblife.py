@@ -17,7 +17,11 @@ _AS_RLE = str.maketrans(".O*", "boo")
 
 
 def is_dblife(body: list[NumberedLine]) -> bool:
-    """Say whether the lines hold an offset line or a repeat count, which plaintext never does."""
+    """Say whether a Life pattern file is in the dblife format, rather than in plaintext.
+
+    It is if it has a repeat count, or a line that moves an editor's cursor, which plaintext never
+    does.
+    """
     text = "\n".join(line.text for line in body)
     if "@" in text and any(_OFFSET.fullmatch(line.text) for line in body):
         return True
@@ -26,7 +30,11 @@ def is_dblife(body: list[NumberedLine]) -> bool:
 
 
 def read(lines: list[NumberedLine], header: PatternHeader) -> Pattern:
-    """Read a dblife pattern. As in Golly, an offset line stands only for an empty row."""
+    """Read a Life pattern in David Bell's dblife format.
+
+    As in Golly, a line that moves the editor's cursor, such as `5k10h@!`, stands only for an empty
+    row.
+    """
     rows = []
     for line in lines:
         if line.is_comment:

@@ -1,4 +1,7 @@
-"""Read and write plaintext (`.` and `O`) and pictures (0 and 1), which have a line per row."""
+"""Read and write Life patterns that are drawn with a line of text for each row.
+
+The format `plaintext` draws with `.` and `O`, and the format `picture` with 0 and 1.
+"""
 
 import re
 
@@ -24,7 +27,7 @@ _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:DIV/0|NULL|NUM|REF|VALUE)!)(
 
 
 def read_plaintext(lines: list[NumberedLine], header: PatternHeader) -> Pattern:
-    """Read a pattern drawn with `.` and `O`. An empty line is a row of dead cells."""
+    """Read a Life pattern drawn with `.` and `O`. An empty line is a row of dead cells."""
     rows = _rows(lines, header, PLAINTEXT_SYMBOLS, "plaintext. Use . (dead) and O (live).")
     if not any("." in row.text for row in rows):  # so spaces stand for the dead cells
         return _assemble(
@@ -39,7 +42,7 @@ def read_plaintext(lines: list[NumberedLine], header: PatternHeader) -> Pattern:
 
 
 def read_picture(lines: list[NumberedLine], header: PatternHeader) -> Pattern:
-    """Read a pattern of 0s and 1s, run together or separated. An empty line is not a row."""
+    """Read a Life pattern of 0s and 1s, run together or separated. An empty line is not a row."""
     for line in lines:
         if error := _SPREADSHEET_ERROR.match(line.text):  # its row would pass for a comment
             raise BadLine(line, f"{quoted(error[0])} is a spreadsheet's error. Put 0 or 1 there.")
@@ -49,14 +52,14 @@ def read_picture(lines: list[NumberedLine], header: PatternHeader) -> Pattern:
 
 
 def with_bare_digits(line: NumberedLine) -> NumberedLine:
-    """Return a line with each field such as `1.0` or `"1"` reduced to its digit."""
+    """Simplify a line of a pattern file, turning each value such as `1.0` or `"1"` into a digit."""
     if not re.search('[."eE]', line.text):
         return line
     return line._replace(text=_DECORATED_DIGIT.sub(r"\1", line.text))
 
 
 def _digits(row: NumberedLine) -> str:
-    """Return a picture's row as a string of 0s and 1s, without separators or brackets."""
+    """Return one row of a Life pattern drawn in 0s and 1s, without its separators or brackets."""
     if "[" in row.text.partition("]")[2]:
         raise BadLine(row, "this line holds several rows. Put each on a line of its own.")
     if re.search(r"\d,\d", row.text) and re.search(r"[;\t].", row.text.partition("]")[0]):
@@ -75,7 +78,10 @@ def _digits(row: NumberedLine) -> str:
 def _rows(
     lines: list[NumberedLine], header: PatternHeader, symbols: str, advice: str
 ) -> list[NumberedLine]:
-    """Return the lines that are rows of cells, and put the comments in the header."""
+    """Return the lines of a drawn Life pattern that are rows of cells, and store its comments.
+
+    The comments go in `header`. A character that is not among `symbols` is refused.
+    """
     rows: list[NumberedLine] = []
     for line in lines:
         if line.is_comment:
@@ -103,7 +109,10 @@ def write_picture(pattern: Pattern) -> list[str]:
 
 
 def _rule_comments(pattern: Pattern) -> list[str]:
-    """Return comments that give the rule, position and generation. Plain Life needs none."""
+    """Return the comments that record a pattern's rule, position and generation in its file.
+
+    A pattern under Conway's rule on the unbounded plane gets none.
+    """
     if is_plain_life(pattern):
         return []
     return labelled(

@@ -1,4 +1,4 @@
-"""Read and write patterns in any of the formats.
+"""Read and write Life pattern files in any format that alife knows.
 
 A file's format is told from its content. Suffixes mislead: many `.lif` files hold RLE.
 """
@@ -50,7 +50,11 @@ _ENDINGS: dict[str, Format] = {
 
 
 def split_lines(text: str) -> list[NumberedLine]:
-    """Return a file's text as numbered lines, or refuse a kind of file that cannot be read."""
+    """Split a Life pattern file's text into numbered lines.
+
+    A file with too many lines, or of a kind that alife cannot read, such as a zip archive, is
+    refused.
+    """
     for start, refusal in _FOREIGN.items():
         if text.lstrip("\ufeff \n").startswith(start):
             raise InputError(refusal)
@@ -67,7 +71,7 @@ def split_lines(text: str) -> list[NumberedLine]:
 
 
 def detect(lines: list[NumberedLine]) -> Format:
-    """Return a file's format, judged by its first line of cells and by its comments."""
+    """Tell a Life pattern file's format from its first line of cells and from its comments."""
     body = [line for line in lines if line.text and not line.is_comment]
     comments = [line.text for line in lines if line.is_comment]
     version = next((match[1] for each in comments if (match := life10x.VERSION.match(each))), None)
@@ -108,7 +112,10 @@ def _is_bare_rle(text: str) -> bool:
 
 
 def _lists_coordinates(body: list[NumberedLine]) -> bool:
-    """Say whether lines that look like a picture two cells wide are really x, y coordinates."""
+    """Say whether a pattern file lists x, y coordinates, rather than rows of two cells, 0 or 1.
+
+    A file that could be either is refused.
+    """
     body = [drawn.with_bare_digits(line) for line in body]
     if not all(life10x.COORDINATES.fullmatch(line.text) for line in body):
         return False
@@ -124,7 +131,10 @@ def _lists_coordinates(body: list[NumberedLine]) -> bool:
 
 
 def read_pattern(path: Path | str, rule: str | None = None) -> Pattern:
-    """Read a pattern from a file in any format, gzipped or not. `rule` replaces the file's own."""
+    """Read a Life pattern from a file in any format, gzipped or not.
+
+    If `rule` is given, it replaces the rule that the file names.
+    """
     path = as_path(path)
     content = read_limited(path, MAX_BYTES)
     if content.startswith(b"\x1f\x8b"):
@@ -164,7 +174,11 @@ def parse_pattern(text: str, rule: str | None = None, source: str = "pattern") -
 
 
 def choose_format(format: str | None, path: Path | None = None) -> str:
-    """Return the format that was asked for, else the one that a file's name implies, else RLE."""
+    """Choose the format in which to write a Life pattern.
+
+    It is `format` if that is given, or else the one that the ending of `path` implies. With
+    neither, it is RLE. An unknown format or ending is refused.
+    """
     if format is not None:
         if format not in _FORMATS:
             raise InputError(f'there is no format "{format}". {suggest(format, _FORMATS)}')

@@ -95,14 +95,18 @@ def write_106(pattern: Pattern) -> list[str]:
 
 
 def _corner(pattern: Pattern) -> tuple[int, int]:
-    """Return a pattern's top-left x and y, centring it on the origin if it has no `corner`."""
+    """Return the x and y of a Life pattern's top-left corner.
+
+    A pattern that has not been placed is centred on the origin.
+    """
     return pattern.corner or (-(pattern.width // 2), -(pattern.height // 2))
 
 
 def _header_lines(pattern: Pattern, version: str, normal: list[str]) -> list[str]:
-    """Return the lines that come before the cells: the version, the comments and the rule.
+    """Return the opening lines of a Life 1.05 or 1.06 file: its version, comments and rule.
 
-    For plain Life, the lines in `normal` take the place of the rule's line.
+    For Conway's rule on the unbounded plane, the lines in `normal` take the place of the rule's
+    line.
     """
     comments = description(pattern) + labelled(generation=pattern.generation)
     rule, bounds = split_bounds(pattern.rule or LIFE)

@@ -16,7 +16,7 @@ MAX_AREA = 100_000_000
 
 
 class TooLarge(InputError):
-    """Reports a pattern that is over the size limit."""
+    """This error reports a Life pattern that spans too many cells."""
 
 
 class Box(NamedTuple):
@@ -29,7 +29,10 @@ class Box(NamedTuple):
 
 
 def check_size(width: int, height: int, what: str = "the pattern") -> None:
-    """Refuse a rectangle of cells that is over the size limit. `what` names it in the message."""
+    """Refuse a Life pattern, or another rectangle of cells, that is too wide, high or large.
+
+    `what` names it in the message.
+    """
     if max(width, height) > MAX_SIDE or width * height > MAX_AREA:
         raise TooLarge(
             f"{what} spans {width:,} x {height:,} cells, over the limit of {MAX_SIDE:,} a side "
@@ -38,7 +41,7 @@ def check_size(width: int, height: int, what: str = "the pattern") -> None:
 
 
 def crop(cells: Array) -> tuple[Array, int, int]:
-    """Return the smallest view that holds every live cell, and the x and y at which it starts."""
+    """Crop an array of cells to its live ones. Return that view, and the x and y of its corner."""
     rows = np.flatnonzero(cells.any(axis=1))
     if not rows.size:
         return cells[:0, :0], 0, 0
@@ -88,22 +91,26 @@ class Pattern:
 
     @property
     def width(self) -> int:
-        """Return the number of columns that the live cells span."""
+        """Return the number of columns that this pattern's live cells span."""
         return self.cells.shape[1]
 
     @property
     def height(self) -> int:
-        """Return the number of rows that the live cells span."""
+        """Return the number of rows that this pattern's live cells span."""
         return self.cells.shape[0]
 
     @property
     def population(self) -> int:
-        """Return the number of live cells."""
+        """Return the number of live cells in this pattern."""
         return int(np.count_nonzero(self.cells))
 
     @property
     def box(self) -> Box:
-        """Return the rectangle that the live cells span. With no `corner`, it starts at (0, 0)."""
+        """Return the smallest rectangle that holds this pattern's live cells.
+
+        If the pattern has not been placed, so that its `corner` is None, the rectangle starts at
+        (0, 0).
+        """
         x, y = self.corner or (0, 0)
         return Box(x, y, x + self.width, y + self.height)
 

@@ -46,7 +46,10 @@ def read(lines: list[NumberedLine], header: PatternHeader) -> Pattern:
 def _split(
     lines: list[NumberedLine], header: PatternHeader
 ) -> tuple[NumberedLine | None, list[NumberedLine]]:
-    """Return the `x = ...` line and the lines of cells up to `!`, and fill in the header."""
+    """Split an RLE pattern file into its `x = ...` line and its lines of cells, up to the `!`.
+
+    What the file says besides, such as its rule and its comments, is stored in `header`.
+    """
     header_line = None
     body: list[NumberedLine] = []
     for line in lines:
@@ -92,7 +95,10 @@ def _read_rule(header_line: NumberedLine, header: PatternHeader) -> None:
 
 
 def _joined(body: list[NumberedLine]) -> str:
-    """Return the lines of cells as one checked string. A count may be split between two lines."""
+    """Join an RLE file's lines of cells into one string, and refuse any symbol that is not allowed.
+
+    A count may be split between two lines.
+    """
     if all(re.fullmatch(r"[0-9BO$\s]*", line.text) for line in body):
         body = [NumberedLine(line.number, line.text.lower()) for line in body]  # typed in capitals
     for line in body:
@@ -112,9 +118,10 @@ def _joined(body: list[NumberedLine]) -> str:
 
 
 def _corner_on_grid(header_line: NumberedLine | None, rule: str | None) -> tuple[int, int] | None:
-    """Return the x and y at which a pattern starts on its bounded grid, or None with no such grid.
+    """Return the x and y at which an RLE pattern starts on the bounded grid that its rule names.
 
-    As in Golly, the header's rectangle is centred on the grid if it fits.
+    As in Golly, the rectangle that the file's `x = ...` line declares is centred on the grid if it
+    fits. Return None if the rule names no grid that can be run.
     """
     try:
         bounds = parse_bounds(split_bounds(rule or "")[1])
@@ -149,7 +156,7 @@ def write(pattern: Pattern) -> list[str]:
 
 
 def _tokens(cells: Array) -> Iterator[str]:
-    """Yield the runs of a pattern, such as `3o`, `b` and `2$`, and then the closing `!`."""
+    """Encode a Life pattern's cells as RLE, yielding runs such as `3o`, `b` and `2$`, then `!`."""
     last_row = 0
     for row in np.flatnonzero(cells.any(axis=1)).tolist():
         yield _repeat(row - last_row, "$")

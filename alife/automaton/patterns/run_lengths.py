@@ -14,9 +14,10 @@ _PIECE = re.compile(r".{0,65536}[0-9]*[^0-9]")  # keeps the working arrays in th
 
 
 def expand(text: str) -> tuple[Array, int, int]:
-    """Return the cells that RLE's runs describe, and the x and y of their corner.
+    """Decode a run-length encoded Life pattern into bool[row, column], cropped to its live cells.
 
-    `text` must be checked ASCII that ends in a symbol.
+    Return the array, and the x and y of its top-left corner. `text` must already have been checked:
+    it must be ASCII, and end in a symbol rather than a count.
     """
     pieces = list(_live_runs(text))
     if not pieces:
@@ -35,7 +36,11 @@ def expand(text: str) -> tuple[Array, int, int]:
 
 
 def _live_runs(text: str) -> Iterator[Array]:
-    """Yield the rows, starts and stops of the live runs, for one piece of the text at a time."""
+    """Find the runs of live cells in a run-length encoded pattern, a piece of the text at a time.
+
+    For each piece, yield an array of the runs' rows, their first columns and the columns just after
+    their ends.
+    """
     x = y = 0
     for piece in _PIECE.finditer(text):
         counts, symbols = _tokens(piece[0])
@@ -53,7 +58,10 @@ def _live_runs(text: str) -> Iterator[Array]:
 
 
 def _tokens(text: str) -> tuple[Array, Array]:
-    """Return the count of each run, and the character code of the symbol that it repeats."""
+    """Split run-length encoded text into an array of counts and one of the symbols they repeat.
+
+    The symbols are returned as character codes.
+    """
     for digits in re.findall(f"[1-9][0-9]{{{_COUNT_DIGITS - 1},}}", text):
         if len(digits) > _COUNT_DIGITS or int(digits) > MAX_SIDE:
             raise TooLarge(

@@ -27,9 +27,10 @@ _PLACES = [_place_in_file(arrangement) for arrangement in range(N_ARRANGEMENTS)]
 
 
 def _from_lowest_bits(content: bytes) -> Rule:
-    """Return the rule whose states are the lowest bits of 512 bytes, in a rule file's order.
+    """Build a Life-like rule from 512 bytes, taking the lowest bit of each as one of its outcomes.
 
-    This reads digits too, since the code of "0" is even and that of "1" is odd.
+    The bytes are in the order of a rule file. This reads digits too, since the code of "0" is even
+    and that of "1" is odd.
     """
     return Rule(bytes(content[place] & 1 for place in _PLACES))
 
@@ -60,7 +61,10 @@ def write_rule(rule: Rule, path: Path | str, format: str = "digits") -> None:
 
 
 def read_rule_file(path: Path) -> Rule:
-    """Read 512 digits, which white space may separate, or a rule in a notation such as MAP."""
+    """Read a Life-like rule from a file of 512 digits, or of a notation such as `B3/S23` or MAP.
+
+    White space may separate the digits.
+    """
     text = decode(read_limited(path, _MAX_BYTES))
     if re.match(r"\s*@RULE", text):
         raise InputError(f"{path}: Golly's @RULE files are not supported. Give the rule as MAP.")
@@ -85,13 +89,17 @@ def read_rule_file(path: Path) -> Rule:
 
 
 def is_file_name(text: str) -> bool:
-    """Say whether a rule was given as a file's name. No notation has a dot or a `~`."""
+    """Say whether the text given for a Life-like rule is a file's name, rather than a notation.
+
+    It is if such a file exists. No notation has a dot or starts with `~`, so any text that does is
+    a file's name too.
+    """
     # Unlike Path.exists, this does not mind a name that is too long.
     return "." in text or text.startswith("~") or os.path.exists(text)  # noqa: PTH110
 
 
 def load_rule(source: Path | str, any_file: bool = False) -> Rule:
-    """Return the Rule that a notation or a file gives.
+    """Return the Life-like rule that a piece of text or a file describes.
 
     - `source`: a notation such as `B3/S23`, 512 digits, or the path of a rule file.
     - `any_file`: whether to accept any file at all, by the lowest bits of its first 512 bytes.
@@ -105,7 +113,7 @@ def load_rule(source: Path | str, any_file: bool = False) -> Rule:
 
 
 def read_any_file(path: Path) -> Rule:
-    """Return the rule that is made of the lowest bits of a file's first 512 bytes."""
+    """Build a Life-like rule from any file, using the lowest bit of each of its first 512 bytes."""
     try:
         with path.open("rb") as file:
             content = file.read(N_ARRANGEMENTS)

@@ -34,7 +34,7 @@ def _rearrange(arrangement: int, places: tuple[int, ...]) -> int:
 
 
 def _symmetries(arrangement: int) -> frozenset[int]:
-    """Return all the turns and reflections of an arrangement."""
+    """Return all the turns and reflections of a 3 x 3 block of cells, held as nine bits."""
     found = set()
     for _ in range(4):
         arrangement = _rearrange(arrangement, _TURN)
@@ -44,7 +44,10 @@ def _symmetries(arrangement: int) -> frozenset[int]:
 
 @cache
 def shapes(count: int) -> dict[str, frozenset[int]]:
-    """Return, for each letter, its arrangements of `count` live neighbours round a dead centre."""
+    """Map each of Hensel's letters to the shape that it names for `count` live neighbours.
+
+    A shape is a set of 3 x 3 blocks with a dead centre, each held as a nine-bit integer.
+    """
     # Above four, a letter names the shape of the dead neighbours.
     flip = NEIGHBOUR_BITS["moore"] if count > 4 else 0
     examples = _EXAMPLES[min(count, 8 - count)]
@@ -52,7 +55,10 @@ def shapes(count: int) -> dict[str, frozenset[int]]:
 
 
 def read_terms(terms: str) -> set[int]:
-    """Return the arrangements that a rule's birth or survival part, such as `2-a3`, selects."""
+    """Read the birth or survival half of a rule in Hensel's notation, such as `2-a3`.
+
+    Return the 3 x 3 blocks of cells that it selects, as nine-bit integers.
+    """
     selected: set[int] = set()
     for digit, minus, letters in re.findall(r"([0-9])(-?)([a-z]*)", terms):
         known = shapes(int(digit))
@@ -67,9 +73,10 @@ def read_terms(terms: str) -> set[int]:
 
 
 def write_terms(selected: set[int]) -> str:
-    """Return the shortest text, such as `2-a3`, for a rule's birth or survival part.
+    """Write the birth or survival half of a rule in Hensel's notation, such as `2-a3`.
 
-    It names each shape all of whose turns and reflections are in `selected`.
+    `selected` holds the 3 x 3 blocks, as nine-bit integers, that lead to a live cell. A shape is
+    named if all its turns and reflections are among them, and the shortest spelling is used.
     """
     terms = ""
     for count in range(9):

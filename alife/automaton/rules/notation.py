@@ -145,7 +145,10 @@ def to_map(rule: Rule) -> str:
 
 
 def to_text(rule: Rule) -> str:
-    """Return a rule's text as counts if they can express it, else as Hensel's letters, else MAP."""
+    """Write a Life-like rule in the simplest notation that can express it.
+
+    That is neighbour counts such as `B3/S23`, or else Hensel's letters, or else Golly's MAP.
+    """
     for suffix, neighbourhood in _SUFFIXES.items():
         if counts := rule.counts(neighbourhood):
             birth, survival = ("".join(map(str, sorted(half))) for half in counts)
@@ -156,7 +159,10 @@ def to_text(rule: Rule) -> str:
 
 
 class Bounds(NamedTuple):
-    """Holds the size of a bounded grid, which is a torus if it wraps. A side of 0 is endless."""
+    """Bounds give the size of the finite grid that a Life pattern runs on, and whether it wraps.
+
+    A grid that wraps is a torus. A side of 0 is endless.
+    """
 
     width: int = 0
     height: int = 0
@@ -164,7 +170,7 @@ class Bounds(NamedTuple):
 
     @property
     def corner(self) -> tuple[int, int]:
-        """Return the x and y of the top-left cell."""
+        """Return the x and y of the top-left cell of this grid, which is centred on (0, 0)."""
         return -(self.width // 2), -(self.height // 2)
 
 
@@ -190,9 +196,10 @@ def check_rule(text: str) -> None:
 
 
 def parse_bounds(text: str) -> Bounds:
-    """Return the Bounds that the text after a rule's colon gives.
+    """Parse the bounded grid that may follow a Life rule after a colon, as in `B3/S23:T40,30`.
 
-    The text is empty for no bounds, `Pw,h` for a plane, or `Tw,h` for a torus.
+    `text` is what follows the colon: nothing for no bounds, `Pw,h` for a plane, or `Tw,h` for a
+    torus.
     """
     plain = "".join(text.upper().split())
     if not plain:

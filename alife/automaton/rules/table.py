@@ -67,11 +67,14 @@ class Rule:
         )
 
     def counts(self, neighbourhood: Neighbourhood) -> Counts | None:
-        """Return the counts for birth and survival, or None if no counts describe this rule."""
+        """Return the neighbour counts at which this Life-like rule gives birth, and survival.
+
+        Return None if the rule depends on more than the number of live cells in `neighbourhood`.
+        """
         return _counts(self, neighbourhood)
 
     def fits(self, neighbourhood: Neighbourhood) -> bool:
-        """Say whether the rule ignores every cell outside the neighbourhood."""
+        """Say whether this Life-like rule ignores every cell outside the given neighbourhood."""
         bits = NEIGHBOUR_BITS[neighbourhood] | CENTRE
         return all(state == self.table[each & bits] for each, state in enumerate(self.table))
 

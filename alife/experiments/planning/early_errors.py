@@ -29,8 +29,9 @@ SPOILED_BY_A_ROCK, SPOILED_BY_A_FOUNDER, SPOILED_BY_A_ROW, SPOILED_BY_A_WALL = 1
 def check_variant(variant: Variant, fitted: set[object]) -> None:
     """Refuse a variant that is sure to fail in one of its runs.
 
-    `fitted` holds the starts whose rocks and founders are known to fit, which variants often share.
-    New ones are added to it.
+    One check is that the rocks and the first organisms fit in the world. The set `fitted` remembers
+    the combinations of world and seed that have passed it, since variants often share them. New
+    ones are added to it.
     """
     scenario = variant.scenario
     if scenario.start.pattern is not None and not scenario.start.from_:
@@ -110,7 +111,10 @@ def _check_learner(name: str, settings: Mapping[str, float], learns: bool) -> No
 
 
 def _wrong_signatures(kind: type, calls: dict[str, tuple[str, ...]]) -> Iterator[str]:
-    """Yield a message for each method of `kind` that cannot take the arguments in `calls`."""
+    """Yield an error message for each method of a user's class that has the wrong arguments.
+
+    `kind` is the class. `calls` gives, by method name, the arguments that alife will pass.
+    """
     for name, arguments in calls.items():
         if inspect.isfunction(method := inspect.getattr_static(kind, name)):
             try:
@@ -134,9 +138,10 @@ def _check_sweep_leaves_keys(variant: Variant) -> None:
 
 
 def _check_late_events(scenario: Scenario) -> None:
-    """Refuse an event after the last step, or only warn if the user chose `steps`.
+    """Refuse a scenario with an event that falls after its last step.
 
-    A run that its user has cut short keeps its later events, for when it is extended.
+    If the user set `steps` themselves, only warn: a run that is cut short on purpose keeps its
+    later events, for when it is extended.
     """
     late = [event.at for event in scenario.events if not happens_by(event, scenario.steps)]
     if not late:
@@ -151,9 +156,10 @@ def _check_late_events(scenario: Scenario) -> None:
 
 
 def _is_crowded(scenario: Scenario) -> bool:
-    """Say whether the rocks and founders might not fit, so that each seed must be tried.
+    """Say whether a scenario's rocks and first organisms might not all fit in its world.
 
-    While a tenth of all places are free, the search for them does not fail in practice.
+    If so, placing them must be tried with each seed. While a tenth of the world stays free, placing
+    does not fail in practice.
     """
     world, n_founders = scenario.world, count_founders(scenario)
     if scenario.geography and n_founders:
@@ -165,7 +171,7 @@ def _is_crowded(scenario: Scenario) -> bool:
 
 
 def _lay_out(scenario: Scenario, seed: int) -> None:
-    """Place the rocks and founders as this seed would, which raises an error if they do not fit."""
+    """Try placing a scenario's rocks and first organisms, and raise an error if they do not fit."""
     from alife.automaton.geometry import make_grid
     from alife.world.start import founder_bodies, rocks_of
 

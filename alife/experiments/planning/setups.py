@@ -1,4 +1,7 @@
-"""Turn scenarios into setups, one for each variant, and those into runs and a folder's plan."""
+"""Check the variants of a batch, gather the files that they need, and list their runs.
+
+A *setup* is one variant together with its files.
+"""
 
 import hashlib
 import re
@@ -43,7 +46,10 @@ class Setup:
 
     @cached_property
     def genes(self) -> tuple[str, ...]:
-        """Return the gene columns that its table `lives` can come to have. This imports Numba."""
+        """Return the names of the gene columns that this variant can log in the table `lives`.
+
+        This imports Numba.
+        """
         from alife.world.own_code import gene_columns
 
         return gene_columns(self.scenario)
@@ -53,7 +59,7 @@ class Setup:
         return self.scenario.name, self.variant
 
     def runs(self) -> list["Run"]:
-        """Return a run for each replicate.
+        """Return a run for each replicate of this variant.
 
         A run's name depends on nothing else in the batch, so the batch can grow.
         """
@@ -66,7 +72,7 @@ class Setup:
 
 @dataclass(frozen=True)
 class Run:
-    """A run is one replicate of a setup."""
+    """A run is one replicate of one variant, with a name and a seed of its own."""
 
     name: str
     setup: Setup
@@ -90,12 +96,12 @@ class Run:
 
     @property
     def document(self) -> dict[str, Any]:
-        """Return the scenario as a dict, with this run's seed and one replicate."""
+        """Return this run's scenario as a dict, with the run's own seed and one replicate."""
         return self.setup.document | {"seed": self.seed, "replicates": 1}
 
 
 def slug(name: str) -> str:
-    """Return a form of the name that is safe in a path on any system.
+    """Turn a scenario's name into one that is safe in a file name on any system.
 
     It never starts with `_`, since Parquet readers skip such files.
     """
@@ -109,15 +115,16 @@ def default_folder(scenarios: Sequence[Scenario]) -> Path:
 
 
 def plan(scenarios: Sequence[Scenario], runs_here: bool = True) -> list[Setup]:
-    """Check every variant of these scenarios, and return a setup for each.
+    """Check every variant of these scenarios, and return each with the files that it needs.
 
-    If `runs_here` is true, a world that is too large for this machine's memory is refused.
+    `runs_here` says that they will run on this machine, so a world that is too large for its memory
+    is refused.
     """
     return set_up(variants_of(scenarios), runs_here)
 
 
 def variants_of(scenarios: Sequence[Scenario]) -> list[Variant]:
-    """Return the variants of all these scenarios, which must have different names."""
+    """Return the variants of all these scenarios, and refuse two scenarios of one name."""
     names = [scenario.name for scenario in scenarios]
     for name in names:
         if names.count(name) > 1:
@@ -126,7 +133,7 @@ def variants_of(scenarios: Sequence[Scenario]) -> list[Variant]:
 
 
 def set_up(wanted: Sequence[Variant], runs_here: bool) -> list[Setup]:
-    """Check each variant and read the files that it names, and return a setup for each."""
+    """Check each of these variants, and return it as a Setup, with the files that it names."""
     if sum(variant.scenario.replicates for variant in wanted) > MAX_RUNS:
         raise InputError(f"a batch takes at most {MAX_RUNS:,} runs. Split it.")
     setups, contents, fitted = [], dict[str, bytes](), set[object]()
@@ -150,7 +157,10 @@ def set_up(wanted: Sequence[Variant], runs_here: bool) -> list[Setup]:
 
 
 def folder_plan(setups: Sequence[Setup]) -> FolderPlan:
-    """Return what a folder must hold for these setups: the manifest's entries, and their files."""
+    """Describe what a run folder must hold for these variants, to check and write it by.
+
+    That is each variant's entry in `batch.json`, the user's files and classes, and the tables.
+    """
     files: dict[str, bytes] = {}
 
     def keep(content: bytes) -> str:
@@ -164,7 +174,11 @@ def folder_plan(setups: Sequence[Setup]) -> FolderPlan:
 
 
 def _entry(setup: Setup, keep: Callable[[bytes], str]) -> dict[str, Any]:
-    """Return a setup's entry in the manifest. `keep` takes a file and gives its fingerprint."""
+    """Return the entry that describes one variant in a run folder's manifest, `batch.json`.
+
+    `keep` is a function that stores a file's bytes, and returns the hash by which the entry refers
+    to them.
+    """
     entry = {
         "scenario": setup.scenario.name,
         "variant": setup.variant,
@@ -183,7 +197,10 @@ def _entry(setup: Setup, keep: Callable[[bytes], str]) -> dict[str, Any]:
 
 
 def _read_once(path: str, contents: dict[str, bytes]) -> bytes:
-    """Return a file's bytes. `contents` holds those read so far, so that variants share a copy."""
+    """Return a file's bytes, reading each file only once so that variants share a copy.
+
+    `contents` is the cache, by path.
+    """
     if path not in contents:
         contents[path] = read_file(Path(path))
     return contents[path]
@@ -199,7 +216,10 @@ def _starts(scenario: Scenario, contents: dict[str, bytes]) -> bytes | list[byte
 def _portable(
     scenario: Scenario, contents: dict[str, bytes]
 ) -> tuple[dict[str, Any], dict[str, bytes]]:
-    """Return a scenario's keys with bare names in place of paths, and the files by those names."""
+    """Return a scenario as a dict that can be used on any machine, and the files that it needs.
+
+    The dict has bare file names in place of paths, and the files' bytes are given by those names.
+    """
     files: dict[str, bytes] = {}
 
     def attach(path: str) -> str:

@@ -38,9 +38,10 @@ def plan_sources(
     out: Path | None = None,
     names: Sequence[str] = (),
 ) -> tuple[list[Setup], Path]:
-    """Return the setups of these scenarios, or of one run folder, and the folder that they go to.
+    """Return the variants that `alife run` is asked for, and the run folder that they go to.
 
-    With `names`, only those variants are chosen to run.
+    `sources` are scenarios, or one run folder. Each variant is checked, and returned as a Setup. If
+    `names` lists any variants, only those are marked to be run.
     """
     folders = [each for each in map(_folder_named, sources) if each and FolderLayout(each).is_batch]
     if folders and len(sources) > 1:
@@ -66,7 +67,7 @@ def _key_of(variant: Variant) -> Key:
 
 
 def _variants_named(offered: Sequence[Variant], names: Sequence[str]) -> set[Key]:
-    """Return the keys of the variants that `--variant` names.
+    """Return the variants that `--variant` chooses, as pairs of scenario and variant names.
 
     A name counts in every scenario that has it, unless it is written `SCENARIO: NAME`.
     """
@@ -86,9 +87,10 @@ def _variants_named(offered: Sequence[Variant], names: Sequence[str]) -> set[Key
 def _with_stored_variants(
     offered: Sequence[Variant], chosen: set[Key], layout: FolderLayout
 ) -> list[Variant]:
-    """Return the variants that `--variant` chose, and the others that the folder already holds.
+    """Return the variants that `--variant` chose, and those that the run folder already holds.
 
-    The others keep their stored steps and replicates, and must match in all else.
+    A variant that was not chosen keeps the steps and replicates that the folder has for it. Its
+    other keys come from the scenario, and are later checked against the folder's.
     """
     held, planned = _stored_sizes(layout), []
     for variant in offered:
@@ -102,7 +104,10 @@ def _with_stored_variants(
 
 
 def _narrowed(scenario: Scenario, chosen: set[Key]) -> Scenario:
-    """Return the scenario with any list of sweep entries cut to those of `chosen` variants."""
+    """Return a scenario whose sweep has only the entries that give the `chosen` variants.
+
+    Only a sweep that is written as a list of entries is cut down.
+    """
     sweeps = crossed_sweeps(scenario.sweep)
 
     def with_only(n: int, entries: list[Any]) -> Scenario:
@@ -152,7 +157,10 @@ def _check_overrides(scenarios: Sequence[Scenario], overrides: Overrides, which:
 
 
 def _folder_named(source: Source) -> Path | None:
-    """Return the folder that a source names, or None. A scenario of that name comes first."""
+    """Return the folder that an argument of `alife run` names, or None if it names none.
+
+    If a shipped scenario or a YAML file has the same name, that is taken to be meant.
+    """
     if not isinstance(source, str | os.PathLike) or source in shipped_names():
         return None
     given = os.path.expanduser(source)  # noqa: PTH111 (a Path would drop the slash of "study/")
@@ -163,9 +171,9 @@ def _folder_named(source: Source) -> Path | None:
 
 
 def _scenario_in(source: Source) -> Scenario | None:
-    """Load the `scenario.yaml` in the folder that a source names, or return None if there is none.
+    """Load `scenario.yaml` from the folder that an argument of `alife run` names, or return None.
 
-    If the folder is a run's state within a batch, its files are first checked for damage.
+    If that is one run's subfolder in a run folder, its files are first checked for damage.
     """
     folder = _folder_named(source)
     if folder is None or not (folder / SCENARIO).is_file():
@@ -190,7 +198,10 @@ def _stored_variants(layout: FolderLayout, overrides: Overrides) -> list[Variant
 def _stored_variant(
     layout: FolderLayout, entry: Mapping[str, Any], overrides: Overrides
 ) -> Variant:
-    """Rebuild a variant from its manifest's entry, and from sound copies of its files."""
+    """Rebuild a variant from its entry in a run folder's manifest, so that it can be run again.
+
+    The files that it names are taken from undamaged copies in the folder.
+    """
 
     def find(name: str) -> Any:
         wanted = entry["starts"] if name == START else entry["files"][name]

@@ -20,7 +20,7 @@ _KILLED = Failure("it kills each Dask worker that takes it, perhaps for lack of 
 
 
 def _work(job: Job) -> Chunk | Failure:
-    """Do one job on a Dask worker, and keep no world afterwards."""
+    """Take a run to its next checkpoint on a Dask worker, and then free its world's memory."""
     from alife.experiments.workers.runner import Runner
 
     threads.keep_to_one()
@@ -101,7 +101,10 @@ class Cluster:
         self._client.close(timeout=2)
 
     def _result(self, future: Any) -> Chunk | Failure:
-        """Return a job's Chunk or Failure. Dask has already retried a job whose worker was lost."""
+        """Return what a job on a Dask worker produced: a chunk of a run's steps, or a Failure.
+
+        Dask has already retried a job whose worker was lost.
+        """
         try:
             result: Chunk | Failure = future.result(CONNECT_SECONDS)
         except (TimeoutError, self._dask.CancelledError):

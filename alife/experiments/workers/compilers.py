@@ -1,4 +1,4 @@
-"""Compile a batch's kernels on the other cores, once a run finds that some are not cached."""
+"""Compile a batch's kernels on spare cores, once a run finds that some are not cached."""
 
 import json
 import subprocess
@@ -30,7 +30,10 @@ class Compilers:
         self._processes: list[Any] | None = None
 
     def start(self, scenarios: Iterable[Scenario]) -> None:
-        """Start as many processes as the cores and memory allow. Later calls do nothing."""
+        """Start processes that compile the kernels of these scenarios in the background.
+
+        As many are started as the cores and memory allow, up to a limit. Later calls do nothing.
+        """
         if self._processes is not None:
             return
         self._processes, wanted = [], sample_scenarios(scenarios)
@@ -61,10 +64,10 @@ def compiling_ahead(scenario: Scenario) -> Iterator[None]:
 
 
 def sample_scenarios(scenarios: Iterable[Scenario]) -> list[dict[str, Any]]:
-    """Return up to two scenarios, as dicts, that use the built-in learners of the given ones.
+    """Sum up a batch in at most two scenarios, as dicts, from which to compile its kernels.
 
-    They are for compiling kernels ahead. Food needs a scenario of its own: it adds features, and so
-    changes the layout of a learner's memory.
+    They use all the built-in learners of its first runs. Worlds with food need a scenario of their
+    own: food adds features, and so changes the layout of a learner's memory.
     """
     by_food: dict[bool, dict[str, Any]] = {}
     has_species = False

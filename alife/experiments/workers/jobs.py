@@ -1,4 +1,4 @@
-"""Define the job that is sent to a worker, and the failure that may come back."""
+"""Define a job, which asks a worker to take a run to its next checkpoint, and its failure."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -23,7 +23,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Failure:
-    """A failure says why a job gave no result, and whether it is worth trying again."""
+    """A failure says why a worker could not advance a run, and whether to try again."""
 
     error: str
     retry: bool = False  # the worker was lost, which need not be the run's fault

@@ -20,7 +20,10 @@ _DIED = Failure("its worker process died, perhaps for lack of memory.", retry=Tr
 
 
 class JobListener(Protocol):
-    """A listener is told by a pool of steps reached, kernels compiled and notices for the user."""
+    """A listener is told how a pool of workers is getting on, so that it can show progress.
+
+    It hears of each run's step, of each kernel that is being compiled, and of notices for the user.
+    """
 
     def at_step(self, run: str, step: int) -> None: ...
     def compiling(self, kernel: str) -> None: ...
@@ -28,18 +31,27 @@ class JobListener(Protocol):
 
 
 class WorkerPool(Protocol):
-    """A pool takes jobs while it has room, and hands back their results."""
+    """A pool of workers takes jobs while it has room, and hands back their results.
+
+    A job takes one run to its next checkpoint.
+    """
 
     def has_room(self) -> bool: ...
     def submit(self, job: Job) -> None: ...
     def collect(self, listener: JobListener) -> Done:
-        """Return the jobs that have ended, with their results, after a short wait at most."""
+        """Return the jobs that a pool's workers have ended, with their results.
+
+        If none has ended, wait briefly for one.
+        """
 
     def close(self) -> None: ...
 
 
 class InProcess:
-    """This pool does one job at a time in this process, during the call of `collect`."""
+    """This stands in for a pool of workers, and does one job at a time in this process.
+
+    The work happens when its result is asked for, by `collect`.
+    """
 
     def __init__(self) -> None:
         self._job: Job | None = None
@@ -85,7 +97,7 @@ class _Worker:
             self._process.stdin.flush()
 
     def kill(self) -> None:
-        """End the process at once, which is safe because it holds nothing that needs saving."""
+        """Kill a worker's process at once, which is safe since it has nothing to save."""
         self._process.kill()
         self._process.wait()
         with suppress(OSError):

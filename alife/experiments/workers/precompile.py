@@ -23,7 +23,7 @@ from alife.world.simulation import Simulation
 
 
 def tasks(sample_scenarios: list[dict[str, Any]]) -> Iterator[Callable[[], object]]:
-    """Yield a compiling function for each call in a step of these scenarios, last call first."""
+    """Yield a function to compile each kernel that a step of these scenarios calls, last first."""
     for world in map(_empty_world, sample_scenarios):
         Recorder(world)  # which adds its calls to the schedule
         yield from (call.compile for call in reversed(world.schedule.calls))
@@ -35,7 +35,7 @@ def _empty_world(keys: dict[str, Any]) -> Simulation:
 
 
 def _exit_when_closed(pipe: BinaryIO) -> None:
-    """End this process when the pipe closes, which it does however the parent ends."""
+    """End this child process when the pipe from its parent closes, even if the parent is killed."""
     os.read(pipe.fileno(), 1)  # unbuffered, or Python could not close the pipe after an error
     os._exit(0)
 

@@ -17,7 +17,10 @@ from alife.jit import threads
 
 
 def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
-    """Return the pipes from and to the parent. Prints go to stderr, away from the answers."""
+    """Return a worker's stdin and stdout, as private pipes from and to its parent process.
+
+    Anything that is printed afterwards goes to stderr, so it cannot corrupt the worker's answers.
+    """
     pipes = take_stdin(), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     sys.stdout = sys.stderr
@@ -25,7 +28,7 @@ def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
 
 
 def _listen(pipe: BinaryIO, jobs: SimpleQueue[Job]) -> None:
-    """Queue each job that arrives, and exit when the pipe closes, however the parent ends."""
+    """Queue each job that a worker's parent sends, and exit as soon as the parent has gone."""
     try:
         while True:
             jobs.put(pickle.load(pipe))

@@ -39,7 +39,10 @@ _LOADING = threading.Lock()
 
 
 class Runner:
-    """A runner does jobs in turn, and reuses its world when a job continues the one before."""
+    """A runner does a worker's jobs, each of which takes a run to its next checkpoint.
+
+    It reuses its world when a job continues the one before.
+    """
 
     def __init__(self) -> None:
         self._live: tuple[bytes, Simulation, Recorder] | None = None  # with its checkpoint
@@ -74,7 +77,10 @@ class Runner:
         return failure
 
     def free_world(self) -> None:
-        """Free the world now. Its parts form cycles, which Python is slow to collect."""
+        """Free the memory of the world that a worker has kept from its last job.
+
+        The world's objects refer to each other in cycles, which Python is slow to collect.
+        """
         if self._live:
             (_, world, recorder), self._live = self._live, None
             vars(world).clear()
@@ -113,7 +119,11 @@ class Runner:
         return output
 
     def _world_for(self, job: Job) -> tuple[Simulation, Recorder]:
-        """Return the world that was kept from the last job, or else begin or resume the job's."""
+        """Return the world that a worker's job is to step, and the recorder of its logs.
+
+        The world that was kept from the last job is used if there is one. Otherwise it is restored
+        from the job's checkpoint, or begun from its scenario.
+        """
         if self._live:
             return self._live[1:]
         with _LOADING, _unpacked(job) as scenario:
@@ -124,7 +134,10 @@ class Runner:
 
 @contextmanager
 def _unpacked(job: Job) -> Iterator[Scenario]:
-    """Yield the job's scenario, with its files in a temporary folder until the block ends."""
+    """Yield the scenario that a worker was sent, with its files written to a temporary folder.
+
+    The folder is deleted when the `with` block ends.
+    """
     if not job.files:
         yield validate_keys(job.scenario)
         return
@@ -152,7 +165,10 @@ def _resume(scenario: Scenario, content: bytes, run: str) -> tuple[Simulation, R
 
 
 def _as_parts(job: Job, first_step: int, tables: dict[str, pa.Table]) -> dict[str, bytes]:
-    """Turn the rows that a job has logged into Parquet parts, by their names in the folder."""
+    """Turn the rows that a run has just logged into a Parquet file for each table.
+
+    The files' bytes are returned by their paths within the run folder.
+    """
     shared = {lives.LIVES.name: lives.with_genes(job.genes)}
     return {
         part_name(table, job.run, first_step): as_part(job.run, rows, shared.get(table, ()))
@@ -161,13 +177,16 @@ def _as_parts(job: Job, first_step: int, tables: dict[str, pa.Table]) -> dict[st
 
 
 def _checkpoint_archive(job: Job, world: Simulation, recorder: Recorder) -> bytes:
-    """Return a checkpoint as bytes. The arrays copied for it are freed before tables are made."""
+    """Return the bytes of a checkpoint file for a running world and its recorder.
+
+    The arrays that are copied for it are freed on return, before the logs' tables are made.
+    """
     header, arrays = checkpoint.capture(world)
     return to_archive(header | {"scenario": job.scenario}, arrays | recorder.arrays())
 
 
 def _field_archive(simulation: Simulation) -> bytes:
-    """Return the world's present scene as the bytes of an archive, for drawing it later."""
+    """Return the bytes of a run's `field.npz`, from which its cells can be drawn later."""
     arrays = {name: each for name, each in simulation.scene()._asdict().items() if each is not None}
     header = {name: arrays.pop(name) for name in ("topology", "neighbourhood", "projection")}
     return to_archive(header | {"kind": "field", "step": simulation.step}, arrays)

@@ -30,7 +30,10 @@ def _cells(body: str) -> tuple[Array, list[str]]:
 
 
 def span(body: str) -> float:
-    """Return the side of a square that holds a body written as text, in cell widths."""
+    """Return the side of the square that a body's drawing needs, in widths of a cell.
+
+    The body is given as text.
+    """
     return span_of(_cells(body)[0])
 
 

@@ -72,7 +72,10 @@ def is_narrow() -> bool:
 
 
 def fitted_width(width: float) -> float:
-    """Return this width in inches, capped at a page's column inside a `narrow()` block."""
+    """Return a figure's width in inches, cut to fit the report's column if it is drawn for that.
+
+    Figures are drawn for that column inside a `with narrow()` block.
+    """
     return min(width, COLUMN) if is_narrow() else width
 
 
@@ -84,9 +87,10 @@ class Plot(Figure):
         self._numbers: list[tuple[pd.DataFrame | Callable[[], pd.DataFrame], dict[str, Any]]] = []
 
     def add_numbers(self, rows: pd.DataFrame | Callable[[], pd.DataFrame], **about: Any) -> None:
-        """Add rows to `numbers`, with the columns in `about` put in front of them.
+        """Add rows to the table of data that a figure keeps of what it shows.
 
-        Rows that are slow to compute can be given as a function, which is called only on demand.
+        Each keyword in `about` becomes a column in front of the rows. Rows that are slow to compute
+        can be given as a function, which is called only on demand.
         """
         self._numbers.append((rows, about))
 
@@ -125,7 +129,7 @@ def wrapped(text: str, inches: float) -> str:
 
 
 def _n_columns(n: int) -> int:
-    """Return the number of columns for `n` panels.
+    """Return how many columns to arrange a figure's `n` panels in.
 
     Rows are full where possible, which lines up the values of a sweep's last key in columns.
     """
@@ -169,7 +173,10 @@ def panels(
 
 
 def truncation_note(n_shown: int, n: int, of: str = "variant") -> str:
-    """Return a note for a title that says how many of `n` are shown, or "" if all are."""
+    """Return a note for a figure's title, like ` (the first 12 of 40 variants)`.
+
+    The note is empty if the figure has room to show them all.
+    """
     how = f"; choose with --{of}" * (of in ("variant", "band", "region", "learner"))
     return f" (the first {n_shown} of {n:,} {of}s{how})" * (n > n_shown)
 
@@ -181,7 +188,10 @@ def variant_panels(
     share: bool = True,
     aspect: float = 0.62,
 ) -> tuple[Plot, list[tuple[StoredVariant, Axes]]]:
-    """Return a figure with a panel for each variant that fits, and each variant's panel."""
+    """Make a figure with a panel for each variant, up to the user's limit on panels.
+
+    Return the figure, and a list that pairs each variant shown with its panel.
+    """
     shown = entries[: request.max_panels]
     title += truncation_note(len(shown), len(entries))
     figure, axes = panels(title, request.titles(shown), share, aspect)
@@ -220,7 +230,7 @@ def notice(text: str) -> Plot:
 
 
 def name_rows(axes: Axes, names: Sequence[str]) -> None:
-    """Make the y axis a list, with the first name on top."""
+    """Label a panel's y axis with one name for each row of the chart, the first on top."""
     axes.set_yticks(range(len(names)), names, fontsize=10 if len(names) <= 30 else SMALL)
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.grid(alpha=0.25)
@@ -229,7 +239,11 @@ def name_rows(axes: Axes, names: Sequence[str]) -> None:
 def draw_estimate(
     axes: Axes, place: int, row: Any, name: str, colour: str, filled: bool = True
 ) -> None:
-    """Draw the value in a row's column `name` as a dot at height `place`, with its interval."""
+    """Draw an estimate as a dot, on a horizontal line that shows its confidence interval.
+
+    `row` holds the estimate in the columns `name`, `name_low` and `name_high`. `place` is the y
+    coordinate to draw it at.
+    """
     axes.plot([row[f"{name}_low"], row[f"{name}_high"]], [place, place], c=colour, linewidth=2)
     axes.plot(row[name], place, "o", c=colour, mfc=colour if filled else "w")
 
@@ -275,7 +289,10 @@ def add_colour_bar(figure: Figure, colours: Any, label: str, beside: Sequence[Ax
 
 
 def thinned_steps_mask(steps: pd.Series | pd.Index) -> Any:
-    """Return a mask that keeps up to MAX_POINTS evenly spaced steps, including the last."""
+    """Return a mask that thins a run's steps to few enough to plot.
+
+    It keeps up to MAX_POINTS evenly spaced steps, including the last.
+    """
     distinct = np.sort(steps.unique())
     return steps.isin(distinct[:: -max(ceil(len(distinct) / MAX_POINTS), 1)])
 

@@ -1,4 +1,7 @@
-"""Draw curves with intervals, with a panel for each variant or with the variants overlaid."""
+"""Plot curves that are means over runs, with their confidence intervals.
+
+Each variant gets a panel, or all are overlaid in one.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -39,30 +42,35 @@ class Curve(NamedTuple):
     unit: str = ""  # for the y axis of its panel, if the panels differ in that
 
     def of(self, measure: Measure, bounds: Bounds) -> "Curve":
-        """Return a copy with these bounds, set up to draw this measure.
+        """Return a copy of this curve of a plot, set up to show the values of a given measure.
 
-        The measure decides whether the values are proportions, and the reason shown for no values.
+        `bounds` are the lowest and highest values possible. The measure decides whether the values
+        are proportions, and what reason is shown if there are no values.
         """
         why, is_proportion = measure.undefined_because, measure.summary != "mean"
         return self._replace(bounds=bounds, undefined_because=why, is_proportion=is_proportion)
 
 
 def entries_drawn(request: Request, entries: Sequence[StoredVariant]) -> Sequence[StoredVariant]:
-    """Return the variants that the figure has room for, so that no others need be read."""
+    """Return the variants that a figure has room for, so that no others need be read."""
     return entries if request.overlay else entries[: request.max_panels]
 
 
 def in_window(request: Request, values: pd.Series | pd.DataFrame) -> pd.Series | pd.DataFrame:
-    """Return the rows in the chosen steps, thinned for drawing. The index is run and step."""
+    """Cut logged values down to the steps that the user chose, and thin them for plotting.
+
+    The values are indexed by run and step.
+    """
     values = values[request.totals.in_window(values.index)]
     return values[canvas.thinned_steps_mask(values.index.get_level_values("step"))]
 
 
 def summarised(curves: Sequence[Curve], confidence: float) -> list[pd.DataFrame]:
-    """Return a table for each curve, with the `mean`, `low`, `high` and `runs` at each x.
+    """Average each curve of a figure over its runs, and return a table for each curve.
 
-    The interval from `low` to `high` needs two runs. All curves are grouped at once, since pandas
-    takes as long over one short curve as over hundreds.
+    A table has the `mean` at each x, its confidence interval from `low` to `high`, and the number
+    of `runs`. The interval needs two runs. All curves are grouped at once, since pandas takes as
+    long over one short curve as over hundreds.
     """
     xs, ys = zip(*_own_points(curves), strict=True)
     places = np.repeat(np.arange(len(curves)), list(map(len, xs)))
@@ -80,9 +88,10 @@ def summarised(curves: Sequence[Curve], confidence: float) -> list[pd.DataFrame]
 
 
 def _own_points(curves: Iterable[Curve]) -> Iterator[tuple[Array, Array]]:
-    """Yield each curve's x and y values as two arrays, keeping only the runs of its variant.
+    """Yield the x and y values of each curve to plot, from the runs of its own variant only.
 
-    Consecutive curves that share an index have it grouped by run only once.
+    Several curves may share one table of all variants' runs. If they are consecutive, that table is
+    grouped by run only once.
     """
     index = None
     for curve in curves:
@@ -95,7 +104,10 @@ def _own_points(curves: Iterable[Curve]) -> Iterator[tuple[Array, Array]]:
 
 
 def _interval(curve: Curve, at_x: Arrays, confidence: float) -> Array:
-    """Return the low and high ends of a curve's interval at each x, as an array [2, x]."""
+    """Return the confidence interval of a plotted curve's mean over runs, at each x.
+
+    The array is [2, x], with the low ends first.
+    """
     n = at_x["count"]
     if not (n > 1).any():
         return np.full((2, len(n)), np.nan)
@@ -110,7 +122,10 @@ def _interval(curve: Curve, at_x: Arrays, confidence: float) -> Array:
 
 
 def draw_line(axes: Axes, points: pd.DataFrame, style: Style, interval: bool = True) -> Artist:
-    """Draw one table from `summarised` as a line with its interval shaded, and return the line."""
+    """Draw a curve's mean as a line with its confidence interval shaded, and return the line.
+
+    `points` is indexed by x, and has the columns `mean`, `low` and `high`.
+    """
     x, mean = points.index.to_numpy(), points["mean"].to_numpy()
     is_known = np.pad(~np.isnan(mean), 1)
     is_alone = is_known[1:-1] & ~is_known[:-2] & ~is_known[2:]
@@ -134,9 +149,10 @@ def of_variants(
     labels: tuple[str, str],
     share: bool = True,
 ) -> Plot:
-    """Return a figure of these curves, with a panel for each variant.
+    """Draw a figure of curves, with a panel for each variant.
 
-    With the request's `overlay`, each variant is a line instead, and `lines_by` picks the panels.
+    `lines_by` says what differs between a panel's lines, such as "band". If the user asked to
+    overlay the variants, each variant is a line instead, and `lines_by` picks the panels.
     """
     if request.overlay:
         return draw(request, title, curves, lines_by, VARIANT, labels, share)
@@ -153,10 +169,10 @@ def draw(
     labels: tuple[str, str],
     share: bool = True,
 ) -> Plot:
-    """Return a figure of these curves, sorted into panels and lines.
+    """Draw a figure of curves, each a mean over runs, and sort them into panels and lines.
 
-    `panels_by` and `lines_by` are each VARIANT or a key of the curves' `about`. `labels` are those
-    of the x and y axes.
+    `panels_by` and `lines_by` say what differs between panels and between lines: "variant", or a
+    key of the curves' `about`, such as "band". `labels` are those of the x and y axes.
     """
     groups = _grouped(request, curves, panels_by, lines_by)
     names = list(groups)[: request.max_panels]
@@ -199,9 +215,9 @@ def draw(
 def missing_run_notes(
     request: Request, curves: Sequence[Curve], found: Sequence[pd.DataFrame]
 ) -> Iterator[str]:
-    """Yield notes for a title about curves that lack some of their runs, or all.
+    """Yield warnings for a panel's title if some or all of a curve's runs have no value.
 
-    `found` is what `summarised` returned for the curves.
+    `found` has a table for each curve, whose column `runs` counts the runs with a value at each x.
     """
     counts = [points["runs"][points["runs"] > 0] for points in found]
     partial = [
@@ -218,7 +234,7 @@ def missing_run_notes(
 def _grouped(
     request: Request, curves: Iterable[Curve], panels_by: str, lines_by: str
 ) -> dict[str, dict[str, Curve]]:
-    """Return the curves by the name of their panel, and then by the name of their line."""
+    """Sort a figure's curves into a dict by panel name, and within that by line name."""
     curves = list(curves)
     titles = request.titles(curve.entry for curve in curves)
     style_of = dict(zip(dict.fromkeys(titles), styles.in_order(len(set(titles))), strict=True))

@@ -58,7 +58,7 @@ def _add_strip(axes: Axes, height: float) -> Axes:
 
 
 def _make_room(figure: Figure, panel: Axes, height: float) -> None:
-    """Make the figure taller by a strip of this height for each row of panels."""
+    """Make a figure taller, so that a strip `height` inches tall fits above every panel."""
     place = panel.get_subplotspec()
     assert place is not None
     figure.set_figheight(figure.get_figheight() + place.get_geometry()[0] * (height + GAP))
@@ -70,7 +70,7 @@ def mark_events(
     panels: Mapping[Axes, Sequence[tuple[StoredVariant, str]]],
     shade: bool = True,
 ) -> None:
-    """Name the events in a strip above each panel, and mark their steps in the panel.
+    """Mark a scenario's events on a figure against time, and name them above each panel.
 
     `panels` gives each panel's variants, with their colours. Turn `shade` off where shading would
     falsify the panel's colours, as in a heat map.
@@ -96,7 +96,10 @@ def mark_events(
 
 
 def _events_of(request: Request, entry: StoredVariant) -> dict[str, tuple[Span, ...]]:
-    """Return the spans of a variant's events, by each event's name or else by its action."""
+    """Map each of a variant's events to the times that it happened, as (step, duration).
+
+    An event is keyed by its name or, if it has none, by its action.
+    """
     if not entry.resolved.get("events"):
         return {}
     rows = request.reader.read("events", ["over"], [request.totals.furthest_run(entry)])
@@ -108,9 +111,11 @@ def _events_of(request: Request, entry: StoredVariant) -> dict[str, tuple[Span, 
 
 
 def _lanes(variants: Sequence[tuple[dict[str, tuple[Span, ...]], str]]) -> list[Lane]:
-    """Return a lane for each event of a panel's variants, merging lanes if there are too many.
+    """Lay out the rows of the strip that marks events above a panel, one row to an event.
 
-    An event that differs between variants gets a lane in each variant's colour, if those fit.
+    `variants` has the events and the colour of each variant in the panel. An event that differs
+    between variants gets a row in each variant's colour, if those fit. If there are too many
+    events, the last ones share a row.
     """
     apart, together = [], []
     for name in {name: None for events, _ in variants for name in events}:
@@ -128,7 +133,10 @@ def _lanes(variants: Sequence[tuple[dict[str, tuple[Span, ...]], str]]) -> list[
 
 
 def _within(lanes: list[Lane], first: float, last: float) -> list[Lane]:
-    """Return the lanes with only the spans that overlap these steps, and drop any left empty."""
+    """Keep only the marks of events that overlap the steps from `first` to `last`.
+
+    Each lane holds the marks of one event, and is dropped if none remains.
+    """
     cut = [
         lane._replace(spans=tuple(s for s in lane.spans if s[0] <= last and sum(s) >= first))
         for lane in lanes
@@ -159,7 +167,10 @@ def _draw_lane(strip: Axes, place: int, lane: Lane) -> None:
 
 
 def _mark_panel(axes: Axes, lanes: list[Lane], shade: bool) -> None:
-    """Draw lines or shading for events within a panel, leaving out the most frequent events."""
+    """Mark the steps of events within a panel, with vertical lines or shading.
+
+    If there would be too many marks, the events that happen most often are left out.
+    """
     spans = set[Span]()
     for lane in sorted(lanes, key=lambda lane: len(lane.spans)):
         if len(more := spans.union(lane.spans)) <= MAX_MARKS:
@@ -234,7 +245,10 @@ def mark_light(
     figure: Figure,
     panels: Mapping[Axes, Sequence[tuple[StoredVariant, str, Style]]],
 ) -> None:
-    """Draw the mean light of each line's band in a strip above each panel, if light changes."""
+    """Plot the bands' light in a strip above each panel of a figure, if it changes over time.
+
+    Each of a panel's lines is of one band, and the strip has a matching line of its mean light.
+    """
     entries = {entry.key: entry for lines in panels.values() for entry, _, _ in lines}
     if not any(e.resolved.get("events") or e.resolved.get("seasons") for e in entries.values()):
         return
@@ -253,9 +267,10 @@ def mark_light(
 
 
 def _light_by_band(request: Request, entry: StoredVariant) -> pd.DataFrame:
-    """Return the mean light over each band's rows, as a table of steps by bands.
+    """Return the mean light in each of a variant's bands, as a table of steps by bands.
 
-    It comes from the timeline, since the bins of the table `climate` need not end where bands do.
+    It is worked out from the run's timeline, since the bins of latitude in the table `climate` need
+    not end where bands do.
     """
     timeline = request.reader.timeline(request.totals.furthest_run(entry))
     steps, band_of_row = sorted(set(_climate_of(request, entry)["step"])), by_row(timeline.bands)

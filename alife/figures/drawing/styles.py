@@ -45,7 +45,10 @@ def in_order(n: int) -> list[Style]:
 
 
 def add_key(figure: Figure, lines: dict[str, Artist], title: str, beside: Sequence[Axes]) -> None:
-    """Add a legend for lines styled by `in_order` or, for very many, a bar that names some."""
+    """Add a legend for a figure's lines or, if there are very many, a colour bar.
+
+    The bar names only some of the lines, and assumes that `in_order` chose their colours.
+    """
     if (n := len(lines)) <= MAX_IN_LEGEND:
         canvas.add_legend(figure, lines, title)
         return
@@ -60,9 +63,10 @@ def add_key(figure: Figure, lines: dict[str, Artist], title: str, beside: Sequen
 
 
 def _colours_of(reader: Reader) -> dict[tuple[tuple[str, str], str], str]:
-    """Map each pair of a variant's key and a learner's label to that learner's colour.
+    """Choose a colour for each learner of a batch, keyed by its variant's key and its label.
 
-    A frozen copy, whose learning is off, has its original's colour unless both are in one variant.
+    A copy of a learner with learning turned off has its original's colour, unless both are in one
+    variant.
     """
     everyone = [each for entry in reader.entries for each in entry.learners]
     originals = {each["name"]: each["label"] for each in reversed(everyone) if each["learning"]}
@@ -78,14 +82,20 @@ def _colours_of(reader: Reader) -> dict[tuple[tuple[str, str], str], str]:
 
 
 def is_frozen(learner: dict[str, Any]) -> bool:
-    """Return whether a learner has its learning turned off. A baseline never counts as frozen."""
+    """Tell whether a learner is frozen, which means that its learning is turned off.
+
+    A baseline learner, such as `random`, never counts as frozen.
+    """
     return not learner["learning"] and learner["name"] not in BASELINES
 
 
 def of_learners(
     request: Request, entries: Iterable[StoredVariant]
 ) -> Iterator[tuple[StoredVariant, str, Style]]:
-    """Yield the variant, label and style of each chosen learner. Frozen ones are dashed."""
+    """Yield the variant, label and line style of each learner that the user chose to plot.
+
+    A learner whose learning is turned off gets a dashed line.
+    """
     colours = _colours_of(request.reader)
     for entry in entries:
         for label, each in zip(entry.labels, entry.learners, strict=True):

@@ -45,9 +45,10 @@ def components(entries: Sequence[StoredVariant]) -> str:
 def _panels(
     request: Request, entries: Sequence[StoredVariant], title: str, aspect: float
 ) -> tuple[Plot, Iterator[tuple[StoredVariant, str, Axes]]]:
-    """Return a figure, and an iterator of each variant with its first finished run and its panel.
+    """Make a figure in which to draw the first finished run of each variant.
 
-    Events are marked on the panels when the iterator is exhausted.
+    Return the figure and an iterator of (variant, run, panel). The scenario's events are marked on
+    the panels when the iterator is exhausted.
     """
     title += ", in the first replicate" * any(len(entry.runs) > 1 for entry in entries)
     figure, panels = canvas.variant_panels(request, title, entries, False, aspect)
@@ -143,7 +144,10 @@ def _tint(form: int) -> tuple[str, float]:
 
 
 def _commonest(family: Genealogy, steps: Array) -> pd.DataFrame:
-    """Return the number alive by form and step, for the commonest forms, commonest first."""
+    """Count the organisms of the commonest forms at each step, as a table of forms by steps.
+
+    A form is a combination of level, mind level and body rule. The commonest comes first.
+    """
     codes, forms = pd.factorize(family.forms)
     changes = np.zeros((len(forms), len(steps) + 1), np.int32)
     np.add.at(changes, (codes, np.searchsorted(steps, family.born)), 1)
@@ -201,6 +205,9 @@ def _draw_tree(axes: Axes, tree: Phylogeny, levels: Array) -> None:
 
 
 def _stretches(tree: Phylogeny, ids: Array) -> pd.DataFrame:
-    """Return a row for each horizontal line of a tree: organism `id`, `from`, `to` and `y`."""
+    """Return a table of the horizontal lines that draw a family tree against time.
+
+    Each line has its organism's `id`, the steps that it runs `from` and `to`, and its height `y`.
+    """
     rows, nodes, starts, ends = tree.stretches.T
     return pd.DataFrame({"id": ids[rows], "from": starts, "to": ends, "y": _heights(tree)[nodes]})

@@ -1,4 +1,4 @@
-"""Draw how many forms there are, how they are spread, and whether new ones keep coming."""
+"""Draw how diverse a run's organisms are over time, and whether new kinds keep appearing."""
 
 from collections.abc import Iterator, Sequence
 
@@ -76,7 +76,7 @@ def _curves(request: Request, entry: StoredVariant, by_band: bool) -> Iterator[C
 def _with_species(
     request: Request, entry: StoredVariant, band: str | None, values: pd.DataFrame
 ) -> pd.DataFrame:
-    """Return the measures of diversity with the counts of species added in front."""
+    """Add columns that count species to the front of a table of diversity by step."""
     filters = request.filters._replace(band=(band,)) if band else request.filters
     totals = Totals(request.reader, filters).among([entry])
     richness = {
@@ -91,9 +91,10 @@ def _with_species(
 def _with_extinct_steps(
     request: Request, entry: StoredVariant, band: str | None, values: pd.DataFrame
 ) -> pd.DataFrame:
-    """Return the measures with rows for the steps at which nobody lived, which `forms` lacks.
+    """Add rows to a table of diversity by step, for the steps at which nobody lived.
 
-    At those steps the counts are 0, and compactness is undefined.
+    The log `forms`, which it is made from, lacks those steps. At them every count is 0, and the
+    compactness of bodies is undefined.
     """
     alive = request.totals.among([entry]).by("band", "organisms")
     alive = alive[band] if band else alive.sum(axis=1)
@@ -105,7 +106,10 @@ def _with_extinct_steps(
 
 
 def _measures(rows: pd.DataFrame) -> pd.DataFrame:
-    """Return the measures of diversity at each step, from one run's rows of the table `forms`."""
+    """Measure how diverse one run's organisms are at each step, from its table `forms`.
+
+    A form is a combination of level, mind level and body rule.
+    """
     counts = rows.groupby(["step", *_FORM], observed=True, dropna=False)["organisms"].sum()
     shares = counts / counts.groupby("step").transform("sum")
     return pd.DataFrame(

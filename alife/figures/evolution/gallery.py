@@ -64,7 +64,10 @@ def forms(request: Request, entries: Sequence[StoredVariant]) -> Plot:
 
 
 def _bodies(scene: Scene, survivors: pd.DataFrame, bands: Sequence[str]) -> pd.DataFrame:
-    """Return a row for each body in a scene, with its hexagons' centres in the column `points`."""
+    """Return a table that describes each organism's body in a snapshot of the field.
+
+    The column `points` has the centres of the body's hexagonal cells, for drawing it.
+    """
     lattice, owners, rows = scene.lattice, scene.owners.ravel(), []
     owned = pd.Series(np.flatnonzero(owners != NOBODY))
     for owner, cells in owned.groupby(owners[owned]):
@@ -83,7 +86,7 @@ def _bodies(scene: Scene, survivors: pd.DataFrame, bands: Sequence[str]) -> pd.D
 
 
 def _typical_bodies(bodies: pd.DataFrame) -> pd.DataFrame:
-    """Return the row of one typical body for each band and level.
+    """Pick one typical body for each band and level, from a table with a row for each body.
 
     Take the bodies with the commonest body rule, and then the larger half of those. The typical
     body is the one of median compactness among them.
@@ -102,9 +105,10 @@ def _typical_bodies(bodies: pd.DataFrame) -> pd.DataFrame:
 
 
 def _hexagons(points: Array, middle: complex) -> Array:
-    """Return the corners of a body's hexagons, as [cell, corner, 2].
+    """Return the corners of a body's hexagonal cells, to draw it in a gallery of bodies.
 
-    The body is centred on `middle`, and shrunk if it would overflow its box in the gallery.
+    The array is [cell, corner, 2]. The body is centred on the point `middle`, and shrunk if it
+    would overflow its box.
     """
     scale = min((BOX - 0.6) / span_of(points), 1)
     corners = middle + scale * (points[:, None] + CORNERS)

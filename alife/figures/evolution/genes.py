@@ -49,9 +49,10 @@ def _curves(request: Request, entries: Sequence[StoredVariant]) -> Iterator[Curv
 
 
 def _doublings(request: Request, entry: StoredVariant, band: str | None) -> pd.DataFrame:
-    """Return log2 of each gene's and marker's ratio to its first value, by run and step.
+    """Return how many times each gene's median has doubled since first logged, by run and step.
 
-    Mutation multiplies a gene, so on this scale drift is as likely to go up as down.
+    The same is given for the marker, a gene with no effect, to compare it with. Mutation multiplies
+    a gene, so on this scale (log2) drift is as likely to go up as down.
     """
     rows = request.reader.read("genes", _PAIR, entry.runs)
     rows = rows[

@@ -22,7 +22,11 @@ COLOURS = {LOWER: palette.DISTINCT[2], HIGHER: palette.DISTINCT[0]}
 
 
 def assay(request: Request, entries: Sequence[StoredVariant]) -> Plot:
-    """Draw a row for each specimen, with its name, its body, its share of cells and its cost."""
+    """Draw the result of an assay, in which saved organisms (specimens) compete in one world.
+
+    Each specimen gets a row with its name, its body, its share of the body cells, and its cost: how
+    much worse it did than the first specimen.
+    """
     table = assay_table(request.reader, entries, request.confidence)
     rows, specimens = table.head(MAX_ROWS).to_dict("records"), released(entries[0])
     first, interval = shortened([next(iter(specimens))])[0], canvas.interval_note(request)

@@ -78,7 +78,7 @@ def _duels(request: Request, entries: Sequence[StoredVariant]) -> pd.DataFrame:
 
 
 def _pairs_in(cycle: list[int]) -> list[tuple[int, int]]:
-    """Return each (winner, loser) pair round a cycle, in which the last beats the first."""
+    """Turn a cycle of wins, such as [A, B, C], into the pairs (A, B), (B, C) and (C, A)."""
     return list(pairwise([*cycle, cycle[0]]))
 
 
@@ -115,7 +115,10 @@ def _draw_matrix(figure: Plot, axes: Axes, found: Standings, names: Sequence[str
 
 
 def _numbers(found: Standings) -> pd.DataFrame:
-    """Return the ranking's data, with a row for each learner and each rival that it met."""
+    """Return the data behind the figure that ranks learners by their wins over each other.
+
+    There is a row for each learner and each rival that it met.
+    """
     at = rows, columns = np.nonzero(found.wins + found.wins.T + found.ties)
     in_cycles = {pair for cycle in found.cycles for pair in _pairs_in(cycle)}
     return (
@@ -193,7 +196,10 @@ def learners(request: Request, entries: Sequence[StoredVariant]) -> Plot:
 
 
 def learning(request: Request, entries: Sequence[StoredVariant]) -> Plot:
-    """Draw each learner's reward by age, beside its frozen copy if another variant has one."""
+    """Draw each learner's mean reward against the age of its organisms.
+
+    If another variant has a copy of the learner with learning turned off, that is drawn too.
+    """
     reader, lines = request.reader, []
     lenders = defaultdict[str, list[StoredVariant]](list)
     for entry in [] if request.overlay or request.filters.learner else reader.entries:
@@ -242,9 +248,10 @@ def _rewards_by_age(ages: pd.DataFrame, label: str) -> pd.Series:
 def _frozen_copies(
     entry: StoredVariant, others: Sequence[StoredVariant]
 ) -> list[tuple[StoredVariant, str]]:
-    """Return the variant and label of each frozen copy, in `others`, of a variant's learners.
+    """Find copies of a variant's learners that have learning turned off, to plot as controls.
 
-    The others must have the same `_setup_key` as this variant.
+    Return the variant and label of each copy. `others` are the variants to search, and must differ
+    from this one only in which learners learn.
     """
     wanted = {each["name"] for each in entry.learners if each["learning"]}
     wanted -= {each["name"] for each in entry.learners if not each["learning"]}
@@ -258,7 +265,7 @@ def _frozen_copies(
 
 
 def _setup_key(entry: StoredVariant) -> str:
-    """Return a text that is equal for variants that differ only in who is frozen."""
+    """Return a key that is equal for variants that differ only in which learners learn."""
     world = entry.resolved | dict.fromkeys(("name", "description", "replicates", "organisms"))
     organisms = entry.resolved["organisms"] | dict.fromkeys(("learners", "learning"))
     names = [each["name"] for each in entry.learners]

@@ -71,7 +71,10 @@ def over_time(request: Request, entries: Sequence[StoredVariant]) -> Plot:
 
 
 def recovery(request: Request, entries: Sequence[StoredVariant]) -> Plot:
-    """Draw the scores by the time since the food last changed places, over all reversals."""
+    """Draw how learners' scores recover after food and poison change places in a trial.
+
+    The x axis is the time since the latest such change, so all the changes are averaged together.
+    """
     trials = curves.entries_drawn(request, [e for e in entries if not why_no_reversals([e])])
     lines = [line for entry in trials for line in _curves(request, entry, _since_reversal)]
     return _draw_scores(
@@ -83,7 +86,7 @@ def recovery(request: Request, entries: Sequence[StoredVariant]) -> Plot:
 
 
 def _ends_of_pools(entry: StoredVariant, steps: pd.Series) -> pd.Series:
-    """Group the steps into bins of equal length, and return the last step of each one's bin.
+    """Group a run's steps into bins of equal length, and map each step to its bin's last.
 
     Averaging over such bins smooths a noisy curve.
     """
@@ -92,7 +95,10 @@ def _ends_of_pools(entry: StoredVariant, steps: pd.Series) -> pd.Series:
 
 
 def _since_reversal(entry: StoredVariant, steps: pd.Series) -> pd.Series:
-    """Return each step's distance from the latest reversal, or NaN before the first."""
+    """Return, for each step, how many steps ago food and poison last changed places.
+
+    The result is NaN before they first do.
+    """
     every = reversals(entry).step
     return ((steps - 1) % every + 1).where(steps > every).rename("since")
 
@@ -100,10 +106,11 @@ def _since_reversal(entry: StoredVariant, steps: pd.Series) -> pd.Series:
 def _curves(
     request: Request, entry: StoredVariant, x_of: Callable[[StoredVariant, pd.Series], pd.Series]
 ) -> Iterator[Curve]:
-    """Yield a curve of each learner's score in a trial, with `x_of` turning steps into x values.
+    """Yield a curve to plot for each learner in a trial, which shows its score.
 
-    Food comes and goes, so each x has its own scale: 0 is the mean reward of `random` over all runs
-    at that x, and 1 is that of the reference.
+    `x_of` turns steps into x values. A score is a rescaled reward. Food comes and goes, so each x
+    has its own scale: 0 is the mean reward of the learner `random` over all runs at that x, and 1
+    is that of the trial's reference learner.
     """
     totals = request.totals.among([entry])
     sums = [totals.by("learner", name) for name in ("reward", "organism_steps")]
@@ -119,7 +126,7 @@ def _curves(
 
 
 def _draw_scores(request: Request, title: str, lines: list[Curve], x: str) -> Plot:
-    """Return a figure of score curves, with a panel for each trial.
+    """Draw curves of learners' scores, with a panel for each trial.
 
     The panels do not share an x axis, since trials differ in length.
     """

@@ -15,10 +15,11 @@ N_MAIN = 12  # species of a run that a field guide can show
 def of_species(
     request: Request, shown: Sequence[StoredVariant], more: Iterable[str] = ()
 ) -> dict[str, str]:
-    """Map species' names to distinct colours, for the variants `shown` and the names in `more`.
+    """Map species' names to distinct colours, for drawing a figure.
 
-    Where possible the colours are dealt over the batch's first variants, whichever are shown, so
-    that all figures agree.
+    The species are those of the variants in `shown`, and any others named in `more`. Where possible
+    the colours are dealt over the batch's first variants, whichever are shown, so that all figures
+    agree.
     """
     reader = request.reader
     shown = [entry for entry in shown if entry.has_species]
@@ -35,9 +36,10 @@ def of_species(
 
 
 def _ranking(species: RunSpecies) -> list[str]:
-    """Return the names of a run's species, the most prominent in figures first.
+    """Rank a run's species by how likely figures are to show them, and return their names.
 
-    Three orders are interleaved: that of `RunSpecies.main`, by body cells, and by organisms.
+    Three lists take turns to supply the next name: the main species that figures feature, the
+    species with most body cells, and those with most organisms.
     """
     by_organisms = species.organisms.sum().sort_values(ascending=False, kind="stable")
     orders = species.main(N_MAIN), species.shares.index, by_organisms.index

@@ -92,7 +92,7 @@ def trophic_levels(flows: pd.DataFrame) -> pd.Series:
 
 
 def _net(flows: pd.DataFrame) -> pd.Series:
-    """Return the energy of each flow, less what the prey took back from the eater."""
+    """Return the energy that each species took from each prey, less what that prey took back."""
     pairs = list(zip(flows["species"], flows["prey"], strict=True))
     taken = dict(zip(pairs, flows["energy"], strict=True))
     return flows["energy"] - np.array([taken.get(pair[::-1], 0) for pair in pairs])
@@ -103,9 +103,10 @@ def _most_fed(flows: pd.DataFrame, n: int) -> pd.Index:
 
 
 def _tiers(levels: pd.Series, in_a_row: int) -> list[pd.Series]:
-    """Split the species into the figure's rows, bottom first, each a Series of trophic levels.
+    """Split species into the rows of a food web's drawing, from the bottom row up.
 
-    Species are grouped to the nearest half level, and a large group takes several rows.
+    `levels` has each species' trophic level, and each row is a part of that Series. Species are
+    grouped to the nearest half level, and a large group takes several rows.
     """
     levels = levels.sort_values(kind="stable")
     return [
@@ -120,7 +121,11 @@ def _tier_label(tier: pd.Series) -> str:
 
 
 def _links(flows: pd.DataFrame, tiers: list[pd.Series]) -> pd.DataFrame:
-    """Return the flows, with each bite's `net` energy and whether it is drawn as an `arrow`."""
+    """Choose which flows of energy between species get an arrow in a food web.
+
+    Return the table of flows with two more columns: `net` is the energy less what the prey bit
+    back, and `arrow` marks each eater's main prey.
+    """
     names = [name for tier in tiers for name in tier.index]
     net = _net(flows)
     is_between = flows["species"].isin(names) & flows["prey"].isin(names)
@@ -130,9 +135,10 @@ def _links(flows: pd.DataFrame, tiers: list[pd.Series]) -> pd.DataFrame:
 
 
 def _places(tiers: list[pd.Series], arrows: pd.DataFrame, width: float) -> dict[str, complex]:
-    """Return each species' position in the figure, as a complex number.
+    """Return each species' position in the drawing of a food web, as x + yj.
 
-    Each row is sorted repeatedly by where its prey and eaters are, so that few arrows cross.
+    Each row of species is sorted repeatedly by where their prey and eaters are, so that few arrows
+    cross.
     """
     partners = {name: [name] for tier in tiers for name in tier.index}
     for eater, prey in zip(arrows["species"], arrows["prey"], strict=True):

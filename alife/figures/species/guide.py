@@ -1,4 +1,7 @@
-"""Draw the field guide, with a card for each main species. Lengths are in inches; y runs down."""
+"""Draw the field guide, a figure with a card that describes each of a run's main species.
+
+Lengths in this module are in inches, and y runs down.
+"""
 
 import textwrap
 from collections.abc import Sequence
@@ -33,7 +36,10 @@ IN_BAND = "in "  # begins the name of a column of `numbers`
 
 
 def guide(request: Request, entries: Sequence[StoredVariant]) -> Plot:
-    """Draw a card for each main species, with its body, dates, range, diet and genome."""
+    """Draw a field guide, with a card for each of a run's main species.
+
+    A card shows the species' body, when and where it lived, its diet and its genome.
+    """
     shown = entries[: min(request.max_panels, sheet.MAX_VARIANTS)]
     runs = [RunSpecies(request.totals, entry) for entry in shown]
     tables = [_facts(each, N_CARDS.get(len(shown), FEWEST_CARDS)) for each in runs]
@@ -75,7 +81,10 @@ def guide(request: Request, entries: Sequence[StoredVariant]) -> Plot:
 
 
 def _facts(species: RunSpecies, n: int) -> pd.DataFrame:
-    """Return a row of facts for each of `n` main species: plants first, then eaters by size."""
+    """Return the facts that the field guide prints, with a row for each of `n` main species.
+
+    The rows are sorted by main diet, with plants first, and then by size of body.
+    """
     table = species.types.reindex(species.main(n)).rename_axis("species")
     table = table.assign(
         rank=np.arange(len(table)) + 1,
@@ -99,7 +108,7 @@ def _rules(facts: dict[str, Any]) -> list[str]:
 
 
 def _lines(rule: str) -> list[str]:
-    """Return a rule of a genome wrapped into lines, with its outcome kept on one line."""
+    """Wrap one rule of a genome into lines for printing, without breaking after its arrow."""
     condition, arrow, outcome = rule.replace("->", _ARROW).partition(_ARROW)
     text = condition + arrow + outcome.replace(" ", "\N{NO-BREAK SPACE}")
     return textwrap.wrap(text, RULE_LETTERS, subsequent_indent="    ")
@@ -114,7 +123,10 @@ def _write(axes: Axes, x: float, y: float, text: str, size: float, **style: Any)
 
 
 class _Card:
-    """A card draws one species in the guide, measuring positions from its own top left corner."""
+    """A card draws the description of one species, in the figure that is a field guide.
+
+    Its positions are measured from the card's own top left corner.
+    """
 
     LEFT = 2 * PAD + PICTURE  # of the charts
     ROOM = WIDTH - LEFT - PAD
@@ -169,7 +181,7 @@ class _Card:
         self._write(WIDTH - PAD, 0.23, f"{share} of body cells", ha="right")
 
     def _dates(self, y: float) -> None:
-        """Write when the species lived, above a small chart of its numbers over time."""
+        """Write on a species' card when it lived, above a small chart of its numbers over time."""
         facts, counts = self.facts, self.species.organisms[self.name]
         end = "the end" if pd.isna(facts["last_seen"]) else f"{facts['last_seen']:,.0f}"
         self._write(self.LEFT, y, f"step {facts['founded']:,} to {end}", weight="bold")
@@ -184,9 +196,9 @@ class _Card:
         self._write(self.LEFT, y + 0.46, peak, color=palette.FAINT_TEXT)
 
     def _range(self, y: float) -> None:
-        """Draw a bar for the species' share in each band, from north to south.
+        """Draw on a species' card a bar for the share of its organisms in each band.
 
-        If there are many bands, only some are labelled.
+        The bands go from north to south. If there are many, only some are labelled.
         """
         bands = self.species.entry.bands
         pitch, every = min(0.8 / len(bands), 0.16), ceil(len(bands) / MAX_BANDS_NAMED)

@@ -54,14 +54,21 @@ def tissues(request: Request, entries: Sequence[StoredVariant]) -> Plot:
 
 
 def _mean_shares(rows: pd.DataFrame) -> pd.DataFrame:
-    """Return each role's share by step, averaged over runs. All are 0 where nobody is alive."""
+    """Return each role's share of the body cells at each step, averaged over runs.
+
+    In a run with nobody alive, every share is 0.
+    """
     cells = rows.groupby([*RUN_AND_STEP, "role"], observed=True)["body_cells"].sum().unstack()
     cells = cells.set_axis(list(cells.columns), axis=1).reindex(columns=list(ROLES))
     return cells.div(cells.sum(axis=1).clip(lower=1), axis=0).groupby("step").mean()
 
 
 def _panels(title: str, names: list[str], places: list[list[str]]) -> tuple[Plot, list[list[Axes]]]:
-    """Return a figure and each variant's panels, one per place, in a row if there are several."""
+    """Make a figure with a panel for each variant and place, such as a band or the whole world.
+
+    Return the figure and a list of each variant's panels. If there are several variants, each has
+    one row of panels.
+    """
     if len(names) == 1:
         figure, panels = canvas.panels(f"{names[0]}: {title[0].lower()}{title[1:]}", places[0])
         return figure, [panels]

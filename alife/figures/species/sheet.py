@@ -17,7 +17,7 @@ DIET_COLOURS = dict(zip(DIETS, (palette.ROLES[LEAF], "#A8916B", palette.ROLES[MO
 
 
 def which_runs(shown: Sequence[StoredVariant], entries: Sequence[StoredVariant]) -> str:
-    """Return the end of a title, which says which replicate and which variants are shown."""
+    """Return the end of a figure's title, which says which replicate and variants it shows."""
     first = ", in the first replicate" * any(len(entry.runs) > 1 for entry in shown)
     return first + canvas.truncation_note(len(shown), len(entries))
 
@@ -36,6 +36,9 @@ def draw_type(
     cell: float,
     colour: str | None = None,
 ) -> None:
-    """Draw the body of a species' type specimen. Without tissues, all its cells have `colour`."""
+    """Draw the typical body of a species, with each cell in the colour of its role.
+
+    If the run has no tissues, so that cells have no roles, they are all drawn in `colour`.
+    """
     colour = None if species.entry.has_tissues else colour
     draw_body(axes, species.types["body"].get(name, ""), at, cell, colour)

@@ -23,7 +23,10 @@ SHORTEST = 6  # lanes, for a panel
 
 
 def species(request: Request, entries: Sequence[StoredVariant]) -> Plot:
-    """Draw the main species over time, each as a spindle that is joined to its ancestor."""
+    """Draw the tree of a run's main species against time.
+
+    Each species is a branch that is joined to its ancestor, and whose width shows its numbers.
+    """
     shown = entries[: min(request.max_panels, sheet.MAX_VARIANTS)]
     runs = [RunSpecies(request.totals, entry) for entry in shown]
     counts = [each.organisms.iloc[:, : MAX_SPECIES // min(len(shown), 2)] for each in runs]
@@ -94,7 +97,10 @@ def _draw(
 
 
 def _name(axes: Axes, run: RunSpecies, middles: pd.Series, colour_of: dict[str, str]) -> None:
-    """Write the species' names down the right side, beside their bodies. Extinct ones are faint."""
+    """Write the species' names down the right side of their tree, beside drawings of bodies.
+
+    The names of extinct species are faint.
+    """
     strip = axes.inset_axes((1, 0, 0.06, 1), xlim=(-1, 1), ylim=axes.get_ylim(), xticks=[])
     strip.set_frame_on(False)
     strip.yaxis.tick_right()
@@ -107,7 +113,7 @@ def _name(axes: Axes, run: RunSpecies, middles: pd.Series, colour_of: dict[str, 
 
 
 def _add_scale(axes: Axes, per_lane: float) -> None:
-    """Draw a scale bar that shows how many organisms a spindle's width stands for."""
+    """Draw a scale bar that shows how many organisms a branch's width means in a species tree."""
     n = MaxNLocator(3, steps=[1, 2, 5, 10], integer=True).tick_values(0, 4 * per_lane)[1]
     bottom, at = axes.get_ylim()[0] - 0.3, axes.get_yaxis_transform()
     ends = [bottom - n / per_lane, bottom]

@@ -22,7 +22,7 @@ MAX_ROWS = 120
 
 
 def series(request: Request, entries: Sequence[StoredVariant]) -> Plot:
-    """Draw the measure over time, with a line for each variant."""
+    """Draw the measure that the user asked for against time, with a line for each variant."""
     measured = request.measured
     values = curves.in_window(request, measured.at_steps(entries))
     lines = [Curve(e, {}, values).of(measured.measure, measured.step_bounds) for e in entries]
@@ -31,7 +31,11 @@ def series(request: Request, entries: Sequence[StoredVariant]) -> Plot:
 
 
 def comparison(request: Request, entries: Sequence[StoredVariant]) -> Plot:
-    """Draw each variant's measure over time, its runs' mean, and its difference from baseline."""
+    """Draw the figure that compares a batch's variants by one measure.
+
+    Its panels show the measure over time, each variant's mean over its runs, and each variant's
+    difference from the baseline variant.
+    """
     measured, shown = request.measured, entries[:MAX_ROWS]
     table = request.between_variants.set_index(["scenario", "variant"], drop=False)
     table, line_styles = table.loc[[entry.key for entry in shown]], styles.in_order(len(shown))
@@ -73,7 +77,10 @@ def comparison(request: Request, entries: Sequence[StoredVariant]) -> Plot:
 
 
 def _row_names(request: Request, entries: Sequence[StoredVariant]) -> list[str]:
-    """Return a label for each variant: its title and, if it was sampled, its values if few."""
+    """Return a label for each variant's row in a chart that compares variants.
+
+    The label is the variant's title. If its settings were sampled, and are few, they follow.
+    """
     keys = short_keys(key for e in entries if is_sampled(e.variant) for key in e.values)
     names = shortened(request.titles(entries), 40)
     for place, entry in enumerate(entries):
@@ -90,7 +97,11 @@ def _draw_time_series(
     variants: list[tuple[StoredVariant, Style]],
     has_intervals: bool,
 ) -> None:
-    """Draw each variant's measure over the whole run, and mark the steps that are averaged."""
+    """Draw a panel of a measure against time, with a line for each variant.
+
+    The lines cover the whole run. If runs are compared by their mean, the steps that go into that
+    mean are marked.
+    """
     measured, entries = request.measured, [entry for entry, _ in variants]
     values = measured.at_steps(entries)
     is_mean = measured.measure.summary == "mean"

@@ -31,7 +31,10 @@ _PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
 
 
 def response(request: Request, entries: Sequence[StoredVariant]) -> Plot:
-    """Draw the measure against the varied keys: as lines, scatter plots or a phase diagram."""
+    """Draw how a measure depends on the scenario keys that vary across a batch.
+
+    The figure has lines, scatter plots or a phase diagram, as suits those keys.
+    """
     keys, measured = variants.varied_keys(entries), request.measured
     table = pd.DataFrame([measured.estimate(entry, request.confidence) for entry in entries])
     if table["mean"].isna().all():
@@ -69,7 +72,7 @@ def _title(
 
 
 def _fills_a_plane(entries: Sequence[StoredVariant], keys: Sequence[SweptKey]) -> bool:
-    """Return whether the variants cover over half of the grid of these two keys' values."""
+    """Tell whether a sweep tried over half of all the combinations of two keys' values."""
     points = {tuple(entry.values.get(key.name) for key in keys) for entry in entries}
     return len(points) > len(keys[0].values) * len(keys[1].values) / 2 + 1
 
@@ -77,10 +80,11 @@ def _fills_a_plane(entries: Sequence[StoredVariant], keys: Sequence[SweptKey]) -
 def _groups(
     request: Request, entries: Sequence[StoredVariant], axes: Sequence[SweptKey]
 ) -> dict[str, list[int]]:
-    """Group the variants by their values of the swept keys that are not on the `axes`.
+    """Group a sweep's variants into the lines or panels of a plot against some swept keys.
 
-    Return each group's label with its variants' indices in `entries`. A variant that lacks a key of
-    `axes` is left out.
+    `axes` are the keys on the plot's axes, and a group's variants agree in all other keys. Return
+    each group's label with its variants' indices in `entries`. A variant that lacks a key of `axes`
+    is left out.
     """
     names = [key.name for key in axes]
     having = {i: e for i, e in enumerate(entries) if None not in map(e.values.get, names)}
@@ -102,7 +106,7 @@ def _groups(
 
 
 def _positions(key: SweptKey, entries: Sequence[StoredVariant]) -> Array:
-    """Return each variant's coordinate along a key's axis, or NaN if it lacks the key."""
+    """Return where each variant lies on the axis of a swept key, or NaN if it lacks the key."""
     values = [entry.values.get(key.name) for entry in entries]
     if not key.is_numeric:
         values = [None if value is None else key.values.index(value) for value in values]
@@ -110,7 +114,7 @@ def _positions(key: SweptKey, entries: Sequence[StoredVariant]) -> Array:
 
 
 def _set_axis(axes: Axes, key: SweptKey, side: str = "x") -> None:
-    """Give one axis of a panel the label, scale and ticks that suit a key."""
+    """Give a panel's x or y axis the label, scale and ticks that suit a swept key's values."""
     axis: Axis = getattr(axes, f"{side}axis")
     axis.set_label_text(canvas.wrapped(key.name + " (log scale)" * key.is_logarithmic, 4.2))
     if key.is_logarithmic:
@@ -133,7 +137,10 @@ def _set_axis(axes: Axes, key: SweptKey, side: str = "x") -> None:
 
 
 def _label_ticks(axis: Axis, key: SweptKey, most: int) -> None:
-    """Put a tick at each of a key's values or, of more than `most`, at evenly spaced ones."""
+    """Label an axis with the values of a swept key, one at each tick.
+
+    If there are more than `most` values, only evenly spaced ones get a tick.
+    """
     stride, names = -(-len(key.values) // most), shortened(map(as_text, key.values), 30)
     axis.set_ticks(range(0, len(names), stride), names[::stride])
     if isinstance(axis, XAxis) and max(map(len, names)) * len(names[::stride]) > 30:
@@ -150,7 +157,7 @@ def _label_ticks(axis: Axis, key: SweptKey, most: int) -> None:
 def _lines(
     request: Request, entries: Sequence[StoredVariant], table: pd.DataFrame, key: SweptKey
 ) -> Plot:
-    """Draw the measure against one key, with a line for each value of the other keys.
+    """Plot a measure against one swept key, with a line for each setting of the other keys.
 
     A variant that lacks this key is drawn as a horizontal line.
     """
@@ -203,7 +210,10 @@ def _scatters(
     table: pd.DataFrame,
     keys: Sequence[SweptKey],
 ) -> Plot:
-    """Draw a panel for each key of a sample, in which all vary at once, with a dot per variant."""
+    """Draw a scatter plot of a measure against each sampled key, with a dot for each variant.
+
+    This suits a batch whose settings were sampled, so that all the keys vary at once.
+    """
     shown = keys[: request.max_panels]
     means = table["mean"].to_numpy()
     dots = [pd.Series(means, _positions(key, entries)).dropna().sort_index() for key in shown]
@@ -227,9 +237,11 @@ def _scatters(
 
 
 def _means_of_neighbours(request: Request, dots: pd.Series) -> pd.DataFrame:
-    """Bin the samples by quantile of x, and return each bin's mean and interval at its median x.
+    """Return a trend line for a scatter plot of a measure against a sampled key.
 
-    `dots` is the measure indexed by x. If there would be under two bins, the table is empty.
+    `dots` has the measure, indexed by the key's value. The dots are binned by quantile of that
+    value, and each bin gives its mean and confidence interval, placed at its median. If there would
+    be under two bins, the table is empty.
     """
     if len(dots) < NEIGHBOURS:
         return pd.DataFrame()
@@ -251,7 +263,10 @@ def _phase_diagram(
     keys: Sequence[SweptKey],
     is_sample: bool,
 ) -> Plot:
-    """Draw the measure as colour against two keys, with a panel for each value of the rest."""
+    """Draw a phase diagram, which shows a measure as colour against two swept keys.
+
+    Each setting of the other swept keys gets a panel.
+    """
     groups = {"": list(range(len(entries)))} if is_sample else _groups(request, entries, keys)
     if not groups:
         raise InputError(f"no variant has both {keys[0].name} and {keys[1].name}. Choose one.")

@@ -19,7 +19,7 @@ CLEAR_TREND = 0.3
 
 
 def sensitivity(request: Request, entries: Sequence[StoredVariant]) -> Plot:
-    """Draw a bar for each sampled key, with the share of the variance that it explains alone."""
+    """Draw a bar for each sampled key, with the share of a measure's variance due to it alone."""
     table, n_used = _table(request, entries)
     notes = [f"{n_used:,} samples" + f" of {len(entries):,}" * (n_used < len(entries))]
     notes += [canvas.interval_note(request), *request.measured.caveats(entries)]
@@ -49,9 +49,9 @@ def sensitivity(request: Request, entries: Sequence[StoredVariant]) -> Plot:
 
 
 def _share_censored(request: Request, entries: Sequence[StoredVariant]) -> float:
-    """Return the share of runs that ended before the event that the measure waits for.
+    """Return the share of runs that ended too soon to show the time until something happens.
 
-    It is 0 if the measure is not a time until something happens.
+    It is 0 if the measure that the user asked for is not such a time.
     """
     if not request.measured.is_time:
         return 0
@@ -60,7 +60,10 @@ def _share_censored(request: Request, entries: Sequence[StoredVariant]) -> float
 
 
 def _table(request: Request, entries: Sequence[StoredVariant]) -> tuple[pd.DataFrame, int]:
-    """Return each key's share of the variance, largest first, and the number of samples used."""
+    """Work out how much of a measure's variance each sampled scenario key explains.
+
+    Return a table of these shares, largest first, and the number of sampled variants used.
+    """
     measured = request.measured
     means = np.array([measured.of(entry)["value"].mean() for entry in entries], float)
     defined = [entry for entry, mean in zip(entries, means, strict=True) if not np.isnan(mean)]

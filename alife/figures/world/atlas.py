@@ -89,7 +89,7 @@ def _show(axes: Axes, picture: Array, scene: Scene, as_globe: bool, **options: A
 
 
 def _add_shares(figure: Plot, scene: Scene, bands: list[str]) -> None:
-    """Add a legend that gives each region's or band's share of the world's area."""
+    """Add a legend to a map, giving each region's or band's share of the world's area."""
     if scene.regions is None:
         place, areas = "band", np.bincount(scene.band_of_row) * scene.cells.shape[1]
         key = list(zip(bands, cycle(band_colours())))

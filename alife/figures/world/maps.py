@@ -51,7 +51,10 @@ def show_map(axes: Axes, picture: Array, projection: Projection, **options: Any)
 
 
 def mark_bands(axes: Axes, names: Sequence[str], band_of_row: Array, named: bool) -> None:
-    """Draw the borders between bands on a map and, if `named`, their names at its right."""
+    """Draw the borders between bands on a map of the world.
+
+    If `named` is true, also write the bands' names at its right.
+    """
     if not 1 < len(names) <= MAX_BANDS_MARKED:
         return
     edges = 90 - 180 * np.searchsorted(band_of_row, range(len(names) + 1)) / len(band_of_row)
@@ -72,7 +75,10 @@ def _scene(request: Request, run: str) -> Scene:
 
 
 def _cells(scene: Scene) -> pd.DataFrame:
-    """Return a table of the cells that are live or rock. A wild cell has level 0."""
+    """Return a table of the cells that are live or rock in a snapshot of the field.
+
+    Each has its row, column and level. A wild cell, which belongs to no organism, has level 0.
+    """
     at = np.nonzero(scene.cells | scene.rocks)
     columns = {"row": at[0], "column": at[1], "level": scene.levels[at], "rock": scene.rocks[at]}
     if scene.regions is not None and scene.region_names is not None:
@@ -85,9 +91,10 @@ def _cells(scene: Scene) -> pd.DataFrame:
 
 
 def _colouring(asked: str | None, scenes: dict[str, Scene]) -> str:
-    """Return what to colour cells by: `asked`, or else a default that all the scenes support.
+    """Choose what to colour cells by, such as level or species, in the maps of several runs.
 
-    The panels share a legend, so a choice that any scene lacks is refused.
+    It is `asked`, the user's choice, or else a default that all the runs support. The maps share a
+    legend, so a choice that any run lacks is refused.
     """
     offers = {run: colouring.offered_by(scene) for run, scene in scenes.items()}
     shared = [by for by in colouring.OF_A_SCENE if all(by in each for each in offers.values())]
@@ -99,7 +106,7 @@ def _colouring(asked: str | None, scenes: dict[str, Scene]) -> str:
 
 
 def _key(by: str, scenes: Iterable[Scene], of_species: dict[str, str]) -> dict[str, Artist]:
-    """Return the entries of the legend that all the panels share."""
+    """Return the labels and colour patches of the one legend that a figure's maps share."""
     if by == "level":
         return level_patches()
     legends = [colouring.scheme_of_cells(by, scene, of_species).legend.entries for scene in scenes]
@@ -109,7 +116,7 @@ def _key(by: str, scenes: Iterable[Scene], of_species: dict[str, str]) -> dict[s
 
 
 def _add_key(axes: Axes, legend: Legend) -> None:
-    """Add a legend beside one panel, for a colouring whose scale differs between panels."""
+    """Add a legend beside one map of a figure, for when colours mean different things in each."""
     entries = dict(legend.entries[: 2 * MAX_KEYS])
     patches = [Patch(facecolor=each, edgecolor=palette.RULE) for each in entries.values()]
     title, *labels = canvas.legend_labels([legend.title, *entries])

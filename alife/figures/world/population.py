@@ -24,7 +24,10 @@ LATITUDE = FuncFormatter(lambda y, _: f"{abs(y):g}°{'N' if y > 0 else 'S' if y 
 
 
 def _count_column(entries: Sequence[StoredVariant]) -> str:
-    """Return the column to draw: organisms or, if no variant has any, wild cells."""
+    """Return the log column to plot as the population: `organisms`, or else `wild_cells`.
+
+    Wild cells are counted only if no variant has organisms.
+    """
     return "organisms" if any(entry.learners for entry in entries) else "wild_cells"
 
 
@@ -68,9 +71,10 @@ def _by_place(
     order: list[str],
     lines_of: Callable[[StoredVariant], Iterable[tuple[str, Style]]],
 ) -> Plot:
-    """Draw a line over time for each place, where `place` is "band" or "region".
+    """Plot the population or a chosen measure over time, with a line for each band or region.
 
-    `lines_of` gives the names and styles of a variant's places, and `order` sorts them.
+    `place` is "band" or "region". `lines_of` gives the names and line styles of a variant's places,
+    and `order` lists all their names in the order to draw them.
     """
     drawn = curves.entries_drawn(request, entries)
     wanted = [

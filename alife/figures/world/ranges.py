@@ -73,17 +73,18 @@ def ranges(request: Request, entries: Sequence[StoredVariant]) -> Plot:
 
 
 def _steps_of(request: Request, run: str) -> list[int]:
-    """Return a run's logged steps within the chosen window, or else within its second half."""
+    """Return those of a run's logged steps that the user chose, by default its second half."""
     logged = request.totals.logged()
     logged = logged[logged.isin([run], "run")]
     return steps_of(logged)[request.totals.in_window(logged, second_half=True)].tolist()
 
 
 def _species_of(request: Request, entry: StoredVariant, run: str, steps: list[int]) -> list[str]:
-    """Return the names of the species to map: those requested, or else those with most cells.
+    """Return the names of the species to draw a map of their range for.
 
-    If none is requested, return [EVERYBODY] instead when a level or a learner is chosen, or when
-    the run has no species.
+    They are those that the user named, or else those with most body cells. If the user named none
+    but chose a level or a learner, or if the run has no species, return [EVERYBODY], which asks for
+    one map that ignores species.
     """
     filters = request.filters
     if not request.species and (filters.level or filters.learner or not entry.has_species):
@@ -105,9 +106,9 @@ def _species_of(request: Request, entry: StoredVariant, run: str, steps: list[in
 def _time_spent(
     request: Request, run: str, steps: list[int], names: list[str]
 ) -> tuple[Scene, Array]:
-    """Return the last scene, and the share of steps in which each species held each cell.
+    """Replay a run, to find the share of these steps in which each species held each cell.
 
-    The shares are an array [species, row, column].
+    Return a snapshot of the field at the last of them, and the shares as [species, row, column].
     """
     held, wanted = np.array(0), set(steps)
     from alife.world.replay import Replay  # which loads the kernels
@@ -120,7 +121,10 @@ def _time_spent(
 
 
 def _members(world: "Simulation", filters: Filters, species: str) -> Array:
-    """Return a mask of the living organisms that pass the filters and are of this species."""
+    """Return a mask of a world's organisms that have the chosen levels, learners and species.
+
+    An empty name for the species lets every species pass.
+    """
     organisms = world.population.organisms
     is_member = np.isin(organisms["level"], filters.level) | (not filters.level)
     if filters.learner:

@@ -28,13 +28,13 @@ ENDLESS = f32(1e30)  # a reach at which distance counts for nothing
 
 @inlined
 def reach_of(shared: Record) -> float:
-    """Return the squared distance at which a case's likeness to a move is halved."""
+    """Return the squared distance at which `analogy` halves the likeness of two moves."""
     return f32(shared.reach) if shared.kernel else ENDLESS
 
 
 @inlined
 def _squares(kept: Record, n: int) -> Vector:
-    """Return the sum of the squared terms of each remembered case."""
+    """Return the sum of the squared features of each move that `analogy` remembers."""
     squares = vec.zeros(N_CASES)
     for feature in range(n):
         row = vec.row_of(kept.cases, feature)
@@ -44,7 +44,10 @@ def _squares(kept: Record, n: int) -> Vector:
 
 @inlined
 def _agreements(kept: Record, terms: Array, first: int, stride: int, n: int) -> Vector:
-    """Return each case's dot product with a move, whose term `i` is at `first + i * stride`."""
+    """Return the dot product of a move's features with those of each remembered move.
+
+    The move's feature `i` is `terms[first + i * stride]`.
+    """
     agreements = vec.zeros(N_CASES)
     for feature in range(n):
         term = terms[u64(first + feature * stride)]
@@ -54,10 +57,11 @@ def _agreements(kept: Record, terms: Array, first: int, stride: int, n: int) -> 
 
 @inlined
 def _likeness(agreements: Vector, squares: Vector, square: float, reach: float) -> Vector:
-    """Return each case's likeness to a move: their dot product, scaled down by distance.
+    """Return how alike a new move is to each of the moves that `analogy` remembers.
 
-    `agreements` holds the dot products. `squares` and `square` are the squared lengths of the cases
-    and of the move.
+    The likeness of two moves is the dot product of their features, scaled down by the distance
+    between them. `agreements` holds the dot products. `squares` holds the squared length of each
+    remembered move, and `square` that of the new one.
     """
     distances = vec.larger(squares + square - 2 * agreements, 0)
     return agreements * (reach / (reach + distances))
@@ -65,7 +69,11 @@ def _likeness(agreements: Vector, squares: Vector, square: float, reach: float) 
 
 @inlined
 def score_directions(state: Record, kept: Record, around: Array, n: int, reach: float) -> Vector:
-    """Return the predicted gain of each direction, by the cases and weights in `kept`."""
+    """Predict the reward of a move in each direction, from its likeness to remembered moves.
+
+    `kept` holds the remembered moves and their weights. The predictions are relative to the
+    organism's recent mean reward.
+    """
     rows, scores = scratch(MAX_LANES, np.float32), scratch(N_LANES, np.float32)
     habit.contrasts(state.usual_view, around, n, rows)
     own_squares, squares = vec.zeros(N_LANES), _squares(kept, n)
@@ -83,10 +91,11 @@ def score_directions(state: Record, kept: Record, around: Array, n: int, reach: 
 def learn_case(
     kept: Record, unusual: Vector, target: float, softness: float, n: int, reach: float
 ) -> None:
-    """Update the cases' weights so that their prediction for one move comes nearer `target`.
+    """Reweight the moves that `analogy` remembers, so as to predict a new move's reward better.
 
-    `unusual` is the move's features less the usual ones. The move replaces the case with the
-    smallest weight, if the move's own weight would be more than four times as large.
+    `target` is the reward to predict, and `unusual` is the new move's features less their recent
+    means. The new move replaces the remembered one with the smallest weight, if its own weight
+    would be more than four times as large.
     """
     terms, weights = scratch(MAX_WIDTH, np.float32), vec.vector(kept.weights)
     square = vec.total(unusual * unusual)
@@ -127,7 +136,7 @@ def _study(cohort: Cohort, part: int) -> None:
 
 
 def describe_cases(names: Sequence[str], cases: Array, weights: Array) -> str:
-    """Return a table of the four cases with the largest weights, for `explain`."""
+    """Return a text table of a learner's four most heavily weighted remembered moves."""
     weightiest = [case for case in np.argsort(-abs(weights))[:4] if weights[case]]
     if not weightiest:
         return "none yet."
@@ -138,7 +147,7 @@ def describe_cases(names: Sequence[str], cases: Array, weights: Array) -> str:
 
 
 class Analogy(BuiltIn):
-    """The learner `analogy` judges a move by its likeness to remembered cases."""
+    """The learner `analogy` judges a move by its likeness to moves that it remembers."""
 
     settings = LEARNER_SETTINGS["analogy"]
     choose: ClassVar[Kernel] = _choose

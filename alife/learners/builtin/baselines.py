@@ -40,7 +40,7 @@ class Still(BuiltIn):
 
 @inlined
 def _first_free(around: Array, drawn: int) -> int:
-    """Return the first direction with room to move, trying them in turn from `drawn`."""
+    """Return the direction `drawn` if an organism has room to move there, or the next that has."""
     free = vec.lane_bits(across(around, ROOM))
     onward = (free | free << N_DIRECTIONS) >> drawn
     return (drawn + lowest_bit(u64(onward | 1 << N_DIRECTIONS))) % N_DIRECTIONS

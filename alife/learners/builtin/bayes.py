@@ -24,7 +24,7 @@ from alife.terms import N_DIRECTIONS, N_LANES, Array, Record
 
 @inlined
 def _sampled_scores(state: Record, around: Array, n: int, key: int) -> Vector:
-    """Draw weights from the posterior, and return the score that they give each direction."""
+    """Score each direction, using feature weights drawn from an organism's Bayesian posterior."""
     draws = scratch(MAX_WIDTH, np.float32)
     vec.store(draws, vec.zeros(MAX_WIDTH))
     for feature in range(n):
@@ -49,9 +49,9 @@ def _choose(cohort: Cohort, part: int) -> None:
 
 @inlined
 def _update_posterior(state: Record, unusual: Vector, gain: float, n: int) -> None:
-    """Update an organism's posterior over the weights with the data of one move.
+    """Update an organism's Bayesian regression of reward on features with the data of one move.
 
-    The inputs are `unusual`, the move's features less the usual ones, and the output is `gain`.
+    `unusual` is the move's features and `gain` is its reward, each less its recent mean.
     """
     doubt = vec.zeros(unusual)
     for feature in range(n):
@@ -68,7 +68,10 @@ def _update_posterior(state: Record, unusual: Vector, gain: float, n: int) -> No
 
 @inlined
 def _forget(state: Record, drift: float, n: int) -> None:
-    """Move the posterior's spread part of the way to the prior's, in case the world changes."""
+    """Move an organism's uncertainty about its regression weights part way back to the prior's.
+
+    This lets it learn again if the world changes.
+    """
     for feature in range(n):
         row = vec.row_of(state.root, feature)
         vec.store_row(state.root, feature, row + drift * ((vec.lane_numbers(row) == feature) - row))

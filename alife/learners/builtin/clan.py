@@ -1,6 +1,7 @@
-"""Learn by analogy from cases that a whole lineage shares, and never bite kin (level 8).
+"""Define the learner `clan`, in which a whole lineage learns together (level 8).
 
-Each lineage keeps its cases in a *pool*, a row of memory that lasts while any member lives.
+It judges a move by its likeness to remembered moves, and never bites kin. Each lineage keeps those
+moves in a *pool*, a row of memory that lasts while any member lives.
 """
 
 from collections.abc import Mapping
@@ -18,9 +19,9 @@ from alife.terms import N_LANES, NOBODY, Array
 
 @inlined
 def _find_pool(pools: Array, bookmark: int, lineage: int) -> int:
-    """Return the index of a lineage's pool, or NOBODY. `bookmark` is the index to try first.
+    """Return which row of `pools` holds the memory that a lineage shares, or NOBODY if none does.
 
-    A free pool has NOBODY as its lineage.
+    `bookmark` is the row to try first. To find a free row, give NOBODY as the lineage.
     """
     if bookmark < pools.size and pools[bookmark].lineage == lineage:
         return bookmark
@@ -46,9 +47,9 @@ def _choose(cohort: Cohort, part: int) -> None:
 
 @inlined
 def _give_pools(cohort: Cohort) -> bool:
-    """Store in each organism the index of its lineage's pool, claiming a free pool if need be.
+    """Tell each `clan` organism which row holds the memory that its lineage shares.
 
-    Return False if the free pools ran out.
+    A lineage that has no row claims a free one. Return False if the free rows ran out.
     """
     for place in all_places(cohort):
         move = move_at(cohort, place)
@@ -63,9 +64,9 @@ def _give_pools(cohort: Cohort) -> bool:
 
 @kernel
 def _study(cohort: Cohort) -> bool:
-    """Update the cases of each organism's lineage by the organism's move.
+    """Learn from each `clan` organism's move, in the memory that its lineage shares.
 
-    If there are too few pools, learn nothing and return True, which asks for more.
+    If there is no room for a new lineage's memory, learn nothing and return True to ask for room.
     """
     if not _give_pools(cohort):
         return True

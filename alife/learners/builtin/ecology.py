@@ -32,7 +32,10 @@ ROWS_SIZE = MAX_TERMS * N_LANES
 
 @inlined
 def _view_of_rest(state: Record) -> Vector:
-    """Return the features of resting: the usual ones, with food, prey and room set to 0."""
+    """Return the features by which `ecology` describes the option of staying still.
+
+    They are the organism's recent mean features, with food, prey and room set to 0.
+    """
     usual = vec.vector(state.usual_view)
     lanes = vec.lane_numbers(usual)
     return vec.where(vec.larger(lanes == FOOD, vec.larger(lanes == PREY, lanes == ROOM)), 0, usual)
@@ -40,7 +43,10 @@ def _view_of_rest(state: Record) -> Vector:
 
 @inlined
 def _describe_options(state: Record, around: Array, n: int, rows: Array) -> None:
-    """Write the network's inputs for the six moves and for resting into `rows[input, option]`."""
+    """Write the inputs from which `ecology`'s network scores each of an organism's options.
+
+    The options are the six moves and staying still. The inputs go in `rows[input, option]`.
+    """
     options, at_rest = scratch(MAX_LANES, np.float32), _view_of_rest(state)
     is_rest = vec.lane_numbers(vec.zeros(N_LANES)) == REST
     for feature in range(n):
@@ -72,10 +78,10 @@ def _choose(cohort: Cohort, part: int) -> None:
 
 @inlined
 def _lost_plenty(cohort: Cohort) -> float:
-    """Check for a famine, and return the peak of the food in sight before it, or 0 if none came.
+    """Return how much food `ecology` organisms saw at best before a famine, or 0 if none came.
 
-    The food in sight is a mean over the label's organisms. A famine is its fall below the share
-    `famine` of its peak.
+    Each call updates the peak of the mean food in their sight. A famine has come once that mean
+    falls below the peak times the setting `famine`.
     """
     shared, stock = cohort.shared[0], 0.0
     if not shared.had_famine:
@@ -89,9 +95,10 @@ def _lost_plenty(cohort: Cohort) -> float:
 
 @inlined
 def _appraise_with_care(state: Record, move: Record, has_famines: bool, plenty: float) -> float:
-    """Return a move's gain less a penalty for the food eaten, and update the usual reward.
+    """Return a move's reward as `ecology` judges it, with a penalty for the food that was eaten.
 
-    The penalty grows with the gene `care`, and with the scarcity of the food in sight.
+    The penalty grows with the gene `care`, and with the scarcity of the food in sight. The result
+    is relative to the organism's recent mean reward, which is then updated.
     """
     if has_famines:
         move.reward -= state.care * plenty / (1 + state.stock) * move.eaten

@@ -27,7 +27,7 @@ N_POLICIES = 6
 
 @inlined
 def ranking(fitness: Array) -> tuple[int, int, int]:
-    """Return the indices of the fittest policy, the second fittest and the least fit."""
+    """Return the indices of a `genetic` organism's fittest, second fittest and least fit policy."""
     scores = vec.vector(fitness)
     lanes = vec.lane_numbers(scores)
     first = _first_highest(scores, lanes < N_POLICIES)
@@ -40,7 +40,10 @@ def ranking(fitness: Array) -> tuple[int, int, int]:
 
 @inlined
 def _first_highest(scores: Vector, among: Vector) -> int:
-    """Return the index of the first highest score, of those where `among` is true."""
+    """Return the index of the fittest policy of those where the mask `among` is true.
+
+    A tie goes to the lowest index.
+    """
     scores = vec.where(among, scores, -np.inf)
     return lowest_bit(u64(vec.lane_bits(scores == vec.highest(scores)) | 1 << N_POLICIES - 1))
 
@@ -59,7 +62,10 @@ def _choose(cohort: Cohort, part: int) -> None:
 
 @helper
 def _mutate(state: Record, policy: int, size: float, n: int, key: int) -> None:
-    """Add noise to a policy, and scale it to length 1, since larger weights would seem fitter."""
+    """Add noise to the weights of one of a `genetic` organism's policies for choosing moves.
+
+    The weights are then scaled to length 1, since larger ones would seem fitter.
+    """
     for feature in range(n):
         state.policies[u64(policy), u64(feature)] += f32(size * bell(key, feature))
     weights = vec.row_of(state.policies, policy)
@@ -68,7 +74,10 @@ def _mutate(state: Record, policy: int, size: float, n: int, key: int) -> None:
 
 @helper
 def _breed(state: Record, crosses: bool, n: int, key: int) -> None:
-    """Replace the worst policy with a mutated cross of the best two, or a mutant of the best."""
+    """Replace a `genetic` organism's worst policy with a mutated cross of its best two.
+
+    If `crosses` is false, the new policy is a mutant of the best one alone.
+    """
     first, second, worst = ranking(state.fitness)
     second = second if crosses else first
     for feature in range(n):
@@ -96,7 +105,7 @@ def _study(cohort: Cohort, part: int) -> None:
 
 
 class Genetic(BuiltIn):
-    """The learner `genetic` evolves a few policies within one organism's life."""
+    """The learner `genetic` evolves a few policies for choosing moves, in one organism's life."""
 
     settings = LEARNER_SETTINGS["genetic"]
     choose, study = _choose, _study

@@ -29,9 +29,10 @@ PRIOR_EVIDENCE = 30  # the evidence that a direct weight starts with, in squared
 
 
 def network(n_inputs: int) -> dict[str, State]:
-    """Return the States of a network with one hidden layer and direct input-to-output weights.
+    """Declare the arrays that hold the weights of a learner's neural network.
 
-    A new network outputs 0 for every input.
+    It has one hidden layer, and also direct weights from the inputs to the output. A new network
+    outputs 0 for every input.
     """
     return {
         "inner": State((n_inputs, N_HIDDEN), spread=0.3),
@@ -44,7 +45,10 @@ def network(n_inputs: int) -> dict[str, State]:
 
 @inlined
 def _hidden_layer(net: Record, terms: Array, first: int, stride: int, n: int) -> Vector:
-    """Return the hidden units' outputs for a move whose term `i` is at `first + i * stride`."""
+    """Return the outputs of a neural network's hidden units for one move.
+
+    The move's input `i` is `terms[first + i * stride]`.
+    """
     sums = vec.vector(net.bias)
     for term in range(n):
         sums = sums + terms[u64(first + term * stride)] * vec.row_of(net.inner, term)
@@ -60,13 +64,16 @@ def _output(net: Record, terms: Array, hidden: Vector) -> float:
 
 @inlined
 def predict(net: Record, terms: Array, n: int) -> float:
-    """Return the network's prediction for one move, given its `n` terms."""
+    """Return a neural network's prediction of what a move pays, from the `n` inputs in `terms`."""
     return _output(net, terms, _hidden_layer(net, terms, 0, 1, n))
 
 
 @inlined
 def predict_all(net: Record, rows: Array, n: int, n_options: int) -> Vector:
-    """Return the network's prediction for each option, from `n` inputs in `rows[input, option]`."""
+    """Return a neural network's prediction of what each move open to an organism would pay.
+
+    `rows[input, option]` holds the `n` inputs that describe each move.
+    """
     of_hidden = scratch(N_LANES, np.float32)
     vec.store(of_hidden, vec.zeros(N_LANES))
     for option in range(n_options):
@@ -79,10 +86,11 @@ def predict_all(net: Record, rows: Array, n: int, n_options: int) -> Vector:
 def backpropagate(
     net: Record, terms: Array, n: int, target: float, rate: float, shared: Record
 ) -> None:
-    """Take one step of gradient descent on the squared error of the prediction for `terms`.
+    """Train a learner's neural network on one move, by a step of gradient descent.
 
-    A direct weight's step is divided by the sum of its input's squares so far, so a rare feature is
-    learned as soon as a common one.
+    The loss is the squared gap between `target` and the network's output for the inputs `terms`.
+    The step of a direct input-to-output weight is divided by the sum of its input's squares so far,
+    so a rare feature is learned as soon as a common one.
     """
     hidden, evidence = _hidden_layer(net, terms, 0, 1, n), vec.vector(net.evidence)
     error, inputs = f32(target - _output(net, terms, hidden)), vec.vector_at(terms, 0, evidence)
@@ -123,7 +131,10 @@ def _study(cohort: Cohort, part: int) -> None:
 
 
 def describe_network(net: Mapping[str, Array], names: Sequence[str]) -> str:
-    """Return a table of the slopes of a network's prediction at a usual move, for `explain`."""
+    """Return a text table of how much each feature raises a neural network's predicted reward.
+
+    The slopes are taken at a move whose features all equal their recent means.
+    """
     slopes = net["direct"] + net["inner"] @ (net["outer"] / (1 + abs(net["bias"]) / SOFT) ** 2)
     return format_table(names, [("slope", slopes[: len(names)] * SCALE[: len(names)])])
 

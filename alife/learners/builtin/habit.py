@@ -27,37 +27,44 @@ HABIT_SPAN = 12  # steps
 
 
 def declare(n_features: int) -> dict[str, State]:
-    """Return the States for the running means of features and reward, and a count of moves."""
+    """Declare an organism's running means of its features and reward, and its count of moves."""
     return {"usual_view": State(n_features), "usual_reward": State(), "n_moves": State()}
 
 
 def indivisible(states: dict[str, State]) -> dict[str, State]:
-    """Return copies of States that are inherited whole or not at all, and never blended.
+    """Return copies of memory declarations, marked so that heirs get all of an array or none.
 
-    Half a rule or half a case would mean nothing.
+    Such memory is never blended, since half a rule or half a remembered move would mean nothing.
     """
     return {name: replace(state, blend=False) for name, state in states.items()}
 
 
 @inlined
 def scales(like: Vector) -> Vector:
-    """Return 1 / SPREAD for each feature, in a vector as long as `like`.
+    """Return the factors that bring all the features an organism sees to a similar size.
 
-    Multiplying by it brings all the features to a similar size.
+    The result is a vector of the same length as `like`.
     """
     return vec.vector_at(SCALE, 0, like)
 
 
 @inlined
 def contrast(state: Record, observed: Array) -> Vector:
-    """Return one direction's features less the usual ones, each divided by its SPREAD."""
+    """Return how one move's features differ from an organism's running means of them.
+
+    The differences are scaled so that all features have a similar size.
+    """
     usual = vec.vector(state.usual_view)
     return (vec.vector_at(observed, 0, usual) - usual) * scales(usual)
 
 
 @inlined
 def contrasts(usual: Array, around: Array, n: int, rows: Array) -> None:
-    """Fill `rows[feature, direction]` with the features less the usual ones, over their SPREAD."""
+    """Work out how the features in each direction differ from an organism's running means.
+
+    The differences go in `rows[feature, direction]`, scaled so that all features have a similar
+    size.
+    """
     for feature in range(n):
         unusual = across(around, feature) - usual[u64(feature)]
         vec.store_row(rows, feature, unusual * SCALE[u64(feature)])
@@ -65,7 +72,7 @@ def contrasts(usual: Array, around: Array, n: int, rows: Array) -> None:
 
 @inlined
 def mean_view(around: Array, n: int, like: Vector) -> Vector:
-    """Return the mean of each of `n` features over the directions."""
+    """Return the mean, over the six directions, of each of the `n` features an organism sees."""
     means = scratch(MAX_WIDTH, np.float32)
     vec.store(means, vec.zeros(like))
     for feature in range(n):
@@ -75,7 +82,10 @@ def mean_view(around: Array, n: int, like: Vector) -> Vector:
 
 @inlined
 def appraise(state: Record, move: Record) -> float:
-    """Return a move's reward less the usual one, and update the usual reward and features."""
+    """Return how far a move's reward exceeds the organism's running mean reward.
+
+    The move is then added to the running means of both reward and features.
+    """
     gain, usual = f32(move.reward - state.usual_reward), vec.vector(state.usual_view)
     state.n_moves += f32(1)
     rate = f32(1) / min(state.n_moves, f32(HABIT_SPAN))
@@ -86,10 +96,10 @@ def appraise(state: Record, move: Record) -> float:
 
 @inlined
 def compare(state: Record, move: Record) -> tuple[Vector, float]:
-    """Return a move's `contrast` and its gain, and update the usual features and reward.
+    """Return how a move's features and reward differ from the organism's running means of them.
 
-    The contrast is the move's features less the usual ones, and the gain is its reward less the
-    usual one. Both are 0 for a first move, which has nothing to be compared with.
+    The move is then added to those means. Both results are 0 for a first move, which has nothing to
+    be compared with.
     """
     counts = f32(state.n_moves > 0)
     unusual = contrast(state, move.observed) * counts

@@ -20,7 +20,10 @@ WARM_UP = 1500  # lessons. Until then the next move's value is a guess, not wort
 
 
 def declare(n_features: int, n_terms: int) -> dict[str, State]:
-    """Return the States for an organism's surroundings, and for its last move's terms and gain."""
+    """Declare the memory that an organism needs in order to learn from each move one step late.
+
+    It holds the mean features around the organism, and the inputs and reward of its last move.
+    """
     return {
         "usual_surroundings": State(n_features),
         "surroundings": State(n_features, inherit=False),  # less the usual ones
@@ -33,7 +36,10 @@ def declare(n_features: int, n_terms: int) -> dict[str, State]:
 
 @inlined
 def survey(state: Record, around: Array, n: int) -> None:
-    """Store an organism's surroundings less their running mean, and update that mean."""
+    """Note in an organism's memory how its surroundings differ from their running mean.
+
+    The surroundings are the mean features over all six directions. The running mean is updated too.
+    """
     state.n_surveys = min(state.n_surveys + f32(1), f32(HABIT_SPAN))
     usual = vec.vector(state.usual_surroundings)
     mean = habit.mean_view(around, n, usual)
@@ -46,7 +52,11 @@ def survey(state: Record, around: Array, n: int) -> None:
 
 @inlined
 def describe(state: Record, observed: Array, n: int, terms: Array) -> None:
-    """Fill `terms` with a move's `n` features less the surroundings, then the `n` surroundings."""
+    """Fill `terms` with the `2 * n` inputs from which a learner predicts one move's reward.
+
+    The first `n` are the move's features less their means over all six directions, and the rest are
+    those means. All are relative to what the organism has recently seen.
+    """
     surroundings = vec.vector(state.surroundings)
     vec.store(terms, vec.zeros(MAX_TERMS))
     vec.store(terms, habit.contrast(state, observed) - surroundings)
@@ -55,7 +65,10 @@ def describe(state: Record, observed: Array, n: int, terms: Array) -> None:
 
 @inlined
 def describe_all(state: Record, around: Array, n: int, rows: Array) -> None:
-    """Fill `rows[term, direction]` with the `2 * n` terms of a move in each direction."""
+    """Work out the inputs from which a learner predicts the reward of a move in each direction.
+
+    They go in `rows[input, direction]`, and there are two for each of the `n` features.
+    """
     habit.contrasts(state.usual_view, around, n, rows)
     for feature in range(n):
         surroundings = vec.zeros(N_LANES) + state.surroundings[u64(feature)]
@@ -65,6 +78,6 @@ def describe_all(state: Record, around: Array, n: int, rows: Array) -> None:
 
 @inlined
 def hold_over(state: Record, terms: Array, gain: float) -> None:
-    """Keep a move's terms and gain, to be learned from once the next move is known."""
+    """Save a move's inputs and reward, so that an organism can learn from it one step later."""
     vec.store(state.last_move, vec.vector_at(terms, 0, vec.vector(state.last_move)))
     state.last_gain, state.has_last = gain, 1

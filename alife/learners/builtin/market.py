@@ -1,4 +1,7 @@
-"""Evolve policies as `genetic` does, and let neighbours buy them from each other (level 7)."""
+"""Define the learner `market`, which evolves policies and lets neighbours buy them (level 7).
+
+A policy is a weight for each feature, and is evolved as in the learner `genetic`.
+"""
 
 from collections.abc import Mapping
 
@@ -15,7 +18,7 @@ RESERVE = 4  # it buys only with this many times the price in store
 
 @kernel
 def _shop(cohort: Cohort) -> None:
-    """Let each organism replace its worst policy by buying its neighbour's best.
+    """Let each `market` organism buy its neighbour's best policy, to replace its own worst.
 
     It buys only if that policy is clearly fitter than its own best, and it has energy to spare.
     """

@@ -61,13 +61,19 @@ TERMS_SIZE = (MAX_WIDTH + N_OTHER_ROWS) * MAX_WIDTH
 
 @inlined
 def _surroundings(state: Record, mean: Vector) -> Vector:
-    """Return the features' mean over the six directions less its usual value, over SPREAD."""
+    """Return how the mean features around a `master` organism differ from their running means.
+
+    The differences are scaled so that all features have a similar size.
+    """
     return (mean - vec.vector(state.usual_view)) * habit.scales(mean) * f32(state.n_moves > 0)
 
 
 @inlined
 def _worths(state: Record, surroundings: Vector, n: int, key: int) -> Vector:
-    """Return each feature's weight in these surroundings, plus noise that grows with its doubt."""
+    """Return what a `master` organism takes each feature to be worth in its present surroundings.
+
+    Each value has noise added, which grows with the organism's uncertainty about it.
+    """
     worths, guesses = vec.row_of(state.weights, PLAIN), scratch(MAX_WIDTH, np.float32)
     vec.store(guesses, vec.zeros(MAX_WIDTH))
     for feature in range(n):
@@ -94,10 +100,11 @@ def _choose(cohort: Cohort, part: int) -> None:
 
 @inlined
 def _describe(state: Record, observed: Array, mean: Vector, n: int, terms: Array) -> None:
-    """Fill `terms[row, feature]` with the inputs from which a move's reward is predicted.
+    """Fill `terms[row, feature]` with the inputs from which `master` predicts a move's reward.
 
-    The rows hold the features less their mean over the directions, a 1 for each that exceeds
-    STANDS_OUT, their products with each feature of the surroundings, and the surroundings alone.
+    The first row holds the move's features less their means over the six directions. The second has
+    a 1 for each of those that exceeds the threshold STANDS_OUT. Then come the first row's products
+    with each of the means, and last the means alone.
     """
     unusual = (vec.vector_at(observed, 0, mean) - mean) * habit.scales(mean)
     surroundings = _surroundings(state, mean)
@@ -110,9 +117,10 @@ def _describe(state: Record, observed: Array, mean: Vector, n: int, terms: Array
 
 @inlined
 def _error(state: Record, terms: Array, n_rows: int) -> float:
-    """Return the temporal-difference error of the last move, given the `terms` of the next.
+    """Return the temporal-difference error in `master`'s prediction for an organism's last move.
 
-    The error is shrunk by the gene `tolerance`, and clipped at 1 / `scepticism`.
+    `terms` holds the inputs that describe its next move. The error is shrunk by the gene
+    `tolerance`, and clipped at 1 over the gene `scepticism`.
     """
     errors = vec.zeros(vec.vector(state.usual_view))
     for row in range(n_rows):
@@ -126,7 +134,10 @@ def _error(state: Record, terms: Array, n_rows: int) -> float:
 
 @inlined
 def _kalman_gain(state: Record, row: int, n_rows: int) -> Vector:
-    """Return how far one row of weights moves for each unit of error, before damping."""
+    """Return how far each weight in one row of `master`'s model moves for each unit of error.
+
+    This is the Kalman gain, before it is damped to keep the whole step from overshooting.
+    """
     strength = (
         state.tests if row == TESTS else state.products if PLAIN < row < n_rows - 1 else f32(1)
     )
@@ -135,9 +146,9 @@ def _kalman_gain(state: Record, row: int, n_rows: int) -> Vector:
 
 @inlined
 def _correct(state: Record, error: float, n_rows: int) -> None:
-    """Correct the weights by a Kalman step, with a doubt (a variance) for each weight.
+    """Correct the weights of a `master` organism's model of reward, by a Kalman filter's step.
 
-    With fixed doubts this is the delta rule.
+    Each weight has a variance of its own. With fixed variances this is the delta rule.
     """
     leverage = vec.zeros(vec.vector(state.usual_view))
     for row in range(n_rows):
@@ -153,7 +164,7 @@ def _correct(state: Record, error: float, n_rows: int) -> None:
 
 @inlined
 def _lean(state: Record, toward: Array, share: float, n_rows: int) -> None:
-    """Move an organism's weights a share of the way toward other weights."""
+    """Move the weights of a `master` organism's model a fraction of the way toward another set."""
     for row in range(n_rows):
         own = vec.row_of(state.weights, row)
         other = vec.vector_at(toward, row * state.usual_view.size, own)
@@ -162,9 +173,10 @@ def _lean(state: Record, toward: Array, share: float, n_rows: int) -> None:
 
 @inlined
 def _share(cohort: Cohort, n_rows: int) -> None:
-    """Move each organism's weights toward a better neighbour's, then toward the label's mean.
+    """Let each `master` organism imitate a better neighbour, and then the mean of its label.
 
-    A neighbour is better if its usual reward is higher. The oldest organism imitates first.
+    To imitate is to move the weights of its model toward the other's. A neighbour is better if its
+    recent mean reward is higher. The oldest organism imitates first.
     """
     moves, mean = cohort.turns.moves, scratch(TERMS_SIZE, np.float32)
     mean[:], share = 0, f32(1 / len(all_places(cohort)))
@@ -204,7 +216,7 @@ def _study(cohort: Cohort) -> None:
 
 
 class Master(BuiltIn):
-    """The learner `master` has a gene for the strength of each part of its algorithm."""
+    """The learner `master` lets evolution tune how it learns, with a gene for each part of that."""
 
     settings = LEARNER_SETTINGS["master"]
     choose, study, can_be_primed = _choose, _study, False
@@ -228,7 +240,10 @@ class Master(BuiltIn):
         return "\n".join([*lines, "Energy it expects from one unit more, as a rule:", worth])
 
     def _in_words(self, job: str, genes: Mapping[str, Array]) -> str:
-        """Return text that says how strongly an organism uses each part under `PARTS[job]`."""
+        """Describe how strongly a `master` organism's genes turn on the parts that do one job.
+
+        `job` is a heading in the table PARTS, such as "explores".
+        """
         lines = [f"How it {job}:"]
         for name, doing in PARTS[job].items():
             ratio = genes[name] / self.settings[name].start

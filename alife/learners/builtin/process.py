@@ -29,7 +29,11 @@ NOISE_SPAN = 500  # lessons
 
 @inlined
 def _expected_weights(state: Record, shared: Record) -> Vector:
-    """Return the mean of the situations' weights, weighted by an organism's belief in each."""
+    """Return the feature weights by which a `process` organism predicts a move's reward.
+
+    Each hidden situation has its own weights. They are averaged by how likely the organism thinks
+    each situation is.
+    """
     weights = vec.zeros(vec.row_of(shared.weights, 0))
     for situation in range(N_SITUATIONS):
         weights = weights + state.belief[situation] * vec.row_of(shared.weights, situation)
@@ -57,9 +61,10 @@ def _error(shared: Record, situation: int, terms: Array, target: float) -> float
 
 @inlined
 def _filter(state: Record, shared: Record, terms: Array, target: float) -> None:
-    """Update an organism's belief in each situation by how well its model predicts `target`.
+    """Update a `process` organism's belief about which hidden situation it is in.
 
-    The beliefs first move toward equal chances, since the situation may have changed.
+    A situation becomes likelier the better its model predicts `target`, the reward of a move. The
+    beliefs first move toward equal chances, since the situation may have changed.
     """
     all_beliefs = 0.0
     for situation in range(N_SITUATIONS):
@@ -77,9 +82,10 @@ def _filter(state: Record, shared: Record, terms: Array, target: float) -> None:
 def _refit(
     shared: Record, situation: int, terms: Array, n: int, target: float, belief: float
 ) -> None:
-    """Update one situation's weights by a Kalman step, from a move's `terms` and `target`.
+    """Update `process`'s model of reward in one hidden situation, by a Kalman filter's step.
 
-    The move counts in proportion to `belief`, the chance that it was made in that situation.
+    `terms` holds a move's inputs, and `target` is the reward to predict. The move counts in
+    proportion to `belief`, the chance that it was made in that situation.
     """
     weights, first = vec.row_of(shared.weights, situation), situation * shared.doubt.shape[1]
     inputs = vec.as_float64(vec.vector_at(terms, 0, weights))
@@ -102,7 +108,10 @@ def _refit(
 
 @helper
 def _learn(state: Record, shared: Record, terms: Array, n: int, target: float) -> None:
-    """Update an organism's belief by one move, and then the model of each likely situation."""
+    """Learn from one move which hidden situation a `process` organism is in, and what pays there.
+
+    The shared model of reward is updated for every situation that is not too unlikely.
+    """
     if shared.hidden_state:
         _filter(state, shared, terms, target)
     else:
@@ -134,7 +143,10 @@ def _study(cohort: Cohort) -> None:
 
 
 class Process(BuiltIn):
-    """The learner `process` tracks a hidden situation, with a shared model of each situation."""
+    """The learner `process` infers which hidden situation an organism is in from its rewards.
+
+    Its organisms share a model of what moves pay in each situation.
+    """
 
     settings = LEARNER_SETTINGS["process"]
     choose, study = _choose, _study

@@ -35,7 +35,10 @@ ROWS_SIZE = (1 + MAX_TERMS) * N_LANES
 
 @inlined
 def _n_in_use(book: Record) -> int:
-    """Return one more than the index of the last law in force, or 0 if there is none."""
+    """Return how far the table of `regulation`'s shared rules must be read to find all in force.
+
+    That is one more than the index of the last rule in force, or 0 if there is none.
+    """
     n = N_LAWS
     while n and book.needs[n - 1] == UNUSED:
         n -= 1
@@ -62,9 +65,10 @@ def _choose(cohort: Cohort, part: int) -> None:
 
 @inlined
 def _clear(book: Record, motion: int, n_standing: int) -> None:
-    """Reset the evidence on a motion, and drop the motion if a member proposed it.
+    """Forget the evidence for one motion, a rule that `regulation` might make a shared law.
 
-    The first `n_standing` motions are permanent, and the rest are members' proposals.
+    The first `n_standing` motions are permanent. The rest were proposed by organisms, and such a
+    one is dropped as well.
     """
     book.support[motion] = book.testimony[motion] = 0
     if motion >= n_standing:
@@ -73,9 +77,10 @@ def _clear(book: Record, motion: int, n_standing: int) -> None:
 
 @helper
 def _vote(book: Record, n_standing: int) -> None:
-    """Enact the motion furthest above its threshold of proof, if any, and repeal the weak laws.
+    """Make `regulation`'s best-proven candidate rule a shared law, and repeal the weak laws.
 
-    Both are judged by how much squared error they remove.
+    Both are judged by how much squared error they remove from the predictions of reward. The
+    candidate that is furthest above its threshold of proof wins, if any is above it.
     """
     chosen, proof = UNUSED, 1.0
     for motion in range(n_standing + N_PROPOSED):
@@ -100,9 +105,10 @@ def _vote(book: Record, n_standing: int) -> None:
 def _record_evidence(
     book: Record, facts: int, terms: Array, n_standing: int, target: float
 ) -> None:
-    """Learn from one move: correct the laws' values, and add to the evidence on every motion.
+    """Update `regulation`'s shared laws from one move, and add to each candidate law's evidence.
 
-    Hold a vote every VOTE_EVERY moves. The first `n_standing` motions are one for each term.
+    Every VOTE_EVERY moves, a vote enacts and repeals laws. The first `n_standing` candidates are
+    permanent, one for each of the move's inputs in `terms`.
     """
     times = rulebook.amounts(book, _n_in_use(book), facts, terms)
     error = target - rulebook.verdict(book, times)
@@ -129,9 +135,10 @@ def _record_evidence(
 
 @inlined
 def _propose(state: Record, book: Record, n_standing: int) -> None:
-    """Move one of an organism's own rules to the shared motions, if a place there is free.
+    """Make one of a `regulation` organism's own rules a candidate for a shared law, if it fits.
 
-    Rules that add a flat value stay private: as laws they would blame a direction for its whole
+    The organism gives the rule up, and nothing happens if the list of candidates is full. Rules
+    that add a fixed value stay private: as laws they would blame a direction for its whole
     surroundings.
     """
     for motion in range(n_standing, n_standing + N_PROPOSED):
@@ -169,7 +176,7 @@ def _study(cohort: Cohort) -> None:
 
 
 class Regulation(Rules):
-    """The learner `regulation` is `rules` under a rulebook that binds its whole label."""
+    """The learner `regulation` induces if-then rules, under laws that bind its whole label."""
 
     settings = LEARNER_SETTINGS["regulation"]
     choose, study = _choose, _study

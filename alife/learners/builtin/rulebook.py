@@ -31,7 +31,7 @@ MAX_RULES = 32
 
 
 def declare(n_rules: int) -> dict[str, State]:
-    """Return the States that hold a book of `n_rules` rules, all of which begin unused."""
+    """Declare the arrays that hold a learner's `n_rules` if-then rules, which all begin unused."""
     return {
         "needs": State(n_rules, start=UNUSED, dtype="int64"),
         "subjects": State(n_rules, dtype="int32"),
@@ -42,7 +42,7 @@ def declare(n_rules: int) -> dict[str, State]:
 
 @inlined
 def _to_every_third(bits: int) -> int:
-    """Spread 21 bits out, so that two zeros lie between each and the next."""
+    """Move bit `i` of a 21-bit number to bit `3 * i`, leaving zeros between."""
     bits = (bits | bits << 32) & 0x1F00000000FFFF
     bits = (bits | bits << 16) & 0x1F0000FF0000FF
     bits = (bits | bits << 8) & 0x100F00F00F00F00F
@@ -52,7 +52,7 @@ def _to_every_third(bits: int) -> int:
 
 @inlined
 def facts_of(observed: Array) -> int:
-    """Return the tests that a move's features pass, as bits."""
+    """Return a bit for each test of the form "feature >= threshold" that a move passes."""
     features, facts = vec.vector(observed), 0
     for grade in range(N_GRADES):
         passed = vec.lane_bits(features >= vec.vector_at(_BY_GRADE, grade * MAX_WIDTH, features))
@@ -62,10 +62,10 @@ def facts_of(observed: Array) -> int:
 
 @inlined
 def amount(needs: int, subject: int, facts: int, terms: Array) -> float:
-    """Return the factor by which a rule's value is multiplied for one move.
+    """Return how many times the value of a learner's if-then rule counts in one move's score.
 
-    It is 0 if the move fails the rule's tests, 1 for a flat rule, and otherwise the move's term for
-    the rule's subject.
+    It is 0 if the move fails the rule's tests, and 1 if the rule adds a fixed value. Otherwise the
+    rule pays for each unit of one input, and it is that input, `terms[subject]`.
     """
     times = terms[u64(max(subject, 0))] * f32(subject != FLAT) + f32(subject == FLAT)
     return times * f32(needs & facts == needs)
@@ -73,7 +73,7 @@ def amount(needs: int, subject: int, facts: int, terms: Array) -> float:
 
 @inlined
 def amounts(book: Record, n_rules: int, facts: int, terms: Array) -> Vector:
-    """Return, for each rule in a book, the factor that multiplies its value for one move."""
+    """Return how many times the value of each of a learner's if-then rules counts for one move."""
     found, like = scratch(MAX_RULES, np.float32), vec.vector(book.values)
     vec.store(found, vec.zeros(like))
     for rule in range(n_rules):
@@ -83,13 +83,19 @@ def amounts(book: Record, n_rules: int, facts: int, terms: Array) -> Vector:
 
 @inlined
 def verdict(book: Record, times: Vector) -> float:
-    """Return a move's predicted gain: the sum of each rule's value by its factor in `times`."""
+    """Return what a learner's if-then rules predict that one move will pay.
+
+    That is the sum of the rules' values, each multiplied by its entry in `times`.
+    """
     return vec.total(vec.vector(book.values) * times)
 
 
 @inlined
 def _passes(test: int, around: Array, n: int) -> Vector:
-    """Return 1 for each direction that passes a test. Test 63 is one that all pass."""
+    """Return 1 for each direction whose features pass one test of a learner's if-then rule.
+
+    A test compares one feature with a threshold, except for number 63, which everything passes.
+    """
     feature = test // N_GRADES
     passes = across(around, feature * (feature < n)) >= _BY_TEST[u64(test)]
     return passes * f32((feature < n) | (test == 63))
@@ -97,9 +103,10 @@ def _passes(test: int, around: Array, n: int) -> Vector:
 
 @inlined
 def verdicts(book: Record, n_rules: int, around: Array, n: int, rows: Array) -> Vector:
-    """Return the gain that a book's rules predict for a move in each direction.
+    """Return what a learner's if-then rules predict that a move in each direction will pay.
 
-    `rows` has a row of ones, for the flat rules, and then a row for each term.
+    `rows[input, direction]` has a row of ones, for the rules that add a fixed value, and then a row
+    for each input that a rule's value can be multiplied by.
     """
     scores = vec.zeros(N_LANES)
     for rule in range(n_rules):
@@ -115,9 +122,10 @@ def verdicts(book: Record, n_rules: int, around: Array, n: int, rows: Array) -> 
 
 @inlined
 def revise(book: Record, times: Vector, error: float, max_evidence: float) -> None:
-    """Correct the values of the rules that applied to a move, so as to reduce its `error`.
+    """Adjust the values of a learner's if-then rules, to predict one move's reward better.
 
-    The more evidence a rule already has, the less its value changes.
+    `error` is the reward less the prediction. Only the rules that applied to the move change, and
+    the more evidence a rule already has, the less it changes.
     """
     evidence = vec.vector(book.evidence)
     levers = times / (evidence + 1)
@@ -128,7 +136,11 @@ def revise(book: Record, times: Vector, error: float, max_evidence: float) -> No
 
 @inlined
 def strength(book: Record, rule: int) -> float:
-    """Return roughly the squared error that a rule has removed."""
+    """Estimate how much one of a learner's rules has improved its predictions of reward.
+
+    The estimate is of the squared error that the rule has removed: its value squared, times its
+    evidence.
+    """
     return book.values[rule] ** 2 * book.evidence[rule]
 
 
@@ -136,9 +148,10 @@ def strength(book: Record, rule: int) -> float:
 def adopt(
     book: Record, n_rules: int, needs: int, subject: int, value: float, evidence: float
 ) -> bool:
-    """Replace a book's weakest rule with a new one, and return whether that was done.
+    """Replace a learner's weakest if-then rule with a new one, and return whether that was done.
 
-    It is not done if the book already has the rule, or if the new rule is no stronger.
+    It is not done if the learner already has the rule, or if the new rule would remove no more
+    error from its predictions than the weakest does.
     """
     weakest = 0
     for rule in range(n_rules):
@@ -158,7 +171,10 @@ def remove(book: Record, rule: int) -> None:
 
 
 def in_words(book: Mapping[str, Array], names: Sequence[str]) -> str:
-    """Return as text the rules of a book that bear on the choice of a move, strongest first."""
+    """Return a learner's if-then rules as text, with the most useful first.
+
+    Rules that score all directions alike are left out, since they cannot affect the choice.
+    """
     lines = []
     for rule in np.argsort(-(book["values"] ** 2) * book["evidence"], kind="stable"):
         needs, subject, value = (book[name][rule] for name in ("needs", "subjects", "values"))

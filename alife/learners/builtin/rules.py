@@ -31,16 +31,20 @@ ROWS_SIZE = MAX_LANES + N_LANES
 
 @inlined
 def _evidence(sums: Vector, squares: Vector, n_entries: int) -> Vector:
-    """Return each candidate rule's evidence: its input's sum of squared deviations, plus DAMPING.
+    """Return how much evidence an organism's recent moves give about each candidate if-then rule.
 
-    `sums` and `squares` are the sums of that input, and of its square, over the diary.
+    That is the sum of squared deviations of the rule's input, plus the constant DAMPING. `sums` and
+    `squares` are the sums of that input, and of its square, over the moves.
     """
     return squares - sums * sums / n_entries + DAMPING
 
 
 @inlined
 def _best_fit(agreements: Vector, evidence: Vector) -> tuple[int, float, float]:
-    """Return the index, value and evidence of the candidate rule that removes the most error."""
+    """Pick the candidate if-then rule that would most improve an organism's predicted rewards.
+
+    Return its index, its fitted value, and the amount of evidence for that value.
+    """
     merits = agreements * agreements / evidence
     tied = vec.lane_bits(merits == vec.highest(merits))
     lane = lowest_bit(u64(tied | (tied == 0)))
@@ -49,7 +53,11 @@ def _best_fit(agreements: Vector, evidence: Vector) -> tuple[int, float, float]:
 
 @inlined
 def _fit_subject(state: Record, errors: Array) -> tuple[int, float, float]:
-    """Fit `errors` with a rule that has no test, and return its subject, value and evidence."""
+    """Find the one feature that best explains an organism's errors in predicting recent rewards.
+
+    Return the feature, the fitted value of one unit of it, and the amount of evidence for that
+    value.
+    """
     agreements = sums = squares = vec.zeros(vec.vector(state.usual_view))
     for entry in range(errors.size):
         times = vec.row_of(state.diary_moves, entry)
@@ -60,7 +68,11 @@ def _fit_subject(state: Record, errors: Array) -> tuple[int, float, float]:
 
 @inlined
 def _fit_test(state: Record, errors: Array, subject: int) -> tuple[int, float, float]:
-    """Fit `errors` with a rule on `subject` that has one test. Return the test, value, evidence."""
+    """Find the condition under which a new rule best explains an organism's errors of prediction.
+
+    `subject` is the feature that the rule's value is multiplied by, if any. Return the number of
+    the condition, the fitted value, and the amount of evidence for that value.
+    """
     agreements = sums = squares = vec.zeros(64)
     for entry in range(errors.size):
         times = rulebook.amount(ALWAYS, subject, 0, state.diary_moves[entry])
@@ -72,7 +84,10 @@ def _fit_test(state: Record, errors: Array, subject: int) -> tuple[int, float, f
 
 @inlined
 def _unexplained(state: Record, errors: Array) -> float:
-    """Fill `errors` with the rules' error on each diary move, centred on 0. Return the variance."""
+    """Fill `errors` with how far an organism's rules mispredict the reward of each recent move.
+
+    The errors are centred on 0, and their variance is returned.
+    """
     mean = variance = f32(0)
     for entry in range(errors.size):
         times = rulebook.amounts(state, N_RULES, state.diary_facts[entry], state.diary_moves[entry])
@@ -86,7 +101,10 @@ def _unexplained(state: Record, errors: Array) -> float:
 
 @helper
 def _induce(state: Record, has_conditions: bool) -> None:
-    """Find the rule that best explains the diary's errors, and adopt it if it is good enough."""
+    """Give an organism the if-then rule that best explains its recent errors of prediction.
+
+    Nothing changes if even that rule would remove too little of the error.
+    """
     errors = scratch(DIARY, np.float32)[: min(int(state.n_moves), DIARY)]
     bar = state.doubt * _unexplained(state, errors)
     subject, value, evidence = _fit_subject(state, errors)
@@ -105,9 +123,10 @@ def _induce(state: Record, has_conditions: bool) -> None:
 def learn_from_move(
     state: Record, shared: Record, facts: int, terms: Array, n: int, gain: float
 ) -> None:
-    """Add a move to the diary, correct the rules' values, and seek a new rule every REVIEW moves.
+    """Correct the values of an organism's if-then rules by one move, and at times seek a new rule.
 
-    The move must already be counted in `n_moves`. The diary keeps its first `n` terms.
+    The move is added to its diary of recent moves, which keeps the first `n` inputs in `terms`. The
+    organism's `n_moves` must already count the move. A new rule is sought every REVIEW moves.
     """
     entry = (int(state.n_moves) - 1) % DIARY
     own = vec.vector_at(terms, 0, vec.vector(state.usual_view))

@@ -42,42 +42,48 @@ class BuiltIn(Learner):
     ] = ()  # arrays that index the pools, so no specimen keeps them
 
     def __init__(self, signs: Sequence[str], constants: Mapping[str, float]) -> None:
-        """Store the names of the features beyond FEATURES, and the settings that do not evolve."""
+        """Store a built-in learner's feature names, and its settings that do not evolve.
+
+        `signs` names the features that it sees besides those in `alife.FEATURES`.
+        """
         self.names, self.constants = (*FEATURES, *signs), constants
 
     def kernels(self) -> "type[BuiltIn]":
-        """Return the class whose kernels this learner runs, which a setting may change."""
+        """Return the class whose kernels this learner runs.
+
+        That is its own class, unless a setting makes it behave as another learner.
+        """
         return type(self)
 
     def own_state(self, n_features: int) -> dict[str, State]:
-        """Declare the arrays that each organism keeps."""
+        """Declare the arrays of memory that each of this learner's organisms keeps."""
         return {}
 
     def shared_state(self, n_features: int) -> dict[str, State]:
-        """Declare the arrays that the whole label shares."""
+        """Declare the arrays that are shared by all the organisms with this learner's label."""
         return {}
 
     def pool_state(self, n_features: int) -> dict[str, State]:
-        """Declare the arrays that each lineage shares."""
+        """Declare the arrays of this learner's memory that the members of each lineage share."""
         return {}
 
     def indices(self, n_features: int) -> dict[str, range]:
-        """Return the valid range of each array whose values kernels use as indices, by name.
+        """Return, by name, the valid range of each array of a learner's memory that holds indices.
 
-        Memory that is loaded from a file is checked against these ranges.
+        Memory that is loaded from a file is checked against these ranges, since kernels trust them.
         """
         return {}
 
 
 @inlined
 def across(rows: Array, row: int) -> Vector:
-    """Return one row of features or terms, as a vector over the directions."""
+    """Return one row of an array `rows[feature, direction]`, as a vector over the directions."""
     return vec.vector_at(rows, N_LANES * row, N_LANES)
 
 
 @inlined
 def weighted_sums(weights: Vector, rows: Array, n: int) -> Vector:
-    """Return, for each direction, the weighted sum of its first `n` features or terms."""
+    """Score each direction by a weighted sum of the first `n` rows of `rows[input, direction]`."""
     scores = vec.zeros(N_LANES)
     for row in range(n):
         scores = scores + weights[row] * across(rows, row)
@@ -86,7 +92,10 @@ def weighted_sums(weights: Vector, rows: Array, n: int) -> Vector:
 
 @inlined
 def best(scores: Vector, key: int, n: int) -> int:
-    """Return the index of the highest of the first `n` scores, with ties broken at random."""
+    """Return the index of the best of an organism's `n` options, given a score for each.
+
+    Ties are broken at random.
+    """
     scores = vec.where(vec.lane_numbers(scores) < n, scores, -np.inf)
     tied = vec.lane_bits(scores == vec.highest(scores)) & (1 << n) - 1
     if tied & tied - 1:
@@ -97,14 +106,17 @@ def best(scores: Vector, key: int, n: int) -> int:
 
 @inlined
 def epsilon_greedy(scores: Vector, key: int, curiosity: float, experience: float) -> int:
-    """Return the best direction or, ever less often as experience grows, a random one."""
+    """Return the direction with the highest score, or sometimes a random one, to explore.
+
+    The chance of exploring is `curiosity / (1 + experience)`.
+    """
     if uniform(key, EXPLORE) * (1 + experience) < curiosity:
         return below(key, RANDOM_MOVE, N_DIRECTIONS)
     return best(scores, key, N_DIRECTIONS)
 
 
 def format_table(names: Sequence[str], columns: Iterable[tuple[str, Array]]) -> str:
-    """Return named columns of numbers as aligned text, with a row for each feature."""
+    """Format (heading, numbers) columns as a text table, with a row for each feature in `names`."""
     headings, values = zip(*columns, strict=True)
     lines = [" " * 14 + "".join(f"{heading:>10}" for heading in headings)]
     for name, *numbers in zip(names, *values, strict=False):

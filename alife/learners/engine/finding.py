@@ -62,7 +62,10 @@ def evolving(learner: type[Learner]) -> dict[str, Setting]:
 
 
 def genes_of(rival: Rival, kind: type[Learner], index: int, is_invader: bool = False) -> list[Gene]:
-    """Return a Gene for each setting of a learner that evolves. `index` numbers its group."""
+    """Return a Gene for each setting of a learner that evolves.
+
+    `index` is the learner's number in the world.
+    """
     name = short_name(rival.name)
     # The rungs of a ladder have one label, so only an invader's is enough to tell it by.
     key = f"learners/{rival.label}" if is_invader else f"learners/{rival.label}/{name}"

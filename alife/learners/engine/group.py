@@ -28,9 +28,10 @@ FEWEST_FREE = 64  # the free pools that there are at least, after making room
 
 
 class Pools:
-    """Holds a *pool* for each lineage, which is a row of memory that its members share.
+    """Holds a row of a learner's memory for each lineage, which the lineage's members share.
 
-    Kernels take the first free row, whose lineage is NOBODY.
+    Such a row is called a *pool*. A free row has NOBODY as its lineage, and kernels claim the
+    first.
     """
 
     def __init__(self, population: Population, states: States, padded: States) -> None:
@@ -40,28 +41,34 @@ class Pools:
         self.rows = self._layout.start[:0]
 
     def make_room(self) -> None:
-        """Free the pools of extinct lineages, and add rows until at least half are free."""
+        """Make room in the table of memory that lineages share, so that at least half is free.
+
+        The rows of extinct lineages are freed first, and then more rows are added if need be.
+        """
         self.rows[~self._is_in_use] = self._layout.start
         n_used = int(self._is_in_use.sum())
         self._enlarge(n_used + max(n_used, FEWEST_FREE))
 
     def found(self, lineage: int) -> None:
-        """Give a new lineage a free pool."""
+        """Give a new lineage a free row in which to keep the memory that its members share."""
         if NOBODY not in self.rows["lineage"]:
             self.make_room()
         self.rows["lineage"][np.argmax(self.rows["lineage"] == NOBODY)] = lineage
 
     def of(self, lineage: int) -> Arrays:
-        """Return one-row views of the arrays in a lineage's pool, by name, or {} if it has none."""
+        """Return the arrays of memory that one lineage shares, by name, or {} if it has none.
+
+        Each is a view with one row.
+        """
         found = np.flatnonzero(self.rows["lineage"] == lineage)
         return self._views(self.rows[found[0] :][:1]) if len(found) else {}
 
     def blank(self) -> Arrays:
-        """Return a pool's arrays with their starting values, as copies that no lineage uses."""
+        """Return fresh copies of the arrays that a lineage shares, at their starting values."""
         return self._views(self._layout.start.copy())
 
     def arrays(self, prefix: str) -> Arrays:
-        """Return the pools of the living lineages, in order of lineage, for a checkpoint."""
+        """Return each living lineage's shared memory, in order of lineage, for a checkpoint."""
         rows = self.rows[self._is_in_use]
         rows = rows[rows["lineage"].argsort()]
         pools = self._views(rows) | {"lineages": rows["lineage"]}
@@ -101,7 +108,10 @@ class LearnerContext(NamedTuple):
 
 
 class TurnPlaces(NamedTuple):
-    """Holds the world's Turns, and the index by which a group finds its own organisms in them."""
+    """Tells one learner where to find its organisms' observations and moves.
+
+    All of a world's learners share the arrays in `turns`, and `index` is this learner's number.
+    """
 
     index: int  # type: ignore[assignment]
     turns: Turns
@@ -131,7 +141,7 @@ class LearnerGroup:
         self.constants = {name: v for name, v in starts.items() if name not in self._genes}
 
     def _lay_out(self, own: RowLayout, shared: RowLayout) -> None:
-        """Create the organisms' memory and the label's shared row, with these layouts."""
+        """Allocate a learner's memory: a row for each organism, and one row that they share."""
         name = f"learners/{self.label}/{short_name(self.rival.name)}"
         population, clock = self._context.population, self._context.clock
         self.memory, self._shared_layout = Memory(own, population, clock, f"{name}/memory"), shared
@@ -139,37 +149,46 @@ class LearnerGroup:
         self.follow(self.rival)
 
     def join(self, index: int, first_gene: int) -> None:
-        """Give the group its index in the world, and the column at which its genes begin."""
+        """Tell a learner its number in the world, and its first column in the table of genes."""
         self.memory.serve(index, {name: n for n, name in enumerate(self._genes, first_gene)})
 
     def seat(self, places: TurnPlaces) -> None:
-        """Point the group at the world's Turns, which are replaced whenever a learner joins."""
+        """Point a learner at the world's arrays of observations and moves.
+
+        Those arrays are replaced whenever another learner joins the world.
+        """
         self._places = places
         self._when = places.turns.count[places.index :]
 
     def follow(self, rival: Rival) -> None:
-        """Copy `learning` and `inherit` from the learner's scenario entry, which may change."""
+        """Read from a learner's scenario entry whether it learns, and how much memory is inherited.
+
+        Both can change during a run.
+        """
         self.learning, self.inherit = bool(rival.learning), float(rival.inherit or 0)
         self.memory.inherit = self.inherit
 
     def choosing(self) -> list[Call]:
-        """Return the calls that choose the organisms' moves."""
+        """Return the calls in a step by which this learner chooses its organisms' moves."""
         raise NotImplementedError
 
     def studying(self) -> list[Call]:
-        """Return the calls that learn from the outcomes of the moves."""
+        """Return the calls in a step by which this learner learns from its organisms' moves."""
         raise NotImplementedError
 
     def bargaining(self) -> list[Call]:
-        """Return the calls that set what each organism pays to its neighbour."""
+        """Return the calls in a step by which this learner sets payments between neighbours."""
         return []
 
     def priming(self) -> list[Call]:
-        """Return the calls that teach newborns from their parents' last moves."""
+        """Return the calls in a step that teach a learner's newborns their parents' last moves."""
         return []
 
     def renewing(self) -> Call:
-        """Return the call that gives newborns a row of memory, and frees the rows of the dead."""
+        """Return the call in a step that gives newborns a row of this learner's memory.
+
+        It also frees the rows of the dead.
+        """
         when = self._context.population.view_of("n_changes")
         return Call(renew, self.memory, when=when, make_room=self._make_room)
 
@@ -178,40 +197,46 @@ class LearnerGroup:
 
     @property
     def has_members(self) -> bool:
-        """Return whether any organism has this learner, which is False before the group joins."""
+        """Return whether any organism has this learner. None does before it joins a world."""
         return self.memory.learner != EVERYONE and len(self.memory.rows_in_use) > 0
 
     @property
     def settings(self) -> dict[str, float]:
-        """Return the settings that do not evolve and are not at their defaults."""
+        """Return those of a learner's settings that do not evolve and differ from the default."""
         given = non_default(self.rival.name, self.rival.settings)
         return {name: value for name, value in given.items() if name not in self._genes}
 
     @property
     def indices(self) -> dict[str, range]:
-        """Return the valid range of each array whose values kernels use as indices, by name."""
+        """Return, by name, the valid range of each array of indices in a learner's memory."""
         return {}
 
     def learned(self, rows: Array) -> Arrays:
-        """Return views of the arrays in some rows of memory, by name, leaving out the genes."""
+        """Return what some organisms have learned, as named views of their rows of memory.
+
+        The rows also hold genes, which are left out.
+        """
         views = self.memory.layout.views(rows)
         return {name: view for name, view in views.items() if name not in self._genes}
 
     def shared_by(self, lineage: int, is_founding: bool = False) -> tuple[Arrays, bool]:
-        """Return views of a lineage's shared arrays, and whether they belong to the whole label.
+        """Return views of the learner's memory that a lineage shares, and whether others share it.
 
-        With `is_founding`, the lineage is new, and gets its own arrays if the learner keeps a set
-        for each lineage.
+        The second result is true if one copy serves the whole label. If the learner keeps a copy
+        for each lineage instead, `is_founding` says that this lineage is new and must be given one.
         """
         return self._shared_views(self.shared), True
 
     def blanks(self) -> tuple[Arrays, Arrays]:
-        """Return copies of an organism's own arrays and of the shared ones, at starting values."""
+        """Return a learner's memory as it starts: one organism's arrays, and the shared ones.
+
+        Both are copies.
+        """
         own = self.learned(self.memory.layout.start.copy())
         return own, self._shared_views(self._shared_layout.start.copy())
 
     def explain(self, row: int, lineage: int) -> str:
-        """Return the learner's account of what the organism with this row of memory has learned."""
+        """Return text in which a learner describes what one of its organisms has learned."""
         views = self.memory.layout.views(self.memory.rows)
         memory = {name: view[row].copy() for name, view in views.items()}
         memory |= {name: np.float32(value) for name, value in self.constants.items()}
@@ -219,14 +244,14 @@ class LearnerGroup:
         return str(self.caller.call("explain", self.learner.explain, memory, shared))
 
     def arrays(self, index: int) -> Arrays:
-        """Return the group's arrays for a checkpoint, named by its index in the world."""
+        """Return a learner's memory for a checkpoint, named by `index`, its number in the world."""
         shared = {
             f"shared/{index}/{n}": view for n, view in self._shared_views(self.shared).items()
         }
         return self.memory.arrays(f"memory/{index}") | shared
 
     def restore(self, index: int, arrays: Arrays) -> None:
-        """Fill the group's memory and shared row from a checkpoint's arrays."""
+        """Load a learner's memory, both private and shared, from a checkpoint's arrays."""
         self.memory.restore(f"memory/{index}", arrays)
         constants = {
             f"shared/{index}/{n}": v for n, v in self._shared_layout.views(self.shared).items()
@@ -234,7 +259,7 @@ class LearnerGroup:
         self._shared_layout.fill(self.shared, f"shared/{index}", self._defaults(constants) | arrays)
 
     def _defaults(self, begun: Arrays) -> Arrays:
-        """Return the starting values of the shared arrays that a checkpoint need not hold."""
+        """Return starting values for those of a learner's arrays that a checkpoint may lack."""
         return {}
 
     def _shared_views(self, shared: Array) -> Arrays:
@@ -287,7 +312,11 @@ class BuiltInGroup(LearnerGroup):
         return self._calls(self._kernels.study, self._cohorts[1]) * self.can_be_primed
 
     def _calls(self, kernel: Kernel | None, cohort: Cohort) -> list[Call]:
-        """Return the calls of a kernel: one for each part if it takes a `part`, else just one."""
+        """Return the calls in a step that run one of a learner's kernels on its organisms.
+
+        A kernel that takes a `part` number gets a call for each thread's share of the organisms.
+        Any other gets one call.
+        """
         if kernel is None:
             return []
         when = cohort.turns.count[cohort.learner :]
@@ -304,7 +333,7 @@ class BuiltInGroup(LearnerGroup):
         self._point_at_arrays()
 
     def _point_at_arrays(self) -> None:
-        """Give the cohorts the current arrays, which are replaced whenever they grow."""
+        """Point a learner's kernels at its arrays of memory, which are replaced when they grow."""
         for cohort in self._cohorts:
             cohort.memory, cohort.shared = self.memory.rows, self.shared
             cohort.pools = self._pools.rows
@@ -330,7 +359,10 @@ class BuiltInGroup(LearnerGroup):
         return own, shared | self._pools.blank()
 
     def arrays(self, index: int) -> Arrays:
-        """Return the group's arrays for a checkpoint, with each cached index of a pool set to 0."""
+        """Return a built-in learner's memory for a checkpoint, with what its lineages share.
+
+        Each organism's cached index of its lineage's row is saved as 0.
+        """
         left_out = {f"memory/{index}/{name}" for name in self.learner.bookmarks}
         arrays = super().arrays(index) | self._pools.arrays(f"shared/{index}")
         return {name: np.zeros_like(a) if name in left_out else a for name, a in arrays.items()}

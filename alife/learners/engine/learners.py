@@ -17,7 +17,7 @@ from alife.terms import FEATURES, SENSES, SIGNS, Array, Arrays
 
 
 def new_group(rival: Rival, context: LearnerContext) -> LearnerGroup:
-    """Return an empty group for the built-in or user's learner that a scenario entry names."""
+    """Return an object to run the learner that a scenario's entry names, with no organisms yet."""
     kind = find_learner(rival.name, rival.settings)
     if issubclass(kind, BuiltIn):
         return BuiltInGroup(rival, kind, context)
@@ -25,10 +25,11 @@ def new_group(rival: Rival, context: LearnerContext) -> LearnerGroup:
 
 
 class Learners:
-    """Holds a group for each of a world's learners, and the Turns that the groups share.
+    """Holds all of a world's learners, and the arrays of observations and moves that they share.
 
-    Each label has one group, except `ladder`, which has one for each *rung*, the learner of one
-    level. An *invader* is a learner that joins after the world has begun.
+    Each learner is run by a *group*. A label has one group, except `ladder`, which has one for each
+    *rung*, the learner of one level. An *invader* is a learner that joins after the world has
+    begun.
     """
 
     def __init__(
@@ -53,7 +54,10 @@ class Learners:
         self._expected: dict[str | None, LearnerGroup] = {}
 
     def seat(self, n_parts: int) -> None:
-        """Create new Turns that are sized for the present groups, and point each group at them."""
+        """Allocate the arrays of observations and moves that all of a world's learners share.
+
+        They are sized for the present learners, each of which is then pointed at them.
+        """
         first = (*FEATURES, *self._context.signs)
         others = {*self._heeded}.union(*(group.features for group in self.groups)) - {*first}
         self.features = (*first, *sorted(others))
@@ -63,14 +67,15 @@ class Learners:
             group.seat(TurnPlaces(index, self.turns, self.lessons, self.features, n_parts))
 
     def expect(self, rival: Rival) -> None:
-        """Build an invader's group ahead of time, since its file may be gone when it arrives."""
+        """Load a learner that will invade the world later, since its file may be gone by then."""
         if rival.label not in self._expected:
             self._expected[rival.label] = new_group(rival, self._context)
 
     def group_for(self, learner: str | Rival, biology: Organisms, mind: int) -> LearnerGroup:
-        """Return the group that has a label or, for an invader's entry, a group not yet added.
+        """Return the object that runs a learner, given its label or its entry as an invader.
 
-        If the label is a ladder, the level `mind` picks which of its groups.
+        For an invader, the object has not yet been added to the world. If the label is a ladder,
+        which has a learner for each level, the mind level `mind` picks one.
         """
         if isinstance(learner, str):
             rungs = [group for group in self.groups if group.label == learner]
@@ -79,7 +84,7 @@ class Learners:
         return expected or new_group(completed_rival(biology, learner), self._context)
 
     def admit(self, invader: Rival, biology: Organisms) -> None:
-        """Add an invader's group to the world."""
+        """Add an invading learner to a world that has already begun."""
         self.expect(completed_rival(biology, invader))
         group = self._expected.pop(invader.label)
         group.follow(completed_rival(biology, invader))
@@ -87,7 +92,10 @@ class Learners:
         self.invaders.append(invader)
 
     def follow(self, biology: Organisms) -> None:
-        """Apply a changed `organisms` section to every group. Its `max_level` must not change."""
+        """Update every learner after the scenario's `organisms` section has changed.
+
+        The section's `max_level` must be the same as before.
+        """
         rivals = with_rungs(biology, biology.rivals())
         rivals += [completed_rival(biology, each) for each in self.invaders]
         for group, rival in zip(self.groups, rivals, strict=True):
@@ -95,30 +103,33 @@ class Learners:
 
     @property
     def labels(self) -> list[str]:
-        """Return the label of each group."""
+        """Return the label of each of the world's learners. The learners of a ladder share one."""
         return [group.label for group in self.groups]
 
     @property
     def distinct_labels(self) -> list[str]:
-        """Return the labels of the groups, in order and without repeats."""
+        """Return the labels of the world's learners, in order and without repeats."""
         return list(dict.fromkeys(self.labels))
 
     @property
     def first_of_label(self) -> Array:
-        """Return, for each group, the index of the first group with the same label."""
+        """Return, for each of the world's learners, the index of the first with its label."""
         return np.array([*map(self.labels.index, self.labels)], np.int32)
 
     @property
     def label_numbers(self) -> Array:
-        """Return, for each group, the index of its label in `distinct_labels`."""
+        """Return, for each of the world's learners, its label's index among the distinct ones."""
         return np.unique(self.first_of_label, return_inverse=True)[1]
 
     def by_label(self, by_group: Array, axis: int) -> Array:
-        """Sum an array, along an axis that runs over the groups, into one entry for each label."""
+        """Add up an array's entries for learners that share a label, as those of a ladder do.
+
+        `axis` is the axis that runs over the learners. In the result it runs over the labels.
+        """
         return np.add.reduceat(by_group, np.unique(self.first_of_label), axis)
 
     def arrays(self) -> Arrays:
-        """Return the arrays of all the groups, for a checkpoint."""
+        """Return the memory of all the world's learners, as named arrays for a checkpoint."""
         groups = (group.arrays(index) for index, group in enumerate(self.groups))
         return {name: array for each in groups for name, array in each.items()}
 

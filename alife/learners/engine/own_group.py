@@ -1,4 +1,4 @@
-"""Run a user's learner: build the Turn that it is handed, and check what it returns."""
+"""Run a user's learner: show it what its organisms see, and check what it returns."""
 
 from collections.abc import Callable
 from typing import Any
@@ -56,7 +56,7 @@ class OwnGroup(LearnerGroup):
         return [Call(self._learn, when=self._when)]
 
     def _act(self) -> None:
-        """Hand the learner its Turn, and check and record the moves that it returns."""
+        """Call the `act` method of a user's learner, and check and record the moves it returns."""
         (index, turns, *_), (population, clock, *_) = self._places, self._context
         places, act = turns.places_of(index), self.learner.act
         moves = self._moves = turns.moves[places]
@@ -84,7 +84,10 @@ class OwnGroup(LearnerGroup):
             )
 
     def _learn(self) -> None:
-        """Call `learn` and `trade` unless learning is off, and store the turn's memory."""
+        """Call the `learn` and `trade` methods of a user's learner, unless learning is off.
+
+        In either case, the copy of the memory that it was handed in this step is then written back.
+        """
         turn, moves, trade = self._turn, self._moves, self.learner.trade
         if self.learning:
             turn.shared, outcome = self.shared[0], Outcome(moves, turn.observations)
@@ -95,7 +98,7 @@ class OwnGroup(LearnerGroup):
         put_rows(self.memory.rows, moves["row"], self._memory_copy)
 
     def _received(self, method: Callable[..., Any], what: str, returned: Any) -> Array:
-        """Convert a method's result to an array with a number for each organism, or refuse it."""
+        """Convert what a user's learner returned into a number for each organism, or refuse it."""
         received = np.empty(len(self._moves))
         try:
             received[:] = numbers(what, returned, len(received))
@@ -114,9 +117,10 @@ def _fill_turn(
     selves: Array,
     observations: Array,
 ) -> None:
-    """Copy organisms' own facts into `selves`, and the features they see into `observations`.
+    """Gather what a user's learner is shown of its organisms in one step.
 
-    The organisms are those at the indices from `first` on in `turns`.
+    `selves` gets each one's id, age, energy and so on, and `observations` gets the features that it
+    sees. The organisms are those from index `first` on in the world's `turns`.
     """
     for index in range(selves.size):
         move, own, around = turns.moves[first + index], selves[index], turns.seen[first + index]
@@ -132,7 +136,10 @@ def _fill_turn(
 
 @kernel
 def _set_moves(moves: Array, directions: Array, distances: Array) -> int:
-    """Record the chosen moves. Return the index of the first impossible one, or NOBODY."""
+    """Record the moves that a user's learner chose, stopping at any that is impossible.
+
+    Return the index of that move, or NOBODY if all are possible.
+    """
     for index in range(moves.size):
         move, direction, distance = moves[index], directions[index], distances[index]
         if not (0 <= direction < N_DIRECTIONS and 0 <= distance <= move.distance):

@@ -49,19 +49,19 @@ class Turns(Struct):
         )
 
     def make_room(self, n: int) -> None:
-        """Make sure that there are at least `n` places. If the arrays grow, they are cleared."""
+        """Make room for the moves and observations of `n` organisms. Growing clears the arrays."""
         if n > len(self.moves):
             self.moves = aligned_zeros(n + n // 2, MOVE)
             self.seen = aligned_zeros((len(self.moves), *self.seen.shape[1:]), np.float32)
 
     def places_of(self, learner: int) -> slice:
-        """Return the slice of `moves` and `seen` that holds one learner's organisms."""
+        """Return the slice of a step's moves and observations that belongs to one learner."""
         first = self.first.item(learner)
         return slice(first, first + self.count.item(learner))
 
 
 class Cohort(Struct):
-    """A cohort gives a built-in learner's kernels the moves and memory of its organisms."""
+    """A cohort is what a built-in learner's kernels take: its organisms' moves and memory."""
 
     turns: Turns = link()
     learner: int = constant(int)
@@ -75,21 +75,24 @@ class Cohort(Struct):
 
 @inlined
 def all_places(cohort: Cohort) -> range:
-    """Return the range of indices in `turns.moves` that holds a cohort's organisms."""
+    """Return the indices, among all of a step's moves, of those of one learner's organisms."""
     first = cohort.turns.first[cohort.learner]
     return range(first, first + cohort.turns.count[cohort.learner])
 
 
 @inlined
 def places(cohort: Cohort, part: int) -> range:
-    """Return the range of indices in `turns.moves` for one thread's part of a cohort."""
+    """Return the indices, among a step's moves, of one thread's share of a learner's organisms."""
     first, n = cohort.turns.first[cohort.learner], cohort.turns.count[cohort.learner]
     return range(first + n * part // cohort.n_parts, first + n * (part + 1) // cohort.n_parts)
 
 
 @inlined
 def move_at(cohort: Cohort, place: int) -> Record:
-    """Return the move at index `place`, and prefetch the next organism's memory."""
+    """Return the record of one organism's move, given its index among the step's moves.
+
+    For speed, this also starts loading the next organism's memory into the processor's cache.
+    """
     moves, memory = cohort.turns.moves, cohort.memory
     row = moves[u64(min(place + 1, moves.size - 1))].row
     for byte in range(0, min(memory.itemsize, MOST_PREFETCHED), CACHE_LINE):

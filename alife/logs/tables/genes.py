@@ -15,9 +15,9 @@ _QUANTILES = {"low": 0.1, "median": 0.5, "high": 0.9}
 
 
 def _names(world: "Simulation") -> tuple[list[str], Array]:
-    """Return the genes' distinct names, and the index of each gene's name among them.
+    """Return the distinct names of a world's genes, and each gene's index among those names.
 
-    As in `lives`, competing entries of the same learner share their genes' names.
+    Rivals that use the same learner share their genes' names, as they do in the log table `lives`.
     """
     columns = [gene.column.removeprefix("gene_") for gene in world.population.gene_list]
     indices = {name: index for index, name in enumerate(dict.fromkeys(columns))}
@@ -59,7 +59,10 @@ def _in_order(groups: Array, values: Array) -> Array:
 
 
 def _ordinals(bits: Array) -> Array:
-    """Map the bits of floats to whole numbers that sort in the same order, or map them back."""
+    """Convert the bits of float32 values to int32s that sort in the same order as the floats.
+
+    The conversion is its own inverse.
+    """
     return bits ^ (bits >> 31 & 2**31 - 1)
 
 

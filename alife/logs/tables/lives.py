@@ -32,7 +32,7 @@ _RECORD = np.dtype([*((name, "i8") for name in _WHOLE_NUMBERS), ("total_reward",
 
 
 def _note(world: "Simulation", rows: OrganismRows, died: Array) -> Arrays:
-    """Return the arrays from which these organisms' rows of `lives` will later be made.
+    """Record what is needed to write some organisms' rows of the log table `lives` later.
 
     If organisms refer to a trait by a number that can be reused, the trait's value is copied, since
     the number may soon mean something else.
@@ -90,7 +90,7 @@ def _joined_under(prefix: str, notes: list[Arrays]) -> Arrays:
 
 
 def _widened(genes: Array, n_genes: int) -> Array:
-    """Pad the genes with NaN, for organisms that died before an invader brought new genes."""
+    """Pad dead organisms' genes with NaN, for genes that a new learner has since brought in."""
     missing = n_genes - genes.shape[1]
     return np.pad(genes, ((0, 0), (0, missing)), constant_values=np.nan) if missing else genes
 
@@ -124,5 +124,8 @@ LIVES = Table(
 
 
 def with_genes(genes: Iterable[str]) -> list[pa.Field]:
-    """Return the columns of `lives` in a batch whose runs have these genes between them."""
+    """Return the Arrow fields of the log table `lives`, with a column added for each named gene.
+
+    A batch gives the genes of all its runs, and each is added once.
+    """
     return [*LIVES.schema, *(pa.field(gene, GENE.type) for gene in dict.fromkeys(genes))]

@@ -36,9 +36,10 @@ _PLACE_COLUMNS = {
 
 
 def _ledger_columns(samples: "Samples", over: int) -> Arrays:
-    """Return the columns of births, deaths and flows of energy, for each band or each patch.
+    """Return a log table's columns of births, deaths and flows of energy, by band or by patch.
 
-    `over` is the axis to sum away: 1 for the patches, or 2 for the bands.
+    A patch is a connected piece of a region. The counts are [step, patch, band], and `over` is the
+    axis to sum away: 1 leaves the bands, and 2 leaves the patches.
     """
     books = {name: values.sum(axis=over) for name, values in samples.books.items()}
     return {
@@ -145,7 +146,10 @@ RESIDENTS = Table(
 
 
 def _latitude_bins(scenario: Scenario) -> tuple[Array, Array]:
-    """Return the latitude of each bin's middle, and the rows at the bins' edges."""
+    """Divide the field's rows into the bins of latitude by which a run is logged.
+
+    Return the latitude of each bin's middle, and the rows at the bins' edges.
+    """
     height, projection = scenario.world.height, scenario.world.projection
     n_bins = min(scenario.log.latitude_bins, height)
     bin_of_row = (2 * np.arange(height) + 1) * n_bins // (2 * height)
@@ -172,7 +176,10 @@ LATITUDES = Table(
 
 
 def _climate_rows(samples: "Samples") -> Arrays:
-    """Return the climate that each step ran under, at the middle row of each bin of latitude."""
+    """Return the rows of the log table `climate`: what each logged step ran under, by latitude.
+
+    The climate of a bin of latitude is that of the field's row in its middle.
+    """
     latitudes, edges = _latitude_bins(samples.world.scenario)
     middles = (edges[:-1] + edges[1:] - 1) // 2
     climates = samples.condition("climate_of_row")[:, middles]

@@ -35,9 +35,10 @@ class Gifts(Mechanism):
         }
 
     def _pairs(self, now: Now) -> tuple[Array, Array]:
-        """Return the rows of givers and takers. A giver picks a body that it touches, at random.
+        """Choose who gives a gift to whom, and return the rows of the givers and of the takers.
 
-        Each pair then enters, with the chance `shuffle`, a set whose takers are shuffled.
+        Each giver picks at random a body that it touches. Each pair is then selected with the
+        chance in the setting `shuffle`, and the takers are shuffled among the selected pairs.
         """
         bodies, neighbours = now.touching
         givers, firsts, counts = np.unique(bodies, return_index=True, return_counts=True)
@@ -49,7 +50,10 @@ class Gifts(Mechanism):
 
 
 def _slope(of_givers: Array, of_takers: Array) -> float:
-    """Return Hamilton's relatedness: the slope of the takers' gene on the givers'."""
+    """Return Hamilton's relatedness between the givers and the takers of gifts.
+
+    That is the slope of the regression of a gene's value in the takers on its value in the givers.
+    """
     if len(np.unique(of_givers)) < 2:
         return np.inf
     return np.cov(of_givers, of_takers)[0, 1] / of_givers.var(ddof=1)

@@ -39,7 +39,10 @@ def cells_of(organism: Record) -> Array:
 
 @inlined
 def occupant_of(field: CellField, cell: int) -> int:
-    """Return what is in a cell. Beyond an open edge all is rock."""
+    """Return the slot of the organism in a cell, or the code for a rock, a wild cell or nothing.
+
+    Beyond an open edge of the world, all is rock.
+    """
     return ROCK if cell == OUTSIDE else field.occupant[np.uint64(cell)]
 
 
@@ -80,9 +83,9 @@ def _is_link(field: CellField, cell: int, slot: int) -> bool:
 
 @helper
 def lose_cell(field: CellField, organism: Record, index: int, wound: int) -> None:
-    """Remove a body's cell number `index`, and note `wound` as a possible cause of death.
+    """Remove the cell at `index` in a body's list of cells. The others keep their order.
 
-    The other cells keep their order.
+    `wound` says what took the cell, and is noted as the cause of death in case the body dies of it.
     """
     organism.in_pieces |= _is_link(field, i64(organism.cells[index]), organism.slot)
     field.occupant[organism.cells[index]] = EMPTY
@@ -96,9 +99,10 @@ def lose_cell(field: CellField, organism: Record, index: int, wound: int) -> Non
 
 @inlined
 def heading_of(organism: Record, index: int, direction: int) -> int:
-    """Return the heading of a body's cell number `index` when the body goes in `direction`.
+    """Return the direction in which one of a body's cells goes when the body moves.
 
-    It is mirrored for a cell that lies across a pole from the first.
+    `index` is the cell's place in the body's list. The result is the body's `direction`, mirrored
+    if a pole lies between that cell and the body's first.
     """
     return mirror(direction) if organism.mirrored & only(index) else direction
 
@@ -118,7 +122,7 @@ def is_inland(grid: Grid, organism: Record) -> bool:
 
 @inlined
 def room_to_edge(grid: Grid, organism: Record, direction: int) -> int:
-    """Return how many paces a body can surely take in a direction without passing an edge.
+    """Return how many cells a body can surely move in a direction without leaving the grid.
 
     It is 0 for a body that lies across a pole, whose cells do not all go the same way.
     """
@@ -131,7 +135,7 @@ def room_to_edge(grid: Grid, organism: Record, direction: int) -> int:
 
 @helper
 def _across_pole(grid: Grid, cells: Array) -> np.uint64:
-    """Return a bit for each cell that lies across a pole from the first one."""
+    """Return a bit for each of a body's cells, set if it lies across a pole from the first cell."""
     order, mirrored = scratch(MAX_BODY, np.int64), NONE
     order[0], unseen = 0, whole(cells.size) & ~only(0)
     n_done, n_found = 0, 1
@@ -163,9 +167,9 @@ def bound(grid: Grid, organism: Record) -> int:
 
 @helper
 def _rows_over_edge(grid: Grid, cells: Array) -> int:
-    """Return the correction to the sum of a body's row numbers, where it wraps round a torus.
+    """Return what to add to the sum of a body's row numbers if the body wraps round a torus.
 
-    With it, each cell counts as lying on the same side of the edge as the first.
+    The corrected sum counts each cell as lying on the same side of the edge as the first cell.
     """
     first, total = locate(grid, cells[0])[0], 0
     for cell in cells:
@@ -177,7 +181,11 @@ def _rows_over_edge(grid: Grid, cells: Array) -> int:
 
 @inlined
 def place(field: CellField, organism: Record) -> None:
-    """Set a body's bounding box, mean row, band, ledger account and cells across a pole."""
+    """Work out from an organism's cells where it is, and store that in its record.
+
+    This sets its bounding box, mean row and band, the account in which its energy is totalled, and
+    which of its cells lie across a pole.
+    """
     grid, n = field.grid, i64(organism.n_cells)
     total = bound(grid, organism)
     if grid.topology == TORUS and 2 * (organism.bottom - organism.top) > grid.height:
@@ -195,7 +203,7 @@ def place(field: CellField, organism: Record) -> None:
 
 @inlined
 def n_own_neighbours(field: CellField, organism: Record) -> int:
-    """Return the sum, over a body's cells, of their neighbours in the same body.
+    """Count, for each of a body's cells, its neighbours in the same body, and return the total.
 
     The mean for a cell is the body's compactness.
     """
@@ -263,7 +271,10 @@ def drawn(grid: Grid, cells: Sequence[int], roles: Sequence[int]) -> str:
 
 
 def laid_flat(grid: Grid, cells: Sequence[int]) -> dict[int, tuple[int, int]]:
-    """Map each cell to its (row, column) offset from the first, as if the field had no edges."""
+    """Map each of a body's cells to its (row, column) offset from the body's first cell.
+
+    The offsets are those that it would have if the field had no edges.
+    """
     places, found = {cells[0]: (0, 0)}, [(cells[0], False)]
     for cell, is_mirrored in found:
         for direction in range(N_DIRECTIONS):

@@ -28,19 +28,19 @@ ROOM_TO_LIST = MAX_BODY + 1  # a list is written to before it is known whether t
 
 @inlined
 def only(index: int) -> Piece:
-    """Return the piece that has only the cell at this index."""
+    """Return a bit mask over a body's list of cells that selects only the one at `index`."""
     return Piece(1) << Piece(index)
 
 
 @inlined
 def whole(n_cells: int) -> Piece:
-    """Return the piece that has all of `n_cells` cells. There must be at least one."""
+    """Return a bit mask that selects all `n_cells` cells of a body. There must be at least one."""
     return ~NONE >> Piece(64 - n_cells)
 
 
 @inlined
 def find(cells: Array, cell: int) -> Piece:
-    """Return a bit for each entry of `cells` that equals `cell`."""
+    """Return a bit mask of the places at which `cell` appears in the list `cells`."""
     found = equal_lanes(cells, 0, ALL_BITS, cell)
     start = LANES
     while start < cells.size:
@@ -51,9 +51,10 @@ def find(cells: Array, cell: int) -> Piece:
 
 @helper
 def flood(grid: Grid, cells: Array, among: Piece, start: int, order: Array) -> Piece:
-    """Return the cells of `among` that connect with the one at index `start`.
+    """Return a bit mask of those of a body's cells that connect with `cells[start]`.
 
-    Their indices are written in `order`, nearest first.
+    Only the cells in the bit mask `among` count. The indices of those found are written in the
+    array `order`, nearest first.
     """
     order[0], unseen = start, among & ~only(start)
     n_done, n_found = 0, 1
@@ -70,13 +71,19 @@ def flood(grid: Grid, cells: Array, among: Piece, start: int, order: Array) -> P
 
 @inlined
 def first_piece(grid: Grid, cells: Array, among: Piece) -> Piece:
-    """Return the cells of `among` that connect with the one that has the lowest index."""
+    """Return the first connected piece of those of a body's cells that the mask `among` selects.
+
+    The result is a bit mask too. The first piece is the one with the lowest index in `cells`.
+    """
     return flood(grid, cells, among, lowest_bit(among), scratch(ROOM_TO_LIST, np.int64))
 
 
 @helper
 def largest_piece(grid: Grid, cells: Array, among: Piece) -> tuple[Piece, int]:
-    """Return the first of the largest connected pieces of `among`, and the number of pieces."""
+    """Return a bit mask of a body's largest connected piece, and the number of its pieces.
+
+    Only the cells in the bit mask `among` count. Of pieces of equal size, the first wins.
+    """
     largest, n_pieces = NONE, 0
     while among:
         piece = first_piece(grid, cells, among)
@@ -89,13 +96,16 @@ def largest_piece(grid: Grid, cells: Array, among: Piece) -> tuple[Piece, int]:
 
 @inlined
 def measure_pieces(grid: Grid, cells: Array) -> tuple[int, int]:
-    """Return the number of connected pieces among some cells, and the size of the largest."""
+    """Return how many connected pieces a body's cells form, and the size of the largest piece."""
     largest, n_pieces = largest_piece(grid, cells, whole(cells.size) if cells.size else NONE)
     return n_pieces, count_bits(largest)
 
 
 def pieces_of(grid: Grid, cells: list[int]) -> list[list[int]]:
-    """Return a list of cells for each connected piece. This is plain Python, for any number."""
+    """Split some cells of the grid into connected pieces, and return each as a list of cells.
+
+    This is plain Python, so unlike the kernels it is not limited to 64 cells.
+    """
     unseen, pieces = set(cells), []
     while unseen:
         piece = [min(unseen)]

@@ -13,22 +13,25 @@ class Roles:
         self._field = field
 
     def of(self, cells: Array) -> Array:
-        """Return the role of each of these cells, as an index into ROLES."""
+        """Return the role of each of these cells of a body, as an index into the list of roles."""
         return self._field.roles[cells] & ROLE_BITS
 
     def kinds_of(self, cells: Array) -> Array:
-        """Return the kind of each of these cells, from 0. It is 0 for all but mouths and shells."""
+        """Return which kind of mouth or shell each of these cells is, from 0. Other cells get 0."""
         return self._field.roles[cells] >> KIND_SHIFT
 
     def by_cell(self, with_kinds: bool = False) -> Array:
-        """Return int8[row, column]: each cell's role, as in ROLES, or -1 outside bodies."""
+        """Return the role of every cell of the field as int8[row, column], -1 outside bodies."""
         field = self._field
         roles = field.roles if with_kinds else field.roles & ROLE_BITS
         in_bodies = np.where(field.occupant >= 0, roles.view(np.int8), np.int8(-1))
         return in_bodies.reshape(field.grid[:2])
 
     def give(self, cells: Array, roles: Array, kinds: Array) -> None:
-        """Set these cells' roles and kinds, overruling the genome until the body next changes."""
+        """Set the roles of some cells of a body, and which kind of mouth or shell each one is.
+
+        This overrules the genome until the body next changes.
+        """
         self._field.roles[cells] = roles | kinds << KIND_SHIFT
 
     def arrays(self) -> Arrays:

@@ -17,7 +17,7 @@ _LETTERS = "o for plain, L for leaf, M for mouth, U for muscle, S for shell, or 
 
 
 class Cell(NamedTuple):
-    """A cell of a drawn body has a position, a role and a kind."""
+    """Holds one cell of a body drawn as text: its position, role and kind of mouth or shell."""
 
     row: int
     column: int
@@ -26,9 +26,10 @@ class Cell(NamedTuple):
 
 
 def read_shape(text: str) -> list[Cell]:
-    """Return the cells of a drawn body row by row, counted from its top row and left column.
+    """Parse a body that is drawn as text, and return its cells row by row.
 
-    Raise a ValueError if the text is not one connected body of an allowed size.
+    Positions are counted from its top row and left column. Raise a ValueError if the text is not
+    one connected body of an allowed size.
     """
     cells = []
     for row, line in enumerate(text.splitlines()):
@@ -48,7 +49,8 @@ def read_shape(text: str) -> list[Cell]:
 def shape_text(cells: Sequence[Cell], with_kinds: bool = True) -> str:
     """Return a body as text, with a line for each row and a letter for each cell's role.
 
-    `read_shape` reads it back. Without kinds it also has no spaces, as in the table `types`.
+    `read_shape` reads it back. If `with_kinds` is false, it leaves out the spaces and the digits
+    that give the kind of each mouth and shell, as in the table `types`.
     """
     marks = {
         (row, column): ROLE_LETTERS[role] + str(kind + 1) * bool(kind and with_kinds)

@@ -18,9 +18,9 @@ MUTATES, INSERTS, COPIES, DELETES, PLACE, SOURCE, FIRST_OF_RULE = range(7)
 
 
 class Genomes(Struct):
-    """Kernels read the pool of genomes and the rates of mutation here.
+    """Gives kernels the arrays that store a world's genomes, and the rates at which they mutate.
 
-    Without tissues, every rate is 0.
+    In a world without `organisms.tissues`, every rate is 0.
     """
 
     rules: Array = array(np.int32)
@@ -46,21 +46,26 @@ class Genomes(Struct):
             self.start_afresh()
 
     def start_afresh(self) -> None:
-        """Add the starting genome to the pool, at first and when it or the numbering changes."""
+        """Add the genome of organisms with no parent to the world's pool of genomes.
+
+        This is needed when the world is made, when that genome changes, and when the pool is
+        renumbered.
+        """
         self.first = self._trait.read(self._first_text)
         self.take_pool()
 
     def keep_only(self, numbers: Array) -> Array:
-        """Drop all genomes but those in `numbers`, and return the new number of each of those.
+        """Drop every genome from the world's pool but those with these numbers, and renumber.
 
-        The starting genome is then added again.
+        Return the new number for each of `numbers`. The genome of organisms with no parent is then
+        added again.
         """
         renumbered = self._trait.keep_only(numbers)
         self.start_afresh()
         return renumbered
 
     def take_pool(self) -> None:
-        """Point kernels at the pool's current arrays, since `Genome` replaces them when full."""
+        """Point kernels at the arrays that now store the genomes, which are replaced when full."""
         self.rules, self.firsts, self.used = self._trait.pool
 
 
@@ -72,7 +77,7 @@ def rules_of(genomes: Genomes, organism: Record) -> Array:
 
 @inlined
 def has_room(genomes: Genomes) -> bool:
-    """Say whether the pool has room for one more genome, of the greatest length it could have."""
+    """Say whether the pool of genomes has room for a newborn's, however long that turns out."""
     has_number = genomes.used[N_GENOMES] + 1 < genomes.firsts.size
     return has_number and genomes.used[N_RULES] + genomes.used[LONGEST] < genomes.rules.size
 
@@ -83,7 +88,11 @@ helper(parts_of)
 
 @helper
 def _new_rule(key: int, kinds: int) -> int:
-    """Return a random rule. Half apply to every role, and half ignore the neighbours' roles."""
+    """Return a random rule for a genome, packed into a number.
+
+    Half of such rules apply to cells of every role, and half ignore the roles of a cell's
+    neighbours.
+    """
     roles = ANY_ROLE if below(key, 0, 2) else 1 << below(key, 1, N_ROLES)
     one, other, reach = below(key, 2, N_COUNTS), below(key, 3, N_COUNTS), below(key, 4, 4)
     low, high = min(one, other) * (reach != 0), N_DIRECTIONS if reach == 1 else max(one, other)
@@ -94,10 +103,11 @@ def _new_rule(key: int, kinds: int) -> int:
 
 @helper
 def _changed_rule(rule: int, key: int, kinds: int) -> int:
-    """Return a rule with one of its five parts changed at random.
+    """Return a rule of a genome with one of its five parts changed at random.
 
-    The parts are its roles, its counts of neighbours, its test of what is beside the cell, its
-    action and its kind. A change that would leave it no role or no count is not made.
+    The parts are the roles that it applies to, its counts of neighbours, its test of what is beside
+    the cell, its action, and its kind of mouth or shell. A change that would leave it no role or no
+    count is not made.
     """
     roles, counts, neighbour, test, action, kind = parts_of(rule)
     part = below(key, 0, 5)
@@ -116,7 +126,7 @@ def _changed_rule(rule: int, key: int, kinds: int) -> int:
 
 @inlined
 def _write(pool: Genomes, rule: int) -> None:
-    """Append a rule to the genome that is being written at the end of the pool."""
+    """Append a rule to the new genome that is being built at the end of the pool of genomes."""
     pool.rules[pool.used[N_RULES]] = rule
     pool.used[N_RULES] += 1
 
@@ -129,7 +139,7 @@ def _copy(pool: Genomes, first: int, end: int) -> None:
 
 @inlined
 def _finish_genome(pool: Genomes) -> int:
-    """End the genome that is being written, and return its number."""
+    """Close the new genome whose rules have been appended to the pool, and return its number."""
     number = pool.used[N_GENOMES]
     pool.used[N_GENOMES] += 1
     pool.firsts[number + 1] = pool.used[N_RULES]
@@ -139,9 +149,9 @@ def _finish_genome(pool: Genomes) -> int:
 
 @helper
 def _mutant(pool: Genomes, parent: int, key: int) -> int:
-    """Add a copy of genome `parent` with one rule added, changed or dropped. Return its number.
+    """Store a copy of the genome numbered `parent`, with one rule added, changed or dropped.
 
-    An empty genome that gains no rule keeps its number.
+    Return the copy's number. An empty genome that gains no rule keeps its number.
     """
     first, end = pool.firsts[parent], pool.firsts[parent + 1]
     rule_key, inserts = fold(key, FIRST_OF_RULE), uniform(key, INSERTS) < pool.insertion
@@ -161,7 +171,10 @@ def _mutant(pool: Genomes, parent: int, key: int) -> int:
 
 @helper
 def _cross(pool: Genomes, one: int, other: int, key: int) -> int:
-    """Return the number of a genome that is `one` up to a random cut, and `other` after it."""
+    """Cross two genomes, taking `one` up to a random cut and `other` after it.
+
+    Return the number of the result in the world's pool of genomes.
+    """
     if one == other:
         return one
     firsts = pool.firsts
@@ -173,7 +186,7 @@ def _cross(pool: Genomes, one: int, other: int, key: int) -> int:
 
 @inlined
 def _scent_of(pool: Genomes, genome: int) -> int:
-    """Return a genome's scent: 64 bits, of which each rule sets the one that its hash picks.
+    """Return a genome's scent: a word in which each rule sets the bit that its hash picks.
 
     Kin are recognised by the number of bits in which their scents differ.
     """
@@ -185,7 +198,10 @@ def _scent_of(pool: Genomes, genome: int) -> int:
 
 @helper
 def breed(pool: Genomes, table: Array, child: Record, key: int) -> None:
-    """Give a newborn its genome and its scent. One that was placed has its genome already."""
+    """Give a newborn its genome, and its scent, the hash of a genome by which kin are known.
+
+    A newborn that the scenario placed has its genome already.
+    """
     key, parents = fold(key, GENOME), child.parent_slots
     if parents[1] != NOBODY:
         one, other = i64(table[parents[0]].genome), i64(table[parents[1]].genome)
@@ -201,6 +217,6 @@ def breed(pool: Genomes, table: Array, child: Record, key: int) -> None:
 
 @kernel
 def scent_all(pool: Genomes, organisms: Array) -> None:
-    """Set each organism's scent from its genome."""
+    """Set each organism's scent, the hash of its genome by which kin recognise each other."""
     for organism in organisms:
         organism.scent = _scent_of(pool, i64(organism.genome))

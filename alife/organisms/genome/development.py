@@ -12,7 +12,7 @@ NO_RULE_FITS = -1
 
 @inlined
 def surroundings(field: CellField, cell: int, slot: int, is_simple: bool) -> int:
-    """Return a cell's surroundings, as the bits that a rule must have set to match the cell.
+    """Describe a body cell's neighbours, as the bits that a genome's rule needs in order to match.
 
     One bit stands for the number of its neighbours in the same body, and one for each role says
     whether such a neighbour has that role. `is_simple` promises that the cell lies on no edge of
@@ -34,10 +34,10 @@ def surroundings(field: CellField, cell: int, slot: int, is_simple: bool) -> int
 
 @inlined
 def first_fit(rules: Array, role: int, around: int) -> int:
-    """Return the index of the first rule whose conditions a cell meets, or NO_RULE_FITS.
+    """Return the index of the first rule of a genome that matches a cell, or NO_RULE_FITS.
 
-    `role` is the cell's role, or JOIN for a cell that may be adopted. `around` is the result of
-    `surroundings`.
+    `role` is the cell's role, or JOIN for a cell that the body might adopt. `around` describes the
+    cell's neighbours, in the bits that `surroundings` returns.
     """
     case, start = 1 << role | around, 0
     fits = equal_lanes(rules, start, case, case)
@@ -49,7 +49,10 @@ def first_fit(rules: Array, role: int, around: int) -> int:
 
 @helper
 def assign_roles(field: CellField, organism: Record, rules: Array) -> bool:
-    """Apply a genome once to each cell of a body, oldest first. Return whether a role changed."""
+    """Give each cell of a body the role that its genome prescribes, and say whether any changed.
+
+    This is a single pass over the cells, oldest first.
+    """
     roles, changes, slot, is_simple = field.roles, 0, organism.slot, is_inland(field.grid, organism)
     for cell in cells_of(organism):
         old = i64(roles[u64(cell)])

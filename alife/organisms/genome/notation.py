@@ -31,9 +31,9 @@ _CLAUSE = re.compile(
 
 
 def rule_of(roles: int, counts: int, neighbour: int, test: int, action: int, kind: int) -> int:
-    """Pack the parts of a rule into one number.
+    """Pack the conditions and the action of one rule of a genome into a single number.
 
-    Parts that can have no effect are dropped, so that a rule's text says all there is to it.
+    Parts that can have no effect are dropped, so two rules that print alike get the same number.
     """
     roles = 1 << JOIN if action >= REFUSE else roles
     barred = (test == NOT_BESIDE) << WITH + neighbour | (test == BESIDE) << WITHOUT + neighbour
@@ -43,9 +43,10 @@ def rule_of(roles: int, counts: int, neighbour: int, test: int, action: int, kin
 
 
 def parts_of(rule: int) -> tuple[int, int, int, int, int, int]:
-    """Unpack a rule into (roles, counts, neighbour, test, action, kind), undoing `rule_of`.
+    """Unpack the number that encodes a genome's rule into the rule's conditions and action.
 
-    Kernels compile both functions.
+    The result is (roles, counts, neighbour, test, action, kind), as `rule_of` takes them. Both
+    functions are also compiled for kernels.
     """
     neighbour, test = 0, NO_TEST
     for role in range(JOIN):
@@ -97,7 +98,7 @@ def _counts_text(counts: int) -> str:
 
 @lru_cache(maxsize=2**14)
 def read_rule(line: str) -> int:
-    """Return a rule's text packed into a number, or raise an InputError that says what is wrong."""
+    """Parse one rule of a genome into a number, or raise an InputError that says what is wrong."""
     text = " ".join(line.lower().replace("\N{EN DASH}", "-").split())
     try:
         return _read(*re.split(r"-+ ?>|=>|\N{RIGHTWARDS ARROW}", text))
@@ -125,7 +126,10 @@ def _read(condition: str, *outcomes: str) -> int:
 
 
 def _clauses(condition: str) -> dict[str, str]:
-    """Split a rule's condition into a dict from each group's name in `_CLAUSE` to its text."""
+    """Split the condition of a genome's rule, the text before its arrow, into named parts.
+
+    The names are those of the groups in the regular expression `_CLAUSE`.
+    """
     found: dict[str, str] = {}
     while condition:
         match = _CLAUSE.match(condition)
@@ -143,7 +147,10 @@ def _clauses(condition: str) -> dict[str, str]:
 
 
 def _action(text: str) -> tuple[int, int]:
-    """Return the index in ACTIONS, and the kind from 0, for the text after a rule's arrow."""
+    """Parse the text after the arrow in a genome's rule, such as `mouth 2`.
+
+    Return the action's index in ACTIONS, and the kind of mouth or shell, counted from 0.
+    """
     name, kind = re.fullmatch(r"(.*?) ?(\d*)", text).groups()  # type: ignore[union-attr]
     if name not in ACTIONS:
         raise ValueError(f'a rule cannot end in "{name}". {suggest(name, ACTIONS)}')
@@ -160,7 +167,7 @@ def _role(name: str) -> int:
 
 
 def _counts(text: str) -> int:
-    """Return a bit for each count of neighbours in a text like `0-2 or 5`."""
+    """Parse counts of neighbours in a genome's rule, like `0-2 or 5`, into a bit for each count."""
     counts = 0
     for span in re.split("or|,", text):
         low, *others = map(int, span.split("-"))

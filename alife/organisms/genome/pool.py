@@ -26,9 +26,10 @@ class Pool(NamedTuple):
 
 
 def pool_of(lengths: ArrayLike, rules: ArrayLike, n_more: int = 0, n_more_rules: int = 0) -> Pool:
-    """Return a pool of the genomes that have these lengths and rules.
+    """Return new arrays that store some genomes, given their lengths and their rules end to end.
 
-    It has room for twice what it would hold with `n_more` genomes and `n_more_rules` rules added.
+    The arrays have room for twice what they would hold with `n_more` genomes and `n_more_rules`
+    rules added.
     """
     n, n_rules = np.size(lengths), np.size(rules)
     pool = Pool(
@@ -72,7 +73,7 @@ class Genome(Trait):
         return self._texts[value]
 
     def read(self, given: str) -> int:
-        """Add a genome's text to the pool, and return its number."""
+        """Parse a genome's text, store it with the world's other genomes, and return its number."""
         rules = genome_rules(given)
         n, n_rules, longest = self.pool.used.tolist()
         if not self._has_room(1, len(rules)):
@@ -83,7 +84,10 @@ class Genome(Trait):
         return n
 
     def keep_only(self, values: Array) -> Array:
-        """Drop all genomes but those in `values`, and return the new number of each of those."""
+        """Drop every stored genome but those whose numbers are in `values`, and renumber.
+
+        Return the new number for each of `values`.
+        """
         kept, numbers = np.unique(values, return_inverse=True)
         self.pool = pool_of(*self._end_to_end(kept), 1, int(self.pool.used[LONGEST]))
         self._texts = {}
@@ -130,16 +134,17 @@ class Genome(Trait):
         return used[N_GENOMES] + n < len(pool.firsts) and used[N_RULES] + n_rules <= len(pool.rules)
 
     def _end_to_end(self, values: Array) -> tuple[Array, Array]:
-        """Return an array of these genomes' lengths, and one of all their rules end to end."""
+        """Return the lengths of the genomes with these numbers, and all their rules end to end."""
         firsts = self.pool.firsts[values]
         lengths = self.pool.firsts[values + 1] - firsts
         shifts = (firsts - lengths.cumsum() + lengths).repeat(lengths)
         return lengths, self.pool.rules[np.arange(len(shifts)) + shifts]
 
     def _distinct(self, values: Array) -> tuple[list[tuple[int, ...]], Array]:
-        """Return the distinct genomes among `values`, and each value's index in that list.
+        """Return the distinct genomes that some genome numbers stand for, and an index for each.
 
-        Each genome is a tuple of rules, and they are listed in order of first appearance.
+        The indices say which distinct genome each number stands for. Each genome is a tuple of
+        rules, and they are listed in order of first appearance.
         """
         old, firsts, indices = np.unique(values, return_index=True, return_inverse=True)
         numbers: dict[tuple[int, ...], int] = {}

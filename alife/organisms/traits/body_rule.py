@@ -50,7 +50,7 @@ def form_numbers(levels: Array, mind_levels: Array, rules: Array) -> Array:
 
 
 def form_name(number: int) -> str:
-    """Return the two levels and the body rule packed in `number` as text, like `L2 M1 B23/S12`."""
+    """Name a form, a number that packs a level, mind level and body rule, like `L2 M1 B23/S12`."""
     rest, level = divmod(number, N_LEVELS)
     rule, mind_level = divmod(rest, N_LEVELS)
     return f"L{level + 1} M{mind_level + 1} {body_rule_text(rule - 1) or ''}".strip()

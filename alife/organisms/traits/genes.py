@@ -52,7 +52,10 @@ def body_genes(keys: Any) -> list[Gene]:
 
 
 def by_name(genes: Sequence[Gene], learner: int) -> dict[str, int]:
-    """Map the name of each gene to its index, leaving out the genes of other learners."""
+    """Map the name of each gene that acts in one learner's organisms to its index in `genes`.
+
+    The genes of other learners are left out.
+    """
     awake = [(gene, n) for n, gene in enumerate(genes) if gene.learner in (None, learner)]
     # A user's gene may have taken the name of another, which then goes by its column.
     bearers = {MARKER.name: MARKER} | {g.name: g for g, _ in awake if g is not MARKER}
@@ -70,7 +73,7 @@ class Genes(Trait):
 
     @property
     def limits(self) -> Array:
-        """Return each gene's starting value, bounds and draw number, as LIMITS records."""
+        """Return each gene's starting value and bounds, and the key of its random draws."""
         return np.array([(g.start, g.low, g.high, named(g.key)) for g in self._genes], LIMITS)
 
     def of(self, rows: OrganismRows, slot: int) -> dict[str, float]:
@@ -79,7 +82,10 @@ class Genes(Trait):
         return {name: rows.genes[slot, place].item() for name, place in places.items()}
 
     def columns(self, rows: OrganismRows) -> Arrays:
-        """Return a column for each gene. A learner's genes are NaN for organisms with another."""
+        """Return a column of the logged table `lives` for each gene of these organisms.
+
+        A gene that belongs to a learner is NaN for the organisms that have another learner.
+        """
         columns: Arrays = {}
         learners = rows.organisms["learner"].copy()
         for gene, values in zip(self._genes, rows.genes.T, strict=True):
@@ -91,9 +97,9 @@ class Genes(Trait):
         return {f"genes/{gene.key}": rows.genes[:, n] for n, gene in enumerate(self._genes)}
 
     def restore(self, rows: OrganismRows, arrays: Arrays) -> None:
-        """Read the genes that a checkpoint has, and leave the others as they are.
+        """Load the organisms' genes from a checkpoint, and leave any that it lacks as they are.
 
-        The others belong to mechanisms that a branch has added.
+        Those that it lacks belong to mechanisms that a branch has added.
         """
         if (unnamed := arrays.get("genes")) is not None:  # up to format 3, the first had no names
             rows.genes[:, : unnamed.shape[1]] = unnamed

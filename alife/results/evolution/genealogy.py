@@ -57,14 +57,14 @@ class Genealogy:
 
     @property
     def kinds(self) -> list[type[Trait]]:
-        """Return the `Trait` subclasses that have a column in `self.lives`."""
+        """Return the class of each heritable trait whose column was read into this genealogy."""
         return [kind for kind in TRAITS if kind.name in self.lives]
 
     @cached_property
     def traits(self) -> Array:
-        """Return every organism's traits as integers, in an array [trait, organism].
+        """Return every organism's heritable traits as integers, in an array [trait, organism].
 
-        The first trait is the level, and the rest are those in `kinds`, in order.
+        The first trait is the level. The rest are in the order of the genealogy's property `kinds`.
         """
         rows = [self.lives["level"].to_numpy()]
         for trait in (kind() for kind in self.kinds):
@@ -80,24 +80,24 @@ class Genealogy:
 
     @cached_property
     def species(self) -> Array:
-        """Return a number for the species that each organism belonged to as its life ended."""
+        """Return each organism's species at the end of its life, as an integer code."""
         return self.lives["species"].astype("category").cat.codes.to_numpy(np.int64)
 
     def alive_at(self, step: int) -> Array:
-        """Return the rows of the organisms that were alive at a step."""
+        """Return the genealogy's row numbers for the organisms that were alive at a step."""
         n_born = np.searchsorted(self.born, step, "right")
         n_gone = np.searchsorted(self._all_dead_by, step, "right")
         return n_gone + np.flatnonzero(self.died[n_gone:n_born] > step)
 
     @cached_property
     def _all_dead_by(self) -> Array:
-        """Return, for each row, the step by which it and all earlier rows have died."""
+        """Return, for each organism, the step by which it and all born before it have died."""
         return np.maximum.accumulate(self.died)
 
     def ancestry(self, rows: Array, both_parents: bool, since: int = -1) -> Array:
-        """Return the sorted rows of these organisms and of their ancestors.
+        """Return the sorted row numbers, in the genealogy, of some organisms and their ancestors.
 
-        A line is followed no further back than its first organism born by step `since`.
+        The parents of an organism that was born at or before step `since` are not followed.
         """
         is_found, found = np.zeros(len(self), bool), [rows]
         while len(rows):
@@ -109,9 +109,11 @@ class Genealogy:
         return np.sort(np.concatenate(found))
 
     def nearest(self, is_marked: Array) -> Array:
-        """Return, for every organism, the row of its nearest marked ancestor, counting itself.
+        """Find every organism's nearest ancestor among those that the mask `is_marked` picks.
 
-        Only first parents are followed. If none is marked, the earliest ancestor is given.
+        Return the ancestors' row numbers in the genealogy. An organism counts as its own ancestor,
+        and only the first of two parents is followed. If no ancestor is marked, the earliest is
+        given.
         """
         is_end = is_marked | (self.parent == NOBODY)
         found = np.where(is_end, np.arange(len(self)), self.parent)
@@ -153,7 +155,10 @@ class Phylogeny(NamedTuple):
 
 
 def phylogeny_of(family: Genealogy, pruned: bool) -> Phylogeny:
-    """Return a genealogy's phylogeny. If it is `pruned`, only the survivors are its tips."""
+    """Build a binary tree of descent, in which each birth is a fork, from a run's genealogy.
+
+    Every organism is a tip of the tree or, if `pruned` is true, only those alive at the end.
+    """
     tips = np.flatnonzero(family.survives) if pruned else np.arange(len(family))
     rows = family.ancestry(tips, both_parents=False) if pruned else tips
     steps = np.minimum(family.died[tips], family.last_step).tolist()
@@ -177,7 +182,7 @@ def phylogeny_of(family: Genealogy, pruned: bool) -> Phylogeny:
 
 
 def tips_in_order(tree: Phylogeny) -> list[int]:
-    """Return the tips in the order in which to draw them."""
+    """Return the tips of a tree of descent, in the order in which to draw them."""
     n_tips = len(tree.tips)
     parents: dict[int, int | None] = dict.fromkeys(node for node, _ in tree.roots)
     for fork, (parents_line, childs_line) in enumerate(tree.forks, n_tips):

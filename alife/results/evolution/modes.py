@@ -35,11 +35,12 @@ def foundings(family: Genealogy) -> Array:
 
 
 def sorted_into_species(family: Genealogy, is_founding: Array, keys: Any) -> Array:
-    """Return the species that each organism would end in, if `is_founding` marked the founders.
+    """Sort a run's organisms into species anew, given a mask of those that founded a variety.
 
-    Each founder starts a variety, a lineage that becomes a species once it is as old and as
-    numerous as `keys`, the scenario's `species` section, requires. A new species is numbered by its
-    founder's row, and that of an organism with no parent gets a negative number.
+    A variety is a lineage that becomes a species once it is as old and as numerous as `keys`, the
+    scenario's `species` section, requires. Return a number for the species that each organism would
+    end its life in. A new species is numbered by its founder's row in the genealogy, and the
+    species of an organism with no parent gets a negative number.
     """
     is_first = family.parent == NOBODY
     variety = family.nearest(is_founding)
@@ -62,9 +63,10 @@ def sorted_into_species(family: Genealogy, is_founding: Array, keys: Any) -> Arr
 def modes_table(
     reader: Reader, entries: Sequence[StoredVariant], persistence: int | None
 ) -> pd.DataFrame:
-    """Return a table of the MODES measures of each finished run, every `persistence` steps.
+    """Return a table of the MODES measures of open-ended evolution, for each finished run.
 
-    Each such step has two rows: one for the real run, and one for its neutral control.
+    They are taken every `persistence` steps. Each such step has two rows: one for the real run, and
+    one for a control without selection.
     """
     if persistence is not None and not (isinstance(persistence, Integral) and persistence > 0):
         raise InputError(f"persistence is a number of steps from 1 up, not {persistence!r}.")
@@ -93,11 +95,11 @@ def modes_table(
 
 
 def _with_control(reader: Reader, run: str, family: Genealogy) -> Array:
-    """Return each organism's real species and its species in the control, as [2, organism].
+    """Return each organism's real species, and its species in a control without selection.
 
-    The control shuffles which births founded a variety (a lineage that may become a species), and
-    then applies the usual test for becoming one. Real species are the few varieties that did well,
-    so to shuffle only their founders would handicap the control.
+    The array is [2, organism]. The control shuffles which births founded a variety (a lineage that
+    may become a species), and then applies the usual test for becoming one. Real species are the
+    few varieties that did well, so to shuffle only their founders would handicap the control.
     """
     keys = reader.scenario(run).species
     is_founding = foundings(family)
@@ -107,17 +109,22 @@ def _with_control(reader: Reader, run: str, family: Genealogy) -> Array:
 
 
 def _shuffled(family: Genealogy, rows: Array, rng: np.random.Generator) -> Array:
-    """Shuffle these rows among those born in the same span of SHUFFLED_WITHIN steps."""
+    """Shuffle organisms, given as rows of a genealogy, among those born at about the same time.
+
+    Time is cut into spans of SHUFFLED_WITHIN steps, and each span is shuffled by itself.
+    """
     return rows[(family.born[rows] // SHUFFLED_WITHIN + rng.random(len(rows))).argsort()]
 
 
 def measure(
     family: Genealogy, persistence: int, max_level: int, species: Array | None = None
 ) -> Iterator[dict[str, object]]:
-    """Yield a row of one run's MODES measures for every `persistence` steps.
+    """Yield one run's MODES measures of open-ended evolution, as a row every so many steps.
 
-    All the real rows come first, and then those of the neutral control. The measures count forms,
-    unless `species` gives each organism's real and neutral species, as [2, organism].
+    `persistence` is that number of steps, for which a lineage must last to be counted. All the real
+    rows come first, and then those of a control without selection. The measures count distinct
+    combinations of traits. They count species instead if `species` gives each organism's real
+    species and its species in the control, as [2, organism].
     """
     steps = range(family.first_step, family.last_step - persistence + 1, persistence)
     persistent = [persistent_at(family, step, step + persistence) for step in steps]
@@ -143,16 +150,20 @@ def measure(
 
 
 def persistent_at(family: Genealogy, step: int, later: int) -> Array:
-    """Return the rows of the organisms alive at `step` whose line is still alive at `later`.
+    """Find the organisms alive at one step, `step`, whose line is still alive at step `later`.
 
-    Either the organism itself is alive then, or a descendant through a birth after `step` is.
+    Return their row numbers in the genealogy. Either the organism itself is alive at `later`, or a
+    descendant through a birth after `step` is.
     """
     ancestry = family.ancestry(family.alive_at(later), both_parents=True, since=step)
     return ancestry[family.born[ancestry] <= step]
 
 
 def _generations(family: Genealogy, step: int, later: int) -> float:
-    """Return the mean number of generations since `step`, over the organisms alive at `later`."""
+    """Return how many generations passed between two steps of a run, `step` and `later`.
+
+    It is the mean, over the organisms alive at `later`, of the births in their line since `step`.
+    """
     rows = family.alive_at(later)
     n_alive, n_births = len(rows), 0
     while len(rows := family.parent[rows[family.born[rows] > step]]):
@@ -162,10 +173,10 @@ def _generations(family: Genealogy, step: int, later: int) -> float:
 
 
 def neutral_traits(family: Genealogy, max_level: int) -> Array:
-    """Return traits like `family.traits`, which pass down the same pedigree but have no effect.
+    """Return the traits that a run's organisms would have had without selection, as a control.
 
-    The run's own mutations are shuffled among its births, so they are as frequent, and have no
-    bearing on who lives.
+    The array is [trait, organism]. The traits pass down the real pedigree. The run's own mutations
+    are shuffled among its births, so they are as frequent, and have no bearing on who lives.
     """
     rng, traits = np.random.default_rng(0), family.traits.copy()
     children = np.flatnonzero(family.parent != NOBODY)

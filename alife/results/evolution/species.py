@@ -1,4 +1,4 @@
-"""Read the species of one run: their types, their numbers and what they lived on."""
+"""Read the species of one run: their typical bodies, their numbers and what they ate."""
 
 from functools import cached_property
 
@@ -14,10 +14,10 @@ ALIKE = 0.01  # the difference between twins, so that abundance still orders the
 
 
 class RunSpecies:
-    """A RunSpecies describes one run's species, in the bands and steps that the filters choose.
+    """A RunSpecies describes one run's species, in the bands and steps that the user chose.
 
-    By default the run is the variant's first that has begun. If the filters choose no steps, the
-    final fraction `last_part` of the run is used.
+    By default the run is a variant's first that has begun. If the user chose no steps, the end of
+    the run is used, and `last_part` says what fraction of it.
     """
 
     def __init__(
@@ -40,10 +40,10 @@ class RunSpecies:
 
     @cached_property
     def types(self) -> pd.DataFrame:
-        """Return each species' parent, genome, typical body and cell counts, oldest first.
+        """Return a table of each species' parent, genome, typical body and cells of each role.
 
-        The rows come from the table `types`, and are indexed by the species' name. In a branched
-        run, a species' parent may have no row.
+        The rows come from the log `types`, oldest first, and are indexed by the species' name. In a
+        run that branched from another, a species' parent may have no row.
         """
         rows = self._read("types", "parent", "body_rule", "genome", "body")
         rows = rows.sort_values(["counted", "founded"], kind="stable").set_index("species")
@@ -65,7 +65,10 @@ class RunSpecies:
 
     @cached_property
     def organisms(self) -> pd.DataFrame:
-        """Return the number alive by step, with a column for each species, ordered as `shares`."""
+        """Return the number of organisms alive at each step, with a column for each species.
+
+        The species with most body cells come first.
+        """
         counts = self._chosen_rows.groupby(["step", "species"])["organisms"].sum().unstack()
         return counts.reindex(self.steps, columns=self.shares.index).fillna(0).astype(int)
 
@@ -77,20 +80,30 @@ class RunSpecies:
 
     @cached_property
     def last_seen(self) -> pd.Series:
-        """Return each species' last logged step, whatever the filters, or NaN if it survives."""
+        """Return the last step at which each species was logged alive, or NaN if it survives.
+
+        The user's choice of bands and steps is ignored.
+        """
         steps = self._rows.groupby("species")["step"].max()
         return steps.where(steps < self.every_step.max())
 
     @cached_property
     def ranges(self) -> pd.DataFrame:
-        """Return the share of each species' organisms in every band, ignoring any band filter."""
+        """Return where each species lives, as the share of its organisms in each band.
+
+        Every band is included, even if the user chose only some.
+        """
         rows = self._rows[self._rows["step"].isin(self.steps)]
         counts = rows.groupby(["species", "band"])["organisms"].sum().unstack()
         return _as_shares(counts.reindex(columns=self.entry.bands))
 
     @cached_property
     def flows(self) -> pd.DataFrame:
-        """Return the `energy` per step that each `species` gained, by `diet` and `prey`."""
+        """Return a table of the mean energy per step that each species gained from each food.
+
+        Its columns are `species`, `diet` (the way of feeding), `prey` (the species bitten, if any)
+        and `energy`.
+        """
         # A row covers the steps since the one before, so the first covers none of this run's.
         spans = self.every_step.to_series().diff().loc[self.steps].dropna()
         rows = self._read("meals", "diet", "prey")
@@ -100,7 +113,10 @@ class RunSpecies:
 
     @cached_property
     def diets(self) -> pd.DataFrame:
-        """Return the share of each species' energy by diet. Without tissues there are no rows."""
+        """Return the share of each species' energy that came from each way of feeding.
+
+        The table has no rows if the run has no tissues.
+        """
         energy = self.flows.groupby(["species", "diet"])["energy"].sum().unstack()
         return _as_shares(energy.reindex(columns=list(DIETS)))
 
@@ -126,7 +142,7 @@ class RunSpecies:
 
     @cached_property
     def tree(self) -> Tree[str]:
-        """Return the tree of all the run's species, by name."""
+        """Return the tree of descent of a run's species, whose nodes are their names."""
         return Tree(self.types["parent"].to_dict())
 
 

@@ -26,7 +26,7 @@ class Tree(Generic[Node]):
             yield (node := parent)
 
     def with_ancestors(self, nodes: Iterable[Node]) -> list[Node]:
-        """Return these nodes and all their ancestors, oldest first."""
+        """Return the given nodes of a tree together with all their ancestors, oldest first."""
         found = set(nodes)
         for node in list(found):
             for ancestor in self.ancestors(node):
@@ -36,12 +36,12 @@ class Tree(Generic[Node]):
         return [node for node in self.parents if node in found]
 
     def forks(self, nodes: Iterable[Node]) -> list[Node]:
-        """Return the ancestors at which the lines that lead to these nodes part."""
+        """Return the nodes of a tree at which the lines of descent to the given nodes split."""
         n_lines = Counter(self.parents[node] for node in self.with_ancestors(nodes))
         return [node for node, n in n_lines.items() if node is not None and n > 1]
 
     def among(self, nodes: Iterable[Node]) -> "Tree[Node]":
-        """Return the tree of just these nodes, each under its nearest ancestor among them."""
+        """Return a smaller tree of just the given nodes, each under its nearest kept ancestor."""
         kept = set(nodes)
         return Tree(
             {
@@ -52,10 +52,11 @@ class Tree(Generic[Node]):
         )
 
     def drawing_order(self, nested: bool = False) -> list[Node]:
-        """Return the nodes in the order to draw them, each before its descendants.
+        """Return a tree's nodes in the order to draw them, each before its descendants.
 
         Roots go from oldest to youngest. Children go from youngest to oldest, so that the line to
-        one crosses none of the others. If `nested`, each node comes again after its descendants.
+        one crosses none of the others. If `nested` is true, each node comes again after its
+        descendants.
         """
         children = defaultdict(list)
         for node, parent in self.parents.items():

@@ -18,7 +18,11 @@ Keys = dict[str, Any]  # a specimen's keys, as the scenario stores them
 
 
 def released(entry: StoredVariant) -> dict[str, Keys]:
-    """Map labels to the specimens that a variant releases, or return {} if fewer than two."""
+    """Return the saved organisms (specimens) that a variant places to compete in an assay.
+
+    Each is keyed by its learner's label, under which the logs count it. With fewer than two there
+    is no contest, and the dict is empty.
+    """
     places = (event["place"] for event in _releases(entry))
     found = {each["learner"]["label"]: each["specimen"] for each in places}
     return found if len(found) > 1 else {}
@@ -39,10 +43,11 @@ def _releases(entry: StoredVariant) -> Iterator[Keys]:
 def assay_table(
     reader: Reader, entries: Sequence[StoredVariant], confidence: float
 ) -> pd.DataFrame:
-    """Return a row for each specimen of an assay, with its share, cost and verdict.
+    """Return the result of an assay, with a row for each saved organism (specimen) that competed.
 
-    The cost and the verdict compare it with the first specimen. Where there are several variants,
-    as with knock-outs, that first specimen has no rows of its own.
+    A row has the specimen's share of the body cells, its `cost`, which is how much worse it did
+    than the first specimen, and a verdict on that difference. Where there are several variants, as
+    when each knocks out one rule of a genome, that first specimen has no rows of its own.
     """
     rows, family = [], []
     for entry in entries:
@@ -72,7 +77,7 @@ def assay_table(
 
 
 def crowded_out(reader: Reader, entries: Sequence[StoredVariant]) -> set[str]:
-    """Return the names of the finished runs that lacked room to place all their specimens.
+    """Return the names of an assay's finished runs that lacked room to place all its organisms.
 
     Such a run is unfair, since it favours the specimens that were placed first.
     """
@@ -87,9 +92,10 @@ def crowded_out(reader: Reader, entries: Sequence[StoredVariant]) -> set[str]:
 def _shares(
     reader: Reader, entry: StoredVariant, runs: list[str], labels: list[str]
 ) -> pd.DataFrame:
-    """Return each label's share of the specimens' cells, by run, over the second half.
+    """Return each specimen's share of the body cells in the second half of each run of an assay.
 
-    A run in which all the specimens had died by then is left out.
+    Specimens are the saved organisms that compete, and `labels` names them. A run in which they had
+    all died by then is left out.
     """
     middle = (entry.resolved["start"]["step"] + entry.resolved["steps"]) / 2
     rows = reader.read("learners", ["body_cells"], runs).astype({"run": str, "learner": str})
@@ -99,15 +105,20 @@ def _shares(
 
 
 def _cost(share: float, first_share: float) -> float:
-    """Return a specimen's cost: 0 if it does as well as the first, and 1 if it alone dies out."""
+    """Return how much worse one specimen of an assay did than the first, from their shares.
+
+    The shares are of body cells. The result is 0 if the two did equally well, and 1 if this
+    specimen died out while the first did not.
+    """
     total = share + first_share
     return (first_share - share) / total if total else float("nan")
 
 
 def _change(first: Keys, other: Keys) -> str:
-    """Return text with a line for each way that specimen `other` differs from `first`.
+    """Describe how one saved organism of an assay differs from the first, a line to a change.
 
-    The text is empty if they differ in more than three ways.
+    The genome's rules, the level, mind level, body rule and learner are compared. The text is empty
+    if there are more than three changes.
     """
     old, new = ((each.get("genome") or "").splitlines() for each in (first, other))
     lost, gained = list(old), []

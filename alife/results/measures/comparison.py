@@ -1,4 +1,7 @@
-"""Compare the variants with each other, or the learners within each, by share or by score."""
+"""Compare a batch's variants with each other, or the learners within each variant.
+
+Learners are compared by their share of the body cells, or by their score in a trial.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -42,10 +45,10 @@ _NO_CONTRAST = estimates.contrast(np.empty(0), 0.95) | dict.fromkeys(
 def _as_table(
     rows: list[Row], totals: Totals, measure: str, words: str, confidence: float, about: Row
 ) -> pd.DataFrame:
-    """Return the rows as a DataFrame, with the measure, its title and the confidence in `attrs`.
+    """Make a comparison's rows into a DataFrame, with what is needed to put it into words.
 
-    `attrs` also gets `about`, the sampled keys and the number of variants left out, which are all
-    needed to describe the table in words.
+    That goes in `attrs`: the measure's name and title, the confidence, the items of the dict
+    `about`, the sampled keys and the number of variants left out.
     """
     table = pd.DataFrame(rows)
     table.attrs = {"measure": measure, "confidence": confidence, "words": words} | about
@@ -58,9 +61,10 @@ def _as_table(
 def compare_variants(
     measured: Measurement, baseline: str | None, confidence: float
 ) -> pd.DataFrame:
-    """Return a row for each variant, with its mean and its difference from the baseline variant.
+    """Compare a measure between variants, in a table with a row for each.
 
-    Runs are paired by seed. If `baseline` is None, the first variant is the baseline.
+    A row has the variant's mean, and its difference from the variant named `baseline`, which by
+    default is the first. Runs are paired by seed.
     """
     entries = finished_entries(measured.totals)
     reference = entries[0] if baseline is None else find_variant(entries, str(baseline))
@@ -87,10 +91,11 @@ def compare_variants(
 
 
 def _correct(family: Sequence[tuple[list[Row], Array]], confidence: float, bounds: Bounds) -> None:
-    """Add a `corrected_verdict` to each comparison's rows, allowing for multiple comparisons.
+    """Judge several comparisons together, allowing for their number, and record the verdicts.
 
-    Each item of `family` holds a comparison's rows and its paired differences. A second row, if
-    there is one, is from the rival's side, and gets the opposite verdict.
+    Each item of `family` holds one comparison's rows of a table and its differences, run by run.
+    Each row gains a `corrected_verdict`. A second row, if there is one, shows the same two learners
+    the other way round, and gets the opposite verdict.
     """
     verdicts = estimates.corrected_verdicts([each for _, each in family], confidence, bounds)
     for (rows, _), verdict in zip(family, verdicts, strict=True):
@@ -117,7 +122,10 @@ def _check_baseline(baseline: str | None, labels: Sequence[str]) -> None:
 
 
 def compare_learners(totals: Totals, baseline: str | None, confidence: float) -> pd.DataFrame:
-    """Return a row for each variant, learner and rival, which compares their shares by run."""
+    """Compare the learners within each variant by their shares of the body cells, run by run.
+
+    The table has a row for each variant, learner and rival learner.
+    """
     entries = finished_entries(totals)
     labels = all_labels(entries)
     if not labels:
@@ -171,9 +179,10 @@ def _learner_rows(
 
 
 def _fates(totals: Totals) -> pd.DataFrame:
-    """Return a row for each run and learner that lived, with its rewards by age and `extinct`.
+    """Return how each learner fared in each run: its rewards by age, and whether it died out.
 
-    `extinct` is 1 if the learner had no body cells at the last chosen step, and 0 if it had some.
+    A learner that never lived in a run has no row for it. The column `extinct` is 1 if the learner
+    had no body cells at the last of the steps that the user chose, and 0 if it had some.
     """
     runs = [run for entry in totals.entries for run in totals.reader.finished_runs(entry)]
     ages = totals.reader.read("ages", None, runs)

@@ -40,9 +40,10 @@ def _not_at_steps(totals: Totals) -> pd.Series:
 
 
 class OneRun:
-    """A user's measure is given one of these, to read the tables of one run.
+    """This object gives a user's own measuring function the logged tables of one run.
 
-    As in `Results`, each table is an attribute, but it has only the rows that pass the filters.
+    As in `Results`, each table is an attribute, but it has only the rows for the places, organisms
+    and steps that the user chose.
     """
 
     def __init__(self, totals: Totals, run: str) -> None:
@@ -58,7 +59,10 @@ class OneRun:
         return getattr(self, table)
 
     def field(self) -> Scene:
-        """Return the grid at the run's last step, or refuse if the filters exclude that step."""
+        """Return a snapshot of the field at a run's last step, for a user's own measure.
+
+        Refuse if that step is not among those that the user chose to measure.
+        """
         reader, run = self._totals.reader, self._run
         last = pd.MultiIndex.from_arrays([[run], [reader.last_step(run)]], names=RUN_AND_STEP)
         if not self._totals.in_window(last).any():
@@ -101,7 +105,10 @@ def apply_to_run(function: OwnMeasure, totals: Totals, run: str) -> float:
 
 
 def finished_entries(totals: Totals) -> list[StoredVariant]:
-    """Return the variants that have a finished run, or refuse if nothing can be measured."""
+    """Return the variants that have a finished run to measure, or refuse if there are none.
+
+    Also refuse if only some steps were loaded, or no run logged the steps that the user chose.
+    """
     reader = totals.reader
     if reader.steps is not None:
         raise InputError(
@@ -117,7 +124,10 @@ def finished_entries(totals: Totals) -> list[StoredVariant]:
 
 
 class Measurement:
-    """A measurement holds one measure's values for the runs and rows that pass some filters."""
+    """A measurement works out one measure, such as population, for the runs of a batch.
+
+    It counts only the places, organisms and steps that the user chose.
+    """
 
     def __init__(self, totals: Totals, measure: str | OwnMeasure) -> None:
         self.totals = totals
@@ -128,7 +138,7 @@ class Measurement:
 
     @cached_property
     def step_bounds(self) -> Bounds:
-        """Return the lowest and highest values that the measure can take at one logged step."""
+        """Return the lowest and highest values that a measure can take at one logged step."""
         if self.measure.function:
             return seen_bounds(self.runs["value"])
         return self.measure.bounds_of(
@@ -136,7 +146,7 @@ class Measurement:
         )
 
     def at_steps(self, entries: Sequence[StoredVariant]) -> pd.Series:
-        """Return the measure's values in these variants, indexed by run and logged step.
+        """Return a measure's value at every logged step of these variants, by run and step.
 
         A measure of the time until something happens is 1 before it happens, and 0 from then on.
         """
@@ -150,16 +160,16 @@ class Measurement:
 
     @property
     def words(self) -> str:
-        """Return the name of the measure and its filters, for a title."""
+        """Return words for a title that name a measure, and say where and when it was taken."""
         of_a_mean = WHOLE_RUN if self.measure.from_the_start else SECOND_HALF
         usual_steps = {"mean": of_a_mean, "last": "at the end"}.get(self.measure.summary, "")
         return self.name + self.totals.filters.words(usual_steps)
 
     @cached_property
     def bounds(self) -> Bounds:
-        """Return the lowest and highest values that the measure can take for a whole run.
+        """Return the lowest and highest values that a measure can take for a whole run.
 
-        A user's measure that is 0 or 1 in every run is taken for a proportion.
+        A user's own measure that is 0 or 1 in every run is taken for a proportion.
         """
         if self.is_time:
             return 0, self.runs["watched"].max()
@@ -169,10 +179,11 @@ class Measurement:
 
     @cached_property
     def runs(self) -> pd.DataFrame:
-        """Return a row for each finished run: its `seed`, its `value`, and `why` if that is NaN.
+        """Return a table of a measure's `value` in each finished run, with the run's `seed`.
 
-        A measure of the time until something happens also has `watched`, the number of steps
-        observed. If the thing never happened, `censored` is true and `value` equals `watched`.
+        If the value is NaN, `why` gives the reason. A measure of the time until something happens
+        also has `watched`, the number of steps observed. If the thing never happened, `censored` is
+        true and `value` equals `watched`.
         """
         reader, entries = self.totals.reader, finished_entries(self.totals)
         names = [run for entry in entries for run in reader.finished_runs(entry)]
@@ -185,9 +196,10 @@ class Measurement:
         return found.assign(why=why, seed=reader.runs.set_index("run")["seed"])
 
     def _of_function(self, function: OwnMeasure, runs: list[str]) -> pd.DataFrame:
-        """Return each run's `value` from a user's function, and `why` that may be NaN.
+        """Apply a user's own measuring function to each run, and return a table of the results.
 
-        A run that logged none of the chosen steps is skipped, since it would look extinct.
+        The column `value` has the result, and `why` has the reason to give if it is NaN. A run that
+        logged none of the steps that the user chose is skipped, since it would look extinct.
         """
         found, asked = pd.DataFrame({"value": np.nan, "why": OUTSIDE}, runs), runs
         if self.totals.filters.steps:
@@ -199,7 +211,11 @@ class Measurement:
         return found
 
     def caveats(self, entries: Sequence[StoredVariant]) -> list[str]:
-        """Return notes for a title, on how many runs have no value or only a lower bound."""
+        """Return warnings for a figure's title, on how many runs could not be fully measured.
+
+        They count the runs in which the measure is undefined, and those that ended before the thing
+        that it times had happened.
+        """
         runs = pd.concat([self.of(entry) for entry in entries])
         of_all = f"of {counted(len(runs), 'run')}"
         notes = [
@@ -211,7 +227,7 @@ class Measurement:
         return notes
 
     def of(self, entry: StoredVariant) -> pd.DataFrame:
-        """Return one variant's rows of `runs`, indexed by seed."""
+        """Return the table of a measure's value in each run of one variant, indexed by seed."""
         return self._of_variants[entry.key]
 
     @cached_property
@@ -221,12 +237,16 @@ class Measurement:
         return {entry.key: own for entry, own in zip(entries, found, strict=True)}
 
     def values(self, entry: StoredVariant) -> Array:
-        """Return the values of those of a variant's runs that have one."""
+        """Return a measure's value in each run of a variant, leaving out those that are NaN."""
         values = self.of(entry)["value"].to_numpy()
         return values[~np.isnan(values)]
 
     def estimate(self, entry: StoredVariant, confidence: float) -> dict[str, Any]:
-        """Return a dict of one variant's name, number of runs, and mean with its interval."""
+        """Return a table's row for one variant, with a measure's mean over the variant's runs.
+
+        The row is a dict, which also has the variant's name, the number of runs and the mean's
+        confidence interval.
+        """
         values = self.values(entry)
         row = entry.about | {"measure": self.name, "runs": len(values)}
         row |= estimates.mean("mean", values, confidence, self.bounds)
@@ -235,10 +255,11 @@ class Measurement:
         return row
 
     def differences(self, entry: StoredVariant, baseline: StoredVariant) -> Array:
-        """Return a variant's values less the baseline's, for each seed at which both have one.
+        """Return a measure in one variant less that in the baseline variant, seed by seed.
 
-        If the values are times until something happens, both are first capped at the number of
-        steps for which the shorter of the two runs was observed.
+        A seed at which either has no value is left out. If the values are times until something
+        happens, both are first capped at the number of steps for which the shorter of the two runs
+        was observed.
         """
         ours, theirs = self.of(entry), self.of(baseline)
         _, *rows = np.intersect1d(ours.index, theirs.index, return_indices=True)
@@ -253,7 +274,7 @@ class Measurement:
         return differences[~np.isnan(differences)]
 
     def table(self) -> pd.DataFrame:
-        """Return a row for each finished run, with its variant, seed and the measure's `value`.
+        """Return a table of a measure's `value` in each finished run, with its variant and seed.
 
         A measure of the time until something happens also has `censored`: true if it never did.
         """
@@ -265,9 +286,10 @@ class Measurement:
 
 
 def _summarised(measure: Measure, totals: Totals) -> pd.DataFrame:
-    """Return a row for each run, with the measure reduced over its steps to one `value`.
+    """Reduce a measure's values over each run's steps to one number, such as their mean.
 
-    The column `why` has the reason to give if that value is NaN.
+    The table has a row for each run, with that `value`, and in `why` the reason to give if it is
+    NaN.
     """
     logged = measure.at_steps(totals).astype(float)
     second_half = measure.summary == "mean" and not measure.from_the_start
@@ -286,10 +308,11 @@ def _summarised(measure: Measure, totals: Totals) -> pd.DataFrame:
 
 
 def _times(waiting: pd.Series, logged: pd.Series, totals: Totals) -> pd.DataFrame:
-    """Return, for each run, the number of steps until `waiting` is first 0, as `value`.
+    """Return a table of how many steps each run took until something happened, as `value`.
 
-    Steps count from the start of the chosen window or of the run, whichever is later. `watched` is
-    the number of steps observed, and `censored` marks the runs in which 0 never came.
+    `waiting` is indexed by run and step, and is first 0 when the thing happens. Steps count from
+    the start of the run or of the steps that the user chose, whichever is later. `watched` is the
+    number of steps observed, and `censored` marks the runs in which it never happened.
     """
     window, steps = totals.filters.steps, steps_of(waiting.index)
     last = by_run(steps).max()

@@ -32,7 +32,10 @@ _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.
 
 
 class Measure(NamedTuple):
-    """A measure says how to get a value at each logged step, and one number from a run's steps."""
+    """A measure defines a quantity by which runs are compared, such as the population.
+
+    It says how to get a value at each logged step, and how to reduce a run's values to one number.
+    """
 
     name: str
     at_steps: Callable[[Totals], pd.Series]  # NaN where it is undefined
@@ -49,7 +52,7 @@ class Measure(NamedTuple):
 
     @property
     def looks_back(self) -> bool:
-        """Tell whether the measure's value at a step depends on the steps before."""
+        """Tell whether this measure's value at a step depends on a run's earlier steps."""
         return self.summary != "mean" or self.name in _RATES
 
     @property
@@ -58,11 +61,14 @@ class Measure(NamedTuple):
 
     @property
     def step_label(self) -> str:
-        """Return the label for an axis that shows the measure against time."""
+        """Return the label for the y axis of a plot of this measure against time."""
         return "share of runs still waiting" if self.summary == "time" else self.axis_label
 
     def bounds_of(self, at_steps: pd.Series | pd.DataFrame | None) -> Bounds:
-        """Return the measure's declared bounds or, if it has none, a guess from these values."""
+        """Return the lowest and highest values that this measure can take at one step.
+
+        If it declares none, they are guessed from the values given.
+        """
         if self.bounds:
             return FRACTION if self.summary == "time" else self.bounds
         low, high = seen_bounds(at_steps)
@@ -70,7 +76,10 @@ class Measure(NamedTuple):
 
 
 def per_area(counts: Counts, habitable: Counts) -> Counts:
-    """Return counts for each 1,000 habitable cells, or NaN where there are no such cells."""
+    """Turn counts, as of organisms, into densities for each 1,000 cells that are not rock.
+
+    `habitable` has the number of such cells. Where it is 0, the density is NaN.
+    """
     return PER_CELLS * counts.div(habitable.where(habitable > 0).reindex(counts.index), axis=0)
 
 
@@ -79,7 +88,10 @@ def _density(totals: Totals) -> pd.Series:
 
 
 def shares(totals: Totals, key: str = "learner") -> pd.DataFrame:
-    """Return each learner's or level's share of the body cells, which is 0 if nobody is alive."""
+    """Return each learner's or each level's share of all body cells, by run and step.
+
+    `key` is "learner" or "level". Every share is 0 if nobody is alive.
+    """
     cells = totals.by(key, "body_cells").fillna(0)
     return cells.div(cells.sum(axis=1).clip(lower=1), axis=0)
 
@@ -94,9 +106,11 @@ def _reward(totals: Totals) -> pd.Series:
 
 
 def _score(totals: Totals) -> pd.Series:
-    """Return the chosen learner's reward at each step, scaled so random is 0 and the reference 1.
+    """Return the score in a trial of the learner that the user chose, by run and step.
 
-    The scale comes from those two learners' mean rewards over all of the run's chosen steps.
+    A score is a reward, rescaled so that the learner `random` gets 0 and the trial's reference
+    learner gets 1. The scale comes from those two learners' mean rewards over all the steps that
+    the user chose.
     """
     rewards = _reward(totals).to_frame("score")
     of_runs = mean_rewards(totals).reindex(rewards.index.get_level_values("run"))
@@ -129,7 +143,10 @@ def _levels_alive(totals: Totals) -> pd.Series:
 
 
 def _durations(column: str, totals: Totals) -> pd.Series:
-    """Return the number of steps that each row's counts cover. A run of no steps counts as one."""
+    """Return how many steps each row of a log covers, which is the gap since the row before.
+
+    A run's first row covers none. If it is the run's only row, it counts as one step.
+    """
     steps = by_run(steps_of(totals.of(column).index))
     return steps.diff().fillna(0).where(steps.transform("size") > 1, 1)
 
@@ -140,26 +157,38 @@ def _rate(column: str, totals: Totals) -> pd.Series:
 
 
 def _extinct(totals: Totals) -> pd.Series:
-    """Return 1 at the steps where everybody has died, 0 where not, and NaN until any has lived."""
+    """Return, by run and step, 1 if the population has died out and 0 if it is alive.
+
+    The value is NaN until anything has lived.
+    """
     alive = (totals.of(totals.counted) > 0).astype(float)
     return (1 - alive).where(by_run(alive).cummax() > 0)
 
 
 def _below_level(totals: Totals) -> pd.Series:
-    """Return 1 at the steps where nobody has the chosen level or a higher one, and else 0."""
+    """Return 1 at each step at which no organism is at or above the level that the user chose.
+
+    The other steps get 0. The time that it takes to reach a level is measured from this.
+    """
     counts = totals.by("level", "organisms")
     high = counts.loc[:, [level >= min(totals.filters.level) for level in counts]]
     return (high.sum(axis=1) == 0).astype(float)
 
 
 def _still_waiting(inner: Measure, sign: str, value: float, totals: Totals) -> pd.Series:
-    """Return 0 at the steps where the condition `inner sign value` holds, and 1 at the others."""
+    """Return, by run and step, 0 where a condition like `organisms >= 100` holds, and else 1.
+
+    The condition compares the measure `inner` with the number `value`, by the operator `sign`.
+    """
     values = inner.at_steps(totals)
     return 1 - _SIGNS[sign](values, value).astype(float)
 
 
 def _mechanism_measure(name: str, totals: Totals) -> pd.Series:
-    """Return a mechanism's measure at each step. Bands are weighted by their organisms."""
+    """Return a quantity that a mechanism logged under this name, by run and step.
+
+    If it was logged for each band, the bands are averaged, weighted by their numbers of organisms.
+    """
     counts, measured = totals.by("band", "organisms"), totals.measured()[name]
     names = totals.measure_names()
     counts = counts[counts.index.isin(names.index[names["name"] == name], "run")]
@@ -247,7 +276,11 @@ MIND_LEVEL = Measure(
 
 
 def _species_measure(name: str) -> Measure | None:
-    """Return the measure `species` or `rarefied_species[:HEADCOUNT]`, or None for other names."""
+    """Return the measure that counts species, given its name. Any other name gives None.
+
+    `species` counts those alive. `rarefied_species:50` counts those to expect in a sample of 50
+    organisms. With no number, the sample has 20.
+    """
     kind, has_headcount, given = name.lower().partition(":")
     if (kind, has_headcount) == (SPECIES, ""):
         return Measure(SPECIES, Totals.richness, filters=_BY_PLACE)
@@ -276,7 +309,7 @@ def _is_taken(totals: Totals, name: str) -> bool:
 
 
 def mechanism_measures(totals: Totals) -> dict[str, Measure]:
-    """Return the measures that the runs' mechanisms logged, by the names that they gave."""
+    """Return a Measure for each quantity that a batch's mechanisms logged, keyed by its name."""
     runs = (run for entry in totals.entries for run in entry.runs)
     if not totals.reader.has_rows("measures", runs):
         return {}
@@ -295,7 +328,10 @@ def mechanism_measures(totals: Totals) -> dict[str, Measure]:
 
 
 def find_measure(totals: Totals, name: str) -> Measure:
-    """Return the measure of this name, or refuse it if it cannot take the chosen filters."""
+    """Look up a measure by name, and refuse it if it does not suit the user's filters.
+
+    For example, a measure that is not logged by region cannot be limited to one region.
+    """
     measure, filters = _named(totals, name.strip()), totals.filters
     if unfit := [each for each in filters.given if each not in measure.filters]:
         others = [each.name for each in MEASURES.values() if unfit[0] in each.filters]
@@ -370,9 +406,10 @@ def _time_to(totals: Totals, name: str) -> Measure:
 
 
 def as_scores(rewards: pd.DataFrame, scale: pd.DataFrame) -> pd.DataFrame:
-    """Rescale rewards so that `random` scores 0 and the reference scores 1.
+    """Turn learners' rewards in a trial into scores, on a scale set by two of the learners.
 
-    `scale` has the rewards of those two, in a row for each row of `rewards`.
+    The learner `random` scores 0, and the trial's reference learner scores 1. `scale` has the
+    rewards of those two, in a row for each row of `rewards`.
     """
     ends = scale.reindex(columns=[RANDOM, REFERENCE]).set_axis(rewards.index)
     gap = ends[REFERENCE] - ends[RANDOM]
@@ -380,7 +417,10 @@ def as_scores(rewards: pd.DataFrame, scale: pd.DataFrame) -> pd.DataFrame:
 
 
 def mean_rewards(totals: Totals) -> pd.DataFrame:
-    """Return the reward per step by run, with a column for each learner, in the chosen steps."""
+    """Return each learner's mean reward per organism and step, as a table of runs by learners.
+
+    Only the steps that the user chose are counted.
+    """
     rewards, n_steps = (totals.by("learner", name) for name in ("reward", "organism_steps"))
     chosen = totals.in_window(rewards.index)
     return by_run(rewards[chosen]).sum() / by_run(n_steps[chosen]).sum()

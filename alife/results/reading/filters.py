@@ -49,9 +49,11 @@ class Filters(NamedTuple):
         return [name for name in FILTERS if getattr(self, name)]
 
     def fits(self, entry: StoredVariant) -> bool:
-        """Tell whether a variant has at least one band, region or learner from each filter given.
+        """Tell whether a variant has anything that a user's filters could select.
 
-        A filter by level requires only that the variant has organisms.
+        It must have at least one of the chosen bands, one of the chosen regions and one of the
+        chosen learners, where any were chosen. A filter by level requires only that it has
+        organisms.
         """
         return (
             (not self.band or not set(self.band).isdisjoint(entry.bands))
@@ -99,7 +101,11 @@ def select(
 
 
 def _chosen(kind: str, given: Any, choices: Sequence[str]) -> tuple[str, ...]:
-    """Return the members of `choices` that a user named in `given`, in order and each once."""
+    """Match the bands, regions or learners that a user named to those that exist.
+
+    `given` is one name or several, and `choices` are the valid names. The matches are returned in
+    the user's order, each once.
+    """
     if given is None:
         return ()
     several = isinstance(given, Iterable) and not isinstance(given, str)
@@ -110,7 +116,10 @@ def _chosen(kind: str, given: Any, choices: Sequence[str]) -> tuple[str, ...]:
 
 
 def _one_of(kind: str, name: str, choices: Sequence[str]) -> str:
-    """Return the choice that a name means. Case, hyphens and underscores may differ."""
+    """Return the one of `choices` that a user's name for a band, region or learner means.
+
+    Case, hyphens and underscores may differ. A name that matches none is refused.
+    """
     for spell in (str, lambda text: text.lower().replace("_", " ").replace("-", " ")):
         if len(found := [each for each in choices if spell(each) == spell(name)]) == 1:
             return found[0]
@@ -120,7 +129,10 @@ def _one_of(kind: str, name: str, choices: Sequence[str]) -> str:
 
 
 def _window(steps: Any) -> Window:
-    """Parse one step, a slice, a range or text like `1500:2000` as a window."""
+    """Parse a user's choice of steps into a Window, which has a start and a stop.
+
+    The choice is one step, a slice, a range or text like `1500:2000`.
+    """
     ends: list[Any] = []
     if isinstance(steps, str):
         parts = [part.strip().replace(",", "").replace("_", "") for part in steps.split(":")]

@@ -1,4 +1,7 @@
-"""Count the habitable cells of a run whose logs, of format 3 or older, lack that column."""
+"""Count the cells that were not rock in an old run, whose logs do not record that number.
+
+Run folders of format 3 or older lack the column.
+"""
 
 from collections.abc import Callable, Iterator
 
@@ -15,7 +18,10 @@ from alife.world.pictures.scene import Scene
 
 
 def may_have_rocks(entry: StoredVariant) -> bool:
-    """Tell whether any cell of a variant can be rock. A branch may have inherited pens' walls."""
+    """Tell whether any cell of a variant's world can be rock.
+
+    A variant that branches from another run always can, since it may inherit the walls of pens.
+    """
     keys = entry.resolved
     return bool(keys["world"]["rocks"] or keys["start"]["pens"] or entry.regions or entry.starts)
 
@@ -23,11 +29,11 @@ def may_have_rocks(entry: StoredVariant) -> bool:
 def count_habitable(
     rows: pd.DataFrame, last: Scene, timeline: Timeline, read_stones: Callable[[], Array]
 ) -> Array:
-    """Return the number of cells that were not rock, for each of one run's `rows`.
+    """Count the cells that were not rock at the place and step of each row of an old run's log.
 
-    The rows are from the table `bands`, `latitudes` or `regions`. `last` is the run's last field,
-    and `timeline` is the run's timeline as it began. `read_stones` gives the rocks that belong to
-    no region, and is called only if land rose or sank.
+    `rows` are from the table `bands`, `latitudes` or `regions`. `last` is the run's last field, and
+    `timeline` is the run's timeline as it began. `read_stones` gives the rocks that belong to no
+    region, and is called only if an event turned a region to rock or back.
     """
     changes = sorted(_sea_changes(timeline))
     if not changes:
@@ -47,10 +53,10 @@ def count_habitable(
 
 
 def _sea_changes(timeline: Timeline) -> Iterator[tuple[int, bool, int, int, bool]]:
-    """Yield each time that an event makes a region rock or land.
+    """Yield each time that one of a scenario's events turns a region to rock or back to land.
 
-    Each is the first step that shows it, two keys for its order within that step, the region's
-    index, and whether the region is rock from then on.
+    Each item has the first logged step that can show the change, two values that sort the changes
+    of one step, the region's index, and whether the region is rock from then on.
     """
     scenario = timeline.begun
     for order, event in enumerate(scenario.events):
@@ -64,9 +70,10 @@ def _sea_changes(timeline: Timeline) -> Iterator[tuple[int, bool, int, int, bool
 
 
 def _count(rows: pd.DataFrame, last: Scene, rocks: Array) -> Array:
-    """Return, for each of a log's `rows`, the number of cells in its place that are not rock.
+    """Count the cells that are not rock in the place, such as a band, of each row of a log.
 
-    At every step, the log must have one row for each place, in order.
+    `rocks` is a mask of the field. At every step, the log must have one row for each place, in
+    order.
     """
     place = rows.groupby("step").cumcount().to_numpy()
     areas = rows["area"].groupby(place).first()

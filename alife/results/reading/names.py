@@ -22,7 +22,10 @@ def counted(n: int, noun: str) -> str:
 
 
 def decimals_for(values: Iterable[float]) -> int:
-    """Return enough decimals for three digits of the largest value, and two of their range."""
+    """Choose how many decimal places to print a column of numbers with.
+
+    They are enough for three digits of the largest number, and two of the gap from least to most.
+    """
     known = [value for value in values if not isnan(value)] or [0]
     largest, spread = max(map(abs, known)), max(known) - min(known)
     decimals = 3 - sum(largest >= limit for limit in (1, 100, 1000))
@@ -30,7 +33,10 @@ def decimals_for(values: Iterable[float]) -> int:
 
 
 def short_keys(keys: Iterable[str]) -> dict[str, str]:
-    """Map each dotted key to its shortest ending that starts with a word and ends no other key."""
+    """Map each dotted scenario key to a short name, such as `every` for `log.every`.
+
+    It is the key's shortest ending that ends no other key and does not start with a list's index.
+    """
     keys = list(dict.fromkeys(keys))
 
     def ending(key: str) -> str:
@@ -64,7 +70,10 @@ def shortened(names: Iterable[str], limit: int = 60) -> list[str]:
 
 
 def _cut(name: str, limit: int, n_first: int) -> str:
-    """Cut a name to `limit` letters, with an ellipsis after the first `n_first`."""
+    """Shorten a name to `limit` letters, by replacing its middle with an ellipsis.
+
+    `n_first` letters are kept before the ellipsis.
+    """
     if len(name) <= limit:
         return name
     return f"{name[:n_first]}{CUT}{name[len(name) - (limit - 1 - n_first) :]}"

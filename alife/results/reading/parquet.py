@@ -27,7 +27,10 @@ MAX_THREADS = 4  # for small parts, which are too brief to keep more from waitin
 
 
 def step_filter(steps: Steps) -> StepFilter | None:
-    """Return a function that marks the rows of the chosen steps, or None if all are wanted."""
+    """Turn a user's choice of steps into a function that masks a log's column `step`.
+
+    Return None if all steps are wanted.
+    """
     if steps is None:
         return None
     if isinstance(steps, slice):
@@ -55,9 +58,10 @@ def status_rows(statuses: Sequence[Status]) -> pd.DataFrame:
 def read_parts(
     table: Table, parts: Iterable[bytes], columns: Collection[str] | None, steps: StepFilter | None
 ) -> pd.DataFrame:
-    """Decode a table's parts into one DataFrame, with only the chosen columns and steps.
+    """Decode a log's Parquet files into one DataFrame, with only the given columns and steps.
 
-    It takes the very bytes that were checked, and not paths, since a file may change at any time.
+    It takes the very bytes that were checked for damage, and not paths, since a file may change at
+    any time.
     """
     decoder = _Decoder(table, columns, steps)
     pieces: list[pa.Table] = []
@@ -73,12 +77,12 @@ def read_parts(
 
 
 def columns_of(parts: Iterable[bytes]) -> list[str]:
-    """Return the names of the columns of each of these parts, with repeats."""
+    """Return the column names of several Parquet files in one list, which may have repeats."""
     return [name for part in parts for name in _own_columns(opened(part))]
 
 
 def _own_columns(file: Any) -> dict[str, int]:
-    """Map the names of the columns that this part's run wrote to their indices in the file.
+    """Map each column that a run wrote in a Parquet file to its index in that file.
 
     The file may also have empty columns for other runs' genes, which are left out.
     """
@@ -88,9 +92,10 @@ def _own_columns(file: Any) -> dict[str, int]:
 
 
 class _Decoder:
-    """A decoder turns Parquet parts into Arrow tables that have today's declared columns.
+    """A decoder reads a log's Parquet files as Arrow tables, all with this release's columns.
 
-    Arrow's datasets could do this, but take longer to set a small file up than to read it.
+    Files from older releases may have been written with other columns. Arrow's datasets could do
+    this, but take longer to set a small file up than to read it.
     """
 
     def __init__(
@@ -105,7 +110,10 @@ class _Decoder:
         self._stand_ins = {each.column for each in defaults if isinstance(each, SameAs)}
 
     def pieces_of(self, parts: list[bytes]) -> list[pa.Table]:
-        """Decode these parts into Arrow tables, joining consecutive parts that share a schema."""
+        """Decode the bytes of a log's Parquet files into a list of Arrow tables.
+
+        Consecutive files that share a schema are joined into one table.
+        """
         found = (rows for part in parts if (rows := self._rows_of(part)) is not None)
         alike = (list(each) for _, each in groupby(found, lambda rows: rows.schema))
         return [self._as_declared(pa.concat_tables(each).combine_chunks()) for each in alike]
@@ -120,7 +128,7 @@ class _Decoder:
         return file.read_all(self._column_indices(file), use_threads=is_large).filter(chosen)
 
     def _column_indices(self, file: Any) -> list[int] | None:
-        """Return the indices of the file's columns that must be read, or None for all."""
+        """Return the indices of the columns to read from a log's Parquet file, or None for all."""
         if not self._has_genes and self._columns is None:
             return None
         return [
@@ -131,7 +139,10 @@ class _Decoder:
         return self._columns is None or name in self._columns
 
     def _as_declared(self, rows: pa.Table) -> pa.Table:
-        """Give these rows the declared columns and types, filling in what an old part lacks."""
+        """Give rows read from a log's file the columns and types that the log has today.
+
+        A column that an older file lacks is filled with its default.
+        """
         stored = dict(zip(rows.column_names, rows.columns, strict=True))
         columns = {}
         for field in self.schema:
@@ -150,7 +161,7 @@ class _Decoder:
 
 
 def _in_groups(parts: Iterable[bytes], size: int) -> Iterator[list[bytes]]:
-    """Yield the parts in groups of just over `size` bytes."""
+    """Group the contents of consecutive files into lists of just over `size` bytes each."""
     group, n_bytes = [], 0
     for part in parts:
         group.append(part)

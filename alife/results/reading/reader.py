@@ -42,10 +42,10 @@ def as_list(names: Names) -> list[str] | None:
 
 
 class Reader:
-    """A reader gives the variants, runs and tables of one run folder, checked as they are read.
+    """A reader gives the variants, runs and tables of one run folder, and checks for damage.
 
-    `runs` and `steps` limit what it reads. `entries` lists the variants, and `entry_of` maps each
-    run's name to its variant.
+    It can be limited to some `runs` and `steps`. Its attribute `entries` lists the variants, and
+    `entry_of` maps each run's name to its variant.
     """
 
     def __init__(self, folder: Path, runs: Names = None, steps: Steps = None) -> None:
@@ -66,7 +66,7 @@ class Reader:
         self._checked = CheckedFolder(self.layout, self.manifest, LOG_TABLES, limit)
 
     def check_columns(self, columns: Iterable[str]) -> None:
-        """Refuse any of these names that is not a column of some table."""
+        """Raise an InputError if a user names a column that none of the logged tables has."""
         for column in columns:
             known = [*self._about, *(name for table in TABLES.values() for name in table.columns)]
             if column in known or column in self.gene_columns(self.entries):
@@ -94,7 +94,10 @@ class Reader:
         return runs.astype({"steps": "int64", "organisms": "Int64", "laws": "Int64"})
 
     def field(self, run: str | None = None) -> Scene:
-        """Return the grid as a run left it. By default, take the first run that has begun."""
+        """Return a snapshot of the field at the last step that a run has reached.
+
+        By default, take the batch's first run that has begun.
+        """
         run = self._known(run) if run else next(filter(self.has_begun, self.entry_of), "")
         if not self.has_begun(run):
             raise InputError(
@@ -114,9 +117,9 @@ class Reader:
         return Scene(**parts)
 
     def run_or_first(self, run: str | None) -> str | None:
-        """Return `run` after checking that it exists or, by default, the first run that has begun.
+        """Return the name of the run that a user asked for, after checking that it exists.
 
-        If no run has begun, the default is the batch's first run.
+        The default is the batch's first run that has begun or, if none has, its first run.
         """
         if run:
             return self._known(run)
@@ -136,7 +139,10 @@ class Reader:
         )
 
     def no_field_in_steps(self, run: str) -> InputError:
-        """Return the error for asking for a run's grid when its last step was left out."""
+        """Return the error for a user who asks for a run's field but left out its last step.
+
+        A run stores its field only at that step.
+        """
         return InputError(
             f"{run} keeps only its field at step {self.last_step(run):,}, which is not among the "
             "chosen steps. Leave `steps` out or, for an earlier field, use `results.world(step)` "
@@ -144,7 +150,10 @@ class Reader:
         )
 
     def check_whole(self, subject: str) -> None:
-        """Refuse to work out `subject`, which needs every step, if only some were loaded."""
+        """Raise an InputError if only some steps of the runs were loaded.
+
+        `subject` names the figure or measure that needs every step, for the message.
+        """
         if self.steps is not None:
             raise InputError(
                 f"{subject} needs every step of a run. Load the folder without `steps`."
@@ -167,7 +176,7 @@ class Reader:
 
     @cached_property
     def _about(self) -> pd.DataFrame:
-        """Return a row for each run, with its name, scenario, variant and swept keys."""
+        """Return a table of each run's name, scenario, variant, replicate and swept values."""
         rows = [
             {"run": run, "scenario": None, "variant": None, "replicate": k} | e.about
             for e in self.entries
@@ -180,7 +189,7 @@ class Reader:
 
     @cached_property
     def _row_labels(self) -> pd.DataFrame:
-        """Return each run's scenario, variant and swept keys, to repeat on every row of a log.
+        """Return each run's scenario, variant and swept values, to label its rows of a log with.
 
         Text columns are made categorical, in the batch's order.
         """
@@ -225,16 +234,20 @@ class Reader:
     def read(
         self, table: str, columns: Sequence[str] | None, runs: Sequence[str] | None = None
     ) -> pd.DataFrame:
-        """Return a table's rows for these runs, or all, each labelled with its variant.
+        """Read one logged table as a DataFrame, with each row labelled by its variant.
 
-        The columns that identify a row are always read, beside `columns`. None reads every column.
+        `runs` and `columns` limit what is read, and None means all. The columns that identify a row
+        are always read.
         """
         begun = filter(self.has_begun, self.entry_of if runs is None else runs)
         parts = (part for run in begun for part in self._checked.parts(table, run).values())
         return self._frame(table, columns, parts)
 
     def survivors(self, run: str, columns: Sequence[str]) -> pd.DataFrame:
-        """Return the rows of `lives` of a finished run's survivors, which are in its last part."""
+        """Read the rows of the table `lives` for the organisms alive at a finished run's end.
+
+        They are all in the table's last file, so only that is read.
+        """
         lives = self._frame(
             "lives", ["died", *columns], [*self._checked.parts("lives", run).values()][-1:]
         )
@@ -262,7 +275,10 @@ class Reader:
         return pd.concat([frame[["run"]], about, frame.drop(columns="run")], axis=1)
 
     def _habitable(self, rows: pd.DataFrame) -> pd.Series:
-        """Return each row's count of cells that are not rock, computed if the log lacks it."""
+        """Return the number of cells that are not rock, in the place of each row of a log.
+
+        Older logs do not record it, so for them it is worked out from the run's field and events.
+        """
         counts = rows[HABITABLE].fillna(rows["area"]).astype(np.int64)
         for run, own in rows[rows[HABITABLE].isna()].groupby("run", observed=True):
             if may_have_rocks(self.entry_of[run]):
@@ -271,7 +287,10 @@ class Reader:
         return counts
 
     def _stones(self, run: str) -> Array:
-        """Return a run's rocks that belong to no region, from its checkpoint."""
+        """Read a mask of the rocks in a run's field from its checkpoint.
+
+        The mask leaves out the cells that are rock only because their whole region is.
+        """
         path = self.layout.state(run) / CHECKPOINT
         return from_archive(self._checked.state(run, CHECKPOINT), path)[1]["land/stones"]
 
@@ -300,7 +319,10 @@ class Reader:
 
     @cached_property
     def _categories(self) -> dict[object, pd.Index]:
-        """Return the batch's runs, bands, regions and learners, as categories for columns."""
+        """Return the names of a batch's runs, bands, regions and learners, each list in order.
+
+        They serve as the categories of the logs' categorical columns.
+        """
         return {
             "runs": pd.Index(list(self.entry_of)),
             "bands": pd.Index(bands_north_to_south(self.entries)),

@@ -26,18 +26,19 @@ _AREA_COLUMNS = ("area", HABITABLE)  # the same whichever level or learner is ch
 def _read_once(
     read: Callable[["Totals", list[str]], pd.DataFrame],
 ) -> Callable[["Totals"], pd.DataFrame]:
-    """Decorate a method that reads a list of runs, so that it takes no list and caches its rows.
+    """Decorate a method of Totals that reads a table for a list of runs, to cache its rows.
 
-    The new method returns the rows of all the chosen runs, and reads each run only once.
+    The new method takes no list. It returns the rows of all the chosen variants' runs, and reads
+    each run only once.
     """
     return lambda totals: totals._cached(read, partial(read, totals))
 
 
 class Totals:
-    """Totals sum the logs of the variants, places and organisms that pass some filters.
+    """Totals sum a batch's logs over the variants, places and organisms that a user chose.
 
-    Its frames have a row for each run and logged step, with each run's steps in order. They have
-    all the steps: `in_window` applies that filter.
+    Their DataFrames have a row for each run and logged step, with each run's steps in order. The
+    user's choice of steps is not applied to them: the method `in_window` gives a mask for that.
     """
 
     def __init__(self, reader: Reader, filters: Filters) -> None:
@@ -46,7 +47,10 @@ class Totals:
         self._read: dict[Hashable, tuple[pd.DataFrame, set[str]]] = {}
 
     def among(self, entries: Sequence[StoredVariant]) -> "Totals":
-        """Return a copy that covers only these variants, and shares this object's cache."""
+        """Return a copy of these sums of the logs that covers only the given variants.
+
+        The copy shares this object's cache.
+        """
         fewer = copy(self)
         fewer.entries = list(entries)
         return fewer
@@ -57,29 +61,31 @@ class Totals:
         return "organisms" if any(each.learners for each in self.reader.entries) else "wild_cells"
 
     def by(self, key: str, column: str) -> pd.DataFrame:
-        """Return a log's `column`, summed for each `band`, `region`, `level` or `learner`.
+        """Sum one logged column, such as `organisms`, for each band, region, level or learner.
 
-        Each of those gets a column. Every level or learner gets one, even if only some were chosen.
+        `key` says which of the four. The table has a row for each run and step, and a column for
+        each group. Every level or learner gets one, even if the user chose only some.
         """
         return self._cached((key, column), lambda runs: self._summed(column, key, runs))
 
     def of(self, column: str) -> pd.Series:
-        """Return a log's `column`, summed over all that passes the filters."""
+        """Sum a logged column over the places and organisms that a user chose, by run and step."""
         for key in ("level", "learner"):
             if (chosen := getattr(self.filters, key)) and column not in _AREA_COLUMNS:
                 return self.by(key, column).reindex(columns=list(chosen)).sum(axis=1)
         return self.by("region" if self.filters.region else "band", column).sum(axis=1)
 
     def unfiltered_total(self, column: str) -> pd.Series:
-        """Return a log's `column` summed at each step, ignoring the level and learner filters."""
+        """Sum one logged column by run and step, over all levels and learners, chosen or not."""
         everyone = Totals(self.reader, self.filters._replace(level=(), learner=()))
         read = partial(everyone._summed, column, "level")
         return self._cached(("everyone", column), read).sum(axis=1)
 
     def in_window(self, index: pd.Index, second_half: bool = False) -> Array:
-        """Return a mask of the rows of `index` whose step passes the filter on steps.
+        """Return a mask of the rows, in an index of run and step, at the steps that a user chose.
 
-        Without that filter all rows pass or, with `second_half`, those in each run's second half.
+        If the user chose none, all rows pass or, if `second_half` is true, those in each run's
+        second half.
         """
         steps, window = steps_of(index), self.filters.steps
         if window is None and second_half:
@@ -126,7 +132,10 @@ class Totals:
         return max(filter(self.reader.entry_of.__contains__, entry.runs), key=self.reader.last_step)
 
     def _cached(self, key: Hashable, read: Callable[[list[str]], pd.DataFrame]) -> pd.DataFrame:
-        """Return the frame kept under `key`, after calling `read` for the runs that it lacks."""
+        """Return a table for the chosen variants' runs, reading only the runs not yet cached.
+
+        `key` names the table in the cache, and `read` makes its rows for a list of runs.
+        """
         wanted = [run for each in self.entries for run in self.reader.begun_runs(each)]
         frame, done = self._read.get(key, (None, set()))
         missing = [run for run in wanted if run not in done]
@@ -182,7 +191,11 @@ class Totals:
         return sums.reindex(self._summed("area", "band", runs).index).fillna(0)
 
     def _from_lives(self, column: str, key: str, runs: list[str]) -> pd.DataFrame:
-        """Count organisms by both level and learner from `lives`, since no other log has both."""
+        """Count the organisms alive at each step, when they are chosen by both level and learner.
+
+        The counts come from the births and deaths in the table `lives`, since no other log has
+        both.
+        """
         if column != "organisms" or key == "band" or self.filters.band:
             raise InputError(
                 "by both level and learner the logs count only organisms, and only in the whole "
@@ -206,13 +219,19 @@ class Totals:
 
     @_read_once
     def compactness(self, runs: list[str]) -> pd.DataFrame:
-        """Return the `mean` compactness of the chosen organisms' cells, where there are any."""
+        """Return the mean compactness of the bodies that the user chose, by run and step.
+
+        It is in the column `mean`, and is weighted by size of body. A step with none has no row.
+        """
         rows = self._chosen_forms(["organisms", "size", "compactness"], runs)
         return mean_compactness(rows, RUN_AND_STEP).to_frame("mean")
 
     @_read_once
     def mind_levels(self, runs: list[str]) -> pd.DataFrame:
-        """Return the `mean` mind level of the chosen organisms, where there are any."""
+        """Return the mean mind level of the organisms that the user chose, by run and step.
+
+        It is in the column `mean`. A step with no such organisms has no row.
+        """
         rows = self._chosen_forms(["organisms"], runs)
         return _weighted_means(rows, "mind_level", rows["organisms"], RUN_AND_STEP).to_frame("mean")
 
@@ -260,7 +279,11 @@ class Totals:
 
     @_read_once
     def measured(self, runs: list[str]) -> pd.DataFrame:
-        """Return what mechanisms measured, with a column for each name and band or WHOLE_WORLD."""
+        """Return the quantities that mechanisms logged, with a row for each run and step.
+
+        There is a column for each pair of a quantity's name and a band. A quantity that is not
+        logged by band has WHOLE_WORLD in place of one.
+        """
         rows = self.reader.read("measures", None, runs).astype({"name": str, "band": object})
         rows["band"] = rows["band"].fillna(WHOLE_WORLD)
         wide = rows.pivot(index=RUN_AND_STEP, columns=["name", "band"], values="value")
@@ -268,9 +291,10 @@ class Totals:
 
     @_read_once
     def measure_names(self, runs: list[str]) -> pd.DataFrame:
-        """Return a row for each run and `name` that its mechanisms logged, even with no value.
+        """List the quantities that mechanisms logged, with a row for each run and `name`.
 
-        The column `by_band` says whether the name was logged for bands or for the whole world.
+        A name is listed even if it never had a value. The column `by_band` says whether it was
+        logged for bands or for the whole world.
         """
         rows = self.reader.read("measures", [], runs)
         rows = rows.assign(by_band=rows["band"].notna())[["run", "name", "by_band"]]
@@ -278,7 +302,10 @@ class Totals:
 
 
 def mean_compactness(forms: pd.DataFrame, by: list[str]) -> pd.Series:
-    """Return the mean compactness in groups of rows of `forms`, with each cell counted once."""
+    """Return the mean compactness of bodies, from rows of the log `forms`.
+
+    The rows are grouped by the columns in `by`, and each body is weighted by its number of cells.
+    """
     return _weighted_means(forms, "compactness", forms["organisms"] * forms["size"], by)
 
 
@@ -303,7 +330,10 @@ def by_run(values: pd.Series | pd.DataFrame) -> "pd.api.typing.SeriesGroupBy":
 def for_each_variant(
     entries: Sequence[StoredVariant], rows: pd.DataFrame, runs: Iterable[str]
 ) -> list[pd.DataFrame]:
-    """Split rows by variant, in one pass over them all. `runs` has the run of each row."""
+    """Split a table into one table for each variant, in a single pass over its rows.
+
+    `runs` names the run that each row belongs to.
+    """
     place_of = {run: place for place, entry in enumerate(entries) for run in entry.runs}
     found = rows.groupby(np.array([place_of.get(run, -1) for run in runs], int)).indices
     return [rows.iloc[found.get(place, [])] for place in range(len(entries))]

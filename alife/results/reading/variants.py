@@ -43,7 +43,7 @@ class StoredVariant:
 
     @property
     def about(self) -> dict[str, Any]:
-        """Return a dict of the scenario, variant and swept values, to label a table's rows with."""
+        """Return a dict of this variant's scenario, name and swept values, to label rows with."""
         swept = {f"sweep.{k}" if k in _TAKEN else k: value for k, value in self.values.items()}
         return {"scenario": self.scenario, "variant": self.variant, **swept}
 
@@ -53,7 +53,10 @@ class StoredVariant:
 
     @property
     def regions(self) -> list[str]:
-        """Return the names of the variant's regions, without `elsewhere`."""
+        """Return the names of the regions that this variant's geography lists.
+
+        They do not include `elsewhere`, the name for the cells outside every region.
+        """
         return [region["name"] for region in (self.resolved["geography"] or {}).get("regions", ())]
 
     @property
@@ -67,7 +70,10 @@ class StoredVariant:
 
     @property
     def is_contest(self) -> bool:
-        """Tell whether several learners compete, and are not just handed out by level."""
+        """Tell whether several learners compete in this variant.
+
+        They do not if the scenario hands them out by level, as `ladder` does.
+        """
         return len(self.learners) > 1 and self.resolved["organisms"]["learners"] != "ladder"
 
     @property
@@ -106,7 +112,10 @@ def titles(variants: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
 
 
 def find_variant(entries: Sequence[StoredVariant], name: str) -> StoredVariant:
-    """Return the one variant that has this title, name or swept value."""
+    """Return the variant that a user named, by its title, its name or one of its swept values.
+
+    Refuse a name that does not fit exactly one variant.
+    """
     title_of = titles((entry.scenario, entry.variant) for entry in entries)
     as_drawn = dict(zip(title_of, with_short_keys([*title_of.values()]), strict=True))
     for names_of in (
@@ -123,7 +132,10 @@ def find_variant(entries: Sequence[StoredVariant], name: str) -> StoredVariant:
 
 
 def _loosely(name: str) -> str | float:
-    """Return a name as a number or in lower case, so that `1` finds the value `1.0`."""
+    """Turn a variant's name or value into a number or lower case, for matching it loosely.
+
+    In this way a user who types `1` finds the variant with the value `1.0`.
+    """
     try:
         return float(name)
     except ValueError:
@@ -163,7 +175,10 @@ class SweptKey(NamedTuple):
 
     @property
     def is_logarithmic(self) -> bool:
-        """Tell whether the values are much more evenly spaced by ratio than by difference."""
+        """Tell whether a swept key's values suit a logarithmic axis.
+
+        They do if they are much more evenly spaced by ratio than by difference.
+        """
         if not self.is_numeric or len(self.values) < 3 or self.values[0] <= 0:
             return False
         values = np.array(self.values, float)
@@ -180,17 +195,20 @@ def as_text(value: Any) -> str:
 
 
 def as_setting(value: Any) -> str:
-    """Format a sampled value to four digits. NaN, for a variant that lacks the key, is blank."""
+    """Format the value that was sampled for a scenario key, to four significant digits.
+
+    NaN, which stands for a variant that lacks the key, gives empty text.
+    """
     if not isinstance(value, float):
         return as_text(value)
     return "" if np.isnan(value) else f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
 def varied_keys(entries: Sequence[StoredVariant]) -> list[SweptKey]:
-    """Return the swept keys that take two values or more among these variants.
+    """Return the swept scenario keys that take two values or more among these variants.
 
-    A variant, such as a control, may lack a key. A whole section is left out if a key within it
-    varies too, since the section's values only repeat that key's.
+    A variant, such as a control, may lack a key. A key that holds a whole section of the scenario
+    is left out if a key within it varies too, since the section's values only repeat that key's.
     """
     keys = []
     for name in {name: None for entry in entries for name in entry.values}:
@@ -203,7 +221,7 @@ def varied_keys(entries: Sequence[StoredVariant]) -> list[SweptKey]:
 
 
 def find_key(keys: Sequence[SweptKey], name: str) -> SweptKey:
-    """Return the swept key that has this name, or that alone has this ending."""
+    """Return the swept scenario key that a user named, in full or by an unambiguous ending."""
     short = short_keys(key.name for key in keys)
     for key in keys:
         if f".{key.name}".endswith(f".{name.lower()}") and len(name) >= len(short[key.name]):
@@ -230,7 +248,10 @@ def why_not_a_sweep(entries: Sequence[StoredVariant]) -> str | None:
 
 
 def why_not_a_sample(entries: Sequence[StoredVariant]) -> str | None:
-    """Return the reason why these variants are not a large enough sample, or None if they are."""
+    """Return why these variants cannot show which settings matter, or None if they can.
+
+    They must come from sampling numeric keys of one scenario, with enough samples for those keys.
+    """
     keys = varied_keys(entries)
     if not is_sample(entries) or not keys or not all(key.is_numeric for key in keys):
         return "this figure needs one scenario with a `sample` of some keys."
@@ -240,7 +261,10 @@ def why_not_a_sample(entries: Sequence[StoredVariant]) -> str | None:
 
 
 def why_not_pairs(entries: Sequence[StoredVariant]) -> str | None:
-    """Return the reason why these variants' duels cannot rank the learners, or None if they can."""
+    """Return why learners cannot be ranked from these variants, or None if they can.
+
+    A ranking needs contests of two learners, which link three learners or more.
+    """
     pairs = [set(entry.labels) for entry in duels(entries)]
     labels = set[str]().union(*pairs)
     if len(labels) < 3:
@@ -271,6 +295,6 @@ def why_no_reversals(entries: Sequence[StoredVariant]) -> str | None:
 
 
 def reversals(entry: StoredVariant) -> range:
-    """Return the steps at which a variant's foods change places."""
+    """Return the steps at which food and poison change places in a variant's runs."""
     every = (entry.resolved["organisms"]["food"] or {}).get("reversal", 0)
     return range(every, entry.resolved["steps"], every) if every else range(0)

@@ -71,7 +71,10 @@ def paired_proportions_interval(differences: Array, confidence: float) -> tuple[
 
 
 def fewest_runs(confidence: float) -> int:
-    """Return the fewest runs for a verdict. With fewer, even winning them all could be luck."""
+    """Return the fewest runs with which a comparison can find a significant difference.
+
+    With fewer, even winning them all could be luck.
+    """
     return int(np.ceil(np.log2(2 / (1 - confidence))))
 
 
@@ -105,7 +108,11 @@ def _columns(
 def mean(
     name: str, values: Array, confidence: float, bounds: Bounds = UNBOUNDED
 ) -> dict[str, float]:
-    """Return the columns `name`, `name_low` and `name_high`: a mean, and its interval or NaN."""
+    """Return the mean of some values and its confidence interval, as a dict of three columns.
+
+    If `name` is "share", they are `share`, `share_low` and `share_high`. The interval's ends are
+    NaN if there are too few values.
+    """
     if len(values) < fewest_runs(confidence):
         return _columns(name, values.mean() if len(values) else np.nan)
     return _columns(name, values.mean(), *mean_interval(values, confidence, bounds))
@@ -128,11 +135,11 @@ def _middle_half(values: Array, axis: int = -1) -> Any:
 
 
 def interquartile_mean(values: Array, confidence: float) -> dict[str, float]:
-    """Return the columns `iqm`, `iqm_low` and `iqm_high`: the middle half's mean and interval.
+    """Return the mean of the middle half of some values, with a confidence interval.
 
-    The interval is a percentile bootstrap's. Plain percentiles are too narrow for small samples, so
-    they are widened by the ratio of Student's interval to the normal one (Hesterberg's expanded
-    percentile interval).
+    The dict has the keys `iqm`, `iqm_low` and `iqm_high`. The interval is a percentile bootstrap's.
+    Plain percentiles are too narrow for small samples, so they are widened by the ratio of
+    Student's interval to the normal one (Hesterberg's expanded percentile interval).
     """
     n = len(values)
     if n < fewest_runs(confidence):
@@ -160,9 +167,10 @@ def _verdict(differences: Array, confidence: float, bounds: Bounds) -> str:
 
 
 def contrast(differences: Array, confidence: float, bounds: Bounds = UNBOUNDED) -> dict[str, Any]:
-    """Summarise paired differences as a dict: their mean, wins, ties, losses and a verdict.
+    """Summarise the differences between paired runs as a dict, with a verdict on their sign.
 
-    `difference` is the mean and `p_beats` is the chance of a win. Each has an interval.
+    `difference` is their mean and `p_beats` is the chance of a positive one, each with a confidence
+    interval. `wins`, `ties` and `losses` count those above, at and below 0.
     """
     columns: dict[str, Any] = mean(
         "difference", differences, confidence, _bounds_of_differences(bounds)
@@ -196,7 +204,11 @@ def by_holm(
 def corrected_verdicts(
     family: Sequence[Array], confidence: float, bounds: Bounds = UNBOUNDED
 ) -> list[str]:
-    """Return a verdict for each array of paired differences, corrected for their number."""
+    """Judge several comparisons at once, with Holm's correction for their number.
+
+    Each is an array of the differences between paired runs, and gets a verdict such as "higher",
+    "lower" or "not established".
+    """
     verdicts = [NOT_ESTABLISHED if each.any() else TIED for each in family]
     judged = {i for i, each in enumerate(family) if len(each) >= fewest_runs(confidence)}
 

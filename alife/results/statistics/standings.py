@@ -14,7 +14,10 @@ PRIOR = 0.5  # a win and a loss of this weight for each pair that met keep ratin
 
 
 class Standings(NamedTuple):
-    """Standings list the learners, best first. The matrices are [learner, rival], in that order."""
+    """Standings rank learners by their wins over each other, and list them best first.
+
+    The matrices, such as `wins`, are indexed [learner, rival], with both axes in order of rank.
+    """
 
     order: pd.DataFrame  # learner, rating, rank, rank_low, rank_high
     wins: Array
@@ -24,7 +27,11 @@ class Standings(NamedTuple):
 
 
 def standings(duels: pd.DataFrame, confidence: float) -> Standings:
-    """Rank the learners. `duels` has a row for each run: `seed`, `learner`, `rival` and `lead`."""
+    """Rank learners from the results of runs in which two of them competed.
+
+    `duels` has a row for each run, with its `seed`, `learner` and `rival`, and a `lead` that is
+    positive if the learner won.
+    """
     codes, labels = pd.factorize(pd.concat([duels["learner"], duels["rival"]]))
     seed_of, seeds = pd.factorize(duels["seed"])
     (ours, theirs), n = codes.reshape(2, -1), len(labels)
@@ -48,9 +55,10 @@ def standings(duels: pd.DataFrame, confidence: float) -> Standings:
 
 
 def _ratings(scores: Array) -> Array:
-    """Fit Bradley and Terry's ratings, whose difference is the log-odds of a win.
+    """Fit Bradley and Terry's ratings of learners to their wins over each other.
 
-    `scores` is [..., learner, rival], so that Newton's method fits all resamples at once.
+    The difference between two ratings is the log-odds of a win. `scores` has the wins as [...,
+    learner, rival], so that Newton's method fits all of a bootstrap's resamples at once.
     """
     scores = scores + PRIOR * (scores + scores.mT > 0)
     games, ratings, n = scores + scores.mT, np.zeros(scores.shape[:-1]), scores.shape[-1]
@@ -72,9 +80,9 @@ def _ranks(ratings: Array, of_ties: str) -> Array:
 
 
 def _rank_intervals(scores: Array, confidence: float) -> Array:
-    """Return a bootstrap interval for each learner's rank, as [2, learner].
+    """Return a bootstrap confidence interval for each learner's rank, as [2, learner].
 
-    Pairs share their seeds, so it is seeds that are resampled.
+    Every pair of learners is run on the same seeds, so it is seeds that are resampled.
     """
     n_seeds, n_learners, _ = scores.shape
     if n_seeds < fewest_runs(confidence):

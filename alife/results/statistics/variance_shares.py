@@ -17,11 +17,11 @@ MAX_FOLDS = 100
 
 
 def variance_shares(points: Array, values: Array, confidence: float) -> pd.DataFrame:
-    """Return a row for each key, with the `share` of the values' variance that it explains alone.
+    """Return a table of the `share` of a measure's variance that each sampled key explains alone.
 
-    A last row has the share that remains. `points` is [sample, key], and `values` has the measure
-    for each sample. `share` has a jackknife interval. `trend` is the correlation of a key's rank
-    with what the other keys leave unexplained.
+    `points` has the keys' values as [sample, key], and `values` has the measure for each sample.
+    There is a row for each key, and a last for the share that remains. `share` has a jackknife
+    interval. `trend` is the correlation of a key's rank with what the other keys leave unexplained.
     """
     n, n_keys = points.shape
     degree = int(np.clip(n // (SAMPLES_PER_TERM * n_keys), 1, MAX_DEGREE))
@@ -46,10 +46,10 @@ def variance_shares(points: Array, values: Array, confidence: float) -> pd.DataF
 
 
 def _polynomials(column: Array, degree: int) -> Array:
-    """Return the regression terms for one key, as an array [sample, term].
+    """Return the terms with which to regress a measure on one sampled scenario key.
 
-    The terms are polynomials in the rank of the key's value, of degree 1 up to `degree` at most.
-    They are uncorrelated, and each has mean 0 and variance 1.
+    The array is [sample, term]. The terms are polynomials in the rank of the key's value, of degree
+    1 up to `degree` at most. They are uncorrelated, and each has mean 0 and variance 1.
     """
     ranks = 2 * (scipy.stats.rankdata(column) - 0.5) / len(column) - 1
     degree = min(degree, len(np.unique(column)) - 1)
@@ -58,10 +58,11 @@ def _polynomials(column: Array, degree: int) -> Array:
 
 
 def _shares(terms: Array, values: Array, owners: Array, n_keys: int) -> tuple[Array, Array]:
-    """Regress the values on the terms, and return the shares of variance and the coefficients.
+    """Regress a measure on terms made from sampled keys, to share its variance among the keys.
 
-    `owners` gives each term's key. There is a share for each key, and a last for the residual.
-    Noise alone gives every coefficient some size, so that much is taken off each key's share.
+    Return the shares and the coefficients. `owners` gives the key that each term belongs to. There
+    is a share for each key, and a last for the residual. Noise alone gives every coefficient some
+    size, so that much is taken off each key's share.
     """
     inverse = scipy.linalg.pinvh(terms.T @ terms)
     weights = inverse @ (terms.T @ values)

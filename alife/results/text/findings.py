@@ -75,7 +75,7 @@ def put_in_words(table: pd.DataFrame) -> Findings:
 
 
 def glossary(tables: list[Sheet]) -> list[str]:
-    """Return sentences that explain the words and signs that these tables use."""
+    """Return sentences that explain the headings and dashes in a comparison's printed tables."""
     headings = {heading for sheet in tables for heading in sheet.headings}
     cells = {cell for sheet in tables for row in sheet.rows for cell in row}
     meanings = {
@@ -115,7 +115,7 @@ def _card_in_words(table: pd.DataFrame, rows: list[Row], appended: list[Sheet]) 
 
 
 def _caveats(table: pd.DataFrame) -> list[str]:
-    """Return sentences on what could not be measured or judged, and why."""
+    """Return sentences on what a comparison of runs could not measure or judge, and why."""
     about, fewest = table.attrs, fewest_runs(table.attrs["confidence"])
     finished = table["runs"] + table.get("undefined", 0)
     gaps = [
@@ -147,7 +147,7 @@ def _caveats(table: pd.DataFrame) -> list[str]:
 
 
 def _notes(table: pd.DataFrame, n_judged: int) -> list[str]:
-    """Return sentences on how to read the comparison's tables."""
+    """Return the notes to print under a comparison of runs, on how to read its tables."""
     about, notes = table.attrs, []
     if table["runs"].max() >= fewest_runs(about["confidence"]):
         notes.append(f"Brackets hold {about['confidence'] * 100:g}% intervals over runs.")
@@ -169,7 +169,10 @@ def _notes(table: pd.DataFrame, n_judged: int) -> list[str]:
 
 
 def _tally(contrasts: list[Row]) -> str:
-    """Return one sentence that counts the verdicts, to replace a sentence for each comparison."""
+    """Return one sentence that says how many of a batch's comparisons found a difference.
+
+    It is printed in place of a sentence for each comparison.
+    """
     counts = Counter(row["verdict"] for row in contrasts)
     ties = f" Tied on every seed: {counts[TIED]:,}." * bool(counts[TIED])
     return (
@@ -180,7 +183,10 @@ def _tally(contrasts: list[Row]) -> str:
 
 
 def _record(row: Row, up: str, down: str, unit: str) -> str:
-    """Describe a row's wins, ties and losses, like `higher on 4 and lower on 2 of 6 seeds`."""
+    """Put a comparison's wins, ties and losses into words.
+
+    An example is `higher on 4 and lower on 2 of 6 seeds`.
+    """
     counts = {up: row["wins"], f"tied {up.split()[1]}": row["ties"], down: row["losses"]}
     *others, last = [f"{words} {n:,}" for words, n in counts.items() if n]
     told = f"{', '.join(others)} and {last}" if others else last
@@ -188,7 +194,10 @@ def _record(row: Row, up: str, down: str, unit: str) -> str:
 
 
 def _pairs_once(rows: list[Row]) -> list[Row]:
-    """Return one row for each pair of rivals, from the side of the one that is listed first."""
+    """Keep one row for each pair of learners in a comparison that lists pairs both ways round.
+
+    The row that comes first is kept.
+    """
     pairs: dict[object, Row] = {}
     for row in rows:
         if row["verdict"] != BASELINE:

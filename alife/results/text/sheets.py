@@ -45,7 +45,10 @@ def settings_of(table: pd.DataFrame, title_of: dict[tuple[str, str], str]) -> di
 
 
 def settings_sheets(settings: dict[str, Row]) -> list[Sheet]:
-    """Return a sheet of each variant's sampled values, or no sheet if nothing was sampled."""
+    """Return a list of one text table, which shows the settings sampled for each variant.
+
+    The list is empty if nothing was sampled.
+    """
     rows = [{"variant": title} | own for title, own in settings.items()]
     return [_sheet("The sampled settings", rows)] if rows else []
 
@@ -60,12 +63,12 @@ def _runs_note(n: int, n_runs: int) -> str:
 
 
 def starred_lead(row: Row) -> str:
-    """Format a learner's lead over the baseline, with a star if the difference is significant."""
+    """Format a learner's lead in score over the baseline learner, starred if it is significant."""
     return estimate(row, "difference", "+") + "*" * (row["corrected_verdict"] in (HIGHER, LOWER))
 
 
 def trials_sheet(title: str, rows: list[Row], cell: Callable[[Row], str] = _score_of) -> Sheet:
-    """Return a sheet with a row for each learner and a column for each trial.
+    """Return a text table of scores, with a row for each learner and a column for each trial.
 
     If there are too many trials for that, each pair of trial and learner gets a row.
     """
@@ -89,7 +92,10 @@ def _number(value: float, sign: str = "", decimals: int = 2) -> str:
 
 
 def estimate(row: Row, name: str, sign: str = "", decimals: int = 2) -> str:
-    """Format a row's column `name` with its interval, like `0.52 [0.40, 0.61]`."""
+    """Format an estimate with its confidence interval, like `0.52 [0.40, 0.61]`.
+
+    `row` holds the three numbers in the columns `name`, `name_low` and `name_high`.
+    """
     parts = (name, f"{name}_low", f"{name}_high")
     value, low, high = (_number(row[part], sign, decimals) for part in parts)
     return value if low == "-" else f"{value} [{low}, {high}]"
@@ -103,7 +109,7 @@ def _percent(value: float) -> str:
 
 
 def _sheet(title: str, rows: list[Row]) -> Sheet:
-    """Return a sheet of rows, each of which maps headings to text.
+    """Make a printable table from a title and rows, each a dict of headings to text.
 
     If every row has the same variant or number of runs, that goes in the title instead.
     """
@@ -136,10 +142,10 @@ def _outcome(row: Row) -> Row:
 
 
 def _rewards(row: Row, prefix: str = "") -> Row:
-    """Map column headings to the text of a learner's reward in each span of age.
+    """Format a learner's reward in each span of age as cells of a text table, keyed by heading.
 
-    Only the first heading shows `prefix`. If there is a prefix, the others end in a space, to keep
-    them distinct from the headings without one.
+    `prefix`, such as "rival: ", is put before the first heading only. If there is one, the other
+    headings end in a space, to keep them distinct from the same headings without a prefix.
     """
     headings = [prefix + _AGES[0], *(age + " " * bool(prefix) for age in _AGES[1:])]
     cells = (_number(row[s], "+") + _runs_note(row[RUNS_OF[s]], row["runs"]) for s in AGE_SPANS)
@@ -147,7 +153,10 @@ def _rewards(row: Row, prefix: str = "") -> Row:
 
 
 def learner_sheets(rows: list[Row], pairs: list[Row], words: str) -> list[Sheet]:
-    """Return the sheets that compare learners: their shares, their rewards and their duels."""
+    """Return the text tables that compare learners by share of body cells and by reward.
+
+    If there are many pairs of learners, a table also gives the result for each pair.
+    """
     learners = {(row["title"], row["learner"]): row for row in rows}
     sizes = Counter(title for title, _ in learners)
     if len(sizes) > 1 and set(sizes.values()) == {2}:
@@ -173,9 +182,10 @@ def _pair_names(row: Row) -> Row:
 
 
 def _duel_sheets(duels: list[Row], learners: dict[tuple[str, str], Row], words: str) -> list[Sheet]:
-    """Return a sheet of shares and a sheet of rewards, each with a line for each duel.
+    """Return two text tables for contests of two learners: shares of body cells, and rewards.
 
-    One line serves both learners, since the share of one gives that of the other.
+    Each contest has one line, which serves both learners, since the share of one gives that of the
+    other.
     """
     shares, rewards = [], []
     labels_suffice = len({(row["learner"], row["rival"]) for row in duels}) == len(duels)
@@ -190,7 +200,10 @@ def _duel_sheets(duels: list[Row], learners: dict[tuple[str, str], Row], words: 
 
 
 def variants_sheet(rows: list[Row], title: str, settings: dict[str, Row]) -> Sheet:
-    """Return the sheet that compares variants, with any `settings` beside their names."""
+    """Return the text table that compares a measure between variants, with a row for each.
+
+    `settings` maps a variant's title to any sampled values to show beside it.
+    """
     decimals, lines = decimals_for([row["mean"] for row in rows]), []
     for row in rows:
         of_all = f" of {row['runs'] + row['undefined']}" * bool(row["undefined"])

@@ -15,9 +15,10 @@ INHERIT = "inherit_sweep"
 
 
 def design_of(layers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    """Combine the documents' sweeps and samples, and return a dict with `sweep` and `sample`.
+    """Combine the sweeps and samples of a scenario and of the scenarios that it extends.
 
-    Inherited documents come first in `layers`. A key that no document gives is left out.
+    `layers` has the keys of each scenario, with the inherited ones first. The result has the keys
+    `sweep` and `sample`, less either that no scenario gives.
     """
     design: dict[str, Any] = {}
     for layer in layers:
@@ -32,7 +33,10 @@ def design_of(layers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
 
 
 def without_inherit_key(layer: Mapping[str, Any]) -> dict[str, Any]:
-    """Return a document without `inherit_sweep`, which like `extends` is no key of a Scenario."""
+    """Return a scenario's keys without `inherit_sweep`, so that they can be validated.
+
+    Like `extends`, that key only steers loading, and a Scenario does not have it.
+    """
     return {key: value for key, value in layer.items() if plain_key(key) != INHERIT}
 
 
@@ -45,9 +49,9 @@ def _inherits(layer: Mapping[str, Any]) -> bool:
 
 
 def _can_combine(old: Any, new: Any) -> bool:
-    """Tell whether a new sweep or sample is to be combined with the old, and not replace it.
+    """Tell whether a scenario's sweep or sample adds to the one that it inherits, or replaces it.
 
-    A malformed new one replaces the old, and is refused later.
+    True means that it adds to it. A malformed one replaces it, and is refused later.
     """
     return bool(old and new) and not is_off(old) and isinstance(new, Mapping | list | tuple)
 

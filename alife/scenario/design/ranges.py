@@ -18,9 +18,9 @@ T = TypeVar("T")
 
 
 class DesignKeys:
-    """DesignKeys reads the keys of one part of a sweep or a sample.
+    """DesignKeys reads the options of a scenario's `sample`, or of a range or pairs in its sweep.
 
-    An unknown, missing or invalid key raises an InputError that gives its file and line.
+    An unknown, missing or invalid option raises an InputError that gives its file and line.
     """
 
     def __init__(self, given: Mapping[str, Any], where: str, known: Sequence[str]) -> None:
@@ -31,7 +31,10 @@ class DesignKeys:
                 raise InputError(f'{place_of(key)}{where}: there is no key "{key}" here. {hint}')
 
     def get(self, name: str, convert: Callable[[Any], T], default: T | None = None) -> T:
-        """Return a key's converted value. A key with no default is required."""
+        """Read one option of a sweep or a sample, and parse it with the function `convert`.
+
+        An option that is left out gives `default`, and is refused if there is no default.
+        """
         value = get_key(self._given, name)
         if value is None and default is not None:
             return default
@@ -59,9 +62,10 @@ class Range(NamedTuple):
     n: int = 0  # of its points, in a sweep
 
     def points(self, whole: bool) -> list[float]:
-        """Return `n` values from `first` to `last`, evenly spaced on the range's scale.
+        """Return the values that a sweep takes from a range of numbers: `n` of them, end to end.
 
-        If `whole` is true, they are rounded to whole numbers and repeats are dropped.
+        They are evenly spaced, on a logarithmic scale if the range has one. If `whole` is true,
+        they are rounded to whole numbers and repeats are dropped.
         """
         exact = [self._at(place / (self.n - 1)) for place in range(1, self.n - 1)]
         if whole:
@@ -70,10 +74,10 @@ class Range(NamedTuple):
         return [self.first, *(_rounded(each, digits) for each in exact), self.last]
 
     def draw(self, fraction: float, whole: bool) -> float:
-        """Return the value that lies a fraction of the way through the range, from 0 up to 1.
+        """Turn a random fraction, from 0 up to 1, into a sampled key's value within its range.
 
-        If `whole` is true it is a whole number, and each end of the range gets a full unit's width,
-        where rounding would give it half.
+        If `whole` is true the value is a whole number, and each end of the range gets a full unit's
+        width, where rounding would give it half.
         """
         low, high = sorted((self.first, self.last))
         if whole:
@@ -88,7 +92,10 @@ class Range(NamedTuple):
 
     @property
     def _digits(self) -> int:
-        """Return how many significant digits to keep: more for a range like 1000 to 1001."""
+        """Return how many significant digits to keep in the values taken from a swept range.
+
+        A narrow range, like 1000 to 1001, needs more.
+        """
         size = max(abs(self.first), abs(self.last))
         return DIGITS + max(floor(log10(size / abs(self.last - self.first))), 0)
 
@@ -104,15 +111,20 @@ def _end(value: Any) -> float:
 
 
 def is_range(given: Any) -> bool:
-    """Tell whether a value is a range, by its having at least two of `from`, `to` and `n`.
+    """Tell whether a value in a sweep or a sample is a range, like `{from: 0, to: 1, n: 5}`.
 
-    One is not enough: `start` has a `from`, and an event has an `n`.
+    It needs at least two of those keys. One is not enough, since a scenario's `start` has a `from`
+    and an event has an `n`.
     """
     return isinstance(given, Mapping) and len({"from", "to", "n"} & {*map(plain_key, given)}) > 1
 
 
 def read_range(given: Mapping[str, Any], where: str, counted: bool) -> Range:
-    """Read a range. `where` is its key, for messages, and `counted` is whether it needs an `n`."""
+    """Parse a range in a sweep or a sample, like `{from: 0, to: 1, n: 5}`.
+
+    `where` is the range's key, for messages. `counted` is whether it needs `n`, its number of
+    values.
+    """
     options = DesignKeys(given, where, ("from", "to", "log", *["n"] * counted))
     first, last = options.get("from", _end), options.get("to", _end)
     log, at = options.get("log", as_flag, False), place_of(*given, *given.values())
@@ -132,7 +144,10 @@ def is_pairs(key: str, given: Any) -> bool:
 
 
 def read_pairs(given: Mapping[str, Any], where: str) -> list[list[Any]]:
-    """Return every pair of the learners or, if opponents are named, each learner with each one."""
+    """Expand a sweep's `pairs` of learners into the list of pairs that are to compete.
+
+    If it names opponents, each learner meets each opponent. Otherwise each meets every other.
+    """
     options = DesignKeys(given, where, ("pairs", "against", "frozen_against"))
     learners = options.get("pairs", _learners)
     against: list[Any] = options.get("against", _learners, [])

@@ -16,7 +16,7 @@ _EXAMPLE = "{n: 64, keys: {organisms.energy.bite: [0, 3]}}"
 
 
 class Sample(NamedTuple):
-    """A Sample says how many points to draw from the ranges of some keys, and by which method."""
+    """A Sample says how many variants to draw from the ranges of some keys, and by which method."""
 
     n: int
     method: str
@@ -24,9 +24,9 @@ class Sample(NamedTuple):
     ranges: dict[str, Range]
 
     def points(self, whole_keys: Collection[str]) -> list[dict[str, float]]:
-        """Draw the sample, and return for each variant a dict of its values by dotted key.
+        """Draw variants from the ranges in a scenario's `sample`, each as a dict by dotted key.
 
-        The values of `whole_keys` are whole numbers.
+        The keys that are named in `whole_keys` get whole numbers.
         """
         from scipy.stats import qmc  # slow to import
 
@@ -76,7 +76,10 @@ def _keys(given: Any) -> Mapping[str, Any]:
 
 
 def flattened_keys(nested: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Flatten a sample's nested `keys` into a dict of each dotted key's range, as written."""
+    """Flatten the nested `keys` of a scenario's `sample` into a dict of ranges by dotted key.
+
+    The ranges stay as the user wrote them.
+    """
     flat: dict[str, Any] = {}
     for part, given in nested.items():
         key = located_like(part, f"{prefix}{part}")

@@ -56,7 +56,10 @@ def variants(scenario: Scenario) -> list[Variant]:
 
 
 def variants_with_keys(scenario: Scenario) -> list[tuple[dict[str, Any], Variant]]:
-    """Return a pair for each variant: the overrides that make it, and the Variant itself."""
+    """Expand a scenario into its variants, and return an `(overrides, Variant)` pair for each.
+
+    The overrides are the keys and values that the sweep or sample sets to make that variant.
+    """
     base = scenario.model_dump(exclude=DESIGN_KEYS)
     grids, trunk = _grids(scenario, base), trunk_of(scenario)
     swept = {column_of(key): key for grid in grids for key in grid.axes}
@@ -93,7 +96,10 @@ def _varied(
 
 
 def keys_always_swept(scenario: Scenario, keys: Iterable[str]) -> list[str]:
-    """Return those keys that every variant sets, so that setting them elsewhere does nothing."""
+    """Return those of the given keys that a scenario's sweep or sample sets in every variant.
+
+    Setting such a key anywhere else does nothing.
+    """
     grids = _grids(scenario, scenario.model_dump(exclude=DESIGN_KEYS))
     set_by = [set(map(column_of, grid.axes)) for grid in grids]
     return [key for key in keys if all(column_of(key) in each for each in set_by)]
@@ -143,10 +149,11 @@ def _grids_of(sweep: Any) -> list[_Grid]:
 
 
 def _crossed(grids: Sequence[_Grid]) -> _Grid:
-    """Merge one grid from each crossed sweep into a grid of all their keys.
+    """Merge one grid from each of the sweeps listed under `cross` into a grid of all their keys.
 
-    A variant of the merged grid is named by the grids' names, followed by its swept values. A key
-    that would overwrite an earlier grid's is refused.
+    A grid stands for every combination of some keys' values. A variant of the merged grid is named
+    by the grids' names, followed by its swept values. A key that would overwrite an earlier grid's
+    is refused.
     """
     for first, second in combinations(grids, 2):
         for old, new in product(first.axes, second.axes):
@@ -163,9 +170,10 @@ def _crossed(grids: Sequence[_Grid]) -> _Grid:
 
 
 def _undoes(new: str, old: str, old_values: Sequence[Any] | Range) -> bool:
-    """Tell whether a swept key would overwrite an earlier one that it is crossed with.
+    """Tell whether one swept key would overwrite another, when their two sweeps are combined.
 
-    A key within an earlier one only refines it, unless that one switches its section off.
+    The key `new` overwrites `old` if it is the same key or a section that holds it. If it lies
+    within `old` it only refines it, unless one of `old_values` switches that section off.
     """
     new, old = f"{column_of(new)}.", f"{column_of(old)}."
     return old.startswith(new) or (new.startswith(old) and any(map(is_off, old_values)))
@@ -207,9 +215,9 @@ def _axis(key: str, given: Any) -> Sequence[Any] | Range:
 
 
 def _listed(entry: Any) -> _Grid:
-    """Return the grid for one entry of a sweep that is written as a list of variants.
+    """Parse one entry of a sweep that is written as a list of variants, and return its _Grid.
 
-    The grid has one variant, or several if the entry holds a range or `pairs` of learners.
+    The entry stands for one variant, or for several if it holds a range or `pairs` of learners.
     """
     keys = entry if isinstance(entry, Mapping) else {}
     name = get_key(keys, "name")
@@ -237,7 +245,7 @@ def _name(grid: _Grid, values: Mapping[str, Any]) -> str:
 
 
 def _layers(grid: _Grid, base: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """Return the overrides of each of a grid's variants."""
+    """Return every combination of some swept keys' values, as one dict of overrides per variant."""
     whole = _whole_keys(grid.axes, base)
     axes = [
         axis.points(key in whole) if isinstance(axis, Range) else axis
@@ -247,10 +255,9 @@ def _layers(grid: _Grid, base: Mapping[str, Any]) -> list[dict[str, Any]]:
 
 
 def _whole_keys(axes: Mapping[str, Sequence[Any] | Range], base: Mapping[str, Any]) -> set[str]:
-    """Return the keys that are given a range and take only whole numbers.
+    """Return the keys that a sweep or a sample gives a range, and that take only whole numbers.
 
-    The scenario is validated at both ends of the ranges, and each key's type is read from the
-    result.
+    To learn each key's type, the scenario is validated at both ends of the ranges.
     """
     ranges = {key: axis for key, axis in axes.items() if isinstance(axis, Range)}
     if not ranges:
@@ -335,9 +342,10 @@ def column_value(scenario: Scenario, key: str, given: Any) -> Any:
 
 
 def spell_out_false(cells: Sequence[dict[str, Any]]) -> None:
-    """Replace False by "false" in each column that has numbers, where it would pass for 0.
+    """Replace False by "false" for each swept key that is a number in other variants.
 
-    `cells` has each variant's values, by column.
+    In a table's column of numbers, False would pass for 0. `cells` has a dict of each variant's
+    swept values, and is changed in place.
     """
     numeric = {name for row in cells for name, value in row.items() if type(value) in (int, float)}
     for row in cells:

@@ -1,4 +1,7 @@
-"""Keep a branch's or a fork's maps and events from being silently overruled by its stored world."""
+"""Check the maps and events of a scenario that goes on from a stored world.
+
+Without these checks, that world's own maps and unfinished events would silently overrule them.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -17,10 +20,11 @@ Layer = Mapping[str, Any]
 def with_stored_maps(
     layers: Sequence[Layer], trunk: Trunk, files: dict[tuple[str, ...], str]
 ) -> list[dict[str, Any]]:
-    """Return a branch's documents, with each map's path replaced by the stored world's name for it.
+    """Make a scenario that goes on from a stored world name that world's maps, and not its own.
 
-    The original paths are added to `files`, so that their content can later be compared with the
-    stored world's maps.
+    Return a copy of each of `layers`, the dicts of keys that make the scenario, with each map's
+    path replaced by the stored world's name for it. The original paths are added to `files`, so
+    that their content can later be compared with the stored world's maps.
     """
 
     def note(keys: tuple[str, ...], path: str) -> str:
@@ -38,7 +42,10 @@ def with_stored_maps(
 
 
 def replaces_events(layer: Layer) -> bool:
-    """Tell whether a document gives a whole list of events, and not additions or edits."""
+    """Tell whether a scenario file or override replaces the whole list of inherited `events`.
+
+    One that only adds to them or edits them does not.
+    """
     return any(
         plain_key(key) == "events" and (not isinstance(value, Mapping) or is_entry(value, "at"))
         for key, value in layer.items()
@@ -48,7 +55,10 @@ def replaces_events(layer: Layer) -> bool:
 def check_ramps_are_meant(
     layers: Sequence[Layer], varied: Sequence[tuple[Layer, Variant]], trunk: Trunk
 ) -> None:
-    """Refuse a variant of a branch that replaces the events while an old event's ramp goes on."""
+    """Refuse a variant that replaces a stored world's events while one of them is still at work.
+
+    Such an event has begun a ramp, a gradual change of a key, which would go on without it.
+    """
     for keys, variant in varied if trunk.timeline.ramps else ():
         if any(map(replaces_events, [*layers, keys])):
             which = "" if variant.name == UNSWEPT else f' in the variant "{variant.name}"'
@@ -57,9 +67,9 @@ def check_ramps_are_meant(
 
 
 def check_ramps_have_events(timeline: Timeline, step: int, how_to_end: str) -> None:
-    """Refuse a ramp that is still changing a key although its event has been removed.
+    """Refuse a ramp, a gradual change of a key, that goes on although its event has been removed.
 
-    Removing the events usually means a control run, which such a ramp would spoil.
+    Removing a world's events usually means a control run, which such a ramp would spoil.
     """
     begun = [event for event in timeline.begun.events if event.at <= step]
     scripted = {key for event in begun for key in flattened(event.set)}

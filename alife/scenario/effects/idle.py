@@ -19,7 +19,8 @@ _OF_FOUNDERS = ("founders", "founder_levels", "founder_energy")
 class IdleKeys:
     """IdleKeys says which keys of one scenario have no effect, and why.
 
-    `is_covered` says whether every cell lies in some region, which only the map can tell.
+    `is_covered` says whether every cell of the field lies in some region. That can leave the bands'
+    climate with no effect, and only the scenario's map can tell.
     """
 
     def __init__(self, scenario: Scenario, is_covered: bool) -> None:
@@ -27,16 +28,19 @@ class IdleKeys:
         self._sections: dict[str, Any] = {}
 
     def path_of(self, key: str) -> KeyPath:
-        """Convert a dotted key to its path in the scenario, with list entries by position.
+        """Convert a scenario's dotted key to a tuple of its parts, with list entries by position.
 
-        Each section is converted to a document only when a key in it is first asked for.
+        Each section of the scenario is converted to dicts only when a key in it is first asked for.
         """
         if (section := plain_key(key.partition(".")[0])) not in self._sections:
             self._sections |= self._scenario.model_dump(mode="json", include={section})
         return path_of(self._sections, key)
 
     def why(self, path: KeyPath) -> str | None:
-        """Return why a key has no effect and how to fix that, or None if it has an effect."""
+        """Say why a scenario's key has no effect, and how to fix that.
+
+        Return None if the key does have an effect.
+        """
         scenario, start = self._scenario, self._scenario.start
         biology = scenario.organisms
         match path:
@@ -73,10 +77,10 @@ class IdleKeys:
         return None
 
     def among_changes(self, keys: Iterable[str]) -> Iterator[tuple[str, str | None]]:
-        """Yield `(key, reason)` for the climate, geography and seasons keys among these.
+        """Say which of the keys that are to be changed in a running world would have no effect.
 
-        The reason says why changing the key in a living world would have no effect, and is None if
-        it would have one.
+        Yield `(key, reason)` for each key of the climate, geography or seasons among them. The
+        reason is None if the change would have an effect.
         """
         paths = {key: self.path_of(key) for key in keys if key.startswith(SECTIONS[:3])}
         of_bands = [key for key, path in paths.items() if path[0] == "climate"]
@@ -88,7 +92,11 @@ class IdleKeys:
             yield key, self.why(("climate",) if path[-1] == "share" else path)
 
     def is_overruled(self, name: str) -> bool:
-        """Tell whether regions replace the bands' light, spores or rule everywhere but on rock."""
+        """Tell whether no habitable cell ever uses the bands' "light", "spores" or "rule".
+
+        `name` says which. That is so if regions cover the field, and each that is not rock has its
+        own value.
+        """
         return name in self._overruled
 
     def _why_no_band_is_felt(self) -> str | None:
@@ -106,9 +114,10 @@ class IdleKeys:
 
     @cached_property
     def _overruled(self) -> list[str]:
-        """Return those of light, spores and rule that regions replace everywhere but on rock.
+        """Return which of the bands' "light", "spores" and "rule" no habitable cell ever uses.
 
-        A key is left out if an event makes some region follow the bands again.
+        That is so if regions cover the field, and each that is not rock has its own value. A key is
+        left out if an event makes some region follow the bands again.
         """
         if not (self._is_covered and self._scenario.geography):
             return []

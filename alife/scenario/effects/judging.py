@@ -39,7 +39,7 @@ def section_of(key: str) -> str:
 
 
 def keys_given(layer: Mapping[str, Any], sections: tuple[str, ...]) -> list[str]:
-    """Return the dotted key of each value that a document gives within these sections."""
+    """List as dotted keys all that one scenario file or override sets in the named sections."""
     return [
         leaf
         for key, value in layer.items()
@@ -61,7 +61,7 @@ def _leaves(key: str, value: Any) -> Iterator[str]:
 def keys_overridden_by_sweep(
     layers: Sequence[Mapping[str, Any]], scenario: Scenario, earlier: Notes
 ) -> tuple[str, ...]:
-    """Return the keys that a document gives and its inherited sweep sets in every variant."""
+    """Return the keys that a scenario sets in vain, since an inherited sweep always sets them."""
     found = list(earlier.always_swept)
     for n, layer in enumerate(layers):
         inherited = design_of([*layers[:n], {k: v for k, v in layer.items() if _is_switch(k, v)}])
@@ -75,7 +75,10 @@ def keys_overridden_by_sweep(
 
 
 def _is_switch(key: str, value: Any) -> bool:
-    """Tell whether a document's key can switch an inherited sweep off."""
+    """Tell whether a scenario's key and value can switch an inherited sweep or sample off.
+
+    Examples are `sweep: false` and `inherit_sweep: false`.
+    """
     is_of_design = section_of(key) in (*DESIGN_KEYS, INHERIT)
     return is_of_design and not isinstance(value, Mapping | list | tuple) and "." not in key
 
@@ -83,9 +86,9 @@ def _is_switch(key: str, value: Any) -> bool:
 def unchosen_steps(
     layers: Sequence[Mapping[str, Any]], scenario: Scenario, earlier: Notes
 ) -> int | None:
-    """Return the scenario's `steps` if its events were written without setting it, or else None.
+    """Return a scenario's `steps` if the file with its events left that key unset, or else None.
 
-    The run's length is then a default or inherited, and was not chosen with those events in mind.
+    Such a number is a default or is inherited, so the events' author may not have noticed it.
     """
     for layer in reversed(layers):
         if is_spelled_out(layer):
@@ -104,13 +107,14 @@ def check_effects(
     as_of: Callable[[int], Scenario | None],
     earlier: Notes,
 ) -> tuple[Overruled, ...]:
-    """Refuse keys that have no effect, and return those whose effect depends on the map.
+    """Refuse a scenario's keys that have no effect, and return those that only its map can judge.
 
     Each Overruled that is returned names a key that has no effect if regions cover every cell.
 
-    `varied` pairs each variant's overrides with the variant. `beneath` holds the values that the
-    layers start from, and `as_of(n)` is the scenario that the layers up to that one make, if it is
-    valid. `earlier` are the notes of a Scenario that is the first layer.
+    `layers` are the dicts of keys that were merged to make the scenario, and `beneath` holds the
+    values that they were laid over. `as_of(n)` is the scenario that the layers up to the nth make,
+    if it is valid. `varied` pairs each variant's overrides with the variant. If the first layer
+    came from a loaded Scenario, `earlier` has that one's notes.
     """
     found: dict[bool, list[Overruled]] = {}
     for is_covered in (False, True):
@@ -128,7 +132,7 @@ def check_effects(
 def has_idle_keys(scenario: Scenario) -> bool:
     """Tell whether a scenario has a key that differs from its default and may have no effect.
 
-    Such a scenario may be refused if all its keys are written in one document.
+    Such a scenario may be refused if all its keys are written out in one file.
     """
     judge, usual = _judge(is_covered=True), Scenario()
     keys = [*keys_given(scenario.model_dump(), SECTIONS), "climate"]
@@ -136,7 +140,10 @@ def has_idle_keys(scenario: Scenario) -> bool:
 
 
 def _judge(is_covered: bool) -> Judge:
-    """Return a function that gives the IdleKeys of a scenario, the same object each time."""
+    """Return a function that gives a scenario's IdleKeys, which finds its keys that do nothing.
+
+    The function makes only one for each scenario, and returns it again when asked again.
+    """
     judges: dict[int, IdleKeys] = {}  # by identity, since a scenario with dicts has no hash
     return lambda each: judges.setdefault(id(each), IdleKeys(each, is_covered))
 
@@ -149,7 +156,10 @@ def _idle_keys(
     earlier: Notes,
     judge: Judge,
 ) -> Iterator[Overruled]:
-    """Yield the keys that a layer or a variant gives, and that have no effect anywhere."""
+    """Yield an Overruled for each key that a user has set and that has no effect in any variant.
+
+    A key that had an effect until a later file or override overruled it is left out.
+    """
     everywhere, as_of = [variant.scenario for _, variant in varied], cache(as_of)
     for n, layer in enumerate(layers):
         carried = [each.key for each in earlier.overruled] if n == 0 else []
@@ -169,10 +179,10 @@ def _idle_keys(
 
 
 def _keys_to_judge(layer: Layer) -> list[str]:
-    """Return the dotted keys of a document that are to be checked for having no effect.
+    """Return the dotted keys of one scenario file or override that must be shown to have an effect.
 
-    If the document sets `organisms` or `start.founders` as a whole, the keys that depend on that
-    one, such as `start.founder_energy`, are left out.
+    If it sets `organisms` or `start.founders` as a whole, the keys that depend on that one, such as
+    `start.founder_energy`, are excused.
     """
     keys = keys_given(layer, SECTIONS)
     excused = {detail for key in keys for detail in _DETAILS.get(column_of(key), ())}
@@ -182,9 +192,10 @@ def _keys_to_judge(layer: Layer) -> list[str]:
 def _verdict_if_idle(
     key: str, worlds: Sequence[Scenario], beneath: Scenario, judge: Judge
 ) -> Overruled | None:
-    """Return an Overruled if a key has no effect in any of these worlds, or else None.
+    """Return a complaint, as an Overruled, if a key has no effect in any of these scenarios.
 
-    A key that has its usual value in all of them also gives None.
+    Return None if it has an effect in one, or if in all of them it has the value that it would have
+    if it were left out.
     """
     reason, is_usual = None, True
     for world in worlds:
@@ -199,7 +210,7 @@ def _verdict_if_idle(
 
 
 def _is_usual(path: KeyPath, world: Scenario, beneath: Scenario) -> bool:
-    """Tell whether a key is unset, or has the value that it would have if it were left out."""
+    """Tell whether a scenario's key is unset, or has the value that it would have if left out."""
     value, owner = scenario_value_at(world, path), scenario_value_at(world, path[:-1])
     if isinstance(owner, Band | Region):
         entries = scenario_value_at(beneath, path[:-2]) or ()
@@ -210,7 +221,10 @@ def _is_usual(path: KeyPath, world: Scenario, beneath: Scenario) -> bool:
 
 
 def _idle_plans(worlds: Sequence[Scenario], judge: Judge) -> Iterator[Overruled]:
-    """Yield the keys of events and seasons that have no effect, even if they were inherited."""
+    """Yield an Overruled for each key that events set to no effect, and for seasons with none.
+
+    They count even if the scenario has inherited them.
+    """
     verdicts: dict[str, list[tuple[Scenario, str | None]]] = {}
     for world in worlds:
         changes = {tuple(flattened(event.set)) for event in world.events}

@@ -13,7 +13,10 @@ from alife.values import Count, KeyPath, ScenarioError
 
 
 def _stretch(given: Any) -> Any:
-    """Return `(row, first column, last column)`, given that or one cell's `[row, column]`."""
+    """Parse one entry of a scenario's list of cells as `(row, first column, last column)`.
+
+    The entry has those three numbers, or is one cell's `[row, column]`.
+    """
     if not isinstance(given, list | tuple) or len(given) not in (2, 3):
         raise ValueError(
             "write cells as [row, column] or [row, first column, last column], in a list: "
@@ -40,14 +43,20 @@ def check_stretches(stretches: Stretches, height: int, width: int, path: KeyPath
 
 
 def cells_in(stretches: Stretches, width: int) -> Array:
-    """Return the sorted numbers (`row * width + column`) of the stretches' cells, each once."""
+    """Convert a scenario's list of `(row, first column, last column)` to the numbers of the cells.
+
+    A cell's number is `row * width + column`. The result is sorted, and has no repeats.
+    """
     listed = [row * width + np.arange(first, last + 1) for row, first, last in stretches]
     cells = np.sort(np.concatenate([np.zeros(0, np.int64), *listed]), kind="stable")
     return cells[np.diff(cells, prepend=-1) > 0]  # many times quicker than `unique`
 
 
 def stretches_of(cells: Array, width: int) -> list[list[int]]:
-    """Return `[row, first column, last column]` for each stretch of these rising cell numbers."""
+    """Convert sorted cell numbers to the `[row, first column, last column]` that a scenario lists.
+
+    Adjacent cells in one row become one entry.
+    """
     rows, columns = np.divmod(cells, width)
     is_first = (np.diff(cells, prepend=-2) > 1) | (columns == 0)
     return np.c_[rows[is_first], columns[is_first], columns[np.roll(is_first, -1)]].tolist()

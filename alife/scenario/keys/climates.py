@@ -20,10 +20,10 @@ from alife.values import Amount, Chance, Name, Section, Text, choose
 
 
 def _read_rule_file(given: Any) -> Any:
-    """Return the text of the rule in a file, or the value itself if it is no path.
+    """Return the automaton's rule that a scenario gives, read from its file if it is a path.
 
-    A path is told by its dot, which no notation has. The rule is kept as text, so the file is
-    needed only once.
+    A path is told by its dot, which no notation for rules has. The rule is kept as text, so the
+    file is needed only once.
     """
     is_file = isinstance(given, Path) or (isinstance(given, str) and "." in given)
     return to_text(read_rule_file(full_path(given))) if is_file else given
@@ -55,9 +55,10 @@ class Band(Section):
 
 
 def _mirrored(*northern: tuple[float, str, float, float]) -> list[dict[str, Any]]:
-    """Return five bands as dicts: north polar, north temperate, equator and their mirror images.
+    """Build a preset climate of five bands, in which the south is the mirror image of the north.
 
-    Each of the three arguments gives a band's share, rule, spores and light.
+    The arguments are the polar, temperate and equatorial bands, each as its share, rule, spores and
+    light. The result is a dict for each band, from north to south.
     """
     polar, temperate, equator = northern
     bands = {
@@ -84,7 +85,10 @@ def preset_climate(name: str) -> list[dict[str, Any]]:
 
 
 def band_heights(bands: Sequence[Band], height: int) -> tuple[int, ...]:
-    """Return each band's number of rows: those where (row + 0.5) / height is within its share."""
+    """Share a field's rows out among the climate bands, and return how many each band gets.
+
+    A row goes to the band whose share of the height holds the row's middle.
+    """
     return _heights(tuple(band.share for band in bands), height)
 
 
@@ -107,5 +111,8 @@ def _heights(shares: tuple[float, ...], height: int) -> tuple[int, ...]:
 
 
 def _exactly(share: float) -> Fraction:
-    """Return a share as a fraction, so that no rounding error places a row on a boundary."""
+    """Convert a band's share of the field to an exact fraction.
+
+    No rounding error can then decide which band gets a row that lies on their boundary.
+    """
     return Fraction(share).limit_denominator(10**6)

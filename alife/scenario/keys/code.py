@@ -60,7 +60,7 @@ def code_name(value: Any, kind: str, built_in: Sequence[str]) -> str:
 
 
 def unused_label(wanted: str, taken: Collection[str | None]) -> str:
-    """Return the wanted label, with `#2`, `#3` and so on added if it is taken."""
+    """Make a learner's or mechanism's label unique, adding `#2`, `#3` and so on if it is taken."""
     label, copies = wanted, 1
     while label in taken:
         copies += 1

@@ -104,7 +104,10 @@ class Place(TraitKeys):
 
     @property
     def heritage(self) -> TraitKeys:
-        """Return what gives the organisms their level and traits: the specimen, or this Place."""
+        """Return the keys that give the organisms which an event places their level and traits.
+
+        They are those of the specimen that is copied, if there is one, or else the event's own.
+        """
         return self.specimen or self
 
     def check(self, biology: Organisms) -> None:
@@ -119,7 +122,10 @@ class Place(TraitKeys):
 
 
 def _changes(given: Any) -> dict[str, Any]:
-    """Return an event's `set` as a dict, whose keys still know their lines for messages."""
+    """Check that an event's `set` holds keys with values, and return it as a dict.
+
+    The keys keep the file and line that they were written on, for messages.
+    """
     if not isinstance(given, Mapping | None):
         example = "{organisms.mutation: 0}"
         raise ValueError(f"expected keys with values, like {example}, but found {describe(given)}.")
@@ -213,7 +219,7 @@ def happens_by(event: Event, last_step: int) -> bool:
 
 
 def events_from(step: int, events: Sequence[Event]) -> list[Event]:
-    """Return the events still to happen after this step, with `at` moved to their next time."""
+    """Return the events still to happen after a step, each with `at` set to its next time."""
     times = ((event, steps_of(event, first=step + event.before_log)) for event in events)
     return [event.model_copy(update={"at": steps[0]}) for event, steps in times if steps]
 

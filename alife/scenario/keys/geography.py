@@ -38,7 +38,7 @@ _OR_OFF = BeforeValidator(off_if_false)
 
 
 def is_grid(path: str) -> bool:
-    """Return whether a file of this name can only hold numbers, and never a picture."""
+    """Tell whether a map file's suffix shows that it holds a grid of numbers, and not a picture."""
     return PurePath(path).suffix.lower() in GRID_SUFFIXES
 
 
@@ -64,7 +64,7 @@ def _colour(given: Any) -> str | None:
 
 
 def _range(given: Any) -> Any:
-    """Take a single value as a range that ends where it begins."""
+    """Parse a region's `value` as `(lowest, highest)`, where a single number stands for both."""
     if not isinstance(given, list | tuple):
         return given, given
     if len(given) != 2:
@@ -166,7 +166,7 @@ class Geography(Section):
 
     @property
     def has_grid(self) -> bool:
-        """Tell whether the map file is read as a grid of numbers, and not as a picture.
+        """Tell whether a scenario's map of regions is read as a grid of numbers, not a picture.
 
         A TIFF can be either, and is a grid if any region has a `value`.
         """
@@ -175,7 +175,7 @@ class Geography(Section):
         return is_grid(self.map) or any(region.value for region in self.regions)
 
     def is_on_map(self, region: Region) -> bool:
-        """Tell whether the map file says where a region lies, by its colour or its value."""
+        """Tell whether a scenario's map file says where a region lies, by colour or by value."""
         if self.map is None:
             return False
         return (region.value if self.has_grid else region.colour) is not None

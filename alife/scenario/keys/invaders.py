@@ -14,10 +14,11 @@ from alife.scenario.keys.specimens import SpecimenKeys
 
 
 def learner_to_place(place: Place, biology: Organisms, invaders: Sequence[Rival]) -> str | Rival:
-    """Return the label of the learner that placed organisms get, or a Rival if it is a new one.
+    """Decide which learner is given to the organisms that an event or a scenario's start places.
 
-    `biology` is the section that the world began with, and `invaders` are the learners that have
-    come since. A problem raises a ValueError.
+    Return its label if the world has it already, or a Rival if it is new. `biology` is the
+    `organisms` section that the world began with, and `invaders` are the learners that have been
+    placed in it since. A learner that cannot be placed raises a ValueError.
     """
     residents = biology.rivals()
     known = {str(rival.label): rival for rival in (*residents, *invaders)}
@@ -46,9 +47,11 @@ def learner_to_place(place: Place, biology: Organisms, invaders: Sequence[Rival]
 
 
 def learner_of(specimen: SpecimenKeys, known: Sequence[Rival]) -> Rival:
-    """Return the first known learner that matches a specimen's, or else a built-in one.
+    """Find the learner for a specimen, which is a saved organism, in the world that it joins.
 
-    A specimen never brings in code of its own.
+    It is the first of the world's `known` learners that has the name and the settings which the
+    specimen gives, or else the built-in one of that name. A specimen never brings in code of its
+    own.
     """
     name = str(specimen.learner)
     for rival in known:
@@ -74,12 +77,18 @@ def _learner_name(given: str, labels: Sequence[str]) -> str:
 
 
 def _as_it_acts(biology: Organisms, rival: Rival) -> Rival:
-    """Return a copy of a rival for comparing: with every key set, and no file path in its name."""
+    """Return a copy of a learner's entry in a scenario that can be compared with another entry.
+
+    The copy has every key set, and no file path in its name.
+    """
     return completed_rival(biology, rival).model_copy(update={"name": short_name(rival.name)})
 
 
 def invaders_of(scenario: Scenario) -> list[Rival]:
-    """Return the invaders that a scenario starts with, and then those that it places, in order."""
+    """Return a scenario's invaders: the learners placed in its world, beyond `organisms.learners`.
+
+    Those that it inherits from a stored world come first, and then those that it places, in order.
+    """
     invaders = list(scenario.start.learners)
     events = sorted(scenario.events, key=lambda event: event.at)
     for place in (*founding_specimens(scenario), *(event.place for event in events)):

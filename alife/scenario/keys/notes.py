@@ -1,4 +1,7 @@
-"""Record what can only be checked after loading, when the maps are read or a batch is planned."""
+"""Keep the facts about a scenario that can only be checked after it has been loaded.
+
+Those checks run when its maps are read or its batch is planned.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,7 +12,10 @@ if TYPE_CHECKING:
 
 
 class Overruled(NamedTuple):
-    """Overruled names a key that has no effect if regions cover each of these worlds wholly."""
+    """Overruled names a scenario's key that has no effect, at least if regions cover every cell.
+
+    It holds the message with which to refuse the key, and the variants whose maps decide that.
+    """
 
     key: str
     message: str

@@ -141,7 +141,10 @@ class SpeciesKeys(Switchable):
 
 
 def switch_off(given: Any) -> Any:
-    """Return None for a section that is `false`, and the defaults for one that is empty."""
+    """Parse a scenario's section that is on by default: `false` gives None, and a blank gives {}.
+
+    Validation then fills the empty dict with the section's defaults.
+    """
     return None if flag_or_none(given) is False else {} if given is None else given
 
 
@@ -261,7 +264,10 @@ class Organisms(_TraitSections):
     @field_validator("settings")
     @classmethod
     def _with_defaults(cls, given: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
-        """Spell every default out, so that a stored scenario keeps its meaning when they change."""
+        """Add every built-in learner's default settings to a scenario's `organisms.settings`.
+
+        A stored scenario then keeps its meaning when a later release changes those defaults.
+        """
         names = dict.fromkeys([*LEARNER_SETTINGS, *given])
         return {name: defaults(name) | given.get(name, {}) for name in names}
 
@@ -346,9 +352,9 @@ class Organisms(_TraitSections):
 
 
 def with_rungs(biology: Organisms, rivals: Iterable[Rival]) -> list[Rival]:
-    """Return the rivals with every key set, and each `ladder` expanded to one Rival per level.
+    """Expand each `ladder` in a list of learners to one Rival for each level's learner.
 
-    Each of those has its level's learner and keeps the ladder's label.
+    Each of those keeps the ladder's label. Every Rival that is returned has all its keys set.
     """
     return [
         completed_rival(biology, rival.model_copy(update={"name": name}))
@@ -358,7 +364,7 @@ def with_rungs(biology: Organisms, rivals: Iterable[Rival]) -> list[Rival]:
 
 
 def completed_rival(biology: Organisms, rival: Rival) -> Rival:
-    """Return a rival with whatever it leaves unset taken from the `organisms` section."""
+    """Fill in the keys that a learner's entry leaves unset, from the `organisms` section."""
     update = {
         "learning": biology.learning if rival.learning is None else rival.learning,
         "inherit": biology.inherit if rival.inherit is None else rival.inherit,

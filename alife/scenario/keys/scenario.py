@@ -348,7 +348,11 @@ def check_constraints(scenario: Scenario, n_levels: int) -> None:
 
 
 def count_founders(scenario: Scenario) -> int:
-    """Return the number of seven-cell founders, rounded down so that each rival gets as many."""
+    """Return the number of plain seven-cell organisms that a new world begins with.
+
+    It is `start.founders`, rounded down so that each competing learner gets as many. It is 0 if the
+    founders are copies of specimens.
+    """
     if (organisms := scenario.organisms) is None or scenario.start.specimens:
         return 0
     n_rivals = len(organisms.rivals()) if organisms.has_rivals else 1
@@ -356,9 +360,10 @@ def count_founders(scenario: Scenario) -> int:
 
 
 def founding_specimens(scenario: Scenario) -> list[Place]:
-    """Return a Place for each of `start.specimens`, with an equal share of the founders.
+    """Return a Place for each of `start.specimens`, the saved organisms that a world begins with.
 
-    A branch places no founders, so its list is empty.
+    Each gets an equal share of `start.founders`. A scenario that goes on from a stored world places
+    none, so its list is empty.
     """
     start = scenario.start
     return [

@@ -38,11 +38,17 @@ class TraitKeys(_GivenTraits):
 
     @property
     def mind(self) -> int:
-        """Return the level that picks the organism's learner from a ladder."""
+        """Return the level that decides a placed organism's learner, where each level has its own.
+
+        It is the organism's mind level if it has one, and otherwise its body's level.
+        """
         return self.mind_level or self.level
 
     def check(self, biology: Organisms) -> None:
-        """Raise a ScenarioError unless a world with these laws can have such an organism."""
+        """Raise a ScenarioError if an organism to be placed has a level or trait its world bars.
+
+        `biology` is that world's `organisms` section.
+        """
         if self.level > biology.max_level:
             raise ScenarioError(
                 ("level",), f"{self.level} is above organisms.max_level, {biology.max_level}."
@@ -53,10 +59,10 @@ class TraitKeys(_GivenTraits):
 
 
 def without_shared_keys(biology: Organisms) -> Organisms:
-    """Return a copy of the `organisms` section with `learning` and `inherit` unset.
+    """Return a copy of a scenario's `organisms` section with `learning` and `inherit` unset.
 
-    Its rivals then have those keys only where they set their own. A copy of such a rival under
-    another label follows the world's keys just as the rival does.
+    The learners that it lists then have those keys only where they set their own. So a copy of one
+    under another label follows the world's values of those keys, just as the original does.
     """
     return biology.model_copy(update={"learning": None, "inherit": None})
 
@@ -80,7 +86,10 @@ def _learner(given: Any) -> str | None:
 
 
 def _numbers(given: Any) -> str:
-    """Check numbers and join them with spaces. Such text is far quicker to load than a list."""
+    """Check the numbers of one array in a specimen's file, and return them joined with spaces.
+
+    Such text is far quicker to load than a list.
+    """
     text = " ".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
     for word in text.split() or [""]:
         try:
@@ -119,7 +128,10 @@ class SpecimenKeys(TraitKeys):
 
     @classmethod
     def expand(cls, given: Any) -> Any:
-        """Refuse a specimen of a later format, before its unknown keys are refused."""
+        """Refuse a specimen's file that is in a newer format than this release can read.
+
+        This comes first, so that the user is told to upgrade and not that a key is unknown.
+        """
         if isinstance(given, dict) and as_whole(given.get("format") or FORMAT) > FORMAT:
             raise ScenarioError(
                 ("format",),

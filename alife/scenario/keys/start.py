@@ -88,17 +88,18 @@ class Start(Section):
 
     @property
     def needs_replay(self) -> bool:
-        """Tell whether this is a branch from a past step, which has no checkpoint yet.
+        """Tell whether a scenario goes on from a stored run's past step that has no checkpoint.
 
-        `from` then lists the scenario files of the stored runs.
+        `start.from` then lists the scenario files of the stored runs.
         `alife.world.replay.with_checkpoints` must be called before the world is built.
         """
         return isinstance(self.from_, tuple) and names_runs(self.from_)
 
     def checkpoint_of(self, replicate: int) -> str:
-        """Return the path of a replicate's checkpoint, or the first if it has none of its own.
+        """Return the path of the checkpoint that one replicate of a scenario goes on from.
 
-        Until a past step has been replayed, this is the latest checkpoint of the run.
+        A replicate with none of its own gets the first replicate's. If the scenario starts from a
+        past step that has not been replayed yet, this is the stored run's latest checkpoint.
         """
         paths = (self.from_,) if isinstance(self.from_, str) else self.from_ or ()
         path = paths[replicate if 0 <= replicate < len(paths) else 0]

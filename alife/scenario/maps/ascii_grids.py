@@ -23,7 +23,10 @@ CHUNK = 2**20  # characters that are split at once, since a list of all words ta
 
 
 def read_grid(content: bytes) -> tuple[Array, Coordinates | None]:
-    """Return the grid's numbers, with NaN for no data, and its coordinates if it has any."""
+    """Parse a map in ESRI's ASCII grid format, and return its numbers and its coordinates.
+
+    A cell with no data is NaN. The coordinates are None if the file gives none.
+    """
     text = decode(content).replace(",", ".")  # as some systems write their decimals
     words, end = _header(text)
     no_data = words.pop("nodata", USUAL_NO_DATA)
@@ -42,7 +45,7 @@ def read_grid(content: bytes) -> tuple[Array, Coordinates | None]:
 
 
 def _header(text: str) -> tuple[dict[str, str], int]:
-    """Return the word that follows each key of the header, and where the header ends."""
+    """Parse an ASCII grid's header, and return its values as text by key, and where it ends."""
     words, end = dict[str, str](), 0
     while line := HEADER_LINE.match(text, end):
         key = line[1].lower().replace("centre", "center").removesuffix("_value")
@@ -60,7 +63,10 @@ def _number(word: str) -> float | None:
 
 
 def _body(text: str, start: int, n_rows: int, n_columns: int, no_data: str) -> Array:
-    """Return the numbers that follow the header. A row need not be a line."""
+    """Parse the numbers after an ASCII grid's header, as [row, column] with NaN for no data.
+
+    A row of the grid need not be one line of the file.
+    """
     values, n_read = np.empty(n_rows * n_columns), 0
     expected = f"its header promises {n_rows:,} rows of {n_columns:,} numbers"
     blanks = dict.fromkeys((*NO_DATA_WORDS, no_data), "nan")

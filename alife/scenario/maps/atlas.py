@@ -38,7 +38,10 @@ def lattice_of(shape: WorldKeys) -> Lattice:
 
 
 def atlas_of(scenario: Scenario) -> Atlas | None:
-    """Return the atlas that a scenario's files and regions give, or None if it has no geography."""
+    """Read a scenario's maps into an Atlas of each cell's region and light and spore multipliers.
+
+    Return None if the scenario has no geography.
+    """
     return _cached(scenario.geography, scenario.world)[0] if scenario.geography else None
 
 
@@ -56,7 +59,7 @@ def _cached(geography: Geography, shape: WorldKeys) -> tuple[Atlas, tuple[str, .
 
 
 def _stamp(key: str, path: str | None) -> tuple[int, int] | None:
-    """Return the time and size of the file, which tell whether it has been edited."""
+    """Return a map file's modification time and size, which tell whether it has been edited."""
     if path is None:
         return None
     try:
@@ -73,7 +76,7 @@ def _stamp(key: str, path: str | None) -> tuple[int, int] | None:
 
 @lru_cache(maxsize=2)
 def _read(geography: Geography, shape: WorldKeys, stamps: object) -> tuple[Atlas, tuple[str, ...]]:
-    """Read the map files, and return the atlas and a sentence on how each file was read.
+    """Read a geography's map files, and return the Atlas and a sentence on how each was read.
 
     `stamps` has the files' times and sizes, and is only there so that an edited file misses the
     cache.
@@ -147,7 +150,11 @@ def _within(circle: Circle, shape: WorldKeys) -> Array:
 
 
 def atlas_under(scenario: Scenario) -> Atlas | None:
-    """Return a scenario's atlas, taken from the checkpoint for a branch, or None if it has none."""
+    """Return the Atlas of regions and multipliers that a scenario's world lies on, or None.
+
+    A scenario that goes on from a stored world takes it from that checkpoint, and not from the map
+    files. One with no geography has none.
+    """
     if not (scenario.start.from_ and scenario.geography):
         return atlas_of(scenario)
     path = Path(scenario.start.checkpoint_of(0))
@@ -159,7 +166,7 @@ def atlas_under(scenario: Scenario) -> Atlas | None:
 
 
 def check_maps_are_stored(branch: Scenario) -> None:
-    """Refuse a branch that names a map file which differs from its stored world's map."""
+    """Refuse a scenario that goes on from a stored world but names a map unlike that world's."""
     for (*_, key), file in branch.notes.maps.items():
         if not (_is_the_stored_file(branch, key, file) or _gives_the_same_cells(branch, key, file)):
             raise InputError(
@@ -170,9 +177,9 @@ def check_maps_are_stored(branch: Scenario) -> None:
 
 
 def _is_the_stored_file(branch: Scenario, key: str, file: str) -> bool:
-    """Tell whether a file equals the copy in the trunk's run folder.
+    """Tell whether a map file equals the copy kept by the stored run that a scenario goes on from.
 
-    This holds even if another release read that file into other cells.
+    Their bytes are compared, so they match even if another release read that file into other cells.
     """
     checkpoint = Path(branch.start.checkpoint_of(0))
     copy = checkpoint.with_name(getattr(branch.geography, key))

@@ -47,7 +47,7 @@ def format_of(content: bytes) -> Format | None:
 
 
 def read_content(path: Path) -> bytes:
-    """Return the file's bytes, or those of the map inside it if it is a zip or gzip file."""
+    """Return a map file's bytes, unpacking the map first if it is in a zip or gzip file."""
     content = read_limited(path, MAX_BYTES)
     try:
         if content.startswith(b"\x1f\x8b"):
@@ -111,10 +111,10 @@ class Layer(NamedTuple):
 
 
 def read_regions(path: Path, geography: Geography, lattice: Lattice) -> Layer:
-    """Read a map file, and return a Layer with the index of each cell's region.
+    """Read a map file, and return a Layer with the index of the region that it gives each cell.
 
-    Regions' circles and listed cells are not applied. A cell in no region gets the index after the
-    last region's.
+    The circles and lists of cells in the scenario's regions are not applied. A cell in no region
+    gets the index after the last region's.
     """
     content, blank = read_content(path), len(geography.regions)
     with _naming(path):
@@ -131,7 +131,10 @@ def read_regions(path: Path, geography: Geography, lattice: Lattice) -> Layer:
 
 
 def read_factors(path: Path, geography: Geography, lattice: Lattice) -> Layer:
-    """Read a grey picture or a grid, and return a Layer of multipliers of light or spores."""
+    """Read a map of light or spores, and return a Layer with each cell's multiplier.
+
+    The map is a grey picture or a grid of numbers.
+    """
     content = read_content(path)
     with _naming(path):
         factors, where, kind = _factors(content)

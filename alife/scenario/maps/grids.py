@@ -1,4 +1,7 @@
-"""Turn a grid's numbers into regions, or multipliers of light or spores. NaN means no data."""
+"""Turn a map that is a grid of numbers into regions, or into multipliers of light or spores.
+
+NaN in a grid means no data.
+"""
 
 import io
 from collections.abc import Mapping
@@ -14,7 +17,7 @@ WHOLE_IN_SINGLE = 2**24  # up to here, single precision holds every whole number
 
 
 def read_array(content: bytes) -> Array:
-    """Return the numbers of a `.npy` file."""
+    """Read a map's grid of numbers from the bytes of a `.npy` file, as floats."""
     try:
         array = np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
     except Exception:  # NumPy raises many kinds for a damaged header
@@ -28,9 +31,10 @@ def read_array(content: bytes) -> Array:
 
 
 def regions_of(values: Array, ranges: Mapping[int, tuple[float, float]], blank: int) -> Array:
-    """Return the region whose range holds each number, and `blank` where there is no data.
+    """Turn each number in a map's grid into the index of the region whose range holds it.
 
-    `ranges` maps a region's index to its lowest and highest value. A number in no range is refused.
+    `ranges` maps a region's index to its lowest and highest value. A place with no data gets the
+    index `blank`, and a number in no range is refused.
     """
     regions, rounded = np.full(values.shape, blank, np.uint8), _in_single(values)
     for region, bounds in ranges.items():
@@ -45,7 +49,10 @@ def regions_of(values: Array, ranges: Mapping[int, tuple[float, float]], blank: 
 
 
 def _in_single(values: Array) -> Array:
-    """Round numbers to single precision, in which GIS tools store 0.1 as 0.100000001."""
+    """Round a map's numbers to single precision, so that they compare equal to a GIS tool's.
+
+    Such tools store 0.1 as 0.100000001.
+    """
     if values.itemsize <= 4:
         return values
     with np.errstate(over="ignore"):
@@ -53,7 +60,10 @@ def _in_single(values: Array) -> Array:
 
 
 def factors_of(values: Array) -> Array:
-    """Return the numbers as multipliers, with 1 for no data. Refuse any negative or too large."""
+    """Turn a map's grid of numbers into multipliers of light or spores, with 1 for no data.
+
+    A number that is negative or too large is refused.
+    """
     values = np.where(np.isnan(values), np.float32(1), values)
     if len(wrong := values[(values < 0) | (values > MAX_FACTOR)]):
         raise InputError(

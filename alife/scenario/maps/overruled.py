@@ -10,7 +10,10 @@ from alife.scenario.reading.layers import flattened
 
 
 def overruled_keys(scenario: Scenario, atlas: Atlas | None) -> list[str]:
-    """Return those of light, spores and rule that regions replace everywhere but on rock."""
+    """Return which of the bands' "light", "spores" and "rule" no habitable cell ever uses.
+
+    That is so if regions cover the field, and each that is not rock has its own value.
+    """
     judge = IdleKeys(scenario, _is_covered(scenario, atlas))
     return [key for key in CLIMATE_KEYS if judge.is_overruled(key)]
 
@@ -23,7 +26,7 @@ def check_change(keys: Iterable[str], scenario: Scenario, atlas: Atlas | None) -
 
 
 def check_events(scenario: Scenario, atlas: Atlas | None, step: int) -> None:
-    """Refuse an event that begins at this step or later, and sets a key with no effect."""
+    """Refuse a scenario's event that sets a key to no effect, if it begins at `step` or later."""
     for event in scenario.events:
         if event.at >= step:
             check_change(flattened(event.set), scenario, atlas)
@@ -43,7 +46,7 @@ def check_own_climate(scenario: Scenario) -> None:
 
 
 def _is_covered(scenario: Scenario, atlas: Atlas | None) -> bool:
-    """Tell whether every cell lies in some region."""
+    """Tell whether every cell of a scenario's field lies in one of its regions."""
     if atlas is None or scenario.geography is None:
         return False
     return not (atlas.regions == len(scenario.geography.regions)).any()

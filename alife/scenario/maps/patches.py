@@ -12,7 +12,7 @@ MAX_PATCHES = 500
 
 
 class Patches(NamedTuple):
-    """Patches lists a map's patches, in order of region and then of number."""
+    """Patches lists the connected pieces of a map's regions, by region and then by number."""
 
     of_cell: Array  # int32[cell]: an index into the others
     region: Array
@@ -21,9 +21,10 @@ class Patches(NamedTuple):
 
 
 def patches_of(regions: Array, topology: Topology, neighbourhood: Neighbourhood) -> Patches:
-    """Return the patches of `regions[row, column]`. Square cells are joined only by their sides.
+    """Find the connected pieces of each region, given each cell's region as [row, column].
 
-    Of two patches of one size, the one whose first cell comes first has the lower number.
+    Square cells are joined only by their sides. A region's pieces are numbered from the largest,
+    and of two of one size, the one whose first cell comes first has the lower number.
     """
     # The graph has a node for each stretch of one region along a row, which keeps it small.
     begins_stretch = np.ones(regions.shape, np.bool_)
@@ -49,7 +50,11 @@ def patches_of(regions: Array, topology: Topology, neighbourhood: Neighbourhood)
 def _neighbours(
     values: Array, topology: Topology, neighbourhood: Neighbourhood
 ) -> Iterator[tuple[Array, Array]]:
-    """Yield pairs of arrays that hold the values of adjacent cells, other than within a row."""
+    """Yield pairs of arrays that match the value of each cell of a field with a neighbour's.
+
+    Neighbours that lie side by side in a row are left out, unless they meet across the field's
+    edge.
+    """
     above, below = values[:-1], values[1:]
     if topology == "torus":
         above, below = values, np.roll(values, -1, axis=0)
@@ -66,10 +71,11 @@ def _neighbours(
 
 
 def _pieces(neighbours: Iterator[tuple[Array, Array]], regions: Array) -> Array:
-    """Label the connected pieces of the regions, and return the label of each stretch.
+    """Find which connected piece of a map's regions each stretch of cells belongs to.
 
     A stretch is a run of one region's cells along a row. `regions` has the region of each stretch,
-    and `neighbours` yields pairs of arrays of stretches that touch.
+    and `neighbours` yields pairs of arrays of stretches that touch. Return each stretch's piece, as
+    a number.
     """
     from scipy.sparse import coo_array, csgraph  # slow to import
 

@@ -41,7 +41,7 @@ REACH = 16  # from a blend to the anchors on either side of it
 
 
 class Paints(NamedTuple):
-    """Paints holds the colour that each region really has in a picture, and how distinct it is."""
+    """Paints holds each region's actual colour in a painted map, and how distinct it is."""
 
     colours: Array  # [region, channel], which may be a little off those that were listed
     is_flat: Array  # whether the region has areas of one colour
@@ -49,7 +49,10 @@ class Paints(NamedTuple):
 
 
 def nearest(rgb: Array, table: Array) -> tuple[Array, Array]:
-    """Return the index of the colour that is nearest to each pixel, and how far it is."""
+    """Match each pixel of a painted map to the nearest of the regions' colours, in `table`.
+
+    Return that colour's index, and its distance from the pixel's colour.
+    """
     rgb = rgb.astype(np.int16)
     found, least = np.zeros(rgb.shape[:2], np.uint8), np.full(rgb.shape[:2], 2**30, np.int32)
     for index, colour in enumerate(table):
@@ -60,14 +63,15 @@ def nearest(rgb: Array, table: Array) -> tuple[Array, Array]:
 
 
 def n_exact(rgb: Array, table: Array) -> int:
-    """Count the pixels that have one of the table's colours, to within rounding."""
+    """Count the pixels of a painted map that have a region's colour, to within rounding."""
     return int((nearest(rgb, table)[1] <= EXACT).sum())
 
 
 def classify(rgb: Array, table: Array, is_painted: Array, is_lossy: bool) -> Array:
-    """Return each pixel's region, as an index into `table`, which has the regions' colours.
+    """Decide which region each pixel of a painted map belongs to, by its colour.
 
-    A colour that is neither a region's nor a blend of regions' colours is refused.
+    Return indices into `table`, which has the regions' colours. A colour that is neither a region's
+    nor a blend of regions' colours is refused.
     """
     found, distance = nearest(rgb, table)
     if not distance[is_painted].any():
@@ -96,9 +100,10 @@ def classify(rgb: Array, table: Array, is_painted: Array, is_lossy: bool) -> Arr
 
 
 def _paints(rgb: Array, table: Array, found: Array, is_even: Array, is_close: Array) -> Paints:
-    """Measure the colour that each region really has in the picture, and return the Paints.
+    """Measure the colour that each region really has in a painted map, and return the Paints.
 
-    `is_even` marks the pixels that are much like their neighbours.
+    It may be a little off the colour that the scenario lists. `is_even` marks the pixels that are
+    much like their neighbours.
     """
     colours, is_flat = table.astype(np.float32), np.zeros(len(table), np.bool_)
     is_listed = is_even & (np.linalg.norm(rgb - colours[found], axis=2) <= 2 * EXACT)
@@ -118,9 +123,10 @@ def _paints(rgb: Array, table: Array, found: Array, is_even: Array, is_close: Ar
 
 
 def _is_inside(found: Array, is_marked: Array, size: int) -> Array:
-    """Return a mask of the pixels whose surrounding square is all marked and all of one region.
+    """Return a mask of the pixels of a painted map that lie well inside one region.
 
-    `size` is the side of the square.
+    In the square of side `size` around such a pixel, every pixel is in the mask `is_marked` and has
+    the same region in `found`.
     """
     labels = np.where(is_marked, found, np.uint8(255))
     return is_marked & (
@@ -146,7 +152,10 @@ def _anchors(rgb: Array, paints: Paints, found: Array, is_close: Array, is_paint
 
 
 def _nearest_marked(found: Array, is_marked: Array) -> tuple[Array, Array]:
-    """Return, for every pixel, the region of the nearest marked pixel and the distance to it."""
+    """For each pixel of a painted map, find the nearest pixel that is in the mask `is_marked`.
+
+    Return that pixel's region, as `found` gives it, and the distance to it.
+    """
     steps, places = ndimage.distance_transform_edt(~is_marked, return_indices=True)
     return found[tuple(places)], steps
 
@@ -165,11 +174,11 @@ def _mixture(rgb: Array, one: Array, other: Array) -> tuple[Array, Array]:
 def _unmix(
     rgb: Array, paints: Paints, found: Array, beside: Array, is_anchor: Array, is_blend: Array
 ) -> tuple[Array, Array]:
-    """Assign each blended pixel to one of the two regions whose colours it most likely mixes.
+    """Choose a region for each pixel of a painted map whose colour is a blend of two regions'.
 
-    `beside` has a nearby region for each pixel, which is taken as one of the two. Return each
-    blend's region, and the distance from its colour to the closest mixture with that nearby
-    region's.
+    `beside` has a nearby region for each pixel, which is taken as one of the two. The other is the
+    one that explains the colour best. Return each blended pixel's region, and the distance from its
+    colour to the closest mixture with that nearby region's.
     """
     mixed, first, own = rgb[is_blend], beside[is_blend], found[is_blend]
     settled = own.copy()
@@ -195,7 +204,7 @@ def _spread(rgb: Array) -> Array:
 
 
 def _is_between(rgb: Array, snapped: Array, is_close: Array) -> Array:
-    """Return a mask of the pixels that lie roughly between the colours of nearby regions.
+    """Return a mask of a painted map's pixels whose colour is roughly between nearby regions'.
 
     Each colour channel is compared by itself.
     """
@@ -225,10 +234,10 @@ def read_regions(
     lattice: Lattice,
     no_data: Array | None = None,
 ) -> Array:
-    """Decode a picture, and return each pixel's region, or `blank` where it is transparent.
+    """Decode a painted map, and return the index of each pixel's region.
 
-    `listed` maps a region's index to its colour. A pixel with no data counts as transparent, unless
-    a region has exactly its colour.
+    `listed` maps a region's index to its colour. A transparent pixel gets the index `blank`. So
+    does one in the mask `no_data`, unless a region has exactly its colour.
     """
     table = np.array([*map(ImageColor.getrgb, listed.values())], np.uint8)
     with _decoded(content) as whole:
@@ -247,7 +256,10 @@ def read_regions(
 
 
 def read_shades(content: bytes, no_data: Array | None = None) -> Array:
-    """Return each pixel's brightness, from 0 for black to 1 for white. No data gives 1."""
+    """Decode a grey map, and return each pixel's brightness, from 0 for black to 1 for white.
+
+    A pixel in the mask `no_data` gives 1.
+    """
     with _decoded(content) as image:
         if not images.is_deep_grey(image):
             glimpse = np.asarray(image.resize((256, 256), NEAREST).convert("RGBA"))
@@ -269,7 +281,7 @@ def _decoded(content: bytes) -> Iterator[Image.Image]:
 
 
 def _reduced(image: Image.Image, lattice: Lattice) -> Image.Image:
-    """Return the picture with 8 bits a channel, shrunk to at most 3 by 3 pixels for each cell."""
+    """Shrink a painted map to at most 3 by 3 pixels for each cell, with 8 bits a channel."""
     if images.is_deep_grey(image):
         greys = Image.fromarray(images.brightness(image).round().astype(np.uint8))
         if (clear := image.info.get("transparency")) is not None:

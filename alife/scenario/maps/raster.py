@@ -21,7 +21,7 @@ STRETCHED = "stretched over the whole field."
 
 
 class Coordinates(NamedTuple):
-    """Coordinates say where a map lies, in the units of its file."""
+    """Coordinates say where a map lies on the Earth, in its file's units, such as degrees."""
 
     west: float
     north: float
@@ -51,7 +51,10 @@ class Raster(NamedTuple):
     height: float = 180.0
 
     def at(self, longitudes: Array, latitudes: Array, outside: float) -> Array:
-        """Return the value at each point, in degrees, or `outside` where the map has none."""
+        """Return a map's value at each longitude and latitude, which are given in degrees.
+
+        A point that lies off the map gets the value `outside`.
+        """
         n_rows, n_columns = self.values.shape
         # Rounded, so that a last digit cannot decide between two pixels.
         x = np.floor(((longitudes - self.west) % 360 / self.width * n_columns).round(6))
@@ -63,7 +66,7 @@ class Raster(NamedTuple):
 
 
 def check_size(width: int, height: int) -> None:
-    """Refuse a map that has too many pixels or numbers."""
+    """Refuse a map whose width times its height is over the limit on pixels."""
     if width * height > MAX_PIXELS:
         raise InputError(
             f"it has {width:,} x {height:,} pixels, and the limit is {MAX_PIXELS:,} in all. "
@@ -80,14 +83,14 @@ def _samples(raster: Raster, lattice: Lattice, outside: float) -> Iterator[Array
 
 
 def commonest(raster: Raster, lattice: Lattice, outside: int) -> Array:
-    """Return the value that covers most of each cell, as [row, column]."""
+    """Give each cell of the field the value of a map that covers most of it, as [row, column]."""
     samples = np.array([*_samples(raster, lattice, outside)])
     votes = np.array([(samples == each).sum(axis=0, dtype=np.uint8) for each in samples])
     return np.take_along_axis(samples, votes.argmax(axis=0)[None], axis=0)[0]
 
 
 def mean(raster: Raster, lattice: Lattice, outside: float) -> Array:
-    """Return the mean value over each cell, as float32[row, column]."""
+    """Give each cell of the field the mean of a map's values over it, as float32[row, column]."""
     total = sum(each.astype(np.float64) for each in _samples(raster, lattice, outside))
     return (np.asarray(total) / len(OFFSETS) ** 2).astype(np.float32)
 
@@ -161,10 +164,10 @@ def _goes_round(where: Coordinates) -> bool:
 
 
 def _fits_the_earth(where: Coordinates) -> bool:
-    """Return whether the coordinates can be degrees.
+    """Tell whether a map's coordinates fit on the Earth if they are taken as degrees.
 
-    A cell that is centred on a pole reaches past it, and a last column may repeat the first.
-    Some tools give the centre of such a grid's corner cell as its corner.
+    Some slack is allowed. A cell that is centred on a pole reaches past it, and a last column may
+    repeat the first. Some tools give the centre of such a grid's corner cell as its corner.
     """
     is_pole_to_pole = abs(where.height - where.dy - 180) < 0.1
     top = 90 + max(1, where.dy * (1.01 if is_pole_to_pole else 0.51))

@@ -38,12 +38,15 @@ class Tiff:
 
     @property
     def can_be_painted(self) -> bool:
-        """Tell whether the file can be a picture: whether its type fixes which number is white."""
+        """Tell whether a TIFF can be read as a picture.
+
+        That needs a pixel type whose largest number stands for white.
+        """
         return self._dataset.dtypes[0] in PAINTED_TYPES
 
     @property
     def is_grid(self) -> bool:
-        """Tell whether the file's type or GIS tags show it to be a grid, and not a picture."""
+        """Tell whether a TIFF's pixel type or GIS tags show it to be numbers, not a picture."""
         data = self._dataset
         is_tagged = self._is_placed or data.nodata is not None or self._is_scaled
         is_grey = self._n_bands == 1 and data.colorinterp[0] != ColorInterp.palette
@@ -59,13 +62,16 @@ class Tiff:
 
     @property
     def white(self) -> float:
-        """Return the number that would be white in a picture, or infinity if there is none."""
+        """Return the value that would be white if a TIFF were a picture, or else infinity.
+
+        A TIFF has no white unless it holds unscaled whole numbers of 8 or 16 bits.
+        """
         is_plain = self.can_be_painted and not self._is_scaled
         return np.iinfo(self._dataset.dtypes[0]).max if is_plain else np.inf
 
     @property
     def coordinates(self) -> Coordinates | None:
-        """Return where the map lies, or None if the file does not say or the map is rotated."""
+        """Return where a TIFF's map lies on the Earth, or None if it does not say or is rotated."""
         data, to_map = self._dataset, self._dataset.transform
         if not self._is_placed or to_map.b or to_map.d or not (to_map.a and to_map.e):
             return None
@@ -77,7 +83,7 @@ class Tiff:
         return where
 
     def numbers(self) -> Array:
-        """Return the grid as [row, column] from the north-west, with NaN for no data.
+        """Read a TIFF's grid of numbers as [row, column] from the north-west, with NaN for no data.
 
         The file's scale and offset are applied.
         """
@@ -96,7 +102,7 @@ class Tiff:
         return self.north_up(self._upright(values))
 
     def no_data(self) -> Array | None:
-        """Return a mask of the pixels with no data, turned as the orientation tag says.
+        """Return a mask of a TIFF's pixels that have no data, turned as its orientation tag says.
 
         Return None if every pixel has data, or if the alpha channel already marks those without.
         """
@@ -105,14 +111,17 @@ class Tiff:
         return self._upright(self._dataset.dataset_mask() == 0)
 
     def north_up(self, values: Array) -> Array:
-        """Return the values, flipped if need be to put north at the top and west at the left."""
+        """Flip an array of a TIFF's pixels, if need be, so that north is up and west is left."""
         to_map = self._dataset.transform
         if self.coordinates is None:
             return values
         return values[:: -1 if to_map.e > 0 else 1, :: -1 if to_map.a < 0 else 1]
 
     def _upright(self, values: Array) -> Array:
-        """Return the values turned and flipped as the orientation tag says, which GDAL ignores."""
+        """Turn and flip an array of a TIFF's pixels as its orientation tag says.
+
+        GDAL, which reads the file, ignores that tag.
+        """
         turn = self._orientation
         values = values.T if turn in (5, 6, 7, 8) else values
         return values[:: -1 if turn in (3, 4, 7, 8) else 1, :: -1 if turn in (2, 3, 6, 7) else 1]

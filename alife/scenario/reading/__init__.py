@@ -1,1 +1,1 @@
-"""Read YAML text, zips and Python values into documents, and merge and validate those."""
+"""Read a scenario's keys from YAML text, zips or Python values, and merge and validate them."""

@@ -30,7 +30,10 @@ _ALWAYS_IN_START = {"density", "founders", "founder_levels", "founder_energy", "
 
 
 def get_key(section: Mapping[str, Any], name: str) -> Any:
-    """Return the value of a key however it is spelled, or None."""
+    """Return a key's value in a dict of scenario keys, or None if it is not there.
+
+    Letter case does not matter, and hyphens, spaces and underscores count as the same.
+    """
     if name in section:
         return section[name]
     return dict(zip(map(canonical_name, section), section.values(), strict=True)).get(
@@ -45,16 +48,19 @@ def canonical_name(name: Any) -> str:
 
 
 def is_entry(section: Mapping[str, Any], key: str = "name") -> bool:
-    """Tell whether a dict is a whole entry of a list, and not changes to existing entries.
+    """Tell whether a dict given for one of a scenario's lists is a new entry, and not edits to it.
 
-    It is a whole entry if its `key` holds a plain value. A dict there would be changes to an entry
-    that happens to be called `key`.
+    It is a new entry if it has a plain value under `key`, such as its name. A dict there would be
+    edits to an existing entry that happens to be called `key`.
     """
     return not isinstance(get_key(section, key), Mapping | None)
 
 
 def names_of(items: Sequence[Any]) -> Names:
-    """Return the label or name of each entry of a list, or "" for one with none, like a number."""
+    """Return the label or else the name of each entry in a scenario's list, such as its bands.
+
+    An entry with neither, such as a number, gives "".
+    """
     return tuple(map(_name_of, items))
 
 
@@ -75,7 +81,10 @@ def _is_number(item: Any) -> bool:
 
 
 def index_among(names: Names, key: str) -> int:
-    """Return the index of the entry that `key` names or, failing that, gives the position of."""
+    """Return the index of the entry that a user means in a scenario's list, such as its bands.
+
+    `names` has the entries' names. `key` is taken as one of those or, failing that, as a position.
+    """
     if (index := _named(names, key)) is not None:
         return index
     if (position := key.strip().lstrip("@")) in _positions(len(names)):
@@ -86,9 +95,10 @@ def index_among(names: Names, key: str) -> int:
 
 
 def entry_of(names: Names, key: str) -> tuple[int, list[str]]:
-    """Return the index of the list entry that a dotted key begins with, and the key's other parts.
+    """Split a dotted key that begins with an entry of a scenario's list, such as `equator.light`.
 
-    A name may have dots in it, so the longest name that leaves a part of the key over is preferred.
+    Return the entry's index, and the key's other parts. A name may have dots in it, so the longest
+    name that leaves a part of the key over is preferred.
     """
     parts = key.split(".")
     for n in (*range(len(parts) - 1, 0, -1), len(parts)):
@@ -100,7 +110,10 @@ def entry_of(names: Names, key: str) -> tuple[int, list[str]]:
 def changes_by_entry(
     names: Names, changes: Mapping[str, Any], above: str = ""
 ) -> Iterator[tuple[int, Any]]:
-    """Yield `(index, change)` for each change to a list, with the index of the entry to change."""
+    """Match each edit to a scenario's list, such as its bands, with the entry that it is for.
+
+    `changes` has the edits by the entries' names or positions. Yield `(index of the entry, edit)`.
+    """
     for part, change in changes.items():
         key = located_like(part, f"{above}{part}")
         if isinstance(change, Mapping) and change and _begins_a_name(names, key):
@@ -113,7 +126,10 @@ def changes_by_entry(
 
 
 def position_key(names: Names, index: int) -> str:
-    """Return an entry's position as a part of a dotted key, prefixed by `@` if a name clashes."""
+    """Return the part of a dotted key that picks an entry of a scenario's list by its position.
+
+    It gets `@` in front if it could be mistaken for another entry's name.
+    """
     key = str(index)
     while _named(names, key) not in (None, index) or _begins_a_name(names, key):
         key = f"@{key}"
@@ -133,10 +149,10 @@ def _begins_a_name(names: Names, key: str) -> bool:
 
 @lru_cache(maxsize=64)
 def _indices(names: Names) -> tuple[dict[str, int], dict[str, int]]:
-    """Return two dicts from an entry's name to its index: by exact and by canonical spelling.
+    """Index the entries of a scenario's list by name, both as spelled and in canonical spelling.
 
-    Both also have the labels that the logs give to users' classes and to repeated names. A name
-    wins over a label.
+    Return those two dicts. Both also have the labels that the logs give to users' classes and to
+    repeated names. A name wins over a label.
     """
     labels: dict[str, int] = {}
     for index, name in enumerate(map(short_name, names)):
@@ -156,18 +172,17 @@ def _positions(n_entries: int) -> frozenset[str]:
 
 
 def is_spelled_out(layer: Mapping[str, Any]) -> bool:
-    """Tell whether a document gives every key, like the scenario file that a run stores."""
+    """Tell whether a dict gives every key of a scenario, like the file that a run stores."""
     start = get_key(layer, "start")
     has_start = isinstance(start, Mapping) and start.keys() >= _ALWAYS_IN_START
     return has_start and layer.keys() >= _ALWAYS_STORED
 
 
 def overlay(base: Mapping[str, Any], layer: Mapping[str, Any], within: str = "") -> dict[str, Any]:
-    """Return a new document, with the layer's keys laid over the base's.
+    """Lay one dict of scenario keys, `layer`, over another, `base`, and return a new dict.
 
     Sections merge key by key, `a.b: 1` is short for `a: {b: 1}`, and a key that ends in `+` adds to
-    a list. When `base` and `layer` are sections of larger documents, `within` is that section's
-    key.
+    a list. When both are one section of a larger scenario, `within` is that section's key.
     """
     merged = {plain_key(key): (key, value) for key, value in base.items()}
     for dotted, value in layer.items():
@@ -205,7 +220,7 @@ def _list_to_add_to(key: str, old: Any) -> Any:
 
 
 def flattened(changes: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Return nested keys as dotted ones."""
+    """Turn nested scenario keys into dotted ones, so that `{a: {b: 1}}` becomes `{"a.b": 1}`."""
     flat: dict[str, Any] = {}
     for key, value in changes.items():
         if prefix.count(".") > MAX_DEPTH:
@@ -218,7 +233,10 @@ def flattened(changes: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def nested(changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Return dotted keys as nested ones. Of two spellings of a key, the later counts."""
+    """Turn dotted scenario keys into nested ones, so that `{"a.b": 1}` becomes `{a: {b: 1}}`.
+
+    If a key is given in two spellings, the later one counts.
+    """
     top: dict[str, Any] = {}
     for dotted, value in changes.items():
         *sections, last = _split(dotted)
@@ -267,7 +285,7 @@ def _merge_items(items: list[Any], changes: Mapping[str, Any]) -> list[Any]:
 
 
 def look_up(node: Any, key: str) -> Any:
-    """Return a dotted key's value, or None if the document has no such key or entry."""
+    """Return a dotted key's value in a scenario's nested dicts, or None if it is not there."""
     parts = key.split(".")
     while parts:
         if isinstance(node, list | tuple):

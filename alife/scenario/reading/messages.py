@@ -1,4 +1,4 @@
-"""Validate a document, and word each error with its file, its line, its key and the fix."""
+"""Validate a scenario's keys, and word each error with its file, line, key and fix."""
 
 from collections.abc import Mapping
 from typing import Any, TypeVar
@@ -28,7 +28,10 @@ _WORDING = {
 
 
 def validate_keys(document: Mapping[str, Any], context: Any = None) -> Scenario:
-    """Return the Scenario that a document describes, without checking events against the world."""
+    """Validate a dict of scenario keys, and return the Scenario that it describes.
+
+    Its events are not yet checked against its world.
+    """
     return validate_section(Scenario, document, context)
 
 
@@ -65,7 +68,10 @@ def _message(document: Mapping[str, Any], error: Any) -> str:
 
 
 def _trail(node: Any, path: KeyPath) -> list[Any]:
-    """Return the keys and values met on the way down a path, as far as the document goes."""
+    """Return the keys and values that lead down to one key of a scenario, to find its line from.
+
+    The list stops early if the scenario lacks a part of the key's path.
+    """
     trail = []
     for part in path:
         if isinstance(node, Mapping):

@@ -66,10 +66,10 @@ def _find(given: str | Path) -> Path:
 
 
 def relocate_files(document: Any, relocate: Relocate) -> Any:
-    """Return a copy of a document in which each file's path has gone through `relocate`.
+    """Copy a scenario's keys, passing the path of each file through the function `relocate`.
 
-    A specimen's file is read instead, and nothing in a specimen is taken for a path. A branch finds
-    its maps in its checkpoint, so it keeps only their names.
+    A specimen's file is read into the copy instead, and nothing in a specimen is taken for a path.
+    A scenario that goes on from a checkpoint finds its maps there, so it keeps only their names.
     """
     start = get_key(document, "start") if isinstance(document, Mapping) else None
     is_branch = isinstance(start, Mapping) and get_key(start, "from") is not None
@@ -78,7 +78,7 @@ def relocate_files(document: Any, relocate: Relocate) -> Any:
 
 
 def relocate_maps(document: Any, relocate: RelocateMap) -> Any:
-    """Return a copy of a scenario document in which only the maps have gone through `relocate`."""
+    """Copy a scenario's keys, passing the path of each map file through the function `relocate`."""
     return _relocated(document, lambda path: path, relocate, ())
 
 

@@ -22,7 +22,7 @@ def plain_scalar(value: Any) -> Any:
 
 
 def plain_document(document: Mapping[str, Any]) -> dict[str, Any]:
-    """Return a copy of a document in which every sequence is a list and no scalar is NumPy's."""
+    """Copy a scenario given in Python, with each sequence as a list and no NumPy scalars."""
     n_values = 0
 
     def copy(node: Any, keys: tuple[str, ...], depth: int) -> Any:

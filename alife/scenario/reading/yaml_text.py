@@ -32,7 +32,10 @@ TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep. Check the brackets an
 
 
 def well_formed(text: str) -> str:
-    """Join the surrogate pairs that JSON writes. A lone one cannot be saved, and becomes U+FFFD."""
+    """Make text safe to save as UTF-8, by joining the surrogate pairs that JSON writes.
+
+    A lone surrogate cannot be saved, and becomes U+FFFD.
+    """
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
@@ -55,7 +58,7 @@ def is_of_a_run(path: Path) -> bool:
 
 
 def _refuse_repeats(node: Any, above: tuple[str, ...], seen: set[Any]) -> None:
-    """Catch one key given twice in two spellings, such as `a.b` and `a: {B: ...}`."""
+    """Refuse YAML that gives one key twice in two spellings, such as `a.b` and `a: {B: ...}`."""
     if isinstance(node, list):
         for item in node:
             _refuse_repeats(item, above, set())
@@ -74,10 +77,10 @@ def _refuse_repeats(node: Any, above: tuple[str, ...], seen: set[Any]) -> None:
 def parse_document(
     text: str, source: str, folder: Path, numbered: bool = True, is_stored: bool = False
 ) -> Any:
-    """Parse YAML text, whose paths start from `folder`.
+    """Parse a scenario's YAML text into dicts and lists, whose values remember their lines.
 
-    `source` names the text in messages, with a line number if `numbered`. A scenario that a run
-    stored gets higher limits.
+    Relative paths in it start from `folder`. `source` names the text in messages, with a line
+    number if `numbered`. A scenario that a run stored gets higher limits on its size.
     """
     reader = _Reader(source, folder, numbered, is_stored)
     yaml = YAML(typ="safe", pure=True)
@@ -97,7 +100,10 @@ def parse_document(
 
 
 class _Reader:
-    """A _Reader converts YAML nodes to plain values, and refuses too many or too deep a nesting."""
+    """A _Reader converts YAML nodes to dicts, lists and text that remembers its line.
+
+    It refuses a file that has too many values, or nests them too deeply.
+    """
 
     def __init__(self, source: str, folder: Path, numbered: bool, is_stored: bool) -> None:
         self.source, self.folder, self.numbered = source, folder, numbered
@@ -175,7 +181,7 @@ class _Reader:
 
 
 def _has_joined_lines(node: ScalarNode) -> bool:
-    """Tell whether a text has fewer lines than it was written on, as under `>` or with no `|`."""
+    """Tell whether YAML has joined the lines of a text value, as it does without a `|`."""
     start, end = node.start_mark, node.end_mark
     if start.line == end.line:
         return False

@@ -26,7 +26,10 @@ def is_zip(path: Path) -> bool:
 
 
 def unpacked_scenario(path: Path) -> Path:
-    """Return the scenario's file, unpacked into a folder that lasts as long as this process."""
+    """Unpack a zipped scenario, and return the path of its YAML file.
+
+    The unpacked folder lasts as long as this process.
+    """
     try:
         with ZipFile(path) as archive:
             contents = tuple((each.filename, each.CRC) for each in archive.infolist())
@@ -103,13 +106,13 @@ def _name_of(member: ZipInfo) -> PurePosixPath:
 
 
 def _is_litter(name: PurePosixPath) -> bool:
-    """Say whether this is one of the files that macOS and Windows add to a folder."""
+    """Tell whether a file in a zip is one that macOS or Windows added, such as `.DS_Store`."""
     is_known = name.name.lower() in (".ds_store", "thumbs.db", "desktop.ini")
     return is_known or "__MACOSX" in name.parts or name.name.startswith("._")
 
 
 def _scenario_among(names: list[PurePosixPath]) -> PurePosixPath:
-    """Return `scenario.yaml`, or else the only YAML file at the top."""
+    """Pick the scenario among a zip's top-level files: `scenario.yaml`, or its only YAML file."""
     found = [n for n in names if len(n.parts) == 1 and n.suffix.lower() in (".yaml", ".yml")]
     found = [name for name in found if name.name.lower() == SCENARIO] or found
     if not found:

@@ -71,16 +71,17 @@ _WHY_NOT = {
 
 
 class Change(NamedTuple):
-    """A Change is the path of a key and its new value."""
+    """A Change is a new value for one of a scenario's keys, with the path of that key."""
 
     path: KeyPath
     value: Any  # as a Scenario holds it, so None for what is switched off
 
     @property
     def written(self) -> Any:
-        """Return the value as a document holds it.
+        """Return a changed key's new value as a scenario's file would hold it.
 
-        What is switched off is False there, but a rival's unset key stays None.
+        What is switched off is False there, but a key that a learner's entry leaves unset stays
+        None.
         """
         if self.value is None:
             return None if "learners" in self.path else False
@@ -90,9 +91,9 @@ class Change(NamedTuple):
 
 
 def read_changes(scenario: Scenario, given: Mapping[str, Any]) -> dict[str, Change]:
-    """Validate new values for a scenario's keys, and return a Change for each, by dotted key.
+    """Validate new values for a running world's keys, and return a Change for each, by dotted key.
 
-    The keys are spelled as `key_of` spells them. A whole section gives a Change for each key in it.
+    The keys get their canonical spelling. A whole section gives a Change for each key in it.
     """
     if not (given := flattened(given)):
         return {}
@@ -105,7 +106,7 @@ def read_changes(scenario: Scenario, given: Mapping[str, Any]) -> dict[str, Chan
 
 
 def _changeable_path(document: Mapping[str, Any], key: str, value: Any) -> KeyPath:
-    """Return a key's path, or refuse the key if it cannot change in a living world."""
+    """Return the path of a scenario key, or refuse the key if it is fixed once a world runs."""
     path = judged = path_of(document, key)
     if any(str(part).endswith("+") for part in path):
         raise InputError(
@@ -125,7 +126,7 @@ def _changeable_path(document: Mapping[str, Any], key: str, value: Any) -> KeyPa
 
 
 def changes_between(before: Scenario, after: Scenario) -> dict[str, Any]:
-    """Return the keys and values that turn one scenario's world into the other's."""
+    """Return the dotted keys and values that turn one scenario's world into another scenario's."""
     if before is after:
         return {}
     old, new = world_keys_of(before), world_keys_of(after)
@@ -133,7 +134,7 @@ def changes_between(before: Scenario, after: Scenario) -> dict[str, Any]:
 
 
 def scenario_value_at(node: Any, path: KeyPath) -> Any:
-    """Return the value at a path in a Scenario, or None if it is switched off or not set."""
+    """Return the value at a key's path in a Scenario, or None if it is off or not set."""
     for part in path:
         if isinstance(node, tuple):
             node = node[int(part)] if int(part) < len(node) else None
@@ -143,9 +144,10 @@ def scenario_value_at(node: Any, path: KeyPath) -> Any:
 
 
 def with_values(node: Any, values: Mapping[KeyPath, Any], above: KeyPath = ()) -> Any:
-    """Return a copy of a Scenario with new values at these paths, without validating it.
+    """Return a copy of a Scenario with some keys changed, without validating it.
 
-    The sections that do not change are shared with the original.
+    `values` maps each key's path, a tuple of its parts, to its new value. The sections that do not
+    change are shared with the original.
     """
     if () in values:
         return values[()]
@@ -171,7 +173,7 @@ def is_within(key: str, sections: Collection[str]) -> bool:
 
 
 def check_mechanisms_stay(before: Scenario, after: Scenario) -> None:
-    """Refuse a scenario that leaves out a mechanism which the world already has."""
+    """Refuse a scenario that goes on from an existing world but drops one of its mechanisms."""
     kinds = {entry.label: short_name(entry.name) for entry in after.mechanisms}
     for entry in before.mechanisms:
         if kinds.get(entry.label) != short_name(entry.name):
@@ -179,9 +181,10 @@ def check_mechanisms_stay(before: Scenario, after: Scenario) -> None:
 
 
 def world_keys_of(scenario: Scenario) -> dict[str, Any]:
-    """Return a document of the sections that describe the world itself, the `WORLD_KEYS`.
+    """Return as a dict the sections of a scenario that say what its world is, such as its climate.
 
-    Whatever is switched off is left out, except that `organisms` is then False.
+    Those that say how it starts, is logged or is scripted are left out. So is whatever is switched
+    off, except that `organisms` is then False.
     """
     keys = scenario.model_dump(mode="json", include=set(WORLD_KEYS), exclude_none=True)
     return {"organisms": False} | keys
@@ -201,7 +204,7 @@ def why_fixed(path: KeyPath) -> str | None:
 
 
 def path_of(document: Any, key: str) -> KeyPath:
-    """Convert a dotted key to its path in a document: a tuple of keys and list positions."""
+    """Convert a scenario's dotted key to its path: a tuple of keys and list positions."""
     path: list[str | int] = []
     parts = key.split(".")
     while parts:
@@ -221,7 +224,7 @@ def path_of(document: Any, key: str) -> KeyPath:
 
 
 def key_of(document: Any, path: KeyPath) -> str:
-    """Convert a path to its canonical dotted key, the one spelling under which it is stored.
+    """Convert the path of a scenario's key to the one dotted spelling under which it is stored.
 
     An entry of a list is given by its name where that is unambiguous, and otherwise by its
     position.
@@ -252,14 +255,20 @@ def _name_or_position(names: Names, index: int, rest: list[str]) -> str:
 
 
 def _names_in(items: list[Any]) -> Names:
-    """Return the names of a dumped list's entries, faster than `names_of` would."""
+    """Return the names of the entries in one list of a validated scenario, such as its bands.
+
+    It relies on the keys' being spelled canonically, and so is faster than `names_of`.
+    """
     if items and isinstance(items[0], dict):
         return tuple([item.get("label") or item["name"] or "" for item in items])
     return names_of(items)
 
 
 def value_at(document: Any, path: KeyPath) -> Any:
-    """Return the value at a path in a document, or False if it is switched off or not set."""
+    """Return the value at a key's path in a scenario's nested dicts.
+
+    A key that is switched off or not set gives False.
+    """
     for part in path:
         if isinstance(document, Mapping):
             document = document.get(part, False)
@@ -269,7 +278,7 @@ def value_at(document: Any, path: KeyPath) -> Any:
 
 
 def differences(old: Any, new: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
-    """Yield the path of each value that differs between two documents."""
+    """Yield the path of each key whose value differs between two scenarios' nested dicts."""
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         old, new = dict(enumerate(old)), dict(enumerate(new))
     if isinstance(old, dict) and isinstance(new, dict):
@@ -280,9 +289,10 @@ def differences(old: Any, new: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
 
 
 def _leaves(key: str, path: KeyPath, before: Any, after: Any) -> list[KeyPath]:
-    """Return the paths of the values that setting a key changes: its own, or those in its section.
+    """Return the paths of all the values that change when an event sets one key of a scenario.
 
-    Setting `climate` changes every band's share, rule, spores and light.
+    That is the key's own path or, if it is a section, the path of each key in it. Setting `climate`
+    changes every band's share, rule, spores and light.
     """
     if path != ("climate",):
         section = value_at(after, path)
@@ -294,7 +304,10 @@ def _leaves(key: str, path: KeyPath, before: Any, after: Any) -> list[KeyPath]:
 
 
 def _check_it_exists(document: Mapping[str, Any], key: str, value: Any) -> None:
-    """Raise "there is no such key" for a misspelt key, before it is called unchangeable."""
+    """Raise "there is no such key" if a key that an event or a user sets is misspelt.
+
+    Otherwise the user would be told that the key cannot change in a living world.
+    """
     try:
         validate_keys(overlay(document, {key: value}), KEY_BY_KEY)
     except InputError as error:

@@ -55,10 +55,10 @@ def constraint_of(key: str) -> str | None:
 
 
 def check_future(timeline: Timeline, step: int) -> None:
-    """Raise a ScenarioError if the events after this step will ever give keys conflicting values.
+    """Raise a ScenarioError if a world's events after a step will ever give keys clashing values.
 
-    Each key has been checked by itself, so the only events that are followed are those that place
-    organisms, or set a key whose valid values depend on another key.
+    Each new value has already been checked by itself. So the only events that are played through
+    are those that place organisms, or set a key whose valid values depend on another key.
     """
     events, end = timeline.begun.events, timeline.begun.steps
     constraints = [_constraints_of(event) for event in events]
@@ -85,7 +85,10 @@ def check_future(timeline: Timeline, step: int) -> None:
 
 
 def climates_at(timeline: Timeline, step: int, steps: Iterable[int]) -> Iterator[Timeline]:
-    """Yield, for each of these rising steps, a timeline with the climate of that step."""
+    """Play a scenario's changes of climate and seasons forward, and yield its Timeline at `steps`.
+
+    `timeline` is that of `step`, and `steps` must rise from there. Other events are not applied.
+    """
     events = [event for event in timeline.begun.events if event.set.keys() & _OF_CLIMATE]
     changes = [timeline.read({k: e.set[k] for k in e.set.keys() & _OF_CLIMATE}) for e in events]
     for wanted in steps:
@@ -105,7 +108,7 @@ def _constraints_of(event: Event) -> set[str]:
 def _times_to_follow(
     timeline: Timeline, constraints: Sequence[set[str]], step: int
 ) -> Iterator[range]:
-    """Yield, for each event, the range of steps at which it must be checked.
+    """Yield, for each of a scenario's events, the steps at which to check it for clashing values.
 
     An event that no other affects does the same from its second time on, so two times are enough.
     """
@@ -120,10 +123,10 @@ def _times_to_follow(
 
 
 def _next_turn(timeline: Timeline, step: int, limit: int) -> int:
-    """Return the next step, up to `limit`, at which the ramps need to be checked.
+    """Return the next step, up to `limit`, at which keys that are changing gradually could clash.
 
-    That is when a ramp ends, or a ramp on `min_cells` or `max_cells` of `organisms.arising` reaches
-    a new whole number. Until then, the keys change linearly.
+    That is when one of their ramps ends, or a ramp on `min_cells` or `max_cells` of
+    `organisms.arising` reaches a new whole number. Until then, the keys change linearly.
     """
     turns = [limit, *(ramp.end for ramp in timeline.ramps.values())]
     turns += [_next_jump(timeline.ramps[key], step) for key in _SIZES if key in timeline.ramps]
@@ -131,7 +134,7 @@ def _next_turn(timeline: Timeline, step: int, limit: int) -> int:
 
 
 def _next_jump(ramp: Ramp, step: int) -> int:
-    """Return the first step at which a ramp of whole numbers has a new value."""
+    """Return the next step at which a gradually changing key reaches another whole number."""
     steps, value = range(step, ramp.end), ramp.value_in(step)
     return step + bisect_left(steps, True, key=lambda at: ramp.value_in(at) != value)
 
@@ -149,9 +152,10 @@ def _after(timeline: Timeline, event: Event, changes: dict[str, Change], step: i
 
 
 def checked_events(timeline: Timeline, step: int) -> Timeline:
-    """Check the events from this step on, and return the timeline with their spelling normalised.
+    """Check a world's events from a step on, and return its Timeline with them spelled canonically.
 
-    Keys, bands and regions get their canonical names. A problem raises a ScenarioError.
+    That spelling is of the keys, bands and regions that they name. An event that cannot be carried
+    out raises a ScenarioError.
     """
     scenario, now = timeline.begun, timeline
     events, invaders = list(scenario.events), _first_invaders(scenario)
@@ -196,9 +200,10 @@ def _check_names(events: Sequence[Event]) -> None:
 def _checked(
     event: Event, changes: dict[str, Change], begun: Scenario, invaders: list[Rival]
 ) -> Event:
-    """Check one event, and return it with the canonical names of its keys, bands and regions.
+    """Check one of a scenario's events, and return it with its names spelled canonically.
 
-    If the event places a new learner, that learner is appended to `invaders`.
+    The names are those of keys, bands and regions. If the event places a learner that the world
+    does not have yet, that learner is appended to `invaders`.
     """
     update: dict[str, Any] = {"set": nested({key: each.written for key, each in changes.items()})}
     for action in ("kill", "place"):
@@ -245,7 +250,10 @@ def _read(event: Event, now: Timeline) -> dict[str, Change]:
 
 
 def _named(scenario: Scenario, kind: str, given: str | None, action: str) -> str | None:
-    """Return a band's or a region's name as the scenario spells it, or refuse an unknown one."""
+    """Return the scenario's own spelling of a band or region that an event names.
+
+    An unknown name is refused.
+    """
     names = [band.name for band in scenario.climate]
     if kind == "region":
         names = scenario.geography.names if scenario.geography else []
@@ -280,10 +288,10 @@ def _check_fights(events: Sequence[Event], end: int) -> None:
 
 
 def _sharing_a_key(events: Sequence[Event]) -> Iterator[tuple[str, tuple[int, int]]]:
-    """Yield each key that two events set, with the indices of those events.
+    """Yield the pairs of a scenario's events that set the same key, and so might clash.
 
-    Events that happen once are paired only with their neighbours in time, since any overlap shows
-    there.
+    Each is `(key, (index, index))`. Events that happen once are paired only with their neighbours
+    in time, since any overlap shows there.
     """
     exact: dict[str, list[int]] = {}
     for index, event in enumerate(events):
@@ -301,7 +309,10 @@ def _sharing_a_key(events: Sequence[Event]) -> Iterator[tuple[str, tuple[int, in
 
 
 def _first_overlap(one: Event, other: Event, end: int) -> int | None:
-    """Return a step at which both events are setting or ramping their keys, or None."""
+    """Return a step at which two events are both changing their keys, or None if there is none.
+
+    An event with `over` goes on changing its keys for that many steps.
+    """
     sparse, dense = sorted((one, other), key=lambda event: len(steps_of(event, end)))
     starts, length, others = steps_of(sparse, end), max(sparse.over, 1), steps_of(dense, end)
     first = max((others.start - length - starts.start) // starts.step, 0)
@@ -317,9 +328,10 @@ def _first_overlap(one: Event, other: Event, end: int) -> int | None:
 def validate(
     document: Mapping[str, Any], trunk: Trunk | None = None, *layers: Mapping[str, Any]
 ) -> Scenario:
-    """Return the Scenario that a document describes, after checking its keys and its events.
+    """Check a scenario's merged keys and its events, and return the Scenario that they describe.
 
-    For a branch, `layers` are the parts of the document that the user has set.
+    If it goes on from a stored world, `trunk` is that world, and `layers` are the dicts of keys
+    that the user has set and not inherited from it.
     """
     scenario = validate_keys(document)
     try:

@@ -1,4 +1,4 @@
-"""Find the stored world that `start.from` names, which is called the branch's trunk."""
+"""Find the stored world that a scenario's `start.from` names, which is called its trunk."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,11 +19,12 @@ from alife.values import describe
 def find_trunk(
     given: Any, variant: Any, step: int | None, find_code: bool
 ) -> tuple[str | list[str], Trunk]:
-    """Return the files that `start.from` stands for, and the trunk of the first replicate.
+    """Find the stored world that a scenario's `start.from` names, and return its files and Trunk.
 
-    The files are one checkpoint, or a list with one for each replicate. For a past step of a folder
-    they are the runs' scenario files, and whoever builds the world replays those runs. `find_code`
-    is whether the user's code that the trunk names must be found and trusted.
+    The files are one checkpoint, or a list with one for each replicate, and the Trunk describes the
+    first. For a past step of a run folder they are the runs' scenario files, and whoever builds the
+    world replays those runs. `find_code` is whether the user's code that the stored world names
+    must be found and trusted.
     """
     written = given if isinstance(given, list | tuple) else [given]
     try:
@@ -65,9 +66,10 @@ def _is_folder(given: str | Path) -> bool:
 
 
 def _of_folder(layout: FolderLayout, variant: Any, step: int | None) -> list[str]:
-    """Check a variant's runs, and return the paths of their checkpoints.
+    """Return the checkpoints of one variant's runs in a run folder, for a scenario to go on from.
 
-    For a step other than the runs' last, return the paths of their scenario files instead.
+    The runs are checked first. For a step other than their last, the paths are those of their
+    scenario files instead, from which they can be replayed.
     """
     manifest = layout.read_manifest()
     entry = _chosen(manifest["variants"], variant, layout)

@@ -63,7 +63,7 @@ class Calendar(NamedTuple):
         return (self.part * period + step - self.step) % period / period
 
     def following(self, before: Seasons | None, after: Seasons | None, step: int) -> "Calendar":
-        """Return the calendar after the seasons' keys change at a step.
+        """Return the Calendar to count seasons from, once a world's `seasons` change at a step.
 
         If the year's length changes, the new year goes on from the same season. If there was no
         tilt before, it is counted from step 0 instead.
@@ -76,7 +76,10 @@ class Calendar(NamedTuple):
 
 
 class Timeline(NamedTuple):
-    """A Timeline holds a world's scenario as it began and as it is now, with its ramps."""
+    """A Timeline holds a world's scenario as it began, and as events have changed it since.
+
+    It also has the ramps under way, which change keys gradually, and the time of year.
+    """
 
     begun: Scenario
     current: Scenario
@@ -89,9 +92,9 @@ class Timeline(NamedTuple):
         return cls(scenario, scenario, heights_of_bands(scenario))
 
     def read(self, given: Mapping[str, Any]) -> dict[str, Change]:
-        """Validate each new value by itself, and return a Change for each, by dotted key.
+        """Validate new values for a world's keys, and return a Change for each, by dotted key.
 
-        `check` tests whether the values go together.
+        Each is validated by itself. `check` tests whether they go together once they are applied.
         """
         changes = read_changes(self.current, given)
         if TOP_LEVEL in changes and changes[TOP_LEVEL].value > self.n_levels:
@@ -104,7 +107,10 @@ class Timeline(NamedTuple):
         return changes
 
     def holding(self, keys: Collection[str]) -> Self:
-        """Return the timeline with the ramps on these keys ended at their present values."""
+        """Return a copy of a world's Timeline in which some gradually changing keys stop changing.
+
+        Each of `keys` stays at the value that it has reached.
+        """
         return self._replace(ramps={k: r for k, r in self.ramps.items() if not is_within(k, keys)})
 
     def after(
@@ -114,11 +120,12 @@ class Timeline(NamedTuple):
         over: int = 0,
         defaults: Mapping[KeyPath, float] = {},
     ) -> Self:
-        """Return the timeline with the changes made at once, or as ramps that last `over` steps.
+        """Return a copy of a world's Timeline with changes to its keys applied.
 
-        Changes apply from the step after `step`, and setting a key ends any ramp on it. `defaults`
-        has the values that mechanisms' unset settings ramp from, and can be left out when the
-        timeline is only being checked.
+        They are made at once, or gradually as ramps that last `over` steps. They apply from the
+        step after `step`, and setting a key ends any ramp on it. `defaults` has the values that
+        mechanisms' unset settings ramp from, and can be left out when the timeline is only being
+        checked.
         """
         if not over:
             return self._with(dict(changes.values()), step).holding(changes)
@@ -131,7 +138,7 @@ class Timeline(NamedTuple):
         return self._replace(ramps=ramps)
 
     def ramped_to(self, step: int) -> Self:
-        """Return the timeline with each key that is on a ramp at its value for this step."""
+        """Return a copy of a world's Timeline with its gradual changes advanced to a step."""
         if not self.ramps:
             return self
         values = {ramp.path: ramp.value_in(step) for ramp in self.ramps.values()}
@@ -140,7 +147,10 @@ class Timeline(NamedTuple):
         return self._with(values, step - 1)._replace(ramps=ramps)
 
     def skipped(self, step: int, goal: int) -> Self:
-        """Return the timeline with its ramps advanced from `step` to `goal`, applying no events."""
+        """Return a copy of a world's Timeline moved on from one step to a later one, `goal`.
+
+        Keys that are changing gradually go on changing, but no events are applied.
+        """
         timeline = self
         # The season depends on every length that the year has had. All else can be jumped to.
         while "seasons.period" in timeline.ramps and step < goal:
@@ -149,7 +159,7 @@ class Timeline(NamedTuple):
         return timeline.ramped_to(goal) if step < goal else timeline
 
     def check(self) -> Self:
-        """Return the timeline, or raise a ScenarioError if its keys do not go together."""
+        """Raise a ScenarioError if a world's present keys clash, or else return its Timeline."""
         check_constraints(self.current, self.n_levels)
         return self
 
@@ -162,7 +172,10 @@ class Timeline(NamedTuple):
         return self.begun.organisms.max_level if self.begun.organisms else 0
 
     def value_at(self, path: KeyPath, default: float | None = None) -> Any:
-        """Return a key's present value. `default` is for a mechanism's setting that is unset."""
+        """Return the value that one of a world's keys has now, after the events so far.
+
+        A mechanism's setting that the scenario leaves unset gives `default`.
+        """
         if (value := scenario_value_at(self.current, path)) is not None:
             return value
         return default if path[0] == "mechanisms" else 0.0 if path == ("seasons", "tilt") else None
@@ -192,9 +205,10 @@ class Timeline(NamedTuple):
         return at_equinox.take(rows, mode="wrap" if shape.topology == "torus" else "clip")
 
     def moved_to(self, begun: Scenario, current: Scenario) -> Self:
-        """Return the timeline with the scenarios of a branch or a fork in place of its own.
+        """Return a copy of a world's Timeline for a new scenario that goes on from that world.
 
-        The ramps are found again by key, since the new mechanisms may be in another order.
+        `begun` and `current` are the new scenario as it begins and as it now stands. Gradual
+        changes under way are found again by key, since the new mechanisms may be in another order.
         """
         document = world_keys_of(current) if self.ramps else {}
         ramps = {
@@ -203,7 +217,11 @@ class Timeline(NamedTuple):
         return self._replace(begun=begun, current=current, ramps=ramps)
 
     def stored(self) -> dict[str, Any]:
-        """Return the changed keys, ramps, calendar and band heights, for a checkpoint's header."""
+        """Return what a checkpoint's header must hold to rebuild a world's Timeline.
+
+        That is the keys that have changed, the ramps under way, the time of year and the bands'
+        heights.
+        """
         ramps = {key: ramp._asdict() for key, ramp in sorted(self.ramps.items())}
         return {
             "changes": changes_between(self.begun, self.current),
@@ -214,9 +232,10 @@ class Timeline(NamedTuple):
 
     @classmethod
     def restored(cls, begun: Scenario, header: Mapping[str, Any]) -> Self:
-        """Rebuild a timeline from the scenario that it began with and a checkpoint's header.
+        """Rebuild a world's Timeline from a checkpoint's header and its original scenario.
 
-        Up to format 2 a header has no bands, which were always those of the scenario.
+        Up to format 2 a header has no heights for the bands, which were always those of the
+        scenario.
         """
         timeline = cls.of(begun)
         timeline = timeline.after(timeline.read(header["changes"]), header["step"])

@@ -50,7 +50,10 @@ _TOP_LEVEL: KeyPath = ("organisms", "max_level")
 
 
 class Trunk(NamedTuple):
-    """A Trunk describes a stored world at one step, without its field and its organisms."""
+    """A Trunk describes the stored world that a scenario goes on from, at one step.
+
+    It has that world's keys and seed, but not its field or its organisms.
+    """
 
     timeline: Timeline
     step: int
@@ -59,10 +62,10 @@ class Trunk(NamedTuple):
 
     @property
     def scenario(self) -> Scenario:
-        """Return the stored world's keys at its step, as the Scenario that a branch starts from.
+        """Return a stored world's keys as they stood when it was saved, for a branch to start from.
 
-        It has only the events that are still to come, and the `max_level` that the world began
-        with.
+        The Scenario has only the events that are still to come, and has the `max_level` that the
+        world began with.
         """
         now, begun = self.timeline.current, self.timeline.begun
         now = with_values(now, {_TOP_LEVEL: self.timeline.n_levels}) if now.organisms else now
@@ -72,22 +75,26 @@ class Trunk(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """A Difference is a key's value in the trunk and in the branch."""
+    """A Difference holds a key's value in a stored world and in a scenario that continues it."""
 
     old: Any  # False if it was not set
     new: Any
 
 
 def is_stored_branch(layer: Mapping[str, Any]) -> bool:
-    """Tell whether a document is a branch as a run stores it, with `start.from` and every key.
+    """Tell whether a dict is a scenario as a run stores it, with every key and a `start.from`.
 
-    A section that such a document leaves out is switched off, and not inherited.
+    A section that such a dict leaves out is switched off, and not inherited from the world that it
+    goes on from.
     """
     return is_spelled_out(layer) and "from" in get_key(layer, "start")
 
 
 def inherited_keys(trunk: Trunk, checkpoints: str | list[str]) -> dict[str, Any]:
-    """Return the keys that a branch inherits from its stored world, in place of the defaults."""
+    """Return the keys that a scenario inherits from the stored world that it goes on from.
+
+    They take the place of the defaults.
+    """
     replicates = 1 if isinstance(checkpoints, str) else len(checkpoints)
     scenario = trunk.scenario
     start = scenario.start.model_dump(include={"learners"})
@@ -95,9 +102,10 @@ def inherited_keys(trunk: Trunk, checkpoints: str | list[str]) -> dict[str, Any]
 
 
 def with_holds(trunk: Trunk, branch: Scenario, layers: Sequence[Mapping[str, Any]]) -> Scenario:
-    """Return the branch, with `start.hold` listing ramped keys that it sets to their present value.
+    """Add to a branch's `start.hold` each gradually changing key that it sets to its present value.
 
-    Setting a key ends its ramp, but such a key would not show as a difference from the trunk.
+    A branch is a scenario that goes on from a stored world. Setting a key ends its gradual change,
+    but such a key would not show as a difference from that world. Return the amended branch.
     """
     _check_top_level(trunk, branch, layers)
     if not trunk.timeline.ramps:
@@ -113,7 +121,10 @@ def with_holds(trunk: Trunk, branch: Scenario, layers: Sequence[Mapping[str, Any
 
 
 def _check_top_level(trunk: Trunk, branch: Scenario, layers: Sequence[Mapping[str, Any]]) -> None:
-    """Refuse a branch that sets `max_level` after events have changed it. It must use an event."""
+    """Refuse a scenario that sets `max_level` when its stored world's events have changed it.
+
+    Such a scenario must set that key with an event.
+    """
     timeline = trunk.timeline
     if not (branch.organisms and timeline.current.organisms):
         return
@@ -131,7 +142,7 @@ def _check_top_level(trunk: Trunk, branch: Scenario, layers: Sequence[Mapping[st
 def keys_set_by(
     layers: Sequence[Mapping[str, Any]], timeline: Timeline, keys: Collection[str]
 ) -> list[str]:
-    """Return those of the keys that the layers give a value, however they spell them."""
+    """Return those of the given keys that a scenario's files or overrides set, in any spelling."""
     untouched = object()
     marks = dict.fromkeys(sorted(keys), untouched)
     own = ({k: v for k, v in each.items() if _is_of_the_world(k)} for each in layers)
@@ -144,7 +155,10 @@ def _is_of_the_world(key: str) -> bool:
 
 
 def branch_timeline(trunk: Trunk, branch: Scenario) -> Timeline:
-    """Return the timeline that a branch begins with, or raise a ScenarioError."""
+    """Return the Timeline with which a scenario goes on from a stored world.
+
+    A scenario that changes a key which cannot change raises a ScenarioError.
+    """
     before, differing, current = trunk.timeline, branch_changes(trunk.scenario, branch), branch
     if before.current.organisms:
         current = with_values(branch, {_TOP_LEVEL: before.current.organisms.max_level})
@@ -156,7 +170,10 @@ def branch_timeline(trunk: Trunk, branch: Scenario) -> Timeline:
 
 
 def held_keys(trunk: Trunk, branch: Scenario) -> list[str]:
-    """Return the canonical keys of the ramps that `start.hold` ends. Refuse a key with no ramp."""
+    """Return the gradually changing keys of a stored world that a scenario's `start.hold` stops.
+
+    They get their canonical spelling. A key that is not on such a ramp is refused.
+    """
     if not branch.start.hold:
         return []
     document, ramps = world_keys_of(trunk.timeline.current), trunk.timeline.ramps
@@ -169,9 +186,9 @@ def held_keys(trunk: Trunk, branch: Scenario) -> list[str]:
 
 
 def branch_changes(trunk: Scenario, branch: Scenario) -> dict[str, Difference]:
-    """Return the keys that a branch changes as it starts, with their old and new values.
+    """Return the keys in which a scenario differs from the stored world that it goes on from.
 
-    A key that cannot change raises a ScenarioError.
+    Each has its old and new values. A key that cannot change raises a ScenarioError.
     """
     _check_start(trunk.start, branch.start)
     check_mechanisms_stay(trunk, branch)
@@ -197,7 +214,7 @@ def branch_changes(trunk: Scenario, branch: Scenario) -> dict[str, Difference]:
 
 
 def _world_of(scenario: Scenario) -> dict[str, Any]:
-    """Return the keys that describe a world, with the paths of its files reduced for comparing.
+    """Return the keys that describe a scenario's world, in a form for comparing with another's.
 
     A copy of a world keeps its files elsewhere, so a map keeps only its name and every Python file
     becomes `code.py`.
@@ -208,7 +225,10 @@ def _world_of(scenario: Scenario) -> dict[str, Any]:
 
 
 def _check_start(trunk: Start, branch: Start) -> None:
-    """Refuse keys of `start` that only a new world can use, unless they repeat the trunk's."""
+    """Refuse keys of `start` that only a new world can use, in a scenario with `start.from`.
+
+    A key that only repeats the stored world's value is allowed.
+    """
     unused = [
         key
         for key in _ONLY_AT_STEP_0
@@ -250,7 +270,10 @@ def stored_scenario(header: Mapping[str, Any], path: Path, find_code: bool = Tru
 
 
 def stored_timeline(begun: Scenario, header: Mapping[str, Any], path: Path) -> Timeline:
-    """Return the timeline in a checkpoint's header. `begun` is the scenario that it began with."""
+    """Rebuild a world's Timeline from a checkpoint's header, or refuse the file as damaged.
+
+    `begun` is the scenario that the world began with.
+    """
     try:
         return Timeline.restored(begun, header)
     except (KeyError, IndexError, TypeError, ValueError, AttributeError):
@@ -272,10 +295,11 @@ def read_trunk(path: Path, find_code: bool = False) -> Trunk:
 
 
 def past_trunk(run_file: Path, step: int, find_code: bool = False) -> Trunk:
-    """Return a stored run as it was at a past step, by stepping its timeline without a world.
+    """Return a Trunk with a stored run's keys as they were at a past step, building no world.
 
-    `run_file` is the run's scenario file. A ramp that began at the default of a user's mechanism
-    has NaN for its start, and its key is left unset, since only that code knows the default.
+    `run_file` is the run's scenario file. A key that was changing gradually from the default of a
+    user's mechanism is left unset, and its ramp starts at NaN, since only that code knows the
+    default.
     """
     layout, run = FolderLayout(run_file.parent.parent.parent), run_file.parent.name
     if (planned := planned_runs(layout.read_manifest()).get(run)) is None:
@@ -297,7 +321,7 @@ def past_trunk(run_file: Path, step: int, find_code: bool = False) -> Trunk:
 
 
 def _stepped(timeline: Timeline, step: int, goal: int) -> Timeline:
-    """Return the timeline with all its events and ramps applied, from `step` to `goal`."""
+    """Play a world's changes of keys forward from `step` to `goal`, and return its Timeline."""
     setters = [event for event in timeline.begun.events if event.set]
     setters.sort(key=lambda event: not event.before_log)
     times = (steps_of(event, goal + event.before_log, step) for event in setters)
@@ -312,7 +336,10 @@ def _stepped(timeline: Timeline, step: int, goal: int) -> Timeline:
 
 
 def trunk_of(scenario: Scenario) -> Trunk | None:
-    """Return the trunk of a branch's first replicate. The others differ only in their seeds."""
+    """Return the stored world that a scenario goes on from, or None if it starts a new world.
+
+    It is that of the first replicate. The others differ only in their seeds.
+    """
     start = scenario.start
     if not start.from_:
         return None
@@ -322,6 +349,6 @@ def trunk_of(scenario: Scenario) -> Trunk | None:
 
 
 def opening_timeline(scenario: Scenario) -> Timeline:
-    """Return the timeline that a scenario's world begins with, whether or not it is a branch."""
+    """Return the Timeline that a scenario's world begins with, whether it is new or stored."""
     trunk = trunk_of(scenario)
     return branch_timeline(trunk, scenario) if trunk else Timeline.of(scenario)

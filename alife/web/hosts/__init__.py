@@ -1,4 +1,4 @@
-"""The page is carried by a server of its own, by a notebook, or by Mesa's SolaraViz."""
+"""Host the page in a server of its own, in a notebook, or in Mesa's SolaraViz."""
 
 from pathlib import Path
 

@@ -15,7 +15,10 @@ SECONDS_TO_OPEN = 30
 
 @contextmanager
 def shown_in_browser(url: str) -> Iterator[None]:
-    """Open the link if there is a desktop. Without one, Python would start a text browser."""
+    """Open the page's link in a browser if there is a desktop.
+
+    Without one, Python would start a text browser.
+    """
     if sys.platform in ("win32", "darwin"):
         webbrowser.open(url)
         yield

@@ -19,7 +19,10 @@ USUAL_PORT = 8765
 
 
 def listen(host: str, port: int | None) -> socket.socket:
-    """Return a listening socket. With no port given, use USUAL_PORT or else any that is free."""
+    """Return a listening socket for the page's server.
+
+    If no port is given, try alife's usual one, and then any that is free.
+    """
     if port is None:
         with suppress(InputError):
             return listen(host, USUAL_PORT)

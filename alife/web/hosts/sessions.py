@@ -13,14 +13,17 @@ GRACE = 600  # seconds of silence, after which a session may have to make room
 
 
 class Sessions:
-    """This holds a server's sessions, by the name that each tab gives its own."""
+    """This holds the server's session for each browser tab, by a name that the tab chooses."""
 
     def __init__(self, menu: Menu) -> None:
         self._menu, self._lock = menu, Lock()
         self._sessions: dict[str, tuple[Session, float]] = {}  # the longest silent first
 
     def named(self, name: str, original: str | None = None) -> Session:
-        """Return a tab's session. A new one copies the session named `original`, if that exists."""
+        """Return the session of the browser tab with this name, making one if the tab is new.
+
+        If a new tab is a duplicate, `original` names the session to copy, if that still exists.
+        """
         with self._lock:
             if name in self._sessions:
                 session, _ = self._sessions.pop(name)

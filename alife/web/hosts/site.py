@@ -49,7 +49,7 @@ def site(sessions: Sessions, key: str | None, is_local: bool) -> Starlette:
 
 
 def _refusal(request: Request, folders: list[str], key: str | None, is_local: bool) -> str | None:
-    """Return the reason to refuse a request, or None if it is allowed.
+    """Return why the page's server refuses an HTTP request, or None if it is allowed.
 
     The checks of host and origin keep other sites from reaching the page through a visitor's
     browser.
@@ -66,7 +66,10 @@ def _refusal(request: Request, folders: list[str], key: str | None, is_local: bo
 
 
 async def _answer(request: Request, sessions: Sessions) -> Response:
-    """Answer with a line of JSON that holds the payloads, and then the picture."""
+    """Pass a browser's HTTP request to its tab's session, and return the response.
+
+    The response is a line of JSON with what has changed on the page, and then the map's PNG.
+    """
     name, body = request.headers.get(SESSION_HEADER, ""), b""
     if not re.fullmatch("[0-9a-f]{32}", name):
         return PlainTextResponse("Only the page itself may ask for this.", 403)

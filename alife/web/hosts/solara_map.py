@@ -1,4 +1,4 @@
-"""Make the map a Solara component. No other module needs Solara."""
+"""Offer a world's map as a Solara component, for Mesa. No other module needs Solara."""
 
 from contextlib import suppress
 from typing import Any

@@ -27,9 +27,10 @@ class Widget(anywidget.AnyWidget):
         self.on_msg(self._answer)
 
     def _answer(self, _widget: object, request: Any, _buffers: object) -> None:
-        """Answer a request, or send a file.
+        """Answer a request from the page in a notebook, or send it a file to download.
 
-        Every view of the widget receives the reply, so its `to` names the request that it is for.
+        Every view of the widget receives the reply, so the reply's key `to` names the request that
+        it is for.
         """
         if "file" in request:
             file = self.screen.file(request["file"])

@@ -28,7 +28,10 @@ class CellGrid:
         return self.automaton.cells
 
     def of_owners(self, values: Array, elsewhere: int) -> Array:
-        """Return a grid with `values[slot]` in each body's cells, and `elsewhere` in the rest."""
+        """Return a grid in which each body cell has the entry of `values` for its organism's slot.
+
+        Every other cell has the value `elsewhere`.
+        """
         return np.full(self.rocks.shape, elsewhere, values.dtype)
 
     def set_wild(self, cells: Array, live: bool) -> None:
@@ -38,21 +41,24 @@ class CellGrid:
         self.automaton.cells = field
 
     def lay_rocks(self, rocks: Array) -> None:
-        """Replace the rocks with these. No body may stand where a new one comes."""
+        """Replace all the field's rocks with those in this mask, which must not cover any body."""
         self.rocks = rocks
         self.automaton.lay_rocks(rocks)
 
     def arrays(self) -> Arrays:
-        """Return the live cells and the rocks for a checkpoint."""
+        """Return the field's live cells and rocks, as named arrays for a checkpoint to store."""
         return {"cells": self.cells, "rocks": self.rocks}
 
     def restore(self, arrays: Arrays) -> None:
-        """Do nothing, since a checkpoint's cells and rocks are passed to the constructor."""
+        """Do nothing when a checkpoint is loaded, as the constructor took its cells and rocks."""
         pass
 
 
 class HabitableCellGrid(CellGrid):
-    """This grid, for a world with organisms, also holds cells' owners and wild cells' ages."""
+    """This grid holds the cells of a world that has organisms.
+
+    Besides which cells are live or rock, it stores each body cell's owner and each wild cell's age.
+    """
 
     def __init__(self, automaton: Automaton, cells: Array, rocks: Array) -> None:
         super().__init__(automaton, cells, rocks)
@@ -81,9 +87,9 @@ class HabitableCellGrid(CellGrid):
         super().lay_rocks(rocks)
 
     def arrays(self) -> Arrays:
-        """Return the live cells, the rocks and each cell's occupant, by name, for a checkpoint.
+        """Return the field's live cells, rocks and occupants, as named arrays for a checkpoint.
 
-        The occupants are slots, which the caller must renumber.
+        A body cell's occupant is its organism's slot, which the caller must renumber.
         """
         return super().arrays() | {"occupant": self._occupant_2d}
 

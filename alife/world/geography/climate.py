@@ -40,7 +40,10 @@ class Climate:
         return has_new_zones
 
     def _lay_out(self, timeline: Timeline, step: int) -> None:
-        """Work out each row's climate and spores, and group rows of one climate into `zones`."""
+        """Work out which climate, and what chance of spores, each row of the field has at a step.
+
+        Neighbouring rows with the same climate are grouped into `zones`, which the automaton takes.
+        """
         bands, shape = self._bands, timeline.begun.world
         self.climate_of_row = of_row = timeline.climate_of_row(step)
         self.spores[:] = np.take([band.spores for band in bands], of_row)

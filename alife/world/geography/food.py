@@ -13,7 +13,10 @@ from alife.terms import Array, Arrays
 
 
 class FoodValues(NamedTuple):
-    """These values say what a wild cell of each colour is worth, and whether the cue is on."""
+    """These values give the energy in a red and in a blue wild cell, and the state of the cue.
+
+    The cue is a signal that learners can sense. While it is on, the two colours swap their worth.
+    """
 
     red: float
     blue: float
@@ -32,13 +35,16 @@ class FoodKinds:
 
     @property
     def is_blue(self) -> Array:
-        """Return a copy of the map, as bool[cell]."""
+        """Return whether the food that grows in each cell is blue, as a new bool[cell]."""
         return np.unpackbits(self.blue.view(np.uint8), count=self._n_cells, bitorder="little").view(
             np.bool_
         )
 
     def arrays(self) -> Arrays:
-        """Return the map for a checkpoint, since a fork with another seed must keep it."""
+        """Return the map of where food is blue, for a checkpoint to store.
+
+        The map is drawn from the seed, but a fork with another seed must keep it.
+        """
         return {"soil": self.is_blue} if self._has_kinds else {}
 
     def restore(self, arrays: Arrays) -> None:

@@ -1,4 +1,4 @@
-"""Lay a world's regions over its climate, in the forms that the kernels take."""
+"""Work out the conditions in each cell of a world that has regions, as arrays for the kernels."""
 
 from typing import Any
 
@@ -24,7 +24,11 @@ class RegionGrid:
     def __init__(
         self, scenario: Scenario, atlas: Atlas, stones: Array, automaton: Automaton
     ) -> None:
-        """Lay out the regions. `stones` are the rocks that no region makes: bool[row, column]."""
+        """Allocate the conditions of each cell, and find the connected pieces of each region.
+
+        `stones` is bool[row, column]. It marks the rocks other than those of regions that are all
+        rock.
+        """
         assert scenario.geography
         self.atlas, self.stones, self._automaton = atlas, stones, automaton
         self._neighbourhood, self._n_bands = scenario.world.neighbourhood, len(scenario.climate)
@@ -57,43 +61,54 @@ class RegionGrid:
             self._overlay_rules()
 
     def region_of(self, organisms: Any) -> Array:
-        """Return each organism's region, as an index into `names`.
+        """Return the region that each organism is in, as an index into the list of regions' names.
 
-        It is the region where its first cell was when the step began.
+        An organism is in the region where its first cell was when the step began.
         """
         return self.patches.region[self.patch_of(organisms)]
 
     def patch_of(self, organisms: Any) -> Array:
-        """Return the patch where each organism's first cell was when the step began."""
+        """Return the number of the patch, or connected piece of a region, that each organism is in.
+
+        An organism is in the patch where its first cell was when the step began.
+        """
         return organisms["account"] // self._n_bands
 
     def arrays(self) -> Arrays:
-        """Return the regions' maps and the rocks that no region makes, by name, for a checkpoint.
+        """Return a world's maps of regions, light and spores, as named arrays for a checkpoint.
 
-        The checkpoint then needs no map file.
+        The checkpoint then needs no map file. One more array marks the rocks other than those of
+        regions that are all rock.
         """
         layers = {**self.atlas._asdict(), "stones": self.stones}
         return {f"land/{name}": layer for name, layer in layers.items()}
 
     def restore(self, arrays: Arrays) -> None:
-        """Do nothing, since a checkpoint's maps and rocks are passed to the constructor."""
+        """Do nothing when a checkpoint is loaded, since the constructor took its maps and rocks."""
         pass
 
     def _has_new(self, key: str, beneath: object = None) -> bool:
-        """Say whether any region's `key`, or the climate `beneath`, changed since the last call."""
+        """Return whether any region's setting `key` has changed since this was last asked of it.
+
+        `beneath` is the climate's value for the same setting. A change in that counts too.
+        """
         now = [getattr(region, key) for region in self.geography.regions], beneath
         before, self._followed[key] = self._followed.get(key), now
         return now != before
 
     def _spread(self, key: str, elsewhere: float) -> Array:
-        """Return a grid of each region's value for `key`, with `elsewhere` where it has none."""
+        """Return a grid in which each cell has its region's value for the setting `key`.
+
+        A cell whose region does not set it, or that is in no region, has the value `elsewhere`.
+        """
         values = [*(getattr(region, key) for region in self.geography.regions), None]
         return np.array([elsewhere if v is None else v for v in values]).take(self.atlas.regions)
 
     def _by_cell(self, key: str, of_row: Array, factors: Array) -> Array:
-        """Return each cell's value for `key`, multiplied by its entry in the grid `factors`.
+        """Return a grid of each cell's light or chance of spores, whichever `key` names.
 
-        The value is that of the cell's region or, if the region sets none, that in `of_row`.
+        A cell takes its region's value or, if the region sets none, its row's value in `of_row`.
+        That is then multiplied by the cell's entry in the grid `factors`.
         """
         own = self._spread(key, np.nan)
         return np.where(np.isnan(own), of_row[:, None], own) * factors
@@ -110,9 +125,11 @@ class RegionGrid:
 
 
 def stored_stones_and_atlas(scenario: Scenario, arrays: Arrays) -> tuple[Array, Atlas | None]:
-    """Return from a checkpoint the rocks that no region makes, and the regions' maps or None.
+    """Return the rocks and the maps of regions that a checkpoint's arrays hold.
 
-    Raise a ValueError if their shape or type is wrong for the world, since kernels check no bounds.
+    The rocks leave out regions that are all rock, and the maps are None without a geography. Raise
+    a ValueError if the shape or type of the arrays is wrong for the world, since kernels check no
+    bounds.
     """
     if scenario.geography is None:
         return arrays["rocks"], None

@@ -24,10 +24,10 @@ _latest: tuple[object, dict[int, list[int]]] = None, {}
 
 
 def seed_and_role(world: mesa.Model, rng: Any, seed: Any, scenario: Scenario) -> tuple[int, bool]:
-    """Return a new world's seed, and whether the world is the model of a batch's run.
+    """Return a new World's seed, and whether `mesa.batch_run` is making it as a run's model.
 
-    `rng` and `seed` are the world's arguments. A world that is only a part of the batch's model
-    also gets a seed of its own, but collects no data.
+    `rng` and `seed` are the arguments that the World was given. A World that is only a part of a
+    run's model also gets a seed of its own, but collects no data.
     """
     given = seed_from(rng, seed)
     number = scenario.seed if given is None else given
@@ -70,7 +70,7 @@ def seed_and_role(world: mesa.Model, rng: Any, seed: Any, scenario: Scenario) ->
 
 
 def pad_rows(collector: mesa.DataCollector, n_rows: int) -> None:
-    """Put empty rows at the start of a collector's data, for the steps before a branch began.
+    """Put an empty row in a Mesa DataCollector for each step before a branched world began.
 
     Mesa 3.3's batch runner takes a row's position for its step.
     """
@@ -80,7 +80,10 @@ def pad_rows(collector: mesa.DataCollector, n_rows: int) -> None:
 
 
 def _has_been_run(batch: Mapping[str, Any], seed: int) -> bool:
-    """Record this run's seed, and return whether another run with the same settings used it."""
+    """Return whether an earlier run of `mesa.batch_run` had this seed and the same settings.
+
+    The seed is also recorded, for later runs to be checked against.
+    """
     global _latest
     runs, (number, _, arguments) = batch["runs_list"], batch["run"]
     if _latest[0] is not runs:
@@ -92,7 +95,7 @@ def _has_been_run(batch: Mapping[str, Any], seed: int) -> bool:
 
 
 def _are_alike(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
-    """Return whether two runs' arguments differ in nothing but a seed."""
+    """Return whether two runs of `mesa.batch_run` have the same arguments, apart from the seed."""
     return all(
         one[name] is other[name] or np.array_equal(_unseeded(one[name]), _unseeded(other[name]))
         for name in one.keys() - _SEED_NAMES
@@ -104,14 +107,17 @@ def _unseeded(value: Any) -> Any:
 
 
 def _seed_parameter(make: Any) -> str | None:
-    """Return the name under which Mesa, from 3.4 on, hands each iteration a seed or None."""
+    """Return the name of the argument in which `mesa.batch_run` passes a seed to a model.
+
+    It is "seed" or "rng". Before Mesa 3.4 there is no such argument, and the result is None.
+    """
     if "rng" not in inspect.signature(mesa.batch_run).parameters:
         return None
     return "seed" if "seed" in inspect.signature(make).parameters else "rng"
 
 
 def _runner_variables() -> dict[str, Any]:
-    """Return the local variables of Mesa's batch runner, if that is among the callers."""
+    """Return the local variables of Mesa's batch runner, or {} if it is not on the call stack."""
     variables: dict[str, Any] = {}
     frame = inspect.currentframe()
     while frame := frame and frame.f_back:

@@ -10,7 +10,7 @@ import mesa
 
 
 def time_at(model: mesa.Model, step: int) -> float:
-    """Return the model's time at the moment when `step` steps are complete.
+    """Return a Mesa model's time at the moment when `step` steps are complete.
 
     Within a step this differs from `model.time`, since Mesa counts a step as soon as it begins.
     """
@@ -18,7 +18,7 @@ def time_at(model: mesa.Model, step: int) -> float:
 
 
 def set_clock(model: mesa.Model, step: int, time: float) -> None:
-    """Set the model's step and time, and schedule its next step for the next whole time."""
+    """Set a Mesa model's step count and time, and schedule its next step at the next whole time."""
     model.steps = step
     if hasattr(model, "time"):
         model.time = time
@@ -29,7 +29,7 @@ def set_clock(model: mesa.Model, step: int, time: float) -> None:
 
 
 def only_steps(model: mesa.Model) -> bool:
-    """Return whether the model has nothing scheduled but its steps, and nobody observes it."""
+    """Return whether a Mesa model has nothing scheduled but its steps, and has no subscribers."""
     if not hasattr(model, "_default_schedule"):
         return True
     is_observed = any(model.subscribers.values())
@@ -37,9 +37,9 @@ def only_steps(model: mesa.Model) -> bool:
 
 
 def skip_events(model: mesa.Model, until: float) -> None:
-    """Drop the user's Mesa events up to the time `until`, without running them.
+    """Drop the events that a user has scheduled in a Mesa model up to the time `until`.
 
-    An event that recurs still comes at its usual times after that.
+    They are not run. An event that recurs still comes at its usual times after that.
     """
     if not hasattr(model, "_default_schedule"):
         return

@@ -16,7 +16,7 @@ def new_collector(roster: Roster) -> mesa.DataCollector:
 
 
 class _Totals:
-    """Each method of this class reports one column of the default DataCollector."""
+    """Each method of this class reports one column of a World's default Mesa DataCollector."""
 
     def __init__(self, roster: Roster) -> None:
         self._roster = roster
@@ -37,5 +37,8 @@ class _Totals:
         return int(self._roster.simulation.cell_grid.cells.sum())
 
     def _column(self, name: str) -> Array:
-        """Return a column of the organisms' table. Any dead in it have no cells and no energy."""
+        """Return one column of the organisms' table, to be summed.
+
+        Dead organisms may still be in the table, but they have no cells and no energy.
+        """
         return self._roster.simulation.population.column(name)

@@ -40,18 +40,18 @@ def seed_from(rng: Any, seed: Any) -> int | None:
 
 
 def reseed(model: mesa.Model, seed: int) -> None:
-    """Give Mesa's generators the states that they have in a new world with this seed."""
+    """Reset a Mesa model's two random generators, as if it had just been made with this seed."""
     restore_generators(model, generator_states(mesa.Model(rng=seed)))
 
 
 def generator_states(model: mesa.Model) -> dict[str, Any]:
-    """Return the states of the model's `random` and `rng`, as plain JSON values."""
+    """Return the states of a Mesa model's two random generators, as plain JSON values."""
     states = {"random": model.random.getstate(), "rng": model.rng.bit_generator.state}
     return json.loads(json.dumps(states, default=lambda array: array.tolist()))
 
 
 def restore_generators(model: mesa.Model, states: Mapping[str, Any]) -> None:
-    """Set the model's `random` and `rng` to the states that `generator_states` gave.
+    """Put a Mesa model's two random generators, `random` and `rng`, back in their saved states.
 
     They are set in place where possible, since agent sets and a user's objects hold on to them.
     """

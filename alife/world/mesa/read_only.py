@@ -1,4 +1,4 @@
-"""A world hands out its scenario read-only, so that a write to it raises and is not lost."""
+"""Make a scenario read-only, so that a user's write to it raises an error and is not lost."""
 
 from collections.abc import Mapping
 from typing import Any, NoReturn
@@ -9,7 +9,10 @@ from alife.errors import InputError
 
 
 class _ReadOnlyKeys(dict[Any, Any]):
-    """This dict cannot be changed. It is pickled and copied as a plain one."""
+    """This dict holds part of a world's scenario, and raises an error at any attempt to change it.
+
+    Pickling or copying it gives a plain dict.
+    """
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise InputError("a world's `config` is read-only. To set a key, call `world.change`.")

@@ -35,9 +35,10 @@ class Roster:
 
     @property
     def config(self) -> Scenario:
-        """Return a read-only copy of the scenario as it stands.
+        """Return a read-only copy of the world's scenario, with all the changes made so far.
 
-        It is cached here because a copy of the world leaves this cache behind.
+        It is cached here, and not in the World, so that a copy of the World leaves the cache
+        behind.
         """
         current = self.simulation.current
         if self._config is None or self._config[0] is not current:
@@ -45,7 +46,7 @@ class Roster:
         return self._config[1]
 
     def make_agents(self) -> None:
-        """Make an agent for each living organism, and keep the agents up to date from now on."""
+        """Make a Mesa agent for each living organism, and keep them up to date from now on."""
         if self._has_agents:
             return
         self._has_agents = True
@@ -54,7 +55,10 @@ class Roster:
         self.follow(self.simulation)
 
     def follow(self, simulation: Simulation) -> None:
-        """Switch to another simulation. An agent is kept if its id is alive there too."""
+        """Make a World's Mesa agents stand for the organisms of another simulation.
+
+        An agent is kept if an organism with its id is alive there too.
+        """
         self._listen_to(simulation)
         if self._has_agents:
             ids = self._ids()
@@ -71,11 +75,14 @@ class Roster:
         return self._slots[organism_id]
 
     def read(self, name: str, organism_id: int) -> Any:
-        """Return one number from an organism's row, which is quicker than fetching the row."""
+        """Return an organism's value in one column of its table, without fetching the whole row."""
         return self.simulation.population.table[name].item(self.slot_of(organism_id))
 
     def __getstate__(self) -> tuple[Any, ...]:
-        """Save the simulation as a checkpoint, since pickle would part arrays that share memory."""
+        """Return a World's agents and a checkpoint of its simulation, to be pickled or copied.
+
+        Pickling the simulation itself would separate arrays that must share memory.
+        """
         return SavedState.of(self.simulation), self.living, self._new_agent, self._has_agents
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
@@ -92,7 +99,7 @@ class Roster:
             simulation.listen(self._turn_over)
 
     def _turn_over(self, turnover: Turnover) -> None:
-        """Remove the agents of those who have died, and add agents for the newborn."""
+        """Remove the Mesa agents of organisms that have died, and add agents for the newborn."""
         self._slots = None
         dead = turnover.dead["id"].tolist()
         self._drop(dead)
@@ -109,7 +116,7 @@ class Roster:
 
 
 def with_agents(method: Callable[..., Any]) -> Callable[..., Any]:
-    """Wrap a method of Mesa's model so that the organisms' agents are made before it runs."""
+    """Wrap a method of `mesa.Model` so that each organism has a Mesa agent before it runs."""
 
     @wraps(method)
     def wrapped(model: mesa.Model, *args: Any, **kwargs: Any) -> Any:

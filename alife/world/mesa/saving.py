@@ -18,9 +18,10 @@ from alife.world.simulation import Simulation
 
 
 def mesa_state(model: mesa.Model, step: int, arguments: dict[str, Any] | None) -> dict[str, Any]:
-    """Return Mesa's time and generator states, and the model's class name and arguments, as a dict.
+    """Return the section `mesa` of a checkpoint's header, which holds the Mesa model's own state.
 
-    It becomes the section `mesa` of a checkpoint's header. `arguments` are from `as_json`.
+    That is its time, its random generators, its class's name and `arguments`, which are those that
+    the class was called with, as JSON values.
     """
     return {
         "time": clock.time_at(model, step),
@@ -31,7 +32,10 @@ def mesa_state(model: mesa.Model, step: int, arguments: dict[str, Any] | None) -
 
 
 def restore_mesa_state(model: mesa.Model, step: int, saved: Mapping[str, Any], path: Path) -> None:
-    """Set a model's clock and generators from what `mesa_state` gave. `saved` may be empty."""
+    """Set a Mesa model's clock and random generators to the states that a checkpoint has saved.
+
+    `saved` is the section `mesa` of the checkpoint's header, and may be empty.
+    """
     try:
         time = float(saved.get("time", step))
         clock.skip_events(model, time)
@@ -49,9 +53,9 @@ class Arguments(NamedTuple):
     kwargs: dict[str, Any]
 
     def as_json(self, words: Mapping[str, Any]) -> dict[str, Any] | None:
-        """Return the arguments as JSON values, or None if any of them cannot be written.
+        """Return a World subclass's arguments as JSON values, or None if one cannot be written.
 
-        `words` maps a word to the object that it stands for, such as the world's scenario.
+        `words` names the objects that may be written as a word, such as the world's scenario.
         """
         try:
             return {
@@ -63,7 +67,7 @@ class Arguments(NamedTuple):
 
 
 def saved_arguments(kind: type, saved: Mapping[str, Any], world: Simulation) -> Arguments:
-    """Return the arguments that a checkpoint has kept for the class `kind`.
+    """Return the arguments that a checkpoint has kept for making `kind`, a subclass of World.
 
     There are none if a batch or another class wrote the checkpoint, so the defaults then serve.
     """
@@ -81,9 +85,10 @@ def saved_arguments(kind: type, saved: Mapping[str, Any], world: Simulation) -> 
 
 
 def _write(value: Any, words: Mapping[str, Any]) -> str:
-    """Return a value's text as a Python literal or, failing that, its name in `words`.
+    """Return one argument of a World subclass as text that a checkpoint can store.
 
-    Raise a ValueError or a SyntaxError if it has neither.
+    The text is a Python literal or, failing that, the key under which the dict `words` holds this
+    very object. Raise a ValueError or a SyntaxError if there is neither.
     """
     plain = value.item() if isinstance(value, np.generic) else value
     try:
@@ -98,9 +103,10 @@ def _write(value: Any, words: Mapping[str, Any]) -> str:
 
 
 class KeepsArguments:
-    """This base class records the arguments with which each instance is made.
+    """This base class of World records the arguments that each instance is made with.
 
-    If World had this `__new__` itself, `inspect.signature` would show it in place of `__init__`.
+    A checkpoint stores them. If World had this `__new__` itself, `inspect.signature` would show it
+    in place of `__init__`.
     """
 
     _called_with: Arguments

@@ -6,7 +6,7 @@ if hasattr(mesa.Model, "scenario"):
     from mesa.experimental.scenarios import Scenario as MesaScenario
 
     class _NoScenario(MesaScenario):
-        """This stand-in for a Mesa scenario counts as false."""
+        """This empty Mesa scenario counts as false, so Mesa's Reset button does not pass it on."""
 
         def __bool__(self) -> bool:
             return False
@@ -19,5 +19,5 @@ def hide_mesa_scenario(model: mesa.Model, seed: int) -> None:
 
 
 def forget_id_counter(model: mesa.Model) -> None:
-    """Drop the model from Mesa 3.3's table of agent ids, which would keep it alive for ever."""
+    """Drop a Mesa model from Mesa 3.3's table of agent ids, so that its memory can be freed."""
     getattr(mesa.Agent, "_ids", {}).pop(model, None)

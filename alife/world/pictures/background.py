@@ -12,10 +12,11 @@ COAST_SHADE = 0.62
 
 
 def background_of(scene: Scene, in_full: bool = False) -> tuple[Array, Array]:
-    """Return each cell's index into a table of background colours, and that table.
+    """Return the background of a map: an index for each cell, and the colours that they index.
 
-    The indices are uint8[row, column], or uint8[row, 1] if there are no regions. `in_full` gives
-    stronger colours, for a map with nothing on it.
+    A cell's background shows its climate or its region. The indices are uint8[row, column], or
+    uint8[row, 1] if there are no regions. `in_full` gives stronger colours, for a map with nothing
+    on it.
     """
     tint = BARE_BAND_TINT if in_full and scene.regions is None else BAND_TINT
     bands = _tinted(palette.rgb(*palette.DISTINCT), tint)
@@ -30,7 +31,7 @@ def background_of(scene: Scene, in_full: bool = False) -> tuple[Array, Array]:
 
 
 def sea_of(scene: Scene) -> Array:
-    """Return bool[row, column], which is true in the regions that are rock."""
+    """Return a scene's sea, which is every region that is all rock, as bool[row, column]."""
     if scene.regions is None or scene.region_is_rock is None:
         return np.zeros_like(scene.rocks)
     return np.append(scene.region_is_rock, False).take(scene.regions)
@@ -45,7 +46,7 @@ def region_key(scene: Scene, in_full: bool = False) -> list[tuple[str, str]]:
 
 
 def band_colours() -> list[str]:
-    """Return the colours of the bands on an empty map that has no regions."""
+    """Return the colours in which bands are drawn on a map that has no life and no regions."""
     return _as_text(_tinted(palette.rgb(*palette.DISTINCT), BARE_BAND_TINT))
 
 
@@ -64,7 +65,10 @@ def _tinted(colours: Array, tint: float | Array) -> Array:
 
 
 def _is_coast(is_sea: Array, scene: Scene) -> Array:
-    """Return bool[row, column], which is true for the cells of the sea that touch land."""
+    """Return which cells of a map's sea touch land, as bool[row, column].
+
+    The sea is every region that is all rock.
+    """
     land = np.pad(~is_sea, ((1, 1), (0, 0)))
     land = np.pad(land, ((0, 0), (1, 1)), "constant" if scene.topology == "plane" else "wrap")
     beside = land[:-2, 1:-1] | land[2:, 1:-1] | land[1:-1, :-2] | land[1:-1, 2:]

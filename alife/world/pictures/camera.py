@@ -74,7 +74,7 @@ class Camera:
         return replace(self, scale=scale).at(self.x + right * shift, self.y + down * shift)
 
     def cells_at(self, across: Array, down: Array) -> Array:
-        """Return the cell that each of these pixels shows, or NO_CELL."""
+        """Return the cell that each of these pixels shows, or NO_CELL for a pixel off the field."""
         right, below = self._from_middle(across, down)
         if self.globe:
             return self._cells_on_globe(*self._surface(right, below))
@@ -84,7 +84,7 @@ class Camera:
         return cells
 
     def survey(self) -> tuple[Array, Array | None]:
-        """Return the cell that each pixel shows, and how squarely the globe faces the eye there.
+        """Return the cell that each pixel shows, and how directly the globe faces the viewer there.
 
         Both are arrays [y, x]. On a flat map the second is None.
         """
@@ -96,7 +96,7 @@ class Camera:
         return cells, facing
 
     def positions(self) -> tuple[Array, Array]:
-        """Return the field's x and y coordinates at every pixel, as arrays [y, x]."""
+        """Return the point of the field that each pixel shows, as an image of x and one of y."""
         if self.globe:
             east, y, _, _ = _whole_surface(replace(self, x=0.0))
             return self._x_on_globe(east), y
@@ -104,7 +104,10 @@ class Camera:
         return self.x + right / self.scale, self.y + below / self.scale
 
     def pixels_of(self, cells: Array) -> tuple[Array, Array, Array]:
-        """Return the pixel x and y of these cells' centres, and whether each faces the eye."""
+        """Return where these cells' centres are in a picture: x, y, and whether each is visible.
+
+        x and y are in pixels. A cell counts as visible unless it is on the far side of a globe.
+        """
         x, y = self.lattice.centres(cells)
         if self.globe:
             longitude = (x - self.x) * tau / self.lattice.extent[0]
@@ -130,10 +133,10 @@ class Camera:
         return right.astype(kind), below.astype(kind)
 
     def _surface(self, right: Array, below: Array) -> tuple[Array, Array, Array]:
-        """Return three arrays that say where these pixels fall on the globe.
+        """Return three arrays that say where some pixels of a picture fall on the globe.
 
         They hold the distance east of the camera in cells, the field's y coordinate, and how
-        squarely the surface faces the eye.
+        directly the surface faces the viewer.
         """
         radius, lattice = self._radius, self.lattice
         longitude, latitude, facing = onto_globe(right / radius, -below / radius, self._tilt)
@@ -153,10 +156,11 @@ def _every_pixel(size: Size) -> tuple[Array, Array]:
 
 @lru_cache(maxsize=1)  # the trigonometry is the same however far the globe has turned
 def _whole_surface(camera: Camera) -> tuple[Array, Array, Array, slice]:
-    """Return where every pixel falls on the globe, and the slice of pixel columns that it covers.
+    """Return where each pixel of a picture falls on the globe, and the columns that it spans.
 
     The first three values are arrays [y, x]: the distance east of the camera, the field's y
-    coordinate, and how squarely the surface faces the eye.
+    coordinate, and how directly the surface faces the viewer. The fourth is the slice of pixel
+    columns that the globe covers.
     """
     margin = max(int(camera.size[0] / 2 - camera._radius) - 1, 0)
     surface = camera._surface(*camera._from_middle(*_every_pixel(camera.size)))

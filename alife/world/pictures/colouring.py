@@ -47,7 +47,7 @@ class Legend(NamedTuple):
 
 
 class Scheme(NamedTuple):
-    """A scheme holds some colours, the index of each organism's or cell's colour, and a legend."""
+    """A colour scheme says which colour each organism or cell is drawn in, and has a legend."""
 
     colours: Sequence[str]
     choices: Array  # [organism] or [row, column]: an index into `colours`, or -1 outside bodies
@@ -55,9 +55,9 @@ class Scheme(NamedTuple):
 
 
 class Inked(NamedTuple):
-    """An inked scene holds a table of colours and each cell's index into it, ready to be drawn.
+    """An inked scene is a field that is ready to draw: each cell has an index into some colours.
 
-    Each flat array has one more entry at its end, for NO_CELL.
+    Each array of cells is flat, and has one more entry at its end for pixels that show no cell.
     """
 
     inks: Array  # uint8[cell]: an index into `colours`
@@ -68,7 +68,7 @@ class Inked(NamedTuple):
 
 
 def check_offered(by: str, offered: Sequence[str], subject: str = "this world") -> None:
-    """Refuse a colouring that is not among those offered, and say what it needs."""
+    """Refuse to colour a map by something that its world lacks, and say which key would add it."""
     if by in offered:
         return
     if by not in COLOURINGS:
@@ -81,20 +81,21 @@ def check_offered(by: str, offered: Sequence[str], subject: str = "this world") 
 
 
 def offered_by(scene: Scene) -> list[str]:
-    """Return the colourings that can be drawn from this scene alone."""
+    """Return which of level, role and species a scene holds, and so can be coloured by."""
     needs = (scene.levels, scene.roles, scene.species)
     return [by for by, need in zip(OF_A_SCENE, needs, strict=True) if need is not None]
 
 
 def default_colouring(offered: Sequence[str]) -> str:
-    """Return the default colouring: by role if that is offered, and otherwise by level."""
+    """Return what a map's bodies are coloured by unless the user chooses: role, or else level."""
     return "role" if "role" in offered else "level"
 
 
 def scheme_of_cells(by: str, scene: Scene, of_species: Mapping[str, str] | None = None) -> Scheme:
-    """Return the scheme that colours a scene's cells by level, role or species.
+    """Return the colours and the legend for a scene's bodies, by their level, role or species.
 
-    The scene must offer the colouring `by`. `of_species` gives species' colours by name.
+    `by` names one of those three, which the scene must hold. `of_species` gives each species'
+    colour by its name.
     """
     if by == "role" and scene.roles is not None:
         entries = list(zip(ROLES, palette.ROLES, strict=True))
@@ -114,14 +115,17 @@ def _by_species(species: Array, names: list[str], given: Mapping[str, str] | Non
 
 
 def by_learner(numbers: Array, labels: Sequence[str]) -> Scheme:
-    """Return the scheme that colours organisms by learner. `numbers` index into `labels`."""
+    """Return a colour for each organism that shows its learner, with a legend.
+
+    `numbers` gives each organism's learner, as an index into the learners' `labels`.
+    """
     colours = palette.of_learners(labels)
     places = np.array([palette.LEARNERS.index(colours[label]) for label in labels], int)
     return Scheme(palette.LEARNERS, places[numbers], Legend("Learner", list(colours.items())))
 
 
 def scheme_of_organisms(by: str, organisms: Array, store: float, traits: Iterable[Trait]) -> Scheme:
-    """Return the scheme that colours organisms by lineage, energy, form or a trait.
+    """Return a colour for each organism by its lineage, energy, form or a trait, with a legend.
 
     `organisms` are rows of their table, and `store` is the most energy that a body holds for each
     cell.
@@ -145,13 +149,13 @@ def _by_trait(trait: Trait, values: Array) -> Scheme:
 
 
 def _by_ladder(title: str, rungs: Array, colours: Sequence[str]) -> Scheme:
-    """Return the scheme for values that count from 1, as levels do, with a colour for each."""
+    """Return the colours and the legend for a value that counts from 1, such as a level."""
     entries = [(str(rung), colour) for rung, colour in enumerate(colours, start=1)]
     return Scheme(colours, np.maximum(rungs, 1) - 1, Legend(title, entries))
 
 
 def _by_lineage(lineages: Array) -> Scheme:
-    """Return the scheme that colours organisms by lineage, and lists the largest in its legend.
+    """Return a colour for each organism by its lineage, with a legend of the largest lineages.
 
     A lineage always has the same colour, which other lineages may have too.
     """
@@ -163,7 +167,10 @@ def _by_lineage(lineages: Array) -> Scheme:
 
 
 def _by_commonest(noun: str, values: Array, label: Callable[[int], str]) -> Scheme:
-    """Return the scheme in which each value has a fixed colour, and the commonest are listed."""
+    """Return a colour for each organism by a value such as its form, with a legend.
+
+    A value always has the same colour. The legend lists only the commonest values.
+    """
     distinct, sizes = np.unique(values, return_counts=True)
     commonest = distinct[np.argsort(-sizes, kind="stable")[:N_LISTED]].tolist()
     entries = [(label(each), palette.FORMS[each % len(palette.FORMS)]) for each in commonest]
@@ -178,7 +185,7 @@ def _by_energy(per_cell: Array, store: float) -> Scheme:
 
 
 def ink(scene: Scene, bodies: Array, colours: Sequence[str], wild: str, by: str = "level") -> Inked:
-    """Return the scene as an `Inked`: a table of colours, and each cell's index into that table.
+    """Colour every cell of a scene, and return a table of colours with each cell's index into it.
 
     `bodies[row, column]` is 0 outside bodies. Inside a body it is 1 plus an index into `colours`.
     Wild cells get the colour `wild`, and empty cells are tinted by their climate or their region.
@@ -211,7 +218,10 @@ def ink_background(scene: Scene, in_full: bool = False) -> Inked:
 def ink_scene(
     scene: Scene, by: str | None = None, of_species: Mapping[str, str] | None = None
 ) -> Inked:
-    """Return the scene coloured by level, role or species, or by its default colouring."""
+    """Colour a scene's bodies by level, role or species, and return it ready to be drawn.
+
+    The default is by role if the scene has roles, and otherwise by level.
+    """
     by = by or default_colouring(offered_by(scene))
     colours, choices, _ = scheme_of_cells(by, scene, of_species)
     wild = palette.WILD if scene.levels.any() else palette.WILD_ALONE
@@ -219,10 +229,10 @@ def ink_scene(
 
 
 def _grades(values: Array, shown: Array) -> tuple[Array, list[str]]:
-    """Sort values into N_GRADES bins of equal width, and return each value's bin and the labels.
+    """Sort numbers into equal bins, one for each colour of a scale, and label the bins.
 
-    The bins span the values in `shown`, less outliers. Their bounds are round, so they seldom
-    change from frame to frame.
+    Return each number's bin, and the labels. The bins span the numbers in `shown`, less outliers.
+    Their bounds are round, so they seldom change from one frame of a film to the next.
     """
     from matplotlib.ticker import MaxNLocator  # slow to import, and every world imports this file
 
@@ -236,7 +246,10 @@ def _grades(values: Array, shown: Array) -> tuple[Array, list[str]]:
 
 
 def scheme_of_numbers(title: str, values: Array) -> Scheme:
-    """Return the scheme that colours organisms by a number, which is NaN for any that lack it."""
+    """Return a colour for each organism on a scale of some number, with a legend.
+
+    `values` has the number for each organism, or NaN for one that lacks it.
+    """
     is_missing = np.isnan(values)
     if np.isin(values, (0, 1)).all():
         colours = [palette.ENERGY[0], palette.ENERGY[-1]]
@@ -250,9 +263,9 @@ def scheme_of_numbers(title: str, values: Array) -> Scheme:
 
 
 def ink_field(scene: Scene, title: str, values: Array) -> tuple[Inked, Legend]:
-    """Return a scene coloured by a mechanism's field of `values`, and its legend.
+    """Colour a scene by a number that a mechanism keeps for each cell, and return it and a legend.
 
-    The field's colours replace the background, and show through wild cells.
+    The numbers' colours replace the background, and show through wild cells.
     """
     is_body, shades = scene.owners >= 0, palette.rgb(*palette.FIELD)
     grades, labels = _grades(values, values[~(is_body | scene.rocks)])

@@ -12,12 +12,15 @@ CORNERS = np.exp(1j * np.pi * (np.arange(6) / 3 + 1 / 6)) / np.sqrt(3)  # about 
 
 
 def hexagon_centres(places: ArrayLike) -> Array:
-    """Return the centre of the cell at each (row, column), measured from the body's middle."""
+    """Return where to draw each of a body's cells, given each one's (row, column).
+
+    Each point is a hexagon's centre, as a complex number in cell widths from the body's middle.
+    """
     rows, columns = np.transpose(places)
     x, y = columns - rows / 2, rows * np.sqrt(3) / 2
     return x - (x.min() + x.max()) / 2 + 1j * (y - (y.min() + y.max()) / 2)
 
 
 def span_of(centres: Array) -> float:
-    """Return the side of a square that holds the hexagons with these centres, in cell widths."""
+    """Return the side, in cell widths, of a square that holds a body drawn as hexagons."""
     return float(max(np.ptp(centres.real), np.ptp(centres.imag))) + 1.2

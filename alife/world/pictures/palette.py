@@ -104,10 +104,10 @@ def of_species(name: str) -> str:
 
 
 def of_species_together(names: Iterable[str]) -> dict[str, str]:
-    """Return a different colour for each species, by name.
+    """Return a different colour for each of these species, by name.
 
-    Each gets the colour that `of_species` picks, unless an earlier name has taken it. Put the most
-    important first, since after 48 the colours are paler ones.
+    Each gets its usual colour, which comes from a hash of its name, unless an earlier species has
+    taken it. Put the most important first, since after 48 species the colours are paler.
     """
     colours, taken, spare = dict[str, str](), set[str](), _species_colours()
     for name in dict.fromkeys(names):
@@ -118,7 +118,7 @@ def of_species_together(names: Iterable[str]) -> dict[str, str]:
 
 
 def _species_colours() -> Iterator[str]:
-    """Yield the colours of species, and then tints of them without end."""
+    """Yield each colour in the palette for species, and then paler tints of them without end."""
     yield from SPECIES
     for lap in count():
         # Irrational steps in red, green and blue never come back to the same tint.

@@ -47,16 +47,16 @@ class Renderer:
             self._borders += (borders & on_field) * np.uint8(BORDER_SHADE)
 
     def fits(self, camera: Camera, band_of_row: Array) -> bool:
-        """Return whether this renderer can be used again for this camera and these bands."""
+        """Return whether this renderer can be reused, as it has this camera and these bands."""
         return camera == self.camera and np.array_equal(band_of_row, self._band_of_row)
 
     def draw(self, inked: Inked) -> Array:
-        """Return the picture as uint8[y, x, 4]: red, green, blue and an opaque alpha."""
+        """Draw a coloured scene, as uint8[y, x, 4]: red, green, blue and an opaque alpha."""
         entries, table = self._entries(inked)
         return table.take(entries)[..., None].view(np.uint8)
 
     def png(self, inked: Inked) -> bytes:
-        """Return the picture as a quickly compressed PNG, with a palette if 256 colours suffice."""
+        """Draw a coloured scene as a lightly compressed PNG, with a palette if it can have one."""
         entries, table = self._entries(inked)
         is_used = np.bincount(entries.ravel(), minlength=len(table)) > 0
         if is_used.sum() > 256:
@@ -69,7 +69,7 @@ class Renderer:
         return buffer.getvalue()
 
     def _entries(self, inked: Inked) -> tuple[Array, Array]:
-        """Return each pixel's index into a table of colours, and that table."""
+        """Draw a coloured scene, and return each pixel's colour index and the colour table."""
         if inked.shapes is not None and self.camera.scale >= ROUNDED_FROM:
             return self._rounded(inked)
         shades = self._limb + self._grid + self._borders
@@ -80,7 +80,7 @@ class Renderer:
         return inks * np.uint16(N_SHADES) + shades, _shaded(inked.colours)
 
     def _rounded(self, inked: Inked) -> tuple[Array, Array]:
-        """Return each pixel's index into a table of colours, and that table, with bodies rounded.
+        """Draw a scene with rounded bodies, and return the pixels' indices and the colour table.
 
         A body's colour fades where its edge crosses a pixel.
         """
@@ -97,7 +97,11 @@ class Renderer:
 
     @cached_property
     def _places(self) -> Array:
-        """Return which small square of its cell each pixel lies in, as an array [y, x]."""
+        """Return where each pixel lies within the cell that it shows, as an array [y, x].
+
+        For drawing rounded bodies, a cell is cut into small numbered squares. Each entry is such a
+        number.
+        """
         lattice, (x, y) = self.camera.lattice, self.camera.positions()
         cells = self.shown.astype(np.int32)
         rows = cells // lattice.width
@@ -109,10 +113,11 @@ class Renderer:
 
 @lru_cache(maxsize=4)
 def _tones(scale: float) -> Array:
-    """Return how pale and how dark to draw each part of a cell, as uint16[shape, place].
+    """Return how pale and how dark to draw each part of a cell, so that bodies look rounded.
 
-    Each entry is fade * N_SHADES + shade. `rounded_bodies` defines shapes and places. Only every
-    third shade is used, so that pictures compress better.
+    The result is uint16[shape, place]. A shape says which of a cell's neighbours are in its body,
+    and a place is a small square of the cell. Each entry is paleness * N_SHADES + darkness. Only
+    every third degree of darkness is used, so that pictures compress better.
     """
     fades, darkness = rounded_bodies.fades_and_darkness(scale)
     shades = np.minimum(darkness * N_SHADES // 3 * 3, N_SHADES - 1 - LIMB_SHADE - GRID_SHADE)
@@ -120,7 +125,7 @@ def _tones(scale: float) -> Array:
 
 
 def _edges(values: Array) -> Array:
-    """Return a mask of the pixels that differ from the one above or the one to the left."""
+    """Return the outlines in an image: the pixels that differ from the one above or to the left."""
     edges = np.zeros(values.shape, np.bool_)
     edges[1:] = values[1:] != values[:-1]
     edges[:, 1:] |= values[:, 1:] != values[:, :-1]
@@ -128,9 +133,9 @@ def _edges(values: Array) -> Array:
 
 
 def _shaded(colours: Array, n_fades: int = 1) -> Array:
-    """Return a flat table of each colour at each paleness and darkness, with RGBA packed in uint32.
+    """Return every paler and darker version of these colours that a picture may need.
 
-    Its order is [colour, fade, shade].
+    The result is a flat table of RGBA packed in uint32, in the order [colour, paleness, darkness].
     """
     table = np.full((len(colours), n_fades, N_SHADES, 4), 255, np.uint8)
     shaded = colours[:, None, None] * (1 - np.arange(N_SHADES) / N_SHADES)[:, None]

@@ -28,7 +28,11 @@ RIM_DARKNESS, BULGE_DARKNESS = 0.38, 0.1
 
 
 def shapes_of(owners: Array, is_wild: Array) -> Array:
-    """Return each cell's shape: WILD, BARE, or a bit for each neighbour in the same body."""
+    """Return a code for each cell of a field, which says what rounded shape to draw in it.
+
+    A body cell's code has a bit for each neighbour in the same body. A wild cell's is WILD, and any
+    other cell's is BARE.
+    """
     shapes = np.zeros(owners.shape, np.uint8)
     for bit, (down, right) in enumerate(NEIGHBOURS):
         shapes |= (np.roll(owners, (-down, -right), (0, 1)) == owners).view(np.uint8) << bit
@@ -36,7 +40,7 @@ def shapes_of(owners: Array, is_wild: Array) -> Array:
 
 
 def places_of(right: Array, below: Array) -> Array:
-    """Return the number of the small square of a cell in which each point lies.
+    """Return where each point lies within its cell, as the number of a small square of the cell.
 
     A cell is cut into N_ACROSS x N_ACROSS squares, called places. `right` and `below` are the
     points' offsets from the cell's centre.
@@ -49,9 +53,11 @@ def places_of(right: Array, below: Array) -> Array:
 
 
 def fades_and_darkness(scale: float) -> tuple[Array, Array]:
-    """Return how faded and how darkened each [shape, place] is, at `scale` pixels to a cell.
+    """Return how much to fade and to darken each part of a cell, so that bodies look rounded.
 
-    A fade of N_FADES is bare background.
+    Both arrays are [shape, place]. A shape says which of a cell's neighbours are in its body, and a
+    place is a small square of the cell. `scale` is the pixels to a cell. A fade of N_FADES leaves
+    only the background.
     """
     distances = np.arange(256) / STEPS
     radii = np.array([[max(min(RADIUS, 0.5 - LEAST_GAP / 2 / scale), LEAST_RADIUS)], [WILD_RADIUS]])
@@ -68,7 +74,12 @@ def fades_and_darkness(scale: float) -> tuple[Array, Array]:
 
 @cache
 def _distances() -> Array:
-    """Return each place's distance from the body's frame, in STEPS, as uint8[shape, place]."""
+    """Return how far each part of a body cell is from the frame that joins the body's cells.
+
+    The frame is the cells' centres, with the lines and triangles between those that touch. The
+    result is uint8[shape, place], where a shape says which neighbours are in the body, and a place
+    is a small square of the cell. A cell is STEPS units wide.
+    """
     side = ((np.arange(N_ACROSS) + 0.5) / N_ACROSS - 0.5) * SPAN
     points = (side + 1j * side[:, None]).ravel()
     ends = np.exp(1j * np.pi / 3 * np.arange(len(NEIGHBOURS)))[:, None]

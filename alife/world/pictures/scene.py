@@ -13,7 +13,10 @@ from alife.world.pictures import palette
 
 
 class Scene(NamedTuple):
-    """A scene holds a world's field at one moment, as arrays. The first four are [row, column]."""
+    """A scene holds the arrays that are needed to draw a world's field at one moment.
+
+    `cells`, `rocks`, `owners` and `levels` are [row, column].
+    """
 
     cells: Array  # bool: live, wild or owned
     rocks: Array  # bool
@@ -41,7 +44,7 @@ class Scene(NamedTuple):
 
 
 def grid_and_regions(timeline: Timeline, atlas: Atlas | None) -> dict[str, Any]:
-    """Return the fields of a Scene that describe the grid and its regions, by name."""
+    """Return the keyword arguments of a `Scene` that describe a world's geometry and regions."""
     shape = timeline.begun.world
     begun, current = timeline.begun.geography, timeline.current.geography
     parts: dict[str, Any] = {

@@ -133,15 +133,20 @@ class Environment(ParallelEnv):
         return self._step(self._checked(actions))
 
     def _step_some(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ...]:
-        """Step with actions that are already checked. An agent with none obeys its learner."""
+        """Take one step of the RL environment, with actions that have already been checked.
+
+        An agent that has no action does what its organism's own learner chose.
+        """
         self._world.check_whole()
         own = [NO_CHOICE] * len(self._moves.nvec)
         return self._step(np.array([actions.get(agent, own) for agent in self.agents], np.int64))
 
     def _step(self, moves: Array) -> tuple[ByAgent, ...]:
-        """Finish the paused step with these moves, int[agent, choice], and run to the next choice.
+        """Carry out the RL agents' moves, and run the world on until they must choose again.
 
-        Return the observations, rewards, terminations, truncations and infos, each by agent.
+        `moves` has a row for each agent: a direction, a distance and the amounts of any mechanisms'
+        actions. Return the observations, rewards, terminations, truncations and infos, each by
+        agent.
         """
         world, acted, organisms = self._world, self.agents, self._world.population.table
         self._moves_since.append(moves)
@@ -194,9 +199,10 @@ class Environment(ParallelEnv):
         return map_picture(self._world.scene(), PICTURE_WIDTH)
 
     def __getstate__(self) -> dict[str, Any]:
-        """Return the state for a copy, without the simulation.
+        """Return the RL environment's attributes for pickling or copying, without its simulation.
 
-        A paused world cannot be saved, so the copy replays the moves since the last checkpoint.
+        A world that is paused within a step cannot be saved, so the copy rebuilds it by replaying
+        the agents' moves since the last checkpoint.
         """
         if self._simulation is not None:
             self._simulation.check_whole()
@@ -220,19 +226,25 @@ class Environment(ParallelEnv):
         return self._simulation
 
     def _own_learners(self) -> list[int]:
-        """Return the indices of the learners with the agents' label, if any have come yet."""
+        """Return the indices of the world's learners whose organisms are RL agents.
+
+        The list is empty if an event has yet to bring the agents' learner.
+        """
         return [n for n, label in enumerate(self._world.learners.labels) if label == self.learner]
 
     def _amounts(self) -> list[Array]:
-        """Return the amounts, by slot, of each mechanism action that the agents control."""
+        """Return an array for each mechanism's action that RL agents control.
+
+        Each array holds, by slot, how much of that action each organism takes.
+        """
         added = (self._world.additions.actions[name] for name in self._actions)
         return [self._world.mechanisms[index].actions[name] for index, name in added]
 
     def _run_to_a_choice(self) -> tuple[ByAgent, ByAgent]:
-        """Run until some agent has a move to choose, and return the observations and the infos.
+        """Run the world until an RL agent must choose a move, and return observations and infos.
 
-        Steps in which no agent is alive pass by themselves. At the episode's end, this describes
-        the survivors.
+        Steps in which no agent is alive pass by themselves. If the episode ends first, the
+        observations and infos are those of the agents that survive.
         """
         world = self._world
         self._save_if_due()
@@ -251,7 +263,7 @@ class Environment(ParallelEnv):
             self._saved_at = self._world.step
 
     def _find_agents(self) -> list[str]:
-        """Set `agents` to the living organisms with the agents' label, and return their names."""
+        """Update `agents` to name each living organism that RL controls, and return that list."""
         population = self._world.population
         is_own = (np.array(self._world.learners.labels) == self.learner)[
             population.column("learner")
@@ -263,9 +275,10 @@ class Environment(ParallelEnv):
     def _observations_and_infos(
         self, agents: list[str], has_chosen: bool
     ) -> tuple[ByAgent, ByAgent]:
-        """Return the observations and the infos of these agents.
+        """Return what each of these RL agents sees, and a dict of facts about it, both by agent.
 
-        `has_chosen` says that the world is paused after `decide`, so there are moves to suggest.
+        `has_chosen` says that the world is paused just after its learners chose their moves. Each
+        dict then also suggests the move that the agent's own learner chose.
         """
         table = self._world.population.table
         facts = zip(
@@ -288,7 +301,10 @@ class Environment(ParallelEnv):
         return dict(zip(agents, seen, strict=True)), dict(zip(agents, infos, strict=True))
 
     def _observations_in_step(self) -> Array:
-        """Return what each agent saw in this step. One that took no turn looks around now."""
+        """Return what each RL agent's organism saw when its learner chose a move in this step.
+
+        For an organism that had no turn to move, return what it would see now.
+        """
         world, n = self._world, len(self.features)
         places = world.state.looks["place"][self._slots]
         has_turn, seen = places != NOBODY, np.empty((len(places), N_DIRECTIONS, n), np.float32)
@@ -300,7 +316,10 @@ class Environment(ParallelEnv):
         return seen
 
     def _suggestions(self) -> Array:
-        """Return what each agent's own learner chose. One that took no turn stays where it is."""
+        """Return the action that each RL agent's organism would take if left to its own learner.
+
+        An organism that had no turn to move in this step stays where it is.
+        """
         places = self._world.state.looks["place"][self._slots]
         planned = self._world.learners.turns.moves
         moves = [np.append(planned[name], 0)[places] for name in ("direction", "distance")]
@@ -308,7 +327,7 @@ class Environment(ParallelEnv):
         return np.column_stack([*moves, *tenths]).astype(int)
 
     def _checked(self, actions: Mapping[str, Any]) -> Array:
-        """Return the agents' actions as int[agent, choice], or refuse any bad or missing one."""
+        """Return the RL agents' actions as a row of ints each, or refuse a bad or missing one."""
         if not isinstance(actions, Mapping):
             raise InputError(f"actions must be a dict by agent, not {type(actions).__name__}.")
         for stranger in actions.keys() - self.agents:
@@ -330,7 +349,7 @@ class Environment(ParallelEnv):
             )
 
     def _as_moves(self, actions: list[Any]) -> Array | None:
-        """Return the actions as int[agent, choice], or None if any is outside the action space."""
+        """Return RL actions as a row of ints each, or None if any is outside the action space."""
         limits = self._moves.nvec
         try:
             given = np.array(actions)

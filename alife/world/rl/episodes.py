@@ -39,11 +39,12 @@ def _changes_to_come(scenario: Scenario) -> Iterator[tuple[str, Any]]:
 
 
 class EpisodeSeeds:
-    """This sequence seeds an environment's episodes so that its copies play different worlds.
+    """This object gives each episode of an RL environment a seed for its world.
 
-    The seeds count up from the scenario's until `reset` is given one, and are then drawn at random
-    from that. Counting up from a given seed would repeat worlds, since a vector of environments
-    gives its copies seeds that follow each other.
+    The seeds count up from the scenario's until the environment's `reset` is given a seed, and are
+    then drawn at random from that. Counting up from a given seed would make copies of the
+    environment repeat each other's worlds, since a vector of environments gives its copies
+    consecutive seeds.
     """
 
     def __init__(self, first: int) -> None:
@@ -52,7 +53,7 @@ class EpisodeSeeds:
         self._generator: Generator | None = None
 
     def take(self, given: int | None) -> int:
-        """Return the seed of the episode that `reset(seed=given)` begins."""
+        """Return the seed for a new RL episode, given the seed passed to `reset`, or None."""
         if given is not None:
             # A child stream, since the episode's `np_random` has the seed's own.
             self._generator = default_rng(SeedSequence(given).spawn(1)[0])
@@ -64,9 +65,10 @@ class EpisodeSeeds:
         return self._next_replicate - 1
 
     def randomise_if_unseeded(self) -> None:
-        """Give a copy that was never seeded random worlds, as Gymnasium's environments have.
+        """Make a copied RL environment seed its episodes at random, unless it was given a seed.
 
-        Nothing else can tell it from the other copies, which may be in other processes.
+        Gymnasium's environments do the same. Nothing else can make this copy's worlds differ from
+        those of the other copies, which may be in other processes.
         """
         if not self._is_seeded:
             self._generator = default_rng()

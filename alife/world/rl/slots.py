@@ -30,7 +30,7 @@ class SlottedEnvironment(ParallelEnv):
 
     @property
     def np_random(self) -> np.random.Generator:
-        """Return the generator that wrappers draw from, which each episode seeds."""
+        """Return the random generator for this RL environment's wrappers. Each episode seeds it."""
         return self._inner.np_random
 
     def observation_space(self, agent: str | None = None) -> spaces.Box:
@@ -59,10 +59,11 @@ class SlottedEnvironment(ParallelEnv):
         return self._observations_and_infos(observations, infos)
 
     def step(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ...]:
-        """Carry out an action for each slot, and run on to the next choice.
+        """Carry out each agent's action, and run the world on until the agents must choose again.
 
-        Return the observations, rewards, terminations, truncations and infos, each by slot. An
-        empty slot sees zeros and earns 0, and its action does nothing.
+        Each agent is a fixed slot that holds one organism at a time. Return the observations,
+        rewards, terminations, truncations and infos, each by slot. An empty slot sees zeros and
+        earns 0, and its action does nothing.
         """
         if not self.agents:
             raise AlifeError("no episode is under way. Call `reset` to begin one.")
@@ -93,7 +94,7 @@ class SlottedEnvironment(ParallelEnv):
         return self._inner.render()
 
     def _fill(self) -> None:
-        """Give the free slots, in order, to the eldest organisms that have none."""
+        """Give each RL agent that lacks an organism, in order, the eldest that has no agent."""
         seated = set(self._holders.values())
         waiting = [name for name in self._inner.agents if name not in seated]
         free = [slot for slot in self.agents if slot not in self._holders]
@@ -102,7 +103,10 @@ class SlottedEnvironment(ParallelEnv):
     def _observations_and_infos(
         self, observations: ByAgent, infos: ByAgent
     ) -> tuple[ByAgent, ByAgent]:
-        """Return the organisms' observations and infos by slot, with blanks for the empty slots."""
+        """Pass each organism's observation and info to the fixed RL agent that holds the organism.
+
+        Return both by agent. An agent that holds no organism sees zeros.
+        """
         shape = self.observation_space().shape
         seen = {slot: np.zeros(shape, np.float32) for slot in self.agents}
         slot_infos: ByAgent = {slot: {"organism": None} for slot in self.agents}

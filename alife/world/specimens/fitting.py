@@ -1,7 +1,8 @@
 """Check that a world can take a specimen's learner, genes and memory, since anyone can edit them.
 
-All the organisms of a label have one `shared` memory, and a specimen brings its own. So this also
-finds the specimens that would lose theirs, and refuses them or gives them a label of their own.
+All the organisms whose learner has one label share one memory, and a specimen brings its own copy
+of that. So this module also finds the specimens that would lose their copy, and refuses them or
+gives their learner a label of its own.
 """
 
 from __future__ import annotations
@@ -31,7 +32,7 @@ _REMOVE = "Remove it from the specimen, to let it start afresh."
 
 
 class FittedMemory(NamedTuple):
-    """A fitted memory holds a specimen's memories as flat arrays, in the world's own types."""
+    """This holds a specimen's memories as flat arrays, of the types that one world uses."""
 
     memory: Arrays
     shared: Arrays
@@ -39,7 +40,7 @@ class FittedMemory(NamedTuple):
 
 
 def fitted_memory(world: Simulation, wanted: Place) -> FittedMemory:
-    """Parse a specimen's memories into arrays for this world, leaving the world as it is.
+    """Parse a specimen's memories into arrays that fit a world, without changing that world.
 
     Refuse a specimen whose learner, senses, genes or array sizes do not match the world's.
     """
@@ -61,7 +62,10 @@ def fitted_memory(world: Simulation, wanted: Place) -> FittedMemory:
 
 
 def _check_learner(specimen: SpecimenKeys, group: LearnerGroup) -> None:
-    """Refuse a specimen whose learner or fixed settings differ from those of the group it joins."""
+    """Refuse a specimen whose own learner is not the one that a world would give it.
+
+    The two must have the same name, and agree on each setting that the specimen fixes.
+    """
     name = short_name(group.rival.name)
     if (specimen.learner or name).lower() != name.lower():
         raise ValueError(
@@ -88,7 +92,7 @@ def _check_senses(specimen: SpecimenKeys, group: LearnerGroup) -> None:
 
 
 def _check_genes(specimen: SpecimenKeys, world: Simulation, group: LearnerGroup) -> None:
-    """Refuse a gene that the specimen would not have in this world, or that is out of its range."""
+    """Refuse a specimen with a gene that is out of range, or that it would not have in a world."""
     genes = [gene for gene in world.population.gene_list if gene.learner is None]
     genes += genes_of(group.rival, type(group.learner), 0)
     places = by_name(genes, 0)
@@ -102,7 +106,7 @@ def _check_genes(specimen: SpecimenKeys, world: Simulation, group: LearnerGroup)
 
 
 def _of_mechanisms(specimen: SpecimenKeys, world: Simulation) -> dict[str, Arrays]:
-    """Parse the specimen's memory for each mechanism, and return the arrays by mechanism label."""
+    """Parse what each mechanism remembers about a specimen, into arrays by mechanism label."""
     known, found = {each.label: each.memory for each in world.mechanisms}, {}
     for label, given in specimen.mechanisms.items():
         if label not in known:
@@ -118,7 +122,10 @@ def _of_mechanisms(specimen: SpecimenKeys, world: Simulation) -> dict[str, Array
 def _arrays(
     section: str, given: Mapping[str, str], like: Arrays, indices: Mapping[str, range]
 ) -> Arrays:
-    """Parse one section of a specimen's memory into arrays of the sizes and types of `like`."""
+    """Parse one of a specimen's memories from text into named arrays.
+
+    Each array must have the size and the type of the array of the same name in `like`.
+    """
     arrays = {}
     for name, text in given.items():
         try:
@@ -132,7 +139,11 @@ def _arrays(
 
 
 def _array(words: list[str], like: Array, limits: range | None) -> Array:
-    """Parse numbers into a flat array of the size and type of `like`, and check their limits."""
+    """Parse one array of a specimen's memory, from the numbers that its file gives as text.
+
+    The result is flat, with the size and the type of the array `like`. A number outside `limits` is
+    refused.
+    """
     if len(words) != like.size:
         raise ValueError(
             f"it has {len(words):,} numbers, and here there must be {like.size:,}. A learner keeps "
@@ -166,15 +177,19 @@ def check_planned(world: Simulation, scenario: Scenario) -> None:
 
 
 def check_shared(world: Simulation, wanted: Place) -> None:
-    """Refuse to place a specimen among living organisms of its label that share another memory."""
+    """Refuse to place a specimen in a world where it would lose its shared memory.
+
+    It would if living organisms whose learner has the same label share a different memory.
+    """
     if wanted.specimen and (group := _clashing_group(world, wanted)):
         raise _sharing_error(wanted.specimen.name, group.label)
 
 
 def _check_planned_sharing(world: Simulation, scenario: Scenario) -> None:
-    """Refuse, before any run, a specimen that would join organisms with another shared memory.
+    """Refuse, before any run, a scenario in which a specimen would lose its shared memory.
 
-    `world` is an empty one that has all the scenario's learners. Where the answer depends on who is
+    It would if organisms whose learner has the same label already share a different memory. `world`
+    is an empty world that has all the scenario's learners. Where the answer depends on who is
     alive, as after a `kill` or where the learner goes by level, `check_shared` decides during the
     run.
     """
@@ -201,7 +216,10 @@ def _check_planned_sharing(world: Simulation, scenario: Scenario) -> None:
 
 
 def _sharing_error(name: str, label: str) -> InputError:
-    """Return the error for a specimen that would lose its `shared` memory under this label."""
+    """Return the error for a specimen that cannot keep its shared memory.
+
+    Organisms whose learner has this label already share a different one, and a label has only one.
+    """
     return InputError(
         f'the specimen "{name}" would lose its `shared` memory, since a label has only one and '
         f'others labelled "{label}" use it. Place the specimen with a label of its own, as in '
@@ -211,10 +229,11 @@ def _sharing_error(name: str, label: str) -> InputError:
 
 
 def with_own_label(world: Simulation, wanted: Place) -> Place:
-    """Return `wanted` with another learner label if the specimen would lose its `shared` memory.
+    """Give a specimen's learner a label of its own, if it would otherwise lose its shared memory.
 
-    A label that the user chose is kept. Copies of one specimen get the same label for as long as
-    that label has learned nothing more.
+    `wanted` is the request to place the specimen, and is returned with that label. A label that the
+    user chose is kept. Copies of one specimen get the same label for as long as the organisms with
+    that label have learned nothing more.
     """
     if wanted.learner is not None or not (group := _clashing_group(world, wanted)):
         return wanted
@@ -234,12 +253,16 @@ def with_own_label(world: Simulation, wanted: Place) -> Place:
 
 
 def _is_shared_by_label(group: LearnerGroup) -> bool:
-    """Tell whether the whole label shares one memory, and not each lineage one of its own."""
+    """Return whether all of a learner's organisms share one memory, and not one to each lineage."""
     return group.shared_by(lineage=0)[1]
 
 
 def _clashing_group(world: Simulation, wanted: Place) -> LearnerGroup | None:
-    """Return the group that a specimen would join, if its living members share another memory."""
+    """Return the learner's group that a specimen would join, if that would cost it its memory.
+
+    It would if the group's living organisms share a memory that differs from the shared memory that
+    the specimen brings. Otherwise return None.
+    """
     if not (wanted.specimen and wanted.specimen.shared):
         return None
     shared = fitted_memory(world, wanted).shared

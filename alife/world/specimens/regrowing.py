@@ -37,7 +37,7 @@ class Regrowth:
         self._pasts = self._likeliest_pasts()
 
     def with_genome(self, genome: str | list[str]) -> Specimen:
-        """Return the specimen with this genome, and new roles in the cells that it affects."""
+        """Return a copy of the specimen with this genome, and the roles it would have grown."""
         edited = self._specimen.changed(genome=genome)
         if edited.genome == self._specimen.genome:
             return self._specimen
@@ -50,10 +50,11 @@ class Regrowth:
         return edited.changed(body=shape_text(cells), note=note_of_edit(self._specimen))
 
     def _likeliest_pasts(self) -> dict[Spot, tuple[History, Tissue]]:
-        """Return, for each cell, a history of the body's growth and the role and kind that result.
+        """Guess how a specimen's body grew, by trying histories of growth under its own genome.
 
-        One history often reproduces every cell as drawn. If none does, each cell gets the history
-        with the fewest wrong cells among those that get it right.
+        Return, for each cell, a history and the role and kind that it gives the cell. One history
+        often reproduces every cell of the specimen. If none does, each cell gets the history with
+        the fewest wrong cells among those that get that cell right.
         """
         lookup, tried = _lookup(self._specimen.genome), []
         for history in _histories(tuple(self._drawn)):
@@ -68,9 +69,10 @@ class Regrowth:
         return pasts
 
     def _grow(self, lookup: Callable[[int], Tissue | None], history: History) -> dict[Spot, Tissue]:
-        """Apply the genome to each body in `history` in turn, and return each cell's role and kind.
+        """Return the role, and kind of mouth or shell, that a genome gives each cell of a body.
 
-        The rules are applied as in `alife.laws.develop`.
+        `history` lists the shapes that the body had as it grew. The genome's rules are applied to
+        each in turn, as in `alife.laws.develop`.
         """
         # A tissue that its own genome cannot make was handed down, so the cell begins with it.
         tissues = defaultdict(lambda: (PLAIN, 0), self._drawn)
@@ -90,18 +92,19 @@ class Regrowth:
 
 
 def note_of_edit(original: Specimen) -> str:
-    """Return an edited copy's note: "Edited from NAME (the first sentence of the original's note)."
+    """Return the note for an edited copy of a specimen, which says where the copy came from.
 
-    The part in brackets is left out if the original has no note.
+    It reads "Edited from NAME (the first sentence of the original's note)." The part in brackets is
+    left out if the original has no note.
     """
     origin = shorten(original.note.partition(". ")[0].removesuffix("."), 300)
     return f"Edited from {original.name}{f' ({origin})' if origin else ''}."
 
 
 def _histories(shape: Body) -> Iterator[History]:
-    """Yield ways in which a body could have reached this shape, each as a series of bodies.
+    """Yield ways in which a body could have grown to this shape, each as a series of shapes.
 
-    In the first it appears all at once. In the rest it grows cell by cell, at random.
+    In the first way, the body appears all at once. In the rest it grows cell by cell, at random.
     """
     yield (shape,)
     chance = Random(0)
@@ -121,20 +124,20 @@ def _histories(shape: Body) -> Iterator[History]:
 
 @cache
 def _beside(spot: Spot) -> frozenset[Spot]:
-    """Return the six places that touch this one."""
+    """Return the (row, column) of each of a cell's six neighbours."""
     return frozenset((spot[0] + down, spot[1] + right) for down, right in NEIGHBOURS)
 
 
 def _lookup(genome: str | None) -> Callable[[int], Tissue | None]:
-    """Return a function that gives the role and kind from the first rule that matches a cell.
+    """Return a function that gives a body cell its role, by the first rule of a genome to match.
 
-    The function takes bits that describe the cell's role and its neighbours, and returns None if no
-    rule of the genome matches.
+    The function takes bits that describe the cell's present role and its neighbours. It returns the
+    new role and its kind, such as the kind of a mouth, or None if no rule matches.
     """
     rules = genome_rules(genome or "")
     return cache(lambda case: next((parts_of(r)[4:] for r in rules if r & case == case), None))
 
 
 def _tissues_made_by(genome: str | None) -> set[Tissue]:
-    """Return each pair of a role and its kind that some rule of the genome gives."""
+    """Return each (role, kind) that a genome's rules can give a cell, such as (mouth, 2)."""
     return {parts_of(rule)[4:] for rule in genome_rules(genome or "")}

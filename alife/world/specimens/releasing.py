@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 
 
 def body_at(grid: Grid, shape: list[Cell], top: int, left: int) -> list[int]:
-    """Return a shape's cells, with OUTSIDE for any that is off the field or over a pole."""
+    """Return the field's cells that a body would cover, with its top left corner at this place.
+
+    A cell that would be off the field or over a pole is given as OUTSIDE.
+    """
     cells = []
     for cell in shape:
         row, column = top + cell.row, left + cell.column
@@ -35,7 +38,11 @@ def body_at(grid: Grid, shape: list[Cell], top: int, left: int) -> list[int]:
 
 
 def free_bodies(world: Simulation, wanted: Place, key: int) -> Array:
-    """Return as many of the wanted bodies as fit, each with its middle in its band and region."""
+    """Return the cells of bodies at random free places, for a request to place organisms.
+
+    There is a row for each organism that `wanted` asks for, or for as many as fit. Each has its
+    middle in the band and the region that `wanted` names.
+    """
     grid = world.field.grid
     about: Callable[[int], list[int]] = partial(placing.hexagon_at, grid)
     if wanted.specimen:
@@ -45,15 +52,16 @@ def free_bodies(world: Simulation, wanted: Place, key: int) -> Array:
 
 
 def _body_about(grid: Grid, shape: list[Cell], centre: int) -> list[int]:
-    """Return the cells of a shape when its middle cell lies on `centre`."""
+    """Return the field's cells that a body would cover, with its middle cell on `centre`."""
     (row, column), middle = divmod(centre, grid.width), shape[len(shape) // 2]
     return body_at(grid, shape, row - middle.row, column - middle.column)
 
 
 def release(world: Simulation, bodies: Array, wanted: Place, origin: int = PLACED) -> Array:
-    """Make an organism of each row of `bodies`, and return their ids.
+    """Add an organism for each row of `bodies`, which lists its cells, and return their ids.
 
-    If `wanted` has a specimen, each gets its roles, genes and memory. A refusal changes nothing.
+    `wanted` is the request to place them. If it names a specimen, each organism gets the specimen's
+    roles, genes and memory. A request that is refused changes nothing.
     """
     if (specimen := wanted.specimen) is None:
         return placing.place(world, bodies, wanted, origin)
@@ -103,6 +111,6 @@ def _give_memory(
 
 
 def _fill(views: Arrays, arrays: Arrays) -> None:
-    """Copy each flat array into the view of the same name."""
+    """Write a specimen's flat arrays of memory into the world's arrays of the same names."""
     for name, array in arrays.items():
         views[name][...] = array.reshape(views[name].shape[1:])

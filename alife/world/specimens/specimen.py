@@ -91,7 +91,7 @@ class Specimen(SpecimenKeys):
         write_atomically(as_path(path), content)
 
     def changed(self, **keys: Any) -> Self:
-        """Return a copy with other values for some keys, such as `genome` or `level`."""
+        """Return a copy of the specimen with new values for some keys, such as `genome`."""
         return validate_section(type(self), self.model_dump() | plain_document(keys))
 
     def __str__(self) -> str:

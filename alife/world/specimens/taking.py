@@ -66,12 +66,12 @@ def _body_of(world: Simulation, slot: int) -> str:
 
 
 def _as_text(arrays: Arrays) -> dict[str, str]:
-    """Return each array as text, with spaces between its numbers."""
+    """Write each array of an organism's memory as numbers between spaces, for a specimen's file."""
     return {name: " ".join(map(_shortest, np.ravel(array))) for name, array in arrays.items()}
 
 
 def _shortest(number: Array) -> str:
-    """Return the fewest digits that give a number back exactly."""
+    """Return a number as text, in the fewest digits that can be read back to the same value."""
     return str(number).removesuffix(".0")
 
 
