@@ -16,7 +16,7 @@ import gc, sys, numba, alife
 from alife.logs.recorder import Recorder
 from alife.experiments.workers import precompile
 from alife.experiments.workers.compilers import sample_scenarios
-from alife.world.beginning import start
+from alife.world import start
 
 def loaded():
     kernels = [each for each in gc.get_objects() if type(each) is numba.core.registry.CPUDispatcher]

@@ -15,8 +15,8 @@ from alife import web
 page = web.page({"world": {"width": 31, "height": 16}, "organisms": False})
 """
 SHOWN = """
-while page.visit.viewer is None:
-    page.visit.answer({"size": [99, 99]})
+while page.screen.viewer.snapshot is None:
+    page.screen.answer({"size": [99, 99]})
     time.sleep(0.05)
 """
 # Runs a module, and says what descriptor 0 is when the first thread is about to start.

@@ -1,5 +1,6 @@
 """The measures and figures of species and tissues, against plain pandas. Dead runs count."""
 
+import html
 from itertools import combinations
 from math import comb
 
@@ -386,4 +387,4 @@ def test_a_window_of_one_step(sweep, kind):
 def test_the_report(branch, workdir):
     command(f"report {branch.folder} --steps 130: --measure species --out page.html")
     page = (workdir / "page.html").read_text()
-    assert all(KINDS[kind].caption in page for kind in OF_SPECIES)
+    assert all(KINDS[kind].caption in html.unescape(page) for kind in OF_SPECIES)
