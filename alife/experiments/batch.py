@@ -30,7 +30,10 @@ WORKER_BYTES = 400 * 2**20  # before it holds a world
 
 
 class Summary(NamedTuple):
-    """A summary counts a batch's runs and those skipped, and names the failed and mended ones."""
+    """A summary is the result of a batch: how many runs it has, and how many were already done.
+
+    It also names the runs that failed, and the damaged ones that were run again.
+    """
 
     n_runs: int
     n_skipped: int
@@ -47,7 +50,7 @@ class Steering(Protocol):
     about: str  # a sentence for the dry run, on what would follow those
 
     def finish(self, batch: "Batch") -> list[str]:
-        """Make all the runs that are needed, and return sentences on what came of them."""
+        """Have a batch make all the runs that are needed, and return sentences on the outcome."""
 
 
 def run_batch(
@@ -61,11 +64,11 @@ def run_batch(
     steering: Steering | None = None,
     pool: WorkerPool | None = None,
 ) -> Summary:
-    """Finish these setups' runs in the folder `root`, and return a summary of the batch.
+    """Do a batch's unfinished runs in the run folder `root`, and return a summary.
 
-    `command` is recorded in the manifest. `conclude` is called at the end, while the folder is
-    still locked. A `steering` takes over once the folder is open. A `pool` does the jobs, in
-    place of the usual one.
+    `setups` are its variants, each with its files. `command` is the command line to record in
+    `batch.json`. The function `conclude` is called at the end, while the folder is still locked. A
+    `steering` chooses further runs, and a `pool` does the jobs in place of the usual workers.
     """
     _check_options(setups, workers, scheduler)
     with ExitStack() as stack:
@@ -94,13 +97,19 @@ def check_batch(
     scheduler: str | None,
     is_search: bool = False,
 ) -> None:
-    """Refuse bad options or an unusable folder, without writing or contacting a scheduler."""
+    """Refuse a batch that has bad options or cannot use its run folder.
+
+    Nothing is written, and no Dask scheduler is contacted.
+    """
     _check_options(setups, workers, scheduler)
     check_folder(root, folder_plan(setups, is_search))
 
 
 def _check_reruns(reruns: Sequence[Rerun]) -> None:
-    """Raise an error if a mended run gave other numbers, and warn if it could not be compared."""
+    """Raise an error if a damaged run, when run again, gave other numbers than it had before.
+
+    Warn if none of its old rows were left to compare.
+    """
     if unchecked := [str(each.old_files) for each in reruns if each.is_same is None]:
         warnings.warn(
             "a damaged run was made again, and no old rows were left to show that it gave the same "
@@ -132,10 +141,10 @@ def _refuse_code_only_here(setups: Sequence[Setup]) -> None:
 
 
 def _local_pool(pending: Sequence[Run], workers: int | None, n_to_come: int) -> WorkerPool:
-    """Return a pool of worker processes, or a pool that runs its jobs in this process.
+    """Return the pool that will do a batch's runs on this machine, pending ones and later ones.
 
-    This process is used if there will be only one run, or if a user's class cannot be sent to a
-    worker.
+    It uses worker processes, unless there will be only one run or a user's class cannot be sent to
+    a worker. Then it does the runs in this process.
     """
     n_runs = len(pending) + n_to_come
     if n_runs <= 1 or any(run.setup.classes.problem for run in pending):
@@ -177,9 +186,9 @@ class Batch:
                 each.close()
 
     def finish(self, setups: Sequence[Setup], n_to_come: int = 0) -> None:
-        """Add these setups to the folder, and take each of their runs to its end.
+        """Add some variants to a batch's folder, and take each of their runs to its end.
 
-        `n_to_come` is the number of runs that will be asked for later, for the display.
+        `n_to_come` is the number of runs that will be asked for later, for the progress bar.
         """
         pending = self._take_on(setups)
         steps_left = [run.steps - self._steps[run.name] for run in pending]
@@ -202,7 +211,7 @@ class Batch:
                     self._commit(job, result)
 
     def _take_on(self, setups: Sequence[Setup]) -> list[Run]:
-        """Make room in the folder for these setups, and queue and return their unfinished runs."""
+        """Add some variants to a batch's folder, and queue and return their unfinished runs."""
         folder = self._folder
         if self._asked:  # the first setups are those that the folder was opened for
             folder.extend(folder_plan(setups))
@@ -234,7 +243,7 @@ class Batch:
         self._display.say_once(message)
 
     def compiling(self, kernel: str) -> None:
-        """Show that a kernel is being compiled, and start compiling the others beside it."""
+        """Tell the user that a kernel is being compiled, and compile the rest on other cores."""
         self._display.compiling(kernel)
         self._compilers.start(run.setup.scenario for run in self._runs.values())
 
@@ -254,7 +263,11 @@ class Batch:
         return replace(job, checkpoint=self._folder.checkpoint(run.name), first_step=status.steps)
 
     def _follow_up(self, job: Job, result: Chunk | Failure) -> None:
-        """Queue a run's next job, queue the same job again, or record that the run failed."""
+        """Decide what a run does next, now that a worker has answered one of its jobs.
+
+        After a success its next job, if any, is queued. After a lost worker the same job is queued
+        again, a few times at most. Otherwise the run is recorded as failed.
+        """
         if isinstance(result, Chunk):
             if not result.is_last:
                 following = replace(job, checkpoint=result.checkpoint, first_step=result.step)

@@ -27,7 +27,7 @@ ONLY_FROM_PYTHON = "the Python function "  # and its name, in a stored scenario
 
 
 def resolved(measure: Any) -> Any:
-    """Return the function that a measure like `mine.py:spread` names, or else the measure."""
+    """Load the function that a measure like `mine.py:spread` names. Any other is returned as is."""
     if isinstance(measure, str) and measure.startswith(ONLY_FROM_PYTHON):
         raise InputError(f"this search measures by {measure}. Go on with it by `alife.run` there.")
     if (named := function_named(measure)) is None:
@@ -94,7 +94,7 @@ def scales_of(targets: Sequence[Target]) -> Array:
 
 
 def _at_latitude(rows: pd.DataFrame, totals: Totals, measure: str, latitude: float) -> pd.Series:
-    """Return each run's mean of a count in the bin of the table `latitudes` that is nearest."""
+    """Return each run's mean of a count, such as `organisms`, in the bin nearest to a latitude."""
     nearest = rows["latitude"].iloc[(rows["latitude"] - latitude).abs().argmin()]
     rows = rows[rows["latitude"] == nearest].set_index(RUN_AND_STEP)
     if measure == "density":

@@ -19,7 +19,7 @@ LEAST_GROWTH, MOST_GROWTH = 1.2, 3  # of the replicates, from one look to the ne
 
 
 class Replicator:
-    """A replicator steers a batch whose `replicates` is a section."""
+    """A replicator adds replicates to a batch until the intervals of a measure are narrow enough."""
 
     is_search = False
 
@@ -42,7 +42,7 @@ class Replicator:
         return set_up(resized, self._runs_here)
 
     def finish(self, batch: Batch) -> list[str]:
-        """Run the batch, and return a sentence on how narrow its intervals have become."""
+        """Run replicates until they are enough, and return a sentence on the intervals' width."""
         storing.write(batch.lock, self._layout.question, storing.files_of(self._scenario))
         setups, wanted = self.setups, self._wanted
         width = f"{100 * wanted.within:g}%" if wanted.is_relative else f"{wanted.within:g}"
@@ -68,7 +68,7 @@ class Replicator:
             setups = self._setups()
 
     def _excess(self, mean: float, low: float, high: float) -> float:
-        """Return how many times too wide an interval is."""
+        """Return the width of a mean's interval, as a multiple of the width that was asked for."""
         reach = max(mean - low, high - mean)
         allowed = self._wanted.within * (abs(mean) if self._wanted.is_relative else 1)
         return 0 if reach == 0 else inf if isnan(reach) or not allowed else reach / allowed

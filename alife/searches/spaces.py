@@ -1,4 +1,4 @@
-"""Say which keys a search moves, and make the scenario that stands at each point."""
+"""Say which keys a search may change, and make the scenario for each setting of them."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ LOG_FROM = 20  # the ratio of a range's ends from which it is searched on a loga
 
 
 class Space(NamedTuple):
-    """A space is the keys that a search moves, for one learner if it tunes."""
+    """A space is the keys that a search may change. A search that tunes has one for each learner."""
 
     axes: list[Axis]
     own: Point | None  # the scenario's own values, if each is a number
@@ -29,12 +29,15 @@ class Space(NamedTuple):
     learner: str | None = None
 
     def values_at(self, point: Point | None) -> dict[str, float]:
-        """Return the keys' values by column. A point of None stands for the scenario's own."""
+        """Return one setting of the searched keys as a dict, by the name of each key's column.
+
+        A `point` of None stands for the scenario's own values.
+        """
         values = zip(self.axes, (self.own or ()) if point is None else point, strict=False)
         return {axis.name: int(each) if axis.whole else float(each) for axis, each in values}
 
     def scenario_at(self, scenario: Scenario, point: Point | None) -> Scenario:
-        """Return the scenario with its keys at a point. An invalid one raises an InputError."""
+        """Return a scenario with the searched keys set to `point`, or refuse it if it is invalid."""
         values: dict[str, Any] = {} if point is None else self.values_at(point)
         if self.learner:
             settings = {name.rpartition(".")[2]: value for name, value in values.items()}
@@ -46,7 +49,7 @@ Spaces = dict[str | None, Space]  # by the learner that is tuned, or one under N
 
 
 def spaces_of(search: Search, scenario: Scenario, measure: Any) -> Spaces:
-    """Return the space of each learner that a search tunes, or else its one space under None."""
+    """Return the keys that a search may change, with their ranges and the measure to read."""
     if search.learners:
         for key in search.ranges:
             if key.rpartition(".")[0] not in search.learners:
@@ -98,7 +101,10 @@ def _learner_space(search: Search, scenario: Scenario, label: str, measure: Any)
 
 
 def _range_of(setting: Setting) -> Range:
-    """Return the range in which a setting is tuned: its limits, cut to DECADES powers of ten."""
+    """Return the range in which a learner's setting is tuned, from the limits that it declares.
+
+    A range of many powers of ten is cut to four, and is searched on a logarithmic scale.
+    """
     low, high = setting.low, setting.high
     if low > 0:
         return Range(low, min(high, low * 10**DECADES), high / low >= LOG_FROM)

@@ -50,7 +50,7 @@ class Search(NamedTuple):
 
 
 class Precision(NamedTuple):
-    """A precision asks for replicates until each variant's interval is narrow enough."""
+    """A precision says how narrow each variant's interval must be before replicates stop."""
 
     measure: Any
     filters: dict[str, Any]
@@ -60,9 +60,11 @@ class Precision(NamedTuple):
 
 
 def with_search_settled(document: Mapping[str, Any]) -> dict[str, Any]:
-    """Return a scenario's document with its search's files found, and its target read.
+    """Prepare the keys `search` and `replicates` of a scenario's document for validation.
 
-    A `replicates` that is a section moves under `search`. A search logs no `lives`, unless asked.
+    The files that they name are found, and a target's CSV file is read. A `replicates` that asks
+    for a precision moves under `search`. A search turns `log.lives` off, unless the user has set
+    it.
     """
     keys = {plain_key(key): key for key in document}
     given, replicates = get_key(document, "search"), get_key(document, "replicates")
@@ -102,7 +104,7 @@ def check_replicates_unset(layers: Sequence[Mapping[str, Any]]) -> None:
 
 
 def as_written(document: dict[str, Any]) -> dict[str, Any]:
-    """Return a loaded scenario's document with a section of `replicates` back in its own place."""
+    """Move a precision from a loaded scenario's `search` back to `replicates`, as users write it."""
     if isinstance(search := document.get("search"), Mapping) and "replicates" in search:
         return document | {"search": None, "replicates": search["replicates"]}
     return document
@@ -127,7 +129,7 @@ def function_named(measure: Any) -> tuple[str, str] | None:
 
 
 def search_of(scenario: Scenario) -> Search | Precision | None:
-    """Return what a loaded scenario's `search`, or its section of `replicates`, asks for."""
+    """Return the search that a loaded scenario asks for, or its precision of replicates, or None."""
     if is_off(given := scenario.search):
         return None
     if set(given) == {"replicates"}:
@@ -220,9 +222,10 @@ def _learners(given: Any) -> tuple[str, ...]:
 def trial_values(
     scenario: Scenario, key: str, span: Range
 ) -> list[tuple[dict[str, Any], Scenario]]:
-    """Return the overrides and the scenario of each valid one of a key's ends and middle.
+    """Try a searched key at both ends and the middle of its range, and return the valid cases.
 
-    If none is valid the key is refused, since it is then misspelt or the range is wrong.
+    Each case is the override and the scenario that it gives. If none is valid the key is refused,
+    since it is then misspelt or its range is wrong.
     """
     check_sweepable(key, "search.keys")
     if column_of(key).partition(".")[0] in ("seed", "log", "checkpoint"):
@@ -241,9 +244,10 @@ def trial_values(
 def searched_variants(
     scenario: Scenario, swept: list[tuple[dict[str, Any], Variant]]
 ) -> list[tuple[dict[str, Any], Variant]]:
-    """Check a scenario's search, and return a few variants along each of its keys.
+    """Check a scenario's search, and return a few variants along each of the searched keys.
 
-    Each comes with its overrides, as those of `swept` do, so that a key with no effect is refused.
+    They are judged like the variants of a sweep, so that a key with no effect is refused. Each
+    comes with the overrides that make it.
     """
     if not isinstance(search := search_of(scenario), Search) or search.learners:
         return []
