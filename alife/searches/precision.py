@@ -19,7 +19,7 @@ LEAST_GROWTH, MOST_GROWTH = 1.2, 3  # of the replicates, from one look to the ne
 
 
 class Replicator:
-    """A replicator adds replicates to a batch until the intervals of a measure are narrow enough."""
+    """A replicator adds replicates to a batch until a measure's intervals are narrow enough."""
 
     is_search = False
 

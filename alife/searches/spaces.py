@@ -20,7 +20,7 @@ LOG_FROM = 20  # the ratio of a range's ends from which it is searched on a loga
 
 
 class Space(NamedTuple):
-    """A space is the keys that a search may change. A search that tunes has one for each learner."""
+    """A space is the keys that a search may change. Tuning has one for each learner."""
 
     axes: list[Axis]
     own: Point | None  # the scenario's own values, if each is a number
@@ -37,7 +37,7 @@ class Space(NamedTuple):
         return {axis.name: int(each) if axis.whole else float(each) for axis, each in values}
 
     def scenario_at(self, scenario: Scenario, point: Point | None) -> Scenario:
-        """Return a scenario with the searched keys set to `point`, or refuse it if it is invalid."""
+        """Return a scenario with the searched keys set to `point`, or refuse it as invalid."""
         values: dict[str, Any] = {} if point is None else self.values_at(point)
         if self.learner:
             settings = {name.rpartition(".")[2]: value for name, value in values.items()}

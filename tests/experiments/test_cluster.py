@@ -58,6 +58,13 @@ def cluster(tmp_path, trap):
         yield SimpleNamespace(address=address, scheduler=scheduler, workers=workers)
 
 
+def test_a_search_on_dask_gives_the_answer_that_it_gives_here(workdir, cluster):
+    search = {"maximise": "organisms", "keys": {"climate.equator.light": [0, 2]}, "runs": 40}
+    scenario = TINY | {"search": search}
+    there = alife.load(alife.run(scenario, out="there", scheduler=cluster.address))
+    assert there.answer.equals(run_here("here", scenario).answer)
+
+
 def test_a_batch_on_dask_through_the_loss_of_a_worker_and_then_the_scheduler(
     study, reference, cluster, trap
 ):

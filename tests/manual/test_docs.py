@@ -20,6 +20,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ANALYSIS / "README
 PAGES += [ROOT / "benchmarks" / "README.md", ROOT / "CHANGELOG.md"]
 TESTED_ELSEWHERE = {"lab.md", "events.md", "browser.md", "four_questions.md"}
 STEP_BY_STEP = {"tutorial.md", "scenarios.md", "learners.md", "own-learner.md", "mechanisms.md"}
+STEP_BY_STEP |= {"searches.md"}
 SMALLER = {
     "run settle.yaml": " --set replicates=1 --set world.width=21 --steps 595 --no-figures",
     "run dim.yaml": " --steps 605 --no-figures",

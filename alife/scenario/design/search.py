@@ -104,7 +104,7 @@ def check_replicates_unset(layers: Sequence[Mapping[str, Any]]) -> None:
 
 
 def as_written(document: dict[str, Any]) -> dict[str, Any]:
-    """Move a precision from a loaded scenario's `search` back to `replicates`, as users write it."""
+    """Move a precision from a loaded scenario's `search` back to the key `replicates`."""
     if isinstance(search := document.get("search"), Mapping) and "replicates" in search:
         return document | {"search": None, "replicates": search["replicates"]}
     return document
@@ -129,7 +129,7 @@ def function_named(measure: Any) -> tuple[str, str] | None:
 
 
 def search_of(scenario: Scenario) -> Search | Precision | None:
-    """Return the search that a loaded scenario asks for, or its precision of replicates, or None."""
+    """Return the search that a loaded scenario asks for, its precision of replicates, or None."""
     if is_off(given := scenario.search):
         return None
     if set(given) == {"replicates"}:
