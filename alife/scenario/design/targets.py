@@ -18,9 +18,11 @@ MAX_BYTES = 1_000_000
 MAX_TARGETS = 500
 FILTERS = ("band", "region", "level", "learner", "steps")
 COLUMNS = ("measure", "value", *FILTERS, "latitude")
+NOTES = ("note", "notes", "remarks", "comment", "comments", "source")  # columns for people only
 BY_LATITUDE = ("organisms", "body_cells", "wild_cells", "density")  # the measures that take one
 
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")  # such as 1,234, which two readings fit
+_GROUPED_WITH_A_FRACTION = re.compile(r"-?\d{1,3}([ .,])\d{3}(\1\d{3})*(?!\1)[.,]\d+")
 
 
 class Target(NamedTuple):
@@ -42,7 +44,7 @@ def as_target(row: Any) -> Target:
     if not isinstance(row, Mapping):
         raise ValueError("give a CSV file, or a list like [{measure: organisms, value: 200}].")
     cells = {plain_key(name): cell for name, cell in row.items() if cell not in (None, "")}
-    for name in cells.keys() - COLUMNS:
+    for name in cells.keys() - {*COLUMNS, *NOTES}:
         raise ValueError(f'there is no column "{name}". {suggest(name, COLUMNS)}')
     for name in {"measure", "value"} - cells.keys():
         raise ValueError(f"this row has no `{name}`. Fill it in, or delete the row.")
@@ -93,7 +95,7 @@ def _table(text: str, path: Path) -> tuple[list[tuple[int, dict[str, str]]], str
         stream = io.StringIO(text, newline="")
         reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
         try:
-            lines = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+            lines = [(reader.line_num, [" ".join(cell.split()) for cell in row]) for row in reader]
         except csv.Error as error:
             raise InputError(f"{path}:{reader.line_num}: this is not CSV: {error}.") from None
         if lines := [*dropwhile(lambda line: not _is_header(line[1]), lines)]:
@@ -124,13 +126,16 @@ def _is_header(cells: list[str]) -> bool:
 
 def _with_a_point(number: str, delimiter: str, all_numbers: list[str]) -> str:
     """Turn a decimal comma into a point, and refuse a number that could be read in two ways."""
+    if _GROUPED_WITH_A_FRACTION.fullmatch(number):
+        whole, fraction = re.split(r"[.,](?=\d+$)", number)
+        return f"{re.sub('[ .,]', '', whole)}.{fraction}"
     if delimiter == ",":
         return number  # where any comma is refused with its fix
     has_commas = any("," in each and not _GROUPED.fullmatch(each) for each in all_numbers)
     has_points = any("." in each and not _GROUPED.fullmatch(each) for each in all_numbers)
     is_sure = has_commas and not has_points if "," in number else has_points and not has_commas
     is_sure |= "." in number and delimiter == "\t" and not has_commas
-    if (_GROUPED.fullmatch(number) and not is_sure) or ("," in number and "." in number):
+    if _GROUPED.fullmatch(number) and not is_sure:
         raise ValueError(
             f'"{number}" may have a decimal mark or a mark between thousands. Write thousands with '
             "no mark, and a fraction with a fourth decimal."
