@@ -1,0 +1,51 @@
+"""Is any ratio of vision to speed special?
+
+python -m analysis.earth.vision
+"""
+
+from pathlib import Path
+
+import alife
+from analysis import estimates
+
+HERE = Path(__file__).parent
+RATIOS = [0, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4, 6]
+MEASURES = {"mean_level": "mean level", "organisms": "organisms"}
+# `random` makes no use of what it sees, so for it the ratio should not matter.
+WORLDS = {
+    "ladder": (RATIOS, "the ladder of learners"),
+    "random": ([0, 1, 6], "random, the control"),
+}
+
+
+def swept(learners, ratios):
+    """Each measure by seed and ratio, on seeds that the search never uses."""
+    changes = {"name": f"vision-{learners}", "search": False, "seed": 2001, "replicates": 12}
+    changes |= {"sweep": {"parameters.ratio": ratios}, "organisms.learners": learners}
+    results = alife.load(alife.run(alife.load_scenario(HERE / "vision.yaml", changes)))
+    return {
+        name: results.measure(name).pivot(index="seed", columns="ratio", values="value")
+        for name in MEASURES
+    }
+
+
+def main():
+    answer = alife.load(alife.run(HERE / "vision.yaml")).answer
+    print(*answer.attrs["sentences"], sep="\n")
+    estimates.show("The search's answer", answer, 2)
+    figure, grid = estimates.panels(1, 2)
+    for (learners, (ratios, label)), colour in zip(WORLDS.items(), estimates.COLOURS, strict=False):
+        for axes, (name, table) in zip(grid, swept(learners, ratios).items(), strict=True):
+            found = estimates.estimate(table)
+            estimates.show(f"{name}, {learners}", found, 2)
+            estimates.show(
+                "Less that of the next lower ratio", estimates.estimate(table.diff(axis=1)), 2
+            )
+            estimates.error_bars(axes, found.index, found, color=colour, label=label)
+            axes.set(xlabel="ratio of vision to speed", ylabel=MEASURES[name])
+    grid[0].legend(frameon=False)
+    estimates.save(figure, HERE / "vision.png")
+
+
+if __name__ == "__main__":
+    main()
