@@ -22,6 +22,7 @@ PARTS = (
     "first_minute",
     "batches",
     "big_batch",
+    "searches",
     "browser",
     "long_run",
 )

@@ -12,6 +12,7 @@ import scipy
 from alife.terms import Array
 
 WIDTHS = np.geomspace(1e-4, 2, 13)  # of a curve's rise, as a share of the span of the runs
+SMOOTHNESS = 0.5  # a curve's prior weight is its width to this power, since true steps are rare
 CUTS = (0.05, 0.25, 0.5, 0.75, 0.95)  # the share of its rise at which a curve meets the level
 # A chance may level off before 0 or 1. These are how far it goes to each, and a prior weight.
 REACHES = ((1, 1, 0.7), (1, 0.5, 0.1), (0.5, 1, 0.1), (0.5, 0.5, 0.1))
@@ -70,7 +71,7 @@ def crossing(places: Array, values: list[Array], at: float, binary: bool) -> Cro
     ordered, span = np.sort(places), np.ptp(places) or 1e-6
     # Cells are finest where the runs are densest.
     dense = np.interp(np.linspace(0, len(places) - 1, 97), np.arange(len(places)), ordered)
-    inner = np.unique(np.r_[dense, np.linspace(ordered[0], ordered[-1], 25)])
+    inner = np.unique(np.r_[dense, np.linspace(ordered[0], ordered[-1], 49)])
     edges = np.r_[ordered[0] - span / 4, inner, ordered[-1] + span / 4]
     middles = (edges[1:] + edges[:-1]) / 2
     distances = (places - middles[:, None]) / (WIDTHS * span)[:, None, None]
@@ -79,5 +80,6 @@ def crossing(places: Array, values: list[Array], at: float, binary: bool) -> Cro
     else:
         squares = float(np.sum((np.concatenate(values) - at) ** 2))
         fits = _amount_fits(distances, counts, means - at, squares)
+    fits += SMOOTHNESS * np.resize(np.log(WIDTHS), fits.shape[1])[:, None]
     chances = np.exp(fits - fits.max()).sum(1) * np.diff(edges)
     return Crossing(edges, chances / chances.sum())

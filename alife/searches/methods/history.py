@@ -84,7 +84,8 @@ class History:
         if works.all():
             return np.ones(len(places), bool)
         distances = scipy.spatial.distance.cdist(places, self.tried)
-        return works[np.argsort(distances, axis=1, kind="stable")[:, :neighbours]].any(1)
+        nearest = np.argsort(distances, axis=1, kind="stable")[:, :neighbours]
+        return works[nearest].sum(1) > 0
 
     def candidates(self, scores: Array, rng: np.random.Generator, n: int = 256) -> Array:
         """Return places to consider: the leaders by `scores`, some near them, and some anywhere."""

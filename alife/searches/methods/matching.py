@@ -207,7 +207,7 @@ def match(
             "are left out of its error."
         )
     doubt = np.sqrt(fit.doubt(history.places[best : best + 1])[0] / len(names))
-    if error.low > max(2 * doubt, CLOSE_ENOUGH):
+    if error.low > max(3 * doubt, CLOSE_ENOUGH):
         means = np.nanmean(misses, axis=0)
         i = np.abs(means).argmax()
         notes.append(

@@ -121,7 +121,8 @@ class _Climb:
             ends = np.repeat([[0.0] * len(winner), [1.0] * len(winner)], 2, axis=0)
             notes.append("Every setting gave the same value, so none of the keys seems to matter.")
             return space.key_rows(self.axes, winner, ends), notes
-        peaks, slight = self._peaks(N_DRAWS, neighbours=3), self._slight(winner)
+        peaks = self._peaks(N_DRAWS, neighbours=3)
+        slight = self._slight(winner, peaks)
         for i, axis in enumerate(self.axes):
             if axis.name in slight:
                 peaks[:, i] = np.linspace(0, 1, len(peaks))
@@ -132,8 +133,8 @@ class _Climb:
         notes += space.edge_notes(self.axes, winner, slight)
         return space.key_rows(self.axes, winner, peaks), notes
 
-    def _slight(self, winner: Point) -> list[str]:
-        """Return the keys along which the surface hardly changes, as seen from the winner."""
+    def _slight(self, winner: Point, peaks: Array) -> list[str]:
+        """Return the keys along which the surface hardly changes, or may peak anywhere."""
         assert self.surface
         effects, errors = [], []
         for i in range(len(self.axes)):
@@ -141,11 +142,9 @@ class _Climb:
             line[:, i] = np.linspace(0, 1, len(line))
             effects.append(np.ptp(self.surface.mean(line)))
             errors.append(np.sqrt(self.surface.variance(line).mean()))
-        return [
-            axis.name
-            for axis, effect, error in zip(self.axes, effects, errors, strict=True)
-            if effect < max(SLIGHT * max(effects), error)
-        ]
+        slight = np.array(effects) < np.maximum(SLIGHT * max(effects), 2 * np.array(errors))
+        slight |= np.ptp(np.quantile(peaks, (0.025, 0.975), axis=0), axis=0) > 0.9
+        return [self.axes[i].name for i in np.flatnonzero(slight)]
 
 
 def _mean(values: Array, bounds: estimates.Bounds) -> Estimate:
@@ -202,7 +201,8 @@ def _search_and_confirm(
         for point in dict.fromkeys((winner, None))
     ]
     fresh = {(p.learner, p.point): cleaned(v) for p, v in zip(probes, (yield probes), strict=True)}
-    rows, notes, bests = {}, [], {}
+    rows: dict[str, Estimate] = {}
+    notes, bests = [], {}
     for name, climb in climbs.items():
         prefix, of = (f"{name}.", f" for {name}") if name else ("", "")
         best, own = fresh[name, chosen[name]], fresh[name, None]

@@ -16,10 +16,10 @@ from alife.terms import Array
 LEAST_BUDGET = 48
 N_SCANNED = 16  # places in the first round, from one end of the range to the other
 SEARCH_SHARE = 0.2
-STRADDLE = np.array([-1, 1, -0.15, 0.15, -0.75, 0.75, -0.45, 0.45])  # in widths of the interval
+STRADDLE = np.array([-1, 1, -0.1, 0.1, -0.9, 0.9, -0.6, 0.6])  # in widths of the interval
 NEARBY = 5  # widths of the interval, beyond which the curve's shape may mislead
 TAILS = np.array([0.02, 0.5, 0.98])  # a little over 95%, since no curve is quite the true one
-CLEAR = 4  # standard errors by which a stretch of the range must be off the level
+CLEAR = 3  # standard errors by which a stretch of the range must be off the level
 
 
 def _runs(*histories: History) -> tuple[Array, list[Array]]:
@@ -42,12 +42,11 @@ def _turn(places: Array, values: list[Array], at: float) -> float | None:
     cuts = np.unique(np.linspace(1, n - 1, 60).astype(int))
     a, b = (cuts[each] for each in np.triu_indices(len(cuts), 1))
     scores = np.array(
-        [totals[a] / a**0.5, (totals[a] - totals[b]) / (b - a) ** 0.5]
-        + [(totals[n] - totals[b]) / (n - b) ** 0.5]
+        [totals[a] / a**0.5, (totals[a] - totals[b]) / (b - a) ** 0.5, (totals[n] - totals[b]) / (n - b) ** 0.5]
     )
     clearness = np.maximum(scores.min(0), (-scores).min(0))
     best = clearness.argmax()
-    return float(where[(a[best] + b[best]) // 2]) if clearness[best] > CLEAR * 0.75 else None
+    return float(where[(a[best] + b[best]) // 2]) if clearness[best] > CLEAR else None
 
 
 class _Bracket:
@@ -91,13 +90,17 @@ class _Bracket:
         return np.clip(middle + STRADDLE * max(high - low, finest), 0, self.end)
 
 
+def _step(axis: Axis, value: float) -> float:
+    """Return the most that neighbouring rounded values differ by, near `value`."""
+    return 1 if axis.whole else min(abs(value), axis.high - axis.low) * 10.0 ** (1 - space.DIGITS)
+
+
 def _finest(axis: Axis, bracket: _Bracket) -> float:
     """Return the least reach of a round that still falls on both sides after rounding."""
     if not bracket.belief:
         return 0
     value = space.value_at(axis, float(bracket.belief.quantiles(np.array(0.5))))
-    step = 1 if axis.whole else min(abs(value), axis.high - axis.low) * 10.0 ** (1 - space.DIGITS)
-    return max(space.place_of(axis, value + step) - space.place_of(axis, value), 1e-6)
+    return max(space.place_of(axis, value + _step(axis, value)) - space.place_of(axis, value), 1e-6)
 
 
 def threshold(axis: Axis, at: float, budget: int, seed: int) -> Method:
@@ -139,12 +142,17 @@ def _finding(axis: Axis, bracket: _Bracket, searched: History, fresh: History) -
         return nothing
     rising = belief.chances.sum(1)[1]
     ends = measured.quantiles(TAILS, None if 0.02 < rising < 0.98 else round(rising))
-    # Beyond the fresh runs nothing is known, so an interval that gets there goes to the range's end.
+    # Nothing is known within a cell or beyond the fresh runs, so the interval takes in all of it.
+    ends[0] = measured.edges[measured.edges <= ends[0]].max()
+    ends[2] = measured.edges[measured.edges >= ends[2]].min()
     ends[0] = 0 if ends[0] < measured.edges[1] else ends[0]
     ends[2] = bracket.end if ends[2] > measured.edges[-2] else ends[2]
     low, value, high = (space.value_at(axis, u) for u in np.clip(ends, 0, bracket.end))
     if axis.whole:
-        low, high = int(np.floor(low)), int(np.ceil(high))
+        low, high = int(np.floor(low + 1e-9)), int(np.ceil(high - 1e-9))
+    else:  # no run could tell apart values that round alike
+        margin = _step(axis, value) / 2
+        low, high = max(low - margin, axis.low), min(high + margin, axis.high)
     if low <= axis.low or high >= axis.high:
         notes.append(
             f"The interval for {axis.name} reaches the edge of its range, so the crossing may lie "
