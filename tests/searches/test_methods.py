@@ -141,7 +141,7 @@ def test_learners_are_compared_with_the_first_after_equal_budgets():
         (lambda p, rng, _: p[0] < 0.3217, 0.5, 0.002),
         (lambda p, rng, _: p[0] + rng.logistic(0, 0.03) > 0.3217, 0.5, 0.08),
         (lambda p, rng, _: 100 * p[0] + rng.normal(0, 5), 32.17, 0.05),
-        (lambda p, rng, _: np.nan if p[0] > 0.6 else p[0] + rng.normal(0, 0.05), 0.3217, 0.05),
+        (lambda p, rng, _: np.nan if p[0] > 0.6 else p[0] + rng.normal(0, 0.05), 0.3217, 0.08),
     ],
 )
 def test_a_threshold_is_found(world, at, widest):

@@ -12,7 +12,6 @@ import scipy
 from alife.terms import Array
 
 WIDTHS = np.geomspace(1e-4, 2, 13)  # of a curve's rise, as a share of the span of the runs
-SMOOTHNESS = 0.5  # a curve's prior weight is its width to this power, since true steps are rare
 CUTS = (0.05, 0.25, 0.5, 0.75, 0.95)  # the share of its rise at which a curve meets the level
 # A chance may level off before 0 or 1. These are how far it goes to each, and a prior weight.
 REACHES = ((1, 1, 0.7), (1, 0.5, 0.1), (0.5, 1, 0.1), (0.5, 0.5, 0.1))
@@ -80,6 +79,5 @@ def crossing(places: Array, values: list[Array], at: float, binary: bool) -> Cro
     else:
         squares = float(np.sum((np.concatenate(values) - at) ** 2))
         fits = _amount_fits(distances, counts, means - at, squares)
-    fits += SMOOTHNESS * np.resize(np.log(WIDTHS), fits.shape[1])[:, None]
     chances = np.exp(fits - fits.max()).sum(1) * np.diff(edges)
     return Crossing(edges, chances / chances.sum())

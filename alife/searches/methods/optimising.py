@@ -142,7 +142,9 @@ class _Climb:
             line[:, i] = np.linspace(0, 1, len(line))
             effects.append(np.ptp(self.surface.mean(line)))
             errors.append(np.sqrt(self.surface.variance(line).mean()))
-        slight = np.array(effects) < np.maximum(SLIGHT * max(effects), 2 * np.array(errors))
+        means = self.sign * self.history.means
+        strongest = max(effects) + np.ptp(means) - np.ptp(_softened(means))
+        slight = np.array(effects) < np.maximum(SLIGHT * strongest, 2 * np.array(errors))
         slight |= np.ptp(np.quantile(peaks, (0.025, 0.975), axis=0), axis=0) > 0.9
         return [self.axes[i].name for i in np.flatnonzero(slight)]
 

@@ -42,7 +42,11 @@ def _turn(places: Array, values: list[Array], at: float) -> float | None:
     cuts = np.unique(np.linspace(1, n - 1, 60).astype(int))
     a, b = (cuts[each] for each in np.triu_indices(len(cuts), 1))
     scores = np.array(
-        [totals[a] / a**0.5, (totals[a] - totals[b]) / (b - a) ** 0.5, (totals[n] - totals[b]) / (n - b) ** 0.5]
+        [
+            totals[a] / a**0.5,
+            (totals[a] - totals[b]) / (b - a) ** 0.5,
+            (totals[n] - totals[b]) / (n - b) ** 0.5,
+        ]
     )
     clearness = np.maximum(scores.min(0), (-scores).min(0))
     best = clearness.argmax()
