@@ -146,7 +146,7 @@ class _Climb:
         strongest = max(effects) + np.ptp(means) - np.ptp(_softened(means))
         slight = np.array(effects) < np.maximum(SLIGHT * strongest, 2 * np.array(errors))
         slight |= np.ptp(np.quantile(peaks, (0.025, 0.975), axis=0), axis=0) > 0.9
-        return [self.axes[i].name for i in np.flatnonzero(slight)]
+        return [axis.name for axis, kept in zip(self.axes, slight, strict=True) if kept]
 
 
 def _mean(values: Array, bounds: estimates.Bounds) -> Estimate:
