@@ -70,7 +70,7 @@ def crossing(places: Array, values: list[Array], at: float, binary: bool) -> Cro
     ordered, span = np.sort(places), np.ptp(places) or 1e-6
     # Cells are finest where the runs are densest.
     dense = np.interp(np.linspace(0, len(places) - 1, 97), np.arange(len(places)), ordered)
-    inner = np.unique(np.r_[dense, np.linspace(ordered[0], ordered[-1], 25)])
+    inner = np.unique(np.r_[dense, np.linspace(ordered[0], ordered[-1], 49)])
     edges = np.r_[ordered[0] - span / 4, inner, ordered[-1] + span / 4]
     middles = (edges[1:] + edges[:-1]) / 2
     distances = (places - middles[:, None]) / (WIDTHS * span)[:, None, None]
