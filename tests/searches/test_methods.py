@@ -115,6 +115,12 @@ def test_an_edge_is_noted_and_own_values_beyond_it_may_be_better():
         assert 0.5 <= x <= 1 and len(str(x)) <= 6 and isinstance(n, int) and 1 <= n <= 100
 
 
+def test_a_key_with_a_huge_effect_is_not_called_slight():
+    finding, _ = drive(optimise([Axis("x", 0.01, 10, log=True), Y], None, 100, 0, True), hill)
+    assert holds(finding.rows["x"], 0.7) and finding.rows["x"].high < 2
+    assert not says(finding, "value of x")
+
+
 def test_an_invalid_setting_does_not_win():
     def cliff(point, rng, _):
         return np.nan if point[0] > 0.5 else hill(point, rng)

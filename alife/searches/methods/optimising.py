@@ -143,7 +143,8 @@ class _Climb:
             effects.append(np.ptp(self.surface.mean(line)))
             errors.append(np.sqrt(self.surface.variance(line).mean()))
         means = self.sign * self.history.means
-        strongest = max(effects) + np.ptp(means) - np.ptp(_softened(means))
+        # Softening hides part of the strongest effect, but one deep pit must not dwarf every key.
+        strongest = max(effects) + min(np.ptp(means) - np.ptp(_softened(means)), 2 * max(effects))
         slight = np.array(effects) < np.maximum(SLIGHT * strongest, 2 * np.array(errors))
         slight |= np.ptp(np.quantile(peaks, (0.025, 0.975), axis=0), axis=0) > 0.9
         return [axis.name for axis, kept in zip(self.axes, slight, strict=True) if kept]
