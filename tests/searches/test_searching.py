@@ -310,10 +310,8 @@ def test_each_setting_is_a_mean_over_the_variants_of_a_sweep():
         (pond(BRIGHTEST | {"keys": {"organisms.mutation": [2, 3]}}), r"organisms\.mutation"),
         (pond(BRIGHTEST | {"keys": {"seed": [0, 9]}}), "cannot be searched"),
         (
-            pond(
-                BRIGHTEST | {"keys": {"organisms.energy.bite": [1, 9]}}, organisms={"prey_gap": 0}
-            ),
-            "no effect",
+            pond(BRIGHTEST | {"keys": {"start.founder_energy": [1, 9]}}, start={"founders": 0}),
+            "founder_energy",
         ),
         (pond(BRIGHTEST, sweep={LIGHT: [0, 1]}), "the sweep sets this too"),
         (pond(BRIGHTEST, sample={"n": 4, "keys": {"world.noise": [0, 1]}}), "do not go together"),

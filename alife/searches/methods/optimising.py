@@ -1,7 +1,8 @@
 """Find the setting with the highest or lowest mean, and measure it again on fresh seeds.
 
 A surface is fitted to all the runs, so that neighbours share their evidence and no lucky run wins.
-Each round tries the peaks of surfaces that would fit the runs as well (Thompson sampling).
+Half of each round is proposed by Optuna. The other half tries the peaks of surfaces that would fit
+the runs as well (Thompson sampling), which can lie at the very edge of a range.
 """
 
 from collections.abc import Generator, Sequence
@@ -12,6 +13,7 @@ import numpy as np
 from alife.results.statistics import estimates
 from alife.searches.methods import space
 from alife.searches.methods.history import History, Rounds, cleaned, first_size, require
+from alife.searches.methods.proposals import promising_places
 from alife.searches.methods.protocol import (
     FIRST_FRESH_SEED,
     Axis,
@@ -83,7 +85,15 @@ class _Climb:
     def _proposals(self, n: int) -> list[Point]:
         if len(self.history.points) < 4 or not np.ptp(self.history.means):
             return self._anywhere(n)  # nothing points the way yet
-        return [space.point_at(self.axes, place) for place in self._peaks(n)]
+        assert self.surface
+        history = self.history
+        fitted = self.surface.mean(history.tried)
+        scores = np.where(history.allowed(history.tried), fitted, fitted.min() - np.ptp(fitted))
+        places = [
+            *self._peaks(n // 2),
+            *promising_places(history.tried, scores, n - n // 2, self.rng),
+        ]
+        return [space.point_at(self.axes, place) for place in places]
 
     def _peaks(self, n: int, neighbours: int = 1) -> Array:
         """Return the highest place of each of `n` draws, of which the first is the estimate."""

@@ -15,10 +15,10 @@ from alife.terms import Array
 
 LEAST_BUDGET = 48
 N_SCANNED = 16  # places in the first round, from one end of the range to the other
-SEARCH_SHARE = 0.2
+SEARCH_SHARE = 0.1
 STRADDLE = np.array([-1, 1, -0.1, 0.1, -0.9, 0.9, -0.6, 0.6])  # in widths of the interval
 NEARBY = 5  # widths of the interval, beyond which the curve's shape may mislead
-TAILS = np.array([0.02, 0.5, 0.98])  # a little over 95%, since no curve is quite the true one
+TAILS = np.array([0.025, 0.5, 0.975])
 CLEAR = 3  # standard errors by which a stretch of the range must be off the level
 
 
