@@ -89,11 +89,8 @@ class _Climb:
         history = self.history
         fitted = self.surface.mean(history.tried)
         scores = np.where(history.allowed(history.tried), fitted, fitted.min() - np.ptp(fitted))
-        places = [
-            *self._peaks(n // 2),
-            *promising_places(history.tried, scores, n - n // 2, self.rng),
-        ]
-        return [space.point_at(self.axes, place) for place in places]
+        proposed = promising_places(history.tried, scores, n - n // 2, self.rng)
+        return [space.point_at(self.axes, place) for place in (*self._peaks(n // 2), *proposed)]
 
     def _peaks(self, n: int, neighbours: int = 1) -> Array:
         """Return the highest place of each of `n` draws, of which the first is the estimate."""

@@ -85,7 +85,7 @@ def spread(n: int, n_axes: int, rng: np.random.Generator) -> Array:
 def key_rows(axes: Sequence[Axis], chosen: Point, plausible: Array) -> dict[str, Estimate]:
     """Return each key's chosen value, with an interval over float[n, axis] plausible answers."""
     # These tails are thinner than 2.5%, because a fitted surface is surer than it should be.
-    lows, highs = np.quantile(plausible, (0.02, 0.98), axis=0)
+    lows, highs = np.quantile(plausible, (0.01, 0.99), axis=0)
     rows = {}
     for axis, value, low, high in zip(axes, chosen, lows, highs, strict=True):
         low, high = value_at(axis, low * (low > EDGE)), value_at(axis, max(high, high > 1 - EDGE))
