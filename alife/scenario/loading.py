@@ -13,6 +13,7 @@ from alife.scenario.design.inherited import design_of, without_inherit_key
 from alife.scenario.design.sweep import variants, variants_with_keys
 from alife.scenario.effects.branches import check_ramps_are_meant, with_stored_maps
 from alife.scenario.effects.judging import check_effects, keys_overridden_by_sweep, unchosen_steps
+from alife.scenario.effects.unused_parameters import check_parameters
 from alife.scenario.keys.invaders import code_named_in
 from alife.scenario.keys.notes import Notes
 from alife.scenario.keys.organisms import Organisms
@@ -89,6 +90,7 @@ def _load(source: Source, overrides: Mapping[str, Any] | None) -> Scenario:
     varied = variants_with_keys(scenario)
     if base.trunk:
         check_ramps_are_meant(own[base.n_complete :], varied, base.trunk)
+    check_parameters(own, scenario, varied, lambda n: _as_of(own[: n + 1]))
     beneath = base.trunk.scenario if base.trunk else Scenario()
     notes = Notes(
         is_written=earlier.is_written or not all(is_spelled_out(each) for each in own if each),

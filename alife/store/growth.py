@@ -191,11 +191,13 @@ def _conflicts(old: Manifest, new: Manifest) -> list[str]:
 
 def _differences(old: Any, new: Any, key: str) -> Iterator[str]:
     """Yield a line for each key that differs between two scenarios, unless it may change."""
+    if key in MAY_CHANGE:
+        return
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         old, new = dict(enumerate(old)), dict(enumerate(new))
     if isinstance(old, dict) and isinstance(new, dict):
         for part in old | new:
             yield from _differences(old.get(part), new.get(part), f"{key}.{part}".lstrip("."))
-    elif old != new and key not in MAY_CHANGE and not (key in MAY_RISE and new > old):
+    elif old != new and not (key in MAY_RISE and new > old):
         was, now = (json.dumps(value, ensure_ascii=False)[:200] for value in (old, new))
         yield f"{key}: was {was}, now {now}"

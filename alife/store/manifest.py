@@ -18,7 +18,7 @@ from alife.terminal import quote
 
 # The keys of a scenario that a later batch in the same folder may raise, and may change freely.
 MAY_RISE = ("steps", "replicates")
-MAY_CHANGE = ("description",)
+MAY_CHANGE = ("description", "parameters", "formulas")  # a run goes by the numbers that they gave
 
 # The releases before the laws had a version, by the format that each wrote.
 _COMMITS = {1: "dd23aba", 2: "615db0a", 3: "5b90965"}

@@ -68,7 +68,8 @@ class ScenarioWriter:
             start.write_bytes(to_archive(opened.state.header, opened.state.arrays))
             keys = {"name": opened.name[:100], "start": {"from": str(start)}}
             base = load_scenario(keys | {"steps": opened.step + 1})
-        return base.model_copy(update=ONE_RUN)
+        # A script has only numbers, since the visitor's events move those that had formulas.
+        return base.model_copy(update=ONE_RUN | {"parameters": {}, "formulas": ()})
 
     def next_event(self, events: Sequence[Event], step: int, action: Action) -> Event:
         """Return an action as an event at `step`, or refuse it if it cannot follow `events`."""

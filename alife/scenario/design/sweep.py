@@ -27,7 +27,7 @@ UNSWEPT = "base"
 CROSS = "cross"  # the key of a sweep that combines several
 
 _NOT_SWEEPABLE = {"name", "extends", "replicates", "inherit_sweep", *DESIGN_KEYS}
-_NOT_SWEEPABLE |= {f"start.{key}" for key in ("from", "variant", "step")}
+_NOT_SWEEPABLE |= {"formulas", *(f"start.{key}" for key in ("from", "variant", "step"))}
 
 
 class Variant(NamedTuple):

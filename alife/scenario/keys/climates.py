@@ -38,7 +38,8 @@ class Band(Section):
     name: Name = Field(description="The band's name in keys, logs and figures.")
     share: Annotated[Chance, Field(gt=0)] = Field(
         default=1.0,
-        description="The band's share of the latitudes. The shares of all bands add up to 1.",
+        description="The band's share of the latitudes. The shares of all bands add up to 1, and "
+        "`rest` takes what the others leave.",
     )
     rule: RuleText = Field(
         default="B3/S23",

@@ -10,6 +10,7 @@ from pydantic import (
     ValidationInfo,
     field_serializer,
     field_validator,
+    model_serializer,
     model_validator,
 )
 
@@ -22,6 +23,7 @@ from alife.scenario.keys.events import Events, Place, Seasons, happens_by
 from alife.scenario.keys.geography import Geography
 from alife.scenario.keys.notes import Notes
 from alife.scenario.keys.organisms import Organisms, SpeciesKeys, switch_off
+from alife.scenario.keys.parameters import Formula, Parameters
 from alife.scenario.keys.start import Start
 from alife.scenario.keys.world import WorldKeys
 from alife.terms import N_LEVELS
@@ -146,6 +148,13 @@ class Scenario(Section):
     )
     log: Log = Log()
     checkpoint: CheckpointKeys = CheckpointKeys()
+    parameters: Parameters = Field(
+        default={}, description="Numbers with names, for [formulas](#parameters-and-formulas)."
+    )
+    formulas: tuple[Formula, ...] = Field(
+        default=(),
+        description="The formulas that the numbers came from. This is filled in for you.",
+    )
     _notes: Notes = PrivateAttr(default=Notes())
 
     @property
@@ -182,6 +191,11 @@ class Scenario(Section):
         if organisms is None:
             return False
         return write(organisms) | ({} if organisms.arising else {"arising": False})
+
+    @model_serializer(mode="wrap")
+    def _with_keys_as_written(self, write: Any) -> Any:
+        """Leave out `parameters` and `formulas` if there are none, as older formats do."""
+        return {k: v for k, v in write(self).items() if v or k not in ("parameters", "formulas")}
 
     @model_validator(mode="after")
     def _check_constraints(self, info: ValidationInfo) -> Self:

@@ -11,12 +11,15 @@ from typing import Any
 from alife.errors import InputError, suggest
 from alife.scenario.keys.climates import preset_climate
 from alife.scenario.keys.code import short_name, unused_label
+from alife.scenario.reading.kept_formulas import with_formulas_in_place
 from alife.scenario.reading.yaml_text import MAX_DEPTH, TOO_DEEP
 from alife.scenario.written import located_like, place_of
+from alife.terms import N_LEVELS
 from alife.values import as_list, as_number, flag_or_none, plain_key
 
 Names = tuple[str, ...]  # of a list's entries, with "" for one that has none
 
+BY_LEVEL = ("speed", "vision", "full_size")  # the lists in `organisms` with a value for each level
 
 # A mixture of two would surprise, and the keys of the first two are dotted paths.
 _REPLACED_WHOLE = {"sweep", "sample", "specimen", "specimens"}
@@ -167,8 +170,10 @@ def overlay(base: Mapping[str, Any], layer: Mapping[str, Any], within: str = "")
 
     Sections merge key by key, `a.b: 1` is short for `a: {b: 1}`, and a key that ends in `+` adds to
     a list. When `base` and `layer` are sections of larger documents, `within` is that section's
-    key.
+    key. The formulas of a loaded scenario take the place of its numbers again.
     """
+    if not within:
+        base, layer = with_formulas_in_place(base), with_formulas_in_place(layer)
     merged = {plain_key(key): (key, value) for key, value in base.items()}
     for dotted, value in layer.items():
         # A user's learner, as a key of organisms.settings, has dots of its own.
@@ -184,6 +189,8 @@ def overlay(base: Mapping[str, Any], layer: Mapping[str, Any], within: str = "")
         _, old = merged.pop(name, (None, None))
         if name == "climate" and isinstance(value, Mapping):
             old = _bands(old or "earth")
+        if name in BY_LEVEL and within == "organisms":
+            old = _for_each_level(old)
         if name in _ONE_OR_MANY and isinstance(value, Mapping):
             old = as_list(old)
             value = [value] if is_entry(value, "at") else value  # one event
@@ -240,6 +247,11 @@ def _split(dotted: Any) -> list[str]:
     if len(parts) > MAX_DEPTH:
         raise InputError(f"{place_of(dotted)}{TOO_DEEP}")
     return parts
+
+
+def _for_each_level(given: Any) -> Any:
+    """Spell out one value for all levels as a list, so that a layer can change one entry."""
+    return [given] * N_LEVELS if isinstance(given, str | int) else given
 
 
 def _bands(climate: Any) -> Any:

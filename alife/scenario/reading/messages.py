@@ -1,14 +1,15 @@
 """Validate a document, and word each error with its file, its line, its key and the fix."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from alife.errors import InputError
 from alife.scenario.keys.scenario import Scenario
+from alife.scenario.reading.formulas import WorkedOut
 from alife.scenario.written import place_of
-from alife.values import KeyPath, Section, describe, plain_key
+from alife.values import KeyPath, ScenarioError, Section, describe, plain_key
 
 MAX_REPORTED = 5
 
@@ -28,19 +29,39 @@ _WORDING = {
 
 
 def validate_keys(document: Mapping[str, Any], context: Any = None) -> Scenario:
-    """Return the Scenario that a document describes, without checking events against the world."""
-    return validate_section(Scenario, document, context)
+    """Return the Scenario that a document describes, without checking events against the world.
+
+    The document's formulas are worked out first.
+    """
+    try:
+        worked = WorkedOut(document)
+    except ScenarioError as error:
+        raise InputError(problem_at(document, error.path, str(error), error.place)) from None
+    try:
+        return Scenario.model_validate(worked.document, context=context)
+    except ValidationError as failure:
+        raise _refusal(document, failure, worked.remark_on) from None
 
 
 def validate_section(kind: type[Kind], document: Mapping[str, Any], context: Any = None) -> Kind:
     try:
         return kind.model_validate(dict(document), context=context)
     except ValidationError as failure:
-        errors = failure.errors()
-        # A list whose entries were refused is also "too short", which would only mislead.
-        errors = [error for error in errors if error["type"] != "too_short"] or errors
-        messages = [_message(document, error) for error in errors[:MAX_REPORTED]]
-        raise InputError("\n".join(messages)) from None
+        raise _refusal(document, failure, lambda _: "") from None
+
+
+def _refusal(
+    document: Mapping[str, Any], failure: ValidationError, remark_on: Callable[[Any], str]
+) -> InputError:
+    """Return the error for a failed validation. `remark_on` may add a sentence about a value."""
+    errors = failure.errors()
+    # A list whose entries were refused is also "too short", which would only mislead.
+    errors = [error for error in errors if error["type"] != "too_short"] or errors
+    messages = [
+        _message(document, error) + "".join(map(remark_on, _trail(document, error["loc"])[-1:]))
+        for error in errors[:MAX_REPORTED]
+    ]
+    return InputError("\n".join(messages))
 
 
 def problem_at(document: Mapping[str, Any], path: KeyPath, message: str, place: str = "") -> str:

@@ -107,7 +107,7 @@ def _relocated(node: Any, relocate: Relocate, of_maps: RelocateMap, keys: tuple[
             return relocate(path)
         if _names_a_map(keys) and flag_or_none(path) is not False:
             return of_maps(keys, path)
-    if _NAME_CODE.intersection(keys) and keys[-1] != "label":
+    if keys == ("formulas", "path") or (_NAME_CODE.intersection(keys) and keys[-1] != "label"):
         return _relocate_code(node, relocate)
     return node
 

@@ -57,6 +57,8 @@ _WHY_NOT = {
         f"`{trait.key}: true`, and let events change its keys."
         for trait in TRAITS
     },
+    "parameters": "formulas are worked out once, before it begins. Set the keys that use the "
+    "parameter, to numbers or to formulas such as =sun / 2.",
     "species": "organisms are sorted in one way from the start.",
     "organisms.food.blue_share": "the ground keeps its colours.",
     "organisms.food": "food has two kinds from the start or never. Begin with `food: {blue: 1}`.",
@@ -98,7 +100,7 @@ def read_changes(scenario: Scenario, given: Mapping[str, Any]) -> dict[str, Chan
         return {}
     before = world_keys_of(scenario)
     paths = {key: _changeable_path(before, key, value) for key, value in given.items()}
-    new = validate_keys(overlay(before, given), KEY_BY_KEY)
+    new = validate_keys(overlay(before | {"parameters": scenario.parameters}, given), KEY_BY_KEY)
     after = world_keys_of(new)
     leaves = [each for key, path in paths.items() for each in _leaves(key, path, before, after)]
     return {key_of(after, path): Change(path, scenario_value_at(new, path)) for path in leaves}

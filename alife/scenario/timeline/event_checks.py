@@ -19,6 +19,7 @@ from alife.scenario.keys.scenario import Scenario
 from alife.scenario.reading.layers import flattened, index_among, nested
 from alife.scenario.reading.messages import problem_at, validate_keys
 from alife.scenario.timeline.changes import Change
+from alife.scenario.timeline.event_formulas import with_formula_named, with_formulas_respelled
 from alife.scenario.timeline.timeline import Ramp, Timeline, cannot_ramp, is_number
 from alife.scenario.timeline.trunk import Trunk, branch_timeline, with_holds
 from alife.scenario.written import place_of
@@ -325,8 +326,10 @@ def validate(
     try:
         if trunk:
             scenario = with_holds(trunk, scenario, layers)
-            return checked_events(branch_timeline(trunk, scenario), trunk.step).begun
-        has_plans = scenario.events or scenario.start.specimens
-        return checked_events(Timeline.of(scenario), 0).begun if has_plans else scenario
-    except ScenarioError as error:
+            scenario = checked_events(branch_timeline(trunk, scenario), trunk.step).begun
+        elif scenario.events or scenario.start.specimens:
+            scenario = checked_events(Timeline.of(scenario), 0).begun
+        return with_formulas_respelled(scenario)
+    except ScenarioError as found:
+        error = with_formula_named(found, scenario)
         raise InputError(problem_at(document, error.path, str(error), error.place)) from None

@@ -32,6 +32,7 @@ from alife.scenario.timeline.changes import (
     with_values,
     world_keys_of,
 )
+from alife.scenario.timeline.event_formulas import formulas_with_events
 from alife.scenario.timeline.timeline import MERGING, NO_SPECIES_YET, TOP_LEVEL, Timeline
 from alife.scenario.written import located_at
 from alife.store.archive import header_of
@@ -42,6 +43,7 @@ from alife.store.trust import check_trusted
 from alife.values import KeyPath, ScenarioError, plain_key
 
 _INHERITED = {*WORLD_KEYS, "files", "events", "seed", "steps", "log", "checkpoint"}
+_INHERITED |= {"parameters", "formulas"}
 _ONLY_AT_STEP_0 = (
     *("density", "founders", "founder_levels", "founder_energy"),
     *("specimens", "pens", "at"),
@@ -68,7 +70,9 @@ class Trunk(NamedTuple):
         now = with_values(now, {_TOP_LEVEL: self.timeline.n_levels}) if now.organisms else now
         start = begun.start.model_copy(update={"step": self.step, "learners": self.invaders})
         events = tuple(events_from(self.step, begun.events))
-        return now.model_copy(update={"seed": self.seed, "events": events, "start": start})
+        to_come = [n for n, event in enumerate(begun.events) if events_from(self.step, [event])]
+        update = {"events": events, "formulas": formulas_with_events(begun, to_come)}
+        return now.model_copy(update=update | {"seed": self.seed, "start": start})
 
 
 class Difference(NamedTuple):
