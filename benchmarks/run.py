@@ -23,6 +23,7 @@ PARTS = (
     "batches",
     "big_batch",
     "searches",
+    "search_time",
     "browser",
     "long_run",
 )

@@ -4,7 +4,6 @@ The methods were developed on the family PRACTICE. The figures come from HELD_OU
 method to suit it. `python benchmarks/searches.py` prints the figures of PRACTICE.
 """
 
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -22,6 +21,7 @@ from alife.searches.methods.threshold import threshold
 BUDGET = 144
 N_SEARCHES = 100  # of each kind, shared equally among its problems
 N_RIVALS = 40  # of the searches for an optimum are also given to Optuna, which is slower
+FIRST_SEED = 1000
 OWN = 0.15  # the scenario's own value of every key
 
 
@@ -151,7 +151,9 @@ class Case:
 
 
 def cases(problems: list[Problem], n: int) -> Iterator[Case]:
-    return (Case(problems[seed % len(problems)], seed) for seed in range(n))
+    return (
+        Case(problems[seed % len(problems)], seed) for seed in range(FIRST_SEED, FIRST_SEED + n)
+    )
 
 
 def holds(row, truth) -> bool:
@@ -180,7 +182,7 @@ def optima(problems: list[Problem], n: int, n_rivals: int = N_RIVALS) -> Iterato
         held["keys"].append(case.keys_held(found))
         held["best"].append(holds(found.rows["best"], best))
         held["gain"].append(holds(found.rows["gain"], best - case.mean(case.own)))
-        if case.seed < n_rivals:
+        if case.seed < FIRST_SEED + n_rivals:
             pair = case.mean(case.answer) - np.array([best, case.mean(plain_optuna(case))])
             shortfalls[case.problem.name].append(pair)
     yield "optimum: intervals that hold", ", ".join(f"{k} {percent(v)}" for k, v in held.items())
@@ -284,26 +286,12 @@ def matches(problems: list[Problem], n: int) -> Iterator[Row]:
     yield "match: says none matches", ", ".join(f"{k} {percent(v)}" for k, v in alarms.items())
 
 
-def own_time() -> Iterator[Row]:
-    axes, rng = [Axis(name, 0, 1) for name in "xyz"], np.random.default_rng(0)
-    methods = {
-        "optimum": (optimise(axes, None, 1000, 0, True), lambda x: bell(x - 0.6, 0.3)),
-        "threshold": (threshold(axes[0], 0.5, 1000, 0), lambda x: x[0]),
-        "match": (match(axes, None, np.ones(3), list("abc"), np.ones(3), 1000, 0), np.cumsum),
-    }
-    for name, (method, mean) in methods.items():
-        start = time.process_time()
-        drive(method, lambda x, _, mean=mean: normal(0.2)(mean(x), rng), np.zeros(3))
-        yield f"own time for 1,000 runs, {name}", f"{time.process_time() - start:.1f} s"
-
-
 def measure(family: dict[str, list[Problem]] = HELD_OUT, n: int = N_SEARCHES) -> Iterator[Row]:
     yield from optima(family["optimum"], n)
     yield from pure_noise(family["optimum"], n)
     yield from tunings(family["optimum"], n)
     yield from thresholds(family["threshold"], n)
     yield from matches(family["match"], n)
-    yield from own_time()
 
 
 if __name__ == "__main__":

@@ -69,9 +69,8 @@ def check_same_question(layout: FolderLayout, files: Mapping[str, bytes]) -> Non
         for name in files.keys() - {SCENARIO}
         if read_if_there(layout.question / name) not in (None, files[name])
     ]
-    free = ("description", "search.runs")
-    free += () if layout.answer.exists() else ("search.", MEASURE_PREFIX)
-    if changed := [each for each in changed if not each.startswith(free)]:
+    free = ("search.runs",) if layout.answer.exists() else ("search.", MEASURE_PREFIX)
+    if changed := [each for each in changed if not each.startswith(("description", *free))]:
         raise InputError(
             f"{layout.root} holds another search, which differs in: {', '.join(changed)}. Choose "
             "another folder with --out. In the same folder you can only change `search.runs`."

@@ -24,7 +24,7 @@ def swept(learners, ratios):
     changes |= {"sweep": {"parameters.ratio": ratios}, "organisms.learners": learners}
     results = alife.load(alife.run(alife.load_scenario(HERE / "vision.yaml", changes)))
     return {
-        name: results.measure(name).pivot(index="seed", columns="ratio", values="value")
+        name: results.measure(name).pivot(index="seed", columns="parameters.ratio", values="value")
         for name in MEASURES
     }
 

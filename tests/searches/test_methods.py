@@ -151,8 +151,9 @@ def test_learners_are_compared_with_the_first_after_equal_budgets():
     ],
 )
 def test_a_threshold_is_found(world, at, widest):
-    row = drive(threshold(X, at, 100, 0), world)[0].rows["x"]
-    assert holds(row, 0.3217) and row.high - row.low < widest
+    rows = [drive(threshold(X, at, 100, n), world, seed=n)[0].rows["x"] for n in range(7)]
+    assert sum(holds(row, 0.3217) for row in rows) >= 6
+    assert np.median([row.high - row.low for row in rows]) < widest
 
 
 def test_a_threshold_on_whole_numbers_lies_between_two_of_them():

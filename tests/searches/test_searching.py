@@ -183,7 +183,7 @@ def test_a_threshold_of_a_parameter_in_an_event_by_a_function_in_a_file():
     events = [{"at": 5, "set": {LIGHT: "=2 * sun"}}]
     write(pond(search | {"runs": 48}, parameters={"sun": 0.5}, events=events))
     found = run_here("out", "pond.yaml")
-    value, low, high = found.answer.loc["sun"]
+    value, low, high = found.answer.loc["parameters.sun"]
     assert low <= 0.15 <= high and value == pytest.approx(0.15, abs=0.002)
     Path("mine.py").write_text("def light(run):\n    return 0\n")
     with pytest.raises(alife.InputError, match=r"differs in: measure-mine\.py"):
@@ -256,7 +256,8 @@ def test_a_match_finds_the_light_that_made_its_target_and_names_the_idle_key():
     keys = {LIGHT: [0, 0.15], "organisms.mutation_size": [0.1, 0.5]}
     write(pond({"match": "target.csv", "keys": keys, "runs": 60}))
     found = run_here("out", "pond.yaml")
-    assert 0.04 < found.answer.low[LIGHT] < 0.06 < found.answer.high[LIGHT] < 0.08
+    assert found.answer.value[LIGHT] == pytest.approx(0.06, abs=0.01)
+    assert found.answer.low[LIGHT] < 0.06 < found.answer.high[LIGHT] < 0.08
     assert "cannot pin down organisms.mutation_size" in said(found)
     assert len(found.plot("search").axes) == 4  # the keys, the target and the colour bar
 
@@ -315,6 +316,7 @@ def test_each_setting_is_a_mean_over_the_variants_of_a_sweep():
         ),
         (pond(BRIGHTEST, sweep={LIGHT: [0, 1]}), "the sweep sets this too"),
         (pond(BRIGHTEST, sample={"n": 4, "keys": {"world.noise": [0, 1]}}), "do not go together"),
+        (pond(BRIGHTEST | {"keys": {"parameters.snu": [0, 1]}}), "no formula uses it"),
         (pond(BRIGHTEST, replicates=5), "a search chooses its own"),
         (pond({"threshold": "extinct", "keys": {LIGHT: [0, 1]}, "runs": 50}), "at"),
         (pond({"tune": ["bayse"], "runs": 50}), 'Did you mean "bayes"'),
