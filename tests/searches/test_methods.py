@@ -14,7 +14,7 @@ X, Y = Axis("x", 0, 1), Axis("y", 0, 1)
 OWN = (0.1, 0.1)
 
 
-def drive(method, world):
+def drive(method, world, seed=0):
     """Run a method against `world(point, rng, learner)`, and return its finding and its rounds."""
     rounds, values = [], None
     while True:
@@ -26,7 +26,7 @@ def drive(method, world):
         values = []
         for p in probes:
             point = OWN if p.point is None else p.point
-            salt = abs(hash(point))
+            salt = abs(hash(point)) + seed
             rngs = [np.random.default_rng([p.first_seed + i, salt]) for i in range(p.n)]
             values.append(np.array([world(point, rng, p.learner) for rng in rngs], float))
 
@@ -104,7 +104,7 @@ def test_the_best_setting_is_found_and_an_idle_key_is_named(sign):
     x, y, best, gain = finding.rows.values()
     assert holds(x, 0.7) and x.high - x.low < 0.4 and (y.low, y.high) == (0, 1)
     assert best.value == pytest.approx(sign, abs=0.1) and gain.low > 1.2
-    assert finding.notes == ["The value of y hardly matters, as far as these runs show."]
+    assert [each.partition(".")[0] for each in finding.notes] == ["No best value was found for y"]
 
 
 def test_an_edge_is_noted_and_own_values_beyond_it_may_be_better():

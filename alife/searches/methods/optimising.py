@@ -135,7 +135,8 @@ class _Climb:
                 peaks[:, i] = np.linspace(0, 1, len(peaks))
         if slight:
             notes.append(
-                f"The value of {space.listed(slight)} hardly matters, as far as these runs show."
+                f"No best value was found for {space.listed(slight)}. The effect is slight, or "
+                "needs more runs to show."
             )
         notes += space.edge_notes(self.axes, winner, slight)
         return space.key_rows(self.axes, winner, peaks), notes
@@ -265,7 +266,5 @@ def tune(
     first, *others = axes_by_learner
     for name in others:
         row = "difference" if len(others) == 1 else f"{name}.difference"
-        finding.rows[row] = difference = _difference(bests[name], bests[first])
-        if not (difference.low > 0 or difference.high < 0):
-            finding.notes.append(f"Once tuned, {name} and {first} are not shown to differ.")
+        finding.rows[row] = _difference(bests[name], bests[first])
     return finding
