@@ -223,7 +223,9 @@ class Batch:
         self._asked |= {run.name for run in runs}
         self.n_runs, self.n_skipped = len(self._asked), self.n_skipped + len(runs) - len(pending)
         if pending:
-            genes = (*self._genes, *(gene for setup in setups for gene in setup.genes))
+            # Listing genes is slow, and a later round needs it only for the columns of `lives`.
+            listed = [setup for setup in setups if setup.scenario.log.lives or not self._runs]
+            genes = (*self._genes, *(gene for setup in listed for gene in setup.genes))
             if not self._runs or len({*genes}) > len(self._genes):
                 self._genes = tuple(dict.fromkeys(genes))
                 folder.widen(lives.LIVES.name, lives.with_genes(self._genes))

@@ -66,9 +66,24 @@ def measured(
     return Measurement(ask(Reader(folder, runs), **filters).totals, measure)
 
 
+class _CachingReader(Reader):
+    """A caching reader decodes each of a folder's tables once, however many measures ask for it."""
+
+    def __init__(self, folder: Path, runs: Sequence[str]) -> None:
+        super().__init__(folder, runs)
+        self._tables: dict[str, pd.DataFrame] = {}
+
+    def read(
+        self, table: str, columns: Sequence[str] | None, runs: Sequence[str] | None = None
+    ) -> pd.DataFrame:
+        if (key := repr((table, columns, runs))) not in self._tables:
+            self._tables[key] = super().read(table, columns, runs)
+        return self._tables[key].copy(deep=False)
+
+
 def of_targets(folder: Path, runs: Sequence[str], targets: Sequence[Target]) -> Array:
     """Return each of these finished runs' value of each target's measure, as float[run, target]."""
-    reader, totals, columns = Reader(folder, runs), dict[str, Totals](), []
+    reader, totals, columns = _CachingReader(folder, runs), dict[str, Totals](), []
     has_latitudes = any(each.latitude is not None for each in targets)
     bins = reader.read("latitudes", None) if has_latitudes else None
     for measure, _, filters, latitude in targets:
