@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from alife.errors import AlifeError, InputError, LearnerError, MechanismError
 
 if TYPE_CHECKING:
-    from alife.batch_results import Results, compare, load
+    from alife.batch_results import Results, compare, effects, load
     from alife.extensions.declarations import Action, Field, File, State
     from alife.learners.protocol import Learner
     from alife.learners.turn import Outcome, Turn
@@ -46,6 +46,7 @@ __all__ = [
     "Turn",
     "World",
     "compare",
+    "effects",
     "evaluate",
     "load",
     "load_scenario",
@@ -72,10 +73,11 @@ _HOMES = {
     "Turn": "alife.learners.turn",
     "World": "alife.world.world",
     "compare": "alife.batch_results",
+    "effects": "alife.batch_results",
+    "evaluate": "alife.running",
     "load": "alife.batch_results",
     "load_scenario": "alife.scenario.loading",
     "parallel_env": "alife.world.rl.parallel",
-    "evaluate": "alife.running",
     "run": "alife.running",
 }
 

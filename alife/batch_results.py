@@ -234,3 +234,25 @@ def compare(
     filters = {"band": band, "region": region, "level": level, "learner": learner, "steps": steps}
     request = ask(reader, measure=measure, baseline=baseline, confidence=confidence, **filters)
     return request.comparison
+
+
+def effects(
+    results: Results | str | os.PathLike[str],
+    measure: "str | OwnMeasure | None" = None,
+    confidence: float = 0.95,
+    *,
+    band: Names = None,
+    region: Names = None,
+    level: Levels = None,
+    learner: Names = None,
+    steps: Span = None,
+) -> pd.DataFrame:
+    """Return the main effect of each key in a grid of swept keys, and each pair's interaction.
+
+    There is a row for each `term`, with its `difference`, `difference_low`, `difference_high` and
+    the other columns that docs/comparing.md describes. A key with two values gives the second less
+    the first. The arguments are those of `compare`, and the measure is by default `organisms`.
+    """
+    reader = (results if isinstance(results, Results) else load(results))._reader
+    filters = {"band": band, "region": region, "level": level, "learner": learner, "steps": steps}
+    return ask(reader, measure=measure, confidence=confidence, **filters).effects

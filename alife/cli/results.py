@@ -68,7 +68,7 @@ def plot(
             help="The kind of figure: "
             "bands, regions, latitudes, levels, map, globe, range, learners, shares, "
             "learning, measures, guide, species, web, tissues, card, scores, recovery, series, "
-            "comparison, response, sensitivity, ranking, search, and more.",
+            "comparison, effects, response, sensitivity, ranking, search, and more.",
             show_default="all that apply",
         ),
     ] = None,
@@ -159,6 +159,9 @@ def compare(
     level: Level = None,
     learner: Learner = None,
     steps: Steps = None,
+    effects: Annotated[
+        bool, typer.Option("--effects", help="Give each swept key's main effect, and interactions.")
+    ] = False,
     as_json: AsJson = False,
     figures: Annotated[bool, typer.Option(help="Draw figures of the comparison too.")] = True,
 ) -> None:
@@ -167,27 +170,24 @@ def compare(
 
     filters = {"band": band, "region": region, "level": level, "learner": learner, "steps": steps}
     request = _ask(folder, measure=measure, baseline=baseline, confidence=confidence, **filters)
-    table = request.comparison
+    table = request.effects if effects else request.comparison
     if n_left_out := int((request.reader.runs["status"] != "finished").sum()):
         print(f"Runs left out because they are not finished: {n_left_out:,}.", file=sys.stderr)
     if as_json:
-        print(
-            (table.reset_index() if request.is_of_a_search else table).to_json(
-                orient="records", indent=1
-            )
-        )
+        rows = table.reset_index() if request.is_of_a_search else table
+        print(rows.to_json(orient="records", indent=1))
         return
     print(put_in_words(table))
     if figures:
-        _draw_comparison(request)
+        _draw_comparison(request, effects)
 
 
-def _draw_comparison(request: "Request") -> None:
+def _draw_comparison(request: "Request", effects: bool) -> None:
     """Save the figures that go with `alife compare`, or say why that cannot be done."""
     from alife.figures import plotting
 
-    kinds = plotting.comparing_kinds(request)
-    if request.measure and "comparison" not in kinds:  # the others have their own subjects
+    kinds = ["effects"] if effects else plotting.comparing_kinds(request)
+    if not effects and "comparison" not in kinds:  # the others have their own subjects
         request = replace(request, measure=None)
     try:
         paths = plotting.save_all(request, kinds)

@@ -8,10 +8,10 @@ from alife.figures.drawing.canvas import Plot
 from alife.figures.evolution import descent, diversity, gallery, genes
 from alife.figures.learners import assay, contests, trials
 from alife.figures.species import food_web, guide, roles, tree
-from alife.figures.variants import comparison, response, search, sensitivity
+from alife.figures.variants import comparison, effects, response, search, sensitivity
 from alife.figures.world import maps, mechanisms, population, ranges
 from alife.results.measures.assay import released
-from alife.results.reading import variants
+from alife.results.reading import grids, variants
 from alife.results.reading.filters import FILTERS
 from alife.results.reading.reader import Reader
 from alife.results.reading.variants import StoredVariant
@@ -179,6 +179,12 @@ OF_VARIANTS = {
         "Which settings matter",
         why_unfit=variants.why_not_a_sample,
         is_usual=_is_of_variants,
+    ),
+    "effects": _of_a_measure(
+        effects.effects,
+        "Main effects and interactions",
+        why_unfit=grids.why_not_a_grid,
+        is_usual=lambda r: _is_of_variants(r) and len(grids.factors_of(r.totals.entries)) > 1,
     ),
     "response": _of_a_measure(
         response.response,

@@ -13,6 +13,7 @@ import pandas as pd
 from alife.errors import InputError
 from alife.results.answer import read_answer
 from alife.results.measures.comparison import compare_learners, compare_variants, report_card
+from alife.results.measures.effects import effects_table
 from alife.results.measures.measurement import Measurement, OwnMeasure
 from alife.results.reading.filters import FILTERS, Filters, select
 from alife.results.reading.reader import Reader
@@ -123,6 +124,15 @@ class Request:
         if self.is_of_trials:
             return self.report_card
         return self.between_learners if self.is_of_learners else self.between_variants
+
+    @cached_property
+    def effects(self) -> pd.DataFrame:
+        """Return the table of main effects and interactions that `compare --effects` shows."""
+        if self.baseline is not None:
+            raise InputError("effects have no baseline: each key starts from its first value.")
+        if self.is_of_a_search:
+            raise InputError("a search's variants form no grid, so they have no effects.")
+        return effects_table(self.measured, self.confidence)
 
     @cached_property
     def report_card(self) -> pd.DataFrame:

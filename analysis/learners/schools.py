@@ -6,10 +6,11 @@ One wide garden holds four labels for each of the ten: itself, a copy, itself wi
 part, and itself frozen. Its seeds were fixed beforehand, and none was used for tuning.
 """
 
+import numpy as np
 import pandas as pd
 
 import alife
-from alife.results.statistics.estimates import contrast, corrected_verdicts
+from alife.results.statistics import sums, verdicts
 
 SEEDS = {"seed": 2001, "replicates": 20}
 COLUMNS_EACH, FOUNDERS_EACH = 15, 24  # as in `trials`
@@ -46,11 +47,13 @@ def judged(leads: dict[str, pd.Series]) -> pd.DataFrame:
         for name, lead in leads.items()
         for trial, own in lead.groupby("variant", observed=True)
     }
-    verdicts = corrected_verdicts(list(family.values()), 0.95)
+    runs = ([sums.without_deaths(lead)] for lead in family.values())
     told = "{difference:+z.2f} [{difference_low:+z.2f}, {difference_high:+z.2f}]"
     cells = [
-        told.format_map(contrast(lead, 0.95)) + "*" * (verdict in ("higher", "lower"))
-        for lead, verdict in zip(family.values(), verdicts, strict=True)
+        told.format_map(row) + "*" * (row["corrected_verdict"] in ("higher", "lower"))
+        for row in verdicts.judge(
+            [sums.paired_sum(np.ones(1), each, sums.Shape()) for each in runs], 0.95
+        )
     ]
     return pd.Series(cells, pd.MultiIndex.from_tuples(family)).unstack(sort=False)
 

@@ -15,19 +15,11 @@ from alife.results.statistics.estimates import FRACTION, POSITIVE, UNBOUNDED
 from alife.results.statistics.standings import standings
 from alife.results.statistics.variance_shares import variance_shares
 
-SEED, CONFIDENCE, SIZES = 2718, 0.95, (6, 10, 30)
-
-
-def dying(chance):
-    return lambda rng, n: (rng.random(n) >= chance) * rng.normal(100, 10, n)
+SEED, CONFIDENCE, SIZES = 16180, 0.95, (6, 10, 30)
 
 
 def happening(chance):
     return lambda rng, n: (rng.random(n) < chance) * 1.0
-
-
-def difference(one, other):
-    return lambda rng, n: one(rng, n) - other(rng, n)
 
 
 def lognormal(sigma):
@@ -41,21 +33,16 @@ POPULATIONS = {
     "gamma, shape 0.5": (lambda rng, n: rng.gamma(0.5, 1, n), 0.5, POSITIVE),
     "lognormal, sigma 1": (lognormal(1), np.exp(0.5), POSITIVE),
     "lognormal, sigma 1.5": (lognormal(1.5), np.exp(1.125), POSITIVE),
-    "difference of lognormals, sigma 1 and 0.5": (
-        difference(lognormal(1), lognormal(0.5)),
-        np.exp(0.5) - np.exp(0.125),
-        UNBOUNDED,
+    "Poisson counts, mean 2": (lambda rng, n: rng.poisson(2, n) * 1.0, 2, POSITIVE),
+    "heavy tails: Student's t, 3": (lambda rng, n: rng.standard_t(3, n), 0, UNBOUNDED),
+    "Weibull, shape 0.7": (
+        lambda rng, n: rng.weibull(0.7, n),
+        special.gamma(1 + 1 / 0.7),
+        POSITIVE,
     ),
     "two peaks: beta(0.2, 0.2)": (lambda rng, n: rng.beta(0.2, 0.2, n), 0.5, FRACTION),
     "two peaks: beta(0.6, 0.2)": (lambda rng, n: rng.beta(0.6, 0.2, n), 0.75, FRACTION),
-    "two peaks: 30% die out, the rest 100 ± 10": (dying(0.3), 70, POSITIVE),
-    "two peaks: 10% die out": (dying(0.1), 90, POSITIVE),
     "a 10% chance": (happening(0.1), 0.1, FRACTION),
-    "difference of chances, 30% and 10%": (
-        difference(happening(0.3), happening(0.1)),
-        0.2,
-        (-1, 1),
-    ),
 }
 
 
@@ -71,40 +58,32 @@ def bca(batches, rng):
     return np.transpose(found.confidence_interval)
 
 
+def power(ends, truth, spread):
+    """How often an interval leaves out a value one standard deviation below or above the truth."""
+    low, high = np.transpose(ends)
+    return np.mean([low > truth - spread, high < truth + spread])
+
+
 def of_means(n_batches, rng):
-    print("| Runs are drawn from | 6 runs | 10 | 30 | BCa, 10 | Interquartile mean, 10 |")
-    print("|---" * 6 + "|")
+    print(
+        "| Runs are drawn from | 6 runs | 10 | 30 | Student's, 10 | BCa, 10 | Interquartile mean |"
+    )
+    print("|---" * 7 + "|")
     for name, (draw, truth, bounds) in POPULATIONS.items():
-        batches = {n: draw(rng, (n_batches, n)) for n in SIZES}
-        cells = [
-            held([estimates.mean_interval(runs, CONFIDENCE, bounds) for runs in batches[n]], truth)
+        batches, spread = {n: draw(rng, (n_batches, n)) for n in SIZES}, draw(rng, 10**6).std()
+        found = [
+            [estimates.mean_interval(runs, CONFIDENCE, bounds) for runs in batches[n]]
             for n in SIZES
         ]
+        margin = stats.t.ppf((1 + CONFIDENCE) / 2, 9) * stats.sem(batches[10], axis=1)
+        found += [batches[10].mean(axis=1)[:, None] + np.outer(margin, (-1, 1))]
+        found += [bca(batches[10], rng)]
+        cells = [f"{held(ends, truth):.0%}, {power(ends, truth, spread):.0%}" for ends in found]
         middles = [
             [*estimates.interquartile_mean(runs, CONFIDENCE).values()][1:] for runs in batches[10]
         ]
-        cells.append(held(bca(batches[10], rng), truth))
-        cells.append(held(middles, stats.trim_mean(draw(rng, 10**6), 0.25)))
-        print(f"| {name} | {' | '.join(f'{cell:.1%}' for cell in cells)} |", flush=True)
-    runs = rng.normal(0, 1, (n_batches, 10))
-    widths = np.ptp([estimates.mean_interval(each, CONFIDENCE) for each in runs], axis=1)
-    students = 2 * stats.t.ppf(0.975, 9) * stats.sem(runs, axis=1)
-    print(f"\nFor ten normal runs, {np.mean(widths / students):.2f} times as wide as Student's.")
-
-
-def false_findings(n_batches, rng):
-    """Twelve variants of ten runs that do not differ, each compared with the first."""
-    for name in ("normal", "lognormal, sigma 1"):
-        plain = corrected = 0
-        for _ in range(n_batches):
-            baseline, *others = POPULATIONS[name][0](rng, (12, 10))
-            family = [runs - baseline for runs in others]
-            verdicts = {estimates.contrast(each, CONFIDENCE)["verdict"] for each in family}
-            plain += verdicts != {estimates.NOT_ESTABLISHED}
-            verdicts = set(estimates.corrected_verdicts(family, CONFIDENCE))
-            corrected += verdicts != {estimates.NOT_ESTABLISHED}
-        print(f"Any false finding, {name}: {plain / n_batches:.1%} plain,", end=" ")
-        print(f"{corrected / n_batches:.1%} corrected")
+        cells.append(f"{held(middles, stats.trim_mean(draw(rng, 10**6), 0.25)):.0%}")
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 def ishigami(points):
@@ -149,7 +128,6 @@ def of_ranks(n_batches, rng):
 def main(n_batches):
     rng = np.random.default_rng(SEED)
     of_means(n_batches, rng)
-    false_findings(n_batches, rng)
     of_variance_shares(n_batches // 5, rng)
     of_ranks(n_batches // 5, np.random.default_rng(SEED))
 

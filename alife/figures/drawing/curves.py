@@ -41,14 +41,17 @@ class Curve(NamedTuple):
     is_proportion: bool = False  # whether each run's value is 0 or 1
     unit: str = ""  # for the y axis of its panel, if the panels differ in that
 
-    def of(self, measure: Measure, bounds: Bounds) -> "Curve":
+    def of(self, measure: Measure) -> "Curve":
         """Return a copy of this curve of a plot, set up to show the values of a given measure.
 
-        `bounds` are the lowest and highest values possible. The measure decides whether the values
-        are proportions, and what reason is shown if there are no values.
+        The measure gives their bounds, says whether they are proportions, and has the reason to
+        show if there are no values.
         """
-        why, is_proportion = measure.undefined_because, measure.summary != "mean"
-        return self._replace(bounds=bounds, undefined_because=why, is_proportion=is_proportion)
+        return self._replace(
+            bounds=measure.step_bounds,
+            undefined_because=measure.undefined_because,
+            is_proportion=measure.summary != "mean",
+        )
 
 
 def entries_drawn(request: Request, entries: Sequence[StoredVariant]) -> Sequence[StoredVariant]:
@@ -113,7 +116,7 @@ def _interval(curve: Curve, at_x: Arrays, confidence: float) -> Array:
         return np.full((2, len(n)), np.nan)
     with np.errstate(all="ignore"):  # where there are too few runs
         if curve.is_proportion:
-            ends = estimates.proportion_interval(at_x["sum"], n, confidence)
+            ends = estimates.proportion_interval(at_x["sum"], n, 1 - confidence)
         else:
             is_known = (n >= estimates.fewest_runs(confidence)) & ~np.isnan(at_x["skew"])
             skew = np.where(is_known, at_x["skew"], 0)

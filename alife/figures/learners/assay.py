@@ -14,7 +14,7 @@ from alife.results.measures.assay import assay_table, released
 from alife.results.reading.names import shortened
 from alife.results.reading.variants import StoredVariant
 from alife.results.request import Request
-from alife.results.statistics.estimates import HIGHER, LOWER
+from alife.results.statistics.verdicts import HIGHER, LOWER
 from alife.world.pictures import palette
 
 ROW_INCHES, MAX_ROWS = 0.72, 60

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.markers import CARETRIGHTBASE
 
 from alife.figures.drawing import canvas, curves, marks, styles
 from alife.figures.drawing.canvas import Plot
@@ -14,7 +15,8 @@ from alife.results.reading.names import counted, short_keys, shortened
 from alife.results.reading.totals import steps_of
 from alife.results.reading.variants import MAX_SETTINGS, StoredVariant, as_setting
 from alife.results.request import Request
-from alife.results.statistics.estimates import BASELINE, HIGHER, LOWER, fewest_runs
+from alife.results.statistics.estimates import fewest_runs
+from alife.results.statistics.verdicts import BASELINE, HIGHER, LOWER
 from alife.scenario.design.sample import is_sampled
 from alife.world.pictures import palette
 
@@ -25,7 +27,7 @@ def series(request: Request, entries: Sequence[StoredVariant]) -> Plot:
     """Draw the measure that the user asked for against time, with a line for each variant."""
     measured = request.measured
     values = curves.in_window(request, measured.at_steps(entries))
-    lines = [Curve(e, {}, values).of(measured.measure, measured.step_bounds) for e in entries]
+    lines = [Curve(e, {}, values).of(measured.measure) for e in entries]
     title = f"{measured.name}{request.filters._replace(steps=None).words()} over time"
     return curves.draw(request, title, lines, "", VARIANT, ("step", measured.measure.step_label))
 
@@ -51,8 +53,12 @@ def comparison(request: Request, entries: Sequence[StoredVariant]) -> Plot:
     for place, (entry, row) in enumerate(zip(shown, table.to_dict("records"), strict=True)):
         colour, values = line_styles[place].colour, measured.values(entry)
         means.plot(values, np.full(len(values), place + 0.25), "|", c=colour, ms=4, alpha=0.6)
+        if np.isinf(row["mean_high"]):  # a censored time, whose mean is only a lower bound
+            means.plot(row["mean"], place, marker=CARETRIGHTBASE, c=colour, ms=12)
+            row["mean_high"] = row["mean"]
         canvas.draw_estimate(means, place, row, "mean", colour)
         is_established = row["corrected_verdict"] in (HIGHER, LOWER)
+        differences.hlines(place, row["corrected_low"], row["corrected_high"], colour, lw=0.8)
         canvas.draw_estimate(differences, place, row, "difference", colour, is_established)
         if row["undefined"]:
             told = f"{row['runs']:,} of {counted(row['runs'] + row['undefined'], 'run')}"
@@ -67,7 +73,7 @@ def comparison(request: Request, entries: Sequence[StoredVariant]) -> Plot:
         canvas.name_rows(axes, _row_names(request, shown))
     means.set_xlabel(f"{canvas.wrapped(measured.measure.axis_label, 3.5)}\na tick for each run")
     differences.set_xlabel(
-        "paired difference from the baseline\nfilled dot: established, with Holm's correction"
+        "difference from the baseline\nthin line: corrected; filled dot: established"
     )
     if not measured.measure.function:
         variants = list(zip(shown, line_styles, strict=True))
@@ -107,7 +113,7 @@ def _draw_time_series(
     is_mean = measured.measure.summary == "mean"
     taken = steps_of(values.index)[request.totals.in_window(values.index, second_half=is_mean)]
     values = values[canvas.thinned_steps_mask(values.index.get_level_values("step"))]
-    courses = [Curve(e, {}, values).of(measured.measure, measured.step_bounds) for e in entries]
+    courses = [Curve(e, {}, values).of(measured.measure) for e in entries]
     summaries, lines = curves.summarised(courses, request.confidence), []
     for (_, style), points in zip(variants, summaries, strict=True):
         # The figure's title speaks for these intervals too, so they take as many runs as the rest.

@@ -10,7 +10,6 @@ from alife.results.measures.named import Measure, mechanism_measures
 from alife.results.reading.totals import WHOLE_WORLD
 from alife.results.reading.variants import StoredVariant
 from alife.results.request import Request
-from alife.results.statistics.estimates import seen_bounds
 from alife.world.pictures import palette
 
 
@@ -37,13 +36,12 @@ def _by_band(request: Request, entry: StoredVariant) -> Iterator[Curve]:
     measured = totals.measured()
     values = curves.in_window(request, measured)
     for name, measure in mechanism_measures(totals).items():
-        bounds, why = seen_bounds(measured[name]), measure.undefined_because
         for place, band in enumerate([*entry.bands, WHOLE_WORLD]):
             if band in values[name] and band in (request.filters.band or [band]):
                 about = {"measure": name, "band": "whole world" if band == WHOLE_WORLD else band}
                 style = Style(palette.distinct(place))
-                yield Curve(
-                    entry, about, values[name, band], style, bounds, why, unit=_unit(measure)
+                yield Curve(entry, about, values[name, band], style, unit=_unit(measure)).of(
+                    measure
                 )
 
 
@@ -52,10 +50,8 @@ def _by_variant(request: Request, entries: Sequence[StoredVariant]) -> Iterator[
     for name, measure in mechanism_measures(totals).items():
         if set(request.filters.given) <= set(measure.filters):
             values = measure.at_steps(totals)
-            runs, bounds = set(values.index.unique("run")), seen_bounds(values)
+            runs = set(values.index.unique("run"))
             values = curves.in_window(request, values)
             for entry in entries:
                 if not runs.isdisjoint(entry.runs):
-                    yield Curve(entry, {"measure": name}, values, unit=_unit(measure)).of(
-                        measure, bounds
-                    )
+                    yield Curve(entry, {"measure": name}, values, unit=_unit(measure)).of(measure)

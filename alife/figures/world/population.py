@@ -88,17 +88,16 @@ def _by_place(
     else:  # a count has the bounds and the gaps of a density
         measure, values = MEASURES["density"], _count_by(place, request, drawn)
         subject, label = "Population", _axis_label(_count_column(drawn), request.per_area)
-    bounds = measure.bounds_of(values)
     values = values.reindex(columns=order, fill_value=0)  # where nobody ever lived
     of_place = dict(curves.in_window(request, values).items())
     lines = [
-        Curve(entry, {place: name}, of_place[name], style).of(measure, bounds)
+        Curve(entry, {place: name}, of_place[name], style).of(measure)
         for entry, name, style in wanted
     ]
     whose = request.filters._replace(band=(), region=(), steps=None).words()
     title = f"{subject}{whose} by {'latitude band' if place == 'band' else place}"
     figure = curves.of_variants(request, entries, title, lines, place, ("step", label))
-    if bounds[0] == 0:
+    if measure.step_bounds[0] == 0:
         figure.axes[0].set_ylim(bottom=0)
     return figure
 

@@ -12,7 +12,9 @@ import pandas as pd
 from alife.results.reading.reader import Reader
 from alife.results.reading.variants import StoredVariant
 from alife.results.statistics import estimates
-from alife.results.statistics.estimates import BASELINE, FRACTION
+from alife.results.statistics.estimates import FRACTION
+from alife.results.statistics.sums import Shape, difference_in_runs, without_deaths
+from alife.results.statistics.verdicts import BASELINE, judge
 
 Keys = dict[str, Any]  # a specimen's keys, as the scenario stores them
 
@@ -69,10 +71,12 @@ def assay_table(
             }
             rows.append(row)
             if label != first:
-                family.append((row, (shares[label] - shares[first]).to_numpy()))
-    verdicts = estimates.corrected_verdicts([each for _, each in family], confidence, FRACTION)
-    for (row, _), verdict in zip(family, verdicts, strict=True):
-        row["verdict"] = verdict
+                pair = [without_deaths(shares[each].to_numpy()) for each in (label, first)]
+                family.append((row, difference_in_runs(pair[0], pair[1], Shape(FRACTION))))
+    for (row, _), found in zip(
+        family, judge([each for _, each in family], confidence), strict=True
+    ):
+        row["verdict"] = found["corrected_verdict"]
     return pd.DataFrame(rows).rename(columns={"verdict": "corrected_verdict"})
 
 

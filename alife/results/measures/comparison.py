@@ -3,29 +3,25 @@
 Learners are compared by their share of the body cells, or by their score in a trial.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from alife.errors import InputError, suggest
-from alife.results.measures import named
+from alife.results.measures import named, warning_signs
+from alife.results.measures.differences import Difference, difference_of, judged
 from alife.results.measures.measurement import SECOND_HALF, WHOLE_RUN, Measurement, finished_entries
+from alife.results.measures.method_words import method_sentences
+from alife.results.reading.grids import factors_of, why_not_a_grid
 from alife.results.reading.totals import Totals, by_run, for_each_variant
 from alife.results.reading.variants import StoredVariant, all_labels, find_variant, titles
-from alife.results.statistics import estimates
-from alife.results.statistics.estimates import (
-    BASELINE,
-    FRACTION,
-    HIGHER,
-    LOWER,
-    UNBOUNDED,
-    UNDEFINED,
-    Bounds,
-)
+from alife.results.statistics import estimates, sums, verdicts
+from alife.results.statistics.estimates import FRACTION
+from alife.results.statistics.sums import Sample, Shape
+from alife.results.statistics.verdicts import BASELINE
 from alife.scenario.design.sample import is_sampled
-from alife.terms import Array
 
 Row = dict[str, Any]
 
@@ -37,12 +33,11 @@ AGE_SPANS = {
 }
 # For each mean that some runs may lack, the column that counts those that have it.
 RUNS_OF = {"extinct": "runs_lived"} | {span: span.replace("reward", "runs") for span in AGE_SPANS}
-_NO_CONTRAST = estimates.contrast(np.empty(0), 0.95) | dict.fromkeys(
-    ("verdict", "corrected_verdict"), BASELINE
-)
+_NO_PAIRS = estimates.record(np.empty(0), 0.95)
+_NO_CONTRAST = _NO_PAIRS | verdicts.unjudged(BASELINE)
 
 
-def _as_table(
+def as_table(
     rows: list[Row], totals: Totals, measure: str, words: str, confidence: float, about: Row
 ) -> pd.DataFrame:
     """Make a comparison's rows into a DataFrame, with what is needed to put it into words.
@@ -55,6 +50,9 @@ def _as_table(
     table.attrs["n_left_out"] = len(totals.reader.entries) - len(totals.entries)
     sampled = (entry.about for entry in totals.entries if is_sampled(entry.variant))
     table.attrs["sampled"] = list({key: None for each in sampled for key in list(each)[2:]})
+    n_tested = int(table["p_value"].count()) if "p_value" in table else 0
+    table.attrs.setdefault("n_comparisons", n_tested)
+    table.attrs["methods"] = method_sentences(table)
     return table
 
 
@@ -64,44 +62,63 @@ def compare_variants(
     """Compare a measure between variants, in a table with a row for each.
 
     A row has the variant's mean, and its difference from the variant named `baseline`, which by
-    default is the first. Runs are paired by seed.
+    default is the first. Runs are paired by seed, if they share their seeds.
     """
     entries = finished_entries(measured.totals)
     reference = entries[0] if baseline is None else find_variant(entries, str(baseline))
-    title, rows, family = titles(each.key for each in entries)[reference.key], [], []
+    others = [entry for entry in entries if entry is not reference]
+    weights = np.array([1, -1])
+    family = [difference_of(measured, [each, reference], weights, confidence) for each in others]
+    contrasts = {
+        entry.key: _record(difference, confidence) | found
+        for entry, difference, found in zip(others, family, judged(family, confidence), strict=True)
+    }
+    title, rows = titles(each.key for each in entries)[reference.key], []
     for entry in entries:
         runs, values = measured.of(entry), measured.values(entry)
-        differences = measured.differences(entry, reference)
-        row = measured.estimate(entry, confidence) | estimates.interquartile_mean(
-            values, confidence
-        )
-        row |= {"baseline": title, "pairs": len(differences), "undefined": len(runs) - len(values)}
-        if entry is reference:
-            row |= _NO_CONTRAST
-        elif not len(values) or not len(measured.values(reference)):
-            row |= _NO_CONTRAST | {"verdict": estimates.TOO_FEW, "corrected_verdict": UNDEFINED}
-        else:
-            row |= estimates.contrast(differences, confidence, measured.bounds)
-            family.append(([row], differences))
-        rows.append(row)
-    _correct(family, confidence, measured.bounds)
-    name, undefined = measured.name, measured.runs["why"].value_counts().to_dict()
-    about = {"by_level": name == "share" and _by_level(entries), "undefined": undefined}
-    return _as_table(rows, measured.totals, name, measured.words, confidence, about)
+        row = measured.estimate(entry, confidence)
+        row |= estimates.interquartile_mean(values, confidence)
+        if row.get("censored") and not np.isnan(row["mean_high"]):
+            row["mean_high"] = np.inf
+            row["iqm_high"] = np.inf if 4 * row["censored"] > len(values) else row["iqm_high"]
+        row |= {"trend": measured.trend(entry), "undefined": len(runs) - len(values)}
+        row |= {"died_out": int(runs["run"].isin(measured.dead_runs).sum()), "baseline": title}
+        own = _NO_PAIRS | {"paired": True, "pairs": len(values)} | _NO_CONTRAST
+        rows.append(row | contrasts.get(entry.key, own))
+    about = about_variants(measured, entries)
+    about["is_a_grid"] = len(factors_of(entries)) > 1 and not why_not_a_grid(entries)
+    return as_table(rows, measured.totals, measured.name, measured.words, confidence, about)
 
 
-def _correct(family: Sequence[tuple[list[Row], Array]], confidence: float, bounds: Bounds) -> None:
-    """Judge several comparisons together, allowing for their number, and record the verdicts.
+def about_variants(measured: Measurement, entries: Sequence[StoredVariant]) -> Row:
+    """Return the facts about a measure's runs that the notes under a table of variants report."""
+    title_of, runs = titles(each.key for each in entries), measured.runs
+    return _about_deaths(measured.totals, entries, measured.dead_runs, measured.shape) | {
+        "by_level": measured.name == "share" and _by_level(entries),
+        "undefined": runs["why"].value_counts().to_dict(),
+        "n_runs": len(runs),
+        "n_censored": int(runs["censored"].eq(True).sum()) if measured.is_time else 0,
+        "trends": {title_of[e.key]: trend for e in entries if (trend := measured.trend(e))},
+        "is_about_dying": measured.name in ("extinct", "time_to_extinction"),
+    }
 
-    Each item of `family` holds one comparison's rows of a table and its differences, run by run.
-    Each row gains a `corrected_verdict`. A second row, if there is one, shows the same two learners
-    the other way round, and gets the opposite verdict.
-    """
-    verdicts = estimates.corrected_verdicts([each for _, each in family], confidence, bounds)
-    for (rows, _), verdict in zip(family, verdicts, strict=True):
-        mirrored = {HIGHER: LOWER, LOWER: HIGHER}.get(verdict, verdict)
-        for row, told in zip(rows, (verdict, mirrored), strict=False):
-            row["corrected_verdict"] = told
+
+def _about_deaths(
+    totals: Totals, entries: Sequence[StoredVariant], dead_runs: set[str], shape: Shape
+) -> Row:
+    """Return the facts about a batch's dead worlds, and how its intervals allow for them."""
+    return {
+        "n_died_out": len(dead_runs),
+        "can_die": not all(entry.is_trial for entry in entries),
+        "fewest_finished": min(len(totals.reader.finished_runs(entry)) for entry in entries),
+        "allows_for_deaths": bool(shape.living_and_dead),
+        "has_two_values": bool(shape.two_values),
+    }
+
+
+def _record(difference: Difference, confidence: float) -> Row:
+    by_seed = difference.by_seed
+    return _NO_PAIRS if by_seed is None else estimates.record(by_seed, confidence)
 
 
 def _by_level(entries: Sequence[StoredVariant]) -> bool:
@@ -109,10 +126,14 @@ def _by_level(entries: Sequence[StoredVariant]) -> bool:
     return any(len(entry.learners) > 1 and not entry.is_contest for entry in entries)
 
 
+def _measured_shares(totals: Totals) -> pd.DataFrame:
+    shares = named.shares(totals).reindex(columns=all_labels(totals.entries), fill_value=0)
+    return shares[totals.in_window(shares.index, second_half=True)]
+
+
 def mean_shares(totals: Totals) -> pd.DataFrame:
     """Return each learner's mean share of body cells, as a table of finished runs by learner."""
-    shares = named.shares(totals).reindex(columns=all_labels(totals.entries), fill_value=0)
-    means = by_run(shares[totals.in_window(shares.index, second_half=True)]).mean()
+    means = by_run(_measured_shares(totals)).mean()
     return means[means.index.isin(totals.reader.finished)]
 
 
@@ -135,47 +156,55 @@ def compare_learners(totals: Totals, baseline: str | None, confidence: float) ->
     shares, fates = mean_shares(totals.among(entries)), _fates(totals.among(entries))
     n_finished = sum(len(totals.reader.finished_runs(entry)) for entry in entries)
     n_runs, n_empty = len(shares), int((shares.sum(axis=1) == 0).sum())
-    rows, pairs = [], dict[object, tuple[list[Row], Array]]()
+    dead_runs = warning_signs.died_out(totals.among(entries)) & {*shares.index}
+    is_dead = np.repeat(shares.index.isin(dead_runs), shares.shape[1])
+    shape = sums.shape_of(Sample(shares.to_numpy(float).ravel(), is_dead), FRACTION)
+    if shape.living_and_dead:  # whatever the shares were before a world died, they end at 0
+        shape = shape._replace(living_and_dead=(shape.living_and_dead[0], 0))
+    drifts = warning_signs.drifts(_measured_shares(totals.among(entries)))
+    rows, pairs = [], dict[object, tuple[list[Row], sums.Estimate]]()
     shares_of = for_each_variant(entries, shares, shares.index)
     fates_of = for_each_variant(entries, fates, fates["run"])
     for entry, own, own_fates in zip(entries, shares_of, fates_of, strict=True):
-        for row in _learner_rows(entry, own, own_fates, baseline, confidence):
-            rows.append(row)
-            if row["rival"] is not None:
-                differences = (own[row["learner"]] - own[row["rival"]]).to_numpy()
-                row |= estimates.contrast(differences, confidence, FRACTION)
-                pair = id(entry), frozenset((row["learner"], row["rival"]))
-                pairs.setdefault(pair, ([], differences))[0].append(row)
-    _correct(list(pairs.values()), confidence, FRACTION)
+        samples = {k: Sample(own[k].to_numpy(), own.index.isin(dead_runs)) for k in entry.labels}
+        for label, ours in samples.items():
+            row: Row = entry.about | {"learner": label, "runs": len(own)}
+            row |= sums.as_columns("share", sums.mean_of(ours, shape), confidence)
+            row |= estimates.interquartile_mean(ours.values, confidence)
+            changes = drifts[label].reindex(own.index).to_numpy()
+            row["trend"] = warning_signs.trend_of(changes, row["share"])
+            row |= _fate_of(own_fates[own_fates["learner"] == label], confidence)
+            rivals = [each for each in samples if each != label and baseline in (None, each)]
+            rows += [] if rivals else [row | {"rival": None} | _NO_CONTRAST]
+            for rival in rivals:
+                record = estimates.record(ours.values - samples[rival].values, confidence)
+                rows.append(row | {"rival": rival} | record)
+                lead = sums.difference_in_runs(ours, samples[rival], shape)
+                pair = entry.key, frozenset((label, rival))
+                pairs.setdefault(pair, ([], lead))[0].append(rows[-1])
+    judgements = verdicts.judge([lead for _, lead in pairs.values()], confidence)
+    for (both, _), found in zip(pairs.values(), judgements, strict=True):
+        for row, columns in zip(both, (found, verdicts.mirrored(found)), strict=False):
+            row |= columns
     words = "share of body cells" + totals.filters.words(SECOND_HALF)
     about: Row = {"n_runs": n_runs, "n_empty": n_empty, "n_outside": n_finished - n_runs}
-    about["by_level"] = _by_level(entries)
-    return _as_table(rows, totals, "share", words, confidence, about)
+    about["n_comparisons"] = sum(not np.isnan(each["p_value"]) for each in judgements)
+    about["trends"] = {row["learner"]: row["trend"] for row in rows if row["trend"]}
+    if len(entries) > 1:
+        title_of = titles(each.key for each in entries)
+        moving = ((r, title_of[r["scenario"], r["variant"]]) for r in rows if r["trend"])
+        about["trends"] = {f"{row['learner']} in {title}": row["trend"] for row, title in moving}
+    about |= {"by_level": _by_level(entries)} | _about_deaths(totals, entries, dead_runs, shape)
+    return as_table(rows, totals, "share", words, confidence, about)
 
 
-def _learner_rows(
-    entry: StoredVariant,
-    shares: pd.DataFrame,
-    fates: pd.DataFrame,
-    baseline: str | None,
-    confidence: float,
-) -> Iterator[Row]:
-    for label in entry.labels:
-        values, own = shares[label].to_numpy(), fates[fates["learner"] == label]
-        row = {
-            **entry.about,
-            "learner": label,
-            "runs": len(values),
-            **estimates.mean("share", values, confidence, FRACTION),
-            **estimates.interquartile_mean(values, confidence),
-            **estimates.proportion("extinct", own["extinct"].dropna().to_numpy(), confidence),
-            **{span: own[span].mean() for span in AGE_SPANS},
-            **{count: int(own[name].count()) for name, count in RUNS_OF.items()},
-        }
-        rivals: list[str | None] = [
-            each for each in entry.labels if each != label and baseline in (None, each)
-        ]
-        yield from (row | {"rival": rival} | _NO_CONTRAST for rival in rivals or [None])
+def _fate_of(fates: pd.DataFrame, confidence: float) -> Row:
+    """Summarise one learner's runs: how often it died out, and its reward at each span of age."""
+    return {
+        **estimates.proportion("extinct", fates["extinct"].dropna().to_numpy(), confidence),
+        **{span: fates[span].mean() for span in AGE_SPANS},
+        **{count: int(fates[name].count()) for name, count in RUNS_OF.items()},
+    }
 
 
 def _fates(totals: Totals) -> pd.DataFrame:
@@ -226,9 +255,12 @@ def report_card(totals: Totals, baseline: str | None, confidence: float) -> pd.D
             row |= {"reward": paid[label].mean(), "undefined": len(runs) - len(values)}
             rows.append(row)
             if baseline in entry.labels and label != baseline:
-                differences = (own[label] - own[baseline]).dropna().to_numpy()
-                row |= {"baseline": baseline} | estimates.contrast(differences, confidence)
-                family.append(([row], differences))
-    _correct(family, confidence, UNBOUNDED)
+                both = own[[label, baseline]].dropna().to_numpy().T
+                row |= {"baseline": baseline} | estimates.record(both[0] - both[1], confidence)
+                ours, theirs = map(sums.without_deaths, both)
+                family.append((row, sums.difference_in_runs(ours, theirs, Shape())))
+    judgements = verdicts.judge([lead for _, lead in family], confidence)
+    for (row, _), found in zip(family, judgements, strict=True):
+        row |= found
     words = "score" + totals.filters._replace(learner=()).words(WHOLE_RUN)
-    return _as_table(rows, trials, "score", words, confidence, {})
+    return as_table(rows, trials, "score", words, confidence, {})

@@ -9,12 +9,14 @@ import pandas as pd
 
 from alife.errors import InputError, suggest
 from alife.logs.tables import LOG_TABLES, TABLES
+from alife.results.measures import warning_signs
 from alife.results.measures.named import Measure, find_measure
 from alife.results.reading.names import counted
 from alife.results.reading.totals import RUN_AND_STEP, Totals, by_run, for_each_variant, steps_of
 from alife.results.reading.variants import StoredVariant
-from alife.results.statistics import estimates
-from alife.results.statistics.estimates import FRACTION, Bounds, seen_bounds
+from alife.results.statistics import estimates, sums
+from alife.results.statistics.estimates import FRACTION, Bounds
+from alife.results.statistics.sums import Sample, Shape
 from alife.terms import Array
 from alife.world.pictures.scene import Scene
 
@@ -101,7 +103,7 @@ def apply_to_run(function: OwnMeasure, totals: Totals, run: str) -> float:
             f"the measure gave {found} for the run {run}. It must return one finite number, or "
             "None where there is none."
         )
-    return float(value)
+    return bool(value) if np.asarray(value).dtype.kind == "b" else float(value)
 
 
 def finished_entries(totals: Totals) -> list[StoredVariant]:
@@ -136,15 +138,6 @@ class Measurement:
         self.measure = as_measure(measure) if callable(measure) else find_measure(totals, measure)
         self.name, self.is_time = self.measure.name, self.measure.summary == "time"
 
-    @cached_property
-    def step_bounds(self) -> Bounds:
-        """Return the lowest and highest values that a measure can take at one logged step."""
-        if self.measure.function:
-            return seen_bounds(self.runs["value"])
-        return self.measure.bounds_of(
-            None if self.measure.bounds else self.measure.at_steps(self.totals)
-        )
-
     def at_steps(self, entries: Sequence[StoredVariant]) -> pd.Series:
         """Return a measure's value at every logged step of these variants, by run and step.
 
@@ -166,16 +159,30 @@ class Measurement:
         return self.name + self.totals.filters.words(usual_steps)
 
     @cached_property
-    def bounds(self) -> Bounds:
-        """Return the lowest and highest values that a measure can take for a whole run.
+    def shape(self) -> Shape:
+        """Return how the measure is spread over the batch's runs, which decides its intervals."""
+        known = self.runs.dropna(subset="value")
+        bounds = (0, known["watched"].max()) if self.is_time else self.measure.bounds
+        if self.measure.function and known["is_boolean"].all():
+            bounds = FRACTION
+        return sums.shape_of(Sample(known["value"].to_numpy(), self.is_dead(known)), bounds)
 
-        A user's own measure that is 0 or 1 in every run is taken for a proportion.
+    @property
+    def bounds(self) -> Bounds:
+        """Return the lowest and highest values that the measure can take for a whole run."""
+        return self.shape.bounds
+
+    @cached_property
+    def dead_runs(self) -> set[str]:
+        """Return the finished runs whose world has died out by the end of the measured steps."""
+        return warning_signs.died_out(self.totals) & {*self.runs.index}
+
+    def is_dead(self, runs: pd.DataFrame) -> Array:
+        """Tell for each of some rows of `runs` whether a death may have set its value apart.
+
+        A death does not do that to the time until something happens, which is censored instead.
         """
-        if self.is_time:
-            return 0, self.runs["watched"].max()
-        if not self.measure.bounds and self.runs["value"].dropna().isin([0, 1]).all():
-            return FRACTION
-        return self.step_bounds
+        return runs["run"].isin(() if self.is_time else self.dead_runs).to_numpy()
 
     @cached_property
     def runs(self) -> pd.DataFrame:
@@ -193,7 +200,7 @@ class Measurement:
             found = _summarised(self.measure, self.totals.among(entries))
         found = found.set_axis(found.index.astype(str)).reindex(names)
         why = found["why"].fillna("their variant does not log it").where(found["value"].isna())
-        return found.assign(why=why, seed=reader.runs.set_index("run")["seed"])
+        return found.assign(why=why, run=names, seed=reader.runs.set_index("run")["seed"])
 
     def _of_function(self, function: OwnMeasure, runs: list[str]) -> pd.DataFrame:
         """Apply a user's own measuring function to each run, and return a table of the results.
@@ -206,16 +213,14 @@ class Measurement:
             logged = self.totals.logged()
             inside = set(logged[self.totals.in_window(logged)].unique("run"))
             asked = [run for run in runs if run in inside]
-        found.loc[asked, "value"] = [apply_to_run(function, self.totals, run) for run in asked]
+        values = [apply_to_run(function, self.totals, run) for run in asked]
+        found.loc[asked, "value"] = [*map(float, values)]
+        found["is_boolean"] = all(type(each) is bool or np.isnan(each) for each in values)
         found.loc[asked, "why"] = "the function gave no value"
         return found
 
     def caveats(self, entries: Sequence[StoredVariant]) -> list[str]:
-        """Return warnings for a figure's title, on how many runs could not be fully measured.
-
-        They count the runs in which the measure is undefined, and those that ended before the thing
-        that it times had happened.
-        """
+        """Return notes for a title: on runs with no value, censored times, and trends."""
         runs = pd.concat([self.of(entry) for entry in entries])
         of_all = f"of {counted(len(runs), 'run')}"
         notes = [
@@ -224,6 +229,9 @@ class Measurement:
         ]
         if n_censored := runs["censored"].eq(True).sum() if self.is_time else 0:
             notes.append(f"censored in {n_censored:,} {of_all}, which ended before it came")
+        if n_moving := sum(bool(self.trend(entry)) for entry in entries):
+            where = f" in {counted(n_moving, 'variant')}" if len(entries) > 1 else ""
+            notes.append(f"not yet settled{where}")
         return notes
 
     def of(self, entry: StoredVariant) -> pd.DataFrame:
@@ -241,37 +249,27 @@ class Measurement:
         values = self.of(entry)["value"].to_numpy()
         return values[~np.isnan(values)]
 
+    def trend(self, entry: StoredVariant) -> str:
+        """Return "rising" or "falling" if a variant's mean still moves in the measured steps."""
+        runs = self.of(entry)
+        if "drift" not in runs:
+            return ""
+        return warning_signs.trend_of(runs["drift"].to_numpy(float), runs["value"].mean())
+
     def estimate(self, entry: StoredVariant, confidence: float) -> dict[str, Any]:
-        """Return a table's row for one variant, with a measure's mean over the variant's runs.
+        """Return a dict of one variant's name, number of runs, and mean with its interval.
 
-        The row is a dict, which also has the variant's name, the number of runs and the mean's
-        confidence interval.
+        If the measure is a time, runs in which it never came count for the steps that they took.
         """
-        values = self.values(entry)
-        row = entry.about | {"measure": self.name, "runs": len(values)}
-        row |= estimates.mean("mean", values, confidence, self.bounds)
+        runs = self.of(entry).dropna(subset="value")
+        mean = sums.mean_of(Sample(runs["value"].to_numpy(), self.is_dead(runs)), self.shape)
+        row: dict[str, Any] = entry.about | {"measure": self.name, "runs": len(runs)}
+        row |= sums.as_columns("mean", mean, confidence)
         if self.is_time:
-            row["censored"] = int(self.of(entry)["censored"].eq(True).sum())
+            row["censored"] = n = int(runs["censored"].eq(True).sum())
+            if n == len(runs):  # in a run that was not made, it might have come at once
+                row["mean_low"] *= float(estimates.proportion_interval(n, n, 1 - confidence)[0])
         return row
-
-    def differences(self, entry: StoredVariant, baseline: StoredVariant) -> Array:
-        """Return a measure in one variant less that in the baseline variant, seed by seed.
-
-        A seed at which either has no value is left out. If the values are times until something
-        happens, both are first capped at the number of steps for which the shorter of the two runs
-        was observed.
-        """
-        ours, theirs = self.of(entry), self.of(baseline)
-        _, *rows = np.intersect1d(ours.index, theirs.index, return_indices=True)
-
-        def paired(column: str) -> Array:
-            return np.array([ours[column].to_numpy()[rows[0]], theirs[column].to_numpy()[rows[1]]])
-
-        values = paired("value")
-        if self.is_time:
-            values = np.minimum(values, paired("watched").min(axis=0))
-        differences = values[0] - values[1]
-        return differences[~np.isnan(differences)]
 
     def table(self) -> pd.DataFrame:
         """Return a table of a measure's `value` in each finished run, with its variant and seed.
@@ -303,6 +301,8 @@ def _summarised(measure: Measure, totals: Totals) -> pd.DataFrame:
         found = (by_run(values * weights).sum() / by_run(weights).sum()).to_frame("value")
     else:
         found = by_run(values).mean().to_frame("value")
+    if second_half:
+        found["drift"] = warning_signs.drifts(values)
     found = found.assign(why=measure.undefined_because).reindex(logged.index.unique("run"))
     return found.fillna({"why": OUTSIDE})
 

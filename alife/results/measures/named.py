@@ -12,11 +12,11 @@ import pandas as pd
 from alife.errors import InputError, suggest
 from alife.logs.table import CELL_COUNTS, HABITABLE
 from alife.logs.tables import TABLES
-from alife.results.reading.filters import FILTERS
+from alife.results.reading.filters import FILTERS, Filters
 from alife.results.reading.reader import GENE_PREFIX
 from alife.results.reading.totals import WHOLE_WORLD, Totals, by_run, steps_of
 from alife.results.reading.variants import all_labels
-from alife.results.statistics.estimates import FRACTION, POSITIVE, UNBOUNDED, Bounds, seen_bounds
+from alife.results.statistics.estimates import FRACTION, POSITIVE, UNBOUNDED, Bounds
 from alife.scenario.keys.code import RANDOM, REFERENCE
 from alife.terms import N_LEVELS
 
@@ -44,7 +44,7 @@ class Measure(NamedTuple):
     summary: str = "mean"
     weights: Callable[[Totals], pd.Series] | None = None  # of the steps, in a mean
     unit: str = ""
-    bounds: Bounds | None = POSITIVE  # None if only its values can tell
+    bounds: Bounds | None = POSITIVE  # None if it declares none
     filters: tuple[str, ...] = FILTERS
     undefined_because: str = "nobody lived"
     from_the_start: bool = False  # whether a mean's usual window is the whole run, and not half
@@ -64,15 +64,10 @@ class Measure(NamedTuple):
         """Return the label for the y axis of a plot of this measure against time."""
         return "share of runs still waiting" if self.summary == "time" else self.axis_label
 
-    def bounds_of(self, at_steps: pd.Series | pd.DataFrame | None) -> Bounds:
-        """Return the lowest and highest values that this measure can take at one step.
-
-        If it declares none, they are guessed from the values given.
-        """
-        if self.bounds:
-            return FRACTION if self.summary == "time" else self.bounds
-        low, high = seen_bounds(at_steps)
-        return low, np.inf if self.name.startswith(GENE_PREFIX) else high
+    @property
+    def step_bounds(self) -> Bounds:
+        """Return the lowest and highest values that this measure can take at one logged step."""
+        return FRACTION if self.summary == "time" else self.bounds or UNBOUNDED
 
 
 def per_area(counts: Counts, habitable: Counts) -> Counts:
@@ -348,7 +343,17 @@ def find_measure(totals: Totals, name: str) -> Measure:
         raise InputError(f"whose score? Choose a learner from: {labels}.")
     if measure.name == "time_to_level" and len(filters.level) != 1:
         raise InputError("time_to_level needs the one level to reach, like --level 5.")
-    return measure
+    why = measure.undefined_because.replace("nobody lived", _absence(filters, measure))
+    return measure._replace(undefined_because=why)
+
+
+def _absence(filters: Filters, measure: Measure) -> str:
+    """Return words for there being no organism that passes some filters, to explain a gap."""
+    place = filters._replace(level=(), learner=(), steps=None).words()
+    if not (whose := filters._replace(band=(), region=(), steps=None).words()):
+        return f"nobody lived{place}"
+    when = " in those steps" if measure.summary == "mean" else ""
+    return f"{whose.removeprefix(' of ')} never appeared{place}{when}"
 
 
 def _named(totals: Totals, name: str) -> Measure:

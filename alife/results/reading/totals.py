@@ -55,6 +55,10 @@ class Totals:
         fewer.entries = list(entries)
         return fewer
 
+    def with_filters(self, filters: Filters) -> "Totals":
+        """Return totals of the same variants' logs, under other filters."""
+        return self if filters == self.filters else Totals(self.reader, filters).among(self.entries)
+
     @property
     def counted(self) -> str:
         """Return the column that counts the population: `organisms`, or else `wild_cells`."""

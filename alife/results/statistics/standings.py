@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from alife.results.statistics.estimates import by_holm, fewest_runs
+from alife.results.statistics.estimates import fewest_runs
+from alife.results.statistics.verdicts import by_holm
 from alife.terms import Array
 
 N_RESAMPLES = 1000
@@ -101,8 +102,9 @@ def _established(wins: Array, confidence: float) -> Array:
     """
     ahead = (wins > wins.T) | np.triu((wins == wins.T) & (wins > 0))
     p_values = 2 * scipy.stats.binom.cdf(wins.T, wins + wins.T, 0.5)
-    passed = by_holm(np.flatnonzero(ahead), lambda i, risk: p_values.flat[i] <= risk, confidence)
-    return np.isin(np.arange(wins.size), list(passed)).reshape(wins.shape)
+    is_established = np.zeros(wins.shape, bool)
+    is_established[ahead] = by_holm(p_values[ahead], 1 - confidence)[0] <= 1 - confidence
+    return is_established
 
 
 def _cycles(beats: Array) -> list[list[int]]:

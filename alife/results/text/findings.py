@@ -6,18 +6,18 @@ from typing import NamedTuple
 import pandas as pd
 
 from alife.results.measures.comparison import Row
-from alife.results.reading.names import counted, shortened
+from alife.results.reading.names import counted, decimals_for, listing, shortened
 from alife.results.reading.variants import MAX_SETTINGS, titles
-from alife.results.statistics.estimates import (
+from alife.results.statistics.estimates import fewest_runs
+from alife.results.statistics.verdicts import (
     BASELINE,
+    CENSORED,
     HIGHER,
     LOWER,
     NOT_ESTABLISHED,
     TIED,
-    TOO_FEW,
-    fewest_runs,
 )
-from alife.results.text import sheets
+from alife.results.text import caveats, sheets
 from alife.results.text.sheets import MAX_SENTENCES, Sheet, estimate
 from alife.scenario.keys.code import RANDOM, REFERENCE
 
@@ -45,6 +45,8 @@ def put_in_words(table: pd.DataFrame) -> Findings:
     if "sentences" in about:  # the answer of a search
         answer, *notes = about["sentences"]
         return Findings([sheets.answer_sheet(table)], [answer], notes)
+    if "term" in table:
+        return _effects_in_words(table)
     title_of = titles(zip(table["scenario"], table["variant"], strict=True))
     title_of = dict(zip(title_of, shortened(title_of.values(), 40), strict=True))
     settings = sheets.settings_of(table, title_of)
@@ -68,13 +70,24 @@ def put_in_words(table: pd.DataFrame) -> Findings:
                 sheets.variants_sheet(rows, about["words"], {}),
                 *sheets.settings_sheets(settings),
             ]
+        tables += sheets.evidence_sheets(contrasts, decimals_for(table["mean"]))
         findings = _variant_findings(contrasts, baseline)
     if len(findings) > MAX_SENTENCES:
         findings = [_tally(contrasts)]
-    findings += _caveats(table)
-    return Findings(
-        tables, findings, _notes(table, sum(r["verdict"] in _JUDGED for r in contrasts))
-    )
+    return Findings(tables, findings + caveats.caveats(table), caveats.notes(table))
+
+
+def _effects_in_words(table: pd.DataFrame) -> Findings:
+    """Turn a table from `alife.effects` into a text table, a sentence and notes."""
+    rows, findings = table.to_dict("records"), []
+    if any(row["corrected_verdict"] in _JUDGED for row in rows):
+        found = [row["term"] for row in rows if row["corrected_verdict"] in (HIGHER, LOWER)]
+        findings = [f"Established: {listing(found)}." if found else "No effect is established."]
+    notes = ["A key's effect is averaged over the other keys."]
+    if any(" x " in row["term"] for row in rows):
+        notes.append("The row `a x b` is how much b changes the effect of a.")
+    sheet = sheets.effects_sheet(rows, f"Effects on {table.attrs['words']}")
+    return Findings([sheet], findings + caveats.caveats(table), notes + caveats.notes(table))
 
 
 def glossary(tables: list[Sheet]) -> list[str]:
@@ -101,6 +114,8 @@ def _card_in_words(table: pd.DataFrame, rows: list[Row], appended: list[Sheet]) 
     if judged := [row for row in rows if row.get("corrected_verdict") in _JUDGED]:
         title = f"Lead over {judged[0]['baseline']}"
         tables.append(sheets.trials_sheet(title, judged, sheets.starred_lead))
+        tables.append(sheets.trials_sheet("What the verdicts rest on", judged, sheets.evidence_of))
+        notes += caveats.notes_on_tests(table)
         notes.append(f"* is established after correcting for {counted(len(judged), 'comparison')}.")
     else:
         notes.append("To judge them all against one, add --baseline and its label.")
@@ -115,60 +130,6 @@ def _card_in_words(table: pd.DataFrame, rows: list[Row], appended: list[Sheet]) 
     if (finished < fewest).any() or table["runs"].between(1, fewest - 1).any():
         findings.append(f"Too few runs: an interval takes {fewest}. Raise `replicates`.")
     return Findings(tables + appended, findings, notes)
-
-
-def _caveats(table: pd.DataFrame) -> list[str]:
-    """Return sentences on what a comparison of runs could not measure or judge, and why."""
-    about, fewest = table.attrs, fewest_runs(table.attrs["confidence"])
-    finished = table["runs"] + table.get("undefined", 0)
-    gaps = [
-        f"{about['measure']} is undefined in {n:,} of {counted(finished.sum(), 'run')}, because "
-        f"{why}."
-        for why, n in about.get("undefined", {}).items()
-    ]
-    if about.get("n_empty"):
-        gaps.append(
-            f"Nobody lived in those steps in {about['n_empty']:,} of "
-            f"{counted(about['n_runs'], 'run')}. There every share is 0, which is a tie."
-        )
-    if n_outside := about.get("n_outside"):
-        gaps.append(f"Runs left out because no step of theirs is in the window: {n_outside:,}.")
-    if n_censored := sum(table.get("censored", [])):
-        gaps.append(
-            f"In {n_censored:,} of {counted(table['runs'].sum(), 'run')} it never came. They are "
-            "censored: each counts for the steps that it was watched, so those means are "
-            "lower bounds."
-        )
-    is_short = (finished < fewest) | (table["corrected_verdict"] == TOO_FEW)
-    if (is_short & (finished > 0)).any():
-        which = "finished runs" + " with a value" * bool(about.get("undefined"))
-        gaps.append(
-            f"Too few runs: an interval or a verdict takes {fewest} {which} of a variant, "
-            "with the seeds of what it is compared with. Raise `replicates` and run it again."
-        )
-    return gaps
-
-
-def _notes(table: pd.DataFrame, n_judged: int) -> list[str]:
-    """Return the notes to print under a comparison of runs, on how to read its tables."""
-    about, notes = table.attrs, []
-    if table["runs"].max() >= fewest_runs(about["confidence"]):
-        notes.append(f"Brackets hold {about['confidence'] * 100:g}% intervals over runs.")
-    if n_judged > 1:
-        notes.append(
-            f"Verdicts are corrected for the {n_judged:,} comparisons, by Holm's method. Intervals "
-            "are not, so one may exclude 0 with nothing established."
-        )
-    if about["n_left_out"]:
-        notes.append(f"Variants left out, which lack what was chosen: {about['n_left_out']:,}.")
-    if "rival" in table:
-        notes.append(
-            "Reward by age counts only survivors, so it can rise without learning. Judge it "
-            "beside a frozen copy: {name: NAME, label: frozen, learning: false}."
-        )
-    if about["by_level"]:
-        notes.append("Under `ladder` the level picks the learner, so this compares levels too.")
-    return notes
 
 
 def _tally(contrasts: list[Row]) -> str:
@@ -231,9 +192,11 @@ def _variant_findings(contrasts: list[Row], baseline: str) -> list[str]:
         TIED: "{title} ties with {baseline} in {measure}",
         NOT_ESTABLISHED: "No difference in {measure} is established: {title} against {baseline}",
     }
-    return [
-        f"{claims[row['verdict']].format_map(row | {'baseline': baseline})} "
-        f"({_record(row, 'higher on', 'lower on', 'seed')})."
-        for row in contrasts
-        if row["verdict"] in claims
-    ]
+    claims[CENSORED] = "It never came in {title} or in {baseline}, so there is no verdict"
+    told = []
+    for row in (row for row in contrasts if row["verdict"] in claims):
+        claim = claims[row["verdict"]].format_map(row | {"baseline": baseline})
+        if row["paired"] and row["verdict"] != CENSORED:
+            claim += f" ({_record(row, 'higher on', 'lower on', 'seed')})"
+        told.append(f"{claim}.")
+    return told

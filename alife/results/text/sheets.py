@@ -1,15 +1,17 @@
 """Lay out a comparison or an assay as tables of text, for the terminal and the report alike."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from alife.results.measures.comparison import AGE_SPANS, RUNS_OF, Row
 from alife.results.reading.names import decimals_for, short_keys
 from alife.results.reading.variants import as_setting
-from alife.results.statistics.estimates import BASELINE, HIGHER, LOWER, TOO_FEW, fewest_runs
+from alife.results.statistics.estimates import fewest_runs
+from alife.results.statistics.verdicts import BASELINE, HIGHER, LOWER, MOST_RUNS, TOO_FEW
 from alife.scenario.keys.code import RANDOM, REFERENCE
 
 MAX_COLUMNS = 6  # the most trials that get a column each
@@ -105,7 +107,60 @@ def estimate(row: Row, name: str, sign: str = "", decimals: int = 2) -> str:
     """
     parts = (name, f"{name}_low", f"{name}_high")
     value, low, high = (_number(row[part], sign, decimals) for part in parts)
+    if row.get("censored") and name == "mean":
+        value = f"at least {value}"
     return value if low == "-" else f"{value} [{low}, {high}]"
+
+
+def _evidence(row: Row, decimals: int = 2) -> Row:
+    """Format what a verdict rests on as cells of a text table: an interval, a p-value and runs."""
+    low, high = (_number(row[f"corrected_{end}"], "+", decimals) for end in ("low", "high"))
+    p, n = row["corrected_p_value"], row["more_runs"]
+    return {
+        "corrected interval": "-" if pd.isna(p) else f"[{low}, {high}]",
+        "corrected p": "-" if pd.isna(p) else "<0.0001" if p < 0.0001 else f"{p:.2g}",
+        "more runs": "-" if pd.isna(n) else f"over {MOST_RUNS:,}" if np.isinf(n) else f"{n:,.0f}",
+    }
+
+
+def evidence_of(row: Row) -> str:
+    """Format the corrected interval and p-value of a learner's lead in a trial, as one cell."""
+    interval, p, n = _evidence(row).values()
+    return f"{interval} p {p}" + f", {n} more runs" * (n != "-")
+
+
+def evidence_sheets(contrasts: list[Row], decimals: int = 2) -> list[Sheet]:
+    """Return a list of one text table, of the corrected interval and p-value behind each verdict.
+
+    The comparisons are of variants or of pairs of learners. If none was judged the list is empty.
+    """
+    lines = [
+        (_pair_names(row) if "rival" in row else {"variant": row["title"]})
+        | _evidence(row, decimals)
+        for row in contrasts
+        if pd.notna(row["p_value"])
+    ]
+    return [_sheet("What the verdicts rest on", lines)] if lines else []
+
+
+def short_terms(terms: Iterable[str]) -> list[str]:
+    """Shorten the keys in the names of a grid's effects, as to `merging x mutation`."""
+    parts = [[part.partition("=") for part in term.split(" x ")] for term in terms]
+    short = short_keys(key for term in parts for key, _, _ in term)
+    return [" x ".join(short[key] + sign + value for key, sign, value in term) for term in parts]
+
+
+def effects_sheet(rows: list[Row], title: str) -> Sheet:
+    """Return the text table of a grid's main effects and interactions."""
+    decimals = decimals_for([0, *(row["difference"] for row in rows)])
+    lines = [
+        {"term": term, "contrast": row["contrast"]}
+        | {"difference": estimate(row, "difference", "+", decimals)}
+        | _evidence(row, decimals)
+        | {"verdict": row["corrected_verdict"]}
+        for term, row in zip(short_terms(row["term"] for row in rows), rows, strict=True)
+    ]
+    return _sheet(title, lines)
 
 
 def _percent(value: float) -> str:
@@ -133,7 +188,7 @@ def _sheet(title: str, rows: list[Row]) -> Sheet:
 def _standing(row: Row) -> Row:
     return {
         "runs": str(row["runs"]),
-        "share": estimate(row, "share"),
+        "share": f"{estimate(row, 'share')} {row['trend']}".rstrip(),
         "interquartile mean": estimate(row, "iqm"),
         "extinct": _extinct(row),
     }
@@ -167,7 +222,7 @@ def learner_sheets(rows: list[Row], pairs: list[Row], words: str) -> list[Sheet]
     learners = {(row["title"], row["learner"]): row for row in rows}
     sizes = Counter(title for title, _ in learners)
     if len(sizes) > 1 and set(sizes.values()) == {2}:
-        return _duel_sheets(pairs, learners, words)
+        return _duel_sheets(pairs, learners, words) + evidence_sheets(pairs)
     named = [
         ({"variant": title, "learner": label}, row) for (title, label), row in learners.items()
     ]
@@ -177,11 +232,14 @@ def learner_sheets(rows: list[Row], pairs: list[Row], words: str) -> list[Sheet]
     ]
     if len(judged := [row for row in pairs if row["verdict"] != TOO_FEW]) > MAX_SENTENCES:
         leads = [
-            _pair_names(row) | {"lead": estimate(row, "difference", "+")} | _outcome(row)
+            _pair_names(row)
+            | {"lead": estimate(row, "difference", "+")}
+            | _outcome(row)
+            | _evidence(row)
             for row in judged
         ]
-        sheets.append(_sheet("Head to head", leads))
-    return sheets
+        return [*sheets, _sheet("Head to head", leads)]
+    return sheets + evidence_sheets(pairs)
 
 
 def _pair_names(row: Row) -> Row:
@@ -212,19 +270,20 @@ def variants_sheet(rows: list[Row], title: str, settings: dict[str, Row]) -> She
     `settings` maps a variant's title to any sampled values to show beside it.
     """
     decimals, lines = decimals_for([row["mean"] for row in rows]), []
+    difference = "paired difference" if all(row["paired"] for row in rows) else "difference"
     for row in rows:
         of_all = f" of {row['runs'] + row['undefined']}" * bool(row["undefined"])
         line = {
             "variant": row["title"],
             **settings.get(row["title"], {}),
             "runs": f"{row['runs']}{of_all}",
-            "mean": estimate(row, "mean", "", decimals),
+            "mean": f"{estimate(row, 'mean', '', decimals)} {row['trend']}".rstrip(),
             "interquartile mean": estimate(row, "iqm", "", decimals),
         }
         if "censored" in row:
             line["censored"] = str(row["censored"])
         if len(rows) > 1:
-            line["paired difference"] = estimate(row, "difference", "+", decimals)
+            line[difference] = estimate(row, "difference", "+", decimals)
             line["higher-tied-lower"] = _record(row)
             line["verdict"] = row["verdict"]
         lines.append(line)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from alife.results.statistics import estimates
+from alife.results.statistics import sums
 from alife.searches.methods import space
 from alife.searches.methods.history import History, Rounds, cleaned, first_size, require
 from alife.searches.methods.proposals import promising_places
@@ -158,17 +158,21 @@ class _Climb:
         return [axis.name for axis, kept in zip(self.axes, slight, strict=True) if kept]
 
 
-def _mean(values: Array, bounds: estimates.Bounds) -> Estimate:
-    return Estimate(*estimates.mean("", values[~np.isnan(values)], CONFIDENCE, bounds).values())
+def _mean(values: Array, shape: sums.Shape) -> Estimate:
+    found = sums.mean_of(sums.without_deaths(values[~np.isnan(values)]), shape)
+    return Estimate(*sums.as_columns("", found, CONFIDENCE).values())
 
 
-def _bounds(*samples: Array) -> estimates.Bounds:
-    return estimates.seen_bounds(np.concatenate(samples))
+def _shape(*samples: Array) -> sums.Shape:
+    values = np.concatenate(samples)
+    return sums.shape_of(sums.without_deaths(values[~np.isnan(values)]), None)
 
 
 def _difference(a: Array, b: Array) -> Estimate:
-    """Return the mean of `a` less `b`, over the seeds on which both have a value."""
-    return _mean(a - b, (-1, 1) if _bounds(a, b) == estimates.FRACTION else estimates.UNBOUNDED)
+    """Return the mean of one setting's runs less another's, on seeds where both have a value."""
+    pair = [sums.without_deaths(each[~np.isnan(a - b)]) for each in (a, b)]
+    found = sums.paired_sum(np.array([1, -1]), pair, _shape(a, b))
+    return Estimate(*sums.as_columns("", found, CONFIDENCE).values())
 
 
 def _gain_notes(gain: Estimate, of: str) -> list[str]:
@@ -234,8 +238,8 @@ def _search_and_confirm(
         notes += [
             f"For {name}: {each}" if name and f"{name}." not in each else each for each in key_notes
         ]
-        bounds = _bounds(best, own, *climb.history.values.values())
-        rows |= key_rows | {f"{prefix}best": _mean(best, bounds), f"{prefix}gain": gain}
+        shape = _shape(best, own, *climb.history.values.values())
+        rows |= key_rows | {f"{prefix}best": _mean(best, shape), f"{prefix}gain": gain}
         bests[name] = best
     return Finding(rows, chosen, notes), bests
 
