@@ -4,14 +4,16 @@ python -m analysis.methods.differences [--batches 2000]
 """
 
 import argparse
+from itertools import compress
 
 import numpy as np
+from scipy import stats
 
 from alife.results.statistics import estimates, sums, verdicts
 from alife.results.statistics.estimates import FRACTION, POSITIVE, UNBOUNDED
 from alife.results.statistics.sums import Sample
 
-SEED, RISK, SIZES = 31415, 0.05, (6, 10, 30)
+SEED, RISK, SIZES = 14142, 0.05, (6, 10, 30)
 ONE_LESS_ANOTHER = np.array([1, -1])
 MAIN_EFFECT, INTERACTION = np.array([1, 1, -1, -1]) / 2, np.array([1, -1, -1, 1])
 
@@ -28,39 +30,47 @@ def happening(chance):
     return lambda rng, luck: 1.0 * (rng.random(len(luck)) < chance)
 
 
-# Each variant's runs, their true means, the weights of the difference, its pairing and the bounds.
+def two_chances():
+    return [happening(0.7), happening(0.2)], [0.7, 0.2], FRACTION
+
+
+def normals(*means, spreads=(1, 1, 1, 1)):
+    return [*map(normal, means, spreads)], means, UNBOUNDED
+
+
+def lognormals(*means, sigmas=(0.5, 0.5, 0.5, 0.5)):
+    return [*map(lognormal, means, sigmas)], means, POSITIVE
+
+
+# The weights of each design's difference, and how to draw its variants, their means and bounds.
 DESIGNS = {
-    "paired, normal": ([normal(1), normal(0)], [1, 0], ONE_LESS_ANOTHER, True, UNBOUNDED),
-    "paired, both lognormal": (
-        [lognormal(1.5, 0.5), lognormal(1, 0.5)], [1.5, 1], ONE_LESS_ANOTHER, True, POSITIVE,
-    ),
-    "paired, one very skewed": (
-        [lognormal(3, 1), lognormal(1, 0.5)], [3, 1], ONE_LESS_ANOTHER, True, POSITIVE,
-    ),
-    "paired, chances of 70% and 20%": (
-        [happening(0.7), happening(0.2)], [0.7, 0.2], ONE_LESS_ANOTHER, True, FRACTION,
-    ),
-    "unpaired, unequal spreads": ([normal(3, 3), normal(0)], [3, 0], ONE_LESS_ANOTHER, False, UNBOUNDED),
-    "unpaired, both lognormal": (
-        [lognormal(2, 0.5), lognormal(1, 0.5)], [2, 1], ONE_LESS_ANOTHER, False, POSITIVE,
-    ),
-    "unpaired, chances of 70% and 20%": (
-        [happening(0.7), happening(0.2)], [0.7, 0.2], ONE_LESS_ANOTHER, False, FRACTION,
-    ),
-    "main effect, lognormal": (
-        [lognormal(m, 0.5) for m in (1.5, 1.3, 1, 1)], [1.5, 1.3, 1, 1], MAIN_EFFECT, True, POSITIVE,
-    ),
-    "interaction, normal": (
-        [normal(m) for m in (1.5, 0, 0, 0)], [1.5, 0, 0, 0], INTERACTION, True, UNBOUNDED,
-    ),
-}  # fmt: skip
+    "paired, normal": (ONE_LESS_ANOTHER, normals(1, 0)),
+    "paired, both lognormal": (ONE_LESS_ANOTHER, lognormals(1.5, 1)),
+    "paired, the higher very skewed": (ONE_LESS_ANOTHER, lognormals(3, 1, sigmas=(1, 0.5))),
+    "paired, the lower very skewed": (ONE_LESS_ANOTHER, lognormals(2, 1, sigmas=(0.2, 1))),
+    "paired, chances of 70% and 20%": (ONE_LESS_ANOTHER, two_chances()),
+    "unpaired, unequal spreads": (ONE_LESS_ANOTHER, normals(3, 0, spreads=(3, 1))),
+    "unpaired, both lognormal": (ONE_LESS_ANOTHER, lognormals(2, 1)),
+    "unpaired, chances of 70% and 20%": (ONE_LESS_ANOTHER, two_chances()),
+    "main effect, lognormal": (MAIN_EFFECT, lognormals(1.5, 1.3, 1, 1)),
+    "interaction, normal": (INTERACTION, normals(1.5, 0, 0, 0)),
+}
 
 
 def ours(weights, samples, is_paired, bounds):
+    """The interval that `compare` gives for one mean or a difference, or `effects` for a term."""
     shape = sums.shape_of(Sample(*map(np.concatenate, zip(*samples, strict=True))), bounds)
-    if np.count_nonzero(weights) == 1:
-        return sums.mean_of(samples[np.argmax(weights)], shape).ends(RISK)
-    return (sums.paired_sum if is_paired else sums.unpaired_sum)(weights, samples, shape).ends(RISK)
+    weights, samples = weights[weights != 0], [*compress(samples, weights)]
+    if len(samples) == 1:
+        return sums.mean_of(*samples, shape).ends(RISK)
+    found = (sums.paired_sum if is_paired else sums.unpaired_sum)(weights, samples, shape)
+    if is_paired and len(samples) == 2:
+        found = sums.allowing_for_skew(found, samples[0].values - samples[1].values, shape)
+    return found.ends(RISK)
+
+
+def students(by_seed):
+    return stats.ttest_1samp(by_seed, 0, axis=1).confidence_interval(1 - RISK)
 
 
 def scored(ends, truth):
@@ -70,24 +80,21 @@ def scored(ends, truth):
 
 
 def of_differences(n_batches, rng):
-    print("| Design | 6 runs | 10 | 30 | Lengthened for skew, 10 |\n" + "|---" * 5 + "|")
-    for name, (draws, means, weights, is_paired, bounds) in DESIGNS.items():
-        cells, rival = [], ""
+    print("| Design | 6 runs | 10 | 30 | Student's, 10 | Both ends lengthened, 10 |")
+    print("|---" * 6 + "|")
+    for name, (weights, (draws, means, bounds)) in DESIGNS.items():
+        is_paired, truth, cells, rivals = "unpaired" not in name, weights @ means, [], ["", ""]
         for n in SIZES:
-            batches = []
-            for _ in range(n_batches):
-                lucks = np.broadcast_to(
-                    rng.normal(size=(1 if is_paired else len(draws), n)), (len(draws), n)
-                )
-                batches.append([draw(rng, luck) for draw, luck in zip(draws, lucks, strict=True)])
-            found = [
-                ours(weights, [*map(sums.without_deaths, b)], is_paired, bounds) for b in batches
-            ]
-            cells.append(scored(found, weights @ means))
+            lucks = rng.normal(size=(n_batches, 1 if is_paired else len(draws), n))
+            lucks = np.broadcast_to(lucks, (n_batches, len(draws), n))
+            batches = [[draw(rng, own[i]) for i, draw in enumerate(draws)] for own in lucks]
+            samples = ([*map(sums.without_deaths, each)] for each in batches)
+            cells.append(scored([ours(weights, s, is_paired, bounds) for s in samples], truth))
             if n == 10 and is_paired and bounds != FRACTION:
-                stretched = [estimates.mean_interval(weights @ b, 1 - RISK) for b in batches]
-                rival = scored(stretched, weights @ means)
-        print(f"| {name} | {' | '.join(cells)} | {rival} |", flush=True)
+                by_seed = weights @ np.array(batches)
+                lengthened = [estimates.mean_interval(each, 1 - RISK) for each in by_seed]
+                rivals = [scored(np.transpose(students(by_seed)), truth), scored(lengthened, truth)]
+        print(f"| {name} | {' | '.join(cells + rivals)} |", flush=True)
 
 
 def worlds(rng, n, chance, size, die_late):
@@ -109,8 +116,8 @@ def of_deaths(n_batches, rng):
     print(
         f"| Chance of dying | Runs | {' | '.join(asked)} | Student's, paired |\n" + "|---" * 7 + "|"
     )
-    cases = [(0.02, 0, False), (0.1, 0, False), (0.1, 0.5, False), (0.3, 0, False), (0.3, 0, True)]
-    for chance, of_others, die_late in [*cases, (0.9, 0, False)]:
+    cases = [(0.01, 0, False), (0.05, 0, False), (0.15, 0, False), (0.1, 0.5, False)]
+    for chance, of_others, die_late in [*cases, (0.25, 0, True), (0.85, 0, False)]:
         chances = np.array([chance, 0, 0, of_others])
         means = sizes * (1 - chances * (0.5 if die_late else 1))
         for n in SIZES:
@@ -125,9 +132,8 @@ def of_deaths(n_batches, rng):
                 scored([ours(weights, b, is_paired, POSITIVE) for b in batches], weights @ means)
                 for weights, is_paired in asked.values()
             ]
-            plain = ([sums.without_deaths(each.values) for each in b[:2]] for b in batches)
-            found = [ours(ONE_LESS_ANOTHER, each, True, POSITIVE) for each in plain]
-            cells += [scored(found, means[0] - means[1])]
+            plain = students(np.array([b[0].values - b[1].values for b in batches]))
+            cells += [scored(np.transpose(plain), means[0] - means[1])]
             cells[0] = cells[0].partition(",")[0]
             name = f"{chance:.0%}" + ", late" * die_late + ", and 50% elsewhere" * bool(of_others)
             print(f"| {name} | {n} | {' | '.join(cells)} |", flush=True)

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.power import TTestPower
 
-from alife.results.statistics import estimates
+from alife.results.statistics import estimates, sums, verdicts
 from alife.results.statistics.estimates import FRACTION, POSITIVE, UNBOUNDED
 
 N_TRIALS = 4000  # so that the luck of the draw is under half a point
@@ -44,6 +46,15 @@ def test_the_interquartile_mean_ignores_the_extremes_and_is_repeatable():
     assert wide["iqm_low"] < first["iqm_low"] < first["iqm"] == 4.5 < first["iqm_high"]
 
 
+def paired(differences):
+    ours = sums.without_deaths(np.array(differences, float))
+    return sums.difference_in_runs(ours, sums.without_deaths(0 * ours.values), sums.Shape())
+
+
+def judged(*family, confidence=0.95):
+    return verdicts.judge([*map(paired, family)], confidence)
+
+
 @pytest.mark.parametrize(
     ("differences", "confidence", "verdict", "p_beats"),
     [
@@ -56,27 +67,71 @@ def test_the_interquartile_mean_ignores_the_extremes_and_is_repeatable():
     ],
 )
 def test_verdicts(differences, confidence, verdict, p_beats):
-    found = estimates.contrast(np.array(differences, float), confidence)
-    assert (found["verdict"], found["p_beats"]) == (verdict, pytest.approx(p_beats))
+    (found,) = judged(differences, confidence=confidence)
+    assert found["verdict"] == verdict
     assert np.isnan(found["difference_low"]) == (verdict == "too few runs")
+    assert estimates.record(np.array(differences), confidence)["p_beats"] == pytest.approx(p_beats)
 
 
-@pytest.mark.parametrize(
-    ("p_values", "n_established"),
-    [([0.01, 0.02, 0.04], 3), ([0.01, 0.03, 0.04], 1), ([0.02, 0.03, 0.04], 0)],
-)
-def test_the_correction_is_holms(p_values, n_established):
-    noise = np.arange(10) - 4.5
-    family = [noise + stats.t.isf(p / 2, 9) * stats.sem(noise) for p in p_values]
-    assert [estimates.contrast(each, 0.95)["verdict"] for each in family] == ["higher"] * 3
-    expected = ["higher"] * n_established + ["not established"] * (3 - n_established)
-    assert estimates.corrected_verdicts(family, 0.95) == expected
+def test_p_values_are_the_paired_t_tests_with_holms_correction():
+    family = np.random.default_rng(1).gamma(2, size=(9, 10)) - np.linspace(0, 3, 9)[:, None]
+    found, expected = judged(*family), stats.ttest_1samp(family, 0, axis=1).pvalue
+    passed, corrected, *_ = multipletests(expected, 0.05, "holm")
+    assert [row["p_value"] for row in found] == pytest.approx(expected)
+    assert [row["corrected_p_value"] for row in found] == pytest.approx(corrected)
+    assert 1 < passed.sum() < (expected < 0.05).sum()
+    for row, is_established in zip(found, passed, strict=True):
+        assert (row["corrected_verdict"] != "not established") == is_established
+        assert (row["corrected_low"] > 0 or row["corrected_high"] < 0) == is_established
+
+
+def test_a_skewed_contrast_that_is_lower_on_every_seed_is_established_among_seven():
+    lower = [-1.2, -1.1, -1.15, -1.0, -1.05, -1.1, -0.3, -0.05]
+    assert judged(lower, *[[1, -1] * 4] * 6)[0]["corrected_verdict"] == "lower"
+
+
+def test_only_the_far_end_of_a_skewed_difference_is_lengthened():
+    differences = np.array([1, 1.2, 0.8, 1.1, 0.9, 1.3, 1, 5])
+    (found,), student = judged(differences), stats.ttest_1samp(differences, 0).confidence_interval()
+    assert found["difference_low"] == pytest.approx(student.low)
+    assert found["difference_high"] > 1.2 * student.high
+
+
+def test_unpaired_runs_get_welchs_interval():
+    a, b = np.random.default_rng(2).normal(3, 4, 7), np.arange(12.0) / 9
+    found = sums.unpaired_sum(np.array([1, -1]), [*map(sums.without_deaths, (a, b))], sums.Shape())
+    expected = stats.ttest_ind(a, b, equal_var=False)
+    assert found.ends(0.05) == pytest.approx(tuple(expected.confidence_interval()))
+    assert verdicts.p_value(found) == pytest.approx(expected.pvalue)
+
+
+def test_more_runs_gives_the_power_that_it_promises():
+    differences = np.arange(10) - 3.5
+    (found,) = judged(differences)
+    needed = TTestPower().solve_power(1 / differences.std(ddof=1), alpha=0.05, power=0.8)
+    assert found["more_runs"] == pytest.approx(needed - 10, abs=1)
+    assert judged([1, -1] * 4)[0]["more_runs"] == np.inf
 
 
 def test_ties_and_too_few_runs_are_told_apart():
-    family = [np.zeros(6), np.ones(5), np.array([0, 0, 0, 0, 0, 2.0])]
-    assert estimates.corrected_verdicts(family, 0.95) == [
+    found = judged(np.zeros(6), np.ones(5), [0, 0, 0, 0, 0, 2])
+    assert [row["corrected_verdict"] for row in found] == [
         "tied",
         "too few runs",
         "not established",
     ]
+
+
+@pytest.mark.parametrize("chance", [0.03, 0.1, 0.4])
+def test_intervals_hold_where_a_batch_shows_a_death(chance):
+    """The second variant dies more often, so that the first often shows no death of its own."""
+    rng, held = np.random.default_rng(3), []
+    for _ in range(300):
+        dead = rng.random((2, 10)) < [[chance], [0.5]]
+        values = rng.normal(100, 10, (2, 10)) * ~dead
+        shape = sums.shape_of(sums.Sample(values.ravel(), dead.ravel()), POSITIVE)
+        samples = [*map(sums.Sample, values, dead)]
+        low, high = sums.mean_of(samples[0], shape).ends(0.05)
+        least, most = sums.paired_sum(np.array([1, -1]), samples, shape).ends(0.05)
+        held.append([low <= 100 * (1 - chance) <= high, least <= 100 * (0.5 - chance) <= most])
+    assert np.mean(held, axis=0).min() >= 0.93

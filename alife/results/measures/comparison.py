@@ -69,6 +69,7 @@ def compare_variants(
     others = [entry for entry in entries if entry is not reference]
     weights = np.array([1, -1])
     family = [difference_of(measured, [each, reference], weights, confidence) for each in others]
+    family = [_allowing_for_skew(each, measured.shape) for each in family]
     contrasts = {
         entry.key: _record(difference, confidence) | found
         for entry, difference, found in zip(others, family, judged(family, confidence), strict=True)
@@ -114,6 +115,13 @@ def _about_deaths(
         "allows_for_deaths": bool(shape.living_and_dead),
         "has_two_values": bool(shape.two_values),
     }
+
+
+def _allowing_for_skew(difference: Difference, shape: Shape) -> Difference:
+    estimate, by_seed, _ = difference
+    if by_seed is None:
+        return difference
+    return difference._replace(estimate=sums.allowing_for_skew(estimate, by_seed, shape))
 
 
 def _record(difference: Difference, confidence: float) -> Row:

@@ -28,6 +28,8 @@ def method_sentences(table: pd.DataFrame) -> list[str]:
         is_binary = has_two_values and "term" not in table
         how = "Bonett and Price's" if is_binary else "paired t"
         told.append(f"Differences were taken within seeds, with {how} intervals at {level}.")
+        if not has_two_values and "term" not in table:
+            told.append("The end of each that was further from 0 was lengthened for any skew.")
     if not is_paired.all():
         how = "intervals joined from the exact ones" if has_two_values else "Welch's t intervals"
         told.append(f"Variants that shared too few seeds were compared by {how} at {level}.")

@@ -73,8 +73,9 @@ def mean_of(sample: Sample, shape: Shape) -> Estimate:
     residuals = _residuals(sample, shape)
 
     def ends(risk: float) -> Ends:
-        spread = estimates.mean_interval(residuals, 1 - risk)
-        down, up = np.hypot(spread, _reach_of_unseen_peak(sample, shape, risk))
+        # Added in full, since one rare death moves a mean by much more than a normal error would.
+        spread = np.abs(estimates.mean_interval(residuals, 1 - risk))
+        down, up = spread + _reach_of_unseen_peak(sample, shape, risk)
         return _cut((values.mean() - down, values.mean() + up), shape.bounds)
 
     return Estimate(values.mean(), n, ends)
@@ -105,6 +106,23 @@ def paired_sum(weights: Array, samples: Sequence[Sample], shape: Shape) -> Estim
     return Estimate(by_seed.mean(), n, ends_at, is_tied)
 
 
+def allowing_for_skew(difference: Estimate, by_seed: Array, shape: Shape) -> Estimate:
+    """Lengthen the far end of a paired difference's interval, if the seeds are skewed that way.
+
+    The end that faces 0 stays, and so do the p-value and the verdict.
+    """
+    if shape.two_values or len(by_seed) < 3:
+        return difference
+    widest = shape.bounds[1] - shape.bounds[0]
+
+    def ends(risk: float) -> Ends:
+        (low, high), skewed = difference.ends(risk), estimates.mean_interval(by_seed, 1 - risk)
+        far = (low, max(high, skewed[1])) if difference.value > 0 else (min(low, skewed[0]), high)
+        return _cut(far, (-widest, widest))
+
+    return difference._replace(ends=ends)
+
+
 def unpaired_sum(weights: Array, samples: Sequence[Sample], shape: Shape) -> Estimate:
     """Estimate a weighted sum of variants' means, from runs that share no seeds.
 
@@ -121,9 +139,10 @@ def unpaired_sum(weights: Array, samples: Sequence[Sample], shape: Shape) -> Est
 
 def difference_in_runs(ours: Sample, theirs: Sample, shape: Shape) -> Estimate:
     """Estimate the difference between two learners that share the same runs, and die with them."""
-    if not shape.living_and_dead:
-        return paired_sum(np.array([1, -1]), [ours, theirs], shape)
     lead = Sample(ours.values - theirs.values, ours.is_dead)
+    if not shape.living_and_dead:
+        plain = paired_sum(np.array([1, -1]), [ours, theirs], shape)
+        return allowing_for_skew(plain, lead.values, shape)
     living = lead.values[~lead.is_dead].mean() if not lead.is_dead.all() else 0
     low, high = shape.bounds
     return paired_sum(np.ones(1), [lead], Shape((low - high, high - low), None, (living, 0)))

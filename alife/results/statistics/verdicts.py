@@ -16,7 +16,7 @@ TOO_FEW, TIED, UNDEFINED, BASELINE = "too few runs", "tied", "undefined", "basel
 CENSORED = "censored"
 
 POWER = 0.8  # the chance of a finding for which `more_runs` plans
-LEAST_P = 1e-16  # smaller p-values are given as this
+LEAST_P, MOST_P = 1e-12, 0.999  # a smaller p-value is given as the first, and a larger as 1
 MOST_RUNS = 100_000  # a comparison that needs more is said to need infinitely many
 
 
@@ -27,11 +27,11 @@ def p_value(difference: Estimate) -> float:
         low, high = difference.ends(exp(log_risk))
         return max(low, -high)
 
-    if clearance(0) <= 0:
+    if clearance(log(MOST_P)) <= 0:
         return 1.0
     if clearance(log(LEAST_P)) > 0:
         return LEAST_P
-    return exp(scipy.optimize.brentq(clearance, log(LEAST_P), 0, xtol=1e-9))
+    return exp(scipy.optimize.brentq(clearance, log(LEAST_P), log(MOST_P), xtol=1e-9))
 
 
 def by_holm(p_values: Array, risk: float) -> tuple[Array, Array]:
