@@ -87,7 +87,8 @@ def test_variants_that_share_no_seeds_are_compared_without_pairs(capsys):
 
 
 def test_a_mean_that_still_moves_says_so(grid, capsys):
-    assert {*alife.compare(grid, "energy")["trend"]} == {"rising"}
+    trends = alife.compare(grid, "energy").groupby([LIGHT, UPKEEP])["trend"].unique()
+    assert [*trends[0.4, 0.02]] == ["rising"] and "falling" in trends[0.2, 0.05]
     assert {*alife.compare(grid, "mean_level")["trend"]} == {""}
     out = printed(capsys, f"{grid.folder} --measure energy")
     assert "] rising" in out and "Not yet settled" in out

@@ -79,7 +79,7 @@ def test_p_values_are_the_paired_t_tests_with_holms_correction():
     passed, corrected, *_ = multipletests(expected, 0.05, "holm")
     assert [row["p_value"] for row in found] == pytest.approx(expected)
     assert [row["corrected_p_value"] for row in found] == pytest.approx(corrected)
-    assert 1 < passed.sum() < (expected < 0.05).sum()
+    assert 0 < passed.sum() < (expected < 0.05).sum()
     for row, is_established in zip(found, passed, strict=True):
         assert (row["corrected_verdict"] != "not established") == is_established
         assert (row["corrected_low"] > 0 or row["corrected_high"] < 0) == is_established

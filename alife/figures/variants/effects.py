@@ -36,7 +36,7 @@ def effects(request: Request, entries: Sequence[StoredVariant]) -> Plot:
         canvas.draw_estimate(axes, place, row, "difference", colour, is_established)
     axes.axvline(0, color=palette.FAINT_TEXT, linewidth=0.8, zorder=0)
     names = zip(short_terms(shown["term"]), shown["contrast"], strict=True)
-    canvas.name_rows(axes, [f"{term}\n({canvas.wrapped(words, 3)})" for term, words in names])
+    canvas.name_rows(axes, [f"{term}\n({canvas.wrapped(words, 3.6)})" for term, words in names])
     axes.set_xlabel(
         f"difference in {measured.measure.axis_label}\n"
         "thin line: corrected interval; filled dot: established"

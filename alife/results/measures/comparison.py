@@ -81,7 +81,8 @@ def compare_variants(
         row |= estimates.interquartile_mean(values, confidence)
         if row.get("censored") and not np.isnan(row["mean_high"]):
             row["mean_high"] = np.inf
-            row["iqm_high"] = np.inf if 4 * row["censored"] > len(values) else row["iqm_high"]
+        if 4 * row.get("censored", 0) > len(values):  # so that the middle half is censored too
+            row |= estimates.columns("iqm", np.nan)
         row |= {"trend": measured.trend(entry), "undefined": len(runs) - len(values)}
         row |= {"died_out": int(runs["run"].isin(measured.dead_runs).sum()), "baseline": title}
         own = _NO_PAIRS | {"paired": True, "pairs": len(values)} | _NO_CONTRAST
