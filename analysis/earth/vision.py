@@ -5,6 +5,8 @@ python -m analysis.earth.vision
 
 from pathlib import Path
 
+import pandas as pd
+
 import alife
 from analysis import estimates
 
@@ -18,10 +20,14 @@ WORLDS = {
 }
 
 
-def swept(learners, ratios):
+def swept(learners, ratios, seed=2001, replicates=12):
     """Each measure by seed and ratio, on seeds that the search never uses."""
-    changes = {"name": f"vision-{learners}", "search": False, "seed": 2001, "replicates": 12}
-    changes |= {"sweep": {"parameters.ratio": ratios}, "organisms.learners": learners}
+    changes = {"name": f"vision-{learners}-{seed}", "seed": seed, "replicates": replicates}
+    changes |= {
+        "search": False,
+        "sweep": {"parameters.ratio": ratios},
+        "organisms.learners": learners,
+    }
     results = alife.load(alife.run(alife.load_scenario(HERE / "vision.yaml", changes)))
     return {
         name: results.measure(name).pivot(index="seed", columns="parameters.ratio", values="value")
@@ -43,8 +49,12 @@ def main():
             )
             estimates.error_bars(axes, found.index, found, color=colour, label=label)
             axes.set(xlabel="ratio of vision to speed", ylabel=MEASURES[name])
-    grid[0].legend(frameon=False)
+    grid[0].legend(frameon=False, loc="center right")
     estimates.save(figure, HERE / "vision.png")
+    # The sweep seemed to dip at two ratios, so each meets the next one up on new seeds.
+    again = swept("ladder", [0.25, 0.5, 1, 1.5], seed=4001, replicates=24)["mean_level"]
+    dips = {f"{low} less {high}": again[low] - again[high] for low, high in ((0.25, 0.5), (1, 1.5))}
+    estimates.show("The two dips, on new seeds", estimates.estimate(pd.DataFrame(dips)), 2)
 
 
 if __name__ == "__main__":
