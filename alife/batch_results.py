@@ -22,6 +22,7 @@ from alife.world.pictures.scene import Scene
 
 if TYPE_CHECKING:
     from alife.figures.drawing.canvas import Plot
+    from alife.figures.drawing.own_axes import Drawn, OwnAxes
     from alife.results.measures.measurement import OwnMeasure
     from alife.world.world import World
 
@@ -153,7 +154,8 @@ class Results:
         colour: str | None = None,
         at: int | None = None,
         species: Names = None,
-    ) -> "Plot":
+        ax: "OwnAxes | None" = None,
+    ) -> "Plot | Drawn":
         """Draw a figure of `alife plot`, and return a Matplotlib figure with its `numbers`.
 
         `numbers` is a DataFrame of what was drawn. docs/figures.md lists each `kind`, and says
@@ -167,6 +169,8 @@ class Results:
         - `baseline` and `confidence` are as in `alife.compare`.
         - `colour` says what a map is coloured by, and `at` is the step that it shows.
         - `species` names the species whose range is drawn.
+        - `ax` is your own Matplotlib axes to draw into, or a list with one for each panel. The
+          result then has the `numbers`, the panels as `axes`, and the `title`. See docs/papers.md.
         """
         from alife.figures import plotting  # Matplotlib is slow to import
 
@@ -189,7 +193,31 @@ class Results:
         )
         plotting.check_options_apply(request, [kind])
         with trusting(self._trust):
+            if ax is not None:
+                return plotting.plot_into(ax, request, kind, as_list(variant))
             return plotting.plot(request, kind, as_list(variant))
+
+    def methods(
+        self,
+        measure: "str | OwnMeasure | None" = None,
+        baseline: str | None = None,
+        confidence: float = 0.95,
+        *,
+        band: Names = None,
+        region: Names = None,
+        level: Levels = None,
+        learner: Names = None,
+        steps: Span = None,
+    ) -> str:
+        """Return a paragraph for a paper, on how this batch was run and how it is measured.
+
+        The options are those of `alife.compare`, and the paragraph describes that comparison.
+        """
+        from alife.results.methods.paragraph import methods_paragraph
+
+        whose = {"band": band, "region": region, "level": level, "learner": learner}
+        asked = {"measure": measure, "baseline": baseline, "confidence": confidence}
+        return methods_paragraph(ask(self._reader, steps=steps, **asked, **whose))
 
 
 def _table(name: str) -> "cached_property[pd.DataFrame]":

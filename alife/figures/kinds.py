@@ -43,6 +43,7 @@ class FigureKind(NamedTuple):
     # `alife run` draws it at the end if this is true of any variant.
     is_drawn_after_run: Callable[[StoredVariant], object] = lambda entry: False
     note: str = ""  # printed under it in a report, to say what the figure does not say itself
+    is_to_scale: bool = False  # whether it draws in inches, and so needs its own size
 
 
 def _has_organisms(reader: Reader, entry: StoredVariant) -> bool:
@@ -149,6 +150,7 @@ OF_ASSAYS = {
         needs=(lambda reader, entry: released(entry), *_FINISHED),
         needs_every_step=True,
         why_no_data="no run of an assay has finished. Make one with `alife assay`.",
+        is_to_scale=True,
     )
 }
 OF_TRIALS = {
@@ -293,13 +295,22 @@ OF_SPECIES = {
         needs_every_step=True,
         is_drawn_after_run=lambda entry: entry.has_species,
     ),
-    "species": _of_species(tree.species, "The tree of species", needs_every_step=True),
-    "web": _of_tissues(food_web.web, "The food web", takes=(STEPS,), needs_every_step=True),
+    "species": _of_species(
+        tree.species, "The tree of species", needs_every_step=True, is_to_scale=True
+    ),
+    "web": _of_tissues(
+        food_web.web, "The food web", takes=(STEPS,), needs_every_step=True, is_to_scale=True
+    ),
     "tissues": _of_tissues(roles.tissues, "Cells' roles over time and by band"),
 }
 OF_EVOLUTION = {
     "forms": _of_lives(
-        gallery.forms, "The commonest bodies", (BAND,), affected_by=(), needs_every_step=False
+        gallery.forms,
+        "The commonest bodies",
+        (BAND,),
+        affected_by=(),
+        needs_every_step=False,
+        is_to_scale=True,
     ),
     "diversity": _of_forms(diversity.diversity, "Diversity over time"),
     "ladders": _of_forms(

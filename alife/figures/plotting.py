@@ -3,18 +3,22 @@
 import hashlib
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from alife.errors import InputError, suggest
-from alife.figures.drawing import canvas, fonts
+from alife.figures.drawing import canvas, fonts, own_axes
 from alife.figures.drawing.canvas import NothingToDraw, Plot
+from alife.figures.drawing.own_axes import Drawn, OwnAxes
 from alife.figures.kinds import (
+    AGAINST,
     BASELINE,
     CONFIDENCE,
     KINDS,
     OF_LEARNERS,
     OF_PAIRS,
     OF_TRIALS,
+    OVERLAY,
     PER_AREA,
 )
 from alife.results.export import frame_as_csv
@@ -107,6 +111,22 @@ def plot(request: Request, kind: str, variants: Sequence[str] | None = None) -> 
         figure = KINDS[kind].draw(request, entries)
     fonts.supply_letters(figure)
     return figure
+
+
+def plot_into(ax: OwnAxes, request: Request, kind: str, variants: Sequence[str] | None) -> Drawn:
+    """Draw one kind of figure into a user's axes, or raise an InputError and leave them alone."""
+    given, entries = own_axes.checked(ax), _checked_variants(request, kind, variants)
+    takes = KINDS[kind].takes
+    ways = ["choose with `variant=`"] * (len(entries) > 1)
+    if places := [f"`{name}=`" for name in ("band", "region", "learner") if name in takes]:
+        ways.append(f"filter with {' or '.join(places)}")
+    if OVERLAY in takes and len(entries) > 1 and not request.overlay:
+        ways.append("draw the variants together with `overlay=True`")
+    ways += ["choose a key with `against=`"] * (AGAINST in takes)
+    hint = f"For fewer panels, {'; or '.join(ways)}." * bool(ways)
+    draw = partial(KINDS[kind].draw, request, entries)
+    is_lone = not isinstance(ax, Iterable)
+    return own_axes.draw_into(given, is_lone, draw, hint, KINDS[kind].is_to_scale)
 
 
 def plot_or_notice(request: Request, kind: str, variants: Sequence[str] | None = None) -> Plot:

@@ -17,7 +17,8 @@ from alife import terminal
 from alife.figures import plotting
 from alife.figures.drawing import canvas
 from alife.figures.kinds import KINDS, OF_VARIANTS
-from alife.results.request import Request
+from alife.results.methods.paragraph import methods_paragraph
+from alife.results.request import Request, ask
 from alife.results.text.findings import glossary, put_in_words
 from alife.store.layout import FINISHED
 
@@ -41,7 +42,7 @@ class ReportImage(NamedTuple):
 
 
 def report_page(request: Request) -> str:
-    """Return the report's HTML: the comparison, the figures and the status of each run."""
+    """Return the report's HTML: the comparison, the figures, the methods and the status of each run."""
     reader, runs = request.reader, request.reader.runs
     unfinished_first = runs.sort_values("status", key=lambda s: s == FINISHED, kind="stable")
     listed = unfinished_first.head(MAX_RUNS_LISTED).astype(object)
@@ -66,6 +67,7 @@ def report_page(request: Request) -> str:
         account=account,
         max_rows_open=MAX_ROWS_OPEN,
         filters=request.filters.words().strip(),
+        methods=methods_paragraph(request if account else ask(reader)),
         figures=images,
         n_open=len(images) if len(reader.entries) <= MAX_PANELS_OPEN else 1,
     )

@@ -138,7 +138,7 @@ class Request:
 
     def titles(self, entries: Iterable[StoredVariant]) -> list[str]:
         """Return a title for each variant, which tells it from the others of its batch."""
-        return [self._titles[entry.key] for entry in entries]
+        return [self._titles.get(entry.key, entry.variant) for entry in entries]
 
     @cached_property
     def _titles(self) -> dict[tuple[str, str], str]:

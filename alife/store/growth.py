@@ -77,6 +77,8 @@ def next_manifest(layout: FolderLayout, plan: FolderPlan, command: str | None) -
         raise InputError(f"{layout.root} holds {held}. Choose another folder with --out.")
     if plan.is_search:
         manifest = (grown(before, manifest) if before else manifest) | {"is_search": True}
+    if before and "versions" in before:
+        manifest["versions"] = before["versions"]
     is_same = before is not None and before["variants"] == manifest["variants"]
     if before and has_other_laws(before):
         if not is_same:

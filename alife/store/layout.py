@@ -199,7 +199,17 @@ def read_manifest(path: Path) -> dict[str, Any]:
         raise damaged(path) from None
     if not isinstance(manifest.get("laws"), int):
         raise damaged(path)
+    if "versions" in manifest and not _is_record_of_versions(manifest["versions"]):
+        raise damaged(path)
     return manifest
+
+
+def _is_record_of_versions(record: object) -> bool:
+    """Say whether the `versions` in `batch.json` are two lists of mappings, as they must be."""
+    return isinstance(record, dict) and all(
+        isinstance(sets, list) and all(isinstance(each, dict) for each in sets)
+        for sets in map(record.get, ("runs", "batch"))
+    )
 
 
 def _is_variant(entry: object) -> bool:

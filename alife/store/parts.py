@@ -29,6 +29,7 @@ class Chunk(NamedTuple):
     field: bytes
     organisms: int | None  # alive at this step, if the scenario has any
     seconds: float
+    versions: dict[str, str]  # of alife, Python and the libraries where its steps were taken
 
 
 def arrow_copy(content: bytes) -> pa.Buffer:

@@ -19,7 +19,7 @@ import pyarrow as pa
 from ruamel.yaml import YAML
 
 from alife import __version__
-from alife.store import formats
+from alife.store import formats, software
 from alife.store.damage import Damage, checksum_of, damage_error
 from alife.store.files import DamageError, read_file, read_if_there
 from alife.store.growth import FolderPlan, check_is_run_folder, extended_manifest, next_manifest
@@ -142,10 +142,21 @@ class Writer:
         self._plan = plan._replace(files=self._plan.files | plan.files)
         self._manifest, self._planned = manifest, self._planned | added
         self.statuses = {run: self.statuses.get(run) or Status() for run in self._planned}
-        text = json.dumps(manifest).encode()
         for path, content in self._spare_copies(added).items():
             if not path.exists():
                 self.lock.write(path, content)
+        self._replace_manifest()
+
+    def _record_versions(self, of_worker: software.Versions) -> None:
+        """Add the versions that made a chunk to `batch.json`, unless it has them already."""
+        begun = (run for run, status in self.statuses.items() if status.has_begun)
+        record = software.recorded(self.layout, self._manifest, begun)
+        if (record := software.with_versions(record, of_worker)) != self._manifest.get("versions"):
+            self._manifest = self._manifest | {"versions": record}
+            self._replace_manifest()
+
+    def _replace_manifest(self) -> None:
+        text = json.dumps(self._manifest).encode()
         for path in (self.layout.spare_manifest, self.layout.manifest):
             self.lock.write(path, text)
 
@@ -166,6 +177,7 @@ class Writer:
 
         Its tables' Parquet files are written first, and then its status and its checkpoint.
         """
+        self._record_versions(chunk.versions)
         before = self.statuses[run]
         if before.status != UNFINISHED:  # so no part is ever without a status, or after a tail
             before = _going_on(before, UNFINISHED if before.has_begun else WAITING)

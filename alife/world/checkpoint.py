@@ -4,15 +4,11 @@ Each part of the world names its own arrays. `alife.store.archive` writes them t
 """
 
 from collections.abc import Mapping
-from functools import cache
-from importlib.metadata import version
 from pathlib import Path
-from platform import python_version
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from alife import __version__
 from alife.errors import InputError
 from alife.learners.engine.group import LearnerGroup
 from alife.mechanisms.engine import RunningMechanism
@@ -23,16 +19,10 @@ from alife.scenario.timeline.timeline import Timeline
 from alife.scenario.timeline.trunk import stored_timeline
 from alife.store import formats
 from alife.store.files import damaged
+from alife.store.software import versions
 from alife.terms import MAX_BODY, MIN_BODY, Arrays
 from alife.world.geography.region_grid import stored_stones_and_atlas
 from alife.world.simulation import Simulation, Stateful
-
-
-@cache
-def versions() -> dict[str, str]:
-    """Return the versions of alife, Python and the main libraries, which a checkpoint records."""
-    libraries = {name: version(name) for name in ("numpy", "numba", "mesa")}
-    return {"alife": __version__, "python": python_version(), **libraries}
 
 
 def capture(world: Simulation) -> tuple[dict[str, Any], Arrays]:

@@ -144,3 +144,49 @@ def test_a_ranking_counts_the_wins_of_the_comparison(workdir):
 def test_a_plot_that_does_not_fit_gets_the_choices(grid, kind, options, message):
     with pytest.raises(alife.InputError, match=message):
         grid.plot(kind, **options)
+
+
+def test_seeds_are_pooled_and_never_an_axis(workdir):
+    points = [(3, 1), (1, 5), (3, 2), (2, 9)]
+    sweep = [{"name": f"p{seed}", FOOD: food, "seed": seed} for food, seed in points]
+    results = run_here("out", tiny(BRIEF | {"sweep": sweep, "replicates": 2}))
+    figure = results.plot("response", measure="energy")
+    runs = results.measure("energy").drop_duplicates([FOOD, "seed"])
+    expected = runs.groupby(FOOD)["value"].mean().reset_index()
+    assert figure.axes[0].get_xlabel() == FOOD and not figure.legends
+    np.testing.assert_allclose(figure.axes[0].lines[0].get_xydata(), expected)
+    assert figure.numbers.set_index("variant")["runs"].to_dict() == {"p1 + p2": 3, "p5": 2, "p9": 2}
+    with pytest.raises(alife.InputError, match="no key varies but the seed"):
+        results.plot("response", variant=["p1", "p2"])
+
+
+def test_lines_are_coloured_in_the_order_of_their_values(workdir):
+    sweep = {FOOD: [9, 1, 10, 3], "start.founders": [8, 4]}
+    results = run_here("out", tiny(BRIEF | {"sweep": sweep}))
+
+    def named(kind, **options):
+        return [text.get_text() for text in results.plot(kind, **options).legends[0].get_texts()]
+
+    assert named("response", against="founders") == [f"food={n}" for n in (1, 3, 9, 10)]
+    assert named("series") == [f"food={a}, founders={b}" for a in (1, 3, 9, 10) for b in (4, 8)]
+
+
+def test_shares_add_up_to_one_and_lie_in_their_intervals():
+    rng = np.random.default_rng(1)
+    for weight in (0, 1, 10) * 4:
+        points = rng.random((16, 4))
+        table = variance_shares(points, weight * points[:, 0] + rng.normal(size=16), 0.95)
+        assert table["share"].sum() == pytest.approx(1)
+        assert table["share"].between(table["share_low"], table["share_high"]).all()
+
+
+def test_a_sampled_parameter_is_an_axis_and_a_sampled_seed_is_not(workdir):
+    keys = {"parameters.x": [1, 16], "seed": [1, 1000], FOOD: [0.5, 2]}
+    changes = {"parameters": {"x": 1}, "start.founder_energy": "=10 * x"}
+    results = run_here("out", tiny(BRIEF | changes | {"sample": {"n": 12, "keys": keys}}))
+    shares = results.plot("sensitivity", measure="energy", steps=0).numbers.set_index("key")[
+        "share"
+    ]
+    assert [*shares.index] == ["parameters.x", FOOD, "interactions and noise"]
+    assert shares["parameters.x"] > 0.9
+    assert [axes.get_xlabel() for axes in results.plot("response").axes] == ["parameters.x", FOOD]

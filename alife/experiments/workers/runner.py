@@ -26,6 +26,7 @@ from alife.scenario.reading.named_files import relocate_files
 from alife.store.archive import from_archive, to_archive
 from alife.store.layout import FolderLayout, part_name
 from alife.store.parts import Chunk, as_part
+from alife.store.software import versions
 from alife.world import checkpoint, start
 from alife.world.simulation import Simulation
 
@@ -112,6 +113,7 @@ class Runner:
             field=_field_archive(world),
             organisms=world.population.n if scenario.organisms else None,
             seconds=time.perf_counter() - started,
+            versions=versions(),
         )
         self._live = (output.checkpoint, world, recorder)
         if finished:

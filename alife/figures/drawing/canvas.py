@@ -32,6 +32,7 @@ COLUMN = 9.8  # inches: the widest figure whose lesser text can be read on a tab
 NOBODY_LIVED = "nobody lived"
 
 _is_narrow = ContextVar("is_narrow", default=False)
+_stand_in: ContextVar["Plot | None"] = ContextVar("stand_in", default=None)
 
 _STYLE = {
     "text.parse_math": False,  # a `$` in a user's name is only a dollar
@@ -50,9 +51,9 @@ class NothingToDraw(InputError):
 
 
 @contextmanager
-def styled() -> Iterator[None]:
-    """Apply the project's Matplotlib settings within this block."""
-    with mpl.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+def styled(style: Any = _STYLE) -> Iterator[None]:
+    """Apply Matplotlib settings, by default the project's, within this block."""
+    with mpl.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # `fonts` says so once
         yield
 
@@ -65,6 +66,16 @@ def narrow() -> Iterator[None]:
         yield
     finally:
         _is_narrow.reset(token)
+
+
+@contextmanager
+def drawing_into(stand_in: "Plot") -> Iterator[None]:
+    """Within this block, a new figure is `stand_in`, whose panels are a user's own axes."""
+    token = _stand_in.set(stand_in)
+    try:
+        yield
+    finally:
+        _stand_in.reset(token)
 
 
 def is_narrow() -> bool:
@@ -104,6 +115,16 @@ class Plot(Figure):
         table = pd.concat(parts or [pd.DataFrame()], ignore_index=True)
         return table[[*first, *(name for name in table if name not in first)]]
 
+    def as_laid_out(self, panel: Axes) -> Axes:
+        """Return the axes that have a panel's place in the figure's grid, which a user's lack."""
+        return panel
+
+    def grid_around(self, panel: Axes) -> tuple[int, int]:
+        """Return the numbers of rows and columns in the grid that a panel is in."""
+        place = self.as_laid_out(panel).get_subplotspec()
+        assert place is not None
+        return place.get_geometry()[:2]
+
     def savefig(self, *args: Any, **kwargs: Any) -> None:
         """Save the figure as Matplotlib does, but keep text as text in an SVG or a PDF."""
         with styled():
@@ -116,7 +137,7 @@ class Plot(Figure):
 
 def blank(width: float, height: float, title: str = "") -> Plot:
     """Return a figure with a title and no panels. Its size is in inches."""
-    figure = Plot((width, height), layout="constrained")
+    figure = _stand_in.get() or Plot((width, height), layout="constrained")
     if title:
         figure.suptitle(wrapped(title, width * 0.92))
     return figure
@@ -124,6 +145,8 @@ def blank(width: float, height: float, title: str = "") -> Plot:
 
 def wrapped(text: str, inches: float) -> str:
     """Return the text, broken into lines that fit this width."""
+    if _stand_in.get():  # whose text is wrapped afterwards, to the size of the user's axes
+        return text
     n_letters = round(inches * LETTERS_PER_INCH)
     return "\n".join(textwrap.fill(line, n_letters) for line in text.split("\n"))
 
@@ -198,11 +221,11 @@ def variant_panels(
     return figure, list(zip(shown, axes, strict=True))
 
 
-def label_axes(figure: Figure, x: str, y: str) -> None:
+def label_axes(figure: Plot, x: str, y: str) -> None:
     """Label the x axes along the bottom of a figure, and the y axes down its left side."""
     for axes in figure.axes:
-        place = axes.get_subplotspec()
-        if place and (place.is_last_row() or axes.xaxis.get_tick_params().get("labelbottom")):
+        place = (laid_out := figure.as_laid_out(axes)).get_subplotspec()
+        if place and (place.is_last_row() or laid_out.xaxis.get_tick_params().get("labelbottom")):
             axes.set_xlabel(x)
         if x == "step" and axes.get_xlim()[1] >= LONG_STEP:
             axes.locator_params("x", nbins=4)

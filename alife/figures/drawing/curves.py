@@ -19,7 +19,7 @@ from alife.results.measures.measurement import OUTSIDE
 from alife.results.measures.named import Measure
 from alife.results.reading.names import counted
 from alife.results.reading.totals import by_run
-from alife.results.reading.variants import StoredVariant
+from alife.results.reading.variants import StoredVariant, in_order_of_values
 from alife.results.request import Request
 from alife.results.statistics import estimates
 from alife.results.statistics.estimates import POSITIVE, Bounds
@@ -236,6 +236,10 @@ def _grouped(
 ) -> dict[str, dict[str, Curve]]:
     """Sort a figure's curves into a dict by panel name, and within that by line name."""
     curves = list(curves)
+    entries = [*{curve.entry.key: curve.entry for curve in curves}.values()]
+    if lines_by == VARIANT and len(entries) > styles.MAX_HUES:  # whose colours run dark to light
+        places = {entry.key: n for n, entry in enumerate(in_order_of_values(entries))}
+        curves.sort(key=lambda curve: places[curve.entry.key])
     titles = request.titles(curve.entry for curve in curves)
     style_of = dict(zip(dict.fromkeys(titles), styles.in_order(len(set(titles))), strict=True))
     groups: dict[str, dict[str, Curve]] = {}

@@ -6,18 +6,18 @@ from contextlib import suppress
 from functools import cache
 
 from matplotlib import font_manager
-from matplotlib.figure import Figure
+from matplotlib.artist import Artist
 from matplotlib.text import Text
 
 _warned_of: set[str] = set()
 
 
-def supply_letters(figure: Figure) -> None:
-    """Add fallback fonts for any letters in a figure that the default font lacks.
+def supply_letters(*drawn: Artist) -> None:
+    """Add fallback fonts for any letters in a figure, or in some axes, that the default font lacks.
 
     Warn, once for each letter, if no installed font has it.
     """
-    texts = figure.findobj(Text)
+    texts = [text for each in drawn for text in each.findobj(Text)]
     letters = {letter for text in texts for letter in text.get_text() if not letter.isascii()}
     missing, families = {letter for letter in letters if letter.isprintable()}, []
     missing -= _letters_in(font_manager.findfont(font_manager.FontProperties()), missing)

@@ -7,12 +7,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 
 from alife.automaton.projection import latitude_at
 from alife.figures.drawing import canvas
+from alife.figures.drawing.canvas import Plot
 from alife.figures.drawing.styles import Style
 from alife.results.reading.names import shortened
 from alife.results.reading.variants import StoredVariant
@@ -45,7 +45,7 @@ def _add_strip(axes: Axes, height: float) -> Axes:
 
     The strip goes above the panel, and above any strips that the panel already has.
     """
-    bottom = _tops.get(axes, 0) + GAP
+    bottom = (_tops.get(axes, 0) if axes.child_axes else 0) + GAP  # a user may have cleared them
     _tops[axes] = bottom + height
     inches = axes.figure.dpi_scale_trans + ScaledTranslation(0, 1, axes.transAxes)  # type: ignore[arg-type]
     place = blended_transform_factory(axes.transAxes, inches)
@@ -57,16 +57,14 @@ def _add_strip(axes: Axes, height: float) -> Axes:
     return strip
 
 
-def _make_room(figure: Figure, panel: Axes, height: float) -> None:
+def _make_room(figure: Plot, panel: Axes, height: float) -> None:
     """Make a figure taller, so that a strip `height` inches tall fits above every panel."""
-    place = panel.get_subplotspec()
-    assert place is not None
-    figure.set_figheight(figure.get_figheight() + place.get_geometry()[0] * (height + GAP))
+    figure.set_figheight(figure.get_figheight() + figure.grid_around(panel)[0] * (height + GAP))
 
 
 def mark_events(
     request: Request,
-    figure: Figure,
+    figure: Plot,
     panels: Mapping[Axes, Sequence[tuple[StoredVariant, str]]],
     shade: bool = True,
 ) -> None:
@@ -203,7 +201,7 @@ def cell_edges(grid: pd.DataFrame, projection: Projection) -> tuple[Array, Array
 
 
 def mark_heat_maps(
-    request: Request, figure: Figure, panels: Sequence[tuple[StoredVariant, Axes]]
+    request: Request, figure: Plot, panels: Sequence[tuple[StoredVariant, Axes]]
 ) -> None:
     """Draw the borders between climates on heat maps of latitude by step.
 
@@ -242,7 +240,7 @@ def _draw_borders(axes: Axes, climates: pd.DataFrame) -> None:
 
 def mark_light(
     request: Request,
-    figure: Figure,
+    figure: Plot,
     panels: Mapping[Axes, Sequence[tuple[StoredVariant, str, Style]]],
 ) -> None:
     """Plot the bands' light in a strip above each panel of a figure, if it changes over time.

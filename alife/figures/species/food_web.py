@@ -47,7 +47,7 @@ def web(request: Request, entries: Sequence[StoredVariant]) -> Plot:
     height = ROW * max(2, *map(len, tiers))
     title = f"The food web{request.filters.words(IN_WORDS)}{sheet.which_runs(shown, entries)}"
     figure, panels = canvas.panels(title, request.titles(shown), share=False, are_wide=True)
-    n_rows, n_columns = panels[0].get_subplotspec().get_geometry()[:2]  # type: ignore[union-attr]
+    n_rows, n_columns = figure.grid_around(panels[0])
     figure.set_size_inches((width + 0.9) * n_columns + 1.9, (height + 0.8) * n_rows + 0.2)
     most = max(own.loc[own["arrow"], "net"].to_numpy().max(initial=0) for own in links)
     for run, level, own, flows, axes in zip(runs, levels, tiers, links, panels, strict=True):

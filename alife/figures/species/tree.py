@@ -36,7 +36,7 @@ def species(request: Request, entries: Sequence[StoredVariant]) -> Plot:
     n_lanes = max(SHORTEST, *(own.sum() + 1 for own in widths))
     title = f"The tree of species{request.filters.words()}{sheet.which_runs(shown, entries)}"
     figure, panels = canvas.panels(title, request.titles(shown), share=False, are_wide=True)
-    n_rows, n_columns = panels[0].get_subplotspec().get_geometry()[:2]  # type: ignore[union-attr]
+    n_rows, n_columns = figure.grid_around(panels[0])
     inches = canvas.fitted_width(max(6 * n_columns, 10.5) + 1.5)
     figure.set_size_inches(inches, (n_lanes * LANE + 0.9) * n_rows + 0.2)
     colour_of = colours.of_species(request, shown)

@@ -1,6 +1,7 @@
 """Draw a measure against one swept key, or as a phase diagram against two."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,9 @@ def response(request: Request, entries: Sequence[StoredVariant]) -> Plot:
 
     The figure has lines, scatter plots or a phase diagram, as suits those keys.
     """
+    is_sample, n_variants = variants.is_sample(entries), len(entries)
+    if len(entries := variants.with_seeds_pooled(entries)) < n_variants:
+        request = replace(request, totals=request.totals.among(entries))
     keys, measured = variants.varied_keys(entries), request.measured
     table = pd.DataFrame([measured.estimate(entry, request.confidence) for entry in entries])
     if table["mean"].isna().all():
@@ -45,7 +49,6 @@ def response(request: Request, entries: Sequence[StoredVariant]) -> Plot:
     )
     if len(chosen) > 2 - request.overlay:
         raise InputError("give --against once for lines, or twice for a phase diagram.")
-    is_sample = variants.is_sample(entries)
     if not chosen and not is_sample:
         finest = sorted(keys, key=lambda key: (not key.is_numeric, -len(key.values)))
         is_plane = len(keys) > 1 and finest[1].is_numeric and not request.overlay
@@ -84,7 +87,7 @@ def _groups(
 
     `axes` are the keys on the plot's axes, and a group's variants agree in all other keys. Return
     each group's label with its variants' indices in `entries`. A variant that lacks a key of `axes`
-    is left out.
+    is left out. The groups are in the order of their values.
     """
     names = [key.name for key in axes]
     having = {i: e for i, e in enumerate(entries) if None not in map(e.values.get, names)}
@@ -94,14 +97,15 @@ def _groups(
     several = len({entry.scenario for entry in having.values()}) > 1
     groups: dict[str, list[int]] = {}
     taken = set[object]()
-    for place, entry in having.items():
+    places = {entry.key: place for place, entry in having.items()}
+    for entry in variants.in_order_of_values([*having.values()], skipping=names):
         words = [f"{short}={as_text(entry.values.get(key))}" for key, short in others.items()]
         name = ", ".join([entry.scenario] * several + words)
         point = tuple(entry.values[key] for key in names)
         if (name, point) in taken:
             (name,) = request.titles([entry])
         taken.add((name, point))
-        groups.setdefault(name, []).append(place)
+        groups.setdefault(name, []).append(places[entry.key])
     return groups
 
 

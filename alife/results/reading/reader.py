@@ -133,10 +133,12 @@ class Reader:
         scenario = self.scenario(run)
         if not scenario.start.from_:
             return Timeline.of(scenario)
-        path = self.layout.state(run) / START
-        return branch_timeline(
-            stored_trunk(header_of(self._checked.state(run, START), path), path), scenario
-        )
+        trunk = stored_trunk(self.start_header(run), self.layout.state(run) / START)
+        return branch_timeline(trunk, scenario)
+
+    def start_header(self, run: str) -> dict[str, Any]:
+        """Return the header of the checkpoint that a branch goes on from."""
+        return header_of(self._checked.state(run, START), self.layout.state(run) / START)
 
     def no_field_in_steps(self, run: str) -> InputError:
         """Return the error for a user who asks for a run's field but left out its last step.

@@ -3,9 +3,10 @@
 The design is which keys vary, on what scale, and whether they form a sweep, a sample or pairs.
 """
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -209,15 +210,59 @@ def varied_keys(entries: Sequence[StoredVariant]) -> list[SweptKey]:
 
     A variant, such as a control, may lack a key. A key that holds a whole section of the scenario
     is left out if a key within it varies too, since the section's values only repeat that key's.
+    So is `seed`, whose values only give more replicates.
     """
     keys = []
     for name in {name: None for entry in entries for name in entry.values}:
         values = list({entry.values.get(name): None for entry in entries})
         values = [value for value in values if value is not None]
         is_numeric = all(type(value) in (int, float) for value in values)
-        if len(values) > 1:
+        if len(values) > 1 and name != "seed":
             keys.append(SweptKey(name, sorted(values) if is_numeric else values, is_numeric))
     return [key for key in keys if not any(each.name.startswith(f"{key.name}.") for each in keys)]
+
+
+def in_order_of_values(
+    entries: Sequence[StoredVariant], skipping: Sequence[str] = ()
+) -> list[StoredVariant]:
+    """Sort variants by their swept values, with numbers rising and text in the batch's order.
+
+    The keys in `skipping` are not sorted by. Each scenario's variants stay together, and those of a
+    sample keep their order, as they are numbered.
+    """
+    keys = [] if is_sample(entries) else [k for k in varied_keys(entries) if k.name not in skipping]
+    ranks = {key.name: {value: n for n, value in enumerate(key.values)} for key in keys}
+    scenarios = list(dict.fromkeys(entry.scenario for entry in entries))
+
+    def place(entry: StoredVariant) -> list[int]:
+        own = (rank.get(entry.values.get(name), len(rank)) for name, rank in ranks.items())
+        return [scenarios.index(entry.scenario), *own]
+
+    return sorted(entries, key=place)
+
+
+def with_seeds_pooled(entries: Sequence[StoredVariant]) -> list[StoredVariant]:
+    """Join the variants that differ only in their seeds, since they are replicates of one.
+
+    A seed that two of them have gives the same run twice, so it is kept only once.
+    """
+    alike: dict[object, list[StoredVariant]] = {}
+    for entry in entries:
+        values = {name: value for name, value in entry.values.items() if name != "seed"}
+        keys = [entry.scenario, values, entry.resolved | {"seed": 0}, entry.files, entry.starts]
+        same = json.dumps(keys, sort_keys=True) if "seed" in entry.values else entry.key
+        alike.setdefault(same, []).append(entry)
+    return [_joined(group) if len(group) > 1 else group[0] for group in alike.values()]
+
+
+def _joined(group: Sequence[StoredVariant]) -> StoredVariant:
+    runs = {e.resolved["seed"] + k: run for e in reversed(group) for k, run in enumerate(e.runs)}
+    return replace(
+        group[0],
+        variant=" + ".join(entry.variant for entry in group),
+        values=group[0].values | {"seed": None},
+        runs=[runs[seed] for seed in sorted(runs)],
+    )
 
 
 def find_key(keys: Sequence[SweptKey], name: str) -> SweptKey:
@@ -244,7 +289,10 @@ def why_not_a_sweep(entries: Sequence[StoredVariant]) -> str | None:
     """Return the reason why these variants are not a sweep, or None if they are."""
     if varied_keys(entries):
         return None
-    return "no key varies. Sweep one, like {organisms.mutation: {from: 0.01, to: 0.3, n: 5}}."
+    return (
+        f"no key varies{' but the seed' * any('seed' in entry.values for entry in entries)}. "
+        "Sweep one, like {organisms.mutation: {from: 0.01, to: 0.3, n: 5}}."
+    )
 
 
 def why_not_a_sample(entries: Sequence[StoredVariant]) -> str | None:

@@ -20,8 +20,9 @@ def variance_shares(points: Array, values: Array, confidence: float) -> pd.DataF
     """Return a table of the `share` of a measure's variance that each sampled key explains alone.
 
     `points` has the keys' values as [sample, key], and `values` has the measure for each sample.
-    There is a row for each key, and a last for the share that remains. `share` has a jackknife
-    interval. `trend` is the correlation of a key's rank with what the other keys leave unexplained.
+    There is a row for each key, and a last for the share that remains, and they add up to 1.
+    `share` has a jackknife interval. `trend` is the correlation of a key's rank with what the other
+    keys leave unexplained.
     """
     n, n_keys = points.shape
     degree = int(np.clip(n // (SAMPLES_PER_TERM * n_keys), 1, MAX_DEGREE))
@@ -36,9 +37,10 @@ def variance_shares(points: Array, values: Array, confidence: float) -> pd.DataF
     without = [_shares(terms[rows], values[rows], owners, n_keys)[0] for rows in kept]
     error = np.sqrt((n_folds - 1) * np.var(without, axis=0))
     margin = scipy.stats.t.ppf((1 + confidence) / 2, n_folds - 1) * error
-    table = pd.DataFrame(
-        {"share": shares, "share_low": shares - margin, "share_high": shares + margin}
-    )
+    # A share that came out below 0 is raised to it, so the others must give up as much.
+    shown = shares.clip(0) / max(shares.clip(0).sum(), np.finfo(float).tiny)
+    low = np.minimum(shares - margin, shown)
+    table = pd.DataFrame({"share": shown, "share_low": low, "share_high": shares + margin})
     residuals = values - terms @ weights
     own = (residuals + terms[:, owners == key] @ weights[owners == key] for key in range(n_keys))
     trends = [_correlation(scipy.stats.rankdata(x), y) for x, y in zip(points.T, own, strict=True)]
