@@ -42,7 +42,7 @@ class ReportImage(NamedTuple):
 
 
 def report_page(request: Request) -> str:
-    """Return the report's HTML: the comparison, the figures, the methods and the status of each run."""
+    """Return the report's HTML: the comparison, the figures, the methods and each run's status."""
     reader, runs = request.reader, request.reader.runs
     unfinished_first = runs.sort_values("status", key=lambda s: s == FINISHED, kind="stable")
     listed = unfinished_first.head(MAX_RUNS_LISTED).astype(object)

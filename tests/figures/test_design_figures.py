@@ -168,7 +168,8 @@ def test_lines_are_coloured_in_the_order_of_their_values(workdir):
         return [text.get_text() for text in results.plot(kind, **options).legends[0].get_texts()]
 
     assert named("response", against="founders") == [f"food={n}" for n in (1, 3, 9, 10)]
-    assert named("series") == [f"food={a}, founders={b}" for a in (1, 3, 9, 10) for b in (4, 8)]
+    expected = [f"{FOOD}={a}.0,\nstart.founders={b}" for a in (1, 3, 9, 10) for b in (4, 8)]
+    assert named("series") == expected
 
 
 def test_shares_add_up_to_one_and_lie_in_their_intervals():

@@ -16,7 +16,7 @@ from alife.figures.kinds import KINDS
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-4"
 BRIEF = {"steps": 6, "events": [], "mechanisms": [], "log.organisms": False}
-FIRST = "climate.equator.light=9"
+FIRST = "climate.equator.light=9.0"
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,7 @@ def folders(tmp_path_factory, sweep):
     designs = [
         {"sweep": {"organisms.learners": {"pairs": ["still", "greedy", "random"]}}},
         {"sample": {"n": 6, "keys": {"start.founders": [1, 16]}}},
-        {"search": {"maximise": "energy", "keys": {"climate.equator.light": [0, 3]}, "runs": 30}},
+        {"search": {"maximise": "energy", "keys": {"climate.equator.light": [0, 3]}, "runs": 40}},
         {"geography": {"regions": [isle]}},
         {"organisms.reference": "oracle", "organisms.food": {"reversal": 8}, "steps": 24}
         | {"organisms.learners": ["greedy", "random"], "log.every": 1},
@@ -36,8 +36,9 @@ def folders(tmp_path_factory, sweep):
     made = [run_here(home / str(n), tiny(BRIEF | each)).folder for n, each in enumerate(designs)]
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(home)
-        command(f"export {FIXTURES / 'tissues'} specimen --out one.yaml")
-        command("assay one.yaml --knock-outs --out assay --steps 6 --replicates 2 --no-figures")
+        Path("plant.yaml").write_text("{body: L L L, genome: any cell -> leaf, learner: still}")
+        Path("garden.yaml").write_text("{world: {width: 41, height: 20}, organisms.tissues: true}")
+        command("assay plant.yaml --knock-outs --in garden.yaml --n 4 --steps 6 --out assay")
     return [sweep, FIXTURES / "run", FIXTURES / "tissues", *made, home / "assay"]
 
 
@@ -68,6 +69,7 @@ def test_every_kind_draws_what_its_own_figure_has(folders, kind):
     panels = [axes for axes in own.axes if axes.get_subplotspec()]
     figure = Figure((5 * len(panels) + 5, 6))
     other, *given = figure.subplots(1, len(panels) + 1)
+    figure.draw_without_rendering()
     before = other.get_position().bounds, words_in(other)
     drawn = results.plot(kind, ax=given)
     figure.draw_without_rendering()
@@ -87,9 +89,10 @@ def test_every_kind_draws_what_its_own_figure_has(folders, kind):
         assert [*map(marks_of, divided.axes)] == [*map(marks_of, given)]
 
 
-@pytest.mark.parametrize("layout", [None, "constrained", "subfigures"])
+@pytest.mark.slow
+@pytest.mark.parametrize("layout", [None, "constrained", "tight", "subfigures"])
 def test_keys_and_titles_keep_clear_of_the_neighbours(sweep, layout):
-    figure = Figure((11, 4), layout=layout and "constrained")
+    figure = Figure((11, 4), layout="constrained" if layout == "subfigures" else layout)
     figure.suptitle("mine")
     if layout == "subfigures":
         left, right = (part.subplots() for part in figure.subfigures(1, 2))
@@ -137,6 +140,7 @@ def test_pyplot_keeps_its_current_axes_and_shared_axes_stay_as_they_were(sweep):
     plt.close(figure)
 
 
+@pytest.mark.filterwarnings("ignore:Glyph")
 def test_names_stay_text_and_the_user_can_still_write_formulas(hostile):
     figure = Figure(layout="constrained")
     axes = figure.add_subplot()

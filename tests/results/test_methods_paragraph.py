@@ -3,7 +3,6 @@
 import html
 import json
 import platform
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +43,7 @@ def test_a_sweep_with_a_measure_its_filters_and_a_baseline(sweep):
         "last 22 steps and were logged every 4 steps",
         "6 replicates (12 runs in all), with seeds 1 to 6 in every variant",
         "energy in equator, averaged over the logged steps in steps 8 to 16",
-        f'compared with "{LIGHT}=0"',
+        f'compared with "{LIGHT}=0.0"',
     )
     assert f"{LIGHT} =" not in text and "mutation" not in text and "\n" not in text
 
@@ -99,6 +98,7 @@ def test_a_bare_factorial_and_a_long_list():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:With 12 replicates")
 def test_a_sample_a_search_and_precise_replicates():
     keys = {"start.density": [0.1, 0.5]}
@@ -111,11 +111,11 @@ def test_a_sample_a_search_and_precise_replicates():
     text = run_here("precise", BARE | {"replicates": wanted}).methods()
     assert_says(text, "seeds 1 to 12", "within 0.1% of the mean", "limit of 12, which was reached")
     search = run_here(
-        "search", BARE | {"search": {"maximise": "wild_cells", "keys": keys, "runs": 30}}
+        "search", BARE | {"search": {"maximise": "wild_cells", "keys": keys, "runs": 40}}
     )
     n_fresh = (search.runs["stage"] == "confirm").sum()
     assert_says(search.methods(), "maximise wild_cells, over {start.density: [0.1, 0.5]}")
-    assert_says(search.methods(), "budget of 30 runs", f"{n_fresh} were kept to confirm")
+    assert_says(search.methods(), "budget of 40 runs", f"{n_fresh} were kept to confirm")
     with pytest.raises(alife.InputError, match="takes no options"):
         search.methods("energy")
     Path("search/answer.json").unlink()
@@ -128,7 +128,8 @@ def test_shipped_trials_are_short():
     changes["organisms.learners"] = ["greedy", "random"]
     assert_says(
         run_here("out", alife.load_scenario("trials", changes)).methods(baseline="random"),
-        f"of that name in alife {alife.__version__}, except for: organisms.learners = [greedy, random].",
+        f"of that name in alife {alife.__version__}, except for:",
+        "for: organisms.learners = [greedy, random]. Runs",
         "The measure was the score",
         "Learners were compared with random",
     )
@@ -172,8 +173,15 @@ def test_a_folder_records_every_set_of_versions_that_took_its_steps(monkeypatch)
     assert_says(text, "NumPy 9.9,", f"planned and stored with Python {ours['python']}")
 
 
-def test_an_older_folder_that_is_extended_keeps_its_earlier_versions():
-    shutil.copytree(FIXTURES / "format-4/run", "old")
-    run_here("old", alife.load_scenario("old/state/tiny-r0/scenario.yaml", {"steps": 26}))
-    first, second = json.loads(Path("old/batch.json").read_text())["versions"]["runs"]
-    assert (first["numba"], "scipy" in first, second) == ("0.68.1", False, software.versions())
+def test_an_older_folder_that_is_extended_keeps_its_earlier_versions(monkeypatch):
+    earlier = {"alife": alife.__version__, "python": "3.11.0", "numpy": "2.0.0"}
+    with monkeypatch.context() as patch:
+        patch.setattr("alife.world.checkpoint.versions", lambda: earlier)
+        run_here("old", BARE)
+    for path in Path("old").rglob("batch.json"):
+        manifest = json.loads(path.read_text())
+        del manifest["versions"]
+        path.write_text(json.dumps(manifest))
+    run_here("old", BARE | {"steps": 8})
+    record = json.loads(Path("old/batch.json").read_text())["versions"]
+    assert record["runs"] == [earlier, software.versions()]

@@ -5,6 +5,7 @@ Text keeps its size when a figure is resized, so all margins here are in inches.
 
 import textwrap
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
@@ -16,7 +17,9 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine, TightLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.text import Text
 from matplotlib.ticker import FixedLocator
-from matplotlib.transforms import Bbox, ScaledTranslation
+from matplotlib.transforms import Bbox, BboxBase, ScaledTranslation
+
+from alife.terms import Array
 
 PAD, BAR = 0.08, 0.13  # inches: between neighbours, and across a colour bar
 LETTER = 0.56 / 72  # the mean width of a letter, in inches for each point of its font's size
@@ -43,13 +46,13 @@ def lesser_size() -> float:
     return 0.8 * mpl.rcParams["font.size"]
 
 
-def inches(axes: Axes) -> Any:
-    """Return the width and height of some axes."""
-    return axes.bbox.size / axes.figure.dpi
+def inches(axes: Axes, box: BboxBase | None = None) -> Array:
+    """Return the width and height of some axes, or of a box in their figure's pixels."""
+    return np.divide((box or axes.bbox).size, axes.figure.dpi)
 
 
-def _between(inner: Bbox, outer: Bbox, dpi: float) -> Sides:
-    return Sides(*np.maximum((outer.extents - inner.extents) * (-1, -1, 1, 1) / dpi, 0))
+def _between(inner: BboxBase, outer: BboxBase, dpi: float) -> Sides:
+    return Sides(*np.maximum(np.subtract(outer.extents, inner.extents) * (-1, -1, 1, 1) / dpi, 0))
 
 
 def _extent(axes: Axes) -> Bbox:
@@ -68,10 +71,10 @@ def room_around(axes: Axes) -> Sides:
     Labels are mostly at the left and below, so these sides get most of a gap.
     """
     own, dpi = _frame(axes), axes.figure.dpi
-    room = np.array(_between(own, axes.figure.bbox, dpi)) - 1.5 * PAD
+    room = np.array([*_between(own, axes.figure.bbox, dpi)]) - 1.5 * PAD
     room[3] = min(room[3], 0.3)  # which leaves a figure's own title clear
     for other in map(_frame, axes.figure.axes):
-        gaps = np.array([*(own.min - other.max), *(other.min - own.max)]) / dpi
+        gaps = np.subtract([own.min, other.min], [other.max, own.max]).ravel() / dpi
         if (gaps > -1e-6).sum() == 1:  # it is straight to one side
             side = gaps.argmax()
             room[side] = min(room[side], gaps[side] * (0.9, 0.6, 0.05, 0.35)[side])
@@ -117,13 +120,14 @@ class _Division:
         self.gap, self.top = np.array([across.sum(), down.sum()]) + 1.5 * PAD, top
 
 
-class _PanelPlace(NamedTuple):
+@dataclass
+class _PanelPlace:
     """This tells Matplotlib where a panel of a division lies, at each drawing."""
 
     division: _Division
     panel: Axes
 
-    def __call__(self, axes: Axes, renderer: Any) -> Bbox:
+    def __call__(self, axes: Any, renderer: Any, /) -> Bbox:
         return self.division.place_of(self.panel)
 
 
@@ -173,7 +177,10 @@ class _Wrapper:
 
     def to(self, width: float) -> None:
         n = max(int(width / (LETTER * float(self._text.get_fontsize()))), FEWEST_LETTERS)
-        lines = (textwrap.fill(line, n, break_long_words=False) for line in self._lines)
+        lines = (
+            textwrap.fill(line, n, break_long_words=False, break_on_hyphens=False)
+            for line in self._lines
+        )
         self._text.set_text("\n".join(lines))
 
 
@@ -204,7 +211,7 @@ def fit(axes: Axes, room: Sides, keys: Sequence[Legend | Colorbar]) -> None:
                 panel.apply_aspect(division.place_of(panel))
                 _wrap(wrappers[panel], *inches(panel))
             division.make_room()
-        width, height = _frame(axes).size / dpi
+        width, height = inches(axes, _frame(axes))
         spare = np.clip(min(reach.left, reach.right), 0.2, 0.6)  # at each side of a title
         _wrap(wrappers[axes], width + 2 * spare, height + 0.2)
         for bar in bars:
@@ -212,7 +219,9 @@ def fit(axes: Axes, room: Sides, keys: Sequence[Legend | Colorbar]) -> None:
         _place_keys(axes, keys)
         reach = _between(_frame(axes), _extent(axes), dpi)
         excess = np.maximum(np.subtract(reach, room), 0).reshape(2, 2) * dpi
-        excess *= np.minimum((1 - LEAST_SHARE) * frame.size / (excess.sum(axis=0) + 1e-9), 1)
+        excess *= np.minimum(
+            (1 - LEAST_SHARE) * np.array(frame.size) / (excess.sum(axis=0) + 1e-9), 1
+        )
         smaller = Bbox([frame.min + excess[0], frame.max - excess[1]])
         _move(axes, smaller.transformed(axes.figure.transSubfigure.inverted()))
     if is_managed:
@@ -232,13 +241,14 @@ def _wrap(labels: Sequence[_Wrapper], width: float, height: float) -> None:
         label.to(length)
 
 
-class _BarPlace(NamedTuple):
+@dataclass
+class _BarPlace:
     """This places a colour bar `offset` inches to the right of some axes, at each drawing."""
 
     beside: Axes
     offset: float
 
-    def __call__(self, bar: Axes, renderer: Any) -> Bbox:
+    def __call__(self, bar: Any, renderer: Any, /) -> Bbox:
         box, owner = self.beside.bbox, self.beside.figure
         x = box.x1 + self.offset * owner.dpi
         place = Bbox.from_bounds(x, box.y0, BAR * owner.dpi, box.height)

@@ -52,10 +52,10 @@ class Drawn:
         return self._plot.numbers
 
 
-def checked(given: OwnAxes) -> list[Axes]:
+def checked(given: Any) -> list[Axes]:
     """Return the user's `ax` as a list, or refuse it if a plot cannot be drawn there."""
     is_several = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
-    found = list(np.array([*given] if is_several else [given], object).flat)  # type: ignore[misc]
+    found: list[Any] = [*np.array([*given] if is_several else [given], object).flat]
     for each in found:
         if not isinstance(each, Axes):
             raise InputError(
@@ -131,10 +131,8 @@ def _check_count(rows: list[list[Axes]], n_given: int, is_lone: bool, hint: str)
 
 
 def _warn_if_cramped(model: Plot, given: list[Axes]) -> None:
-    has, needs = (
-        Bbox.union([a.bbox for a in given]).size / given[0].figure.dpi,
-        model.get_size_inches(),
-    )
+    has = fitting.inches(given[0], Bbox.union([axes.bbox for axes in given]))
+    needs = model.get_size_inches()
     if (has < ROOMY * needs).any():
         warnings.warn(
             "this figure's bodies and names have a fixed size, and may overlap in axes of "
@@ -181,8 +179,8 @@ class StandIn(Plot):
         self._beside = host or max(panels.values(), key=lambda a: (round(a.bbox.x1), a.bbox.y1))
         self.dpi_scale_trans = self._beside.figure.dpi_scale_trans
 
-    @property
-    def axes(self) -> list[Axes]:
+    @property  # type: ignore[misc]
+    def axes(self) -> list[Axes]:  # type: ignore[override]
         return list(self._models)
 
     def as_laid_out(self, panel: Axes) -> Axes:

@@ -59,7 +59,7 @@ def _software(reader: Reader, of_runs: list[Versions], of_batch: list[Versions])
     releases = {*reader.runs["version"].dropna(), *(each.get("alife") for each in of_runs)} - {None}
     maker = maker_of(manifest)
     if releases - {manifest.get("alife")}:
-        maker = f"alife {joined(sorted(releases))}"
+        maker = f"alife {joined(sorted(map(str, releases)))}"
     yield f"Simulations were run with {maker}, under version {manifest['laws']} of its laws."
     if len(of_runs) > 1:
         yield f"Not all steps were taken with the same software: they used {_cited(of_runs)}."
@@ -111,7 +111,7 @@ def _measure_of_variants(request: Request) -> Iterator[str]:
     subject = f"{measure.axis_label}{filters._replace(steps=None).words()}"
     if measure.function:
         given = f", given only the rows{filters.words()}" * bool(filters.given)
-        yield f"The measure was the Python function {quoted(measure.name)} of each run's logs{given}."
+        yield f"The measure was the function {quoted(measure.name)} of each run's logs{given}."
     elif measured.is_time:
         yield f"The measure was {subject}, observed {window or 'over the whole run'}."
     elif measure.summary == "last":
