@@ -61,7 +61,8 @@ def _software(reader: Reader, of_runs: list[Versions], of_batch: list[Versions])
     if releases - {manifest.get("alife")}:
         maker = f"alife {joined(sorted(map(str, releases)))}"
     yield f"Simulations were run with {maker}, under version {manifest['laws']} of its laws."
-    if len(of_runs) > 1:
+    used = {pair for each in of_runs for pair in each.items()}
+    if len(used) > len(dict(used)):  # some program has two versions
         yield f"Not all steps were taken with the same software: they used {_cited(of_runs)}."
     elif of_runs:
         whose = "They" if "versions" in manifest else "Their last steps"
