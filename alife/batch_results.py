@@ -208,16 +208,19 @@ class Results:
         level: Levels = None,
         learner: Names = None,
         steps: Span = None,
+        effects: bool = False,
     ) -> str:
         """Return a paragraph for a paper, on how this batch was run and how it is measured.
 
         The options are those of `alife.compare`, and the paragraph describes that comparison.
+        With `effects`, it describes the table of `alife.effects` instead.
         """
         from alife.results.methods.paragraph import methods_paragraph
 
         whose = {"band": band, "region": region, "level": level, "learner": learner}
         asked = {"measure": measure, "baseline": baseline, "confidence": confidence}
-        return methods_paragraph(ask(self._reader, steps=steps, **asked, **whose))
+        request = ask(self._reader, steps=steps, **asked, **whose)
+        return methods_paragraph(request, request.effects if effects else None)
 
 
 def _table(name: str) -> "cached_property[pd.DataFrame]":

@@ -82,14 +82,14 @@ def _measure(request: Request, table: pd.DataFrame) -> Iterator[str]:
     """Yield sentences on the number that each run was reduced to, and what it was compared with."""
     filters = request.filters
     window = str(filters.steps or "")
-    if request.is_of_trials:
+    if "score" in table:
         whose = filters._replace(steps=None).words()
         yield (
             f"The measure was the score{whose}: a learner's mean reward per organism and step "
             f"{window or 'over the whole run'}, scaled so that in the same run the random learner "
             "scores 0 and the reference learner 1."
         )
-    elif request.is_of_learners:
+    elif "rival" in table:
         yield (
             f"The measure was each learner's share of the body cells"
             f"{filters._replace(steps=None).words()}, averaged over the logged steps "
@@ -97,7 +97,7 @@ def _measure(request: Request, table: pd.DataFrame) -> Iterator[str]:
         )
     else:
         yield from _measure_of_variants(request)
-    if request.is_of_trials or request.is_of_learners:
+    if "score" in table or "rival" in table:
         if request.baseline:
             yield f"Learners were compared with {as_written(request.baseline)}, in the same runs."
     elif "baseline" in table and len(table) > 1:

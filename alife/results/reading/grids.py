@@ -14,10 +14,10 @@ MAX_TERMS = 500
 def factors_of(entries: Sequence[StoredVariant]) -> dict[str, list[Any]]:
     """Return the values of each key that a sweep varies, in the order of the sweep.
 
-    The seed is left out, since it is no cause. Several scenarios count as one more key.
+    Several scenarios count as one more key.
     """
     names = ["scenario"] * (len({entry.scenario for entry in entries}) > 1)
-    names += [key.name for key in varied_keys(entries) if key.name != "seed"]
+    names += [key.name for key in varied_keys(entries)]
     return {name: [*dict.fromkeys(value_of(entry, name) for entry in entries)] for name in names}
 
 
