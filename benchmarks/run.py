@@ -17,6 +17,7 @@ PARTS = (
     "shares",
     "evolution",
     "changes",
+    "following",
     "scaling",
     "startup",
     "first_minute",

@@ -1,11 +1,15 @@
 """Record a running world for the log tables, until their rows are taken away to be stored."""
 
+from functools import partial
+
 import numpy as np
 import pyarrow as pa
 
 from alife.jit.schedule import Call, Stage, in_parts
 from alife.laws.grow import write_board
+from alife.logs.borders import Borders, count_crossings
 from alife.logs.census import Census, begin_sample, count_organisms, note_if_due
+from alife.logs.following import Follower, follow
 from alife.logs.samples import Conditions, Samples
 from alife.logs.tables import LOG_TABLES
 from alife.mechanisms.engine import measures_of
@@ -15,6 +19,8 @@ from alife.terms import Array, Arrays
 from alife.world.simulation import Simulation, Turnover
 
 ARRAY_BYTES = 128  # what an array takes before it holds anything
+# A table that must see every step has a watcher: a struct, and the kernel that fills it.
+_WATCHERS = {"tracks": (Follower, follow), "crossings": (Borders, count_crossings)}
 
 
 class _Notes:
@@ -49,6 +55,12 @@ class Recorder:
         )
         self._tables = [each for each in wanted if each.is_kept(scenario)]
         self._census = _census_of(world)
+        self._watchers: dict[str, Follower | Borders] = {}  # by table
+        self._watching: list[Call] = []
+        for name, (kind, watch) in _WATCHERS.items():
+            if LOG_TABLES[name] in self._tables:
+                watcher = self._watchers[name] = kind(world)
+                self._watching += [Call(watch, watcher, make_room=partial(self._empty, name))]
         self._conditions: list[Conditions] = []  # one for each sample
         # The rocks that were last seen, and the habitable cells by row and by patch.
         self._habitable: tuple[Array, Array, Array] | None = None
@@ -86,6 +98,8 @@ class Recorder:
         for table in self._tables:
             if table.after_steps:
                 self._notes.add(table.name, table.after_steps(self._world))
+        for call in self._watching:
+            call.make()
         if self._world.step % self._census.every == 0 and self._world.step > self._census.last_step:
             self._take_sample()
         self.note_conditions()
@@ -93,6 +107,8 @@ class Recorder:
     def take_tables(self) -> dict[str, pa.Table]:
         """Hand over the log rows recorded since the last call, as Arrow tables by table name."""
         self._empty_census()
+        for name in self._watchers:
+            self._empty(name)
         notes, self._notes = self._notes, _Notes()
         return notes.joined(self._world)
 
@@ -108,6 +124,8 @@ class Recorder:
         for table in self._tables:
             if table.at_end:
                 self._notes.add(table.name, table.at_end(world))
+        for name, watcher in self._watchers.items():
+            self._notes.add(name, watcher.tail())
         tables = self.take_tables()
         self._books, self._rewards, self._census.last_step = before
         return tables
@@ -115,21 +133,21 @@ class Recorder:
     def arrays(self) -> Arrays:
         """Return what a checkpoint must hold for a run's log to go on from where it was.
 
-        That is the running totals of births, deaths, energy and rewards at the last logged step.
+        That is the running totals of births, deaths, energy and rewards at the last logged step,
+        the organisms that are followed, and the crossings that are not yet in a row.
         """
-        self._empty_census()
-        return by_field("log/books", self._books) | by_field("log/by_band", self._all_rewards())
+        of_watchers = (each.arrays().items() for each in self._watchers.values())
+        return self._totals() | {name: array for each in of_watchers for name, array in each}
 
     def restore(self, arrays: Arrays) -> None:
-        """Restore from a checkpoint the running totals that a run's next log row is counted from.
-
-        They are those of births, deaths, energy and rewards at the last logged step.
-        """
-        fill(self.arrays(), arrays)
+        """Restore from a checkpoint what a run's log needs to go on from where it was."""
+        fill(self._totals(), arrays)
+        for watcher in self._watchers.values():
+            watcher.restore(arrays)
 
     def stages(self) -> list[Stage]:
-        """Return the stage of a world's compiled loop that counts it at each logged step."""
-        return [Stage("log", [Call(note_if_due, self._census), *self._counting()])]
+        """Return the stage of a world's compiled loop that records the step before for the log."""
+        return [Stage("log", [*self._watching, Call(note_if_due, self._census), *self._counting()])]
 
     def note_conditions(self) -> None:
         """Record a world's climate and rocks for each step logged since the last call."""
@@ -186,6 +204,15 @@ class Recorder:
             self._rewards = census.rewards[census.n - 1].copy()
         self._conditions = []
         census.clear()
+
+    def _empty(self, table: str) -> None:
+        """Take from a log table's watcher the rows that it holds, which gives it room for more."""
+        self._notes.add(table, self._watchers[table].take())
+
+    def _totals(self) -> Arrays:
+        """Return the totals of births, deaths, energy and rewards at the last logged step."""
+        self._empty_census()
+        return by_field("log/books", self._books) | by_field("log/by_band", self._all_rewards())
 
     def _start_branch_ledger(self) -> None:
         """Start the log's totals afresh for a run that branches from a stored world.

@@ -14,6 +14,12 @@ from alife.terms import NOBODY
 # A spreadsheet takes a cell that starts with one of these for a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@")
 ROWS_AT_A_TIME = 100_000
+# The tables that are logged only on request, each with its key under `log` and a value for that.
+_ON_REQUEST = {
+    "organisms": ("organisms", "true"),
+    "tracks": ("follow", "20"),
+    "crossings": ("crossings", "true"),
+}
 
 
 def as_csv(reader: Reader, table: str) -> Iterator[str]:
@@ -95,8 +101,10 @@ def _check_logged(reader: Reader, table: str) -> None:
         raise InputError(f"the runs in {reader.folder} have no organisms, so they lack this table.")
     if table == "lives" and not any(entry.has_lives for entry in entries):
         reader.check_lives(reader.entry_of)
-    if table == "organisms" and not any(entry.resolved["log"]["organisms"] for entry in entries):
-        raise InputError("that table was not logged. Run with --set log.organisms=true.")
+    if table in _ON_REQUEST:
+        key, value = _ON_REQUEST[table]
+        if not any(entry.resolved["log"][key] for entry in entries):
+            raise InputError(f"that table was not logged. Run with --set log.{key}={value}.")
 
 
 def frame_as_csv(frame: pd.DataFrame, header: bool = True) -> Iterator[str]:

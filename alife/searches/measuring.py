@@ -110,7 +110,9 @@ def scales_of(targets: Sequence[Target]) -> Array:
 
 def _at_latitude(rows: pd.DataFrame, totals: Totals, measure: str, latitude: float) -> pd.Series:
     """Return each run's mean of a count, such as `organisms`, in the bin nearest to a latitude."""
-    nearest = rows["latitude"].iloc[(rows["latitude"] - latitude).abs().argmin()]
+    # Fields of different heights have different bins.
+    by_each = (rows["latitude"] - latitude).abs().groupby(rows["run"], observed=True)
+    nearest = rows["latitude"].loc[by_each.transform("idxmin")].to_numpy()
     rows = rows[rows["latitude"] == nearest].set_index(RUN_AND_STEP)
     if measure == "density":
         cells = rows["habitable_cells"]

@@ -116,8 +116,13 @@ MIGRATIONS = {
     3: Migration(
         header={"laws": 1},
         manifest=lambda manifest: manifest | {"laws": 1},
-        # Readers work these out from each run's field and events.
-        new_columns={name: {"habitable_cells": None} for name in ("bands", "latitudes", "regions")},
+        new_columns={
+            # Readers work these out from each run's field and events.
+            **{name: {"habitable_cells": None} for name in ("bands", "latitudes", "regions")},
+            "organisms": dict.fromkeys(
+                ("latitude", "longitude", "band", "region", "learner", "species")
+            ),
+        },
         timeline=header_with_positions,
         scenario=lambda scenario: scenario_with_positions(with_old_defaults(scenario)),
     ),

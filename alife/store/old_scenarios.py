@@ -125,7 +125,7 @@ _SECTIONS: Json = {
         "hold": [],
         "learners": [],
     },
-    "log": {"lives": True},
+    "log": {"lives": True, "latitude_bins": 30, "follow": 0, "crossings": False},
     "checkpoint": {"keep": False},
 }
 _ORGANISMS: Json = {

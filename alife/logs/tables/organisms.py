@@ -1,4 +1,4 @@
-"""Declare the tables of living organisms: `organisms`, `levels`, `roles` and `forms`.
+"""Declare the tables that count organisms by kind: `levels`, `roles` and `forms`.
 
 A form is a level, a mind level and a body rule.
 """
@@ -9,7 +9,7 @@ import numpy as np
 
 from alife.logs.table import BAND, NUMBER, TEXT, WHOLE, Table, concatenated, long_form, names_at
 from alife.organisms.traits.body_rule import form_numbers
-from alife.terms import MAX_BODY, N_LEVELS, ROLES, Arrays
+from alife.terms import N_LEVELS, ROLES, Arrays
 
 if TYPE_CHECKING:
     from alife.logs.samples import Samples
@@ -17,33 +17,6 @@ if TYPE_CHECKING:
 
 _COUNTS = ("organisms", "body_cells")
 _FORM_KEYS = ("band", "level", "mind_level", "body_rule")
-
-
-def _organisms_rows(world: "Simulation", measures: Arrays) -> Arrays | None:
-    scenario, organisms = world.scenario, world.population.organisms
-    # Take the column of the cell nearest to the mean row. A mean column is wrong across a seam.
-    rows, columns = np.divmod(organisms["cells"], scenario.world.width)
-    in_body = np.arange(MAX_BODY) < organisms["n_cells"][:, None]
-    nearest = np.where(in_body, abs(rows - organisms["row"][:, None]), np.inf).argmin(axis=1)
-    return {
-        "step": np.full(len(organisms), world.step),
-        "column": columns[np.arange(len(organisms)), nearest],
-        "size": organisms["n_cells"].copy(),
-        **{name: organisms[name].copy() for name in ("id", "row", "level", "energy")},
-    }
-
-
-ORGANISMS = Table(
-    "organisms",
-    "A row for each step and organism, if `log.organisms` was set.",
-    keys=("step", "id"),
-    columns={
-        **dict.fromkeys(("step", "id", "row", "column", "level", "size"), WHOLE),
-        "energy": NUMBER,
-    },
-    at_logged_step=_organisms_rows,
-    is_kept=lambda scenario: scenario.log.organisms,
-)
 
 
 def _levels_rows(samples: "Samples") -> Arrays:

@@ -24,6 +24,8 @@ from alife.terms import CAUSES, INFLOWS, ORIGINS, OUTFLOWS, Array, Arrays
 if TYPE_CHECKING:
     from alife.logs.samples import Samples
 
+FEWEST_BINS, USUAL_BINS, MOST_BINS = 15, 30, 1000  # of latitude, unless a scenario says
+
 _BIRTHS = [f"births_{origin}" for origin in ORIGINS]
 _DEATHS = [f"deaths_{cause}" for cause in CAUSES]
 _CELLS = ("cells_born", "cells_died", "cells_kept")
@@ -145,13 +147,25 @@ RESIDENTS = Table(
 )
 
 
+def count_equal_bins(height: int) -> int:
+    """Return the default number of bins of latitude for a field with this many rows.
+
+    It divides the height, since bins of unequal area make a sawtooth of every count. Of such
+    numbers it is the nearest to 30, by ratio. A field with none in range has over 1,000 rows, so
+    its 30 bins differ by about 3% at most.
+    """
+    in_range = range(min(FEWEST_BINS, height), min(MOST_BINS, height) + 1)
+    divisors = [n for n in in_range if height % n == 0]
+    return min(divisors, key=lambda n: max(n / USUAL_BINS, USUAL_BINS / n), default=USUAL_BINS)
+
+
 def _latitude_bins(scenario: Scenario) -> tuple[Array, Array]:
     """Divide the field's rows into the bins of latitude by which a run is logged.
 
     Return the latitude of each bin's middle, and the rows at the bins' edges.
     """
     height, projection = scenario.world.height, scenario.world.projection
-    n_bins = min(scenario.log.latitude_bins, height)
+    n_bins = min(scenario.log.latitude_bins or count_equal_bins(height), height)
     bin_of_row = (2 * np.arange(height) + 1) * n_bins // (2 * height)
     return latitudes_of_rows(n_bins, projection), np.searchsorted(bin_of_row, np.arange(n_bins + 1))
 

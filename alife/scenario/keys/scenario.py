@@ -42,6 +42,7 @@ from alife.values import (
 )
 
 MAX_BANDS = 180
+MAX_FOLLOWED = 1000
 MAX_SEED = 2**62
 FOUNDER_SIZE = 7
 NARROWEST_PEN = 6  # columns, with its wall
@@ -56,13 +57,22 @@ class Log(Section):
     """Log holds the keys that say how often a run writes its tables, and which."""
 
     every: Positive = Field(default=10, description="The number of steps between rows of the logs.")
-    latitude_bins: Annotated[Positive, Field(le=10_000)] = Field(
-        default=30,
-        description="The number of bins in the `latitudes` table. A field with fewer rows has one "
-        "for each row.",
+    latitude_bins: Annotated[Positive, Field(le=10_000)] | None = Field(
+        default=None,
+        description="The number of bins in the `latitudes` table, at most one for each row. By "
+        "default there are [about 30](logs.md#latitudes), all with the same number of rows.",
     )
     organisms: Flag = Field(
         default=False, description="Whether to write the large `organisms` table."
+    )
+    follow: Annotated[Count, Field(le=MAX_FOLLOWED)] = Field(
+        default=0,
+        description="The number of organisms to [follow](lives.md) at every step, in the table "
+        "`tracks`.",
+    )
+    crossings: Flag = Field(
+        default=False,
+        description="Whether to write `crossings`, which counts the organisms that change band.",
     )
     lives: Flag = Field(
         default=True, description="Whether to write `lives`, which is most of a long run's logs."
