@@ -36,7 +36,7 @@ def cpu_seconds(name: str, keys: dict[str, Any]) -> float:
 
 def measure() -> Iterator[Row]:
     """Each turn has its own seed, and runs it with each kind of log, in an order that rotates."""
-    logs = [{}, *LOGS.values()]
+    logs = [{"log.crossings": False}, *LOGS.values()]
     for label, (name, width, height, steps) in RUNS.items():
         keys = {"world.width": width, "world.height": height, "steps": steps, "replicates": 1}
         cpu_seconds(name, keys | logs[-1])  # which loads the kernels
@@ -46,4 +46,4 @@ def measure() -> Iterator[Row]:
             turns.append({n: cpu_seconds(name, keys | logs[n] | {"seed": turn}) for n in order})
         for n, log in enumerate(LOGS, 1):
             ratios = [times[n] / times[0] for times in turns]
-            yield f"{label} with {log}, to one without", with_spread(ratios)
+            yield f"{label} with {log}, to one with neither", with_spread(ratios)

@@ -31,7 +31,7 @@ TINY = {
     "organisms": {"learners": "greedy", "maturity": 2, "genes": {"willingness": 0.3}},
     "mechanisms": [{"name": "plague", "settings": {"outbreak": 0.05, "cost": 0.1}}],
     "events": [{"name": "gust", "at": 7, "over": 9, "set": {"world.noise": 2}}],
-    "log": {"every": 4, "organisms": True},
+    "log": {"every": 4, "organisms": True, "follow": 3},
     "checkpoint": {"every": 10},
 }
 

@@ -53,7 +53,8 @@ class Follower(Struct):
     def take(self) -> Arrays | None:
         """Return the rows of `tracks` that have been noted since the last call, if any have."""
         rows, self.n_rows = self.rows[: self.n_rows], 0
-        return {name: rows[name].copy() for name in SIGHTING.names or ()} if len(rows) else None
+        self.rows = np.empty_like(self.rows)  # which saves copying the old ones
+        return {name: rows[name] for name in SIGHTING.names or ()} if len(rows) else None
 
     def tail(self) -> None:
         """Add nothing to `tracks` at a run's end, since every step has its rows already."""

@@ -68,6 +68,7 @@ class Table(NamedTuple):
     join: Callable[[list[Arrays], "Simulation"], Arrays] = concatenated
     needs_organisms: bool = True
     is_kept: Callable[["Scenario"], object] = lambda scenario: True
+    is_hurried: bool = False  # whether its files may be larger, to be written in half the time
 
     @property
     def schema(self) -> pa.Schema:

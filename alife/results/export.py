@@ -14,7 +14,7 @@ from alife.terms import NOBODY
 # A spreadsheet takes a cell that starts with one of these for a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@")
 ROWS_AT_A_TIME = 100_000
-# The tables that are logged only on request, each with its key under `log` and a value for that.
+# The tables that are may not have been logged, each with its key under `log` and a value for that.
 _ON_REQUEST = {
     "organisms": ("organisms", "true"),
     "tracks": ("follow", "20"),

@@ -55,13 +55,16 @@ def rows_in(content: bytes, columns: list[str] | None = None) -> pa.Table:
     return pq.ParquetFile(pa.BufferReader(arrow_copy(content))).read(columns)
 
 
-def as_part(run: str, rows: pa.Table, shared: Sequence[pa.Field]) -> bytes:
+def as_part(
+    run: str, rows: pa.Table, shared: Sequence[pa.Field], is_hurried: bool = False
+) -> bytes:
     """Return a run's rows as a Parquet file, with a `run` column in front.
 
     `shared` are the columns of the whole batch, for a table in which runs have different ones.
+    If `is_hurried`, the file is written sooner and compressed less.
     """
     rows = rows.add_column(0, "run", pa.repeat(run, len(rows)))
-    return _as_parquet(_with_all(shared, rows) if shared else rows)
+    return _as_parquet(_with_all(shared, rows) if shared else rows, is_hurried)
 
 
 def with_columns(content: bytes, shared: Sequence[pa.Field]) -> bytes:
@@ -91,20 +94,21 @@ def _with_all(shared: Sequence[pa.Field], rows: pa.Table) -> pa.Table:
     return pa.table(columns, metadata={OWN_COLUMNS: json.dumps(own)})
 
 
-def _as_parquet(rows: pa.Table) -> bytes:
+def _as_parquet(rows: pa.Table, is_hurried: bool = False) -> bytes:
     buffer = io.BytesIO()
-    pq.write_table(rows, buffer, **_encoding(rows))
+    pq.write_table(rows, buffer, **_encoding(rows, is_hurried))
     return buffer.getvalue()
 
 
-def _encoding(rows: pa.Table) -> dict[str, Any]:
+def _encoding(rows: pa.Table, is_hurried: bool) -> dict[str, Any]:
     """Return the options that make a Parquet file of these rows quickest to read."""
-    if len(rows) > FEW_ROWS:
-        text = [field.name for field in rows.schema if field.type == pa.string()]
+    is_long = len(rows) > FEW_ROWS
+    text = [field.name for field in rows.schema if field.type == pa.string()] if is_long else False
+    if is_long and not is_hurried:
         return {"compression": "zstd", "use_dictionary": text}
     return {
         "compression": "snappy",
-        "use_dictionary": False,
+        "use_dictionary": text,
         # Other tools skip a part by the least and greatest values of these.
         "write_statistics": [name for name in ("run", "step") if name in rows.column_names],
         "store_schema": bool(rows.schema.metadata),  # the metadata is stored only with the schema

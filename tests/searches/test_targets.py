@@ -69,3 +69,10 @@ def test_a_latitude_is_measured_in_its_bin_over_the_second_half(tmp_path):
     assert found[0] == pytest.approx(north["organisms"].mean())
     assert found[0] + found[1] == pytest.approx(results.measure("organisms")["value"].item())
     assert found[2] == results.measure("density")["value"].item()
+
+
+def test_each_run_is_measured_in_its_own_nearest_bin(tmp_path):
+    bare = {"steps": 0, "organisms": False, "start": {"density": 1}, "world": {"width": 21}}
+    results = run_here(tmp_path, bare | {"sweep": {"world.height": [37, 44]}})
+    found = of_targets(tmp_path, [*results.runs["run"]], [Target("wild_cells", 0, {}, 50)])
+    assert found.ravel().tolist() == [21, 42]

@@ -19,7 +19,7 @@ from alife.experiments.workers.jobs import Failure, Job
 from alife.extensions.loading import using_copies
 from alife.jit.compiled import on_compile
 from alife.logs.recorder import Recorder
-from alife.logs.tables import lives
+from alife.logs.tables import LOG_TABLES, lives
 from alife.scenario.keys.scenario import Scenario
 from alife.scenario.reading.messages import validate_keys
 from alife.scenario.reading.named_files import relocate_files
@@ -171,7 +171,9 @@ def _as_parts(job: Job, first_step: int, tables: dict[str, pa.Table]) -> dict[st
     """
     shared = {lives.LIVES.name: lives.with_genes(job.genes)}
     return {
-        part_name(table, job.run, first_step): as_part(job.run, rows, shared.get(table, ()))
+        part_name(table, job.run, first_step): as_part(
+            job.run, rows, shared.get(table, ()), LOG_TABLES[table].is_hurried
+        )
         for table, rows in tables.items()
     }
 

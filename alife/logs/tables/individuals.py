@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
 
-from alife.automaton.projection import Lattice, latitudes_of_rows
+from alife.automaton.projection import latitudes_of_rows
 from alife.logs.table import (
     BAND,
     LEARNER,
@@ -16,6 +17,7 @@ from alife.logs.table import (
     arrow_names_at,
     concatenated,
 )
+from alife.scenario.maps.atlas import lattice_of
 from alife.terms import MAX_BODY, Arrays
 
 if TYPE_CHECKING:
@@ -45,19 +47,20 @@ def _note_everyone(world: "Simulation", measures: Arrays) -> Arrays | None:
 def _join_organisms(notes: list[Arrays], world: "Simulation") -> Arrays:
     """Make the columns of `organisms` or `tracks` from the numbers that were noted of organisms."""
     noted, shape, grid = concatenated(notes, world), world.scenario.world, world.region_grid
-    lattice = Lattice(shape.height, shape.width, hexagonal=True, wraps=shape.topology != "plane")
-    nothing = arrow_names_at([], np.full(len(noted["id"]), -1))
-    region, species = nothing, nothing
+    region = species = pa.nulls(len(noted["id"]), pa.string())
     if grid and grid.geography.regions:
         region = arrow_names_at(grid.names, grid.region_of(noted))
     if world.species:
-        numbers, places = np.unique(noted["species"], return_inverse=True)
-        species = arrow_names_at(world.species.names(numbers).tolist(), places)
+        numbers = pa.array(noted["species"]).dictionary_encode()  # quicker than sorting them
+        names = map(world.species.name_of, numbers.dictionary.to_pylist())
+        species = pa.array(names, pa.string()).take(numbers.indices)
+    # A row is drawn half a cell left of the one above, so look longitudes up by half cells.
+    longitudes = lattice_of(shape).longitude_of(np.arange(-shape.height, 2 * shape.width) / 2)
     return {
         **{name: noted[name] for name in ("step", "id", "row", "column", "level", "energy")},
         "size": noted["n_cells"],
-        "latitude": latitudes_of_rows(shape.height, shape.projection)[noted["row"]],
-        "longitude": lattice.longitude_of(noted["column"] - lattice.lean * noted["row"]),
+        "latitude": latitudes_of_rows(shape.height, shape.projection).take(noted["row"]),
+        "longitude": longitudes.take(2 * noted["column"] - noted["row"] + shape.height),
         "band": arrow_names_at(world.climate.names, noted["band"]),
         "region": region,
         "learner": arrow_names_at(world.learners.labels, noted["learner"]),
@@ -83,6 +86,7 @@ TRACKS = Table(
     columns=_COLUMNS,
     join=_join_organisms,
     is_kept=lambda scenario: scenario.log.follow,
+    is_hurried=True,
 )
 
 
@@ -93,9 +97,9 @@ def _join_crossings(notes: list[Arrays], world: "Simulation") -> Arrays:
 
 CROSSINGS = Table(
     "crossings",
-    "A row for each step and pair of bands that organisms crossed between, with `log.crossings`.",
+    "A row for each step and pair of bands that organisms crossed between.",
     keys=("step", "from_band", "to_band"),
     columns={"step": WHOLE, "from_band": BAND, "to_band": BAND, "organisms": WHOLE},
     join=_join_crossings,
-    is_kept=lambda scenario: scenario.log.crossings,
+    is_kept=lambda scenario: scenario.log.crossings and len(scenario.climate) > 1,
 )

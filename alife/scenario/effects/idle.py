@@ -52,10 +52,8 @@ class IdleKeys:
                 return self._why_unfelt(name)
             case ("geography", "light") | ("geography", "regions", _, "light" | "move"):
                 return None if biology else _NO_ORGANISMS
-            case ("log", "organisms" | "follow" | "crossings") if not biology:
+            case ("log", "organisms" | "follow") if not biology:
                 return _NO_ORGANISMS
-            case ("log", "crossings") if len(scenario.climate) == 1:
-                return "one band has no borders to cross. Add bands, or leave it out."
             case ("start", "pattern") if start.from_:
                 return "a branch starts from its stored world. Leave it out."
             case ("start", *_) if start.from_:  # whose other keys `departures` judges

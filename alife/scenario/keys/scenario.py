@@ -71,7 +71,7 @@ class Log(Section):
         "`tracks`.",
     )
     crossings: Flag = Field(
-        default=False,
+        default=True,
         description="Whether to write `crossings`, which counts the organisms that change band.",
     )
     lives: Flag = Field(
