@@ -132,6 +132,7 @@ _ORGANISMS: Json = {
     **dict.fromkeys(("body_rule", "mind", "tissues", "food", "reference")),
     **dict.fromkeys(("level_mutation", "lifespan", "armour", "compact_light")),
     "senses": [],
+    "fixed": [],
 }
 _SPECIES = {"distance": 6.0, "lasting": 200, "members": 20}
 _GEOGRAPHY: Json = {"map": None, "regions": [], "light": None, "spores": None, "placement": "auto"}

@@ -42,7 +42,13 @@ WORLDS = {
 }
 
 
-@pytest.fixture(scope="module", params=WORLDS)
+QUICK = ("events", "tissues on a map")
+
+
+@pytest.fixture(
+    scope="module",
+    params=[pytest.param(name, marks=[pytest.mark.slow] * (name not in QUICK)) for name in WORLDS],
+)
 def daily(request, tmp_path_factory):
     scenario = WORLDS[request.param]()
     return scenario, run_here(tmp_path_factory.mktemp("daily"), scenario)

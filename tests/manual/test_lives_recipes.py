@@ -78,8 +78,8 @@ def test_the_gradient_of_a_known_difference_in_deaths(recipes, workdir):
 def invented(n_steps, first_step=0):
     """Return the logs of a population whose chances rise in a known way with a trait `z`.
 
-    Its slopes are 0.02 for a birth, 0.01 for a death and 0.06 for a merger. Half way through, births
-    become commoner for everyone, and the newborn get higher values.
+    Its slopes are 0.02 for a birth, 0.01 for a death and 0.06 for a merger. Half way through,
+    births become commoner for everyone, and the newborn get higher values.
     """
     rng = np.random.default_rng(0)
     rows = [{"born": 0, "origin": "founded", "z": z} for z in rng.random(3000)]

@@ -65,13 +65,13 @@ def test_old_rows_get_zeros_in_the_columns_added_since(stored):
     assert (added == 0).all(axis=None)
 
 
-@pytest.mark.parametrize("stored", [1, 2, 3], indirect=True)
-def test_an_old_folder_keeps_its_bins_and_has_nulls_for_where_organisms_were(stored):
+@pytest.mark.parametrize(("stored", "n_bins"), [(1, 4), (2, 30), (3, 30)], indirect=["stored"])
+def test_an_old_folder_keeps_its_bins_and_has_nulls_for_where_organisms_were(stored, n_bins):
     results = alife.load(stored / "run")
     assert results.organisms.loc[:, "latitude":"species"].isna().all(axis=None)
     assert results.tracks.empty and results.crossings.empty
     log = alife.load_scenario(stored / "run/state/tiny-r0/scenario.yaml").log
-    assert (log.latitude_bins, log.follow, log.crossings) == (30, 0, False)
+    assert (log.latitude_bins, log.follow, log.crossings) == (n_bins, 0, False)
 
 
 def test_an_old_folder_is_reported_and_left_as_it_was(stored, workdir):
