@@ -1,5 +1,6 @@
 """Record a running world for the log tables, until their rows are taken away to be stored."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -20,7 +21,10 @@ from alife.world.simulation import Simulation, Turnover
 
 ARRAY_BYTES = 128  # what an array takes before it holds anything
 # A table that must see every step has a watcher: a struct, and the kernel that fills it.
-_WATCHERS = {"tracks": (Follower, follow), "crossings": (Borders, count_crossings)}
+_WATCHERS: dict[str, tuple[type[Follower | Borders], Callable[..., bool]]] = {
+    "tracks": (Follower, follow),
+    "crossings": (Borders, count_crossings),
+}
 
 
 class _Notes:
