@@ -52,7 +52,7 @@ class IdleKeys:
                 return self._why_unfelt(name)
             case ("geography", "light") | ("geography", "regions", _, "light" | "move"):
                 return None if biology else _NO_ORGANISMS
-            case ("log", "organisms") if not biology:
+            case ("log", "organisms" | "follow") if not biology:
                 return _NO_ORGANISMS
             case ("start", "pattern") if start.from_:
                 return "a branch starts from its stored world. Leave it out."
