@@ -13,11 +13,12 @@ import numpy as np
 from alife.errors import AlifeError, InputError
 from alife.experiments.batch import Batch
 from alife.experiments.planning.setups import Setup, set_up
+from alife.results.statistics.estimates import UNBOUNDED, Bounds
 from alife.scenario.design.search import Search
 from alife.scenario.design.sweep import UNSWEPT, Variant, variants
 from alife.scenario.keys.scenario import Scenario
 from alife.searches import measuring, storing
-from alife.searches.methods.protocol import Finding, Probe
+from alife.searches.methods.protocol import Estimate, Finding, Probe
 from alife.searches.spaces import Space, spaces_of
 from alife.searches.starting import start_method
 from alife.searches.trail import Trail
@@ -56,6 +57,7 @@ class Searcher:
         self._files = storing.files_of(scenario)
         storing.check_same_question(self._layout, self._files)
         self._words = "the error"  # until a named measure gives its own
+        self._bounds: dict[str | None, Bounds] = {}  # those that each learner's measure declares
         self._method = start_method(search, self._spaces, len(self._variants), scenario.seed)
         self._round = [*map(self._planned, next(self._method))]
         self.setups = [setup for each in self._round for setup in each.setups]
@@ -88,7 +90,7 @@ class Searcher:
             try:
                 self._round = [*map(self._planned, self._method.send(values))]
             except StopIteration as end:
-                finding = end.value
+                finding = self._within_bounds(end.value)
                 break
         (self._layout.best / SCENARIO).unlink(missing_ok=True)  # that of a smaller budget
         if winner := self._winner(finding):
@@ -145,7 +147,15 @@ class Searcher:
             return measuring.of_targets(self._layout.root, runs, self._search.targets)
         found = measuring.measured(self._layout.root, runs, space.measure, space.filters)
         self._words = found.name if space.learner else found.words
+        self._bounds[space.learner] = found.measure.bounds or UNBOUNDED
         return found.runs["value"].reindex(runs).to_numpy(float)
+
+    def _within_bounds(self, finding: Finding) -> Finding:
+        """Cut the interval of each best value at the bounds that its measure declares."""
+        for learner, bounds in self._bounds.items():
+            if (row := f"{learner}.best" if learner else "best") in finding.rows:
+                finding.rows[row] = Estimate(*np.clip(finding.rows[row], *bounds).tolist())
+        return finding
 
     def _winner(self, finding: Finding) -> Scenario | None:
         """Return the scenario with the setting that a search chose, or None if it chose none.

@@ -54,6 +54,7 @@ def test_a_specimen_against_its_copy_comes_out_even(capsys):
     assert rows["twin"]["share"] == pytest.approx((cells["twin"] / cells.sum(axis=1)).mean())
 
 
+@pytest.mark.slow
 def test_knock_outs_tell_a_rule_that_matters_from_one_that_does_not(capsys):
     line = f"plant.yaml --knock-outs {SMALL} --replicates 8 --set log.lives=true"
     rows = rows_of(line, capsys)

@@ -134,7 +134,7 @@ def test_a_ranking_counts_the_wins_of_the_comparison(workdir):
 @pytest.mark.parametrize(
     ("kind", "options", "message"),
     [
-        ("sensitivity", {}, r"a `sample` of some keys.\nFigures that fit it: response, .*bands, "),
+        ("sensitivity", {}, r"a `sample` of some keys.\nFigures that fit it: effects, .*bands, "),
         ("ranking", {}, "arenas of two"),
         ("response", {"against": "mutation"}, f"Choose from: {FOOD}, start.founders"),
         ("map", {"band": "equator"}, "does not take --band.* choose from: .*bands, levels"),

@@ -66,9 +66,11 @@ def test_overlaid_variants_are_the_same_lines_in_one_panel(sweep):
     np.testing.assert_allclose(together.numbers["mean"], expected)
 
 
+OF_OTHER_DESIGNS = {"sensitivity", "ranking", "assay", "regions", "effects", "search"}
+
+
 @pytest.mark.parametrize(
-    "kind",
-    sorted(KINDS.keys() - {"sensitivity", "ranking", "assay", "regions", *OF_TRIALS, *OF_SPECIES}),
+    "kind", sorted(KINDS.keys() - {*OF_OTHER_DESIGNS, *OF_TRIALS, *OF_SPECIES})
 )
 def test_every_kind_has_labelled_axes_and_numbers(sweep, kind):
     figure = alife.load(sweep).plot(kind)

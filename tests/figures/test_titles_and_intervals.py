@@ -49,32 +49,24 @@ def test_a_comparison_with_too_few_runs_draws_no_interval(sweep):
     assert "95% interval" in title_of(enough) and len(shadings(enough)) == 2
 
 
-def test_intervals_keep_to_the_bounds_of_counts_and_shares(workdir):
+def test_an_interval_is_cut_only_at_the_bounds_that_its_measure_declares(workdir):
     (workdir / "gauge.py").write_text(GAUGE)
     changes = {"steps": 24, "replicates": 2, "mechanisms": ["gauge.py:Gauge"]}
     results = run_here("out", tiny(BRIEF | changes))
+    assert results.plot("series", measure="organisms").numbers["low"].min() == 0
     panels = results.plot("measures").numbers
-    for name, lowest, highest in [("part", 0, 1), ("count", 0, None), ("balance", None, None)]:
+    for name in ("part", "count", "balance"):
         for drawn in (
             panels[panels["measure"] == name],
             results.plot("series", measure=name).numbers,
         ):
-            assert drawn["low"].min() < -1 if lowest is None else drawn["low"].min() == lowest
-            assert drawn["high"].max() > 1 if highest is None else drawn["high"].max() == highest
+            assert drawn["low"].min() < -1 and drawn["high"].max() > 1
 
 
-@pytest.mark.parametrize(
-    ("values", "low", "high"),
-    [
-        ([0, 0, 0, 0, 0, 7], 0, None),
-        ([0.1, 1, 1, 1, 1, 1], 0, 1),
-        ([-1, 0, 0, 0, 0, 7], None, None),
-    ],
-)
-def test_the_interval_of_a_function_keeps_to_its_bounds(sweep, values, low, high):
+@pytest.mark.parametrize("values", [[0, 0, 0, 0, 0.5, 7], [0.1, 0.9, 1, 1, 1, 1]])
+def test_the_values_of_a_function_are_not_taken_for_its_bounds(sweep, values):
     row = alife.compare(sweep, lambda run: values[run.runs["replicate"][0]]).iloc[0]
-    assert row["mean_low"] < 0 if low is None else row["mean_low"] == low
-    assert row["mean_high"] > 1 if high is None else row["mean_high"] == high
+    assert row["mean_low"] < min(values) or row["mean_high"] > max(values)
 
 
 @pytest.mark.parametrize(("n_samples", "n_points"), [(14, [14, 2]), (8, [8])])

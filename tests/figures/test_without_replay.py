@@ -20,6 +20,7 @@ def made_by(capsys):
     return names, re.findall(r'<img[^>]*alt="([^"]*)"', Path("out/report.html").read_text("utf-8"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("obstacle", ["laws", "--trust"])
 def test_the_same_figures_are_drawn(workdir, monkeypatch, capsys, obstacle):
     Path("mine.py").write_text(f"{LEARNER}# {obstacle}")

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, given, seed, settings
 from hypothesis import strategies as st
 from twinned import Twinned
 from twins import genome
@@ -44,9 +44,10 @@ def events_in_which_they_agree(world, n_steps):
     return pair.twin.events
 
 
-def events_in_crowded_worlds(scenarios, n_worlds):
+def events_in_crowded_worlds(scenarios, n_worlds, draw):
     events = Counter()
 
+    @seed(draw)
     @settings(max_examples=n_worlds, phases=[Phase.generate])
     @given(scenarios(LEARNERS), st.sampled_from([True, "species"]), st.sampled_from([1, 4]))
     def check(scenario, merging, every):
@@ -68,8 +69,12 @@ def events_in_crowded_worlds(scenarios, n_worlds):
 )
 def test_the_kernels_agree_with_the_twin(scenarios, wanted, n_worlds, n_each):
     """Agreement means little unless the worlds were eventful."""
-    events = events_in_crowded_worlds(scenarios, n_worlds)
-    assert [event for event in ALWAYS + wanted if events[event] < n_each] == [], events
+    events = Counter()
+    for draw in range(4):  # more worlds are drawn until every event has been seen
+        events += events_in_crowded_worlds(scenarios, n_worlds, draw)
+        if not (rare := [event for event in ALWAYS + wanted if events[event] < n_each]):
+            break
+    assert rare == [], events
 
 
 @pytest.mark.parametrize("tissues", TISSUES)

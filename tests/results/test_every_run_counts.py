@@ -149,7 +149,7 @@ class Batch:
         filters = {name: v for name, v in self.filters.items() if name in KINDS[kind].takes}
         return self.results.plot(kind, **filters | options).numbers
 
-    def assert_line(self, points, values):
+    def assert_line(self, points, values, bounded=True):
         """The mean of all runs that have a value, at every step of every variant."""
         rows = values[self.drawn].rename("value").reset_index()
         expected = rows.groupby([rows["run"].map(self.variant_of), "step"])["value"]
@@ -158,14 +158,14 @@ class Batch:
         np.testing.assert_allclose(points["mean"], expected.mean(), rtol=1e-5, atol=1e-9)
         if "runs" in points:
             assert list(points["runs"]) == list(expected.count())
-            assert (values < 0).any() or not (points["low"] < 0).any()
+            assert not (bounded and (points["low"] < 0).any())
 
-    def assert_means(self, table, values, column="mean"):
+    def assert_means(self, table, values, column="mean", bounded=True):
         expected = values.groupby(self.variant_of)
         table = table.set_index("variant").sort_index()
         np.testing.assert_allclose(table[column], expected.mean(), rtol=1e-5)
         assert list(table["runs"]) == list(expected.count())
-        assert (values < 0).any() or not (table[f"{column}_low"] < 0).any()
+        assert not (bounded and (table[f"{column}_low"] < 0).any())
 
 
 @pytest.fixture(scope="module", params=CASES)
@@ -186,17 +186,20 @@ def test_a_function_of_a_table_that_has_no_rows_of_the_dead(batch):
         return run.forms["organisms"].sum()
 
     expected = batch.at_steps["organisms"][batch.drawn].groupby("run").sum()
-    batch.assert_means(alife.compare(batch.results, carriers, **batch.filters), expected)
+    table = alife.compare(batch.results, carriers, **batch.filters)
+    batch.assert_means(table, expected, bounded=False)
 
 
 @pytest.mark.parametrize("name", ["organisms", "sick"])
 def test_the_figures_of_a_measure(batch, name):
-    batch.assert_line(batch.numbers("series", measure=name), batch.at_steps[name])
+    bounded = name == "organisms"  # a mechanism's measure declares no bounds
+    batch.assert_line(batch.numbers("series", measure=name), batch.at_steps[name], bounded)
     table = batch.numbers("comparison", measure=name)
-    batch.assert_means(table, batch.of_runs[name])
+    batch.assert_means(table, batch.of_runs[name], bounded=bounded)
     assert table["undefined"].sum() == batch.of_runs[name].isna().sum()
     if batch.of_runs[name].notna().any():
-        batch.assert_means(batch.numbers("response", measure=name), batch.of_runs[name])
+        response = batch.numbers("response", measure=name)
+        batch.assert_means(response, batch.of_runs[name], bounded=bounded)
     else:
         with pytest.raises(NothingToDraw, match="because nobody lived"):
             batch.numbers("response", measure=name)
@@ -213,7 +216,8 @@ def test_the_figures_of_population(batch):
     bins["even"] = bins["organisms"] / bins["area"] * bins["area"].mean()
     for latitude, points in batch.numbers("latitudes").groupby("latitude"):
         batch.assert_line(points, batch.total(bins[bins["latitude"] == latitude], "even"))
-    batch.assert_line(batch.numbers("measures").query("measure == 'sick'"), batch.at_steps["sick"])
+    sick = batch.numbers("measures").query("measure == 'sick'")
+    batch.assert_line(sick, batch.at_steps["sick"], bounded=False)
 
 
 def test_the_figures_of_learners(batch):
@@ -276,7 +280,7 @@ def test_the_figures_of_forms_and_genes(batch):
     medians = genes[genes["band"].notna() == bool(batch.band)].set_index(AT)["median"]
     moved = np.log2(medians / medians.groupby("run").transform("first")).reindex(batch.logged)
     numbers = batch.numbers("genes").query("gene == 'willingness'")
-    batch.assert_line(numbers[~numbers["line"].str.endswith("marker")], moved)
+    batch.assert_line(numbers[~numbers["line"].str.endswith("marker")], moved, bounded=False)
 
 
 def test_the_figures_of_one_replicate(batch):

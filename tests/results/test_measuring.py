@@ -145,7 +145,7 @@ def test_a_run_that_never_got_there_is_censored(fates):
     assert times("time_to:organisms<1") == times("time_to_extinction")
     table = alife.compare(fates, "time_to_extinction")
     assert list(table["runs"]) == [6, 6, 6] and list(table["censored"]) == [6, 0, 6]
-    assert list(table["corrected_verdict"]) == ["baseline", "lower", "tied"]
+    assert list(table["corrected_verdict"]) == ["baseline", "lower", "censored"]
     assert "In 12 of 18 runs it never came" in put_in_words(table).findings[-1]
     waiting = fates.plot("series", measure="time_to_extinction", variant="killed").numbers
     assert list(waiting["mean"]) == [1, 1, 1, 1, 0, 0]
@@ -183,6 +183,7 @@ def test_ties_and_undefined_measures_are_told_as_such(fates):
     assert "corrected for the 2 comparisons" in account.notes[1]
     account = put_in_words(alife.compare(fates, "mean_level", steps="16:"))
     assert sorted(account.findings) == [
+        "Not yet settled in the steps measured: control (rising). Raise `steps` to let it.",
         "mean_level is undefined in 6 of 18 runs, because no step of theirs is in the window.",
         "mean_level is undefined in 6 of 18 runs, because nobody lived.",
     ]

@@ -62,12 +62,16 @@ def test_it_ends_with_the_comparisons_own_sentences(sweep):
         ("format-2/run", ["0.1.0 (commit 615db0a), under version 1", "seasons = {period: 16}"]),
         ("format-2-more/branch", ['one stored world of the scenario "tiny" at step 40', "gradual"]),
         ("format-3/tissues", ["0.3.0 (commit 5b90965), under version 1", "-> muscle"]),
-        ("format-4/run", ["0.4.0, under version 3", "organisms.mind = true"]),
     ],
 )
 def test_old_folders_tell_of_the_versions_that_made_them(folder, phrases):
     text = alife.load(FIXTURES / folder).methods()
     assert_says(text, *phrases, "Their last steps used Python 3.11.7", "The analysis used")
+
+
+def test_a_folder_that_records_its_libraries_names_them():
+    text = alife.load(FIXTURES / "format-4/run").methods()
+    assert_says(text, "0.4.0, under version", "They used Python 3.11.7", "organisms.mind = true")
 
 
 def test_unlike_variants_and_a_users_own_code(mixed, reference):

@@ -10,6 +10,7 @@ from folders import LEARNER, command, contents, run_here, without_workers
 
 import alife
 from alife.experiments.workers.runner import Runner
+from alife.searches.methods.protocol import Estimate
 
 pytestmark = pytest.mark.usefixtures("workdir", "no_fsync")
 slow = pytest.mark.slow
@@ -64,6 +65,13 @@ def test_the_best_and_its_gain_are_measured_on_seeds_that_were_not_searched(brig
     assert answer.value["best"] == pytest.approx(best["value"].mean())
     assert answer.value["gain"] == pytest.approx(best["value"].mean() - own["value"].mean())
     assert answer.low["gain"] > 0 and answer.value[LIGHT] > 0.2
+
+
+def test_the_interval_of_the_best_keeps_to_the_bounds_of_its_measure(monkeypatch):
+    too_wide = Estimate(1.0, -5.0, 9.0)
+    monkeypatch.setattr("alife.searches.methods.optimising._mean", lambda *_: too_wide)
+    search = {"minimise": "organisms", "keys": {LIGHT: [0, 0.3]}, "runs": 40}
+    assert [*run_here("out", pond(search, steps=4)).answer.loc["best"]] == [1, 0, 9]
 
 
 def test_the_winner_is_ready_to_run_and_gives_what_the_search_saw(brightest):

@@ -74,6 +74,7 @@ def test_an_old_folder_keeps_its_bins_and_has_nulls_for_where_organisms_were(sto
     assert (log.latitude_bins, log.follow, log.crossings) == (n_bins, 0, False)
 
 
+@pytest.mark.slow
 def test_an_old_folder_is_reported_and_left_as_it_was(stored, workdir):
     before = contents(stored)
     command(f"report {stored / 'run'} --out report.html")

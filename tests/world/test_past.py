@@ -50,6 +50,7 @@ def steps_taken(monkeypatch):
     return taken
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(crowded_scenarios(LEARNERS) | crowded_tissues(LEARNERS), st.data())
 def test_it_equals_a_world_run_to_that_step_and_goes_on_as_logged(scenario, data):

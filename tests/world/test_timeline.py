@@ -100,6 +100,7 @@ def runs_unchecked(seed):
     return True
 
 
+@pytest.mark.slow
 def test_the_dry_run_s_verdict_is_the_run_s():
     verdicts = {seed: dry_run(seed) for seed in range(200)}
     # Two events at work on one key could run, and are refused by choice.
