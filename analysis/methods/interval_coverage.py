@@ -128,7 +128,7 @@ def of_ranks(n_batches, rng):
 def main(n_batches):
     rng = np.random.default_rng(SEED)
     of_means(n_batches, rng)
-    of_variance_shares(n_batches // 5, rng)
+    of_variance_shares(n_batches // 5, np.random.default_rng(SEED))
     of_ranks(n_batches // 5, np.random.default_rng(SEED))
 
 

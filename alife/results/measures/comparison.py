@@ -201,7 +201,7 @@ def compare_learners(totals: Totals, baseline: str | None, confidence: float) ->
     about["trends"] = {row["learner"]: row["trend"] for row in rows if row["trend"]}
     if len(entries) > 1:
         title_of = titles(each.key for each in entries)
-        moving = ((r, title_of[r["scenario"], r["variant"]]) for r in rows if r["trend"])
+        moving = ((r, title_of[str(r["scenario"]), str(r["variant"])]) for r in rows if r["trend"])
         about["trends"] = {f"{row['learner']} in {title}": row["trend"] for row, title in moving}
     about |= {"by_level": _by_level(entries)} | _about_deaths(totals, entries, dead_runs, shape)
     return as_table(rows, totals, "share", words, confidence, about)
