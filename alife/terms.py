@@ -49,15 +49,14 @@ FOOD_BEYOND, PREY_BEYOND, PREDATOR, CROWD = range(4, 8)
 FLANK_PREY, FLANK_PREDATOR, FLANK_CROWD = range(8, 11)
 EQUATORWARD, SPORES = range(11, N_FEATURES)
 
-
-ROLES = ("plain", "leaf", "mouth", "muscle", "shell")
-PLAIN, LEAF, MOUTH, MUSCLE, SHELL = range(len(ROLES))
-ROLE_LETTERS, NO_CELL_LETTER = "oLMUS", "."  # in a body that is drawn as text
-N_KINDS = 4  # of mouth and of shell
-KIND_SHIFT = 3  # a cell holds its role, and above that the kind of its mouth or shell
-ROLE_BITS = (1 << KIND_SHIFT) - 1
+UNDEVELOPED = 0  # the cell type that every body cell is born with
+MAX_CELL_TYPES = 128  # more than any table of roles has
+NO_CELL_LETTER = "."  # in a body that is drawn as text
+N_KINDS = 4  # the most kinds of a role, other than a chain's gland
 DIETS = ("light", "grazing", "biting")
 BY_LIGHT, BY_GRAZING, BY_BITING = range(len(DIETS))
+# Energy from conversions: of what others leaked to the ground, which is `waste`, and of all else.
+CONVERTED_DIETS = ("converting", "waste")
 
 ORIGINS = ("founded", "arose", "divided", "fragmented", "merged", "placed", "replaced")
 FOUNDED, AROSE, DIVIDED, FRAGMENTED, BORN_OF_MERGER, PLACED, REPLACED = range(len(ORIGINS))
@@ -68,7 +67,7 @@ ALIVE = -1
 NOBODY = -1  # in place of an organism's id, slot or row
 
 # Energy books: the stock changes by the sum of the inflows less the sum of the outflows.
-INFLOWS = ("born", "light", "grazed", "bites", "received", "fed")
+INFLOWS = ("born", "light", "grazed", "bites", "received", "fed", "converted")
 OUTFLOWS = (
     "upkeep",
     "moving",
@@ -80,3 +79,5 @@ OUTFLOWS = (
     "died",
     "charged",
 )
+# A substance's books. The first four change its stock, and the others only move it.
+SUBSTANCE_FLOWS = ("flowed_in", "made", "used", "decayed", "leaked", "taken_up")

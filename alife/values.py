@@ -104,6 +104,24 @@ def as_text(value: Any) -> str:
     return text
 
 
+def as_colour(given: Any) -> str | None:
+    """Return a colour that a user wrote, by its name or its code, as `#rrggbb`. `false` is None."""
+    from PIL import ImageColor  # which is slow to import
+
+    if given is None:
+        raise ValueError('this is empty. Put the colour in quotes, or its "#" begins a comment.')
+    if flag_or_none(given) is False:
+        return None
+    text = as_text(given).replace(" ", "")
+    try:
+        channels = ImageColor.getrgb(f"#{text}" if re.fullmatch("[0-9a-fA-F]{6}", text) else text)
+        return f"#{bytes(channels[:3]).hex()}"
+    except ValueError:
+        raise ValueError(
+            f'{describe(given)} is no colour. Write one like "#2040ff", or a name like navy.'
+        ) from None
+
+
 def off_if_false(value: Any) -> Any:
     """Return a scenario key's value, or None if the user wrote `false` to switch the key off."""
     return None if flag_or_none(value) is False else value

@@ -4,9 +4,8 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from twins import genome
 from twins.lattice import HEADINGS
-from twins.laws import learning, living, sensing, step
+from twins.laws import learning, living, sensing, step, substances
 from twins.laws.heredity import digits_of
 from twins.laws.state import State
 
@@ -114,7 +113,9 @@ class Twinned:
         self.ours.bury_dead()
         for creature in self.twin.living[::n]:
             living.die(self.twin, creature, CAUSES[KILLED])
+        self.twin.key_step = self.twin.now + 1
         step.inherit(self.twin)
+        self.twin.key_step = None
         self.compare(died=self.twin.now + 1)
 
     def step(self):
@@ -166,6 +167,8 @@ class Twinned:
         self._compare_books()
         if self.twin.config.tissues:
             self._compare_meals()
+        if self.twin.substances:
+            self._compare_substances()
 
     def _compare_field(self):
         twin, occupant = self.twin, np.full(self.twin.shape, EMPTY)
@@ -184,14 +187,12 @@ class Twinned:
             assert our_facts(row, genes) == their_facts(creature)
             cells = row["cells"][: row["n_cells"]]
             assert [divmod(cell, twin.shape[1]) for cell in cells.tolist()] == creature.cells
-            kinds = ours.roles.kinds_of(cells).tolist()
-            roles = zip([genome.ROLES[role] for role in ours.roles.of(cells)], kinds, strict=True)
-            assert list(roles) == [twin.role[cell] for cell in creature.cells]
+            assert ours.roles.of(cells) == [twin.role[cell] for cell in creature.cells]
             assert row[["energy", "speed", "row", "n_recent"]].tolist() == (
                 *(creature.energy, creature.speed, creature.row, len(creature.recent)),
             )
             rules = ours.heredity.traits["genome"].rules_of(row["genome"])
-            assert list(rules) == [rule.number() for rule in creature.genome]
+            assert list(rules) == [rule.number(twin.kinds) for rule in creature.genome]
             assert row["scent"] == sum(2**mark for mark in creature.scent)
 
     def _compare_dead(self, step):
@@ -212,11 +213,24 @@ class Twinned:
     def _compare_meals(self):
         web = Counter()
         for eater, source, energy in self.ours.meals.listed().tolist():
-            web[eater, DIETS[source] if source < BY_BITING else source - BY_BITING] += energy
+            eaten = DIETS[source] if 0 <= source < BY_BITING else source - BY_BITING
+            web[eater, ("waste", -1 - source) if source < 0 else eaten] += energy
         assert_same_sums(web, self.twin.web)
         rows = self.ours.population.organisms
         diets = [[each.diet[diet] for diet in DIETS[:BY_BITING]] for each in self.twin.living]
         assert_close(rows["diet"][:, :BY_BITING] - rows["diet_logged"], diets)
+
+    def _compare_substances(self):
+        ours, twin, slots = self.ours.substances, self.twin, self.ours.population.slots
+        names, tiles = [*twin.substances], [*substances.areas(twin)]
+        for own, theirs in ((ours.ground, twin.ground), (ours.sources, twin.sources)):
+            assert own.tolist() == [[theirs[tile, name] for name in names] for tile in tiles]
+        assert ours.held[slots].tolist() == [[c.held[n] for n in names] for c in twin.living]
+        lately = [[c.lately[each] for each in twin.conversions] for c in twin.living]
+        assert ours.lately[slots].tolist() == lately
+        assert ours.at_work(slots).tolist() == [[n > 0.02 for n in own] for own in lately]
+        for entry in ours.books.dtype.names:
+            assert_close(ours.books[entry], [twin.flows[name, entry] for name in names])
 
     def compare_the_rest(self):
         """Compare what is slow to compare, or is only worked out when it is asked for."""

@@ -21,6 +21,20 @@ BUSY_GENOMES = [
     "shell -> leaf; leaf -> plain; not beside shell -> grow",
     "",
 ]
+GLANDS = "; ".join(f"any cell -> gland {kind}, at most 1" for kind in (2, 1, 3))
+OWN_ROLES = {
+    "roles": {
+        "fin": {"thrust": 3, "upkeep": 0.05},
+        "fang": {"like": "mouth", "grazing": 0},
+        "root": {"takes": "nitrate", "gives": "waste", "rate": 0.4, "exposed": True, "kinds": 2},
+        "sponge": {"like": "root", "takes": "waste", "gives": "chain 2", "hard": True},
+        "spike": {"bites": "weakly", "takes": "chain 4", "energy": 0.5},
+        "plain": {"upkeep": 0.01},
+    },
+    "substances": {"nitrate": {"inflow": 0.01, "start": 0.2}, "waste": {"decay": 0.1, "leak": 0.5}},
+    "genome": f"with 4-6 -> fin; with 3 -> root 2, at most 2; {GLANDS}; beside fin -> fang;"
+    "not beside root -> sponge, at most 1; plain with 1 -> spike",
+}
 
 
 def small(overrides=None, rng=None):
@@ -214,3 +228,15 @@ def crowded_tissues(draw, learners):
     overrides |= {"start.founder_levels": one_of([2, 3, 4], [1, 5], [3, 2], list(range(10, 0, -1)))}
     overrides |= {"organisms.max_level": 10, "log.every": 1}
     return alife.load_scenario(base, overrides)
+
+
+@st.composite
+def crowded_chemistry(draw, learners):
+    """The same with roles of its own, substances, a chain, shade and limits."""
+    base = draw(crowded_tissues(learners))
+    chance = random.Random(base.model_dump_json())
+    chain = {"length": 3, "rate": chance.choice([0.5, 16]), "unpaid": chance.randrange(2)}
+    tissues = chance.choice([OWN_ROLES, OWN_ROLES, {"genome": GLANDS}])
+    tissues = tissues | {"chain": chain | {"uptake": 0.3}, "limits": chance.choice([0, 0.5])}
+    tissues |= {"shade": chance.choice([False, 2, 30])}
+    return alife.load_scenario(base, {"organisms.tissues": tissues})

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from alife.errors import InputError
+from alife.organisms.roles.declarations import RoleDeclarations
 from alife.organisms.traits.body_rule import body_rule_bits, body_rule_text
 from alife.organisms.traits.listed import TRAITS
 from alife.scenario.design.sweep import variants
@@ -19,6 +20,7 @@ from alife.scenario.keys.organisms import with_rungs
 from alife.scenario.keys.scenario import Scenario
 from alife.scenario.keys.specimens import without_shared_keys
 from alife.scenario.loading import Source, load_scenario, shipped_names
+from alife.scenario.reading.layers import overlay
 from alife.scenario.timeline.changes import read_changes, scenario_value_at
 from alife.store.layout import FolderLayout
 from alife.terms import N_RULE_BITS, S0
@@ -206,11 +208,16 @@ class Assay(NamedTuple):
     def _default_world(self) -> Source:
         """Choose the scenario in which to hold an assay, for a user who named none.
 
-        It is `eden` if any specimen has a genome, or else `earth` with the specimens' traits
-        switched on.
+        It is `cambrian` if any specimen has glands, and otherwise `eden` if any has a genome. Both
+        get the specimens' own roles. Failing that it is `earth`, with their traits switched on.
         """
         if any(each.genome is not None for each in self.specimens):
-            return "eden"
+            tissues: dict[str, Any] = {}
+            for each in reversed(self.specimens):
+                declared = each.model_dump(include={*RoleDeclarations.model_fields})
+                tissues = overlay(tissues, declared)
+            world = "cambrian" if "chain" in tissues else "eden"
+            return {"extends": world, "organisms": {"tissues": tissues}} if tissues else world
         had = (t.key for t in TRAITS if any(getattr(each, t.name) for each in self.specimens))
         return {"extends": "earth", "organisms": dict.fromkeys(had, True)}
 

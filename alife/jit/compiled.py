@@ -190,32 +190,34 @@ def _plain_equal_lanes(array: Any, start: int, mask: int, value: int) -> np.uint
 
 @intrinsic_or(_plain_equal_lanes)
 def equal_lanes(_: Any, array: Any, start: Any, mask: Any, value: Any) -> Any:
-    """Test 16 adjacent items of an int32 array at once, and return a bit for each.
+    """Test 16 adjacent items of an int32 or int64 array at once, and return a bit for each.
 
     The items begin at index `start`, and a bit is set if `item & mask == value`. This is one
     comparison of vectors, and reads nothing past the end of the array.
     """
-    if array.dtype != types.int32 or array.layout != "C":
+    if array.dtype not in (types.int32, types.int64) or array.layout != "C":
         return None
-    lanes, flags = ir.VectorType(cgutils.int32_t, LANES), ir.VectorType(cgutils.bool_t, LANES)
+    item = ir.IntType(array.dtype.bitwidth)
+    lanes, flags = ir.VectorType(item, LANES), ir.VectorType(cgutils.bool_t, LANES)
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         def in_all_lanes(number: Any) -> Any:
             first = builder.insert_element(lanes(None), number, cgutils.int32_t(0))
-            return builder.shuffle_vector(first, first, lanes(None))
+            return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, LANES)(None))
 
         items, first = context.make_array(array)(context, builder, arguments[0]), arguments[1]
-        n_left = builder.trunc(builder.sub(items.nitems, first), cgutils.int32_t)
+        n_left = builder.trunc(builder.sub(items.nitems, first), item)
         within = builder.icmp_signed("<", lanes(list(range(LANES))), in_all_lanes(n_left))
         address = builder.bitcast(builder.gep(items.data, [first]), lanes.as_pointer())
         kind = ir.FunctionType(lanes, [address.type, cgutils.int32_t, flags, lanes])
-        load = cgutils.get_or_insert_function(builder.module, kind, f"llvm.masked.load.v{LANES}i32")
+        name = f"llvm.masked.load.v{LANES}{item}"
+        load = cgutils.get_or_insert_function(builder.module, kind, name)
         loaded = builder.call(load, [address, cgutils.int32_t(4), within, lanes(None)])
         masked = builder.and_(loaded, in_all_lanes(arguments[2]))
         equal = builder.and_(builder.icmp_signed("==", masked, in_all_lanes(arguments[3])), within)
         return builder.zext(builder.bitcast(equal, ir.IntType(LANES)), ir.IntType(64))
 
-    return types.uint64(array, types.intp, types.int32, types.int32), generate
+    return types.uint64(array, types.intp, array.dtype, array.dtype), generate
 
 
 def _plain_copy_row(array: Any, source: int, target: int, _n_bytes: int) -> None:

@@ -6,21 +6,9 @@ import numpy as np
 
 from alife.jit.structs import Struct, array, constant, counter, record_type
 from alife.organisms.genome.tissues import Tissues
+from alife.organisms.roles.table import Role, RoleTable
 from alife.scenario.keys.organisms import Organisms
-from alife.terms import (
-    KIND_SHIFT,
-    LEAF,
-    MAX_BODY,
-    MOUTH,
-    MUSCLE,
-    N_DIRECTIONS,
-    N_KINDS,
-    N_LEVELS,
-    PLAIN,
-    ROLE_BITS,
-    SHELL,
-    Array,
-)
+from alife.terms import MAX_BODY, N_DIRECTIONS, N_LEVELS, UNDEVELOPED, Array
 
 # What stands for `organisms: false`: a world with no learners, and so nobody in it.
 LIFELESS = Organisms().model_copy(update={"learners": ()})
@@ -29,10 +17,10 @@ PLAIN_TISSUES = Tissues(plain_thrust=1, wear=0, level_power=1)
 
 # What a cell does. `bite` is what it gets from a bitten cell, besides that cell's energy.
 WORK = record_type(
-    *((name, "f8") for name in ("light", "grazing", "thrust", "bite")), ("role", "i8")
+    *((name, "f8") for name in ("light", "grazing", "thrust", "upkeep", "bite")),
+    *((name, "?") for name in ("bites", "bites_weakly", "hard", "exposed")),
 )
-N_CELL_TYPES, N_GAPS = N_KINDS << KIND_SHIFT, 2 * N_LEVELS - 1
-_CELL_TYPES = np.arange(N_CELL_TYPES)  # each role, with each kind
+N_GAPS = 2 * N_LEVELS - 1
 NO_GAP = N_LEVELS - 1  # the place of two equal levels, in the table of bites
 
 
@@ -54,8 +42,11 @@ class Laws(Struct):
     compact_light: float = constant(float)
 
     has_tissues: bool = constant(bool)  # without them no role need be carried along
-    work: Array = array(WORK)  # [role with its kind]
-    bites: Array = array(np.float32)  # [tooth, flesh, whether the victim can move, gap], laid flat
+    work: Array = array(WORK)  # [cell type]
+    roles_cost: bool = constant(bool)  # whether any has an upkeep of its own
+    bites: Array = array(np.float32)  # a 0, then [tooth, flesh, whether it can move, gap] laid flat
+    is_shady: bool = constant(bool)
+    shade: float = constant(float)
     kin: int = constant(int)
     armour: int = constant(int)  # the own neighbours that keep a cell from being bitten
     wear: Array = array(np.float64)  # [n]: the chance that any of so many condemned cells wears out
@@ -94,9 +85,12 @@ class Laws(Struct):
         self.mind_upkeep = biology.mind.upkeep if biology.mind else 0.0
         self.compact_light = biology.compact_light or 0.0
         self.armour = biology.armour or N_DIRECTIONS + 1
-        self.has_tissues, self.work = bool(biology.tissues), _work_of(biology, tissues)
+        self.has_tissues, table = bool(biology.tissues), tissues.role_table
+        self.work = _work_of(biology, tissues, table)
+        self.roles_cost = any(role.upkeep for role in table.rows)
         keys = ("neutral", "prey_below", "prey_above", "fitting", "cracking")
-        self.bites = _bites_of(biology.prey_gap, *(getattr(tissues, key) for key in keys))
+        self.bites = _bites_of(table, biology.prey_gap, *(getattr(tissues, key) for key in keys))
+        self.is_shady, self.shade = bool(tissues.shade), tissues.shade or 0.0
         self._follow_food(biology)
         self._follow_births(biology)
 
@@ -130,60 +124,55 @@ def _wear_of(chance: float) -> Array:
     return 1 - np.cumprod([1.0, *[1 - chance] * MAX_BODY])
 
 
-def _roles(is_neutral: bool) -> Array:
-    """Return an array of the role that each type of body cell acts in.
-
-    A type is a role with a kind. If `is_neutral` is true, every type acts as a plain cell.
-    """
-    return np.full(len(_CELL_TYPES), PLAIN) if is_neutral else _CELL_TYPES & ROLE_BITS
+def _work_of_role(role: Role) -> tuple[float | bool, ...]:
+    numbers = (role.light, role.grazing, role.thrust, role.upkeep, 0.0)
+    return *numbers, role.bites is True, role.bites == "weakly", role.hard, role.exposed
 
 
 @lru_cache(8)
-def _work_by_role(tissues: Tissues) -> Array:
-    """Tabulate how well each type of body cell takes light, grazes, pushes and bites.
+def _work_by_type(table: RoleTable, is_neutral: bool) -> Array:
+    """Tabulate what each type of body cell does, from the table of roles. `bite` is left at 0.
 
-    A type is a role with a kind, and its record also holds the role that it acts in. The field
-    `bite` is the share of a bitten cell's worth that the biter gets.
+    If `is_neutral` is true, every type acts as a cell does before it has developed.
     """
-    work = np.zeros(len(_CELL_TYPES), WORK)
-    work["role"] = _roles(tissues.neutral)
-    by_role = {
-        "light": {PLAIN: 1, LEAF: tissues.leaf_light},
-        "grazing": {PLAIN: 1, MOUTH: tissues.mouth_grazing},
-        "thrust": {PLAIN: tissues.plain_thrust, MUSCLE: tissues.muscle_thrust},
-        "bite": {PLAIN: tissues.plain_bite, MOUTH: 1},
-    }
-    for name, values in by_role.items():
-        work[name] = np.take([values.get(role, 0) for role in range(ROLE_BITS + 1)], work["role"])
-    return work
+    roles = [table.rows[UNDEVELOPED if is_neutral else row] for row in table.role_of_type]
+    return np.array([*map(_work_of_role, roles)], WORK)
 
 
-def _work_of(biology: Organisms, tissues: Tissues) -> Array:
+def _work_of(biology: Organisms, tissues: Tissues, table: RoleTable) -> Array:
     """Tabulate what each type of body cell does, including the energy that it gains by a bite.
 
-    A type is a role with a kind. If the scenario has `tissues`, a bite gives at most the cost of a
-    new cell plus what grazing one would give.
+    If the scenario has `tissues`, a bite gives at most the cost of a new cell plus what grazing one
+    would give.
     """
-    work, energy = _work_by_role(tissues).copy(), biology.energy
+    work, energy = _work_by_type(table, tissues.neutral).copy(), biology.energy
+    share = np.where(work["bites_weakly"], tissues.plain_bite, work["bites"])
     worth = energy.new_cell + work["grazing"] * energy.food
-    work["bite"] = work["bite"] * worth if biology.tissues else energy.bite
+    work["bite"] = share * worth if biology.tissues else energy.bite
     return work
 
 
 @lru_cache(8)
 def _bites_of(
-    prey_gap: int, is_neutral: bool, below: int, above: int, fitting: float, cracking: float
+    table: RoleTable,
+    prey_gap: int,
+    is_neutral: bool,
+    below: int,
+    above: int,
+    fitting: float,
+    cracking: float,
 ) -> Array:
     """Tabulate the chance that one body's cell bites another's, for every case, as a flat array.
 
-    Its axes are the biting cell's type, the bitten cell's type, whether the victim can move, and
-    the hunter's level less the victim's. NO_GAP is added to the last, so that it is never negative.
+    It begins with a 0, for spared kin. The axes of the rest are the biting cell's type, the bitten
+    cell's type, whether the victim can move, and the hunter's level less the victim's plus NO_GAP.
     """
-    teeth, fleshes, can_move, gap = np.ogrid[:N_CELL_TYPES, :N_CELL_TYPES, :2, :N_GAPS]
-    tooth, flesh, gap = _roles(is_neutral)[teeth], _roles(is_neutral)[fleshes], gap - NO_GAP
-    is_rooted = (flesh == LEAF) | (flesh == SHELL) & (can_move == 0)
-    by_mouth = (tooth == MOUTH) & (is_rooted | (-above <= gap) & (gap <= below))
-    is_tried = by_mouth | (tooth == PLAIN) & (gap >= 1) & (gap <= prey_gap)
-    cracks = np.where(teeth >> KIND_SHIFT == fleshes >> KIND_SHIFT, fitting, cracking)
-    chances = np.where(flesh == SHELL, cracks * (tooth == MOUTH), 1.0)
-    return np.ascontiguousarray(chances * is_tried * (prey_gap > 0), np.float32).ravel()
+    work, kinds = _work_by_type(table, is_neutral), np.array([k for _, k in table.cell_types])
+    teeth, fleshes, can_move, gap = np.ogrid[: len(work), : len(work), :2, :N_GAPS]
+    tooth, flesh, gap = work[teeth], work[fleshes], gap - NO_GAP
+    is_rooted = flesh["exposed"] | flesh["hard"] & (can_move == 0)
+    is_tried = tooth["bites"] & (is_rooted | (-above <= gap) & (gap <= below))
+    is_tried |= tooth["bites_weakly"] & (gap >= 1) & (gap <= prey_gap)
+    cracks = np.where(kinds[teeth] == kinds[fleshes], fitting, cracking)
+    chances = np.where(flesh["hard"], cracks * tooth["bites"], 1.0)
+    return np.append(0, chances * is_tried * (prey_gap > 0)).astype(np.float32)

@@ -3,37 +3,38 @@
 `alife.organisms.genome.development` has the rules by which a genome gives each cell a role.
 """
 
-from alife.jit.compiled import (
-    inlined,
-    kernel,
-    lowest_bit,
-    u32,
-    u64,
-)
+import numpy as np
+
+from alife.jit.compiled import inlined, kernel, lowest_bit, scratch, u32, u64
 from alife.laws.state import WorldState, share_of
 from alife.organisms.body.cells import BLANK, cells_of, place
 from alife.organisms.genome.breeding import rules_of
-from alife.organisms.genome.development import assign_roles
+from alife.organisms.genome.development import (
+    assign_limited_roles,
+    assign_roles,
+    count_types,
+    has_limits,
+)
 from alife.organisms.heredity import express
 from alife.organisms.records import prefetch_ahead
-from alife.terms import MOUTH, PLAIN, Record
+from alife.terms import MAX_CELL_TYPES, UNDEVELOPED, Record
 
 
 @inlined
 def _derive_speed_and_tooth(world: WorldState, organism: Record) -> None:
     """Set an organism's speed, and the type of cell that it bites with, from its cells' roles.
 
-    That type, its `tooth`, is the role and kind of its first mouth, or failing that of its first
-    plain cell, or else of its first cell.
+    That type, its `tooth`, is that of its first cell that bites in full, or failing that of its
+    first that bites weakly, or else of its first cell.
     """
-    roles, top_speed = world.field.roles, world.heredity.levels[organism.level - 1].speed
-    thrust, mouths, plains = 0.0, u64(0), u64(0)
+    types, top_speed = world.field.cell_types, world.heredity.levels[organism.level - 1].speed
+    thrust, strong, weak = 0.0, u64(0), u64(0)
     for index in range(organism.n_cells):
-        work = world.laws.work[roles[u64(organism.cells[index])]]
+        work = world.laws.work[types[u64(organism.cells[index])]]
         thrust += work.thrust
-        mouths |= u64(work.role == MOUTH) << u64(index)
-        plains |= u64(work.role == PLAIN) << u64(index)
-    organism.tooth = roles[organism.cells[lowest_bit(mouths or plains or u64(1))]]
+        strong |= u64(work.bites) << u64(index)
+        weak |= u64(work.bites_weakly) << u64(index)
+    organism.tooth = types[organism.cells[lowest_bit(strong or weak or u64(1))]]
     organism.speed = int(top_speed * min(thrust / organism.n_cells, 1.0) + 0.5)
     organism.n_developed = organism.n_cells
 
@@ -46,11 +47,19 @@ def _develop(world: WorldState, organism: Record) -> None:
     """
     if organism.n_developed == BLANK and world.laws.has_tissues:
         for cell in cells_of(organism):
-            world.field.roles[cell] = PLAIN
-    rules = rules_of(world.heredity.genomes, organism)
-    for _ in range(world.laws.rounds if rules.size else 0):
-        if not assign_roles(world.field, organism, rules):
-            break
+            world.field.cell_types[cell] = UNDEVELOPED
+    field, genomes = world.field, world.heredity.genomes
+    rules = rules_of(genomes, organism)
+    if has_limits(rules):
+        n_of_type = scratch(MAX_CELL_TYPES, np.uint8)
+        count_types(field, organism, n_of_type)
+        for _ in range(world.laws.rounds):
+            if not assign_limited_roles(field, genomes, organism, n_of_type):
+                break
+    else:
+        for _ in range(world.laws.rounds if rules.size else 0):
+            if not assign_roles(field, genomes, organism):
+                break
     _derive_speed_and_tooth(world, organism)
 
 

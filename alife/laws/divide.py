@@ -54,6 +54,8 @@ def _part_with(world: WorldState, parent: Record, litter: Array) -> None:
     for slot in litter:
         table[slot].energy = per_cell * table[slot].n_cells
         parent.energy -= table[slot].energy
+        table[slot].portion = table[slot].n_cells / n_cells
+        n_cells -= table[slot].n_cells
 
 
 @inlined

@@ -35,9 +35,9 @@ from alife.organisms.body.pieces import NONE, only
 from alife.organisms.field import EMPTY, ROCK, WILD, CellField
 from alife.organisms.genome.breeding import rules_of
 from alife.organisms.genome.development import NO_RULE_FITS, first_fit, surroundings
-from alife.organisms.genome.notation import ACTION, ANY_COUNT, COUNTS, GROW, JOIN
+from alife.organisms.genome.notation import ANY_COUNT
 from alife.organisms.records import prefetch_ahead
-from alife.terms import ERODED, MAX_BODY, N_DIRECTIONS, NO_RULE, PLAIN, S0, SHELL, Array, Record
+from alife.terms import ERODED, MAX_BODY, N_DIRECTIONS, NO_RULE, S0, UNDEVELOPED, Array, Record
 
 GROWING = named("growing")
 VERDICTS_AT_ONCE = 4096
@@ -108,7 +108,7 @@ def _worn_out(world: WorldState, organism: Record, left: np.uint64, key: int) ->
     """Draw which of a body's cells die of wear in this step, and return a mask of them.
 
     `left` is a mask of the cells at risk, which are those that the automaton's rule would kill. A
-    cell with the role of shell never wears out. Each draw skips to the next cell that does, if
+    hard cell, such as a shell, never wears out. Each draw skips to the next cell that does, if
     there is one.
     """
     wear, worn = world.laws.wear, NONE
@@ -118,8 +118,8 @@ def _worn_out(world: WorldState, organism: Record, left: np.uint64, key: int) ->
             return worn
         while luck >= wear[n]:
             left, n = left & left - u64(1), n + 1
-        role = world.laws.work[world.field.roles[organism.cells[lowest_bit(left)]]].role
-        worn |= only(lowest_bit(left)) if role != SHELL else NONE
+        is_hard = world.laws.work[world.field.cell_types[organism.cells[lowest_bit(left)]]].hard
+        worn |= NONE if is_hard else only(lowest_bit(left))
         left &= left - u64(1)
 
 
@@ -190,11 +190,13 @@ def _wants(world: WorldState, organism: Record, cell: int) -> bool:
     `body_rule`. With neither, the cell must touch at least as many of the body's cells as the
     scenario's `join_neighbours`.
     """
-    around = surroundings(world.field, cell, organism.slot, clearance(world.field.grid, cell) > 0)
-    rules, counts = rules_of(world.heredity.genomes, organism), around >> COUNTS & ANY_COUNT
-    index = first_fit(rules, JOIN, around)
+    field, genomes = world.field, world.heredity.genomes
+    around = surroundings(field, genomes, cell, organism.slot, clearance(field.grid, cell) > 0)
+    rules, layout = rules_of(genomes, organism), genomes.layout
+    index = first_fit(rules, 1 << layout.n_roles | around)
     if index != NO_RULE_FITS:
-        return rules[index] >> ACTION == GROW
+        return rules[index] >> layout.action > layout.n_roles  # the last action of all is to grow
+    counts = around >> layout.counts & ANY_COUNT
     if organism.body_rule != NO_RULE:
         return organism.body_rule & counts != 0
     return counts >= 1 << world.laws.join_neighbours
@@ -223,7 +225,7 @@ def _adopt_newborns(world: WorldState, organism: Record, key: int, book: Record)
             add_cell(field, organism, cell)
             organism.n_developed = CHANGED
             if world.laws.has_tissues:
-                field.roles[u32(cell)] = PLAIN
+                field.cell_types[u32(cell)] = UNDEVELOPED
             if not _can_grow(organism, cost):
                 return
 

@@ -1,7 +1,8 @@
 """Carry out the phase `live`, in which organisms gain light, pay their upkeep, and may die."""
 
 from alife.jit.compiled import i64, inlined, kernel, u32, u64
-from alife.laws.state import WorldState, slots_in
+from alife.laws.state import WorldState, adults, slots_in
+from alife.laws.tiles import TILE_AREA, tile_of
 from alife.organisms.birth_and_death import die
 from alife.organisms.body.cells import cells_of, n_own_neighbours
 from alife.organisms.body.pieces import measure_pieces
@@ -13,15 +14,37 @@ from alife.terms import ALIVE, BY_LIGHT, MIN_BODY, OLD_AGE, STARVED, Record
 MIDDLING_COMPACTNESS = 3
 
 
+@kernel
+def cast_shade(world: WorldState) -> None:
+    """Work out how crowded each tile of the ground is with cells that take light.
+
+    A tile's `crowding` is the light that its bodies would take if each stood alone, as a multiple
+    of the most that the tile has to share.
+    """
+    field, tiles, slots = world.field, world.tiles, adults(world)
+    for tile in range(tiles.crowding.size):
+        tiles.crowding[tile] = 0.0
+    for index in range(slots.size):
+        prefetch_ahead(world.population.table, slots, index)
+        organism, wanted = world.population.table[u32(slots[index])], 0.0
+        for cell in cells_of(organism):
+            wanted += world.laws.work[field.cell_types[u32(cell)]].light
+        tiles.crowding[tile_of(tiles, field, organism)] += wanted * organism.light_share
+    for tile in range(tiles.crowding.size):
+        tiles.crowding[tile] /= world.laws.shade * max(tiles.area[tile], 1) / TILE_AREA
+
+
 @inlined
 def _light_of(world: WorldState, organism: Record) -> float:
     """Return the energy that an organism gets from light in this step."""
     field, laws, light = world.field, world.laws, 0.0
     for cell in cells_of(organism):
-        light += light_at(field, cell) * laws.work[field.roles[u32(cell)]].light
+        light += light_at(field, cell) * laws.work[field.cell_types[u32(cell)]].light
     if laws.compact_light and light:
         compactness = n_own_neighbours(field, organism) / organism.n_cells
         light *= (compactness / MIDDLING_COMPACTNESS) ** laws.compact_light
+    if laws.is_shady:
+        light /= 1 + world.tiles.crowding[tile_of(world.tiles, field, organism)]
     return light * organism.light_share
 
 
@@ -30,6 +53,8 @@ def _upkeep_of(world: WorldState, organism: Record) -> float:
     """Return the energy that an organism's cells, levels and genome cost in this step."""
     laws, n_rules = world.laws, rules_of(world.heredity.genomes, organism).size
     due = organism.n_cells * laws.cell_upkeep + laws.level_upkeep[u32(organism.level - 1)]
+    for index in range(organism.n_cells if laws.roles_cost else 0):
+        due += laws.work[world.field.cell_types[u32(organism.cells[index])]].upkeep
     return due + (organism.mind_level - 1) * laws.mind_upkeep + n_rules * laws.rule_upkeep
 
 

@@ -14,7 +14,9 @@ from alife.organisms.population import Population
 from alife.store.archive import by_field, fill_fields
 from alife.terms import BY_BITING, Array, Arrays, Record
 
-# A source is BY_LIGHT, BY_GRAZING, or BY_BITING plus the number of a species.
+# A source is BY_LIGHT, BY_GRAZING, or BY_BITING plus the number of a species. Below those is
+# BY_CONVERTING less the number of the species whose waste was converted, which is 0 for none.
+BY_CONVERTING = -1
 MEAL = record_type(("eater", "i4"), ("source", "i4"), ("energy", "f8"))
 FREE = 0  # in place of an eater
 
@@ -50,7 +52,7 @@ class Meals(Struct):
 
     def make_room(self) -> None:
         """Enlarge the food web's hash table, so that this step's bites and deaths fit in it."""
-        self._enter(self.listed(), int(self.n_bites.sum()) + 2 * self.population.n_dying)
+        self._enter(self.listed(), int(self.n_bites.sum()) + 2 * self.population.n_dying + 2)
 
     def forget(self) -> None:
         """Clear the record of the food web, so that it counts only what is eaten from now on."""
@@ -112,6 +114,19 @@ def note_bite(meals: Meals, strip: int, hunter: Record, victim: Record, energy: 
         bite = meals.bites[strip, meals.n_bites[strip]]
         bite.eater, bite.source, bite.energy = hunter.species, BY_BITING + victim.species, energy
         meals.n_bites[strip] += 1
+
+
+@inlined
+def is_nearly_full(meals: Meals) -> bool:
+    """Say whether the food web's hash table lacks room for one more organism's conversions."""
+    return 2 * (meals.n_pairs + 2) >= meals.table.size
+
+
+@inlined
+def add_converted(meals: Meals, eater: int, source: int, energy: float) -> None:
+    """Add to the food web some energy from converting the waste of the species `source`, or 0."""
+    if energy > 0:
+        _add(meals, eater, BY_CONVERTING - source, energy)
 
 
 @kernel

@@ -30,7 +30,6 @@ from alife.terms import (
     BY_GRAZING,
     EATEN,
     MAX_BODY,
-    MOUTH,
     N_DIRECTIONS,
     NOBODY,
     Array,
@@ -76,7 +75,7 @@ def _graze(world: WorldState, mouth: int, cell: int, trip: Record) -> None:
     field = world.field
     is_wild = field.occupant[u64(cell)] <= WILD
     trip.grazed[u64(is_blue(field, cell))] += (
-        world.laws.work[field.roles[u64(mouth)]].grazing * is_wild
+        world.laws.work[field.cell_types[u64(mouth)]].grazing * is_wild
     )
     trip.eaten += is_wild
 
@@ -86,9 +85,9 @@ def _shift(world: WorldState, organism: Record, targets: Array) -> None:
     """Move a body on the field, taking its cell `i`, with its role, to the cell `targets[i]`."""
     field, cells, roles = world.field, cells_of(organism), scratch(MAX_BODY, np.uint8)
     for index in range(cells.size if world.laws.has_tissues else 0):
-        roles[index] = field.roles[u32(cells[index])]
+        roles[index] = field.cell_types[u32(cells[index])]
     for index in range(cells.size if world.laws.has_tissues else 0):
-        field.roles[u32(targets[index])] = roles[index]
+        field.cell_types[u32(targets[index])] = roles[index]
     for cell in cells:
         field.occupant[u32(cell)] = EMPTY
     for index in range(cells.size):
@@ -220,7 +219,7 @@ def _take_cell(
 def _bite(world: WorldState, strip: int, hunter: Record, direction: int, key: int) -> bool:
     """Let each of a hunter's cells try to bite the cell ahead of it, if that is another body's.
 
-    Return whether a cell with the role of mouth bit one off.
+    Return whether a cell that bites in full, as a mouth does, bit one off.
     """
     field, laws, targets, has_chewed = world.field, world.laws, scratch(MAX_BODY, np.int32), False
     _aim(field, hunter, direction, targets)
@@ -235,14 +234,14 @@ def _bite(world: WorldState, strip: int, hunter: Record, direction: int, key: in
         slot = i64(field.occupant[cell])
         if slot < 0:  # two of its cells may face one, on the seam of an even width
             continue
-        victim, tooth = world.population.table[slot], i64(field.roles[hunter.cells[index]])
-        chance = bite_chance(laws, hunter, tooth, victim, field.roles[cell])
+        victim, tooth = world.population.table[slot], i64(field.cell_types[hunter.cells[index]])
+        chance = bite_chance(laws, hunter, tooth, victim, field.cell_types[cell])
         is_bitten = chance > 0 and uniform(key, index) < chance
         if is_bitten and (
             laws.armour > N_DIRECTIONS or n_touching(field, cell, slot) < laws.armour
         ):
             _take_cell(world, strip, hunter, tooth, victim, cell)
-            has_chewed |= laws.work[tooth].role == MOUTH
+            has_chewed |= laws.work[tooth].bites
     return has_chewed
 
 
@@ -252,8 +251,8 @@ def _travel(
 ) -> None:
     """Move a body by `n_left` cells or until it is blocked, in which case it tries to bite.
 
-    Being blocked ends the move, unless a mouth bit a cell off, which only uses up one cell of the
-    distance.
+    Being blocked ends the move, unless a full bite such as a mouth's succeeds. That only uses up
+    one cell of the distance.
     """
     while n_left > 0:
         n_wanted = min(n_left, room_to_edge(world.field.grid, organism, trip.direction))

@@ -8,6 +8,7 @@ from alife.errors import InputError, suggest
 from alife.jit.schedule import Call, Sharing, Stage, in_parts
 from alife.laws import (
     arise,
+    convert,
     develop,
     divide,
     grow,
@@ -23,6 +24,7 @@ from alife.laws import (
 from alife.laws.meals import add_meals
 from alife.laws.planes import BLUE_FOOD, draw_plane
 from alife.laws.state import WorldState
+from alife.laws.substances import Substances
 from alife.learners.engine.group import LearnerGroup
 from alife.organisms.heredity import endow
 from alife.organisms.ledger import add_up_strips
@@ -32,7 +34,9 @@ from alife.terms import N_FEATURES, PHASES
 Groups = Sequence[LearnerGroup]
 
 
-def stages_of(world: WorldState, groups: Groups, turnover: list[Stage]) -> list[Stage]:
+def stages_of(
+    world: WorldState, groups: Groups, substances: Substances | None, turnover: list[Stage]
+) -> list[Stage]:
     """Return the calls that make up a step, in order and grouped in stages.
 
     The call that advances the clock is left out. `turnover` holds the stages of the phase
@@ -43,7 +47,7 @@ def stages_of(world: WorldState, groups: Groups, turnover: list[Stage]) -> list[
         *_of_learners("decide", [call for group in groups for call in group.choosing()]),
         *_moving(world),
         *_growing(world),
-        *_living(world),
+        *_living(world, substances),
         *_learning(world, groups),
         *_giving_birth(world),
         *turnover,
@@ -51,7 +55,11 @@ def stages_of(world: WorldState, groups: Groups, turnover: list[Stage]) -> list[
 
 
 def turnover_of(
-    world: WorldState, groups: Groups, species: Species | None, renewing: Sequence[Call]
+    world: WorldState,
+    groups: Groups,
+    species: Species | None,
+    substances: Substances | None,
+    renewing: Sequence[Call],
 ) -> list[Stage]:
     """Return the calls of the phase `inherit`, which complete the newborn and bury the dead.
 
@@ -65,12 +73,14 @@ def turnover_of(
         [Call(sort_newborns, species, when=born, make_room=species.make_room)] if species else []
     )
     calls += [Call(inherit.list_dead, population, when=anybody)]
+    changes = population.view_of("n_changes")
+    if substances:
+        calls += [Call(convert.pass_on, substances, when=changes, make_room=substances.make_room)]
     calls += [Call(add_meals, meals, when=meals.view_of("are_kept"), make_room=meals.make_room)]
     renewals = [*(group.renewing() for group in groups), *renewing]
     more_lessons = lambda: lessons.make_room(len(lessons.moves) + 64)  # noqa: E731
     priming = [Call(inherit.list_lessons, world, when=born, make_room=more_lessons)]
     priming += [call for group in groups for call in group.priming()]
-    changes = population.view_of("n_changes")
     burying = Call(inherit.bury, world, when=changes, make_room=population.make_room_for_dead)
     return [
         Stage("inherit", calls),
@@ -141,9 +151,17 @@ def _growing(world: WorldState) -> list[Stage]:
     ]
 
 
-def _living(world: WorldState) -> list[Stage]:
+def _living(world: WorldState, substances: Substances | None) -> list[Stage]:
+    sharing = [Call(live.cast_shade, world)] * bool(world.laws.is_shady)
+    if substances:
+        converting = Call(convert.convert, substances, make_room=world.meals.make_room)
+        sharing += [Call(convert.weather, substances), converting]
     adding_up = [Call(add_up_strips, world.ledger)] * (world.n_strips > 1)
-    return [_by_strips("live", live.live, world, Sharing.ANY), Stage("live", adding_up)]
+    return [
+        Stage("live", sharing),
+        _by_strips("live", live.live, world, Sharing.ANY),
+        Stage("live", adding_up),
+    ]
 
 
 def _learning(world: WorldState, groups: Groups) -> list[Stage]:

@@ -144,7 +144,7 @@ def _read_bodies(
     returned as `distance << 32 | place`, where `place` is its index in `world.turns`. With no
     fellow in sight, the result is at least NO_FELLOW.
     """
-    roles, own, fellow = world.field.roles, world.looks[u32(organism.slot)], NO_FELLOW
+    roles, own, fellow = world.field.cell_types, world.looks[u32(organism.slot)], NO_FELLOW
     store_row(seen, PREY, zeros(N_LANES))
     store_row(seen, PREY_BEYOND, zeros(N_LANES))
     for index in meetings:

@@ -14,6 +14,7 @@ from alife.jit.structs import Struct, aligned_zeros, array, constant, counter, l
 from alife.laws.constants import Laws
 from alife.laws.meals import Meals
 from alife.laws.planes import BitPlanes
+from alife.laws.tiles import Tiles
 from alife.learners.engine.turns import Turns
 from alife.organisms.field import CellField
 from alife.organisms.heredity import Heredity
@@ -50,6 +51,7 @@ class WorldState(Struct):
     turns: Turns = link()
     lessons: Turns = link()  # the moves that newborns are primed with
     planes: BitPlanes = link()
+    tiles: Tiles = link()
 
     n_parts: int = constant(int)  # into which work that only reads the field is divided
     n_strips: int = constant(int)  # into which work that writes in the field is divided

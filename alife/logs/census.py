@@ -16,7 +16,7 @@ from alife.organisms.body.cells import cells_of, n_own_neighbours
 from alife.organisms.field import CellField
 from alife.organisms.ledger import BOOKS, TALLY, Ledger
 from alife.organisms.population import Population
-from alife.terms import BY_BITING, N_LEVELS, ROLE_BITS, ROLES, Array, Record
+from alife.terms import BY_BITING, N_LEVELS, Array, Record
 
 # An organism counts where its mean row is, and each of its cells where that cell is.
 COUNT = record_type(*((name, "i4") for name in ("organisms", "body_cells", "live_cells")))
@@ -42,6 +42,7 @@ class Census(Struct):
     ledger: Ledger = link()
     meals: Meals = link()
     every: int = constant(int)
+    n_cell_types: int = constant(int)
     last_step: int = counter()  # the last step that has been counted
     is_due: int = counter()
     n: int = counter()  # how many samples are held. Each of the next arrays has a row for each.
@@ -50,7 +51,7 @@ class Census(Struct):
     by_account: Array = array(COUNT, 2)  # a cell counts in the first account of its patch
     by_level: Array = array(COUNT, 3)  # [sample, band, level - 1]
     by_learner: Array = array(COUNT, 3)  # [sample, band, learner]
-    by_role: Array = array(np.int32, 3)  # [sample, band, role]
+    by_type: Array = array(np.int32, 3)  # [sample, band, cell type]
     energy: Array = array(np.float64, 2)  # [sample, account]
     books: Array = array(BOOKS, 2)
     rewards: Array = array(TALLY, 3)
@@ -75,7 +76,7 @@ class Census(Struct):
         self.by_account = np.zeros((n, len(books)), COUNT)
         self.by_level = np.zeros((n, len(rewards), N_LEVELS), COUNT)
         self.by_learner = np.zeros((n, *rewards.shape), COUNT)
-        self.by_role = np.zeros((n, len(rewards), len(ROLES)), np.int32)
+        self.by_type = np.zeros((n, len(rewards), self.n_cell_types), np.int32)
         self.energy, self.books = np.zeros((n, len(books))), np.empty((n, len(books)), BOOKS)
         self.rewards = np.empty((n, *rewards.shape), TALLY)
         self.members = np.empty(n_members, MEMBER)
@@ -162,7 +163,7 @@ def _count_body(census: Census, sample: int, organism: Record) -> None:
         census.by_row[sample, row].body_cells += 1
         census.by_level[sample, band, level].body_cells += 1
         census.by_learner[sample, band, learner].body_cells += 1
-        census.by_role[sample, band, field.roles[u32(cell)] & ROLE_BITS] += 1
+        census.by_type[sample, band, field.cell_types[u32(cell)]] += 1
         if field.conditions.size:
             census.by_account[sample, field.conditions[u32(cell)].first_account].body_cells += 1
 

@@ -263,6 +263,7 @@ def _census_of(world: Simulation) -> Census:
     census.population = world.population
     census.ledger, census.meals = world.ledger, world.meals
     census.every, census.last_step = world.scenario.log.every, world.step
+    census.n_cell_types = len(world.roles.table.cell_types)
     census.clear()
     return census
 

@@ -49,7 +49,7 @@ class Samples:
         n = census.n
         self.steps = census.steps[:n]
         self.by_row = census.by_row[:n]
-        self.by_role = census.by_role[:n]
+        self.by_type = census.by_type[:n]
         self.by_level, self.by_learner = census.by_level[:n], census.by_learner[:n]
         by_place = (n, -1, len(self.bands))  # [sample, patch, band]
         self.by_account, self.energy = (

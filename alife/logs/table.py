@@ -20,7 +20,7 @@ class Column(NamedTuple):
 
     type: pa.DataType
     null: int | None = None  # the whole number that a writer gives for none, as NaN is for floats
-    # For text: the categories that pandas gets, or "bands", "regions" or "learners" for a batch's.
+    # For text: the categories that pandas gets, or a word such as "bands" for a batch's own.
     categories: Sequence[str] = ()
 
 
@@ -30,6 +30,9 @@ TEXT = Column(pa.string())
 BAND = Column(pa.string(), categories="bands")
 REGION = Column(pa.string(), categories="regions")
 LEARNER = Column(pa.string(), categories="learners")
+ROLE = Column(pa.string(), categories="roles")
+SUBSTANCE = Column(pa.string(), categories="substances")
+CONVERSION = Column(pa.string(), categories="conversions")
 GENE = Column(pa.float32())  # a column that is not declared is one of these
 
 HABITABLE = "habitable_cells"  # the column of cells that are not rock

@@ -74,7 +74,7 @@ def conceive(population: Population, step: int, parent_slot: int, other_slot: in
     child.diet_logged[0] = child.diet_logged[1] = 0.0
     child.parent_slots[0], child.parent_slots[1] = parent_slot, other_slot
     child.parent = child.other_parent = NOBODY
-    child.lineage = child.id
+    child.lineage, child.portion = child.id, 1.0
     if parent_slot != NOBODY:
         parent = population.table[parent_slot]
         child.parent, child.lineage = parent.id, parent.lineage

@@ -24,7 +24,7 @@ class CellField(Struct):
 
     grid: Grid = constant(Grid)
     occupant: Array = array(np.int32)  # [cell]
-    roles: Array = array(np.uint8)  # [cell]: the role and kind, where a body has the cell
+    cell_types: Array = array(np.uint8)  # [cell]: its role and kind, where a body has the cell
     band: Array = array(np.int32)  # [row]
     light: Array = array(np.float64)  # [row]
     spores: Array = array(np.float64)  # [row]

@@ -28,7 +28,7 @@ ORGANISM = record_type(
     ("cause", "i1"),  # of death, or ALIVE
     ("wound", "i1"),  # what last took a cell from it in this step, or ALIVE
     ("n_developed", "i1"),  # its size when its cells last got their roles
-    ("tooth", "u1"),  # the role and kind of the cell that bites best
+    ("tooth", "u1"),  # the type of the cell that bites best
     ("spares_kin", "?"),
     ("in_pieces", "?"),  # only a suspicion, until the phase `live` checks it
     ("has_moved", "?"),
@@ -61,6 +61,8 @@ ORGANISM = record_type(
     ("variety", "i4"),
     ("type", "i8", N_SIGNS),  # the signs of its variety's type
     ("diet_logged", "f8", 2),  # its light and grazing as they stood at the last logged step
+    # At its birth: its share of what its parent still has, once the elder newborns have had theirs.
+    ("portion", "f8"),
     multiple_of=CACHE_LINE,
 )
 

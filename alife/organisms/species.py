@@ -18,8 +18,8 @@ import numpy as np
 from alife.jit.compiled import count_bits, i64, inlined, kernel, scratch, u64
 from alife.jit.structs import Struct, array, constant, counter, enlarged, link, record_type
 from alife.organisms.birth_and_death import take_cursor
-from alife.organisms.body.cells import drawn
-from alife.organisms.field import CellField
+from alife.organisms.body.roles import Roles
+from alife.organisms.body.shape import shape_text
 from alife.organisms.heredity import Heredity
 from alife.organisms.population import Population
 from alife.organisms.records import N_SIGNS
@@ -36,7 +36,6 @@ _STRIDE = 104_729  # a prime, so that the first `_N_NAMES` numbers all get diffe
 FOUNDING = record_type(("number", "i8"), ("source", "i8"), ("step", "i8"), ("signs", "i8", N_SIGNS))
 _SIGNS = ("level", "mind_level", "body_rule", "scent")
 
-Roles = Callable[[int], Sequence[int]]  # from a slot to the role of each of its cells
 Type = dict[str, Any]  # the level, and each trait as users see it
 
 
@@ -132,7 +131,7 @@ class Species(Struct):
         self.next_number, self.has_new_root = number + 1, True
         self._list_roots()
 
-    def draw_roots(self, field: CellField, roles: Roles) -> None:
+    def draw_roots(self, roles: Roles) -> None:
         """Choose the typical member of each new species that was founded with no parent.
 
         That could not be done at the founding, when the body's cells had no roles yet.
@@ -140,9 +139,9 @@ class Species(Struct):
         self.has_new_root = False
         for number in self.roots["number"].tolist():
             if not self._varieties[number].body:
-                self._choose_type(number, field, roles)
+                self._choose_type(number, roles)
 
-    def review(self, step: int, field: CellField, roles: Roles) -> None:
+    def review(self, step: int, roles: Roles) -> None:
         """Make a species of each group of similar relatives that is old and numerous enough.
 
         Groups that no organism belongs to are first forgotten, unless their founder had no parent.
@@ -155,7 +154,7 @@ class Species(Struct):
             variety = self._varieties[number]
             if variety.counted is None and step - variety.founded >= self._keys.lasting:
                 self._count(number, step)
-                self._choose_type(number, field, roles)
+                self._choose_type(number, roles)
 
     def arrays(self) -> Arrays:
         varieties = {number: vars(variety) for number, variety in self.varieties.items()}
@@ -230,7 +229,7 @@ class Species(Struct):
                 moved.add(other)
         self.population.table["species"][self._members([*moved])] = number
 
-    def _choose_type(self, number: int, field: CellField, roles: Roles) -> None:
+    def _choose_type(self, number: int, roles: Roles) -> None:
         """Record the traits and body of a species' typical member, and announce the species.
 
         Of the members with the commonest traits, the typical one is the oldest of those nearest to
@@ -243,8 +242,7 @@ class Species(Struct):
         chosen = alike[abs(alike["n_cells"] - alike["full_size"]).argmin()]
         variety = self._varieties[number]
         variety.type, variety.signs = dict(commonest), self._signs_of(chosen)
-        cells = chosen["cells"][: chosen["n_cells"]].tolist()
-        variety.body = drawn(field.grid, cells, roles(chosen["slot"]))
+        variety.body = shape_text(roles.shape_of(chosen), roles.table, with_kinds=False)
         table["type"][slots] = self._all_signs(variety)
         self._list_roots()
         for listener in self.listeners:

@@ -91,6 +91,21 @@ def _field_from_2(arrays: Arrays) -> Arrays:
     return {"climate_of_row" if name == "band_of_row" else name: a for name, a in arrays.items()}
 
 
+def _checkpoint_from_3(arrays: Arrays) -> Arrays:
+    """Upgrade a checkpoint's arrays from format 3, which had five roles and no conversions.
+
+    A cell held its role and above that its kind, and now holds the number of its cell type.
+    """
+    arrays = dict(arrays)
+    for books in ("books", "log/books"):
+        if f"{books}/born" in arrays:
+            arrays[f"{books}/converted"] = np.zeros_like(arrays[f"{books}/born"])
+    if (roles := arrays.pop("roles", None)) is not None:
+        types = np.array([0, 1, 2, 6, 7, 99, 99, 99], np.int8)[roles & 7] + (roles >> 3)
+        arrays["cell_types"] = np.where(roles < 0, roles, types)
+    return arrays
+
+
 # The migrations, by the version that each starts from.
 MIGRATIONS = {
     1: Migration(
@@ -116,9 +131,11 @@ MIGRATIONS = {
     3: Migration(
         header={"laws": 1},
         manifest=lambda manifest: manifest | {"laws": 1},
+        checkpoint=_checkpoint_from_3,
         new_columns={
-            # Readers work these out from each run's field and events.
-            **{name: {"habitable_cells": None} for name in ("bands", "latitudes", "regions")},
+            # Readers work out the habitable cells from each run's field and events.
+            "latitudes": {"habitable_cells": None},
+            **{n: {"habitable_cells": None, "in_converted": 0.0} for n in ("bands", "regions")},
             "organisms": dict.fromkeys(
                 ("latitude", "longitude", "band", "region", "learner", "species")
             ),

@@ -134,6 +134,7 @@ _ORGANISMS: Json = {
     "senses": [],
     "fixed": [],
 }
+_TISSUES: Json = {"limits": 0.0, "shade": None, "chain": None, "substances": {}, "roles": {}}
 _SPECIES = {"distance": 6.0, "lasting": 200, "members": 20}
 _GEOGRAPHY: Json = {"map": None, "regions": [], "light": None, "spores": None, "placement": "auto"}
 _REGION: Json = {
@@ -163,7 +164,9 @@ def with_old_defaults(stored: Json) -> Json:
         regions = [_REGION | region for region in geography["regions"]]
         scenario["geography"] = geography | {"regions": regions}
     if scenario["organisms"]:
-        organisms = scenario["organisms"] = _ORGANISMS | scenario["organisms"]
+        organisms = scenario["organisms"] = _filled(
+            _ORGANISMS | scenario["organisms"], {"tissues": _TISSUES}
+        )
         given = organisms["settings"]
         organisms["settings"] = given | {
             name: usual | given.get(name, {}) for name, usual in _LEARNERS.items()

@@ -1,7 +1,7 @@
 """The card is the page's panel on the organism that is followed: its body, genes and mind."""
 
-from collections.abc import Collection
-from typing import cast
+from collections import Counter
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -10,9 +10,7 @@ from alife.errors import LearnerError
 from alife.extensions.additions import unique_names
 from alife.organisms.body.cells import occupant_of
 from alife.organisms.field import EMPTY
-from alife.organisms.genome.development import surroundings
-from alife.organisms.genome.notation import JOIN, REFUSE, parts_of, rule_text
-from alife.organisms.genome.pool import Genome
+from alife.organisms.genome.notation import Rule, read_genome
 from alife.terms import CAUSES, DIETS, N_DIRECTIONS, Array
 from alife.web.portraits import portrait_of
 from alife.web.protocol import Payload
@@ -89,22 +87,28 @@ def _rules(world: Simulation, slot: int) -> list[Payload]:
     A rule is at work if it is the first to match some cell in or beside the body.
     """
     field, organism = world.field, world.population.table[slot]
-    rules = list(cast(Genome, world.heredity.traits["genome"]).rules_of(organism["genome"]))
-    cells = organism["cells"][: organism["n_cells"]].tolist()
-    beside = {cross_to(field.grid, cell, way)[0] for cell in cells for way in range(N_DIRECTIONS)}
-    cases = list(zip(cells, world.roles_of(slot), strict=True))
-    cases += [(cell, JOIN) for cell in beside if occupant_of(field, cell) <= EMPTY]  # or wild
-    at_work = set()
-    for cell, role in cases:
-        case = 1 << role | surroundings(field, cell, slot, is_simple=False)
-        at_work.update([n for n, rule in enumerate(rules) if rule & case == case][:1])
-    return [_rule(rule) | {"is_at_work": n in at_work} for n, rule in enumerate(rules)]
+    rules = read_genome(world.heredity.of(slot)["genome"])
+    cells = organism["cells"][: organism["n_cells"]]
+    own = dict(zip(cells.tolist(), world.roles.of(cells), strict=True))
+
+    def around(cell: int) -> list[int]:
+        return [cross_to(field.grid, cell, way)[0] for way in range(N_DIRECTIONS)]
+
+    free = {c for cell in own for c in around(cell) if occupant_of(field, c) <= EMPTY}  # or wild
+    counts, at_work = Counter(own.values()), set()
+    for cell in (*own, *free):
+        beside = [own[other][0] for other in around(cell) if other in own]
+        others = counts - Counter([own[cell]] if cell in own else [])
+        role = own[cell][0] if cell in own else None
+        fitting = (n for n, rule in enumerate(rules) if rule.fits(role, len(beside), beside))
+        at_work.add(next((n for n in fitting if rules[n].has_room(others)), None))
+    colours = world.roles.table.colours
+    return [_rule(rule, colours) | {"is_at_work": n in at_work} for n, rule in enumerate(rules)]
 
 
-def _rule(rule: int) -> Payload:
-    condition, _, outcome = rule_text(rule).partition(" -> ")
-    *_, action, _ = parts_of(rule)
-    colour = palette.ROLES[action] if action < REFUSE else palette.TEXT
+def _rule(rule: Rule, colours: Mapping[str, str]) -> Payload:
+    condition, _, outcome = str(rule).partition(" -> ")
+    colour = colours.get(rule.action, palette.TEXT)
     return {"condition": condition, "outcome": outcome, "colour": colour}
 
 

@@ -175,6 +175,7 @@ class SpeciesTree(NamedTuple):
         bands = Counter(world.climate.names[n] for n in np.sort(members["band"]))
         prey = Counter({prey: n for (eater, prey), n in self.bites.items() if eater == name})
         shares = [(each, energy / prey.total()) for each, energy in prey.most_common()]
+        table = world.roles.table if world.biology.tissues else None
         has_diet = world.biology.tissues and own.alive
         return {
             "name": name,
@@ -184,7 +185,7 @@ class SpeciesTree(NamedTuple):
             "diet": diet_text(members["diet"].sum(axis=0)) if has_diet else "",
             "prey": [(each, round(share, 2)) for each, share in shares if share >= LEAST_PREY],
             "range": [(band, round(n / own.alive, 2)) for band, n in bands.items()],
-            "portrait": drawn_portrait(own.body, own.level, own.genome is not None),
+            "portrait": drawn_portrait(own.body, own.level, table),
             "genome": None if own.genome is None else own.genome.splitlines(),
         }
 

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from alife.errors import InputError
-from alife.organisms.body.shape import read_shape
-from alife.organisms.genome.notation import lines_of, read_rule
+from alife.organisms.genome.notation import lines_of
+from alife.organisms.genome.packing import rule_number
+from alife.organisms.roles.table import PLAIN, RoleTable
 from alife.scenario.keys.events import Place
 from alife.scenario.keys.scenario import Scenario
 from alife.scenario.loading import load_scenario
@@ -27,8 +28,9 @@ from alife.world.start import begin
 SIDE = 41  # of the nursery
 SEED_CELLS = (np.array([0, 1, SIDE + 1]) + SIDE * SIDE // 2)[None]
 N_STEPS, MAX_FRAMES = 150, 60
-ONE = ("a plain cell", "a leaf", "a mouth", "a muscle", "a shell")  # by role
-MANY = ("plain cells", "leaves", "mouths", "muscles", "shells")
+# Each of the usual roles as a noun: for one cell, and for several.
+NOUNS = {role: (f"a {role}", f"{role}s") for role in ("mouth", "muscle", "shell", "gland")}
+NOUNS |= {PLAIN: ("a plain cell", "plain cells"), "leaf": ("a leaf", "leaves")}
 
 
 class Workshop:
@@ -59,8 +61,9 @@ class Workshop:
             raise InputError("give it a name.")
         specimen = self._taken
         if genome is not None:
-            _check_lines(genome)
-            specimen = Regrowth(specimen, world).with_genome(genome)
+            regrowth = Regrowth(specimen, world)
+            _check_lines(genome, regrowth.home.role_table)
+            specimen = regrowth.with_genome(genome)
         specimen = specimen.changed(name=name)
         as_typed = {"number": self._n_taken, "genome": genome}
         self.payload = _payload(self._taken, specimen, world) | as_typed
@@ -91,17 +94,20 @@ def uploaded(name: str, content: bytes) -> Specimen:
     return parse_specimen(decode(content), Path(Path(name).name or "specimen"), Specimen)
 
 
-def _check_lines(genome: str) -> None:
+def _check_lines(genome: str, table: RoleTable) -> None:
     for number, rule in lines_of(genome):
         try:
-            read_rule(rule)
+            rule_number(rule, table)
         except InputError as error:
             raise InputError(f"line {number + 1}, {error}") from None
 
 
 def _payload(taken: Specimen, edited: Specimen, world: Scenario) -> Payload:
     has_genome, is_edited = edited.genome is not None, edited.genome != taken.genome
-    before, after = (drawn_portrait(each.body, each.level, has_genome) for each in (taken, edited))
+    before, after = (
+        drawn_portrait(each.body, each.level, each.role_table if has_genome else None)
+        for each in (taken, edited)
+    )
     return {
         "name": edited.name,
         "about": ", ".join(filter(None, [f"level {edited.level}", edited.learner])),
@@ -109,7 +115,7 @@ def _payload(taken: Specimen, edited: Specimen, world: Scenario) -> Payload:
         "portrait": after,
         "before": before if is_edited else None,
         "change": _change(taken, edited) if is_edited else None,
-        "growth": _growth(edited, _nursery(world)) if has_genome else [],
+        "growth": _growth(edited, _nursery(world, edited)) if has_genome else [],
     }
 
 
@@ -117,25 +123,30 @@ def _change(taken: Specimen, edited: Specimen) -> str:
     """Say how a genome edit changed a specimen's body, such as that 6 muscles became mouths."""
     changes = Counter(
         (old.role, new.role, f" of kind {new.kind + 1}" * (old.role == new.role))
-        for old, new in zip(read_shape(taken.body), read_shape(edited.body), strict=True)
+        for old, new in zip(taken.cells, edited.cells, strict=True)
         if old != new
     )
     told = [
-        f"{n} {MANY[old]} became {MANY[new]}{kind}."
+        f"{n} {_nouns(old)[1]} became {_nouns(new)[1]}{kind}."
         if n > 1
-        else f"{ONE[old].capitalize()} became {ONE[new]}{kind}."
+        else f"{_nouns(old)[0].capitalize()} became {_nouns(new)[0]}{kind}."
         for (old, new, kind), n in changes.most_common()
     ]
     return " ".join(told) or "The edit changes no cell of this body."
 
 
-def _nursery(scenario: Scenario) -> Scenario:
+def _nouns(role: str) -> tuple[str, str]:
+    return NOUNS.get(role, (f"one {role} cell", f"{role} cells"))
+
+
+def _nursery(scenario: Scenario, specimen: Specimen) -> Scenario:
     """Return the scenario of a small, empty world in which to grow a specimen's body.
 
-    It has the given scenario's tissues, and the rule of its brightest band.
+    It has the given scenario's tissues with the specimen's roles, and its brightest band's rule.
     """
     biology, band = scenario.organisms, max(scenario.climate, key=lambda each: each.light)
     tissues = biology.tissues.model_dump() if biology and biology.tissues else {}
+    tissues |= specimen.declarations_of(specimen.role_table.names) | {"genome": ""}
     organisms = {"tissues": tissues | {"wear": 0}, "learners": "still", "arising": False}
     organisms |= {"merging": False, "genes": {"divide_energy": 10**6}}
     if biology and biology.max_level == len(biology.full_size) == 10:

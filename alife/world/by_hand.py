@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from alife.automaton.geometry import OUTSIDE
 from alife.errors import InputError
 from alife.jit import draws
-from alife.organisms.body.shape import read_shape
 from alife.scenario.keys.events import Place
 from alife.scenario.reading.messages import validate_section
 from alife.scenario.reading.named_files import find_file, relocate_files
@@ -97,7 +96,7 @@ def _body_of_specimen(world: Simulation, wanted: Place, at: tuple[int, int] | No
             return body.tolist()
         raise InputError("there is no room for this specimen. Erase some cells first.")
     corner = divmod(_cell_numbers([at], grid[:2])[0], grid.width)
-    body = releasing.body_at(grid, read_shape(wanted.specimen.body), *corner)
+    body = releasing.body_at(grid, wanted.specimen.cells, *corner)
     if OUTSIDE in body:
         raise InputError(f"at {corner}, this specimen would lie over the field's edge. Move it.")
     return body

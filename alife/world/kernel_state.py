@@ -8,6 +8,8 @@ import numpy as np
 
 from alife.laws.planes import BitPlanes
 from alife.laws.state import WorldState, count_strips
+from alife.laws.substances import Substances
+from alife.laws.tiles import Tiles
 from alife.organisms.field import CONDITIONS, CellField
 from alife.organisms.records import N_RECENT
 from alife.terms import NOBODY, SENSES
@@ -28,7 +30,7 @@ def make_field(world: Simulation) -> CellField:
     field.conditions = (
         world.region_grid.conditions if world.region_grid else np.zeros(0, CONDITIONS)
     )
-    field.roles = np.zeros(field.occupant.size, np.uint8)
+    field.cell_types = np.zeros(field.occupant.size, np.uint8)
     return field
 
 
@@ -43,9 +45,19 @@ def make_state(world: Simulation) -> WorldState:
         setattr(state, name, getattr(world, name))
     state.automaton = world.cell_grid.automaton
     state.planes = BitPlanes(world.field)
+    state.tiles = Tiles(world.field.grid)
     state.food_values = np.zeros(3)
     state.n_parts = min(max(world.field.occupant.size // CELLS_IN_A_PART, 1), MAX_PARTS)
     return state
+
+
+def make_substances(world: Simulation) -> Substances | None:
+    """Return a new world's substances as they lie at step 0, or None if it declares none."""
+    tissues = world.biology.tissues
+    if not (tissues and tissues.has_substances):
+        return None
+    world.state.tiles.follow(world.cell_grid.rocks)
+    return Substances(world.state, tissues)
 
 
 def fit_to_learners(world: Simulation) -> None:

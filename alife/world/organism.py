@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from itertools import compress
 from operator import methodcaller
 from typing import Any
 
@@ -14,7 +15,7 @@ from alife.organisms.ledger import set_energy
 from alife.organisms.trait import OrganismRows
 from alife.organisms.traits.listed import TRAITS
 from alife.scenario.keys.geography import ELSEWHERE
-from alife.terms import REMOVED, ROLES, Record
+from alife.terms import REMOVED, Record
 from alife.world.mesa.roster import Roster
 from alife.world.specimens.specimen import Specimen
 from alife.world.specimens.taking import specimen_of
@@ -121,7 +122,23 @@ class Organism(mesa.Agent):
 
         In a world without tissues, every role is `plain`.
         """
-        return [ROLES[role] for role in self._roster.simulation.roles_of(self._slot)]
+        cells = self._record["cells"][: self.size]
+        return [role for role, _ in self._roster.simulation.roles.of(cells)]
+
+    @property
+    def conversions(self) -> list[str]:
+        """Return the names of the conversions that are at work in the body, such as `gland 3`."""
+        if (substances := self._roster.simulation.substances) is None:
+            return []
+        (is_at_work,) = substances.at_work(np.array([self._slot]))
+        return [*compress(substances.conversion_names, is_at_work)]
+
+    @property
+    def substances(self) -> dict[str, float]:
+        """Return the amount of each substance that the body holds, as a new dict by name."""
+        if (substances := self._roster.simulation.substances) is None:
+            return {}
+        return dict(zip(substances.names, substances.held[self._slot].tolist(), strict=True))
 
     @property
     def species(self) -> str | None:

@@ -34,7 +34,8 @@ def step_schedule(world: Simulation, observing: list[Stage]) -> Schedule:
     called after the phase that it names, even if the world leaves that phase out.
     """
     if world.scenario.organisms:
-        stages = stages_of(world.state, world.learners.groups, turnover_stages(world))
+        groups = world.learners.groups
+        stages = stages_of(world.state, groups, world.substances, turnover_stages(world))
         stages += [*_reviewing_species(world), *acting.stages_of(world)]
     else:
         stages = world.cell_grid.automaton.stages("grow")
@@ -52,14 +53,16 @@ def step_schedule(world: Simulation, observing: list[Stage]) -> Schedule:
 def turnover_stages(world: Simulation) -> list[Stage]:
     """Return the calls that give newborn organisms their traits and memory, and remove the dead."""
     renewing = [mechanism.renewing() for mechanism in world.mechanisms]
-    return turnover_of(world.state, world.learners.groups, world.species, renewing)
+    return turnover_of(
+        world.state, world.learners.groups, world.species, world.substances, renewing
+    )
 
 
 def _reviewing_species(world: Simulation) -> list[Stage]:
     if not (species := world.species):
         return []
-    draw = partial(species.draw_roots, world.field, world.roles_of)
-    review = lambda: species.review(world.step + 1, world.field, world.roles_of)  # noqa: E731
+    draw = partial(species.draw_roots, world.roles)
+    review = lambda: species.review(world.step + 1, world.roles)  # noqa: E731
     calls = [
         Call(draw, when=species.view_of("has_new_root")),
         Call(review, when=world.state.view_of("is_review_due")),

@@ -16,11 +16,12 @@ from alife.extensions.additions import Additions
 from alife.extensions.calling import add_step_to_message
 from alife.jit.draws import Clock
 from alife.jit.schedule import Schedule, Stage
-from alife.laws.constants import LIFELESS, Laws
+from alife.laws.constants import LIFELESS, PLAIN_TISSUES, Laws
 from alife.laws.develop import reassess
 from alife.laws.meals import Meals
 from alife.laws.opening import set_food_values
 from alife.laws.state import WorldState
+from alife.laws.substances import Substances
 from alife.learners.engine.learners import Learners
 from alife.mechanisms.engine import RunningMechanism, measures_of
 from alife.mechanisms.finding import additions_of
@@ -112,12 +113,14 @@ class Simulation:
         self.laws: Laws = Laws()
         self.laws.follow(self.biology)
         self.state: WorldState = kernel_state.make_state(self)
+        self.substances: Substances | None = None
         self._fit_to_learners()
         for invader in invaders_of(scenario):
             self.learners.expect(completed_rival(self.biology, invader))
         for invader in scenario.start.learners if scenario.organisms else ():
             self.admit(invader)
         self.follow(timeline)
+        self.substances = kernel_state.make_substances(self)  # on the rocks that are now laid
 
     def _make_geography(self, cells: Array, rocks: Array, atlas: Atlas | None) -> None:
         scenario, shape = self.scenario, self.scenario.world
@@ -134,7 +137,7 @@ class Simulation:
             RegionGrid(scenario, atlas, rocks, automaton) if atlas else None
         )
         self.field: CellField = kernel_state.make_field(self)
-        self.roles: Roles = Roles(self.field)
+        self.roles: Roles = Roles(self.field, (self.biology.tissues or PLAIN_TISSUES).role_table)
 
     def _make_life(self) -> None:
         scenario, population = self.scenario, Population()
@@ -183,6 +186,7 @@ class Simulation:
         """Return the world's parts that a checkpoint saves, in the order of restoring them."""
         living: list[Stateful] = [self.population, self.heredity, self.learners, self.ledger]
         living += [self.roles, self.meals] if self.biology.tissues else []
+        living += [self.substances] if self.substances else []
         living += [self.species] if self.species else []
         lifeless: list[Stateful] = [self.cell_grid, self.food_kinds]
         lifeless += [self.region_grid] if self.region_grid else []
@@ -210,11 +214,6 @@ class Simulation:
         each organism, in order of id.
         """
         return self.cell_grid.of_owners(self.population.by_slot(values), elsewhere)
-
-    def roles_of(self, slot: int) -> list[int]:
-        """Return the role of each of an organism's cells. Without tissues, all are plain."""
-        organism = self.population.table[slot]
-        return self.roles.of(organism["cells"][: organism["n_cells"]]).tolist()
 
     def scene(self) -> Scene:
         """Return a snapshot of all that is needed to draw the world."""
@@ -277,6 +276,8 @@ class Simulation:
                     self.species.opened_step = self.step + 1
                 n = events.open_steps(self, n)
             self.heredity.genomes.take_pool()
+            if self.substances or self.laws.is_shady:
+                self.state.tiles.follow(self.cell_grid.rocks)
             end = self.schedule.end_of(pause_after) if pause_after else 0
             self.schedule.run(n, scheduling.count_threads(self), end)
         except (LearnerError, MechanismError) as error:
@@ -356,8 +357,13 @@ class Simulation:
     def _follow_biology(self, biology: Organisms) -> None:
         before, self.biology = self.biology, biology
         changed = {key for key, value in vars(biology).items() if value is not vars(before)[key]}
+        was_shady = self.laws.is_shady
         self.laws.follow(biology)
         self.heredity.follow(biology, self._n_levels)
+        if self.substances and biology.tissues and "tissues" in changed:
+            self.substances.follow(biology.tissues)
+        if self.laws.is_shady != was_shady:
+            self._forget_schedules()
         has_new_strips = kernel_state.strips_needed(self) != self.state.n_strips
         if has_new_strips or changed.intersection(_KEYS_OF_LEARNERS):
             self.learners.follow(biology.model_copy(update={"max_level": self._n_levels}))
@@ -454,7 +460,7 @@ class Simulation:
         if give_roles:
             give_roles()
         if self.species and self.species.has_new_root:
-            self.species.draw_roots(self.field, self.roles_of)
+            self.species.draw_roots(self.roles)
         self._has_dead = False
         self._tell_listeners()
 

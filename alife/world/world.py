@@ -24,7 +24,7 @@ from alife.scenario.timeline.trunk import stored_scenario
 from alife.store.archive import from_archive, to_archive
 from alife.store.files import as_path, damaged, read_file, write_atomically
 from alife.store.trust import trusting
-from alife.terms import NOBODY, PLAIN, ROLES, Array
+from alife.terms import NOBODY, Array
 from alife.world import branch, by_hand, checkpoint, painting, settings, start
 from alife.world.mesa import batch_run, clock, randomness, saving, workarounds
 from alife.world.mesa.collector import new_collector
@@ -122,8 +122,8 @@ class World(KeepsArguments, mesa.Model):
         A cell that belongs to no organism has "". Without tissues, all body cells are "plain".
         """
         scene = self._simulation.scene()
-        roles = np.where(scene.levels, PLAIN, -1) if scene.roles is None else scene.roles
-        return np.array([*ROLES, ""])[roles]
+        roles = np.where(scene.levels, 0, -1) if scene.roles is None else scene.roles
+        return np.array([*scene.colour_of_role, ""])[roles]
 
     @property
     def rocks(self) -> Array:

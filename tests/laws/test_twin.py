@@ -8,7 +8,14 @@ from hypothesis import Phase, given, seed, settings
 from hypothesis import strategies as st
 from twinned import Twinned
 from twins import genome
-from worlds import BUSY_GENOMES, crowded_scenarios, crowded_tissues, hexagon, stage
+from worlds import (
+    BUSY_GENOMES,
+    crowded_chemistry,
+    crowded_scenarios,
+    crowded_tissues,
+    hexagon,
+    stage,
+)
 
 import alife
 
@@ -29,6 +36,10 @@ WITHOUT_TISSUES = ["armoured", "spared", "would deform"]
 WITH_TISSUES = [
     *("worn", "grow", "do not grow", "crossed", "inserted", "copied", "deleted", "changed"),
     *("spared", "mouth bit", *(f"{role} bitten" for role in genome.ROLES)),
+]
+WITH_CHEMISTRY = [
+    *("converted its own", "took from the ground", "at its full rate", "lived on waste", "shaded"),
+    *("at its limit", "fang bit", *(f"{role} bitten" for role in ("gland", "root", "sponge"))),
 ]
 
 
@@ -64,15 +75,19 @@ def events_in_crowded_worlds(scenarios, n_worlds, draw):
 )
 @pytest.mark.parametrize(
     ("scenarios", "wanted"),
-    [(crowded_scenarios, WITHOUT_TISSUES), (crowded_tissues, WITH_TISSUES)],
-    ids=TISSUES,
+    [
+        (crowded_scenarios, ALWAYS + WITHOUT_TISSUES),
+        (crowded_tissues, ALWAYS + WITH_TISSUES),
+        (crowded_chemistry, WITH_CHEMISTRY),
+    ],
+    ids=[*TISSUES, "chemistry"],
 )
 def test_the_kernels_agree_with_the_twin(scenarios, wanted, n_worlds, n_each):
     """Agreement means little unless the worlds were eventful."""
     events = Counter()
     for draw in range(4):  # more worlds are drawn until every event has been seen
         events += events_in_crowded_worlds(scenarios, n_worlds, draw)
-        if not (rare := [event for event in ALWAYS + wanted if events[event] < n_each]):
+        if not (rare := [event for event in wanted if events[event] < n_each]):
             break
     assert rare == [], events
 

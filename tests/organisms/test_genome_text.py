@@ -10,40 +10,55 @@ from twins import genome as twin
 from worlds import hexagon, small, small_tissues
 
 import alife
-from alife.organisms.genome.notation import genome_rules, genome_text, read_rule, rule_text
+from alife.organisms.genome.packing import genome_rules, genome_text, rule_number, rule_text
+from alife.organisms.genome.tissues import Tissues
+from alife.organisms.roles.table import USUAL_ROLES
 
 pytestmark = pytest.mark.usefixtures("workdir")
 
-RULES = st.builds(
-    twin.Rule,
-    st.frozensets(st.sampled_from(twin.ROLES), min_size=1),
-    st.frozensets(st.integers(0, 6), min_size=1),
-    st.sampled_from(twin.TESTS),
-    st.sampled_from(twin.ROLES),
-    st.sampled_from(twin.ACTIONS),
-    st.integers(0, 3),
-).map(twin.Rule.tidied)
+MOST_ROLES = {"chain": {"length": 48}, "roles": {name: {"kinds": 2} for name in "abcdefz"}}
+
+
+@st.composite
+def rules_and_tables(draw):
+    keys = draw(
+        st.sampled_from([{}, {"chain": True}, {"roles": {"fin": {}, "any_": {}}}, MOST_ROLES])
+    )
+    table = Tissues.model_validate(keys).role_table
+    roles, kinds = st.sampled_from(table.names), {role.name: role.kinds for role in table.rows}
+    rule = twin.Rule(
+        draw(st.frozensets(roles, min_size=1)),
+        draw(st.frozensets(st.integers(0, 6), min_size=1)),
+        draw(st.sampled_from(twin.TESTS)),
+        draw(roles),
+        draw(roles | st.sampled_from(twin.GROWTH)),
+        draw(st.integers(0, 47)),
+        draw(st.integers(0, 63)),
+    )
+    return rule.tidied(kinds), kinds, table
 
 
 @settings(max_examples=300)
-@given(RULES)
-def test_any_rule_goes_to_text_and_back(rule):
-    text = rule_text(rule.number())
-    assert (read_rule(text), twin.read(text)) == (rule.number(), [rule])
+@given(rules_and_tables())
+def test_any_rule_goes_to_text_and_back(drawn):
+    rule, kinds, table = drawn
+    text = rule_text(rule.number(kinds), table)
+    assert (rule_number(text, table), twin.read(text, kinds)) == (rule.number(kinds), [rule])
 
 
 WORDS = [*twin.ACTIONS, *twin.TESTS[1:], "with", "where", "would touch", "any cell", "->", "or"]
+WORDS += ["at most"]
 
 
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from([*WORDS, *"0279-,;#\n"]), max_size=7).map(" ".join))
 def test_any_words_are_read_or_refused(text):
     try:
-        rules = genome_rules(text)
+        rules = genome_rules(text, USUAL_ROLES)
     except alife.InputError as error:
         assert str(error).startswith('the rule "')
     else:
-        assert genome_rules(genome_text(rules)) == rules
+        assert genome_rules(genome_text(rules, USUAL_ROLES), USUAL_ROLES) == rules
 
 
 @pytest.mark.parametrize(
@@ -52,6 +67,7 @@ def test_any_words_are_read_or_refused(text):
         ("PLAIN  With 0–3 => Mouth2", "plain with 0-3 own neighbours -> mouth 2"),
         ("not beside shell, leaf or plain → shell 1", "plain or leaf, not beside shell -> shell"),
         ("with 1, 2, 5 neighbors --> leaf", "any cell with 1-2 or 5 own neighbours -> leaf"),
+        ("->leaf At Most 2", "any cell -> leaf, at most 2"),
         ("-> grow; # a note\r\n\twith 0-6 -> leaf", "anywhere -> grow\nany cell -> leaf"),
     ],
 )
@@ -68,7 +84,13 @@ MISTAKES = {
     "with 7 -> leaf": "from 0 to 6",
     "with 4-2 -> leaf": "lower first",
     "with 12 -> leaf": "no condition",
-    "plain -> leaf 2": "only a mouth or a shell has a kind",
+    "plain -> leaf 2": "leaf has no kinds. These roles have: mouth, shell",
+    "plain -> gland 2": "Add organisms.tissues.chain",
+    "beside mouth 2 -> leaf": "a kind only after",
+    "besides mouth -> leaf": "no condition",
+    "plain -> leaf, at most 0": "from 1 to 63",
+    "plain -> leaf, at least 2": "cannot end in",
+    "anywhere -> grow, at most 2": "only a role can have",
     "plain -> mouth 5": "from 1 to 4",
     "plain -> grow": "yet to join",
     "where 1 would touch -> leaf": "is for growth",

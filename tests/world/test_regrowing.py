@@ -6,7 +6,6 @@ import pytest
 
 import alife
 from alife import Specimen
-from alife.organisms.body.shape import read_shape
 from alife.world.specimens.regrowing import Regrowth
 
 ZOO = ["fern", "grazer", "hunter", "reef"]
@@ -44,7 +43,7 @@ def test_an_organ_goes_with_the_rules_that_make_it(name, outcome, left):
 
 @pytest.mark.parametrize("rounds", [1, 2, 3])
 def test_a_body_develops_as_it_does_in_a_world(rounds):
-    cells = [(5 + cell.row, 5 + cell.column) for cell in read_shape(Specimen.load("hunter").body)]
+    cells = [(5 + cell.row, 5 + cell.column) for cell in Specimen.load("hunter").cells]
 
     def placed(genome):
         return alife.World(laws(rounds)).place(cells, level=4, genome=genome).specimen()

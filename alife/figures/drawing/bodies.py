@@ -8,14 +8,16 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.patches import Patch
 
-from alife.terms import NO_CELL_LETTER, ROLE_LETTERS, ROLES, Array
+from alife.organisms.roles.table import RoleTable
+from alife.results.reading.variants import StoredVariant, all_roles
+from alife.terms import NO_CELL_LETTER, Array
 from alife.world.pictures import palette
 from alife.world.pictures.hexagons import CORNERS, hexagon_centres, span_of
 
 
-def role_patches() -> dict[str, Artist]:
-    """Return a legend's patch for each role, by the role's name."""
-    return {role: Patch(color=colour) for role, colour in zip(ROLES, palette.ROLES, strict=True)}
+def role_patches(entries: Sequence[StoredVariant]) -> dict[str, Artist]:
+    """Return a legend's patch for each role that some variants have, by the role's name."""
+    return {role: Patch(color=colour) for role, colour in all_roles(entries).items()}
 
 
 def _cells(body: str) -> tuple[Array, list[str]]:
@@ -38,7 +40,12 @@ def span(body: str) -> float:
 
 
 def draw_body(
-    axes: Axes, body: str, at: Sequence[float], cell: float, colour: str | None = None
+    axes: Axes,
+    body: str,
+    table: RoleTable,
+    at: Sequence[float],
+    cell: float,
+    colour: str | None = None,
 ) -> None:
     """Draw a body with its middle `at` a point in the axes' data coordinates.
 
@@ -48,10 +55,11 @@ def draw_body(
     points, letters = _cells(body)
     if not letters:
         return
+    of_letter = {role.letter: role.colour for role in table.rows}
     corners = cell * (points.conj()[:, None] + CORNERS)  # a figure's y runs up
     hexagons = PolyCollection(
         list(np.stack([corners.real, corners.imag], axis=2)),
-        facecolors=colour or [palette.ROLES[ROLE_LETTERS.index(each)] for each in letters],
+        facecolors=colour or [of_letter[each] for each in letters],
         edgecolors=palette.TEXT,
         linewidths=min(4 * cell, 0.8),
         offsets=[at],

@@ -58,7 +58,7 @@ def forms(request: Request, entries: Sequence[StoredVariant]) -> Plot:
         axes.set_title(f"{shortened([name])[0]}, step {request.reader.last_step(run):,}")
         figure.add_numbers(typical.drop(columns="points"), **entry.about, run=run)
     if has_tissues:
-        key = role_patches()
+        key = role_patches(entries)
         figure.legend(key.values(), key, loc="outside lower center", ncols=len(key))
     return figure
 
@@ -123,7 +123,8 @@ def _draw(
         cells = _hexagons(each.points, complex(x, top + BOX / 2))
         colours = [palette.LEVELS[each.level - 1]]
         if scene.roles is not None:
-            colours = [palette.ROLES[role] for role in scene.roles[scene.owners == each.id]]
+            of_roles = [*scene.colour_of_role.values()]
+            colours = [of_roles[role] for role in scene.roles[scene.owners == each.id]]
         axes.add_collection(PolyCollection(list(cells), fc=colours, ec=palette.TEXT, lw=0.4))
         caption = f"{each.at_this_level:,} alive"
         if not pd.isna(each.body_rule):

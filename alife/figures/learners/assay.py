@@ -9,12 +9,13 @@ from matplotlib.axes import Axes
 from alife.figures.drawing import canvas
 from alife.figures.drawing.bodies import draw_body, role_patches, span
 from alife.figures.drawing.canvas import Plot
-from alife.organisms.body.shape import read_shape, shape_text
-from alife.results.measures.assay import assay_table, released
+from alife.organisms.body.shape import shape_text
+from alife.results.measures.assay import assay_table, released, with_rows
 from alife.results.reading.names import shortened
 from alife.results.reading.variants import StoredVariant
 from alife.results.request import Request
 from alife.results.statistics.verdicts import HIGHER, LOWER
+from alife.scenario.keys.specimens import SpecimenKeys
 from alife.world.pictures import palette
 
 ROW_INCHES, MAX_ROWS = 0.72, 60
@@ -36,11 +37,13 @@ def assay(request: Request, entries: Sequence[StoredVariant]) -> Plot:
         title += f"\nRuns left out because not all the copies found room: {n_crowded:,}"
     figure = canvas.blank(11.5, ROW_INCHES * len(rows) + 1.3, title)
     words, bodies, shares = figure.subplots(1, 3, sharey=True, width_ratios=[4.4, 1, 4.6])
-    drawings = [shape_text(read_shape(row["body"]), with_kinds=False) for row in rows]
+    stored = [keys for entry in entries for keys in with_rows(request.reader, entry).values()]
+    shown = [*map(SpecimenKeys.model_validate, stored[:MAX_ROWS])]
+    drawings = [shape_text(each.cells, each.role_table, with_kinds=False) for each in shown]
     cell = min(0.95 * ROW_INCHES / max(map(span, drawings)), 0.16)
     for place, (row, drawing) in enumerate(zip(rows, drawings, strict=True)):
         _describe(words, place, row)
-        draw_body(bodies, drawing, (0.5, place), cell)
+        draw_body(bodies, drawing, shown[place].role_table, (0.5, place), cell)
         colour = COLOURS.get(row["corrected_verdict"], palette.FAINT_TEXT)
         canvas.draw_estimate(shares, place, row, "share", colour)
         shares.text(1.05, place, _verdict(row), color=colour, va="center", fontsize=9)
@@ -53,7 +56,7 @@ def assay(request: Request, entries: Sequence[StoredVariant]) -> Plot:
     for axes in (words, bodies):
         axes.set_axis_off()
     if any(entry.has_tissues for entry in entries):
-        canvas.add_legend(figure, role_patches(), "role")
+        canvas.add_legend(figure, role_patches(entries), "role")
     figure.add_numbers(table)
     return figure
 

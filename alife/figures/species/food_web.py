@@ -69,7 +69,7 @@ def web(request: Request, entries: Sequence[StoredVariant]) -> Plot:
             axes.set_title(f"{axes.get_title()}\n{part}")
         figure.add_numbers(flows.assign(trophic_level=flows["species"].map(level)), **run.about)
     canvas.label_axes(figure, _CAPTION, "trophic level")
-    canvas.add_legend(figure, _key(most), "key")
+    canvas.add_legend(figure, _key(most) | bodies.role_patches(shown), "key")
     return figure
 
 
@@ -211,4 +211,4 @@ def _key(most: float) -> dict[str, Artist]:
     for share in (1, 0.1) if most else ():
         line = Line2D([], [], c=sheet.DIET_COLOURS[BITING], lw=_thickness(share), alpha=0.55)
         key[f"net {_rounded(most * share)} per step"] = line
-    return key | bodies.role_patches()
+    return key

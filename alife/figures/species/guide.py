@@ -20,7 +20,7 @@ from alife.results.evolution.species import RunSpecies
 from alife.results.reading.names import shortened
 from alife.results.reading.variants import StoredVariant
 from alife.results.request import Request
-from alife.terms import DIETS, ROLES
+from alife.terms import DIETS
 from alife.world.pictures import palette
 
 N_CARDS = {1: colours.N_MAIN, 2: 8, 3: 8}  # for each variant, by how many there are
@@ -55,7 +55,7 @@ def guide(request: Request, entries: Sequence[StoredVariant]) -> Plot:
     cell = min((PICTURE - 0.12) / float(np.quantile(spans or [1], 0.8)), 0.3)
     top = 0.5 + 0.24 * title.count("\n")
     if any(entry.has_tissues for entry in shown):
-        key, corner = bodies.role_patches(), (GAP - 0.08, top + 0.08)
+        key, corner = bodies.role_patches(shown), (GAP - 0.08, top + 0.08)
         anchor: dict[str, Any] = {"bbox_to_anchor": corner, "bbox_transform": axes.transData}
         axes.legend(
             key.values(), key, ncols=len(key), loc="center left", handlelength=0.9, **anchor
@@ -227,8 +227,8 @@ class _Card:
 
     def _genome(self, y: float) -> None:
         for rule in _rules(self.facts):
-            role = rule.partition("-> ")[2].partition(" ")[0]
-            colour = palette.ROLES[ROLES.index(role)] if role in ROLES else palette.RULE
+            role = rule.partition("-> ")[2].partition(",")[0].partition(" ")[0]
+            colour = self.species.role_table.colours.get(role, palette.RULE)
             self._bar(PAD, y, 0.08, 0.08, colour)
             for line in _lines(rule):
                 self._write(PAD + 0.14, y, line)

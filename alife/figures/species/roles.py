@@ -11,9 +11,8 @@ from alife.figures.drawing.canvas import Plot
 from alife.results.measures.measurement import OUTSIDE
 from alife.results.reading.names import shortened
 from alife.results.reading.totals import RUN_AND_STEP
-from alife.results.reading.variants import StoredVariant
+from alife.results.reading.variants import StoredVariant, all_roles
 from alife.results.request import Request
-from alife.terms import ROLES
 from alife.world.pictures import palette
 
 MAX_VARIANTS, MAX_BANDS = 12, 11
@@ -32,14 +31,14 @@ def tissues(request: Request, entries: Sequence[StoredVariant]) -> Plot:
     title += canvas.replicates_note(shown) + canvas.truncation_note(len(shown), len(entries))
     title += canvas.truncation_note(MAX_BANDS, max(map(len, bands)), "band")
     figure, grid = _panels(title, request.titles(shown), [list(own) for own in places])
-    variants = {}
+    variants, colours = {}, all_roles(shown)
     for entry, own, panels in zip(shown, places, grid, strict=True):
         rows = request.reader.read("roles", ["body_cells"], entry.runs).set_index(RUN_AND_STEP)
         rows = curves.in_window(request, rows)
         for (name, chosen), axes in zip(own.items(), panels, strict=True):
-            means = _mean_shares(rows[rows["band"].isin(chosen)])
+            means = _mean_shares(rows[rows["band"].isin(chosen)], [*colours])
             if means.any(axis=None):
-                axes.stackplot(means.index, means.T, colors=palette.ROLES, linewidth=0)
+                axes.stackplot(means.index, means.T, colors=colours.values(), linewidth=0)
             else:
                 canvas.explain_empty(axes, OUTSIDE if means.empty else canvas.NOBODY_LIVED)
             axes.set(ylim=(0, 1), xmargin=0)
@@ -49,17 +48,17 @@ def tissues(request: Request, entries: Sequence[StoredVariant]) -> Plot:
             variants[axes] = [(entry, palette.TEXT)]
     canvas.label_axes(figure, "step", "share of body cells")
     marks.mark_events(request, figure, variants, shade=False)
-    canvas.add_legend(figure, dict(reversed(bodies.role_patches().items())), "role")
+    canvas.add_legend(figure, dict(reversed(bodies.role_patches(shown).items())), "role")
     return figure
 
 
-def _mean_shares(rows: pd.DataFrame) -> pd.DataFrame:
+def _mean_shares(rows: pd.DataFrame, roles: list[str]) -> pd.DataFrame:
     """Return each role's share of the body cells at each step, averaged over runs.
 
     In a run with nobody alive, every share is 0.
     """
     cells = rows.groupby([*RUN_AND_STEP, "role"], observed=True)["body_cells"].sum().unstack()
-    cells = cells.set_axis(list(cells.columns), axis=1).reindex(columns=list(ROLES))
+    cells = cells.set_axis(list(cells.columns), axis=1).reindex(columns=roles, fill_value=0)
     return cells.div(cells.sum(axis=1).clip(lower=1), axis=0).groupby("step").mean()
 
 

@@ -6,14 +6,17 @@ from matplotlib.axes import Axes
 
 from alife.figures.drawing import canvas
 from alife.figures.drawing.bodies import draw_body
+from alife.organisms.roles.table import USUAL_ROLES
 from alife.results.evolution.species import RunSpecies
 from alife.results.measures.measurement import OUTSIDE
 from alife.results.reading.variants import StoredVariant
-from alife.terms import DIETS, LEAF, MOUTH
-from alife.world.pictures import palette
 
 MAX_VARIANTS = 6  # since each takes much room
-DIET_COLOURS = dict(zip(DIETS, (palette.ROLES[LEAF], "#A8916B", palette.ROLES[MOUTH]), strict=True))
+DIET_COLOURS = {
+    "light": USUAL_ROLES["leaf"].colour,
+    "grazing": "#A8916B",
+    "biting": USUAL_ROLES["mouth"].colour,
+}
 
 
 def which_runs(shown: Sequence[StoredVariant], entries: Sequence[StoredVariant]) -> str:
@@ -41,4 +44,4 @@ def draw_type(
     If the run has no tissues, so that cells have no roles, they are all drawn in `colour`.
     """
     colour = None if species.entry.has_tissues else colour
-    draw_body(axes, species.types["body"].get(name, ""), at, cell, colour)
+    draw_body(axes, species.types["body"].get(name, ""), species.role_table, at, cell, colour)

@@ -22,7 +22,7 @@ from alife.figures.world.population import LATITUDE, level_patches
 from alife.results.reading.names import shortened
 from alife.results.reading.variants import StoredVariant
 from alife.results.request import Request
-from alife.terms import ROLES, Array, Projection
+from alife.terms import Array, Projection
 from alife.world.pictures import colouring, palette
 from alife.world.pictures.background import region_key, sea_of
 from alife.world.pictures.colouring import Inked, Legend
@@ -84,7 +84,7 @@ def _cells(scene: Scene) -> pd.DataFrame:
     if scene.regions is not None and scene.region_names is not None:
         columns["region"] = scene.region_names[scene.regions[at]]
     if scene.roles is not None:
-        columns["role"] = np.array([*ROLES, None])[scene.roles[at]]
+        columns["role"] = np.array([*scene.colour_of_role, None])[scene.roles[at]]
     if scene.species is not None and scene.species_names is not None:
         columns["species"] = np.array([*scene.species_names.tolist(), None])[scene.species[at]]
     return pd.DataFrame(columns)

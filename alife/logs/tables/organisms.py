@@ -7,9 +7,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alife.logs.table import BAND, NUMBER, TEXT, WHOLE, Table, concatenated, long_form, names_at
+from alife.logs.table import (
+    BAND,
+    NUMBER,
+    ROLE,
+    TEXT,
+    WHOLE,
+    Table,
+    concatenated,
+    long_form,
+    names_at,
+)
 from alife.organisms.traits.body_rule import form_numbers
-from alife.terms import N_LEVELS, ROLES, Arrays
+from alife.terms import N_LEVELS, Arrays
 
 if TYPE_CHECKING:
     from alife.logs.samples import Samples
@@ -34,8 +44,10 @@ LEVELS = Table(
 
 
 def _roles_rows(samples: "Samples") -> Arrays:
-    axes = {"step": samples.steps, "band": samples.bands, "role": names_at(ROLES)}
-    return long_form(axes, {"body_cells": samples.by_role})
+    table = samples.world.roles.table
+    axes = {"step": samples.steps, "band": samples.bands, "role": names_at(table.names)}
+    firsts = np.searchsorted(table.role_of_type, range(len(table.rows)))
+    return long_form(axes, {"body_cells": np.add.reduceat(samples.by_type, firsts, axis=2)})
 
 
 ROLES_TABLE = Table(
@@ -45,7 +57,7 @@ ROLES_TABLE = Table(
     columns={
         "step": WHOLE,
         "band": BAND,
-        "role": TEXT._replace(categories=ROLES),
+        "role": ROLE,
         "body_cells": WHOLE,
     },
     of_samples=_roles_rows,

@@ -6,13 +6,14 @@ import numpy as np
 
 from alife.logs.table import BAND, NUMBER, TEXT, WHOLE, Table, names_at
 from alife.organisms.traits.listed import TRAITS
-from alife.terms import BY_BITING, DIETS, Arrays
+from alife.terms import BY_BITING, CONVERTED_DIETS, DIETS, Arrays
 
 if TYPE_CHECKING:
     from alife.logs.samples import Samples
     from alife.organisms.species import Variety
     from alife.world.simulation import Simulation
 
+_DIETS = (*DIETS, *CONVERTED_DIETS)
 _TYPE_COLUMNS = {
     **dict.fromkeys(("species", "parent"), TEXT),
     **dict.fromkeys(("founded", "counted", "level"), WHOLE),
@@ -75,15 +76,19 @@ def _meals_rows(samples: "Samples") -> Arrays:
         np.append(meals["eater"], members["species"].repeat(BY_BITING)),
         np.append(meals["source"], np.tile(np.arange(BY_BITING), len(members))),
     )
+    lowest = int(facts[2].min(initial=0))  # the sources of conversions count down from -1
+    facts = (*facts[:2], facts[2] - lowest)
     shape = [int(fact.max(initial=0)) + 1 for fact in facts]
     distinct, groups = np.unique(np.ravel_multi_index(facts, shape), return_inverse=True)
     energy = np.bincount(groups, np.append(meals["energy"], members["diet"])).astype(float)
     sample, eater, source = np.unravel_index(distinct[energy > 0], shape)
+    source += lowest
+    diet = np.where(source < 0, len(DIETS) + (source < -1), np.minimum(source, BY_BITING))
     return {
         "step": samples.steps[sample],
         "species": species.names(eater),
-        "diet": names_at(DIETS, np.minimum(source, BY_BITING)),
-        "prey": species.names(np.maximum(source - BY_BITING, 0)),
+        "diet": names_at(_DIETS, diet),
+        "prey": species.names(np.where(source < 0, -1 - source, np.maximum(source - BY_BITING, 0))),
         "energy": energy[energy > 0],
     }
 
@@ -95,7 +100,7 @@ MEALS = Table(
     columns={
         "step": WHOLE,
         "species": TEXT,
-        "diet": TEXT._replace(categories=DIETS),
+        "diet": TEXT._replace(categories=_DIETS),
         "prey": TEXT,
         "energy": NUMBER,
     },

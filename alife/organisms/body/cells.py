@@ -22,7 +22,6 @@ from alife.automaton.geometry import (
 )
 from alife.jit.compiled import helper, i64, inlined, kernel, lowest_bit, scratch, u64, view
 from alife.organisms.body.pieces import NONE, find, only, pieces_of, whole
-from alife.organisms.body.shape import Cell, shape_text
 from alife.organisms.field import EMPTY, ROCK, WILD, CellField
 from alife.terms import MAX_BODY, N_DIRECTIONS, NOBODY, Array, Record
 
@@ -261,13 +260,6 @@ def keep_largest_piece(field: CellField, organism: Record) -> None:
     field.occupant[kept] = slot
     organism["cells"][: len(kept)], organism["n_cells"] = kept, len(kept)
     organism["n_developed"] = CHANGED
-
-
-def drawn(grid: Grid, cells: Sequence[int], roles: Sequence[int]) -> str:
-    """Return a body as text: a line for each row, and a letter for each cell's role."""
-    places = laid_flat(grid, cells)
-    shape = [Cell(*places[cell], role, 0) for cell, role in zip(cells, roles, strict=True)]
-    return shape_text(shape, with_kinds=False)
 
 
 def laid_flat(grid: Grid, cells: Sequence[int]) -> dict[int, tuple[int, int]]:

@@ -9,23 +9,23 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from alife.terms import MAX_BODY, MIN_BODY, MOUTH, N_KINDS, NO_CELL_LETTER, ROLE_LETTERS, SHELL
+from alife.organisms.roles.table import GLAND, RoleTable
+from alife.terms import MAX_BODY, MIN_BODY, NO_CELL_LETTER
 
 _MARK = re.compile(r"(\S)(\d*)")
 NEIGHBOURS = ((0, 1), (1, 1), (1, 0), (0, -1), (-1, -1), (-1, 0))
-_LETTERS = "o for plain, L for leaf, M for mouth, U for muscle, S for shell, or . for no cell"
 
 
 class Cell(NamedTuple):
-    """Holds one cell of a body drawn as text: its position, role and kind of mouth or shell."""
+    """Holds one cell of a body drawn as text: its position, role and kind."""
 
     row: int
     column: int
-    role: int
+    role: str
     kind: int  # from 0
 
 
-def read_shape(text: str) -> list[Cell]:
+def read_shape(text: str, table: RoleTable) -> list[Cell]:
     """Parse a body that is drawn as text, and return its cells row by row.
 
     Positions are counted from its top row and left column. Raise a ValueError if the text is not
@@ -35,7 +35,7 @@ def read_shape(text: str) -> list[Cell]:
     for row, line in enumerate(text.splitlines()):
         for column, (letter, kind) in enumerate(_MARK.findall(line)):
             if letter + kind != NO_CELL_LETTER:
-                cells.append(Cell(row, column, *_role_and_kind(letter, kind)))
+                cells.append(Cell(row, column, *_role_and_kind(letter, kind, table)))
             if len(cells) > MAX_BODY:
                 raise ValueError(f"a body has at most {MAX_BODY} cells. Draw fewer.")
     if len(cells) < MIN_BODY:
@@ -46,14 +46,15 @@ def read_shape(text: str) -> list[Cell]:
     return _from_the_corner(cells)
 
 
-def shape_text(cells: Sequence[Cell], with_kinds: bool = True) -> str:
+def shape_text(cells: Sequence[Cell], table: RoleTable, with_kinds: bool = True) -> str:
     """Return a body as text, with a line for each row and a letter for each cell's role.
 
     `read_shape` reads it back. If `with_kinds` is false, it leaves out the spaces and the digits
-    that give the kind of each mouth and shell, as in the table `types`.
+    that give the kinds, as in the table `types`.
     """
     marks = {
-        (row, column): ROLE_LETTERS[role] + str(kind + 1) * bool(kind and with_kinds)
+        (row, column): table[role].letter
+        + str(kind + 1) * (with_kinds and (kind > 0 or role == GLAND))
         for row, column, role, kind in _from_the_corner(cells)
     }
     height, width = (max(each) + 1 for each in zip(*marks, strict=True))
@@ -65,14 +66,17 @@ def shape_text(cells: Sequence[Cell], with_kinds: bool = True) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
-def _role_and_kind(letter: str, kind: str) -> tuple[int, int]:
-    if (role := ROLE_LETTERS.upper().find(letter.upper())) < 0 or not letter.isascii():
-        raise ValueError(f'"{(letter + kind)[:9]}" is no cell. Write {_LETTERS}.')
-    if kind and (role not in (MOUTH, SHELL) or kind not in map(str, range(1, N_KINDS + 1))):
-        raise ValueError(
-            f'"{(letter + kind)[:9]}": only a mouth or a shell has a kind, from 1 to {N_KINDS}.'
-        )
-    return role, int(kind or 1) - 1
+def _role_and_kind(letter: str, kind: str, table: RoleTable) -> tuple[str, int]:
+    mark, names = (letter + kind)[:9], {role.letter.upper(): role.name for role in table.rows}
+    if letter.upper() not in names or not mark.isascii():
+        letters = ", ".join(f"{role.letter} for {role.name}" for role in table.rows)
+        raise ValueError(f'"{mark}" is no cell. Write {letters}, or . for no cell.')
+    found = names[letter.upper()], int(mark[1:] or 1) - 1
+    try:
+        table.check_kind(*found)
+    except ValueError as error:
+        raise ValueError(f'"{mark}": {error}') from None
+    return found
 
 
 def _from_the_corner(cells: Sequence[Cell]) -> list[Cell]:

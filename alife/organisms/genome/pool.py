@@ -1,13 +1,15 @@
 """Store genomes end to end in a pool, so that an organism need only hold its genome's number."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from alife.organisms.genome.notation import genome_rules, genome_text, rule_text
-from alife.organisms.genome.tissues import GenomeText, Tissues
+from alife.organisms.genome.packing import genome_rules, genome_text, rule_text
+from alife.organisms.genome.tissues import Tissues
+from alife.organisms.genome.written import GenomeText, check_roles
+from alife.organisms.roles.table import USUAL_ROLES, RoleTable
 from alife.organisms.trait import OrganismRows, Trait
 from alife.terms import Array, Arrays
 
@@ -20,7 +22,7 @@ class Pool(NamedTuple):
     Genome `n` is `rules[firsts[n] : firsts[n + 1]]`.
     """
 
-    rules: Array  # int32[rule]
+    rules: Array  # int64[rule]
     firsts: Array  # int64[genome + 1]
     used: Array  # int64[3]
 
@@ -33,7 +35,7 @@ def pool_of(lengths: ArrayLike, rules: ArrayLike, n_more: int = 0, n_more_rules:
     """
     n, n_rules = np.size(lengths), np.size(rules)
     pool = Pool(
-        rules=np.zeros(2 * (n_rules + n_more_rules) + 4096, np.int32),
+        rules=np.zeros(2 * (n_rules + n_more_rules) + 4096, np.int64),
         firsts=np.zeros(2 * (n + n_more) + 1024, np.int64),
         used=np.array([n, n_rules, np.max(lengths, initial=0)], np.int64),
     )
@@ -45,7 +47,13 @@ class Genome(Trait):
     """The organism's genome, with one rule to a line. It is None in a world without tissues."""
 
     name, key, Keys = "genome", "tissues", Tissues
-    changing = tuple(key for key in Tissues.model_fields if key != "genome")
+    changing = (
+        *(k for k in Tissues.model_fields if k not in ("genome", "roles", "substances", "chain")),
+        *(f"roles.*.{key}" for key in ("light", "grazing", "thrust", "upkeep", "rate", "energy")),
+        *(f"roles.*.{key}" for key in ("bites", "hard", "exposed")),
+        *(f"substances.*.{key}" for key in ("inflow", "decay", "leak", "uptake")),
+        *(f"chain.{k}" for k in ("energy", "growth", "unpaid", "rate", "decay", "leak", "uptake")),
+    )
     dtype, is_text, is_renumbered, has_colouring = "i4", True, True, False
     Given = Annotated[
         GenomeText | None,
@@ -56,7 +64,18 @@ class Genome(Trait):
 
     def __init__(self) -> None:
         self.pool = pool_of([0], [])
+        self.role_table: RoleTable = USUAL_ROLES
         self._texts: dict[int, str] = {}
+
+    def follow(self, biology: Any) -> None:
+        super().follow(biology)
+        self.role_table = self.keys.role_table if self.keys else USUAL_ROLES
+
+    @classmethod
+    def check_placed(cls, place: Any, biology: Any) -> str | None:
+        if place.genome and biology.tissues:
+            check_roles(place.genome, biology.tissues.role_table)
+        return super().check_placed(place, biology)
 
     def rules_of(self, value: int) -> tuple[int, ...]:
         first, end = self.pool.firsts[value : value + 2].tolist()
@@ -69,12 +88,12 @@ class Genome(Trait):
         if self.keys is None:
             return None
         if value not in self._texts:
-            self._texts[value] = genome_text(self.rules_of(value))
+            self._texts[value] = genome_text(self.rules_of(value), self.role_table)
         return self._texts[value]
 
     def read(self, given: str) -> int:
         """Parse a genome's text, store it with the world's other genomes, and return its number."""
-        rules = genome_rules(given)
+        rules = genome_rules(given, self.role_table)
         n, n_rules, longest = self.pool.used.tolist()
         if not self._has_room(1, len(rules)):
             self.pool = pool_of(*self._end_to_end(np.arange(n)), 1, len(rules))
@@ -102,7 +121,8 @@ class Genome(Trait):
         import pyarrow.compute as pc
 
         coded = pa.array(packed["rules"]).dictionary_encode()
-        texts = pa.array(map(rule_text, coded.dictionary.to_pylist()), pa.string())
+        distinct = coded.dictionary.to_pylist()
+        texts = pa.array([rule_text(rule, self.role_table) for rule in distinct], pa.string())
         firsts = np.append(0, packed["lengths"].cumsum())
         lines = pa.ListArray.from_arrays(firsts, texts.take(coded.indices))
         return {self.name: pc.binary_join(lines, "\n")}
@@ -114,7 +134,7 @@ class Genome(Trait):
         return {
             "organisms/genome": numbers,
             "genomes/lengths": np.array([len(each) for each in genomes], np.int64),
-            "genomes/rules": np.array([rule for each in genomes for rule in each], np.int32),
+            "genomes/rules": np.array([rule for each in genomes for rule in each], np.int64),
         }
 
     def restore(self, rows: OrganismRows, arrays: Arrays) -> None:
@@ -126,7 +146,8 @@ class Genome(Trait):
         if np.any(lengths < 0) or lengths.sum() != len(rules) or np.any(numbers < 0):
             raise ValueError("genomes")
         # Through text, which refuses a rule that a kernel could not follow.
-        self.pool = pool_of(lengths, genome_rules(genome_text(rules.tolist())))
+        text = genome_text(rules.tolist(), self.role_table)
+        self.pool = pool_of(lengths, genome_rules(text, self.role_table))
         rows.organisms[self.name] = np.arange(len(lengths))[numbers]
 
     def _has_room(self, n: int, n_rules: int) -> bool:

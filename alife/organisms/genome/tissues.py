@@ -1,54 +1,29 @@
 """Define the `organisms.tissues` section of a scenario."""
 
-from typing import Annotated, Any
+from functools import lru_cache
+from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
-from alife.errors import InputError
-from alife.organisms.genome.notation import genome_text, lines_of, read_rule
+from alife.organisms.genome.written import GenomeText, check_roles
+from alife.organisms.roles.declarations import RoleDeclarations, role_table
+from alife.organisms.roles.table import OWN_KEYS, USUAL_ROLES, RoleTable
 from alife.terms import N_KINDS, N_LEVELS
-from alife.values import Amount, Chance, Flag, Number, ScenarioError, Switchable, Whole, describe
+from alife.values import Amount, Chance, Flag, Number, Switchable, Whole, off_if_false
 
-MAX_WRITTEN = 10_000  # rules
-
-
-def _genome(given: Any) -> str:
-    """Check a genome given as one text or as a list of rules, and return its standard text."""
-    given = "" if given is None else given
-    texts = dict(enumerate(given)) if isinstance(given, list | tuple) else {None: given}
-    rules = []
-    for index, text in texts.items():
-        path = () if index is None else (index,)
-        if not isinstance(text, str):
-            raise ScenarioError(
-                path, f"expected a rule like `any cell -> leaf`, but found {describe(text)}."
-            )
-        for number, line in lines_of(text):
-            try:
-                rules.append(read_rule(line))
-            except InputError as error:
-                raise ScenarioError(path, str(error), _place_of_line(text, number)) from None
-            if len(rules) > MAX_WRITTEN:
-                raise ValueError(f"a genome can be written with up to {MAX_WRITTEN:,} rules.")
-    return genome_text(rules)
-
-
-def _place_of_line(text: str, number: int) -> str:
-    """Return the `file:line: ` prefix for an error in line `number` of a YAML block.
-
-    A block begins on the line after its `|`. For other text return "", so that the error points at
-    the whole value.
-    """
-    file, _, line = getattr(text, "place", "").rpartition(":")
-    is_block = line.isdigit() and getattr(text, "is_block", False)
-    return f"{file}:{int(line) + 1 + number}: " if is_block else ""
-
-
-GenomeText = Annotated[str, BeforeValidator(_genome)]
 Gap = Annotated[Whole, Field(ge=0, lt=N_LEVELS)]
 
 
-class Tissues(Switchable):
+@lru_cache(8)
+def _usual_roles(*values: float) -> RoleTable:
+    """Return the table of the usual five roles, given the value of each key that sets a column."""
+    rows = {role.name: role for role in USUAL_ROLES.rows}
+    for (name, column), value in zip(OWN_KEYS, values, strict=True):
+        rows[name] = rows[name]._replace(**{column: value})  # type: ignore[arg-type]
+    return RoleTable(tuple(rows.values()))
+
+
+class Tissues(RoleDeclarations, Switchable):
     """Cells have [roles](tissues.md), which a genome deals out."""
 
     genome: GenomeText = Field(
@@ -65,6 +40,10 @@ class Tissues(Switchable):
     deletion: Chance = Field(
         default=1 / 3, description="Of the mutations that add no rule, the share that drop one."
     )
+    limits: Chance = Field(
+        default=0.0,
+        description="The chance that a new rule has a limit. At 0, mutation leaves limits alone.",
+    )
     rounds: Annotated[Whole, Field(ge=1, le=20)] = Field(
         default=3, description="The most times that a changed body's cells go through its rules."
     )
@@ -73,17 +52,20 @@ class Tissues(Switchable):
         description="Makes a control, in which cells get roles as usual but all act as plain.",
     )
     leaf_light: Amount = Field(
-        default=4.0, description="The light that a leaf gets, as a multiple of a plain cell's."
+        default=USUAL_ROLES["leaf"].light,
+        description="The light that a leaf gets, as a multiple of a plain cell's.",
     )
     mouth_grazing: Amount = Field(
-        default=2.0,
+        default=USUAL_ROLES["mouth"].grazing,
         description="What a mouth gets by grazing, as a multiple of what a plain cell gets.",
     )
     plain_thrust: Amount = Field(
-        default=0.4,
+        default=USUAL_ROLES["plain"].thrust,
         description="The thrust of a plain cell. A mean thrust of 1 gives a body its full speed.",
     )
-    muscle_thrust: Amount = Field(default=2.2, description="The thrust of a muscle.")
+    muscle_thrust: Amount = Field(
+        default=USUAL_ROLES["muscle"].thrust, description="The thrust of a muscle."
+    )
     plain_bite: Chance = Field(
         default=0.4, description="The share of a bitten cell's worth that a plain cell gets."
     )
@@ -98,7 +80,7 @@ class Tissues(Switchable):
     )
     kinds: Annotated[Whole, Field(ge=1, le=N_KINDS)] = Field(
         default=N_KINDS,
-        description="The number of kinds of mouth and shell that mutation can give.",
+        description="The most kinds of a role, other than the gland, that mutation can give.",
     )
     cracking: Chance = Field(
         default=0.025, description="The chance that a mouth bites through a shell of another kind."
@@ -116,3 +98,19 @@ class Tissues(Switchable):
         default=2.0,
         description="A level costs `energy.level_upkeep` times (level - 1) to this power.",
     )
+    shade: Annotated[Annotated[Amount, Field(gt=0)] | None, BeforeValidator(off_if_false)] = Field(
+        default=None,
+        description="Makes the bodies on a tile [share](roles.md#shade) the light of at most this "
+        "many plain cells.",
+    )
+
+    @model_validator(mode="after")
+    def _check_genome(self) -> Self:
+        check_roles(self.genome, self.role_table)
+        return self
+
+    @property
+    def role_table(self) -> RoleTable:
+        """Return the table of a world's roles, with the values that its keys give them."""
+        usual = _usual_roles(*(getattr(self, key) for key in OWN_KEYS.values()))
+        return role_table(self.roles, self.chain, usual)

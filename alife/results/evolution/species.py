@@ -8,7 +8,7 @@ import pandas as pd
 from alife.results.evolution.tree import Tree
 from alife.results.reading.totals import Totals
 from alife.results.reading.variants import StoredVariant
-from alife.terms import DIETS, ROLE_LETTERS, ROLES
+from alife.terms import DIETS
 
 ALIKE = 0.01  # the difference between twins, so that abundance still orders them
 
@@ -24,6 +24,7 @@ class RunSpecies:
         self, totals: Totals, entry: StoredVariant, run: str | None = None, last_part: float = 1
     ) -> None:
         self.entry, self._totals = entry, totals
+        self.role_table = entry.tissues.role_table
         self.run = run or totals.reader.begun_runs(entry)[0]
         self.about = entry.about | {"run": self.run}
         logged = totals.among([entry]).logged()
@@ -48,10 +49,7 @@ class RunSpecies:
         rows = self._read("types", "parent", "body_rule", "genome", "body")
         rows = rows.sort_values(["counted", "founded"], kind="stable").set_index("species")
         rows = rows.loc[:, "parent":].assign(body=rows["body"].fillna("").astype(str))
-        cells = {
-            role: rows["body"].str.count(letter)
-            for role, letter in zip(ROLES, ROLE_LETTERS, strict=True)
-        }
+        cells = {role.name: rows["body"].str.count(role.letter) for role in self.role_table.rows}
         return rows.assign(size=sum(cells.values()), **cells)
 
     @cached_property
@@ -129,7 +127,10 @@ class RunSpecies:
         """
         names = self.shares.index
         types = self.types.reindex(names)
-        mixes = [_as_shares(types[list(ROLES)]), self.diets.reindex(names).fillna(0)]
+        mixes = [
+            _as_shares(types[list(self.role_table.names)]),
+            self.diets.reindex(names).fillna(0),
+        ]
         sizes = np.log2(types["size"].fillna(0).clip(lower=1))
         places = np.column_stack([*mixes, sizes]).astype(float) / 2
         worth, nearest = self.shares.to_numpy() ** 0.25, np.full(len(names), np.inf)

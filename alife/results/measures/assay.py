@@ -42,6 +42,11 @@ def _releases(entry: StoredVariant) -> Iterator[Keys]:
             yield event
 
 
+def with_rows(reader: Reader, entry: StoredVariant) -> dict[str, Keys]:
+    """Return the specimens of a variant that get a row in an assay's table, by label."""
+    return dict(list(released(entry).items())[len(reader.entries) > 1 :])
+
+
 def assay_table(
     reader: Reader, entries: Sequence[StoredVariant], confidence: float
 ) -> pd.DataFrame:
@@ -56,7 +61,7 @@ def assay_table(
         specimens, unequal = released(entry), crowded_out(reader, [entry])
         runs = [run for run in reader.finished_runs(entry) if run not in unequal]
         shares, first = _shares(reader, entry, runs, list(specimens)), next(iter(specimens))
-        for label, specimen in list(specimens.items())[len(reader.entries) > 1 :]:
+        for label, specimen in with_rows(reader, entry).items():
             row = {
                 "variant": entry.variant,
                 "specimen": label if len(reader.entries) == 1 else specimen["name"],

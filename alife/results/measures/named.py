@@ -270,6 +270,17 @@ MIND_LEVEL = Measure(
 )
 
 
+def _conversions(totals: Totals) -> pd.Series:
+    organisms = totals.of("organisms")
+    at_work = totals.conversions()["organisms"].reindex(organisms.index).fillna(0)
+    return at_work / organisms.where(organisms > 0)
+
+
+CONVERSIONS = Measure(
+    "conversions", _conversions, unit="at work in a body", filters=("band", "level", "steps")
+)
+
+
 def _species_measure(name: str) -> Measure | None:
     """Return the measure that counts species, given its name. Any other name gives None.
 
@@ -294,11 +305,17 @@ def _species_measure(name: str) -> Measure | None:
     )
 
 
+def _has_substances(totals: Totals) -> bool:
+    return any(e.has_tissues and e.tissues.has_substances for e in totals.reader.entries)
+
+
 def _is_taken(totals: Totals, name: str) -> bool:
     """Tell whether a built-in measure has this name.
 
-    The measures that count species reserve their names only in a batch that has species.
+    The measures of species and of conversions reserve their names only in a batch that has those.
     """
+    if name.lower() == CONVERSIONS.name:
+        return _has_substances(totals)
     has_species = any(entry.has_species for entry in totals.reader.entries)
     return name.lower() in MEASURES or (has_species and name.lower() in (SPECIES, RAREFIED))
 
@@ -363,12 +380,16 @@ def _named(totals: Totals, name: str) -> Measure:
         return _time_to(totals, name)
     if any(entry.has_species for entry in totals.entries) and (measure := _species_measure(name)):
         return measure
+    if name.lower() == CONVERSIONS.name and _has_substances(totals):
+        return CONVERSIONS
     own = mechanism_measures(totals)
     for spelling in (name, name.removeprefix(MECHANISM_PREFIX)):
         if spelling in own:
             return own[spelling]
     if name.lower() == MIND_LEVEL.name:
         return MIND_LEVEL
+    if name.lower() == CONVERSIONS.name:
+        raise InputError("these runs have no substances. Try the scenario `cambrian`.")
     if _species_measure(name):
         raise InputError("these runs have no species. Run them with --set species=true.")
     genes = (
@@ -387,7 +408,7 @@ def _named(totals: Totals, name: str) -> Measure:
             undefined_because="nobody had that gene",
         )
     names = [*(each.name for each in own.values()), *genes, *MEASURES, SPECIES, RAREFIED]
-    names += [MIND_LEVEL.name, "time_to:MEASURE>=VALUE"]
+    names += [MIND_LEVEL.name, CONVERSIONS.name, "time_to:MEASURE>=VALUE"]
     raise InputError(f'there is no measure "{name}". {suggest(name, dict.fromkeys(names))}')
 
 

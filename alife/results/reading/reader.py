@@ -13,12 +13,14 @@ import pyarrow as pa
 from alife.errors import InputError, suggest
 from alife.logs.table import HABITABLE
 from alife.logs.tables import LOG_TABLES, TABLES
+from alife.organisms.roles.chemistry import conversions_of, substances_of
 from alife.results.reading.habitable import count_habitable, may_have_rocks
 from alife.results.reading.parquet import Steps, columns_of, read_parts, status_rows, step_filter
 from alife.results.reading.variants import (
     StoredVariant,
     all_labels,
     all_regions,
+    all_roles,
     bands_north_to_south,
 )
 from alife.scenario.keys.scenario import Scenario
@@ -332,10 +334,25 @@ class Reader:
             "learners": pd.Index(all_labels(self.entries)),
         }
 
+    @cached_property
+    def _categories_of_tissues(self) -> dict[object, pd.Index]:
+        """Return the names of a batch's roles, substances and conversions, each list in order."""
+        declared = [entry.tissues for entry in self.entries if entry.has_tissues]
+        substances = (name for each in declared for name in substances_of(each))
+        conversions = (one.name for each in declared for one in conversions_of(each))
+        return {
+            "roles": pd.Index([*all_roles(self.entries)]),
+            "substances": pd.Index([*dict.fromkeys(substances)]),
+            "conversions": pd.Index([*dict.fromkeys(conversions)]),
+        }
+
     def _categorised(self, table: str, frame: pd.DataFrame) -> pd.DataFrame:
         kinds = {name: column.categories for name, column in TABLES[table].columns.items()}
         for name, kind in (kinds | {"run": "runs"}).items():
             if kind and name in frame:
-                wanted, values = self._categories.get(kind, kind), frame[name].astype("category")
+                values, wanted = frame[name].astype("category"), kind
+                if isinstance(kind, str):
+                    is_usual = kind in self._categories
+                    wanted = (self._categories if is_usual else self._categories_of_tissues)[kind]
                 frame[name] = values.cat.set_categories(wanted, ordered=kind == "bands")
         return frame

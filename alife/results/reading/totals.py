@@ -227,7 +227,7 @@ class Totals:
 
         It is in the column `mean`, and is weighted by size of body. A step with none has no row.
         """
-        rows = self._chosen_forms(["organisms", "size", "compactness"], runs)
+        rows = self._chosen("forms", ["organisms", "size", "compactness"], runs)
         return mean_compactness(rows, RUN_AND_STEP).to_frame("mean")
 
     @_read_once
@@ -236,11 +236,20 @@ class Totals:
 
         It is in the column `mean`. A step with no such organisms has no row.
         """
-        rows = self._chosen_forms(["organisms"], runs)
+        rows = self._chosen("forms", ["organisms"], runs)
         return _weighted_means(rows, "mind_level", rows["organisms"], RUN_AND_STEP).to_frame("mean")
 
-    def _chosen_forms(self, columns: list[str], runs: list[str]) -> pd.DataFrame:
-        rows = self.reader.read("forms", columns, runs)
+    @_read_once
+    def conversions(self, runs: list[str]) -> pd.DataFrame:
+        """Count the conversions at work in all the bodies that the user chose, by run and step.
+
+        The count is in the column `organisms`. A step with none at work has no row.
+        """
+        rows = self._chosen("conversions", ["organisms"], runs)
+        return rows.groupby(RUN_AND_STEP, observed=True)[["organisms"]].sum()
+
+    def _chosen(self, table: str, columns: list[str], runs: list[str]) -> pd.DataFrame:
+        rows = self.reader.read(table, columns, runs)
         for key in ("band", "level"):
             if chosen := getattr(self.filters, key):
                 rows = rows[rows[key].isin(chosen)]

@@ -7,11 +7,14 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from alife.errors import InputError, suggest
+from alife.organisms.genome.tissues import Tissues
+from alife.organisms.roles.table import USUAL_ROLES, in_table_order
 from alife.results.reading.names import listing, short_keys, with_short_keys
 from alife.scenario.design.sample import is_sampled
 from alife.scenario.design.sweep import UNSWEPT
@@ -81,6 +84,13 @@ class StoredVariant:
     def has_tissues(self) -> bool:
         return self.has("tissues")
 
+    @cached_property
+    def tissues(self) -> Tissues:
+        """Return the variant's section `organisms.tissues`, or its defaults if it has none."""
+        return Tissues.model_validate(
+            (self.has_tissues and self.resolved["organisms"]["tissues"]) or {}
+        )
+
     @property
     def has_lives(self) -> bool:
         return self.resolved["log"]["lives"]
@@ -97,6 +107,16 @@ class StoredVariant:
         """Tell whether the variant's scenario switches on the section `organisms.<key>`."""
         biology = self.resolved["organisms"]
         return bool(biology) and biology[key] is not None
+
+
+def all_roles(entries: Iterable[StoredVariant]) -> dict[str, str]:
+    """Return the colour of every role in some variants, by name, in the order of a table of roles.
+
+    Where two variants give a role different colours, the first one's is used.
+    """
+    tables = [USUAL_ROLES, *(e.tissues.role_table for e in reversed([*entries]) if e.has_tissues)]
+    colours = {name: colour for table in tables for name, colour in table.colours.items()}
+    return {name: colours[name] for name in in_table_order(colours)}
 
 
 def titles(variants: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:

@@ -1,6 +1,5 @@
 """Define the `geography` section of a scenario: regions that lie over the climate's bands."""
 
-import re
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -17,10 +16,8 @@ from alife.values import (
     ScenarioError,
     Section,
     Text,
+    as_colour,
     as_list,
-    as_text,
-    describe,
-    flag_or_none,
     off_if_false,
     one_of,
     plain_key,
@@ -44,23 +41,6 @@ def is_grid(path: str) -> bool:
 
 # An empty colour is refused, since it is usually one that a "#" has made a comment of.
 _NONE_AS_FALSE = PlainSerializer(lambda colour: colour or False)
-
-
-def _colour(given: Any) -> str | None:
-    from PIL import ImageColor  # which is slow to import
-
-    if given is None:
-        raise ValueError('this is empty. Put the colour in quotes, or its "#" begins a comment.')
-    if flag_or_none(given) is False:
-        return None
-    text = as_text(given).replace(" ", "")
-    try:
-        channels = ImageColor.getrgb(f"#{text}" if re.fullmatch("[0-9a-fA-F]{6}", text) else text)
-        return f"#{bytes(channels[:3]).hex()}"
-    except ValueError:
-        raise ValueError(
-            f'{describe(given)} is no colour. Write one like "#2040ff", or a name like navy.'
-        ) from None
 
 
 def _range(given: Any) -> Any:
@@ -91,7 +71,7 @@ class Region(Section):
     """A Region is a part of the field that can have its own rule, spores, light or rock."""
 
     name: Name = Field(description="The region's name in keys, logs and figures.")
-    colour: Annotated[str | None, BeforeValidator(_colour), _NONE_AS_FALSE] = Field(
+    colour: Annotated[str | None, BeforeValidator(as_colour), _NONE_AS_FALSE] = Field(
         default=None,
         description="The region's colour in the picture that `geography.map` names, and on drawn "
         "maps.",

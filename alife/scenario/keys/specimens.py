@@ -1,15 +1,27 @@
 """Define the keys of a specimen's file, and the traits of any organism that is to be placed."""
 
-from typing import Annotated, Any
+import json
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, create_model, model_serializer
+from pydantic import (
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    create_model,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
-from alife.organisms.body.shape import read_shape, shape_text
+from alife.organisms.body.shape import Cell, read_shape, shape_text
+from alife.organisms.genome.notation import read_genome
+from alife.organisms.genome.written import check_roles
+from alife.organisms.roles.declarations import RoleDeclarations, role_table
+from alife.organisms.roles.table import GLAND, PLAIN, RoleTable
 from alife.organisms.traits.listed import TRAITS
 from alife.scenario.keys.code import is_own
 from alife.scenario.keys.organisms import Organisms
 from alife.scenario.written import Located
-from alife.terms import PLAIN
 from alife.values import (
     DECIMAL_COMMA,
     Level,
@@ -26,7 +38,7 @@ from alife.values import (
     describe,
 )
 
-FORMAT = 1  # of a specimen's file
+FORMAT = 2  # of a specimen's file
 
 _given: dict[str, Any] = {trait.name: (trait.Given, None) for trait in TRAITS}
 TRAIT_NAMES = tuple(_given)
@@ -67,15 +79,6 @@ def without_shared_keys(biology: Organisms) -> Organisms:
     return biology.model_copy(update={"learning": None, "inherit": None})
 
 
-def _body(given: Any) -> str:
-    lines = given if isinstance(given, list | tuple) else [given]
-    if any(isinstance(line, Located) and line.is_folded for line in lines):
-        raise ValueError(
-            "YAML joins these rows into one. Write `body: |`, and each row on a line below it."
-        )
-    return shape_text(read_shape("\n".join(map(as_text, lines))))
-
-
 def _learner(given: Any) -> str | None:
     if given is not None and is_own(as_text(given)):
         raise ValueError(
@@ -104,13 +107,19 @@ _OR_NOTHING = BeforeValidator(lambda given: {} if given is None else given)
 Stored = Annotated[dict[Name, Annotated[str, BeforeValidator(_numbers)]], _OR_NOTHING]
 
 
-class SpecimenKeys(TraitKeys):
+def roles_needed(cells: list[Cell], genome: str | None) -> set[str]:
+    """Return the name of every role that a body has, or that its genome mentions."""
+    named = (rule.named_roles for rule in read_genome(genome or ""))
+    return {cell.role for cell in cells}.union(*named)
+
+
+class SpecimenKeys(TraitKeys, RoleDeclarations):
     """SpecimenKeys holds all that a specimen's file says."""
 
     format: Positive = FORMAT
     name: Name = "specimen"
     note: Annotated[Text, BeforeValidator(lambda given: given or "")] = ""
-    body: Annotated[str, BeforeValidator(_body)]
+    body: str
     level: Level = 1
     learner: Annotated[Name | None, BeforeValidator(_learner)] = None
     settings: Annotated[dict[Name, NumberOrSwitch], _OR_NOTHING] = Field(default={})
@@ -119,6 +128,37 @@ class SpecimenKeys(TraitKeys):
     memory: Stored = Field(default={})
     shared: Stored = Field(default={})
     mechanisms: Annotated[dict[Name, Stored], _OR_NOTHING] = Field(default={})
+
+    @field_validator("body", mode="before")
+    @classmethod
+    def _standard_body(cls, given: Any, info: ValidationInfo) -> str:
+        lines = given if isinstance(given, list | tuple) else [given]
+        if any(isinstance(line, Located) and line.is_folded for line in lines):
+            raise ValueError(
+                "YAML joins these rows into one. Write `body: |`, and each row on a line below it."
+            )
+        if not info.data.keys() >= {"roles", "substances", "chain"}:  # which have their own errors
+            return ""
+        table = role_table(info.data["roles"], info.data["chain"])
+        return shape_text(read_shape("\n".join(map(as_text, lines)), table), table)
+
+    @model_validator(mode="after")
+    def _check_genome(self) -> Self:
+        check_roles(self.genome or "", self.role_table)
+        return self
+
+    @property
+    def cells(self) -> list[Cell]:
+        """Return the cells of a specimen's body, row by row, each with its role and its kind."""
+        return read_shape(self.body, self.role_table)
+
+    def lacking_in(self, table: RoleTable) -> list[str]:
+        """Return the roles that a specimen uses but a table of roles lacks, or lacks a kind of."""
+        lacking = roles_needed(self.cells, self.genome) - {*table.names}
+        given = [(rule.action, rule.kind) for rule in read_genome(self.genome or "")]
+        for role, kind in [*given, *(cell[2:] for cell in self.cells)]:
+            lacking |= {role} if role in table.names and kind >= table[role].kinds else set()
+        return sorted(lacking)
 
     @model_serializer(mode="wrap")
     def _with_keys_as_written(self, write: Any) -> Any:
@@ -140,8 +180,16 @@ class SpecimenKeys(TraitKeys):
         return given
 
     def check(self, biology: Organisms) -> None:
+        if biology.tissues and (lacking := self.lacking_in(biology.tissues.role_table)):
+            declared = {key: keys for key, keys in self.declarations_of(lacking).items() if keys}
+            keys = json.dumps(declared)[1:-1]
+            raise ScenarioError(
+                ("chain" if lacking == [GLAND] else "roles",),
+                f"this world lacks {' and '.join(lacking)}, or a kind that the specimen uses. Add "
+                f"to organisms.tissues: {keys}",
+            )
         super().check(biology)
-        if not biology.tissues and any(cell.role != PLAIN for cell in read_shape(self.body)):
+        if not biology.tissues and any(cell.role != PLAIN for cell in self.cells):
             raise ScenarioError(
                 ("body",),
                 "cells have no roles here. Draw each as o, or set organisms.tissues: true.",

@@ -43,6 +43,11 @@ _CAN_CHANGE = (
 _FROM_THE_START = [("organisms", key) for key in ("food", *(trait.key for trait in TRAITS))]
 _SWITCHED_ON: dict[KeyPath, Any] = {("seasons",): Seasons(), ("organisms", "arising"): Arising()}
 GENES_STAY = "that is where a gene began, and the living have genes of their own."
+_DECLARED = ("roles", "substances", "chain")  # in `organisms.tissues`
+_FROM_THE_START_TOO = (
+    "a world has its roles, its substances and its chain from the start. Declare them there, even "
+    "a usual role such as `leaf: {upkeep: 0}`, and let events change their rates."
+)
 _WHY_NOT = {
     "world": "the field keeps its shape and its rocks.",
     "climate": "the bands keep their names and their order. Change their share, rule, spores "
@@ -51,6 +56,7 @@ _WHY_NOT = {
     "their rule, spores, light, move or rock.",
     "organisms.senses": "what the living have learned is about the senses that they have.",
     **dict.fromkeys(("organisms.genes", "organisms.settings"), GENES_STAY),
+    **dict.fromkeys((f"organisms.tissues.{key}" for key in _DECLARED), _FROM_THE_START_TOO),
     **{f"organisms.{trait.key}.*": GENES_STAY for trait in TRAITS},
     **{
         f"organisms.{trait.key}": f"a world has this from the start or never. Begin with "
@@ -117,6 +123,9 @@ def _changeable_path(document: Mapping[str, Any], key: str, value: Any) -> KeyPa
         )
     if path[:2] in _FROM_THE_START and not value_at(document, path[:2]):
         judged = path[:2]  # setting any key of theirs would switch them on
+    elif path[:2] == ("organisms", "tissues") and path[2:3] and path[2] in _DECLARED:
+        entry = path[: 3 if path[2] == "chain" else 4]
+        judged = entry if value_at(document, entry) is False else path  # which would declare it
     if path[0] == "geography" and not value_at(document, ("geography", "regions")):
         raise InputError(f"{place_of(key)}{key} cannot change: {_WHY_NOT['geography']}")
     if path != ("climate",) and path[0] in Scenario.model_fields and why_fixed(judged):

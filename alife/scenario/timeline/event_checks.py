@@ -225,7 +225,7 @@ def _checked(
         try:
             place.check(begun.organisms)
         except ScenarioError as error:
-            raise ScenarioError(("place", *error.path), str(error)) from None
+            raise ScenarioError(("place", *error.path), str(error), error.place) from None
         try:
             found = learner_to_place(place, begun.organisms, invaders)
         except ValueError as error:

@@ -178,6 +178,9 @@ class Timeline(NamedTuple):
         """
         if (value := scenario_value_at(self.current, path)) is not None:
             return value
+        biology = self.current.organisms
+        if path[:3] == ("organisms", "tissues", "roles") and biology and biology.tissues:
+            return getattr(biology.tissues.role_table[str(path[3])], str(path[4]))
         return default if path[0] == "mechanisms" else 0.0 if path == ("seasons", "tilt") else None
 
     def rows_north(self, step: int) -> int:

@@ -14,7 +14,7 @@ from alife.errors import InputError, suggest
 from alife.organisms.trait import Trait
 from alife.organisms.traits.body_rule import form_name, form_numbers
 from alife.organisms.traits.listed import TRAITS
-from alife.terms import ROLES, Array
+from alife.terms import Array
 from alife.world.pictures import background, palette, rounded_bodies
 from alife.world.pictures.scene import Scene
 
@@ -98,8 +98,8 @@ def scheme_of_cells(by: str, scene: Scene, of_species: Mapping[str, str] | None 
     colour by its name.
     """
     if by == "role" and scene.roles is not None:
-        entries = list(zip(ROLES, palette.ROLES, strict=True))
-        return Scheme(palette.ROLES, scene.roles, Legend("Role", entries))
+        colours = scene.colour_of_role
+        return Scheme([*colours.values()], scene.roles, Legend("Role", [*colours.items()]))
     if by == "species" and scene.species is not None and scene.species_names is not None:
         return _by_species(scene.species, scene.species_names.tolist(), of_species)
     return _by_ladder("Level", scene.levels, palette.LEVELS)._replace(choices=scene.levels - 1)

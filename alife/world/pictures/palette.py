@@ -31,9 +31,6 @@ FORMS = (
 # Steps along inferno, from pale and hungry to dark and full.
 ENERGY = ("#F6D746", "#FCA50A", "#F37819", "#DD513A", "#BC3754", "#932667", "#6A176E", "#320A5E")
 
-# Plain, leaf, mouth, muscle and shell, in the order of `terms.ROLES`.
-ROLES = ("#9CCDF0", "#2E9E6B", "#E2461A", "#F7BC2F", "#3B4FB0")
-
 # Each is as far as can be from those before it, from the ground and from wild cells.
 SPECIES = (
     *("#2E9E6B", "#742C98", "#ECC844", "#B03814", "#B0BCF8", "#BC5C8C", "#A4E08C", "#1480EC"),

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from alife.automaton.projection import Lattice
+from alife.organisms.roles.table import USUAL_ROLES
 from alife.scenario.keys.geography import Geography
 from alife.scenario.maps.atlas import Atlas
 from alife.scenario.timeline.timeline import Timeline, by_row
@@ -26,7 +27,9 @@ class Scene(NamedTuple):
     topology: Topology
     neighbourhood: Neighbourhood
     climate_of_row: Array  # the band whose rule, spores and light each row has now
-    roles: Array | None = None  # [row, column], with tissues: an index into ROLES, or -1
+    roles: Array | None = None  # [row, column], with tissues: an index into their names, or -1
+    role_names: Array | None = None
+    role_colours: Array | None = None
     species: Array | None = None  # [row, column], with species: an index into their names, or -1
     species_names: Array | None = None  # of the species that are alive
     projection: Projection = "equirectangular"
@@ -42,14 +45,24 @@ class Scene(NamedTuple):
         hexagonal, wraps = self.neighbourhood == "triangular", self.topology != "plane"
         return Lattice(height, width, hexagonal, wraps, self.projection)
 
+    @property
+    def colour_of_role(self) -> dict[str, str]:
+        """Return the colour of each role by its name, in the order that `roles` counts them in."""
+        if self.role_names is None or self.role_colours is None:
+            return USUAL_ROLES.colours  # a world without tissues, or one stored up to format 3
+        return dict(zip(self.role_names.tolist(), self.role_colours.tolist(), strict=True))
+
 
 def grid_and_regions(timeline: Timeline, atlas: Atlas | None) -> dict[str, Any]:
-    """Return the keyword arguments of a `Scene` that describe a world's geometry and regions."""
+    """Return the keyword arguments of a `Scene` that give a world's geometry, roles and regions."""
     shape = timeline.begun.world
     begun, current = timeline.begun.geography, timeline.current.geography
     parts: dict[str, Any] = {
         key: getattr(shape, key) for key in ("topology", "neighbourhood", "projection")
     }
+    if timeline.begun.organisms and (tissues := timeline.begun.organisms.tissues):
+        colours = tissues.role_table.colours
+        parts |= {"role_names": np.array([*colours]), "role_colours": np.array([*colours.values()])}
     if not (atlas and begun and current and begun.regions):
         return parts
     return parts | {

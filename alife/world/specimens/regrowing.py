@@ -6,20 +6,22 @@ how the body gained and lost its cells, which a specimen does not record. This m
 history that gives the drawn roles under the specimen's own genome, and repeats it under the other.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from random import Random
 from textwrap import shorten
 
-from alife.organisms.body.shape import NEIGHBOURS, Cell, read_shape, shape_text
-from alife.organisms.genome.notation import ANY_ROLE, COUNTS, WITH, WITHOUT, genome_rules, parts_of
+from alife.organisms.body.shape import NEIGHBOURS, Cell, shape_text
+from alife.organisms.genome.notation import OF_GROWTH, Rule, read_genome
 from alife.organisms.genome.tissues import Tissues
+from alife.organisms.roles.table import PLAIN
 from alife.scenario.keys.scenario import Scenario
-from alife.terms import MIN_BODY, PLAIN
-from alife.world.specimens.specimen import Specimen
+from alife.terms import MIN_BODY
+from alife.world.specimens.specimen import Specimen, body_and_roles
 
-Tissue = tuple[int, int]  # a role and its kind
+Tissue = tuple[str, int]  # a role and its kind
+Lookup = Callable[[str, int, frozenset[str]], list[Rule]]
 Spot = tuple[int, int]  # a row and a column
 Body = tuple[Spot, ...]  # oldest cell first
 History = tuple[Body, ...]  # the body, each time that its genome was applied
@@ -32,13 +34,18 @@ class Regrowth:
     def __init__(self, specimen: Specimen, world: Scenario) -> None:
         tissues = (world.organisms and world.organisms.tissues) or Tissues()
         self._specimen, self._rounds = specimen, tissues.rounds
-        self._drawn = {cell[:2]: cell[2:] for cell in read_shape(specimen.body)}
+        # An edit can name any role of the world, if the specimen could live there.
+        self.home = specimen if specimen.lacking_in(tissues.role_table) else tissues
+        self._drawn = {cell[:2]: cell[2:] for cell in specimen.cells}
         self._made = _tissues_made_by(specimen.genome)
         self._pasts = self._likeliest_pasts()
 
     def with_genome(self, genome: str | list[str]) -> Specimen:
         """Return a copy of the specimen with this genome, and the roles it would have grown."""
-        edited = self._specimen.changed(genome=genome)
+        home = self.home
+        everything = home.declarations_of(home.role_table.names)
+        body = shape_text(self._specimen.cells, home.role_table)
+        edited = self._specimen.changed(genome=genome, body=body, **everything)
         if edited.genome == self._specimen.genome:
             return self._specimen
         lookup, lost = _lookup(edited.genome), self._made - _tissues_made_by(edited.genome)
@@ -47,7 +54,8 @@ class Regrowth:
             new, drawn = grow(history)[spot], self._drawn[spot]
             # A cell that no history explains stays as drawn, unless the edit touches it.
             cells.append(Cell(*spot, *(new if new != old or drawn in lost else drawn)))
-        return edited.changed(body=shape_text(cells), note=note_of_edit(self._specimen))
+        keys = body_and_roles(cells, edited.genome, home)
+        return edited.changed(note=note_of_edit(self._specimen), **keys)
 
     def _likeliest_pasts(self) -> dict[Spot, tuple[History, Tissue]]:
         """Guess how a specimen's body grew, by trying histories of growth under its own genome.
@@ -68,8 +76,8 @@ class Regrowth:
             pasts[spot] = history, grown[spot]
         return pasts
 
-    def _grow(self, lookup: Callable[[int], Tissue | None], history: History) -> dict[Spot, Tissue]:
-        """Return the role, and kind of mouth or shell, that a genome gives each cell of a body.
+    def _grow(self, lookup: Lookup, history: History) -> dict[Spot, Tissue]:
+        """Return the role and the kind that a genome gives each cell of a body.
 
         `history` lists the shapes that the body had as it grew. The genome's rules are applied to
         each in turn, as in `alife.laws.develop`.
@@ -80,12 +88,15 @@ class Regrowth:
         for cells in history:
             body = set(cells)
             own = [body & _beside(cell) for cell in cells]
+            counts = Counter(tissues[cell] for cell in cells)
             for _ in range(self._rounds):
                 before = tissues.copy()
                 for cell, others in zip(cells, own, strict=True):
-                    roles = sum({1 << tissues[other][0] for other in others})
-                    case = 1 << COUNTS + len(others) | roles << WITH | (roles ^ ANY_ROLE) << WITHOUT
-                    tissues[cell] = lookup(case | 1 << tissues[cell][0]) or tissues[cell]
+                    old, roles = tissues[cell], frozenset(tissues[other][0] for other in others)
+                    counts[old] -= 1
+                    rules = (r for r in lookup(old[0], len(others), roles) if r.has_room(counts))
+                    tissues[cell] = next(((rule.action, rule.kind) for rule in rules), old)
+                    counts[tissues[cell]] += 1
                 if tissues == before:
                     break
         return {spot: tissues[spot] for spot in self._drawn}
@@ -128,16 +139,15 @@ def _beside(spot: Spot) -> frozenset[Spot]:
     return frozenset((spot[0] + down, spot[1] + right) for down, right in NEIGHBOURS)
 
 
-def _lookup(genome: str | None) -> Callable[[int], Tissue | None]:
-    """Return a function that gives a body cell its role, by the first rule of a genome to match.
+def _lookup(genome: str | None) -> Lookup:
+    """Return a function that lists the rules of a genome which would give a body cell a role.
 
-    The function takes bits that describe the cell's present role and its neighbours. It returns the
-    new role and its kind, such as the kind of a mouth, or None if no rule matches.
+    The function takes the cell's role, its number of own neighbours, and the set of their roles.
     """
-    rules = genome_rules(genome or "")
-    return cache(lambda case: next((parts_of(r)[4:] for r in rules if r & case == case), None))
+    rules = [rule for rule in read_genome(genome or "") if rule.action not in OF_GROWTH]
+    return cache(lambda *case: [rule for rule in rules if rule.fits(*case)])
 
 
 def _tissues_made_by(genome: str | None) -> set[Tissue]:
-    """Return each (role, kind) that a genome's rules can give a cell, such as (mouth, 2)."""
-    return {parts_of(rule)[4:] for rule in genome_rules(genome or "")}
+    """Return each (role, kind) that a genome's rules can give a cell, such as ("mouth", 2)."""
+    return {(rule.action, rule.kind) for rule in read_genome(genome or "")}

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from alife.automaton.geometry import OUTSIDE, PLANE, TORUS, Grid
-from alife.organisms.body.shape import Cell, read_shape
+from alife.organisms.body.shape import Cell
+from alife.organisms.roles.table import PLAIN
 from alife.organisms.traits.genes import by_name
 from alife.scenario.keys.events import Place
 from alife.scenario.keys.specimens import SpecimenKeys
-from alife.terms import PLACED, PLAIN, Array, Arrays
+from alife.terms import PLACED, Array, Arrays
 from alife.world import placing
 from alife.world.specimens.fitting import FittedMemory, check_shared, fitted_memory
 
@@ -46,7 +47,7 @@ def free_bodies(world: Simulation, wanted: Place, key: int) -> Array:
     grid = world.field.grid
     about: Callable[[int], list[int]] = partial(placing.hexagon_at, grid)
     if wanted.specimen:
-        about = partial(_body_about, grid, read_shape(wanted.specimen.body))
+        about = partial(_body_about, grid, wanted.specimen.cells)
     bodies = list(islice(placing.free_bodies(world, wanted, key, about), wanted.n))
     return np.array(bodies, np.int32).reshape(-1, len(about(0)))
 
@@ -70,8 +71,7 @@ def release(world: Simulation, bodies: Array, wanted: Place, origin: int = PLACE
 
     def give_roles() -> None:
         if world.biology.tissues and (specimen.genome is not None or _has_roles(specimen)):
-            _, _, roles, kinds = np.array(read_shape(specimen.body)).T
-            world.roles.give(bodies, roles, kinds)
+            world.roles.give(bodies, [cell[2:] for cell in specimen.cells])
             world.reassess()
 
     ids = placing.place(world, bodies, wanted, origin, give_roles if len(bodies) else None)
@@ -87,7 +87,7 @@ def _has_roles(specimen: SpecimenKeys) -> bool:
 
     A specimen from a world without tissues has none, and gets its roles from the starting genome.
     """
-    return any(cell.role != PLAIN for cell in read_shape(specimen.body))
+    return any(cell.role != PLAIN for cell in specimen.cells)
 
 
 def _give_memory(

@@ -11,13 +11,13 @@ from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.scalarstring import LiteralScalarString
 
 from alife.errors import InputError
-from alife.organisms.body.shape import read_shape
-from alife.scenario.keys.specimens import TRAIT_NAMES, SpecimenKeys
+from alife.organisms.body.shape import Cell, shape_text
+from alife.organisms.roles.declarations import RoleDeclarations
+from alife.scenario.keys.specimens import TRAIT_NAMES, SpecimenKeys, roles_needed
 from alife.scenario.reading.messages import validate_section
 from alife.scenario.reading.named_files import MAX_BYTES, read_specimen
 from alife.scenario.reading.python_values import plain_document
 from alife.store.files import as_path, write_atomically
-from alife.terms import ROLES
 from alife.world.pictures import palette
 from alife.world.pictures.hexagons import CORNERS, hexagon_centres
 
@@ -28,15 +28,15 @@ MAX_LINES = 30
 
 def portrait(specimen: SpecimenKeys) -> str:
     """Return an SVG picture of a specimen: its body, and beside that its name and its rules."""
-    cells = read_shape(specimen.body)
+    cells, colours = specimen.cells, specimen.role_table.colours
     points = CELL * hexagon_centres([cell[:2] for cell in cells])
     points += (MARGIN + CELL / 2) * (1 + 1j) - complex(points.real.min(), points.imag.min())
     parts = []
     for point, cell in zip(points, cells, strict=True):
         corners = " ".join(f"{each.real:.1f},{each.imag:.1f}" for each in point + CELL * CORNERS)
         parts.append(
-            f'<polygon points="{corners}" fill="{palette.ROLES[cell.role]}" '
-            f'stroke="{palette.TEXT}"><title>{ROLES[cell.role]}</title></polygon>'
+            f'<polygon points="{corners}" fill="{colours[cell.role]}" '
+            f'stroke="{palette.TEXT}"><title>{cell.role}</title></polygon>'
         )
     left, lines = points.real.max() + CELL + MARGIN, _lines(specimen)
     for n, line in enumerate(lines, 1):
@@ -66,6 +66,15 @@ def _lines(specimen: SpecimenKeys) -> list[str]:
         *rules[:MAX_LINES],
         *more,
     ]
+
+
+def body_and_roles(cells: list[Cell], genome: str | None, home: RoleDeclarations) -> dict[str, Any]:
+    """Return a specimen's keys for a body, and for the roles that it and its genome need.
+
+    `home` holds the declarations of the world or the specimen that they come from.
+    """
+    declared = home.declarations_of(roles_needed(cells, genome))
+    return {"body": shape_text(cells, home.role_table), **declared}
 
 
 class Specimen(SpecimenKeys):
@@ -101,7 +110,7 @@ class Specimen(SpecimenKeys):
         for key in ("body", "genome"):
             if document.get(key):
                 document[key] = LiteralScalarString(document[key] + "\n")
-        for key in document.keys() & {"settings", "genes"}:
+        for key in document.keys() & {"settings", "genes", "chain"}:
             document[key] = CommentedMap(document[key])
             document[key].fa.set_flow_style()
         yaml, text = YAML(pure=True), io.StringIO()

@@ -9,13 +9,14 @@ import numpy as np
 
 from alife.errors import InputError, suggest
 from alife.organisms.body.cells import laid_flat
-from alife.organisms.body.shape import Cell, shape_text
+from alife.organisms.body.shape import Cell
+from alife.organisms.roles.declarations import RoleDeclarations
 from alife.organisms.traits.genes import by_name
 from alife.organisms.traits.listed import TRAITS
 from alife.scenario.keys.code import short_name
 from alife.scenario.reading.messages import validate_section
 from alife.terms import FEATURES, Array, Arrays
-from alife.world.specimens.specimen import Specimen
+from alife.world.specimens.specimen import Specimen, body_and_roles
 
 if TYPE_CHECKING:
     from alife.world.simulation import Simulation
@@ -26,6 +27,7 @@ def _keys_of(world: Simulation, slot: int) -> dict[str, Any]:
     organism, population = world.population.table[slot], world.population
     group, traits = world.learners.groups[organism["learner"]], world.heredity.of(slot)
     species = world.species.name_of(int(organism["species"])) if world.species else None
+    tissues = world.biology.tissues or RoleDeclarations()
     genes = by_name(population.gene_list, organism["learner"])
     row = group.memory.rows[organism["memory_row"] :][:1]
     memory, shared = group.learned(row), group.shared_by(organism["lineage"])[0]
@@ -37,7 +39,7 @@ def _keys_of(world: Simulation, slot: int) -> dict[str, Any]:
         "name": species or f"organism {organism['id']}",
         "note": f"Organism {organism['id']}{f', a {species},' if species else ''} of "
         f"{world.scenario.name} with seed {world.seed}, at step {world.step}.",
-        "body": _body_of(world, slot),
+        **body_and_roles(_body_of(world, slot), traits.get("genome"), tissues),
         "level": int(organism["level"]),
         **{kind.name: traits.get(kind.name) for kind in TRAITS},
         "learner": short_name(group.rival.name),
@@ -50,19 +52,16 @@ def _keys_of(world: Simulation, slot: int) -> dict[str, Any]:
     }
 
 
-def _body_of(world: Simulation, slot: int) -> str:
-    """Return an organism's body drawn as text, with a letter for each cell's role."""
+def _body_of(world: Simulation, slot: int) -> list[Cell]:
+    """Return an organism's cells as they lie flat, or refuse a body that cannot be laid flat."""
     organism = world.population.table[slot]
-    cells = organism["cells"][: organism["n_cells"]]
-    places = laid_flat(world.field.grid, cells.tolist())
-    if len(set(places.values())) < len(cells):
+    places = laid_flat(world.field.grid, organism["cells"][: organism["n_cells"]].tolist())
+    if len(set(places.values())) < organism["n_cells"]:
         raise InputError(
             f"organism {organism['id']} lies around a pole or is in pieces, so it cannot be drawn "
             "flat. Take it at another step."
         )
-    kinds = world.roles.kinds_of(cells)
-    facts = zip(cells.tolist(), world.roles_of(slot), kinds.tolist(), strict=True)
-    return shape_text([Cell(*places[cell], role, kind) for cell, role, kind in facts])
+    return world.roles.shape_of(organism)
 
 
 def _as_text(arrays: Arrays) -> dict[str, str]:

@@ -89,7 +89,8 @@ def split(world, creature):
 def part_with(world, parent, pieces, origin):
     per_cell, parent.has_changed = parent.energy / len(parent.cells), True
     for piece in pieces:
-        parent.energy -= bear(world, piece, per_cell * len(piece), origin, (parent,)).energy
+        child = bear(world, piece, per_cell * len(piece), origin, (parent,))
+        parent.energy, child.portion = parent.energy - child.energy, len(piece) / len(parent.cells)
         parent.cells = [cell for cell in parent.cells if cell not in piece]
 
 

@@ -17,28 +17,28 @@ def spares(world, hunter, victim):
 
 def bite_chance(world, hunter, tooth, victim, flesh):
     keys, gap = world.tissues, hunter.level - victim.level
-    biter, bitten = world.acts_as(tooth), world.acts_as(flesh)
+    bites, is_hard = world.does(tooth, "bites"), world.does(flesh, "hard")
     if world.config.prey_gap == 0 or spares(world, hunter, victim):
         return 0
-    if biter == "plain":
-        return int(1 <= gap <= world.config.prey_gap and bitten != "shell")
-    is_rooted = bitten == "leaf" or (bitten == "shell" and victim.speed == 0)
-    if biter != "mouth" or not (is_rooted or -keys.prey_above <= gap <= keys.prey_below):
+    if bites == "weakly":
+        return int(1 <= gap <= world.config.prey_gap and not is_hard)
+    is_rooted = world.does(flesh, "exposed") or (is_hard and victim.speed == 0)
+    if not bites or not (is_rooted or -keys.prey_above <= gap <= keys.prey_below):
         return 0
-    if bitten != "shell":
+    if not is_hard:
         return 1
     return float(np.float32(keys.fitting if tooth[1] == flesh[1] else keys.cracking))
 
 
 def grazing(world, cell):
-    return world.work(cell, plain=1, mouth=world.tissues.mouth_grazing)
+    return world.work(cell, "grazing")
 
 
 def worth_of_bite(world, tooth):
     if not world.config.tissues:
         return world.prices.bite
     worth = world.prices.new_cell + grazing(world, tooth) * world.prices.food
-    return world.work(tooth, plain=world.tissues.plain_bite, mouth=1) * worth
+    return (world.tissues.plain_bite if world.work(tooth, "bites") == "weakly" else 1) * worth
 
 
 def bite(world, hunter, targets, key):
@@ -55,7 +55,7 @@ def bite(world, hunter, targets, key):
             world.events["armoured"] += 1
             continue
         take_cell(world, hunter, own, victim, cell)
-        has_chewed |= world.acts_as(world.role[own]) == "mouth"
+        has_chewed |= world.work(own, "bites") is True
     return has_chewed
 
 
@@ -64,6 +64,7 @@ def take_cell(world, hunter, own, victim, cell):
     gain = worth_of_bite(world, own) + world.prices.bite_share * share
     victim.energy -= share
     hunter.energy += gain
+    hunter.eaten["biting"] += gain
     world.book(victim, "bitten", share)
     world.book(hunter, "bites", gain)
     world.web[hunter.species, victim.species] += gain

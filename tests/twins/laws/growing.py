@@ -39,7 +39,7 @@ def worn_out(world, creature, condemned, key):
             luck, all_last = chance.uniform(key, creature.cells.index(cell)), 1.0
         all_last *= 1 - world.tissues.wear
         if luck < 1 - all_last:
-            worn += [cell] * (not world.work(cell, shell=1))
+            worn += [cell] * (not world.work(cell, "hard"))
             luck = None
     world.events["worn"] += len(worn)
     return worn
@@ -84,7 +84,12 @@ def adopt_newborns(world, creature, key):
 def first_fit(world, creature, cell, role, is_growth):
     neighbours = [world.role[other][0] for other in world.own_neighbours(creature, cell)]
     rules = (rule for rule in creature.genome if rule.is_growth == is_growth)
-    return next((rule for rule in rules if rule.fits(role, neighbours)), None)
+    others = [world.role[other] for other in creature.cells if other != cell]
+    for rule in (each for each in rules if each.fits(role, neighbours)):
+        if not rule.limit or others.count((rule.action, rule.kind)) < rule.limit:
+            return rule
+        world.events["at its limit"] += 1
+    return None
 
 
 def wants(world, creature, cell):
@@ -103,10 +108,11 @@ def develop(world, creature):
 
 
 def take_stock(world, creature):
-    pushes = {"plain": world.tissues.plain_thrust, "muscle": world.tissues.muscle_thrust}
-    thrust = total(world.work(cell, **pushes) for cell in creature.cells) / len(creature.cells)
+    thrust = total(world.work(cell, "thrust") for cell in creature.cells) / len(creature.cells)
     creature.speed = int(world.of_level("speed", creature) * min(thrust, 1) + 0.5)
-    creature.tooth = world.role[max(creature.cells, key=lambda c: world.work(c, mouth=2, plain=1))]
+    ranks = [False, "weakly", True]
+    best = max(creature.cells, key=lambda cell: ranks.index(world.work(cell, "bites")))
+    creature.tooth = world.role[best]
 
 
 def settle(world):

@@ -21,7 +21,9 @@ def endow(world, child):
     child.genes = np.float32(child.genes).tolist()
     if child.parents:
         child.recent = list(child.parents[0].recent)
-        child.genome, event = genome.breed([p.genome for p in child.parents], world.tissues, key)
+        child.genome, event = genome.breed(
+            [p.genome for p in child.parents], world.tissues, world.kinds, key
+        )
         world.events[event] += 1
     child.level = min(child.level, config.max_level)
     if child.origin == "fragmented":
@@ -41,7 +43,7 @@ def start(world, child, key):
         child.level, child.learner = 1, genome.pick(rivals, key, LEARNER)
     child.mind_level, child.genes = child.level, [gene.start for gene in world.genes]
     child.rule = digits_of(world.config.body_rule and world.config.body_rule.start)
-    child.genome = genome.read(world.tissues.genome)
+    child.genome = genome.read(world.tissues.genome, world.kinds)
 
 
 def take_after(world, child, key):

@@ -72,5 +72,6 @@ def pay_for_the_way(world, creature, grazed, effort):
     cost = min(effort * len(creature.cells) * world.prices.move, energy)
     creature.energy = energy - cost
     creature.diet["grazing"] += food
+    creature.eaten["grazing"] += food
     for entry, amount in {"grazed": food, "charged": poison, "moving": cost}.items():
         world.book(creature, entry, amount)

@@ -7,7 +7,7 @@ from fractions import Fraction
 from types import SimpleNamespace
 
 import numpy as np
-from twins import chance, land, lattice
+from twins import chance, land, lattice, roles
 from twins.lattice import HEADINGS, MIRRORED
 
 ROCK = "rock"
@@ -16,7 +16,10 @@ PLAIN = ("plain", 0)  # a role and a kind
 NO_TISSUES = SimpleNamespace(
     genome="",
     **dict.fromkeys(("plain_thrust", "level_power", "rounds"), 1),
-    **dict.fromkeys(("mutation", "wear", "rule_upkeep", "kin", "neutral"), 0),
+    **dict.fromkeys(("mutation", "wear", "rule_upkeep", "kin", "neutral", "limits"), 0),
+    **dict.fromkeys(("chain", "shade")),
+    roles={},
+    substances={},
     **dict.fromkeys(("leaf_light", "mouth_grazing", "muscle_thrust"), None),
 )
 
@@ -40,15 +43,17 @@ class Creature:
     species: int = 0
     recent: list = field(default_factory=list)  # the features and the reward of each of its moves
     diet: Counter = field(default_factory=Counter)  # since the last step that is logged
+    eaten: Counter = field(default_factory=Counter)  # in its whole life
+    digested: float = 0.0
+    held: Counter = field(default_factory=Counter)
+    lately: Counter = field(default_factory=Counter)  # by conversion
+    portion: float = 1.0
     offspring: int = 0
     total_reward: float = 0.0
     has_changed: bool = True  # since its cells last got their roles
     wound: str | None = None
     cause: str | None = None
-
-    @property
-    def scent(self):
-        return {rule.mark() for rule in self.genome}
+    scent: set = field(default_factory=set)
 
 
 def total(amounts):
@@ -77,6 +82,13 @@ class State:
         self.books = Counter()  # by band and entry
         self.rewards = []  # a band, a learner, an age and the reward
         self.web = Counter()  # by species and source: bites, and the diets of the dead
+        self.roles = roles.roles_of(self.tissues)
+        self.kinds = {name: row["kinds"] for name, row in self.roles.items()}
+        self.substances = roles.substances_of(self.tissues)
+        self.conversions = roles.conversions_of(self.tissues)
+        self.ground, self.sources = Counter(), Counter()  # by tile and substance
+        self.flows = Counter()  # by substance and entry
+        self.key_step = None  # the step whose draws are used, if it is not `now`
         self.events = Counter()  # what has happened, so that a test can tell what it has covered
 
     def key(self, purpose, step=None):
@@ -92,8 +104,11 @@ class State:
     def acts_as(self, role):
         return "plain" if self.tissues.neutral else role[0]
 
-    def work(self, cell, **by_role):
-        return by_role.get(self.acts_as(self.role[cell]), 0)
+    def does(self, role, column):
+        return self.roles[self.acts_as(role)][column]
+
+    def work(self, cell, column):
+        return self.does(self.role[cell], column)
 
     def walk(self, cell, heading):
         return lattice.walk(self.shape, self.topology, cell, heading)
@@ -144,6 +159,7 @@ class State:
 
     def lose(self, creature, cell, wound):
         creature.cells = [each for each in creature.cells if each != cell]
+        creature.last_cell = cell
         creature.wound, creature.has_changed = wound, True
         del self.owner[cell]
 

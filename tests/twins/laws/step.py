@@ -1,11 +1,22 @@
 """A whole step. The twin has no learners, and is told what they chose."""
 
 from twins import chance
-from twins.laws import births, growing, heredity, learning, living, moving, sensing, species
+from twins.laws import (
+    births,
+    growing,
+    heredity,
+    learning,
+    living,
+    moving,
+    sensing,
+    species,
+    substances,
+)
 
 
 def found(world, bodies, facts):
     """Begin with these bodies, given the energy, the level and the learner of each."""
+    substances.lay_out(world)
     for cells, (energy, level, learner) in zip(bodies, facts, strict=True):
         founder = births.bear(world, cells, energy, "founded")
         founder.level, founder.learner = level, learner
@@ -50,8 +61,10 @@ def step(world, choices):
 def inherit(world):
     for child in world.newborn:
         heredity.endow(world, child)
+        child.scent = {rule.mark(world.kinds) for rule in child.genome}
     if world.scenario.species:
         species.sort_newborns(world)
+    substances.pass_on(world)
     living.add_meals(world)
     world.lessons = learning.list_lessons(world)
     living.bury(world)
