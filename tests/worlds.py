@@ -211,7 +211,7 @@ def crowded_tissues(draw, learners):
         "muscle_thrust": 3.5,
         "plain_bite": 0.35,
         "prey_below": one_of(1, 3, 4),
-        "prey_above": one_of(1, 9, 0),
+        "prey_above": one_of(1, 9, 0, -1),
         "kin": one_of(0, 0, 2),
         "kinds": one_of(2, 4),
         "cracking": 0.3,

@@ -11,8 +11,6 @@ from alife.organisms.roles.table import OWN_KEYS, USUAL_ROLES, RoleTable
 from alife.terms import N_KINDS, N_LEVELS
 from alife.values import Amount, Chance, Flag, Number, Switchable, Whole, off_if_false
 
-Gap = Annotated[Whole, Field(ge=0, lt=N_LEVELS)]
-
 
 @lru_cache(8)
 def _usual_roles(*values: float) -> RoleTable:
@@ -69,11 +67,13 @@ class Tissues(RoleDeclarations, Switchable):
     plain_bite: Chance = Field(
         default=0.4, description="The share of a bitten cell's worth that a plain cell gets."
     )
-    prey_below: Gap = Field(
+    prey_below: Annotated[Whole, Field(ge=0, lt=N_LEVELS)] = Field(
         default=3, description="A mouth can bite bodies up to this many levels below its own."
     )
-    prey_above: Gap = Field(
-        default=2, description="A mouth can bite bodies up to this many levels above its own."
+    prey_above: Annotated[Whole, Field(ge=-1, lt=N_LEVELS)] = Field(
+        default=2,
+        description="A mouth can bite bodies up to this many levels above its own. At -1 it cannot "
+        "bite its equals either.",
     )
     kin: Annotated[Whole, Field(ge=0, le=64)] = Field(
         default=3, description="Bodies whose scents differ in at most so many marks are kin."
