@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from alife.organisms.roles.keys import Chain, RoleKeys, SubstanceKeys
 from alife.organisms.traits.listed import TRAITS
 from alife.scenario.keys.climates import Band
 from alife.scenario.keys.code import MechanismEntry
@@ -31,8 +32,10 @@ OPTIONAL = {
     "events.N.kill": Kill,
     "events.N.place": Place,
     **{f"organisms.{trait.key}": trait.Keys for trait in TRAITS},
+    "organisms.tissues.chain": Chain,
     "organisms.food": Food,
 }
+BY_NAME = {"organisms.tissues.roles": RoleKeys, "organisms.tissues.substances": SubstanceKeys}
 
 
 def rows(section, prefix=""):
@@ -49,6 +52,8 @@ def rows(section, prefix=""):
             yield from rows(OPTIONAL[key], f"{key}.")
         elif key in LISTS:
             yield from rows(LISTS[key], f"{key}.N.")
+        elif key in BY_NAME:
+            yield from rows(BY_NAME[key], f"{key}.NAME.")
 
 
 def updated(page):

@@ -1,4 +1,4 @@
-"""What `cambrian` is meant to have: long chains in large bodies, many levels, plants and animals."""
+"""Measure what `cambrian` is meant to have: long chains, many levels, plants and animals."""
 
 import pandas as pd
 

@@ -112,6 +112,7 @@ TRIAL = {"world.width": 105, "world.height": 30, "start.founders": 60, "replicat
 SCENARIOS = {
     **{name: (BUSY, changes) for name, changes in CHANGES_TO_BUSY.items()},
     "eden": ("eden", SMALL | {"steps": 400}),
+    "cambrian": ("cambrian", SMALL | {"steps": 800}),
     "terra": ("terra", SMALL | {"steps": 150, "start.founders": 30}),
     "gaia": ("gaia", SMALL | {"steps": 250, "seasons.period": 80}),
     "seasons": (BUSY, {"seasons": {"period": 30, "tilt": 25}}),

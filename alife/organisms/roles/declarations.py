@@ -45,7 +45,7 @@ def _by_name(given: Any) -> dict[str, Any]:
         if name in named:
             raise ScenarioError((written,), "this name is given twice. Keep one of them.")
         if flag_or_none(keys) is not False:
-            named[name] = keys
+            named[name] = {} if keys is None else keys
     return dict(sorted(named.items()))
 
 
