@@ -24,6 +24,7 @@ from alife.store.layout import FolderLayout
 from alife.terms import Array
 
 ONLY_FROM_PYTHON = "the Python function "  # and its name, in a stored scenario
+TIE = 1e-4  # degrees, within which two bins are equally near to a latitude
 
 
 def resolved(measure: Any) -> Any:
@@ -109,11 +110,14 @@ def scales_of(targets: Sequence[Target]) -> Array:
 
 
 def _at_latitude(rows: pd.DataFrame, totals: Totals, measure: str, latitude: float) -> pd.Series:
-    """Return each run's mean of a count, such as `organisms`, in the bin nearest to a latitude."""
+    """Return each run's mean of a count, such as `organisms`, in the bin nearest to a latitude.
+
+    A latitude that lies midway between two bins gets the mean of both.
+    """
     # Fields of different heights have different bins.
-    by_each = (rows["latitude"] - latitude).abs().groupby(rows["run"], observed=True)
-    nearest = rows["latitude"].loc[by_each.transform("idxmin")].to_numpy()
-    rows = rows[rows["latitude"] == nearest].set_index(RUN_AND_STEP)
+    distance = (rows["latitude"] - latitude).abs()
+    least = distance.groupby(rows["run"], observed=True).transform("min")
+    rows = rows[distance <= least + TIE].set_index(RUN_AND_STEP)
     if measure == "density":
         cells = rows["habitable_cells"]
         values = PER_CELLS * rows[totals.counted] / cells.where(cells > 0)

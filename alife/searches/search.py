@@ -51,7 +51,7 @@ class Searcher:
         self._scenario, self._search, self._runs_here = scenario, search, runs_here
         self._layout, self._variants = FolderLayout(root), variants(scenario)
         measure = measuring.resolved(search.measure)
-        self._spaces = spaces_of(search, self._variants[0].scenario, measure)
+        self._spaces = spaces_of(search, [each.scenario for each in self._variants], measure)
         filters = [search.filters, *(each.filters for each in search.targets)]
         self._needs_lives = any(measuring.needs_lives(measure, each) for each in filters)
         self._files = storing.files_of(scenario)
@@ -79,7 +79,9 @@ class Searcher:
         while True:
             round_number += 1
             setups = {setup.key: setup for each in self._round for setup in each.setups}
-            n_left -= sum(each.probe.n for each in self._round) * len(self._variants)
+            probes = [each.probe for each in self._round]
+            distinct = {probe.company or n: probe.n for n, probe in enumerate(probes)}
+            n_left -= sum(distinct.values()) * len(self._variants)
             batch.finish([*setups.values()], n_to_come=max(n_left, 0))
             if len(batch.failures) == batch.n_runs:
                 error = next(iter(batch.failures.values())).error
@@ -100,15 +102,21 @@ class Searcher:
         return answer.sentences
 
     def _planned(self, probe: Probe) -> PlannedProbe:
-        space = self._spaces[probe.learner]
         try:
-            wanted = [self._variant(each, space, probe) for each in self._variants]
+            wanted = [self._variant(each, probe) for each in self._variants]
             return PlannedProbe(probe, set_up(wanted, self._runs_here))
         except InputError as error:
             return PlannedProbe(probe, [], str(error))
 
-    def _variant(self, swept: Variant, space: Space, probe: Probe) -> Variant:
-        scenario = space.scenario_at(swept.scenario, probe.point)
+    def _variant(self, swept: Variant, probe: Probe) -> Variant:
+        scenario, values, setting = swept.scenario, dict[str, float](), []
+        for learner, point in probe.company or [(probe.learner, probe.point)]:
+            scenario = self._spaces[learner].scenario_at(scenario, point)
+            values |= (own := self._spaces[learner].values_at(point))
+            if point is None or not own:
+                setting.append(f"{learner or 'the scenario'}'s own values")
+            else:
+                setting += [f"{key}={value}" for key, value in own.items()]
         seed, start = swept.scenario.seed + probe.first_seed, scenario.start
         if isinstance(start.from_, tuple):  # the seeds take turns among the trunk's replicates
             turns = range(probe.first_seed, probe.first_seed + probe.n)
@@ -116,10 +124,6 @@ class Searcher:
             start = start.model_copy(update={"from_": paths})
         log = scenario.log.model_copy(update={"lives": scenario.log.lives or self._needs_lives})
         update = {"seed": seed, "replicates": probe.n, "start": start, "log": log}
-        values = space.values_at(probe.point)
-        setting = [f"{key}={value}" for key, value in values.items()]
-        if probe.point is None or not values:
-            setting = [f"{probe.learner or 'the scenario'}'s own values"]
         seeds = f"seed {seed}" if probe.n == 1 else f"seeds {seed} to {seed + probe.n - 1}"
         name = ", ".join([*[swept.name] * (swept.name != UNSWEPT), *setting, seeds])
         columns = swept.values | values | {"stage": probe.stage}
@@ -130,15 +134,16 @@ class Searcher:
 
         A value is a mean over the sweep's variants, and is NaN if a run failed or was invalid.
         """
-        found: dict[str, Array] = {}
+        found: dict[str | None, dict[str, Array]] = {name: {} for name in self._spaces}
         for learner, space in self._spaces.items():
             own = (run for p in self._round if p.probe.learner == learner for run in p.runs)
             if runs := [run for run in dict.fromkeys(own) if run not in batch.failures]:
-                found |= dict(zip(runs, self._measure(runs, space), strict=True))
+                found[learner] = dict(zip(runs, self._measure(runs, space), strict=True))
         shape = (len(self._search.targets),) if self._search.targets else ()
         lacking, values = np.full(shape, np.nan), []
         for each in self._round:
-            by_run = [found.get(run, lacking) for run in each.runs] or [lacking] * each.probe.n
+            known = found[each.probe.learner]
+            by_run = [known.get(run, lacking) for run in each.runs] or [lacking] * each.probe.n
             values.append(np.reshape(by_run, (-1, each.probe.n, *shape)).mean(axis=0))
         return values
 
@@ -160,16 +165,18 @@ class Searcher:
     def _winner(self, finding: Finding) -> Scenario | None:
         """Return the scenario with the setting that a search chose, or None if it chose none.
 
-        Tuned learners all get their settings. Of those that the world lacks, the best comes last
-        and so takes the place of the world's own.
+        After tuning it is the world in which the best learner was measured: that of all the tuned
+        rivals if it is one of them, and otherwise its own.
         """
-        if not self._search.learners and finding.chosen.get(None) is None:
+        if not (self._search.learners or finding.kept) and finding.chosen.get(None) is None:
             return None
         bests = {name: finding.rows.get(f"{name}.best", [0])[0] for name in finding.chosen}
-        scenario = self._scenario
+        best = max(reversed(bests), key=lambda name: np.nan_to_num(bests[name], nan=-np.inf))
+        scenario, rivals = self._scenario, [n for n, each in self._spaces.items() if each.is_rival]
         try:
-            for name in sorted(bests, key=lambda name: np.nan_to_num(bests[name], nan=-np.inf)):
-                scenario = self._spaces[name].scenario_at(scenario, finding.chosen[name])
+            for name in rivals if best in rivals else [best]:
+                point = None if name in finding.kept else finding.chosen[name]
+                scenario = self._spaces[name].scenario_at(scenario, point)
         except InputError:
             return None
         log, name = scenario.log.model_copy(update={"lives": True}), f"{scenario.name[:95]}-best"

@@ -21,7 +21,8 @@ def start_method(search: Search, spaces: Spaces, n_variants: int, seed: int) -> 
         all_axes = {str(name): each.axes for name, each in spaces.items()}
         all_own = {str(name): each.own for name, each in spaces.items()}
         least = optimising.least_tuning_budget(all_axes)
-        method = optimising.tune(all_axes, all_own, budget, seed)
+        rivals = [str(name) for name, each in spaces.items() if each.is_rival]
+        method = optimising.tune(all_axes, all_own, budget, seed, rivals)
     elif targets := search.targets:
         values, names = np.array([t.value for t in targets]), [t.words for t in targets]
         least = matching.least_budget(len(axes))

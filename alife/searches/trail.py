@@ -20,6 +20,13 @@ class Trail:
         self._search, self._spaces, self._n_variants = search, spaces, n_variants
         self._rows: list[dict[str, Any]] = []
         self._fresh_means: dict[Point | None, Array] = {}  # of a match's measures, by setting
+        self._companies: set[tuple[Any, ...]] = set()  # whose runs have been counted
+
+    @property
+    def n_runs(self) -> int:
+        """Return how many runs have been made. A run that measured several learners counts once."""
+        made = (row for row in self._rows if not row["invalid"] and not row["is_shared"])
+        return self._n_variants * sum(row["runs"] for row in made)
 
     def add(self, round_number: int, probe: Probe, values: Array, problem: str | None) -> None:
         """Record the values of one setting's runs, or the problem that made the setting invalid.
@@ -38,11 +45,13 @@ class Trail:
             "stage": probe.stage,
             "learner": probe.learner,
             "is_own": probe.point is None,
+            "is_shared": bool(probe.company) and probe.company in self._companies,
             "runs": probe.n,
             "undefined": int((~is_known).sum()),
             "invalid": problem,
             "mean": _for_json(mean),
         }
+        self._companies.add(probe.company)
         self._rows.append(row | self._spaces[probe.learner].values_at(probe.point))
 
     def answer(self, finding: Finding, words: str) -> StoredAnswer:
@@ -66,7 +75,7 @@ class Trail:
                 {"words": target.words, "value": target.value, "found": _for_json(mean)}
                 for target, mean in zip(search.targets, found, strict=True)
             ],
-            n_runs=self._n_variants * sum(row["runs"] for row in self._rows if not row["invalid"]),
+            n_runs=self.n_runs,
             budget=search.runs,
         )
 

@@ -7,8 +7,8 @@ from typing import Any
 from alife.results.reading.names import counted
 from alife.scenario.design.search import Search
 from alife.scenario.design.sweep import column_of
-from alife.searches.methods.protocol import Estimate, Finding
-from alife.searches.methods.space import listed
+from alife.searches.methods.protocol import Finding
+from alife.searches.methods.space import listed, with_interval
 
 
 def sentences(
@@ -18,9 +18,8 @@ def sentences(
 
     `words` says what was measured, and `trail` has a row for each setting that was tried.
     """
-    rows = finding.rows
-    told = [_of_tuning(search, words, rows) if search.learners else _answer(search, words, rows)]
-    told += finding.notes
+    told = [(_of_tuning if search.learners else _answer)(search, words, finding), *finding.notes]
+    trail = [row for row in trail if not row["is_shared"]]
     if n_variants > 1:
         told.append(f"Each value is a mean over the {n_variants} variants of the sweep.")
     if invalid := [row["invalid"] for row in trail if row["invalid"]]:
@@ -32,43 +31,43 @@ def sentences(
     return told
 
 
-def _answer(search: Search, words: str, rows: dict[str, Estimate]) -> str:
-    keys = [column_of(key) for key in search.ranges]
+def _answer(search: Search, words: str, finding: Finding) -> str:
+    rows, keys = finding.rows, [column_of(key) for key in search.ranges]
     if search.kind == "threshold":
         key, crosses = keys[0], f"the mean of {words} crosses {search.at:g}"
         if isnan(rows[key].value):
             return f"The search found no value of {key} at which {crosses}."
-        return f"On fresh seeds, {crosses} where {key} is {_with_interval(rows[key])}."
+        return f"On fresh seeds, {crosses} where {key} is {with_interval(rows[key])}."
+    most = "highest" if search.kind == "maximise" else "lowest"
+    if finding.kept:
+        return (
+            f"The {most} mean of {words} that the search could confirm is at the scenario's own "
+            f"values. On fresh seeds it is {with_interval(rows['best'])} there."
+        )
     if any(isnan(rows[key].value) for key in keys):
         return "The search found no setting that gives a value."
     setting = listed([f"{key} = {rows[key].value:g}" for key in keys])
     if search.targets:
-        error = _with_interval(rows["error"])
+        error = with_interval(rows["error"])
         return f"The closest match is at {setting}. On fresh seeds its error is {error}."
-    most = "highest" if search.kind == "maximise" else "lowest"
     return (
         f"The search found the {most} mean of {words} at {setting}. On fresh seeds it is "
-        f"{_with_interval(rows['best'])} there, and the gain over the scenario's own values is "
-        f"{_with_interval(rows['gain'])}."
+        f"{with_interval(rows['best'])} there, and the gain over the scenario's own values is "
+        f"{with_interval(rows['gain'])}."
     )
 
 
-def _of_tuning(search: Search, words: str, rows: dict[str, Estimate]) -> str:
-    first, *others = search.learners
+def _of_tuning(search: Search, words: str, finding: Finding) -> str:
+    rows, (first, *others) = finding.rows, search.learners
     if not others:
-        best, gain = (_with_interval(rows[f"{first}.{name}"]) for name in ("best", "gain"))
+        best, gain = (with_interval(rows[f"{first}.{name}"]) for name in ("best", "gain"))
+        if finding.kept:
+            return f"On fresh seeds {first} has {words} {best} at its own values."
         return f"On fresh seeds the tuned {first} has {words} {best}, which is a gain of {gain}."
     told = []
     for other in others:
         gap = rows["difference" if len(others) == 1 else f"{other}.difference"]
         verdict = "better than" if gap.low > 0 else "not shown to differ from"
         verdict = "worse than" if gap.high < 0 else verdict
-        told.append(f"{other} is {verdict} {first}: the difference is {_with_interval(gap)}")
+        told.append(f"{other} is {verdict} {first}: the difference is {with_interval(gap)}")
     return f"By {words} on fresh seeds, once each is tuned, {'; '.join(told)}."
-
-
-def _with_interval(found: Estimate) -> str:
-    if isnan(found.value):
-        return "unknown"
-    interval = "" if isnan(found.low) else f" (95% interval {found.low:.4g} to {found.high:.4g})"
-    return f"{found.value:.4g}{interval}"

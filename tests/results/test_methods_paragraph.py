@@ -89,6 +89,15 @@ def test_unlike_variants_and_a_users_own_code(mixed, reference):
     assert_says(one, "1 run, with seed 2", "chosen from the 4")
 
 
+def test_a_key_that_is_merely_unset_is_not_told_and_a_ladder_is_named():
+    tiny = BARE | {"steps": 0, "organisms": {"learners": ["greedy", "random"], "arising": False}}
+    sweep = {"organisms.learners.greedy.inherit": [True, False]}
+    text = run_here("rivals", tiny | {"sweep": sweep}).methods()
+    assert "except for: organisms.arising = false. " in text
+    assert "the ladder of learners" in run_here("ladder", tiny | {"organisms": {}}).methods()
+    assert "except for: organisms = false. " in run_here("bare", BARE).methods()
+
+
 def test_a_bare_factorial_and_a_long_list():
     events = [{"at": n, "set": {"world.noise": n}} for n in range(1, 40)]
     sweep = {"start.density": [0.2, 0.4], "world.rocks": [0, 2]}
@@ -120,6 +129,7 @@ def test_a_sample_a_search_and_precise_replicates():
     n_fresh = (search.runs["stage"] == "confirm").sum()
     assert_says(search.methods(), "maximise wild_cells, over {start.density: [0.1, 0.5]}")
     assert_says(search.methods(), "budget of 40 runs", f"{n_fresh} were kept to confirm")
+    assert_says(search.methods(), "chosen by a Gaussian process", "Student's intervals")
     with pytest.raises(alife.InputError, match="takes no options"):
         search.methods("energy")
     Path("search/answer.json").unlink()

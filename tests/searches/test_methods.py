@@ -107,10 +107,12 @@ def test_the_best_setting_is_found_and_an_idle_key_is_named(sign):
     assert [each.partition(".")[0] for each in finding.notes] == ["No best value was found for y"]
 
 
-def test_an_edge_is_noted_and_own_values_beyond_it_may_be_better():
+def test_a_wider_range_is_suggested_only_where_there_is_one():
     axes = [Axis("x", 0.5, 1), Axis("n", 1, 100, log=True, whole=True)]
-    finding, rounds = drive(optimise(axes, OWN, 50, 0, False), lambda p, *_: p[0] + p[1] / 100)
-    assert says(finding, "x lies at the lower edge") and says(finding, "is worse than")
+    axes[1] = axes[1]._replace(limits=(1,))
+    finding, rounds = drive(optimise(axes, OWN, 50, 0, True), lambda p, *_: p[0] - p[1] ** 0.1)
+    assert says(finding, "x lies at the upper edge of its range (1), so a wider")
+    assert says(finding, "n lies at the lower limit of the values that it can take (1).")
     for x, n in (p.point for each in rounds for p in each if p.point):
         assert 0.5 <= x <= 1 and len(str(x)) <= 6 and isinstance(n, int) and 1 <= n <= 100
 

@@ -69,7 +69,7 @@ def test_the_best_and_its_gain_are_measured_on_seeds_that_were_not_searched(brig
 
 def test_the_interval_of_the_best_keeps_to_the_bounds_of_its_measure(monkeypatch):
     too_wide = Estimate(1.0, -5.0, 9.0)
-    monkeypatch.setattr("alife.searches.methods.optimising._mean", lambda *_: too_wide)
+    monkeypatch.setattr("alife.searches.methods.confirming.mean_of", lambda *_: too_wide)
     search = {"minimise": "organisms", "keys": {LIGHT: [0, 0.3]}, "runs": 40}
     assert [*run_here("out", pond(search, steps=4)).answer.loc["best"]] == [1, 0, 9]
 
@@ -179,7 +179,7 @@ def test_a_damaged_run_is_mended_and_the_answer_stays(brightest):
 def test_a_function_can_be_the_measure(kind, truth):
     found = run_here("out", pond({kind: hill, "keys": {LIGHT: [0, 0.3]}, "runs": 40}))
     assert found.answer.value[LIGHT] == pytest.approx(truth, abs=0.01)
-    assert ("lower edge" in said(found)) == (truth == 0)
+    assert ("lower limit" in said(found)) == (truth == 0)
     with pytest.raises(alife.InputError, match="the Python function hill"):
         run_here(None, "out")
 
@@ -282,10 +282,12 @@ def test_tuning_gives_equal_budgets_and_keeps_the_settings_from_mutating():
         *("Mine.rate", "Mine.best", "Mine.gain"),
         *("bayes.noise", "bayes.best", "bayes.gain", "difference"),
     ]
-    assert found.runs["Mine.rate"].count() == found.runs["bayes.noise"].count() == 40
+    searched = found.runs.query("stage == 'search'")
+    assert searched["Mine.rate"].count() == searched["bayes.noise"].count() == 24
     born = found.lives.query("learner == 'bayes' and born > 0").dropna(subset="bayes.noise")
     assert len(born) and np.allclose(born["gene_bayes_noise"], born["bayes.noise"])
-    free = found.lives.query("learner == 'bayes' and born > 0").dropna(subset="Mine.rate")
+    free = found.lives.query("learner == 'bayes' and born > 0")
+    free = free[free["bayes.noise"].isna()]
     assert free["gene_bayes_noise"].nunique() > 1
     winner = alife.load_scenario("out/best/scenario.yaml").organisms
     assert winner.learners[1].settings["noise"] == found.answer.value["bayes.noise"]
@@ -330,6 +332,8 @@ def test_each_setting_is_a_mean_over_the_variants_of_a_sweep():
         (pond({"tune": ["bayse"], "runs": 50}), 'Did you mean "bayes"'),
         (pond({"tune": ["bayes", "bayes"], "runs": 50}), "each once"),
         (pond({"tune": ["bayes"], "keys": {"bayes.nois": [1, 2]}, "runs": 50}), "Did you mean"),
+        (pond({"tune": ["rules"], "keys": {"rules.doubt": [-1, 5]}, "runs": 50}), "only from 0 to"),
+        (pond(BRIGHTEST | {"keys": {"organisms.settings.greedy.fear": [1, 101]}}), "0 to 100, but"),
         (pond({"match": "none.csv", "keys": {LIGHT: [0, 1]}, "runs": 50}), "there is no file"),
     ],
 )

@@ -71,6 +71,14 @@ def test_a_latitude_is_measured_in_its_bin_over_the_second_half(tmp_path):
     assert found[2] == results.measure("density")["value"].item()
 
 
+def test_a_latitude_midway_between_two_bins_takes_the_mean_of_both(tmp_path):
+    bare = {"steps": 0, "organisms": False, "start": {"density": 0.4}, "log": {"latitude_bins": 2}}
+    results = run_here(tmp_path, bare | {"world": {"width": 41, "height": 20}})
+    targets = [Target("wild_cells", 0, {}, latitude) for latitude in (1, 0, -1)]
+    ((north, middle, south),) = of_targets(tmp_path, [*results.runs["run"]], targets)
+    assert north != south and middle == (north + south) / 2
+
+
 def test_each_run_is_measured_in_its_own_nearest_bin(tmp_path):
     bare = {"steps": 0, "organisms": False, "start": {"density": 1}, "world": {"width": 21}}
     results = run_here(tmp_path, bare | {"sweep": {"world.height": [37, 44]}})

@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+from matplotlib.artist import Artist
+from matplotlib.patches import Patch
+
 from alife.figures.drawing import canvas
 from alife.figures.drawing.canvas import Plot
 from alife.results.measures.effects import effects_table
@@ -13,6 +16,19 @@ from alife.results.text.sheets import short_terms
 from alife.world.pictures import palette
 
 MAX_ROWS = 40
+_KINDS = (  # in the order of their colours
+    "main effect: what the change adds",
+    "interaction: both together, less each alone",
+)
+
+
+def _label(term: str, contrast: str) -> str:
+    """Name an effect by its changes, like `light: 0.2 → 1`, with a line for each of its keys."""
+    lines = []
+    for key, change in zip(term.split(" x ", 1), contrast.split(", by ", 1), strict=False):
+        later, _, first = change.partition(" less ")
+        lines.append(canvas.wrapped(f"{key.partition('=')[0]}: {first} → {later}", 3.6))
+    return "\nwith ".join(lines)
 
 
 def effects(request: Request, entries: Sequence[StoredVariant]) -> Plot:
@@ -36,7 +52,12 @@ def effects(request: Request, entries: Sequence[StoredVariant]) -> Plot:
         canvas.draw_estimate(axes, place, row, "difference", colour, is_established)
     axes.axvline(0, color=palette.FAINT_TEXT, linewidth=0.8, zorder=0)
     names = zip(short_terms(shown["term"]), shown["contrast"], strict=True)
-    canvas.name_rows(axes, [f"{term}\n({canvas.wrapped(words, 3.6)})" for term, words in names])
+    canvas.name_rows(axes, [_label(*each) for each in names])
+    handles: dict[str, Artist] = {
+        _KINDS[n]: Patch(color=palette.distinct(n))
+        for n in sorted({int(" x " in term) for term in shown["term"]})
+    }
+    canvas.add_legend(figure, handles, "")
     axes.set_xlabel(
         f"difference in {measured.measure.axis_label}\n"
         "thin line: corrected interval; filled dot: established"

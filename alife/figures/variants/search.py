@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LinearSegmentedColormap, Normalize
+from matplotlib.colors import BoundaryNorm, LinearSegmentedColormap
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
@@ -23,6 +24,7 @@ from alife.world.pictures import palette
 MAX_KEYS = 24  # that get a panel
 MAX_NAMED_TARGETS = 12
 N_GROUPS = 6
+GAP = 0.1  # inches around each panel and its labels
 
 _ROUNDS = LinearSegmentedColormap.from_list("rounds", palette.FIELD[3:])
 
@@ -36,7 +38,12 @@ def search(request: Request, entries: Sequence[StoredVariant]) -> Plot:
     has_crossing = answer.at is not None and answer.rows[keys[0]][0] is not None
     n_panels = max(len(keys), 1) + bool(answer.targets) + has_crossing
     figure, panels = canvas.panels(title, [""] * n_panels, share=False, aspect=0.7)
-    colours = ScalarMappable(Normalize(1, trail["round"].max()), _ROUNDS)
+    if isinstance(engine := figure.get_layout_engine(), ConstrainedLayoutEngine):
+        engine.set(w_pad=GAP, h_pad=GAP)
+    # Only the searching rounds are drawn in these colours.
+    n_rounds = int(max(trail.loc[trail["stage"] == "search", "round"], default=1))
+    steps = BoundaryNorm(np.arange(n_rounds + 1) + 0.5, _ROUNDS.N)
+    colours = ScalarMappable(steps, _ROUNDS)
     for axes, key in zip(panels, keys, strict=False):
         _draw_key(axes, answer, trail, key, colours)
     if not keys:
@@ -45,8 +52,9 @@ def search(request: Request, entries: Sequence[StoredVariant]) -> Plot:
         _draw_crossing(panels[-1], answer, trail, keys[0])
     if answer.targets:
         _draw_targets(panels[-1], answer.targets)
-    bar = canvas.add_colour_bar(figure, colours, "round of the search", panels)
-    bar.ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    bar = canvas.add_colour_bar(figure, colours, "round, before the fresh seeds", panels)
+    bar.ax.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    bar.minorticks_off()
     handles: dict[str, Any] = {
         "a setting that was tried": Line2D([], [], marker="o", color=palette.FIELD[5], ls=""),
         "on fresh seeds": Line2D([], [], marker="D", color=palette.ACCENT, ls=""),
@@ -59,6 +67,8 @@ def search(request: Request, entries: Sequence[StoredVariant]) -> Plot:
         )
     if answer.at is not None:
         handles["the value to cross"] = Line2D([], [], color=palette.TEXT, ls=":")
+    if answer.targets:
+        handles["the target"] = Line2D([], [], marker="|", color=palette.TEXT, ms=12, ls="")
     if trail["mean"].isna().any():
         handles["invalid, or no value"] = Line2D(
             [], [], marker="x", color=palette.FAINT_TEXT, ls=""
@@ -73,6 +83,10 @@ def _draw_key(
 ) -> None:
     span = answer.axes[key]
     rows = trail if span["learner"] is None else trail[trail["learner"] == span["learner"]]
+    if span["learner"]:  # a rival may have been measured again, in other company
+        rows = rows[
+            (rows["stage"] == "search") | ~rows.duplicated(["stage", "is_own"], keep="last")
+        ]
     own, rows = rows[rows["is_own"]].dropna(subset="mean"), rows[~rows["is_own"]]
     tried, fresh = (rows[rows["stage"] == stage] for stage in ("search", "confirm"))
     sizes = np.clip(10 * np.sqrt(tried["runs"]), 0, 60)
@@ -106,22 +120,23 @@ def _draw_answer(axes: Axes, answer: StoredAnswer, key: str, level: float | None
     value, low, high = answer.rows[key]
     if level is not None:
         axes.axhline(level, color=palette.TEXT, linestyle=":", linewidth=1.2)
-    if value is not None:
+    span = answer.axes[key]  # which the scenario's own value can lie far outside
+    if value is not None and span["low"] <= value <= span["high"]:
         axes.axvline(value, color=palette.ACCENT, linewidth=1.2)
     if low is not None and high is not None:
+        low, high = max(low, span["low"]), min(high, span["high"])
         axes.axvspan(low, high, color=palette.ACCENT, alpha=0.12, linewidth=0, zorder=0)
-    axes.set(xlabel=key, xscale="log" if answer.axes[key]["log"] else "linear")
+    axes.set(xlabel=key, xscale="log" if span["log"] else "linear")
     axes.set_ylabel(canvas.wrapped(answer.words, 2.8))
 
 
 def _draw_targets(axes: Axes, targets: list[dict[str, Any]]) -> None:
     """Draw each target's value beside what the chosen setting gave on fresh seeds."""
     rows = pd.DataFrame(targets).astype({"found": float})
-    axes.plot(rows["value"], rows.index, "|", color=palette.TEXT, markersize=12, label="target")
-    axes.plot(rows["found"], rows.index, "D", color=palette.ACCENT, markersize=5, label="found")
+    axes.plot(rows["value"], rows.index, "|", color=palette.TEXT, markersize=12)
+    axes.plot(rows["found"], rows.index, "D", color=palette.ACCENT, markersize=5)
     if len(rows) <= MAX_NAMED_TARGETS:
         canvas.name_rows(axes, shortened(rows["words"], 28))
     else:
         axes.set(ylim=(len(rows), -1), ylabel="row of the target, from 0")
     axes.set_xlabel("each measure, in its own unit")
-    axes.legend(fontsize=canvas.SMALL)

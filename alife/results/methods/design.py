@@ -24,6 +24,31 @@ from alife.store.layout import FAILED, FINISHED, SCENARIO
 MAX_VALUES = 8  # of a swept key, that are listed
 MAX_KEYS = 12
 
+_OPTIMUM = (
+    "The best setting was chosen by a Gaussian process fitted to the searching runs, and each "
+    "key's 95% interval spans the peaks of surfaces drawn from it. The best value and its gain "
+    "over the scenario's own values were measured on fresh seeds, with Student's intervals, paired "
+    "by seed for a difference; a setting that was shown to be worse gave way to the own values."
+)
+_HOW_FOUND = {
+    "maximise": _OPTIMUM,
+    "minimise": _OPTIMUM,
+    "tune": f"Each learner was tuned separately, with an equal share of the runs. {_OPTIMUM}",
+    "threshold": (
+        "Many S-shaped curves, from a step to a straight line, were weighed by how well they fit "
+        "the fresh runs. The answer is the weighted median of their crossings, and its interval "
+        "holds at least the middle 95% of the weight."
+    ),
+    "match": (
+        "A setting's error was the root mean square of the differences between its means and the "
+        "targets, each divided by the mean size of its measure's targets if there were several "
+        "measures. The answer is the setting with the least expected error under Gaussian "
+        "processes fitted to the searching runs, and each key's 95% interval spans the best "
+        "matches of surfaces drawn from them. The error was measured on fresh seeds, with an "
+        "interval that allows for the part that noise alone adds."
+    ),
+}
+
 
 def design_sentences(reader: Reader, entries: Sequence[StoredVariant]) -> Iterator[str]:
     """Yield sentences on the design, steps and seeds of one scenario, given its variants."""
@@ -119,13 +144,19 @@ def _search(reader: Reader, question: dict[str, Any]) -> Iterator[str]:
         return
     answer = read_answer(reader.layout, reader.manifest)
     n_fresh = int(reader.runs["stage"].eq("confirm").sum())
-    n_rounds = max((row["round"] for row in answer.trail), default=0)
+    n_rounds = len({row["round"] for row in answer.trail if not row.get("is_shared")})
     yield (
         f"It measured {answer.words}, and chose each round of runs by the results so far, for "
         f"{counted(n_rounds, 'round')}."
     )
     if n_fresh:
         yield f"Of the runs, {n_fresh:,} were kept to confirm the answer on fresh seeds."
+    yield _HOW_FOUND[answer.kind]
+    if any(row.get("is_shared") for row in answer.trail):
+        yield (
+            "Rivals were confirmed together in one world, and each one's gain was over that world "
+            "with it alone at its own values."
+        )
 
 
 def _range(numbers: Sequence[int]) -> str:

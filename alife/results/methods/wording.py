@@ -45,7 +45,7 @@ def _flow(value: Any) -> str:
         return f"[{', '.join(map(_flow, value))}]"
     if isinstance(value, str):
         return value if value.isprintable() and value and "," not in value else quoted(value)
-    return "off" if value is None else json.dumps(value).removesuffix(".0")
+    return "unset" if value is None else json.dumps(value).removesuffix(".0")
 
 
 def seeds_in_words(seeds: Iterable[int]) -> str:

@@ -79,6 +79,9 @@ def _shape(entries: Sequence[StoredVariant]) -> str:
 def _life(entries: Sequence[StoredVariant]) -> str:
     if not (labels := all_labels(entries)):
         return ", with the cellular automaton alone and no organisms"
+    sections = [entry.resolved["organisms"] for entry in entries]
+    if all(each and each["learners"] == "ladder" for each in sections):
+        return f", with the ladder of learners, one for each level ({joined(labels)})"
     among = " among its variants" * (len({tuple(entry.labels) for entry in entries}) > 1)
     noun = "learner" if len(labels) == 1 else "learners"
     return f", with the {noun} {joined(map(as_written, labels), 16)}{among}"
@@ -122,13 +125,18 @@ class _Comparer:
         self.has_variation |= bool(key) and not is_alike
         if (is_alike and values[0] == usual) or (key in self._swept and not is_alike):
             return
+        if is_alike and values[0] in (None, {}) and usual is _ABSENT:
+            return  # neither has set it
+        if is_alike and section == "organisms.learners" and as_written(values[0]) == last:
+            return  # a rival with no keys of its own, which the first sentence has named
         parts, usual_parts = [*filter(None, map(_parts, values))], _parts(usual)
         is_other_list = isinstance(usual, list) and any([*usual_parts] != [*p] for p in parts)
         if key and is_alike and (is_other_list or not parts or not usual_parts):
             some = f" (in {len(values):,} of {self._n:,} variants)" * (len(values) < self._n)
             is_lean = usual_parts or usual in (None, _ABSENT, [], {})
             shown = written if is_lean and written is not _ABSENT else values[0]
-            yield f"{key} = {as_written(shown)}{some}"
+            told = "was not set" if values[0] in (None, {}) else f"= {as_written(shown)}"
+            yield f"{key} {told}{some}"
             return
         if is_other_list and usual_parts:
             usual_parts = {}

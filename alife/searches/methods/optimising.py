@@ -5,33 +5,23 @@ Half of each round is proposed by Optuna. The other half tries the peaks of surf
 the runs as well (Thompson sampling), which can lie at the very edge of a range.
 """
 
-from collections.abc import Generator, Sequence
+from collections.abc import Collection, Generator, Sequence
 from typing import Any
 
 import numpy as np
 
-from alife.results.statistics import sums
-from alife.searches.methods import space
-from alife.searches.methods.history import History, Rounds, cleaned, first_size, require
+from alife.searches.methods import confirming, space
+from alife.searches.methods.confirming import NO_GAIN, UNKNOWN, Confirmation, Name
+from alife.searches.methods.history import History, Rounds, first_size, require
 from alife.searches.methods.proposals import promising_places
-from alife.searches.methods.protocol import (
-    FIRST_FRESH_SEED,
-    Axis,
-    Estimate,
-    Finding,
-    Method,
-    Point,
-    Probe,
-)
+from alife.searches.methods.protocol import Axis, Estimate, Finding, Method, Point, Probe
 from alife.searches.methods.surface import Draws, Surface
 from alife.terms import Array
 
-CONFIDENCE = 0.95
 LEAST_FRESH = 8  # seeds on which the winner and the scenario's own values are each measured
 FRESH_SHARE = 0.1  # of the budget, for each of those two
 N_DRAWS = 300  # behind the keys' intervals
 SLIGHT = 0.1  # a key hardly matters if its effect is under this share of the strongest key's
-UNKNOWN = Estimate(np.nan, np.nan, np.nan)
 
 
 def least_budget(n_axes: int) -> int:
@@ -141,6 +131,15 @@ class _Climb:
         notes += space.edge_notes(self.axes, winner, slight)
         return space.key_rows(self.axes, winner, peaks), notes
 
+    def own_keys(self, winner: Point | None) -> tuple[dict[str, Estimate], list[str]]:
+        """Return rows and notes for the keys, when the own values are kept in place of `winner`."""
+        own = self.own or [np.nan] * len(self.axes)
+        rows = {
+            key: Estimate(value, min(row.low, value), max(row.high, value))
+            for (key, row), value in zip(self.keys(winner)[0].items(), own, strict=True)
+        }
+        return rows, self.history.failure_notes()
+
     def _slight(self, winner: Point, peaks: Array) -> list[str]:
         """Return the keys along which the surface hardly changes, or may peak anywhere."""
         assert self.surface
@@ -158,38 +157,9 @@ class _Climb:
         return [axis.name for axis, kept in zip(self.axes, slight, strict=True) if kept]
 
 
-def _mean(values: Array, shape: sums.Shape) -> Estimate:
-    found = sums.mean_of(sums.without_deaths(values[~np.isnan(values)]), shape)
-    return Estimate(*sums.as_columns("", found, CONFIDENCE).values())
-
-
-def _shape(*samples: Array) -> sums.Shape:
-    values = np.concatenate(samples)
-    return sums.shape_of(sums.without_deaths(values[~np.isnan(values)]), None)
-
-
-def _difference(a: Array, b: Array) -> Estimate:
-    """Return the mean of one setting's runs less another's, on seeds where both have a value."""
-    pair = [sums.without_deaths(each[~np.isnan(a - b)]) for each in (a, b)]
-    found = sums.paired_sum(np.array([1, -1]), pair, _shape(a, b))
-    return Estimate(*sums.as_columns("", found, CONFIDENCE).values())
-
-
-def _gain_notes(gain: Estimate, of: str) -> list[str]:
-    if gain.low > 0:
-        return []
-    if np.isnan(gain.low):
-        verdict = "cannot be compared with the scenario's own values, as too few runs gave a value"
-    elif gain.high < 0:
-        verdict = "is worse than the scenario's own values, so keep those"
-    else:
-        verdict = "is not shown to be better than the scenario's own values"
-    return [f"The best setting found{of} {verdict}."]
-
-
-def _together(searches: dict[str | None, Rounds]) -> Rounds:
-    """Join the rounds of several searches, and mark each probe with its learner."""
-    told: dict[str | None, Any] = dict.fromkeys(searches)
+def _together(searches: dict[Name, Rounds]) -> Rounds:
+    """Join the rounds of several searches, and give each probe that has no learner its key."""
+    told: dict[Name, Any] = dict.fromkeys(searches)
     while True:
         asked = {}
         for learner, values in told.items():
@@ -199,49 +169,47 @@ def _together(searches: dict[str | None, Rounds]) -> Rounds:
                 continue
         if not asked:
             return
-        replies = iter((yield [p._replace(learner=name) for name in asked for p in asked[name]]))
+        marked = [p._replace(learner=p.learner or name) for name in asked for p in asked[name]]
+        replies = iter((yield marked))
         told = {name: [next(replies) for _ in probes] for name, probes in asked.items()}
 
 
 def _search_and_confirm(
-    climbs: dict[str | None, _Climb], budget: int
-) -> Generator[list[Probe], list[Array], tuple[Finding, dict[str | None, Array]]]:
-    """Give each climb `budget` runs. Return the finding, and each winner's fresh values."""
+    climbs: dict[Name, _Climb], budget: int, rivals: Collection[str] = ()
+) -> Generator[list[Probe], list[Array], tuple[Finding, dict[Name, Array]]]:
+    """Give each climb `budget` runs. Return the finding, and each chosen setting's fresh values."""
     n = max(LEAST_FRESH, int(budget * FRESH_SHARE))
     yield from _together({name: each.rounds(budget - 2 * n) for name, each in climbs.items()})
     chosen = {name: each.winner() for name, each in climbs.items()}
-    probes = [
-        Probe(point, FIRST_FRESH_SEED, n, name)
-        for name, winner in chosen.items()
-        for point in dict.fromkeys((winner, None))
-    ]
-    fresh = {(p.learner, p.point): cleaned(v) for p, v in zip(probes, (yield probes), strict=True)}
+    fresh: dict[Name, Confirmation] = {}
+    rounds = {}
+    for name, climb in climbs.items():
+        if name not in fresh:
+            company = [each for each in climbs if each in rivals] if name in rivals else [name]
+            confirmation = Confirmation({each: chosen[each] for each in company}, n, climb.sign)
+            fresh |= dict.fromkeys(company, confirmation)
+            rounds[name] = confirmation.rounds()
+    yield from _together(rounds)
     rows: dict[str, Estimate] = {}
     notes, bests = [], {}
+    kept = tuple(name for name in climbs if fresh[name].is_dropped(name))
     for name, climb in climbs.items():
-        prefix, of = (f"{name}.", f" for {name}") if name else ("", "")
-        best, own = fresh[name, chosen[name]], fresh[name, None]
-        key_rows, key_notes = climb.keys(chosen[name])
+        prefix, best, gain = f"{name}." * bool(name), fresh[name].best(name), NO_GAIN
+        key_rows, key_notes = (climb.own_keys if name in kept else climb.keys)(chosen[name])
         if not climb.axes:
-            gain = Estimate(0.0, 0.0, 0.0)
-            notes.append(f"There is nothing to tune{of}, so its own values were used.")
+            notes.append(f"There is nothing to tune for {name}, so its own values were used.")
         elif chosen[name] is None:
             best, gain = np.full(n, np.nan), UNKNOWN
         else:
-            gain = _difference(best, own) if climb.sign > 0 else _difference(own, best)
-            notes += _gain_notes(gain, of)
-            if n_lost := np.isnan(best).sum():
-                notes.append(
-                    f"The best setting found{of} gave no value on {n_lost} of its {n} fresh seeds, "
-                    "which are left out of its mean."
-                )
+            notes += fresh[name].notes(name)
+            gain = NO_GAIN if name in kept else fresh[name].gains[name]
         notes += [
             f"For {name}: {each}" if name and f"{name}." not in each else each for each in key_notes
         ]
-        shape = _shape(best, own, *climb.history.values.values())
-        rows |= key_rows | {f"{prefix}best": _mean(best, shape), f"{prefix}gain": gain}
+        shape = confirming.shape_of(*fresh[name].all_values(name), *climb.history.values.values())
+        rows |= key_rows | {f"{prefix}best": confirming.mean_of(best, shape), f"{prefix}gain": gain}
         bests[name] = best
-    return Finding(rows, chosen, notes), bests
+    return Finding(rows, chosen | {name: climbs[name].own for name in kept}, notes, kept), bests
 
 
 def optimise(
@@ -259,16 +227,20 @@ def tune(
     own_by_learner: dict[str, Point | None],
     budget: int,
     seed: int,
+    rivals: Collection[str] = (),
 ) -> Method:
-    """Maximise each learner with an equal share of the budget, and compare each with the first."""
+    """Maximise each learner with an equal share of the budget, and compare each with the first.
+
+    The learners in `rivals` share one world, so their winners are measured together.
+    """
     require(budget, least_tuning_budget(axes_by_learner))
-    climbs: dict[str | None, _Climb] = {
+    climbs: dict[Name, _Climb] = {
         name: _Climb(axes, own_by_learner.get(name), seed, 1)
         for name, axes in axes_by_learner.items()
     }
-    finding, bests = yield from _search_and_confirm(climbs, budget // len(climbs))
+    finding, bests = yield from _search_and_confirm(climbs, budget // len(climbs), rivals)
     first, *others = axes_by_learner
     for name in others:
         row = "difference" if len(others) == 1 else f"{name}.difference"
-        finding.rows[row] = _difference(bests[name], bests[first])
+        finding.rows[row] = confirming.difference(bests[name], bests[first])
     return finding

@@ -23,6 +23,7 @@ class Axis(NamedTuple):
     high: float
     log: bool = False
     whole: bool = False
+    limits: tuple[float, ...] = ()  # values beyond which the key is known to be invalid
 
 
 class Probe(NamedTuple):
@@ -31,7 +32,10 @@ class Probe(NamedTuple):
     point: Point | None  # None stands for the scenario's own values
     first_seed: int
     n: int
-    learner: str | None = None  # the one that is being tuned
+    learner: str | None = None  # the one that is being tuned, and is measured
+    # The setting of every tuned learner in its world, if there are several. Probes that have the
+    # same company and seeds share their runs.
+    company: tuple[tuple[str | None, Point | None], ...] = ()
 
     @property
     def stage(self) -> str:
@@ -52,6 +56,7 @@ class Finding(NamedTuple):
     rows: dict[str, Estimate]  # of `results.answer`, by name
     chosen: dict[str | None, Point | None]  # the winning setting, by learner if any are tuned
     notes: list[str]  # whole sentences, on whatever limits the answer
+    kept: tuple[str | None, ...] = ()  # those of `chosen` that keep the scenario's own values
 
 
 # It yields a round of probes, and is sent the values of each: float[n], or float[n, target] when

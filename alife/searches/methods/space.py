@@ -4,7 +4,7 @@ A *place* is a setting's position in that cube. Methods think in places, and ask
 """
 
 from collections.abc import Sequence
-from math import floor, log10
+from math import floor, isnan, log10
 
 import numpy as np
 import scipy
@@ -101,11 +101,19 @@ def edge_notes(axes: Sequence[Axis], chosen: Point, skipped: Sequence[str]) -> l
     for axis, value in zip(axes, chosen, strict=True):
         for side, end in (("lower", axis.low), ("upper", axis.high)):
             if axis.name not in skipped and abs(place_of(axis, value) - place_of(axis, end)) < EDGE:
-                notes.append(
-                    f"The answer for {axis.name} lies at the {side} edge of its range ({end:g}), "
-                    "so a wider range may hold a better one."
-                )
+                told = f"edge of its range ({end:g}), so a wider range may hold a better one"
+                if end in axis.limits:
+                    told = f"limit of the values that it can take ({end:g})"
+                notes.append(f"The answer for {axis.name} lies at the {side} {told}.")
     return notes
+
+
+def with_interval(found: Estimate) -> str:
+    """Write an estimate for a sentence, like `2.5 (95% interval 1 to 4)`."""
+    if isnan(found.value):
+        return "unknown"
+    interval = "" if isnan(found.low) else f" (95% interval {found.low:.4g} to {found.high:.4g})"
+    return f"{found.value:.4g}{interval}"
 
 
 def listed(names: Sequence[str]) -> str:

@@ -157,7 +157,7 @@ def _finding(axis: Axis, bracket: _Bracket, searched: History, fresh: History) -
     else:  # no run could tell apart values that round alike
         margin = _step(axis, value) / 2
         low, high = max(low - margin, axis.low), min(high + margin, axis.high)
-    if low <= axis.low or high >= axis.high:
+    if any(low <= end <= high and end not in axis.limits for end in (axis.low, axis.high)):
         notes.append(
             f"The interval for {axis.name} reaches the edge of its range, so the crossing may lie "
             "outside it. Try a wider range, or more runs."
