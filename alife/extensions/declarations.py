@@ -21,6 +21,10 @@ class State:
 
     Where the scenario's `inherit` is a fraction, an offspring's array goes that far from its start
     toward its parent's. Whole numbers, and arrays with `blend=False`, pass whole with that chance.
+
+    With `split`, a mechanism's memory is a store, whatever the scenario's `inherit`. It is shared
+    by cell at a division, added up at a merger, and handed on whole to a replacement. Only an
+    organism with no parent begins with `start`.
     """
 
     shape: int | tuple[int, ...] = ()
@@ -31,6 +35,7 @@ class State:
     average: bool = False
     dtype: Any = "float32"
     blend: bool = True
+    split: bool = False
 
     def __post_init__(self) -> None:
         if np.dtype(self.dtype).name not in ("float32", "float64", "int32", "int64"):
@@ -39,6 +44,22 @@ class State:
             raise ValueError("a State with `spread` or `average` must be float32")
         if np.broadcast_to(self.start, self.shape).size == 0:
             raise ValueError("a State's shape must hold at least one number")
+        if self.split:
+            self._check_store()
+
+    def _check_store(self) -> None:
+        if np.dtype(self.dtype).kind != "f":
+            raise ValueError(
+                "a State with `split` is cut into fractions, so it must be float32 or float64"
+            )
+        if not np.isfinite(self.start).all():
+            raise ValueError("a State with `split` must have a finite `start`")
+        for name, usual in (("inherit", True), ("average", False), ("blend", True)):
+            if bool(getattr(self, name)) != usual:
+                raise ValueError(
+                    "a State with `split` is always shared at a division and added at a merger, "
+                    f"so `{name}={not usual}` would have no effect. Remove one of the two."
+                )
 
 
 @dataclass(frozen=True, kw_only=True)

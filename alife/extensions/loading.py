@@ -126,6 +126,8 @@ def declaration_problem(kind: type, **more: type) -> str | None:
                 return f'"{key}" is in both `{group_of[key]}` and `{group}`. Rename one.'
             if wanted is Setting and not value.low <= value.start <= value.high:
                 return f'the setting "{key}" must start between its limits.'
+            if group == "shared" and value.split:
+                return f'"{key}" is `shared`, so it never divides. Remove its `split`.'
             if group == "genes" and not value.evolves:
                 return f'"{key}" does not evolve, so move it from `genes` to `settings`.'
     if not isinstance(getattr(kind, "caches", ()), list | tuple):

@@ -36,13 +36,12 @@ class Meals(Struct):
         self.population, self.are_kept, self.every = population, are_kept, every
         self.table = np.zeros(1, MEAL)
 
-    def lay_out_strips(self, n: int, n_cells: int) -> None:
+    def lay_out_strips(self, n: int, n_most: int) -> None:
         """Allocate a list for the bites in each of the field's `n` strips of rows.
 
-        Each list has room for the most that one step can bring, since a bite takes a cell that is
-        at most a strip away. Unused room takes no memory.
+        Each has room for `n_most` bites. Unused room takes no memory.
         """
-        self.bites = np.empty((n, min(3 * n_cells // n, n_cells) * self.are_kept), MEAL)
+        self.bites = np.empty((n, n_most * self.are_kept), MEAL)
         self.n_bites = np.zeros(n, np.int64)
 
     def listed(self) -> Array:

@@ -12,6 +12,7 @@ from alife.jit.structs import record_type
 from alife.laws.biting import bite_chance
 from alife.laws.meals import note_bite
 from alife.laws.state import BLUE, RED, WorldState, slots_in, strip_in_turn
+from alife.mechanisms.bite_log import log_bite, open_list
 from alife.organisms.body.cells import (
     bound,
     cells_of,
@@ -64,6 +65,7 @@ def shuffle_movers(world: WorldState, strip: int) -> None:
             movers[turn] = slot
             n += 1
     world.n_movers[strip] = n
+    open_list(world.bites, strip, world.clock.step + 1)
 
 
 @inlined
@@ -212,6 +214,7 @@ def _take_cell(
     books[victim.account].bitten += share
     books[hunter.account].bites += gain
     note_bite(world.meals, strip, hunter, victim, gain)
+    log_bite(world.bites, strip, hunter, tooth, victim, i64(world.field.cell_types[cell]))
     lose_cell(world.field, victim, lowest_bit(find(cells_of(victim), cell)), EATEN)
 
 

@@ -60,11 +60,12 @@ def turnover_of(
     species: Species | None,
     substances: Substances | None,
     renewing: Sequence[Call],
+    noting: Sequence[Call],
 ) -> list[Stage]:
     """Return the calls of the phase `inherit`, which complete the newborn and bury the dead.
 
     They are grouped in stages. `renewing` are the calls that give the newborn their memory for each
-    mechanism.
+    mechanism, and `noting` those that then enter the births and deaths in its journal.
     """
     population, lessons, meals = world.population, world.lessons, world.meals
     born, anybody = population.view_of("n_born"), population.view_of("n")
@@ -85,7 +86,7 @@ def turnover_of(
     return [
         Stage("inherit", calls),
         Stage("inherit", renewals, Sharing.ANY),
-        Stage("inherit", [*priming * world.can_prime, burying]),
+        Stage("inherit", [*noting, *priming * world.can_prime, burying]),
         Stage("inherit", in_parts(develop.settle, world, world.n_parts, when=anybody), Sharing.ANY),
     ]
 

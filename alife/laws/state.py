@@ -16,6 +16,7 @@ from alife.laws.meals import Meals
 from alife.laws.planes import BitPlanes
 from alife.laws.tiles import Tiles
 from alife.learners.engine.turns import Turns
+from alife.mechanisms.bite_log import BiteLog
 from alife.organisms.field import CellField
 from alife.organisms.heredity import Heredity
 from alife.organisms.ledger import Ledger
@@ -48,6 +49,7 @@ class WorldState(Struct):
     heredity: Heredity = link()
     ledger: Ledger = link()
     meals: Meals = link()
+    bites: BiteLog = link()
     turns: Turns = link()
     lessons: Turns = link()  # the moves that newborns are primed with
     planes: BitPlanes = link()
@@ -129,6 +131,14 @@ def count_strips(height: int, top_speed: int) -> int:
     """
     n_pairs = height // (MAX_BODY + 2 * (MAX_BODY // 2 + top_speed + 2)) // 2
     return 2 * n_pairs if n_pairs > 1 else 1
+
+
+def most_bites(n_strips: int, n_cells: int) -> int:
+    """Return the most bites that the bodies of one strip can make in a step.
+
+    Each bite takes a cell that is at most a strip away.
+    """
+    return min(3 * n_cells // n_strips, n_cells)
 
 
 @inlined

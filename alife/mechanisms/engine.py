@@ -10,18 +10,22 @@ from alife.extensions.additions import Addition, unique_names
 from alife.extensions.calling import Caller, add_step_to_message, numbers
 from alife.extensions.data import read_data
 from alife.extensions.declarations import State
+from alife.extensions.layout import RowLayout
 from alife.extensions.loose_state import LooseState
-from alife.extensions.memory import Memory, RowLayout, renew, start_all
+from alife.extensions.memory import Memory, renew, start_all
 from alife.jit import draws
 from alife.jit.schedule import Call
 from alife.mechanisms import finding
+from alife.mechanisms.applying import ActingNow
+from alife.mechanisms.bite_log import BITE
 from alife.mechanisms.fields import spread_and_fade
-from alife.mechanisms.now import ActingNow, MechanismState, Now
+from alife.mechanisms.journal import Journal
+from alife.mechanisms.now import MechanismState, Now
 from alife.mechanisms.protocol import Mechanism
 from alife.mechanisms.reflexes import react, senses_of
 from alife.scenario.keys.code import MechanismEntry, is_own
-from alife.store.archive import fill
-from alife.terms import PHASES, Array, Arrays
+from alife.store.archive import by_field, fill, fill_fields
+from alife.terms import Array, Arrays
 
 if TYPE_CHECKING:
     from alife.world.simulation import Simulation
@@ -63,6 +67,12 @@ class RunningMechanism:
         self._memory = Memory(layout, self._population, world.clock, f"{self._prefix}/memory")
         self.set_inheritance(float(world.biology.inherit))
         self.applies = kind.apply is not Mechanism.apply
+        self.journal = Journal(self._memory)
+        self._stores = [name for name, state in kind.memory.items() if state.split]
+        # A checkpoint keeps the last bites for each mechanism, so one that joins sees none of them.
+        self._stored_bites: dict[int, Array] = {}  # by step
+        self._clock, self._bite_log, self._roles = world.clock, world.bites, world.roles
+        self._n_cells = world.field.occupant.size
 
     def join(self) -> None:
         """Give starting memory to every organism, when the mechanism joins a living world."""
@@ -110,12 +120,12 @@ class RunningMechanism:
     def apply(self, world: "Simulation") -> None:
         """Call the mechanism's `apply`, refuse any NaN it left, and spread and fade its fields."""
         step = world.step + 1
-        light_is_to_come = PHASES.index(self.mechanism.after) < PHASES.index("live")
-        now = ActingNow(world, self._state(), step, self._key("apply", step), light_is_to_come)
+        now = ActingNow(world, self._state(), step, self._key("apply", step), self.mechanism.after)
         if self._caller.call("apply", self.mechanism.apply, now) is not None:
             problem = f"returned something, which nothing would use. {_HOW_TO_ACT}"
             raise self._caller.error_in(self.mechanism.apply, problem)
         now._store_memory()
+        self.journal.clear()
         for group, rows in (("memory", now.memory), ("shared", self._shared)):
             for name in getattr(self.mechanism, group):
                 if np.isnan(rows[name]).any():
@@ -129,6 +139,8 @@ class RunningMechanism:
             spread_and_fade(world.field.grid, world.cell_grid.rocks, values, spread, decay)
         for name in self._sensed_memory:
             self._check_finite(f'memory["{name}"], which is a sense', now.memory[name])
+        for name in self._stores:
+            self._check_finite(f'memory["{name}"], which is a store', now.memory[name])
 
     def _check_finite(self, what: str, values: Array) -> None:
         if not np.isfinite(values).all():
@@ -153,6 +165,14 @@ class RunningMechanism:
         return {name: self._memory.rows[name] for name in self.mechanism.memory}
 
     @property
+    def carried(self) -> Arrays:
+        """Return the arrays of a mechanism's memory that a specimen carries, by name and by slot.
+
+        Stores are left out, or each copy of the specimen would add to their total.
+        """
+        return {name: rows for name, rows in self.memory.items() if name not in self._stores}
+
+    @property
     def actions(self) -> Arrays:
         """Return a view, by slot, of how much of each action every organism last chose.
 
@@ -161,12 +181,14 @@ class RunningMechanism:
         return {name: self._memory.rows[name] for name in self._actions}
 
     def arrays(self) -> Arrays:
-        """Return a mechanism's memory, shared arrays and fields, named for a checkpoint."""
+        """Return a mechanism's memory, shared arrays, fields and journal, for a checkpoint."""
         shared = {
             f"{self._prefix}/shared/{n}": v
             for n, v in self._shared_layout.views(self._shared).items()
         }
-        return self._memory.arrays(f"{self._prefix}/memory") | shared | self._field_arrays()
+        own = self._memory.arrays(f"{self._prefix}/memory") | shared | self._field_arrays()
+        bites = by_field(f"{self._prefix}/bites", self._bites_of(self._clock.step))
+        return own | bites | self.journal.arrays(self._prefix)
 
     def _field_arrays(self) -> Arrays:
         return {f"{self._prefix}/fields/{name}": each for name, each in self.fields.items()}
@@ -186,10 +208,28 @@ class RunningMechanism:
                 and "organisms/id" in arrays
             ):
                 raise KeyError
+            if self.applies:
+                self.journal.restore(self._prefix, arrays, self._n_cells)
+            self._restore_bites(arrays)
+
+    def _restore_bites(self, arrays: Arrays) -> None:
+        """Load the bites of a checkpoint's last step, which formats 1 to 3 do not have."""
+        prefix, n_types = f"{self._prefix}/bites", len(self._roles.table.cell_types)
+        if f"{prefix}/biter" in arrays:
+            bites = fill_fields(prefix, np.zeros(len(arrays[f"{prefix}/biter"]), BITE), arrays)
+            if np.any((bites["tooth"] >= n_types) | (bites["flesh"] >= n_types)):
+                raise ValueError(prefix)
+            self._stored_bites = {self._clock.step: bites}
+
+    def _bites_of(self, step: int) -> Array:
+        if step in self._stored_bites:
+            return self._stored_bites[step]
+        return self._bite_log.of_step(step)
 
     def _state(self) -> MechanismState:
         state = (self._memory.rows, self._shared, self.fields, self.actions)
-        return MechanismState(*state, self._settings, self._gene_columns, self._data)
+        constants = (self._settings, self._gene_columns, self._data)
+        return MechanismState(*state, *constants, self.journal, self._bites_of)
 
     def _key(self, purpose: str, step: int) -> int:
         return draws.key_for(self._seed, step, draws.named(f"{self._prefix}/{purpose}"))

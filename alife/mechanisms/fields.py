@@ -1,4 +1,4 @@
-"""Diffuse and decay mechanisms' fields, and read and add to them where bodies stand.
+"""Diffuse and decay mechanisms' fields, and read, add to and take from them where bodies stand.
 
 Such a field has a number for each cell, as a scent does.
 """
@@ -80,6 +80,22 @@ def deposit(organisms: Array, slots: Array, amounts: Array, values: Array) -> No
         organism = organisms[slots[place]]
         for cell in cells_of(organism):
             values[u64(cell)] += f32(amounts[place] / organism.n_cells)
+
+
+@kernel
+def take(organisms: Array, slots: Array, amounts: Array, values: Array) -> None:
+    """Take up to an amount for each organism from a mechanism's field, under its body.
+
+    Each of `amounts` is lowered to what its organism got. A cell below 0 gives nothing.
+    """
+    for place in range(slots.size):
+        cells, total = cells_of(organisms[slots[place]]), 0.0
+        for cell in cells:
+            total += max(values[u64(cell)], f32(0))
+        amounts[place] = min(amounts[place], total)
+        for cell in cells:
+            if values[u64(cell)] > 0:
+                values[u64(cell)] *= 1 - amounts[place] / total
 
 
 def under(organisms: Array, slots: Array, values: Array) -> Array:

@@ -10,20 +10,33 @@ from numpy.typing import ArrayLike
 
 from alife.automaton.projection import latitudes_of_rows
 from alife.errors import suggest
-from alife.extensions.calling import numbers
 from alife.extensions.data import data_named
 from alife.jit.draws import uniforms
-from alife.jit.structs import put_rows, rows_at
+from alife.jit.structs import rows_at
 from alife.mechanisms import fields
-from alife.organisms import ledger
+from alife.mechanisms.cell_roles import count_cells, types_with
+from alife.mechanisms.happenings import (
+    Births,
+    Bites,
+    Deaths,
+    array_property,
+    read_only,
+    species_names,
+)
+from alife.mechanisms.journal import Journal
 from alife.organisms.body.cells import contacts
 from alife.scenario.keys.geography import ELSEWHERE
-from alife.terms import ALIVE, KILLED, NOBODY, STARVED, Array, Arrays, Record
+from alife.terms import ALIVE, NOBODY, Array, Arrays, Record
 
 if TYPE_CHECKING:
     from alife.world.simulation import Simulation
 
 Value = TypeVar("Value")
+
+_ONLY_APPLY_SEES = (
+    "only `apply` sees births and deaths, since `measure` is not called in every step. Count them "
+    "there in `shared`, and measure that."
+)
 
 
 class MechanismState(NamedTuple):
@@ -36,23 +49,11 @@ class MechanismState(NamedTuple):
     settings: Mapping[str, float]
     gene_columns: Mapping[str, int]
     data: Mapping[str, Any]
+    journal: Journal
+    bites_of: Callable[[int], Array]  # a step
 
 
-def _array_property(read: Callable[["Now"], Array], doc: str) -> Any:
-    """Return a property through which a mechanism reads, but cannot write, an array of the world.
-
-    It is not cached, so it shows the changes that the mechanism itself has just made.
-    """
-    return property(lambda self: _read_only(read(self)), doc=doc)
-
-
-def _read_only(array: Array) -> Array:
-    view = array.view()
-    view.flags.writeable = False
-    return view
-
-
-def _look_up(kind: str, name: str, among: Mapping[str, Value]) -> Value:
+def look_up(kind: str, name: str, among: Mapping[str, Value]) -> Value:
     """Return a mechanism's setting, gene, field or action by name, or raise a helpful KeyError."""
     if name not in among:
         hint = suggest(name, among) if among else f"Declare it in `{kind}s`."
@@ -67,55 +68,68 @@ class Now:
     change the world work only in `apply`.
     """
 
-    id = _array_property(lambda now: now._column("id"), "Each organism's `unique_id`.")
-    lineage = _array_property(
+    id = array_property(lambda now: now._column("id"), "Each organism's `unique_id`.")
+    lineage = array_property(
         lambda now: now._column("lineage"), "The id of each organism's first ancestor."
     )
-    level = _array_property(lambda now: now._column("level"), "Each organism's level, from 1.")
-    mind_level = _array_property(
+    parent = array_property(
+        lambda now: now._column("parent"), "The id of each organism's first parent, or -1."
+    )
+    other_parent = array_property(
+        lambda now: now._column("other_parent"), "The id of a merger's second parent, or -1."
+    )
+    species = array_property(
+        lambda now: species_names(now._world, now._column("species")),
+        "The name of each organism's species.",
+    )
+    newborn = array_property(
+        lambda now: np.isin(now.id, now.births.id), "Whether each organism is among `births`."
+    )
+    level = array_property(lambda now: now._column("level"), "Each organism's level, from 1.")
+    mind_level = array_property(
         lambda now: now._column("mind_level").astype(np.int32),
         "The level of each organism's mind, or its own level where the two are not separate.",
     )
-    size = _array_property(
+    size = array_property(
         lambda now: now._column("n_cells"), "The number of each organism's cells."
     )
-    energy = _array_property(lambda now: now._column("energy"), "Each organism's energy.")
-    row = _array_property(
+    energy = array_property(lambda now: now._column("energy"), "Each organism's energy.")
+    row = array_property(
         lambda now: now._column("row"), "The mean row of each organism's cells as the step began."
     )
-    age = _array_property(
+    age = array_property(
         lambda now: np.maximum(now._world.step - now._column("born"), 0),
         "The number of steps that each organism has lived.",
     )
-    latitude = _array_property(
+    latitude = array_property(
         lambda now: now._latitudes(), "The latitude of each organism's `row`, in degrees north."
     )
-    band = _array_property(
+    band = array_property(
         lambda now: np.array(now._world.climate.names)[now._column("band")],
         "The name of each organism's band.",
     )
-    region = _array_property(
+    region = array_property(
         lambda now: now._regions(), "The name of each organism's region, or `elsewhere`."
     )
-    light = _array_property(lambda now: now._climate("light"), "The light where each organism is.")
-    spores = _array_property(
+    light = array_property(lambda now: now._climate("light"), "The light where each organism is.")
+    spores = array_property(
         lambda now: now._climate("spores"), "The chance of a spore where each organism is."
     )
-    learner = _array_property(
+    learner = array_property(
         lambda now: np.array(now._world.learners.labels, np.str_)[now._column("learner")],
         "The label of each organism's learner.",
     )
-    cells = _array_property(
+    cells = array_property(
         lambda now: now._world.cell_grid.cells,
         "Whether each cell is live, be it wild or part of a body, as bool[row, column].",
     )
-    owners = _array_property(
+    owners = array_property(
         lambda now: now._world.per_cell("id", NOBODY),
         "The id of the organism on each cell, or -1, as [row, column].",
     )
 
     def __init__(self, world: "Simulation", own: MechanismState, step: int, key: int) -> None:
-        self.step = step
+        self.step = self._last_move = step
         self._world: Simulation = world
         self._own, self._key = own, key
         self._n_draws = self._n_world_draws = 0
@@ -133,7 +147,7 @@ class Now:
 
         `memory[name]` is shaped (organisms, *shape), with the shape that the mechanism declares.
         """
-        return _read_only(self._memory)
+        return read_only(self._memory)
 
     @property
     def shared(self) -> Record:
@@ -141,7 +155,7 @@ class Now:
 
         `shared[name]` has the shape that the mechanism declares.
         """
-        return _read_only(self._own.shared)[0]
+        return read_only(self._own.shared)[0]
 
     @cached_property
     def touching(self) -> Array:
@@ -150,23 +164,45 @@ class Now:
         The rows are those of the other arrays that a mechanism is shown. Each pair appears twice,
         as (a, b) and as (b, a).
         """
-        return _read_only(contacts(self._world.field, self._world.population.table, self._slots))
+        return read_only(contacts(self._world.field, self._world.population.table, self._slots))
+
+    @cached_property
+    def bites(self) -> Bites:
+        """Return who bit whom, and with which role, in the latest phase `move`."""
+        return Bites(self._world.roles.table, self._own.bites_of(self._last_move), self.id)
+
+    @property
+    def births(self) -> Births:
+        """Return the births since the mechanism's `apply` was last called. Only `apply` can."""
+        raise TypeError(_ONLY_APPLY_SEES)
+
+    @property
+    def deaths(self) -> Deaths:
+        """Return the deaths since the mechanism's `apply` was last called. Only `apply` can."""
+        raise TypeError(_ONLY_APPLY_SEES)
+
+    def roles(self, name: str, kind: int | None = None) -> Array:
+        """Return each organism's number of cells of a role, or of one kind of it, from 1."""
+        world, counts = self._world, np.empty(len(self), np.int64)
+        is_wanted = types_with(world.roles.table, name, kind)
+        count_cells(world.field.cell_types, is_wanted, world.population.table, self._slots, counts)
+        return counts
 
     def setting(self, name: str) -> float:
         """Return the present value of one of the mechanism's settings."""
-        return _look_up("setting", name, self._own.settings)
+        return look_up("setting", name, self._own.settings)
 
     def gene(self, name: str) -> Array:
         """Return each organism's value of one of the mechanism's genes."""
-        column = _look_up("gene", name, self._own.gene_columns)
-        return _read_only(self._world.population.genes[self._slots, column])
+        column = look_up("gene", name, self._own.gene_columns)
+        return read_only(self._world.population.genes[self._slots, column])
 
     def field(self, name: str) -> Array:
         """Return one of the mechanism's fields, a number for each cell, as float32[row, column].
 
         The mechanism's `apply` method may write to it.
         """
-        return _read_only(_look_up("field", name, self._own.fields))
+        return read_only(look_up("field", name, self._own.fields))
 
     def under(self, name: str) -> Array:
         """Return the mean of one of the mechanism's fields over each organism's cells."""
@@ -174,7 +210,7 @@ class Now:
 
     def action(self, name: str) -> Array:
         """Return the amount of an action that each organism has chosen, from 0 to 1."""
-        return _read_only(_look_up("action", name, self._own.actions)[self._slots].astype(float))
+        return read_only(look_up("action", name, self._own.actions)[self._slots].astype(float))
 
     def file(self, name: str) -> Any:
         """Return the data of a file that the mechanism declares.
@@ -229,6 +265,13 @@ class Now:
         """
         self._refuse()
 
+    def take(self, name: str, amounts: ArrayLike) -> Array:
+        """Take an amount for each organism from one of the mechanism's fields, and return each's.
+
+        An organism gets no more than lies under its body, whose cells all lose the same share.
+        """
+        self._refuse()
+
     def kill(self, mask: ArrayLike) -> None:
         """Kill the organisms where `mask[organism]` is true. Their cells go wild."""
         self._refuse()
@@ -273,127 +316,3 @@ class Now:
     @cached_property
     def _memory(self) -> Array:
         return rows_at(self._own.memory, self._slots)
-
-
-class ActingNow(Now):
-    """Shows the world to a mechanism's `apply` method, and lets that method change it.
-
-    An organism that is killed keeps its row in the arrays until `apply` returns.
-    """
-
-    def __init__(
-        self, world: "Simulation", own: MechanismState, step: int, key: int, light_is_to_come: bool
-    ) -> None:
-        super().__init__(world, own, step, key)
-        self._light_is_to_come = light_is_to_come
-
-    @property
-    def memory(self) -> Array:
-        return self._memory
-
-    @property
-    def shared(self) -> Record:
-        return self._own.shared[0]
-
-    def field(self, name: str) -> Array:
-        return _look_up("field", name, self._own.fields)
-
-    def deposit(self, name: str, amounts: ArrayLike) -> None:
-        amounts = np.full(len(self), numbers("the amounts", amounts, len(self)), np.float64)
-        if not np.isfinite(amounts).all():
-            raise ValueError("the amounts hold NaN or infinity.")
-        organisms, living = self._world.population.table, self._column("cause") == ALIVE
-        fields.deposit(organisms, self._slots[living], amounts[living], self.field(name).ravel())
-
-    def give(self, givers: ArrayLike, takers: ArrayLike, amounts: ArrayLike) -> Array:
-        organisms, books = self._world.population.table, self._world.ledger.books
-        sources, sinks, amounts = _checked_gifts(givers, takers, amounts, len(self))
-        living = self._column("cause") == ALIVE
-        amounts = amounts * (living[sources] & living[sinks])
-        given = ledger.give(organisms, self._slots[sources], self._slots[sinks], amounts, books)
-        if not self._light_is_to_come:
-            self._world.kill(self._slots[living & (self.energy == 0)], STARVED)
-        return given
-
-    def charge(self, amounts: ArrayLike) -> None:
-        organisms, books = self._world.population.table, self._world.ledger.books
-        slots, amounts = self._for_the_living(amounts)
-        unpaid = ledger.charge(organisms, slots, amounts, books)
-        if self._light_is_to_come:
-            organisms["owed"][slots] += unpaid
-        else:
-            self._world.kill(slots[organisms["energy"][slots] == 0], STARVED)
-
-    def feed(self, amounts: ArrayLike) -> None:
-        organisms, books = self._world.population.table, self._world.ledger.books
-        ledger.feed(organisms, *self._for_the_living(amounts), books)
-
-    def kill(self, mask: ArrayLike) -> None:
-        self._world.kill(self._slots[_masked_indices(mask, (len(self),), "organism")], KILLED)
-
-    def sow(self, mask: ArrayLike) -> None:
-        self._world.cell_grid.set_wild(
-            _masked_indices(mask, self._world.field.grid[:2], "cell"), live=True
-        )
-
-    def clear(self, mask: ArrayLike) -> None:
-        self._world.cell_grid.set_wild(
-            _masked_indices(mask, self._world.field.grid[:2], "cell"), live=False
-        )
-
-    def _for_the_living(self, given: ArrayLike) -> tuple[Array, Array]:
-        """Check the energy that a mechanism charges or feeds to each organism, and skip the dead.
-
-        Return the slots of the living organisms, and the amount for each.
-        """
-        amounts = np.broadcast_to(numbers("the amounts", given, len(self)), len(self))
-        if len(wrong := np.flatnonzero(~(np.isfinite(amounts) & (amounts >= 0)))):
-            raise ValueError(
-                f"the amount for organism {self.id[wrong[0]]} is {amounts[wrong[0]]}, but must be "
-                "a finite number from 0 up. `charge` takes energy, and `feed` gives it."
-            )
-        living = self._column("cause") == ALIVE
-        return self._slots[living], amounts[living].astype(np.float64)
-
-    def _store_memory(self) -> None:
-        put_rows(self._own.memory, self._slots, self._memory)
-
-
-def _checked_gifts(
-    givers: ArrayLike, takers: ArrayLike, amounts: ArrayLike, n: int
-) -> tuple[Array, Array, Array]:
-    """Check the gifts of energy that a mechanism asks for, and raise a ValueError if invalid.
-
-    Return the givers, takers and amounts as arrays. Givers and takers must be row numbers below
-    `n`, the number of organisms.
-    """
-    ends = np.asarray(givers), np.asarray(takers)
-    for rows in ends:
-        is_of_rows = (
-            rows.dtype.kind in "iu" and rows.min(initial=0) >= 0 and rows.max(initial=0) < n
-        )
-        if rows.ndim != 1 or rows.shape != ends[0].shape or (rows.size and not is_of_rows):
-            raise ValueError(
-                "givers and takers must be two arrays of one length, as in `now.touching`. They "
-                f"hold rows from 0 to {n - 1}, and not ids or a mask."
-            )
-    sizes = np.asarray(amounts, np.float64)
-    if sizes.shape not in ((), ends[0].shape) or not (np.isfinite(sizes) & (sizes >= 0)).all():
-        raise ValueError(
-            f"the amounts must be {len(ends[0])} finite numbers from 0 up, one for each gift."
-        )
-    return ends[0].astype(np.intp), ends[1].astype(np.intp), sizes
-
-
-def _masked_indices(given: ArrayLike, shape: tuple[int, ...], each: str) -> Array:
-    """Return the flat indices of the organisms or cells that a mechanism picks with a mask.
-
-    Raise a ValueError if the mask is not boolean, or has the wrong shape.
-    """
-    mask = np.asarray(given)
-    if mask.dtype != np.bool_ or mask.shape != shape:
-        raise ValueError(
-            f"the mask must be true or false for each {each}, so of shape {shape}, but is of "
-            f"shape {mask.shape} and type {mask.dtype}."
-        )
-    return np.flatnonzero(mask)

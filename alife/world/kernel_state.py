@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from alife.laws.planes import BitPlanes
-from alife.laws.state import WorldState, count_strips
+from alife.laws.state import WorldState, count_strips, most_bites
 from alife.laws.substances import Substances
 from alife.laws.tiles import Tiles
 from alife.organisms.field import CONDITIONS, CellField
@@ -41,7 +41,7 @@ def make_state(world: Simulation) -> WorldState:
     learners.
     """
     state = WorldState()
-    for name in ("clock", "laws", "field", "population", "heredity", "ledger", "meals"):
+    for name in ("clock", "laws", "field", "population", "heredity", "ledger", "meals", "bites"):
         setattr(state, name, getattr(world, name))
     state.automaton = world.cell_grid.automaton
     state.planes = BitPlanes(world.field)
@@ -74,7 +74,8 @@ def fit_to_learners(world: Simulation) -> None:
     state.lay_out_strips(strips_needed(world))
     state.make_room()
     world.ledger.resize(len(groups), state.n_strips)
-    world.meals.lay_out_strips(state.n_strips, world.field.occupant.size)
+    for lists in (world.meals, world.bites):
+        lists.lay_out_strips(state.n_strips, most_bites(state.n_strips, world.field.occupant.size))
 
     heredity, mode = world.heredity, world.biology.learners
     spares_kin = [group.learner.spares_kin for group in groups]

@@ -53,6 +53,8 @@ def place(
     table["origin"][slots] = PLACED  # for now, since only the placed keep the traits that they have
     world.turn_over(give_roles)
     table["origin"][slots] = origin
+    for mechanism in world.mechanisms:
+        mechanism.journal.set_origin(table["id"][slots], origin)
     return table["id"][slots]
 
 

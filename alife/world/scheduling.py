@@ -53,8 +53,9 @@ def step_schedule(world: Simulation, observing: list[Stage]) -> Schedule:
 def turnover_stages(world: Simulation) -> list[Stage]:
     """Return the calls that give newborn organisms their traits and memory, and remove the dead."""
     renewing = [mechanism.renewing() for mechanism in world.mechanisms]
+    noting = [each.journal.noting() for each in world.mechanisms if each.applies]
     return turnover_of(
-        world.state, world.learners.groups, world.species, world.substances, renewing
+        world.state, world.learners.groups, world.species, world.substances, renewing, noting
     )
 
 

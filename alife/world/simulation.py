@@ -23,6 +23,7 @@ from alife.laws.opening import set_food_values
 from alife.laws.state import WorldState
 from alife.laws.substances import Substances
 from alife.learners.engine.learners import Learners
+from alife.mechanisms.bite_log import BiteLog
 from alife.mechanisms.engine import RunningMechanism, measures_of
 from alife.mechanisms.finding import additions_of
 from alife.organisms import birth_and_death
@@ -148,6 +149,7 @@ class Simulation:
             self.biology, population, self.clock, self.additions, scenario.files
         )
         population.add_genes([MARKER])
+        self.bites: BiteLog = BiteLog(is_kept=bool(scenario.mechanisms))
         self.mechanisms = [RunningMechanism(entry, self) for entry in scenario.mechanisms]
         self.heredity: Heredity = Heredity(population, self.clock)
         self.heredity.follow(self.biology, self._n_levels)

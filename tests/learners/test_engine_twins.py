@@ -10,7 +10,8 @@ from worlds import small
 
 import alife
 from alife import State
-from alife.extensions.memory import EVERYONE, INHERITS, Memory, RowLayout, renew, start_all
+from alife.extensions.layout import RowLayout
+from alife.extensions.memory import EVERYONE, INHERITS, Memory, renew, start_all
 from alife.jit import draws
 from alife.jit.schedule import Call
 from alife.laws.inherit import list_dead

@@ -19,6 +19,14 @@ def deposit(values, cells, amount):
         values[cell] += amount / len(cells)
 
 
+def take(values, cells, amount):
+    stocked = [cell for cell in cells if values[cell] > 0]
+    there = sum(values[cell] for cell in stocked)
+    for cell in stocked:
+        values[cell] -= min(amount, there) * values[cell] / there
+    return min(amount, there)
+
+
 def under(values, cells):
     return sum(values[cell] for cell in cells) / len(cells)
 

@@ -23,7 +23,7 @@ def find_learner(name: str, settings: Mapping[str, float]) -> type[Learner]:
     else:
         learner = find_class(name, Learner, BUILT_IN)
     problem = _method_problem(learner) or declaration_problem(learner)
-    if problem := problem or _feature_problem(learner):
+    if problem := problem or _feature_problem(learner) or _store_problem(learner):
         raise InputError(f'learner "{name}": {problem}')
     check_settings("organisms.learners", name, learner.settings, settings)
     return learner
@@ -46,6 +46,15 @@ def _feature_problem(learner: type[Learner]) -> str | None:
     if isinstance(learner.also_sees, list | tuple):
         return None
     return f"`also_sees` must be a list of names from: {', '.join(SENSES)}, or a mechanism's."
+
+
+def _store_problem(learner: type[Learner]) -> str | None:
+    for name in (name for name, state in learner.memory.items() if state.split):
+        return (
+            f'"{name}" cannot have `split`, since an offspring may have another learner. Keep the '
+            "store in a mechanism's `memory`."
+        )
+    return None
 
 
 def check_senses(name: str, learner: type[Learner], offered: Sequence[str]) -> None:

@@ -9,8 +9,9 @@ import numpy as np
 from alife.errors import LearnerError
 from alife.extensions.calling import Caller
 from alife.extensions.declarations import State
+from alife.extensions.layout import RowLayout, States
 from alife.extensions.loose_state import LooseState
-from alife.extensions.memory import EVERYONE, Memory, RowLayout, States, renew
+from alife.extensions.memory import EVERYONE, Memory, renew
 from alife.jit.draws import Clock, key_for, named
 from alife.jit.schedule import Call, in_parts
 from alife.jit.structs import enlarged

@@ -7,8 +7,8 @@ import numpy as np
 
 from alife.extensions.calling import numbers
 from alife.extensions.data import read_data
+from alife.extensions.layout import RowLayout
 from alife.extensions.loose_state import LooseState
-from alife.extensions.memory import RowLayout
 from alife.jit.compiled import kernel
 from alife.jit.draws import key_for, named
 from alife.jit.schedule import Call

@@ -32,7 +32,7 @@ def _keys_of(world: Simulation, slot: int) -> dict[str, Any]:
     row = group.memory.rows[organism["memory_row"] :][:1]
     memory, shared = group.learned(row), group.shared_by(organism["lineage"])[0]
     of_mechanisms = {
-        each.label: _as_text({name: values[slot] for name, values in each.memory.items()})
+        each.label: _as_text({name: values[slot] for name, values in each.carried.items()})
         for each in world.mechanisms
     }
     return {

@@ -70,4 +70,5 @@ def take_cell(world, hunter, own, victim, cell):
     world.web[hunter.species, victim.species] += gain
     world.events[f"{world.acts_as(world.role[own])} bit"] += 1
     world.events[f"{world.acts_as(world.role[cell])} bitten"] += 1
+    world.bites.append((hunter.id, victim.id, world.role[own], world.role[cell]))
     world.lose(victim, cell, "eaten")

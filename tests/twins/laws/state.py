@@ -78,6 +78,7 @@ class State:
         bands = lattice.bands_by_row(scenario.climate, self.shape[0])
         self.band_of_row = [scenario.climate.index(band) for band in bands]
         self.living, self.newborn, self.dying, self.dead = [], [], [], []
+        self.births, self.deaths, self.bites = [], [], []  # for mechanisms
         self.now, self.next_id, self.varieties = 0, 1, {}
         self.books = Counter()  # by band and entry
         self.rewards = []  # a band, a learner, an age and the reward

@@ -1,6 +1,6 @@
 """A whole step. The twin has no learners, and is told what they chose."""
 
-from twins import chance
+from twins import chance, happenings
 from twins.laws import (
     births,
     growing,
@@ -67,5 +67,6 @@ def inherit(world):
     substances.pass_on(world)
     living.add_meals(world)
     world.lessons = learning.list_lessons(world)
+    happenings.note_turnover(world)
     living.bury(world)
     growing.settle(world)
