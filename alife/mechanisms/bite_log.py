@@ -12,7 +12,7 @@ NO_BITES = np.zeros(0, BITE)
 
 
 class BiteLog(Struct):
-    """A BiteLog lists one step's bites, apart for each strip of the field so that threads can."""
+    """A BiteLog holds one step's bites, in a list for each strip of the field's rows."""
 
     is_kept: bool = constant(bool)
     step: int = counter()  # whose bites are in `lists`

@@ -50,7 +50,7 @@ class MechanismState(NamedTuple):
     gene_columns: Mapping[str, int]
     data: Mapping[str, Any]
     journal: Journal
-    bites_of: Callable[[int], Array]  # a step
+    bites_of: Callable[[int], Array]  # returns the bites of a step
 
 
 def look_up(kind: str, name: str, among: Mapping[str, Value]) -> Value:
@@ -173,12 +173,12 @@ class Now:
 
     @property
     def births(self) -> Births:
-        """Return the births since the mechanism's `apply` was last called. Only `apply` can."""
+        """Return, in `apply` only, the births since that method of the mechanism last ran."""
         raise TypeError(_ONLY_APPLY_SEES)
 
     @property
     def deaths(self) -> Deaths:
-        """Return the deaths since the mechanism's `apply` was last called. Only `apply` can."""
+        """Return, in `apply` only, the deaths since that method of the mechanism last ran."""
         raise TypeError(_ONLY_APPLY_SEES)
 
     def roles(self, name: str, kind: int | None = None) -> Array:
@@ -266,9 +266,10 @@ class Now:
         self._refuse()
 
     def take(self, name: str, amounts: ArrayLike) -> Array:
-        """Take an amount for each organism from one of the mechanism's fields, and return each's.
+        """Let each organism take an amount from one of the mechanism's fields.
 
-        An organism gets no more than lies under its body, whose cells all lose the same share.
+        Return what each got, which is no more than lay under its body. The cells under one body all
+        lose the same share.
         """
         self._refuse()
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from folders import run_here, tiny
 from puppets import Witness
 from twinned import Twinned
 from twins import happenings as twin
@@ -24,6 +23,10 @@ EVENTS = [
     {"at": 10, "before_log": True, "kill": {"share": 0.2}, "place": {"n": 2}},
     {"at": 10, "place": {"n": 1}},
 ]
+
+
+def slow_but(quick, phases):
+    return [pytest.param(each, marks=[pytest.mark.slow] * (each != quick)) for each in phases]
 
 
 def rows_of(listed, names):
@@ -111,6 +114,7 @@ def compare_with_the_twin(world, n_steps):
     return theirs.events, n_gone
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tissues", [{}, {"organisms.tissues": False}], ids=["tissues", "plain"])
 def test_it_is_shown_what_the_twin_did(tissues):
     changes = {"organisms.lifespan": 9, "organisms.learners": "puppets:Erratic"}
@@ -123,6 +127,7 @@ def test_it_is_shown_what_the_twin_did(tissues):
     assert n_gone and (tissues or events["mouth bit"])
 
 
+@pytest.mark.slow
 def test_it_is_shown_the_bites_of_every_strip():
     rows = [(border + n) % 600 for border in range(0, 600, 150) for n in (-5, -2, 1, 4)]
     places = [(row, column) for row in rows for column in range(1, 11, 4)]
@@ -133,7 +138,7 @@ def test_it_is_shown_the_bites_of_every_strip():
     assert np.count_nonzero(world._simulation.bites.lengths) == 4
 
 
-@pytest.mark.parametrize("after", PHASES)
+@pytest.mark.parametrize("after", slow_but("grow", PHASES))
 def test_after_any_phase_it_sees_each_birth_death_and_bite_once(after, monkeypatch, own):
     monkeypatch.setattr(Diarist, "after", after)
     culler = own("after = 'inherit'\ndef apply(self, now): now.kill(now.random() < 0.02)")
@@ -168,7 +173,7 @@ def diary_of(world, n_steps=3):
     return deepcopy(SEEN)
 
 
-@pytest.mark.parametrize("after", ["sense", "grow", "inherit"])
+@pytest.mark.parametrize("after", slow_but("sense", ["sense", "grow", "inherit"]))
 def test_a_checkpoint_a_copy_and_a_branch_see_the_same(after, monkeypatch, workdir):
     monkeypatch.setattr(Diarist, "after", after)
     world = alife.World(small_tissues(DIARIST | {"events": EVENTS}))
@@ -200,6 +205,7 @@ def saved_with(world, edit):
     return alife.World.load("world.npz")
 
 
+@pytest.mark.slow
 def test_a_checkpoint_may_lack_the_lists_but_not_have_impossible_ones(workdir):
     world = alife.World(small_tissues(DIARIST))
     world.run(4)
@@ -215,9 +221,7 @@ def test_a_checkpoint_may_lack_the_lists_but_not_have_impossible_ones(workdir):
 
 def test_founding_specimens_are_seen_as_founded(workdir):
     next(iter(small().agents)).specimen().save("one.yaml")
-    small(
-        DIARIST | {"start": {"founders": 3, "founder_levels": 1, "specimens": "one.yaml"}}
-    ).step()
+    small(DIARIST | {"start": {"founders": 3, "founder_levels": 1, "specimens": "one.yaml"}}).step()
     assert [row[5] for row in SEEN[0]["births"][:3]] == ["founded"] * 3
 
 
@@ -254,8 +258,10 @@ def test_it_sees_species_and_parents(own):
 )
 def test_a_wrong_question_is_told_the_fix(own, method, line, message):
     name = own(f"memory = {{'m': State()}}\ndef {method}(self, now): {line}")
-    with pytest.raises(alife.AlifeError, match=message):
-        run_here("out", tiny({"mechanisms": name, "steps": 1}))
+    world = stage(21, 9, [], {"mechanisms": name})
+    with pytest.raises(alife.MechanismError, match=message):
+        world.step()
+        world._simulation.measures()
 
 
 def test_the_bare_automaton_has_empty_lists():

@@ -41,14 +41,19 @@ def total_after_80_steps(own, state, after="grow", inherit=True):
     return world.field("soil").sum(dtype=float)
 
 
+def test_eleven_units_of_a_nutrient_stay_eleven(own):
+    assert total_after_80_steps(own, "split=True") == pytest.approx(11, rel=1e-5)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("after", "inherit"),
-    [("grow", True), ("move", False), ("merge", 0.5), ("divide", True), ("inherit", True)],
+    ("after", "inherit"), [("move", False), ("merge", 0.5), ("divide", True), ("inherit", True)]
 )
-def test_eleven_units_of_a_nutrient_stay_eleven(own, after, inherit):
+def test_they_do_after_any_phase_and_whatever_is_inherited(own, after, inherit):
     assert total_after_80_steps(own, "split=True", after, inherit) == pytest.approx(11, rel=1e-5)
 
 
+@pytest.mark.slow
 def test_a_memory_that_is_copied_multiplies_the_nutrient(own):
     assert total_after_80_steps(own, "") > 100
 

@@ -60,7 +60,7 @@ def keep_or_lose(world, creature, condemned, key):
         world.events["unpaid"] += 1
     creature.energy -= len(kept) * price
     world.book(creature, "keeping", len(kept) * price)
-    for cell in condemned:
+    for cell in reversed(condemned):
         world.book(creature, "cells_kept" if cell in kept else "cells_died")
         if cell not in kept:
             world.lose(creature, cell, "eroded")
