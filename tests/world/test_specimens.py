@@ -108,7 +108,7 @@ def test_a_setting_that_it_names_may_be_at_its_default():
 def test_its_file_reads_back_and_says_what_was_written(crab):
     crab.save("again.yaml")
     assert Specimen.load(Path("again.yaml")) == crab == pickle.loads(pickle.dumps(crab))
-    assert str(crab) == "format: 1\n" + CRAB.replace("doubt: 3", "doubt: 3.0")
+    assert str(crab) == "format: 2\n" + CRAB.replace("doubt: 3", "doubt: 3.0")
     placed = empty().place(crab, at=(5, 40))
     assert placed.cells[:3] == [(5, 40), (5, 0), (6, 40)] and placed.genes["doubt"] == 3
     assert placed.roles == ["mouth"] * 3 + ["muscle", "shell", "leaf", "plain"]
@@ -134,12 +134,12 @@ def test_a_file_as_people_save_it(crab, saved):
     ("old", "new", "complaint"),
     [
         ("U ", "X ", r'yaml:2: body: "X" is no cell'),
-        ("U ", "U2", "only a mouth or a shell has a kind"),
+        ("U ", "U2", "muscle has no kinds"),
         ("L  o", ".  . . o", "cell 5 of line 3 does not hang together"),
         ("L  o", "o" * 60, "at most 64 cells"),
         ("plain -> mouth 2", "plain -> moth", r"yaml:9: genome: .*Did you mean"),
         ("level: 3", "levle: 3", 'Did you mean "level"'),
-        ("level: 3", "format: 2\nwings: 2", "Upgrade alife"),
+        ("level: 3", "format: 3\nwings: 2", "Upgrade alife"),
         ("learner: rules", "learner: os:system", "names no code"),
         ("learner: rules", "learner: trap.py:Trap", "names no code"),
         ("0 1 2", "0,5 1 2", "decimal comma"),
@@ -373,7 +373,7 @@ def test_export(capsys):
         command(f"export {line}", code=2)
         assert complaint in capsys.readouterr().err
     command("export plain specimen")
-    assert capsys.readouterr().out.startswith("format: 1\nname: organism")
+    assert capsys.readouterr().out.startswith("format: 2\nname: organism")
 
 
 def test_export_prefers_a_species_that_has_evolved_to_a_more_abundant_root():
