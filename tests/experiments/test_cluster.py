@@ -119,7 +119,7 @@ def test_an_address_with_no_scheduler_writes_nothing(study, monkeypatch):
 def test_a_run_that_kills_its_workers_fails_alone(workdir):
     """There is one worker, so the other run waits behind it."""
     Path("fatal.py").write_text(FATAL)
-    bare = TINY | {"steps": 2, "organisms": False, "events": []}
+    bare = TINY | {"steps": 2, "organisms": False, "events": [], "log": {}}
     sweep = [{"name": "guilty", "mechanisms": "fatal.py:Fatal"}, {"name": "innocent"}]
     with (
         dask.config.set({"distributed.scheduler.allowed-failures": 0}),  # fewer workers to start
