@@ -18,7 +18,7 @@ from alife.logs.recorder import Recorder
 from alife.world import checkpoint, start
 
 LEARNERS = st.just(["greedy", "random"])
-ARRAYS = ("by_row", "by_account", "by_level", "by_learner", "by_role", "energy")
+ARRAYS = ("by_row", "by_account", "by_level", "by_learner", "by_type", "energy")
 
 
 def counts_in(counted, sample):
@@ -43,7 +43,7 @@ def as_the_twin_sees(world):
     organisms = plain(world.population.organisms)
     for each in organisms:
         each.cells = [divmod(cell, shape[1]) for cell in each.cells[: each.n_cells]]
-        each.roles = world.roles_of(each.slot)
+        each.types = world.field.cell_types[each.cells_].tolist()
     counts, members = twin.count_organisms(ground, organisms)
     counts += twin.count_live_cells(ground, map(tuple, np.argwhere(world.cell_grid.cells).tolist()))
     totals = [world.population.rows.genes, world.ledger.books, world.ledger.by_band]

@@ -62,9 +62,9 @@ def count_organisms(ground, organisms):
         count(organism, row, "organisms")
         counts["by_account", (account,), "organisms"] += 1
         counts["energy", (account,), None] += organism.energy
-        for cell, role in zip(organism.cells, organism.roles, strict=True):
+        for cell, number in zip(organism.cells, organism.types, strict=True):
             count(organism, cell[0], "body_cells")
-            counts["by_role", (ground.band_of_row[cell[0]], role), None] += 1
+            counts["by_type", (ground.band_of_row[cell[0]], number), None] += 1
             if ground.patch_of:
                 counts["by_account", (ground.account(cell),), "body_cells"] += 1
         copied = ("level", "mind_level", "body_rule", "learner", "species")

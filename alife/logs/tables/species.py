@@ -100,7 +100,7 @@ MEALS = Table(
     columns={
         "step": WHOLE,
         "species": TEXT,
-        "diet": TEXT._replace(categories=_DIETS),
+        "diet": TEXT._replace(categories="diets"),
         "prey": TEXT,
         "energy": NUMBER,
     },

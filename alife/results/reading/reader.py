@@ -31,7 +31,7 @@ from alife.store.archive import from_archive, header_of
 from alife.store.files import as_path, damaged
 from alife.store.layout import CHECKPOINT, FIELD, FINISHED, START, UNFINISHED, FolderLayout
 from alife.store.reader import CheckedFolder
-from alife.terms import Array
+from alife.terms import CONVERTED_DIETS, DIETS, Array
 from alife.world.pictures.scene import Scene
 
 Names = str | Iterable[str] | None
@@ -336,12 +336,13 @@ class Reader:
 
     @cached_property
     def _categories_of_tissues(self) -> dict[object, pd.Index]:
-        """Return the names of a batch's roles, substances and conversions, each list in order."""
+        """Return the names of a batch's roles, diets, substances and conversions, in order."""
         declared = [entry.tissues for entry in self.entries if entry.has_tissues]
         substances = (name for each in declared for name in substances_of(each))
         conversions = (one.name for each in declared for one in conversions_of(each))
         return {
             "roles": pd.Index([*all_roles(self.entries)]),
+            "diets": pd.Index([*DIETS, *CONVERTED_DIETS * any(e.has_substances for e in declared)]),
             "substances": pd.Index([*dict.fromkeys(substances)]),
             "conversions": pd.Index([*dict.fromkeys(conversions)]),
         }
