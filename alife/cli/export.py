@@ -48,7 +48,8 @@ def export(
         str | None,
         typer.Option(
             help="Colour a film by level, learner, lineage, energy, form, mind, body_rule, role, "
-            "species, gene_NAME, or a mechanism's field, memory or action.",
+            "species, conversions, a substance, gene_NAME, or a mechanism's field, memory or "
+            "action.",
             show_default="role with tissues, else level",
         ),
     ] = None,

@@ -67,8 +67,9 @@ def plot(
         typer.Argument(
             help="The kind of figure: "
             "bands, regions, latitudes, levels, map, globe, range, learners, shares, "
-            "learning, measures, guide, species, web, tissues, card, scores, recovery, series, "
-            "comparison, effects, response, sensitivity, ranking, search, and more.",
+            "learning, measures, guide, species, web, tissues, conversions, card, scores, "
+            "recovery, series, comparison, effects, response, sensitivity, ranking, search, "
+            "and more.",
             show_default="all that apply",
         ),
     ] = None,
@@ -106,7 +107,8 @@ def plot(
     colour: Annotated[
         str | None,
         typer.Option(
-            help="Colour a map or a globe by level, role or species.",
+            help="Colour a map or a globe by level, role, species, conversions, a substance, or "
+            "anything else that a film can show.",
             show_default="role with tissues, else level",
         ),
     ] = None,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from alife.figures.drawing.canvas import Plot
 from alife.figures.evolution import descent, diversity, gallery, genes
 from alife.figures.learners import assay, contests, trials
-from alife.figures.species import food_web, guide, roles, tree
+from alife.figures.species import conversions, food_web, guide, roles, tree
 from alife.figures.variants import comparison, effects, response, search, sensitivity
 from alife.figures.world import maps, mechanisms, population, ranges
 from alife.results.measures.assay import released
@@ -309,6 +309,16 @@ OF_SPECIES = {
     ),
     "tissues": _of_tissues(roles.tissues, "Cells' roles over time and by band"),
 }
+OF_SUBSTANCES = {
+    "conversions": FigureKind(
+        conversions.conversions,
+        "Conversions at work over time",
+        (BAND, LEVEL, STEPS, OVERLAY),
+        needs=(lambda reader, entry: entry.has_substances,),
+        why_no_data="no run with substances has begun. For those, try the scenario `cambrian`.",
+        is_drawn_after_run=lambda entry: entry.has_substances,
+    )
+}
 OF_EVOLUTION = {
     "forms": _of_lives(
         gallery.forms,
@@ -361,4 +371,4 @@ OF_SEARCHES = {
 }
 # The most informative kinds come first.
 KINDS = OF_SEARCHES | OF_ASSAYS | OF_TRIALS | OF_PAIRS | OF_VARIANTS | OF_LEARNERS
-KINDS |= OF_SPECIES | OF_THE_WORLD | OF_EVOLUTION
+KINDS |= OF_SPECIES | OF_SUBSTANCES | OF_THE_WORLD | OF_EVOLUTION

@@ -85,11 +85,14 @@ class Substances(Struct):
         bits = np.arange(len(self.conversions), dtype=np.uint64)
         return (self.metabolisms["at_work"][slots, None] >> bits & np.uint64(1)).astype(np.bool_)
 
-    def on_cells(self, rocks: Array) -> Array:
-        """Return each tile's amount of each substance for a cell, as [substance, row, column]."""
+    def on_cells(self, rocks: Array, which: int | slice = slice(None)) -> Array:
+        """Return each tile's amount of each substance for a cell, as [substance, row, column].
+
+        If `which` is the place of one substance, return only that one, as [row, column].
+        """
         tiles = self.world.tiles
         tiles.follow(rocks)
-        return (self.ground.T / np.maximum(tiles.area, 1))[:, tiles.of_cells] * ~rocks
+        return (self.ground.T / np.maximum(tiles.area, 1))[which][..., tiles.of_cells] * ~rocks
 
     def arrays(self) -> Arrays:
         return self._of_the_ground() | self._of_bodies(self.world.population.slots)

@@ -11,12 +11,15 @@ from alife.extensions.additions import unique_names
 from alife.organisms.body.cells import occupant_of
 from alife.organisms.field import EMPTY
 from alife.organisms.genome.notation import Rule, read_genome
-from alife.terms import CAUSES, DIETS, N_DIRECTIONS, Array
+from alife.terms import CAUSES, CONVERTED_DIETS, DIETS, N_DIRECTIONS, Array
 from alife.web.portraits import portrait_of
 from alife.web.protocol import Payload
 from alife.world.pictures import palette
+from alife.world.pictures.badges import badges
 from alife.world.simulation import Simulation, Turnover
+from alife.world.substances import energy_by_diet
 
+_DIETS = (*DIETS, CONVERTED_DIETS[0])  # a body does not keep count of what was waste
 _FATES = {
     "starved": "starved",
     "eroded": "was worn away by the rule",
@@ -63,7 +66,8 @@ def card_of(world: Simulation, slot: int) -> Payload:
         "genes": [(name, f"{value:.3g}") for name, value in genes.items()],
         "learned": learned,
         "portrait": portrait_of(world, slot),
-        "diet": diet_text(organism["diet"]) if has_tissues else "",
+        "diet": diet_text(world, np.array([slot])) if has_tissues else "",
+        "conversions": conversions_in(world, np.array([slot])),
         "genome": _rules(world, slot) if has_tissues else None,
     }
 
@@ -112,11 +116,31 @@ def _rule(rule: Rule, colours: Mapping[str, str]) -> Payload:
     return {"condition": condition, "outcome": outcome, "colour": colour}
 
 
-def diet_text(energies: Array) -> str:
-    """Say what share of some energy came from light, grazing and biting, with the largest first."""
+def conversions_in(world: Simulation, slots: Array) -> Payload | None:
+    """Return the page's boxes for the conversions at work in some organisms, and their energy.
+
+    The energy is the mean of what each has had from conversions in its life. Return None if there
+    are no organisms, or no substances.
+    """
+    if (stock := world.substances) is None or not len(slots):
+        return None
+    shares = stock.at_work(slots).mean(axis=0)
+    boxes = badges(
+        dict(zip(stock.conversion_names, shares.tolist(), strict=True)), world.roles.table
+    )
+    return {
+        "badges": [each._asdict() for each in boxes],
+        "at_work": f"{round(shares.sum(), 1):g}",
+        "energy": f"{energy_by_diet(world, slots)[-1] / len(slots):,.1f}",
+    }
+
+
+def diet_text(world: Simulation, slots: Array) -> str:
+    """Say what share of some organisms' energy came from each diet, with the largest first."""
+    energies = energy_by_diet(world, slots)
     shares = energies / (energies.sum() or 1)
     eaten = [n for n in np.argsort(-shares, kind="stable") if shares[n] > 0.005]
-    return ", ".join(f"{shares[n]:.0%} {DIETS[n]}" for n in eaten) or "nothing yet"
+    return ", ".join(f"{shares[n]:.0%} {_DIETS[n]}" for n in eaten) or "nothing yet"
 
 
 def fate_of(turnover: Turnover, organism_id: int) -> str | None:

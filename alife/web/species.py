@@ -6,18 +6,21 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from alife.laws.meals import BY_CONVERTING
 from alife.organisms.species import STEPS_BETWEEN_REVIEWS
 from alife.results.evolution.tree import Tree
 from alife.results.reading.reader import Reader
-from alife.terms import BY_BITING, BY_LIGHT, DIETS, Array
-from alife.web.card import diet_text
+from alife.terms import BY_BITING, BY_LIGHT, CONVERTED_DIETS, DIETS, Array
+from alife.web.card import conversions_in, diet_text
 from alife.web.portraits import drawn_portrait
 from alife.web.protocol import Payload
 from alife.world.pictures import palette
 from alife.world.simulation import Simulation
 
 MAX_LIVING = 20  # that are drawn, with the ancestors at which their lines part
-LEAST_PREY = 0.01  # the share of its bites from which a species is named as its prey
+LEAST_PREY = 0.01  # the share of its bites, or of the waste it took, from which a source is named
+
+Totals = Mapping[tuple[str, str], float]  # energy, by eater and source, up to the last logged step
 
 
 class SpeciesRecord(NamedTuple):
@@ -29,7 +32,7 @@ class SpeciesRecord(NamedTuple):
     level: int  # this and the next two are of its type
     genome: str | None
     body: str
-    is_animal: bool  # whether eating gives it more than light does
+    is_animal: bool  # whether grazing and biting give it more than light does
     alive: int = 0
 
 
@@ -41,7 +44,8 @@ class SpeciesTree(NamedTuple):
     """
 
     species: Mapping[str, SpeciesRecord] = {}
-    bites: Mapping[tuple[str, str], float] = {}  # by eater and prey, up to the last logged step
+    bites: Totals = {}
+    wastes: Totals = {}
     released: Mapping[str, str] = {}  # by species, the name of the specimen
 
     @classmethod
@@ -52,13 +56,17 @@ class SpeciesTree(NamedTuple):
         seen = reader.read("species", []).query(f"step <= {world.step}")
         last = seen.groupby("species", observed=True)["step"].max()
         meals = reader.read("meals", None) if world.biology.tissues else None
-        animals, bites = set(), {}
+        animals, bites, wastes = set(), {}, {}
         if meals is not None:
             meals = meals[meals["step"] <= world.step - world.step % world.meals.every]
-            balance = meals["energy"].where(meals["diet"] != DIETS[BY_LIGHT], -meals["energy"])
-            totals = balance.groupby(meals["species"], observed=True).sum()
+            food = meals[meals["diet"].isin(DIETS)]
+            balance = food["energy"].where(food["diet"] != DIETS[BY_LIGHT], -food["energy"])
+            totals = balance.groupby(food["species"], observed=True).sum()
             animals = {*totals.index[totals > 0]}
-            bites = meals.groupby(["species", "prey"], observed=True)["energy"].sum().to_dict()
+            bites, wastes = (
+                own.groupby(["species", "prey"], observed=True)["energy"].sum().to_dict()
+                for own in (food, meals[meals["diet"].isin(CONVERTED_DIETS)])
+            )
         types = reader.read("types", None).astype(object)
         species = {
             (name := row.species): SpeciesRecord(
@@ -67,15 +75,16 @@ class SpeciesTree(NamedTuple):
             )
             for row in types.where(types.notna(), None).itertuples()
         }
-        return cls(species, bites)
+        return cls(species, bites, wastes)
 
     def up_to(self, step: int) -> Self:
         """Wind the page's tree of species back, so that none was last seen later than `step`.
 
-        The totals of who bit whom are dropped if any species was seen later.
+        The totals of who fed on whom are dropped if any species was seen later.
         """
         species = {name: s._replace(last=min(s.last, step)) for name, s in self.species.items()}
-        return type(self)(species, self.bites if species == self.species else {})
+        totals = (self.bites, self.wastes) if species == self.species else ({}, {})
+        return type(self)(species, *totals)
 
     def periods(self, world: Simulation) -> list[int]:
         """Return the intervals, in steps, at which the page's tree of species must be updated."""
@@ -84,7 +93,7 @@ class SpeciesTree(NamedTuple):
     def after_steps(self, world: Simulation) -> Self:
         if not world.species:
             return self
-        tree = self._with_bites(world) if world.step % world.meals.every == 0 else self
+        tree = self._with_meals(world) if world.step % world.meals.every == 0 else self
         return tree if world.step % STEPS_BETWEEN_REVIEWS else tree._with_census(world)
 
     def with_released(self, world: Simulation, first_id: int, name: str) -> Self:
@@ -99,13 +108,20 @@ class SpeciesTree(NamedTuple):
         released = dict.fromkeys(world.species.names(numbers), name)
         return self._replace(released={**self.released, **released})._with_census(world)
 
-    def _with_bites(self, world: Simulation) -> Self:
+    def _with_meals(self, world: Simulation) -> Self:
         assert world.species
         meals, names = world.meals.listed(), world.species.names
-        meals, bites = meals[meals["source"] >= BY_BITING], Counter(self.bites)
-        pairs = zip(names(meals["eater"]), names(meals["source"] - BY_BITING), strict=True)
-        bites.update(dict(zip(pairs, meals["energy"].tolist(), strict=True)))
-        return self._replace(bites=bites)
+
+        def added(before: Totals, sources: Array) -> Totals:
+            own, totals = meals[sources > 0], Counter(before)
+            pairs = zip(names(own["eater"]), names(sources[sources > 0]), strict=True)
+            totals.update(dict(zip(pairs, own["energy"].tolist(), strict=True)))
+            return totals
+
+        return self._replace(
+            bites=added(self.bites, meals["source"] - BY_BITING),
+            wastes=added(self.wastes, BY_CONVERTING - meals["source"]),
+        )
 
     def _with_census(self, world: Simulation) -> Self:
         assert world.species
@@ -125,8 +141,11 @@ class SpeciesTree(NamedTuple):
         for name in _tree_of(whole).with_ancestors({*kept, *self.released} & whole.keys()):
             if name not in kept:
                 kept[name] = whole[name]._replace(alive=0)
-        bites = {pair: energy for pair, energy in self.bites.items() if pair[0] in kept}
-        return self._replace(species=kept, bites=bites)
+        bites, wastes = (
+            {pair: energy for pair, energy in totals.items() if pair[0] in kept}
+            for totals in (self.bites, self.wastes)
+        )
+        return self._replace(species=kept, bites=bites, wastes=wastes)
 
     def payloads(self, world: Simulation, lit: str | None) -> Payload:
         """Return the data for the page's tree of species, and for its panel on one species.
@@ -138,7 +157,7 @@ class SpeciesTree(NamedTuple):
         tree = self._with_census(world)
         if lit is None or lit not in tree.species:
             return {"tree": tree._drawing(world.step, []), "guide": None}
-        tree = tree._with_bites(world) if world.step % world.meals.every else tree
+        tree = tree._with_meals(world) if world.step % world.meals.every else tree
         return {"tree": tree._drawing(world.step, [lit]), "guide": tree._guide(world, lit)}
 
     def _drawing(self, step: int, lit: list[str]) -> Payload | None:
@@ -167,14 +186,14 @@ class SpeciesTree(NamedTuple):
         return {"rows": rows, "names": sorted(whole), "n_living": len(living), "step": step}
 
     def _guide(self, world: Simulation, name: str) -> Payload:
-        own, members = self.species[name], world.population.organisms[members_of(name, world)]
+        own, slots = self.species[name], world.population.slots[members_of(name, world)]
         facts = {"alive": f"{own.alive:,}"} if own.alive else {"last seen": f"step {own.last:,}"}
         facts |= {"since": f"step {own.first:,}", "from": own.parent or "no parent"}
         facts |= {"level": str(own.level)}
         facts |= {"released as": self.released[name]} if name in self.released else {}
-        bands = Counter(world.climate.names[n] for n in np.sort(members["band"]))
-        prey = Counter({prey: n for (eater, prey), n in self.bites.items() if eater == name})
-        shares = [(each, energy / prey.total()) for each, energy in prey.most_common()]
+        bands = Counter(
+            world.climate.names[n] for n in np.sort(world.population.table["band"][slots])
+        )
         table = world.roles.table if world.biology.tissues else None
         has_diet = world.biology.tissues and own.alive
         return {
@@ -182,12 +201,21 @@ class SpeciesTree(NamedTuple):
             "is_alive": bool(own.alive),
             "is_animal": own.is_animal,
             "facts": list(facts.items()),
-            "diet": diet_text(members["diet"].sum(axis=0)) if has_diet else "",
-            "prey": [(each, round(share, 2)) for each, share in shares if share >= LEAST_PREY],
+            "diet": diet_text(world, slots) if has_diet else "",
+            "conversions": conversions_in(world, slots),
+            "prey": _main_sources(self.bites, name),
+            "waste": _main_sources(self.wastes, name),
             "range": [(band, round(n / own.alive, 2)) for band, n in bands.items()],
             "portrait": drawn_portrait(own.body, own.level, table),
             "genome": None if own.genome is None else own.genome.splitlines(),
         }
+
+
+def _main_sources(totals: Totals, name: str) -> list[tuple[str, float]]:
+    """Return the species that gave most energy to the species `name`, each with its share."""
+    sources = Counter({source: n for (eater, source), n in totals.items() if eater == name})
+    shares = [(each, energy / sources.total()) for each, energy in sources.most_common()]
+    return [(each, round(share, 2)) for each, share in shares if share >= LEAST_PREY]
 
 
 def _tree_of(species: Mapping[str, SpeciesRecord]) -> Tree[str]:

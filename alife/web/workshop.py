@@ -8,7 +8,7 @@ import numpy as np
 from alife.errors import InputError
 from alife.organisms.genome.notation import lines_of
 from alife.organisms.genome.packing import rule_number
-from alife.organisms.roles.table import PLAIN, RoleTable
+from alife.organisms.roles.table import GLAND, PLAIN, RoleTable
 from alife.scenario.keys.events import Place
 from alife.scenario.keys.scenario import Scenario
 from alife.scenario.loading import load_scenario
@@ -122,7 +122,7 @@ def _payload(taken: Specimen, edited: Specimen, world: Scenario) -> Payload:
 def _change(taken: Specimen, edited: Specimen) -> str:
     """Say how a genome edit changed a specimen's body, such as that 6 muscles became mouths."""
     changes = Counter(
-        (old.role, new.role, f" of kind {new.kind + 1}" * (old.role == new.role))
+        (old.role, new.role, f" of kind {new.kind + 1}" * (new.role in (old.role, GLAND)))
         for old, new in zip(taken.cells, edited.cells, strict=True)
         if old != new
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 from alife.extensions.additions import Addition, unique_names
 from alife.mechanisms.finding import find_mechanism
+from alife.organisms.roles.chemistry import substances_of
 from alife.scenario.keys.scenario import Scenario
 from alife.terms import Array
 from alife.world.own_code import gene_columns
@@ -15,22 +16,48 @@ from alife.world.pictures.background import region_key
 from alife.world.pictures.colouring import Inked, Legend, Scheme
 from alife.world.pictures.scene import Scene
 from alife.world.simulation import Simulation
+from alife.world.substances import on_the_ground
 
 _EVERYWHERE = ("level", "learner", "lineage", "energy", "form", "mind")
 
 
 def offered(scenario: Scenario) -> list[str]:
     """List what a map of this scenario's world can be coloured by, with the genes last."""
+    of_substances = [*_substances(scenario)]
+    of_substances = [colouring.CONVERSIONS] * bool(of_substances) + of_substances
     has = vars(scenario.organisms) if scenario.organisms else {}
     has = {**has, "role": has.get("tissues"), "species": scenario.species}
     usual = [by for by in colouring.COLOURINGS if by in _EVERYWHERE or has.get(by)]
+    return [*usual, *of_substances, *_of_mechanisms(scenario), *gene_columns(scenario)]
+
+
+def _reserved(scenario: Scenario) -> tuple[str, ...]:
+    """Return the names of the colourings that no mechanism or substance of a world can have."""
+    tissues = scenario.organisms and scenario.organisms.tissues
+    has_substances = bool(tissues and tissues.has_substances)
+    return (*colouring.COLOURINGS, *[colouring.CONVERSIONS] * has_substances)
+
+
+def _substances(scenario: Scenario) -> dict[str, str]:
+    """Return the name of each of a world's substances, by the name of its colouring.
+
+    The two are the same, unless another colouring has that name. Then it is `substances.NAME`.
+    """
+    tissues = scenario.organisms and scenario.organisms.tissues
+    if not (tissues and (names := substances_of(tissues))):
+        return {}
+    taken = [*_reserved(scenario), *_of_mechanisms(scenario), *gene_columns(scenario)]
+    return {by: each.name for by, each in unique_names(["substances"], [names], taken).items()}
+
+
+def _of_mechanisms(scenario: Scenario) -> list[str]:
     added, kinds = [], [find_mechanism(entry.name, {}) for entry in scenario.mechanisms]
     for kind in kinds:
         numbers = [name for name, state in kind.memory.items() if state.shape == ()]
         of_bodies = [*numbers, *kind.actions] if scenario.organisms else []
         added.append([*kind.fields, *of_bodies])
     labels = [str(entry.label) for entry in scenario.mechanisms]
-    return [*usual, *unique_names(labels, added, colouring.COLOURINGS), *gene_columns(scenario)]
+    return [*unique_names(labels, added, _reserved(scenario))]
 
 
 def shown_of_mechanisms(simulation: Simulation) -> dict[str, Array]:
@@ -48,17 +75,21 @@ def shown_of_mechanisms(simulation: Simulation) -> dict[str, Array]:
         for m, own in zip(simulation.mechanisms, shown, strict=True)
     ]
     labels = [each.label for each in simulation.mechanisms]
-    named: dict[str, Addition] = unique_names(labels, shown, colouring.COLOURINGS)
+    named: dict[str, Addition] = unique_names(labels, shown, _reserved(simulation.scenario))
     return {name: shown[index][own_name] for name, (index, own_name) in named.items()}
 
 
 def coloured(simulation: Simulation, scene: Scene, by: str) -> tuple[Inked, Legend]:
     """Colour a scene of a running world, and return it with its legend.
 
-    `by` names what the colours show, such as "level", a gene or a mechanism's array.
+    `by` names what the colours show, such as "level", a gene, a substance or a mechanism's array.
     """
     rocks = [("rock", palette.ROCK)] if simulation.scenario.world.rocks else []
-    values = None if by in colouring.COLOURINGS else _values(simulation, by)
+    is_usual = by in _reserved(simulation.scenario)
+    if not is_usual and (name := _substances(simulation.scenario).get(by)):
+        inked, legend = colouring.ink_substance(scene, name, on_the_ground(simulation, name))
+        return inked, legend._replace(entries=[*legend.entries, *rocks])
+    values = None if is_usual else _values(simulation, by)
     if values is not None and values.ndim == 2:
         inked, legend = colouring.ink_field(scene, by, values)
         return inked, legend._replace(entries=[*legend.entries, *rocks])
@@ -124,5 +155,8 @@ def _scheme(simulation: Simulation, by: str) -> Scheme:
     if by == "learner":
         numbers = learners.label_numbers[organisms["learner"]]
         return colouring.by_learner(numbers, learners.distinct_labels)
+    if by == colouring.CONVERSIONS and (stock := simulation.substances):
+        counts = stock.at_work(simulation.population.slots).sum(axis=1)
+        return colouring.by_conversions(counts, len(stock.conversions))
     traits = simulation.heredity.traits.values()
     return colouring.scheme_of_organisms(by, organisms, simulation.laws.store, traits)

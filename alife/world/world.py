@@ -25,7 +25,7 @@ from alife.store.archive import from_archive, to_archive
 from alife.store.files import as_path, damaged, read_file, write_atomically
 from alife.store.trust import trusting
 from alife.terms import NOBODY, Array
-from alife.world import branch, by_hand, checkpoint, painting, settings, start
+from alife.world import branch, by_hand, checkpoint, painting, settings, start, substances
 from alife.world.mesa import batch_run, clock, randomness, saving, workarounds
 from alife.world.mesa.collector import new_collector
 from alife.world.mesa.randomness import SeedLike
@@ -204,6 +204,13 @@ class World(KeepsArguments, mesa.Model):
             hint = suggest(str(name), fields) if fields else "No mechanism here has any."
             raise InputError(f'there is no field "{name}". {hint}')
         return mechanisms[fields[name].mechanism].fields[fields[name].name].copy()
+
+    def substance(self, name: str) -> Array:
+        """Return the amount of a substance that lies on each cell, as a float64[row, column] copy.
+
+        A tile's amount is spread evenly over its cells that are not rock.
+        """
+        return substances.on_the_ground(self._simulation, name)
 
     def change(self, changes: Mapping[str, Any]) -> None:
         """Set keys of the scenario from the next step on, as an event's `set` would.

@@ -10,8 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from alife.figures.drawing import canvas
-from alife.figures.drawing.bodies import role_patches
+from alife.figures.drawing.bodies import n_across, role_patches
 from alife.figures.drawing.canvas import Plot
+from alife.results.evolution.role_colours import role_colours
 from alife.results.reading.names import shortened
 from alife.results.reading.variants import StoredVariant
 from alife.results.request import Request
@@ -48,7 +49,7 @@ def forms(request: Request, entries: Sequence[StoredVariant]) -> Plot:
         entries, request.titles(entries), bands, panels, strict=False
     ):
         run = request.reader.finished_runs(entry)[0]
-        scene = request.reader.field(run)
+        scene = request.reader.field(run).with_role_colours(role_colours(request.reader))
         survivors = request.reader.survivors(run, ["level", "body_rule"])
         bodies = _bodies(scene, survivors.set_index("id"), entry.bands)
         typical = _typical_bodies(bodies[bodies["band"].isin(own)])
@@ -58,8 +59,10 @@ def forms(request: Request, entries: Sequence[StoredVariant]) -> Plot:
         axes.set_title(f"{shortened([name])[0]}, step {request.reader.last_step(run):,}")
         figure.add_numbers(typical.drop(columns="points"), **entry.about, run=run)
     if has_tissues:
-        key = role_patches(entries)
-        figure.legend(key.values(), key, loc="outside lower center", ncols=len(key))
+        key = role_patches(request, entries)
+        n_columns = n_across([*key], width)
+        figure.legend(key.values(), key, loc="outside lower center", ncols=n_columns)
+        figure.set_figheight(figure.get_figheight() + 0.22 * ((len(key) - 1) // n_columns))
     return figure
 
 

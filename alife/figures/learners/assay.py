@@ -7,9 +7,11 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from alife.figures.drawing import canvas
-from alife.figures.drawing.bodies import draw_body, role_patches, span
+from alife.figures.drawing.bodies import NUMBERED_FROM, draw_body, role_patches, span
 from alife.figures.drawing.canvas import Plot
 from alife.organisms.body.shape import shape_text
+from alife.organisms.roles.table import GLAND
+from alife.results.evolution.role_colours import recoloured, role_colours
 from alife.results.measures.assay import assay_table, released, with_rows
 from alife.results.reading.names import shortened
 from alife.results.reading.variants import StoredVariant
@@ -35,15 +37,20 @@ def assay(request: Request, entries: Sequence[StoredVariant]) -> Plot:
     title += canvas.truncation_note(len(rows), len(table), "row")
     if n_crowded := table.drop_duplicates("variant")["runs_crowded"].sum():
         title += f"\nRuns left out because not all the copies found room: {n_crowded:,}"
-    figure = canvas.blank(11.5, ROW_INCHES * len(rows) + 1.3, title)
-    words, bodies, shares = figure.subplots(1, 3, sharey=True, width_ratios=[4.4, 1, 4.6])
     stored = [keys for entry in entries for keys in with_rows(request.reader, entry).values()]
     shown = [*map(SpecimenKeys.model_validate, stored[:MAX_ROWS])]
-    drawings = [shape_text(each.cells, each.role_table, with_kinds=False) for each in shown]
-    cell = min(0.95 * ROW_INCHES / max(map(span, drawings)), 0.16)
+    drawings = [shape_text(each.cells, each.role_table) for each in shown]
+    widest, colours = max(map(span, drawings)), role_colours(request.reader)
+    has_glands = any(cell.role == GLAND for each in shown for cell in each.cells)
+    # Rows grow, up to a limit, to make room for the glands' numbers.
+    row_inches = min(max(ROW_INCHES, has_glands * widest * NUMBERED_FROM / 0.9), 2.2 * ROW_INCHES)
+    cell = min(0.95 * row_inches / widest, NUMBERED_FROM)
+    figure = canvas.blank(11.5, row_inches * len(rows) + 1.3, title)
+    ratios = [4.4, row_inches / ROW_INCHES, 4.6]
+    words, bodies, shares = figure.subplots(1, 3, sharey=True, width_ratios=ratios)
     for place, (row, drawing) in enumerate(zip(rows, drawings, strict=True)):
         _describe(words, place, row)
-        draw_body(bodies, drawing, shown[place].role_table, (0.5, place), cell)
+        draw_body(bodies, drawing, recoloured(shown[place].role_table, colours), (0.5, place), cell)
         colour = COLOURS.get(row["corrected_verdict"], palette.FAINT_TEXT)
         canvas.draw_estimate(shares, place, row, "share", colour)
         shares.text(1.05, place, _verdict(row), color=colour, va="center", fontsize=9)
@@ -56,7 +63,7 @@ def assay(request: Request, entries: Sequence[StoredVariant]) -> Plot:
     for axes in (words, bodies):
         axes.set_axis_off()
     if any(entry.has_tissues for entry in entries):
-        canvas.add_legend(figure, role_patches(entries), "role")
+        canvas.add_legend(figure, role_patches(request, entries), "role")
     figure.add_numbers(table)
     return figure
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import ceil
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,18 +18,20 @@ from alife.figures.species import sheet
 from alife.results.evolution.species import RunSpecies
 from alife.results.reading.variants import StoredVariant
 from alife.results.request import Request
-from alife.terms import BY_BITING, DIETS
+from alife.terms import BY_BITING, CONVERTED_DIETS, DIETS
 from alife.world.pictures import palette
 
 MAX_SPECIES = 40  # in a lone panel, and otherwise half as many
-MAX_ARROWS = 2  # to one eater
 LAST_PART, IN_WORDS = 0.1, "in the last tenth of the run"  # so that most lived at the same time
 PITCH, ROW, RADIUS = 1.15, 1.4, 0.36
 THICKEST = 7  # points
-BITING = DIETS[BY_BITING]
+BITING, WASTE = DIETS[BY_BITING], CONVERTED_DIETS[1]
+MAX_ARROWS = {BITING: 2, WASTE: 1}  # to one eater
+DASHES = (0, (2.5, 1.2))
 _CAPTION = (
     "Numbers are energy taken per step. Arrows show net bites, from an eater's two main prey."
 )
+_OF_WASTE = "\nA dashed arrow comes from the other species whose waste gave it most."
 
 
 def web(request: Request, entries: Sequence[StoredVariant]) -> Plot:
@@ -49,7 +52,7 @@ def web(request: Request, entries: Sequence[StoredVariant]) -> Plot:
     figure, panels = canvas.panels(title, request.titles(shown), share=False, are_wide=True)
     n_rows, n_columns = figure.grid_around(panels[0])
     figure.set_size_inches((width + 0.9) * n_columns + 1.9, (height + 0.8) * n_rows + 0.2)
-    most = max(own.loc[own["arrow"], "net"].to_numpy().max(initial=0) for own in links)
+    most = max(_drawn_energy(own)[own["arrow"]].to_numpy().max(initial=0) for own in links)
     for run, level, own, flows, axes in zip(runs, levels, tiers, links, panels, strict=True):
         axes.set(xlim=(0, width), ylim=(0, height), xticks=[], frame_on=False)
         axes.set_yticks((np.arange(len(own)) + 0.42) * ROW, list(map(_tier_label, own)))
@@ -57,8 +60,9 @@ def web(request: Request, entries: Sequence[StoredVariant]) -> Plot:
         places = _places(own, flows[flows["arrow"]], width)
         for row in range(0, len(own), 2):
             axes.add_artist(Rectangle((0, row * ROW), width, ROW, fc=palette.PANEL, zorder=0))
-        for flow in flows[flows["arrow"]].itertuples():
-            _draw_arrow(axes, places[flow.prey], places[flow.species], flow.net / most)
+        for flow in flows.assign(drawn=_drawn_energy(flows))[flows["arrow"]].itertuples():
+            draw = _draw_waste_arrow if flow.diet == WASTE else _draw_arrow
+            draw(axes, places[flow.prey], places[flow.species], flow.drawn / most)
         intake = flows.groupby("species")["energy"].sum()
         for name, place in places.items():
             _draw_eater(axes, run, name, place, intake[name])
@@ -68,8 +72,9 @@ def web(request: Request, entries: Sequence[StoredVariant]) -> Plot:
             part = f"the {len(places)} of {len(level):,} species that took most energy"
             axes.set_title(f"{axes.get_title()}\n{part}")
         figure.add_numbers(flows.assign(trophic_level=flows["species"].map(level)), **run.about)
-    canvas.label_axes(figure, _CAPTION, "trophic level")
-    canvas.add_legend(figure, _key(most) | bodies.role_patches(shown), "key")
+    diets = max((run.diet_names for run in runs), key=len)
+    canvas.label_axes(figure, _CAPTION + _OF_WASTE * (WASTE in diets), "trophic level")
+    canvas.add_legend(figure, _key(most, diets) | bodies.role_patches(request, shown), "key")
     return figure
 
 
@@ -77,7 +82,8 @@ def trophic_levels(flows: pd.DataFrame) -> pd.Series:
     """Return each species' trophic level: 1 plus the mean level of its food, weighted by energy.
 
     Light is at 0 and wild cells are at 1. What the prey bit back is subtracted from each flow, or
-    the levels of two species that bit each other would climb without end.
+    the levels of two species that bit each other would climb without end. Energy from conversions
+    is left out, and a species that has no other is at 1.
     """
     names = pd.Index(flows["species"].unique())
     flows = flows.assign(net=_net(flows)).query("net > 0")
@@ -92,10 +98,19 @@ def trophic_levels(flows: pd.DataFrame) -> pd.Series:
 
 
 def _net(flows: pd.DataFrame) -> pd.Series:
-    """Return the energy that each species took from each prey, less what that prey took back."""
+    """Return the energy that each species took from each prey, less what that prey took back.
+
+    The rows of conversions get NaN.
+    """
+    index, flows = flows.index, flows[flows["diet"].isin(DIETS)]
     pairs = list(zip(flows["species"], flows["prey"], strict=True))
     taken = dict(zip(pairs, flows["energy"], strict=True))
-    return flows["energy"] - np.array([taken.get(pair[::-1], 0) for pair in pairs])
+    return (flows["energy"] - np.array([taken.get(p[::-1], 0) for p in pairs])).reindex(index)
+
+
+def _drawn_energy(links: pd.DataFrame) -> pd.Series:
+    """Return the energy that each flow's arrow would show: net for bites, and whole for waste."""
+    return links["net"].where(links["diet"] != WASTE, links["energy"])
 
 
 def _most_fed(flows: pd.DataFrame, n: int) -> pd.Index:
@@ -124,14 +139,15 @@ def _links(flows: pd.DataFrame, tiers: list[pd.Series]) -> pd.DataFrame:
     """Choose which flows of energy between species get an arrow in a food web.
 
     Return the table of flows with two more columns: `net` is the energy less what the prey bit
-    back, and `arrow` marks each eater's main prey.
+    back, and `arrow` marks each eater's main prey, and its main source of waste.
     """
     names = [name for tier in tiers for name in tier.index]
-    net = _net(flows)
+    flows = flows.assign(net=_net(flows).where(flows["prey"].notna()))
     is_between = flows["species"].isin(names) & flows["prey"].isin(names)
-    could = net.where(is_between & (net > 0))
-    rank = could.groupby(flows["species"]).rank(method="first", ascending=False)
-    return flows.assign(net=net.where(flows["prey"].notna()), arrow=rank <= MAX_ARROWS)
+    energy = _drawn_energy(flows)
+    could = energy.where(is_between & (energy > 0) & (flows["species"] != flows["prey"]))
+    rank = could.groupby([flows["species"], flows["diet"]]).rank(method="first", ascending=False)
+    return flows.assign(arrow=rank <= flows["diet"].map(MAX_ARROWS).astype(float))
 
 
 def _places(tiers: list[pd.Series], arrows: pd.DataFrame, width: float) -> dict[str, complex]:
@@ -173,6 +189,18 @@ def _draw_arrow(axes: Axes, start: complex, end: complex, share_of_most: float) 
     axes.add_artist(arrow)
 
 
+def _draw_waste_arrow(axes: Axes, start: complex, end: complex, share_of_most: float) -> None:
+    """Draw a dashed arrow, which bends away from any arrow of bites between the same two."""
+    thickness, clear, colour = _thickness(share_of_most), 72 * RADIUS, sheet.DIET_COLOURS[WASTE]
+    ends = (start.real, start.imag), (end.real, end.imag)
+    bend = f"arc3,rad={-0.4 if start.imag == end.imag else -0.15}"
+    style: dict[str, Any] = {"connectionstyle": bend, "color": colour, "shrinkA": clear}
+    shaft = FancyArrowPatch(*ends, arrowstyle="-", shrinkB=clear + 8, lw=thickness, **style)
+    axes.add_artist(shaft).set(linestyle=DASHES, capstyle="butt", alpha=0.75, zorder=2)
+    head = f"-|>,head_length=8,head_width={thickness / 2 + 2.5}"
+    axes.add_artist(FancyArrowPatch(*ends, arrowstyle=head, shrinkB=clear, lw=0, zorder=2, **style))
+
+
 def _draw_eater(axes: Axes, run: RunSpecies, name: str, place: complex, intake: float) -> None:
     """Draw a species' body in a ring that shows its diet, with its name and intake above."""
     at, diet = (place.real, place.imag), run.diets.loc[name]
@@ -203,12 +231,14 @@ def _rounded(energy: float) -> str:
     return f"{energy:,.0f}" if energy >= 10 else f"{energy:.2g}"
 
 
-def _key(most: float) -> dict[str, Artist]:
+def _key(most: float, diets: list[str]) -> dict[str, Artist]:
     key: dict[str, Artist] = {
-        f"ring: {diet}": Patch(fill=False, ec=colour, lw=3)
-        for diet, colour in sheet.DIET_COLOURS.items()
+        f"ring: {diet}": Patch(fill=False, ec=sheet.DIET_COLOURS[diet], lw=3) for diet in diets
     }
     for share in (1, 0.1) if most else ():
         line = Line2D([], [], c=sheet.DIET_COLOURS[BITING], lw=_thickness(share), alpha=0.55)
         key[f"net {_rounded(most * share)} per step"] = line
+    if most and WASTE in diets:
+        line = Line2D([], [], c=sheet.DIET_COLOURS[WASTE], lw=_thickness(0.1), ls=DASHES)
+        key[f"waste, {_rounded(most * 0.1)} per step"] = line
     return key

@@ -8,10 +8,11 @@ from matplotlib.ticker import PercentFormatter
 
 from alife.figures.drawing import bodies, canvas, curves, marks
 from alife.figures.drawing.canvas import Plot
+from alife.results.evolution.role_colours import role_colours
 from alife.results.measures.measurement import OUTSIDE
 from alife.results.reading.names import shortened
 from alife.results.reading.totals import RUN_AND_STEP
-from alife.results.reading.variants import StoredVariant, all_roles
+from alife.results.reading.variants import StoredVariant
 from alife.results.request import Request
 from alife.world.pictures import palette
 
@@ -31,10 +32,10 @@ def tissues(request: Request, entries: Sequence[StoredVariant]) -> Plot:
     title += canvas.replicates_note(shown) + canvas.truncation_note(len(shown), len(entries))
     title += canvas.truncation_note(MAX_BANDS, max(map(len, bands)), "band")
     figure, grid = _panels(title, request.titles(shown), [list(own) for own in places])
-    variants, colours = {}, all_roles(shown)
+    variants = {}
     for entry, own, panels in zip(shown, places, grid, strict=True):
         rows = request.reader.read("roles", ["body_cells"], entry.runs).set_index(RUN_AND_STEP)
-        rows = curves.in_window(request, rows)
+        rows, colours = curves.in_window(request, rows), role_colours(request.reader, [entry])
         for (name, chosen), axes in zip(own.items(), panels, strict=True):
             means = _mean_shares(rows[rows["band"].isin(chosen)], [*colours])
             if means.any(axis=None):
@@ -43,12 +44,15 @@ def tissues(request: Request, entries: Sequence[StoredVariant]) -> Plot:
                 canvas.explain_empty(axes, OUTSIDE if means.empty else canvas.NOBODY_LIVED)
             axes.set(ylim=(0, 1), xmargin=0)
             axes.yaxis.set_major_formatter(PercentFormatter(1))
-            numbers = means.reset_index().melt("step", var_name="role", value_name="mean")
+            # A role may be named `step` or `mean`, so the names must not be those of columns.
+            numbers = means.set_axis(range(len(colours)), axis=1).reset_index()
+            numbers = numbers.melt("step", var_name="role", value_name="mean")
+            numbers["role"] = numbers["role"].map(dict(enumerate(colours)))
             figure.add_numbers(numbers, **entry.about, band=name)
             variants[axes] = [(entry, palette.TEXT)]
     canvas.label_axes(figure, "step", "share of body cells")
     marks.mark_events(request, figure, variants, shade=False)
-    canvas.add_legend(figure, dict(reversed(bodies.role_patches(shown).items())), "role")
+    canvas.add_legend(figure, dict(reversed(bodies.role_patches(request, shown).items())), "role")
     return figure
 
 

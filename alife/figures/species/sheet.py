@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from alife.figures.drawing import canvas
 from alife.figures.drawing.bodies import draw_body
-from alife.organisms.roles.table import USUAL_ROLES
+from alife.organisms.roles.table import GLAND_ROW, USUAL_ROLES
 from alife.results.evolution.species import RunSpecies
 from alife.results.measures.measurement import OUTSIDE
 from alife.results.reading.variants import StoredVariant
@@ -16,6 +16,8 @@ DIET_COLOURS = {
     "light": USUAL_ROLES["leaf"].colour,
     "grazing": "#A8916B",
     "biting": USUAL_ROLES["mouth"].colour,
+    "converting": GLAND_ROW.colour,
+    "waste": "#0E8FAD",
 }
 
 

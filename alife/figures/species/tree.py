@@ -62,7 +62,9 @@ def species(request: Request, entries: Sequence[StoredVariant]) -> Plot:
     canvas.label_axes(figure, "step", "")
     if any(own.size for own in counts):
         _add_scale(next(a for a, own in zip(panels, counts, strict=True) if own.size), per_lane)
-        key = bodies.role_patches(shown) if any(entry.has_tissues for entry in shown) else {}
+        key = (
+            bodies.role_patches(request, shown) if any(entry.has_tissues for entry in shown) else {}
+        )
         for name, dashes in (("from a parent", "-"), ("from an earlier ancestor", "--")):
             key[name] = Line2D([], [], c=palette.FAINT_TEXT, lw=0.7, ls=dashes)
         canvas.add_legend(figure, key, "faint names are extinct")

@@ -19,6 +19,8 @@ from alife.figures.drawing.canvas import Plot
 from alife.figures.drawing.marks import MAX_BANDS_MARKED
 from alife.figures.species import colours
 from alife.figures.world.population import LATITUDE, level_patches
+from alife.organisms.roles.table import in_table_order
+from alife.results.evolution.role_colours import role_colours
 from alife.results.reading.names import shortened
 from alife.results.reading.variants import StoredVariant
 from alife.results.request import Request
@@ -112,7 +114,8 @@ def _key(by: str, scenes: Iterable[Scene], of_species: dict[str, str]) -> dict[s
     legends = [colouring.scheme_of_cells(by, scene, of_species).legend.entries for scene in scenes]
     # Each panel's first entry, then each one's second, and so on.
     entries = dict(filter(None, chain.from_iterable(zip_longest(*legends))))
-    return {label: Patch(color=entries[label]) for label in list(entries)[:MAX_KEYS]}
+    labels = in_table_order(entries) if by == "role" else list(entries)[:MAX_KEYS]
+    return {label: Patch(color=entries[label]) for label in labels}
 
 
 def _add_key(axes: Axes, legend: Legend) -> None:
@@ -151,7 +154,8 @@ def world_map(request: Request, entries: Sequence[StoredVariant], as_globe: bool
     runs = [reader.begun_runs(entry)[0] for entry, _ in panels]
     inks, legends, scenes = dict[str, Inked](), dict[str, Legend](), dict[str, Scene]()
     if (by := request.colour) is None or by in colouring.OF_A_SCENE:
-        scenes = {run: _scene(request, run) for run in runs}
+        of_roles = role_colours(reader)
+        scenes = {run: _scene(request, run).with_role_colours(of_roles) for run in runs}
         by = _colouring(by, scenes)
     else:  # it needs the living world, and each panel has a scale of its own
         from alife.world.replay import Replay  # which loads the kernels
@@ -166,7 +170,13 @@ def world_map(request: Request, entries: Sequence[StoredVariant], as_globe: bool
         of_species = colours.of_species(request, [entry for entry, _ in panels], living)
         inks = {run: colouring.ink_scene(scene, by, of_species) for run, scene in scenes.items()}
     is_wide = any(each.cells.shape[1] > ROOMY_FROM for each in scenes.values())
-    if by in ("role", "species") and is_wide and len(panels) == 1 and not as_globe:
+    is_of_substances = bool(legends) and entries[0].has_substances
+    if (
+        (by in ("role", "species") or is_of_substances)
+        and is_wide
+        and len(panels) == 1
+        and not as_globe
+    ):
         figure.set_size_inches(
             np.array(ROOMY_INCHES) * canvas.fitted_width(ROOMY_INCHES[0]) / ROOMY_INCHES[0]
         )

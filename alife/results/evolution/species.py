@@ -5,10 +5,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from alife.organisms.roles.chemistry import conversions_of
+from alife.results.evolution.role_colours import recoloured, role_colours
 from alife.results.evolution.tree import Tree
 from alife.results.reading.totals import Totals
 from alife.results.reading.variants import StoredVariant
-from alife.terms import DIETS
+from alife.terms import CONVERTED_DIETS, DIETS
 
 ALIKE = 0.01  # the difference between twins, so that abundance still orders them
 
@@ -24,7 +26,8 @@ class RunSpecies:
         self, totals: Totals, entry: StoredVariant, run: str | None = None, last_part: float = 1
     ) -> None:
         self.entry, self._totals = entry, totals
-        self.role_table = entry.tissues.role_table
+        self.role_table = recoloured(entry.tissues.role_table, role_colours(totals.reader))
+        self.diet_names = [*DIETS, *CONVERTED_DIETS * entry.has_substances]
         self.run = run or totals.reader.begun_runs(entry)[0]
         self.about = entry.about | {"run": self.run}
         logged = totals.among([entry]).logged()
@@ -41,7 +44,7 @@ class RunSpecies:
 
     @cached_property
     def types(self) -> pd.DataFrame:
-        """Return a table of each species' parent, genome, typical body and cells of each role.
+        """Return a table of each species' parent, genome, typical body and that body's size.
 
         The rows come from the log `types`, oldest first, and are indexed by the species' name. In a
         run that branched from another, a species' parent may have no row.
@@ -49,8 +52,13 @@ class RunSpecies:
         rows = self._read("types", "parent", "body_rule", "genome", "body")
         rows = rows.sort_values(["counted", "founded"], kind="stable").set_index("species")
         rows = rows.loc[:, "parent":].assign(body=rows["body"].fillna("").astype(str))
-        cells = {role.name: rows["body"].str.count(role.letter) for role in self.role_table.rows}
-        return rows.assign(size=sum(cells.values()), **cells)
+        return rows.assign(size=rows["body"].str.count("[A-Za-z]"))
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """Return the number of cells in each species' typical body, with a column for each role."""
+        bodies = self.types["body"]
+        return pd.DataFrame({e.name: bodies.str.count(e.letter) for e in self.role_table.rows})
 
     @cached_property
     def _rows(self) -> pd.DataFrame:
@@ -99,8 +107,8 @@ class RunSpecies:
     def flows(self) -> pd.DataFrame:
         """Return a table of the mean energy per step that each species gained from each food.
 
-        Its columns are `species`, `diet` (the way of feeding), `prey` (the species bitten, if any)
-        and `energy`.
+        Its columns are `species`, `diet` (the way of feeding), `prey` (the species that was bitten
+        or that leaked the waste, if any) and `energy`.
         """
         # A row covers the steps since the one before, so the first covers none of this run's.
         spans = self.every_step.to_series().diff().loc[self.steps].dropna()
@@ -116,7 +124,23 @@ class RunSpecies:
         The table has no rows if the run has no tissues.
         """
         energy = self.flows.groupby(["species", "diet"])["energy"].sum().unstack()
-        return _as_shares(energy.reindex(columns=list(DIETS)))
+        return _as_shares(energy.reindex(columns=self.diet_names))
+
+    @cached_property
+    def chains(self) -> pd.DataFrame:
+        """Return the share of each species' organisms in which each conversion was at work.
+
+        It has a column for each conversion. Every band counts, even if the user chose only some.
+        """
+        names = [each.name for each in conversions_of(self.entry.tissues)]
+        if not names:
+            return pd.DataFrame(index=self.shares.index)
+        tables = self._rows, self._read("chains", "conversion")
+        alive, at_work = (rows[rows["step"].isin(self.steps)] for rows in tables)
+        totals = alive.groupby("species")["organisms"].sum()
+        counts = at_work.groupby(["species", "conversion"])["organisms"].sum().unstack()
+        counts = counts.reindex(index=totals.index, columns=names).astype(float).fillna(0)
+        return counts.div(totals, axis=0)
 
     def main(self, n: int) -> list[str]:
         """Return the names of up to `n` species that are both abundant and unlike each other.
@@ -127,10 +151,7 @@ class RunSpecies:
         """
         names = self.shares.index
         types = self.types.reindex(names)
-        mixes = [
-            _as_shares(types[list(self.role_table.names)]),
-            self.diets.reindex(names).fillna(0),
-        ]
+        mixes = [_as_shares(self.cells.reindex(names)), self.diets.reindex(names).fillna(0)]
         sizes = np.log2(types["size"].fillna(0).clip(lower=1))
         places = np.column_stack([*mixes, sizes]).astype(float) / 2
         worth, nearest = self.shares.to_numpy() ** 0.25, np.full(len(names), np.inf)

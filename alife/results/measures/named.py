@@ -272,7 +272,7 @@ MIND_LEVEL = Measure(
 
 def _conversions(totals: Totals) -> pd.Series:
     organisms = totals.of("organisms")
-    at_work = totals.conversions()["organisms"].reindex(organisms.index).fillna(0)
+    at_work = totals.conversions().sum(axis=1).reindex(organisms.index).fillna(0)
     return at_work / organisms.where(organisms > 0)
 
 
@@ -306,7 +306,7 @@ def _species_measure(name: str) -> Measure | None:
 
 
 def _has_substances(totals: Totals) -> bool:
-    return any(e.has_tissues and e.tissues.has_substances for e in totals.reader.entries)
+    return any(e.has_substances for e in totals.reader.entries)
 
 
 def _is_taken(totals: Totals, name: str) -> bool:

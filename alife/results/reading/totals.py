@@ -241,12 +241,14 @@ class Totals:
 
     @_read_once
     def conversions(self, runs: list[str]) -> pd.DataFrame:
-        """Count the conversions at work in all the bodies that the user chose, by run and step.
+        """Count the chosen bodies in which each conversion is at work, by run and step.
 
-        The count is in the column `organisms`. A step with none at work has no row.
+        Each conversion has a column, unless it was never at work. A step with none has no row.
         """
         rows = self._chosen("conversions", ["organisms"], runs)
-        return rows.groupby(RUN_AND_STEP, observed=True)[["organisms"]].sum()
+        counts = rows.groupby([*RUN_AND_STEP, "conversion"], observed=True)["organisms"].sum()
+        wide = counts.unstack()
+        return wide.set_axis(list(wide.columns), axis=1).astype(float)
 
     def _chosen(self, table: str, columns: list[str], runs: list[str]) -> pd.DataFrame:
         rows = self.reader.read(table, columns, runs)

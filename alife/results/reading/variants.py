@@ -92,6 +92,10 @@ class StoredVariant:
         )
 
     @property
+    def has_substances(self) -> bool:
+        return self.has_tissues and self.tissues.has_substances
+
+    @property
     def has_lives(self) -> bool:
         return self.resolved["log"]["lives"]
 

@@ -1,6 +1,6 @@
 // The organism that is followed, or was until it died.
 import { h } from "./dom.js";
-import { button, figure, key, pairs, portrait, swatch } from "./parts.js";
+import { button, conversions, figure, key, pairs, portrait, swatch } from "./parts.js";
 import { showSpecies } from "./species.js";
 import { takeSpecimen } from "./workshop.js";
 
@@ -13,7 +13,7 @@ export function card(page) {
     button("Follow the largest", () => page.act("pick_largest"), { disabled: !page.seen.view.count }));
 }
 
-function body(page, { id, fate, step, species, facts, diet, portrait: drawn }) {
+function body(page, { id, fate, step, species, facts, diet, conversions: converted, portrait: drawn }) {
   return h("section", null,
     h("div.bar", null,
       h("h2.gap", null, `Organism ${id}`),
@@ -22,7 +22,8 @@ function body(page, { id, fate, step, species, facts, diet, portrait: drawn }) {
     fate && h("p.fate", null, `${fate} This is how it was at step ${figure(step)}.`),
     h("div.portrait", null, portrait(drawn, "Its body", { class: fate && "gone" }), pairs(facts)),
     key(drawn.key),
-    diet && pairs([["diet", diet]]),
+    diet && pairs([["diet", diet]], { class: "diet" }),
+    converted && conversions(converted, false),
     page.seen.tree && !fate && h("div.line", null, button("Show its species", () => showSpecies(page, species))));
 }
 

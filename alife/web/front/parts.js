@@ -43,11 +43,21 @@ export function pairs(list, props) {
     h("div", null, h("dt", { title: name }, name), h("dd", { title: value }, value))));
 }
 
-export function portrait({ parts, reach }, label, props) {
+export function portrait({ parts, reach, numbers }, label, props) {
   return h("svg.body", { viewBox: "-1 -1 2 2", role: "img", "aria-label": label, ...props },
     h("g", { transform: `scale(${1 / reach})` },
       h("path", { d: parts.map(([path]) => path).join(""), stroke: "#23272e", "stroke-width": 1.16 }),
-      parts.map(([d, stroke]) => h("path", { d, stroke, "stroke-width": 0.94 }))));
+      parts.map(([d, stroke]) => h("path", { d, stroke, "stroke-width": 0.94 })),
+      numbers.map(([x, y, text, fill]) => h("text", { transform: `translate(${x} ${y}) scale(0.04)`, fill }, text))));
+}
+
+// A box for each conversion, which is darker the more of some bodies have it at work.
+export function conversions({ badges, at_work, energy }, isSpecies) {
+  const title = ({ name, share }) => `${name}: ${isSpecies ? `at work in ${Math.round(100 * share)}%` : share ? "at work" : "not at work"}`;
+  return h("div.conversions", null,
+    pairs([[isSpecies ? "conversions at work in a body" : "conversions at work", at_work]]),
+    h("p", null, badges.map((each) => h("span", { title: title(each), style: `background: ${each.fill}; color: ${each.ink}` }, each.label))),
+    pairs([[isSpecies ? "energy from them, for each body" : "energy from them in its life", energy]]));
 }
 
 export function key(entries, kind = "p.roles") {

@@ -1,6 +1,6 @@
 // The tree of species, and the page of the field guide for the one that is lit up.
 import { h } from "./dom.js";
-import { button, choice, figure, key, pairs, portrait } from "./parts.js";
+import { button, choice, conversions, figure, key, pairs, portrait } from "./parts.js";
 import { takeSpecimen } from "./workshop.js";
 
 const ROW = 20, THICKEST = 14; // pixels
@@ -61,7 +61,9 @@ function finder(page, all) {
   }, { key: page.seen.guide?.name, onfocus: () => (page.own.finding = listed), onblur: () => (page.own.finding = null) });
 }
 
-function guidePage(page, { name, is_alive, is_animal, facts, diet, prey, range, portrait: drawn, genome }) {
+function guidePage(page, { name, is_alive, is_animal, facts, diet, conversions: converted, prey, waste, range, portrait: drawn, genome }) {
+  const sources = (kind, label, shares) => shares.length > 0 && h(`div.chips.${kind}`, null, h("span", null, label),
+    shares.map(([other, share]) => button(`${other} ${percent(share)}`, () => page.act("light_up", other), { disabled: !page.seen.tree.names.includes(other) })));
   return h("section.guide", null,
     h("div.bar", null,
       h("h2.gap", null, h("em", null, name), is_animal && h("small", null, " an animal")),
@@ -69,9 +71,10 @@ function guidePage(page, { name, is_alive, is_animal, facts, diet, prey, range, 
       button("Close", () => page.act("light_up", null))),
     h("div.portrait", null, portrait(drawn, "Its type"), pairs(facts)),
     key(drawn.key),
-    diet && pairs([["diet", diet]]),
-    prey.length > 0 && h("div.chips.prey", null, h("span", null, "prey"),
-      prey.map(([other, share]) => button(`${other} ${percent(share)}`, () => page.act("light_up", other), { disabled: !page.seen.tree.names.includes(other) }))),
+    diet && pairs([["diet", diet]], { class: "diet" }),
+    converted && conversions(converted, true),
+    sources("prey", "prey", prey),
+    sources("waste", "waste of", waste),
     pairs(range.map(([band, share]) => [`in ${band}`, percent(share)])),
     genome && h("pre", null, genome.join("\n") || "It has no rules."));
 }

@@ -5,7 +5,7 @@ colours, so that a field can be held as one byte for each cell.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from math import floor
+from math import ceil, floor
 from typing import NamedTuple
 
 import numpy as np
@@ -28,8 +28,10 @@ COLOURINGS = (
     "role",
     "species",
 )
+CONVERSIONS = "conversions"  # a colouring that only a world with substances has
 OF_A_SCENE = ("level", "role", "species")  # the others need the living organisms
 N_LISTED = 10  # of lineages, forms or species
+MAX_COUNTS = 13  # colours for the number of conversions at work
 MAX_SPECIES_INKS = 63  # since an ink is a byte. Any rarer species are grey.
 
 # These are for numbers whose range is not known beforehand: a gene, a memory or a field.
@@ -71,6 +73,8 @@ def check_offered(by: str, offered: Sequence[str], subject: str = "this world") 
     """Refuse to colour a map by something that its world lacks, and say which key would add it."""
     if by in offered:
         return
+    if by == CONVERSIONS:
+        raise InputError(f"{subject} has no substances, so no conversions. Try `cambrian`.")
     if by not in COLOURINGS:
         raise InputError(f'there is no colouring "{by}". {suggest(by, offered)}')
     key = {"role": "organisms.tissues", "species": "species"}.get(by, f"organisms.{by}")
@@ -99,7 +103,11 @@ def scheme_of_cells(by: str, scene: Scene, of_species: Mapping[str, str] | None 
     """
     if by == "role" and scene.roles is not None:
         colours = scene.colour_of_role
-        return Scheme([*colours.values()], scene.roles, Legend("Role", [*colours.items()]))
+        # A legend's other entries have these names.
+        entries = [
+            (name + " (role)" * (name in ("wild", "rock")), c) for name, c in colours.items()
+        ]
+        return Scheme([*colours.values()], scene.roles, Legend("Role", entries))
     if by == "species" and scene.species is not None and scene.species_names is not None:
         return _by_species(scene.species, scene.species_names.tolist(), of_species)
     return _by_ladder("Level", scene.levels, palette.LEVELS)._replace(choices=scene.levels - 1)
@@ -122,6 +130,19 @@ def by_learner(numbers: Array, labels: Sequence[str]) -> Scheme:
     colours = palette.of_learners(labels)
     places = np.array([palette.LEARNERS.index(colours[label]) for label in labels], int)
     return Scheme(palette.LEARNERS, places[numbers], Legend("Learner", list(colours.items())))
+
+
+def by_conversions(counts: Array, most: int) -> Scheme:
+    """Return a colour for each organism by how many conversions are at work in it, with a legend.
+
+    The scale ends at `most`, the number that its world has, so it is the same at every step.
+    """
+    width = ceil(most / (MAX_COUNTS - 1))
+    spans = [(low, min(low + width - 1, most)) for low in range(1, most + 1, width)]
+    labels = ["0", *(f"{low}-{high}" if high > low else str(low) for low, high in spans)]
+    colours = [palette.UNLIT, *palette.ramp(palette.CHAIN, len(spans))]
+    legend = Legend("Conversions at work", list(zip(labels, colours, strict=True)))
+    return Scheme(colours, (counts + width - 1) // width, legend)
 
 
 def scheme_of_organisms(by: str, organisms: Array, store: float, traits: Iterable[Trait]) -> Scheme:
@@ -277,3 +298,21 @@ def ink_field(scene: Scene, title: str, values: Array) -> tuple[Inked, Legend]:
     entries += [("body", palette.ON_A_FIELD)] * bool(is_body.any())
     inked = plain._replace(inks=np.append(inks, plain.inks[-1]).astype(np.uint8), colours=colours)
     return inked, Legend(title, entries)
+
+
+def ink_substance(scene: Scene, name: str, amounts: Array) -> tuple[Inked, Legend]:
+    """Colour a scene by the amount of a substance on each cell, and return it and a legend.
+
+    Bodies may cover most of the ground, so the colours show through them too.
+    """
+    grades, labels = _grades(amounts, amounts[~scene.rocks])
+    plain, shades = ink(scene, scene.owners >= 0, [palette.WILD], palette.WILD), palette.FIELD
+    colours = np.vstack([plain.colours, palette.rgb(*shades), WILD_SHADE * palette.rgb(*shades)])
+
+    def graded(offsets: Array) -> Array:
+        inks = np.where(scene.rocks.ravel(), plain.inks[:-1], len(plain.colours) + offsets.ravel())
+        return np.append(inks, plain.inks[-1]).astype(np.uint8)
+
+    inks = graded(grades + N_GRADES * (scene.owners >= 0))
+    inked = plain._replace(inks=inks, background=graded(grades), colours=colours.astype(np.uint8))
+    return inked, Legend(f"{name} on a cell", list(zip(labels, shades, strict=True)))

@@ -1,6 +1,6 @@
 """Define the colours of every picture, which can be told apart with any common colour blindness."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, cycle
 from zlib import crc32
 
@@ -30,6 +30,9 @@ FORMS = (
 
 # Steps along inferno, from pale and hungry to dark and full.
 ENERGY = ("#F6D746", "#FCA50A", "#F37819", "#DD513A", "#BC3754", "#932667", "#6A176E", "#320A5E")
+
+# Steps along plasma, from the start of a chain of conversions to its end.
+CHAIN = ("#F9C932", "#F89540", "#E56B5D", "#CC4778", "#A82296", "#7E03A8", "#4B03A1", "#0D0887")
 
 # Each is as far as can be from those before it, from the ground and from wild cells.
 SPECIES = (
@@ -121,7 +124,27 @@ def _species_colours() -> Iterator[str]:
         # Irrational steps in red, green and blue never come back to the same tint.
         whiteness = 0.4 + 0.3 * ((0.5 + lap * np.sqrt([2, 3, 5])) % 1)
         for colour in 255 - (255 - rgb(*SPECIES)) * (1 - whiteness):
-            yield f"#{colour.astype(np.uint8).tobytes().hex().upper()}"
+            yield _as_text(colour)
+
+
+def between(start: str, end: str, share: float) -> str:
+    """Return the colour that lies a share of the way from one colour to another."""
+    return _as_text(np.rint(np.array([1 - share, share]) @ rgb(start, end)))
+
+
+def ramp(steps: Sequence[str], n: int) -> list[str]:
+    """Return `n` colours that are spread evenly along a scale, from its first step to its last."""
+    places = np.linspace(0, len(steps) - 1, n)
+    return [between(steps[int(at)], steps[int(np.ceil(at))], at % 1) for at in places]
+
+
+def legible_on(colour: str) -> str:
+    """Return the colour for text that is written on this one: white if it is dark."""
+    return PAPER if rgb(colour)[0] @ (0.3, 0.59, 0.11) < 140 else TEXT
+
+
+def _as_text(colour: Array) -> str:
+    return f"#{colour.astype(np.uint8).tobytes().hex().upper()}"
 
 
 def rgb(*colours: str) -> Array:

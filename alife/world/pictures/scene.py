@@ -1,6 +1,7 @@
 """Define the scene, which holds all that is needed to draw a field without its living world."""
 
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -51,6 +52,12 @@ class Scene(NamedTuple):
         if self.role_names is None or self.role_colours is None:
             return USUAL_ROLES.colours  # a world without tissues, or one stored up to format 3
         return dict(zip(self.role_names.tolist(), self.role_colours.tolist(), strict=True))
+
+    def with_role_colours(self, colours: Mapping[str, str]) -> Self:
+        """Return a copy of the scene in which each role has the colour given for its name."""
+        names = [*self.colour_of_role]
+        own = [colours[name] for name in names]
+        return self._replace(role_names=np.array(names), role_colours=np.array(own))
 
 
 def grid_and_regions(timeline: Timeline, atlas: Atlas | None) -> dict[str, Any]:

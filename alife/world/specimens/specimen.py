@@ -19,6 +19,7 @@ from alife.scenario.reading.named_files import MAX_BYTES, read_specimen
 from alife.scenario.reading.python_values import plain_document
 from alife.store.files import as_path, write_atomically
 from alife.world.pictures import palette
+from alife.world.pictures.badges import number_on
 from alife.world.pictures.hexagons import CORNERS, hexagon_centres
 
 _FIRST = ("format", "name", "note", "body", "level", *TRAIT_NAMES)  # the order of keys in a file
@@ -38,6 +39,11 @@ def portrait(specimen: SpecimenKeys) -> str:
             f'<polygon points="{corners}" fill="{colours[cell.role]}" '
             f'stroke="{palette.TEXT}"><title>{cell.role}</title></polygon>'
         )
+        if number := number_on(cell):
+            parts.append(
+                f'<text x="{point.real:.1f}" y="{point.imag + 4:.1f}" text-anchor="middle" '
+                f'fill="{palette.legible_on(colours[cell.role])}">{number}</text>'
+            )
     left, lines = points.real.max() + CELL + MARGIN, _lines(specimen)
     for n, line in enumerate(lines, 1):
         weight = "bold" if n == 1 else "normal"
