@@ -16,6 +16,7 @@ from visiting import assert_run_leads_to, write_tiny
 from worlds import small_tissues
 
 import alife
+from alife.organisms.roles.table import USUAL_ROLES
 from alife.web.hosts.desktop import _file_that_leads_to
 from alife.world.pictures import palette
 
@@ -304,7 +305,7 @@ def test_the_card_of_a_body_with_tissues(visit, outside):
         for text in (body.species, "2 leaf", "2 mouth", "nothing yet", "2 of 40 at work"):
             expect(card).to_contain_text(text)
         expect(card.locator("li.working").last).to_have_text("any cell → leaf")
-        assert card.locator(f"path[stroke='{palette.ROLES[1]}']").count() == 1
+        assert card.locator(f"path[stroke='{USUAL_ROLES['leaf'].colour}']").count() == 1
         visitor.turn_to("Experiment")
         page.get_by_label("Share").press("End")
         visitor.press("Strike")

@@ -29,6 +29,7 @@ def folders(tmp_path_factory, sweep):
         {"sample": {"n": 6, "keys": {"start.founders": [1, 16]}}},
         {"search": {"maximise": "energy", "keys": {"climate.equator.light": [0, 3]}, "runs": 40}},
         {"geography": {"regions": [isle]}},
+        {"organisms.tissues": {"chain": True, "genome": "any cell -> gland 1, at most 1"}},
         {"organisms.reference": "oracle", "organisms.food": {"reversal": 8}, "steps": 24}
         | {"organisms.learners": ["greedy", "random"], "log.every": 1},
         {"sweep": {"world.noise": [0, 5], "start.founders": [6, 12]}, "replicates": 3},

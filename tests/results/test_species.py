@@ -16,13 +16,13 @@ from alife.figures.drawing import bodies, canvas
 from alife.figures.kinds import KINDS, OF_SPECIES
 from alife.figures.species.food_web import trophic_levels
 from alife.organisms import species as sorting
+from alife.organisms.roles.table import USUAL_ROLES
 from alife.results.evolution import modes
 from alife.results.evolution.genealogy import Genealogy
 from alife.results.evolution.species import RunSpecies
 from alife.results.request import ask
 from alife.results.statistics.rarefaction import chance_of_being_drawn
-from alife.terms import DIETS, ROLE_LETTERS, ROLES
-from alife.world.pictures import palette
+from alife.terms import DIETS
 
 AT = ["run", "step"]
 GENOME = "any cell with 3-6 own neighbours -> leaf; plain with 1 -> mouth; plain with 2 -> muscle"
@@ -222,20 +222,21 @@ def test_the_guide_prefers_a_rare_stranger_to_a_common_twin(sweep):
     }
     shares, cells, diets = zip(*kinds.values(), strict=True)
     species.shares = pd.Series(shares, list(kinds))
-    species.types = pd.DataFrame(cells, list(kinds), ROLES).assign(size=lambda t: t.sum(axis=1))
+    species.cells = pd.DataFrame(cells, list(kinds), USUAL_ROLES.names)
+    species.types = species.cells.sum(axis=1).to_frame("size")
     species.diets = pd.DataFrame(diets, list(kinds), DIETS)
     assert species.main(9) == ["lawn", "tree", "trap", "reef", "twin", "freak"]
 
 
 def test_a_body_is_drawn_with_its_neighbours_touching_and_its_roles_in_colour():
     axes = canvas.blank(2, 2).subplots()
-    bodies.draw_body(axes, "LM.\n.US\n.o.", (0, 0), 1)
+    bodies.draw_body(axes, "LM.\n.US\n.o.", USUAL_ROLES, (0, 0), 1)
     (hexagons,) = axes.collections
     middles = [complex(*path.vertices[:6].mean(axis=0)) for path in hexagons.get_paths()]
     pairs = combinations(zip("LMUSo", middles, strict=True), 2)
     touching = {a + b for (a, here), (b, there) in pairs if abs(here - there) < 1.01}
     assert touching == {"LM", "LU", "MU", "MS", "US", "Uo"}
-    colours = [palette.ROLES[ROLE_LETTERS.index(letter)].lower() for letter in "LMUSo"]
+    colours = [USUAL_ROLES[n].colour.lower() for n in ("leaf", "mouth", "muscle", "shell", "plain")]
     assert list(map(to_hex, hexagons.get_facecolor())) == colours
 
 

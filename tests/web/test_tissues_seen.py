@@ -9,7 +9,7 @@ from PIL import Image
 from visiting import write_tiny
 
 import alife
-from alife.terms import LEAF, MOUTH, PLAIN
+from alife.organisms.roles.table import USUAL_ROLES
 from alife.web.card import card_of
 from alife.world.pictures import palette
 
@@ -77,8 +77,8 @@ def test_the_rules_at_work_are_the_first_to_fit(cells, topology):
     assert rules == GENOME
     across = {colour: re.findall(r"M(\S+)", path) for path, colour in shown["portrait"]["parts"]}
     assert across == {
-        palette.ROLES[LEAF]: ["-0.50", "0.50"],
-        palette.ROLES[MOUTH]: ["-1.50", "1.50"],
+        USUAL_ROLES["leaf"].colour: ["-0.50", "0.50"],
+        USUAL_ROLES["mouth"].colour: ["-1.50", "1.50"],
     }
 
 
@@ -95,7 +95,7 @@ def test_the_pages_card_of_an_empty_genome(visit):
     tab = visit("empty.npz")
     shown = tab.act("pick_largest")["card"]
     assert (shown["genome"], shown["diet"]) == ([], "nothing yet")
-    assert shown["portrait"]["key"] == [["4 plain", palette.ROLES[PLAIN]]]
+    assert shown["portrait"]["key"] == [["4 plain", USUAL_ROLES["plain"].colour]]
     assert dict(shown["facts"])["species"] == world.agents[0].species
     assert tab.act("step")["card"]["diet"] == "100% light"
     assert "no such colouring" in tab.act("colour", 1000)["message"]
@@ -104,7 +104,7 @@ def test_the_pages_card_of_an_empty_genome(visit):
 def test_figures_are_coloured_by_what_the_stored_fields_hold(folder):
     results = alife.load(folder)
     green = alife.load(folder, runs="green-r0")
-    assert has_colour(green.plot("map").axes[0].images[0].get_array(), palette.ROLES[LEAF])
+    assert has_colour(green.plot("map").axes[0].images[0].get_array(), USUAL_ROLES["leaf"].colour)
     assert results.plot("map").legends[0].get_title().get_text() == "level"
     figure = green.plot("globe", colour="species")
     living = green.lives[green.lives["died"].isna()]
@@ -118,7 +118,7 @@ def test_figures_are_coloured_by_what_the_stored_fields_hold(folder):
 def test_a_film_with_tissues_shows_roles(folder, workdir):
     command(f"export {folder} film --run green-r0 --out a.webp --width 410")
     with Image.open("a.webp") as film:
-        assert has_colour(np.asarray(film.convert("RGB"))[:170], palette.ROLES[LEAF])
+        assert has_colour(np.asarray(film.convert("RGB"))[:170], USUAL_ROLES["leaf"].colour)
 
 
 @pytest.mark.parametrize(

@@ -68,6 +68,16 @@ def in_window(request: Request, values: pd.Series | pd.DataFrame) -> pd.Series |
     return values[canvas.thinned_steps_mask(values.index.get_level_values("step"))]
 
 
+def long_form(means: pd.DataFrame, what: str) -> pd.DataFrame:
+    """Turn a table with a row for each step into one with the columns `step`, `what` and `mean`.
+
+    The old columns' names go into the column `what`. They may be a user's, even `step` or `mean`.
+    """
+    rows = means.set_axis(range(means.shape[1]), axis=1).reset_index()
+    rows = rows.melt("step", var_name=what, value_name="mean")
+    return rows.assign(**{what: rows[what].map(dict(enumerate(means.columns)))})
+
+
 def summarised(curves: Sequence[Curve], confidence: float) -> list[pd.DataFrame]:
     """Average each curve of a figure over its runs, and return a table for each curve.
 

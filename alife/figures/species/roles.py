@@ -44,11 +44,7 @@ def tissues(request: Request, entries: Sequence[StoredVariant]) -> Plot:
                 canvas.explain_empty(axes, OUTSIDE if means.empty else canvas.NOBODY_LIVED)
             axes.set(ylim=(0, 1), xmargin=0)
             axes.yaxis.set_major_formatter(PercentFormatter(1))
-            # A role may be named `step` or `mean`, so the names must not be those of columns.
-            numbers = means.set_axis(range(len(colours)), axis=1).reset_index()
-            numbers = numbers.melt("step", var_name="role", value_name="mean")
-            numbers["role"] = numbers["role"].map(dict(enumerate(colours)))
-            figure.add_numbers(numbers, **entry.about, band=name)
+            figure.add_numbers(curves.long_form(means, "role"), **entry.about, band=name)
             variants[axes] = [(entry, palette.TEXT)]
     canvas.label_axes(figure, "step", "share of body cells")
     marks.mark_events(request, figure, variants, shade=False)
@@ -63,7 +59,7 @@ def _mean_shares(rows: pd.DataFrame, roles: list[str]) -> pd.DataFrame:
     """
     cells = rows.groupby([*RUN_AND_STEP, "role"], observed=True)["body_cells"].sum().unstack()
     cells = cells.set_axis(list(cells.columns), axis=1).reindex(columns=roles, fill_value=0)
-    return cells.div(cells.sum(axis=1).clip(lower=1), axis=0).groupby("step").mean()
+    return cells.div(cells.sum(axis=1).clip(lower=1), axis=0).groupby(level="step").mean()
 
 
 def _panels(title: str, names: list[str], places: list[list[str]]) -> tuple[Plot, list[list[Axes]]]:

@@ -1,7 +1,6 @@
 """Give each role one colour in all the figures of a batch, whose variants may differ in roles."""
 
 from collections.abc import Iterable
-from itertools import chain
 
 from alife.organisms.roles.table import SPARE_COLOURS, RoleTable
 from alife.results.reading.reader import Reader
@@ -20,9 +19,9 @@ def role_colours(reader: Reader, shown: Iterable[StoredVariant] | None = None) -
     wanted = all_roles(reader.entries)
     colours = {name: each for name, each in wanted.items() if each not in SPARE_COLOURS} | chosen
     for name in dict.fromkeys(name for own in declared for name in own.roles):
-        offered = (wanted[name], *SPARE_COLOURS, *palette.SPECIES)
-        free = (each for each in offered if each not in colours.values())
-        colours.setdefault(name, next(chain(free, offered)))
+        if name not in colours:
+            free = [e for e in (wanted[name], *SPARE_COLOURS) if e not in colours.values()]
+            colours[name] = free[0] if free else palette.farthest_from(colours.values())
     return {name: colours[name] for name in (wanted if shown is None else all_roles(shown))}
 
 

@@ -5,7 +5,7 @@ colours, so that a field can be held as one byte for each cell.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from math import ceil, floor
+from math import ceil, floor, log10
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +37,7 @@ MAX_SPECIES_INKS = 63  # since an ink is a byte. Any rarer species are grey.
 # These are for numbers whose range is not known beforehand: a gene, a memory or a field.
 N_GRADES = len(palette.ENERGY)
 OUTLYING = 1  # percent at each end, which would squeeze the rest into one colour
+SKEWED = 5  # times the median, from which the largest amounts call for unequal bins
 MAX_SAMPLES = 20_000
 WILD_SHADE = 0.9
 
@@ -76,7 +77,7 @@ def check_offered(by: str, offered: Sequence[str], subject: str = "this world") 
     if by == CONVERSIONS:
         raise InputError(f"{subject} has no substances, so no conversions. Try `cambrian`.")
     if by not in COLOURINGS:
-        raise InputError(f'there is no colouring "{by}". {suggest(by, offered)}')
+        raise InputError(f'there is no colouring "{by}" in {subject}. {suggest(by, offered)}')
     key = {"role": "organisms.tissues", "species": "species"}.get(by, f"organisms.{by}")
     raise InputError(
         f"{subject} cannot be coloured by {by}, which needs `{key}: true`. "
@@ -266,6 +267,21 @@ def _grades(values: Array, shown: Array) -> tuple[Array, list[str]]:
     return np.searchsorted(bounds[1:], values, "right"), [f"{each:.6g}+" for each in bounds]
 
 
+def _grades_of_amounts(amounts: Array, shown: Array) -> tuple[Array, list[str]]:
+    """Sort amounts into a bin for each colour of a scale, and return the bins and their labels.
+
+    The bins are equal, unless most of `shown` are far below the largest. Then their bounds go
+    1, 2, 5, 10 and so on, or nearly all would have the palest colour.
+    """
+    sample = shown[:: len(shown) // MAX_SAMPLES + 1] if len(shown) else np.zeros(1)
+    middle, high = np.percentile(sample, [50, 100 - OUTLYING])
+    if middle * SKEWED >= high:
+        return _grades(amounts, shown)
+    rounds = np.outer(10.0 ** (floor(log10(high)) + np.arange(-3, 1)), [1, 2, 5]).ravel()
+    bounds = rounds[rounds <= high][1 - N_GRADES :]
+    return np.searchsorted(bounds, amounts, "right"), [f"{each:.6g}+" for each in (0, *bounds)]
+
+
 def scheme_of_numbers(title: str, values: Array) -> Scheme:
     """Return a colour for each organism on a scale of some number, with a legend.
 
@@ -305,7 +321,7 @@ def ink_substance(scene: Scene, name: str, amounts: Array) -> tuple[Inked, Legen
 
     Bodies may cover most of the ground, so the colours show through them too.
     """
-    grades, labels = _grades(amounts, amounts[~scene.rocks])
+    grades, labels = _grades_of_amounts(amounts, amounts[~scene.rocks])
     plain, shades = ink(scene, scene.owners >= 0, [palette.WILD], palette.WILD), palette.FIELD
     colours = np.vstack([plain.colours, palette.rgb(*shades), WILD_SHADE * palette.rgb(*shades)])
 

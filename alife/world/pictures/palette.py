@@ -138,6 +138,12 @@ def ramp(steps: Sequence[str], n: int) -> list[str]:
     return [between(steps[int(at)], steps[int(np.ceil(at))], at % 1) for at in places]
 
 
+def farthest_from(taken: Iterable[str]) -> str:
+    """Return the colour, of those for species, that is least like the nearest of some others."""
+    gaps = np.linalg.norm(rgb(*SPECIES)[:, None] - rgb(*taken).astype(int), axis=2)
+    return SPECIES[int(gaps.min(axis=1).argmax())]
+
+
 def legible_on(colour: str) -> str:
     """Return the colour for text that is written on this one: white if it is dark."""
     return PAPER if rgb(colour)[0] @ (0.3, 0.59, 0.11) < 140 else TEXT
