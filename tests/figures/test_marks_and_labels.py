@@ -67,6 +67,7 @@ def test_overlaid_variants_are_the_same_lines_in_one_panel(sweep):
 
 
 OF_OTHER_DESIGNS = {"sensitivity", "ranking", "assay", "regions", "effects", "search"}
+OF_OTHER_DESIGNS |= {"conversions"}
 
 
 @pytest.mark.parametrize(

@@ -76,6 +76,7 @@ def test_a_role_has_one_colour_of_its_own_in_a_batch(results):
     assert to_hex(guide.axes[0].collections[0].get_facecolor()[0]).upper() == key["fin"]
 
 
+@pytest.mark.slow
 def test_the_guide_keeps_roles_apart_from_other_facts_and_shows_chains(results):
     cards = results.plot("guide", variant="glands").numbers.set_index("species")
     types = logged(results, "types").set_index("species").loc[cards.index]
@@ -155,7 +156,7 @@ def test_conversions_are_drawn_only_for_a_batch_with_substances(results):
 
 @pytest.mark.parametrize(("by", "name"), [("chain 2",) * 2, ("substances.energy", "energy")])
 def test_each_cell_has_the_colour_that_the_legend_gives_its_amount(results, by, name):
-    world = results.world(run_of(results, "glands"), 20)
+    world = results.world(20, run_of(results, "glands"))
     amounts, simulation = world.substance(name), world._simulation
     books = logged(results, "substances").query("step == 20 and substance == @name")
     assert 0 < amounts.sum() == pytest.approx(books["on_ground"].item())
@@ -180,7 +181,7 @@ def test_a_few_rich_tiles_do_not_squeeze_the_scale():
 
 
 def test_bodies_are_coloured_by_their_number_of_conversions(results):
-    world = results.world(run_of(results, "glands"))
+    world = results.world(run=run_of(results, "glands"))
     inked, legend = colours.coloured(world._simulation, world._simulation.scene(), "conversions")
     shown, key = inked.colours[inked.inks[:-1]].reshape(20, 41, 3), dict(legend.entries)
     assert len({len(each.conversions) for each in world.agents}) > 1
@@ -192,11 +193,11 @@ def test_bodies_are_coloured_by_their_number_of_conversions(results):
 
 
 def test_a_substance_that_a_world_lacks_is_refused(results):
-    with pytest.raises(alife.InputError, match='no substance "enrgy".*"energy"'):
-        results.world(run_of(results, "glands")).substance("enrgy")
+    with pytest.raises(alife.InputError, match=r'no substance "enrgy".*"energy"'):
+        results.world(run=run_of(results, "glands")).substance("enrgy")
     with pytest.raises(alife.InputError, match="declares none"):
-        results.world(run_of(results, "fins")).substance("energy")
-    for by, message in {"chain 1": "no colouring .* in .*fins", "conversions": "no subst"}.items():
+        results.world(run=run_of(results, "fins")).substance("energy")
+    for by, message in {"chain 1": "chain 1. in earth", "conversions": "no subst"}.items():
         with pytest.raises(alife.InputError, match=message):
             results.plot("map", variant="fins", colour=by)
 

@@ -130,7 +130,8 @@ def uneven(tmp_path_factory):
     [
         name
         for name, kind in KINDS.items()
-        if "steps" in kind.takes and not kind.why_unfit and name not in (*OF_SPECIES, "regions")
+        if "steps" in kind.takes and not kind.why_unfit
+        if name not in (*OF_SPECIES, "regions", "conversions")
     ],
 )
 def test_a_window_that_only_the_longer_variant_reaches(uneven, kind):

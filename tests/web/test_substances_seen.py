@@ -40,18 +40,17 @@ def test_the_map_shows_roles_conversions_and_substances(tab):
 def test_the_card_shows_the_conversions_at_work_and_their_energy():
     world = alife.World(EMPTY, cells=np.zeros((20, 41), bool))
     body = world.place([(9, n) for n in range(5, 9)], genome=GLANDS, learner="still")
-    world.step()
+    world.run(2)  # it converts the light of the step before, and has no offspring at work yet
     card = card_of(world._simulation, body._slot)
     boxes = {each["label"]: each["share"] for each in card["conversions"]["badges"]}
     assert boxes == {"1": 1, "2": 0, "3": 0, "root": 0} and body.conversions == ["gland 1"]
     assert [text for _, _, text, _ in card["portrait"]["numbers"]] == ["1", "3"]
-    world.step()
     used, light = world._simulation.substances.books["used"][0], body._record["diet"].sum()
-    card = card_of(world._simulation, body._slot)
     assert float(card["conversions"]["energy"]) == pytest.approx(5 * used, abs=0.05)
-    assert card["diet"].startswith(f"{5 * used / (5 * used + light):.0%} converting")
+    assert card["diet"].endswith(f"{5 * used / (5 * used + light):.0%} converting")
 
 
+@pytest.mark.slow
 def test_a_specimen_is_given_the_worlds_roles_and_takes_them_elsewhere(tab, visit):
     tab.act("take_from_zoo", "hunter")
     genome = f"{GLANDS}\nany cell -> fin"

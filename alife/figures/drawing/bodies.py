@@ -18,7 +18,7 @@ from alife.terms import NO_CELL_LETTER, Array
 from alife.world.pictures import palette
 from alife.world.pictures.hexagons import CORNERS, hexagon_centres, span_of
 
-NUMBERED_FROM = 0.16  # inches to a cell
+NUMBERED_FROM = 0.13  # inches to a cell
 LETTER_INCHES, KEY_INCHES = 0.08, 0.65  # in a legend: for a letter, and for a patch and its gaps
 
 
@@ -93,5 +93,5 @@ def draw_body(
     for point, mark in zip(cell * points, marks, strict=True):
         if (role := of_letter[mark[0]]).name == GLAND and mark[1:] and cell >= NUMBERED_FROM:
             text = axes.text(point.real, -point.imag, mark[1:], transform=here, in_layout=False)
-            text.set(ha="center", va="center_baseline", size=min(44 * cell, 10), zorder=6)
+            text.set(ha="center", va="center_baseline", size=min(48 * cell, 10), zorder=6)
             text.set(color=palette.legible_on(role.colour))

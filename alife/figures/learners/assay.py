@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from alife.figures.drawing import canvas
-from alife.figures.drawing.bodies import NUMBERED_FROM, draw_body, role_patches, span
+from alife.figures.drawing.bodies import draw_body, role_patches, span
 from alife.figures.drawing.canvas import Plot
 from alife.organisms.body.shape import shape_text
 from alife.organisms.roles.table import GLAND
@@ -21,6 +21,7 @@ from alife.scenario.keys.specimens import SpecimenKeys
 from alife.world.pictures import palette
 
 ROW_INCHES, MAX_ROWS = 0.72, 60
+CELL = 0.16  # inches, if there is room
 COLOURS = {LOWER: palette.DISTINCT[2], HIGHER: palette.DISTINCT[0]}
 
 
@@ -43,8 +44,8 @@ def assay(request: Request, entries: Sequence[StoredVariant]) -> Plot:
     widest, colours = max(map(span, drawings)), role_colours(request.reader)
     has_glands = any(cell.role == GLAND for each in shown for cell in each.cells)
     # Rows grow, up to a limit, to make room for the glands' numbers.
-    row_inches = min(max(ROW_INCHES, has_glands * widest * NUMBERED_FROM / 0.9), 2.2 * ROW_INCHES)
-    cell = min(0.95 * row_inches / widest, NUMBERED_FROM)
+    row_inches = min(max(ROW_INCHES, has_glands * widest * CELL / 0.9), 2.2 * ROW_INCHES)
+    cell = min(0.95 * row_inches / widest, CELL)
     figure = canvas.blank(11.5, row_inches * len(rows) + 1.3, title)
     ratios = [4.4, row_inches / ROW_INCHES, 4.6]
     words, bodies, shares = figure.subplots(1, 3, sharey=True, width_ratios=ratios)
