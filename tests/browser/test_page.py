@@ -313,3 +313,25 @@ def test_the_card_of_a_body_with_tissues(visit, outside):
         expect(card).to_contain_text("It was killed")
         expect(card.locator("li")).to_have_count(40)
         visitor.leave()
+
+
+def test_the_card_of_a_body_with_glands(visit, outside):
+    keys = {"world": {"width": 21, "height": 16}, "organisms.tissues.chain": {"length": 3}}
+    world = alife.World(keys, cells=np.zeros((16, 21), bool))
+    genome = "any cell -> gland 1, at most 1; any cell -> gland 3, at most 1"
+    world.place([(8, 5), (8, 6), (8, 7), (8, 8)], genome=genome, learner="still", energy=2)
+    world.run(2)
+    world.save("glands.npz")
+    with served("glands.npz", **outside.environment) as (address, _):
+        visitor = visit(address)
+        page, card = visitor.page, visitor.page.locator(".card")
+        visitor.turn_to("Inspect")
+        visitor.press("Follow the largest")
+        expect(card.locator("svg.body text")).to_have_text(["1", "3"])
+        expect(card.get_by_title("gland 1: at work")).to_have_text("1")
+        expect(card.get_by_title("not at work")).to_have_text(["2", "3"])
+        page.get_by_label("Colour by").select_option("chain 2")
+        expect(page.locator(".legend")).to_contain_text("chain 2 on a cell")
+        visitor.press("Show its species")
+        expect(page.locator(".guide")).to_contain_text("% converting")
+        visitor.leave()

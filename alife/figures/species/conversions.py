@@ -48,6 +48,7 @@ def conversions(request: Request, entries: Sequence[StoredVariant]) -> Plot:
         )
         layers = means[[name for name in means if name in colours]].fillna(0)
         if len(layers) == 1:  # which has no length to fill
+            axes.set_xticks(layers.index, [f"{layers.index[0]:,}"])
             layers = layers.iloc[[0, 0]].set_axis(layers.index[0] + np.array([-0.5, 0.5]))
         if layers.any(axis=None):
             fills = [colours[name] for name in layers]

@@ -319,10 +319,13 @@ def ink_field(scene: Scene, title: str, values: Array) -> tuple[Inked, Legend]:
 def ink_substance(scene: Scene, name: str, amounts: Array) -> tuple[Inked, Legend]:
     """Colour a scene by the amount of a substance on each cell, and return it and a legend.
 
-    Bodies may cover most of the ground, so the colours show through them too.
+    Bodies may cover most of the ground, so the colours show through them too. Seas are grey, since
+    their own blue would pass for an amount.
     """
     grades, labels = _grades_of_amounts(amounts, amounts[~scene.rocks])
-    plain, shades = ink(scene, scene.owners >= 0, [palette.WILD], palette.WILD), palette.FIELD
+    is_sea, shades = background.sea_of(scene), palette.FIELD
+    plain = ink(scene, scene.owners >= 0, [palette.NO_AMOUNT], palette.WILD)
+    plain.inks[:-1][is_sea.ravel()] = 1
     colours = np.vstack([plain.colours, palette.rgb(*shades), WILD_SHADE * palette.rgb(*shades)])
 
     def graded(offsets: Array) -> Array:
@@ -331,4 +334,8 @@ def ink_substance(scene: Scene, name: str, amounts: Array) -> tuple[Inked, Legen
 
     inks = graded(grades + N_GRADES * (scene.owners >= 0))
     inked = plain._replace(inks=inks, background=graded(grades), colours=colours.astype(np.uint8))
-    return inked, Legend(f"{name} on a cell", list(zip(labels, shades, strict=True)))
+    entries = [
+        *zip(labels, shades, strict=True),
+        *[("sea", palette.NO_AMOUNT)] * bool(is_sea.any()),
+    ]
+    return inked, Legend(f"{name} on a cell", entries)
