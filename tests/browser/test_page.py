@@ -16,6 +16,7 @@ from visiting import assert_run_leads_to, write_tiny
 from worlds import small_tissues
 
 import alife
+from alife.organisms.roles.table import USUAL_ROLES
 from alife.web.hosts.desktop import _file_that_leads_to
 from alife.world.pictures import palette
 
@@ -304,11 +305,33 @@ def test_the_card_of_a_body_with_tissues(visit, outside):
         for text in (body.species, "2 leaf", "2 mouth", "nothing yet", "2 of 40 at work"):
             expect(card).to_contain_text(text)
         expect(card.locator("li.working").last).to_have_text("any cell → leaf")
-        assert card.locator(f"path[stroke='{palette.ROLES[1]}']").count() == 1
+        assert card.locator(f"path[stroke='{USUAL_ROLES['leaf'].colour}']").count() == 1
         visitor.turn_to("Experiment")
         page.get_by_label("Share").press("End")
         visitor.press("Strike")
         visitor.turn_to("Inspect")
         expect(card).to_contain_text("It was killed")
         expect(card.locator("li")).to_have_count(40)
+        visitor.leave()
+
+
+def test_the_card_of_a_body_with_glands(visit, outside):
+    keys = {"world": {"width": 21, "height": 16}, "organisms.tissues.chain": {"length": 3}}
+    world = alife.World(keys, cells=np.zeros((16, 21), bool))
+    genome = "any cell -> gland 1, at most 1; any cell -> gland 3, at most 1"
+    world.place([(8, 5), (8, 6), (8, 7), (8, 8)], genome=genome, learner="still", energy=2)
+    world.run(2)
+    world.save("glands.npz")
+    with served("glands.npz", **outside.environment) as (address, _):
+        visitor = visit(address)
+        page, card = visitor.page, visitor.page.locator(".card")
+        visitor.turn_to("Inspect")
+        visitor.press("Follow the largest")
+        expect(card.locator("svg.body text")).to_have_text(["1", "3"])
+        expect(card.get_by_title("gland 1: at work")).to_have_text("1")
+        expect(card.get_by_title("not at work")).to_have_text(["2", "3"])
+        page.get_by_label("Colour by").select_option("chain 2")
+        expect(page.locator(".legend")).to_contain_text("chain 2 on a cell")
+        visitor.press("Show its species")
+        expect(page.locator(".guide")).to_contain_text("% converting")
         visitor.leave()

@@ -5,7 +5,7 @@ colours, so that a field can be held as one byte for each cell.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from math import floor
+from math import ceil, floor, log10
 from typing import NamedTuple
 
 import numpy as np
@@ -28,13 +28,16 @@ COLOURINGS = (
     "role",
     "species",
 )
+CONVERSIONS = "conversions"  # a colouring that only a world with substances has
 OF_A_SCENE = ("level", "role", "species")  # the others need the living organisms
 N_LISTED = 10  # of lineages, forms or species
+MAX_COUNTS = 13  # colours for the number of conversions at work
 MAX_SPECIES_INKS = 63  # since an ink is a byte. Any rarer species are grey.
 
 # These are for numbers whose range is not known beforehand: a gene, a memory or a field.
 N_GRADES = len(palette.ENERGY)
 OUTLYING = 1  # percent at each end, which would squeeze the rest into one colour
+SKEWED = 5  # times the median, from which the largest amounts call for unequal bins
 MAX_SAMPLES = 20_000
 WILD_SHADE = 0.9
 
@@ -71,8 +74,10 @@ def check_offered(by: str, offered: Sequence[str], subject: str = "this world") 
     """Refuse to colour a map by something that its world lacks, and say which key would add it."""
     if by in offered:
         return
+    if by == CONVERSIONS:
+        raise InputError(f"{subject} has no substances, so no conversions. Try `cambrian`.")
     if by not in COLOURINGS:
-        raise InputError(f'there is no colouring "{by}". {suggest(by, offered)}')
+        raise InputError(f'there is no colouring "{by}" in {subject}. {suggest(by, offered)}')
     key = {"role": "organisms.tissues", "species": "species"}.get(by, f"organisms.{by}")
     raise InputError(
         f"{subject} cannot be coloured by {by}, which needs `{key}: true`. "
@@ -99,7 +104,11 @@ def scheme_of_cells(by: str, scene: Scene, of_species: Mapping[str, str] | None 
     """
     if by == "role" and scene.roles is not None:
         colours = scene.colour_of_role
-        return Scheme([*colours.values()], scene.roles, Legend("Role", [*colours.items()]))
+        # A legend's other entries have these names.
+        entries = [
+            (name + " (role)" * (name in ("wild", "rock")), c) for name, c in colours.items()
+        ]
+        return Scheme([*colours.values()], scene.roles, Legend("Role", entries))
     if by == "species" and scene.species is not None and scene.species_names is not None:
         return _by_species(scene.species, scene.species_names.tolist(), of_species)
     return _by_ladder("Level", scene.levels, palette.LEVELS)._replace(choices=scene.levels - 1)
@@ -122,6 +131,19 @@ def by_learner(numbers: Array, labels: Sequence[str]) -> Scheme:
     colours = palette.of_learners(labels)
     places = np.array([palette.LEARNERS.index(colours[label]) for label in labels], int)
     return Scheme(palette.LEARNERS, places[numbers], Legend("Learner", list(colours.items())))
+
+
+def by_conversions(counts: Array, most: int) -> Scheme:
+    """Return a colour for each organism by how many conversions are at work in it, with a legend.
+
+    The scale ends at `most`, the number that its world has, so it is the same at every step.
+    """
+    width = ceil(most / (MAX_COUNTS - 1))
+    spans = [(low, min(low + width - 1, most)) for low in range(1, most + 1, width)]
+    labels = ["0", *(f"{low}-{high}" if high > low else str(low) for low, high in spans)]
+    colours = [palette.UNLIT, *palette.ramp(palette.CHAIN, len(spans))]
+    legend = Legend("Conversions at work", list(zip(labels, colours, strict=True)))
+    return Scheme(colours, (counts + width - 1) // width, legend)
 
 
 def scheme_of_organisms(by: str, organisms: Array, store: float, traits: Iterable[Trait]) -> Scheme:
@@ -245,6 +267,21 @@ def _grades(values: Array, shown: Array) -> tuple[Array, list[str]]:
     return np.searchsorted(bounds[1:], values, "right"), [f"{each:.6g}+" for each in bounds]
 
 
+def _grades_of_amounts(amounts: Array, shown: Array) -> tuple[Array, list[str]]:
+    """Sort amounts into a bin for each colour of a scale, and return the bins and their labels.
+
+    The bins are equal, unless most of `shown` are far below the largest. Then their bounds go
+    1, 2, 5, 10 and so on, or nearly all would have the palest colour.
+    """
+    sample = shown[:: len(shown) // MAX_SAMPLES + 1] if len(shown) else np.zeros(1)
+    middle, high = np.percentile(sample, [50, 100 - OUTLYING])
+    if middle * SKEWED >= high:
+        return _grades(amounts, shown)
+    rounds = np.outer(10.0 ** (floor(log10(high)) + np.arange(-3, 1)), [1, 2, 5]).ravel()
+    bounds = rounds[rounds <= high][1 - N_GRADES :]
+    return np.searchsorted(bounds, amounts, "right"), [f"{each:.6g}+" for each in (0, *bounds)]
+
+
 def scheme_of_numbers(title: str, values: Array) -> Scheme:
     """Return a colour for each organism on a scale of some number, with a legend.
 
@@ -277,3 +314,28 @@ def ink_field(scene: Scene, title: str, values: Array) -> tuple[Inked, Legend]:
     entries += [("body", palette.ON_A_FIELD)] * bool(is_body.any())
     inked = plain._replace(inks=np.append(inks, plain.inks[-1]).astype(np.uint8), colours=colours)
     return inked, Legend(title, entries)
+
+
+def ink_substance(scene: Scene, name: str, amounts: Array) -> tuple[Inked, Legend]:
+    """Colour a scene by the amount of a substance on each cell, and return it and a legend.
+
+    Bodies may cover most of the ground, so the colours show through them too. Seas are grey, since
+    their own blue would pass for an amount.
+    """
+    grades, labels = _grades_of_amounts(amounts, amounts[~scene.rocks])
+    is_sea, shades = background.sea_of(scene), palette.FIELD
+    plain = ink(scene, scene.owners >= 0, [palette.NO_AMOUNT], palette.WILD)
+    plain.inks[:-1][is_sea.ravel()] = 1
+    colours = np.vstack([plain.colours, palette.rgb(*shades), WILD_SHADE * palette.rgb(*shades)])
+
+    def graded(offsets: Array) -> Array:
+        inks = np.where(scene.rocks.ravel(), plain.inks[:-1], len(plain.colours) + offsets.ravel())
+        return np.append(inks, plain.inks[-1]).astype(np.uint8)
+
+    inks = graded(grades + N_GRADES * (scene.owners >= 0))
+    inked = plain._replace(inks=inks, background=graded(grades), colours=colours.astype(np.uint8))
+    entries = [
+        *zip(labels, shades, strict=True),
+        *[("sea", palette.NO_AMOUNT)] * bool(is_sea.any()),
+    ]
+    return inked, Legend(f"{name} on a cell", entries)
