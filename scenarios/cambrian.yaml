@@ -1,14 +1,16 @@
-description: An earth where ever longer chains of glands evolve from soup.
+# Nothing here names a genome or a way of life. The chain's `growth` and `uptake`, `mutation`, `limits`
+# and `shade` were chosen by a search.
+description: An earth where chains of glands evolve from soup, and grow longer in larger bodies.
 steps: 30000
 world: {width: 129, height: 64}
 log: {every: 100, lives: false}
-checkpoint: {every: 5000}
+checkpoint: {every: 2500}
 organisms:
   tissues:
-    chain: {length: 12, energy: 1, growth: 1.25, uptake: 0.02}
-    mutation: 0.3
-    limits: 0.5
-    shade: 4
+    chain: {length: 12, energy: 1, growth: 1.3, uptake: 0.006}
+    shade: 8
+    mutation: 0.7
+    limits: 1
     prey_above: -1
     muscle_thrust: 3
     wear: 0.01

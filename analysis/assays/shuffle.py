@@ -20,6 +20,5 @@ class Shuffle(alife.Mechanism):
         in_body = np.arange(MAX_BODY) < now.size[chosen, None]
         order = np.where(in_body, now.random(MAX_BODY)[chosen], 1).argsort(axis=1)
         dealt = np.take_along_axis(cells, order, axis=1)[in_body]
-        roles, kinds = world.roles.of(dealt), world.roles.kinds_of(dealt)
-        world.roles.give(cells[in_body], roles, kinds)
+        world.roles.give(cells[in_body], world.roles.of(dealt))
         world.reassess()

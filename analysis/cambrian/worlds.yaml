@@ -4,7 +4,7 @@ name: cambrian-worlds
 seed: 9001
 replicates: 5
 log: {every: 250}
-checkpoint: {every: 2500, keep: true}
+checkpoint: {keep: true}
 sweep:
   - {name: paid}
   - {name: unpaid, organisms.tissues.chain.energy: 0}

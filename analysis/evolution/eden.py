@@ -15,7 +15,7 @@ import alife
 from alife.organisms.body.cells import n_touching
 from alife.organisms.field import CellField
 from alife.organisms.species import Variety
-from alife.terms import DIETS, ERODED, ROLES
+from alife.terms import DIETS, ERODED
 from alife.world.simulation import Simulation
 from analysis.estimates import estimate, show
 
@@ -48,7 +48,7 @@ def census(world: Simulation) -> pd.DataFrame:
             "step": world.step,
             **{name: owners[name] for name in ("id", "level", "species", "n_cells", "speed")},
             "band": np.array([band.name.split()[-1] for band in bands])[owners["band"]],
-            "role": pd.Categorical.from_codes(roles[cells], ROLES),
+            "role": pd.Categorical.from_codes(roles[cells], world.roles.table.names),
             "own": own_neighbours(world.field, cells, slots),
             "diet": pd.Categorical.from_codes(
                 np.where(owners["diet"].any(axis=1), owners["diet"].argmax(axis=1), -1), DIETS

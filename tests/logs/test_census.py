@@ -42,8 +42,8 @@ def as_the_twin_sees(world):
     ground = twin.Ground(shape, topology, world.climate.band_of_row.tolist(), patch_of)
     organisms = plain(world.population.organisms)
     for each in organisms:
+        each.types = world.field.cell_types[each.cells[: each.n_cells]].tolist()
         each.cells = [divmod(cell, shape[1]) for cell in each.cells[: each.n_cells]]
-        each.types = world.field.cell_types[each.cells_].tolist()
     counts, members = twin.count_organisms(ground, organisms)
     counts += twin.count_live_cells(ground, map(tuple, np.argwhere(world.cell_grid.cells).tolist()))
     totals = [world.population.rows.genes, world.ledger.books, world.ledger.by_band]

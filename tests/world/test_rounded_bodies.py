@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from scipy import ndimage
 
-from alife.terms import LEAF, MOUTH, MUSCLE, SHELL
+from alife.organisms.roles.table import USUAL_ROLES
 from alife.world.pictures import colouring, palette
 from alife.world.pictures.camera import Camera
 from alife.world.pictures.picture import Renderer, map_picture
@@ -54,11 +54,11 @@ def assert_colours(picture, camera, expected, within=8):
 
 @pytest.mark.parametrize("sight", SIGHTS)
 def test_roles_are_told_apart_with_any_sight(sight):
-    shown = palette.rgb(*palette.ROLES, palette.WILD, palette.ROCK) / 255
+    shown = palette.rgb(*COLOURS, palette.WILD, palette.ROCK) / 255
     linear = ((np.vstack([shown, palette.rgb(palette.EMPTY) / 255]) + 0.055) / 1.055) ** 2.4
     x, y, z = np.cbrt(TO_XYZ @ (SIGHTS[sight] @ linear.T).clip(0, 1))
     lab = np.c_[116 * y, 500 * (x - y), 200 * (y - z)]
-    pairs = [(a, b) for a, b in combinations(range(len(lab)), 2) if a < len(palette.ROLES)]
+    pairs = [(a, b) for a, b in combinations(range(len(lab)), 2) if a < len(COLOURS)]
     assert min(np.linalg.norm(lab[a] - lab[b]) for a, b in pairs) > 20
 
 
@@ -68,7 +68,7 @@ def test_each_cell_has_its_colour(by):
     for number, body in enumerate(BODIES):
         whole = {"species": palette.of_species("Kema" if number else "Bodi")}
         whole["level"] = palette.LEVELS[0]
-        expected |= {cell: whole.get(by, palette.ROLES[role]) for cell, role in body.items()}
+        expected |= {cell: whole.get(by, COLOURS[role]) for cell, role in body.items()}
     picture = map_picture(scene(), 180, by)
     assert_colours(picture, Camera.over_map(scene().lattice, picture.shape[1::-1]), expected)
 
