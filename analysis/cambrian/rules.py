@@ -14,17 +14,16 @@ import pandas as pd
 import alife
 from alife.world.specimens.regrowing import Regrowth
 from alife.world.specimens.taking import specimen_of, typical_slot
-from analysis.assays.ages import Age, verdicts
+from analysis.assays.ages import Age
 from analysis.cambrian.goals import HIGH
 from analysis.cambrian.worlds import Keys, run
 from analysis.estimates import estimate, show
 
 STEPS = (2500, 10_000, 30_000)
-ASSAY = {"n": 15, "steps": 200, "replicates": 6}
-AS_GOOD = 0.25  # the most that a shorter genome may cost, in the assay that accepts it
-FRESH = (
-    50  # added to the assays' seeds, to test the smallest genome on seeds that did not choose it
-)
+ASSAY = {"n": 15, "steps": 600, "replicates": 3}
+COSTLY = 1 / 4  # mutants that lack a costly rule hold less of the cells than this, in every contest
+AS_GOOD = 1 / 3  # a shorter genome is kept if it holds this much, as a mean over its contests
+PASSES = 2  # so that a rule is not kept for one piece of bad luck
 
 
 def creature(age: Age, step: int) -> alife.Specimen | None:
@@ -39,30 +38,40 @@ def creature(age: Age, step: int) -> alife.Specimen | None:
     return specimen_of(world, typical_slot(world, slots))
 
 
-def contest(age: Age, step: int, name: str, specimens: list, keys: Keys, shift=0) -> pd.DataFrame:
-    """Assay specimens in their own world, in place of its organisms of their level and near it."""
+def shares(age: Age, step: int, name: str, specimens: list, keys: Keys, shift=0) -> pd.DataFrame:
+    """Return the second specimen's share of the cells in each contest, as [variant, replicate].
+
+    The contests are in the specimens' own world, in place of its organisms of the high levels.
+    """
     rivals = list(range(min(specimens[0].level, HIGH[0]), 11))
     events = [{"at": step, "kill": {"level": rivals}}, {"at": step, "kill": {"share": 0.5}}]
     overrides = {"events": events, "log.every": 20, "seed": 100 * age.seed + shift}
     folder = age.assay(f"cambrian-{step}-{name}", specimens, step, overrides=overrides, **keys)
-    return verdicts(folder)
+    rows = alife.load(folder).learners
+    rows = rows[rows["step"] > step + keys["steps"] / 2]
+    by = ["variant", "replicate", "learner"]
+    cells = rows.groupby(by, observed=True, sort=False)["body_cells"].sum().unstack()
+    whole, changed = cells[specimens[0].name], cells["changed"]
+    return (changed / (whole + changed)).unstack().loc[rows["variant"].unique()]
 
 
-def smallest(age: Age, step: int, whole: alife.Specimen, costs: np.ndarray, keys: Keys) -> Keys:
-    """Drop a genome's rules one by one, cheapest first, while it does as well as the whole."""
-    rules, kept = whole.genome.splitlines(), set(range(len(costs)))
-    regrowth = Regrowth(whole, age.results._reader.scenario(age.run))
+def smallest(age: Age, step: int, whole: alife.Specimen, spare: list[int], keys: Keys) -> Keys:
+    """Drop from a genome each of the `spare` rules in turn, if it still does about as well."""
+    rules = whole.genome.splitlines()
+    kept, regrowth = set(range(len(rules))), Regrowth(whole, age.results._reader.scenario(age.run))
 
-    def cost_with(numbers: set[int], name: str, shift: int) -> float:
-        shorter = regrowth.with_genome([rules[n] for n in sorted(numbers)]).changed(name="shorter")
-        return contest(age, step, name, [whole, shorter], keys, shift)["cost"].iloc[-1]
+    def share_with(numbers: set[int], name: str, own: Keys, shift: int) -> float:
+        shorter = regrowth.with_genome([rules[n] for n in sorted(numbers)]).changed(name="changed")
+        return shares(age, step, name, [whole, shorter], own, shift).mean(axis=None)
 
-    for rule in np.argsort(costs, kind="stable").tolist():
-        if cost_with(kept - {rule}, f"less-{rule}", 10) <= AS_GOOD:
-            kept.remove(rule)
+    for turn in range(1, PASSES + 1):
+        for rule in (each for each in spare if each in kept):
+            if share_with(kept - {rule}, f"pass-{turn}-{rule}", keys, 10 * turn) >= AS_GOOD:
+                kept.remove(rule)
+    on_fresh_seeds = keys | {"replicates": 3 * keys["replicates"]}
     return {
         "smallest": len(kept),
-        "its cost": cost_with(kept, "smallest", FRESH),
+        "its share": share_with(kept, "smallest", on_fresh_seeds, 50),
         "genome": "; ".join(rules[n] for n in sorted(kept)),
     }
 
@@ -70,18 +79,15 @@ def smallest(age: Age, step: int, whole: alife.Specimen, costs: np.ndarray, keys
 def counts(age: Age, step: int, is_last: bool, keys: Keys) -> Keys:
     found = {"variant": age.variant, "seed": age.seed, "step": step}
     if (whole := creature(age, step)) is None or not whole.genome:
-        return (
-            found
-            | {"rules": 0, "costly": 0, "control costly": 0}
-            | ({"smallest": 0} if is_last else {})
-        )
-    rows = contest(age, step, "knock-outs", [whole], keys | {"knock_outs": True})
-    is_costly = rows["corrected_verdict"] == "lower"  # the first row is the control
-    found |= {"level": whole.level, "rules": len(rows) - 1, "costly": is_costly[1:].sum()}
-    found |= {"control costly": int(is_costly[0])}
-    return found | (
-        smallest(age, step, whole, rows["cost"][1:].to_numpy(), keys) if is_last else {}
-    )
+        none = ("rules", "costly", "control costly", *["smallest"] * is_last)
+        return found | dict.fromkeys(none, 0)
+    held = shares(age, step, "knock-outs", [whole], keys | {"knock_outs": True})
+    control, *is_costly = (held < COSTLY).all(axis=1)  # the first has nothing removed
+    found |= {"level": whole.level, "rules": len(is_costly), "costly": sum(is_costly)}
+    found |= {"control costly": int(control)}
+    cheapest_first = np.argsort(-held.mean(axis=1).to_numpy()[1:], kind="stable").tolist()
+    spare = [rule for rule in cheapest_first if not is_costly[rule]]
+    return found | (smallest(age, step, whole, spare, keys) if is_last else {})
 
 
 def of_one_run(folder, row: Keys, steps: Sequence[int], keys: Keys) -> list[Keys]:

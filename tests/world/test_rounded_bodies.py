@@ -23,6 +23,8 @@ SIGHTS = {
     "tritanopia": [[1.256, -0.077, -0.179], [-0.078, 0.931, 0.148], [0.005, 0.691, 0.304]],
 }
 TO_XYZ = [[0.4339, 0.3762, 0.1899], [0.2126, 0.7152, 0.0722], [0.0177, 0.1095, 0.8728]]
+LEAF, MOUTH, MUSCLE, SHELL = range(1, 5)
+COLOURS = [*USUAL_ROLES.colours.values()]
 # The first three touch, and the last has a step in every direction.
 BODIES = [
     {(3, 3): LEAF, (3, 4): SHELL, (3, 5): LEAF},
