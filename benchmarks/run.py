@@ -16,6 +16,7 @@ PARTS = (
     "fields",
     "shares",
     "evolution",
+    "cambrian",
     "changes",
     "following",
     "scaling",

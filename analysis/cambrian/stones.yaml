@@ -7,4 +7,4 @@ log: {every: 250}
 organisms: {tissues: {chain: {length: 6}}}
 sweep:
   - {name: every step pays}
-  - {name: only the sixth pays, organisms.tissues.chain: {unpaid: 5, energy: 3.44}}
+  - {name: only the sixth pays, organisms.tissues.chain: {unpaid: 5, energy: 1.374}}

@@ -1,14 +1,15 @@
-# The search that chose five of cambrian's keys. It begins from the values given here.
+# A search over five of cambrian's keys. Its gain is over the values given here.
 extends: cambrian
 name: cambrian-tuning
 steps: 10000
 log: {every: 250}
 organisms:
   tissues:
-    chain: {growth: 1.25, uptake: 0.02}
+    chain: {energy: 1, growth: 1.25, uptake: 0.02}
     mutation: 0.3
     limits: 0.5
     shade: 4
+    wear: 0.01
 search:
   maximise: goals.py:conversions_among_many_levels
   keys:
