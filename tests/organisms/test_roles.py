@@ -94,7 +94,9 @@ def test_a_specimen_carries_only_the_roles_that_it_needs_and_finds_them_by_name(
 @pytest.mark.parametrize("tissues", [{}, {"chain": {"length": 2}, "roles": {"fang": {}}}])
 def test_the_keys_that_a_world_lacks_for_a_specimen_can_be_pasted_in(tissues):
     specimen = empty(ALL).place(hexagon(5, 5), genome=f"{GLANDS}; any cell -> fang 3").specimen()
-    with pytest.raises(alife.InputError, match="lacks fang and gland") as refusal:
+    with pytest.raises(
+        alife.InputError, match=r"lacks (some kinds of )?fang and .*gland"
+    ) as refusal:
         empty(tissues).place(specimen)
     keys = str(refusal.value).partition("organisms.tissues: ")[2]
     Path("s.yaml").write_text(
@@ -120,6 +122,9 @@ MISTAKES = {
     "roles: [fin]": "each with a colon",
     "roles: {tail fin: {}}": "one word",
     "roles: {<b>: {}}": "one word",
+    "roles: {fin2: {}}": "Use only letters",
+    "roles: {shell: false}": "cannot be taken out",
+    "genome: [-> leaf, at most 2]": "put it in quotes",
     "roles: {with: {}}": "rules use this word",
     "roles: {gland: {}}": "role of a `chain`",
     "roles: {fin: {like: mouht}}": 'Did you mean "mouth"',
@@ -148,6 +153,15 @@ def test_a_bad_declaration_gets_its_line_and_the_fix(keys):
         alife.InputError, match=rf"^\S*s.yaml:4: organisms.tissues.*{MISTAKES[keys]}"
     ):
         alife.load_scenario("s.yaml")
+
+
+def test_a_substance_that_nothing_supplies_is_refused_unless_an_event_or_a_variant_does():
+    tissues = {"roles": {"root": {"takes": "no3"}}, "substances": {"no3": {}}}
+    scenario, key = {"organisms": {"tissues": tissues}}, "organisms.tissues.substances.no3.inflow"
+    with pytest.raises(alife.InputError, match="nothing supplies no3"):
+        alife.load_scenario(scenario)
+    assert alife.load_scenario(scenario, {"events": [{"at": 5, "set": {key: 1}}]}).events
+    assert alife.load_scenario(scenario, {"sweep": {key: [0, 1]}}).sweep
 
 
 @pytest.mark.parametrize(

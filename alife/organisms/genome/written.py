@@ -40,7 +40,9 @@ def _genome(given: Any) -> str:
             try:
                 rules.append(str(read_rule(line)))
             except InputError as error:
-                raise ScenarioError(path, str(error), place) from None
+                is_cut = index is not None and ">" not in line
+                hint = " Within [brackets] a comma ends a rule, so put it in quotes." * is_cut
+                raise ScenarioError(path, f"{error}{hint}", place) from None
             if len(rules) > MAX_WRITTEN:
                 raise ValueError(f"a genome can be written with up to {MAX_WRITTEN:,} rules.")
     genome = WrittenGenome("\n".join(rules))

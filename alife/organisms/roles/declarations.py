@@ -23,7 +23,6 @@ from alife.organisms.roles.table import (
 from alife.values import ScenarioError, Section, describe, flag_or_none, off_if_false, plain_key
 
 MAX_SUBSTANCES = 15  # besides those of a chain
-NAME = r"[a-z][a-z_]*"
 
 _OF_CONVERTING = ("takes", "gives", "rate", "energy")
 # A role with one of these names could not be told from the other words of a rule.
@@ -40,10 +39,13 @@ def _by_name(given: Any) -> dict[str, Any]:
         )
     named = {}
     for written, keys in given.items():
-        if not re.fullmatch(NAME, name := plain_key(written)) or len(name) > 20:
+        if not re.fullmatch("[a-z][a-z_0-9]{0,19}", name := plain_key(written)):
             raise ScenarioError((written,), "a name is one word of up to 20 letters from a to z.")
         if name in named:
             raise ScenarioError((written,), "this name is given twice. Keep one of them.")
+        if flag_or_none(keys) is False and name in (*USUAL_ROLES.names, GLAND):
+            problem = "this role cannot be taken out. For a control, give it a high `upkeep`."
+            raise ScenarioError((written,), problem)
         if flag_or_none(keys) is not False:
             named[name] = {} if keys is None else keys
     return dict(sorted(named.items()))
@@ -86,6 +88,8 @@ def _models_of(name: str, roles: Mapping[str, RoleKeys], own: Collection[str]) -
 def _check_role(name: str, keys: RoleKeys, roles: Collection[str], chain: Chain | None) -> None:
     if name in _WORDS_OF_RULES:
         raise ScenarioError((name,), "rules use this word for something else. Choose another name.")
+    if re.search("[0-9]", name):
+        raise ScenarioError((name,), "a rule would read a digit as a kind. Use only letters.")
     if name == GLAND and not chain:
         raise ScenarioError((name,), "this is the role of a `chain`. Add one, or rename the role.")
     for key, reason in _fixed_columns(name):

@@ -68,6 +68,8 @@ class IdleKeys:
                 return "there is no start.pattern to place. Name one, or leave it out."
             case ("organisms", "ancestor") if biology and biology.learners != "evolve":
                 return "the learners do not evolve. Leave it out, or set `learners: evolve`."
+            case ("organisms", "tissues", "roles", str(name), "takes"):
+                return self._why_unsupplied(name)
             case ("organisms", "speed" | "vision" | "full_size", int(index)) if biology:
                 if index >= biology.max_level:
                     return (
@@ -98,6 +100,20 @@ class IdleKeys:
         own value.
         """
         return name in self._overruled
+
+    def _why_unsupplied(self, role: str) -> str | None:
+        """Say why a role never gets any of the substance that it takes, or give None if it can."""
+        biology = self._scenario.organisms
+        if not (biology and (tissues := biology.tissues) and role in tissues.roles):
+            return None
+        table = tissues.role_table
+        keys = tissues.substances.get(name := table[role].takes or "")
+        if not keys or keys.start or keys.inflow or any(each.gives == name for each in table.rows):
+            return None
+        changed = (key for event in self._scenario.events for key in flattened(event.set))
+        if any(self.path_of(key)[2:] == ("substances", name, "inflow") for key in changed):
+            return None
+        return f"nothing supplies {name}. Give it an `inflow` or a `start`, or let a role give it."
 
     def _why_no_band_is_felt(self) -> str | None:
         return self._why_unfelt("rule") if all(map(self._why_unfelt, CLIMATE_KEYS)) else None

@@ -183,10 +183,11 @@ class SpecimenKeys(TraitKeys, RoleDeclarations):
         if biology.tissues and (lacking := self.lacking_in(biology.tissues.role_table)):
             declared = {key: keys for key, keys in self.declarations_of(lacking).items() if keys}
             keys = json.dumps(declared)[1:-1]
+            table = biology.tissues.role_table
+            named = (f"some kinds of {n}" if n in table.names else n for n in lacking)
             raise ScenarioError(
                 ("chain" if lacking == [GLAND] else "roles",),
-                f"this world lacks {' and '.join(lacking)}, or a kind that the specimen uses. Add "
-                f"to organisms.tissues: {keys}",
+                f"this world lacks {' and '.join(named)}. Add to organisms.tissues: {keys}",
             )
         super().check(biology)
         if not biology.tissues and any(cell.role != PLAIN for cell in self.cells):

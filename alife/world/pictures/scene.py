@@ -29,8 +29,6 @@ class Scene(NamedTuple):
     neighbourhood: Neighbourhood
     climate_of_row: Array  # the band whose rule, spores and light each row has now
     roles: Array | None = None  # [row, column], with tissues: an index into their names, or -1
-    role_names: Array | None = None
-    role_colours: Array | None = None
     species: Array | None = None  # [row, column], with species: an index into their names, or -1
     species_names: Array | None = None  # of the species that are alive
     projection: Projection = "equirectangular"
@@ -38,6 +36,8 @@ class Scene(NamedTuple):
     region_names: Array | None = None  # the last is `elsewhere`
     region_colours: Array | None = None  # of every region but `elsewhere`
     region_is_rock: Array | None = None
+    role_names: Array | None = None  # with tissues
+    role_colours: Array | None = None
 
     @property
     def lattice(self) -> Lattice:
