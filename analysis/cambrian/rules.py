@@ -6,6 +6,7 @@ python -m analysis.cambrian.rules
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import count
 from multiprocessing import get_context
 
 import numpy as np
@@ -22,8 +23,7 @@ from analysis.estimates import estimate, show
 STEPS = (2500, 10_000, 30_000)
 ASSAY = {"n": 15, "steps": 600, "replicates": 3}
 COSTLY = 1 / 4  # mutants that lack a costly rule hold less of the cells than this, in every contest
-AS_GOOD = 1 / 3  # a shorter genome is kept if it holds this much, as a mean over its contests
-PASSES = 2  # so that a rule is not kept for one piece of bad luck
+AS_GOOD = 0.4  # a shorter genome is kept if it holds this much, as a mean over its contests
 
 
 def creature(age: Age, step: int) -> alife.Specimen | None:
@@ -56,22 +56,29 @@ def shares(age: Age, step: int, name: str, specimens: list, keys: Keys, shift=0)
 
 
 def smallest(age: Age, step: int, whole: alife.Specimen, spare: list[int], keys: Keys) -> Keys:
-    """Drop from a genome each of the `spare` rules in turn, if it still does about as well."""
-    rules = whole.genome.splitlines()
+    """Drop from a genome as many of the `spare` rules as it can lose and still do about as well.
+
+    A group of rules that cannot go together is halved, and each half is tried, on new seeds.
+    """
+    rules, trials = whole.genome.splitlines(), count(1)
     kept, regrowth = set(range(len(rules))), Regrowth(whole, age.results._reader.scenario(age.run))
 
-    def share_with(numbers: set[int], name: str, own: Keys, shift: int) -> float:
+    def share_with(numbers: set[int], times: int) -> float:
         shorter = regrowth.with_genome([rules[n] for n in sorted(numbers)]).changed(name="changed")
-        return shares(age, step, name, [whole, shorter], own, shift).mean(axis=None)
+        trial, own = next(trials), keys | {"replicates": times * keys["replicates"]}
+        held = shares(age, step, f"shorter-{trial}", [whole, shorter], own, 10**6 * trial)
+        return held.mean(axis=None)
 
-    for turn in range(1, PASSES + 1):
-        for rule in (each for each in spare if each in kept):
-            if share_with(kept - {rule}, f"pass-{turn}-{rule}", keys, 10 * turn) >= AS_GOOD:
-                kept.remove(rule)
-    on_fresh_seeds = keys | {"replicates": 3 * keys["replicates"]}
+    groups = [spare]
+    while groups:
+        group = groups.pop()
+        if share_with(kept.difference(group), 2) >= AS_GOOD:
+            kept.difference_update(group)
+        elif len(group) > 1:
+            groups += [group[len(group) // 2 :], group[: len(group) // 2]]
     return {
         "smallest": len(kept),
-        "its share": share_with(kept, "smallest", on_fresh_seeds, 50),
+        "its share": share_with(kept, 4),
         "genome": "; ".join(rules[n] for n in sorted(kept)),
     }
 
@@ -98,9 +105,9 @@ def of_one_run(folder, row: Keys, steps: Sequence[int], keys: Keys) -> list[Keys
 def main(overrides: Keys | None = None, steps=STEPS, assay: Keys = ASSAY, workers: int = 2) -> None:
     results = run("worlds", overrides)
     runs = results.runs[["run", "variant", "seed"]].to_dict("records")
-    count = partial(of_one_run, results.folder, steps=steps, keys=assay)
+    study = partial(of_one_run, results.folder, steps=steps, keys=assay)
     with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
-        found = pool.map(count, runs) if workers > 1 else map(count, runs)
+        found = pool.map(study, runs) if workers > 1 else map(study, runs)
         rows = pd.DataFrame(row for own in found for row in own)
     for name in ("rules", "costly", "smallest"):
         table = rows.pivot(index="seed", columns=["variant", "step"], values=name).dropna(axis=1)

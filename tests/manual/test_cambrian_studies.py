@@ -61,6 +61,6 @@ def test_members_of_a_new_species_count_for_the_one_that_they_left(study):
 
 def test_a_rule_that_never_fits_is_not_in_the_smallest_genome(study):
     keys = SMALL | {"replicates": 1, "organisms.tissues.genome": ["shell -> leaf"]}
-    printed = study("rules", keys, (40,), {"n": 3, "steps": 20, "replicates": 3}, 1)
+    printed = study("rules", keys, (40,), {"n": 3, "steps": 20, "replicates": 6}, 1)
     assert re.search(r"^rules, by seed\n.*\n.*\npaid +40 +1", printed, re.MULTILINE)
     assert re.search(r"^smallest, by seed\n.*\n.*\npaid +40 +0", printed, re.MULTILINE)
