@@ -116,7 +116,7 @@ def _note_work(lately: Array, index: int, amount: float) -> np.uint64:
     """Update the running mean of what one conversion converts, and return its bit if at work."""
     mean = lately[index] + FORGETTING * (amount - lately[index])
     lately[index] = mean * (mean > TRACE)
-    return u64(mean > AT_WORK) << u64(index)
+    return np.uint64(mean > AT_WORK) << np.uint64(index)
 
 
 @inlined
