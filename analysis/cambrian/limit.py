@@ -3,6 +3,7 @@
 python -m analysis.cambrian.limit
 """
 
+import numpy as np
 import pandas as pd
 
 import alife
@@ -16,7 +17,7 @@ IN_USE = 0.1  # the share of the organisms of levels 7 to 10 in which a conversi
 def by_step(run: alife.Results) -> pd.DataFrame:
     """Return the conversions in a body of levels 7 to 10, the last in use, and the body's cells."""
     shares = share_at_work(run, HIGH)
-    places = range(1, shares.shape[1] + 1)
+    places = np.arange(1, shares.shape[1] + 1)
     counts = run.levels.query("level in @HIGH").groupby("step")[["body_cells", "organisms"]].sum()
     columns = {
         "in a body": shares.sum(axis=1),
