@@ -102,7 +102,10 @@ def test_tables_are_the_same_however_their_parts_are_shared_out(mixed, monkeypat
 
 def test_short_and_long_parts_of_a_table_have_one_schema(workdir, monkeypatch):
     pond = {"name": "pond", "circle": {"radius": 50}}
-    scenario = tiny({"organisms.tissues": True, "geography.regions": [pond]})  # rows in every table
+    tissues = {"chain": True, "genome": "any cell -> gland 1, at most 1"}
+    scenario = tiny(
+        {"organisms.tissues": tissues, "geography.regions": [pond]}
+    )  # fills every table
     short = run_here("short", scenario)
     monkeypatch.setattr(parts, "FEW_ROWS", 0)
     long = run_here("long", scenario)
