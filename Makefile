@@ -4,7 +4,7 @@ ON_WINDOWS := $(filter Windows_NT,$(OS))
 PYTHON ?= $(if $(ON_WINDOWS),python,python3)
 BIN := .venv/$(if $(ON_WINDOWS),Scripts,bin)
 
-.PHONY: demo test test-slow test-bounds test-browser lint bench validate baseline
+.PHONY: demo test test-slow test-bounds test-browser lint bench validate studies baseline
 
 demo: .venv/installed
 	"$(BIN)/alife" run earth --out runs/earth
@@ -37,6 +37,10 @@ bench: .venv/installed-bench
 # The long checks of the model's behaviour that analysis/earth/earth_checks.md reports.
 validate: .venv/installed
 	"$(BIN)/python" -m analysis.earth.earth_checks
+
+# Runs every study in analysis/, which takes hours. The same command goes on after a stop.
+studies: .venv/installed-studies
+	"$(BIN)/python" -m analysis $(ONLY)
 
 # Records the seeded runs' digests again, after LAWS_VERSION has been raised or a table has changed.
 baseline: .venv/installed-dev

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy import stats
 
+FIGURES = Path("runs", "figures")
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#777777")  # safe for the colour-blind
 
 
@@ -34,6 +35,9 @@ def panels(n_rows: int, n_columns: int, **sharing) -> tuple[Figure, np.ndarray]:
     return figure, grid
 
 
-def save(figure: Figure, path: Path) -> None:
+def save(figure: Figure, name: str) -> None:
+    """Save a study's figure in runs/figures, from where `make studies` takes it to its page."""
+    path = FIGURES / name
+    path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path, dpi=110)
     print(f"The figure is {path}.")

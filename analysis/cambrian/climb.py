@@ -7,7 +7,7 @@ import pandas as pd
 
 import alife
 from analysis.cambrian.goals import state_by_step
-from analysis.cambrian.worlds import HERE, Keys, each_run, last_tenth, run
+from analysis.cambrian.worlds import Keys, each_run, last_tenth, run
 from analysis.estimates import COLOURS, panels, save, show
 
 
@@ -34,7 +34,7 @@ def main(overrides: Keys | None = None) -> None:
     show("At the end", pd.DataFrame(rows).set_index(["variant", "seed"]), 2)
     axes.set(xlabel="step", ylabel="conversions at work,\nin levels 7 to 10", xmargin=0)
     axes.legend(title="the chain is", frameon=False)
-    save(figure, (results.folder if overrides else HERE) / "climb.png")
+    save(figure, "climb.png")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import pandas as pd
 
 import alife
 from analysis.cambrian.goals import HIGH
-from analysis.cambrian.worlds import HERE, Keys, each_run, last_tenth, run, share_at_work
+from analysis.cambrian.worlds import Keys, each_run, last_tenth, run, share_at_work
 from analysis.estimates import COLOURS, estimate, panels, save, show
 
 IN_USE = 0.1  # the share of the organisms of levels 7 to 10 in which a conversion is at work
@@ -51,7 +51,7 @@ def main(overrides: Keys | None = None) -> None:
     grid[0].set(xlabel="step", ylabel="conversions", title="At work in a body of levels 7 to 10")
     grid[1].set(xlabel="step", title="The last at work in a tenth of them")
     grid[0].legend(title="bodies", frameon=False)
-    save(figure, (results.folder if overrides else HERE) / "limit.png")
+    save(figure, "limit.png")
 
 
 if __name__ == "__main__":

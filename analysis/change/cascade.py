@@ -51,7 +51,7 @@ def main(chains: dict[str, object] | None = None, removal: dict[str, object] | N
     right.set(xlabel="level", ylabel="organisms", xticks=range(1, 5))
     left.legend(frameon=False)
     right.legend(frameon=False)
-    save(figure, settled / "cascade.png")
+    save(figure, "cascade.png")
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ def main(
     right.legend(
         frameon=False, title="steps of warming", loc="center left", bbox_to_anchor=(1, 0.5)
     )
-    save(figure, results.folder / "rescue.png")
+    save(figure, "rescue.png")
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ def main(overrides: dict[str, object] | None = None) -> None:
     left.set_xticks(range(5), ["all", 1, 2, 3, 4])
     right.set(xlabel="level", ylabel="lag behind the sun (steps)")
     figure.legend(*left.get_legend_handles_labels(), loc="outside right center", frameon=False)
-    save(figure, results.folder / "tracking.png")
+    save(figure, "tracking.png")
 
 
 if __name__ == "__main__":

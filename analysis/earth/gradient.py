@@ -53,7 +53,7 @@ def main(overrides: dict[str, object] | None = None) -> None:
         axes.set_xticks(range(0, 5, 2), ["north", "equator", "south"])
     figure.suptitle("Population by band, by what differs between the bands")
     figure.supylabel("organisms per 1,000 cells", fontsize=10)
-    save(figure, results.folder / "gradient.png")
+    save(figure, "gradient.png")
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ def main():
             estimates.error_bars(axes, found.index, found, color=colour, label=label)
             axes.set(xlabel="ratio of vision to speed", ylabel=MEASURES[name])
     grid[0].legend(frameon=False, loc="center right")
-    estimates.save(figure, HERE / "vision.png")
+    estimates.save(figure, "vision.png")
     # The sweep seemed to dip at two ratios, so each meets the next one up on new seeds.
     again = swept("ladder", [0.25, 0.5, 1, 1.5], seed=4001, replicates=24)["mean_level"]
     dips = {f"{low} less {high}": again[low] - again[high] for low, high in ((0.25, 0.5), (1, 1.5))}

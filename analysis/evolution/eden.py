@@ -6,6 +6,7 @@ python -m analysis.evolution.eden
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product, repeat
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -137,5 +138,11 @@ def main(overrides: dict[str, object] | None = None) -> None:
         report(runs, pool.map(one_run, runs, repeat(overrides or {})))
 
 
+def learners_against_frozen_copies() -> None:
+    card = alife.compare(alife.run(Path(__file__).with_name("eden-learners.yaml")))
+    show("Each learner against its frozen copy", card.query("learner != 'frozen'"), 3)
+
+
 if __name__ == "__main__":
     main()
+    learners_against_frozen_copies()

@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import stats
 
 import alife
+from analysis.estimates import save
 
 SCENARIO = Path(__file__).with_suffix(".yaml")
 LASTING = 200  # steps
@@ -114,6 +115,8 @@ def main(overrides: dict[str, object] | None = None) -> None:
     runs = alife.load(folder).runs.set_index(["variant", "seed"])["run"]
     table = pd.DataFrame({key: ecology(alife.load(folder, run)) for key, run in runs.items()})
     print(f"The second half of each run\n{table.round(2).to_string()}\n")
+
+    save(alife.load(folder, runs["gaia"].iloc[0]).plot("forms"), "gaia-forms.png")
 
     mutants, digits = [], []
     for run in runs["gaia"]:

@@ -42,7 +42,7 @@ def draw(apart: pd.Series, events: pd.Series) -> None:
     axes.axvspan(events.min(), events.max(), color="0.93", zorder=0, label="the bridge is under")
     axes.set(xlabel="step", ylabel="% apart", ylim=(0, 102))
     axes.legend(frameon=False, loc="lower center")
-    save(figure, HERE / "barrier.png")
+    save(figure, "barrier.png")
 
 
 def main(overrides: dict[str, Any] | None = None) -> None:

@@ -74,7 +74,7 @@ def draw(rows: pd.DataFrame) -> None:
         axes.set(title=f"the sea {variant}", xlabel="area in cells", xscale="log", yscale="log")
     grid[0].set(ylabel="species", ylim=(0.7, None))
     grid[1].legend(frameon=False)
-    save(figure, HERE / "islands.png")
+    save(figure, "islands.png")
 
 
 def main(overrides: dict[str, Any] | None = None) -> None:

@@ -35,7 +35,7 @@ def main(overrides: dict[str, object] | None = None) -> None:
     axes.set_xticks(range(len(worlds)), worlds)
     axes.set(xlabel="steps between reversals", ylabel="share of body cells")
     axes.legend(frameon=False, title="inherit", loc="center left", bbox_to_anchor=(1, 0.5))
-    save(figure, results.folder / "lamarck.png")
+    save(figure, "lamarck.png")
 
 
 if __name__ == "__main__":

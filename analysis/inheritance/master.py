@@ -41,7 +41,7 @@ def median_genes(results: alife.Results) -> tuple[pd.DataFrame, pd.DataFrame]:
     return first.loc[last.index, rows["gene"].unique()], last[rows["gene"].unique()]
 
 
-def draw(doublings: pd.DataFrame, path: Path) -> None:
+def draw(doublings: pd.DataFrame) -> None:
     worlds = doublings.groupby("variant", observed=True)
     figure = Figure((10, 4), layout="constrained")
     panels = figure.subplots(1, worlds.ngroups, sharex=True, sharey=True, squeeze=False)[0]
@@ -55,7 +55,7 @@ def draw(doublings: pd.DataFrame, path: Path) -> None:
         axes.grid(alpha=0.25)
         axes.spines[["top", "right"]].set_visible(False)
     panels[0].invert_yaxis()
-    save(figure, path)
+    save(figure, "master.png")
 
 
 def main(
@@ -70,7 +70,7 @@ def main(
     by_world = [own for _, own in doublings.groupby("variant", observed=True)]
     chances = pd.Series(stats.f_oneway(*by_world).pvalue, doublings.columns)
     show("That the worlds differ: p, by Bonferroni", (chances * len(chances)).clip(upper=1), 4)
-    draw(doublings, results.folder / "master.png")
+    draw(doublings)
 
     typical = np.exp(np.log(last.drop(columns="marker")).groupby("variant", observed=True).mean())
     evolved = [

@@ -1,10 +1,7 @@
 """Breed speck-removing rules and score each on a page that it has never seen.
 
-python -m analysis.lab.rule_breeding [PICTURE.png]
+python -m analysis.lab.rule_breeding
 """
-
-import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,6 +10,7 @@ from scipy import ndimage
 from alife import lab
 from alife.figures.breeding import draw_breeding
 from alife.lab.breeding import tally
+from analysis.estimates import FIGURES
 
 SEEDS = range(100, 110)
 TYPE_SIZES = (16, 24, 48)
@@ -45,10 +43,9 @@ def main() -> None:
     )
     groups = trials.assign(excess=100 * (trials.bred / trials.best - 1)).groupby(["size", "given"])
     print(groups.mean().assign(worst_excess=groups.excess.max()).round(2).to_string())
-    if sys.argv[1:]:
-        unseen = lab.sample_page(1)
-        bred = lab.breed(lab.sample_page(0))
-        draw_breeding(bred, lab.add_noise(unseen, seed=1), unseen, Path(sys.argv[1]))
+    unseen, bred = lab.sample_page(1), lab.breed(lab.sample_page(0))
+    FIGURES.mkdir(parents=True, exist_ok=True)
+    draw_breeding(bred, lab.add_noise(unseen, seed=1), unseen, FIGURES / "rule_breeding.png")
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ def draw(minds: pd.DataFrame) -> None:
         xlabel="steps between tosses of the cue's coin", ylabel="mean mind level", ylim=(1, None)
     )
     axes.legend(frameon=False)
-    save(figure, HERE / "minds.png")
+    save(figure, "minds.png")
 
 
 def main(overrides: dict[str, Any] | None = None) -> None:

@@ -1,6 +1,6 @@
 """Train Stable-Baselines3's PPO on the trial `cue`, and enter its policy on the report card.
 
-pip install ".[rl]" supersuit stable-baselines3
+pip install ".[studies]"
 python -m analysis.learners.ppo
 """
 

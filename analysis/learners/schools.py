@@ -83,5 +83,15 @@ def main(overrides: dict[str, object] | None = None, parts: dict[str, str] = PAR
         print(f"{title}\n{judged(leads).to_string()}\n")
 
 
+def trade_among_fellows() -> None:
+    """Score `market`'s trade in `relay` again, in a garden where fellows are seldom far away."""
+    rivals = [{"name": "market"}, {"name": "market", "label": "less", "settings": {"trade": 0}}]
+    keys = {"name": "schools-trade", "seed": 7001, "replicates": 20} | garden(rivals)
+    results = alife.load(alife.run(alife.load_scenario("trials", keys)))
+    lead = scores(results, "market") - scores(results, "less")
+    print(f"With only market and its copy\n{judged({'trade': lead}).to_string()}")
+
+
 if __name__ == "__main__":
     main()
+    trade_among_fellows()

@@ -1,21 +1,22 @@
-"""Every learner against `random` and `greedy` in the arena, as a table and a figure.
+"""Every learner against `random` and `greedy` in the arena.
 
-python -m analysis.learners.tournament [--replicates 30] [--seed 2001] [--figure tournament.png]
+python -m analysis.learners.tournament
 """
 
-import argparse
+from pathlib import Path
 
-import matplotlib.pyplot as plt
 import pandas as pd
 
 import alife
+from analysis.estimates import show
 
+HERE = Path(__file__).parent
+SEEDS = {"seed": 2001, "replicates": 30, "steps": 600}
 CONTESTS = {
     "against random": "{} vs random",
     "frozen, against random": "frozen {} vs random",
     "against greedy": "{} vs greedy",
 }
-COLOURS = {"higher": "#0072B2", "lower": "#D55E00"}
 
 
 def standings(results):
@@ -42,40 +43,14 @@ def as_markdown(table):
     return "\n".join(lines)
 
 
-def draw(table, path):
-    figure, panels = plt.subplots(1, 3, figsize=(9.5, 3.8), sharey=True, layout="constrained")
-    for axes, contest in zip(panels, CONTESTS, strict=True):
-        for learner, row in table.xs(contest, level=1).iterrows():
-            colour = COLOURS.get(row["corrected_verdict"], "#777777")
-            axes.plot([row["share_low"], row["share_high"]], [learner] * 2, color=colour, lw=2)
-            axes.plot(row["share"], learner, "o", color=colour)
-        axes.axvline(0.5, color="#999999", lw=0.8, zorder=0)
-        axes.set(title=contest, xlim=(-0.05, 1.05), xlabel="share of body cells")
-        axes.grid(axis="y", alpha=0.2)
-        axes.spines[["top", "right"]].set_visible(False)
-    panels[0].invert_yaxis()
-    figure.suptitle(
-        "Mean and 95% interval. Blue wins, red loses, grey is not established.", size=10
-    )
-    figure.savefig(path, dpi=110)
-
-
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--replicates", type=int, default=30)
-    parser.add_argument("--seed", type=int, default=2001)
-    parser.add_argument("--steps", type=int, default=600)
-    parser.add_argument("--out", default="runs/tournament")
-    parser.add_argument("--figure", default="tournament.png")
-    options = vars(parser.parse_args())
-    out, figure = options.pop("out"), options.pop("figure")
-    results = alife.load(alife.run(alife.load_scenario("tournament", options), out=out))
-    table = standings(results)
-    print(as_markdown(table))
+    results = alife.load(alife.run(alife.load_scenario("tournament", SEEDS)))
+    print(as_markdown(standings(results)))
     even = alife.compare(results, confidence=0.99).query("variant == 'random vs random'").iloc[0]
     print(f"\nrandom vs random: {even.share:.2f}", end=", ")
     print(f"99% interval {even.share_low:.2f} to {even.share_high:.2f}")
-    draw(table, figure)
+    closest = alife.compare(alife.run(HERE / "contenders.yaml")).query("learner != 'greedy'")
+    show("The closest three, on 300 seeds", closest.set_index("learner").T, 2)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,19 @@
-"""The policy that ppo.py trains, as a learner that needs only NumPy."""
+"""The policies that reinforce.py and ppo.py train, as learners that need only NumPy."""
 
 import numpy as np
 
 import alife
+
+
+class Linear(alife.Learner):
+    also_sees = ["red", "blue", "cue"]
+    settings = dict.fromkeys(
+        [*alife.FEATURES, *also_sees], alife.Setting(0, -99, 99, evolves=False)
+    )
+
+    def act(self, turn):
+        weights = np.column_stack([turn.setting(name) for name in self.settings])
+        return turn.best(np.einsum("odf,of->od", turn.observations, weights)), turn.speed
 
 
 class PPO(alife.Learner):

@@ -33,7 +33,7 @@ def draw(before, after):
     axes.set_xticks(range(len(order)), order)
     axes.set_ylabel("mean score over the five trials")
     axes.legend(frameon=False)
-    estimates.save(figure, HERE / "tuning.png")
+    estimates.save(figure, "tuning.png")
 
 
 def main():

@@ -24,7 +24,7 @@ def draw(give: pd.DataFrame, relatedness: float) -> None:
     axes.axvline(1 / relatedness, color="0.4", lw=0.8, ls="--", label="Hamilton's threshold")
     axes.set(xlabel="benefit, for a cost of 1", ylabel="share of a full gift", ylim=(0, 0.8))
     figure.legend(frameon=False, loc="outside right center")
-    save(figure, HERE / "hamilton.png")
+    save(figure, "hamilton.png")
 
 
 def main(overrides: dict[str, Any] | None = None) -> None:

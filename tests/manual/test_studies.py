@@ -84,7 +84,8 @@ def test_the_notebook(workdir):
     assert "too few runs" in shown[-1]["text/plain"]
 
 
-def test_tournament(workdir):
+def test_tournament(workdir, monkeypatch):
+    monkeypatch.syspath_prepend(ANALYSIS.parent)
     script = runpy.run_path(str(ANALYSIS / "learners/tournament.py"))
     small = {"steps": 4, "replicates": 1, "world": SMALL["world"], "start.founders": 12}
     with without_workers():
@@ -96,8 +97,6 @@ def test_tournament(workdir):
         table.loc[("clan", "frozen, against random"), "share"] == cells["frozen clan"] / cells.sum()
     )
     assert script["as_markdown"](table).count("too few runs") == 10
-    script["draw"](table, "tournament.png")
-    assert Path("tournament.png").stat().st_size > 10_000
 
 
 def test_earth_checks_can_fail(workdir):
@@ -110,8 +109,9 @@ def test_earth_checks_can_fail(workdir):
     assert "it never dies out" not in failed
 
 
-def test_the_gaia_study_tells_a_selected_gene_from_a_neutral_one():
+def test_the_gaia_study_tells_a_selected_gene_from_a_neutral_one(monkeypatch):
     """Everyone is a mutant child of the first, and lives long only if `useful` went up."""
+    monkeypatch.syspath_prepend(ANALYSIS.parent)
     study, rng = runpy.run_path(str(ANALYSIS / "evolution/gaia.py")), np.random.default_rng(0)
     useful, marker = 2 ** rng.normal(0, 0.4, (2, 400))
     lives = pd.DataFrame({"gene_useful": useful, "gene_marker": marker}, range(1, 401))
