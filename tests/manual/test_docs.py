@@ -1,7 +1,6 @@
 """Runs the examples in the README, the manual and the studies, each page in an empty folder."""
 
 import re
-import runpy
 import shlex
 import subprocess
 import sys
@@ -97,11 +96,6 @@ def test_every_study_can_be_found():
 def test_the_study_of_forms_has_the_shipped_variants_and_no_warning():
     sweep = alife.load_scenario(ANALYSIS / "evolution" / "forms.yaml").sweep
     assert sweep[:2] == alife.load_scenario("forms").sweep
-
-
-def test_the_table_of_keys_is_up_to_date():
-    page = (ROOT / "docs" / "scenarios.md").read_text("utf-8")
-    assert runpy.run_path(str(ROOT / "docs" / "reference.py"))["updated"](page) == page
 
 
 def test_every_feature_is_defined():

@@ -16,7 +16,6 @@ from alife.scenario.keys.organisms import Rival, SpeciesKeys
 from alife.scenario.keys.scenario import Scenario
 from alife.scenario.keys.subsections import Food
 
-PAGE = Path(__file__).with_name("scenarios.md")
 LISTS = {
     "climate": Band,
     "organisms.learners": Rival,
@@ -56,10 +55,10 @@ def rows(section, prefix=""):
             yield from rows(BY_NAME[key], f"{key}.NAME.")
 
 
-def updated(page):
-    table = "\n".join(["| key | default | meaning |", "|---|---|---|", *rows(Scenario)])
-    return re.sub(r"(?m)^\| key \| default.*\n(\|.*\n)*", lambda _: table + "\n", page)
+def pages():
+    table = "
+".join(["| key | default | meaning |", "|---|---|---|", *rows(Scenario)])
+    return {"keys.md": f"# Scenario keys
 
-
-if __name__ == "__main__":
-    PAGE.write_text(updated(PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+{table}
+"}
