@@ -1,8 +1,6 @@
 """Rewrites the table of keys in scenarios.md from the schema: python docs/reference.py"""
 
 import json
-import re
-from pathlib import Path
 
 from pydantic import BaseModel
 
@@ -56,9 +54,5 @@ def rows(section, prefix=""):
 
 
 def pages():
-    table = "
-".join(["| key | default | meaning |", "|---|---|---|", *rows(Scenario)])
-    return {"keys.md": f"# Scenario keys
-
-{table}
-"}
+    table = "\n".join(["| key | default | meaning |", "|---|---|---|", *rows(Scenario)])
+    return {"keys.md": f"# Scenario keys\n\n{table}\n"}
