@@ -82,10 +82,12 @@ def test_knock_outs_meet_the_animal_as_it_is():
         ]
         for each in variants(Assay([hunter], knock_outs=True).scenario())
     }
-    assert len(met) == 12 and {intact.body for intact, _ in met.values()} == {hunter.body}
+    assert len(met) == 8 and {intact.body for intact, _ in met.values()} == {hunter.body}
     changed = {name: other.body for name, (_, other) in met.items() if other.body != hunter.body}
-    assert list(changed) == ["without rule 5"]  # the others never act, or have a stand-in
-    assert changed["without rule 5"].count("U") < 3
+    # The other rules give this body no role, or have a stand-in.
+    assert list(changed) == ["without rule 2", "without rule 4"]
+    assert changed["without rule 2"].count("U") > hunter.body.count("U")
+    assert "U" not in changed["without rule 4"]
     assert met["nothing removed"][1].note == hunter.note
     assert met["without rule 1"][1].note.startswith("Edited from hunter")
 

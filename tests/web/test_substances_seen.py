@@ -55,13 +55,13 @@ def test_a_specimen_is_given_the_worlds_roles_and_takes_them_elsewhere(tab, visi
     tab.act("take_from_zoo", "hunter")
     genome = f"{GLANDS}\nany cell -> fin"
     bench = tab.act("edit_genome", genome)["bench"]
-    assert [text for text, _ in bench["portrait"]["key"]] == ["10 fin", "2 gland"]
+    assert [text for text, _ in bench["portrait"]["key"]] == ["12 fin", "2 gland"]
     assert "became a gland of kind 3" in bench["change"]
     assert sorted(each[2] for each in bench["growth"][-1][1]["numbers"]) == ["1", "3"]
     assert tab.act("release", "2", None, genome, "eel")["view"]["count"] == 2
     again = alife.World(tab.download("scenario"))
     again.run_model()
-    assert (again.roles == "fin").sum() == 20
+    assert (again.roles == "fin").sum() == 24
     tab.act("download_specimen", genome, "eel")
     Path("eel.yaml").write_bytes(tab.file)
     assert list(alife.Specimen.load("eel.yaml").roles) == ["fin"]

@@ -31,13 +31,14 @@ def downloaded(tab, name, genome):
 
 def test_an_edit_shows_what_it_changed_and_can_be_taken_back(tab):
     taken = tab.seen["bench"]
-    assert roles(taken["portrait"]) == ["6 mouth", "6 muscle"] and not taken["before"]
+    assert roles(taken["portrait"]) == ["9 mouth", "5 muscle"] and not taken["before"]
     assert tab.act("edit_genome", HUNTER.genome)["bench"] == taken
     edited = tab.act("edit_genome", NO_MUSCLE)["bench"]
-    assert edited["before"] == taken["portrait"] and roles(edited["portrait"]) == ["12 mouth"]
-    assert edited["change"] == "6 muscles became mouths."
+    assert edited["before"] == taken["portrait"]
+    assert roles(edited["portrait"]) == ["2 plain", "12 mouth"]
+    assert edited["change"] == "3 muscles became mouths. 2 muscles became plain cells."
     for genome, change in {
-        HUNTER.genome.replace("mouth 4", "mouth 2"): "6 mouths became mouths of kind 2.",
+        HUNTER.genome.replace("-> mouth", "-> mouth 2"): "9 mouths became mouths of kind 2.",
         HUNTER.genome + "\nanywhere -> grow": "The edit changes no cell of this body.",
     }.items():
         assert tab.act("edit_genome", genome)["bench"]["change"] == change
@@ -50,10 +51,10 @@ def test_download_and_release_use_the_boxes_without_grow(tab):
     mine = downloaded(tab, "../my <b>", NO_MUSCLE)
     assert tab.file_name == "my-b.yaml" and mine.name == "../my <b>"
     assert mine.genome == NO_MUSCLE and "U" not in mine.body
-    origin = "Organism 424721, a Subebu, of eden with seed 1, at step 5000"
+    origin = "Organism 269902, a Bavadi, of eden with seed 1, at step 3000"
     assert mine.note == f"Edited from hunter ({origin})."
     assert tab.act("release", "2", None, "any cell -> shell", "turtle")["view"]["count"] == 2
-    assert roles(tab.act("pick_largest")["card"]["portrait"]) == ["12 shell"]
+    assert roles(tab.act("pick_largest")["card"]["portrait"]) == ["14 shell"]
     assert "name: turtle" in tab.download("scenario").read_text()
 
 

@@ -33,7 +33,11 @@ def test_rules_that_give_no_role_leave_the_body_alone(name):
 
 @pytest.mark.parametrize(
     ("name", "outcome", "left"),
-    [("hunter", "muscle", {"M": 12}), ("grazer", "muscle", {"M": 8}), ("fern", "leaf", {"o": 13})],
+    [
+        ("hunter", "muscle", {"M": 12, "o": 2}),
+        ("grazer", "muscle", {"M": 8}),
+        ("fern", "leaf", {"o": 17}),
+    ],
 )
 def test_an_organ_goes_with_the_rules_that_make_it(name, outcome, left):
     own = Specimen.load(name)
@@ -46,7 +50,7 @@ def test_a_body_develops_as_it_does_in_a_world(rounds):
     cells = [(5 + cell.row, 5 + cell.column) for cell in Specimen.load("hunter").cells]
 
     def placed(genome):
-        return alife.World(laws(rounds)).place(cells, level=4, genome=genome).specimen()
+        return alife.World(laws(rounds)).place(cells, level=5, genome=genome).specimen()
 
     regrowth = Regrowth(placed(""), laws(rounds))
     for genome in (Specimen.load(name).genome for name in ZOO):

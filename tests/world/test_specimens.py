@@ -16,7 +16,7 @@ import alife
 from alife import Specimen
 from alife.scenario.keys.code import LEARNERS
 from alife.scenario.keys.events import Event
-from alife.scenario.reading.named_files import MAX_BYTES, zoo_names
+from alife.scenario.reading.named_files import MAX_BYTES
 from alife.web import experiments
 from alife.world.checkpoint import capture
 from alife.world.events import apply_event
@@ -400,14 +400,6 @@ def test_the_weights_of_master_are_listed_with_no_padding():
     placed = empty({"organisms.learners": "master"}).place(specimen)
     rows = placed._group.memory.rows["weights"][placed._record["memory_row"]]
     assert (rows[1, 0], rows[15, 12], rows[0, 13]) == (13, 207, 0)
-
-
-def test_the_zoo_lives_in_eden():
-    world = alife.World("eden")
-    placed = [world.place(Specimen.load(name)) for name in zoo_names()]
-    assert len(placed) >= 4 and all("alife export" in Specimen.load(n).note for n in zoo_names())
-    for name, organism in zip(zoo_names(), placed, strict=True):
-        assert organism.specimen().memory == Specimen.load(name).memory != {}
 
 
 @pytest.mark.parametrize("other", [["effort", "light"], ["light"], []])

@@ -1,29 +1,32 @@
-format: 1
+format: 2
 name: reef
-note: 'Organism 505231, a Gozisa, of eden with seed 1, at step 6000. To find it again: alife run eden
-  && alife export runs/eden specimen --species Gozisa --out reef.yaml'
+note: 'Organism 298937, a Niruze, of eden with seed 1, at step 3250. To find it again: alife run eden
+  && alife export runs/eden specimen --species Niruze --at 3250 --out reef.yaml'
 body: |
-  .  S4 L
-  S4 .  S4
-  .  o  S4
-  .  S4 S4
+  .  S4 .
+  .  L  S4
+  S4 L  S4
+  L  S4 .
 level: 2
 genome: |
-  where 1-2 or 4-5 would touch -> grow
-  where 5 would touch -> grow
-  where 5 would touch -> grow
-  any cell with 4 own neighbours, beside shell -> plain
-  muscle, not beside muscle -> leaf
-  any cell with 2-6 own neighbours, beside plain -> shell 4
-  any cell with 2 or 4-6 own neighbours, beside plain -> shell 4
-  plain with 1-5 own neighbours -> leaf
+  not beside muscle, where 0-2 would touch -> grow
+  any cell with 1-3 or 5 own neighbours, beside leaf -> shell 4
+  any cell with 1-6 own neighbours -> leaf
 learner: genetic
-genes: {willingness: 0.06328276, divide_energy: 2.909822, variation: 0.18980022, forgetting: 
-    0.06892251, marker: 0.96148264}
+genes: {willingness: 0.033834316, divide_energy: 3.178148, variation: 0.2, forgetting: 0.115765594, 
+    marker: 1.3038766}
 memory:
-  policies: 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 
-    0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
-  fitness: 0 0 0 0 0 0
-  usual_view: 0 0 0 0 0 0 0 0 0 0 0 0 0
-  usual_reward: '0'
-  n_moves: '0'
+  policies: 0.02763651 0.108640075 -0.017617483 -0.06623868 0.32097107 -0.023062192 -0.20293458 
+    0.16562212 0.42751458 -0.15448491 0.70838416 0.30642855 -0.09070494 -0.4130616 -0.029847624 
+    -0.3373958 -0.14621414 -0.22086312 0.30789375 -0.067823425 0.17370906 0.46039513 0.07421697 
+    0.47265053 -0.014927135 0.2717124 0.04332908 -0.06447688 0.2732169 -0.23896551 -0.6209139 
+    0.37596345 -0.12051623 0.040521715 -0.3643175 0.3245516 0.0049668793 -0.19582152 0.20671935 
+    0.4276344 0.48291636 0.08220093 0.1788504 0.091346905 0.2859846 -0.08310349 0.4496945 
+    -0.33388817 -0.048414987 -0.30919552 -0.19080935 -0.008822554 0.0122927595 0.32763684 
+    -0.10017904 -0.19951381 0.3610082 0.16755264 0.03645151 0.12980226 0.022321796 -0.6518595 
+    -0.24613352 0.0336033 -0.42302865 -0.27241433 0.42594868 -0.021266187 -0.049673215 0.088171534 
+    0.43046877 -0.04548047 0.020300308 -0.39279217 -0.15432176 -0.57344407 0.020558886 -0.19626182
+  fitness: -0.59163487 -0.859545 0.60668427 1.3521407 -0.26940522 0.47149888
+  usual_view: 0.125 1.4999999 0.375 0.625 0.375 0.625 0.0625 1 3.0000002 0.20535713 2 0.5 1.90625
+  usual_reward: '7.842226'
+  n_moves: '8'
