@@ -23,10 +23,17 @@ def page(
     step: int | None = None,
     trust: bool = False,
 ) -> "ipywidgets.DOMWidget":
-    """Return the whole page as a widget for a notebook. Its `close()` frees its world.
+    """Return the page of `alife view` as a widget for a notebook.
 
-    `source` is anything that `alife view` or `load_scenario` takes, or a World, of which the page
-    gets a copy. `run` and `step` choose from a run folder, and `trust` lets its code be run.
+    It needs the extra `web`. Call the widget's `close()` to free its world.
+    docs/reference/viewer.md describes the page.
+
+    - `source` is what to open: anything that `alife view` or `alife.load_scenario` takes, or a
+      World. The page gets a copy of a World, so yours does not change.
+    - `run` names the run to open, if `source` is a run folder. By default it is the first.
+    - `step` is the step at which to open that run. By default it is the last.
+    - `trust` allows code that a folder or checkpoint holds to run, though you have not run it
+      before.
     """
     _check_extra()
     from alife.web.hosts.widget import Widget
@@ -47,10 +54,14 @@ def page(
 
 
 def Map(model: World, colour: str = "level", globe: bool = False) -> Any:
-    """Return a World's map, for `SolaraViz(model, components=[Map])`.
+    """Return a world's map as a component for Mesa, as in `SolaraViz(world, components=[Map])`.
 
-    `colour` is any colouring that the page offers for that world, and `globe` starts it as a globe.
-    The map changes nothing in the world.
+    It needs the extra `web` and Mesa's extra `viz`. The map changes nothing in the world.
+
+    - `model` is the World to show.
+    - `colour` says what to colour the bodies by. It may be any colouring that the page offers for
+      that world, such as `learner` or `energy`.
+    - `globe` shows the world as a globe at first, and not as a flat map.
     """
     _check_extra()
     if find_spec("solara") is None:

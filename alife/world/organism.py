@@ -29,9 +29,15 @@ def _field(name: str, doc: str) -> Any:
 class Organism(mesa.Agent):
     """An Organism is the Mesa agent that a World makes for one of its living organisms.
 
-    Its attributes are read from the world as it is now. Once it is dead, only `unique_id`, `alive`
-    and `pos` can be read.
+    You get one from `world.agents` or `world.place`. Its attributes are read from the world as it
+    is now. Only `energy` can be set, and the lists and dicts are copies.
+
+    Once an organism is dead, only `unique_id`, `alive` and `pos` can be read. Anything else raises
+    an AlifeError, so check `alive` on any organism that you keep.
     """
+
+    unique_id: int
+    """The organism's id. Ids count up from 1, in order of birth."""
 
     level = _field("level", "The organism's level, from 1 to 10.")
     speed = _field("speed", "The most cells that the organism can move in a step.")
@@ -55,7 +61,7 @@ class Organism(mesa.Agent):
     def energy(self) -> float:
         """Return the organism's energy.
 
-        It can be set to any value above 0, and the ledger records the difference.
+        You can set it to any value above 0, and the world's ledger records the difference.
         """
         return self._roster.read("energy", self.unique_id)
 
@@ -76,16 +82,16 @@ class Organism(mesa.Agent):
 
     @property
     def cells(self) -> list[tuple[int, int]]:
-        """Return the (row, column) of each of the organism's cells, as a new list."""
+        """Return the `(row, column)` of each of the organism's cells, as a list."""
         width = self._roster.simulation.scenario.world.width
         return [divmod(cell, width) for cell in self._record["cells"][: self.size].tolist()]
 
     @property
     def pos(self) -> Any:
-        """Return the (row, column) of the organism's most central cell, or None once it is dead.
+        """Return the `(row, column)` of the organism's most central cell, or None once it is dead.
 
-        If it is put in a Mesa space, that space sets a position of its own here, which moves no
-        cell.
+        So `world.owners[organism.pos]` is its id. If you put the organism in a Mesa space, that
+        space sets a position of its own here, which moves no cell.
         """
         if self._pos_in_space is not None or not self.alive:
             return self._pos_in_space
@@ -118,7 +124,7 @@ class Organism(mesa.Agent):
 
     @property
     def roles(self) -> list[str]:
-        """Return the role of each of the organism's cells, as a new list in the order of `cells`.
+        """Return the role of each of the organism's cells, as a list in the order of `cells`.
 
         In a world without tissues, every role is `plain`.
         """
@@ -127,7 +133,10 @@ class Organism(mesa.Agent):
 
     @property
     def conversions(self) -> list[str]:
-        """Return the names of the conversions that are at work in the body, such as `gland 3`."""
+        """Return the names of the conversions that are at work in the body, such as `gland 3`.
+
+        docs/model/substances.md says what a conversion is.
+        """
         if (substances := self._roster.simulation.substances) is None:
             return []
         (is_at_work,) = substances.at_work(np.array([self._slot]))
@@ -135,7 +144,7 @@ class Organism(mesa.Agent):
 
     @property
     def substances(self) -> dict[str, float]:
-        """Return the amount of each substance that the body holds, as a new dict by name."""
+        """Return the amount of each substance that the body holds, as a dict by name."""
         if (substances := self._roster.simulation.substances) is None:
             return {}
         return dict(zip(substances.names, substances.held[self._slot].tolist(), strict=True))
@@ -148,20 +157,23 @@ class Organism(mesa.Agent):
 
     @property
     def genes(self) -> dict[str, float]:
-        """Return the genes of the organism's body and of its learner, as a new dict by name."""
+        """Return the genes of the organism's body and of its learner, as a dict by name."""
         return self._trait("genes")
 
     def explain(self) -> str:
-        """Return what the organism has learned, in words or as a small table."""
+        """Return text that says what the organism has learned, in words or as a small table."""
         return self._group.explain(self._record["memory_row"], self.lineage)
 
     def specimen(self) -> Specimen:
-        """Return the organism's body, traits, learner and memory, to save or to place elsewhere."""
+        """Return a Specimen of the organism, which you can save or place in another world.
+
+        It has the organism's body, traits, learner and memory.
+        """
         self._roster.simulation.check_between_steps()
         return specimen_of(self._roster.simulation, self._slot)
 
     def remove(self) -> None:
-        """Kill the organism. Its cells become wild."""
+        """Kill the organism. Its cells stay live, as wild cells."""
         if self.alive:
             self._roster.simulation.kill(np.array([self._slot]), REMOVED)
             del self._roster.living[self.unique_id]

@@ -25,12 +25,19 @@ def parallel_env(
     slots: int | None = None,
     actions: Sequence[str] = (),
 ) -> "Environment | SlottedEnvironment":
-    """Return a PettingZoo `ParallelEnv` whose agents are the organisms with the label `learner`.
+    """Return a PettingZoo `ParallelEnv`, in which your code chooses the moves of some organisms.
 
-    `scenario` is anything that `load_scenario` takes, and `variant` names one variant of its sweep.
-    `learner` may be left out if the world has only one label. `render_mode` is "rgb_array" or None.
-    With `slots`, there is always that number of agents, which organisms fill in turn. `actions`
-    names the mechanisms' actions that the agents choose, besides their moves.
+    It needs the extra `rl`. docs/reference/environment.md describes the observations, actions and
+    rewards.
+
+    - `scenario` describes the world. It is a name, a path, a dict or a Scenario.
+    - `learner` is the label of the learner whose organisms are the agents. The rest keep their own
+      learners. You may leave it out if the world has only one label.
+    - `variant` names the variant to use, if the scenario has a sweep.
+    - `render_mode` is `"rgb_array"` if `render()` is to return a picture of the map.
+    - `slots` fixes the number of agents, as most trainers need. Organisms then fill these slots in
+      turn. By default agents come and go as organisms are born and die.
+    - `actions` names the mechanisms' actions that the agents choose, besides their moves.
     """
     try:
         from alife.mechanisms.finding import additions_of

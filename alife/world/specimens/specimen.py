@@ -84,19 +84,26 @@ def body_and_roles(cells: list[Cell], genome: str | None, home: RoleDeclarations
 
 
 class Specimen(SpecimenKeys):
-    """A specimen holds an organism's body, traits, learner and memory outside any world.
+    """A Specimen holds an organism's body, traits, learner and memory outside any world.
 
-    Make one with `organism.specimen()` or `Specimen.load`. It never changes. Its attributes are the
-    keys of its file, which docs/specimens.md lists.
+    Make one with `organism.specimen()` or `Specimen.load`, and put it in a world with
+    `world.place`. It never changes. `str(specimen)` is the text of its file, and in a notebook it
+    shows as a picture.
+
+    Its attributes are the keys of its file, which docs/reference/specimens.md describes.
     """
 
     @classmethod
     def load(cls, source: str | os.PathLike[str]) -> Self:
-        """Read a specimen from a YAML file, or from the zoo by its name. No code is run."""
+        """Read a specimen from its YAML file, and return it. No code is run.
+
+        `source` is the file's path, or the name of a specimen in the zoo that comes with alife,
+        such as `reef`.
+        """
         return read_specimen(source if isinstance(source, str) else Path(source), cls)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the specimen to a YAML file. One of more than 1 MiB is refused."""
+        """Write the specimen to a YAML file at `path`. One of more than 1 MiB is refused."""
         content = str(self).encode()
         if len(content) > MAX_BYTES:
             raise InputError(
@@ -106,7 +113,10 @@ class Specimen(SpecimenKeys):
         write_atomically(as_path(path), content)
 
     def changed(self, **keys: Any) -> Self:
-        """Return a copy of the specimen with new values for some keys, such as `genome`."""
+        """Return a copy of the specimen with new values for some keys, as in `changed(level=3)`.
+
+        Only the `keys` that you give are changed. So a new `genome` leaves the body as it is.
+        """
         return validate_section(type(self), self.model_dump() | plain_document(keys))
 
     def __str__(self) -> str:
