@@ -35,22 +35,34 @@ def load(
     *,
     trust: bool = False,
 ) -> "Results":
-    """Open a run folder, finished or not. Each table is read when it is first used.
+    """Open the run folder at `folder`, whether it is finished or not, and return its Results.
 
-    - `runs` limits what is read to one run's name, or several.
-    - `steps` limits it to one step, several, or a slice.
-    - `columns` limits it to these columns, beside the ones that identify a row.
-    - `trust` lets code that the folder holds run when one of its worlds is built.
+    Each table is read when you first use it. To read only a part of a large folder, give `runs`,
+    `steps` or `columns`.
+
+    - `runs` is the name of one run, or a list of names.
+    - `steps` is one step, a list of steps or a slice. It does not affect the tables `runs`,
+      `lives`, `ages` and `types`. Anything that needs other steps is then refused, as
+      `Results.field` is if the last step is left out.
+    - `columns` lists the columns of the logs to read. Those that identify a row always come too.
+    - `trust` allows code that the folder holds to run, though you have not run it before. It runs
+      only when one of the folder's worlds is built again.
     """
     return Results(as_path(folder), runs, steps, columns, trust)
 
 
 class Results:
-    """Results give the tables of a run folder, and measure and plot them.
+    """A Results object gives the tables of a run folder, and measures and plots them.
 
-    Make one with `alife.load`. Each table of docs/logs.md is a DataFrame, which you can reach as
-    `results.bands` or `results["bands"]`.
+    Make one with `alife.load`. Each table is a pandas DataFrame, which you can reach as
+    `results.bands` or as `results["bands"]`. docs/reference/tables.md describes their columns.
+
+    All the tables end where the runs stood when you first used one of them. To see later progress,
+    load the folder again.
     """
+
+    folder: Path
+    """The path of the run folder."""
 
     def __init__(
         self, folder: Path, runs: Names, steps: Steps, columns: Names, trust: bool
@@ -74,31 +86,43 @@ class Results:
 
     @cached_property
     def runs(self) -> pd.DataFrame:
-        """Return the table `runs`, which has a row for each run, with its status."""
+        """A row for each run, with its status. See docs/reference/tables.md#runs."""
         return self._reader.runs.copy()
 
     @cached_property
     def answer(self) -> pd.DataFrame:
-        """Return what a search found: a `value`, `low` and `high` for each key and result by name.
+        """Return what a search found, as a DataFrame with a row for each key and each result.
 
-        `attrs["sentences"]` has the same in words, with whatever limits it.
+        A row has the `value`, and the ends of its interval as `low` and `high`.
+        `answer.attrs["sentences"]` says the same in words, with any caveats. See
+        docs/reference/searches.md.
         """
         return read_answer(self._reader.layout, self._reader.manifest).table
 
     def field(self, run: str | None = None) -> Scene:
-        """Return the field as a run left it. By default, take the first run that has begun.
+        """Return the cells of a run's world as they were at its last checkpoint.
 
-        Its `cells`, `owners`, `levels` and `rocks` are arrays of shape (height, width).
+        `run` is the run's name. By default it is the first run that has begun. The result has these
+        arrays, each `[row, column]`:
+
+        - `cells` is true where a cell is live.
+        - `rocks` is true where a cell is rock.
+        - `owners` has the id of each cell's organism, or -1.
+        - `levels` has the level of each cell's organism, or 0.
         """
         return self._reader.field(run)
 
     def world(
         self, step: int | None = None, run: str | None = None, *, trust: bool = False
     ) -> "World":
-        """Return a run's world at one of its steps, by default the first run's at its last.
+        """Return a stored run as a living World, at any of its steps.
 
-        The world is run again from the nearest checkpoint, with any code of the user's that it
-        names. Code that you have not run before needs `trust`.
+        - `step` is the step, by default the run's last.
+        - `run` is the run's name. By default it is the first run that has begun.
+        - `trust` allows code that the folder holds to run, though you have not run it before.
+
+        The world is run again from the nearest checkpoint before that step, with any learners and
+        mechanisms of your own that it names.
         """
         from alife.world.replay import Replay  # which loads the kernels
         from alife.world.world import World  # which loads Mesa
@@ -117,21 +141,27 @@ class Results:
         learner: Names = None,
         steps: Span = None,
     ) -> pd.DataFrame:
-        """Return a row for each finished run, with its swept keys and a measure's `value`.
+        """Sum up each finished run in one number, and return a DataFrame with a row for each run.
 
-        - `measure` is a name from docs/questions.md, or a function from a run's tables to a number.
-        - `band`, `region`, `level` and `learner` are filters, each one value or several.
-        - `steps` is one step or a slice. By default a mean takes the second half of each run.
+        A row has the run's swept keys, and the number as `value`.
+
+        - `measure` is a name from docs/reference/measures.md, such as `"organisms"`. It may also be
+          a function that takes one run's tables and returns a number or None.
+        - `band`, `region`, `level` and `learner` are *filters*, which count only the organisms in
+          that place or of that kind. Each takes one value or a list.
+        - `steps` is the step, or the slice of steps, to measure. By default a mean is taken over
+          the second half of each run.
         """
         whose = {"band": band, "region": region, "level": level, "learner": learner}
         return Measurement(ask(self._reader, steps=steps, **whose).totals, measure).table()
 
     def modes(self, persistence: int | None = None) -> pd.DataFrame:
-        """Return the MODES measures of open-ended evolution, with their neutral control.
+        """Return a DataFrame of the MODES measures, which ask whether evolution keeps innovating.
 
-        Each finished run has a real row and a neutral one every `persistence` steps, and a form
-        counts only if its lineage lasts that long. The default is 500 steps, or a tenth of the
-        shortest run if that is less. docs/evolution.md describes the columns.
+        A form counts only if its lineage lasts for `persistence` steps. The default is 500 steps,
+        or a tenth of the shortest run if that is less. Each finished run has two rows for every
+        such period: the real one, and a neutral control. docs/guides/evolution.md describes the
+        columns.
         """
         return modes_table(self._reader, self._reader.entries, persistence)
 
@@ -156,21 +186,29 @@ class Results:
         species: Names = None,
         ax: "OwnAxes | None" = None,
     ) -> "Plot | Drawn":
-        """Draw a figure of `alife plot`, and return a Matplotlib figure with its `numbers`.
+        """Draw one of the figures of `alife plot`, and return it as a Matplotlib figure.
 
-        `numbers` is a DataFrame of what was drawn. docs/figures.md lists each `kind`, and says
-        which of these options it takes.
+        The figure has one more attribute, `numbers`, which is a DataFrame of what was drawn.
+        docs/reference/figures.md lists the kinds, and says which of these options each takes.
 
-        - `per_area` gives counts for each 1,000 habitable cells.
+        - `kind` is the kind of figure.
+        - `per_area` gives counts for each 1,000 cells that can be lived on.
         - `variant` names the variants to draw. By default all are drawn.
-        - `measure`, `band`, `region`, `level`, `learner` and `steps` are as in `measure`.
-        - `overlay` draws the variants together, in place of a panel for each.
-        - `against` names the swept keys for the axes of a response.
+        - `measure`, `band`, `region`, `level`, `learner` and `steps` are as in `Results.measure`.
+        - `overlay` draws the variants together as lines, in place of a panel for each.
+        - `against` names the swept keys for the axes of a `response`.
         - `baseline` and `confidence` are as in `alife.compare`.
         - `colour` says what a map is coloured by, and `at` is the step that it shows.
-        - `species` names the species whose range is drawn.
-        - `ax` is your own Matplotlib axes to draw into, or a list with one for each panel. The
-          result then has the `numbers`, the panels as `axes`, and the `title`. See docs/papers.md.
+        - `species` names the species whose `range` is drawn.
+        - `ax` is your own Matplotlib axes to draw into, or a list with one for each panel. See
+          docs/guides/papers.md.
+
+        With `ax`, the result is not a figure, but an object with three attributes:
+
+        - `numbers` is the DataFrame of what was drawn.
+        - `axes` lists the panels, in reading order.
+        - `title` is the title on one line, for a caption. It includes any caveats, such as the
+          number of runs that gave no value.
         """
         from alife.figures import plotting  # Matplotlib is slow to import
 
@@ -212,8 +250,9 @@ class Results:
     ) -> str:
         """Return a paragraph for a paper, on how this batch was run and how it is measured.
 
-        The options are those of `alife.compare`, and the paragraph describes that comparison.
-        With `effects`, it describes the table of `alife.effects` instead.
+        The paragraph describes the comparison that `alife.compare` makes with the same `measure`,
+        `baseline`, `confidence`, `band`, `region`, `level`, `learner` and `steps`. If `effects` is
+        true, it describes the table of `alife.effects` instead.
         """
         from alife.results.methods.paragraph import methods_paragraph
 
@@ -226,7 +265,7 @@ class Results:
 def _table(name: str) -> "cached_property[pd.DataFrame]":
     """Return a property for `Results` that reads the named log table when it is first used."""
     table = cached_property(lambda results: results._reader.read(name, results._columns))
-    table.__doc__ = f"Return the table `{name}` as a DataFrame. {TABLES[name].summary}"
+    table.__doc__ = f"{TABLES[name].summary} See docs/reference/tables.md#{name}."
     table.__set_name__(Results, name)
     return table
 
@@ -247,19 +286,22 @@ def compare(
     learner: Names = None,
     steps: Span = None,
 ) -> pd.DataFrame:
-    """Compare the finished runs of a batch, and return a table that docs/comparing.md describes.
+    """Compare the learners or the variants of a batch, and return the result as a DataFrame.
 
-    Trials give a report card: a row for each variant and learner, with its `score`. The measure
-    `share` gives a row for each variant, learner and rival. Any other measure, or the share of one
-    `learner`, gives a row for each variant, paired by seed with the baseline.
+    - `results` is the path of a run folder, or the Results that `alife.load` returned. Only
+      finished runs count.
+    - `measure` is what to compare, as in `Results.measure`. By default it is `score` in trials,
+      `share` where learners compete, and otherwise `organisms`.
+    - `baseline` names the learner or the variant to compare the others with. By default each
+      learner is compared with every rival, and each variant with the first.
+    - `confidence` is the confidence level of the intervals and verdicts, from 0.5 to just under 1.
+    - `band`, `region`, `level`, `learner` and `steps` choose the part of each run to measure, as in
+      `Results.measure`.
 
-    - `results` is a run folder, or what `alife.load` returned.
-    - `measure` is a name from docs/questions.md, or a function from a run's tables to a number.
-    - `baseline` names the rival or the variant to compare with. By default it is every rival, or
-      the first variant.
-    - `confidence` is the level of the intervals and verdicts, from 0.5 to just under 1.
-    - `band`, `region`, `level` and `learner` are filters, each one value or several.
-    - `steps` is one step or a slice. By default a mean takes the second half of each run.
+    The rows depend on the measure. `score` gives a row for each variant and learner. `share` gives
+    a row for each variant, learner and rival. Any other measure gives a row for each variant, and
+    so does a comparison with the filter `learner` or `level`. docs/reference/comparisons.md
+    describes the columns.
     """
     reader = (results if isinstance(results, Results) else load(results))._reader
     filters = {"band": band, "region": region, "level": level, "learner": learner, "steps": steps}
@@ -278,11 +320,15 @@ def effects(
     learner: Names = None,
     steps: Span = None,
 ) -> pd.DataFrame:
-    """Return the main effect of each key in a grid of swept keys, and each pair's interaction.
+    """Return a DataFrame of the effect of each swept key, and of how each pair of keys interacts.
 
-    There is a row for each `term`, with its `difference`, `difference_low`, `difference_high` and
-    the other columns that docs/comparing.md describes. A key with two values gives the second less
-    the first. The arguments are those of `compare`, and the measure is by default `organisms`.
+    The batch must sweep a grid of keys. `results`, `measure`, `confidence`, `band`, `region`,
+    `level`, `learner` and `steps` are as in `alife.compare`, but the measure is by default
+    `organisms`.
+
+    There is a row for each `term`, with its `difference` and the ends of its interval,
+    `difference_low` and `difference_high`. For a key with two values, the difference is the measure
+    at the second less that at the first. docs/reference/comparisons.md describes the other columns.
     """
     reader = (results if isinstance(results, Results) else load(results))._reader
     filters = {"band": band, "region": region, "level": level, "learner": learner, "steps": steps}

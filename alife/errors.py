@@ -8,11 +8,17 @@ Item = TypeVar("Item")
 
 
 class AlifeError(Exception):
-    """An AlifeError is any failure that alife expects. Its message says how to fix it."""
+    """An AlifeError is any failure that alife expects. Its message says how to fix it.
+
+    Catch it to catch InputError, LearnerError and MechanismError too.
+    """
 
 
 class InputError(AlifeError, ValueError):
-    """An InputError says that a scenario, file or argument cannot be used as it is."""
+    """An InputError says that a scenario, file or argument cannot be used as it is.
+
+    It is also a `ValueError`. A command that meets one exits with the code 2.
+    """
 
 
 class CannotReplayError(InputError):
@@ -24,11 +30,11 @@ class CannotReplayError(InputError):
 
 
 class LearnerError(AlifeError):
-    """This error says that a learner raised an exception or returned an unusable value."""
+    """A LearnerError says that a learner raised an exception or returned an unusable value."""
 
 
 class MechanismError(AlifeError):
-    """This error says that a mechanism raised an exception, or gave or stored an unusable value."""
+    """A MechanismError says that a mechanism raised an exception or produced an unusable value."""
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

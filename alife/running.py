@@ -63,17 +63,24 @@ def run(
     progress: bool = True,
     trust: bool = False,
 ) -> Path:
-    """Run a batch as `alife run` does, less the figures, and return its folder for `alife.load`.
+    """Run one or more scenarios into a folder of logs, and return the folder's path.
 
-    Each of `scenarios` is a name, a path, a dict or a loaded scenario, and the default is `earth`.
-    A run folder, given alone, is finished and mended. `out` is the folder to write, by default
-    `runs/NAME`. `workers` is the number of processes, by default one for each core or as many as
-    fit in memory. `scheduler` is the address of a Dask scheduler to use instead. `progress` shows
-    progress on stderr. `trust` allows the code that is stored in a folder or checkpoint to be run,
-    though you have not run it before.
+    This does what the command `alife run` does, but draws no figures. Pass the path to `alife.load`
+    to read the results. The same call again goes on from where it stopped.
 
-    If any run fails, or a damaged one gives other numbers when it is made again, the rest are
-    finished and then an AlifeError is raised. A search only notes the runs that fail.
+    - Each of `scenarios` is a name, a path, a dict or a Scenario. The default is `earth`. You may
+      instead give one run folder, whose runs are then finished, and repaired if they are damaged.
+    - `out` is the folder to write, by default `runs/NAME`.
+    - `workers` is the number of processes. By default there is one for each core, or as many as fit
+      in memory.
+    - `scheduler` is the address of a Dask scheduler, whose workers then make the runs.
+    - `progress` says whether to show progress, on stderr.
+    - `trust` allows code that a folder or checkpoint holds to run, though you have not run it
+      before.
+
+    If a run fails, the others are finished and then an AlifeError is raised. The same happens if a
+    damaged run gives other numbers when it is made again. A search raises no error for the runs
+    that fail, but notes them in its answer.
     """
     given = None if out is None else as_path(out)
     with trusting(trust):
@@ -97,13 +104,18 @@ def evaluate(
     workers: int = 1,
     trust: bool = False,
 ) -> "pd.DataFrame":
-    """Run a scenario and return a measure of each run, as `Results.measure` does, with no folder.
+    """Run a scenario, and return a DataFrame with one measure of each run. No folder is kept.
 
-    `scenario` is anything that `load_scenario` takes, and each variant of its sweep is run.
-    `measure` is a name or a function, and `band` to `steps` are its filters. `seeds` are by default
-    those of the scenario's replicates. `workers` is the number of processes: with 1 the runs are
-    made in this one, which is quickest for a few small worlds. A run that fails raises an
-    AlifeError. The result has a row for each run, with its `seed` and its `value`.
+    - `scenario` is a name, a path, a dict or a Scenario. Each variant of its sweep is run.
+    - `measure` is what to measure, and `band`, `region`, `level`, `learner` and `steps` choose the
+      part of each run to measure. They are as in `Results.measure`.
+    - `seeds` lists the seeds to run. By default they are those of the scenario's replicates.
+    - `workers` is the number of processes. With 1 the runs are made in your own process, which is
+      quickest for a few small worlds.
+    - `trust` is as in `alife.load_scenario`.
+
+    The result has a row for each run, with its `seed` and the measure's `value`. A run that fails
+    raises an AlifeError.
     """
     import pandas as pd
 

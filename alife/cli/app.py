@@ -28,7 +28,7 @@ def alife(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Artificial life on a sphere. To begin: alife run earth"""
+    """Simulate artificial life on a sphere. To begin, try `alife run earth`."""
 
 
 for command in (

@@ -18,15 +18,18 @@ if TYPE_CHECKING:
 
 def assay(
     specimen: Annotated[
-        list[str], typer.Argument(help="The specimens: their files, or their names in the zoo.")
+        list[str],
+        typer.Argument(
+            help="The specimens, which are saved organisms. Give their files or zoo names."
+        ),
     ],
     world: Annotated[
         str | None,
         typer.Option(
             "--in",
-            help="Where the specimens compete: a scenario, which they have to themselves, or a "
-            "run folder, whose world they join.",
-            show_default="eden, or earth for specimens with no genome",
+            help="Where the specimens compete. Give a scenario for a world that they have to "
+            "themselves, or a run folder for them to join a stored world.",
+            show_default="eden, or cambrian if any has glands, or earth if none has a genome",
         ),
     ] = None,
     at: Annotated[
@@ -51,7 +54,9 @@ def assay(
     ] = 20,
     band: Annotated[
         str | None,
-        typer.Option(help="The band in which to release the specimens.", show_default="anywhere"),
+        typer.Option(
+            help="The climate band in which to release the specimens.", show_default="anywhere"
+        ),
     ] = None,
     steps: Annotated[
         int, typer.Option(min=2, help="The number of steps to run after the release.")
@@ -72,7 +77,7 @@ def assay(
     as_json: AsJson = False,
     trust: Trust = False,
 ) -> None:
-    """Set specimens against each other, or one against its knock-outs, with mutation off."""
+    """Make specimens compete, to measure which does better. Mutation is switched off."""
     from alife.experiments.assays import Assay, check_room
     from alife.experiments.batch import run_batch
     from alife.experiments.planning.setups import plan, slug

@@ -16,18 +16,20 @@ def export(
     what: Annotated[
         str,
         typer.Argument(
-            help="What to write: a table's name, `phylogeny`, `newick`, `film` or `specimen`."
+            help="What to write: the name of a table, `film`, `specimen`, or the family tree. For "
+            "the tree, `phylogeny` gives the CSV of the ALife Data Standards, and `newick` gives "
+            "the Newick format."
         ),
     ],
     out: Annotated[
         Path | None, typer.Option(help="The file to write.", show_default="standard output")
     ] = None,
-    run: Annotated[str | None, typer.Option(help="Export only this run.")] = None,
+    run: Annotated[str | None, typer.Option(help="The name of the one run to export.")] = None,
     first_parents: Annotated[
         bool,
         typer.Option(
             "--first-parents",
-            help="In a phylogeny, give a merger only its first parent, to make it a tree.",
+            help="In a phylogeny, give each organism only its first parent, so that it is a tree.",
         ),
     ] = False,
     pruned: Annotated[
@@ -40,20 +42,28 @@ def export(
         str | None,
         typer.Option(
             metavar="FIRST:LAST[:EVERY]",
-            help="The steps of a film. LAST is included, unlike in plot and compare.",
+            help="The steps to film: from FIRST up to and including LAST, with a frame every "
+            "EVERY steps.",
+            show_default="the whole run, in at most 101 frames",
         ),
     ] = None,
     globe: Annotated[bool, typer.Option("--globe", help="Film the globe, not the map.")] = False,
     colour: Annotated[
         str | None,
         typer.Option(
-            help="Colour a film by level, learner, lineage, energy, form, mind, body_rule, role, "
-            "species, conversions, a substance, gene_NAME, or a mechanism's field, memory or "
-            "action.",
-            show_default="role with tissues, else level",
+            help="What to colour a film by: level, learner, lineage, energy, form, mind, "
+            "body_rule, role, species, conversions, a substance, gene_NAME, or a mechanism's "
+            "field, memory or action.",
+            show_default="role in a world with tissues, otherwise level",
         ),
     ] = None,
-    width: Annotated[int | None, typer.Option(help="A film's longer side, in pixels.")] = None,
+    width: Annotated[
+        int | None,
+        typer.Option(
+            help="The length of a film's longer side, from 200 to 4,000 pixels.",
+            show_default="903, or 560 for a globe",
+        ),
+    ] = None,
     at: Annotated[
         int | None,
         typer.Option(
@@ -65,7 +75,7 @@ def export(
         typer.Option(
             metavar="NAME",
             help="The species to take a specimen of.",
-            show_default="the main one that evolved",
+            show_default="the most abundant one that evolved from another",
         ),
     ] = None,
     id_: Annotated[
@@ -73,7 +83,7 @@ def export(
     ] = None,
     trust: Trust = False,
 ) -> None:
-    """Write a table as CSV, a phylogeny (ALife Data Standards or Newick), a film or a specimen."""
+    """Export a table as CSV, a family tree, a film, or one organism as a specimen."""
     from alife.logs.tables import TABLES
     from alife.results import export as exports
     from alife.results.reading.reader import Reader

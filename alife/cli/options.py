@@ -73,24 +73,33 @@ Trust = Annotated[
     typer.Option(
         "--trust",
         callback=_trust,
-        help="Run the code that a folder or checkpoint holds, and remember that you trust it.",
+        help="Allow the code that a folder or checkpoint holds to run, now and from now on.",
     ),
 ]
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder written by `alife run`.")]
-Seed = Annotated[str | None, typer.Option(metavar="N", help="Override the scenario's `seed`.")]
+Seed = Annotated[
+    str | None, typer.Option(metavar="N", help="Use this seed in place of the scenario's.")
+]
 Assignments = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Override a scenario's key. May be repeated."),
+    typer.Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Set a key of the scenario, as in `--set world.width=101`. May be repeated.",
+    ),
 ]
 Workers = Annotated[
     int | None,
     typer.Option(min=1, help="The number of worker processes.", show_default="one for each core"),
 ]
 Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+    str | None,
+    typer.Option(
+        metavar="ADDRESS", help="Run on a cluster, whose Dask scheduler is at this address."
+    ),
 ]
 Confidence = Annotated[
-    float, typer.Option(help="The confidence level of the intervals, between 0 and 1.")
+    float, typer.Option(help="The confidence level of the intervals, from 0.5 to just under 1.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 

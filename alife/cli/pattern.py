@@ -28,7 +28,7 @@ Format = Annotated[
     str | None,
     typer.Option(
         help="The format to write: rle, life105, life106, plaintext or picture.",
-        show_default="by the output's name, else rle",
+        show_default="chosen by the output's name, otherwise rle",
     ),
 ]
 MaxSteps = Annotated[
@@ -70,7 +70,7 @@ def run(
     format: Format = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run a pattern, on the unbounded plane or on its file's own plane or torus."""
+    """Run a pattern. It has the unbounded plane, unless its rule names a bounded grid."""
     from alife import lab
     from alife.automaton.patterns.common import draw_rows
     from alife.automaton.patterns.files import choose_format
@@ -172,7 +172,7 @@ def collide(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Fire a glider at a still life or oscillator, on every lane and at every phase."""
+    """Fire a glider at a still life or oscillator, along every path and with every timing."""
     from alife import lab
     from alife.lab.colliding import HEADINGS
     from alife.store.files import write_atomically

@@ -18,27 +18,31 @@ if TYPE_CHECKING:
 Measure = Annotated[
     str | None,
     typer.Option(
-        help="What to measure in each run: "
-        "share, score, organisms, density, mean_level, extinct, time_to_extinction, "
-        "species, rarefied_species:20, 'time_to:organisms>=100', a column of the bands table, "
-        "a mechanism's measure, and more.",
-        show_default="score in a trial, share if there are rivals, else organisms",
+        help="What to measure in each run, such as `share`, `score`, `organisms`, `density`, "
+        "`mean_level`, `extinct`, `time_to_extinction`, `species`, `rarefied_species:20` or "
+        "`'time_to:organisms>=100'`. It may also be a column of the table `bands`, or a "
+        "mechanism's measure.",
+        show_default="score in a trial, share if learners compete, otherwise organisms",
     ),
 ]
 Baseline = Annotated[
     str | None, typer.Option(help="The learner or variant to compare the others with.")
 ]
-Band = Annotated[list[str] | None, typer.Option(help="Count only this band. May be repeated.")]
+Band = Annotated[
+    list[str] | None, typer.Option(help="Count only this climate band. May be repeated.")
+]
 Region = Annotated[list[str] | None, typer.Option(help="Count only this region. May be repeated.")]
-Level = Annotated[list[int] | None, typer.Option(help="Count only this level. May be repeated.")]
+Level = Annotated[
+    list[int] | None, typer.Option(help="Count only organisms of this level. May be repeated.")
+]
 Learner = Annotated[
-    list[str] | None, typer.Option(help="Count only this learner. May be repeated.")
+    list[str] | None, typer.Option(help="Count only organisms with this learner. May be repeated.")
 ]
 Steps = Annotated[
     str | None,
     typer.Option(
         metavar="FROM:TO",
-        help="Use only these steps, or one step. TO is left out, unlike in a film.",
+        help="Use only the steps from FROM up to but not including TO. One number is one step.",
     ),
 ]
 
@@ -59,17 +63,17 @@ def plot(
         Path,
         typer.Argument(
             metavar="DIR",
-            help="A folder written by `alife run`. For a map or a globe, a scenario will do.",
+            help="A folder written by `alife run`. For a map or a globe, you may give a "
+            "scenario instead.",
         ),
     ],
     kind: Annotated[
         str | None,
         typer.Argument(
-            help="The kind of figure: "
+            help="The kind of figure, such as "
             "bands, regions, latitudes, levels, map, globe, range, learners, shares, "
             "learning, measures, guide, species, web, tissues, conversions, card, scores, "
-            "recovery, series, comparison, effects, response, sensitivity, ranking, search, "
-            "and more.",
+            "recovery, series, comparison, effects, response, sensitivity, ranking or search.",
             show_default="all that apply",
         ),
     ] = None,
@@ -96,7 +100,7 @@ def plot(
         list[str] | None,
         typer.Option(
             metavar="KEY",
-            help="The varied key to draw a response against. Give two for a phase diagram.",
+            help="The swept key to put on the axis of a `response`. Give two for a phase diagram.",
         ),
     ] = None,
     baseline: Baseline = None,
@@ -107,9 +111,9 @@ def plot(
     colour: Annotated[
         str | None,
         typer.Option(
-            help="Colour a map or a globe by level, role, species, conversions, a substance, or "
-            "anything else that a film can show.",
-            show_default="role with tissues, else level",
+            help="What to colour a map or a globe by: level, role, species, conversions, a "
+            "substance, or anything else that `alife export` takes for a film.",
+            show_default="role in a world with tissues, otherwise level",
         ),
     ] = None,
     at: Annotated[
@@ -119,11 +123,11 @@ def plot(
         ),
     ] = None,
     species: Annotated[
-        list[str] | None, typer.Option(help="Draw the range of this species. May be repeated.")
+        list[str] | None, typer.Option(help="Draw where this species lives. May be repeated.")
     ] = None,
     trust: Trust = False,
 ) -> None:
-    """Draw figures of a run or a batch."""
+    """Draw figures of the runs in a folder."""
     from alife.figures import plotting
 
     options: dict[str, Any] = {
@@ -162,12 +166,15 @@ def compare(
     learner: Learner = None,
     steps: Steps = None,
     effects: Annotated[
-        bool, typer.Option("--effects", help="Give each swept key's main effect, and interactions.")
+        bool,
+        typer.Option(
+            "--effects", help="Show the effect of each swept key, and how pairs of keys interact."
+        ),
     ] = False,
     as_json: AsJson = False,
     figures: Annotated[bool, typer.Option(help="Draw figures of the comparison too.")] = True,
 ) -> None:
-    """Compare learners, or the variants of a sweep, with intervals over runs."""
+    """Compare learners, or the variants of a sweep, with confidence intervals."""
     from alife.results.text.findings import put_in_words
 
     filters = {"band": band, "region": region, "level": level, "learner": learner, "steps": steps}
@@ -213,7 +220,7 @@ def report(
     learner: Learner = None,
     steps: Steps = None,
 ) -> None:
-    """Write one self-contained HTML page about a batch."""
+    """Write a report on the runs in a folder, as one HTML page that needs no other file."""
     from alife.figures.report import report_page
 
     out = out or folder / "report.html"

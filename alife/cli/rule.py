@@ -18,7 +18,8 @@ Source = Annotated[str, typer.Argument(help="A rule such as B3/S23, or a rule fi
 AnyFile = Annotated[
     bool,
     typer.Option(
-        "--any-file", help="Take any file as a rule, by the lowest bits of its first 512 bytes."
+        "--any-file",
+        help="Accept any file as a rule, by reading the lowest bits of its first 512 bytes.",
     ),
 ]
 Format = Annotated[
@@ -27,11 +28,14 @@ Format = Annotated[
         help="How to write the rule: digits (a rule file), map, or short (the shortest notation)."
     ),
 ]
-AsMap = Annotated[bool, typer.Option("--map", help="Write the rule as MAP, as --format map does.")]
+AsMap = Annotated[
+    bool,
+    typer.Option("--map", help="Write the rule in Golly's MAP notation, as `--format map` does."),
+]
 Out = Annotated[
     Path | None, typer.Option(help="Write the rule to this file.", show_default="standard output")
 ]
-Seed = Annotated[int, typer.Option(min=0, help="The seed of the random draws.")]
+Seed = Annotated[int, typer.Option(min=0, help="The seed of the random numbers.")]
 Threshold = Annotated[
     int, typer.Option(min=1, max=255, help="Pixels darker than this grey level are live.")
 ]
@@ -55,7 +59,7 @@ def show(
     out: Out = None,
     any_file: AnyFile = False,
 ) -> None:
-    """Write any rule as the 512 digits of a rule file, or as MAP."""
+    """Write a rule in another notation, by default as the 512 digits of a rule file."""
     from alife.automaton.rules.files import load_rule
 
     check_output(out, rule)
@@ -67,7 +71,11 @@ def cross(
     a: Source,
     b: Source,
     by: Annotated[
-        str, typer.Option(help="What decides where the parents differ: and, or, xor or coin.")
+        str,
+        typer.Option(
+            help="What the child gets where the parents differ: `and` gives 0, `or` and `xor` give "
+            "1, and `coin` tosses a coin."
+        ),
     ] = "coin",
     seed: Seed = 0,
     format: Format = "digits",
@@ -115,7 +123,7 @@ def breed(
         ),
     ] = None,
 ) -> None:
-    """Breed a rule that removes specks and keeps the letters."""
+    """Breed a rule that removes the specks from a scanned page and keeps the letters."""
     from alife import lab
     from alife.figures.breeding import draw_breeding
 
@@ -152,13 +160,15 @@ def breed(
 @app.command()
 def apply(
     rule: Source,
-    image: Annotated[Path, typer.Argument(help="The image to clean. Dark is live.")],
+    image: Annotated[
+        Path, typer.Argument(help="The image to clean. Its dark pixels are the live cells.")
+    ],
     out: Annotated[Path, typer.Option(help="The black and white image to write.")],
     steps: Annotated[int, typer.Option(min=0, help="How many times to apply the rule.")] = 1,
     threshold: Threshold = 128,
     any_file: AnyFile = False,
 ) -> None:
-    """Apply a rule to an image."""
+    """Apply a rule to an image, such as a scanned page that is to be cleaned."""
     from alife import lab
     from alife.lab.images import image_format
 

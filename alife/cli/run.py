@@ -28,20 +28,24 @@ def run(
     scenario: Annotated[
         list[str],
         typer.Argument(
-            help="What to run: shipped scenarios' names, YAML files, zips, or a run folder."
+            help="What to run: one or more scenarios, or a run folder to finish. A scenario is a "
+            "YAML file, a zip, or a name from `alife scenarios`."
         ),
     ],
     out: Annotated[
         Path | None, typer.Option(help="The run folder to write.", show_default="runs/NAME")
     ] = None,
     steps: Annotated[
-        str | None, typer.Option(metavar="N", help="Override the scenario's `steps`.")
+        str | None,
+        typer.Option(metavar="N", help="Run to this step, in place of the scenario's `steps`."),
     ] = None,
     seed: Seed = None,
     assignments: Assignments = None,
     variants: Annotated[
         list[str] | None,
-        typer.Option("--variant", metavar="NAME", help="Run only this variant. May be repeated."),
+        typer.Option(
+            "--variant", metavar="NAME", help="Run only this variant of the sweep. May be repeated."
+        ),
     ] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
@@ -54,7 +58,10 @@ def run(
     ] = True,
     trust: Trust = False,
 ) -> None:
-    """Run scenarios into a folder of logs. The same command again goes on where it stopped."""
+    """Run scenarios, and write their logs to a folder.
+
+    If the command is stopped, give it again to go on from the last checkpoints.
+    """
     from alife.experiments.batch import check_batch, run_batch
     from alife.running import plan_batch
 
@@ -174,7 +181,7 @@ def _summarise(
 
 
 def scenarios() -> None:
-    """List the shipped scenarios."""
+    """List the scenarios that come with alife."""
     from alife.scenario.loading import SHIPPED, shipped_names
     from alife.scenario.reading.yaml_text import read_document
 

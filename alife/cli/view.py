@@ -21,7 +21,8 @@ def view(
     seed: Seed = None,
     assignments: Assignments = None,
     rule: Annotated[
-        str | None, typer.Option(help="Give every band this rule or rule file.")
+        str | None,
+        typer.Option(help="Give every climate band this rule, such as B3/S23, or this rule file."),
     ] = None,
     run: Annotated[
         str | None,
@@ -37,7 +38,7 @@ def view(
     ] = None,
     blank: Annotated[bool, typer.Option("--blank", help="Open an empty plane to draw on.")] = False,
     browser: Annotated[
-        bool, typer.Option(help="Open the page in your browser, or only print its link.")
+        bool, typer.Option(help="Open the page in your browser. If not, only its link is printed.")
     ] = True,
     host: Annotated[
         str | None,
@@ -49,7 +50,7 @@ def view(
             min=0,
             max=65535,
             help="The port to serve on, or 0 for any free one.",
-            show_default="8765",
+            show_default="8765, or any free one if that is taken",
         ),
     ] = None,
     private: Annotated[
@@ -57,7 +58,7 @@ def view(
         typer.Option(
             "--private/--no-private",
             help="Admit only those who have the printed link. Turn this off only behind "
-            "a hub that checks its users itself.",
+            "a service that checks its users itself, such as JupyterHub.",
             show_default="private",
         ),
     ] = None,

@@ -11,20 +11,25 @@ import numpy as np
 
 @dataclass(frozen=True)
 class State:
-    """Declares an array that the engine keeps for a learner or a mechanism.
+    """A State declares an array that alife keeps for a learner or a mechanism.
 
-    `shape` is the array's shape for one organism, and () is a single number. It begins as `start`
-    plus bell-shaped noise with the standard deviation `spread`. Offspring copy the first parent's,
-    unless `inherit` is false here or in the scenario. With `average`, a merger takes the mean of
-    both parents'. `dtype` is float32, float64, int32 or int64, and `spread` and `average` need
-    float32.
-
-    Where the scenario's `inherit` is a fraction, an offspring's array goes that far from its start
-    toward its parent's. Whole numbers, and arrays with `blend=False`, pass whole with that chance.
-
-    With `split`, a mechanism's memory is a store, whatever the scenario's `inherit`. It is shared
-    by cell at a division, added up at a merger, and handed on whole to a replacement. Only an
-    organism with no parent begins with `start`.
+    - `shape` is the array's shape for one organism or, in `shared`, its whole shape. The default,
+      `()`, is a single number.
+    - `start` is the value that it begins with.
+    - `spread` adds bell-shaped noise with this standard deviation to `start`. It needs `float32`.
+    - `inherit` says whether an offspring copies its first parent's array. The scenario's `inherit`
+      must allow that too.
+    - `average` gives the offspring of a merger the mean of both parents' arrays. It needs
+      `float32`.
+    - `dtype` is `float32`, `float64`, `int32` or `int64`.
+    - `blend` matters where the scenario's `inherit` is a fraction. An offspring's array then goes
+      that far from its own start toward its parent's. Whole numbers, and arrays with `blend=False`,
+      cannot be divided so. One coin with that chance decides whether the offspring gets all such
+      arrays.
+    - `split` makes a mechanism's memory a *store*, which holds an amount of something. Whatever the
+      scenario's `inherit`, a store is shared in proportion to cells at a division, added up at a
+      merger, and handed on whole to a replacement. Only an organism with no parent begins with
+      `start`. See docs/reference/extensions.md#stores.
     """
 
     shape: int | tuple[int, ...] = ()
@@ -64,10 +69,13 @@ class State:
 
 @dataclass(frozen=True, kw_only=True)
 class Field:
-    """Declares a number for each cell, such as a scent, which begins at 0.
+    """A Field declares a mechanism's number for each cell, such as a scent. It begins at 0.
 
-    In each step a cell passes the share `spread` on to its six neighbours, and then loses the share
-    `decay`. Each is a number from 0 to 1, or the name of one of the mechanism's settings.
+    - `spread` is the share that a cell passes on to its six neighbours after each `apply`.
+    - `decay` is the share that a cell then loses.
+
+    Each is a number from 0 to 1, or the name of one of the mechanism's settings. Rock holds nothing
+    and lets nothing through.
     """
 
     spread: float | str = 0.0
@@ -81,11 +89,15 @@ class Field:
 
 @dataclass(frozen=True, kw_only=True)
 class Action:
-    """Declares an amount from 0 to 1 that each organism chooses in each step.
+    """An Action declares an amount from 0 to 1 that each organism chooses in each step.
 
-    Unless the organism's learner chooses it, an inherited reflex does. The reflex at first gives
-    `start` whatever it senses, and can evolve to depend on the features named in `heeds`. By
-    default these are the usual thirteen, and the mechanism's own senses.
+    A learner can choose it with `turn.do`. Otherwise an inherited *reflex* does, which can evolve
+    to depend on what the organism sees. docs/guides/senses.md has an example.
+
+    - `start` is the amount that the reflex gives at first, whatever the organism sees. It must be
+      above 0 and below 1.
+    - `heeds` lists the features that the reflex can come to depend on. By default they are those of
+      `alife.FEATURES`, and the mechanism's own senses.
     """
 
     start: float = 0.1
@@ -100,10 +112,14 @@ class Action:
 
 @dataclass(frozen=True)
 class File:
-    """Declares a file of data, which is stored with a run and sent to its workers.
+    """A File declares a file of data that a learner or a mechanism reads.
 
-    `path` starts from the folder of the class. `read`, such as `np.loadtxt`, is given the open
-    binary file once for each world. Without it, the data are the file's bytes.
+    The file, of up to 64 MiB, is copied into the run folder and sent to workers. See
+    docs/reference/extensions.md#data-files.
+
+    - `path` is the file's path, counted from the folder that holds the class.
+    - `read` is a function such as `np.loadtxt`. It is given the open binary file, once for each
+      world, and returns the data. Without it, the data are the file's bytes.
     """
 
     path: str | os.PathLike[str]

@@ -1,6 +1,6 @@
 """Run, classify and collide Life patterns, and cross and breed rules.
 
-docs/lab.md is the manual. The names here are the public interface.
+The names here are the public interface, which docs/reference/python-lab.md describes.
 """
 
 from alife.automaton.patterns.files import format_pattern, parse_pattern, write_pattern

@@ -13,16 +13,16 @@ from alife.terms import Array
 
 
 def shifted(pattern: Pattern, dx: int, dy: int) -> Pattern:
-    """Return a pattern moved `dx` cells to the right and `dy` cells down."""
+    """Return a copy of `pattern`, moved `dx` cells to the right and `dy` cells down."""
     dx, dy = plain_scalar(dx), plain_scalar(dy)
     return replace(pattern, corner=(pattern.box.left + dx, pattern.box.top + dy))
 
 
 def turned(pattern: Pattern, quarters: int = 1, mirror: bool = False) -> Pattern:
-    """Return a pattern turned clockwise about the origin.
+    """Return a copy of `pattern`, turned clockwise about the origin.
 
-    - `quarters`: the number of quarter turns. A negative number turns it anticlockwise.
-    - `mirror`: whether to mirror it left to right before turning it.
+    - `quarters` is the number of quarter turns. A negative number turns it anticlockwise.
+    - `mirror` says whether to mirror it left to right before turning it.
     """
     cells, (left, top, right, bottom) = pattern.cells, pattern.box
     if mirror:
@@ -54,9 +54,9 @@ def window(pattern: Pattern, box: Box) -> Array:
 
 
 def combine(first: Pattern, *others: Pattern) -> Pattern:
-    """Return one pattern with the live cells of all those given, each in its own place.
+    """Return one Pattern with the live cells of `first` and all the `others`, each in its place.
 
-    The result has the rule and generation of the first. Use `shifted` to place them beforehand.
+    The result has the rule and the generation of `first`. Use `shifted` to place them beforehand.
     """
     parts = [part for part in (first, *others) if part.cells.size] or [first]
     left, top, right, bottom = enclosing(part.box for part in parts)

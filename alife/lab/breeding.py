@@ -42,11 +42,11 @@ def _as_array(rule: Rule) -> Array:
 
 
 def cross(a: Rule, b: Rule, how: str = "coin", seed: int = 0) -> Rule:
-    """Return a child of the rules `a` and `b`, which agrees with them wherever they agree.
+    """Return a child of the Rules `a` and `b`, which agrees with them wherever they agree.
 
-    - `how`: what decides the entries in which they differ. `and` gives 0, `or` and `xor` both give
-      1, and `coin` tosses for each entry.
-    - `seed`: the seed of those tosses.
+    - `how` decides the entries of the table in which they differ. `"and"` gives 0, `"or"` and
+      `"xor"` both give 1, and `"coin"` tosses a coin for each entry.
+    - `seed` is the seed of those tosses.
     """
     first, second = _as_array(a), _as_array(b)
     if how == "coin":
@@ -90,26 +90,29 @@ def _share_wrong(tables: Array, counts: Array) -> Array:
 
 @dataclass(frozen=True)
 class Bred:
-    """This result of `breed` holds a rule, and how well it cleans the page that it was bred on.
+    """A Bred holds the rule that `breed` found, and how well it cleans the page it was bred on.
 
-    Each figure is the share of the pixels, from 0 to 1, that are left wrong:
-
-    - `before`: with no cleaning.
-    - `after`: after one step of `rule`.
-    - `history`: after the fittest rule of each generation, from the first parents on.
-    - `median`: after a 3 x 3 median filter.
-    - `best_possible`: after the best of all one-step rules.
+    Each figure is the share of the pixels, from 0 to 1, that are left wrong.
     """
 
     rule: Rule
+    """The fittest Rule of the last generation."""
+
     history: tuple[float, ...]
+    """The share left wrong by the fittest rule of each generation, from the first parents on."""
+
     before: float
+    """The share that is wrong with no cleaning."""
+
     median: float
+    """The share that a 3 x 3 median filter leaves wrong."""
+
     best_possible: float
+    """The share that the best of all rules would leave wrong after one step."""
 
     @property
     def after(self) -> float:
-        """Return the share of an image's pixels still wrong once the bred rule has cleaned it."""
+        """Return the share that is left wrong after one step of `rule`."""
         return self.history[-1]
 
 
@@ -122,15 +125,15 @@ def breed(
     seed: int = 0,
     on_progress: Callable[[int, float], None] | None = None,
 ) -> Bred:
-    """Breed a rule that turns a specked page into the clean one in one step.
+    """Breed a rule that turns a specked page into the clean one in one step, and return a Bred.
 
-    - `clean`: the page as it should be: bool[row, column], true where dark.
-    - `noisy`: the same page with specks, of the same shape. If it is left out, specks are added.
-    - `noise`: the chance, from 0 to 0.5, with which each pixel is then flipped.
-    - `generations`: the number of rounds of crossing, mutation and selection.
-    - `seed`: the seed of the specks and of the breeding.
-    - `on_progress`: a function that gets each generation's number, and the share of the pixels that
-      its fittest rule leaves wrong.
+    - `clean` is the page as it should be, as `bool[row, column]`, true where it is dark.
+    - `noisy` is the same page with specks. If you leave it out, specks are added to `clean`.
+    - `noise` is the chance, from 0 to 0.5, with which each pixel is flipped to add those specks.
+    - `generations` is the number of rounds of crossing, mutation and selection.
+    - `seed` is the seed of the specks and of the breeding.
+    - `on_progress` is a function to call after each generation. It gets the generation's number,
+      and the share of the pixels that its fittest rule leaves wrong.
     """
     generations = whole_number(generations, "generations")
     if generations < 0:

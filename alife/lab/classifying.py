@@ -17,23 +17,29 @@ Kind: TypeAlias = Literal[
 
 @dataclass(frozen=True)
 class Classification:
-    """A classification says how a pattern behaves, as `classify` finds it.
+    """A Classification says how a pattern behaves, as `classify` finds it.
 
-    - `kind`: `still life`, `oscillator`, `spaceship`, `gun`, `dies`, `settles` or `unknown`.
-    - `period`: the number of steps in which it repeats.
-    - `dx`, `dy`: the cells that it moves rightwards and downwards in a period.
-    - `after`: the number of steps by which it has died, settled or begun to fire.
-    - `ships`: the spaceships that a gun fires in a period, or that a settling pattern sends off.
-
-    A value that does not apply to the kind is None.
+    An attribute that does not apply to the pattern's kind is None. docs/reference/lab.md defines
+    the kinds.
     """
 
     kind: Kind
+    """One of `still life`, `oscillator`, `spaceship`, `gun`, `dies`, `settles` and `unknown`."""
+
     period: int | None = None
+    """The number of steps in which the pattern repeats."""
+
     dx: int | None = None
+    """The number of cells that the pattern moves rightwards in a period."""
+
     dy: int | None = None
+    """The number of cells that the pattern moves downwards in a period."""
+
     after: int | None = None
+    """The number of steps by which the pattern has died, settled or begun to fire."""
+
     ships: int | None = None
+    """The number of spaceships that a gun fires per period, or that a settling pattern emits."""
 
 
 def classify(pattern: Pattern, max_steps: int = 10_000) -> Classification:

@@ -165,12 +165,12 @@ def _is_glider(ship: Cycle) -> bool:
 
 
 def collision(target: Pattern, heading: str, lane: int, phase: int = 0) -> Pattern:
-    """Return a target with a glider about to hit it, as in one row of `collide`'s table.
+    """Return a Pattern of a target with a glider about to hit it, as in one row of `collide`.
 
-    - `target`: a still life or an oscillator, on the unbounded plane.
-    - `heading`: where the glider flies: SE, SW, NW or NE.
-    - `lane`: how many cells east of the target's centre its path lies.
-    - `phase`: the number of steps that the target has run when the glider starts.
+    - `target` is a Pattern that is a still life or an oscillator, on the unbounded plane.
+    - `heading` is where the glider flies: `"SE"`, `"SW"`, `"NW"` or `"NE"`.
+    - `lane` is the number of cells by which its path lies east of the target's centre.
+    - `phase` is the number of steps that the target has run when the glider starts.
     """
     lane, phase = whole_number(lane, "lane"), whole_number(phase, "phase")
     firing_range = FiringRange(target)
@@ -184,16 +184,17 @@ def collide(
     max_steps: int = 10_000,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> "pd.DataFrame":
-    """Fire a glider at a target in every possible way, and return a table of the results.
+    """Fire a glider at a target in every possible way, and return a DataFrame of the results.
 
-    - `target`: a still life or an oscillator, on the unbounded plane.
-    - `headings`: where the gliders fly: one or more of SE, SW, NW and NE.
-    - `max_steps`: the number of generations after which an outcome is `unknown`.
-    - `on_progress`: a function that gets the number of collisions done and the total.
+    - `target` is a Pattern that is a still life or an oscillator, on the unbounded plane.
+    - `headings` says where the gliders fly: one or more of `"SE"`, `"SW"`, `"NW"` and `"NE"`.
+    - `max_steps` is the number of generations after which an outcome is `unknown`.
+    - `on_progress` is a function to call with the number of collisions done and the total.
 
     The table has a row for each `heading`, `lane` and `phase`, with the `outcome`, whether the
-    target is `restored`, how many `ships` leave, and all that is `left`. A glider that starts later
-    or further off meets the target in one of these ways, so the table is complete.
+    target is `restored`, how many `ships` leave, and all that is `left`. docs/reference/lab.md
+    describes these columns. A glider that starts later or further off meets the target in one of
+    these ways, so the table is complete.
     """
     import pandas as pd  # slow to import, and nothing else in the lab needs it
 

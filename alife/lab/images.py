@@ -25,7 +25,7 @@ _LETTERS = list("eeeeeetttttaaaaooooiiiinnnnssshhhrrrddllccuummwwffggyyppbvkjxqz
 
 
 def read_image(path: Path | str, threshold: int = 128) -> Array:
-    """Read an image file as bool[row, column], true where it is dark.
+    """Read the image file at `path`, and return it as `bool[row, column]`, true where it is dark.
 
     A pixel is dark if its grey level, from 0 to 255, is below `threshold`. The image is turned
     upright, and transparency counts as white.
@@ -46,7 +46,7 @@ def image_format(path: Path) -> str:
 
 
 def write_image(cells: Array, path: Path | str) -> None:
-    """Write cells, bool[row, column], as an image with the live ones black on white.
+    """Write `cells`, which is `bool[row, column]`, as an image with the live ones black on white.
 
     The ending of `path` chooses the format: `.png`, `.tif`, `.tiff`, `.bmp` or `.pbm`.
     """
@@ -66,10 +66,11 @@ def as_cells(cells: Array) -> Array:
 
 
 def apply_rule(rule: Rule, cells: Array, steps: int = 1) -> Array:
-    """Return cells, bool[row, column], after `steps` generations of a rule.
+    """Apply a Rule to an array of cells, such as an image, and return the new array.
 
-    The result has the same shape, and everything beyond the edges is dead. The rule's table is
-    taken literally, even if it has B0.
+    `cells` is `bool[row, column]`, and `steps` is the number of times to apply `rule`. The result
+    has the same shape, and everything beyond the edges counts as dead. The rule's table is taken
+    literally, even if it has B0 and so brings empty ground to life.
     """
     steps = whole_number(steps, "steps")
     if steps < 0:
@@ -83,13 +84,13 @@ def apply_rule(rule: Rule, cells: Array, steps: int = 1) -> Array:
 
 
 def sample_page(seed: int = 0, size: int = 24, width: int = 1000, height: int = 1000) -> Array:
-    """Return an image of random words on which to practise removing specks.
+    """Return an image of random words, on which to practise removing specks.
 
-    It is bool[row, column], true for ink.
+    It is `bool[row, column]`, true where there is ink.
 
-    - `seed`: the seed of the words.
-    - `size`: the height of the type, in pixels.
-    - `width`, `height`: the size of the page, in pixels.
+    - `seed` is the seed of the words.
+    - `size` is the height of the type, in pixels.
+    - `width` and `height` are the size of the page, in pixels.
     """
     size = whole_number(size, "size")
     width, height = whole_number(width, "width"), whole_number(height, "height")
@@ -109,10 +110,10 @@ def _word(rng: np.random.Generator) -> str:
 
 
 def add_noise(cells: Array, share: float = 0.05, seed: int = 0) -> Array:
-    """Return a copy of cells, bool[row, column], with some flipped at random.
+    """Return a copy of `cells`, which is `bool[row, column]`, with some flipped at random.
 
-    - `share`: the chance that each cell is flipped, from 0 to 0.5.
-    - `seed`: the seed of the draws.
+    - `share` is the chance that each cell is flipped, from 0 to 0.5.
+    - `seed` is the seed of the random numbers.
     """
     share = plain_scalar(share)
     if not 0 <= share <= 0.5:

@@ -25,7 +25,7 @@ def _texts() -> dict[str, str]:
 
 @cache
 def catalogue() -> Mapping[str, Pattern]:
-    """Return the patterns that come with alife, by name.
+    """Return all the patterns that come with alife, as a mapping from names to Patterns.
 
     Each one's `author` credits its discoverer, and its `comments` describe it.
     """
@@ -33,10 +33,11 @@ def catalogue() -> Mapping[str, Pattern]:
 
 
 def load_pattern(source: Path | str, rule: str | None = None) -> Pattern:
-    """Return the Pattern in a file, or the one that has this name in the catalogue.
+    """Return the Pattern in a file, or one from the catalogue.
 
-    - `source`: the path of a file in any format or, if there is no such file, a name like `glider`.
-    - `rule`: a rule, such as `B36/S23`, to use in place of the pattern's own.
+    - `source` is the path of a file, in any format that docs/reference/lab.md lists. If there is no
+      such file, it is a name from the catalogue, such as `glider`.
+    - `rule` is a rule, such as `B36/S23`, to use in place of the pattern's own.
     """
     path, name = as_path(source), str(source).lower()
     try:

@@ -152,10 +152,11 @@ def placed(pattern: Pattern) -> Pattern:
 def run(
     pattern: Pattern, steps: int, on_progress: Callable[[int, int], None] | None = None
 ) -> Pattern:
-    """Return a pattern as it is `steps` generations later.
+    """Run `pattern` for `steps` generations, and return the result as a new Pattern.
 
-    It runs under its own rule, on the unbounded plane unless the rule ends in a bounded grid.
-    `on_progress` is a function that gets the number of steps done and the total.
+    It runs under its own rule, on the unbounded plane unless the rule ends in a bounded grid, as
+    `B3/S23:T40,30` does. `on_progress` is a function to call with the number of steps done and the
+    total.
     """
     steps = whole_number(steps, "steps")
     if steps < 0:

@@ -14,58 +14,90 @@ if TYPE_CHECKING:
 
 
 class Learner:
-    """A learner chooses organisms' moves, and learns from their rewards.
+    """A Learner chooses organisms' moves, and learns from their rewards.
 
-    Subclass it, and write `act` and `learn`. Each is called once a step, for all of the learner's
-    organisms at once. These class attributes declare what it needs:
+    To write one, subclass this and define `act` and `learn`. Each is called once a step, for all of
+    the learner's organisms at once. Declare what it needs in class attributes, such as `memory` and
+    `settings`. docs/guides/own-learner.md has an example.
 
-    - `memory`: `{name: State}`, the arrays that each organism keeps.
-    - `shared`: `{name: State}`, the arrays of the whole label. They are read-only in `act`.
-    - `settings`: `{name: Setting}`, numbers that a scenario can set. Each is also a gene, unless it
-      has `evolves=False`.
-    - `files`: `{name: File}`, files of data, which `turn.file(name)` reads.
-    - `caches`: the names of attributes that may change, because they change no result.
-    - `also_sees`: the names of further features, which follow those in `alife.FEATURES`.
-    - `spares_kin`: whether its organisms never bite their kin.
-
-    One instance serves every organism with its label. Keep whatever changes in `memory` and
-    `shared`, never on the instance: only those are inherited and checkpointed.
+    A scenario gives each of its learners a *label*, which by default is the learner's name. One
+    instance of your class serves every organism with that label. So keep whatever changes in
+    `memory` and `shared`, never on `self`: only those are inherited and saved in checkpoints. Take
+    all random numbers from `turn.random`, or the run cannot be repeated.
     """
 
     memory: ClassVar[Mapping[str, State]] = {}
+    """The arrays that each organism keeps, as `{name: State}`."""
+
     shared: ClassVar[Mapping[str, State]] = {}
+    """The arrays that all the organisms with one label share, as `{name: State}`.
+
+    They are read-only in `act`. They never reach a rival, and they outlive the organisms.
+    """
+
     settings: ClassVar[Mapping[str, Setting]] = {}
+    """The numbers that a scenario can set, as `{name: Setting}`.
+
+    Each is also a gene, which mutation multiplies, unless it has `evolves=False`.
+    """
+
     files: ClassVar[Mapping[str, File]] = {}
+    """The files of data that the learner reads with `turn.file(name)`, as `{name: File}`."""
+
     caches: ClassVar[Sequence[str]] = ()
+    """A list of the attributes of `self` that may change, because they change no result.
+
+    If any other attribute has changed since `__init__`, the next checkpoint or copy of the world is
+    refused. A `functools.cached_property` need not be listed.
+    """
+
     also_sees: ClassVar[Sequence[str]] = ()
+    """A list of further features to observe, which follow those in `alife.FEATURES`.
+
+    It may name the optional features in docs/model/learners.md#features, and mechanisms' senses.
+    """
+
     spares_kin: ClassVar[bool] = False
+    """Whether the learner's organisms never bite their kin. The default is false.
+
+    docs/model/tissues.md#biting says who is kin. Where both genomes are empty, kin are those of one
+    lineage.
+    """
 
     def act(self, turn: "Turn") -> tuple[ArrayLike, ArrayLike]:
         """Choose every organism's move, and return the directions and the distances.
 
-        Each is an array of whole numbers, [organism], or one number for all. A direction is from 0
-        to 5: E, SE, S, W, NW, N. A distance is in cells, from 0 to the organism's `turn.speed`.
+        `turn` is a Turn, which holds what the organisms see and remember. Each of the two results
+        is an array with a whole number for each organism, or one number for all.
+
+        - A direction is from 0 to 5, which stand for E, SE, S, W, NW and N.
+        - A distance is in cells, from 0 to the organism's `turn.speed`.
         """
         raise NotImplementedError("a learner needs an `act` method")
 
     def learn(self, turn: "Turn", outcome: "Outcome") -> None:
-        """Learn from the outcome of a turn, by changing `turn.memory` and `turn.shared` in place.
+        """Learn from the moves, by changing `turn.memory` and `turn.shared` in place.
 
-        `turn` is the one that `act` was given. This is not called while the learner is frozen.
+        `turn` is the Turn that `act` was given, and `outcome` is an Outcome, which says how each
+        move went. This is not called while the learner is *frozen*, that is, while its `learning`
+        is off.
         """
 
     def trade(self, turn: "Turn", outcome: "Outcome") -> ArrayLike | None:
-        """Return the energy that each organism pays to its `turn.neighbour`: [organism], or None.
+        """Return the energy that each organism pays to its `turn.neighbour`, or None if none pays.
 
-        This is optional, and is called after `learn`.
+        This method is optional. It is called after `learn`, with the same `turn` and `outcome`. A
+        payment must be 0, or else be less than the payer's energy and go to a neighbour that is
+        still alive.
         """
         return None
 
     def explain(self, memory: Mapping[str, Array], shared: Mapping[str, Array]) -> str:
-        """Return text that describes what one organism has learned. The default lists arrays.
+        """Return the text of `organism.explain()`, which says what one organism has learned.
 
-        `memory` holds that organism's own arrays and settings, and `shared` its label's arrays, by
-        name. Each has the shape that its State declares.
+        This method is optional, and by default lists the arrays. `memory` holds that organism's own
+        arrays and settings by name, and `shared` holds its label's arrays. Each array has the shape
+        that its State declares.
         """
         lines = [f"{name}: {values.round(3)}" for name, values in {**memory, **shared}.items()]
         return "\n".join(lines) or "It keeps no memory."

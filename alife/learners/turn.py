@@ -53,15 +53,22 @@ class TurnConstants(NamedTuple):
 class Turn:
     """A Turn holds what all of a learner's organisms see and remember in one step.
 
-    Every array has a row for each organism, in order of id, and `len(turn)` counts them.
-
-    - `observations`: float32[organism, direction, feature]. The directions are E, SE, S, W, NW and
-      N. The features are `alife.FEATURES`, and then the learner's `also_sees`.
-    - `memory[name]`: the organisms' own arrays, [organism, *shape], to be changed in place.
-    - `shared[name]`: an array of the whole label, which is read-only in `act`.
-    - `id`, `lineage`, `age`, `energy`, `level`, `speed`, `vision`, `size`, `neighbour`: facts about
-      the organisms, each [organism].
+    A learner's methods are given one as `turn`. Its arrays have a row for each of the learner's
+    organisms, in order of id, even for those with speed 0. `len(turn)` is their number.
     """
+
+    observations: Array
+    """What each organism sees, as `float32[organism, direction, feature]`.
+
+    The directions are E, SE, S, W, NW and N. The features are those of `alife.FEATURES`, and then
+    those of the learner's `also_sees`.
+    """
+
+    memory: Array
+    """The organisms' own arrays. Change `memory[name]`, which is `[organism, *shape]`, in place."""
+
+    shared: Record
+    """The arrays of the whole label, each as `shared[name]`. They are read-only in `act`."""
 
     id = _column("id", "Each organism's `unique_id`.")
     lineage = _column("lineage", "The id of each organism's first ancestor.")
@@ -73,7 +80,8 @@ class Turn:
     size = _column("n_cells", "The number of cells in each organism's body.")
     neighbour = _column(
         "neighbour",
-        "The row of the nearest organism in sight with the same learner and label, or -1.",
+        "The row of the nearest organism in sight with the same learner and label, or -1. "
+        "Of two that are equally near, it is the older.",
     )
 
     def __init__(
@@ -85,9 +93,9 @@ class Turn:
         key: int,
         fixed: TurnConstants,
     ) -> None:
-        self.observations = observations  # float32[organism, direction, feature]
-        self.memory = memory  # by name: [organism, ...]
-        self.shared = shared  # by name
+        self.observations = observations
+        self.memory = memory
+        self.shared = shared
         self._rows = selves
         self._key, self._fixed = key, fixed
         self._amounts: Arrays | None = {}  # by action, until they have been collected
@@ -97,7 +105,7 @@ class Turn:
         return len(self._rows)
 
     def feature(self, name: str) -> Array:
-        """Return one feature of the observations, by its name: float32[organism, direction]."""
+        """Return the observed feature called `name`, as `float32[organism, direction]`."""
         if name in self._fixed.features:
             return self.observations[:, :, self._fixed.features.index(name)]
         if name in self._fixed.senses:
@@ -105,19 +113,20 @@ class Turn:
         raise KeyError(f'there is no feature "{name}". {suggest(name, self._fixed.features)}')
 
     def setting(self, name: str) -> Array:
-        """Return each organism's own value of one of the learner's settings: float32[organism]."""
+        """Return each organism's own value of the setting called `name`, as `float32[organism]`."""
         if name in self._fixed.constants:
             return np.full(len(self), self._fixed.constants[name], np.float32)
         return self.memory[name].copy()
 
     def file(self, name: str) -> Any:
-        """Return the data of the file that the learner declares as `files[name]`."""
+        """Return the data of the File that the learner declares as `files[name]`."""
         return data_named(name, self._fixed.data)
 
     def do(self, action: str, amounts: ArrayLike) -> None:
         """Choose how much of a mechanism's action each organism does, in place of its reflex.
 
-        `amounts` is [organism], or one number for all, from 0 to 1. Call this only in `act`.
+        `action` is the action's name. `amounts` has a number from 0 to 1 for each organism, or is
+        one number for all. Call this only in `act`.
         """
         if self._amounts is None:
             raise TypeError("it is too late for this step's actions. Choose them in `act`.")
@@ -130,18 +139,19 @@ class Turn:
         self._amounts[action] = chosen
 
     def random(self, *shape: int) -> Array:
-        """Return fresh uniform draws from [0, 1), shaped [organism, *shape].
+        """Return fresh random numbers, from 0 up to but not including 1, as `[organism, *shape]`.
 
-        They are keyed by the seed, the step and the organism's id, so a run can be repeated.
+        So `turn.random()` gives one for each organism, and `turn.random(6)` gives six. They depend
+        on the seed, the step and the organism's id, so a run can be repeated.
         """
         draws = uniforms(self._key, self._rows["id"], prod(shape), self._n_draws)
         self._n_draws += prod(shape)
         return draws.reshape(len(self), *shape)
 
     def best(self, scores: ArrayLike) -> Array:
-        """Return each organism's top direction in `scores[organism, direction]`: int[organism].
+        """Return the direction with the highest score for each organism, as `int[organism]`.
 
-        Ties are broken at random.
+        `scores` is an array of `[organism, direction]`. Ties are broken at random.
         """
         scores = np.asarray(scores)
         if np.isnan(scores).any():
@@ -151,25 +161,27 @@ class Turn:
 
 
 class Outcome:
-    """An Outcome holds the results of the moves that were chosen in a Turn.
+    """An Outcome holds the results of the moves that a learner chose in a Turn.
 
-    Every array has a row for each organism, in the same order as the turn's. `direction`,
-    `distance`, `travelled`, `eaten`, `reward`, `energy` and `died` are each [organism], and
-    `observed` is [organism, feature].
+    `Learner.learn` is given one as `outcome`. Its arrays have a row for each organism, in the same
+    order as the turn's.
     """
 
     direction = _column("direction", "The direction that each organism chose, from 0 to 5.")
     distance = _column("distance", "The distance that each organism chose, in cells.")
     travelled = _column("travelled", "The distance that each organism really moved, in cells.")
     eaten = _column("eaten", "The number of wild cells that each organism ate.")
-    reward = _column("reward", "The change in each organism's energy over the step.")
-    energy = _column("energy", "Each organism's energy after the step.")
-    died = _column("died", "Whether each organism died in this step.")
+    reward = _column(
+        "reward",
+        "The change in each organism's energy, from before it moved to after it paid its upkeep.",
+    )
+    energy = _column("energy", "Each organism's energy now, after its move and its upkeep.")
+    died = _column("died", "Whether each organism has died in this step.")
 
     def __init__(self, moves: Array, observations: Array) -> None:
         self._rows, self._observations = rows_at(moves, np.arange(len(moves))), observations
 
     @property
     def observed(self) -> Array:
-        """Return the features of each organism's chosen direction: float32[organism, feature]."""
+        """Return the features of the chosen directions, as `float32[organism, feature]`."""
         return self._observations[np.arange(len(self._rows)), self._rows["direction"]]

@@ -43,14 +43,14 @@ def _column(name: str, doc: str) -> Any:
 class _Organisms:
     """Lists some organisms that were born or that died. Each array has an item for each of them."""
 
-    id = _column("id", "Each one's `unique_id`, in rising order.")
-    parent = _column("parent", "The id of each one's first parent, or -1.")
-    other_parent = _column("other_parent", "The id of each one's second parent, or -1.")
-    lineage = _column("lineage", "The id of each one's first ancestor.")
-    level = _column("level", "Each one's level, from 1.")
+    id = _column("id", "Each organism's `unique_id`, in rising order.")
+    parent = _column("parent", "The id of each organism's first parent, or -1.")
+    other_parent = _column("other_parent", "The id of each organism's second parent, or -1.")
+    lineage = _column("lineage", "The id of each organism's first ancestor.")
+    level = _column("level", "Each organism's level, from 1.")
     species = array_property(
         lambda self: species_names(self._world, self._entries["species"]),
-        "The name of each one's species.",
+        "The name of each organism's species, in a world that has species.",
     )
 
     def __init__(self, world: "Simulation", entries: Array) -> None:
@@ -61,29 +61,50 @@ class _Organisms:
 
     @property
     def cell(self) -> tuple[Array, Array]:
-        """Return the rows and the columns of the bodies' oldest cells, which index a field."""
+        """Return the row and the column of each body's oldest cell, as two arrays.
+
+        For a body that had no cells left, it is the last one that it lost. Two bodies can have the
+        same cell, so add to a field there with `np.add.at`.
+        """
         return np.divmod(self._entries["cell"].astype(np.int64), self._world.field.grid.width)
 
 
 class Births(_Organisms):
-    """Lists the organisms that were born since a mechanism's `apply` was last called."""
+    """A Births object lists the organisms born since a mechanism's `apply` was last called.
+
+    It is the value of `now.births`. Its arrays have an item for each birth, and not for each row of
+    `now`. `len(now.births)` is their number.
+
+    `apply` sees each birth exactly once, including those of founders and of organisms that are
+    placed. A step's births are entered in its phase `inherit`. So a mechanism with
+    `after = "inherit"` sees them in that step, and any other sees them in the next. A newborn that
+    has already died again has no row in `now`, and is in `now.deaths` too.
+    """
 
     origin = array_property(
         lambda self: np.array(ORIGINS)[self._entries["how"]],
-        "How each one arose, such as `divided`.",
+        "How each organism arose, as in the table `lives`: `divided`, for example.",
     )
 
 
 class Deaths(_Organisms):
-    """Lists the organisms that died since a mechanism's `apply` was last called.
+    """A Deaths object lists the organisms that died since a mechanism's `apply` was last called.
 
-    `memory[name]` has what the mechanism's memory held for each, less any store that it passed on.
+    It is the value of `now.deaths`. Its arrays have an item for each death, and not for each row of
+    `now`. `len(now.deaths)` is their number.
+
+    `apply` sees each death exactly once, whatever caused it, and in the same step as it would see a
+    birth. Organisms that a mechanism kills after the phase `inherit` are always seen in the next
+    step.
     """
 
     cause = array_property(
         lambda self: np.array(CAUSES)[self._entries["how"]],
-        "What each one died of, such as `starved`.",
+        "What each organism died of, as in the table `lives`: `starved`, for example. The parents "
+        "of a merger die as `merged`, and an organism that is replaced dies as `aged`.",
     )
+    memory: Array
+    """What each organism had in `memory[name]` at the end, less any store that it passed on."""
 
     def __init__(self, world: "Simulation", entries: Array, memory: Array) -> None:
         super().__init__(world, entries)
@@ -91,20 +112,28 @@ class Deaths(_Organisms):
 
 
 class Bites:
-    """Lists the bites of the latest phase `move`. Each array has an item for each cell bitten off.
+    """A Bites object lists the bites of the latest phase `move`.
 
-    The methods give rows of `now`'s arrays. In each of them, `by` keeps only the bites that a cell
-    of that role made, and `on` only those that took a cell of that role.
+    It is the value of `now.bites`. Its arrays have an item for each cell that was bitten off, and
+    none for a try that failed. `len(now.bites)` is their number.
+
+    `apply` sees each bite exactly once. A mechanism that follows the phase `sense` or `decide` runs
+    before bodies move, so it sees the bites of the step before. `measure` sees only those of the
+    step that is being logged.
     """
 
     biter_id = _column("biter", "The id of the organism that bit.")
     victim_id = _column("victim", "The id of the organism that was bitten.")
     role = array_property(lambda self: self._roles("tooth"), "The role of the cell that bit.")
-    kind = array_property(lambda self: self._kinds("tooth"), "The kind of that cell, from 1.")
+    kind = array_property(
+        lambda self: self._kinds("tooth"), "The kind of the cell that bit, from 1."
+    )
     bitten_role = array_property(
         lambda self: self._roles("flesh"), "The role of the cell that was bitten off."
     )
-    bitten_kind = array_property(lambda self: self._kinds("flesh"), "Its kind, from 1.")
+    bitten_kind = array_property(
+        lambda self: self._kinds("flesh"), "The kind of the cell that was bitten off, from 1."
+    )
 
     def __init__(self, table: RoleTable, entries: Array, ids: Array) -> None:
         """Show these bites to a mechanism whose rows are the organisms with these sorted ids."""
@@ -114,17 +143,27 @@ class Bites:
         return len(self._entries)
 
     def made(self, by: str | None = None, on: str | None = None) -> Array:
-        """Return how many bites each organism made, even on victims that are now gone."""
+        """Return the number of bites that each organism made, in the order of the rows of `now`.
+
+        `by` counts only the bites that a cell of that role made, and `on` only those that took a
+        cell of that role. So `now.feed(0.5 * now.bites.made(on="leaf"))` makes leaves more
+        nourishing. A bite counts even if its victim is now gone.
+        """
         return self._count(self._chosen(by, on)["biter"])
 
     def suffered(self, by: str | None = None, on: str | None = None) -> Array:
-        """Return how many bites each organism suffered, even from biters that are now gone."""
+        """Return the number of cells bitten off each organism, in the order of the rows of `now`.
+
+        `by` and `on` are as in `made`. A bite counts even if the biter is now gone.
+        """
         return self._count(self._chosen(by, on)["victim"])
 
     def pairs(self, by: str | None = None, on: str | None = None) -> Array:
-        """Return the biter and the victim of each bite, as two arrays of row numbers.
+        """Return the biter and the victim of each bite, as two arrays of row numbers of `now`.
 
-        A bite is left out if either of the two no longer has a row.
+        `by` and `on` are as in `made`. An organism that has since died, merged or lost all its
+        cells has no row, so its bites are left out here. `biter_id` and `victim_id` still list
+        them.
         """
         chosen = self._chosen(by, on)
         rows, is_there = self._find(np.array([chosen["biter"], chosen["victim"]]))

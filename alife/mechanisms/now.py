@@ -62,11 +62,19 @@ def look_up(kind: str, name: str, among: Mapping[str, Value]) -> Value:
 
 
 class Now:
-    """Shows the world to a mechanism. Arrays have a row for each organism, in order of id.
+    """A Now shows the world to a mechanism, and lets the mechanism change it.
 
-    `step` is the number of this step, and `len(now)` is the number of organisms. The methods that
-    change the world work only in `apply`.
+    A mechanism's methods are given one as `now`. Most of its arrays have a row for each organism,
+    in order of id, and `len(now)` is their number. Those born in a step get their rows after the
+    phase `inherit`.
+
+    Only `apply` can change anything. It may write to `memory`, `shared` and the mechanism's fields,
+    and may call methods such as `charge` and `kill`. Wherever a method takes `amounts`, one number
+    applies to all.
     """
+
+    step: int
+    """The number of this step."""
 
     id = array_property(lambda now: now._column("id"), "Each organism's `unique_id`.")
     lineage = array_property(
@@ -76,14 +84,16 @@ class Now:
         lambda now: now._column("parent"), "The id of each organism's first parent, or -1."
     )
     other_parent = array_property(
-        lambda now: now._column("other_parent"), "The id of a merger's second parent, or -1."
+        lambda now: now._column("other_parent"),
+        "The id of each organism's second parent, or -1. Only the offspring of a merger has two.",
     )
     species = array_property(
         lambda now: species_names(now._world, now._column("species")),
-        "The name of each organism's species.",
+        "The name of each organism's species, in a world that has species.",
     )
     newborn = array_property(
-        lambda now: np.isin(now.id, now.births.id), "Whether each organism is among `births`."
+        lambda now: np.isin(now.id, now.births.id),
+        "Whether each organism is among `births`, as in `now.feed(5 * now.newborn)`.",
     )
     level = array_property(lambda now: now._column("level"), "Each organism's level, from 1.")
     mind_level = array_property(
@@ -106,7 +116,7 @@ class Now:
     )
     band = array_property(
         lambda now: np.array(now._world.climate.names)[now._column("band")],
-        "The name of each organism's band.",
+        'The name of the climate band that holds each `row`, as in `now.band == "equator"`.',
     )
     region = array_property(
         lambda now: now._regions(), "The name of each organism's region, or `elsewhere`."
@@ -145,7 +155,7 @@ class Now:
     def memory(self) -> Array:
         """Return the arrays that the mechanism keeps for each organism.
 
-        `memory[name]` is shaped (organisms, *shape), with the shape that the mechanism declares.
+        `memory[name]` is `[organism, *shape]`, with the shape that its State declares.
         """
         return read_only(self._memory)
 
@@ -153,7 +163,7 @@ class Now:
     def shared(self) -> Record:
         """Return the arrays that the mechanism keeps once for the whole world.
 
-        `shared[name]` has the shape that the mechanism declares.
+        `shared[name]` has the shape that its State declares.
         """
         return read_only(self._own.shared)[0]
 
@@ -161,124 +171,143 @@ class Now:
     def touching(self) -> Array:
         """Return the pairs of organisms whose bodies touch, as two arrays of row numbers.
 
-        The rows are those of the other arrays that a mechanism is shown. Each pair appears twice,
-        as (a, b) and as (b, a).
+        After `a, b = now.touching`, the organism in row `a[i]` touches the one in row `b[i]`. Each
+        pair appears twice, once each way round.
         """
         return read_only(contacts(self._world.field, self._world.population.table, self._slots))
 
     @cached_property
     def bites(self) -> Bites:
-        """Return who bit whom, and with which role, in the latest phase `move`."""
+        """Return the Bites of the latest phase `move`, which say who bit whom."""
         return Bites(self._world.roles.table, self._own.bites_of(self._last_move), self.id)
 
     @property
     def births(self) -> Births:
-        """Return, in `apply` only, the births since that method of the mechanism last ran."""
+        """Return the Births since `apply` was last called. Only `apply` can read them."""
         raise TypeError(_ONLY_APPLY_SEES)
 
     @property
     def deaths(self) -> Deaths:
-        """Return, in `apply` only, the deaths since that method of the mechanism last ran."""
+        """Return the Deaths since `apply` was last called. Only `apply` can read them."""
         raise TypeError(_ONLY_APPLY_SEES)
 
     def roles(self, name: str, kind: int | None = None) -> Array:
-        """Return each organism's number of cells of a role, or of one kind of it, from 1."""
+        """Return the number of each organism's cells that have the role called `name`.
+
+        `kind` counts only one kind of that role, from 1, as in `now.roles("mouth", kind=2)`. A cell
+        that has just grown is `plain` until the end of the step. In a world without tissues, all
+        cells are.
+        """
         world, counts = self._world, np.empty(len(self), np.int64)
         is_wanted = types_with(world.roles.table, name, kind)
         count_cells(world.field.cell_types, is_wanted, world.population.table, self._slots, counts)
         return counts
 
     def setting(self, name: str) -> float:
-        """Return the present value of one of the mechanism's settings."""
+        """Return the present value of the mechanism's setting called `name`, as one number."""
         return look_up("setting", name, self._own.settings)
 
     def gene(self, name: str) -> Array:
-        """Return each organism's value of one of the mechanism's genes."""
+        """Return each organism's value of the mechanism's gene called `name`."""
         column = look_up("gene", name, self._own.gene_columns)
         return read_only(self._world.population.genes[self._slots, column])
 
     def field(self, name: str) -> Array:
-        """Return one of the mechanism's fields, a number for each cell, as float32[row, column].
+        """Return the mechanism's field called `name`, as `float32[row, column]`.
 
-        The mechanism's `apply` method may write to it.
+        `apply` may write to it.
         """
         return read_only(look_up("field", name, self._own.fields))
 
     def under(self, name: str) -> Array:
-        """Return the mean of one of the mechanism's fields over each organism's cells."""
+        """Return the mean of the field called `name` over each organism's cells."""
         return fields.under(self._world.population.table, self._slots, self.field(name).ravel())
 
     def action(self, name: str) -> Array:
-        """Return the amount of an action that each organism has chosen, from 0 to 1."""
+        """Return the amount, from 0 to 1, that each organism has chosen of the action `name`."""
         return read_only(look_up("action", name, self._own.actions)[self._slots].astype(float))
 
     def file(self, name: str) -> Any:
-        """Return the data of a file that the mechanism declares.
-
-        That is the result of the declaration's `read` function, or else the file's bytes.
-        """
+        """Return the data of the File that the mechanism declares as `files[name]`."""
         return data_named(name, self._own.data)
 
     def random(self, *shape: int) -> Array:
-        """Return fresh uniform draws from [0, 1), shaped (organisms, *shape).
+        """Return fresh random numbers, from 0 up to but not including 1, as `[organism, *shape]`.
 
-        An organism's draws are keyed by its id, so they do not depend on which others are alive.
+        An organism's numbers go by its id, so they do not depend on which others are alive. Each
+        mechanism has numbers of its own, so adding one leaves everyone else's as they were.
         """
         draws = uniforms(self._key, self.id, prod(shape), self._n_draws)
         self._n_draws += prod(shape)
         return draws.reshape(len(self), *shape)
 
     def world_random(self, *shape: int) -> Array:
-        """Return an array of fresh uniform draws from [0, 1) that belong to no one organism."""
+        """Return an array of fresh random numbers in just this `shape`, such as one for each cell.
+
+        They are from 0 up to but not including 1, and belong to no organism.
+        """
         no_organism = np.zeros(1)
         draws = uniforms(self._key, no_organism, prod(shape), self._n_world_draws)
         self._n_world_draws += prod(shape)
         return draws.reshape(shape)[()]
 
     def charge(self, amounts: ArrayLike) -> None:
-        """Take energy from each organism. One that cannot pay within the step starves.
+        """Take energy from each organism. One that is left with nothing starves.
 
-        `amounts` has a number from 0 up for each organism, or one number for all.
+        `amounts` has a number from 0 up for each organism. Before the phase `live`, the light of
+        this step still goes toward what an organism cannot pay. The table `bands` counts the energy
+        as `out_charged`.
         """
         self._refuse()
 
     def feed(self, amounts: ArrayLike) -> None:
         """Give energy to each organism.
 
-        `amounts` has a number from 0 up for each organism, or one number for all.
+        `amounts` has a number from 0 up for each organism. What a body cannot store is spilled in
+        the next phase `live`. The table `bands` counts the energy as `in_fed`.
         """
         self._refuse()
 
     def give(self, givers: ArrayLike, takers: ArrayLike, amounts: ArrayLike) -> Array:
-        """Move energy from givers to takers, and return the amount of each gift that was moved.
+        """Move energy between organisms, and return the amount of each gift that was moved.
 
-        `givers` and `takers` are arrays of rows, as in `touching`. `amounts` has a number for each
-        gift, or one for all. A giver that has too little shares out what it has, and is left with
-        nothing.
+        `givers` and `takers` are two arrays of row numbers, such as those of `touching`. `amounts`
+        has a number from 0 up for each gift. A giver that has too little shares out what it has,
+        and is left with nothing. The table `bands` counts the energy as `out_paid` and
+        `in_received`.
         """
         self._refuse()
 
     def deposit(self, name: str, amounts: ArrayLike) -> None:
-        """Add an amount for each organism to one of the mechanism's fields, at its body.
+        """Add an amount to the field called `name`, under each organism's body.
 
-        The amount is shared evenly among the organism's cells.
+        `amounts` has a number for each organism, which is shared evenly among its cells.
         """
         self._refuse()
 
     def take(self, name: str, amounts: ArrayLike) -> Array:
-        """Let each organism take an amount from one of the mechanism's fields.
+        """Let each organism take from the field called `name`, and return what each got.
 
-        Return what each got, which is no more than lay under its body. The cells under one body all
-        lose the same share.
+        `amounts` has a number from 0 up for each organism. It gets no more than lies under its
+        body, so `np.inf` takes all of that. The cells under one body all lose the same share, and a
+        cell whose value is below 0 gives nothing.
         """
         self._refuse()
 
     def kill(self, mask: ArrayLike) -> None:
-        """Kill the organisms where `mask[organism]` is true. Their cells go wild."""
+        """Kill the organisms where `mask[organism]` is true. Their cells stay live, as wild cells.
+
+        They keep their rows until `apply` returns. The table `bands` counts them as
+        `deaths_killed`, and their energy as `out_died`.
+        """
         self._refuse()
 
     def sow(self, mask: ArrayLike) -> None:
-        """Make the empty cells wild where `mask[row, column]` is true."""
+        """Make the empty cells wild where `mask[row, column]` is true.
+
+        A *wild* cell is a live one that belongs to no organism. The table `bands` counts those as
+        `wild_cells`.
+        """
         self._refuse()
 
     def clear(self, mask: ArrayLike) -> None:

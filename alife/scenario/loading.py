@@ -71,12 +71,16 @@ def shipped_names() -> list[str]:
 def load_scenario(
     source: Source = "earth", overrides: Mapping[str, Any] | None = None, *, trust: bool = False
 ) -> Scenario:
-    """Read and validate a scenario and every variant of its sweep, and return the Scenario.
+    """Read a scenario, check it and every variant of its sweep, and return it as a Scenario.
 
-    `source` is a shipped scenario's name, the path of a YAML file or a zip, a dict or a Scenario.
-    `overrides` maps dotted keys to values: `{"world.width": 101}`. `trust` allows the code of a
-    stored world that it goes on from, though you have not run that code before. A scenario that
-    cannot be used raises an InputError, which names the file, the line and the key.
+    - `source` is the name of a scenario that comes with alife, the path of a YAML file or a zip, a
+      dict of keys, or a Scenario.
+    - `overrides` maps dotted keys to values that replace the scenario's own, as in
+      `{"world.width": 101}`. docs/reference/keys.md lists the keys.
+    - `trust` matters if the scenario goes on from a stored world. It allows that world's code to
+      run, though you have not run it before.
+
+    A scenario that cannot be used raises an InputError, which names the file, the line and the key.
     """
     with trusting(trust):
         return _load(source, overrides)
