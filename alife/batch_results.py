@@ -300,8 +300,8 @@ def compare(
 
     The rows depend on the measure. `score` gives a row for each variant and learner. `share` gives
     a row for each variant, learner and rival. Any other measure gives a row for each variant, and
-    so does a comparison with the filter `learner` or `level`. docs/reference/comparisons.md
-    describes the columns.
+    so does the share of one `learner`. Variants that ran on the same seeds are compared seed by
+    seed. docs/reference/comparisons.md describes the columns.
     """
     reader = (results if isinstance(results, Results) else load(results))._reader
     filters = {"band": band, "region": region, "level": level, "learner": learner, "steps": steps}

@@ -70,7 +70,10 @@ def run(
     format: Format = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run a pattern. It has the unbounded plane, unless its rule names a bounded grid."""
+    """Run a pattern for some generations, and print or save the result.
+
+    It runs on the unbounded plane, unless its rule names a bounded plane or a torus.
+    """
     from alife import lab
     from alife.automaton.patterns.common import draw_rows
     from alife.automaton.patterns.files import choose_format
@@ -138,7 +141,7 @@ def convert(
     format: Format = None,
     rule: OtherRule = None,
 ) -> None:
-    """Write a pattern in another format: .rle, .lif, _106.lif, .cells or .txt."""
+    """Write a pattern in another format: `.rle`, `.lif`, `_106.lif`, `.cells` or `.txt`."""
     from alife import lab
     from alife.automaton.patterns.files import choose_format
 

@@ -105,7 +105,9 @@ class Now:
     )
     energy = array_property(lambda now: now._column("energy"), "Each organism's energy.")
     row = array_property(
-        lambda now: now._column("row"), "The mean row of each organism's cells as the step began."
+        lambda now: now._column("row"),
+        "The mean row of each organism's cells. It is brought up to date in the phase `inherit`, "
+        "so until then it says where the organism began the step.",
     )
     age = array_property(
         lambda now: np.maximum(now._world.step - now._column("born"), 0),
@@ -131,11 +133,11 @@ class Now:
     )
     cells = array_property(
         lambda now: now._world.cell_grid.cells,
-        "Whether each cell is live, be it wild or part of a body, as bool[row, column].",
+        "Whether each cell is live, be it wild or part of a body, as `bool[row, column]`.",
     )
     owners = array_property(
         lambda now: now._world.per_cell("id", NOBODY),
-        "The id of the organism on each cell, or -1, as [row, column].",
+        "The id of the organism on each cell, or -1, as `int64[row, column]`.",
     )
 
     def __init__(self, world: "Simulation", own: MechanismState, step: int, key: int) -> None:

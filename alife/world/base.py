@@ -22,6 +22,8 @@ class WorldBase(KeepsArguments, mesa.Model):
 
     _being_loaded: Simulation | None = None  # while `World.load` runs a subclass's `__init__`
 
+    step: Callable[[], None]
+
     steps: int
     """The number of steps that the world has taken."""
 
@@ -53,7 +55,7 @@ class WorldBase(KeepsArguments, mesa.Model):
         self._last_plain_id = NOBODY
         # Mesa has wrapped `step`, and some versions do nothing, silently, once it has raised.
         self._mesa_step: Callable[[], None] = self.step
-        self.step = self._guarded_step  # type: ignore[method-assign]
+        self.step = self._guarded_step
         self._roster = Roster(partial(Organism, self))
         self._roster.follow(simulation)
         if simulation.step:

@@ -51,8 +51,8 @@ class World(WorldBase):
     - `scenario` describes the world. It is a name, a path, a dict or a Scenario.
     - `rng`, or its other name `seed`, replaces the scenario's seed. It is a whole number, or a
       NumPy `Generator` or `SeedSequence` to draw one from.
-    - `cells` is a boolean array, `[row, column]`, of the cells that are live at the start. By
-      default they are chosen at random.
+    - `cells` is a boolean array, `[row, column]`, of the cells that are live at the start. They
+      take the place of the random *soup* that the world would start from.
 
     The same scenario and seed always give the same run. A World is one run, so it ignores the
     scenario's `sweep` and `replicates`, and it writes no logs. For those, use `alife.run`. In a
