@@ -4,7 +4,7 @@ ON_WINDOWS := $(filter Windows_NT,$(OS))
 PYTHON ?= $(if $(ON_WINDOWS),python,python3)
 BIN := .venv/$(if $(ON_WINDOWS),Scripts,bin)
 
-.PHONY: demo test test-slow test-bounds test-browser lint bench validate studies baseline
+.PHONY: demo test test-slow test-bounds test-browser lint bench validate studies baseline lessons
 
 demo: .venv/installed
 	"$(BIN)/alife" run earth --out runs/earth
@@ -45,6 +45,10 @@ studies: .venv/installed-studies
 # Records the seeded runs' digests again, after LAWS_VERSION has been raised or a table has changed.
 baseline: .venv/installed-dev
 	cd tests && ../$(BIN)/python -m baseline.record
+
+# Runs the notebooks in lessons/, and saves them with their outputs.
+lessons: .venv/installed-dev
+	"$(BIN)/python" lessons/refresh.py
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c "import sys; sys.exit('alife needs Python 3.11 or newer. Try: make PYTHON=python3.12' if sys.version_info < (3, 11) else 0)"
