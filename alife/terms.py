@@ -31,7 +31,7 @@ S0 = N_DIRECTIONS + 1
 N_RULE_BITS = 2 * S0
 NO_RULE = -1  # every bit is set, so such a body pays for any cell
 
-# What an organism observes of each direction; docs/own-learner.md defines them.
+# What an organism observes of each direction; docs/model/learners.md defines them.
 FEATURES = (
     *("food", "prey", "room", "blocked"),
     *("food_beyond", "prey_beyond", "predator", "crowd"),
@@ -54,7 +54,10 @@ MAX_CELL_TYPES = 128  # more than any table of roles has
 NO_CELL_LETTER = "."  # in a body that is drawn as text
 N_KINDS = 4  # the most kinds of a role, other than a chain's gland
 DIETS = ("light", "grazing", "biting")
+# A meal's source is BY_LIGHT, BY_GRAZING, or BY_BITING plus the number of a species. Below those is
+# BY_CONVERTING less the number of the species whose waste was converted, which is 0 for none.
 BY_LIGHT, BY_GRAZING, BY_BITING = range(len(DIETS))
+BY_CONVERTING = -1
 # Energy from conversions: of what others leaked to the ground, which is `waste`, and of all else.
 CONVERTED_DIETS = ("converting", "waste")
 

@@ -45,8 +45,7 @@ class Laws(Struct):
     work: Array = array(WORK)  # [cell type]
     roles_cost: bool = constant(bool)  # whether any has an upkeep of its own
     bites: Array = array(np.float32)  # a 0, then [tooth, flesh, whether it can move, gap] laid flat
-    is_shady: bool = constant(bool)
-    shade: float = constant(float)
+    shade: float = constant(float)  # 0 where bodies do not share the light
     kin: int = constant(int)
     armour: int = constant(int)  # the own neighbours that keep a cell from being bitten
     wear: Array = array(np.float64)  # [n]: the chance that any of so many condemned cells wears out
@@ -67,6 +66,11 @@ class Laws(Struct):
     max_cells: int = constant(int)
     settled_after: int = constant(int)
     cell_energy: float = constant(float)
+
+    @property
+    def is_shady(self) -> bool:
+        """Tell whether the bodies on a tile share its light. Kernels test `shade` instead."""
+        return self.shade > 0
 
     def follow(self, biology: Organisms) -> None:
         """Set the constants that kernels read from a scenario's `organisms` section.
@@ -90,7 +94,7 @@ class Laws(Struct):
         self.roles_cost = any(role.upkeep for role in table.rows)
         keys = ("neutral", "prey_below", "prey_above", "fitting", "cracking")
         self.bites = _bites_of(table, biology.prey_gap, *(getattr(tissues, key) for key in keys))
-        self.is_shady, self.shade = bool(tissues.shade), tissues.shade or 0.0
+        self.shade = tissues.shade or 0.0
         self._follow_food(biology)
         self._follow_births(biology)
 

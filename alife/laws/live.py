@@ -43,7 +43,7 @@ def _light_of(world: WorldState, organism: Record) -> float:
     if laws.compact_light and light:
         compactness = n_own_neighbours(field, organism) / organism.n_cells
         light *= (compactness / MIDDLING_COMPACTNESS) ** laws.compact_light
-    if laws.is_shady:
+    if laws.shade:
         light /= 1 + world.tiles.crowding[tile_of(world.tiles, field, organism)]
     return light * organism.light_share
 

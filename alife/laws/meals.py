@@ -12,11 +12,8 @@ from alife.jit.draws import fold
 from alife.jit.structs import Struct, array, constant, counter, link, record_type
 from alife.organisms.population import Population
 from alife.store.archive import by_field, fill_fields
-from alife.terms import BY_BITING, Array, Arrays, Record
+from alife.terms import BY_BITING, BY_CONVERTING, Array, Arrays, Record
 
-# A source is BY_LIGHT, BY_GRAZING, or BY_BITING plus the number of a species. Below those is
-# BY_CONVERTING less the number of the species whose waste was converted, which is 0 for none.
-BY_CONVERTING = -1
 MEAL = record_type(("eater", "i4"), ("source", "i4"), ("energy", "f8"))
 FREE = 0  # in place of an eater
 

@@ -153,7 +153,7 @@ def _growing(world: WorldState) -> list[Stage]:
 
 
 def _living(world: WorldState, substances: Substances | None) -> list[Stage]:
-    sharing = [Call(live.cast_shade, world)] * bool(world.laws.is_shady)
+    sharing = [Call(live.cast_shade, world)] * world.laws.is_shady
     if substances:
         converting = Call(convert.convert, substances, make_room=world.meals.make_room)
         sharing += [Call(convert.weather, substances), converting]

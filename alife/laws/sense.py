@@ -1,6 +1,6 @@
 """Carry out the phase `sense`, which turns a body's rays into the features its learner sees.
 
-docs/own-learner.md defines the features.
+docs/model/learners.md defines the features.
 """
 
 import numpy as np
