@@ -47,6 +47,7 @@ class Trait:
     Keys: ClassVar[type[Section]]  # whose docstring describes it in the manual
     changing: ClassVar[tuple[str, ...]] = ()  # those of its keys that events can set
     Given: ClassVar[Any]  # the type that `place` takes, with a description
+    in_logs: ClassVar[str]  # the meaning of its column in `lives`, for the manual
     dtype: ClassVar[str] = "i2"
     absent: ClassVar[int] = -1  # its value where it is switched off
     is_text: ClassVar[bool] = False  # in `lives`, where it is otherwise a whole number

@@ -55,9 +55,13 @@ class Genome(Trait):
         *(f"chain.{k}" for k in ("energy", "growth", "unpaid", "rate", "decay", "leak", "uptake")),
     )
     dtype, is_text, is_renumbered, has_colouring = "i4", True, True, False
+    in_logs = "The genome, with one rule to a line. It is null in a world without tissues."
     Given = Annotated[
         GenomeText | None,
-        Field(description="Their genome, in a world with tissues. By default, the starting one."),
+        Field(
+            description="The genome of the placed organisms. By default it is "
+            "`organisms.tissues.genome`."
+        ),
     ]
 
     absent = 0  # without tissues, everybody has the pool's first genome, which is empty

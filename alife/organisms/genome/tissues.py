@@ -22,10 +22,12 @@ def _usual_roles(*values: float) -> RoleTable:
 
 
 class Tissues(RoleDeclarations, Switchable):
-    """Cells have [roles](tissues.md), which a genome deals out."""
+    """The cells of a body have roles, which an inherited genome deals out."""
 
     genome: GenomeText = Field(
-        default="", description="The genome of every organism with no parent."
+        default="",
+        description="The [genome](../model/tissues.md#the-genome) of every organism with no "
+        "parent. By default it is empty, so all cells are plain.",
     )
     mutation: Chance = Field(
         default=0.3, description="The chance that an offspring's genome mutates."
@@ -36,18 +38,24 @@ class Tissues(RoleDeclarations, Switchable):
         description="The share of added rules that are copies of one in the same genome.",
     )
     deletion: Chance = Field(
-        default=1 / 3, description="Of the mutations that add no rule, the share that drop one."
+        default=1 / 3,
+        description="The chance that a mutation which adds no rule drops one. Otherwise it alters "
+        "one.",
     )
     limits: Chance = Field(
         default=0.0,
-        description="The chance that a new rule has a limit. At 0, mutation leaves limits alone.",
+        description="The chance that a new rule has a limit, such as `at most 2`, on the cells "
+        "that get its role. At 0, no mutation adds or changes a limit.",
     )
     rounds: Annotated[Whole, Field(ge=1, le=20)] = Field(
-        default=3, description="The most times that a changed body's cells go through its rules."
+        default=3,
+        description="The most times that the genome is applied to a body's cells after the body "
+        "has changed.",
     )
     neutral: Flag = Field(
         default=False,
-        description="Makes a control, in which cells get roles as usual but all act as plain.",
+        description="Whether every cell acts as a plain one, whatever its role. This is a "
+        "control, which shows how many roles would appear if they did nothing.",
     )
     leaf_light: Amount = Field(
         default=USUAL_ROLES["leaf"].light,
@@ -65,7 +73,9 @@ class Tissues(RoleDeclarations, Switchable):
         default=USUAL_ROLES["muscle"].thrust, description="The thrust of a muscle."
     )
     plain_bite: Chance = Field(
-        default=0.4, description="The share of a bitten cell's worth that a plain cell gets."
+        default=0.4,
+        description="The share of a bitten cell's worth that the biter gets, if it bites with a "
+        "plain cell. A mouth gets all of it.",
     )
     prey_below: Annotated[Whole, Field(ge=0, lt=N_LEVELS)] = Field(
         default=3, description="A mouth can bite bodies up to this many levels below its own."
@@ -76,11 +86,15 @@ class Tissues(RoleDeclarations, Switchable):
         "bite its equals either.",
     )
     kin: Annotated[Whole, Field(ge=0, le=64)] = Field(
-        default=3, description="Bodies whose scents differ in at most so many marks are kin."
+        default=3,
+        description="Two bodies are kin if no more than about this many rules are in one of their "
+        "genomes and not in the other. An organism does not [bite](../model/tissues.md#biting) "
+        "kin of its own level or above.",
     )
     kinds: Annotated[Whole, Field(ge=1, le=N_KINDS)] = Field(
         default=N_KINDS,
-        description="The most kinds of a role, other than the gland, that mutation can give.",
+        description="The number of kinds of each role, such as a mouth or a shell, that mutation "
+        "can choose from. It does not limit glands.",
     )
     cracking: Chance = Field(
         default=0.025, description="The chance that a mouth bites through a shell of another kind."
@@ -89,19 +103,23 @@ class Tissues(RoleDeclarations, Switchable):
         default=0.3, description="The chance that a mouth bites through a shell of its own kind."
     )
     wear: Chance = Field(
-        default=0.02, description="The chance that a condemned cell, unless a shell, dies anyway."
+        default=0.02,
+        description="The chance that a cell which the automaton's rule would kill is lost, even "
+        "though its body could pay to keep it. Shells never wear.",
     )
     rule_upkeep: Amount = Field(
         default=0.002, description="The energy that each rule of a genome costs in a step."
     )
     level_power: Annotated[Number, Field(ge=0.1, le=4)] = Field(
         default=2.0,
-        description="A level costs `energy.level_upkeep` times (level - 1) to this power.",
+        description="How steeply upkeep rises with level. In each step a body pays "
+        "`energy.level_upkeep * (level - 1) ** level_power`.",
     )
     shade: Annotated[Annotated[Amount, Field(gt=0)] | None, BeforeValidator(off_if_false)] = Field(
         default=None,
-        description="Makes the bodies on a tile [share](roles.md#shade) the light of at most this "
-        "many plain cells.",
+        description="With this key, bodies that stand close together "
+        "[shade](../model/substances.md#shade) each other. Those on one tile of the ground share "
+        "at most the light of this many plain cells.",
     )
 
     @model_validator(mode="after")

@@ -139,14 +139,13 @@ class RoleDeclarations(Section):
 
     chain: Annotated[Chain | None, BeforeValidator(off_if_false)] = Field(
         default=None,
-        description="Adds the role `gland`, whose kinds make a [chain](roles.md#the-chain) of "
-        "conversions. `true` switches this on with the defaults.",
+        description="A chain of conversions, in which each feeds on what the one before it makes.",
     )
     substances: Annotated[
         dict[str, SubstanceKeys], BeforeValidator(_by_name), Field(max_length=MAX_SUBSTANCES)
-    ] = Field(default={}, description="[Substances](roles.md#substances), by name.")
+    ] = Field(default={}, description="Substances that cells can convert for energy.")
     roles: Annotated[dict[str, RoleKeys], BeforeValidator(_by_name)] = Field(
-        default={}, description="[Roles of your own](roles.md), by name."
+        default={}, description="Roles of your own, and changes to the usual five."
     )
 
     @field_validator("roles")
@@ -197,6 +196,13 @@ class RoleDeclarations(Section):
             "substances": {n: e.model_dump() for n, e in self.substances.items() if n in used},
             "roles": {role.name: _columns_of(role) for role in rows},
         }
+
+
+def check_none_of_tissues(section: Any) -> None:
+    """Refuse `roles`, `substances` or `chain` in a section that lies above `organisms.tissues`."""
+    for key in section if isinstance(section, Mapping) else ():
+        if (name := plain_key(key)) in RoleDeclarations.model_fields:
+            raise ScenarioError((key,), f"this key is misplaced. Write organisms.tissues.{name}.")
 
 
 def _columns_of(role: Role) -> dict[str, Any]:

@@ -44,27 +44,56 @@ def _column(description: str) -> Any:
 class RoleKeys(Switchable):
     """RoleKeys holds what a scenario says of one role. What it leaves out is None here."""
 
-    like: _Word | None = _column("The role whose values it has, where it gives none of its own.")
+    like: _Word | None = _column(
+        "Another role, from which this one takes every value that it does not give itself, apart "
+        "from the letter and the colour."
+    )
     letter: Annotated[str | None, BeforeValidator(_letter)] = _column(
-        "Its letter in a drawn body. By default, the first of its name that is free."
+        "The letter that stands for this role when a body is drawn as text. By default it is the "
+        "first letter of the role's name that is free."
     )
-    colour: Annotated[str | None, BeforeValidator(as_colour)] = _column("Its colour in pictures.")
+    colour: Annotated[str | None, BeforeValidator(as_colour)] = _column(
+        "The role's colour in pictures. By default one is chosen for it."
+    )
     kinds: Annotated[Whole, Field(ge=1, le=N_KINDS)] | None = _column(
-        "The number of its kinds, as mouths and shells have. By default 1."
+        "The number of kinds that the role comes in. A bite on a hard cell has the chance "
+        "`fitting` if the two cells' kinds match, and `cracking` if not."
     )
-    light: Amount | None = _column("What it multiplies the light by. By default 0.")
-    grazing: Amount | None = _column("What it multiplies a wild cell's food by. By default 0.")
-    thrust: Amount | None = _column("Its thrust. By default 0.")
-    upkeep: Amount | None = _column("What it costs in a step besides `cell_upkeep`. By default 0.")
+    light: Amount | None = _column(
+        "The light that a cell with this role gets, as a multiple of a plain cell's."
+    )
+    grazing: Amount | None = _column(
+        "What a cell with this role gets by eating a wild cell, as a multiple of what a plain "
+        "cell gets."
+    )
+    thrust: Amount | None = _column(
+        "How hard a cell with this role pushes. A mean thrust of 1 gives a body its full speed."
+    )
+    upkeep: Amount | None = _column(
+        "The energy that a cell with this role costs in each step, besides `energy.cell_upkeep`."
+    )
     bites: Annotated[Any, PlainValidator(_bites)] = _column(
-        "`true` bites as a mouth does, and `weakly` as a plain cell does. By default `false`."
+        "Whether a cell with this role bites. With `true` it bites as a mouth does, and with "
+        "`weakly` as a plain cell does."
     )
-    hard: Flag | None = _column("Whether it resists bites and wear, as a shell does.")
-    exposed: Flag | None = _column("Whether a mouth of any level can bite it, as with a leaf.")
-    takes: _Word | None = _column("The substance that it converts.")
-    gives: _Word | None = _column("The substance that it makes of that. By default, none.")
-    rate: Amount | None = _column("The most that one cell converts in a step. By default 1.")
-    energy: Amount | None = _column("The energy from each unit that it converts. By default 1.")
+    hard: Flag | None = _column(
+        "Whether a cell with this role resists bites and wear, as a shell does."
+    )
+    exposed: Flag | None = _column(
+        "Whether a mouth of any level can bite a cell with this role, as it can a leaf."
+    )
+    takes: _Word | None = _column(
+        "The substance that a cell with this role converts. By default it converts nothing."
+    )
+    gives: _Word | None = _column(
+        "The substance that the conversion makes. By default it makes none."
+    )
+    rate: Amount | None = _column(
+        "The most units of the substance that one cell converts in a step."
+    )
+    energy: Amount | None = _column(
+        "The energy that the body gains for each unit that is converted."
+    )
 
     @property
     def given(self) -> dict[str, Any]:
@@ -84,9 +113,11 @@ _UPTAKE = "The largest share of what lies on its tile that a body can take up in
 class SubstanceKeys(Switchable):
     """SubstanceKeys holds what a scenario says of one substance."""
 
-    start: Amount = Field(default=0.0, description="The amount on each cell at step 0.")
+    start: Amount = Field(
+        default=0.0, description="The amount that lies on each cell of the ground at step 0."
+    )
     inflow: Amount = Field(
-        default=0.0, description="The amount that arrives on each cell in a step."
+        default=0.0, description="The amount that arrives on each cell of the ground in a step."
     )
     decay: Chance = Field(default=0.0, description=_DECAY)
     leak: Chance = Field(default=0.1, description=_LEAK)
@@ -100,15 +131,21 @@ class Chain(Switchable):
         default=12, description="The number of conversions, and so of kinds of gland."
     )
     energy: Amount = Field(
-        default=1.0, description="The energy from each unit in the first conversion."
+        default=1.0,
+        description="The energy that a body gains for each unit in the first conversion.",
     )
     growth: Annotated[Number, Field(gt=0, le=10)] = Field(
-        default=1.25, description="Each conversion gives this many times the energy of the last."
+        default=1.25,
+        description="Each conversion gives this many times the energy of the one before it.",
     )
     unpaid: Annotated[Whole, Field(ge=0)] = Field(
-        default=0, description="Makes a control, in which the first so many give no energy."
+        default=0,
+        description="The number of conversions, at the start of the chain, that give no energy. "
+        "Use it to make a control.",
     )
-    rate: Amount = Field(default=16.0, description="The most that one gland converts in a step.")
+    rate: Amount = Field(
+        default=16.0, description="The most units that one gland converts in a step."
+    )
     decay: Chance = Field(default=0.02, description=_DECAY)
     leak: Chance = Field(default=0.1, description=_LEAK)
     uptake: Chance = Field(default=0.02, description=_UPTAKE)

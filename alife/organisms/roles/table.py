@@ -16,7 +16,7 @@ Bites = bool | Literal["weakly"]
 
 
 class Role(NamedTuple):
-    """A Role is one row of the table of roles. docs/roles.md explains its columns."""
+    """A Role is one row of the table of roles. docs/reference/keys.md explains its columns."""
 
     name: str
     letter: str

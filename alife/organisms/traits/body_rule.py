@@ -63,16 +63,17 @@ class BodyRule(Trait):
     """The rule for the cells that a body adopts and keeps, like `B23/S12`, or None if off."""
 
     class Keys(Switchable):
-        """Each body has a rule of its own."""
+        """Each body inherits a rule that says which cells it adopts and keeps."""
 
         start: RuleText = Field(
             default=USUAL,
-            description="The rule of every organism with no parent. By the count of its own "
-            "neighbours, B says which newborn cells it adopts, and S which condemned ones it pays "
-            "for.",
+            description="The rule of every organism with no parent. It counts a cell's neighbours "
+            "in the same body. The B digits say which newborn cells the body adopts, and the S "
+            "digits say which dying cells it pays to keep.",
         )
         mutation: Chance = Field(
-            default=0.1, description="The chance that an offspring's rule has one digit switched."
+            default=0.1,
+            description="The chance that an offspring's rule has one digit switched on or off.",
         )
 
         @classmethod
@@ -82,9 +83,13 @@ class BodyRule(Trait):
 
     name = key = "body_rule"
     changing, absent, is_text = ("mutation",), NO_RULE, True
+    in_logs = "The body rule, such as `B23/S12`. It is null where bodies have no rules."
     Given = Annotated[
         RuleText | None,
-        Field(description="Their body rule, if bodies have rules. By default, the starting one."),
+        Field(
+            description="The body rule of the placed organisms. By default it is "
+            "`organisms.body_rule.start`."
+        ),
     ]
 
     def start(self) -> int:

@@ -14,7 +14,7 @@ class Mind(Trait):
     """The level that sets the organism's vision. Without `organisms.mind`, it equals `level`."""
 
     class Keys(Switchable):
-        """Vision, and the learner under `ladder`, go by a level of their own."""
+        """Each organism has a mind level, which can differ from the level of its body."""
 
         upkeep: Amount = Field(
             default=0.03, description="The energy that each mind level above 1 costs in a step."
@@ -23,8 +23,12 @@ class Mind(Trait):
     name, key, changing = "mind_level", "mind", ("upkeep",)
     Given = Annotated[
         Level | None,
-        Field(description="Their mind level, in a world with `mind`. By default, their level."),
+        Field(
+            description="The mind level of the placed organisms, in a world with "
+            "`organisms.mind`. By default it equals their level."
+        ),
     ]
+    in_logs = "The mind level. In a world without `organisms.mind`, it equals `level`."
     dtype, absent = "i1", 0  # which `endow` replaces with the body's level
 
     # Steps along plasma, so that minds are not mistaken for levels.

@@ -6,12 +6,27 @@ from typing import Any
 from alife.errors import InputError
 from alife.scenario.design.sample import flattened_keys
 from alife.scenario.design.sweep import CROSS, column_of, crossed_sweeps, is_off, swept_values
+from alife.scenario.keys.described import Key
 from alife.scenario.keys.scenario import DESIGN_KEYS
 from alife.scenario.reading.layers import get_key, overlay
 from alife.scenario.written import place_of
 from alife.values import as_flag, plain_key
 
 INHERIT = "inherit_sweep"
+# These steer the loading of a scenario, and a Scenario does not have them.
+LOADING_KEYS = {
+    "extends": Key(
+        "a scenario's name or path",
+        "Another scenario, from which this one takes every key that it leaves out, apart from "
+        "`name` and `description`. A path starts from this file's folder.",
+    ),
+    INHERIT: Key(
+        "`true` or `false`",
+        "Whether this scenario keeps the sweep, sample or search of the one that it extends. A "
+        "sweep or a sample of its own then [adds to that one](scenarios.md#inherited-sweeps).",
+        default="`true`",
+    ),
+}
 
 
 def design_of(layers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:

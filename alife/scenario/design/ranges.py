@@ -7,12 +7,55 @@ from typing import Any, NamedTuple, TypeVar
 
 from alife.errors import InputError, suggest
 from alife.scenario.keys.code import short_name
+from alife.scenario.keys.described import REQUIRED, Key
 from alife.scenario.keys.organisms import MAX_RIVALS
 from alife.scenario.reading.layers import get_key, overlay
 from alife.scenario.written import place_of
 from alife.values import as_flag, as_list, as_number, as_whole, plain_key
 
 DIGITS = 4  # values are rounded, so that a variant's name says exactly what was run
+
+_LEARNERS = f"a list of 1 to {MAX_RIVALS} learners"
+RANGE_KEYS = {
+    "from": Key(
+        "a number",
+        "The first end of the range.",
+        default=REQUIRED,
+    ),
+    "to": Key(
+        "a number",
+        "The other end of the range.",
+        default=REQUIRED,
+    ),
+    "log": Key(
+        "`true` or `false`",
+        "Whether the values are spread evenly on a logarithmic scale. Both ends must then be "
+        "above 0.",
+        default="`false`",
+    ),
+    "n": Key(
+        "a whole number, 2 or more",
+        "The number of values, with both ends included. A sweep needs this key, and a sample or a "
+        "search refuses it.",
+    ),
+}
+PAIRS_KEYS = {
+    "pairs": Key(
+        _LEARNERS,
+        "The learners that are to meet. Each meets every other, unless one of the next two keys "
+        "is given.",
+        default=REQUIRED,
+    ),
+    "against": Key(
+        _LEARNERS,
+        "Opponents. Each learner in `pairs` meets each of these, and not the others in `pairs`.",
+    ),
+    "frozen_against": Key(
+        _LEARNERS,
+        "Opponents for a copy of each learner in `pairs` that does not learn. The copy is "
+        "labelled `frozen NAME`.",
+    ),
+}
 
 T = TypeVar("T")
 
@@ -125,7 +168,7 @@ def read_range(given: Mapping[str, Any], where: str, counted: bool) -> Range:
     `where` is the range's key, for messages. `counted` is whether it needs `n`, its number of
     values.
     """
-    options = DesignKeys(given, where, ("from", "to", "log", *["n"] * counted))
+    options = DesignKeys(given, where, [key for key in RANGE_KEYS if counted or key != "n"])
     first, last = options.get("from", _end), options.get("to", _end)
     log, at = options.get("log", as_flag, False), place_of(*given, *given.values())
     if first == last:
@@ -148,7 +191,7 @@ def read_pairs(given: Mapping[str, Any], where: str) -> list[list[Any]]:
 
     If it names opponents, each learner meets each opponent. Otherwise each meets every other.
     """
-    options = DesignKeys(given, where, ("pairs", "against", "frozen_against"))
+    options = DesignKeys(given, where, [*PAIRS_KEYS])
     learners = options.get("pairs", _learners)
     against: list[Any] = options.get("against", _learners, [])
     frozen_against: list[Any] = options.get("frozen_against", _learners, [])

@@ -6,11 +6,36 @@ from typing import Any, NamedTuple
 
 from alife.errors import InputError
 from alife.scenario.design.ranges import DesignKeys, Range, as_count, is_range, read_range
+from alife.scenario.keys.described import REQUIRED, Key
 from alife.scenario.written import located_like, place_of
 from alife.values import as_whole, choose, describe
 
 METHODS = ("lhs", "sobol")
 MAX_KEYS = 100
+SAMPLE_KEYS = {
+    "n": Key(
+        "a whole number, 2 or more",
+        "The number of variants to draw.",
+        default=REQUIRED,
+    ),
+    "method": Key(
+        "`lhs` or `sobol`",
+        "How the variants are spread. `lhs` is a Latin hypercube, which cuts each range into `n` "
+        "parts and draws one value from each. `sobol` is a Sobol' sequence, which is most even "
+        "when `n` is a power of 2.",
+        default="`lhs`",
+    ),
+    "seed": Key(
+        "a whole number, 0 or more",
+        "The seed with which the variants are drawn. By default it is the scenario's seed.",
+    ),
+    "keys": Key(
+        f"1 to {MAX_KEYS} keys, each with a range",
+        "The keys to vary. Give each its two ends, as in `organisms.mutation: [0, 0.3]`, or [a "
+        "range](#a-range).",
+        default=REQUIRED,
+    ),
+}
 
 _EXAMPLE = "{n: 64, keys: {organisms.energy.bite: [0, 3]}}"
 
@@ -56,7 +81,7 @@ def read_sample(given: Any, scenario_seed: int) -> Sample:
         raise InputError(
             f"{place_of(given)}sample: expected keys like {_EXAMPLE}, not {describe(given)}."
         )
-    options = DesignKeys(given, "sample", ("n", "method", "seed", "keys"))
+    options = DesignKeys(given, "sample", [*SAMPLE_KEYS])
     n = options.get("n", as_count)
     method = options.get("method", lambda name: choose(name, METHODS, "method"), "lhs")
     seed = options.get("seed", _seed, scenario_seed)

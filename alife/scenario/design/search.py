@@ -20,7 +20,8 @@ from alife.scenario.design.sweep import (
     is_off,
     varied,
 )
-from alife.scenario.design.targets import FILTERS, MAX_TARGETS, Target
+from alife.scenario.design.targets import FILTER_KEYS, FILTERS, MAX_TARGETS, Target
+from alife.scenario.keys.described import REQUIRED, Key
 from alife.scenario.keys.scenario import DESIGN_KEYS, Scenario
 from alife.scenario.reading.layers import get_key
 from alife.scenario.reading.named_files import find_file
@@ -30,6 +31,74 @@ from alife.values import as_list, as_number, as_text, describe, plain_key
 KINDS = ("maximise", "minimise", "threshold", "match", "tune")
 MAX_KEYS = 20
 FIRST_REPLICATES = 10  # before the interval is first looked at
+
+_MEASURE = "a measure's name, or `file.py:function`"
+_BUDGET = f"a whole number from 2 to {MAX_RUNS:,}"
+SEARCH_KEYS = {
+    "maximise": Key(
+        _MEASURE,
+        "Find the values of `keys` at which this measure is highest.",
+    ),
+    "minimise": Key(
+        _MEASURE,
+        "Find the values of `keys` at which this measure is lowest.",
+    ),
+    "threshold": Key(
+        _MEASURE,
+        "Find the value of one key at which the mean of this measure crosses `at`.",
+    ),
+    "match": Key(
+        f"a CSV file, or a list of 1 to {MAX_TARGETS} rows",
+        "Find the values of `keys` that come nearest to this target. Each row of it gives a "
+        "`measure` and the `value` that is wanted.",
+    ),
+    "tune": Key(
+        "a list of learners",
+        "Find the best settings of each of these learners, and then compare the learners.",
+    ),
+    "at": Key(
+        "a number",
+        "The value that the measure is to cross. `threshold` needs this key, and the other "
+        "searches refuse it.",
+    ),
+    "keys": Key(
+        f"1 to {MAX_KEYS} keys, each with a range",
+        "The keys to search. Give each its two ends, as in `organisms.mutation: [0, 0.3]`, or [a "
+        "range](#a-range). Only `tune` can do without them. Its keys are settings, such as "
+        "`bayes.noise`.",
+        default=REQUIRED,
+    ),
+    "runs": Key(
+        _BUDGET,
+        "The number of runs that the search may use in all.",
+        default=REQUIRED,
+    ),
+    "measure": Key(
+        _MEASURE,
+        "The measure that `tune` maximises. By default it is `score` in a trial, `share` among "
+        "rivals, and otherwise `organisms`.",
+    ),
+    **FILTER_KEYS,
+}
+PRECISION_KEYS = {
+    "measure": Key(
+        _MEASURE,
+        "The measure whose mean is to be precise.",
+        default=REQUIRED,
+    ),
+    "within": Key(
+        "a number above 0, or a percentage",
+        "How far from the mean each end of its 95% interval may lie. `10%` is a share of the "
+        "mean, and a plain number is in the measure's own unit.",
+        default=REQUIRED,
+    ),
+    "most": Key(
+        _BUDGET,
+        "The most replicates to run of each variant.",
+        default=REQUIRED,
+    ),
+    **FILTER_KEYS,
+}
 
 _SPELLINGS = {"maximize": "maximise", "minimize": "minimise"}
 _EXAMPLE = "{maximise: organisms, keys: {climate.equator.light: [0, 3]}, runs: 100}"
@@ -136,7 +205,7 @@ def search_of(scenario: Scenario) -> Search | Precision | None:
         return _read_precision(given["replicates"])
     kinds = [key for key in given if key in KINDS]
     if len(kinds) != 1:
-        DesignKeys(given, "search", (*KINDS, "at", "keys", "runs", "measure", *FILTERS))
+        DesignKeys(given, "search", [*SEARCH_KEYS])
         raise InputError(
             f"{place_of(*kinds[1:], *given)}search: give just one of {', '.join(KINDS)}."
         )
@@ -177,7 +246,7 @@ def _measure_of(options: DesignKeys, given: Mapping[str, Any], kind: str) -> Any
 
 
 def _read_precision(given: Mapping[str, Any]) -> Precision:
-    options = DesignKeys(given, "replicates", ("measure", "within", "most", *FILTERS))
+    options = DesignKeys(given, "replicates", [*PRECISION_KEYS])
     filters = {name: get_key(given, name) for name in FILTERS if get_key(given, name) is not None}
     within, is_relative = options.get("within", _width), "%" in str(get_key(given, "within"))
     measure, most = options.get("measure", _measure), options.get("most", _budget)

@@ -10,13 +10,27 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from alife.errors import InputError, suggest
+from alife.scenario.keys.described import Key
 from alife.scenario.written import full_path, place_of
 from alife.store.files import decode, read_limited
 from alife.values import as_number, as_text, as_whole, plain_key
 
 MAX_BYTES = 1_000_000
 MAX_TARGETS = 500
-FILTERS = ("band", "region", "level", "learner", "steps")
+FILTER_KEYS = {
+    "band": Key("a band's name", "Take the measure only in this band."),
+    "region": Key("a region's name", "Take the measure only in this region."),
+    "level": Key("a level", "Take the measure only of the organisms at this level."),
+    "learner": Key(
+        "a learner's label",
+        "Take the measure only of the organisms with this learner.",
+    ),
+    "steps": Key(
+        "`FROM:TO`, or one step",
+        "Take the measure only over the logged steps from `FROM` up to but not including `TO`.",
+    ),
+}
+FILTERS = tuple(FILTER_KEYS)
 COLUMNS = ("measure", "value", *FILTERS, "latitude")
 NOTES = ("note", "notes", "remarks", "comment", "comments", "source")  # columns for people only
 BY_LATITUDE = ("organisms", "body_cells", "wild_cells", "density")  # the measures that take one

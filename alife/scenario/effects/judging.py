@@ -14,6 +14,7 @@ from alife.errors import InputError
 from alife.scenario.design.inherited import INHERIT, design_of
 from alife.scenario.design.sweep import Variant, column_of, keys_always_swept
 from alife.scenario.effects.idle import SECTIONS, IdleKeys, has_no_effect
+from alife.scenario.effects.removals import check_removals
 from alife.scenario.keys.climates import Band
 from alife.scenario.keys.geography import Region
 from alife.scenario.keys.notes import Notes, Overruled
@@ -116,6 +117,7 @@ def check_effects(
     if it is valid. `varied` pairs each variant's overrides with the variant. If the first layer
     came from a loaded Scenario, `earlier` has that one's notes.
     """
+    check_removals(layers, [layer for layer, _ in varied], beneath)
     found: dict[bool, list[Overruled]] = {}
     for is_covered in (False, True):
         judge = _judge(is_covered)

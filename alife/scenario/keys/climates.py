@@ -38,12 +38,14 @@ class Band(Section):
     name: Name = Field(description="The band's name in keys, logs and figures.")
     share: Annotated[Chance, Field(gt=0)] = Field(
         default=1.0,
-        description="The band's share of the latitudes. The shares of all bands add up to 1, and "
-        "`rest` takes what the others leave.",
+        description="The band's share of the latitudes. The shares of all bands must add up to 1. "
+        "Write `rest` to give a band what the others leave.",
     )
     rule: RuleText = Field(
         default="B3/S23",
-        description="The automaton's rule in this band, or the path of a rule file.",
+        description="The automaton's rule in this band, or the path of a rule file. Under "
+        "`B3/S23`, an empty cell with 3 live neighbours is born, and a live one with 2 or 3 "
+        "survives.",
     )
     spores: Chance = Field(
         default=0.0,

@@ -73,15 +73,19 @@ class MechanismEntry(Section):
 
     name: Annotated[
         str, BeforeValidator(lambda given: code_name(given, "mechanism", MECHANISMS))
-    ] = Field(description="The mechanism to add: a shipped one, `file.py:Class` or `module:Class`.")
+    ] = Field(
+        description="The mechanism to add. Name one of your own as `file.py:Class` or "
+        "`module:Class`."
+    )
     label: Name | None = Field(
         default=None,
-        description="The mechanism's name in keys, logs and messages. By default it is the name of "
-        "its class.",
+        description="The mechanism's name in keys, logs and messages. By default it is `name`, "
+        "without any file or module.",
     )
     settings: dict[str, Number] = Field(
         default={},
-        description="The values of the mechanism's settings, and the starting values of its genes.",
+        description="The values of the mechanism's [settings](settings.md), and the starting "
+        "values of its genes.",
     )
 
     @classmethod

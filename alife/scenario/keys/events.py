@@ -77,20 +77,25 @@ class Place(TraitKeys):
     level: Level = Field(default=1, description="The level of the placed organisms.")
     learner: Annotated[str | Rival | None, BeforeValidator(_learner)] = Field(
         default=None,
-        description="The placed organisms' learner: a label in this world, or a new learner "
-        "written as a rival is. By default it is what such an organism would start with.",
+        description="The learner of the placed organisms. Give a label that this world has, or a "
+        "new learner written as [a rival](#organismslearners) is. By default they get what a "
+        "founder of their level would, so a world with several rivals needs this key.",
     )
     band: Name | None = Field(
-        default=None, description="The band to place the organisms in. By default it is any."
+        default=None,
+        description="The band to place the organisms in. By default they can land in any.",
     )
     region: Name | None = Field(
-        default=None, description="The region to place the organisms in. By default it is any."
+        default=None,
+        description="The region to place the organisms in. By default they can land in any.",
     )
     energy: Annotated[Amount, Field(gt=0)] = Field(
         default=20.0, description="The energy that each placed organism starts with."
     )
     specimen: SpecimenKeys | None = Field(
-        default=None, description="A [specimen](specimens.md) to copy, in place of seven cells."
+        default=None,
+        description="A saved organism, called a [specimen](specimens.md), for the placed "
+        "organisms to copy.",
     )
 
     @model_validator(mode="after")
@@ -145,29 +150,34 @@ class Event(Section):
         "end with it.",
     )
     every: Positive | None = Field(
-        default=None, description="The number of steps until the event happens again."
+        default=None,
+        description="The number of steps after which the event happens again. By default it "
+        "happens once.",
     )
     until: Count | None = Field(
         default=None, description="The last step at which a repeating event can happen."
     )
     over: Count = Field(
         default=0,
-        description="The number of steps over which `set` moves its keys, as a linear ramp.",
+        description="The number of steps over which `set` moves its keys steadily to their new "
+        "values. This is called a *ramp*. At 0 they change at once.",
     )
     set: Annotated[Any, PlainValidator(_changes)] = Field(
         default={}, description="The keys to change, with their new values."
     )
-    kill: Annotated[Kill | None, BeforeValidator(off_if_false)] = None
-    place: Annotated[Place | None, BeforeValidator(off_if_false)] = None
+    kill: Annotated[Kill | None, BeforeValidator(off_if_false)] = Field(
+        default=None, description="The organisms to kill."
+    )
+    place: Annotated[Place | None, BeforeValidator(off_if_false)] = Field(
+        default=None, description="The organisms to add."
+    )
     erase: Stretches = Field(
         default=(),
-        description="Cells to make dead, in bodies too: a list of `[row, column]` or "
-        "`[row, first column, last column]`.",
+        description="The cells to make dead, even if they belong to bodies.",
     )
     draw: Stretches = Field(
         default=(),
-        description="Dead cells to make wild: a list of `[row, column]` or `[row, first column, "
-        "last column]`.",
+        description="The dead cells to make into wild cells.",
     )
 
     @model_validator(mode="after")

@@ -78,14 +78,15 @@ class Region(Section):
     )
     value: Annotated[tuple[Number, Number], BeforeValidator(_range)] | None = Field(
         default=None,
-        description="The region's number in the grid that `geography.map` names, or `[lowest, "
-        "highest]`.",
+        description="The number that marks this region in the grid that `geography.map` names, or "
+        "a range of numbers as `[lowest, highest]`.",
     )
-    circle: Annotated[Circle | None, _OR_OFF] = None
+    circle: Annotated[Circle | None, _OR_OFF] = Field(
+        default=None, description="A circle on the map that the region covers."
+    )
     cells: Stretches = Field(
         default=(),
-        description="Cells that belong to this region, whatever else lies there: a list of `[row, "
-        "column]` or `[row, first column, last column]`.",
+        description="Cells that belong to this region, whatever else lies there.",
     )
     rule: Annotated[RuleText | None, _OR_OFF] = Field(
         default=None, description="The rule in this region. If it is left out, the band's is used."
@@ -101,7 +102,9 @@ class Region(Section):
         default=1.0, description="The factor by which this region multiplies the cost of moving."
     )
     rock: Flag = Field(
-        default=False, description="Whether nothing can live in this region, as in a sea."
+        default=False,
+        description="Whether the region is rock, where nothing can live. A sea is made in this "
+        "way.",
     )
 
     @model_validator(mode="after")
@@ -127,10 +130,13 @@ class Geography(Section):
         tuple[Region, ...], Field(max_length=MAX_REGIONS), BeforeValidator(as_list)
     ] = Field(default=(), description="The list of regions. A later one lies over an earlier one.")
     light: Annotated[Text | None, _OR_OFF] = Field(
-        default=None, description="A grey picture or a grid that multiplies the light."
+        default=None,
+        description="A grey picture or a grid of numbers that multiplies the light in each cell.",
     )
     spores: Annotated[Text | None, _OR_OFF] = Field(
-        default=None, description="A grey picture or a grid that multiplies the spores."
+        default=None,
+        description="A grey picture or a grid of numbers that multiplies the chance of spores in "
+        "each cell.",
     )
     placement: Annotated[Placement, one_of(get_args(Placement), "placement")] = Field(
         default="auto",

@@ -1,4 +1,4 @@
-"""Define the `organisms` and `species` sections of a scenario."""
+"""Define the `organisms` section of a scenario."""
 
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from alife.errors import suggest
+from alife.organisms.roles.declarations import check_none_of_tissues
 from alife.organisms.trait import Trait
 from alife.organisms.traits.listed import TRAITS
 from alife.scenario.keys.code import (
@@ -68,7 +69,7 @@ class Rival(Section):
     """A Rival is one learner of a world, with its label and its own settings."""
 
     name: Annotated[str, BeforeValidator(lambda name: _learner_name(name, ("ladder",)))] = Field(
-        description="The rival's learner: a built-in one, `ladder`, `file.py:Class` or "
+        description="The rival's learner. Name one of your own as `file.py:Class` or "
         "`module:Class`."
     )
     label: Name | None = Field(
@@ -85,7 +86,9 @@ class Rival(Section):
         "`organisms.inherit` decides.",
     )
     settings: dict[str, NumberOrSwitch] = Field(
-        default={}, description="The values of this rival's learner's settings."
+        default={},
+        description="The values of the learner's [settings](settings.md) for this rival. They "
+        "overrule `organisms.settings`.",
     )
 
     @classmethod
@@ -122,25 +125,6 @@ def _merging(given: Any) -> bool | str:
     return "species" if flag is None else flag
 
 
-class SpeciesKeys(Switchable):
-    """SpeciesKeys holds the keys that say how organisms are sorted into species."""
-
-    distance: Annotated[Number, Field(gt=0)] = Field(
-        default=6.0,
-        description="The number of mutations from its variety's type at which an organism founds a "
-        "new variety.",
-    )
-    lasting: Count = Field(
-        default=200,
-        description="The number of steps that a variety must last to count as a species.",
-    )
-    members: Positive = Field(
-        default=20,
-        description="The number of members that a variety must have, once it has lasted, to count "
-        "as a species.",
-    )
-
-
 def switch_off(given: Any) -> Any:
     """Parse a scenario's section that is on by default: `false` gives None, and a blank gives {}.
 
@@ -150,8 +134,7 @@ def switch_off(given: Any) -> Any:
 
 
 def _section_of(trait: type[Trait]) -> tuple[Any, Any]:
-    description = f"{trait.Keys.__doc__} `true` switches this on with the defaults."
-    about = Field(default=None, description=description)
+    about = Field(default=None, description=trait.Keys.__doc__)
     return Annotated[trait.Keys | None, BeforeValidator(off_if_false)], about
 
 
@@ -164,22 +147,25 @@ class Organisms(_TraitSections):
 
     learners: Annotated[str | tuple[Rival, ...], PlainValidator(_learners), _AS_GIVEN] = Field(
         default="ladder",
-        description="The organisms' learners: `ladder`, `evolve`, one learner's name, or a list of "
-        "rivals.",
+        description="Which learner each organism has. Under `ladder` its level decides, and under "
+        "`evolve` the learner is inherited and can mutate. One name gives everybody that learner, "
+        "and a list makes [rivals](#organismslearners) compete.",
     )
     reference: Annotated[Rival | None, BeforeValidator(off_if_false)] = Field(
         default=None,
-        description="The learner that scores 1 in a [trial](learners.md#the-trials). Setting it "
-        "makes the run a trial: this learner and `random`, which scores 0, join the rivals.",
+        description="The learner that scores 1 in a [trial](../model/learners.md#the-trials). "
+        "Setting it makes the run a trial: this learner and `random`, which scores 0, join the "
+        "rivals.",
     )
     ancestor: Annotated[str, one_of(LEARNERS, "learner")] = Field(
         default="random",
-        description="Under `evolve`, the learner of every organism with no parent.",
+        description="The learner of every organism with no parent, under `learners: evolve`.",
     )
     settings: dict[LearnerName, dict[str, NumberOrSwitch]] = Field(
         default={},
         validate_default=True,
-        description="Starting values of learners' settings, by learner: `{bayes: {noise: 2}}`.",
+        description="The starting values of the learners' [settings](settings.md), by learner, as "
+        "in `{bayes: {noise: 2}}`.",
     )
     fixed: Annotated[tuple[Name, ...], BeforeValidator(as_list)] = Field(
         default=(), description="The labels of the learners whose settings never mutate."
@@ -187,7 +173,8 @@ class Organisms(_TraitSections):
     senses: Annotated[tuple[Name, ...], Field(max_length=MAX_SENSES), BeforeValidator(as_list)] = (
         Field(
             default=(),
-            description="Further senses that the built-in learners have of each direction.",
+            description="Further [senses](../guides/senses.md) for the built-in learners: `light`, "
+            "`effort`, or those that a mechanism adds.",
         )
     )
     learning: Flag = Field(
@@ -196,29 +183,34 @@ class Organisms(_TraitSections):
     )
     inherit: FlagOrFraction = Field(
         default=True,
-        description="Whether offspring get what the parent learned, or the fraction that they get.",
+        description="Whether offspring get what their parent has learned. A fraction gives them "
+        "that much of it.",
     )
     mutation: Chance = Field(
         default=0.05,
-        description="The chance that an offspring's level changes, and that each gene does.",
+        description="The chance that each of an offspring's genes mutates. It is also the chance "
+        "that its level does, unless `level_mutation` is set.",
     )
     mutation_size: Annotated[Number, Field(ge=0, le=10)] = Field(
         default=0.3,
-        description="The standard deviation of a gene's change, on a logarithmic scale.",
+        description="How far a gene moves when it mutates. The gene is multiplied by a random "
+        "factor, whose logarithm has this standard deviation.",
     )
     level_mutation: Annotated[Chance | None, BeforeValidator(off_if_false)] = Field(
         default=None,
-        description="The chance that each of an offspring's levels changes. By default it is "
-        "`organisms.mutation`.",
+        description="The chance that an offspring's level moves up or down by one, and separately "
+        "that its mind level does. By default it is `mutation`.",
     )
     merging: Annotated[bool | Literal["species"], BeforeValidator(_merging)] = Field(
         default=True,
-        description="Whether organisms can merge. With `species`, only those of one species can.",
+        description="Whether two organisms of one level can merge into one of the next. With "
+        "`species`, only members of the same species can.",
     )
     maturity: Count = Field(default=20, description="The age from which an organism can merge.")
     lifespan: Annotated[Positive | None, BeforeValidator(off_if_false)] = Field(
         default=None,
-        description="The age at which an organism dies, and an offspring takes over its body.",
+        description="The age at which an organism dies, and an offspring takes over its body. By "
+        "default there is no limit.",
     )
     prey_gap: Annotated[Whole, Field(ge=0, lt=N_LEVELS)] = Field(
         default=1,
@@ -228,42 +220,56 @@ class Organisms(_TraitSections):
     armour: Annotated[Annotated[Whole, Field(ge=1, le=5)] | None, BeforeValidator(off_if_false)] = (
         Field(
             default=None,
-            description="A cell with this many neighbours in its own body cannot be bitten.",
+            description="A cell cannot be bitten if it has at least this many neighbours in its "
+            "own body. By default any cell can be.",
         )
     )
     compact_light: Annotated[Power | None, BeforeValidator(off_if_false)] = Field(
         default=None,
-        description="Light is multiplied by a third of the body's compactness, to this power.",
+        description="How strongly light favours compact bodies. A body's light is multiplied by "
+        "`(c / 3) ** compact_light`, where `c` is its cells' mean number of neighbours in the "
+        "body.",
     )
     max_level: Level = Field(
         default=N_LEVELS, description="The highest level that an organism can have."
     )
     speed: tuple[Reach, ...] = Field(
         default=tuple(range(N_LEVELS)),
-        description="The most cells that an organism moves in a step, for each level from 1.",
+        description="The furthest that an organism can move in a step, in cells, for each level "
+        "from 1. One number sets all levels.",
     )
     vision: tuple[Reach, ...] = Field(
         default=tuple(range(1, 2 * N_LEVELS, 2)),
-        description="How many cells far an organism sees, for each level from 1.",
+        description="The furthest that an organism can see, in cells, for each level from 1. One "
+        "number sets all levels.",
     )
     full_size: tuple[BodySize, ...] = Field(
         default=tuple(range(6, 2 * N_LEVELS + 6, 2)),
-        description="The size at which a body stops growing and can divide, for each level.",
+        description="The number of cells at which a body stops growing and can divide, for each "
+        "level from 1. One number sets all levels.",
     )
     join_neighbours: Annotated[Whole, Field(ge=1, le=6)] = Field(
-        default=2, description="The cells of one body that a new cell must touch to join it."
+        default=2,
+        description="The number of a body's cells that a newborn cell must touch in order to join "
+        "that body.",
     )
     food: Annotated[Food | None, BeforeValidator(off_if_false)] = Field(
         default=None,
-        description="Gives wild cells two kinds, red and blue. `true` switches this on with the "
-        "defaults.",
+        description="Two kinds of wild cell, red and blue, which are worth different amounts.",
     )
-    energy: Energy = Energy()
-    genes: GeneKeys = GeneKeys()
+    energy: Energy = Field(default=Energy(), description="The energy that organisms gain and pay.")
+    genes: GeneKeys = Field(
+        default=GeneKeys(), description="The starting values of the genes that every organism has."
+    )
     arising: Annotated[Arising | None, BeforeValidator(switch_off)] = Field(
         default=Arising(),
-        description="How organisms arise from clusters of wild cells. `false` stops that.",
+        description="How organisms arise from clusters of wild cells. With `false`, none does.",
     )
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        check_none_of_tissues(given)
+        return super().expand(given)
 
     @field_validator("settings")
     @classmethod

@@ -1,4 +1,4 @@
-"""Define the Scenario, with its top-level keys and the checks between its sections."""
+"""Define the Scenario, with its top-level keys and what follows from several of them."""
 
 from itertools import accumulate, pairwise, starmap
 from typing import Annotated, Any, Self
@@ -14,26 +14,23 @@ from pydantic import (
     model_validator,
 )
 
-from alife.automaton.rules.notation import parse_rule
-from alife.errors import InputError
-from alife.scenario.keys.cells import check_stretches
+from alife.organisms.roles.declarations import check_none_of_tissues
+from alife.scenario.keys import constraints
 from alife.scenario.keys.climates import Band, band_heights, equal_area_bands, preset_climate
 from alife.scenario.keys.code import Mechanisms
-from alife.scenario.keys.events import Events, Place, Seasons, happens_by
+from alife.scenario.keys.events import Events, Place, Seasons
 from alife.scenario.keys.geography import Geography
 from alife.scenario.keys.notes import Notes
-from alife.scenario.keys.organisms import Organisms, SpeciesKeys, switch_off
+from alife.scenario.keys.organisms import Organisms, switch_off
+from alife.scenario.keys.output import CheckpointKeys, Log
 from alife.scenario.keys.parameters import Formula, Parameters
+from alife.scenario.keys.species import SpeciesKeys
 from alife.scenario.keys.start import Start
 from alife.scenario.keys.world import WorldKeys
-from alife.terms import N_LEVELS
 from alife.values import (
     Count,
-    Flag,
-    KeyPath,
     Name,
     Positive,
-    ScenarioError,
     Section,
     Text,
     Whole,
@@ -42,63 +39,35 @@ from alife.values import (
 )
 
 MAX_BANDS = 180
-MAX_FOLLOWED = 1000
 MAX_SEED = 2**62
 FOUNDER_SIZE = 7
-NARROWEST_PEN = 6  # columns, with its wall
-SHARES_TOLERANCE = 0.002  # leaves room for thirds written as 0.333
 KEY_BY_KEY = {"key_by_key": True}  # the context of a validation that leaves `check_constraints` out
 DESIGN_KEYS = {"sweep", "sample", "search"}  # these make variants, which have none of their own
 
 Seed = Annotated[Whole, Field(ge=0, le=MAX_SEED)]
 
 
-class Log(Section):
-    """Log holds the keys that say how often a run writes its tables, and which."""
-
-    every: Positive = Field(default=10, description="The number of steps between rows of the logs.")
-    latitude_bins: Annotated[Positive, Field(le=10_000)] | None = Field(
-        default=None,
-        description="The number of bins in the `latitudes` table, at most one for each row. By "
-        "default there are [about 30](logs.md#latitudes), all with the same number of rows.",
-    )
-    organisms: Flag = Field(
-        default=False, description="Whether to write the large `organisms` table."
-    )
-    follow: Annotated[Count, Field(le=MAX_FOLLOWED)] = Field(
-        default=0,
-        description="The number of organisms to [follow](lives.md) at every step, in the table "
-        "`tracks`.",
-    )
-    crossings: Flag = Field(
-        default=True,
-        description="Whether to write `crossings`, which counts the organisms that change band.",
-    )
-    lives: Flag = Field(
-        default=True, description="Whether to write `lives`, which is most of a long run's logs."
-    )
-
-
-class CheckpointKeys(Section):
-    """CheckpointKeys holds the keys that say how often a run saves its world."""
-
-    every: Positive = Field(default=500, description="The number of steps between checkpoints.")
-    keep: Flag = Field(
-        default=False,
-        description="Whether every checkpoint is kept, so that [past steps](past.md) open quickly.",
-    )
-
-
 class Scenario(Section):
     """A Scenario is a validated, frozen description of a world and of how to run it.
 
-    Make one with `alife.load_scenario`. Its attributes are the keys in docs/scenarios.md, as in
-    `scenario.world.width`.
+    Make one with `alife.load_scenario`, which reads a name, a file or a dict and checks every key.
+    Then give it to `alife.World` to step one world, or to `alife.run` to run all of its variants
+    and replicates.
+
+    Each scenario key is an attribute, and each section is an object with attributes of its own, as
+    in `scenario.world.width` and `scenario.climate[0].light`. A key that was left out has its
+    default. A section that is switched off is None, and a list is a tuple. The key `start.from` is
+    the attribute `start.from_`, since `from` is a word of Python.
+
+    A Scenario cannot be changed. To get one that differs, load it again with overrides:
+    `alife.load_scenario(scenario, {"world.width": 101})`. `scenario.model_dump()` gives all of its
+    keys as nested dicts.
     """
 
     name: Name = Field(
         default="earth",
-        description="The scenario's name in logs and folders. By default it is the file's name.",
+        description="The scenario's name in logs and folders. A scenario in a file has the file's "
+        "name by default.",
     )
     description: Text = Field(
         default="", description="A line about the scenario, for people to read."
@@ -111,64 +80,65 @@ class Scenario(Section):
     )
     replicates: Positive = Field(
         default=1,
-        description="The number of runs of each variant, or "
-        "[a precision](searches.md#replicates-until-the-answer-is-precise) to run them until.",
+        description="The number of runs of each variant, or [a precision](#replicates) to run "
+        "them until.",
     )
-    world: WorldKeys = WorldKeys()
+    world: WorldKeys = Field(default=WorldKeys(), description="The size and shape of the field.")
     climate: Annotated[tuple[Band, ...], Field(min_length=1, max_length=MAX_BANDS)] = Field(
         default="earth",
         validate_default=True,
-        description="The climate: `earth`, `barren`, `lush`, or a list of bands from north to "
-        "south.",
+        description="The bands of latitude, each with its own rule, spores and light.",
     )
     geography: Annotated[Geography | None, BeforeValidator(off_if_false)] = Field(
-        default=None, description="Seas, islands and other [regions](geography.md)."
+        default=None, description="Seas, islands and other regions, which lie over the bands."
     )
     seasons: Annotated[Seasons | None, BeforeValidator(off_if_false)] = Field(
         default=None,
-        description="Seasons slide the whole climate north and south. `true` switches them on with "
-        "the defaults.",
+        description="Seasons, which slide the whole climate north and south.",
     )
-    start: Start = Start()
+    start: Start = Field(default=Start(), description="What the world begins with.")
     organisms: Annotated[Organisms | None, BeforeValidator(switch_off)] = Field(
-        default=Organisms(), description="The laws of organisms. `false` runs the bare automaton."
+        default=Organisms(),
+        description="The laws of organisms. `false` leaves them out, and runs the bare automaton.",
     )
     species: Annotated[SpeciesKeys | None, BeforeValidator(off_if_false)] = Field(
         default=None,
         validate_default=True,
-        description="How organisms are sorted into [species](tissues.md#species). `true` switches "
-        "this on with the defaults. Worlds with tissues or `merging: species` always have species.",
+        description="How organisms are sorted into species. A world with tissues or with "
+        "`merging: species` always has species.",
     )
     mechanisms: Mechanisms = Field(
         default=(),
-        description="Laws and measurements to add: see [Mechanisms](mechanisms.md).",
+        description="Further laws and measurements to add to the world.",
     )
     files: dict[Name, Text] = Field(
         default={},
-        description="[Data files](mechanisms.md#data-files), by name, to use in place of those "
-        "that your classes declare.",
+        description="[Data files](extensions.md#data-files) to use in place of those that your "
+        "learners and mechanisms declare, by the names that they declare.",
     )
-    events: Events = Field(
-        default=(), description="Changes to make at given steps: see [Events](events.md)."
-    )
+    events: Events = Field(default=(), description="Changes to make to the world at given steps.")
     sweep: Any = Field(
         default=None,
-        description="The variants to run: keys with lists of values, or a list of named variants. "
-        "It [adds to](batches.md#inherited-sweeps) an inherited sweep.",
+        description="The variants of the scenario to run.",
     )
     sample: Any = Field(
         default=None,
-        description="Keys with ranges to draw variants from at random, in place of a sweep.",
+        description="Variants to draw at random from some keys' ranges, in place of a sweep.",
     )
     search: Any = Field(
         default=None,
-        description="A [search](searches.md) for the settings that are best, that cross a "
-        "threshold or that match a target.",
+        description="A search for the settings that are best, that cross a threshold or that "
+        "match a target.",
     )
-    log: Log = Log()
-    checkpoint: CheckpointKeys = CheckpointKeys()
+    log: Log = Field(
+        default=Log(), description="How often a run writes its tables, and which of them."
+    )
+    checkpoint: CheckpointKeys = Field(
+        default=CheckpointKeys(), description="How often a run saves its world."
+    )
     parameters: Parameters = Field(
-        default={}, description="Numbers with names, for [formulas](#parameters-and-formulas)."
+        default={},
+        description="Numbers with names of your own, for use in [formulas](scenarios.md#formulas).",
     )
     formulas: tuple[Formula, ...] = Field(
         default=(),
@@ -184,6 +154,11 @@ class Scenario(Section):
         noted = self.model_copy()
         noted._notes = notes
         return noted
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        check_none_of_tissues(given)
+        return super().expand(given)
 
     @field_validator("description", mode="before")
     @classmethod
@@ -219,127 +194,12 @@ class Scenario(Section):
     @model_validator(mode="after")
     def _check_constraints(self, info: ValidationInfo) -> Self:
         if info.context != KEY_BY_KEY:
-            check_constraints(self, self.organisms.max_level if self.organisms else 0)
-        return self
-
-    @model_validator(mode="after")
-    def _check_climate(self) -> Self:
-        names = [band.name for band in self.climate]
-        for index, band in enumerate(self.climate):
-            if band.name in names[:index]:
-                raise ScenarioError(
-                    ("climate", index, "name"), "another band has this name. Rename one."
-                )
-            self._check_rule(band.rule, ("climate", index, "rule"))
-        for index, region in enumerate(self.geography.regions if self.geography else ()):
-            path = ("geography", "regions", index, "cells")
-            check_stretches(region.cells, self.world.height, self.world.width, path)
-            if region.rule is not None:
-                self._check_rule(region.rule, ("geography", "regions", index, "rule"))
-        return self
-
-    def _check_rule(self, rule: str, path: KeyPath) -> None:
-        try:
-            parse_rule(rule, self.world.neighbourhood)
-        except InputError as error:
-            raise ScenarioError(path, str(error)) from None
-
-    @model_validator(mode="after")
-    def _check_organisms(self) -> Self:
-        if self.organisms is None and self.species:
-            raise ScenarioError(
-                ("species",), "the bare automaton has no organisms. Set this to false."
-            )
-        if self.organisms is None:
-            return self
-        if self.world.neighbourhood != "triangular":
-            raise ScenarioError(
-                ("world", "neighbourhood"),
-                "organisms need the triangular neighbourhood. Use that, or set organisms: false.",
-            )
-        if any(rival.name == "ladder" for rival in self.start.learners):
-            raise ScenarioError(("start", "learners"), "list a ladder in organisms.learners.")
-        founders, n_rivals = self.start.founders, len(self.organisms.rivals())
-        if founders and max(self.start.founder_levels) > self.organisms.max_level:
-            raise ScenarioError(
-                ("start", "founder_levels"), "a level is above organisms.max_level."
-            )
-        if founders * FOUNDER_SIZE > self.world.n_cells / 3:
-            room = self.world.n_cells // (3 * FOUNDER_SIZE)
-            raise ScenarioError(("start", "founders"), f"this field has room for at most {room:,}.")
-        if self.organisms.has_rivals and 0 < founders < n_rivals and not self.start.specimens:
-            raise ScenarioError(
-                ("start", "founders"), f"the {n_rivals} rivals need at least one each."
-            )
-        return self
-
-    @model_validator(mode="after")
-    def _check_specimens(self) -> Self:
-        start, n = self.start, len(self.start.specimens)
-        if not n or start.from_:
-            return self
-        if self.organisms is None:
-            raise ScenarioError(
-                ("start", "specimens"), "the bare automaton has no organisms. Remove this."
-            )
-        if start.founders < n:
-            raise ScenarioError(
-                ("start", "founders"), f"say how many copies there are in all: {n} or more."
-            )
-        if start.founder_levels != (1,):
-            raise ScenarioError(
-                ("start", "founder_levels"), "specimens have their own levels. Set this to 1."
-            )
-        if start.pens:
-            raise ScenarioError(
-                ("start", "pens"), "specimens are not kept in pens. Set this to false."
-            )
-        for index, place in enumerate(founding_specimens(self)):
-            try:
-                place.check(self.organisms)
-            except ScenarioError as error:
-                raise ScenarioError(("start", "specimens", index), str(error)) from None
-        return self
-
-    @model_validator(mode="after")
-    def _check_pens(self) -> Self:
-        if not self.start.pens:
-            return self
-        if not self.organisms or not self.organisms.has_rivals:
-            raise ScenarioError(
-                ("start", "pens"), "pens are for a list of rivals in organisms.learners."
-            )
-        if self.organisms.arising:
-            raise ScenarioError(
-                ("start", "pens"),
-                "an organism that arises could be in a rival's pen. Set organisms.arising: false.",
-            )
-        if self.world.width < (least := NARROWEST_PEN * count_pens(self)):
-            raise ScenarioError(
-                ("world", "width"), f"must be at least {least} to give each rival a pen."
-            )
-        return self
-
-    @model_validator(mode="after")
-    def _check_branch(self) -> Self:
-        start = self.start
-        if start.from_ is None:
-            for key in ("variant", "step", "hold"):
-                if getattr(start, key):
-                    raise ScenarioError(("start", key), "this goes with `start.from`. Add that.")
-            return self
-        goes_on = f"The clock goes on from the stored world's step, {start.step:,}."
-        if self.steps < start.step + (not any(happens_by(e, start.step) for e in self.events)):
-            raise ScenarioError(("steps",), f"this must be later. It is the last step. {goes_on}")
-        for index, event in enumerate(self.events):
-            if event.at < start.step:
-                raise ScenarioError(("events", index, "at"), f"this is in the past. {goes_on}")
-        if isinstance(start.from_, tuple) and self.replicates > len(start.from_):
-            raise ScenarioError(
-                ("replicates",),
-                f"each needs a replicate of the stored run, and it has {len(start.from_):,}. "
-                f"Run more of those, or let all share one past with `from: {start.from_[0]}`.",
-            )
+            constraints.check_constraints(self, self.organisms.max_level if self.organisms else 0)
+        constraints.check_climate(self)
+        constraints.check_organisms(self, room=self.world.n_cells // (3 * FOUNDER_SIZE))
+        constraints.check_specimens(self, founding_specimens(self))
+        constraints.check_pens(self)
+        constraints.check_branch(self)
         return self
 
     def band_rows(self) -> list[range]:
@@ -355,29 +215,6 @@ def heights_of_bands(scenario: Scenario) -> tuple[int, ...]:
         of_row = equal_area_bands(bands, shape.height).tolist()
         return tuple(map(of_row.count, range(len(bands))))
     return band_heights(bands, shape.height)
-
-
-def check_constraints(scenario: Scenario, n_levels: int) -> None:
-    """Raise a ScenarioError if the keys that can change in a living world do not go together."""
-    total = sum(band.share for band in scenario.climate)
-    if abs(total - 1) > SHARES_TOLERANCE:
-        shares = ", ".join(f"{band.name} {band.share:g}" for band in scenario.climate[:12])
-        raise ScenarioError(
-            ("climate",),
-            f"the bands' shares add up to {total:g} ({shares}). Make that 1: to widen a band, "
-            "narrow others. In a sweep, a named variant can set several.",
-        )
-    if (biology := scenario.organisms) is None:
-        return
-    if (arising := biology.arising) and arising.max_cells < arising.min_cells:
-        path = ("organisms", "arising", "max_cells")
-        raise ScenarioError(path, f"must be at least min_cells, {arising.min_cells}.")
-    for key in ("speed", "vision", "full_size"):
-        if not n_levels <= len(getattr(biology, key)) <= N_LEVELS:
-            why = ", since those above max_level live on" * (n_levels > biology.max_level)
-            raise ScenarioError(
-                ("organisms", key), f"give one value for each level from 1 to {n_levels}{why}."
-            )
 
 
 def count_founders(scenario: Scenario) -> int:

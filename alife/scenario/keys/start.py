@@ -37,21 +37,25 @@ class Start(Section):
     density: Chance = Field(default=0.35, description="The share of cells that are live at first.")
     founders: Count = Field(
         default=0,
-        description="The number of seven-cell organisms that are placed at random at the start.",
+        description="The number of organisms that are placed at random at the start. Each has "
+        "seven cells, unless it copies a specimen.",
     )
     founder_levels: Annotated[tuple[Level, ...], Field(min_length=1)] = Field(
         default=(1,),
-        description="The founders' levels, which are dealt in turn, and alike to each rival.",
+        description="The levels that are dealt to the founders in turn. Each rival gets the same "
+        "ones.",
     )
     founder_energy: Amount = Field(
         default=20.0, description="The energy that each founder starts with."
     )
     specimens: Annotated[tuple[SpecimenKeys, ...], BeforeValidator(as_list)] = Field(
         default=(),
-        description="[Specimens](specimens.md) that the founders copy, in equal numbers.",
+        description="Saved organisms, called [specimens](specimens.md), that the founders copy in "
+        "equal numbers.",
     )
     pens: Flag = Field(
-        default=False, description="Whether each rival has a strip of its own, walled with rock."
+        default=False,
+        description="Whether each rival has a strip of the field to itself, walled with rock.",
     )
     pattern: Text | None = Field(
         default=None, description="A pattern file to start from, in place of random cells."
@@ -64,8 +68,8 @@ class Start(Section):
     from_: Text | tuple[Text, ...] | None = Field(
         default=None,
         alias="from",
-        description="A run folder or a checkpoint [to go on from](events.md#branching), or a list "
-        "with a checkpoint for each replicate.",
+        description="A run folder or a checkpoint to go on from, or a list with a checkpoint for "
+        "each replicate. It makes the scenario a [branch](events.md#branches).",
     )
     variant: Text | None = Field(
         default=None,
@@ -78,8 +82,8 @@ class Start(Section):
     )
     hold: Annotated[tuple[Text, ...], BeforeValidator(as_list)] = Field(
         default=(),
-        description="Keys that are on a ramp in the stored world, and are to stay at the value "
-        "that they have reached.",
+        description="Keys that an event is still moving gradually in the stored world, and that "
+        "are to stay at the values that they have reached.",
     )
     learners: tuple[Rival, ...] = Field(
         default=(),

@@ -28,14 +28,17 @@ class Energy(Section):
 
     food: Amount = Field(default=1.0, description="The energy gained by eating a wild cell.")
     bite: Amount = Field(
-        default=1.5, description="The energy gained for each cell that is bitten off."
+        default=1.5, description="The energy gained for each cell that is bitten off another body."
     )
     bite_share: Chance = Field(
         default=0.9,
-        description="The share of a bitten cell's own energy that the biter also gains.",
+        description="A bitten body loses the energy that it held for the lost cell. The biter "
+        "gains this share of it, besides `bite`.",
     )
     light_falloff: Annotated[Number, Field(ge=0, le=10)] = Field(
-        default=2.0, description="Light is divided by the level raised to this power."
+        default=2.0,
+        description="How much less light the higher levels get. An organism's light is divided by "
+        "its level raised to this power.",
     )
     new_cell: Amount = Field(
         default=1.0, description="The energy paid for a cell that joins the body."
@@ -62,10 +65,12 @@ class GeneKeys(Section):
     """GeneKeys holds the starting values of the genes that every organism has."""
 
     willingness: Chance = Field(
-        default=0.1, description="The first organisms' chance per step of being willing to merge."
+        default=0.1, description="The chance in each step that an organism is willing to merge."
     )
     divide_energy: Amount = Field(
-        default=4.0, description="The energy per cell at which the first organisms divide."
+        default=4.0,
+        description="The energy that a full-sized body must hold for each of its cells before it "
+        "divides.",
     )
 
 
@@ -108,11 +113,11 @@ class Food(Switchable):
     )
     reversal: Count = Field(
         default=0,
-        description="The number of steps after which red and blue swap their values, unseen. 0 is "
-        "never.",
+        description="The number of steps after which red and blue swap their values, again and "
+        "again, with no sign of it. At 0 they never do.",
     )
     cue: Count = Field(
         default=0,
         description="The number of steps between tosses of a coin that turns a visible cue on or "
-        "off. While the cue is on, red and blue swap their values. 0 is never.",
+        "off. While the cue is on, red and blue swap their values. At 0 there is no cue.",
     )

@@ -26,32 +26,42 @@ class WorldKeys(Section):
     """WorldKeys holds the keys of the `world` section."""
 
     width: Side = Field(
-        default=301, description="The number of columns. An odd width makes the poles seamless."
+        default=301,
+        description="The number of columns. On a sphere, an odd width gives the cells at the "
+        "poles six different neighbours, like all others.",
     )
     height: Side = Field(default=150, description="The number of rows. Row 0 is the north pole.")
     topology: Annotated[Topology, one_of(get_args(Topology), "topology")] = Field(
         default="sphere",
-        description="How the field's edges join: `sphere`, `torus`, `cylinder` or `plane`.",
+        description="How the field's edges join. On a `sphere` east joins west, and a step over a "
+        "pole comes down on the far side. A `torus` wraps both ways, a `cylinder` only east to "
+        "west, and a `plane` not at all.",
     )
     neighbourhood: Annotated[Neighbourhood, one_of(get_args(Neighbourhood), "neighbourhood")] = (
         Field(
             default="triangular",
-            description="Which cells are neighbours: `triangular` or, without organisms, `moore` "
-            "or `von-neumann`.",
+            description="Which cells are neighbours. A cell has six in `triangular`, eight in "
+            "`moore` and four in `von-neumann`. Organisms need `triangular`.",
         )
     )
     projection: Annotated[Projection, one_of(get_args(Projection), "projection")] = Field(
         default="equirectangular",
-        description="How rows map to latitudes. `equal-area` gives every cell of a sphere the same "
-        "true area.",
+        description="How rows map to latitudes. `equirectangular` spaces them evenly, and "
+        "`equal-area` gives every cell of a sphere the same true area.",
     )
     noise: Count = Field(
         default=0,
-        description="The number of random cells that are set live each step. As many are set dead.",
+        description="The number of random cells that are made live in each step. The same number "
+        "are made dead.",
     )
-    rocks: Count = Field(default=0, description="The number of two-cell obstacles.")
+    rocks: Count = Field(
+        default=0,
+        description="The number of obstacles, each of two cells, that are laid at random.",
+    )
     regrowth: Chance = Field(
-        default=1.0, description="The chance that a birth which the rule calls for happens."
+        default=1.0,
+        description="The chance that a cell is really born when the automaton's rule calls for "
+        "its birth.",
     )
 
     @property

@@ -11,8 +11,9 @@ import numpy as np
 
 from alife.errors import InputError
 from alife.scenario.keys.climates import band_heights, equal_area_bands
+from alife.scenario.keys.constraints import check_constraints
 from alife.scenario.keys.events import Seasons
-from alife.scenario.keys.scenario import Scenario, check_constraints, heights_of_bands
+from alife.scenario.keys.scenario import Scenario, heights_of_bands
 from alife.scenario.timeline.changes import (
     Change,
     changes_between,
