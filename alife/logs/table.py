@@ -16,12 +16,17 @@ if TYPE_CHECKING:
 
 
 class Column(NamedTuple):
-    """Declares a log table's column: its Arrow type, its mark for no value, and its categories."""
+    """Declares a log table's column: its type, its mark for no value, and what it means."""
 
     type: pa.DataType
     null: int | None = None  # the whole number that a writer gives for none, as NaN is for floats
     # For text: the categories that pandas gets, or a word such as "bands" for a batch's own.
     categories: Sequence[str] = ()
+    meaning: str = ""  # in Markdown, for docs/reference/tables.md
+
+    def means(self, meaning: str) -> "Column":
+        """Return a column of the same type, with this meaning."""
+        return self._replace(meaning=meaning)
 
 
 WHOLE = Column(pa.int64())
@@ -34,6 +39,7 @@ ROLE = Column(pa.string(), categories="roles")
 SUBSTANCE = Column(pa.string(), categories="substances")
 CONVERSION = Column(pa.string(), categories="conversions")
 GENE = Column(pa.float32())  # a column that is not declared is one of these
+STEP = WHOLE.means("The logged step.")
 
 HABITABLE = "habitable_cells"  # the column of cells that are not rock
 CELL_COUNTS = ("area", HABITABLE, "wild_cells", "body_cells", "organisms")  # logged by place
@@ -72,6 +78,8 @@ class Table(NamedTuple):
     needs_organisms: bool = True
     is_kept: Callable[["Scenario"], object] = lambda scenario: True
     is_hurried: bool = False  # whether its files may be larger, to be written in half the time
+    remarks: Sequence[str] = ()  # paragraphs of Markdown, which follow its columns in the manual
+    gene_columns: Mapping[str, Column] = {}  # these differ from run to run, and are for the manual
 
     @property
     def schema(self) -> pa.Schema:

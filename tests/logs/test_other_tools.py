@@ -61,7 +61,7 @@ def test_every_table_of_a_new_folder(home):
 
 
 def test_a_folder_that_was_extended_with_a_new_learner(home):
-    """As docs/logs.md says to."""
+    """As docs/reference/folders.md says to."""
     parts, expected = home / "grown/lives/*.parquet", alife.load(home / "grown").lives
     files = sorted(parts.parent.glob(parts.name))
     assert_whole(pd.concat(map(pd.read_parquet, files)), expected)

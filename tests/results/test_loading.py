@@ -1,7 +1,5 @@
-import re
 import shutil
 import sys
-from pathlib import Path
 from unittest import mock
 
 import pandas as pd
@@ -17,20 +15,16 @@ from alife.store import parts
 from alife.store.parts import arrow_copy
 from alife.store.writer import Writer
 
-MANUAL = Path(__file__).parents[2] / "docs" / "logs.md"
 LABELS = ["run", "scenario", "variant", "replicate", "climate.equator.light"]
 
 
 @pytest.mark.parametrize("table", TABLES)
-def test_the_columns_are_those_of_the_manual(sweep, table):
-    section = MANUAL.read_text(encoding="utf-8").split(f"### `{table}`\n")[1].split("\n#")[0]
-    first_cells = " ".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE))
-    frame = alife.load(sweep)[table]
+def test_the_columns_are_those_that_are_declared(sweep, table):
+    frame, declared = alife.load(sweep)[table], TABLES[table]
     columns = [name for name in frame if not name.startswith(("gene_greedy_", "gene_plague_"))]
-    as_in_bands = [*TABLES["bands"].columns][2:] * ("those of `bands`" in section)
-    assert columns == LABELS + re.findall(r"`(\w+)`", first_cells) + as_in_bands
-    declared = [name for name in TABLES[table].columns if name not in (*LABELS, "seed")]
-    assert [c for c in frame if not re.match("gene_|seed", c)] == [*LABELS, *declared]
+    own = [name for name in declared.columns if name not in LABELS]
+    genes = [name for name in declared.gene_columns if name.islower()]  # the others are patterns
+    assert columns == LABELS + own + genes
     assert not frame.duplicated(["run", *TABLES[table].keys]).any()
 
 

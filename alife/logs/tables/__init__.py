@@ -1,4 +1,4 @@
-"""This package declares the log tables, by subject. docs/logs.md describes their columns.
+"""This package declares the log tables, by subject. The manual's page is made from them.
 
 To add a table, declare a `Table` at the top level of a module in this folder. It is found here.
 """

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alife.logs.table import BAND, NUMBER, TEXT, WHOLE, Table, concatenated, names_at
+from alife.logs.table import BAND, NUMBER, STEP, TEXT, WHOLE, Table, concatenated, names_at
 from alife.terms import Array, Arrays
 
 if TYPE_CHECKING:
@@ -77,12 +77,30 @@ GENES = Table(
     "A row for each step, gene and band, and one with a null band for the whole world.",
     keys=("step", "band", "gene"),
     columns={
-        "step": WHOLE,
-        "band": BAND,
-        "gene": TEXT,
-        "organisms": WHOLE,
-        **dict.fromkeys(("mean", *_QUANTILES, "marker"), NUMBER),
+        "step": STEP,
+        "band": BAND.means("The band that the organisms are in, or null for the whole world."),
+        "gene": TEXT.means(
+            "The gene's name, which is its column in `lives` without the `gene_`. The genes of "
+            "learners and mechanisms are included."
+        ),
+        "organisms": WHOLE.means(
+            "The number of organisms that use the gene. For a learner's setting, these are the "
+            "ones with that learner."
+        ),
+        "mean": NUMBER.means("The gene's mean in those organisms."),
+        "low": NUMBER.means("The gene's 10th percentile."),
+        "median": NUMBER.means("The gene's median."),
+        "high": NUMBER.means("The gene's 90th percentile."),
+        "marker": NUMBER.means(
+            "The median, in the same organisms, of a gene that does nothing. It shows how far "
+            "chance alone moves a gene, and so is [the control](../guides/evolution.md) for "
+            "`median`."
+        ),
     },
     of_samples=_note,
     join=_join,
+    remarks=[
+        "Each percentile is a value that some organism really has. A gene has no row where no "
+        "organism uses it.",
+    ],
 )

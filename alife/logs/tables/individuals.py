@@ -11,6 +11,7 @@ from alife.logs.table import (
     LEARNER,
     NUMBER,
     REGION,
+    STEP,
     TEXT,
     WHOLE,
     Table,
@@ -25,9 +26,23 @@ if TYPE_CHECKING:
 
 _COPIED = ("id", "row", "level", "n_cells", "energy", "band", "account", "learner", "species")
 _COLUMNS = {
-    **dict.fromkeys(("step", "id", "row", "column", "level", "size"), WHOLE),
-    **dict.fromkeys(("energy", "latitude", "longitude"), NUMBER),
-    **{"band": BAND, "region": REGION, "learner": LEARNER, "species": TEXT},
+    "step": WHOLE.means("The step at whose end the organism was seen."),
+    "id": WHOLE.means("The organism's id, as in `lives`."),
+    "row": WHOLE.means("The mean row of the organism's cells, rounded."),
+    "column": WHOLE.means("The column of the organism's cell that is nearest to that row."),
+    "level": WHOLE.means("The organism's level."),
+    "size": WHOLE.means("The number of cells in the organism's body."),
+    "energy": NUMBER.means("The energy that the organism holds."),
+    "latitude": NUMBER.means("The latitude of `row`, in degrees north."),
+    "longitude": NUMBER.means(
+        "The longitude of `row` and `column` as the maps show it, in degrees east from -180 to 180."
+    ),
+    "band": BAND.means("The band that holds the organism's mean row."),
+    "region": REGION.means(
+        "The region that holds the organism's first cell. It is null in a world without regions."
+    ),
+    "learner": LEARNER.means("The label of the organism's learner."),
+    "species": TEXT.means("The organism's species. It is null in a world without species."),
 }
 
 
@@ -87,6 +102,16 @@ TRACKS = Table(
     join=_join_organisms,
     is_kept=lambda scenario: scenario.log.follow,
     is_hurried=True,
+    remarks=[
+        "With `log.follow: 20`, twenty organisms have a row at every step, whatever `log.every` "
+        "is. If fewer are alive, all of them have rows.",
+        "An organism is followed until it dies or merges, so its last row is that of the step "
+        "before its `died`. Another then takes its place at once, drawn with equal chances from "
+        "the living that are not followed. A track therefore seldom begins at birth, and [the "
+        "long-lived fill more than their share of the rows](../guides/lives.md).",
+        "The draws depend on the seed, and change nothing in the world. A run that is resumed or "
+        "extended goes on with the same organisms, and a branch draws its own.",
+    ],
 )
 
 
@@ -99,7 +124,30 @@ CROSSINGS = Table(
     "crossings",
     "A row for each step and pair of bands that organisms crossed between.",
     keys=("step", "from_band", "to_band"),
-    columns={"step": WHOLE, "from_band": BAND, "to_band": BAND, "organisms": WHOLE},
+    columns={
+        "step": STEP,
+        "from_band": BAND.means("The band that the organisms left."),
+        "to_band": BAND.means("The band that the organisms entered."),
+        "organisms": WHOLE.means(
+            "The number of crossings since the logged step before. An organism that goes back and "
+            "forth counts each time."
+        ),
+    },
     join=_join_crossings,
     is_kept=lambda scenario: scenario.log.crossings and len(scenario.climate) > 1,
+    remarks=[
+        "There are no rows of zeros. The table is empty in a world with one band, and with "
+        "`log.crossings: false`.",
+        "An organism makes a crossing if it is alive at the end of two steps in a row, and is in "
+        "another band at the second. Every step is looked at, whatever `log.every` is. The cause "
+        "does not matter, since moving, growing, dividing and being bitten can all shift a body's "
+        "mean row. An organism that passes right over a thin band in one step counts once, from "
+        "where it began to where it ended.",
+        "A birth or a merger is never a crossing, and nothing counts in the step in which an "
+        "organism is placed or dies. Seasons and events that change a `share` make no crossings "
+        "either, since they move climates over the rows while the bands stay put.",
+        "So a band's `organisms` changes by its births, less its deaths, plus the crossings into "
+        "it, less those out of it. The exception is an organism that changes band in the step in "
+        "which it is placed.",
+    ],
 )

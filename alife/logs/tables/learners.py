@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alife.logs.table import BAND, LEARNER, NUMBER, WHOLE, Table, long_form, names_at
+from alife.logs.table import BAND, LEARNER, NUMBER, STEP, WHOLE, Table, long_form, names_at
 from alife.terms import Arrays
 
 if TYPE_CHECKING:
@@ -31,11 +31,22 @@ LEARNERS = Table(
     "A row for each step, band and learner.",
     keys=("step", "band", "learner"),
     columns={
-        "step": WHOLE,
-        "band": BAND,
-        "learner": LEARNER,
-        **dict.fromkeys((*_COUNTS, "organism_steps"), WHOLE),
-        "mean_reward": NUMBER,
+        "step": STEP,
+        "band": BAND.means("The band that the organisms are in."),
+        "learner": LEARNER.means(
+            "The learner's label, which is its name unless the scenario gives another."
+        ),
+        "organisms": WHOLE.means("The number of such organisms that are alive."),
+        "body_cells": WHOLE.means(
+            "The number of the band's cells that belong to bodies with this learner."
+        ),
+        "organism_steps": WHOLE.means(
+            "The steps that such organisms have lived since the logged step before, added up."
+        ),
+        "mean_reward": NUMBER.means(
+            "The mean change in an organism's energy over one of those steps. It is null if there "
+            "were none. To average it over rows, weight it by `organism_steps`."
+        ),
     },
     of_samples=_learners_rows,
 )
@@ -56,6 +67,20 @@ AGES = Table(
     "ages",
     "A row for each learner and age, once a run has finished.",
     keys=("learner", "age"),
-    columns={"learner": LEARNER, "age": WHOLE, "organism_steps": WHOLE, "mean_reward": NUMBER},
+    columns={
+        "learner": LEARNER.means(
+            "The learner's label, which is its name unless the scenario gives another."
+        ),
+        "age": WHOLE.means(
+            "The organisms' age in steps. Age 0 is an organism's first step, and age 200 takes in "
+            "all greater ages."
+        ),
+        "organism_steps": WHOLE.means(
+            "The number of steps that such organisms lived at this age, over the whole run."
+        ),
+        "mean_reward": NUMBER.means(
+            "The mean change in an organism's energy over one of those steps."
+        ),
+    },
     at_end=_ages_rows,
 )

@@ -30,6 +30,8 @@ _WHOLE_NUMBERS = (
 )
 _RECORD = np.dtype([*((name, "i8") for name in _WHOLE_NUMBERS), ("total_reward", "f8")])
 
+TRAIT_COLUMNS = {t.name: (TEXT if t.is_text else WHOLE).means(t.in_logs) for t in TRAITS}
+
 
 def _note(world: "Simulation", rows: OrganismRows, died: Array) -> Arrays:
     """Record what is needed to write some organisms' rows of the log table `lives` later.
@@ -100,26 +102,70 @@ LIVES = Table(
     "A row for each organism that has lived.",
     keys=("id",),
     columns={
-        "id": WHOLE,
-        **dict.fromkeys(("parent", "other_parent"), WHOLE._replace(null=NOBODY)),
-        "lineage": WHOLE,
-        "origin": TEXT._replace(categories=ORIGINS),
-        "born": WHOLE,
-        "died": WHOLE._replace(null=ALIVE),
-        "cause": TEXT._replace(categories=CAUSES),
-        **dict.fromkeys(("birth_band", "death_band"), BAND),
-        "level": WHOLE,
-        "learner": LEARNER,
-        "offspring": WHOLE,
-        "total_reward": NUMBER,
-        **{trait.name: TEXT if trait.is_text else WHOLE for trait in TRAITS},
-        "species": TEXT,
-        "variety": WHOLE._replace(null=0),
+        "id": WHOLE.means("The organism's `unique_id`, counted from 1 in each run."),
+        "parent": WHOLE._replace(null=NOBODY).means(
+            "The id of the organism's parent. It is null for one that was a founder, was placed "
+            "or arose from wild cells."
+        ),
+        "other_parent": WHOLE._replace(null=NOBODY).means(
+            "The id of the second parent, if the organism came from a merger."
+        ),
+        "lineage": WHOLE.means(
+            "The id of the organism's first ancestor, found by following `parent`."
+        ),
+        "origin": TEXT._replace(categories=ORIGINS).means(
+            "How the organism was born: `founded`, `arose`, `divided`, `fragmented`, `merged`, "
+            "`placed` or `replaced`. The `births_` columns of [`bands`](#bands) explain these."
+        ),
+        "born": WHOLE.means("The step at which the organism was born."),
+        "died": WHOLE._replace(null=ALIVE).means(
+            "The step at which the organism died. It is null for a survivor."
+        ),
+        "cause": TEXT._replace(categories=CAUSES).means(
+            "How the organism died: `starved`, `eroded`, `eaten`, `merged`, `removed`, `killed` "
+            "or `aged`. The `deaths_` columns of [`bands`](#bands) explain these. It is null for "
+            "a survivor."
+        ),
+        "birth_band": BAND.means("The band in which the organism was born."),
+        "death_band": BAND.means("The band in which the organism died. It is null for a survivor."),
+        "level": WHOLE.means("The organism's level."),
+        "learner": LEARNER.means("The label of the organism's learner."),
+        "offspring": WHOLE.means("The number of organisms that have this one as a parent."),
+        "total_reward": NUMBER.means("The sum of the organism's rewards."),
+        **TRAIT_COLUMNS,
+        "species": TEXT.means(
+            "The organism's species when it died or the run ended. It is null in a world without "
+            "species."
+        ),
+        "variety": WHOLE._replace(null=0).means(
+            "The number of the organism's [variety](../model/species.md). It is null in a world "
+            "without species."
+        ),
     },
     at_deaths=_of_the_dead,
     is_kept=lambda scenario: scenario.log.lives,
     at_end=_of_survivors,
     join=_join,
+    gene_columns={
+        "gene_willingness": GENE.means(
+            "The organism's chance in each step of being willing to merge."
+        ),
+        "gene_divide_energy": GENE.means("The energy for each cell at which the organism divides."),
+        "gene_LEARNER_SETTING": GENE.means(
+            "A column for each [setting](settings.md) that evolves, such as `gene_bayes_noise`. "
+            "It is null for an organism with another learner."
+        ),
+        "gene_MECHANISM_GENE": GENE.means(
+            "A column for each gene of a mechanism, such as `gene_plague_resistance`."
+        ),
+        "gene_marker": GENE.means("A gene that mutates like the others and does nothing."),
+    },
+    remarks=[
+        "An organism gets its row when it dies, and the survivors get theirs when the run "
+        "finishes. Its level, learner, mind level, body rule and genome are fixed for life. The "
+        "table is empty with `log.lives: false`.",
+        "A batch is refused if two of its genes would share a column.",
+    ],
 )
 
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alife.logs.table import BAND, NUMBER, TEXT, WHOLE, Table
+from alife.logs.table import BAND, NUMBER, STEP, TEXT, Table
 from alife.terms import Arrays
 
 if TYPE_CHECKING:
@@ -36,10 +36,26 @@ def _rows(world: "Simulation", measures: Arrays) -> Arrays | None:
 
 MEASURES = Table(
     "measures",
-    "A row for each step, measure of a mechanism, and band if it is of organisms.",
+    "A row for each step, band and measure that a mechanism takes.",
     keys=("step", "band", "name"),
-    columns={"step": WHOLE, "band": BAND, "name": TEXT, "value": NUMBER},
+    columns={
+        "step": STEP,
+        "band": BAND.means(
+            "The band, for a measure that has a value for each organism. It is null for a measure "
+            "that is one number for the whole world."
+        ),
+        "name": TEXT.means(
+            "The name that the mechanism gave the measure. If two mechanisms give the same name, "
+            "each has its label in front, as in `flu.sick`."
+        ),
+        "value": NUMBER.means(
+            "The number, or the mean over the band's organisms. It is null if the band has none."
+        ),
+    },
     at_logged_step=_rows,
     is_kept=lambda scenario: scenario.mechanisms,
     needs_organisms=False,
+    remarks=[
+        "The table is empty in a world without [mechanisms](../guides/mechanisms.md).",
+    ],
 )

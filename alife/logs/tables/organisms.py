@@ -11,6 +11,7 @@ from alife.logs.table import (
     BAND,
     NUMBER,
     ROLE,
+    STEP,
     TEXT,
     WHOLE,
     Table,
@@ -38,7 +39,15 @@ LEVELS = Table(
     "levels",
     "A row for each step, band and level.",
     keys=("step", "band", "level"),
-    columns={"step": WHOLE, "band": BAND, **dict.fromkeys(("level", *_COUNTS), WHOLE)},
+    columns={
+        "step": STEP,
+        "band": BAND.means("The band that the organisms are in."),
+        "level": WHOLE.means("The organisms' level."),
+        "organisms": WHOLE.means("The number of such organisms that are alive."),
+        "body_cells": WHOLE.means(
+            "The number of the band's cells that belong to bodies at this level."
+        ),
+    },
     of_samples=_levels_rows,
 )
 
@@ -55,10 +64,10 @@ ROLES_TABLE = Table(
     "A row for each step, band and role, in a world with tissues.",
     keys=("step", "band", "role"),
     columns={
-        "step": WHOLE,
-        "band": BAND,
-        "role": ROLE,
-        "body_cells": WHOLE,
+        "step": STEP,
+        "band": BAND.means("The band that the cells are in."),
+        "role": ROLE.means("The name of the [role](../model/tissues.md#roles)."),
+        "body_cells": WHOLE.means("The number of body cells that have this role."),
     },
     of_samples=_roles_rows,
     is_kept=lambda scenario: scenario.organisms and scenario.organisms.tissues,
@@ -91,13 +100,23 @@ FORMS = Table(
     "A row for each step, band and form that is alive there.",
     keys=("step", *_FORM_KEYS),
     columns={
-        "step": WHOLE,
-        "band": BAND,
-        **dict.fromkeys(("level", "mind_level"), WHOLE),
-        "body_rule": TEXT,
-        "organisms": WHOLE,
-        **dict.fromkeys(("size", "compactness"), NUMBER),
+        "step": STEP,
+        "band": BAND.means("The band that the organisms are in."),
+        "level": WHOLE.means("The organisms' level."),
+        "mind_level": WHOLE.means("The organisms' mind level, as in `lives`."),
+        "body_rule": TEXT.means("The organisms' body rule, as in `lives`."),
+        "organisms": WHOLE.means("The number of such organisms that are alive."),
+        "size": NUMBER.means("The mean number of cells in their bodies."),
+        "compactness": NUMBER.means(
+            "The mean number of neighbours that their cells have in the same body. It is under 2 "
+            "for a thread of cells, and 3.4 for a hexagon of seven. To average it over rows, "
+            "weight it by `organisms * size`."
+        ),
     },
     of_samples=_forms_note,
     join=_join_forms,
+    remarks=[
+        "A [form](../model/bodies.md) is a level, a mind level and a body rule together. There "
+        "are no rows of zeros.",
+    ],
 )

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from alife.automaton.projection import latitudes_of_rows
+from alife.logs.place_columns import COUNT_COLUMNS, PLACE_COLUMNS, ledger_columns
 from alife.logs.table import (
     BAND,
-    CELL_COUNTS,
     HABITABLE,
     LEARNER,
     NUMBER,
     REGION,
+    STEP,
     TEXT,
     WHOLE,
     Table,
@@ -19,39 +20,12 @@ from alife.logs.table import (
     names_at,
 )
 from alife.scenario.keys.scenario import Scenario
-from alife.terms import CAUSES, INFLOWS, ORIGINS, OUTFLOWS, Array, Arrays
+from alife.terms import Array, Arrays
 
 if TYPE_CHECKING:
     from alife.logs.samples import Samples
 
 FEWEST_BINS, USUAL_BINS, MOST_BINS = 15, 30, 1000  # of latitude, unless a scenario says
-
-_BIRTHS = [f"births_{origin}" for origin in ORIGINS]
-_DEATHS = [f"deaths_{cause}" for cause in CAUSES]
-_CELLS = ("cells_born", "cells_died", "cells_kept")
-_FLOWS = {f"in_{flow}": flow for flow in INFLOWS} | {f"out_{flow}": flow for flow in OUTFLOWS}
-_PLACE_COLUMNS = {
-    **dict.fromkeys(CELL_COUNTS, WHOLE),
-    **dict.fromkeys(("births", "deaths", *_BIRTHS, *_DEATHS, *_CELLS), WHOLE),
-    **dict.fromkeys(("energy", *_FLOWS), NUMBER),
-}
-
-
-def _ledger_columns(samples: "Samples", over: int) -> Arrays:
-    """Return a log table's columns of births, deaths and flows of energy, by band or by patch.
-
-    A patch is a connected piece of a region. The counts are [step, patch, band], and `over` is the
-    axis to sum away: 1 leaves the bands, and 2 leaves the patches.
-    """
-    books = {name: values.sum(axis=over) for name, values in samples.books.items()}
-    return {
-        "births": books["births"].sum(axis=-1),
-        "deaths": books["deaths"].sum(axis=-1),
-        **dict(zip(_BIRTHS, np.moveaxis(books["births"], -1, 0), strict=True)),
-        **dict(zip(_DEATHS, np.moveaxis(books["deaths"], -1, 0), strict=True)),
-        **{name: books[name] for name in _CELLS},
-        **{name: books[flow] for name, flow in _FLOWS.items()},
-    }
 
 
 def _bands_rows(samples: "Samples") -> Arrays:
@@ -59,7 +33,7 @@ def _bands_rows(samples: "Samples") -> Arrays:
     energy = samples.energy.sum(axis=1)
     columns = {
         **samples.counts_between(edges),
-        **_ledger_columns(samples, over=1),
+        **ledger_columns(samples, over=1),
         "energy": energy,
     }
     return long_form({"step": samples.steps, "band": samples.bands}, columns)
@@ -69,9 +43,20 @@ BANDS = Table(
     "bands",
     "A row for each step and climate band.",
     keys=("step", "band"),
-    columns={"step": WHOLE, "band": BAND, **_PLACE_COLUMNS},
+    columns={
+        "step": STEP,
+        "band": BAND.means("The name of the band."),
+        **PLACE_COLUMNS,
+    },
     of_samples=_bands_rows,
     needs_organisms=False,
+    remarks=[
+        "The births, the deaths and the columns that begin with `cells_`, `in_` or `out_` cover "
+        "all the steps since the logged step before.",
+        "Over all bands together, `energy` changes by the sum of the `in_` columns less the sum "
+        "of the `out_` columns. That does not hold for one band, since organisms carry energy "
+        "across its borders.",
+    ],
 )
 
 
@@ -85,7 +70,7 @@ def _regions_rows(samples: "Samples") -> Arrays:
         "wild_cells": counts.pop("live_cells") - counts["body_cells"],
         "energy": samples.energy.sum(axis=2),
         **counts,
-        **_ledger_columns(samples, over=2),
+        **ledger_columns(samples, over=2),
     }
     rows = long_form({"step": samples.steps, "patch": np.arange(len(patches.area))}, columns)
     places = rows["patch"]
@@ -100,10 +85,27 @@ REGIONS = Table(
     "regions",
     "A row for each step, region and patch, in a world with regions.",
     keys=("step", "region", "patch"),
-    columns={"step": WHOLE, "region": REGION, "patch": WHOLE, **_PLACE_COLUMNS},
+    columns={
+        "step": STEP,
+        "region": REGION.means(
+            "The name of the [region](maps.md). Cells that lie in none count under `elsewhere`."
+        ),
+        "patch": WHOLE.means(
+            "The number of the patch, which is one connected piece of the region. A region's "
+            "patches are numbered from 1, largest first. Patch 0 is all of its pieces of under 10 "
+            "cells, and any that are not among the world's 500 largest."
+        ),
+        **PLACE_COLUMNS,
+    },
     of_samples=_regions_rows,
     is_kept=lambda scenario: scenario.geography and scenario.geography.regions,
     needs_organisms=False,
+    remarks=[
+        "The births, the deaths and the columns that begin with `cells_`, `in_` or `out_` cover "
+        "all the steps since the logged step before.",
+        "An organism, and all that it does, counts in the patch of its first cell. Each cell "
+        "counts in the patch where it lies.",
+    ],
 )
 
 
@@ -138,12 +140,27 @@ RESIDENTS = Table(
     "A row for each step, region, patch, species, level and learner of which any is alive.",
     keys=("step", "region", "patch", "species", "level", "learner"),
     columns={
-        **{"step": WHOLE, "region": REGION, "patch": WHOLE},
-        **{"species": TEXT, "level": WHOLE, "learner": LEARNER},
-        **dict.fromkeys(("organisms", "body_cells"), WHOLE),
+        "step": STEP,
+        "region": REGION.means(
+            "The name of the [region](maps.md). Cells that lie in none count under `elsewhere`."
+        ),
+        "patch": WHOLE.means("The number of the patch, as in `regions`."),
+        "species": TEXT.means("The organisms' species. It is null in a world without species."),
+        "level": WHOLE.means("The organisms' level."),
+        "learner": LEARNER.means(
+            "The learner's label, which is its name unless the scenario gives another."
+        ),
+        "organisms": WHOLE.means("The number of such organisms that are alive."),
+        "body_cells": WHOLE.means(
+            "The number of cells in their bodies. All of an organism's cells count in its own "
+            "patch."
+        ),
     },
     of_samples=_residents_rows,
     is_kept=lambda scenario: scenario.geography and scenario.geography.regions,
+    remarks=[
+        "The table is empty in a world without regions.",
+    ],
 )
 
 
@@ -180,12 +197,23 @@ LATITUDES = Table(
     "A row for each step and bin of latitude.",
     keys=("step", "latitude"),
     columns={
-        "step": WHOLE,
-        "latitude": NUMBER,
-        **dict.fromkeys(CELL_COUNTS, WHOLE),
+        "step": STEP,
+        "latitude": NUMBER.means(
+            "The middle of the bin, in degrees from 90 in the north to -90 in the south."
+        ),
+        **COUNT_COLUMNS,
     },
     of_samples=_latitudes_rows,
     needs_organisms=False,
+    remarks=[
+        "By default all bins hold the same number of the field's rows. The number of bins is then "
+        "the divisor of the field's height, from 15 to 1,000, that is nearest to 30 by ratio. "
+        "That gives 30 bins for 150 rows, 25 for 100, and 37 for 37. A field of under 15 rows has "
+        "a bin for each, and a tall one with no such divisor has 30.",
+        "To compare fields of different heights bin by bin, set `log.latitude_bins`. If that "
+        "number does not divide the height, some bins have one row more than others, so divide "
+        "the counts by `area`.",
+    ],
 )
 
 
@@ -210,11 +238,23 @@ CLIMATE = Table(
     "A row for each step and bin of latitude.",
     keys=("step", "latitude"),
     columns={
-        "step": WHOLE,
-        **dict.fromkeys(("latitude", "light", "spores"), NUMBER),
-        "rule": TEXT,
-        "climate_of": TEXT._replace(categories="bands"),
+        "step": STEP,
+        "latitude": NUMBER.means(
+            "The middle of the bin, in degrees from 90 in the north to -90 in the south."
+        ),
+        "light": NUMBER.means("The light that each cell of a level-1 body got."),
+        "spores": NUMBER.means("The chance that an empty cell turned live."),
+        "rule": TEXT.means("The automaton's rule."),
+        "climate_of": TEXT._replace(categories="bands").means(
+            "The band whose climate this is. Seasons and [events](events.md) can move a climate "
+            "off its band's own rows."
+        ),
     },
     of_samples=_climate_rows,
     needs_organisms=False,
+    remarks=[
+        "The bins are those of `latitudes`. Each row gives the climate that the step ran under, "
+        "in the middle row of the bin. This is the climate of the bands, which a region may "
+        "overrule.",
+    ],
 )

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from alife.logs.table import BAND, CONVERSION, NUMBER, SUBSTANCE, TEXT, WHOLE, Table, names_at
+from alife.logs.table import BAND, CONVERSION, NUMBER, STEP, SUBSTANCE, TEXT, WHOLE, Table, names_at
 from alife.scenario.keys.scenario import Scenario
 from alife.terms import N_LEVELS, SUBSTANCE_FLOWS, Array, Arrays
 
@@ -33,12 +33,29 @@ SUBSTANCES = Table(
     "A row for each step and substance, in a world with substances.",
     keys=("step", "substance"),
     columns={
-        "step": WHOLE,
-        "substance": SUBSTANCE,
-        **dict.fromkeys(("on_ground", "in_bodies", *SUBSTANCE_FLOWS), NUMBER),
+        "step": STEP,
+        "substance": SUBSTANCE.means("The name of the [substance](../model/substances.md)."),
+        "on_ground": NUMBER.means("The amount that lies on the ground now."),
+        "in_bodies": NUMBER.means("The amount that bodies hold now."),
+        "flowed_in": NUMBER.means(
+            "The amount that was there at the start or has flowed in since. For `chain 1` it "
+            "includes what came with food."
+        ),
+        "made": NUMBER.means("The amount that conversions have made."),
+        "used": NUMBER.means("The amount that conversions have used."),
+        "decayed": NUMBER.means("The amount that has decayed on the ground."),
+        "leaked": NUMBER.means(
+            "The amount that has gone from bodies to the ground, in life or at death."
+        ),
+        "taken_up": NUMBER.means("The amount that bodies have taken up from the ground."),
     },
     at_logged_step=_substances_rows,
     is_kept=_has_substances,
+    remarks=[
+        "The amounts are for the whole world. The last six columns are totals since step 0, and "
+        "in a branch they go on from those of its parent run. `on_ground + in_bodies` always "
+        "equals `flowed_in + made - used - decayed`.",
+    ],
 )
 
 
@@ -70,14 +87,24 @@ CONVERSIONS = Table(
     "A row for each step, band, level and conversion that is at work there.",
     keys=("step", "band", "level", "conversion"),
     columns={
-        "step": WHOLE,
-        "band": BAND,
-        "level": WHOLE,
-        "conversion": CONVERSION,
-        "organisms": WHOLE,
+        "step": STEP,
+        "band": BAND.means("The band that the organisms are in."),
+        "level": WHOLE.means("The organisms' level."),
+        "conversion": CONVERSION.means(
+            "The role that makes the conversion. For a chain it is a gland and its kind, such as "
+            "`gland 3`."
+        ),
+        "organisms": WHOLE.means(
+            "The number of such organisms in which the conversion is at work."
+        ),
     },
     at_logged_step=_conversions_rows,
     is_kept=_has_substances,
+    remarks=[
+        "A conversion is [at work](../model/substances.md) in a body that has a cell for it and "
+        "has lately been making it. There are no rows of zeros, and the table is empty in a world "
+        "without substances.",
+    ],
 )
 
 
@@ -91,7 +118,20 @@ CHAINS = Table(
     "chains",
     "A row for each step, species and conversion that is at work in it.",
     keys=("step", "species", "conversion"),
-    columns={"step": WHOLE, "species": TEXT, "conversion": CONVERSION, "organisms": WHOLE},
+    columns={
+        "step": STEP,
+        "species": TEXT.means("The name of the species."),
+        "conversion": CONVERSION.means(
+            "The role that makes the conversion. For a chain it is a gland and its kind, such as "
+            "`gland 3`."
+        ),
+        "organisms": WHOLE.means(
+            "The number of the species' members in which the conversion is at work."
+        ),
+    },
     at_logged_step=_chains_rows,
     is_kept=_has_substances,
+    remarks=[
+        "This table has the counts of `conversions`, by species.",
+    ],
 )
