@@ -147,7 +147,13 @@ def describe_cases(names: Sequence[str], cases: Array, weights: Array) -> str:
 
 
 class Analogy(BuiltIn):
-    """The learner `analogy` judges a move by its likeness to moves that it remembers."""
+    """The learner `analogy` judges a move by its likeness to moves that it remembers.
+
+    It keeps 16 past moves, called *cases*, each with a weight. It scores a direction by adding up
+    the weights, each multiplied by how alike the direction and that case are. After a move it
+    adjusts the weights toward the reward that it got, and a surprising move replaces the weakest
+    case. This is known as a kernel machine with passive-aggressive updates.
+    """
 
     settings = LEARNER_SETTINGS["analogy"]
     choose: ClassVar[Kernel] = _choose

@@ -55,7 +55,10 @@ def _wander(cohort: Cohort, part: int) -> None:
 
 
 class Random(BuiltIn):
-    """The baseline `random` draws a direction and goes at full speed."""
+    """The baseline `random` draws a direction and goes at full speed.
+
+    If there is no room in that direction, it takes the next one that has room.
+    """
 
     choose = _wander
 
@@ -77,7 +80,11 @@ def _drift(cohort: Cohort, part: int) -> None:
 
 
 class Drift(BuiltIn):
-    """The baseline `drift` wanders with a lean toward the equator."""
+    """The baseline `drift` wanders with a lean toward the equator.
+
+    It draws a direction as `random` does, but is likelier to draw one that leads toward the
+    equator.
+    """
 
     settings = LEARNER_SETTINGS["drift"]
     choose = _drift
@@ -99,7 +106,11 @@ def _grab(cohort: Cohort, part: int) -> None:
 
 
 class Greedy(BuiltIn):
-    """The baseline `greedy` heads for the most food and prey, and away from predators."""
+    """The baseline `greedy` heads for the most food and prey, and away from predators.
+
+    It scores each direction that is not blocked by a fixed formula, and takes the best. It cannot
+    tell red food from blue.
+    """
 
     settings = LEARNER_SETTINGS["greedy"]
     choose = _grab
@@ -122,7 +133,11 @@ def _take_the_best(cohort: Cohort, part: int) -> None:
 
 
 class Oracle(BuiltIn):
-    """The baseline `oracle` is told what food is worth. Trials compare learners with it."""
+    """The baseline `oracle` is told what food is worth. Trials compare learners with it.
+
+    It takes the direction in which the wild cells within reach would give it the most energy. It
+    does not plan ahead, so a learner can beat it.
+    """
 
     also_sees = ("worth",)
     settings = LEARNER_SETTINGS["oracle"]

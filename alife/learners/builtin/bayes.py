@@ -90,7 +90,13 @@ def _study(cohort: Cohort, part: int) -> None:
 
 
 class Bayes(BuiltIn):
-    """The learner `bayes` acts on a sample from its beliefs about what each feature pays."""
+    """The learner `bayes` acts on a sample from its beliefs about what each feature pays.
+
+    It takes a move's reward to be a weighted sum of the move's features. For each weight it keeps a
+    best estimate and an uncertainty, and corrects both after every move by Bayesian linear
+    regression. To choose, it draws a set of weights from those beliefs and takes the direction that
+    they score highest. So it explores while it is unsure, and less as it learns.
+    """
 
     settings = LEARNER_SETTINGS["bayes"]
     choose, study = _choose, _study

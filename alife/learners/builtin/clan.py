@@ -83,7 +83,12 @@ def _study(cohort: Cohort) -> bool:
 
 
 class Clan(Analogy):
-    """The learner `clan` is `analogy` with one memory for each lineage."""
+    """The learner `clan` is `analogy` with one memory for each lineage.
+
+    A *lineage* is all the organisms that descend from one first ancestor. They all learn into the
+    same 16 cases, so each gains from the moves of the others. An organism with this learner never
+    bites its kin.
+    """
 
     spares_kin, bookmarks = True, ("clan",)
     settings = LEARNER_SETTINGS["clan"]

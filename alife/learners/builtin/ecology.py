@@ -135,7 +135,12 @@ def _study(cohort: Cohort) -> None:
 
 
 class Ecology(BuiltIn):
-    """The learner `ecology` shares one network, which also values the food that is left uneaten."""
+    """The learner `ecology` shares one network, which also values the food that is left uneaten.
+
+    All the organisms with its label train one neural network, like that of `gradient`. The reward
+    that it learns from is reduced for eating, and the more so when little food is in sight. Besides
+    the six directions it can choose to rest, and so leave food to grow back.
+    """
 
     settings = LEARNER_SETTINGS["ecology"]
     choose, study = _choose, _study

@@ -105,7 +105,12 @@ def _study(cohort: Cohort, part: int) -> None:
 
 
 class Genetic(BuiltIn):
-    """The learner `genetic` evolves a few policies for choosing moves, in one organism's life."""
+    """The learner `genetic` evolves a few policies for choosing moves, in one organism's life.
+
+    A *policy* is a weight for each feature, and the organism keeps six. It follows the fittest. A
+    policy gains fitness when a move that it favoured pays better than usual. Every few moves, the
+    least fit policy is replaced by a mutated cross of the best two.
+    """
 
     settings = LEARNER_SETTINGS["genetic"]
     choose, study = _choose, _study

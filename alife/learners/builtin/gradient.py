@@ -140,7 +140,13 @@ def describe_network(net: Mapping[str, Array], names: Sequence[str]) -> str:
 
 
 class Gradient(BuiltIn):
-    """The learner `gradient` trains a small neural network in each organism."""
+    """The learner `gradient` trains a small neural network in each organism.
+
+    The network predicts a move's reward from its features, and the organism takes the direction
+    with the best prediction. There is a hidden layer of eight units, and also a direct connection
+    from each feature to the prediction. After each move, backpropagation shifts the weights so as
+    to shrink the error.
+    """
 
     settings = LEARNER_SETTINGS["gradient"]
     choose, study = _choose, _study

@@ -40,7 +40,12 @@ def _shop(cohort: Cohort) -> None:
 
 
 class Market(Genetic):
-    """The learner `market` is `genetic` with a trade in policies between neighbours."""
+    """The learner `market` is `genetic` with a trade in policies between neighbours.
+
+    After each move, an organism looks at the nearest one in sight that has its label. If that
+    neighbour's best policy is clearly fitter than its own best, it buys a copy to replace its
+    worst. It pays the seller in energy, and buys only if it holds more than four times the price.
+    """
 
     settings = LEARNER_SETTINGS["market"]
     bargain = _shop

@@ -216,7 +216,14 @@ def _study(cohort: Cohort) -> None:
 
 
 class Master(BuiltIn):
-    """The learner `master` lets evolution tune how it learns, with a gene for each part of that."""
+    """The learner `master` lets evolution tune how it learns, with a gene for each part of that.
+
+    It predicts a move's reward as a weighted sum, and corrects the weights by its errors. Its
+    twelve genes say how it represents the world, scores an error, updates its weights, explores and
+    shares. A gene near its lower limit all but removes its part. Mutation scales the genes and
+    merging crosses them, so it can become a mixture that no other learner is. It is not on the
+    ladder, so name it in `organisms.learners`.
+    """
 
     settings = LEARNER_SETTINGS["master"]
     choose, study, can_be_primed = _choose, _study, False

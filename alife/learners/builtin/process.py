@@ -145,7 +145,10 @@ def _study(cohort: Cohort) -> None:
 class Process(BuiltIn):
     """The learner `process` infers which hidden situation an organism is in from its rewards.
 
-    Its organisms share a model of what moves pay in each situation.
+    It assumes that the world is always in one of two situations, such as red food being good or
+    being poison. All the organisms with its label share a model of what moves pay in each. Each
+    organism keeps its own belief about which situation holds, and shifts it toward the model that
+    better predicts its rewards. This is known as a hidden Markov model.
     """
 
     settings = LEARNER_SETTINGS["process"]

@@ -176,7 +176,13 @@ def _study(cohort: Cohort) -> None:
 
 
 class Regulation(Rules):
-    """The learner `regulation` induces if-then rules, under laws that bind its whole label."""
+    """The learner `regulation` induces if-then rules, under laws that bind its whole label.
+
+    Each organism finds rules as `rules` does, and proposes some of them as laws. The moves of all
+    the organisms are evidence for or against each proposal. One that is well proven is enacted, and
+    a law that stops being useful is repealed. The laws score the directions, and an organism's own
+    rules only choose among those that score nearly the best.
+    """
 
     settings = LEARNER_SETTINGS["regulation"]
     choose, study = _choose, _study

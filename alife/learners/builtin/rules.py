@@ -163,7 +163,13 @@ def _study(cohort: Cohort, part: int) -> None:
 
 
 class Rules(BuiltIn):
-    """The learner `rules` induces if-then rules from a diary of its last moves."""
+    """The learner `rules` induces if-then rules from a diary of its last moves.
+
+    A rule says, for example, that if a predator is near then each unit of food is worth so much.
+    The organism keeps up to six rules, and scores a direction by adding up those that apply. Every
+    eight moves it looks through its last 16 for the rule that best explains its errors, and adopts
+    that in place of its weakest if the evidence is strong enough.
+    """
 
     settings = LEARNER_SETTINGS["rules"]
     choose: ClassVar[Kernel] = _choose

@@ -13,7 +13,13 @@ from alife.terms import Array
 
 
 class Gifts(Mechanism):
-    """Lets each body give energy to one that it touches, and measures how related the two are."""
+    """The mechanism `gifts` lets each body give energy to one that it touches.
+
+    The taker is chosen at random, and can get more than the giver loses. The action `give`, from 0
+    to 1, says how much of a full gift an organism gives. The mechanism measures `give` and the
+    `relatedness` of takers to givers, which is the slope of the takers' `tag` against the givers',
+    in logarithms.
+    """
 
     actions = {"give": Action(heeds=[])}
     shared = {"relatedness": State(start=np.inf, dtype="float64")}  # infinite until there is one

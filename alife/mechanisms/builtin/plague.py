@@ -12,7 +12,12 @@ from alife.settings import MECHANISM_GENES, MECHANISM_SETTINGS
 
 
 class Plague(Mechanism):
-    """Spreads a disease by touch, and charges energy for being sick and for resistance."""
+    """The mechanism `plague` spreads a disease between bodies that touch.
+
+    The sick pay in every step until they recover, and can then catch it again. Offspring are born
+    well. Every organism pays for its inherited resistance, whether it is sick or not. The mechanism
+    measures `sick` and `resistance`, and adds the sense `sick`.
+    """
 
     memory = {"sick": State(inherit=False)}
     senses = ["sick"]

@@ -12,7 +12,12 @@ from alife.settings import MECHANISM_SETTINGS
 
 
 class Scent(Mechanism):
-    """Lets organisms pay to mark their cells with a scent, which spreads and can be sensed."""
+    """The mechanism `scent` lets organisms pay to mark the ground under them with a scent.
+
+    The scent spreads and fades, and has no meaning but what evolution or learning gives it. The
+    action `mark`, from 0 to 1, says how much an organism leaves. The mechanism measures `mark` and
+    the mean `scent`, and adds the sense `scent`.
+    """
 
     fields = {"scent": Field(spread="spread", decay="decay")}
     senses = ["scent"]

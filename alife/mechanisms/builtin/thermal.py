@@ -11,7 +11,12 @@ from alife.terms import Array
 
 
 class Thermal(Mechanism):
-    """Charges each organism for the gap between its temperature and the one that it prefers."""
+    """The mechanism `thermal` charges each organism for being too hot or too cold.
+
+    The temperature is `base + per_light * light`, and each organism has a gene for the temperature
+    that it prefers. So each band comes to hold organisms that suit it. The mechanism measures
+    `temperature`, `preferred` and the gap between them, `mismatch`.
+    """
 
     settings = MECHANISM_SETTINGS["thermal"]
     genes = MECHANISM_GENES["thermal"]
