@@ -4,7 +4,7 @@ ON_WINDOWS := $(filter Windows_NT,$(OS))
 PYTHON ?= $(if $(ON_WINDOWS),python,python3)
 BIN := .venv/$(if $(ON_WINDOWS),Scripts,bin)
 
-.PHONY: demo test test-slow test-bounds test-browser lint bench validate studies baseline lessons
+.PHONY: demo test test-slow test-bounds test-browser lint docs reference examples bench validate studies baseline lessons
 
 demo: .venv/installed
 	"$(BIN)/alife" run earth --out runs/earth
@@ -30,6 +30,19 @@ lint: .venv/installed-dev
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports" --no-cache
+
+# Builds the manual as a site. Any warning, such as a broken link, is an error.
+docs: .venv/installed-docs
+	"$(BIN)/sphinx-build" --quiet --fail-on-warning --fresh-env --conf-dir docs --doctree-dir build/doctrees . build/site
+	@echo Open build/site/index.html in a browser.
+
+# Writes the pages of the reference that come from the source.
+reference: .venv/installed-dev
+	"$(BIN)/python" -m docs.generate
+
+# Runs the manual's examples, and writes what they print and draw into its pages.
+examples: .venv/installed-dev
+	"$(BIN)/pytest" -n auto --renew tests/manual/test_examples.py
 
 bench: .venv/installed-bench
 	"$(BIN)/python" benchmarks/run.py

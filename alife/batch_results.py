@@ -160,7 +160,7 @@ class Results:
 
         A form counts only if its lineage lasts for `persistence` steps. The default is 500 steps,
         or a tenth of the shortest run if that is less. Each finished run has two rows for every
-        such period: the real one, and a neutral control. docs/guides/evolution.md describes the
+        such period: the real one, and a neutral control. docs/reference/figures.md describes the
         columns.
         """
         return modes_table(self._reader, self._reader.entries, persistence)

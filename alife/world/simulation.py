@@ -114,14 +114,14 @@ class Simulation:
         self.laws: Laws = Laws()
         self.laws.follow(self.biology)
         self.state: WorldState = kernel_state.make_state(self)
-        self.substances: Substances | None = None
+        self.substances: Substances | None = None  # until `follow`, which reads it, has laid rocks
         self._fit_to_learners()
         for invader in invaders_of(scenario):
             self.learners.expect(completed_rival(self.biology, invader))
         for invader in scenario.start.learners if scenario.organisms else ():
             self.admit(invader)
         self.follow(timeline)
-        self.substances = kernel_state.make_substances(self)  # on the rocks that are now laid
+        self.substances = kernel_state.make_substances(self)
 
     def _make_geography(self, cells: Array, rocks: Array, atlas: Atlas | None) -> None:
         scenario, shape = self.scenario, self.scenario.world

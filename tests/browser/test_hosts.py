@@ -13,7 +13,7 @@ from visiting import assert_run_leads_to, write_tiny
 
 pytestmark = pytest.mark.browser
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "viewer.md").read_text("utf-8")
+MANUAL = "".join(page.read_text("utf-8") for page in Path(__file__).parents[2].glob("docs/*/*.md"))
 
 
 def example(title):

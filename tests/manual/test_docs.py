@@ -1,78 +1,24 @@
-"""Runs the examples in the README, the manual and the studies, each page in an empty folder."""
+"""The links of the manual and the studies lead somewhere, and their lists are complete."""
 
 import re
-import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from examples import BLOCK, run_examples
-from folders import command
 
 import alife
+from analysis.__main__ import all_studies
 
 ROOT = Path(__file__).parents[2]
 ANALYSIS = ROOT / "analysis"
 STUDIES = sorted(ANALYSIS.glob("*/*.md"))
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ANALYSIS / "README.md", *STUDIES]
-PAGES += [ROOT / "benchmarks" / "README.md", ROOT / "CHANGELOG.md"]
-TESTED_ELSEWHERE = {"lab.md", "events.md", "browser.md", "four_questions.md"}
-STEP_BY_STEP = {"tutorial.md", "scenarios.md", "learners.md", "own-learner.md", "mechanisms.md"}
-STEP_BY_STEP |= {"searches.md"}
-SMALLER = {
-    "run settle.yaml": " --set replicates=1 --set world.width=21 --steps 595 --no-figures",
-    "run dim.yaml": " --steps 605 --no-figures",
-}
-WITH_EXAMPLES = [
-    p for p in PAGES if p.name not in TESTED_ELSEWHERE and BLOCK.search(p.read_text("utf-8"))
-]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
-def test_the_examples_run(workdir, capsys, page):
-    def run_command(line):
-        if page.name in STEP_BY_STEP:
-            subprocess.run([sys.executable, "-m", "alife", *shlex.split(line)], check=True)
-
-    run_examples(page, capsys, run_command)
-
-
-def test_the_recipe_for_branching(workdir):
-    """Its commands, on worlds that are small and few."""
-    for language, title, text in BLOCK.findall((ROOT / "docs" / "events.md").read_text("utf-8")):
-        if title:
-            Path(title).write_text(text, "utf-8")
-        for line in re.findall(r"^alife (.*)", text, re.MULTILINE) if language == "sh" else ():
-            command(line + SMALLER.get(line, ""))
-    assert set(alife.load("runs/dim").events["over"]) == {0, 200, 800}
-    assert Path("runs/dim/figures/latitudes.png").exists()
-
-
-def test_the_four_questions_have_valid_designs(workdir):
-    page = (ANALYSIS / "methods" / "four_questions.md").read_text("utf-8")
-    for _, title, text in BLOCK.findall(page):
-        if title:
-            Path(title).write_text(text, "utf-8")
-            command(f"run {title} --dry-run")
-    assert len(list(Path().glob("*.yaml"))) == 4
-
-
-def test_the_recipe_for_a_learner_really_learns(workdir):
-    page = (ROOT / "docs" / "own-learner.md").read_text("utf-8")
-    Path("my_learner.py").write_text(BLOCK.findall(page)[0][2])
-    world = alife.World(
-        alife.load_scenario("arena", {"organisms.learners": ["my_learner.py:MyLearner", "random"]})
-    )
-    world.run(200)
-    cells = world.agents.groupby("learner").agg("size", sum)
-    assert cells["MyLearner"] > 3 * cells.get("random", 0)
+MANUAL = sorted(ROOT.glob("docs/*/*.md"))
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("*/README.md")), *MANUAL, *STUDIES]
+LINK = re.compile(r'\]\((?!http)([^)# ]*)#?([^) ]*)(?: ".*?")?\)')
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+    for target, anchor in LINK.findall(page.read_text("utf-8")):
         path = page.parent / target if target else page
         assert path.exists(), target
         if anchor:
@@ -82,14 +28,29 @@ def test_links_lead_somewhere(page):
             ]
 
 
+def test_the_source_names_only_pages_that_exist():
+    text = "".join(path.read_text("utf-8") for path in ROOT.glob("alife/**/*.py"))
+    named = set(re.findall(r"\b(?:docs|analysis)/[\w/-]+\.md", text))
+    assert named and [name for name in named if not (ROOT / name).exists()] == []
+
+
+def test_the_contents_list_every_page():
+    contents = (ROOT / "docs" / "README.md").read_text("utf-8")
+    listed = {(ROOT / "docs" / target).resolve() for target, _ in LINK.findall(contents)}
+    assert [page.name for page in MANUAL if page not in listed] == []
+
+
+def test_every_picture_is_shown():
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    pictures = [*ROOT.glob("docs/images/*"), *ANALYSIS.glob("*/*.png")]
+    assert [path.name for path in pictures if path.name not in text] == []
+
+
 def test_every_study_can_be_found():
-    index = (ANALYSIS / "README.md").read_text("utf-8")
+    index = (ROOT / "docs" / "model" / "studies.md").read_text("utf-8")
     assert [page.name for page in STUDIES if f"{page.parent.name}/{page.name}" not in index] == []
     text = "".join(page.read_text("utf-8") for page in PAGES)
-    scripts = [path for path in ANALYSIS.glob("*/*.py") if "__main__" in path.read_text("utf-8")]
-    assert set(re.findall(r"\banalysis\.(\w+)\.(\w+)", text)) == {
-        (script.parent.name, script.stem) for script in scripts
-    }
+    assert set(re.findall(r"\banalysis\.(\w+\.\w+)", text)) == set(all_studies())
 
 
 @pytest.mark.filterwarnings("error")
@@ -99,7 +60,7 @@ def test_the_study_of_forms_has_the_shipped_variants_and_no_warning():
 
 
 def test_every_feature_is_defined():
-    page = (ROOT / "docs" / "own-learner.md").read_text("utf-8")
+    page = (ROOT / "docs" / "model" / "learners.md").read_text("utf-8")
     assert all(f"`{feature}`" in page for feature in alife.FEATURES)
 
 

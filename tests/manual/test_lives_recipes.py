@@ -1,4 +1,4 @@
-"""The recipes of docs/lives.md, on cases whose answers are known."""
+"""The recipes of docs/guides/lives.md, on cases whose answers are known."""
 
 import ast
 from pathlib import Path
@@ -10,7 +10,7 @@ import pytest
 from examples import BLOCK
 from folders import run_here
 
-PAGE = Path(__file__).parents[2] / "docs" / "lives.md"
+PAGE = Path(__file__).parents[2] / "docs" / "guides" / "lives.md"
 HAZARD = 0.02
 # Nobody starves or is eaten here, so events do all the killing. Many merge.
 CULLED = {

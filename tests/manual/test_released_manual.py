@@ -39,6 +39,9 @@ ONLY_PARSED = r"view .*|.* --scheduler .*|.*/RUN .*|.* --steps (4000|2000:3000)"
 
 
 def run_command(line):
+    program, _, line = line.partition(" ")
+    if program != "alife":
+        return
     if re.fullmatch(ONLY_PARSED, line):
         name, *words = shlex.split(line)
         typer.main.get_command(app).commands[name].make_context(name, words).close()

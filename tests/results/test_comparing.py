@@ -10,7 +10,7 @@ from folders import run_here, tiny
 import alife
 from alife.results.text.findings import put_in_words
 
-MANUAL = Path(__file__).parents[2] / "docs" / "comparing.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "reference" / "comparisons.md"
 
 
 def late(frame):

@@ -171,7 +171,7 @@ def summary(name, values, weights, steps):
 
 
 def is_logged(name, place, whose):
-    """Tell whether docs/questions.md promises this measure under these filters."""
+    """Tell whether docs/reference/measures.md promises this measure under these filters."""
     given = {*place, *whose}
     needs_lives = "learner" in whose and ("level" in whose or "level" in name)
     if needs_lives and "region" not in place and (place or name in ("share", "body_cells")):

@@ -25,8 +25,8 @@ _KINDS = (  # in the order of their colours
 def _label(term: str, contrast: str) -> str:
     """Name an effect by its changes, like `light: 0.2 → 1`, with a line for each of its keys."""
     lines = []
-    for key, change in zip(term.split(" x ", 1), contrast.split(", by ", 1), strict=False):
-        later, _, first = change.partition(" less ")
+    for key, change in zip(term.split(" x ", 1), contrast.split(", with ", 1), strict=False):
+        first, _, later = change.partition(" to ")
         lines.append(canvas.wrapped(f"{key.partition('=')[0]}: {first} → {later}", 3.6))
     return "\nwith ".join(lines)
 

@@ -6,7 +6,8 @@ from alife.figures.drawing import curves
 from alife.figures.drawing.canvas import NothingToDraw, Plot
 from alife.figures.drawing.curves import VARIANT, Curve
 from alife.figures.drawing.styles import Style
-from alife.results.measures.named import Measure, mechanism_measures
+from alife.results.measures.lookup import mechanism_measures
+from alife.results.measures.named import Measure
 from alife.results.reading.totals import WHOLE_WORLD
 from alife.results.reading.variants import StoredVariant
 from alife.results.request import Request

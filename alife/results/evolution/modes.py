@@ -1,6 +1,6 @@
 """Compute the MODES measures of open-ended evolution (Dolson and others, 2019), and a control.
 
-docs/evolution.md defines them, and says where they depart from the paper.
+docs/reference/figures.md defines them.
 """
 
 from collections.abc import Iterator, Sequence

@@ -26,7 +26,7 @@ def _terms(entries: Sequence[StoredVariant]) -> Iterator[tuple[str, str, Array]]
         steps[key] = [
             (
                 key if len(later) == 1 else f"{key}={as_text(value)}",
-                f"{as_text(value)} less {as_text(first)}",
+                f"{as_text(first)} to {as_text(value)}",
                 np.array([(each == value) - (each == first) for each in own]),
             )
             for value in later
@@ -36,7 +36,7 @@ def _terms(entries: Sequence[StoredVariant]) -> Iterator[tuple[str, str, Array]]
             names, meanings, signs = zip(*chosen, strict=True)
             weights = np.prod(signs, axis=0)
             n_averaged = np.count_nonzero(weights) / 2 ** len(keys)
-            yield " x ".join(names), ", by ".join(meanings), weights / n_averaged
+            yield " x ".join(names), ", with ".join(meanings), weights / n_averaged
 
 
 def effects_table(measured: Measurement, confidence: float) -> pd.DataFrame:

@@ -10,7 +10,8 @@ import pandas as pd
 from alife.errors import InputError, suggest
 from alife.logs.tables import LOG_TABLES, TABLES
 from alife.results.measures import warning_signs
-from alife.results.measures.named import Measure, find_measure
+from alife.results.measures.lookup import find_measure
+from alife.results.measures.named import Measure
 from alife.results.reading.names import counted
 from alife.results.reading.totals import RUN_AND_STEP, Totals, by_run, for_each_variant, steps_of
 from alife.results.reading.variants import StoredVariant

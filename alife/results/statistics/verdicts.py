@@ -76,7 +76,7 @@ def judge(family: Sequence[Estimate], confidence: float) -> list[dict[str, Any]]
     """Return the columns of a table for each of several differences that are judged together.
 
     They give its interval, p-value and verdict, both by itself and with Holm's correction.
-    docs/comparing.md describes them.
+    docs/reference/comparisons.md describes them.
     """
     risk, fewest = 1 - confidence, estimates.fewest_runs(confidence)
     rows = [unjudged(TOO_FEW) | sums.as_columns("difference", each, confidence) for each in family]

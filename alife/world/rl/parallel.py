@@ -45,7 +45,8 @@ def parallel_env(
         from alife.world.rl.slots import SlottedEnvironment
     except ModuleNotFoundError as error:
         raise AlifeError(
-            f"parallel_env needs {error.name}. Install it with: pip install 'alife-sphere[rl]'"
+            f'parallel_env needs {error.name}. Install it with: pip install ".[rl]" in the folder '
+            "of alife."
         ) from None
     by_name = {each.name: each.scenario for each in variants(load_scenario(scenario))}
     config = one_variant(by_name, variant, "this scenario", "variant")
