@@ -21,18 +21,23 @@ def all_studies() -> list[str]:
     return sorted(f"{script.parent.name}.{script.stem}" for script in scripts)
 
 
+def drawn_figures() -> set[tuple[str, int]]:
+    """Return the name of each figure in runs/figures, with the time at which it was drawn."""
+    return {(path.name, path.stat().st_mtime_ns) for path in FIGURES.glob("*.png")}
+
+
 def run_study(name: str) -> bool:
     """Run one study in a process of its own, and return whether it finished."""
-    started = time.monotonic()
+    started, earlier = time.monotonic(), drawn_figures()
     command = [sys.executable, "-m", f"analysis.{name}"]
     done = subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8", check=False)
     if done.returncode:
         print(done.stdout)
         return False
     (PRINTED / f"{name}.txt").write_text(done.stdout, "utf-8")
-    for shown in (HERE / name.split(".")[0]).glob("*.png"):
-        if (drawn := FIGURES / shown.name).exists():
-            shutil.copyfile(drawn, shown)
+    for figure, _ in drawn_figures() - earlier:
+        if (shown := HERE / name.split(".")[0] / figure).exists():
+            shutil.copyfile(FIGURES / figure, shown)
     print(f"{name} took {(time.monotonic() - started) / 60:.1f} minutes.", flush=True)
     return True
 

@@ -14,6 +14,7 @@ from analysis.estimates import estimate, show
 
 STEP = 20_000
 ASSAY = {"n": 10, "steps": 400, "replicates": 10}
+LEFT_OUT = ["runs_empty", "runs_crowded"]  # both sides died out, or some copies found no room
 
 
 def rivals(evolved: alife.Specimen) -> dict[str, alife.Specimen]:
@@ -34,7 +35,8 @@ def duels(age: Age, step: int, assay: Keys) -> Iterator[Keys]:
                 keys = assay | {"band": band, "overrides": shuffling if name == "shuffled" else {}}
                 row = verdicts(age.assay(f"{niche}-{name}-{where}", pair, at, **keys)).iloc[1]
                 about = {"niche": niche, "rival": name, "where": where, "seed": age.seed}
-                yield about | {"cost": 100 * row["cost"], "verdict": row["corrected_verdict"]}
+                found = {"cost": 100 * row["cost"], "verdict": row["corrected_verdict"]}
+                yield about | found | row[LEFT_OUT].to_dict()
 
 
 def main(overrides: Keys | None = None, step: int = STEP, assay: Keys = ASSAY) -> None:
@@ -45,6 +47,8 @@ def main(overrides: Keys | None = None, step: int = STEP, assay: Keys = ASSAY) -
     show("The rival's cost in %, by seed", costs.T)
     show("over the seeds", estimate(costs))
     show("Verdicts on the rival", pd.crosstab([rows[key] for key in duel], rows["verdict"]))
+    unjudged = rows[rows["verdict"] == "too few runs"].set_index([*duel, "seed"])
+    show("The runs that were left out of the assays with no verdict", unjudged[LEFT_OUT])
 
 
 if __name__ == "__main__":

@@ -65,6 +65,7 @@ def main(
     first, last = median_genes(results)
     doublings = np.log2(last / first)
     print(f"{len(last)} of {len(results.runs)} runs lived to the end.\n")
+    show("Doublings", doublings.groupby("variant", observed=True).mean().T)
     beyond_drift = doublings.drop(columns="marker").sub(doublings["marker"], axis=0)
     print(f"Doublings, less the marker's\n{judged(dict(beyond_drift.items())).to_string()}\n")
     by_world = [own for _, own in doublings.groupby("variant", observed=True)]

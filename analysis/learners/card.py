@@ -3,6 +3,8 @@
 python -m analysis.learners.card
 """
 
+import pandas as pd
+
 import alife
 from analysis.estimates import save, show
 
@@ -10,16 +12,17 @@ SCORE = "{score:z.2f} [{score_low:z.2f}, {score_high:z.2f}]"
 LEAD = "{difference:+z.2f} [{difference_low:+z.2f}, {difference_high:+z.2f}] {corrected_verdict}"
 
 
-def show_card(title: str, results: alife.Results, baseline: str, cell: str) -> None:
-    card = alife.compare(results, baseline=baseline).set_index(["learner", "variant"])
-    show(title, card.apply(cell.format_map, axis=1).unstack(sort=False))
+def show_card(title: str, card: pd.DataFrame, cell: str) -> None:
+    cells = card.set_index(["learner", "variant"]).apply(cell.format_map, axis=1)
+    show(title, cells.unstack(sort=False))
 
 
 def main(overrides: dict[str, object] | None = None) -> None:
     results = alife.load(alife.run(alife.load_scenario("trials", overrides)))
-    show_card("Scores", results, "greedy", SCORE)
+    show_card("Scores", alife.compare(results), SCORE)
     for baseline in ("greedy", "ecology"):
-        show_card(f"The lead over {baseline}", results, baseline, LEAD)
+        card = alife.compare(results, baseline=baseline)
+        show_card(f"The lead over {baseline}", card[card["learner"] != baseline], LEAD)
     save(results.plot("card"), "card.png")
     save(results.plot("recovery"), "recovery.png")
 

@@ -6,7 +6,7 @@ python -m analysis.methods.four_questions
 from pathlib import Path
 
 import alife
-from analysis.estimates import save, show
+from analysis.estimates import save
 
 HERE = Path(__file__).parent
 # For each scenario, the kind of figure that answers its question, and that figure's options.
@@ -16,16 +16,21 @@ QUESTIONS = {
     "sensitivity": ("sensitivity", {}),
     "ranking": ("ranking", {}),
 }
+# The columns that each answer needs.
+COLUMNS = {
+    "dimming": ["variant", "mean", "difference", "difference_low", "difference_high", "verdict"],
+    "response": ["organisms.mutation", "mean", "mean_low", "mean_high"],
+    "sensitivity": ["key", "share", "share_low", "share_high"],
+    "ranking": ["learner", "rank", "rank_low", "rank_high", "rival", "wins", "losses", "beats"],
+}
 
 
 def main() -> None:
     for name, (kind, options) in QUESTIONS.items():
         results = alife.load(alife.run(HERE / f"question-{name}.yaml"))
         figure = results.plot(kind, **options)
-        if kind == "comparison":
-            show(name, alife.compare(results, **options).T, 2)
-        else:
-            show(name, figure.numbers, 3)
+        table = alife.compare(results, **options) if kind == "comparison" else figure.numbers
+        print(f"{name}\n{table[COLUMNS[name]].round(3).to_string(index=False, na_rep='')}\n")
         save(figure, f"question-{name}.png")
 
 
