@@ -14,7 +14,7 @@ from PIL import Image
 def in_fewer_colours(png: str) -> str:
     """Return a notebook's picture in 256 colours, which takes much less room."""
     picture = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB")
-    smaller = picture.quantize(256, Image.Quantize.MAXCOVERAGE)
+    smaller = picture.quantize(256)
     smaller.save(buffer := io.BytesIO(), "PNG", optimize=True)
     return base64.b64encode(buffer.getvalue()).decode()
 
