@@ -4,7 +4,7 @@ ON_WINDOWS := $(filter Windows_NT,$(OS))
 PYTHON ?= $(if $(ON_WINDOWS),python,python3)
 BIN := .venv/$(if $(ON_WINDOWS),Scripts,bin)
 
-.PHONY: demo test test-slow test-bounds test-browser lint docs reference examples bench validate studies baseline lessons
+.PHONY: demo test test-slow test-bounds test-browser lint docs reference examples bench validate studies baseline lessons pictures
 
 demo: .venv/installed
 	"$(BIN)/alife" run earth --out runs/earth
@@ -62,6 +62,10 @@ baseline: .venv/installed-dev
 # Runs the notebooks in lessons/, and saves them with their outputs.
 lessons: .venv/installed-dev
 	"$(BIN)/python" lessons/refresh.py
+
+# Draws the manual's pictures of worlds and of the viewer again. Needs `chromium` on the PATH.
+pictures: .venv/installed-test-browser
+	"$(BIN)/python" -m docs.pictures
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c "import sys; sys.exit('alife needs Python 3.11 or newer. Try: make PYTHON=python3.12' if sys.version_info < (3, 11) else 0)"

@@ -1,8 +1,4 @@
-"""Draws the README's picture: python docs/showcase.py RUN_FOLDER_OR_CHECKPOINT [OUT.webp]
-
-The world runs on from there, as a turning globe beside a close view of its most varied part.
-The picture is of `World("eden", rng=2)`, saved after 8,000 steps.
-"""
+"""Draw eden.webp, a film of eden: a turning globe beside a close view of its most varied part."""
 
 import io
 import sys
@@ -22,16 +18,17 @@ from alife.world.pictures.camera import Camera
 from alife.world.pictures.picture import still_picture
 from alife.world.pictures.scene import Scene
 from alife.world.simulation import Simulation
+from docs.pictures.files import IMAGES, finished_run
 
-PICTURE = Path(__file__).parent / "images" / "eden.webp"
+STEP = 6000  # at which the film begins
 SIDE, GAP = 440, 16  # pixels
 CLOSE_SCALE = 15.0  # pixels to a cell
 N_FRAMES, MILLISECONDS_A_FRAME, DEGREES_A_FRAME = 14, 300, 1.5
-MAX_BYTES = 1_500_000
+MAX_BYTES = 1_450_000
 
 
 def most_varied(scene: Scene) -> Camera:
-    """The close view in which the roles are most evenly common."""
+    """Return the close view in which the roles are most evenly common."""
     lattice = scene.lattice
     close = replace(Camera.over_map(lattice, (SIDE, SIDE)), scale=CLOSE_SCALE)
     pixels, half = np.arange(0, SIDE, CLOSE_SCALE), SIDE / CLOSE_SCALE / 2
@@ -61,7 +58,7 @@ def frames_of(simulation: Simulation) -> Iterator[Image.Image]:
 
 
 def packed(frames: list[Image.Image]) -> bytes:
-    """At the best quality that is small enough."""
+    """Return the frames as a WebP film, at the best quality that is small enough."""
     first, *others = frames
     options = {"save_all": True, "duration": MILLISECONDS_A_FRAME, "loop": 0}
     for quality in range(90, 0, -5):
@@ -71,14 +68,6 @@ def packed(frames: list[Image.Image]) -> bytes:
     sys.exit("The picture is too large at any quality. Lower N_FRAMES.")
 
 
-def main(source: str, out: str | Path = PICTURE) -> None:
-    simulation = open_source(source).world()
-    if not simulation.biology.tissues:
-        sys.exit(f"{source} has no tissues. Give a run of eden.")
-    Path(out).write_bytes(packed(list(frames_of(simulation))))
-
-
-if __name__ == "__main__":
-    if len(sys.argv) not in (2, 3):
-        sys.exit(__doc__)
-    main(*sys.argv[1:])
+def draw(runs: Path) -> None:
+    simulation = open_source(str(finished_run(runs, "eden", STEP))).world()
+    (IMAGES / "eden.webp").write_bytes(packed(list(frames_of(simulation))))

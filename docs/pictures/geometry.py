@@ -1,8 +1,9 @@
-"""Draws the model page's picture of the lattice: python docs/geometry.py
+"""Draw geometry.png, which shows a cell's neighbours, a body's rays and the edges of the map.
 
 The paths come from the simulator's own steps, and the rays from a real world.
 """
 
+import io
 from collections.abc import Iterable
 from itertools import pairwise, product
 from pathlib import Path
@@ -15,8 +16,8 @@ from matplotlib.patches import RegularPolygon
 import alife
 from alife.automaton.geometry import COLUMN_STEP, ROW_STEP, E, N, make_grid, mirror, walk
 from alife.laws.rays import rays_of
+from docs.pictures.files import save_png
 
-PICTURE = Path(__file__).parent / "images" / "geometry.png"
 HEADINGS = ("E", "SE", "S", "W", "NW", "N")
 EMPTY, PALE, WILD, GREY = "#f1f1f1", "#cfe5f3", "#8fd3b6", "#555555"
 BLUE, RED, PURPLE = "#0072b2", "#d55e00", "#cc79a7"  # safe for the colour-blind
@@ -122,16 +123,13 @@ def draw_seam(axes: Axes) -> None:
     axes.set_title(f"Two straight walks on a sphere of {width} columns")
 
 
-def main() -> None:
+def draw(runs: Path) -> None:
     figure = Figure((8.5, 7.6), layout="constrained")
     panels = figure.subplot_mosaic("nr;ss", width_ratios=[1, 2.1], height_ratios=[1.1, 1])
-    for axes, draw in zip(panels.values(), (draw_neighbours, draw_rays, draw_seam), strict=True):
-        draw(axes)
+    for axes, panel in zip(panels.values(), (draw_neighbours, draw_rays, draw_seam), strict=True):
+        panel(axes)
         axes.set_aspect("equal")
         axes.autoscale_view()
         axes.set_axis_off()
-    figure.savefig(PICTURE, dpi=100, bbox_inches="tight")
-
-
-if __name__ == "__main__":
-    main()
+    figure.savefig(png := io.BytesIO(), format="png", dpi=100, bbox_inches="tight")
+    save_png(png.getvalue(), "geometry.png")
