@@ -6,8 +6,11 @@ Python block or the last command before it prints.
 """
 
 import re
+import sys
 from pathlib import Path
+from types import ModuleType
 
+import pytest
 from folders import command
 
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
@@ -21,7 +24,7 @@ def run_examples(page, capsys, run_command, check_picture=None):
 
     `check_picture` gets the path of each picture that the examples draw, and the file they drew.
     """
-    namespace = {"__name__": "__main__"}
+    script = ModuleType("__main__")
 
     def run_block(block):
         language, title, text, shown, drawn = block.groups()
@@ -37,7 +40,7 @@ def run_examples(page, capsys, run_command, check_picture=None):
         elif title:
             Path(title).write_text(text, "utf-8")
         elif language == "python":
-            exec(compile(text, page.name, "exec"), namespace)
+            exec(compile(text, page.name, "exec"), vars(script))
         elif language == "console":
             for line, shown in re.findall(r"^\$ alife (.*)\n([^$]*)", text, re.MULTILINE):
                 capsys.readouterr()
@@ -49,4 +52,6 @@ def run_examples(page, capsys, run_command, check_picture=None):
                 run_command(line)
         return block[0]
 
-    return BLOCK_OR_PICTURE.sub(run_block, page.read_text("utf-8"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(sys.modules, "__main__", script)  # where a page's classes are looked for
+        return BLOCK_OR_PICTURE.sub(run_block, page.read_text("utf-8"))

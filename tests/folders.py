@@ -20,7 +20,7 @@ LATER_TABLES = ("measures", "climate", "events", "genes", "forms")
 HAS_MECHANISMS = hasattr(alife, "Mechanism")  # as all but the first release have
 OF_SPECIES = ("species", "types", "roles", "meals")  # empty but for species, or tissues
 OF_REGIONS = ("regions", "residents")
-OF_SUBSTANCES = ("substances", "conversions", "chains")
+OF_SUBSTANCES = ("substances", "conversions")
 PLAIN_TABLES = [name for name in TABLES if name not in (*OF_SPECIES, *OF_REGIONS, *OF_SUBSTANCES)]
 BY_STEP = [name for name, table in TABLES.items() if table.of_samples or table.at_logged_step]
 

@@ -6,11 +6,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from alife.laws.meals import BY_CONVERTING
 from alife.organisms.species import STEPS_BETWEEN_REVIEWS
 from alife.results.evolution.tree import Tree
 from alife.results.reading.reader import Reader
-from alife.terms import BY_BITING, BY_LIGHT, CONVERTED_DIETS, DIETS, Array
+from alife.terms import BY_BITING, BY_CONVERTING, BY_LIGHT, CONVERTED_DIETS, DIETS, Array
 from alife.web.card import conversions_in, diet_text
 from alife.web.portraits import drawn_portrait
 from alife.web.protocol import Payload

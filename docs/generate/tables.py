@@ -42,7 +42,7 @@ OLDER_FOLDERS = f"""## Older folders
 The key `format` in a folder's `batch.json` says which format it has. This page describes format
 {FORMAT_VERSION}. `alife.load` also reads the formats below. A table that a folder lacks is empty.
 
-- **Formats 1 to 3** lack `tracks`, `crossings`, `substances`, `conversions` and `chains`. The last
+- **Formats 1 to 3** lack `tracks`, `crossings`, `substances` and `conversions`. The last
   six columns of `organisms` are null, and `in_converted` is 0. `latitudes` has 30 bins by default.
   `habitable_cells` is not stored, so `alife.load` works it out from each run's field and events.
 - **Formats 1 and 2** also have a null `genome`, `species` and `variety` in `lives`.

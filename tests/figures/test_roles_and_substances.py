@@ -84,7 +84,7 @@ def test_the_guide_keeps_roles_apart_from_other_facts_and_shows_chains(results):
     assert list(cards["size"]) == list(cards.loc[:, "plain":"wild cells"].sum(axis=1))
     assert list(cards["gland cells"]) == list(types["body"].str.count("G"))
     alive = logged(results, "species").groupby("species")["organisms"].sum()[cards.index]
-    chains = logged(results, "chains").pivot_table("organisms", "species", "conversion", "sum")
+    chains = logged(results, "conversions").pivot_table("organisms", "species", "conversion", "sum")
     meals = logged(results, "meals").pivot_table("energy", "species", "diet", "sum").fillna(0)
     for name in ("gland 2", "step"):
         expected = chains[name].reindex(cards.index).fillna(0) / alive

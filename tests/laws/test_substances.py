@@ -11,7 +11,7 @@ import alife
 
 pytestmark = pytest.mark.usefixtures("workdir", "no_fsync")
 
-TABLES = ("substances", "conversions", "chains", "meals", "bands")
+TABLES = ("substances", "conversions", "meals", "bands")
 KEY = "organisms.tissues"
 ISLAND = {"name": "sea", "cells": [[row, 0, 11] for row in range(10)]}
 EVENTFUL = {
@@ -117,9 +117,8 @@ def test_the_tables_and_the_measure_equal_a_recount(eventful):
     bodies = eventful.world(44).agents
     rows = [(e.band, e.level, e.species, name) for e in bodies for name in e.conversions]
     counts = pd.DataFrame(rows, columns=["band", "level", "species", "conversion"])
-    for table, keys in (("conversions", ["band", "level"]), ("chains", ["species"])):
-        logged = getattr(eventful, table).query("step == 44").set_index([*keys, "conversion"])
-        assert logged["organisms"].to_dict() == counts.value_counts([*keys, "conversion"]).to_dict()
+    logged = eventful.conversions.query("step == 44").set_index(list(counts))
+    assert logged["organisms"].to_dict() == counts.value_counts().to_dict()
     expected = np.mean([len(each.conversions) for each in bodies if each.level in (2, 3)])
     found = eventful.measure("conversions", level=[2, 3], steps=44)["value"].item()
     assert found == pytest.approx(expected) and expected > 0

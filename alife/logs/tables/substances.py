@@ -1,4 +1,4 @@
-"""Declare the tables of a world with substances: `substances`, `conversions` and `chains`."""
+"""Declare the tables of a world with substances: `substances` and `conversions`."""
 
 from typing import TYPE_CHECKING
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from alife.logs.table import BAND, CONVERSION, NUMBER, STEP, SUBSTANCE, TEXT, WHOLE, Table, names_at
 from alife.scenario.keys.scenario import Scenario
-from alife.terms import N_LEVELS, SUBSTANCE_FLOWS, Array, Arrays
+from alife.terms import SUBSTANCE_FLOWS, Arrays
 
 if TYPE_CHECKING:
     from alife.world.simulation import Simulation
@@ -59,37 +59,32 @@ SUBSTANCES = Table(
 )
 
 
-def _at_work_by(world: "Simulation", groups: Array) -> tuple[Array, Arrays]:
-    """Count the organisms of each group in which each conversion is at work.
-
-    `groups` has a whole number for each organism. Return the group of each count above 0, and the
-    columns `step`, `conversion` and `organisms`.
-    """
-    stock = world.substances
-    assert stock
-    organisms, conversions = np.nonzero(stock.at_work(world.population.slots))
-    n = len(stock.conversions)
-    pairs, counts = np.unique(groups[organisms] * np.int64(n) + conversions, return_counts=True)
-    names = names_at(stock.conversion_names, pairs % n)
-    columns = {"step": np.full(len(pairs), world.step), "conversion": names, "organisms": counts}
-    return pairs // n, columns
-
-
 def _conversions_rows(world: "Simulation", _: Arrays) -> Arrays:
-    bands, levels = (world.population.column(name) for name in ("band", "level"))
-    groups, columns = _at_work_by(world, bands * N_LEVELS + levels - 1)
-    bands = names_at(world.climate.names, groups // N_LEVELS)
-    return columns | {"band": bands, "level": groups % N_LEVELS + 1}
+    stock, population = world.substances, world.population
+    assert stock and world.species
+    organisms, conversions = np.nonzero(stock.at_work(population.slots))
+    keys = [population.column(name)[organisms] for name in ("band", "level", "species")]
+    groups, counts = np.unique([*keys, conversions], axis=1, return_counts=True)
+    bands, levels, species, conversions = groups
+    return {
+        "step": np.full(len(counts), world.step),
+        "band": names_at(world.climate.names, bands),
+        "level": levels,
+        "species": world.species.names(species),
+        "conversion": names_at(stock.conversion_names, conversions),
+        "organisms": counts,
+    }
 
 
 CONVERSIONS = Table(
     "conversions",
-    "A row for each step, band, level and conversion that is at work there.",
-    keys=("step", "band", "level", "conversion"),
+    "A row for each step, band, level, species and conversion that is at work there.",
+    keys=("step", "band", "level", "species", "conversion"),
     columns={
         "step": STEP,
         "band": BAND.means("The band that the organisms are in."),
         "level": WHOLE.means("The organisms' level."),
+        "species": TEXT.means("The name of their species."),
         "conversion": CONVERSION.means(
             "The role that makes the conversion. For a chain it is a gland and its kind, such as "
             "`gland 3`."
@@ -104,34 +99,5 @@ CONVERSIONS = Table(
         "A conversion is [at work](../model/substances.md) in a body that has a cell for it and "
         "has lately been making it. There are no rows of zeros, and the table is empty in a world "
         "without substances.",
-    ],
-)
-
-
-def _chains_rows(world: "Simulation", _: Arrays) -> Arrays:
-    assert world.species
-    numbers, columns = _at_work_by(world, world.population.column("species"))
-    return columns | {"species": world.species.names(numbers)}
-
-
-CHAINS = Table(
-    "chains",
-    "A row for each step, species and conversion that is at work in it.",
-    keys=("step", "species", "conversion"),
-    columns={
-        "step": STEP,
-        "species": TEXT.means("The name of the species."),
-        "conversion": CONVERSION.means(
-            "The role that makes the conversion. For a chain it is a gland and its kind, such as "
-            "`gland 3`."
-        ),
-        "organisms": WHOLE.means(
-            "The number of the species' members in which the conversion is at work."
-        ),
-    },
-    at_logged_step=_chains_rows,
-    is_kept=_has_substances,
-    remarks=[
-        "This table has the counts of `conversions`, by species.",
     ],
 )

@@ -135,7 +135,7 @@ class RunSpecies:
         names = [each.name for each in conversions_of(self.entry.tissues)]
         if not names:
             return pd.DataFrame(index=self.shares.index)
-        tables = self._rows, self._read("chains", "conversion")
+        tables = self._rows, self._read("conversions", "conversion")
         alive, at_work = (rows[rows["step"].isin(self.steps)] for rows in tables)
         totals = alive.groupby("species")["organisms"].sum()
         counts = at_work.groupby(["species", "conversion"])["organisms"].sum().unstack()
