@@ -53,7 +53,7 @@ def check_is_run_folder(layout: FolderLayout, plan: FolderPlan) -> None:
     if taken and not any(map(Path.exists, signs)) and not _runs_with_state(layout):
         raise InputError(
             f'{layout.root} is not a run folder, and has a "{taken[0]}" of its own. '
-            "Choose another folder with --out."
+            "Choose another folder with --out (`out=` in Python)."
         )
 
 
@@ -74,7 +74,9 @@ def next_manifest(layout: FolderLayout, plan: FolderPlan, command: str | None) -
     }
     if before and plan.is_search != bool(before.get("is_search")):
         held = "a batch that is no search" if plan.is_search else "a search"
-        raise InputError(f"{layout.root} holds {held}. Choose another folder with --out.")
+        raise InputError(
+            f"{layout.root} holds {held}. Choose another folder with --out (`out=` in Python)."
+        )
     if plan.is_search:
         manifest = (grown(before, manifest) if before else manifest) | {"is_search": True}
     if before and "versions" in before:
@@ -132,7 +134,8 @@ def _refuse_conflicts(layout: FolderLayout, conflicts: list[str]) -> None:
         listed = "".join(f"\n  {conflict}" for conflict in conflicts[:MAX_CONFLICTS_SHOWN])
         raise InputError(
             f"{layout.root} holds runs of a different scenario:{listed}\n"
-            "Choose another folder with --out, or delete this one. In the same folder you can "
+            "Choose another folder with --out (`out=` in Python), or delete this one. "
+            "In the same folder you can "
             "only raise steps or replicates, or add values to a sweep."
         )
 
