@@ -12,7 +12,7 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#777777")  # safe for th
 
 
 def estimate(by_seed: pd.DataFrame) -> pd.DataFrame:
-    """For each column, its mean with Student's 95% interval."""
+    """Return the mean of each column, with Student's 95% interval."""
     mean, margin = by_seed.mean(), by_seed.sem() * stats.t.ppf(0.975, by_seed.count() - 1)
     return pd.DataFrame({"mean": mean, "low": mean - margin, "high": mean + margin})
 

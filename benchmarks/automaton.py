@@ -59,7 +59,7 @@ def with_numpy():
 
 
 def with_golly(rule):
-    """The time to load and save the file is taken off."""
+    """Run bgolly on the soup. The time to load and save the file is taken off."""
     with tempfile.TemporaryDirectory() as folder:
         start, end = Path(folder, "start.rle"), Path(folder, "end.rle")
         lab.write_pattern(lab.Pattern(SOUP, f"{rule}:T{SIDE},{SIDE}"), start)
@@ -73,7 +73,7 @@ def with_golly(rule):
 
 
 def with_lifelib():
-    """It has no torus, so it runs the soup on the open plane. Gives the population, not cells."""
+    """Run lifelib on the open plane, since it has no torus, and give only the population."""
     with redirect_stdout(sys.stderr):  # it compiles itself on first use
         import lifelib
 
@@ -83,7 +83,7 @@ def with_lifelib():
 
 
 def with_mesa(side=100, steps=10):
-    """It runs a corner of the soup for a few steps, and its time is scaled up."""
+    """Run Mesa's Life on a corner of the soup for a few steps, and scale its time up."""
     from mesa.examples import ConwaysGameOfLife
 
     with catch_warnings(action="ignore"):  # about a generator that the example does not use
@@ -98,7 +98,7 @@ def with_mesa(side=100, steps=10):
 
 
 def against(what, kind, peer, expected):
-    """The best time of each, taken in turns."""
+    """Compare our best time with that of a peer, taken in turns."""
     our_times, their_times = [], []
     for _ in range(ROUNDS):
         our_times.append(ours(**kind)[0])

@@ -51,7 +51,7 @@ def peak_megabytes(scenario: dict[str, Any]) -> float:
 
 
 def duration(scenario: dict[str, Any], workers: int) -> float:
-    """Apart from memory, since sampling that would take time from a second worker."""
+    """Time a batch without sampling its memory, which would take time from a second worker."""
     with tempfile.TemporaryDirectory() as folder:
         return seconds(lambda: subprocess.run(command(scenario, folder, workers), check=True))
 
@@ -70,7 +70,7 @@ def speed_up() -> str:
 
 
 def checking(folder: str, tables: Sequence[str]) -> str:
-    """Against the same reader when it trusts each run's record, and lists and checks nothing."""
+    """Time the reader against one that trusts each run's record, and lists and checks nothing."""
 
     def load() -> None:
         results = alife.load(folder)
@@ -90,7 +90,7 @@ def checking(folder: str, tables: Sequence[str]) -> str:
 
 
 def checking_rows() -> list[Row]:
-    """The runs are short, so their files are small, which is when checking weighs most."""
+    """Time the checks on short runs, whose small files make checking weigh most."""
     with tempfile.TemporaryDirectory() as folder:
         alife.run(SMALL | {"replicates": 1000}, out=folder, progress=False)
         return [

@@ -13,7 +13,7 @@ TABLES = ("runs", "bands", "latitudes", "levels", "learners", "lives", "ages", "
 
 
 def swept(scenario: dict[str, Any], n_variants: int) -> dict[str, Any]:
-    """With ten replicates of each variant, which is enough for intervals."""
+    """Describe a batch with ten replicates of each variant, which is enough for intervals."""
     spores = [0.1 + k / 40 for k in range(10)]
     noises = list(range(1, 1 + n_variants // len(spores)))
     sweep = {"world.noise": noises, "climate.equator.spores": spores}

@@ -44,7 +44,7 @@ def flat_out_to(visitor: Visitor, step: int) -> None:
 
 
 def frames(browser: Any, scenario: str, age: int) -> Iterator[Row]:
-    """At the speed that the page opens with, which allows 20."""
+    """Count the frames in a second at the speed that the page opens with, which allows 20."""
     with served(scenario) as (address, _):
         visitor = Visitor(browser, address)
         speed = visitor.page.get_by_label("Speed")

@@ -39,7 +39,7 @@ def time_of_ramps(n_bands):
 
 
 def measure() -> Iterator[Row]:
-    """Each turn forks both from one world, so that they start with the same organisms."""
+    """Time two worlds in turns. Both are forked from one, so they start with the same organisms."""
     world, ratios = alife.World("earth"), {name: [] for name in variants(0)}
     world.run(SETTLING)
     for _ in range(TURNS):

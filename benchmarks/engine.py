@@ -79,7 +79,7 @@ def rate(process: subprocess.Popen, job: str, seed: int) -> float:
 
 
 def batches(codes: tuple[Path, Path]) -> Iterator[Row]:
-    """Each turn has a new seed. The first, which loads the kernels, is not counted."""
+    """Time jobs in turns, each on a new seed. The first loads the kernels, and is not counted."""
     with ExitStack() as stack:
         both = [stack.enter_context(commander(code)) for code in codes]
         for name, job in JOBS.items():

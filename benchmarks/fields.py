@@ -18,7 +18,7 @@ class Musk(alife.Mechanism):
 
 
 def measure() -> Iterator[Row]:
-    """What is sensed changes what happens, so the two worlds are not the same step for step."""
+    """Time worlds with and without a field. What is sensed changes what happens in them."""
     musky = alife.load_scenario("eden", {"mechanisms": [Musk], "organisms.senses": ["musk"]})
     turns = []
     for seed in SEEDS:

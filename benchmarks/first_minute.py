@@ -53,7 +53,7 @@ def duration(*arguments: str) -> float:
 
 
 def estimates() -> str:
-    """The first few that a run gives, each beside the time that it then took."""
+    """Compare a run's first few estimates of the time left with the time that it then took."""
     with cold("-c", ESTIMATES) as process:
         lines = [(time.perf_counter(), line) for line in process.stderr]
     found = [(at, re.search(r"about 0:(\d+):(\d+) left", line)) for at, line in lines]

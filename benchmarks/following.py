@@ -35,7 +35,7 @@ def cpu_seconds(name: str, keys: dict[str, Any]) -> float:
 
 
 def measure() -> Iterator[Row]:
-    """Each turn has its own seed, and runs it with each kind of log, in an order that rotates."""
+    """Time each kind of log in turns. Each turn has its own seed, and the order rotates."""
     logs = [{"log.crossings": False}, *LOGS.values()]
     for label, (name, width, height, steps) in RUNS.items():
         keys = {"world.width": width, "world.height": height, "steps": steps, "replicates": 1}

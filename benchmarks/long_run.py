@@ -19,7 +19,7 @@ KINDS = [kind for kind in (*OF_SPECIES, *OF_THE_WORLD, *OF_EVOLUTION) if kind !=
 
 
 def peaks(folder: Path) -> tuple[int, int]:
-    """Of resident memory, over the first tenth of the run and over all of it."""
+    """Return the peak resident memory over the first tenth of a run, and over all of it."""
     batch = psutil.Popen(command({"extends": "eden", "steps": STEPS}, str(folder), 1))
     tenth, early, peak = f"bands/*.*{STEPS // 10 + 1}.parquet", 0, 0
     while batch.poll() is None:
@@ -36,7 +36,7 @@ def size(folder: Path) -> float:
 
 
 def plot(folder: Path, kind: str) -> None:
-    """As a user would, so starting Python and checking the folder count too."""
+    """Plot as a user would, so that starting Python and checking the folder count too."""
     out = ["--out", folder.with_name(f"{kind}.png")]
     arguments = [sys.executable, "-m", "alife", "plot", folder, kind, *out]
     subprocess.run(arguments, check=True, capture_output=True)

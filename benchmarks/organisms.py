@@ -15,7 +15,7 @@ MEADOW_STEPS = 320  # two of wolf-sheep's cycles of boom and bust
 
 
 def wolf_sheep() -> Iterator[tuple[int, float]]:
-    """The animals at each step, and the seconds that it takes."""
+    """Run wolf-sheep, and return the animals at each step and the seconds that it takes."""
     from mesa.examples.advanced.wolf_sheep import agents, model
 
     sizes = {"width": 100, "height": 100, "initial_sheep": 1000, "initial_wolves": 300}

@@ -25,7 +25,7 @@ def warmed(size):
 
 
 def times_by_size():
-    """The median seconds of an organism-step. The sizes take turns, at the same ages."""
+    """Return the median seconds of an organism-step. The sizes take turns, at the same ages."""
     worlds, times = [warmed(size) for size in SIZES], []
     for _ in range(ROUNDS):
         for world in worlds:

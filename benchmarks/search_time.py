@@ -25,7 +25,7 @@ SEARCHES = {
 
 
 def own_share(search: dict[str, Any], workers: int) -> str:
-    """All the time counts as the search's own in which no run is being made or written."""
+    """Time a search. Its own work is all the time in which no run is being made or written."""
     spent: Counter[str] = Counter()
 
     def timed(name: str):

@@ -13,7 +13,7 @@ SEEDS, SETTLED, TURN, TURNS = (1, 2, 3), 3000, 50, 12
 
 
 def painted(folder: str) -> alife.Scenario:
-    """The same world, step for step, so that the regions alone make the difference."""
+    """Return `eden` with its bands painted as regions, so that they alone make the difference."""
     eden, path = alife.load_scenario("eden"), Path(folder, "stripes.npy")
     np.save(path, [[n] for n, rows in enumerate(eden.band_rows()) for _ in rows])
     regions = [

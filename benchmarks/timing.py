@@ -15,12 +15,12 @@ def seconds(action: Action) -> float:
 
 
 def best_in_turns(rounds: int, *actions: Action) -> list[float]:
-    """Each action's least time. They take turns, since a shared machine's speed drifts."""
+    """Return each action's least time. They take turns, since a shared machine's speed drifts."""
     times = [[seconds(action) for action in actions] for _ in range(rounds)]
     return [min(column) for column in zip(*times, strict=True)]
 
 
 def with_spread(ratios: list[float]) -> str:
-    """The median of the turns, and their quartiles."""
+    """Format the median of the turns, with their quartiles."""
     low, median, high = statistics.quantiles(ratios)
     return f"{median:.2f}x ({low:.2f} to {high:.2f})"

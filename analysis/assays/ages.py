@@ -38,7 +38,7 @@ class Age(NamedTuple):
     seed: int
 
     def creature(self, step: int, niche: str) -> tuple[alife.Specimen | None, str | None]:
-        """A typical member of the species that has most cells in that niche, and its main band."""
+        """Return a typical member of the species with most cells in a niche, and its main band."""
         world = self.results.world(step, self.run)._simulation
         rows = world.population.organisms
         if not len(places := np.flatnonzero(NICHES[niche](rows))):
@@ -49,7 +49,7 @@ class Age(NamedTuple):
         return specimen_of(world, typical_slot(world, world.population.slots[members])), band
 
     def assay(self, name: str, specimens: list[alife.Specimen], step: int | None, **keys) -> Path:
-        """In its own world at that step or, with None, in an empty world with the same laws."""
+        """Assay specimens in this world at a step or, with None, in an empty world like it."""
         own = {"seed": ASSAY_SEED + 100 * (self.seed % 100)}
         if step is not None:
             own["events"] = [{"at": step, "kill": {"share": CLEARED}}]
@@ -70,6 +70,6 @@ def ages(overrides: Keys | None = None) -> Iterator[Age]:
 
 
 def verdicts(folder: Path) -> pd.DataFrame:
-    """The rows that `alife assay --json` prints."""
+    """Return the rows that `alife assay --json` prints."""
     reader = Reader(folder)
     return assay_table(reader, reader.entries, 0.95)

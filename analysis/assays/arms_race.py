@@ -22,7 +22,7 @@ FIRST_SEED = 4101
 
 
 def catch(world: alife.World, hunter: alife.Specimen, seed: int) -> float:
-    """The energy that a copy gets by biting, for each cell and step. Its offspring do not count."""
+    """Return a copy's energy from biting, for each cell and step. Its offspring do not count."""
     simulation = world.fork(rng=seed)._simulation
     learner = {"name": hunter.learner, "label": "guest", "settings": hunter.settings}
     wanted = Place(specimen=hunter, n=N_HUNTERS, learner=learner)
@@ -48,7 +48,7 @@ def time_shifts(age: Age, steps: Sequence[int], n_trials: int) -> Iterator[Keys]
 
 
 def contrasts(catches: pd.DataFrame) -> pd.Series:
-    """Of one run's table, with hunters down and prey across."""
+    """Return the contrasts of one run's table, which has hunters down and prey across."""
     table = catches.to_numpy()
     return pd.Series(
         {

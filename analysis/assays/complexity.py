@@ -16,7 +16,7 @@ LARGE_COST = 0.5  # a second count, which needs no verdict
 
 
 def knocked_out(age: Age, step: int, assay: Keys) -> Keys:
-    """The commonest creature, among those that it lived with."""
+    """Knock out each rule of the commonest creature, among those that it lived with."""
     specimen, band = age.creature(step, "any")
     found = {"variant": age.variant, "seed": age.seed, "step": step}
     if specimen is None or not specimen.genome:

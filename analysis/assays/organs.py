@@ -18,7 +18,7 @@ LEFT_OUT = ["runs_empty", "runs_crowded"]  # both sides died out, or some copies
 
 
 def rivals(evolved: alife.Specimen) -> dict[str, alife.Specimen]:
-    """All have its shape, level, learner and memory."""
+    """Return a creature's rivals, which all have its shape, level, learner and memory."""
     plain = evolved.changed(body=re.sub(r"[LMUS]\d?", "o", evolved.body), genome="")
     return {"copy": evolved, "ancestor": plain, "shuffled": evolved}
 

@@ -7,7 +7,7 @@ from alife.terms import MAX_BODY
 
 
 class Shuffle(alife.Mechanism):
-    """Each step, deals out afresh the roles of every body whose label is `shuffled`.
+    """Deal out afresh, in each step, the roles of every body whose label is `shuffled`.
 
     No public method sets a role, so this reaches into the simulation.
     """

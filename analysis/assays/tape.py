@@ -18,7 +18,7 @@ MAIN = 0.1  # the share of large bodies' cells that a plan must have to count
 
 
 def plans(cells: pd.DataFrame) -> pd.Series:
-    """Each plan's share of the cells of large bodies.
+    """Return each plan's share of the cells of large bodies.
 
     A plan is whether a body moves, and the commonest role in its core and at its edge.
     """

@@ -16,7 +16,7 @@ OVER, RAMPS = "events.warming.over", (100, 200, 400, 800)
 
 
 def survival(runs: pd.DataFrame) -> pd.DataFrame:
-    """For each variant, the share of runs with anyone alive at the end, and its exact interval."""
+    """Return each variant's share of runs with anyone alive at the end, and its exact interval."""
 
     def share(organisms: pd.Series) -> pd.Series:
         test = stats.binomtest(int((organisms > 0).sum()), len(organisms))

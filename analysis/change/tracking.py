@@ -17,7 +17,7 @@ ALL = 0  # in place of a level
 
 
 def waves(organisms: pd.DataFrame, scenario: alife.Scenario) -> pd.DataFrame:
-    """For each run and level, the yearly wave that best fits its mean latitude after year one."""
+    """Fit a yearly wave to the mean latitude of each run and level, after the first year."""
     period, found = scenario.seasons.period, {}
     late = organisms[organisms["step"] > period]
     late = late.assign(latitude=90 - (late["row"] + 0.5) * 180 / scenario.world.height)

@@ -26,7 +26,7 @@ def densities(bands):
 
 
 def measure(results, steps):
-    """A row for each seed."""
+    """Return the measures of the runs, with a row for each seed."""
     bands = results.bands.query("variant == 'earth'")
     late = bands[bands["step"] > steps / 2]
     density = densities(late)

@@ -24,13 +24,13 @@ def densities(results: alife.Results) -> pd.DataFrame:
 
 
 def peaks(density: pd.DataFrame) -> pd.DataFrame:
-    """How far the equator is above the mean of the poles: [replicate, variant]."""
+    """Return the equator's lead over the mean of the poles, by replicate and variant."""
     by_band = density.swaplevel(axis=1)
     return by_band["equator"] - (by_band["north polar"] + by_band["south polar"]) / 2
 
 
 def effects(peak: pd.DataFrame) -> pd.DataFrame:
-    """The usual contrasts of a factorial design, worked out within each seed."""
+    """Return the usual contrasts of a factorial design, worked out within each seed."""
     found = {}
     for factors in (each for n in (1, 2, 3) for each in combinations(FACTORS, n)):
         signs = [prod(1 if factor in name else -1 for factor in factors) for name in peak]

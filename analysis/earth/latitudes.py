@@ -13,7 +13,7 @@ SCENARIO = Path(__file__).with_suffix(".yaml")
 
 
 def settled(table: pd.DataFrame) -> pd.DataFrame:
-    """The second half of each run, when the soup is long forgotten."""
+    """Keep the second half of each run, when the soup is long forgotten."""
     return table[table["step"] > table["step"].max() / 2]
 
 
@@ -35,7 +35,7 @@ def livelihoods(bands: pd.DataFrame) -> pd.DataFrame:
 
 
 def fates(bands: pd.DataFrame) -> pd.DataFrame:
-    """A band with more births than deaths exports organisms. One with fewer lives on migrants."""
+    """Return births and deaths by band. A band with more deaths than births lives on migrants."""
     totals = bands.groupby("band", observed=True).sum(numeric_only=True)
     causes = totals.filter(regex="^deaths_(?!removed)").div(totals["deaths"], axis=0)
     return (100 * causes).assign(births_per_100_deaths=100 * totals["births"] / totals["deaths"])

@@ -21,7 +21,7 @@ WORLDS = {
 
 
 def swept(learners, ratios, seed=2001, replicates=12):
-    """Each measure by seed and ratio, on seeds that the search never uses."""
+    """Return each measure by seed and ratio, on seeds that the search never uses."""
     changes = {"name": f"vision-{learners}-{seed}", "seed": seed, "replicates": replicates}
     changes |= {
         "search": False,

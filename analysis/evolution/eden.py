@@ -40,7 +40,7 @@ def own_neighbours(field: CellField, cells: np.ndarray, slots: np.ndarray) -> np
 
 
 def census(world: Simulation) -> pd.DataFrame:
-    """A row for each body cell."""
+    """Return a table with a row for each body cell."""
     slots, roles = world.per_cell("slot", -1).ravel(), world.roles.by_cell().ravel()
     cells = np.flatnonzero(slots >= 0)
     owners, bands = world.population.table[slots[cells]], world.scenario.climate

@@ -13,7 +13,7 @@ SCENARIO = Path(__file__).with_suffix(".yaml")
 
 
 def compactness(forms: pd.DataFrame, by: list[str]) -> pd.Series:
-    """A body cell's mean number of own neighbours."""
+    """Return the mean number of neighbours that a body cell has in its own body."""
     cells = forms["organisms"] * forms["size"]
     totals = forms[by].assign(cells=cells, links=cells * forms["compactness"])
     totals = totals.groupby(by, observed=True).sum()
@@ -21,7 +21,7 @@ def compactness(forms: pd.DataFrame, by: list[str]) -> pd.Series:
 
 
 def with_gap(by_band: pd.DataFrame) -> pd.DataFrame:
-    """The middle less the outer band that is nearer to it in value."""
+    """Add the gap: the middle band's value minus that of the outer band nearer to it in value."""
     gaps = by_band[["north", "south"]].rsub(by_band["middle"], axis=0)
     is_north = gaps["north"].abs() < gaps["south"].abs()
     return by_band.assign(gap=gaps["north"].where(is_north, gaps["south"]))

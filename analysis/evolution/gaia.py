@@ -24,7 +24,7 @@ def second_half(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def ecology(results: alife.Results) -> dict[str, float]:
-    """Of one run. `fewest` and `most` are over the logged steps of the second half."""
+    """Measure one run. `fewest` and `most` are over the logged steps of its second half."""
     forms, bands = second_half(results.forms), second_half(results.bands)
     steps, organisms = forms["step"], forms["organisms"]
     by_level = organisms.groupby([steps, forms["level"]]).sum().unstack(fill_value=0)
@@ -51,7 +51,7 @@ def ecology(results: alife.Results) -> dict[str, float]:
 
 
 def mutations(lives: pd.DataFrame, last_step: int) -> Iterator[pd.DataFrame]:
-    """For each gene, its mutations: the `change` in doublings, and whether the new value `lasted`.
+    """Yield each gene's mutations, with the `change` in doublings and whether the value `lasted`.
 
     Each mutation gives a value that nobody had, so those who have it later got it from there.
     """
@@ -75,8 +75,9 @@ def direction(mutants: pd.DataFrame) -> pd.Series:
 
 
 def switches(lives: pd.DataFrame, last_step: int) -> Iterator[dict[str, object]]:
-    """For each digit switched on or off: how often such a child's line lasts, and how often that
-    of a child does whose parent was alike in that digit and whose rule did not mutate.
+    """Count how often a child's line lasts when one digit of its body rule is switched on or off.
+
+    The number `expected` comes from children of like parents, whose rule did not mutate.
     """
     reach = dict(zip(lives.index, lives["died"].fillna(last_step).astype(int), strict=True))
     for child, parent in lives["parent"].dropna().astype(int)[::-1].items():
@@ -104,7 +105,7 @@ def advantage(counts: pd.Series) -> pd.Series:
 
 
 def judged(table: pd.DataFrame) -> str:
-    """With Bonferroni's correction, for testing so many."""
+    """Format the table with verdicts, by Bonferroni's correction for making so many tests."""
     verdicts = np.where(table["p"] < 0.05 / len(table), "selected", "not told from drift")
     return table.assign(verdict=verdicts).to_string(float_format="{:.3g}".format)
 

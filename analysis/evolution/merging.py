@@ -15,7 +15,7 @@ KEY = "organisms.merging"
 
 
 def first_arrivals(results: alife.Results, top: int) -> pd.DataFrame:
-    """The step at which each run first had each level, or infinity if it never did.
+    """Return the step at which each run first had each level, or infinity if it never did.
 
     Leaving out the runs that never got there would make the slower variant look fast.
     """
@@ -25,7 +25,7 @@ def first_arrivals(results: alife.Results, top: int) -> pd.DataFrame:
 
 
 def verdict(with_merging: pd.Series, without: pd.Series) -> str:
-    """A sign test on pairs with the same seed, which needs no time for runs that never arrived."""
+    """Make a sign test on pairs of one seed, which needs no time for runs that never arrived."""
     sooner, later = int((with_merging < without).sum()), int((with_merging > without).sum())
     p = stats.binomtest(sooner, sooner + later).pvalue if sooner + later else 1.0
     claim = "Merging speeds the climb" if sooner > later else "Merging slows the climb"

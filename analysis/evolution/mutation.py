@@ -14,7 +14,7 @@ KEY = "organisms.mutation"
 
 
 def outcomes(results: alife.Results) -> pd.DataFrame:
-    """A row for each run, over its second half."""
+    """Return a row for each run, measured over its second half."""
     half = results.runs["steps"].max() / 2
     levels, lives = (
         results.levels[results.levels["step"] > half],

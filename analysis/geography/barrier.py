@@ -15,7 +15,7 @@ HERE = Path(__file__).parent
 
 
 def apartness(residents: pd.DataFrame) -> pd.DataFrame:
-    """For each run and step at which both sides are lived in.
+    """Measure how the two sides differ, for each run and step at which both are lived in.
 
     `apart` is the share of one side's organisms that must change species to match the other.
     """

@@ -25,7 +25,7 @@ def richness(field: Scene, cells: np.ndarray) -> int:
 
 
 def counts(field: Scene) -> Iterator[dict[str, Any]]:
-    """Of each island, and of compact samples of the mainland with as many cells as one ring's."""
+    """Count the species on each island, and on compact mainland samples of the same areas."""
     names, rng = field.region_names.tolist(), np.random.default_rng(SAMPLING_SEED)
     mainland = np.flatnonzero(field.regions == names.index("mainland"))
     x, y = field.lattice.centres(mainland)
@@ -42,7 +42,7 @@ def counts(field: Scene) -> Iterator[dict[str, Any]]:
 
 
 def summary(rows: pd.DataFrame) -> pd.Series:
-    """Of one run. A place with nobody has no logarithm, and is left out of the fits."""
+    """Summarise one run. An empty place has no logarithm, and is left out of the fits."""
     lived_in = rows[rows["species"] > 0]
     logs = lived_in.assign(area=np.log(lived_in["area"]), species=np.log(lived_in["species"]))
     slopes = {

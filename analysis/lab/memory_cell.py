@@ -44,7 +44,7 @@ def heading(ships: list[Cycle], velocity: tuple[float, float]) -> Cycle | None:
 
 
 def response(machine: Cycle, glider: lab.Pattern) -> list[Cycle]:
-    """The ships that leave when a glider joins a machine, provided that the machine survives."""
+    """Return the ships that leave when a glider joins a machine, if the machine survives."""
     fate = find_fate(combine(machine.at(glider.generation), glider), PATIENCE, 2 * PERIOD)
     if fate and not fate.fired and fate.core.start == machine.at(fate.core.start.generation):
         return fate.escaped
@@ -80,7 +80,7 @@ def on_one_lane(a: Cycle, b: Cycle) -> bool:
 
 
 def placements(name: str, glider: Cycle, times: range) -> Iterator[tuple[Cycle, list[Cycle]]]:
-    """A catalogue part, set to catch a glider at each of some times, and what then leaves it."""
+    """Set a catalogue part to catch a glider at each of some times, and give what leaves it."""
     part = lab.load_pattern(name)
     aim = re.search(r"heading (\w+), lane (-?\d+), phase (\d+)", part.comments[-1])
     firing_range = FiringRange(part)
@@ -100,7 +100,7 @@ def time_at_row(glider: Cycle, y: int) -> int:
 
 
 def loops(guns: Cycle, freed: Cycle) -> Iterator[tuple[Cycle, Cycle]]:
-    """A duplicator and a reflector that send the freed glider back to free another."""
+    """Place a duplicator and a reflector that send the freed glider back to free another."""
     first = time_at_row(freed, 75)
     for duplicator, copies in placements("duplicator", freed, range(first, first + 8)):
         if (copy := heading(copies, NW)) is None:
@@ -115,7 +115,7 @@ def loops(guns: Cycle, freed: Cycle) -> Iterator[tuple[Cycle, Cycle]]:
 
 
 def search() -> tuple[lab.Pattern, lab.Pattern]:
-    """The first cell that is silent unset and fires for ever once set: unset, and set."""
+    """Find the first cell that is silent until set and then fires for ever, in both states."""
     for guns in cancelling_guns():
         for trigger, freed in triggers(guns):
             for parts in loops(guns, freed):
@@ -128,7 +128,7 @@ def search() -> tuple[lab.Pattern, lab.Pattern]:
 
 
 def draw(armed: lab.Pattern, period: int, path: Path) -> None:
-    """The cell at its start, over the cells that are live at any time in its first two periods."""
+    """Draw the cell at its start, over all cells that are live in its first two periods."""
     tracks = combine(*Cycle(armed, 2 * period).phases())
     box = armed.box._replace(top=armed.box.top - 10, right=armed.box.right + 25)
     figure = Figure(figsize=(8, 6), layout="constrained")

@@ -17,7 +17,7 @@ TYPE_SIZES = (16, 24, 48)
 
 
 def trial(seed: int, size: int, given: str) -> dict[str, object]:
-    """Percentages of pixels wrong on the unseen page."""
+    """Breed one rule, and return the percentages of pixels wrong on a page it has not seen."""
     page = lab.sample_page(seed, size)
     noisy = lab.add_noise(page, seed=seed) if given == "pair" else None
     rule = lab.breed(page, noisy, seed=seed).rule

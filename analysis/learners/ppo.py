@@ -20,7 +20,7 @@ UNIT = 4  # of the features, to keep them near 1
 
 
 def train(n_moves: int) -> PPO:
-    """In a garden of its own with the two yardsticks, so that a third of all are its agents."""
+    """Train PPO beside the two yardsticks alone, so that a third of all are its agents."""
     garden = alife.load_scenario("trials", {"organisms.learners": ["greedy"], "seed": SEED})
     env = alife.parallel_env(garden, "greedy", variant="cue", slots=N_SLOTS)
     env.reset(seed=SEED)  # which the seeds of the later episodes follow from

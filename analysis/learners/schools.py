@@ -41,7 +41,7 @@ def scores(results: alife.Results, label: str) -> pd.Series:
 
 
 def judged(leads: dict[str, pd.Series]) -> pd.DataFrame:
-    """A table of leads by name and trial. A star is established after correcting for them all."""
+    """Tabulate leads by name and trial, with a star on those established after correction."""
     family = {
         (name, trial): own.to_numpy()
         for name, lead in leads.items()

@@ -20,7 +20,7 @@ CONTESTS = {
 
 
 def standings(results):
-    """A row for each learner and contest, from the side of the variant's first rival."""
+    """Return a row for each learner and contest, from the side of the variant's first rival."""
     first = alife.compare(results).drop_duplicates("variant").set_index("variant")
     learners = [name.split()[0] for name in first.index if name.endswith(" vs greedy")]
     rows = {

@@ -16,7 +16,7 @@ LEARNERS = [*alife.load_scenario(HERE / "tuning.yaml").search["tune"]]
 
 
 def scores(name, settings):
-    """Each learner's score by trial and seed, in the report card's garden and on its seeds."""
+    """Return each learner's score by trial and seed, in the report card's world and seeds."""
     scenario = alife.load_scenario("trials", {"name": name, "log.lives": False} | settings)
     results = alife.load(alife.run(scenario))
     tables = {each: results.measure("score", learner=each) for each in LEARNERS}

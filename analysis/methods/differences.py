@@ -58,7 +58,7 @@ DESIGNS = {
 
 
 def ours(weights, samples, is_paired, bounds):
-    """The interval that `compare` gives for one mean or a difference, or `effects` for a term."""
+    """Return `compare`'s interval for a mean or a difference, or that of `effects` for a term."""
     shape = sums.shape_of(Sample(*map(np.concatenate, zip(*samples, strict=True))), bounds)
     weights, samples = weights[weights != 0], [*compress(samples, weights)]
     if len(samples) == 1:
@@ -156,7 +156,7 @@ def false_findings(n_batches, rng):
 
 
 def of_more_runs(n_batches, rng):
-    """How often the advised number of runs establishes a true difference of half the spread."""
+    """Find how often the advised number of runs establishes a difference of half the spread."""
     advised, found = [], []
     while len(found) < n_batches:
         (row,) = corrected([np.zeros(10), rng.normal(0.5, 1, 10)])

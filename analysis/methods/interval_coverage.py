@@ -59,7 +59,7 @@ def bca(batches, rng):
 
 
 def power(ends, truth, spread):
-    """How often an interval leaves out a value one standard deviation below or above the truth."""
+    """Return how often an interval leaves out a value one standard deviation from the truth."""
     low, high = np.transpose(ends)
     return np.mean([low > truth - spread, high < truth + spread])
 

@@ -20,7 +20,7 @@ N_WATCHED = 100  # steps, after the run
 
 
 def approaches(world: alife.World) -> float:
-    """How often the well head for the sick, to how often they would by chance."""
+    """Return how often the well head for the sick, divided by how often they would by chance."""
     simulation, n_taken, n_by_chance = world._simulation, 0, 0.0
     for _ in range(N_WATCHED):
         simulation.advance(pause_after="decide")

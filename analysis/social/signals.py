@@ -18,7 +18,7 @@ N_WATCHED, FORK_SEEDS = 50, range(6401, 6405)
 
 
 def truth(world: alife.World) -> float:
-    """The correlation between how much each marks and the food that it sees."""
+    """Return the correlation between how much an organism marks and the food that it sees."""
     simulation, pairs = world.fork()._simulation, []
     for _ in range(N_WATCHED):
         simulation.advance(pause_after="decide")
@@ -30,7 +30,7 @@ def truth(world: alife.World) -> float:
 
 
 def grazing(world: alife.World, changes: dict[str, Any]) -> float:
-    """The energy that all get from food in the next steps, over several futures."""
+    """Return the energy that all get from food in the next steps, summed over several futures."""
     before, total = world._simulation.ledger.books["grazed"].sum(), 0.0
     for seed in FORK_SEEDS:
         fork = world.fork(changes, rng=seed)
