@@ -1,9 +1,9 @@
 """Define the kinds of value in a scenario, each accepting the ways that people type it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal, InvalidOperation
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args, get_origin
 from unicodedata import normalize
 
 from pydantic import (
@@ -193,9 +193,28 @@ class Section(BaseModel):
             raise ValueError(f"expected keys such as {keys}, but found {describe(given)}.")
         for key in given:
             if plain_key(key) not in known:
-                hint = suggest(str(key), known)
+                hint = cls._hint(str(key), known, given)
                 raise ScenarioError((key,), f"there is no such key. {hint}")
         return {plain_key(key): value for key, value in given.items()}
+
+    @classmethod
+    def _hint(cls, key: str, known: list[str], given: dict[Any, Any]) -> str:
+        """Return a guess at what a user meant by a key that this section lacks."""
+        if plain_key(key.partition(":")[0]) in known:
+            return "Put a space after the colon."
+        written = (f"{k}.{key}" for k, v in given.items() if isinstance(v, dict) and key in v)
+        deeper = {*written, *(k for k in cls._dotted_keys() if k.endswith(f".{plain_key(key)}"))}
+        return f'Did you mean "{deeper.pop()}"?' if len(deeper) == 1 else suggest(key, known)
+
+    @classmethod
+    def _dotted_keys(cls) -> Iterator[str]:
+        """Yield the keys of this section and of those nested in it, leaving out lists."""
+        for name, field in cls.model_fields.items():
+            yield _written(name)
+            is_list = get_origin(field.annotation) in (tuple, dict)
+            for kind in () if is_list else (field.annotation, *get_args(field.annotation)):
+                if isinstance(kind, type) and issubclass(kind, Section):
+                    yield from (f"{_written(name)}.{key}" for key in kind._dotted_keys())
 
     @classmethod
     def expand(cls, given: Any) -> Any:

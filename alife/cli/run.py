@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 INTERRUPTED = 130
 WILL_RECUR = (
-    "A run repeats itself, and so will its error: change the key or the code that it names. "
-    "A changed scenario needs another --out, as does changed code once a run has a checkpoint."
+    "Running it again will give the same error. Fix the key or the code named above, and then "
+    "delete the folder or name a new one with --out."
 )
 
 
@@ -160,7 +160,7 @@ def _summarise(
     for sentence in summary.sentences:
         print(sentence)
     if (reader.layout.best / SCENARIO).is_file():
-        print(f"Winner:   {reader.layout.best / SCENARIO}")
+        print(f"Scenario: {reader.layout.best / SCENARIO}")
     print(f"Logs:     {folder}  (in Python: alife.load({str(folder)!r}))")
     if n_failed == summary.n_runs:
         return

@@ -128,8 +128,10 @@ def _check_reruns(reruns: Sequence[Rerun]) -> None:
 
 
 def _check_options(setups: Sequence[Setup], workers: int | None, scheduler: str | None) -> None:
-    if workers is not None and (workers < 1 or scheduler):
-        raise InputError("--workers must be 1 or more, and does not go with --scheduler.")
+    if workers is not None and workers < 1:
+        raise InputError("--workers must be 1 or more.")
+    if workers is not None and scheduler:
+        raise InputError("--workers does not go with --scheduler, which has its own. Leave it out.")
     if scheduler:
         _refuse_code_only_here(setups)
         import_dask()

@@ -216,7 +216,10 @@ def parse_assignment(assignment: str) -> dict[str, Any]:
     """Return the override that `--set KEY=VALUE` stands for."""
     key, equals, text = assignment.partition("=")
     if not equals or not key.strip():
-        raise InputError(f"--set {assignment}: write it as KEY=VALUE, like world.width=101.")
+        raise InputError(
+            f"--set {assignment}: write it as KEY=VALUE, like world.width=101. If it has a space, "
+            "put it all in quotes."
+        )
     value = parse_document(text, "--set", Path.cwd(), numbered=False)
     return {located_at(well_formed(key.strip()), "--set", Path.cwd()): value}
 

@@ -243,7 +243,9 @@ def _differences(old: Any, new: Any, key: str) -> Iterator[str]:
     if key in MAY_CHANGE:
         return
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        old, new = dict(enumerate(old)), dict(enumerate(new))
+        names = [each.get("name") if isinstance(each, dict) else None for each in old]
+        parts = names if all(names) and len(set(names)) == len(names) else range(len(old))
+        old, new = (dict(zip(parts, each, strict=True)) for each in (old, new))
     if isinstance(old, dict) and isinstance(new, dict):
         for part in old | new:
             yield from _differences(old.get(part), new.get(part), f"{key}.{part}".lstrip("."))

@@ -76,7 +76,7 @@ def test_a_run_s_checkpoint_opens_as_a_world_that_goes_on(study, reference):
         ({"replicates": 1}, "replicates: was 2, now 1"),
         ({"seed": 2}, "seed: was 1, now 2"),
         ({"log.every": 5}, "log.every: was 4, now 5"),
-        ({"climate.equator.light": 9}, r"climate.2.light: was [\d.]+, now 9"),
+        ({"climate.equator.light": 9}, r"climate.equator.light: was [\d.]+, now 9"),
         ({"sweep": {"organisms.mutation": [0.4]}}, 'mutation=0.05": left out'),
         ({"name": "other"}, 'scenario "tiny".* left out'),
         ("mine.py", "mine.py: the file has changed"),

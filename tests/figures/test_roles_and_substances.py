@@ -5,13 +5,15 @@ import pandas as pd
 import pytest
 from folders import command, run_here
 from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
 from PIL import Image
 
 import alife
 from alife.figures import plotting
-from alife.figures.drawing import bodies, canvas
+from alife.figures.drawing import bodies, canvas, curves
 from alife.figures.species import food_web, genomes
+from alife.figures.species.roles import _mean_shares
 from alife.results.request import ask
 from alife.world import colours
 from alife.world.pictures import colouring, palette
@@ -227,3 +229,16 @@ def test_the_report_and_films(results, workdir):
         command(f"export {results.folder} film --run {run} --out a.webp --steps 40: --colour {by}")
         with Image.open("a.webp") as film:
             assert has_colour(np.asarray(film.convert("RGB"))[:380], colour)
+
+
+def test_a_world_with_nobody_alive_is_left_out_of_the_shares_of_roles():
+    cells = {"run": ["dead", "alive", "alive"], "role": ["leaf", "leaf", "mouth"]}
+    rows = pd.DataFrame(cells | {"step": 10, "body_cells": [0, 3, 1]}).set_index(["run", "step"])
+    assert _mean_shares(rows, ["leaf", "mouth"]).loc[10].tolist() == [0.75, 0.25]
+
+
+def test_the_rounding_of_a_constant_measure_is_not_magnified():
+    axes = Figure().subplots()
+    axes.plot([0.1, 0.1 + 1e-9, 0.1 - 5e-9])
+    curves._widen_if_flat(axes)
+    assert axes.get_ylim() == pytest.approx((0.095, 0.105))

@@ -105,6 +105,14 @@ def test_no_example_is_left_unrun():
                 assert any(title in code for _, _, code in blocks), f"{page} never uses {title}"
 
 
+def test_the_guides_can_all_be_followed_in_one_folder():
+    files = {}
+    for page in [*ROOT.glob("docs/start/*.md"), *ROOT.glob("docs/guides/*.md")]:
+        for _, title, code in BLOCK.findall(page.read_text("utf-8")):
+            if "." in title:
+                assert files.setdefault(title, code) == code, f"{page} has another {title}"
+
+
 def test_the_recipe_for_a_learner_really_learns(workdir):
     page = (ROOT / "docs" / "guides" / "own-learner.md").read_text("utf-8")
     Path("my_learner.py").write_text(BLOCK.findall(page)[0][2])

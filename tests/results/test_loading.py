@@ -63,6 +63,7 @@ def test_a_part_is_read_without_the_rest(sweep, workdir, steps, expected):
     ("options", "message"),
     [
         ({"runs": "nobody"}, 'has no run "nobody"'),
+        ({"runs": 0}, 'has no run "0"'),
         ({"columns": "organism"}, 'Did you mean "organisms"'),
         ({"steps": "last"}, "whole numbers"),
         ({"steps": slice(-3, None)}, "from 0 up"),

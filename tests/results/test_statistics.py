@@ -115,6 +115,7 @@ def test_more_runs_gives_the_power_that_it_promises():
 
 def test_ties_and_too_few_runs_are_told_apart():
     found = judged(np.zeros(6), np.ones(5), [0, 0, 0, 0, 0, 2])
+    assert all(row["verdict"] == row["corrected_verdict"] for row in found)
     assert [row["corrected_verdict"] for row in found] == [
         "tied",
         "too few runs",

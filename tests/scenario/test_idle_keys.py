@@ -107,7 +107,7 @@ def test_a_stored_scenario_with_such_keys_still_runs(workdir):
 def test_an_event_past_an_end_that_nobody_chose_is_refused(workdir, capsys):
     Path("a.yaml").write_text("events: [{at: 2500, kill: {}}]")
     command("run a.yaml --dry-run", code=2)
-    assert "step 2,000, so an event after step 2,500 would not happen" in capsys.readouterr().err
+    assert "step 2,000, so an event at step 2,500 would not happen" in capsys.readouterr().err
     with pytest.raises(alife.InputError, match="would not happen"):
         alife.run(alife.load_scenario("a.yaml", {"seed": 2}))
     with pytest.warns(UserWarning, match="only if you extend the run"):

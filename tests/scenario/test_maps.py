@@ -240,7 +240,7 @@ def test_a_vast_picture_is_refused_by_its_header_alone():
         ({"regions": [{"name": "Elsewhere"}]}, "Choose another"),
         ({"regions": [{"name": "a b"}, {"name": "A-B", "circle": {"radius": 9}}]}, "Rename one"),
         ({"regions": [{"name": "dot", "circle": {"radius": 0.01, "latitude": 1}}]}, "smaller than"),
-        ({"regions": [{"name": "sea", "rule": "B9/S"}]}, "geography.regions.0.rule"),
+        ({"regions": [{"name": "sea", "rule": "B9/S"}]}, "geography.regions.sea.rule"),
         ({}, "this does nothing"),
     ],
 )

@@ -156,7 +156,7 @@ def test_the_release_s_files_can_be_branched_from(workdir):
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
-        ("steps: 12", r"b.yaml:2: steps: this must be later.*step, 12"),
+        ("steps: 12", r"b.yaml:2: steps: set this to a later step.*step, 12"),
         ("steps: 30\nworld: {width: 43}", "b.yaml:3: world.width: .*keeps its shape"),
         ("steps: 30\norganisms: {learners: greedy}", "b.yaml:3: .*Bring in a new one"),
         ("steps: 30\norganisms: {max_level: 2}", r"b.yaml:3: .*an event: \{at: 12, set"),
@@ -168,7 +168,7 @@ def test_the_release_s_files_can_be_branched_from(workdir):
         ("steps: 30\nstart.founders: 5", "b.yaml:3: start.founders: this does nothing"),
         ("steps: 30\nstart.variant: calm", 'no variant "calm"'),
         ("steps: 30\nstart.from: nowhere", "b.yaml:3: start.from: there is no folder or file"),
-        ("steps: 30\nstart.from: b.yaml", "b.yaml:3: start.from: .*damaged"),
+        ("steps: 30\nstart.from: b.yaml", "b.yaml:3: start.from: b.yaml is a scenario. Run it"),
         ("steps: 30\nstart.from: .", "is not a run folder"),
         ("steps: 30\nstart.from: []", "give a run folder or a checkpoint"),
         ("steps: 30\nsweep: {start.from: [a, b]}", "cannot be swept"),

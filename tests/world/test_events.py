@@ -214,6 +214,6 @@ def test_a_key_that_the_scenario_never_named_ramps_from_its_default(workdir):
 
 
 def test_an_event_that_comes_too_late_is_warned_of(workdir):
-    with pytest.warns(UserWarning, match="ends at step 25, so an event after step 25 happens only"):
+    with pytest.warns(UserWarning, match="ends at step 25, so an event at step 25 happens only"):
         results = run_here("out", tiny({"events": [{"at": 25, "kill": {}}], "steps": 25}))
     assert results.events.empty

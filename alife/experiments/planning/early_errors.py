@@ -146,7 +146,7 @@ def _check_late_events(scenario: Scenario) -> None:
     late = [event.at for event in scenario.events if not happens_by(event, scenario.steps)]
     if not late:
         return
-    ends = f"the run ends at step {scenario.steps:,}, so an event after step {min(late):,}"
+    ends = f"the run ends at step {scenario.steps:,}, so an event at step {min(late):,}"
     if scenario.steps == scenario.notes.unchosen_steps:
         raise InputError(
             f"{ends} would not happen. Raise `steps`, or lower its `at`. To stop before the event "

@@ -218,11 +218,19 @@ def draw(
     for axes, group in zip(panels, shown, strict=True):
         if unit := next(iter(group.values())).unit:
             axes.set_ylabel(unit)
+        _widen_if_flat(axes)
     if labels[0] == "step":
         marks.mark_light(request, figure, band_lines)
         marks.mark_events(request, figure, coloured)
     _add_keys(figure, lines, shown, lines_by)
     return figure
+
+
+def _widen_if_flat(axes: Axes) -> None:
+    """Widen a panel's y axis if its values differ only by rounding, which it would magnify."""
+    low, high = axes.get_ylim()
+    if high - low < 1e-5 * abs(high):
+        axes.set_ylim(low - 0.05 * abs(low), high + 0.05 * abs(high))
 
 
 def missing_run_notes(

@@ -54,7 +54,8 @@ def conversions(request: Request, entries: Sequence[StoredVariant]) -> Plot:
             fills = [colours[name] for name in layers]
             axes.stackplot(layers.index, layers.T, colors=fills, edgecolor="white", linewidth=0.3)
         else:
-            why = "no conversion was at work" if n_runs.any() else canvas.NOBODY_LIVED
+            nobody = "nobody had those levels" if request.filters.level else canvas.NOBODY_LIVED
+            why = "no conversion was at work" if n_runs.any() else nobody
             canvas.explain_empty(axes, OUTSIDE if means.empty else why)
             axes.update_datalim([(step, 0) for step in means.index], updatey=False)
         axes.margins(x=0)

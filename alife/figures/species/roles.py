@@ -29,7 +29,8 @@ def tissues(request: Request, entries: Sequence[StoredVariant]) -> Plot:
         for own in bands
     ]
     title = f"Body cells by role{request.filters._replace(band=()).words()}"
-    title += canvas.replicates_note(shown) + canvas.truncation_note(len(shown), len(entries))
+    title += canvas.replicates_note(shown, " with anyone alive")
+    title += canvas.truncation_note(len(shown), len(entries))
     title += canvas.truncation_note(MAX_BANDS, max(map(len, bands)), "band")
     figure, grid = _panels(title, request.titles(shown), [list(own) for own in places])
     variants = {}
@@ -55,11 +56,11 @@ def tissues(request: Request, entries: Sequence[StoredVariant]) -> Plot:
 def _mean_shares(rows: pd.DataFrame, roles: list[str]) -> pd.DataFrame:
     """Return each role's share of the body cells at each step, averaged over runs.
 
-    In a run with nobody alive, every share is 0.
+    A run with nobody alive is left out. If that leaves no run, every share is 0.
     """
     cells = rows.groupby([*RUN_AND_STEP, "role"], observed=True)["body_cells"].sum().unstack()
     cells = cells.set_axis(list(cells.columns), axis=1).reindex(columns=roles, fill_value=0)
-    return cells.div(cells.sum(axis=1).clip(lower=1), axis=0).groupby(level="step").mean()
+    return cells.div(cells.sum(axis=1), axis=0).groupby(level="step").mean().fillna(0)
 
 
 def _panels(title: str, names: list[str], places: list[list[str]]) -> tuple[Plot, list[list[Axes]]]:

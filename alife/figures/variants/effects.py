@@ -18,7 +18,7 @@ from alife.world.pictures import palette
 MAX_ROWS = 40
 _KINDS = (  # in the order of their colours
     "main effect: what the change adds",
-    "interaction: both together, less each alone",
+    "interaction: both together, minus each alone",
 )
 
 

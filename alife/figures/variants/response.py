@@ -174,13 +174,16 @@ def _lines(
     for n, (name, places) in enumerate(groups.items()):
         nudge = 0 if key.is_numeric else 0.5 * ((n + 0.5) / len(groups) - 0.5)
         points = table.iloc[places].set_index(x[places] + nudge).sort_index()
-        lines[name] = _draw_points(axes, points, line_styles[n], key.is_numeric, has_intervals)
+        drawn = _draw_points(axes, points, line_styles[n], key.is_numeric, has_intervals)
+        lines[name] = drawn[-1]
+        if key.is_numeric and has_intervals:  # so that no bar hides another
+            _shift(axes, drawn, 0.05 * (n - (len(groups) - 1) / 2))
         for place in places if len(groups) == 1 else ():
             runs = request.measured.values(entries[place])
-            (dots,) = axes.plot(
+            dots = axes.plot(
                 np.full(len(runs), x[place]), runs, ".", c=line_styles[n].colour, ms=3, alpha=0.5
             )
-            dots.set_transform(axes.transData + ScaledTranslation(0.07, 0, figure.dpi_scale_trans))
+            _shift(axes, dots, 0.07)
     for place, style in zip(controls, line_styles[len(groups) :], strict=True):
         row, (name,) = table.iloc[place], request.titles([entries[place]])
         lines[name] = axes.axhline(row["mean"], c=style.colour, ls=DASHED, linewidth=1.2)
@@ -201,11 +204,20 @@ def _lines(
 
 def _draw_points(
     axes: Axes, points: pd.DataFrame, style: Style, joined: bool, with_intervals: bool
-) -> Artist:
-    if with_intervals:
-        axes.vlines(points.index, points["mean_low"], points["mean_high"], style.colour, lw=1.6)
+) -> list[Artist]:
+    """Draw means and their intervals, and return what was drawn, with the means' line last."""
+    ends = points["mean_low"], points["mean_high"]
+    bars = [axes.vlines(points.index, *ends, style.colour, lw=1.6)] if with_intervals else []
     dashes = style.dashes if joined else "none"
-    return axes.plot(points["mean"], c=style.colour, ls=dashes, lw=1.2, marker="o", ms=5)[0]
+    return [*bars, *axes.plot(points["mean"], c=style.colour, ls=dashes, lw=1.2, marker="o", ms=5)]
+
+
+def _shift(axes: Axes, artists: Sequence[Artist], inches: float) -> None:
+    """Move what was drawn to the right on the page, without changing its data."""
+    for artist in artists if inches else ():
+        artist.set_transform(
+            axes.transData + ScaledTranslation(inches, 0, axes.figure.dpi_scale_trans)
+        )
 
 
 def _scatters(
@@ -225,10 +237,10 @@ def _scatters(
     title = _title(request, entries, table, False) + canvas.truncation_note(
         len(shown), len(keys), "key"
     )
-    title += ". Each dot is a sample"
+    title += ". Each dot is a variant"
     if drawn := [line for line in lines if len(line)]:
         has_intervals = any(line["mean_low"].notna().any() for line in drawn)
-        title += f". Line: means of nearby samples, {canvas.interval_note(request, has_intervals)}"
+        title += f". Line: means of nearby variants, {canvas.interval_note(request, has_intervals)}"
     figure, panels = canvas.panels(title, [""] * len(shown), share=False)
     for axes, own, line in zip(panels, dots, lines, strict=True):
         axes.plot(own, ".", c=palette.distinct(0), ms=4 if drawn else 8, alpha=0.5)

@@ -21,7 +21,7 @@ CLEAR_TREND = 0.3
 def sensitivity(request: Request, entries: Sequence[StoredVariant]) -> Plot:
     """Draw a bar for each sampled key, with the share of a measure's variance due to it alone."""
     table, n_used = _table(request, entries)
-    notes = [f"{n_used:,} samples" + f" of {len(entries):,}" * (n_used < len(entries))]
+    notes = [f"{n_used:,} variants" + f" of {len(entries):,}" * (n_used < len(entries))]
     notes += [canvas.interval_note(request), *request.measured.caveats(entries)]
     title = f'Which settings matter to "{request.measured.words}"?{canvas.in_brackets(notes)}'
     if _share_censored(request, entries) > 0.5:
@@ -43,7 +43,7 @@ def sensitivity(request: Request, entries: Sequence[StoredVariant]) -> Plot:
     canvas.name_rows(axes, shortened(table["key"], 40))
     axes.grid(False, axis="y")
     axes.set(xlim=(0, 1), ylabel="sampled key")
-    axes.set_xlabel("share of the variance between samples (first-order Sobol' index)")
+    axes.set_xlabel("share of the variance between variants (first-order Sobol' index)")
     figure.add_numbers(table, measure=request.measured.name)
     return figure
 
@@ -69,7 +69,7 @@ def _table(request: Request, entries: Sequence[StoredVariant]) -> tuple[pd.DataF
     defined = [entry for entry, mean in zip(entries, means, strict=True) if not np.isnan(mean)]
     if len(defined) < len(entries) and variants.why_not_a_sample(defined):
         raise NothingToDraw(
-            f"{measured.name} has a value in only {len(defined):,} of {len(entries):,} samples, "
+            f"{measured.name} has a value in only {len(defined):,} of {len(entries):,} variants, "
             f"because {measured.runs['why'].mode()[0]}. Try --measure organisms, or other ranges."
         )
     means, names = means[~np.isnan(means)], [key.name for key in variants.varied_keys(defined)]

@@ -89,7 +89,7 @@ def _check_role(name: str, keys: RoleKeys, roles: Collection[str], chain: Chain 
     if name in _WORDS_OF_RULES:
         raise ScenarioError((name,), "rules use this word for something else. Choose another name.")
     if re.search("[0-9]", name):
-        raise ScenarioError((name,), "a rule would read a digit as a kind. Use only letters.")
+        raise ScenarioError((name,), "use only letters. In a genome, digits number the kinds.")
     if name == GLAND and not chain:
         raise ScenarioError((name,), "this is the role of a `chain`. Add one, or rename the role.")
     for key, reason in _fixed_columns(name):

@@ -131,8 +131,8 @@ def _named(totals: Totals, name: str) -> Measure:
             filters=BY_BAND,
             undefined_because="nobody had that gene",
         )
-    names = [*(each.name for each in own.values()), *genes, *MEASURES, SPECIES, RAREFIED]
-    names += [MIND_LEVEL.name, CONVERSIONS.name, "time_to:MEASURE>=VALUE"]
+    names = [*(each.name for each in own.values()), *MEASURES, SPECIES, RAREFIED]
+    names += [MIND_LEVEL.name, CONVERSIONS.name, "time_to:MEASURE>=VALUE", *genes]
     raise InputError(f'there is no measure "{name}". {suggest(name, dict.fromkeys(names))}')
 
 

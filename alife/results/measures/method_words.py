@@ -59,6 +59,6 @@ def survival_note(table: pd.DataFrame) -> str:
         return ""
     most = float(proportion_interval(0, n, 1 - about["confidence"])[1])
     return (
-        f"No world died out, so the intervals are for a world that survives. With {n:,} runs, the "
-        f"exact interval for the chance of dying still reaches {100 * most:.2g}%."
+        f"No world died out, so the intervals are for worlds that survive. But {n:,} runs cannot "
+        f"rule out that as many as {100 * most:.2g}% of such worlds die out."
     )

@@ -40,7 +40,9 @@ GENE_PREFIX = "gene_"
 
 
 def as_list(names: Names) -> list[str] | None:
-    return None if names is None else [names] if isinstance(names, str) else list(names)
+    if names is None:
+        return None
+    return list(names) if pd.api.types.is_list_like(names) else [str(names)]
 
 
 class Reader:

@@ -88,7 +88,7 @@ def judge(family: Sequence[Estimate], confidence: float) -> list[dict[str, Any]]
         found = HIGHER if each.value > 0 else LOWER
         otherwise = TIED if each.is_tied else NOT_ESTABLISHED
         row["corrected_low"], row["corrected_high"] = each.ends(share)
-        row |= {"p_value": p, "verdict": found if p < risk else NOT_ESTABLISHED}
+        row |= {"p_value": p, "verdict": found if p < risk else otherwise}
         row["corrected_p_value"] = corrected
         row["corrected_verdict"] = found if corrected < risk else otherwise
         if row["corrected_verdict"] == NOT_ESTABLISHED:

@@ -30,7 +30,7 @@ def caveats(table: pd.DataFrame) -> list[str]:
         )
     if trends := about["trends"]:
         moving = listing(f"{name} ({trend})" for name, trend in trends.items())
-        gaps.append(f"Not yet settled in the steps measured: {moving}. Raise `steps` to let it.")
+        gaps.append(f"Not yet settled in the steps measured: {moving}. Try more `steps`.")
     if about["fewest_finished"] < fewest or (table["corrected_verdict"] == TOO_FEW).any():
         which = "finished runs" + " with a value" * bool(about.get("undefined"))
         gaps.append(
@@ -50,8 +50,8 @@ def notes_on_tests(table: pd.DataFrame) -> list[str]:
         )
     if "more_runs" in table and table["more_runs"].notna().any():
         notes.append(
-            "With that many more runs of each variant, a difference as large as the one seen "
-            f"would be established {POWER:.0%} of the time. The true one may be smaller, or none."
+            "`more runs` is how many more runs of each variant would establish a difference of "
+            f"this size {POWER:.0%} of the time. The true difference may be smaller, or none."
         )
     return notes
 

@@ -116,9 +116,12 @@ def _card_in_words(table: pd.DataFrame, rows: list[Row], appended: list[Sheet]) 
         tables.append(sheets.trials_sheet(title, judged, sheets.starred_lead))
         tables.append(sheets.trials_sheet("What the verdicts rest on", judged, sheets.evidence_of))
         notes += caveats.notes_on_tests(table)
-        notes.append(f"* is established after correcting for {counted(len(judged), 'comparison')}.")
-    else:
-        notes.append("To judge them all against one, add --baseline and its label.")
+        notes.append(
+            f"* is established after correcting for {counted(len(judged), 'comparison')}, "
+            f"counting any of {RANDOM} and the {REFERENCE}."
+        )
+    elif "baseline" not in table:
+        notes.append("To compare every learner with one of them, add --baseline and its name.")
     findings = []
     if table["undefined"].any():
         findings.append(

@@ -307,7 +307,9 @@ def assay_in_words(table: pd.DataFrame, confidence: float) -> str:
     title = (
         f"Share of the specimens' cells in the second half, with a {confidence * 100:g}% interval"
     )
-    notes = ["Verdicts are against the first specimen, and are corrected for their number."]
+    has_baseline = (table["corrected_verdict"] == BASELINE).any()
+    rival = "the first" if has_baseline else "the whole creature"
+    notes = [f"Each verdict compares a row with {rival}, and allows for the number of rows."]
     if n_empty := table.drop_duplicates("variant")["runs_empty"].sum():
         notes.append(
             f"Runs left out because all the specimens had died: {n_empty:,}. Release more with "

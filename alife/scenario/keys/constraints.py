@@ -137,7 +137,7 @@ def check_branch(scenario: "Scenario") -> None:
         return
     goes_on = f"The clock goes on from the stored world's step, {start.step:,}."
     if scenario.steps < start.step + (not any(happens_by(e, start.step) for e in scenario.events)):
-        raise ScenarioError(("steps",), f"this must be later. It is the last step. {goes_on}")
+        raise ScenarioError(("steps",), f"set this to a later step, to end at. {goes_on}")
     for index, event in enumerate(scenario.events):
         if event.at < start.step:
             raise ScenarioError(("events", index, "at"), f"this is in the past. {goes_on}")

@@ -1,6 +1,7 @@
 """Validate a scenario's keys, and word each error with its file, line, key and fix."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -8,6 +9,7 @@ from pydantic import ValidationError
 from alife.errors import InputError
 from alife.scenario.keys.scenario import Scenario
 from alife.scenario.reading.formulas import WorkedOut
+from alife.scenario.reading.layers import get_key, names_of
 from alife.scenario.written import place_of
 from alife.values import KeyPath, ScenarioError, Section, describe, plain_key
 
@@ -66,8 +68,20 @@ def _refusal(
 
 def problem_at(document: Mapping[str, Any], path: KeyPath, message: str, place: str = "") -> str:
     """Return a message about a key, beginning with its file, its line and its dotted name."""
-    key = ".".join(str(part) for part in path if part != "[key]")
+    key = ".".join(str(part) for part in _by_name(document, path) if part != "[key]")
     return f"{place or place_of(*reversed(_trail(document, path)))}{key}: {message}"
+
+
+def _by_name(node: Any, path: KeyPath) -> Iterator[str | int]:
+    """Yield the parts of a key's path, with the name of a list's entry in place of its position."""
+    for part in path:
+        if isinstance(node, list) and isinstance(part, int) and part < len(node):
+            names, node = names_of(node), node[part]
+            is_named = isinstance(node, Mapping) and names[part] and names.count(names[part]) == 1
+            yield names[part] if is_named else part
+        else:
+            node = get_key(node, str(part)) if isinstance(node, Mapping) else None
+            yield part
 
 
 def _message(document: Mapping[str, Any], error: Any) -> str:
@@ -77,12 +91,18 @@ def _message(document: Mapping[str, Any], error: Any) -> str:
         return problem_at(
             document,
             (*error["loc"], *getattr(cause, "path", ())),
-            str(cause),
+            str(cause) + " To make it a formula, begin it with =." * _lacks_equals(error),
             getattr(cause, "place", ""),
         )
     wording = _WORDING.get(error["type"])
     message = wording.format(**context, found=describe(error["input"])) if wording else error["msg"]
     return problem_at(document, error["loc"], message)
+
+
+def _lacks_equals(error: Any) -> bool:
+    """Tell whether a refused number looks like a formula whose `=` was forgotten."""
+    is_number = re.match("expected a (whole )?number, but", str(error["ctx"]["error"]))
+    return bool(is_number and re.fullmatch(r"[^=].*[*/+].+", str(error["input"])))
 
 
 def _trail(node: Any, path: KeyPath) -> list[Any]:

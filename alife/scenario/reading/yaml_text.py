@@ -28,6 +28,7 @@ MAX_CHARACTERS = 10_000_000  # after aliases are expanded
 # times each limit on size.
 STORED_ROOM = 400
 
+_BARE_COLOUR = re.compile(r"colou?r: +(#[0-9a-fA-F]{3,6})\b")
 TOO_DEEP = f"values are nested more than {MAX_DEPTH} deep. Check the brackets and the indentation."
 
 
@@ -120,13 +121,19 @@ class _Reader:
         mark = getattr(error, "problem_mark", None)
         if mark is None:
             return InputError(f"{self.source}: this is not YAML text: {str(error).splitlines()[0]}")
-        line = "".join(text.split("\n")[mark.line : mark.line + 1])
-        if "\t" in line:
+        lines = text.split("\n")
+        for n, line in enumerate(lines[: mark.line + 1]):
+            if colour := _BARE_COLOUR.search(line):
+                fix = f'write "{colour[1]}" with the quotes, since # starts a comment.'
+                return InputError(f"{self.place(n)}: {fix}")
+        if "\t" in "".join(lines[mark.line : mark.line + 1]):
             problem = "there is a tab here, which YAML does not allow. Use spaces."
         else:
+            # The parser's names for its tokens, such as <block end>, would only puzzle.
+            detail = getattr(error, "problem", "")
             problem = (
-                f"this is not valid YAML ({getattr(error, 'problem', '')}). Check the "
-                "indentation, the brackets and quotes, and that a space follows each colon."
+                "this is not valid YAML" + f" ({detail})" * ("<block" not in detail) + ". Check "
+                "the indentation, the brackets and quotes, and that a space follows each colon."
             )
         return InputError(f"{self.place(mark.line)}: {problem}")
 

@@ -36,6 +36,10 @@ def find_trunk(
         ]
         if names_runs(paths) and step is not None and not isinstance(checkpoints, str):
             return checkpoints, past_trunk(paths[0], step, find_code)
+        if paths[0].suffix.lower() in (".yaml", ".yml"):
+            raise InputError(
+                f"{paths[0].name} is a scenario. Run it, and name its run folder here."
+            )
         _check_alike(paths)
         from_archive(read_file(paths[0]), paths[0])  # to refuse one whose arrays are damaged
         return checkpoints, read_trunk(paths[0], find_code)
