@@ -13,7 +13,7 @@ import alife
 from alife.figures import plotting
 from alife.figures.drawing import bodies, canvas, curves
 from alife.figures.species import food_web, genomes
-from alife.figures.species.roles import _mean_shares
+from alife.figures.species.roles import _mean_shares, _panels
 from alife.results.request import ask
 from alife.world import colours
 from alife.world.pictures import colouring, palette
@@ -242,3 +242,11 @@ def test_the_rounding_of_a_constant_measure_is_not_magnified():
     axes.plot([0.1, 0.1 + 1e-9, 0.1 - 5e-9])
     curves._widen_if_flat(axes)
     assert axes.get_ylim() == pytest.approx((0.095, 0.105))
+
+
+def test_a_long_key_is_shortened_in_a_title_and_not_broken():
+    names = [f"organisms.tissues.roles.thorn.upkeep={value}" for value in range(12)]
+    _, panels = canvas.panels("title", names)
+    _, grid = _panels("title", names, [["pond"]] * 12)
+    assert panels[1].get_title() == "upkeep=1"
+    assert grid[1][0].get_title() == "upkeep=1\npond"

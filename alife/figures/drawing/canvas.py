@@ -151,6 +151,12 @@ def wrapped(text: str, inches: float) -> str:
     return "\n".join(textwrap.fill(line, n_letters) for line in text.split("\n"))
 
 
+def with_whole_keys(names: Sequence[str], n_letters: float) -> Sequence[str]:
+    """Shorten the keys in variants' names if lines of `n_letters` would break one in the middle."""
+    is_broken = any(len(word) > n_letters for name in names for word in name.split())
+    return with_short_keys(names) if is_broken else names
+
+
 def _n_columns(n: int) -> int:
     """Return how many columns to arrange a figure's `n` panels in.
 
@@ -183,7 +189,7 @@ def panels(
     figure = blank(whole, width * aspect * n_rows + 0.7, title * (n > 1))
     if whole == COLUMN:
         width = (whole - 1.6) / n_columns
-    titles = shortened(titles, round(width * 18))
+    titles = shortened(with_whole_keys(titles, width * 0.98 * LETTERS_PER_INCH), round(width * 18))
     if n == 1:
         titles = [f"{titles[0]}: {title[0].lower()}{title[1:]}" if titles[0] else title]
     grid = figure.subplots(n_rows, n_columns, sharex=share, sharey=share, squeeze=False).ravel()
@@ -278,9 +284,7 @@ def height_of_rows(n: int) -> float:
 
 def legend_labels(names: Iterable[str]) -> list[str]:
     """Return the names, shortened and wrapped to fit a legend."""
-    names = list(names)
-    if any(len(word) > LEGEND_LETTERS for name in names for word in name.split()):
-        names = with_short_keys(names)  # rather than break a key in the middle
+    names = with_whole_keys(list(names), LEGEND_LETTERS)
     # Matplotlib would hide a label that starts with an underscore.
     visible = (
         "\N{ZERO WIDTH SPACE}" * name.startswith("_") + name for name in shortened(names, 48)

@@ -75,7 +75,8 @@ def _panels(title: str, names: list[str], places: list[list[str]]) -> tuple[Plot
     n_columns = max(map(len, places))
     figure = canvas.blank(max(2.4 * n_columns, 6) + 1.6, 2.1 * len(names) + 0.7, title)
     grid = figure.subplots(len(names), n_columns, sharex=True, sharey=True, squeeze=False)
-    for name, own, row in zip(shortened(names, 48), places, grid, strict=True):
+    short = shortened(canvas.with_whole_keys(names, 2.4 * canvas.LETTERS_PER_INCH), 48)
+    for name, own, row in zip(short, places, grid, strict=True):
         for axes, place in zip(row, shortened(own, 26), strict=False):
             axes.set_title(f"{canvas.wrapped(name, 2.4)}\n{place}", fontsize=canvas.SMALL)
         for axes in row[len(own) :]:
