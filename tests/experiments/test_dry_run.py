@@ -138,5 +138,5 @@ def test_only_a_failure_that_may_pass_is_worth_trying_again(workdir, capsys, mec
     command("run s.yaml", code=1)
     said = capsys.readouterr()
     assert "at mine.py:" in said.err
-    assert ("change the key or the code" in said.out) == recurs
+    assert ("Fix the key or the code" in said.out) == recurs
     assert ("tries again" in said.out) != recurs

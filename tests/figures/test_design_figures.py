@@ -35,7 +35,7 @@ def sample(tmp_path_factory):
 
 
 def test_the_lines_of_a_response_stand_side_by_side(grid):
-    (axes,) = alife.load(grid).plot("response", against=FOOD).axes
+    (axes,) = grid.plot("response", against=FOOD).axes
     first, second = (line.get_transform().transform([(1, 1)])[0] for line in axes.lines)
     assert second[0] - first[0] > 2 and first[1] == second[1]
     assert axes.get_xlim()[0] < 0.1 and axes.get_xlim()[1] > 10

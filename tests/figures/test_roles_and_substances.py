@@ -145,7 +145,8 @@ def test_conversions_are_shares_of_the_chosen_bodies(results, chosen):
     top = figure.axes[0].collections[-1].get_paths()[0].vertices[:, 1].max()
     assert top == pytest.approx(expected.groupby("step").sum().max())
     assert [axes.get_title() for axes in figure.axes] == ["glands", "empty"]
-    assert figure.axes[1].texts[0].get_text() == "nobody lived"
+    why = "nobody had those levels" if chosen else "nobody lived"
+    assert figure.axes[1].texts[0].get_text() == why
 
 
 def test_conversions_are_drawn_only_for_a_batch_with_substances(results):

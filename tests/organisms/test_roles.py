@@ -122,7 +122,7 @@ MISTAKES = {
     "roles: [fin]": "each with a colon",
     "roles: {tail fin: {}}": "one word",
     "roles: {<b>: {}}": "one word",
-    "roles: {fin2: {}}": "Use only letters",
+    "roles: {fin2: {}}": "use only letters",
     "roles: {shell: false}": "cannot be taken out",
     "genome: [-> leaf, at most 2]": "put it in quotes",
     "roles: {with: {}}": "rules use this word",

@@ -56,7 +56,7 @@ def test_effects_agree_with_statsmodels(grid):
 def test_effects_at_the_command_line_and_in_a_figure(grid, capsys):
     assert "add --effects" in printed(capsys, f"{grid.folder} --measure energy")
     out = printed(capsys, f"{grid.folder} --measure energy --effects")
-    assert "light x cell_upkeep" in out and "0.2 less 0.4" in out and f"Established: {LIGHT}" in out
+    assert "light x cell_upkeep" in out and "0.4 to 0.2" in out and f"Established: {LIGHT}" in out
     rows = json.loads(printed(capsys, f"{grid.folder} --measure energy --effects --json"))
     figure = grid.plot("effects", measure="energy")
     dots = [line.get_xdata()[0] for line in figure.axes[0].lines if line.get_marker() == "o"]
@@ -120,7 +120,7 @@ def test_one_variants_deaths_widen_the_intervals_of_all(capsys):
     assert both.mean_low[0] < 0.025 ** (1 / 6) * both["mean"][0] < alone.mean_low[0]
     assert "Life died out in 6 of 12 runs" in printed(capsys, "out --measure energy")
     assert "MOVER" in " ".join(both.attrs["methods"])
-    assert "chance of dying still reaches 46%" in " ".join(alone.attrs["methods"])
+    assert "as many as 46% of such worlds" in " ".join(alone.attrs["methods"])
 
 
 def test_a_time_that_never_came_is_a_lower_bound_with_no_verdict(grid, capsys):

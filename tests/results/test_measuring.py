@@ -183,7 +183,7 @@ def test_ties_and_undefined_measures_are_told_as_such(fates):
     assert "corrected for the 2 comparisons" in account.notes[1]
     account = put_in_words(alife.compare(fates, "mean_level", steps="16:"))
     assert sorted(account.findings) == [
-        "Not yet settled in the steps measured: control (rising). Raise `steps` to let it.",
+        "Not yet settled in the steps measured: control (rising). Try more `steps`.",
         "mean_level is undefined in 6 of 18 runs, because no step of theirs is in the window.",
         "mean_level is undefined in 6 of 18 runs, because nobody lived.",
     ]

@@ -61,7 +61,7 @@ def judged(*family, confidence=0.95):
         ([1, 2, 1, 2, 1, 2], 0.95, "higher", 1),
         ([-1, -2, -1, -2, -1, -2], 0.95, "lower", 0),
         ([1, -1, 2, -2, 0, 3], 0.95, "not established", 3.5 / 6),
-        ([0] * 6, 0.95, "not established", 0.5),
+        ([0] * 6, 0.95, "tied", 0.5),
         ([9] * 5, 0.95, "too few runs", 1),
         ([9] * 7, 0.99, "too few runs", 1),
     ],

@@ -167,7 +167,7 @@ def test_it_renders_the_map():
 def test_a_missing_extra_gets_the_fix(monkeypatch):
     monkeypatch.delitem(sys.modules, "alife.world.rl.environment", raising=False)
     monkeypatch.setitem(sys.modules, "pettingzoo", None)
-    with pytest.raises(alife.AlifeError, match=r"alife-sphere\[rl\]"):
+    with pytest.raises(alife.AlifeError, match=r"pip install .\.\[rl\]."):
         env_of()
 
 
