@@ -5,6 +5,7 @@ there and on the site. The pages are plain Markdown, and what Sphinx needs besid
 """
 
 import re
+import textwrap
 from importlib.metadata import version as version_of
 
 project = "alife"
@@ -56,8 +57,17 @@ def sidebar_from(contents):
     return "".join(trees)
 
 
+def with_sentences_wrapped(block):
+    """Wrap the long sentences of a printed block, but not the rows of its tables, which scroll."""
+    return "\n".join(
+        line if "  " in line.strip() else textwrap.fill(line, 105, break_on_hyphens=False)
+        for line in block[0].split("\n")
+    )
+
+
 def adapt_page(app, name, source):
-    """Show the titles of code blocks as captions, and add the sidebar's entries."""
+    """Wrap printed text, show the titles of code blocks as captions, and add the sidebar."""
+    source[0] = re.sub(r"(?ms)^```text\b.*?^```$", with_sentences_wrapped, source[0])
     titled = r'(?m)^```(\w+) title="(.+?)"$'
     source[0] = re.sub(titled, r"```{code-block} \1\n:caption: \2\n", source[0])
     if name == root_doc:
