@@ -37,10 +37,10 @@ JOBS = {
 # It runs each command line that it reads, and answers with its organism-steps a second. The runs
 # stay in this process, so that the start of Python is counted for neither code.
 COMMANDER = """
-import contextlib, io, json, sys, tempfile, time
+import contextlib, importlib, io, json, sys, tempfile, time
 import alife
 from alife.cli import main
-from alife.runs import batch
+batch = importlib.import_module(sys.argv[1])
 batch.LocalWorkers = lambda n: batch.InProcess()
 for line in sys.stdin:
     with tempfile.TemporaryDirectory() as folder:
@@ -68,7 +68,8 @@ def environment(code: Path, **variables: str) -> dict[str, str]:
 
 def commander(code: Path) -> subprocess.Popen:
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    command = [sys.executable, "-c", COMMANDER]
+    batch = "alife.experiments.batch" if code == PROJECT else "alife.runs.batch"
+    command = [sys.executable, "-c", COMMANDER, batch]
     return subprocess.Popen(command, cwd=code, env=environment(code), text=True, **pipes)
 
 

@@ -158,7 +158,7 @@ def reading(size: Size) -> Iterator[tuple[str, float, float]]:
         "`report`": "report study",
         "a replay to the middle of a run": f"{export} specimen --at {middle} --out past.yaml",
         "a film of 100 steps": f"{export} film --steps {middle}:{middle + 100} --out film.gif",
-        "an assay": f"assay found.yaml fern --in study --run {run} {brief}",
+        "an assay": f"assay found.yaml past.yaml --in study --run {run} {brief}",
     }
     ways: dict[str, Action] = {
         "`load`, with `bands` and `lives`": lambda: (
