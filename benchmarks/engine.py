@@ -51,6 +51,13 @@ for line in sys.stdin:
         print(alife.load(folder).learners["organism_steps"].sum() / taken, flush=True)
 """
 
+# A child's peak memory starts at its parent's, so each command is started by this small process.
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 @contextmanager
 def both_codes() -> Iterator[tuple[Path, Path]]:
@@ -129,14 +136,11 @@ def run_alone(code: Path, job: str, **variables: str) -> tuple[float, int]:
     """Return the seconds and the peak memory, in kilobytes, of one `alife run` in a new process."""
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "alife", "run", *shlex.split(job), "--no-figures"]
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         started = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, env=environment(code, **variables), **quiet)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-        if status:
-            raise SystemExit(f"`alife run {job}` failed in {code}.")
-        return time.perf_counter() - started, usage.ru_maxrss
+        peak = subprocess.check_output(
+            [sys.executable, "-c", PEAK, *command], cwd=folder, env=environment(code, **variables)
+        )
+        return time.perf_counter() - started, int(peak)
 
 
 def memory(codes: tuple[Path, Path]) -> Iterator[Row]:
