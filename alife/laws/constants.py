@@ -116,7 +116,8 @@ class Laws(Struct):
 @lru_cache(8)
 def _upkeep_of(unit: float, power: float) -> Array:
     """Return an array of the energy that an organism pays in each step for its level, by level."""
-    return unit * np.arange(N_LEVELS) ** float(power)
+    # Python's power, since the last bit of NumPy's depends on the processor's vector instructions.
+    return np.array([unit * n ** float(power) for n in range(N_LEVELS)])
 
 
 @lru_cache(8)

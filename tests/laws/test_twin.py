@@ -161,3 +161,10 @@ def test_they_agree_in_a_world_that_goes_by_strips(topology, tissues):
     assert world._simulation.state.n_strips == 4
     events = events_in_which_they_agree(world, 4)
     assert events["plain bit"] + events["mouth bit"] > 10
+
+
+@pytest.mark.parametrize("power", [0.7, 1.5, 2.3])
+def test_the_upkeep_of_each_level_is_pythons_to_the_last_bit(power):
+    keys = {"organisms.tissues.level_power": power, "organisms.energy.level_upkeep": 0.5}
+    laws = stage(12, 8, [], keys)._simulation.state.laws
+    assert laws.level_upkeep.tolist() == [0.5 * n**power for n in range(10)]

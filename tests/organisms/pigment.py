@@ -16,6 +16,7 @@ class Pigment(Trait):
 
     name = key = "pigment"
     changing, is_text = ("start",), True
+    in_logs = "An `x` for each dark gene."
     Given = Annotated[str | None, Field(description="A string of `x`.")]
 
     def start(self):
