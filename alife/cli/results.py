@@ -147,7 +147,8 @@ def plot(
         kinds = [(kind or usual).lower()]
         plotting.check_options_apply(request, kinds)
         figure = plotting.plot(request, kinds[0], variant)
-        paths = plotting.save(figure, out or plotting.usual_path(request, kinds[0]), numbers)
+        path = out or plotting.usual_path(request, kinds[0], variant)
+        paths = plotting.save(figure, path, numbers)
     else:
         kinds = plotting.usual_kinds(request, request.given, variant) or ["bands"]
         plotting.check_options_apply(request, kinds)

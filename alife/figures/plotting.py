@@ -212,26 +212,27 @@ def save_all(
     paths = []
     for kind in kinds:
         figure = plot_or_notice(request, kind, variants)
-        paths += save(figure, usual_path(request, kind), numbers)
+        paths += save(figure, usual_path(request, kind, variants), numbers)
     return paths
 
 
-def usual_path(request: Request, kind: str) -> Path:
+def usual_path(request: Request, kind: str, variants: Sequence[str] | None = None) -> Path:
     """Return a figure's default path, whose name gives its kind and the request's options.
 
-    So a figure drawn with other filters or another measure does not overwrite this one.
+    So a figure drawn with other options, or of other variants, does not overwrite this one.
     """
     chosen, window = request.filters, request.filters.steps
     parts = [kind, str(request.measure or ""), *request.against, *chosen.band, *chosen.learner]
-    parts += [*chosen.region, *request.species]
+    parts += [*chosen.region, *request.species, request.colour or "", *(variants or ())]
     parts += [f"level-{level}" for level in chosen.level]
     parts += [f"{window.start}-{window.stop or 'on'}"] if window else []
-    is_per_area = request.per_area and PER_AREA in KINDS[kind].affected_by
-    parts += ["per-area" * is_per_area, "overlay" * request.overlay]
+    changed = [o for o in KINDS[kind].affected_by if getattr(request, o) != getattr(Request, o)]
+    parts += ["per-area" * (PER_AREA in changed), "overlay" * request.overlay]
+    parts += [f"{o}-{getattr(request, o)}" for o in (BASELINE, CONFIDENCE) if o in changed]
     parts += [f"at-{request.at}"] * (request.at is not None)
     words = "-".join(re.findall(r"\w+", " ".join(parts)))
     # A digest tells apart the requests whose words are cut short, or differ only in a sign.
-    if len(words.encode()) > MAX_NAME_BYTES or re.search("[<>]", "".join(parts)):
+    if len(words.encode()) > MAX_NAME_BYTES or re.search(r"[<>]|[-=]-\d", "".join(parts)):
         digest = hashlib.sha256(repr(parts).encode()).hexdigest()[:6]
         words = f"{words.encode()[:MAX_NAME_BYTES].decode(errors='ignore')}-{digest}"
     return request.reader.layout.figures / f"{words}.png"

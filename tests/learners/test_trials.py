@@ -104,7 +104,7 @@ def test_the_figures_show_the_cards_numbers(card):
 def test_one_trial_gets_only_the_figures_that_fit_it(card, capsys):
     command(f"plot {card} --variant cue")
     drawn = capsys.readouterr().out
-    assert "card.png" in drawn and "recovery.png" not in drawn
+    assert "card-cue.png" in drawn and "recovery-cue.png" not in drawn
 
 
 def test_one_set_adds_a_learner(workdir):
