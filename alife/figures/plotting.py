@@ -144,7 +144,7 @@ def plot_or_notice(request: Request, kind: str, variants: Sequence[str] | None =
 def check_options_apply(request: Request, kinds: Sequence[str]) -> None:
     """Refuse an option like `--baseline` if it would change none of the figures asked for."""
     for option in (PER_AREA, BASELINE, CONFIDENCE):
-        if getattr(request, option) == getattr(Request, option):
+        if request.has_default(option):
             continue
         flag = f"--{option.replace('_', '-')}"
         using = [name for name, kind in KINDS.items() if option in kind.affected_by]
@@ -226,7 +226,7 @@ def usual_path(request: Request, kind: str, variants: Sequence[str] | None = Non
     parts += [*chosen.region, *request.species, request.colour or "", *(variants or ())]
     parts += [f"level-{level}" for level in chosen.level]
     parts += [f"{window.start}-{window.stop or 'on'}"] if window else []
-    changed = [o for o in KINDS[kind].affected_by if getattr(request, o) != getattr(Request, o)]
+    changed = [option for option in KINDS[kind].affected_by if not request.has_default(option)]
     parts += ["per-area" * (PER_AREA in changed), "overlay" * request.overlay]
     parts += [f"{o}-{getattr(request, o)}" for o in (BASELINE, CONFIDENCE) if o in changed]
     parts += [f"at-{request.at}"] * (request.at is not None)

@@ -66,6 +66,10 @@ class Request:
         given = [*self.filters.given, *(name for name in others if getattr(self, name))]
         return given + ["at"] * (self.at is not None)
 
+    def has_default(self, option: str) -> bool:
+        """Tell whether an option, such as `confidence`, has its default value."""
+        return bool(getattr(self, option) == getattr(Request, option))
+
     @property
     def is_of_a_search(self) -> bool:
         return bool(self.reader.manifest.get("is_search"))

@@ -1,7 +1,5 @@
 """A figure draws what its title says, and an interval keeps to what its measure can be."""
 
-import shutil
-
 import numpy as np
 import pytest
 from folders import command, run_here, tiny
@@ -162,23 +160,3 @@ def test_options_are_checked_before_a_figure_is_written(sweep, workdir):
     command(f"plot {sweep} levels --overlay --confidence 0.9 --out levels.png")
     command(f"plot {sweep} comparison --per-area --baseline 0 --confidence 0.9 --out figure.png")
     assert (workdir / "figure.png").exists()
-
-
-@pytest.mark.parametrize(
-    ("kind", "options"),
-    [
-        ("map", "--colour energy"),
-        ("bands", '--variant "{last}"'),
-        ("comparison", '--baseline "{last}"'),
-        ("comparison", "--confidence 0.9"),
-    ],
-)
-def test_a_figure_with_an_option_does_not_replace_the_plain_one(sweep, workdir, kind, options):
-    shutil.copytree(sweep, workdir / "copy", ignore=shutil.ignore_patterns("figures"))
-    last = alife.load(sweep).runs["variant"].iloc[-1]
-    command(f"plot copy {kind}")
-    figures = workdir / "copy" / "figures"
-    plain = (figures / f"{kind}.png").read_bytes()
-    command(f"plot copy {kind} {options.format(last=last)}")
-    assert (figures / f"{kind}.png").read_bytes() == plain
-    assert len(list(figures.iterdir())) == 2

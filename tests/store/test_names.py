@@ -1,6 +1,7 @@
 """Files are written under any name that the system allows, and other names get the reason."""
 
 import errno
+import shutil
 import sys
 from pathlib import Path
 
@@ -64,3 +65,31 @@ def test_figures_of_different_requests_have_short_names_of_their_own(workdir):
         command(f"plot out comparison --measure time_to:organisms{tail}")
     names = [each.name for each in Path("out", "figures").glob("*time_to*")]
     assert len(names) == len(tails) and max(map(len, names)) < 100
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("map", "--colour energy"),
+        ("bands", '--variant "{last}"'),
+        ("comparison", '--baseline "{last}"'),
+        ("comparison", "--confidence 0.9"),
+    ],
+)
+def test_a_figure_with_an_option_does_not_replace_the_plain_one(sweep, workdir, kind, options):
+    shutil.copytree(sweep, workdir / "copy", ignore=shutil.ignore_patterns("figures"))
+    last = alife.load(sweep).runs["variant"].iloc[-1]
+    command(f"plot copy {kind}")
+    figures = workdir / "copy" / "figures"
+    plain = (figures / f"{kind}.png").read_bytes()
+    command(f"plot copy {kind} {options.format(last=last)}")
+    assert (figures / f"{kind}.png").read_bytes() == plain
+    assert len(list(figures.iterdir())) == 2
+
+
+def test_figures_of_variants_that_differ_only_in_a_sign_have_names_of_their_own(workdir):
+    keys = {"parameters": {"tilt": 1}, "organisms.energy.food": "=2 + tilt"}
+    run_here("out", tiny(keys | {"sweep": {"parameters.tilt": [-1, 1]}}))
+    for name in alife.load("out").runs["variant"].unique():
+        command(f"plot out levels --variant {name}")
+    assert len(list(Path("out", "figures").glob("levels-*"))) == 2
